@@ -1,0 +1,1 @@
+"""Crossplane-style control loops. The public names are listed in docs/providers.md."""

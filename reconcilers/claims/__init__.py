@@ -1,0 +1,1 @@
+"""Classic claims and classes."""

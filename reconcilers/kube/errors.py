@@ -1,0 +1,44 @@
+"""What can go wrong between us and an API server."""
+
+
+class KubeError(Exception):
+    """Any failure to configure, reach or use a cluster. Its text is one line, fit for a user."""
+
+
+class ConfigError(KubeError):
+    """The kubeconfig cannot be used."""
+
+
+class UnreachableError(KubeError):
+    """No answer came. A write may or may not have happened."""
+
+
+class ApiError(KubeError):
+    """The API server refused. `reason` is Kubernetes' word for why, such as `Forbidden`."""
+
+    def __init__(self, status: int, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.reason = reason
+
+
+class NotFoundError(ApiError):
+    """The object, its namespace or its kind does not exist."""
+
+
+class ConflictError(ApiError):
+    """The object changed since it was read, or already exists."""
+
+
+class GoneError(ApiError):
+    """A resourceVersion or continue token is too old."""
+
+
+_BY_STATUS = {404: NotFoundError, 409: ConflictError, 410: GoneError}
+
+
+def from_status(code: int, body: object) -> ApiError:
+    """The error for an HTTP status and its body, which a proxy may have replaced with anything."""
+    status = body if isinstance(body, dict) else {}
+    message = status.get("message") or f"the API server answered {code}"
+    return _BY_STATUS.get(code, ApiError)(code, str(status.get("reason", "")), str(message))

@@ -1,0 +1,1 @@
+"""Providers, found through entry points as a third party's would be."""

@@ -1,0 +1,1 @@
+"""The vocabulary: kinds, keys, conditions, metadata, field paths and CRDs."""

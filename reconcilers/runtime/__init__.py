@@ -1,0 +1,1 @@
+"""Running controllers: the keyed queue, dispatch, and the workers' side of both."""

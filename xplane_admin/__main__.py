@@ -1,0 +1,3 @@
+from xplane_admin.cli import main
+
+main()

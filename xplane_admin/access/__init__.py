@@ -1,0 +1,1 @@
+"""Users, tokens, and what each may see."""

@@ -1,0 +1,1 @@
+"""Pure functions that read Kubernetes objects: role, health, binding, edges, redaction."""

@@ -1,0 +1,1 @@
+"""Wires the reconcilers to this project's settings and to Celery."""

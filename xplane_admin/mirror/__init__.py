@@ -1,0 +1,1 @@
+"""The clusters' objects as Django models, kept current by list-and-watch."""

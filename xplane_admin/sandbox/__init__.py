@@ -1,0 +1,1 @@
+"""Fetches, starts and stops the local servers behind `demo` and `up`."""
