@@ -1,0 +1,361 @@
+import django.contrib.postgres.indexes
+import django.db.models.deletion
+import django.db.models.functions.datetime
+from django.contrib.postgres.operations import TrigramExtension
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        TrigramExtension(),
+        migrations.CreateModel(
+            name="Cluster",
+            fields=[
+                ("name", models.TextField(primary_key=True, serialize=False)),
+                ("server", models.TextField()),
+                ("version", models.TextField(blank=True)),
+                ("error", models.TextField(blank=True)),
+                ("heartbeat_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ConditionChange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("cluster", models.TextField()),
+                ("resource_id", models.UUIDField()),
+                ("resource_uid", models.TextField()),
+                ("owner_namespace", models.TextField(blank=True)),
+                ("type", models.TextField()),
+                ("status", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                ("message", models.TextField(blank=True)),
+                ("at", models.DateTimeField(db_index=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["resource_id", "-at"], name="mirror_cond_resourc_19eb1c_idx"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        help_text="Derived from the cluster and its uid.",
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("cluster", models.TextField()),
+                ("resource_id", models.UUIDField()),
+                ("resource_uid", models.TextField(blank=True)),
+                ("owner_namespace", models.TextField(blank=True)),
+                ("type", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                ("message", models.TextField(blank=True)),
+                ("source", models.TextField(blank=True)),
+                ("count", models.PositiveIntegerField(default=1)),
+                ("first_seen", models.DateTimeField()),
+                ("last_seen", models.DateTimeField(db_index=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["resource_id", "-last_seen"], name="mirror_even_resourc_2a260b_idx"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Resource",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("api_version", models.TextField()),
+                ("group", models.TextField(blank=True)),
+                ("kind", models.TextField()),
+                ("namespace", models.TextField(blank=True)),
+                ("name", models.TextField()),
+                ("uid", models.TextField()),
+                ("resource_version", models.TextField()),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[
+                            ("claim", "claim"),
+                            ("class", "class"),
+                            ("managed", "managed"),
+                            ("composite", "composite"),
+                            ("provider_config", "provider_config"),
+                            ("composition", "composition"),
+                            ("definition", "definition"),
+                            ("package", "package"),
+                            ("usage", "usage"),
+                            ("secret", "secret"),
+                            ("other", "other"),
+                        ]
+                    ),
+                ),
+                ("external_name", models.TextField(blank=True)),
+                ("labels", models.JSONField(default=dict)),
+                ("conditions", models.JSONField(default=list)),
+                (
+                    "health",
+                    models.TextField(
+                        choices=[
+                            ("failing", "failing"),
+                            ("deleting", "deleting"),
+                            ("paused", "paused"),
+                            ("unknown", "unknown"),
+                            ("progressing", "progressing"),
+                            ("healthy", "healthy"),
+                            ("none", "none"),
+                        ]
+                    ),
+                ),
+                (
+                    "tree_health",
+                    models.TextField(
+                        choices=[
+                            ("failing", "failing"),
+                            ("deleting", "deleting"),
+                            ("paused", "paused"),
+                            ("unknown", "unknown"),
+                            ("progressing", "progressing"),
+                            ("healthy", "healthy"),
+                            ("none", "none"),
+                        ]
+                    ),
+                ),
+                (
+                    "binding",
+                    models.JSONField(help_text="{phase, claim, resource, class}", null=True),
+                ),
+                (
+                    "cause",
+                    models.JSONField(help_text="{resource, code, message, remedy}", null=True),
+                ),
+                ("owner_namespace", models.TextField(blank=True)),
+                (
+                    "search_text",
+                    models.TextField(blank=True, help_text="Lower case, for `contains`."),
+                ),
+                ("object", models.JSONField()),
+                ("created_at", models.DateTimeField(null=True)),
+                (
+                    "mirrored_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
+                ),
+                (
+                    "cluster",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="resources",
+                        to="mirror.cluster",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Edge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "type",
+                    models.TextField(
+                        choices=[
+                            ("binds", "binds"),
+                            ("composes", "composes"),
+                            ("class", "class"),
+                            ("provider_config", "provider_config"),
+                            ("credentials", "credentials"),
+                            ("connection_secret", "connection_secret"),
+                        ]
+                    ),
+                ),
+                ("target_id", models.UUIDField(db_index=True)),
+                ("target_group", models.TextField(blank=True)),
+                ("target_kind", models.TextField()),
+                ("target_namespace", models.TextField(blank=True)),
+                ("target_name", models.TextField()),
+                (
+                    "target_uid",
+                    models.TextField(blank=True, help_text="If the reference states one."),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="edges",
+                        to="mirror.resource",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Claim",
+            fields=[],
+            options={
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("mirror.resource",),
+        ),
+        migrations.CreateModel(
+            name="Composite",
+            fields=[],
+            options={
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("mirror.resource",),
+        ),
+        migrations.CreateModel(
+            name="ManagedResource",
+            fields=[],
+            options={
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("mirror.resource",),
+        ),
+        migrations.CreateModel(
+            name="ResourceClass",
+            fields=[],
+            options={
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("mirror.resource",),
+        ),
+        migrations.CreateModel(
+            name="ResourceKind",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("group", models.TextField(blank=True)),
+                ("kind", models.TextField()),
+                ("version", models.TextField()),
+                ("plural", models.TextField()),
+                ("namespaced", models.BooleanField()),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[
+                            ("claim", "claim"),
+                            ("class", "class"),
+                            ("managed", "managed"),
+                            ("composite", "composite"),
+                            ("provider_config", "provider_config"),
+                            ("composition", "composition"),
+                            ("definition", "definition"),
+                            ("package", "package"),
+                            ("usage", "usage"),
+                            ("secret", "secret"),
+                            ("other", "other"),
+                        ]
+                    ),
+                ),
+                ("ours", models.BooleanField(default=False, help_text="We installed its CRD.")),
+                (
+                    "facts",
+                    models.JSONField(
+                        default=dict, help_text="What the analysis learned from the CRD."
+                    ),
+                ),
+                (
+                    "synced",
+                    models.BooleanField(
+                        default=False, help_text="Listed in full, and being watched."
+                    ),
+                ),
+                ("synced_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+                (
+                    "cluster",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="kinds",
+                        to="mirror.cluster",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="resource",
+            name="resource_kind",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="resources",
+                to="mirror.resourcekind",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="resourcekind",
+            constraint=models.UniqueConstraint(
+                fields=("cluster", "group", "kind"), name="kind_identity"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(fields=["name"], name="mirror_reso_name_9e2ac3_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(fields=["uid"], name="mirror_reso_uid_956303_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(fields=["role", "tree_health"], name="mirror_reso_role_b97b07_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(fields=["kind"], name="mirror_reso_kind_83e565_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(fields=["namespace"], name="mirror_reso_namespa_f97044_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(fields=["owner_namespace"], name="mirror_reso_owner_n_b83fce_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=django.contrib.postgres.indexes.GinIndex(
+                fields=["labels"], name="resource_labels"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=django.contrib.postgres.indexes.GinIndex(
+                fields=["search_text"], name="resource_search", opclasses=["gin_trgm_ops"]
+            ),
+        ),
+    ]
