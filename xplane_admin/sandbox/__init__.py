@@ -1,1 +1,1 @@
-"""Fetches, starts and stops the local servers behind `demo` and `up`."""
+"""Fetches, starts and stops the local servers behind `demo`, `up` and the tests."""

@@ -1,0 +1,19 @@
+"""Loaded before Django's settings, so that no test can reach the developer's own servers."""
+
+import os
+import secrets
+
+_KEPT = {"XPLANE_CACHE_DIR", "XPLANE_CHROMIUM", "XPLANE_CONDA_CHANNEL", "XPLANE_CORPUS"}
+
+for name in set(os.environ) - _KEPT:
+    if name.startswith(("XPLANE_", "PG", "CELERY_", "KUBERNETES_")):
+        del os.environ[name]
+
+os.environ.update(
+    DATABASE_URL="postgres://%2Fnonexistent/xplane_admin",
+    REDIS_URL="redis://127.0.0.1:0/0",
+    KUBECONFIG="/nonexistent/kubeconfig",
+    XPLANE_SECRET_KEY=secrets.token_hex(32),
+    # Playwright keeps an event loop in the main thread, which Django takes for async code.
+    DJANGO_ALLOW_ASYNC_UNSAFE="true",
+)

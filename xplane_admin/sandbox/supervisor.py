@@ -1,0 +1,153 @@
+"""Keeps a set of children running, and leaves none behind."""
+
+import itertools
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Self
+
+from xplane_admin.sandbox import leftovers
+from xplane_admin.sandbox.children import Child, Program
+from xplane_admin.sandbox.errors import SandboxError
+from xplane_admin.sandbox.state import State
+
+START_SECONDS = 120.0
+
+
+@dataclass(frozen=True)
+class Backoff:
+    """The waits before each restart in a row. Running for `steady` seconds ends the row."""
+
+    delays: tuple[float, ...] = (0.25, 1, 2, 4, 8)
+    steady: float = 20.0
+
+
+@dataclass
+class _Watched:
+    child: Child
+    deaths: int = 0
+    restart_at: float | None = None
+
+
+class Supervisor:
+    """Entering it stops what a killed run left in the folder; leaving it stops every child."""
+
+    def __init__(
+        self, state: State, report: Callable[[str], None], backoff: Backoff | None = None
+    ) -> None:
+        self.state = state
+        self.report = report
+        self._backoff = backoff or Backoff()
+        self._watched: dict[str, _Watched] = {}
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> Self:
+        mark = leftovers.mark(self.state.folder)
+        if found := leftovers.find(mark):
+            self.report(f"Stopping {len(found)} processes that an earlier run left behind")
+            leftovers.stop(mark)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        try:
+            self.stop(*self._watched)
+        finally:
+            # This also finds a child that an interrupt kept us from recording.
+            leftovers.kill(leftovers.mark(self.state.folder))
+
+    def child(self, name: str) -> Child:
+        return self._watched[name].child
+
+    def start(self, *programs: Program) -> None:
+        with self._lock:
+            for program in programs:
+                child = Child(program, self.state)
+                child.start()
+                self._watched[program.name] = _Watched(child)
+
+    def wait_ready(self, *names: str) -> None:
+        """A child that dies before it is ready is reported, not restarted."""
+        deadline = time.monotonic() + START_SECONDS
+        for child in map(self.child, names):
+            while not child.program.is_ready():
+                self._check_starting(child, deadline)
+                time.sleep(0.05)
+
+    def run(self, program: Program, stdin: IO[bytes] | None = None) -> str:
+        """Runs a program to its end, and returns what it printed."""
+        with self.running(program, stdin) as result:
+            return result()
+
+    @contextmanager
+    def running(
+        self, program: Program, stdin: IO[bytes] | None = None
+    ) -> Iterator[Callable[[], str]]:
+        """Starts a program, and gives a function that waits for what it printed."""
+        child = Child(program, self.state)
+
+        def result() -> str:
+            while child.status is None:
+                time.sleep(0.02)
+            if child.status != 0:
+                raise SandboxError(f"{program.name} {child.ending()}")
+            output.seek(0)
+            return output.read().decode()
+
+        with tempfile.TemporaryFile(dir=self.state.folder) as output:
+            child.start(stdin, output)
+            try:
+                yield result
+            finally:
+                if child.status is None:
+                    child.ask_to_stop()
+                    child.finish(time.monotonic())
+
+    def tend(self) -> None:
+        """Restarts children that have died, and raises if one keeps dying. Call it often."""
+        with self._lock:
+            for watched in self._watched.values():
+                watched.child.trim_log()
+                if watched.restart_at is None and watched.child.status is not None:
+                    self._schedule_restart(watched)
+                if watched.restart_at is not None and time.monotonic() >= watched.restart_at:
+                    watched.restart_at = None
+                    watched.child.start()
+
+    def stop(self, *names: str) -> None:
+        with self._lock:
+            children = [self._watched.pop(name).child for name in names]
+        children.sort(key=_stop_order)
+        for _, group in itertools.groupby(children, key=_stop_order):
+            together, asked = list(group), time.monotonic()
+            for child in together:
+                child.ask_to_stop()
+            for child in together:
+                child.finish(asked)
+
+    def _check_starting(self, awaited: Child, deadline: float) -> None:
+        if awaited.status is not None:
+            raise SandboxError(f"{awaited.program.name} {awaited.ending()}")
+        if time.monotonic() > deadline:
+            raise SandboxError(
+                f"{awaited.program.name} was not ready after {START_SECONDS:.0f} s"
+                f" (see {awaited.log})"
+            )
+
+    def _schedule_restart(self, watched: _Watched) -> None:
+        child, name = watched.child, watched.child.program.name
+        if time.monotonic() - child.started > self._backoff.steady:
+            watched.deaths = 0
+        if watched.deaths == len(self._backoff.delays):
+            raise SandboxError(f"{name} keeps dying; it last {child.ending()}")
+        delay = self._backoff.delays[watched.deaths]
+        self.report(f"Restarting {name}, which {child.ending()}")
+        child.finish(asked=0)  # its own children may still hold its port
+        watched.deaths += 1
+        watched.restart_at = time.monotonic() + delay
+
+
+def _stop_order(child: Child) -> int:
+    return child.program.stop_order
