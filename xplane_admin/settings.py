@@ -1,10 +1,13 @@
 """Settings, all read from the environment. docs/configuration.md describes each variable."""
 
+import os
+import secrets
 from pathlib import Path
 from typing import Any
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from xplane_admin import logs
 
@@ -19,23 +22,68 @@ def _names(variable: str) -> list[str]:
     return [] if names == ["none"] else names
 
 
+def _text(variable: str, default: str = "") -> str:
+    # Compose files and charts pass an unset variable on as an empty one.
+    return os.environ.get(variable, "").strip() or default
+
+
+def _word(variable: str, default: str, *others: str) -> str:
+    word = _text(variable, default).lower()
+    if word not in (default, *others):
+        allowed = ", ".join((default, *others))
+        raise ImproperlyConfigured(f"{variable} must be one of {allowed}, not {word!r}")
+    return word
+
+
+def _switch(variable: str) -> bool:
+    on = ("true", "1", "yes", "on")
+    return _word(variable, "false", "0", "no", "off", *on) in on
+
+
+def _number(variable: str, default: int, most: int = 1000) -> int:
+    text = _text(variable, str(default))
+    if not (text.isdecimal() and 1 <= int(text) <= most):
+        raise ImproperlyConfigured(f"{variable} must be a number from 1 to {most}, not {text!r}")
+    return int(text)
+
+
+def _database(url: str) -> dict[str, Any]:
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or postgresql://")
+    try:
+        database: dict[str, Any] = env.db_url_config(url)
+    except ValueError:
+        # The cause is left out because it can quote a part of the password.
+        raise ImproperlyConfigured("DATABASE_URL is not a valid URL") from None
+    database["CONN_HEALTH_CHECKS"] = True
+    database["OPTIONS"] = {
+        "connect_timeout": 3,
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 20_000,
+        **database.get("OPTIONS", {}),
+        # The pool's retries back off for as long as `reconnect_timeout`. Giving up early lets
+        # the next request try at once, so that an outage does not outlast its cause.
+        "pool": {"min_size": 0, "max_size": 32, "timeout": 5, "reconnect_timeout": 2},
+    }
+    return database
+
+
 # Clusters. KUBECONFIG itself is read where the clients are made.
 XPLANE_CONTEXTS: list[str] = _names("XPLANE_CONTEXTS")
-XPLANE_ALLOW_ACTIONS: bool = env.bool("XPLANE_ALLOW_ACTIONS", default=False)
-XPLANE_ACTION_SLOTS: int = env.int("XPLANE_ACTION_SLOTS", default=2)
+XPLANE_ALLOW_ACTIONS: bool = _switch("XPLANE_ALLOW_ACTIONS")
+XPLANE_ACTION_SLOTS: int = _number("XPLANE_ACTION_SLOTS", 2)
 
 # The control plane.
 XPLANE_CONTROLLERS: list[str] = _names("XPLANE_CONTROLLERS")
-XPLANE_CONTROLLER_CONTEXT: str = env.str("XPLANE_CONTROLLER_CONTEXT", default="")
-XPLANE_LEASE_NAMESPACE: str = env.str("XPLANE_LEASE_NAMESPACE", default="default")
-XPLANE_WORKER_SLOTS: int = env.int("XPLANE_WORKER_SLOTS", default=8)
+XPLANE_CONTROLLER_CONTEXT: str = _text("XPLANE_CONTROLLER_CONTEXT")
+XPLANE_LEASE_NAMESPACE: str = _text("XPLANE_LEASE_NAMESPACE", "default")
+XPLANE_WORKER_SLOTS: int = _number("XPLANE_WORKER_SLOTS", 8)
 
 # Storage. Nothing connects until it is used, so `demo` and `worker` start without PostgreSQL.
-DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url_config(env.str("DATABASE_URL", default="") or "postgres:///xplane_admin")
-}
+DATABASES = {"default": _database(_text("DATABASE_URL", "postgres:///xplane_admin"))}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-REDIS_URL: str = env.str("REDIS_URL", default="redis://127.0.0.1:6379/0")
+REDIS_URL: str = _text("REDIS_URL", "redis://127.0.0.1:6379/0")
 
 # Celery messages only wake tasks that find their own work, so none needs a result or redelivery.
 CELERY_BROKER_URL = REDIS_URL
@@ -52,13 +100,68 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 
 # The web server.
-SECRET_KEY = env.str("XPLANE_SECRET_KEY", default="")
+XPLANE_HOST: str = _text("XPLANE_HOST", "127.0.0.1")
+XPLANE_PORT: int = _number("XPLANE_PORT", 8000, most=65535)
+XPLANE_WEB_PROCESSES: int = _number("XPLANE_WEB_PROCESSES", 1)
+DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
 DEBUG = False
 ALLOWED_HOSTS = _names("XPLANE_ALLOWED_HOSTS") or ["localhost", "127.0.0.1", "[::1]"]
 ROOT_URLCONF = "xplane_admin.urls"
 WSGI_APPLICATION = "xplane_admin.wsgi.application"
 USE_I18N = False
 TIME_ZONE = "UTC"
+
+# Without a key of the user's, wsgi.py swaps this throwaway for the one stored in PostgreSQL.
+XPLANE_SECRET_KEY: str = _text("XPLANE_SECRET_KEY")
+SECRET_KEY = XPLANE_SECRET_KEY or secrets.token_urlsafe(50)
+
+XPLANE_BEHIND_TLS_PROXY: bool = _switch("XPLANE_BEHIND_TLS_PROXY")
+CSRF_TRUSTED_ORIGINS = _names("XPLANE_TRUSTED_ORIGINS")
+if XPLANE_BEHIND_TLS_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+
+# Users.
+AUTH_USER_MODEL = "access.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "/"
+CSRF_COOKIE_HTTPONLY = True
+
+# The REST API.
+REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer"}
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "xplane_admin.api.auth.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["xplane_admin.api.auth.HasAccess"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "xplane_admin.api.paging.Pages",
+    "DEFAULT_PARSER_CLASSES": [
+        "xplane_admin.api.parsing.JSONParser",
+        "rest_framework.parsers.FormParser",
+    ],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "xplane_admin.api.schema.Schema",
+    "EXCEPTION_HANDLER": "xplane_admin.api.errors.handle",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "xplane-admin",
+    "DESCRIPTION": "Crossplane resources, how they depend on each other, and actions on them.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["xplane_admin.api.auth.HasAccess"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "ENUM_NAME_OVERRIDES": {"Health": "xplane_admin.analysis.terms.Health"},
+}
 
 INSTALLED_APPS = [
     "xplane_admin",
@@ -81,14 +184,17 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "xplane_admin.api.health.probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "xplane_admin.access.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "xplane_admin.access.middleware.AccessRequiredMiddleware",
 ]
 
 # A wheel holds the templates inside the package; a checkout holds them beside it.
@@ -112,6 +218,6 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
 LOGGING = logs.configure(
-    level=env.str("XPLANE_LOG_LEVEL", default="INFO").upper(),
-    as_json=env.str("XPLANE_LOG_FORMAT", default="text") == "json",
+    level=_word("XPLANE_LOG_LEVEL", "info", "debug", "warning", "error").upper(),
+    as_json=_word("XPLANE_LOG_FORMAT", "text", "json") == "json",
 )

@@ -1,3 +1,15 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from xplane_admin.api import errors, metrics
+
+# /healthz and /readyz are answered ahead of routing, by `api.health.probes`.
+urlpatterns = [
+    path("api/", include("xplane_admin.api.urls")),
+    path("metrics", metrics.MetricsView.as_view(), name="metrics"),
+    path("", include("xplane_admin.access.urls")),
+    path("", include("xplane_admin.web.urls")),
+]
+
+handler400 = errors.bad_request
+handler404 = errors.not_found
+handler500 = errors.server_error

@@ -1,0 +1,47 @@
+"""Protection that every page gets without asking for it."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from xplane_admin.access import visibility
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none';"
+    " form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def content_security_policy(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+class AccessRequiredMiddleware(MiddlewareMixin):
+    """Denies every view that is not marked `login_not_required`. REST framework marks its own,
+    and they are guarded by its default permission instead."""
+
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., Any], *_: Any
+    ) -> HttpResponse | None:
+        if not getattr(view, "login_required", True) or visibility.has_access(request.user):
+            return None
+        if request.user.is_authenticated:
+            raise PermissionDenied(visibility.NO_ACCESS)
+        if "HX-Request" not in request.headers:
+            return redirect_to_login(request.get_full_path())
+        # htmx would follow a redirect and put the sign-in form inside the page.
+        page = urlsplit(request.headers.get("HX-Current-URL", "/"))._replace(scheme="", netloc="")
+        sign_in = redirect_to_login(page.geturl()).url
+        return HttpResponse(status=401, headers={"HX-Redirect": sign_in})

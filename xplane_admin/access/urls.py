@@ -1,0 +1,12 @@
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+
+from xplane_admin.access import views
+
+urlpatterns = [
+    path("sign-in/", views.SignInView.as_view(), name="login"),
+    path("sign-in/link/", views.sign_in_by_link, name="sign-in-link"),
+    # Open to all, so that a user who has no access can still leave.
+    path("sign-out/", login_not_required(LogoutView.as_view()), name="logout"),
+]

@@ -1,0 +1,178 @@
+"""Asking a controller for a pass, and finding out what came of it.
+
+A target takes three kinds of step: note how it looks, send the token, then watch. Each reads the
+cluster live and is safe to repeat, because a worker may die before its result is saved.
+"""
+
+import hashlib
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+from reconcilers.kube import errors
+from reconcilers.kube.client import Client, Query
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Kind, Object
+from xplane_admin.actions.models import ActionTarget, Outcome
+from xplane_admin.actions.steps import Step
+from xplane_admin.analysis.terms import Role
+
+RETRY_FOR = 30.0
+"""Seconds for which a cluster that does not answer is tried again."""
+ECHO_WINDOW = 40.0
+"""Seconds to wait for a controller that is known to echo: longer than a dead worker's lease."""
+QUIET_WINDOW = 15.0
+"""Seconds to wait for any sign from other controllers."""
+GRACE = 2.0
+"""Seconds before mere activity counts, in case an echo follows it."""
+
+PAUSED = f"It is paused, so its controller would ignore the request. Remove {meta.PAUSED} first."
+
+_EVENT = Kind("", "v1", "Event", "events", namespaced=True)
+_NEVER_ASKED: dict[str, str] = {
+    Role.CLASS: "A class has no controller to wake.",
+    Role.PROVIDER_CONFIG: "A provider's configuration is only read by the resources that use it.",
+    Role.SECRET: "A Secret has no controller to wake.",
+    Role.COMPOSITION: "Annotating a Composition would create a new revision of it.",
+}
+
+
+def why_not(role: str) -> str:
+    """Why objects of a role are never annotated, or nothing if they may be."""
+    if role in (Role.CLAIM, Role.COMPOSITE, Role.MANAGED):
+        return ""
+    general = "Only claims, composites and managed resources answer a reconcile request."
+    return _NEVER_ASKED.get(role, general)
+
+
+def token(target: ActionTarget) -> str:
+    """One for the whole action, so that a claim which copies it to its XR changes nothing."""
+    return target.action.created_at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+def step(client: Client, target: ActionTarget, now: datetime) -> Step:
+    try:
+        if target.before is None:
+            return _note(client, target)
+        if target.sent_at is None:
+            return _send(client, target)
+        return _watch(client, target, (now - target.sent_at).total_seconds())
+    except errors.KubeError as error:
+        since = target.sent_at or target.started_at or now
+        return _after_error(target, error, (now - since).total_seconds())
+
+
+def _note(client: Client, target: ActionTarget) -> Step:
+    obj = client.find(target.api_kind, target.key)
+    if obj is None or obj["metadata"]["uid"] != target.uid:
+        return _gone(obj)
+    if meta.is_paused(obj):
+        return Step(Outcome.SKIPPED, PAUSED)
+    return Step(Outcome.PENDING, "Sending the request.", before={"events": _events(client, target)})
+
+
+def _send(client: Client, target: ActionTarget) -> Step:
+    patch = {"uid": target.uid, "annotations": {meta.RECONCILE_REQUESTED: token(target)}}
+    try:
+        obj = client.patch(target.api_kind, target.key, {"metadata": patch})
+    except errors.ApiError as error:
+        # A uid that no longer matches is refused like any other invalid change.
+        if error.status in (404, 409, 422):
+            current = client.find(target.api_kind, target.key)
+            if current is None or current["metadata"]["uid"] != target.uid:
+                return _gone(current)
+        raise
+    before = {**target.before, "status": _status_digest(obj), "handled": _handled(obj)}
+    return Step(Outcome.PENDING, "Sent. Waiting for its controller.", 0.05, before, sent=True)
+
+
+def _watch(client: Client, target: ActionTarget, waited: float) -> Step:
+    obj = client.find(target.api_kind, target.key)
+    if obj is None or obj["metadata"]["uid"] != target.uid:
+        return Step(Outcome.ACTIVITY_SEEN, "It was deleted after the request was sent.")
+    if echo := _echo(target, obj):
+        return Step(Outcome.ACKNOWLEDGED, echo)
+    if meta.is_paused(obj):
+        return Step(Outcome.UNCONFIRMED, "It was paused before its controller answered.")
+    echoes = target.ours or target.before["handled"] is not None
+    window = ECHO_WINDOW if echoes else QUIET_WINDOW
+    if waited >= (window if echoes else GRACE) and (sign := _activity(client, target, obj)):
+        return Step(Outcome.ACTIVITY_SEEN, f"{sign}, but its controller did not acknowledge it.")
+    if waited >= window:
+        hint = (
+            "Check that its controller is running."
+            if echoes
+            else "A pass that changes nothing leaves no trace, so it may well have run."
+        )
+        return Step(Outcome.UNCONFIRMED, f"Sent, but nothing was seen in {window:.0f} s. {hint}")
+    wait = min(max(waited / 4, 0.05), 1.0 if echoes else 3.0, window - waited)
+    return Step(Outcome.PENDING, "Sent. Waiting for its controller.", wait)
+
+
+def _echo(target: ActionTarget, obj: Object) -> str:
+    handled = _handled(obj)
+    if handled == token(target):
+        return "Its controller handled the request."
+    # Reads are live, so any other token on the object was written after ours, and a pass that
+    # saw it began after our request. Clocks play no part in that.
+    requested = meta.annotations(obj).get(meta.RECONCILE_REQUESTED)
+    if handled and handled == requested and handled != target.before["handled"]:
+        return "Its controller handled a later request, which replaced this one."
+    return ""
+
+
+def _activity(client: Client, target: ActionTarget, obj: Object) -> str:
+    if _status_digest(obj) != target.before["status"]:
+        return "Its status changed after the request"
+    earlier = target.before["events"]
+    if earlier is not None and set(_events(client, target) or []) - set(earlier):
+        return "An event followed the request"
+    return ""
+
+
+def _after_error(target: ActionTarget, error: errors.KubeError, waited: float) -> Step:
+    refused = isinstance(error, errors.ConfigError) or (
+        isinstance(error, errors.ApiError) and error.status < 500 and error.status not in (409, 429)
+    )
+    if not refused and waited < RETRY_FOR:
+        return Step(Outcome.PENDING, f"Retrying: {error}", wait=min(0.2 + waited / 2, 3.0))
+    if target.sent_at:
+        return Step(Outcome.UNCONFIRMED, f"Sent, but the result could not be read: {error}")
+    if target.before is not None and not refused:
+        return Step(Outcome.UNCONFIRMED, f"The request may or may not have arrived: {error}")
+    return Step(Outcome.FAILED, f"Not sent: {error}")
+
+
+def _gone(successor: Object | None) -> Step:
+    if successor is None:
+        return Step(Outcome.SKIPPED, "It no longer exists.")
+    return Step(Outcome.SKIPPED, "It was deleted and created again. The new one was not touched.")
+
+
+def _handled(obj: Object) -> str | None:
+    status: Any = obj.get("status")
+    handled = status.get("lastHandledReconcileAt") if isinstance(status, dict) else None
+    return handled if isinstance(handled, str) else None
+
+
+def _status_digest(obj: Object) -> str:
+    # Only a hash is stored, because a status can hold secret values.
+    return hashlib.sha256(orjson.dumps(obj.get("status"), option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _events(client: Client, target: ActionTarget) -> list[str] | None:
+    """The versions of the object's events, which change when one repeats; None if unknown.
+    Their times would not do: those are whole seconds, on somebody else's clock."""
+    if target.ours:
+        return None  # an echo will come, so spare the API server a list that it cannot index
+    query = Query(
+        _EVENT,
+        target.namespace or "default",
+        fields=f"involvedObject.uid={target.uid}",
+        metadata_only=True,
+    )
+    try:
+        return [event["metadata"]["resourceVersion"] for event in client.within(3).items(query)]
+    except errors.KubeError:
+        return None

@@ -1,0 +1,121 @@
+"""Moves pending targets on, one short step at a time.
+
+PostgreSQL holds all the state. Taking a target pushes its due time out by a lease, so that any
+number of workers can run this at once, and a dead worker's targets simply fall due again. No
+thread waits for a controller: a target that is being watched is just due again a little later.
+"""
+
+import time
+from collections import Counter
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from datetime import datetime, timedelta
+from typing import Any
+
+import structlog
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Coalesce, Now
+
+from reconcilers.kube.errors import ConfigError
+from xplane_admin import clusters
+from xplane_admin.actions import reconcile
+from xplane_admin.actions.models import Action, ActionTarget, Outcome, State, Verb
+from xplane_admin.actions.steps import Step
+
+log = structlog.get_logger(__name__)
+
+STEP_SECONDS = 8.0
+LEASE = timedelta(seconds=12)
+STEPS_PER_CLUSTER = 4
+_THREADS = 32
+_POLL = 0.05
+_VERBS = {Verb.RECONCILE.value: reconcile.step}
+
+
+def advance(seconds: float) -> None:
+    """Works until nothing is pending, or for `seconds` and then to the end of running steps."""
+    deadline = time.monotonic() + seconds
+    running: dict[Future[Step], ActionTarget] = {}
+    _close_finished_actions()
+    with ThreadPoolExecutor(_THREADS, thread_name_prefix="action") as threads:
+        while running or (time.monotonic() < deadline and _pending().exists()):
+            if time.monotonic() < deadline:
+                busy = Counter(target.cluster for target in running.values())
+                for target, now in _take(busy):
+                    running[threads.submit(_step, target, now)] = target
+            if not running:
+                time.sleep(_POLL)
+            for future in wait(running, _POLL, FIRST_COMPLETED).done:
+                _save(running.pop(future), future.result())
+
+
+def _pending() -> QuerySet[ActionTarget]:
+    return ActionTarget.objects.filter(outcome=Outcome.PENDING)
+
+
+def _take(busy: Counter[str]) -> list[tuple[ActionTarget, datetime]]:
+    """Leases due targets. A cluster that hangs can fill only its own share of the threads, and
+    going by position lets a small action overtake the tail of a large one."""
+    full = [cluster for cluster, count in busy.items() if count >= STEPS_PER_CLUSTER]
+    due = (
+        _pending()
+        .filter(due_at__lte=Now())
+        .exclude(cluster__in=full)
+        .select_related("action")
+        .select_for_update(skip_locked=True, of=["self"])
+        .annotate(now=Now())
+        .order_by("position", "due_at")
+    )
+    taken = []
+    with transaction.atomic():
+        for target in due[: min(STEPS_PER_CLUSTER, _THREADS - busy.total())]:
+            if busy[target.cluster] < STEPS_PER_CLUSTER:
+                busy[target.cluster] += 1
+                target.due_at = target.now + LEASE
+                taken.append(target)
+        if not taken:
+            return []
+        ActionTarget.objects.filter(id__in=[target.id for target in taken]).update(
+            due_at=taken[0].due_at, started_at=Coalesce("started_at", Now())
+        )
+    for action_id in {t.action_id for t in taken if t.action.state == State.PENDING}:
+        Action.objects.filter(id=action_id, state=State.PENDING).update(state=State.RUNNING)
+    return [(target, target.now) for target in taken]
+
+
+def _step(target: ActionTarget, now: datetime) -> Step:
+    """Runs in a thread that has no database connection. Never raises, so that one bad target
+    cannot stop the others, or be retried for ever."""
+    unfinished = Outcome.UNCONFIRMED if target.sent_at else Outcome.FAILED
+    try:
+        client = clusters.client(target.cluster).within(STEP_SECONDS)
+        return _VERBS[target.action.verb](client, target, now)
+    except ConfigError as error:
+        return Step(unfinished, f"The worker cannot use the cluster: {error}")
+    except Exception:
+        log.exception("action step crashed", action=str(target.action_id), target=str(target))
+        return Step(unfinished, "An internal error occurred. The worker's log has the cause.")
+
+
+def _save(target: ActionTarget, step: Step) -> None:
+    changes: dict[str, Any] = {
+        "outcome": step.outcome,
+        "detail": step.detail.replace("\0", ""),  # it can quote a webhook; PostgreSQL refuses NUL
+        "due_at": Now() + timedelta(seconds=step.wait),
+    }
+    if step.before is not None:
+        changes["before"] = step.before
+    if step.sent:
+        changes["sent_at"] = Now()
+    if step.outcome != Outcome.PENDING:
+        changes["finished_at"] = Now()
+    # If our lease ran out and another worker took the target, its due time is no longer ours.
+    saved = _pending().filter(id=target.id, due_at=target.due_at).update(**changes)
+    if saved and step.outcome != Outcome.PENDING:
+        _close_finished_actions()
+
+
+def _close_finished_actions() -> None:
+    waiting = Exists(_pending().filter(action=OuterRef("pk")))
+    finished = Action.objects.exclude(state=State.DONE).filter(~waiting)
+    finished.update(state=State.DONE, finished_at=Now())

@@ -1,0 +1,36 @@
+"""The one Celery task behind all actions. A message carries nothing, so losing one loses nothing."""
+
+import structlog
+from celery import current_app, shared_task
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection
+from kombu.exceptions import OperationalError as BrokerError
+from redis import RedisError
+
+from xplane_admin.actions import runner
+
+log = structlog.get_logger(__name__)
+
+TASK_SECONDS = 5.0
+
+
+@shared_task
+def advance() -> None:
+    if not settings.XPLANE_ALLOW_ACTIONS:
+        return
+    try:
+        runner.advance(TASK_SECONDS)
+    except (InterfaceError, OperationalError) as error:
+        log.warning("actions are waiting for PostgreSQL", error=str(error))
+    finally:
+        connection.close()
+
+
+def wake() -> None:
+    """Only saves time: workers also send the task to themselves every few seconds."""
+    brief = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 1}
+    try:
+        with current_app.connection_for_write(settings.REDIS_URL, transport_options=brief) as redis:
+            advance.apply_async(connection=redis, expires=30)
+    except (BrokerError, RedisError, OSError) as error:
+        log.warning("cannot wake a worker for the action", error=str(error))

@@ -1,0 +1,85 @@
+"""One shape for every error under /api/: `{code, detail, fields}`."""
+
+import sys
+from typing import Any
+
+from django.core.exceptions import DisallowedHost, SuspiciousOperation
+from django.db import InterfaceError, OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.views import defaults
+from rest_framework import exceptions, views
+from rest_framework.response import Response
+
+from xplane_admin.actions.service import RefusedError
+
+_DATABASE_DOWN = "PostgreSQL is not answering. Try again shortly."
+
+
+class LengthRequiredError(exceptions.APIException):
+    status_code = 411
+    default_code = "length_required"
+    default_detail = "Send the body with a Content-Length, not in chunks."
+
+
+class TooLargeError(exceptions.APIException):
+    status_code = 413
+    default_code = "too_large"
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    """REST framework's exception handler. What it leaves goes to the handlers below."""
+    if isinstance(error, RefusedError):
+        error = exceptions.PermissionDenied(str(error), error.code)
+    elif isinstance(error, Http404):
+        error = exceptions.NotFound("Nothing has that id.")
+    response = views.exception_handler(error, context)
+    if response is None or not isinstance(error, exceptions.APIException):
+        return response
+    if isinstance(error.detail, dict):
+        fields = {name: [str(one) for one in many] for name, many in error.detail.items()}
+        detail = "; ".join(f"{name}: {' '.join(many)}" for name, many in fields.items())
+        response.data = _body("invalid", detail, fields)
+    else:
+        response.data = _body(str(error.get_codes()), str(error.detail))
+    response.content_type = "application/json"
+    return response
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        detail = "This host name is not in XPLANE_ALLOWED_HOSTS."
+        return _plain(request, 400, "bad_host", detail)
+    if _is_api(request):
+        detail = str(exception) if isinstance(exception, SuspiciousOperation) else "Bad request."
+        return _plain(request, 400, "bad_request", detail)
+    return defaults.bad_request(request, exception)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if _is_api(request):
+        return _plain(request, 404, "not_found", "No such route. /api/v1/docs/ lists them all.")
+    return defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(sys.exception(), InterfaceError | OperationalError):
+        response = _plain(request, 503, "unavailable", _DATABASE_DOWN)
+        response["Retry-After"] = "5"
+        return response
+    if _is_api(request):
+        return _plain(request, 500, "server_error", "An internal error occurred. It was logged.")
+    return defaults.server_error(request)
+
+
+def _is_api(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/api/")
+
+
+def _plain(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
+    if _is_api(request):
+        return JsonResponse(_body(code, detail), status=status)
+    return HttpResponse(detail, status=status, content_type="text/plain; charset=utf-8")
+
+
+def _body(code: str, detail: str, fields: dict[str, list[str]] | None = None) -> dict[str, Any]:
+    return {"code": code, "detail": detail, "fields": fields or {}}

@@ -1,0 +1,57 @@
+"""/metrics. Every figure is read from PostgreSQL, so all replicas give the same answer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Count, QuerySet
+from django.http import HttpResponse
+from prometheus_client import generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from xplane_admin.access import visibility
+from xplane_admin.actions import service
+from xplane_admin.actions.models import State
+
+
+class MetricsView(APIView):
+    schema = None
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # Scrapers do not accept JSON, which is all that our renderers offer.
+        return super().perform_content_negotiation(request, force=True)
+
+    def get(self, request: Request) -> HttpResponse:
+        text = generate_latest(_Figures(request.user))
+        return HttpResponse(text, content_type="text/plain; version=0.0.4; charset=utf-8")
+
+
+class _Figures(Collector):
+    def __init__(self, user: visibility.Visitor) -> None:
+        self._user = user
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        resources = visibility.resources(self._user)
+        yield _counts("resources", "Mirrored objects.", resources, "cluster", "role", "health")
+
+        stale = GaugeMetricFamily(
+            "xplane_cluster_stale", "1 while a cluster is not being mirrored.", labels=["cluster"]
+        )
+        for cluster in visibility.clusters(self._user).with_staleness():
+            stale.add_metric([cluster.name], cluster.stale)
+        yield stale
+
+        kinds = visibility.kinds(self._user).with_staleness().filter(stale=True)  # type: ignore[misc]
+        yield _counts("stale_kinds", "Kinds whose rows may be out of date.", kinds, "cluster")
+
+        unfinished = service.actions(self._user).exclude(state=State.DONE).count()
+        yield GaugeMetricFamily("xplane_open_actions", "Actions that are not done.", unfinished)
+
+
+def _counts(name: str, about: str, rows: QuerySet[Any], *labels: str) -> GaugeMetricFamily:
+    family = GaugeMetricFamily(f"xplane_{name}", about, labels=labels)
+    for *values, count in rows.values_list(*labels).annotate(n=Count("*")).order_by(*labels):
+        family.add_metric(values, count)
+    return family

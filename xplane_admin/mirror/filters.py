@@ -1,0 +1,134 @@
+"""The filters and orderings of resource lists, for pages and REST alike."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import django_filters
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db.models import Case, F, Q, QuerySet, When
+
+from xplane_admin.analysis.terms import Health, Role
+from xplane_admin.mirror import selectors
+from xplane_admin.mirror.models import Resource
+
+MAX_LENGTH = 1000
+BLANK = "-"
+"""Asks for no namespace or for the core group, since an empty value means no filter."""
+
+ORDERINGS = (
+    "name",
+    "namespace",
+    "kind",
+    "group",
+    "cluster",
+    "role",
+    "health",
+    "tree_health",
+    "external_name",
+    "created_at",
+)
+_TIE_BREAKERS = ("name", "namespace", "kind", "id")
+
+
+class _Repeatable(forms.TextInput):
+    """Reads `?a=1&a=2` as `?a=1,2`, where a plain input would drop the first."""
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> str:
+        values = data.getlist(name) if hasattr(data, "getlist") else [data.get(name)]
+        return ",".join(value for value in values if value)
+
+
+class _ListField(forms.CharField):
+    widget = _Repeatable
+
+    def __init__(self, *, allowed: Iterable[str] = (), **kwargs: Any) -> None:
+        super().__init__(max_length=MAX_LENGTH, **kwargs)
+        self.allowed = [str(value) for value in allowed]
+
+    def clean(self, value: Any) -> list[str]:
+        values = [part.strip() for part in super().clean(value).split(",") if part.strip()]
+        for one in values:
+            if self.allowed and one not in self.allowed:
+                raise ValidationError(f"{one!r} is not one of: {', '.join(self.allowed)}")
+        return values
+
+
+class _SelectorField(forms.CharField):
+    widget = _Repeatable
+
+    def clean(self, value: Any) -> Q:
+        try:
+            return selectors.parse(super().clean(value))
+        except selectors.SelectorError as error:
+            raise ValidationError(str(error)) from None
+
+
+class AnyOf(django_filters.CharFilter):  # type: ignore[misc]
+    """Matches any of several exact values, given with commas or by repeating the parameter."""
+
+    field_class = _ListField
+
+    def __init__(self, *, allowed: Iterable[str] = (), **kwargs: Any) -> None:
+        allowed = list(allowed)
+        kwargs.setdefault("help_text", f"Any of {', '.join(allowed) or 'these'}, with commas.")
+        super().__init__(allowed=allowed, **kwargs)
+
+    def filter(self, rows: QuerySet[Any], values: list[str]) -> QuerySet[Any]:
+        wanted = ["" if value == BLANK else value for value in values]
+        return rows.filter(**{f"{self.field_name}__in": wanted}) if wanted else rows
+
+
+class _Selector(django_filters.CharFilter):  # type: ignore[misc]
+    field_class = _SelectorField
+
+    def filter(self, rows: QuerySet[Resource], selector: Q) -> QuerySet[Resource]:
+        return rows.filter(selector)
+
+
+class _Search(django_filters.CharFilter):  # type: ignore[misc]
+    def filter(self, rows: QuerySet[Resource], text: str) -> QuerySet[Resource]:
+        # `icontains` could not use the trigram index.
+        return rows.filter(*(Q(search_text__contains=word) for word in text.lower().split()))
+
+
+class _Ordering(AnyOf):
+    def filter(self, rows: QuerySet[Any], values: list[str]) -> QuerySet[Any]:
+        if not values and rows.ordered:
+            return rows.order_by(*rows.query.order_by, *_TIE_BREAKERS)
+        return rows.order_by(*map(_order, values), *_TIE_BREAKERS)
+
+
+def severity(field: str) -> Case:
+    """Sorts a health column worst first."""
+    return Case(*(When(**{field: health}, then=rank) for rank, health in enumerate(Health)))
+
+
+def _order(term: str) -> Any:
+    field = term.removeprefix("-")
+    column = severity(field) if field.endswith("health") else F(field)
+    return column.desc(nulls_last=True) if term.startswith("-") else column.asc()
+
+
+class ResourceFilter(django_filters.FilterSet):  # type: ignore[misc]
+    """Check `is_valid()` first: `qs` leaves out a filter whose value is bad."""
+
+    cluster = AnyOf()
+    role = AnyOf(allowed=Role)
+    group = AnyOf(help_text=f"Any of these API groups, with commas. `{BLANK}` is the core group.")
+    kind = AnyOf()
+    namespace = AnyOf(help_text=f"Any of these, with commas. `{BLANK}` is no namespace.")
+    name = AnyOf()
+    health = AnyOf(allowed=Health)
+    tree_health = AnyOf(allowed=Health)
+    label = _Selector(max_length=MAX_LENGTH, help_text="A Kubernetes label selector.")
+    q = _Search(max_length=MAX_LENGTH, help_text="Words that must all occur, in any case.")
+    ordering = _Ordering(
+        allowed=[sign + field for field in ORDERINGS for sign in ("", "-")],
+        help_text=f"Any of {', '.join(ORDERINGS)}, with commas. `-` reverses one."
+        " Health sorts worst first.",
+    )
+
+    class Meta:
+        model = Resource
+        fields: list[str] = []
