@@ -39,8 +39,10 @@ class ClusterQuerySet(models.QuerySet["Cluster"]):
 class Cluster(models.Model):
     name = models.TextField(primary_key=True)
     server = models.TextField()
+    uid = models.TextField(blank=True, help_text="Of kube-system, if we may read it.")
     version = models.TextField(blank=True)
     error = models.TextField(blank=True)
+    not_checked = models.JSONField(default=dict, help_text="Why not, by `secrets` and `events`.")
     heartbeat_at = models.DateTimeField(null=True)
 
     objects = ClusterQuerySet.as_manager()
@@ -68,8 +70,9 @@ class ResourceKind(models.Model):
     ours = models.BooleanField(default=False, help_text="We installed its CRD.")
     facts = models.JSONField(default=dict, help_text="What the analysis learned from the CRD.")
     synced = models.BooleanField(default=False, help_text="Listed in full, and being watched.")
-    synced_at = models.DateTimeField(null=True)
+    synced_at = models.DateTimeField(null=True, help_text="When it was last known to be whole.")
     error = models.TextField(blank=True)
+    forbidden = models.BooleanField(default=False, help_text="The error is a lack of permission.")
 
     objects = ResourceKindQuerySet.as_manager()
     stale: bool  # set by with_staleness()
@@ -111,6 +114,11 @@ class Resource(models.Model):
     binding = models.JSONField(null=True, help_text="{phase, claim, resource, class}")
     cause = models.JSONField(null=True, help_text="{resource, code, message, remedy}")
     owner_namespace = models.TextField(blank=True)
+    parent_id = models.UUIDField(null=True, help_text="What binds or composes it, as both confirm.")
+    facts = models.JSONField(default=dict, help_text="What roll-ups need to know of the object.")
+    analysis = models.TextField(
+        blank=True, help_text="A digest of the code and CRD it was read by."
+    )
     search_text = models.TextField(blank=True, help_text="Lower case, for `contains`.")
     object = models.JSONField()
     created_at = models.DateTimeField(null=True)
@@ -127,6 +135,7 @@ class Resource(models.Model):
             models.Index(fields=["kind"]),
             models.Index(fields=["namespace"]),
             models.Index(fields=["owner_namespace"]),
+            models.Index(fields=["parent_id"]),
             GinIndex(fields=["labels"], name="resource_labels"),
             GinIndex(fields=["search_text"], opclasses=["gin_trgm_ops"], name="resource_search"),
         ]
@@ -186,6 +195,9 @@ class Edge(models.Model):
     target_uid = models.TextField(blank=True, help_text="If the reference states one.")
 
     source_id: uuid.UUID
+
+    class Meta:
+        indexes = [models.Index(fields=["target_kind", "target_group"])]
 
     def __str__(self) -> str:
         return f"{self.source_id} {self.type} {self.target_kind} {self.target_name}"

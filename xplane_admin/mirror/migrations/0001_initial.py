@@ -17,8 +17,16 @@ class Migration(migrations.Migration):
             fields=[
                 ("name", models.TextField(primary_key=True, serialize=False)),
                 ("server", models.TextField()),
+                (
+                    "uid",
+                    models.TextField(blank=True, help_text="Of kube-system, if we may read it."),
+                ),
                 ("version", models.TextField(blank=True)),
                 ("error", models.TextField(blank=True)),
+                (
+                    "not_checked",
+                    models.JSONField(default=dict, help_text="Why not, by `secrets` and `events`."),
+                ),
                 ("heartbeat_at", models.DateTimeField(null=True)),
             ],
         ),
@@ -150,6 +158,24 @@ class Migration(migrations.Migration):
                 ),
                 ("owner_namespace", models.TextField(blank=True)),
                 (
+                    "parent_id",
+                    models.UUIDField(
+                        help_text="What binds or composes it, as both confirm.", null=True
+                    ),
+                ),
+                (
+                    "facts",
+                    models.JSONField(
+                        default=dict, help_text="What roll-ups need to know of the object."
+                    ),
+                ),
+                (
+                    "analysis",
+                    models.TextField(
+                        blank=True, help_text="A digest of the code and CRD it was read by."
+                    ),
+                ),
+                (
                     "search_text",
                     models.TextField(blank=True, help_text="Lower case, for `contains`."),
                 ),
@@ -165,47 +191,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="resources",
                         to="mirror.cluster",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Edge",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "type",
-                    models.TextField(
-                        choices=[
-                            ("binds", "binds"),
-                            ("composes", "composes"),
-                            ("class", "class"),
-                            ("provider_config", "provider_config"),
-                            ("credentials", "credentials"),
-                            ("connection_secret", "connection_secret"),
-                        ]
-                    ),
-                ),
-                ("target_id", models.UUIDField(db_index=True)),
-                ("target_group", models.TextField(blank=True)),
-                ("target_kind", models.TextField()),
-                ("target_namespace", models.TextField(blank=True)),
-                ("target_name", models.TextField()),
-                (
-                    "target_uid",
-                    models.TextField(blank=True, help_text="If the reference states one."),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="edges",
-                        to="mirror.resource",
                     ),
                 ),
             ],
@@ -295,8 +280,19 @@ class Migration(migrations.Migration):
                         default=False, help_text="Listed in full, and being watched."
                     ),
                 ),
-                ("synced_at", models.DateTimeField(null=True)),
+                (
+                    "synced_at",
+                    models.DateTimeField(
+                        help_text="When it was last known to be whole.", null=True
+                    ),
+                ),
                 ("error", models.TextField(blank=True)),
+                (
+                    "forbidden",
+                    models.BooleanField(
+                        default=False, help_text="The error is a lack of permission."
+                    ),
+                ),
                 (
                     "cluster",
                     models.ForeignKey(
@@ -315,6 +311,55 @@ class Migration(migrations.Migration):
                 related_name="resources",
                 to="mirror.resourcekind",
             ),
+        ),
+        migrations.CreateModel(
+            name="Edge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "type",
+                    models.TextField(
+                        choices=[
+                            ("binds", "binds"),
+                            ("composes", "composes"),
+                            ("class", "class"),
+                            ("provider_config", "provider_config"),
+                            ("credentials", "credentials"),
+                            ("connection_secret", "connection_secret"),
+                        ]
+                    ),
+                ),
+                ("target_id", models.UUIDField(db_index=True)),
+                ("target_group", models.TextField(blank=True)),
+                ("target_kind", models.TextField()),
+                ("target_namespace", models.TextField(blank=True)),
+                ("target_name", models.TextField()),
+                (
+                    "target_uid",
+                    models.TextField(blank=True, help_text="If the reference states one."),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="edges",
+                        to="mirror.resource",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["target_kind", "target_group"],
+                        name="mirror_edge_target__336959_idx",
+                    )
+                ],
+            },
         ),
         migrations.AddConstraint(
             model_name="resourcekind",
@@ -345,6 +390,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="resource",
             index=models.Index(fields=["owner_namespace"], name="mirror_reso_owner_n_b83fce_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(fields=["parent_id"], name="mirror_reso_parent__68c750_idx"),
         ),
         migrations.AddIndex(
             model_name="resource",

@@ -1,0 +1,24 @@
+"""What it means that a reference's target is not in the mirror."""
+
+from typing import NamedTuple
+
+from xplane_admin.analysis.terms import TREE_EDGES, Absent, EdgeType
+
+# These always lead to a Crossplane kind, which would be watched if the cluster served it.
+_TO_WATCHED_KINDS = (EdgeType.BINDS, EdgeType.CLASS, EdgeType.PROVIDER_CONFIG)
+
+
+class Coverage(NamedTuple):
+    """How well the mirror knows one kind."""
+
+    complete: bool
+    forbidden: bool = False
+
+
+def why_absent(edge_type: str, coverage: Coverage | None, *, source_deleting: bool) -> Absent:
+    """`coverage` is that of the target's kind, or None if that kind is not watched."""
+    if coverage is None:
+        return Absent.UNSERVED if edge_type in _TO_WATCHED_KINDS else Absent.NOT_CHECKED
+    if not coverage.complete:
+        return Absent.FORBIDDEN if coverage.forbidden else Absent.NOT_CHECKED
+    return Absent.DELETED if source_deleting and edge_type in TREE_EDGES else Absent.MISSING
