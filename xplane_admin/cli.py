@@ -2,10 +2,64 @@
 
 import os
 import sys
+from importlib.metadata import version
 
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import OperationalError
+
+from xplane_admin.sandbox import environment
+
+USAGE = """\
+usage: xplane-admin COMMAND [OPTIONS]
+
+A console for Crossplane clusters, and a Crossplane-style control plane in Python.
+
+On your own machine:
+  demo             Run everything, with a sandbox cluster and sample claims
+  up               Run the console against your own clusters, read-only by default
+
+In production, one process for each role:
+  web              Serve the console and the REST API
+  mirror           Keep the database in step with the clusters
+  dispatch         Watch the controllers' kinds, and queue work
+  worker           Run reconcilers and actions
+
+Setting up:
+  migrate          Create or upgrade the database's tables
+  install          Apply, or print, the controllers' CRDs
+  createsuperuser  Add a user who signs in with a password
+  token            Make API tokens and one-time sign-in links
+
+`xplane-admin COMMAND --help` describes a command, and `xplane-admin help --commands` also lists
+Django's own. `xplane-admin --version` prints the version."""
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["help"], ["--help"], ["-h"]):
+        print(USAGE)
+    elif arguments[0] == "version" or "--version" in arguments:
+        print(f"xplane-admin {version('xplane-admin')}")
+    else:
+        _run(arguments)
+
+
+def _run(arguments: list[str]) -> None:
+    if arguments[0] in ("demo", "up"):
+        environment.forget_strays()
     os.environ["DJANGO_SETTINGS_MODULE"] = "xplane_admin.settings"
-    execute_from_command_line(["xplane-admin", *sys.argv[1:]])
+    try:
+        # Django would hide a bad setting behind "unknown command".
+        settings.INSTALLED_APPS  # noqa: B018
+        execute_from_command_line(["xplane-admin", *arguments])
+    except ImproperlyConfigured as error:
+        sys.exit(f"CommandError: {error}")
+    except OperationalError as error:
+        if "--traceback" in arguments:
+            raise
+        cause = str(error).partition("\n")[0]
+        sys.exit(f"CommandError: cannot use PostgreSQL (DATABASE_URL): {cause}")
+    except KeyboardInterrupt:
+        sys.exit(130)

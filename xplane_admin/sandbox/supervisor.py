@@ -69,12 +69,20 @@ class Supervisor:
                 self._watched[program.name] = _Watched(child)
 
     def wait_ready(self, *names: str) -> None:
+        for name in names:
+            self.wait_until(self.child(name).program.is_ready, name)
+
+    def wait_until(self, is_ready: Callable[[], bool], name: str) -> None:
         """A child that dies before it is ready is reported, not restarted."""
-        deadline = time.monotonic() + START_SECONDS
-        for child in map(self.child, names):
-            while not child.program.is_ready():
-                self._check_starting(child, deadline)
-                time.sleep(0.05)
+        child, deadline = self.child(name), time.monotonic() + START_SECONDS
+        while not is_ready():
+            if child.status is not None:
+                raise SandboxError(f"{name} {child.ending()}")
+            if time.monotonic() > deadline:
+                raise SandboxError(
+                    f"{name} was not ready after {START_SECONDS:.0f} s (see {child.log})"
+                )
+            time.sleep(0.05)
 
     def run(self, program: Program, stdin: IO[bytes] | None = None) -> str:
         """Runs a program to its end, and returns what it printed."""
@@ -126,15 +134,6 @@ class Supervisor:
                 child.ask_to_stop()
             for child in together:
                 child.finish(asked)
-
-    def _check_starting(self, awaited: Child, deadline: float) -> None:
-        if awaited.status is not None:
-            raise SandboxError(f"{awaited.program.name} {awaited.ending()}")
-        if time.monotonic() > deadline:
-            raise SandboxError(
-                f"{awaited.program.name} was not ready after {START_SECONDS:.0f} s"
-                f" (see {awaited.log})"
-            )
 
     def _schedule_restart(self, watched: _Watched) -> None:
         child, name = watched.child, watched.child.program.name

@@ -1,0 +1,57 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from xplane_admin.management import local
+
+
+class Command(local.LocalCommand):
+    name = "up"
+    help = "Runs the console on this machine against your own clusters, read-only by default."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--kubeconfig",
+            metavar="F",
+            type=local.path,
+            help="default: $KUBECONFIG, else ~/.kube/config",
+        )
+        parser.add_argument(
+            "--context",
+            metavar="C",
+            action="append",
+            default=[],
+            help="a cluster to show; may be repeated (default: the current context)",
+        )
+        parser.add_argument(
+            "--allow-actions", action="store_true", help="let users reconcile from the console"
+        )
+        parser.add_argument(
+            "--controllers",
+            metavar="LIST",
+            default="none",
+            help="install these controllers' CRDs, and run them (default: none)",
+        )
+        parser.add_argument(
+            "--controller-context",
+            metavar="C",
+            default="",
+            help="with several contexts, the one that the controllers run on",
+        )
+
+    def run(self, folder: Path, options: dict[str, Any]) -> None:
+        from xplane_admin.sandbox import foreground, greeting, up
+
+        target = up.Target(
+            kubeconfig=options["kubeconfig"],
+            contexts=options["context"],
+            allow_actions=options["allow_actions"],
+            controllers=local.controllers(options["controllers"]),
+            controller_context=options["controller_context"],
+        )
+        with foreground.supervising(folder) as supervisor:
+            port = foreground.web_port(supervisor.state, options["port"])
+            console, link = up.start(supervisor, target, port=port)
+            text = greeting.for_up(supervisor.state, target, console, link)
+            foreground.serve(supervisor, console, text, {})

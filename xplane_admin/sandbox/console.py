@@ -1,0 +1,83 @@
+"""The product's own processes, on the sandbox's servers."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from xplane_admin.sandbox import environment
+from xplane_admin.sandbox.children import Program
+from xplane_admin.sandbox.ports import HOST
+from xplane_admin.sandbox.rest import NoAnswerError, Rest
+from xplane_admin.sandbox.supervisor import Supervisor
+
+ROLES = ("web", "mirror", "dispatch", "worker")
+USER = "admin"
+COMMAND = (sys.executable, "-m", "xplane_admin")
+
+_SYNC_SECONDS = 20
+
+
+class Console:
+    """The four roles, set up by environment variables exactly as in production."""
+
+    def __init__(self, supervisor: Supervisor, port: int, settings: dict[str, str]) -> None:
+        self.url = f"http://{HOST}:{port}"
+        self.rest = Rest(self.url)
+        self.environment = environment.for_roles(
+            {
+                "XPLANE_HOST": HOST,
+                "XPLANE_PORT": str(port),
+                **settings,
+            }
+        )
+        self._supervisor = supervisor
+
+    def command(self, name: str, *arguments: str) -> Program:
+        return Program(name, [*COMMAND, name, *arguments], self.environment, stop_seconds=8)
+
+    def start(self, *roles: str) -> None:
+        self._supervisor.start(*map(self.command, roles))
+
+    def sign_in(self) -> str:
+        """Waits for the web server, gets the admin's token, and returns a sign-in link."""
+        state = self._supervisor.state
+        known = Rest(self.url, state.recall("token") or "")
+        verb = "link" if known.token else "bootstrap"
+        with self._supervisor.running(self.command("token", verb, USER)) as printed:
+            self._supervisor.wait_until(lambda: self.rest.answers("/readyz"), "web")
+            if known.token and known.answers("/api/v1/clusters/"):
+                self.rest = known  # scripts that hold last run's token keep working
+                return self.url + printed().strip()
+            if not known.token:
+                return self._adopt(printed())
+        return self._adopt(self._supervisor.run(self.command("token", "bootstrap", USER)))
+
+    def wait_for_mirror(self) -> None:
+        if not self.wait(self._is_synced, _SYNC_SECONDS):
+            self._supervisor.report("The mirror is still loading; the console shows how far it is")
+
+    def wait(self, condition: Callable[[], bool], seconds: float) -> bool:
+        """Whether the condition came true in time. The children are looked after meanwhile."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            self._supervisor.tend()
+            with suppress(NoAnswerError):
+                if condition():
+                    return True
+            time.sleep(0.2)
+        return False
+
+    def _adopt(self, printed: str) -> str:
+        access = json.loads(printed)
+        self._supervisor.state.remember("token", access["token"])
+        self.rest = Rest(self.url, access["token"])
+        return self.url + str(access["sign_in_path"])
+
+    def _is_synced(self) -> bool:
+        """A cluster or a kind that has reported an error is as synced as waiting will make it."""
+        clusters = self.rest.rows("clusters")
+        working = {row["name"] for row in clusters if not row["error"]}
+        kinds = [row for row in self.rest.rows("kinds") if row["cluster"] in working]
+        return bool(clusters) and all(row["error"] or not row["stale"] for row in clusters + kinds)

@@ -1,0 +1,104 @@
+"""The console and the control plane, on a cluster of their own."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from reconcilers.kube.client import Client
+from xplane_admin.control import samples
+from xplane_admin.sandbox import binaries
+from xplane_admin.sandbox.cluster import API_SERVER, Cluster
+from xplane_admin.sandbox.console import ROLES, Console
+from xplane_admin.sandbox.ports import HOST
+from xplane_admin.sandbox.postgres import ADMIN, Postgres
+from xplane_admin.sandbox.storage import Storage
+from xplane_admin.sandbox.supervisor import Supervisor
+
+PROVIDER = "postgres"
+
+_SETTLE_SECONDS = 45
+
+
+@dataclass(frozen=True)
+class Servers:
+    storage: Storage
+    managed: Postgres
+    cluster: Cluster
+
+    def details(self) -> dict[str, str]:
+        """What the demo adds to connection.json."""
+        return {
+            "kubeconfig": str(self.cluster.kubeconfig),
+            "kubectl": str(self.cluster.kubectl),
+            "psql": str(self.managed.psql),
+            "postgres": self.managed.superuser_url,
+        }
+
+
+def start_servers(supervisor: Supervisor) -> Servers:
+    """Returns while they are still starting."""
+    storage_programs = binaries.fetch(binaries.STORAGE, supervisor.report)
+    cluster = Cluster(supervisor, binaries.fetch(binaries.KUBERNETES, supervisor.report))
+    supervisor.report("Starting Kubernetes, PostgreSQL and Redis")
+    cluster.start()
+    storage = Storage.start(supervisor, storage_programs)
+    managed = Postgres(supervisor, storage_programs, "managed-postgres")
+    managed.start()
+    return Servers(storage, managed, cluster)
+
+
+def start_console(
+    supervisor: Supervisor,
+    servers: Servers,
+    *,
+    port: int,
+    controllers: Sequence[str],
+    with_samples: bool,
+) -> tuple[Console, str]:
+    """Returns once everything is ready, with a sign-in link."""
+    settings = {
+        **servers.storage.settings(),
+        "KUBECONFIG": str(servers.cluster.kubeconfig),
+        "XPLANE_ALLOW_ACTIONS": "true",
+        "XPLANE_CONTROLLERS": ",".join(controllers),
+        "XPLANE_LEASE_NAMESPACE": "default",
+    }
+    console = Console(supervisor, port, settings)
+    supervisor.report("Preparing the database" + (" and the CRDs" if controllers else ""))
+    with supervisor.running(console.command("migrate")) as migrated:
+        supervisor.wait_ready(API_SERVER, servers.managed.name)
+        if controllers:
+            supervisor.run(console.command("install"))
+        migrated()
+    supervisor.report("Starting web, mirror, dispatch and worker")
+    console.start(*ROLES)
+    servers.cluster.start_controller_manager()
+    has_new_samples = PROVIDER in controllers and _set_up_provider(
+        supervisor, servers, with_samples=with_samples
+    )
+    link = console.sign_in()
+    console.wait_for_mirror()
+    if has_new_samples:
+        supervisor.report("Reconciling the sample claims")
+        if not console.wait(lambda: _have_settled(console), _SETTLE_SECONDS):
+            supervisor.report("The samples are still being reconciled")
+    return console, link
+
+
+def _set_up_provider(supervisor: Supervisor, servers: Servers, *, with_samples: bool) -> bool:
+    """Returns whether it added the samples. It does so once, so that deleted ones stay deleted."""
+    managed, state = servers.managed, supervisor.state
+    managed.ensure_admin()
+    with closing(Client.connect(str(servers.cluster.kubeconfig))) as client:
+        password = managed.password(ADMIN)
+        samples.set_up(client, host=HOST, port=managed.port, username=ADMIN, password=password)
+        if not with_samples or state.recall("samples"):
+            return False
+        samples.add_samples(client)
+    state.remember("samples", True)
+    return True
+
+
+def _have_settled(console: Console) -> bool:
+    claims = console.rest.rows("claims")
+    return bool(claims) and all(row["tree_health"] == "healthy" or row["cause"] for row in claims)

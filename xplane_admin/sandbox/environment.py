@@ -1,0 +1,46 @@
+"""What the sandbox takes from the user's environment, and what it leaves."""
+
+import os
+
+# These describe some other installation. They could point the sandbox's processes at its
+# servers, or switch on writes that the command line did not ask for.
+_STRAY_PREFIXES = ("PG", "CELERY_", "DJANGO_", "GRANIAN_", "PROMETHEUS_")
+_STRAYS = {
+    "DATABASE_URL",
+    "REDIS_URL",
+    "XPLANE_ALLOW_ACTIONS",
+    "XPLANE_ALLOWED_HOSTS",
+    "XPLANE_BEHIND_TLS_PROXY",
+    "XPLANE_CONTEXTS",
+    "XPLANE_CONTROLLER_CONTEXT",
+    "XPLANE_CONTROLLERS",
+    "XPLANE_HOST",
+    "XPLANE_PORT",
+    "XPLANE_SECRET_KEY",
+    "XPLANE_TRUSTED_ORIGINS",
+}
+
+
+def _is_stray(name: str) -> bool:
+    return name in _STRAYS or name.startswith(_STRAY_PREFIXES)
+
+
+def forget_strays() -> None:
+    """For this process, whose own settings and libpq read the environment too."""
+    for name in filter(_is_stray, list(os.environ)):
+        del os.environ[name]
+
+
+def bypass_proxy() -> None:
+    """Keeps loopback traffic off the user's proxy, which downloads and clusters may still need."""
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    if listed != "*":
+        hosts = ",".join(filter(None, [listed, "127.0.0.1", "localhost"]))
+        os.environ.update(no_proxy=hosts, NO_PROXY=hosts)
+
+
+def for_roles(settings: dict[str, str]) -> dict[str, str]:
+    """The rest is passed on, because a kubeconfig's credential plug-in may need any of it."""
+    inherited = {name: value for name, value in os.environ.items() if not _is_stray(name)}
+    # A safe path keeps modules in the user's working folder from shadowing ours.
+    return inherited | {"PYTHONSAFEPATH": "1", "PYTHONUNBUFFERED": "1"} | settings

@@ -1,0 +1,99 @@
+"""The life of `demo` and `up`: hold the folder, announce, look after the children, stop."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NoReturn
+
+from xplane_admin.sandbox import environment, ports
+from xplane_admin.sandbox.console import COMMAND, USER, Console
+from xplane_admin.sandbox.errors import SandboxError
+from xplane_admin.sandbox.rest import Rest
+from xplane_admin.sandbox.state import State, write_private
+from xplane_admin.sandbox.supervisor import Supervisor
+
+CONNECTION = "connection.json"
+
+
+def say(text: str) -> None:
+    with suppress(OSError):  # the terminal may be gone, and the children must still be stopped
+        os.write(1, os.fsencode(text + "\n"))
+
+
+@contextmanager
+def supervising(folder: Path) -> Iterator[Supervisor]:
+    """Ends quietly on a signal. However it ends, no child survives it."""
+    environment.bypass_proxy()
+    _on_signals(_interrupt)
+    with suppress(KeyboardInterrupt), State.hold(folder) as state:
+        (folder / CONNECTION).unlink(missing_ok=True)  # a killed run's
+        with Supervisor(state, say) as supervisor:
+            try:
+                yield supervisor
+            except KeyboardInterrupt:
+                say("\nStopping")
+            finally:
+                _on_signals(_carry_on)
+                (folder / CONNECTION).unlink(missing_ok=True)
+        say(f"Stopped. Its state is kept in {folder}")
+
+
+def web_port(state: State, wanted: int) -> int:
+    if wanted == 0:
+        return state.port("web")
+    if cause := ports.refusal(wanted):
+        raise SandboxError(
+            f"cannot listen on port {wanted}: {cause} (choose another with --port, or 0 for any)"
+        )
+    return wanted
+
+
+def serve(
+    supervisor: Supervisor, console: Console, greeting: str, details: Mapping[str, str]
+) -> NoReturn:
+    supervisor.tend()
+    supervisor.state.remember("database_url", console.environment["DATABASE_URL"])
+    connection = {"url": console.url, "token": console.rest.token, **details}
+    write_private(supervisor.state.folder / CONNECTION, json.dumps(connection, indent=2) + "\n")
+    say(greeting)
+    while True:
+        time.sleep(0.2)
+        supervisor.tend()
+
+
+def new_link(folder: Path) -> str:
+    """A sign-in link for the console that another process is running in the folder."""
+    try:
+        url: str = json.loads((folder / CONNECTION).read_bytes())["url"]
+    except (OSError, ValueError, KeyError):
+        url = ""
+    if not (url and Rest(url).answers("/healthz")):
+        raise SandboxError(f"nothing is running in {folder}: start it, or name its --dir")
+    settings = environment.for_roles({"DATABASE_URL": State(folder).recall("database_url")})
+    done = subprocess.run(
+        [*COMMAND, "token", "link", USER], env=settings, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SandboxError(done.stderr.strip().removeprefix("CommandError: "))
+    return url + done.stdout.strip()
+
+
+def _on_signals(handler: Callable[[int, object], None]) -> None:
+    signal.signal(signal.SIGINT, handler)
+    signal.signal(signal.SIGTERM, handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as `nohup` leaves it
+        signal.signal(signal.SIGHUP, handler)
+
+
+def _interrupt(number: int, frame: object) -> None:
+    _on_signals(_carry_on)
+    raise KeyboardInterrupt
+
+
+def _carry_on(number: int, frame: object) -> None:
+    """Stopping takes a bounded time, and a second Ctrl-C must not leave it half done."""

@@ -1,0 +1,86 @@
+"""The console, on the user's own clusters."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from reconcilers.kube.client import Client
+from reconcilers.kube.errors import KubeError
+from xplane_admin.sandbox import binaries
+from xplane_admin.sandbox.console import ROLES, Console
+from xplane_admin.sandbox.errors import SandboxError
+from xplane_admin.sandbox.storage import Storage
+from xplane_admin.sandbox.supervisor import Supervisor
+
+
+@dataclass(frozen=True)
+class Target:
+    """Which clusters to show, and what may be written to them."""
+
+    kubeconfig: Path | None
+    contexts: Sequence[str]
+    allow_actions: bool
+    controllers: Sequence[str]
+    controller_context: str
+
+
+def start(supervisor: Supervisor, target: Target, *, port: int) -> tuple[Console, str]:
+    """Returns once everything is ready, with a sign-in link."""
+    settings = _cluster_settings(supervisor, target)
+    programs = binaries.fetch(binaries.STORAGE, supervisor.report)
+    supervisor.report("Starting PostgreSQL and Redis")
+    console = Console(supervisor, port, settings | Storage.start(supervisor, programs).settings())
+    supervisor.report("Preparing the database" + (" and the CRDs" if target.controllers else ""))
+    with supervisor.running(console.command("migrate")) as migrated:
+        if target.controllers:
+            supervisor.run(console.command("install"))
+        migrated()
+    supervisor.report("Starting web, mirror, dispatch and worker")
+    console.start(*ROLES)
+    link = console.sign_in()
+    console.wait_for_mirror()
+    return console, link
+
+
+def _cluster_settings(supervisor: Supervisor, target: Target) -> dict[str, str]:
+    kubeconfig = os.fspath(target.kubeconfig.absolute()) if target.kubeconfig else None
+    clients = [Client.connect(kubeconfig, name) for name in target.contexts or [""]]
+    names = list(dict.fromkeys(client.context for client in clients))
+    controlled = _controlled(target, names)
+    _check_reachable(supervisor, clients)
+    return ({"KUBECONFIG": kubeconfig} if kubeconfig else {}) | {
+        # By name, so that `kubectl config use-context` cannot redirect a role that restarts.
+        "XPLANE_CONTEXTS": ",".join(names),
+        "XPLANE_ALLOW_ACTIONS": str(target.allow_actions).lower(),
+        "XPLANE_CONTROLLERS": ",".join(target.controllers),
+        "XPLANE_CONTROLLER_CONTEXT": controlled,
+    }
+
+
+def _controlled(target: Target, names: list[str]) -> str:
+    if not target.controllers:
+        return ""
+    chosen = target.controller_context or (names[0] if len(names) == 1 else "")
+    if chosen not in names:
+        raise SandboxError(
+            "controllers run on one cluster: name it with --controller-context"
+            f" (one of: {', '.join(names)})"
+        )
+    return chosen
+
+
+def _check_reachable(supervisor: Supervisor, clients: list[Client]) -> None:
+    """A silent cluster stops only a first start. Later, its last known state is worth seeing."""
+    problems = []
+    for client in clients:
+        with closing(client):
+            try:
+                client.within(10).request("GET", "/api")  # unlike /version, it needs a user
+            except KubeError as error:
+                problems.append(f"cannot use context {client.context}: {error}")
+    if len(problems) == len(clients) and not supervisor.state.recall("token"):
+        raise SandboxError("; ".join(problems))
+    for problem in problems:
+        supervisor.report(f"Warning: {problem}")
