@@ -1,0 +1,110 @@
+"""Why an object is not healthy, as far as the object alone can tell."""
+
+import re
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis import fields, health
+from xplane_admin.analysis.causes import Cause, Code
+from xplane_admin.analysis.conditions import Condition, Conditions
+from xplane_admin.analysis.kinds import KindInfo
+from xplane_admin.analysis.terms import Health, Role
+
+_BY_REASON = {
+    "NoDefaultClass": Code.NO_CLASS,
+    "NoMatchingClass": Code.NO_CLASS,
+    "DestroyFailure": Code.DELETE_FAILED,
+    "AsyncDeleteFailure": Code.DELETE_FAILED,
+}
+_BY_TYPE = {
+    "LastAsyncOperation": Code.EXTERNAL_ERROR,
+    "ReferencesResolved": Code.REFERENCE_UNRESOLVED,
+}
+
+# Crossplane gives nearly every error the same reason, which leaves only its text to go by.
+# The first match decides, so what an error wraps comes before the step that it failed in.
+_BY_MESSAGE = [
+    (code, re.compile("|".join(phrases), re.I))
+    for code, *phrases in (
+        (Code.CREATE_UNFINISHED, "cannot determine creation result"),
+        (Code.BOUND_ELSEWHERE, "not bound to this claim"),
+        (Code.REFERENCE_UNRESOLVED, "cannot resolve references"),
+        (
+            Code.SECRET_CONFLICT,
+            "secret is not controlled by",
+            "refusing to modify uncontrolled secret",
+            "cannot establish control of existing connection secret",
+        ),
+        (Code.NO_COMPOSITION, "no compatible Composition", "cannot get Composition"),
+        (
+            Code.COMPOSITION_FAILED,
+            "pipeline step",
+            "returned a fatal result",
+            "valid function pipeline",
+            "cannot apply (cluster scoped )?composed resource",
+            "Unsynced resources:",
+        ),
+        (
+            Code.CREDENTIALS_REFUSED,
+            "authentication failed",
+            "AuthFailure|ExpiredToken|InvalidClientTokenId|SignatureDoesNotMatch",
+            "invalid_grant|invalid_client|invalid credentials",
+            r"\bunauthenticated\b|\b401 unauthorized",
+        ),
+        (Code.CANNOT_CONNECT, "connect failed"),
+        (Code.EXTERNAL_MISSING, "external resource does not exist"),
+        (Code.DELETE_FAILED, "delete failed"),
+        (Code.EXTERNAL_ERROR, "(observe|create|update) failed"),
+    )
+]
+
+
+def diagnose(
+    obj: Object, info: KindInfo, conditions: Conditions, state: health.State
+) -> Cause | None:
+    if state.health in (Health.HEALTHY, Health.NONE):
+        return None
+    if health.is_paused(obj, info, conditions):
+        held = ", which also holds up its deletion" if meta.is_deleting(obj) else ""
+        return Cause(Code.PAUSED, f"Reconciling is paused{held}.")
+    if state.health is Health.DELETING and not state.evidence:
+        holders = ", ".join(meta.finalizers(obj))
+        return Cause(
+            Code.DELETING, f"It is being deleted{holders and f', and waits for {holders}'}."
+        )
+    if state.evidence and (code := _recognise(state.evidence)):
+        return Cause(code, state.evidence.words)
+    if state.evidence and state.health in (Health.FAILING, Health.DELETING):
+        code = Code.RECONCILE_ERROR if state.evidence.type == "Synced" else Code.UNAVAILABLE
+        return Cause(code, state.evidence.words)
+    return _why_waiting(obj, info, conditions, state)
+
+
+def _recognise(evidence: Condition) -> Code | None:
+    if evidence.reason in _BY_REASON:
+        return _BY_REASON[evidence.reason]
+    # Ready's message may quote another object's error, which that object reports for itself.
+    if evidence.type == "Ready":
+        return None
+    matches = (code for code, pattern in _BY_MESSAGE if pattern.search(evidence.message))
+    return next(matches, _BY_TYPE.get(evidence.type))
+
+
+def _why_waiting(obj: Object, info: KindInfo, conditions: Conditions, state: health.State) -> Cause:
+    if meta.is_create_unfinished(obj):
+        return Cause(Code.CREATE_UNFINISHED, "A create was started, and no result is recorded.")
+    if info.role is Role.CLAIM and info.classic and not _has_class_or_resource(obj):
+        selects = fields.mapping(obj, "spec.classSelector")
+        wanted = "No class that matches its selector" if selects else "No default class"
+        return Cause(Code.NO_CLASS, f"{wanted} has been chosen for it.")
+    if state.evidence:
+        return Cause(Code.WAITING, state.evidence.words)
+    if health.is_behind(obj, conditions):
+        return Cause(Code.NOT_OBSERVED, "Its controller has not yet seen its latest spec.")
+    if state.health is Health.UNKNOWN:
+        return Cause(Code.NO_STATUS, "No controller has reported on it.")
+    return Cause(Code.WAITING, "It is not ready yet.")
+
+
+def _has_class_or_resource(obj: Object) -> bool:
+    return bool(fields.text(obj, "spec.classRef.name") or fields.text(obj, "spec.resourceRef.name"))

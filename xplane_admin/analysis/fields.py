@@ -1,0 +1,49 @@
+"""Reading objects that may hold anything. A field of the wrong type reads as unset."""
+
+from datetime import datetime
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+
+
+def dig(value: object, path: str) -> object:
+    """The value at a dotted path."""
+    for step in path.split("."):
+        if not isinstance(value, dict):
+            return None
+        value = value.get(step)
+    return value
+
+
+def text(value: object, path: str) -> str:
+    found = dig(value, path)
+    return found if isinstance(found, str) else ""
+
+
+def number(value: object, path: str) -> int:
+    found = dig(value, path)
+    return found if type(found) is int else 0
+
+
+def mapping(value: object, path: str) -> Object:
+    found = dig(value, path)
+    return found if isinstance(found, dict) else {}
+
+
+def mappings(value: object, path: str) -> list[Object]:
+    found = dig(value, path)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def time(value: object, path: str) -> datetime | None:
+    """Go's zero time, and others that no time zone can display, read as unset."""
+    found = meta.parse_time(dig(value, path))
+    return found if found and 1970 <= found.year < 9999 else None
+
+
+def shorten(words: str, limit: int) -> str:
+    """Cuts out the middle, because a wrapped error ends with its cause."""
+    if len(words) <= limit:
+        return words
+    half = (limit - 3) // 2
+    return f"{words[:half]} … {words[-half:]}"

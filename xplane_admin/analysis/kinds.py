@@ -1,0 +1,90 @@
+"""All that the analysis knows of a kind. An object's row depends on this and on nothing else."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TypeAlias
+
+from reconcilers.resource.keys import SECRET, Kind, Object
+from xplane_admin.analysis.terms import Generation, Role
+
+GroupKind: TypeAlias = tuple[str, str]
+
+_PAUSABLE_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED, Role.PACKAGE)
+_PAUSABLE_CORE_KINDS = (
+    "CronOperation",
+    "ManagedResourceActivationPolicy",
+    "ManagedResourceDefinition",
+    "WatchOperation",
+)
+
+
+@dataclass(frozen=True)
+class KindInfo:
+    kind: Kind
+    role: Role
+    generation: Generation = Generation.ANY
+    core: bool = False
+    ours: bool = False
+    echoes_reconcile: bool = False
+    provider_configs: tuple[Kind, ...] = ()
+    on_demand: bool = False
+    """Only the objects that something refers to are stored."""
+
+    @property
+    def key(self) -> GroupKind:
+        return self.kind.group, self.kind.kind
+
+    @property
+    def classic(self) -> bool:
+        return self.generation in (Generation.EARLY, Generation.CLASSIC)
+
+    @property
+    def pausable(self) -> bool:
+        if self.role in _PAUSABLE_ROLES:
+            return self.ours or not self.classic
+        return self.core and self.kind.kind in _PAUSABLE_CORE_KINDS
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever an unchanged object might be read differently."""
+        return hashlib.sha256(f"{_code_digest()}{self!r}".encode()).hexdigest()[:16]
+
+    def facts(self) -> Object:
+        return {
+            "generation": self.generation,
+            "echoes_reconcile": self.echoes_reconcile,
+            "pausable": self.pausable,
+        }
+
+
+SECRETS = KindInfo(SECRET, Role.SECRET, on_demand=True)
+
+
+def catalog(classified: Iterable[KindInfo]) -> dict[GroupKind, KindInfo]:
+    """A cluster's kinds, each completed with what only the others can tell."""
+    kinds = sorted(classified, key=lambda info: info.key)
+    configs: dict[str, list[Kind]] = {}
+    for info in kinds:
+        if info.role is Role.PROVIDER_CONFIG:
+            configs.setdefault(info.kind.group, []).append(info.kind)
+    return {info.key: _with_provider_configs(info, configs) for info in [*kinds, SECRETS]}
+
+
+def _with_provider_configs(info: KindInfo, configs: dict[str, list[Kind]]) -> KindInfo:
+    """A reference to a provider's configuration states no group. By convention it is the
+    nearest one that serves the kind: `rds.aws.upbound.io` uses `aws.upbound.io`."""
+    if info.role not in (Role.MANAGED, Role.CLASS):
+        return info
+    labels = info.kind.group.split(".")
+    groups = (".".join(labels[start:]) for start in range(len(labels)))
+    return replace(info, provider_configs=tuple(k for g in groups for k in configs.get(g, [])))
+
+
+@cache
+def _code_digest() -> str:
+    # Unlike a version number, this cannot be forgotten when a rule changes.
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

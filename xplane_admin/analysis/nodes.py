@@ -1,0 +1,90 @@
+"""A piece of one cluster's graph, reduced to what roll-ups read."""
+
+import uuid
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from xplane_admin.analysis.absence import Coverage, why_absent
+from xplane_admin.analysis.edges import Target
+from xplane_admin.analysis.kinds import GroupKind
+from xplane_admin.analysis.summary import Facts
+from xplane_admin.analysis.terms import Absent, EdgeType, Health
+
+
+class Need(NamedTuple):
+    type: str
+    id: uuid.UUID
+    target: Target
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    id: uuid.UUID
+    uid: str
+    namespace: str
+    role: str
+    health: Health
+    facts: Facts
+    needs: list[Need] = field(default_factory=list)
+
+    def needs_of(self, *types: EdgeType) -> Iterator[Need]:
+        return (need for need in self.needs if need.type in types)
+
+    def need(self, type: EdgeType) -> Need | None:
+        return next(self.needs_of(type), None)
+
+
+class Neighbourhood:
+    """Some nodes, together with every node that they need."""
+
+    def __init__(
+        self, nodes: Mapping[uuid.UUID, Node], coverage: Mapping[GroupKind, Coverage]
+    ) -> None:
+        self.nodes = nodes
+        self._coverage = coverage
+        self.parents: dict[uuid.UUID, Node] = {}
+        self.children: dict[uuid.UUID, list[Node]] = {id: [] for id in nodes}
+        for node in nodes.values():
+            for need in node.needs:
+                if (child := nodes.get(need.id)) and _confirms(child, need.type, node):
+                    self.parents[child.id] = node
+                    self.children[node.id].append(child)
+
+    def absent(self, source: Node, need: Need) -> Absent | None:
+        if need.id in self.nodes:
+            return None
+        coverage = self._coverage.get((need.target.group, need.target.kind))
+        return why_absent(need.type, coverage, source_deleting=source.health is Health.DELETING)
+
+    def watches(self, need: Need) -> bool:
+        return (need.target.group, need.target.kind) in self._coverage
+
+    def lacks(self, source: Node, need: Need) -> bool:
+        """Whether the target is known not to exist."""
+        return self.absent(source, need) in (Absent.MISSING, Absent.UNSERVED)
+
+    def tree(self, root: Node) -> Iterator[tuple[int, Node]]:
+        """The node and all that it binds or composes, each with its depth."""
+        level, depth = [root], 0
+        while level:
+            yield from ((depth, node) for node in level)
+            # No node has two parents, so a cycle can only lead back to the root.
+            level = [c for node in level for c in self.children[node.id] if c is not root]
+            depth += 1
+
+    def lineage(self, node: Node) -> Iterator[Node]:
+        """The node, its parent, and so on up."""
+        seen = set()
+        above: Node | None = node
+        while above and above.id not in seen:
+            seen.add(above.id)
+            yield above
+            above = self.parents.get(above.id)
+
+
+def _confirms(child: Node, edge_type: str, parent: Node) -> bool:
+    """Anybody can point at anything. Only the target's own word makes it theirs."""
+    if "claim" in child.facts:
+        return edge_type == EdgeType.BINDS and child.facts["claim"] == str(parent.id)
+    return edge_type == EdgeType.COMPOSES and child.facts.get("controller") == parent.uid

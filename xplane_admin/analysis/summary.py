@@ -1,0 +1,90 @@
+"""Everything that one object says by itself."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import NotRequired, TypedDict
+
+import structlog
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis import conditions, edges, fields, health
+from xplane_admin.analysis.causes import Code
+from xplane_admin.analysis.conditions import Condition
+from xplane_admin.analysis.diagnose import diagnose
+from xplane_admin.analysis.ids import resource_id
+from xplane_admin.analysis.kinds import KindInfo
+from xplane_admin.analysis.redact import redact
+from xplane_admin.analysis.terms import Health, Phase, Role
+
+log = structlog.get_logger(__name__)
+
+MAX_SEARCH_TEXT = 4000
+
+
+class Facts(TypedDict):
+    """What a roll-up needs of an object, besides its health and references."""
+
+    cause: NotRequired[tuple[str, str]]
+    claim: NotRequired[str]
+    controller: NotRequired[str]
+    classic: NotRequired[bool]
+    phase: NotRequired[str]
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: uuid.UUID
+    info: KindInfo
+    object: Object
+    health: Health
+    facts: Facts
+    conditions: list[Condition] = field(default_factory=list)
+    references: list[edges.Reference] = field(default_factory=list)
+
+    def search_text(self) -> str:
+        words = [
+            f"{self.info.kind.kind}/{self.object['metadata']['name']}",
+            fields.text(self.object, "metadata.namespace"),
+            meta.external_name(self.object),
+            *(f"{name}={value}" for name, value in meta.labels(self.object).items()),
+            *(condition.words for condition in self.conditions if not condition.true),
+        ]
+        return "\n".join(filter(None, words)).lower()[:MAX_SEARCH_TEXT]
+
+
+def identify(cluster: str, info: KindInfo, obj: Object) -> uuid.UUID:
+    metadata = obj["metadata"]
+    return resource_id(cluster, *info.key, metadata.get("namespace", ""), metadata["name"])
+
+
+def summarise(cluster: str, info: KindInfo, obj: Object) -> Summary:
+    """Redacts first, so that nothing derived can hold a secret. No object makes this fail."""
+    id = identify(cluster, info, obj)
+    try:
+        return _summarise(id, cluster, info, redact(obj))
+    except Exception:
+        log.exception("cannot analyse an object", kind=info.kind.name, id=str(id))
+        names = ("name", "namespace", "uid", "resourceVersion")
+        metadata = {name: fields.text(obj["metadata"], name) for name in names}
+        bare = {"apiVersion": info.kind.api_version, "kind": info.kind.kind, "metadata": metadata}
+        cause = Code.UNREADABLE, "The mirror could not make sense of this object."
+        return Summary(id, info, bare, Health.UNKNOWN, {"cause": cause})
+
+
+def _summarise(id: uuid.UUID, cluster: str, info: KindInfo, obj: Object) -> Summary:
+    reported = conditions.read(obj)
+    state = health.assess(obj, info, reported)
+    facts: Facts = {}
+    if cause := diagnose(obj, info, reported, state):
+        facts["cause"] = cause.code, cause.message
+    if claim := edges.claim_of(obj, info):
+        facts["claim"] = str(resource_id(cluster, *claim[:4]))
+    if controller := fields.text(meta.controller_of(obj), "uid"):
+        facts["controller"] = controller
+    if info.classic and info.role in (Role.CLAIM, Role.MANAGED):
+        facts["classic"] = True
+        if (phase := fields.text(obj, "status.bindingPhase")) in tuple(Phase):
+            facts["phase"] = phase
+    references = edges.references(obj, info)
+    return Summary(id, info, obj, state.health, facts, list(reported.values()), references)

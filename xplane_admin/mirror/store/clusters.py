@@ -1,0 +1,47 @@
+"""A cluster's own row: who it is, and whether we are in touch with it."""
+
+from typing import NamedTuple
+
+from xplane_admin.mirror.store import db
+
+
+class Identity(NamedTuple):
+    server: str
+    uid: str
+
+
+def take_over(cursor: db.Cursor, name: str, server: str) -> Identity:
+    """Returns whom the name has meant so far. Nothing is fresh until it is listed again."""
+    cursor.execute(
+        """INSERT INTO mirror_cluster (name, server, uid, version, error, not_checked)
+        VALUES (%s, %s, '', '', '', '{}') ON CONFLICT DO NOTHING""",
+        [name, server],
+    )
+    cursor.execute(
+        """UPDATE mirror_resourcekind
+        SET synced = false, synced_at = greatest(synced_at, heartbeat_at)
+        FROM mirror_cluster WHERE name = %s AND cluster_id = name AND synced""",
+        [name],
+    )
+    [row] = cursor.execute("SELECT server, uid FROM mirror_cluster WHERE name = %s", [name])
+    return Identity(*row)
+
+
+def identify(cursor: db.Cursor, name: str, identity: Identity) -> None:
+    cursor.execute(
+        "UPDATE mirror_cluster SET server = %s, uid = %s WHERE name = %s", [*identity, name]
+    )
+
+
+def beat(cursor: db.Cursor, name: str, *, version: str, not_checked: dict[str, str]) -> None:
+    cursor.execute(
+        """UPDATE mirror_cluster SET heartbeat_at = statement_timestamp(), error = '', version = %s,
+            not_checked = %s
+        WHERE name = %s""",
+        [version, db.as_json(not_checked), name],
+    )
+
+
+def fail(cursor: db.Cursor, name: str, error: str) -> None:
+    """Everything in the cluster reads as stale until the next heartbeat."""
+    cursor.execute("UPDATE mirror_cluster SET error = %s WHERE name = %s", [error, name])

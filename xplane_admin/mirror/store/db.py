@@ -1,0 +1,54 @@
+"""The writer's connection."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import orjson
+import psycopg
+from django.db import connection
+
+Connection: TypeAlias = psycopg.Connection[Any]
+Cursor: TypeAlias = psycopg.Cursor[Any]
+
+_NETWORK = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 3,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 20_000,
+}
+_SESSION = {
+    # A writer that freezes or is cut off loses its session, and so its lock, to a standby.
+    "idle_session_timeout": "20s",
+    "idle_in_transaction_session_timeout": "60s",
+    "statement_timeout": "0",
+    # Compiling costs more than any of these statements takes.
+    "jit": "off",
+}
+
+
+def connect() -> Connection:
+    """A connection of our own. Django's would be pooled or reopened, and the lock lost unseen."""
+    parameters = {**_NETWORK, **connection.get_connection_params()}
+    parameters.update(cursor_factory=psycopg.Cursor, application_name="xplane-admin mirror")
+    opened = psycopg.connect(**parameters, autocommit=True)
+    opened.execute(
+        "SELECT set_config(key, value, false) FROM json_each_text(%s)", [as_json(_SESSION)]
+    )
+    return opened
+
+
+def try_lock(opened: Connection, cluster: str) -> bool:
+    """Takes the right to write a cluster's rows, for as long as the connection lasts."""
+    query = "SELECT pg_try_advisory_lock(hashtextextended(%s, 0))"
+    return opened.execute(query, [f"xplane-admin mirror {cluster}"]).fetchone() == (True,)
+
+
+def copy(cursor: Cursor, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
+    with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as stream:
+        for row in rows:
+            stream.write_row(row)
+
+
+def as_json(value: object) -> str:
+    return orjson.dumps(value).decode()

@@ -1,0 +1,88 @@
+"""A cluster's kinds, and how fresh each is."""
+
+import uuid
+from collections.abc import Collection
+from typing import NamedTuple
+
+from xplane_admin.analysis.absence import Coverage
+from xplane_admin.analysis.kinds import GroupKind, KindInfo
+from xplane_admin.mirror.news import Freshness
+from xplane_admin.mirror.store import db
+
+
+class Stored(NamedTuple):
+    id: int
+    coverage: Coverage
+
+
+def load(cursor: db.Cursor, cluster: str) -> dict[GroupKind, Stored]:
+    # A restart alone does not undo a complete list, or every missing target would flicker.
+    cursor.execute(
+        """SELECT "group", kind, id, synced_at IS NOT NULL AND error = '', forbidden
+        FROM mirror_resourcekind WHERE cluster_id = %s""",
+        [cluster],
+    )
+    return {(group, kind): Stored(id, Coverage(*rest)) for group, kind, id, *rest in cursor}
+
+
+def save(cursor: db.Cursor, cluster: str, infos: Collection[KindInfo]) -> dict[GroupKind, int]:
+    """Each reads as stale until it has been listed. Returns their ids."""
+    rows = [
+        {
+            "group": info.kind.group,
+            "kind": info.kind.kind,
+            "version": info.kind.version,
+            "plural": info.kind.plural,
+            "namespaced": info.kind.namespaced,
+            "role": info.role,
+            "ours": info.ours,
+            "facts": info.facts(),
+        }
+        for info in infos
+    ]
+    cursor.execute(
+        """INSERT INTO mirror_resourcekind (cluster_id, "group", kind, version, plural, namespaced,
+            role, ours, facts, synced, error, forbidden)
+        SELECT %s, "group", kind, version, plural, namespaced, role, ours, facts, false, '', false
+        FROM json_populate_recordset(NULL::mirror_resourcekind, %s)
+        ON CONFLICT (cluster_id, "group", kind) DO UPDATE SET version = excluded.version,
+            plural = excluded.plural, namespaced = excluded.namespaced, role = excluded.role,
+            ours = excluded.ours, facts = excluded.facts, synced = false
+        RETURNING "group", kind, id""",
+        [cluster, db.as_json(rows)],
+    )
+    return {(group, kind): id for group, kind, id in cursor}
+
+
+def mark(cursor: db.Cursor, kind_id: int, news: Freshness) -> None:
+    cursor.execute(
+        """UPDATE mirror_resourcekind SET synced = %(ok)s, error = %(error)s, forbidden = %(no)s,
+            synced_at = CASE WHEN synced OR %(ok)s THEN now() ELSE synced_at END
+        WHERE id = %(id)s""",
+        {"id": kind_id, "ok": not news.error, "error": news.error, "no": news.forbidden},
+    )
+
+
+def members(cursor: db.Cursor, kind_ids: list[int]) -> set[uuid.UUID]:
+    cursor.execute("SELECT id FROM mirror_resource WHERE resource_kind_id = ANY(%s)", [kind_ids])
+    return {id for (id,) in cursor}
+
+
+def delete(cursor: db.Cursor, kind_ids: list[int]) -> None:
+    cursor.execute("DELETE FROM mirror_resourcekind WHERE id = ANY(%s)", [kind_ids])
+
+
+def with_absent_targets(
+    cursor: db.Cursor, cluster: str, keys: Collection[GroupKind]
+) -> set[uuid.UUID]:
+    """The rows that refer to an object of these kinds which the mirror does not hold."""
+    if not keys:
+        return set()
+    cursor.execute(
+        """SELECT source_id FROM unnest(%s::text[], %s::text[]) given ("group", kind)
+        JOIN mirror_edge ON (target_group, target_kind) = (given."group", given.kind)
+        WHERE (SELECT id FROM mirror_resource WHERE id = target_id) IS NULL
+            AND (SELECT cluster_id FROM mirror_resource WHERE id = source_id) = %s""",
+        [[group for group, _ in keys], [kind for _, kind in keys], cluster],
+    )
+    return {id for (id,) in cursor}

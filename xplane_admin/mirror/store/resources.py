@@ -1,0 +1,134 @@
+"""Rows and their edges."""
+
+import uuid
+from collections.abc import Collection, Mapping
+
+from reconcilers.kube.watch import Seen
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.ids import resource_id
+from xplane_admin.analysis.kinds import GroupKind, KindInfo
+from xplane_admin.analysis.summary import Summary
+from xplane_admin.mirror.store import db
+
+_COLUMNS = (
+    'id, cluster_id, resource_kind_id, api_version, "group", kind, namespace, name, uid, '
+    "resource_version, role, external_name, labels, conditions, health, facts, analysis, "
+    "search_text, object, created_at"
+)
+_EDGE_COLUMNS = (
+    "source_id, type, target_id, target_group, target_kind, target_namespace, target_name, "
+    "target_uid"
+)
+
+_STAGE = f"""
+    CREATE TEMPORARY TABLE IF NOT EXISTS incoming AS SELECT {_COLUMNS} FROM mirror_resource LIMIT 0;
+    TRUNCATE incoming
+"""
+# The last SELECT sees the table as it was before the INSERT.
+_UPSERT = f"""
+    WITH written AS (
+        INSERT INTO mirror_resource AS old ({_COLUMNS}, tree_health, owner_namespace)
+        SELECT {_COLUMNS}, health, namespace FROM incoming
+        ON CONFLICT (id) DO UPDATE SET mirrored_at = DEFAULT,
+            {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS.split(", ")[2:])}
+        WHERE (old.uid, old.resource_version, old.analysis)
+            <> (excluded.uid, excluded.resource_version, excluded.analysis)
+    )
+    SELECT id FROM incoming new WHERE (
+        SELECT (old.uid, old.health, old.facts, old.analysis)
+            = (new.uid, new.health, new.facts, new.analysis)
+        FROM mirror_resource old WHERE old.id = new.id
+    ) IS NOT TRUE
+"""
+
+
+def known(cursor: db.Cursor, kind_id: int, info: KindInfo) -> dict[Key, Seen]:
+    """What a watch need not deliver again. A row that was read differently has no version."""
+    cursor.execute(
+        "SELECT namespace, name, uid, CASE WHEN analysis = %s THEN resource_version ELSE '' END"
+        " FROM mirror_resource WHERE resource_kind_id = %s",
+        ["" if info.on_demand else info.digest, kind_id],
+    )
+    return {Key(namespace, name): Seen(uid, version) for namespace, name, uid, version in cursor}
+
+
+def upsert(
+    cursor: db.Cursor,
+    cluster: str,
+    kind_ids: Mapping[GroupKind, int],
+    summaries: Collection[Summary],
+) -> set[uuid.UUID]:
+    """Returns the rows that changed in a way that roll-ups could notice."""
+    if not summaries:
+        return set()
+    cursor.execute(_STAGE)
+    rows = (_row(cluster, kind_ids[summary.info.key], summary) for summary in summaries)
+    db.copy(cursor, "incoming", _COLUMNS, rows)
+    return {id for (id,) in cursor.execute(_UPSERT)}
+
+
+def delete(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]:
+    if not ids:
+        return set()
+    cursor.execute("DELETE FROM mirror_resource WHERE id = ANY(%s) RETURNING id", [list(ids)])
+    return {id for (id,) in cursor}
+
+
+def replace_edges(
+    cursor: db.Cursor, cluster: str, summaries: Collection[Summary], gone: Collection[uuid.UUID]
+) -> list[tuple[uuid.UUID, uuid.UUID]]:
+    """Writes only the differences, and returns the source and target of each."""
+    sources = [*(summary.id for summary in summaries), *gone]
+    if not sources:
+        return []
+    wanted = {
+        (summary.id, type.value, resource_id(cluster, *target[:4]), *target)
+        for summary in summaries
+        for type, target in summary.references
+    }
+    cursor.execute(
+        f"SELECT id, {_EDGE_COLUMNS} FROM mirror_edge WHERE source_id = ANY(%s)", [sources]
+    )
+    stored = {row[1:]: row[0] for row in cursor}
+    if removed := stored.keys() - wanted:
+        cursor.execute("DELETE FROM mirror_edge WHERE id = ANY(%s)", [[stored[e] for e in removed]])
+    if added := wanted - stored.keys():
+        db.copy(cursor, "mirror_edge", _EDGE_COLUMNS, added)
+    return [(edge[0], edge[2]) for edge in removed | added]
+
+
+def referred_to(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]:
+    if not ids:
+        return set()
+    cursor.execute(
+        "SELECT given FROM unnest(%s::uuid[]) given,"
+        " LATERAL (SELECT FROM mirror_edge WHERE target_id = given LIMIT 1) edge",
+        [list(ids)],
+    )
+    return {id for (id,) in cursor}
+
+
+def _row(cluster: str, kind_id: int, summary: Summary) -> tuple[object, ...]:
+    obj, info = summary.object, summary.info
+    return (
+        summary.id,
+        cluster,
+        kind_id,
+        info.kind.api_version,
+        *info.key,
+        *Key.of(obj),
+        fields.text(obj, "metadata.uid"),
+        fields.text(obj, "metadata.resourceVersion"),
+        info.role.value,
+        meta.external_name(obj),
+        db.as_json(meta.labels(obj)),
+        db.as_json([condition.as_json() for condition in summary.conditions]),
+        summary.health.value,
+        db.as_json(summary.facts),
+        info.digest,
+        summary.search_text(),
+        db.as_json(obj),
+        fields.time(obj, "metadata.creationTimestamp"),
+    )
