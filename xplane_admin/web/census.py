@@ -1,0 +1,106 @@
+"""How many resources there are, and how much of that can be believed."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import Count
+
+from xplane_admin.access import visibility
+from xplane_admin.access.visibility import Visitor
+from xplane_admin.analysis.terms import Health
+from xplane_admin.mirror.models import Cluster, ResourceKind
+
+
+@dataclass(frozen=True)
+class Coverage:
+    clusters: list[Cluster]
+    stale_kinds: list[ResourceKind]
+
+    @classmethod
+    def read(cls, user: Visitor) -> "Coverage":
+        kinds = visibility.kinds(user).with_staleness().filter(stale=True).defer("facts")
+        return cls(
+            clusters=list(visibility.clusters(user).with_staleness().order_by("name")),
+            stale_kinds=list(kinds.order_by("-error", "cluster", "group", "kind")),
+        )
+
+    @property
+    def stale_clusters(self) -> list[Cluster]:
+        return [cluster for cluster in self.clusters if cluster.stale]
+
+    @property
+    def lagging_kinds(self) -> list[ResourceKind]:
+        """Stale kinds, other than those that are stale because their whole cluster is."""
+        fresh = {cluster.name for cluster in self.clusters if not cluster.stale}
+        return [kind for kind in self.stale_kinds if kind.cluster_id in fresh]
+
+    @property
+    def partial_clusters(self) -> set[str]:
+        return {kind.cluster_id for kind in self.lagging_kinds}
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.clusters) and not self.stale_clusters and not self.stale_kinds
+
+    def covers(self, role: str | None) -> bool:
+        """Whether having no row of a role proves that the clusters have no such object."""
+        gap = any(role in (None, kind.role) for kind in self.stale_kinds)
+        return bool(self.clusters) and not self.stale_clusters and not gap
+
+
+class Share(NamedTuple):
+    health: Health
+    number: int
+    start: float  # in percent, as is the width
+    width: float
+
+
+@dataclass(frozen=True)
+class Tally:
+    healths: Counter[str]
+    stale: bool
+
+    @property
+    def total(self) -> int:
+        return self.healths.total()
+
+    @property
+    def failing(self) -> int:
+        return self.healths[Health.FAILING]
+
+    @property
+    def shares(self) -> list[Share]:
+        shares, start = [], 0.0
+        for health in Health:
+            if number := self.healths[health]:
+                width = 100 * number / self.total
+                shares.append(Share(health, number, round(start, 2), round(width, 2)))
+                start += width
+        return shares
+
+
+class Census:
+    """Every count on a page, from one query."""
+
+    def __init__(self, user: Visitor) -> None:
+        self.coverage = Coverage.read(user)
+        columns = ("role", "tree_health", "resource_kind", "kind")
+        groups = visibility.resources(user).order_by().values(*columns)
+        self._groups = list(groups.annotate(number=Count("*")))
+
+    def tally(self, role: str | None) -> Tally:
+        healths: Counter[str] = Counter()
+        for group in self._groups:
+            if role in (None, group["role"]):
+                healths[group["tree_health"]] += group["number"]
+        return Tally(healths, stale=not self.coverage.covers(role))
+
+    def kind_names(self, role: str | None) -> list[str]:
+        return sorted({group["kind"] for group in self._groups if role in (None, group["role"])})
+
+    def by_kind(self) -> Counter[int]:
+        numbers: Counter[int] = Counter()
+        for group in self._groups:
+            numbers[group["resource_kind"]] += group["number"]
+        return numbers

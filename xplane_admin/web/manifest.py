@@ -1,0 +1,48 @@
+"""An object as `kubectl get -o yaml` prints it, and the command that describes it."""
+
+import functools
+import shlex
+from typing import Any
+
+import orjson
+import pygments
+import yaml
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import YamlLexer
+
+from xplane_admin.mirror.models import Resource
+
+# Highlighting makes several elements a line, which a browser is slow to compare on each refresh.
+HIGHLIGHT_LIMIT = 100_000
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        style = "|" if "\n" in data else None
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style=style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
+def highlighted(body: dict[str, Any]) -> SafeString:
+    """HTML whose text is the object's YAML, with keys sorted as kubectl sorts them."""
+    return _highlighted(orjson.dumps(body))
+
+
+@functools.lru_cache(maxsize=64)
+def _highlighted(body: bytes) -> SafeString:
+    text = yaml.dump(orjson.loads(body), Dumper=_Dumper, allow_unicode=True, width=1 << 30)
+    if len(text) > HIGHLIGHT_LIMIT:
+        return escape(text)
+    return mark_safe(pygments.highlight(text, YamlLexer(stripnl=False), HtmlFormatter(nowrap=True)))
+
+
+def kubectl(resource: Resource) -> str:
+    kind = resource.resource_kind
+    plural = f"{kind.plural}.{kind.group}" if kind.group else kind.plural
+    place = ["-n", resource.namespace] if resource.namespace else []
+    context = ["--context", resource.cluster_id]
+    return shlex.join(["kubectl", "describe", f"{plural}/{resource.name}", *place, *context])

@@ -1,0 +1,105 @@
+"""Resources as pages show them, with the resources that they refer to at hand."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from xplane_admin.analysis.terms import Health, Role
+from xplane_admin.mirror.models import Resource, ResourceQuerySet
+
+BULKY = ("object", "search_text", "facts")
+"""The columns that a list leaves in the database."""
+
+_DEFAULT_CLASS = "resourceclass.crossplane.io/is-default-class"
+_BINDING_ENDS = ("claim", "class", "resource")
+
+
+class Condition(NamedTuple):
+    type: str
+    status: str
+    reason: str
+    message: str
+    since: str
+    tone: str
+
+
+class End(NamedTuple):
+    """One end of a binding. It may be named and yet not be in the mirror."""
+
+    title: str
+    icon: str
+    named: bool
+    resource: Resource | None
+
+
+@dataclass(frozen=True)
+class Row:
+    resource: Resource
+    related: Mapping[str, Resource]
+
+    @property
+    def culprit(self) -> Resource | None:
+        """Where the cause lies, if that is another resource."""
+        culprit = self.related.get(_dig(self.resource.cause, "resource"))
+        return None if culprit == self.resource else culprit
+
+    @property
+    def bound(self) -> dict[str, Resource | None]:
+        """The ends that the binding names. One that is not in the mirror is None."""
+        ids = {end: _dig(self.resource.binding, end) for end in _BINDING_ENDS}
+        return {end: self.related.get(id) for end, id in ids.items() if id}
+
+    @property
+    def chain(self) -> list[End]:
+        bound = self.bound
+        ends = [("claim", Role.CLAIM), ("class", Role.CLASS), ("resource", Role.MANAGED)]
+        return [
+            End(end.capitalize(), icon, end in bound, bound.get(end))
+            for end, icon in ends
+            if end in bound or end != "class"  # only classic claims have one
+        ]
+
+    @property
+    def conditions(self) -> dict[str, Condition]:
+        return {one["type"]: self._condition(one) for one in self.resource.conditions}
+
+    @property
+    def is_default_class(self) -> bool:
+        return _dig(self.resource.object, "metadata", "annotations", _DEFAULT_CLASS) == "true"
+
+    def _condition(self, condition: dict[str, Any]) -> Condition:
+        status = condition.get("status") or "Unknown"
+        return Condition(
+            condition["type"],
+            status,
+            condition.get("reason") or "",
+            condition.get("message") or "",
+            condition.get("lastTransitionTime") or "",
+            self._tone(condition["type"], status),
+        )
+
+    def _tone(self, type: str, status: str) -> Health:
+        # Whether True is good news is known only for the two conditions that all kinds share.
+        if self.resource.stale or type not in ("Ready", "Synced"):
+            return Health.NONE
+        if status == "True":
+            return Health.HEALTHY
+        if status == "False" and self.resource.health != Health.HEALTHY:
+            return Health(self.resource.health)
+        return Health.UNKNOWN
+
+
+def with_related(resources: Iterable[Resource], visible: ResourceQuerySet) -> list[Row]:
+    """Costs one query, however many resources there are."""
+    resources = list(resources)
+    ids = {_dig(resource.cause, "resource") for resource in resources}
+    ids |= {_dig(resource.binding, end) for resource in resources for end in _BINDING_ENDS}
+    related = visible.filter(id__in=ids - {""}).defer(*BULKY)
+    by_id = {str(resource.id): resource for resource in related}
+    return [Row(resource, by_id) for resource in resources]
+
+
+def _dig(value: Any, *path: str) -> str:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""

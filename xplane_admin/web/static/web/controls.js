@@ -1,0 +1,49 @@
+// Keys, menus and copy buttons. Listeners are on the document, so they outlive every refresh.
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll("details[data-menu][open]")) {
+    if (menu === except) continue;
+    if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+    menu.open = false;
+  }
+}
+
+async function copy(button) {
+  const source = button.closest("[data-copyable]").querySelector("pre");
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+  } catch {
+    // Browsers give no clipboard to a page served over plain HTTP. Leave the text ready to copy.
+    getSelection().selectAllChildren(source);
+    return;
+  }
+  button.dataset.copied = "";
+  setTimeout(() => delete button.dataset.copied, 1500);
+}
+
+document.addEventListener("click", ({ target }) => {
+  closeMenus(target.closest("summary")?.parentElement);
+  const button = target.closest(".copy");
+  if (button) copy(button);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") closeMenus();
+  const typing = event.target.matches("input, select, textarea");
+  if (event.key === "/" && !typing && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    document.getElementById("search").focus();
+  }
+});
+
+// A graph may be larger than its pane. Start at the resource that the page is about.
+const here = document.querySelector(".graph .here");
+if (here) {
+  const pane = here.closest(".canvas");
+  const node = here.getBoundingClientRect();
+  const view = pane.getBoundingClientRect();
+  pane.scrollBy(
+    node.x - view.x - (view.width - node.width) / 2,
+    node.y - view.y - (view.height - node.height) / 2,
+  );
+}

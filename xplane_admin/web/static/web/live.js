@@ -1,0 +1,136 @@
+// Keeps the page current. It asks for its own URL again and morphs the answer into place, so
+// nodes that did not change are not touched and keep their scroll, focus and selection.
+// While the page is not current, <html data-link> says why, and the stylesheet shows it.
+
+const POLL_MS = 1000;
+const PATIENCE_MS = 8000;
+const TYPING_MS = 150;
+
+const root = document.documentElement;
+let version = null;
+let timer = null;
+let inFlight = null;
+
+function setLink(state) {
+  if ((root.dataset.link ?? null) === state) return;
+  if (state) root.dataset.link = state;
+  else delete root.dataset.link;
+}
+
+function refreshIn(delay) {
+  clearTimeout(timer);
+  inFlight?.abort();
+  inFlight = null;
+  if (!document.hidden) timer = setTimeout(refresh, delay);
+}
+
+async function refresh() {
+  const request = (inFlight = new AbortController());
+  const deadline = setTimeout(() => request.abort(), PATIENCE_MS);
+  const started = performance.now();
+  try {
+    const response = await fetch(location.href, {
+      headers: { "X-Live": "1", ...(version && { "If-None-Match": version }) },
+      cache: "no-store",
+      redirect: "manual",
+      signal: request.signal,
+    });
+    setLink(await apply(response));
+  } catch {
+    if (inFlight === request) setLink("lost");
+  }
+  clearTimeout(deadline);
+  // A server that is slow to answer is asked less often.
+  if (inFlight === request) refreshIn(Math.max(POLL_MS, performance.now() - started));
+}
+
+async function apply(response) {
+  if (response.type === "opaqueredirect") return "signed-out";
+  if (response.status === 204) return "gone";
+  if (response.status === 304) return null;
+  // Only our own pages carry the header: a proxy's error or sign-in page must not be morphed in.
+  if (!response.ok || !response.headers.has("X-Live")) return "lost";
+  const text = await response.text();
+  const target = document.getElementById("app");
+  await htmx.swap({ text, target, sourceElement: target, select: "#app", swap: "outerMorph" });
+  version = response.headers.get("ETag");
+  showAges();
+  return null;
+}
+
+// The server sends instants and never ages, so that time passing does not change a page.
+function age(seconds) {
+  if (seconds < 60) return `${Math.max(0, Math.floor(seconds))}s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m`;
+  if (seconds < 48 * 3600) return `${Math.floor(seconds / 3600)}h`;
+  return `${Math.floor(seconds / 86400)}d`;
+}
+
+function showAges() {
+  const selection = getSelection();
+  for (const time of document.querySelectorAll("time[data-suffix]")) {
+    const text = age((Date.now() - Date.parse(time.dateTime)) / 1000) + time.dataset.suffix;
+    const selected = !selection.isCollapsed && selection.containsNode(time, true);
+    if (time.textContent !== text && !selected) time.firstChild.nodeValue = text;
+  }
+}
+
+// Filters live in the URL, so filtering is a change of URL followed by a refresh.
+function filter(form) {
+  const url = new URL(location.href);
+  url.searchParams.delete("page");
+  for (const [name, value] of new FormData(form)) {
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+  }
+  history.replaceState(null, "", url);
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (!target.form?.matches("[data-filters]")) return;
+  filter(target.form);
+  refreshIn(TYPING_MS);
+});
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.matches("[data-filters]")) {
+    event.preventDefault();
+    filter(form);
+    refreshIn(0);
+  } else if (form.matches("[data-in-place]")) {
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    await post(form, event.submitter);
+    form.ariaBusy = null;
+    refreshIn(0);
+  }
+});
+
+async function post(form, button) {
+  const failure = document.getElementById("post-failure");
+  failure.hidden = true;
+  let problem = "The server did not answer, so the request may not have been made.";
+  try {
+    const response = await fetch(form.action, {
+      method: "POST",
+      body: new URLSearchParams(new FormData(form, button)),
+      headers: { "X-Live": "1" },
+      redirect: "manual",
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    if (response.ok) return;
+    const explained = response.headers.get("Content-Type")?.startsWith("text/plain");
+    problem = explained ? await response.text() : "The request failed. Reload the page and try again.";
+  } catch {
+    // Reported below.
+  }
+  failure.querySelector("p").textContent = problem;
+  failure.hidden = false;
+}
+
+document.addEventListener("visibilitychange", () => refreshIn(0));
+setInterval(() => document.hidden || showAges(), 1000);
+showAges();
+refreshIn(POLL_MS);

@@ -1,0 +1,67 @@
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from xplane_admin.access import visibility
+from xplane_admin.access.visibility import Visitor
+from xplane_admin.actions import reconcile, service
+from xplane_admin.analysis.terms import Role
+from xplane_admin.mirror import graph
+from xplane_admin.mirror.models import ConditionChange, Resource
+from xplane_admin.web import listings, manifest, pages, picture, rows
+from xplane_admin.web.pages import Page
+
+RECENT = 50
+"""How many events, and how many changes of condition, a page shows."""
+
+
+@require_safe
+def resource(request: HttpRequest, id: UUID) -> HttpResponse:
+    page = Page(request)
+    found = page.visible.select_related("resource_kind").filter(id=id).first()
+    if found is None:
+        return _gone(request, page, id)
+    listing = listings.home_of(found.role)
+    around = graph.around(found, page.visible)
+    events = visibility.events(request.user).filter(
+        resource_id=id, resource_uid__in=(found.uid, "")
+    )
+    context = {
+        "resource": found,
+        "row": rows.with_related([found], page.visible)[0],
+        "listing": listing,
+        "picture": picture.draw(around, found),
+        "events": list(events.order_by("-last_seen", "id")[:RECENT]),
+        "history": _history(request.user, id),
+        "recent": RECENT,
+        "yaml": manifest.highlighted(found.object),
+        "command": manifest.kubectl(found),
+        **_reconciling(request.user, found),
+    }
+    return page.render("web/resource.html", context, section=listing.slug)
+
+
+def _history(user: Visitor, id: UUID) -> list[ConditionChange]:
+    return list(visibility.history(user).filter(resource_id=id).order_by("-at", "-id")[:RECENT])
+
+
+def _reconciling(user: Visitor, resource: Resource) -> dict[str, Any]:
+    actions = service.actions(user).filter(
+        targets__resource_id=resource.id, targets__uid=resource.uid
+    )
+    return {
+        "refusal": reconcile.why_not(resource.role) or service.refusal(user, resource),
+        "has_tree": resource.role in (Role.CLAIM, Role.COMPOSITE),
+        "action": actions.first(),
+    }
+
+
+def _gone(request: HttpRequest, page: Page, id: UUID) -> HttpResponse:
+    if pages.is_live(request):
+        # The open page keeps what it last showed, and says that the object has gone.
+        return HttpResponse(status=HTTPStatus.NO_CONTENT)
+    context = {"history": _history(request.user, id), "recent": RECENT}
+    return page.render("web/gone.html", context, section="", status=HTTPStatus.NOT_FOUND)
