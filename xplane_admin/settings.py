@@ -71,6 +71,8 @@ def _database(url: str) -> dict[str, Any]:
 
 # Clusters. KUBECONFIG itself is read where the clients are made.
 XPLANE_CONTEXTS: list[str] = _names("XPLANE_CONTEXTS")
+XPLANE_CONFIRM_SERVERS: list[str] = _names("XPLANE_CONFIRM_SERVERS")
+XPLANE_EVENT_RETENTION_DAYS: int = _number("XPLANE_EVENT_RETENTION_DAYS", 7, most=36500)
 XPLANE_ALLOW_ACTIONS: bool = _switch("XPLANE_ALLOW_ACTIONS")
 XPLANE_ACTION_SLOTS: int = _number("XPLANE_ACTION_SLOTS", 2)
 
@@ -157,15 +159,16 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["xplane_admin.api.auth.HasAccess"],
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
-    "ENUM_NAME_OVERRIDES": {"Health": "xplane_admin.analysis.terms.Health"},
+    "ENUM_NAME_OVERRIDES": {
+        "Health": "xplane_admin.analysis.terms.Health",
+        "EdgeType": "xplane_admin.analysis.terms.EdgeType",
+    },
 }
 
 INSTALLED_APPS = [
     "xplane_admin",
     "xplane_admin.web",
+    "xplane_admin.api",
     "xplane_admin.actions",
     "xplane_admin.access",
     "xplane_admin.mirror",
@@ -189,7 +192,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "xplane_admin.access.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
+    "xplane_admin.api.errors.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -59,6 +59,7 @@ class ActionTarget(models.Model):
     position = models.PositiveIntegerField()
     resource_id = models.UUIDField(db_index=True)
     cluster = models.TextField()
+    server = models.TextField(help_text="Where the cluster was when the action was planned.")
     group = models.TextField(blank=True)
     version = models.TextField()
     kind = models.TextField()

@@ -38,8 +38,9 @@ def advance(seconds: float) -> None:
     running: dict[Future[Step], ActionTarget] = {}
     _close_finished_actions()
     with ThreadPoolExecutor(_THREADS, thread_name_prefix="action") as threads:
-        while running or (time.monotonic() < deadline and _pending().exists()):
-            if time.monotonic() < deadline:
+        has_time = True
+        while running or (has_time and _pending().exists()):
+            if has_time:
                 busy = Counter(target.cluster for target in running.values())
                 for target, now in _take(busy):
                     running[threads.submit(_step, target, now)] = target
@@ -47,6 +48,7 @@ def advance(seconds: float) -> None:
                 time.sleep(_POLL)
             for future in wait(running, _POLL, FIRST_COMPLETED).done:
                 _save(running.pop(future), future.result())
+            has_time = time.monotonic() < deadline
 
 
 def _pending() -> QuerySet[ActionTarget]:
@@ -89,6 +91,8 @@ def _step(target: ActionTarget, now: datetime) -> Step:
     unfinished = Outcome.UNCONFIRMED if target.sent_at else Outcome.FAILED
     try:
         client = clusters.client(target.cluster).within(STEP_SECONDS)
+        if client.server != target.server:
+            raise ConfigError(f"{target.cluster} is {client.server} here, not {target.server}")
         return _VERBS[target.action.verb](client, target, now)
     except ConfigError as error:
         return Step(unfinished, f"The worker cannot use the cluster: {error}")

@@ -63,12 +63,15 @@ def plan(user: Visitor, verb: Verb, resource: Resource, *, tree: bool = False) -
     """Works out the targets and stores nothing. Raises `RefusedError`."""
     if refused := refusal(user, resource):
         raise refused
-    rows = list(graph.tree(resource, visibility.resources(user))) if tree else [resource]
+    visible = visibility.resources(user).defer("object")
+    rows = graph.tree(resource, visible) if tree else [resource]
     if len(rows) > MAX_TARGETS:
         raise RefusedError(
             "too_many_targets", f"An action takes {MAX_TARGETS} objects at most, not {len(rows)}."
         )
-    kinds = ResourceKind.objects.in_bulk({row.resource_kind_id for row in rows})
+    kinds = ResourceKind.objects.select_related("cluster").in_bulk(
+        {row.resource_kind_id for row in rows}
+    )
     paused = set(
         Resource.objects.filter(
             id__in=[row.id for row in rows],
@@ -120,6 +123,7 @@ def _target(row: Resource, kind: ResourceKind, position: int) -> ActionTarget:
         position=position,
         resource_id=row.id,
         cluster=row.cluster_id,
+        server=kind.cluster.server,
         group=row.group,
         version=kind.version,
         kind=row.kind,

@@ -1,4 +1,4 @@
-"""The one Celery task behind all actions. A message carries nothing, so losing one loses nothing."""
+"""The one Celery task behind all actions. Its messages are empty, so any may be lost."""
 
 import structlog
 from celery import current_app, shared_task

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import DisallowedHost, SuspiciousOperation
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.middleware import common
 from django.views import defaults
 from rest_framework import exceptions, views
 from rest_framework.response import Response
@@ -24,6 +25,12 @@ class LengthRequiredError(exceptions.APIException):
 class TooLargeError(exceptions.APIException):
     status_code = 413
     default_code = "too_large"
+
+
+class CommonMiddleware(common.CommonMiddleware):
+    def should_redirect_with_slash(self, request: HttpRequest) -> bool:
+        # Clients follow a 301 with a GET, and curl without -L takes it for success.
+        return request.method in ("GET", "HEAD") and super().should_redirect_with_slash(request)
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -57,7 +64,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if _is_api(request):
-        return _plain(request, 404, "not_found", "No such route. /api/v1/docs/ lists them all.")
+        detail = "No such route. Routes end in a slash, and /api/v1/docs/ lists them all."
+        return _plain(request, 404, "not_found", detail)
     return defaults.page_not_found(request, exception)
 
 

@@ -1,1 +1,37 @@
-from drf_spectacular.openapi import AutoSchema as Schema
+"""What the OpenAPI generator cannot work out alone."""
+
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiResponse
+from rest_framework import serializers
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField(help_text="A fixed word, for programs.")
+    detail = serializers.CharField(help_text="What went wrong, for people.")
+
+    def get_fields(self) -> dict[str, Any]:
+        # As a class attribute, this name would hide the serializer's own.
+        messages = serializers.ListField(child=serializers.CharField())
+        by_name = serializers.DictField(child=messages, help_text="Messages by parameter.")
+        return {**super().get_fields(), "fields": by_name}
+
+
+class Schema(AutoSchema):
+    def _get_response_bodies(self, direction: Any = "response") -> Any:
+        error = OpenApiResponse(ErrorSerializer, "An error.")
+        # The status code keeps the generator from wrapping a list's errors in a page.
+        body = self._get_response_for_code(error, "400", direction=direction)  # type: ignore[no-untyped-call]
+        return {**super()._get_response_bodies(direction), "4XX": body, "5XX": body}
+
+
+class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = "xplane_admin.api.auth.BearerAuthentication"
+    name = "token"
+    priority = 1
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        about = "From `xplane-admin token create USER`."
+        return {"type": "http", "scheme": "bearer", "description": about}

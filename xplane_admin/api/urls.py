@@ -1,1 +1,22 @@
-urlpatterns = []
+from django.urls import include, path
+from rest_framework.routers import SimpleRouter
+
+from xplane_admin.api import docs, views
+
+app_name = "api"
+
+router = SimpleRouter(use_regex_path=False)
+router.register("resources", views.Resources, "resource")
+router.register("claims", views.Claims, "claim")
+router.register("classes", views.Classes, "class")
+router.register("managed", views.Managed, "managed")
+router.register("composites", views.Composites, "composite")
+router.register("actions", views.Actions, "action")
+router.register("kinds", views.Kinds, "kind")
+router.register("clusters", views.Clusters, "cluster")
+
+urlpatterns = [
+    path("v1/", include(router.urls)),
+    path("v1/schema/", docs.SchemaView.as_view(), name="schema"),
+    path("v1/docs/", docs.DocsView.as_view(), name="docs"),
+]

@@ -10,7 +10,7 @@ from django.db.models import Case, F, Q, QuerySet, When
 
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror import selectors
-from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models import Cluster, Resource
 
 MAX_LENGTH = 1000
 BLANK = "-"
@@ -54,6 +54,15 @@ class _ListField(forms.CharField):
         return values
 
 
+class _ClustersField(_ListField):
+    def clean(self, value: Any) -> list[str]:
+        names = super().clean(value)
+        known = Cluster.objects.filter(name__in=names).values_list("name", flat=True)
+        if unknown := sorted(set(names) - set(known)):
+            raise ValidationError(f"there is no cluster named {unknown[0]!r}")
+        return names
+
+
 class _SelectorField(forms.CharField):
     widget = _Repeatable
 
@@ -67,7 +76,7 @@ class _SelectorField(forms.CharField):
 class AnyOf(django_filters.CharFilter):  # type: ignore[misc]
     """Matches any of several exact values, given with commas or by repeating the parameter."""
 
-    field_class = _ListField
+    field_class: type[_ListField] = _ListField
 
     def __init__(self, *, allowed: Iterable[str] = (), **kwargs: Any) -> None:
         allowed = list(allowed)
@@ -77,6 +86,12 @@ class AnyOf(django_filters.CharFilter):  # type: ignore[misc]
     def filter(self, rows: QuerySet[Any], values: list[str]) -> QuerySet[Any]:
         wanted = ["" if value == BLANK else value for value in values]
         return rows.filter(**{f"{self.field_name}__in": wanted}) if wanted else rows
+
+
+class ClusterNames(AnyOf):
+    """Refuses an unknown name, because an empty list of failures would look like good news."""
+
+    field_class = _ClustersField
 
 
 class _Selector(django_filters.CharFilter):  # type: ignore[misc]
@@ -113,7 +128,7 @@ def _order(term: str) -> Any:
 class ResourceFilter(django_filters.FilterSet):  # type: ignore[misc]
     """Check `is_valid()` first: `qs` leaves out a filter whose value is bad."""
 
-    cluster = AnyOf()
+    cluster = ClusterNames()
     role = AnyOf(allowed=Role)
     group = AnyOf(help_text=f"Any of these API groups, with commas. `{BLANK}` is the core group.")
     kind = AnyOf()

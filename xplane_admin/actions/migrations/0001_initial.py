@@ -1,7 +1,6 @@
-import uuid
-
 import django.db.models.deletion
 import django.db.models.functions.datetime
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -66,6 +65,12 @@ class Migration(migrations.Migration):
                 ("position", models.PositiveIntegerField()),
                 ("resource_id", models.UUIDField(db_index=True)),
                 ("cluster", models.TextField()),
+                (
+                    "server",
+                    models.TextField(
+                        help_text="Where the cluster was when the action was planned."
+                    ),
+                ),
                 ("group", models.TextField(blank=True)),
                 ("version", models.TextField()),
                 ("kind", models.TextField()),

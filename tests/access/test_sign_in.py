@@ -1,0 +1,101 @@
+import pytest
+from django.contrib.auth import get_user
+from django.db.models import F
+from django.test import Client
+
+from xplane_admin.access import credentials, throttle
+from xplane_admin.access.models import SignInAttempt, SignInLink, User
+
+PASSWORD = "correct horse"
+
+
+@pytest.fixture
+def member(db, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    return User.objects.create_superuser("member", password=PASSWORD)
+
+
+def sign_in(client, password=PASSWORD, username="member", next="", **extra):
+    form = {"username": username, "password": password, "next": next}
+    return client.post("/sign-in/", form, **extra)
+
+
+@pytest.mark.parametrize(
+    ("next", "landing"),
+    [("/claims/?q=a", "/claims/?q=a"), ("https://elsewhere.example/", "/"), ("//x.example", "/")],
+)
+def test_signing_in_goes_on_to_a_local_page_only(member, client, next, landing):
+    assert sign_in(client, next=next).url == landing
+    assert get_user(client) == member
+
+
+@pytest.mark.parametrize("username", ["member", "nobody", "a\0", "x" * 5000, ""], ids=range(5))
+def test_wrong_credentials_show_the_form_again(member, client, username):
+    assert sign_in(client, "wrong", username).status_code == 200
+    assert get_user(client).is_anonymous
+
+
+def test_signing_in_needs_a_csrf_token(member):
+    assert sign_in(Client(enforce_csrf_checks=True)).status_code == 403
+
+
+def test_signing_out_takes_a_post(member, client):
+    sign_in(client)
+    assert client.get("/sign-out/").status_code == 405
+    assert client.post("/sign-out/").url == "/sign-in/"
+    assert get_user(client).is_anonymous
+
+
+def test_guessing_one_password_is_throttled_for_a_while(member, client):
+    for n in range(throttle.PER_USERNAME):
+        assert sign_in(client, "wrong", REMOTE_ADDR=f"192.0.2.{n}").status_code == 200
+    refused = sign_in(client)
+    assert (refused.status_code, "Too many" in refused.text) == (429, True)
+    assert get_user(client).is_anonymous
+    SignInAttempt.objects.update(at=F("at") - throttle.WINDOW)
+    assert sign_in(client).status_code == 302
+
+
+@pytest.mark.parametrize(("behind_proxy", "neighbour"), [(False, 429), (True, 302)])
+def test_an_address_is_throttled_and_only_a_proxy_may_name_it(
+    member, client, settings, monkeypatch, behind_proxy, neighbour
+):
+    settings.XPLANE_BEHIND_TLS_PROXY = behind_proxy
+    monkeypatch.setattr(throttle, "PER_ADDRESS", 3)
+    for n in range(3):
+        sign_in(client, username=f"u{n}", headers={"X-Forwarded-For": f"192.0.2.{n}, 192.0.2.9"})
+    assert sign_in(client, headers={"X-Forwarded-For": "192.0.2.9"}).status_code == 429
+    assert sign_in(client, headers={"X-Forwarded-For": "192.0.2.10"}).status_code == neighbour
+
+
+def test_successful_sign_ins_are_never_throttled(member, client):
+    assert {sign_in(client).status_code for _ in range(throttle.PER_USERNAME + 1)} == {302}
+
+
+def test_a_link_works_once_and_is_not_stored(member, client):
+    link = credentials.create_link(member)
+    assert SignInLink.objects.get().digest not in link
+    client.head(link)
+    response = client.get(link)
+    assert (response.url, response["Referrer-Policy"]) == ("/", "no-referrer")
+    assert get_user(client) == member
+
+    assert client.get(link).url == "/"
+    second = Client()
+    assert "xplane-admin token link" in second.get(link, follow=True).text
+    assert get_user(second).is_anonymous
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda: SignInLink.objects.update(expires_at=F("expires_at") - credentials.LINK_LIFE),
+        lambda: User.objects.update(is_active=False),
+    ],
+    ids=["expired", "disabled"],
+)
+def test_a_spoilt_link_says_how_to_get_another(member, client, spoil):
+    link = credentials.create_link(member)
+    spoil()
+    assert "xplane-admin token link" in client.get(link, follow=True).text
+    assert "_auth_user_id" not in client.session

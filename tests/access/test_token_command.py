@@ -1,0 +1,72 @@
+import io
+import json
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth import get_user
+from django.core.management import CommandError, call_command
+from django.db.migrations.recorder import MigrationRecorder
+
+from xplane_admin.access.models import User
+
+
+def token(*arguments):
+    out = io.StringIO()
+    call_command("token", *arguments, stdout=out)
+    return out.getvalue()
+
+
+def works(client, secret):
+    headers = {"Authorization": f"Bearer {secret}"}
+    return client.get("/api/v1/kinds/", headers=headers).status_code == 200
+
+
+def test_bootstrap_makes_one_superuser_with_no_password(db, client):
+    first, second = (json.loads(token("bootstrap", "root")) for _ in range(2))
+    user = User.objects.get()
+    assert (user.is_superuser, user.has_usable_password()) == (True, False)
+    assert works(client, first["token"])
+    client.get(second["sign_in_path"])
+    assert get_user(client) == user
+
+
+def test_a_token_is_printed_alone_and_works_until_revoked(admin, client):
+    [secret] = token("create", "admin").splitlines()
+    assert works(client, secret)
+    assert admin.auth_token_set.get().expiry is None
+    token("revoke", "admin")
+    assert not works(client, secret)
+
+
+def test_a_token_can_expire(admin):
+    token("create", "admin", "--days", "2")
+    stored = admin.auth_token_set.get()
+    assert abs(stored.expiry - stored.created - timedelta(days=2)) < timedelta(minutes=1)
+
+
+def test_link_prints_a_path_that_signs_in(admin, client):
+    client.get(token("link", "admin").strip())
+    assert get_user(client) == admin
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["create", "nobody"], "no user 'nobody'.*createsuperuser"),
+        (["create", "admin", "--days", "0"], "--days"),
+        (["bootstrap", "plain"], "not a superuser"),
+        (["bootstrap", "two words"], "cannot be a username"),
+        (["link", "former"], "disabled"),
+    ],
+)
+def test_a_mistake_is_explained(admin, arguments, message):
+    User.objects.create_user("plain")
+    User.objects.create_superuser("former", is_active=False)
+    with pytest.raises(CommandError, match=message):
+        token(*arguments)
+
+
+def test_missing_migrations_are_named(admin):
+    MigrationRecorder.Migration.objects.filter(app="actions").delete()
+    with pytest.raises(CommandError, match="xplane-admin migrate"):
+        token("create", "admin")

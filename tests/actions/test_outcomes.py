@@ -1,0 +1,307 @@
+"""The runner against a real API server. The tests play the controller's part."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from functools import cache
+
+import pytest
+from django.db import connection
+from django.db.models import F
+from django.db.models.functions import Now
+
+from reconcilers.kube.client import Client, path
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Kind
+from tests.api.cast import row
+from tests.support import eventually
+from tests.support.cluster import unique
+from tests.support.proxy import Proxy
+from xplane_admin import clusters
+from xplane_admin.actions import reconcile, runner, service
+from xplane_admin.actions.models import ActionTarget, Verb
+from xplane_admin.mirror.models import Cluster, ResourceKind
+
+KIND = Kind("actions.example.org", "v1", "Gadget", "gadgets")
+EVENT = Kind("", "v1", "Event", "events", namespaced=True)
+CRD = {
+    "apiVersion": "apiextensions.k8s.io/v1",
+    "kind": "CustomResourceDefinition",
+    "metadata": {"name": KIND.name},
+    "spec": {
+        "group": KIND.group,
+        "scope": "Cluster",
+        "names": {"kind": KIND.kind, "plural": KIND.plural},
+        "versions": [
+            {
+                "name": "v1",
+                "served": True,
+                "storage": True,
+                "subresources": {"status": {}},
+                "schema": {
+                    "openAPIV3Schema": {
+                        "type": "object",
+                        "x-kubernetes-preserve-unknown-fields": True,
+                    }
+                },
+            }
+        ],
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def kube(cluster):
+    cluster.install(CRD)
+    yield cluster.client
+    cluster.kubectl("delete", "crd", KIND.name, "--wait=false")
+
+
+class Gadget:
+    def __init__(self, kube, admin, cluster="sandbox"):
+        self.kube, self.admin, self.key = kube, admin, Key("", unique("gadget"))
+        uid = self.create()["metadata"]["uid"]
+        self.row = row(self.key.name, kind=KIND.kind, group=KIND.group, uid=uid, cluster=cluster)
+
+    def create(self):
+        head = {"apiVersion": KIND.api_version, "kind": KIND.kind}
+        return self.kube.create(KIND, {**head, "metadata": {"name": self.key.name}})
+
+    def ask(self):
+        server = clusters.clients().get(self.row.cluster_id, self.kube).server
+        Cluster.objects.filter(name=self.row.cluster_id).update(server=server)
+        return service.start(service.plan(self.admin, Verb.RECONCILE, self.row)).targets.get()
+
+    def token(self):
+        return meta.annotations(self.kube.get(KIND, self.key)).get(meta.RECONCILE_REQUESTED)
+
+    def annotate(self, name, value):
+        self.kube.patch(KIND, self.key, {"metadata": {"annotations": {name: value}}})
+
+    def report(self, **status):
+        self.kube.request(
+            "PATCH",
+            f"{path(KIND, self.key)}/status",
+            body={"status": status},
+            content_type="application/merge-patch+json",
+        )
+
+    def echo(self):
+        self.report(lastHandledReconcileAt=self.token())
+
+    def emit(self):
+        about = {"kind": KIND.kind, "name": self.key.name, "uid": self.row.uid}
+        metadata = {"name": unique("event"), "namespace": "default"}
+        self.kube.create(EVENT, {"metadata": metadata, "involvedObject": about})
+
+
+@pytest.fixture
+def gadget(kube, admin, actions_on, configured_cluster):
+    return Gadget(kube, admin)
+
+
+def step(target, *, later=0):
+    """Takes the target's next step, as if `later` more seconds had passed."""
+    ago = timedelta(seconds=later)
+    ActionTarget.objects.filter(id=target.id).update(
+        due_at=Now(), sent_at=F("sent_at") - ago, started_at=F("started_at") - ago
+    )
+    runner.advance(0)
+    target.refresh_from_db()
+    return target.outcome
+
+
+def sent(target):
+    eventually(lambda: step(target) and target.sent_at, timeout=10, interval=0)
+    return target
+
+
+def use(monkeypatch, **kubeconfigs):
+    clients = {name: Client.connect(str(file)) for name, file in kubeconfigs.items()}
+    monkeypatch.setattr(clusters, "clients", cache(lambda: clients))
+
+
+def test_an_echoed_token_is_acknowledged_without_the_mirror(gadget):
+    target = gadget.ask()
+    Cluster.objects.all().delete()
+    assert step(sent(target)) == "pending"
+    assert target.action.state == "running"
+    gadget.echo()
+    assert step(target) == "acknowledged"
+    target.action.refresh_from_db()
+    assert target.action.state == "done"
+
+
+def test_silence_is_unconfirmed_whatever_happened_before(gadget):
+    gadget.report(phase="Old")
+    gadget.emit()
+    target = sent(gadget.ask())
+    assert step(target, later=reconcile.GRACE) == "pending"
+    assert step(target, later=reconcile.QUIET_WINDOW) == "unconfirmed"
+
+
+@pytest.mark.parametrize(
+    "sign", [lambda g: g.report(phase="New"), Gadget.emit], ids=["status", "event"]
+)
+def test_a_later_status_or_event_is_only_activity(gadget, sign):
+    target = sent(gadget.ask())
+    sign(gadget)
+    assert step(target, later=reconcile.GRACE) == "activity_seen"
+
+
+def test_activity_does_not_end_the_wait_for_a_controller_that_echoes(gadget):
+    ResourceKind.objects.update(ours=True)
+    target = sent(gadget.ask())
+    gadget.report(phase="New")
+    assert step(target, later=reconcile.QUIET_WINDOW) == "pending"
+    gadget.echo()
+    assert step(target) == "acknowledged"
+
+
+def test_two_clicks_are_both_acknowledged_by_the_echo_of_the_second(gadget):
+    first = sent(gadget.ask())
+    token = gadget.token()
+    second = sent(gadget.ask())
+    assert gadget.token() != token
+    gadget.echo()
+    assert (step(first), step(second)) == ("acknowledged", "acknowledged")
+
+
+@pytest.mark.parametrize("reverted", [False, True])
+def test_the_echo_of_an_earlier_request_acknowledges_nothing(gadget, reverted):
+    gadget.annotate(meta.RECONCILE_REQUESTED, "earlier")
+    if reverted:
+        gadget.echo()
+    target = sent(gadget.ask())
+    if reverted:
+        gadget.annotate(meta.RECONCILE_REQUESTED, "earlier")
+    gadget.report(lastHandledReconcileAt="earlier")
+    assert step(target, later=reconcile.ECHO_WINDOW) in ("unconfirmed", "activity_seen")
+
+
+@pytest.mark.parametrize("steps_first", [0, 1], ids=["before it was read", "after it was read"])
+@pytest.mark.parametrize("recreated", [False, True])
+def test_an_object_that_is_gone_is_skipped_and_its_successor_untouched(
+    gadget, steps_first, recreated
+):
+    target = gadget.ask()
+    for _ in range(steps_first):
+        step(target)
+    gadget.kube.delete(KIND, gadget.key)
+    if recreated:
+        gadget.create()
+    assert step(target) == "skipped"
+    assert ("created again" if recreated else "no longer exists") in target.detail
+    assert not recreated or gadget.token() is None
+
+
+def test_the_live_object_decides_whether_it_is_paused(gadget):
+    gadget.annotate(meta.PAUSED, "true")
+    target = gadget.ask()
+    assert (step(target), gadget.token()) == ("skipped", None)
+    assert "paused" in target.detail
+
+    gadget.row.object = gadget.kube.get(KIND, gadget.key)
+    gadget.row.save()
+    gadget.annotate(meta.PAUSED, None)
+    sent(gadget.ask())
+    assert gadget.token()
+
+
+def test_a_refused_write_fails_with_the_clusters_reason(gadget, cluster, monkeypatch):
+    rules = [{"apiGroups": [KIND.group], "resources": [KIND.plural], "verbs": ["get"]}]
+    use(monkeypatch, sandbox=cluster.limited_kubeconfig(rules))
+    eventually(lambda: clusters.client("sandbox").get(KIND, gadget.key), ignoring=[Exception])
+    target = gadget.ask()
+    assert [step(target), step(target)] == ["pending", "failed"]
+    assert "cannot patch" in target.detail
+
+
+def test_a_cluster_that_the_worker_lacks_fails_with_its_name(gadget):
+    target = Gadget(gadget.kube, gadget.admin, cluster="elsewhere").ask()
+    assert (step(target), "elsewhere" in target.detail) == ("failed", True)
+
+
+@pytest.mark.parametrize(
+    ("steps_first", "outcome"), [(0, "failed"), (1, "unconfirmed"), (2, "unconfirmed")]
+)
+def test_a_long_outage_is_a_failure_only_if_nothing_can_have_been_sent(
+    gadget, cluster, monkeypatch, steps_first, outcome
+):
+    with Proxy(cluster.port) as proxy:
+        use(monkeypatch, sandbox=cluster.kubeconfig_through(proxy))
+        target = gadget.ask()
+        for _ in range(steps_first):
+            step(target)
+        proxy.cut()
+        assert step(target) == "pending"
+        assert step(target, later=reconcile.RETRY_FOR) == outcome
+        assert "cannot reach" in target.detail
+
+
+def test_a_cluster_name_that_now_means_another_server_is_not_written_to(gadget):
+    target = gadget.ask()
+    ActionTarget.objects.update(server="https://earlier.example")
+    assert (step(target), gadget.token()) == ("failed", None)
+    assert "earlier.example" in target.detail
+
+
+def test_a_short_outage_is_ridden_out(gadget, cluster, monkeypatch):
+    with Proxy(cluster.port) as proxy:
+        use(monkeypatch, sandbox=cluster.kubeconfig_through(proxy))
+        proxy.cut()
+        target = gadget.ask()
+        assert (step(target), gadget.token()) == ("pending", None)
+        proxy.restore()
+        sent(target)
+    assert gadget.token()
+
+
+def test_a_write_whose_worker_died_is_repeated_harmlessly(gadget):
+    target = gadget.ask()
+    step(target)
+    reconcile.step(gadget.kube, target, target.due_at)  # its result is never saved
+    gadget.echo()
+    version = gadget.kube.get(KIND, gadget.key)["metadata"]["resourceVersion"]
+    assert step(sent(target)) == "acknowledged"
+    assert gadget.kube.get(KIND, gadget.key)["metadata"]["resourceVersion"] == version
+
+
+def in_own_connection(seconds):
+    try:
+        runner.advance(seconds)
+    finally:
+        connection.close()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_silent_controller_and_a_hanging_cluster_hold_up_nobody(gadget, cluster, monkeypatch):
+    with ThreadPoolExecutor() as workers, Proxy(cluster.port) as proxy:
+        use(monkeypatch, sandbox=cluster.kubeconfig, hanging=cluster.kubeconfig_through(proxy))
+        proxy.stall()
+        for name in ["sandbox"] * 5 + ["hanging"] * 40:
+            Gadget(gadget.kube, gadget.admin, cluster=name).ask()
+        target = gadget.ask()
+        worker = workers.submit(in_own_connection, 60)
+        try:
+            eventually(gadget.token)
+            gadget.echo()
+            eventually(ActionTarget.objects.filter(id=target.id, outcome="acknowledged").exists)
+            others = ActionTarget.objects.exclude(id=target.id)
+            assert {other.outcome for other in others} == {"pending"}
+            assert not others.filter(detail__startswith="Retrying").exists()
+        finally:
+            ActionTarget.objects.update(outcome="skipped")
+    worker.result()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_workers_that_share_the_targets_send_each_request_once(gadget, monkeypatch):
+    for _ in range(12):
+        Gadget(gadget.kube, gadget.admin).ask()
+    patched, patch = [], Client.patch
+    monkeypatch.setattr(Client, "patch", lambda *a: patched.append(a[2]) or patch(*a))
+    monkeypatch.setattr(reconcile, "QUIET_WINDOW", 0.1)
+    with ThreadPoolExecutor() as workers:
+        list(workers.map(in_own_connection, [60] * 3))
+    assert len(patched) == len(set(patched)) == 12
+    assert {action.state for action in service.actions(gadget.admin)} == {"done"}

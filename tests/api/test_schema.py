@@ -1,0 +1,69 @@
+import io
+
+import jsonschema
+import pytest
+from django.core.management import call_command
+
+from tests.api.cast import link, row
+from tests.api.test_reading import happened
+
+
+def test_the_schema_is_valid_and_generates_without_warnings():
+    out = io.StringIO()
+    call_command("spectacular", "--validate", "--fail-on-warn", stdout=out)
+    assert "/api/v1/resources/{id}/reconcile/" in out.getvalue()
+
+
+def strict(schema):
+    """OpenAPI 3.0 as JSON Schema, in which an undocumented field is an error."""
+    if isinstance(schema, list):
+        return [strict(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    result = {key: strict(value) for key, value in schema.items()}
+    if "properties" in result:
+        result.setdefault("additionalProperties", False)
+    return {"anyOf": [result, {"type": "null"}]} if result.get("nullable") is True else result
+
+
+def test_every_operation_answers_as_the_schema_says(api, actions_on):
+    document = api.get("/api/v1/schema/?format=json").json()
+    managed, gone = row("m", conditions=[{"type": "Ready", "status": "True"}]), row("k", "class")
+    claim = row(
+        "c",
+        "claim",
+        binding={"phase": "Bound", "claim": None, "resource": str(managed.id), "class": None},
+        cause={"resource": str(managed.id), "code": "x", "message": "y", "remedy": ""},
+    )
+    link(claim, "binds", managed)
+    link(claim, "class", gone)
+    gone.delete()
+    row("k2", "class")
+    row("x", "composite")
+    happened(claim, "Bound")
+    action = api.generic("POST", f"/api/v1/resources/{claim.id}/reconcile/").json()
+
+    def check(operation, response, status):
+        assert str(response.status_code)[0] == status[0]
+        schema = operation["responses"][status]["content"]["application/json"]["schema"]
+        jsonschema.validate(
+            response.json(), strict(schema | {"components": document["components"]})
+        )
+
+    for template, operations in document["paths"].items():
+        path = template.format(id=action["id"] if "actions" in template else claim.id)
+        for method, operation in operations.items():
+            check(operation, api.generic(method.upper(), f"{path}?nonsense=1"), "4XX")
+            if method == "post":
+                check(operation, api.post(path, {"dry_run": True}, "application/json"), "200")
+                check(operation, api.post(path, {"tree": True}, "application/json"), "202")
+                continue
+            queries = [p["name"] for p in operation.get("parameters", []) if p["in"] == "query"]
+            response = api.get(path, dict.fromkeys(queries, ""))
+            check(operation, response, "200")
+            assert response.json().get("results") != [], f"{path} proves nothing while empty"
+
+
+@pytest.mark.parametrize("accept", ["*/*", "text/html"])
+def test_the_docs_page_takes_a_token_too(api, accept):
+    assert "swagger-ui" in api.get("/api/v1/docs/", headers={"Accept": accept}).text

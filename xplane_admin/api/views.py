@@ -1,0 +1,147 @@
+"""The REST routes. Reads come from PostgreSQL alone."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from xplane_admin.access import visibility
+from xplane_admin.actions import service
+from xplane_admin.actions.models import Verb
+from xplane_admin.analysis.terms import Role
+from xplane_admin.api import filters, serializers
+from xplane_admin.api.base import StrictViewSet
+from xplane_admin.mirror import graph
+from xplane_admin.mirror.filters import ResourceFilter
+from xplane_admin.mirror.models import Resource
+
+_UNSHOWN = ("object", "search_text", "facts", "analysis")
+
+
+class _ResourceList(ListModelMixin, StrictViewSet):
+    serializer_class: Any = serializers.ResourceSerializer
+    filterset_class = ResourceFilter
+    role: Role | None = None
+
+    def get_queryset(self) -> QuerySet[Resource]:
+        rows = visibility.resources(self.request.user).with_staleness()
+        if self.role:
+            rows = rows.filter(role=self.role)
+        return rows if self.action == "retrieve" else rows.defer(*_UNSHOWN)
+
+
+class Claims(_ResourceList):
+    """Resources whose role is `claim`."""
+
+    role = Role.CLAIM
+
+
+class Classes(_ResourceList):
+    """Resources whose role is `class`."""
+
+    role = Role.CLASS
+
+
+class Managed(_ResourceList):
+    """Resources whose role is `managed`."""
+
+    role = Role.MANAGED
+
+
+class Composites(_ResourceList):
+    """Resources whose role is `composite`."""
+
+    role = Role.COMPOSITE
+
+
+class Resources(_ResourceList):
+    """Mirrored objects of every role."""
+
+    paged_actions = {"list", "events", "history"}
+
+    @extend_schema(responses=serializers.ResourceDetailSerializer)
+    def retrieve(self, request: Request, id: str) -> Response:
+        """One row, with its redacted object."""
+        return Response(serializers.ResourceDetailSerializer(self.get_object()).data)
+
+    @extend_schema(responses=serializers.GraphSerializer)
+    @action(detail=True)
+    def graph(self, request: Request, id: str) -> Response:
+        """What it needs and what needs it. An edge points from the dependent to what it needs."""
+        around = graph.around(self.get_object(), self.get_queryset())
+        return Response(serializers.GraphSerializer(around).data)
+
+    @extend_schema(responses=serializers.EventSerializer(many=True), filters=False)
+    @action(detail=True)
+    def events(self, request: Request, id: str) -> Response:
+        """Kubernetes events about it, newest first."""
+        events = visibility.events(request.user).filter(resource_id=self.get_object().id)
+        return self._page(serializers.EventSerializer, events.order_by("-last_seen", "id"))
+
+    @extend_schema(responses=serializers.ConditionChangeSerializer(many=True), filters=False)
+    @action(detail=True)
+    def history(self, request: Request, id: str) -> Response:
+        """Changes of its conditions, newest first."""
+        changes = visibility.history(request.user).filter(resource_id=self.get_object().id)
+        return self._page(serializers.ConditionChangeSerializer, changes.order_by("-at", "-id"))
+
+    @extend_schema(
+        request=serializers.ActionOptionsSerializer,
+        responses={
+            200: OpenApiResponse(serializers.PlanSerializer, "A dry run's targets."),
+            202: OpenApiResponse(serializers.ActionSerializer, "Poll it until it is `done`."),
+        },
+    )
+    @action(detail=True, methods=["post"])
+    def reconcile(self, request: Request, id: str) -> Response:
+        """Asks its controller for a pass now. The body is optional."""
+        return self._act(request, Verb.RECONCILE)
+
+    def _act(self, request: Request, verb: Verb) -> Response:
+        body = serializers.ActionOptionsSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        options = body.validated_data
+        plan = service.plan(request.user, verb, self.get_object(), tree=options["tree"])
+        if options["dry_run"]:
+            return Response(serializers.PlanSerializer(plan).data)
+        started = service.start(plan, reason=options["reason"])
+        location = {"Location": reverse("api:action-detail", args=[started.id])}
+        return Response(serializers.ActionSerializer(started).data, 202, headers=location)
+
+    def _page(self, serializer: Any, rows: QuerySet[Any]) -> Response:
+        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
+
+
+class Actions(ListModelMixin, RetrieveModelMixin, StrictViewSet):
+    """What users asked for and what came of it, newest first."""
+
+    serializer_class = serializers.ActionSerializer
+    filterset_class = filters.ActionFilter
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return service.actions(self.request.user)
+
+
+class Kinds(ListModelMixin, StrictViewSet):
+    """The mirrored kinds, and how fresh each is."""
+
+    serializer_class = serializers.KindSerializer
+    filterset_class = filters.KindFilter
+
+    def get_queryset(self) -> QuerySet[Any]:
+        kinds = visibility.kinds(self.request.user).with_staleness()
+        return kinds.defer("facts").order_by("cluster", "group", "kind")
+
+
+class Clusters(ListModelMixin, StrictViewSet):
+    """The mirrored clusters, and how fresh each is."""
+
+    serializer_class = serializers.ClusterSerializer
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return visibility.clusters(self.request.user).with_staleness().order_by("name")
