@@ -1,0 +1,45 @@
+# Every target sets up .venv first. ARGS is passed on: make demo ARGS="--port 8080"
+
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: help demo test lint
+
+help:
+	@echo "make demo   run everything on this machine, with a sandbox cluster and samples"
+	@echo "make test   run the tests"
+	@echo "make lint   check style, types, layering and migrations"
+	@echo "make .env   generate the passwords that docker-compose.yml needs"
+
+demo: .venv/.has-sandbox
+	@exec $(BIN)/xplane-admin demo --dir .xplane/demo $(ARGS)
+
+test: .venv/.has-test
+	@exec $(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/.has-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -m pytest -q tests/deploy/test_migrations.py
+
+.env:
+	@umask 077 && $(PYTHON) -c 'import os, secrets; print(f"POSTGRES_PASSWORD={secrets.token_hex()}\nREDIS_PASSWORD={secrets.token_hex()}\nXPLANE_USER={os.getuid() or 1000}:{os.getgid() or 1000}", file=open(".env", "x"))'
+	@echo "Wrote .env"
+
+.venv/.has-sandbox: EXTRAS := sandbox
+.venv/.has-test: EXTRAS := sandbox,test
+.venv/.has-lint: EXTRAS := sandbox,test,lint
+.venv/.has-sandbox .venv/.has-test .venv/.has-lint: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Python packages into .venv"
+	@$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e ".[$(EXTRAS)]"
+	@touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "xplane-admin needs Python 3.11 or newer, which $(PYTHON) is not: try make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { \
+		echo "$(PYTHON) cannot make a virtual environment: on Debian or Ubuntu, install python3-venv" >&2; exit 1; }
+	@echo "Creating .venv"
+	@$(PYTHON) -m venv .venv
