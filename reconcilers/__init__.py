@@ -1,1 +1,24 @@
-"""Crossplane-style control loops. The public names are listed in docs/providers.md."""
+"""Crossplane-style control loops, for providers written in Python.
+
+The names in `__all__` are the public API, and docs/providers.md is their manual. The subpackages
+can change in any release.
+"""
+
+from reconcilers.claims.database import POSTGRESQL_INSTANCE, PostgreSQLFields
+from reconcilers.claims.kinds import Binding, ClaimKind
+from reconcilers.managed.kinds import ManagedKind
+from reconcilers.managed.provider import External, Managed, Observation, Result
+from reconcilers.resource.schema import Model
+
+__all__ = [
+    "POSTGRESQL_INSTANCE",
+    "Binding",
+    "ClaimKind",
+    "External",
+    "Managed",
+    "ManagedKind",
+    "Model",
+    "Observation",
+    "PostgreSQLFields",
+    "Result",
+]

@@ -1,7 +1,7 @@
 """Reading and writing objects, as plain dicts."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from urllib.parse import quote
@@ -13,7 +13,6 @@ from reconcilers.kube.transport import Transport
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
 
-PAGE_SIZE = 500
 JSON = "application/json"
 _METADATA = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1"
 
@@ -27,6 +26,7 @@ class Query:
     labels: str = ""
     fields: str = ""
     metadata_only: bool = False
+    page_size: int = 500
 
     def parameters(self) -> dict[str, str]:
         selectors = {"labelSelector": self.labels, "fieldSelector": self.fields}
@@ -48,7 +48,7 @@ class Client:
 
     transport: Transport
     timeout: float = 30.0
-    deadline: float = float("inf")
+    deadline: Callable[[], float] | None = None
 
     @classmethod
     def connect(cls, kubeconfig: str | None = None, context: str | None = None) -> Self:
@@ -65,7 +65,13 @@ class Client:
 
     def within(self, seconds: float) -> Self:
         """A client on the same connections whose calls all end within `seconds` from now."""
-        return replace(self, deadline=min(self.deadline, time.monotonic() + seconds))
+        end = time.monotonic() + seconds
+        return self.until(lambda: end)
+
+    def until(self, deadline: Callable[[], float]) -> Self:
+        """Like `within`, for a deadline on the monotonic clock that can move."""
+        outer = self.deadline
+        return replace(self, deadline=(lambda: min(outer(), deadline())) if outer else deadline)
 
     def get(self, kind: Kind, key: Key) -> Object:
         return self.request("GET", path(kind, key))
@@ -78,7 +84,7 @@ class Client:
 
     def pages(self, query: Query) -> Iterator[tuple[list[Object], str]]:
         """Yields each page of one consistent list, with the list's resourceVersion."""
-        parameters = {**query.parameters(), "limit": str(PAGE_SIZE)}
+        parameters = {**query.parameters(), "limit": str(query.page_size)}
         while True:
             page = self.request(
                 "GET",
@@ -141,7 +147,9 @@ class Client:
         accept: str = JSON,
     ) -> Object:
         """Any request whose answer is a JSON object."""
-        timeout = min(self.timeout, self.deadline - time.monotonic())
+        timeout = self.timeout
+        if self.deadline:
+            timeout = min(timeout, self.deadline() - time.monotonic())
         if timeout <= 0:
             raise errors.UnreachableError(f"no time is left to call {self.server}")
         response = self.transport.send(

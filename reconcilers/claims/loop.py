@@ -1,0 +1,259 @@
+"""One pass over a classic claim: schedule, provision, bind, and in the end release."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reconcilers.claims import propagation, scheduling
+from reconcilers.claims.route import Route, pointer_to, provisioned_key
+from reconcilers.kube.errors import NotFoundError
+from reconcilers.managed import secrets
+from reconcilers.resource import conditions, meta
+from reconcilers.resource.conditions import Condition
+from reconcilers.resource.crds import Phase
+from reconcilers.resource.keys import SECRET, Key, Kind, Object
+from reconcilers.resource.paths import dig
+from reconcilers.runtime.controller import Dependency, Done, Outcome, RequeueAfter, Run
+from reconcilers.runtime.subject import StepError, Subject
+
+FINALIZER = "finalizer.resourceclaim.crossplane.io"
+
+# Watches wake a waiting claim at once. Looking again as well covers anything that they miss.
+LOOK_AGAIN = RequeueAfter(30)
+
+WAITING = Condition(
+    conditions.READY, False, "Managed claim is waiting for managed resource to become bindable"
+)
+
+
+@dataclass(frozen=True)
+class Loop:
+    """The loop for one claim kind, over every class kind that can satisfy it."""
+
+    kind: Kind
+    routes: Sequence[Route]
+
+    def reconcile(self, run: Run) -> Outcome:
+        obj = run.client.find(self.kind, run.key)
+        if obj is None:
+            return Done()
+        subject = Subject(run, self.kind, obj)
+        return subject.reconcile(_Pass(self, subject).run)
+
+    def dependencies(self, claim: Object) -> Iterator[Dependency]:
+        if secret := secrets.key_of(claim):
+            yield Dependency(SECRET, secret)
+        if reference := dig(claim, "spec", "resourceRef"):
+            if kind := self.resource_kind(reference):
+                yield Dependency(kind, Key("", reference["name"]))
+        else:
+            yield from (Dependency(route.class_kind) for route in self.routes)
+
+    def resource_kind(self, reference: Object) -> Kind | None:
+        return next(
+            (r.resource_kind for r in self.routes if r.resource_kind.matches(reference)), None
+        )
+
+
+class _Pass:
+    def __init__(self, loop: Loop, claim: Subject) -> None:
+        self._loop = loop
+        self._claim = claim
+        self._client = claim.run.client
+
+    def run(self) -> Outcome:
+        claim = self._claim
+        if meta.is_deleting(claim.obj):
+            return self._delete()
+        if not claim.spec.get("resourceRef") and not claim.spec.get("classRef"):
+            classes = [route.class_kind for route in self._loop.routes]
+            if not scheduling.schedule(claim, classes):
+                claim.status.pop("bindingPhase", None)
+                return LOOK_AGAIN
+        try:
+            kind, resource = self._load() if claim.spec.get("resourceRef") else self._provision()
+            self._must_be_ours_to_bind(resource)
+        except StepError as error:
+            claim.status.pop("bindingPhase", None)
+            claim.set(conditions.UNAVAILABLE.saying(str(error)))
+            raise
+        self._add_finalizer()
+        if not self._is_bindable(resource):
+            return self._wait(resource)
+        return self._bind(kind, resource)
+
+    def _load(self) -> tuple[Kind, Object]:
+        reference = self._claim.spec["resourceRef"]
+        kind = self._loop.resource_kind(reference)
+        if kind is None:
+            known = [route.resource_kind for route in self._loop.routes]
+            message = _wrong_kind("resourceRef", reference, known)
+            raise StepError("CannotGetManagedResource", message, then=Done())
+        with self._claim.step("CannotGetManagedResource", "cannot get the managed resource"):
+            resource = self._client.find(kind, Key("", reference["name"]))
+        if resource is None:
+            message = f"{kind.kind} {reference['name']} does not exist"
+            raise StepError("ManagedResourceNotFound", message, then=LOOK_AGAIN)
+        return kind, resource
+
+    def _provision(self) -> tuple[Kind, Object]:
+        claim = self._claim
+        self._add_finalizer()
+        with claim.step("CannotGetManagedResource", "cannot get the managed resource"):
+            found = next(self._provisioned(), None)  # by a pass that died before saving its name
+        kind, resource = found or self._create()
+        with claim.step("CannotUpdateResourceClaim", "cannot save the resource's name"):
+            claim.patch(spec={"resourceRef": pointer_to(resource)})
+        return kind, resource
+
+    def _provisioned(self) -> Iterator[tuple[Kind, Object]]:
+        for kind in dict.fromkeys(route.resource_kind for route in self._loop.routes):
+            if resource := self._client.find(kind, provisioned_key(self._claim.obj)):
+                yield kind, resource
+
+    def _create(self) -> tuple[Kind, Object]:
+        claim, reference = self._claim, self._claim.spec["classRef"]
+        route = next((r for r in self._loop.routes if r.class_kind.matches(reference)), None)
+        if route is None:
+            known = [route.class_kind for route in self._loop.routes]
+            message = _wrong_kind("classRef", reference, known)
+            raise StepError("CannotGetResourceClass", message, then=Done())
+        with claim.step("CannotGetResourceClass", "cannot get the class"):
+            class_ = self._client.get(route.class_kind, Key("", reference["name"]))
+        with claim.step("CannotConfigureManagedResource", "cannot configure the managed resource"):
+            desired = route.build(claim.obj, class_)
+        with claim.step("CannotCreateManagedResource", "cannot create the managed resource"):
+            resource = self._client.create(route.resource_kind, desired)
+        claim.normal("CreatedManagedResource", f"Created {meta.describe(resource)}", resource)
+        return route.resource_kind, resource
+
+    def _must_be_ours_to_bind(self, resource: Object) -> None:
+        """Checked first on every pass. The refusal does not say whose the resource is."""
+        if meta.controller_of(resource):
+            why = "is part of a composite resource"
+        elif dig(resource, "status", "bindingPhase") == Phase.RELEASED:
+            why = "was released by an earlier claim, and is never bound again"
+        elif self._is_ours(resource):
+            return
+        elif dig(resource, "spec", "claimRef"):
+            why = "belongs to another claim"
+        elif meta.is_deleting(resource):
+            why = "is being deleted"
+        else:
+            return
+        message = f"cannot bind: {meta.describe(resource)} {why}"
+        raise StepError("CannotBindManagedResource", message, then=LOOK_AGAIN)
+
+    def _is_ours(self, resource: Object) -> bool:
+        holder = dig(resource, "spec", "claimRef") or {}
+        key = Key(holder.get("namespace", ""), holder.get("name", ""))
+        return self._loop.kind.matches(holder) and key == self._claim.run.key
+
+    def _is_bindable(self, resource: Object) -> bool:
+        phase = dig(resource, "status", "bindingPhase")
+        return bool(phase == Phase.UNBOUND or (phase == Phase.BOUND and self._is_ours(resource)))
+
+    def _add_finalizer(self) -> None:
+        with self._claim.step("CannotUpdateResourceClaim", "cannot add the finalizer"):
+            self._claim.add_finalizer(FINALIZER)
+
+    def _wait(self, resource: Object) -> Outcome:
+        claim = self._claim
+        if conditions.find(claim.obj, conditions.READY).get("reason") != WAITING.reason:
+            claim.normal("WaitingToBind", f"Waiting for {meta.describe(resource)}", resource)
+        claim.status.pop("bindingPhase", None)
+        claim.set(WAITING.saying(_trouble(resource)))
+        return Done() if self._is_ours(resource) else LOOK_AGAIN
+
+    def _bind(self, kind: Kind, resource: Object) -> Outcome:
+        claim = self._claim
+        with claim.step("CannotBindManagedResource", "cannot bind"):
+            # Of claims that race, this write has one winner. So it comes before the Secret.
+            if not self._is_ours(resource):
+                resource = self._set_claim_ref(kind, resource, pointer_to(claim.obj))
+        try:
+            with claim.step("CannotPropagateConnectionDetails", "cannot copy the Secret"):
+                propagation.propagate(self._client, resource, claim.obj)
+        except StepError as error:
+            claim.set(conditions.UNAVAILABLE.saying(str(error)))
+            raise
+        with claim.step("CannotBindManagedResource", "cannot bind"):
+            resource = self._set_phase(kind, resource, Phase.BOUND)
+            if (name := meta.external_name(resource)) != meta.external_name(claim.obj):
+                claim.patch(metadata={"annotations": {meta.EXTERNAL_NAME: name or None}})
+        if claim.status.get("bindingPhase") != Phase.BOUND:
+            claim.normal("BoundManagedResource", f"Bound to {meta.describe(resource)}", resource)
+        claim.status["bindingPhase"] = Phase.BOUND
+        if conditions.is_true(resource, conditions.READY):
+            claim.set(conditions.AVAILABLE)
+        else:
+            claim.set(conditions.UNAVAILABLE.saying(_trouble(resource)))
+        return Done()
+
+    def _delete(self) -> Outcome:
+        claim = self._claim
+        if FINALIZER in meta.finalizers(claim.obj):
+            claim.set(conditions.DELETING)
+            with claim.step("CannotUnbindManagedResource", "cannot unbind"):
+                for kind, resource in self._held():
+                    self._release(kind, resource)
+        with claim.step("CannotUpdateResourceClaim", "cannot remove the finalizer"):
+            claim.remove_finalizer(FINALIZER)
+        return Done()
+
+    def _held(self) -> list[tuple[Kind, Object]]:
+        """The resources that name this claim. Pointing at one is not enough to release it."""
+        found = list(self._provisioned())
+        reference = self._claim.spec.get("resourceRef") or {}
+        if kind := self._loop.resource_kind(reference):
+            key = Key("", reference["name"])
+            is_new = all((kind, key) != (k, Key.of(r)) for k, r in found)
+            if is_new and (resource := self._client.find(kind, key)):
+                found.append((kind, resource))
+        elif reference and self._claim.status.get("bindingPhase") == Phase.BOUND:
+            raise StepError(
+                "CannotUnbindManagedResource",
+                f"cannot unbind: the controller for {reference['kind']} is switched off",
+            )
+        return [(kind, resource) for kind, resource in found if self._is_ours(resource)]
+
+    def _release(self, kind: Kind, resource: Object) -> None:
+        # `claimRef` is what permits these steps, so it goes last: a crash repeats them all.
+        propagation.withdraw(self._client, resource, self._claim.obj)
+        resource = self._set_phase(kind, resource, Phase.RELEASED)
+        if resource["spec"].get("reclaimPolicy") == "Delete" and not meta.is_deleting(resource):
+            self._client.delete(kind, Key.of(resource), read=resource)
+        self._claim.normal("UnboundManagedResource", f"Released {meta.describe(resource)}")
+        current = self._client.find(kind, Key.of(resource))
+        if current and self._is_ours(current):
+            try:
+                self._set_claim_ref(kind, current, None)
+            except NotFoundError:
+                return  # its deletion has just finished
+
+    def _set_claim_ref(self, kind: Kind, resource: Object, reference: Object | None) -> Object:
+        version = {"resourceVersion": resource["metadata"]["resourceVersion"]}
+        patch = {"metadata": version, "spec": {"claimRef": reference}}
+        return self._client.patch(kind, Key.of(resource), patch)
+
+    def _set_phase(self, kind: Kind, resource: Object, phase: Phase) -> Object:
+        status = resource.get("status") or {}
+        if status.get("bindingPhase") == phase:
+            return resource
+        return self._client.update_status(
+            kind, resource | {"status": status | {"bindingPhase": phase}}
+        )
+
+
+def _trouble(resource: Object) -> str:
+    """Why a resource is not ready. A claim's owner is often not allowed to go and look."""
+    synced = conditions.find(resource, conditions.SYNCED)
+    worst = (
+        synced if synced.get("status") == "False" else conditions.find(resource, conditions.READY)
+    )
+    why = worst.get("message") or worst.get("reason")
+    return f"{meta.describe(resource)}: {why}" if why else f"Waiting for {meta.describe(resource)}"
+
+
+def _wrong_kind(field: str, reference: Object, known: Sequence[Kind]) -> str:
+    choices = " or ".join(f"{kind.kind} of {kind.api_version}" for kind in known)
+    return f"spec.{field} names a {reference['kind']} of {reference['apiVersion']}, not a {choices}"

@@ -1,0 +1,46 @@
+"""Choosing a class for a claim that names neither a class nor a resource."""
+
+import random
+from collections.abc import Sequence
+
+from reconcilers.claims.route import pointer_to
+from reconcilers.kube.client import Query
+from reconcilers.resource import conditions, meta
+from reconcilers.resource.conditions import Condition
+from reconcilers.resource.keys import Kind, Object
+from reconcilers.runtime.subject import Subject
+
+
+def schedule(claim: Subject, class_kinds: Sequence[Kind]) -> bool:
+    """Saves a class that fits as `classRef`, or says in the claim's status why none does."""
+    selector = claim.spec.get("classSelector")
+    with claim.step("CannotGetResourceClass", "cannot list classes"):
+        classes = [c for kind in class_kinds for c in claim.run.client.items(Query(kind))]
+    fitting = [c for c in classes if _fits(c, selector) and not meta.is_deleting(c)]
+    if selector and selector.get("matchExpressions"):
+        claim.warning("IgnoredMatchExpressions", "Only classSelector.matchLabels selects a class")
+    if not fitting:
+        claim.set(_why_not(selector, class_kinds))
+        return False
+    chosen = random.choice(fitting)
+    with claim.step("CannotUpdateResourceClaim", "cannot save the class"):
+        claim.patch(spec={"classRef": pointer_to(chosen)})
+    reason = "DefaultResourceClass" if selector is None else "SelectedResourceClass"
+    claim.normal(reason, f"Chose {meta.describe(chosen)}", chosen)
+    return True
+
+
+def _fits(class_: Object, selector: Object | None) -> bool:
+    if selector is None:
+        return meta.annotations(class_).get(meta.DEFAULT_CLASS) == "true"
+    return meta.has_labels(class_, selector.get("matchLabels") or {})
+
+
+def _why_not(selector: Object | None, class_kinds: Sequence[Kind]) -> Condition:
+    kinds = " or ".join(kind.kind for kind in class_kinds)
+    if selector is None:
+        message = f'No {kinds} is annotated {meta.DEFAULT_CLASS}: "true"'
+        return Condition(conditions.READY, False, "NoDefaultClass", message)
+    labels = ", ".join(f"{k}={v}" for k, v in sorted((selector.get("matchLabels") or {}).items()))
+    message = f"No {kinds} has the labels {labels}" if labels else f"There is no {kinds}"
+    return Condition(conditions.READY, False, "NoMatchingClass", message)

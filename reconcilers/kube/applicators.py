@@ -1,0 +1,83 @@
+"""Create an object or bring it to a desired state, without overwriting a concurrent edit.
+
+Each write carries the resourceVersion of the read that it was worked out from. On a conflict the
+object is read again and the hooks run again, on a fresh copy of the desired object.
+"""
+
+import copy
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from reconcilers.kube.client import Client
+from reconcilers.kube.errors import ConflictError
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Kind, Object
+
+ATTEMPTS = 5
+
+Hook: TypeAlias = Callable[[Object, Object], bool]
+"""Called with the current and the desired object, when there is a current one. It may amend the
+desired object, return False to skip the write, or raise to refuse it."""
+
+
+class Applied(NamedTuple):
+    object: Object
+    written: bool
+
+
+def patching(client: Client, kind: Kind, desired: Object, *hooks: Hook) -> Applied:
+    """Sends `desired` as a merge patch: omitted fields stay, and lists are replaced whole."""
+    return _apply(client, kind, desired, hooks, lambda obj: client.patch(kind, Key.of(obj), obj))
+
+
+def updating(client: Client, kind: Kind, desired: Object, *hooks: Hook) -> Applied:
+    """Replaces the object with `desired`."""
+    return _apply(client, kind, desired, hooks, lambda obj: client.update(kind, obj))
+
+
+def controlled_by(owner: Object) -> Hook:
+    """Makes `owner` the controller, and refuses an object that has another."""
+
+    def hook(current: Object, desired: Object) -> bool:
+        adopted = copy.deepcopy(current)
+        meta.set_controller(adopted, owner)
+        desired["metadata"]["ownerReferences"] = adopted["metadata"]["ownerReferences"]
+        return True
+
+    return hook
+
+
+def unless_unchanged(current: Object, desired: Object) -> bool:
+    """Skips a merge patch that would change nothing. It belongs after hooks that amend."""
+    return _changes(current, desired)
+
+
+def _changes(current: object, patch: object) -> bool:
+    if isinstance(patch, dict) and isinstance(current := current or {}, dict):
+        return any(_changes(current.get(key), value) for key, value in patch.items())
+    return current != patch
+
+
+def _apply(
+    client: Client,
+    kind: Kind,
+    desired: Object,
+    hooks: tuple[Hook, ...],
+    write: Callable[[Object], Object],
+) -> Applied:
+    def attempt() -> Applied:
+        current = client.find(kind, Key.of(desired)) if "name" in desired["metadata"] else None
+        if current is None:
+            return Applied(client.create(kind, desired), written=True)
+        amended = copy.deepcopy(desired)
+        if not all(hook(current, amended) for hook in hooks):
+            return Applied(current, written=False)
+        amended["metadata"]["resourceVersion"] = current["metadata"]["resourceVersion"]
+        return Applied(write(amended), written=True)
+
+    for _ in range(ATTEMPTS - 1):
+        try:
+            return attempt()
+        except ConflictError:
+            continue
+    return attempt()

@@ -1,0 +1,46 @@
+"""What the loop may do to an external resource."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from reconcilers.resource.keys import Object
+
+Action = Literal["Observe", "Create", "Update", "Delete", "LateInitialize", "*"]
+
+_WITHOUT_CREATE = [
+    set(),
+    {"Delete"},
+    {"Update"},
+    {"LateInitialize"},
+    {"Update", "LateInitialize"},
+]
+
+
+@dataclass(frozen=True)
+class Policy:
+    actions: frozenset[str]
+    deletes_by_default: bool
+
+    @classmethod
+    def of(cls, spec: Object) -> Self:
+        deletion = spec.get("deletionPolicy") or spec.get("reclaimPolicy")
+        return cls(frozenset(spec.get("managementPolicies", ["*"])), deletion == "Delete")
+
+    @property
+    def paused(self) -> bool:
+        return not self.actions
+
+    @property
+    def valid(self) -> bool:
+        if "*" in self.actions:
+            return len(self.actions) == 1
+        rest = self.actions - {"Observe"}
+        return "Observe" in self.actions and ("Create" in rest or rest in _WITHOUT_CREATE)
+
+    @property
+    def deletes(self) -> bool:
+        """Whether deleting the managed resource deletes the external one."""
+        return self.deletes_by_default if "*" in self.actions else "Delete" in self.actions
+
+    def allows(self, action: Action) -> bool:
+        return "*" in self.actions or action in self.actions

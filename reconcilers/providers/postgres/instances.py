@@ -1,0 +1,237 @@
+"""A database and its owning role, under one name.
+
+The role's comment holds the uid of the managed resource that it was made for. A tenant can change
+its database's comment but not its role's. A database counts as ours only while that role owns it.
+"""
+
+import secrets
+from dataclasses import dataclass
+
+from reconcilers import Managed, Observation
+from reconcilers.providers.postgres.server import Server, ServerError, identifier
+from reconcilers.providers.postgres.types import Observed, Parameters
+
+MARK = "xplane-admin:"
+_HALF_DROPPED = -2  # the connection limit that an interrupted DROP DATABASE leaves
+
+_ROLE = """
+    SELECT rolname AS name, rolconnlimit AS connection_limit,
+           rolcanlogin AND coalesce(rolvaliduntil, 'infinity') = 'infinity' AS can_sign_in,
+           pg_has_role(oid, 'USAGE') AS inherited,
+           (SELECT count(*) FROM pg_stat_activity WHERE usesysid = role.oid) AS sessions
+    FROM pg_roles AS role
+    WHERE oid IN (SELECT objoid FROM pg_shdescription
+                  WHERE classoid = 'pg_authid'::regclass AND description = %s)
+    ORDER BY rolname = %s DESC
+"""
+_DATABASE = """
+    SELECT pg_get_userbyid(datdba) AS owner, datconnlimit AS connection_limit,
+           datallowconn AND NOT datistemplate AS open,
+           EXISTS (SELECT FROM aclexplode(coalesce(datacl, acldefault('d', datdba)))
+                   WHERE grantee = 0) AS public,
+           has_database_privilege(datdba, oid, 'CONNECT') AS owner_connects,
+           ARRAY(SELECT DISTINCT pg_get_userbyid(grantee)::text FROM aclexplode(datacl)
+                 WHERE grantee <> datdba
+                   AND starts_with(shobj_description(grantee, 'pg_authid'), %s)) AS other_tenants
+    FROM pg_database WHERE datname = %s
+"""
+
+
+@dataclass(frozen=True)
+class _Role:
+    name: str
+    connection_limit: int
+    can_sign_in: bool
+    inherited: bool
+    sessions: int
+
+
+@dataclass(frozen=True)
+class _Database:
+    owner: str
+    connection_limit: int
+    open: bool
+    public: bool
+    owner_connects: bool
+    other_tenants: list[str]
+
+
+class Instances:
+    """Every step can be repeated, and observe sees how far an interrupted one got."""
+
+    def connect(self, resource: Managed[Parameters]) -> None:
+        self._name = identifier(resource.external_name)
+        self._mark = MARK + resource.uid
+        self._server = Server(resource.credentials)
+        try:
+            self._server.lock(self._name)
+        except BaseException:
+            self._server.close()
+            raise
+
+    def disconnect(self) -> None:
+        self._server.close()
+
+    def observe(self, resource: Managed[Parameters]) -> Observation:
+        role = self._our_role()
+        if resource.deleting:
+            return Observation(exists=role is not None)
+        database = self._database(self._name)
+        self._refuse_what_is_not_ours(role, database)
+        password = _password(resource) or secrets.token_urlsafe(24)
+        connection = {
+            "endpoint": self._server.host,
+            "port": self._server.port,
+            "username": self._name,
+            "password": password,
+            "database": self._name,
+        }
+        if role is None:
+            self._check_version(resource.parameters)
+            return Observation(exists=False, connection=connection)
+        broken = self._outage(role, database, None if resource.connection is None else password)
+        drift = broken or _drift(role, database, resource.parameters)
+        observed = Observed(
+            database=self._name,
+            role=self._name,
+            server_version=self._server.version,
+            connection_limit=role.connection_limit,
+        )
+        return Observation(
+            exists=True,
+            ready=not broken,
+            message=broken,
+            up_to_date=not drift,
+            diff=drift,
+            at_provider=observed,
+            connection=connection,
+        )
+
+    def create(self, resource: Managed[Parameters]) -> None:
+        with self._server.transaction():  # so that no role of ours is ever without its mark
+            self._server.run("CREATE ROLE {0}", self._name)
+            self._server.run("COMMENT ON ROLE {0} IS {mark}", self._name, mark=self._mark)
+        self.update(resource)
+
+    def update(self, resource: Managed[Parameters]) -> None:
+        limit = resource.parameters.connection_limit
+        self._update_role(limit, _password(resource))
+        self._update_database(limit)
+
+    def delete(self, resource: Managed[Parameters]) -> None:
+        role = self._our_role()
+        if role is None:
+            return
+        run, name = self._server.run, role.name
+        self._inherit(role)
+        run("ALTER ROLE {0} NOLOGIN", name)
+        database = self._database(name)
+        if database and database.owner == name:
+            if database.connection_limit != _HALF_DROPPED:
+                run("ALTER DATABASE {0} IS_TEMPLATE false", name)
+            run("DROP DATABASE {0} WITH (FORCE)", name)
+        # A tenant can keep a session, and leave things, in the database that we are connected to.
+        self._server.rows(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = %s", name
+        )
+        run("DROP OWNED BY {0}", name)
+        run("DROP ROLE {0}", name)
+
+    def _our_role(self) -> _Role | None:
+        """Found by its mark, so a changed external name cannot make us forget it."""
+        return next(
+            (_Role(**row) for row in self._server.rows(_ROLE, self._mark, self._name)), None
+        )
+
+    def _database(self, name: str) -> _Database | None:
+        return next((_Database(**row) for row in self._server.rows(_DATABASE, MARK, name)), None)
+
+    def _refuse_what_is_not_ours(self, role: _Role | None, database: _Database | None) -> None:
+        name = self._name
+        if role and role.name != name:
+            raise ServerError(
+                f'its role is named "{role.name}", not "{name}": restore the external name'
+            )
+        if not role and self._server.rows("SELECT FROM pg_roles WHERE rolname = %s", name):
+            raise ServerError(f'role "{name}" already exists and was not made for this resource')
+        if database and not (role and database.owner == name):
+            raise ServerError(
+                f'database "{name}" already exists and was not made for this resource'
+            )
+
+    def _check_version(self, parameters: Parameters) -> None:
+        if self._server.major < (parameters.minimum_version or 0):
+            raise ServerError(
+                f"the server runs PostgreSQL {self._server.major},"
+                f" and at least {parameters.minimum_version} is asked for"
+            )
+
+    def _outage(self, role: _Role, database: _Database | None, password: str | None) -> str:
+        """Why the tenant cannot use its database, or an empty string."""
+        if database is None or database.connection_limit == _HALF_DROPPED:
+            return "the database is missing"
+        if not (database.open and database.owner_connects):
+            return "the database is closed or has become a template"
+        if not role.can_sign_in:
+            return "the role is locked or set to expire"
+        # At its limit the role would be refused whatever its password is.
+        limits = (role.connection_limit, database.connection_limit)
+        if password is None or any(0 <= limit <= role.sessions for limit in limits):
+            return ""
+        refusal = self._server.refusal(self._name, password, self._name)
+        return refusal and f"the Secret does not sign in: {refusal}"
+
+    def _update_role(self, limit: int, password: str | None) -> None:
+        run, name = self._server.run, self._name
+        run("ALTER ROLE {0} LOGIN VALID UNTIL 'infinity' CONNECTION LIMIT {n}", name, n=limit)
+        if password:
+            run(
+                "ALTER ROLE {0} PASSWORD {hashed}",
+                name,
+                hashed=self._server.verifier(name, password),
+            )
+        if role := self._our_role():
+            self._inherit(role)
+
+    def _inherit(self, role: _Role) -> None:
+        """Without the role's privileges, an admin's REVOKE on its database only warns."""
+        if self._server.major >= 16:
+            self._server.run("GRANT {0} TO CURRENT_USER WITH INHERIT TRUE, SET TRUE", role.name)
+        elif not role.inherited:
+            self._server.run("GRANT {0} TO CURRENT_USER", role.name)
+
+    def _update_database(self, limit: int) -> None:
+        run, name = self._server.run, self._name
+        database = self._database(name)
+        if database and database.owner != name:
+            raise ServerError(f'database "{name}" has just been made by somebody else')
+        if database and database.connection_limit == _HALF_DROPPED:
+            run("DROP DATABASE {0}", name)
+            database = None
+        if database is None:
+            # A session on template1 would block this. It stays closed until PUBLIC is shut out.
+            run("CREATE DATABASE {0} OWNER {0} TEMPLATE template0 ALLOW_CONNECTIONS false", name)
+        with self._server.transaction():
+            run("REVOKE ALL ON DATABASE {0} FROM PUBLIC", name)
+            for other in database.other_tenants if database else []:
+                run("REVOKE ALL ON DATABASE {0} FROM {1} CASCADE", name, other)
+            run("GRANT ALL ON DATABASE {0} TO {0}", name)
+            run(
+                "ALTER DATABASE {0} ALLOW_CONNECTIONS true IS_TEMPLATE false CONNECTION LIMIT {n}",
+                name,
+                n=limit,
+            )
+
+
+def _password(resource: Managed[Parameters]) -> str | None:
+    return (resource.connection or {}).get("password")
+
+
+def _drift(role: _Role, database: _Database | None, parameters: Parameters) -> str:
+    limit = parameters.connection_limit
+    if database and (database.public or database.other_tenants):
+        return "other roles may connect to the database"
+    for found in (role, database):
+        if found and found.connection_limit != limit:
+            return f"the connection limit is {found.connection_limit}, not {limit}"
+    return ""

@@ -1,0 +1,133 @@
+"""An administrator's session on a PostgreSQL server."""
+
+import hashlib
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, LiteralString
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import dict_row
+
+MAX_NAME_BYTES = 63
+OLDEST_SERVER = 14  # the first with idle_session_timeout
+
+# The idle timeouts are below the queue's lease of 15 s. So a frozen worker has lost its session,
+# and its lock, before another is given its key, and can do nothing when it wakes.
+_SETTINGS = {
+    "idle_session_timeout": "10s",
+    "idle_in_transaction_session_timeout": "10s",
+    "lock_timeout": "20s",
+    "statement_timeout": "50s",
+    "search_path": "pg_catalog",
+}
+_CONNECTION: dict[str, Any] = {
+    "application_name": "xplane-admin",
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
+_SECRET_KEYS = {
+    "endpoint": "host",
+    "port": "port",
+    "username": "user",
+    "password": "password",
+    "database": "dbname",
+    "sslmode": "sslmode",
+}
+
+
+class ServerError(Exception):
+    pass
+
+
+def identifier(name: str) -> str:
+    """`name` if it fits. PostgreSQL would silently cut a longer one, and two could then collide."""
+    if "\0" in name:
+        raise ServerError("a name cannot hold a NUL character")
+    encoded = name.encode()
+    if len(encoded) <= MAX_NAME_BYTES:
+        return name
+    suffix = hashlib.sha256(encoded).hexdigest()[:16]
+    return f"{encoded[: MAX_NAME_BYTES - len(suffix) - 1].decode(errors='ignore')}-{suffix}"
+
+
+def address(credentials: Mapping[str, str]) -> dict[str, Any]:
+    """Connection settings, from a Secret with separate keys or with one that holds a URL."""
+    values = [value.strip() for value in credentials.values()]
+    if len(values) == 1 and values[0].startswith(("postgres://", "postgresql://")):
+        try:
+            given = conninfo_to_dict(values[0])
+        except psycopg.ProgrammingError:  # its text would quote the URL
+            raise ServerError("the credentials are not a valid PostgreSQL URL") from None
+    else:
+        # `echo` and editors end a file with a newline, and kubectl puts that in the Secret.
+        given = {to: credentials.get(key, "").rstrip("\r\n") for key, to in _SECRET_KEYS.items()}
+    # Left to libpq, these would come from the worker's own environment and files.
+    if missing := [
+        k for k in ("endpoint", "username", "password") if not given.get(_SECRET_KEYS[k])
+    ]:
+        raise ServerError(f"the credentials lack {', '.join(missing)}")
+    defaults = {"port": "5432", "dbname": "postgres", "sslmode": "prefer"}
+    return _CONNECTION | defaults | {name: value for name, value in given.items() if value}
+
+
+class Server:
+    def __init__(self, credentials: Mapping[str, str]) -> None:
+        self._address = address(credentials)
+        self.host = str(self._address["host"])
+        self.port = str(self._address["port"])
+        self._session = psycopg.connect(**self._address, autocommit=True, row_factory=dict_row)
+        self.major = self._session.info.server_version // 10_000
+        self.version = self._session.info.parameter_status("server_version") or ""
+        try:
+            if self.major < OLDEST_SERVER:
+                raise ServerError(f"PostgreSQL {self.version} is older than {OLDEST_SERVER}")
+            self.rows(
+                "SELECT pg_catalog.set_config(name, value, false)"
+                " FROM unnest(%s::text[], %s::text[]) AS settings(name, value)",
+                list(_SETTINGS),
+                list(_SETTINGS.values()),
+            )
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._session.close()
+
+    def lock(self, name: str) -> None:
+        """Holds a lock until the session ends. The session of a killed worker keeps it until its
+        last statement is over, so the next pass sees that statement's result."""
+        digest = hashlib.sha256(f"xplane-admin:{name}".encode()).digest()
+        try:
+            self.rows("SELECT pg_advisory_lock(%s)", int.from_bytes(digest[:8], signed=True))
+        except psycopg.errors.LockNotAvailable:
+            raise ServerError(f"another session is still working on {name}") from None
+
+    def transaction(self) -> AbstractContextManager[object]:
+        return self._session.transaction()
+
+    def rows(self, query: LiteralString, *values: object) -> list[dict[str, Any]]:
+        return self._session.execute(query, values).fetchall()
+
+    def run(self, statement: LiteralString, *names: str, **values: object) -> None:
+        """Runs DDL, which takes no parameters: `{0}` is a quoted name, `{word}` a quoted value."""
+        self._session.execute(sql.SQL(statement).format(*map(sql.Identifier, names), **values))
+
+    def verifier(self, role: str, password: str) -> str:
+        """The password in hashed form, which keeps it out of the server's log."""
+        hashed = self._session.pgconn.encrypt_password(password.encode(), role.encode(), None)
+        return hashed.decode()
+
+    def refusal(self, role: str, password: str, database: str) -> str:
+        """Why signing in fails, or an empty string. Only a superuser could read the stored hash."""
+        tenant: dict[str, Any] = {"user": role, "password": password, "dbname": database}
+        try:
+            psycopg.connect(**self._address | tenant).close()
+        except psycopg.OperationalError as error:
+            return str(error).strip().splitlines()[0].rpartition("FATAL:")[2].strip()
+        return ""

@@ -1,0 +1,65 @@
+"""Crossplane's conditions."""
+
+from typing import NamedTuple
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from reconcilers.resource.paths import dig
+
+READY = "Ready"
+SYNCED = "Synced"
+UP_TO_DATE = "UpToDate"
+
+MAX_MESSAGE = 2000
+
+
+class Condition(NamedTuple):
+    type: str
+    status: bool
+    reason: str
+    message: str = ""
+
+    def saying(self, message: str) -> "Condition":
+        return self._replace(message=message)
+
+
+AVAILABLE = Condition(READY, True, "Available")
+UNAVAILABLE = Condition(READY, False, "Unavailable")
+CREATING = Condition(READY, False, "Creating")
+DELETING = Condition(READY, False, "Deleting")
+RECONCILE_SUCCESS = Condition(SYNCED, True, "ReconcileSuccess")
+RECONCILE_ERROR = Condition(SYNCED, False, "ReconcileError")
+RECONCILE_PAUSED = Condition(SYNCED, False, "ReconcilePaused")
+OBSERVE_MATCHED = Condition(UP_TO_DATE, True, "ObserveMatched")
+UPDATE_REQUESTED = Condition(UP_TO_DATE, False, "UpdateRequested")
+UPDATE_RESTRICTED = Condition(UP_TO_DATE, False, "UpdateRestricted")
+UPDATE_FAILED = Condition(UP_TO_DATE, False, "UpdateFailed")
+
+
+def find(obj: Object, type: str) -> Object:
+    """The object's condition of that type, or an empty dict."""
+    listed = dig(obj, "status", "conditions") or []
+    return next((entry for entry in listed if entry.get("type") == type), {})
+
+
+def is_true(obj: Object, type: str) -> bool:
+    return find(obj, type).get("status") == "True"
+
+
+def put(status: Object, condition: Condition, generation: int) -> None:
+    """Sets a condition. Setting it again unchanged keeps its time, and so causes no write."""
+    entry: Object = {
+        "type": condition.type,
+        "status": str(condition.status),
+        "reason": condition.reason,
+        "observedGeneration": generation,
+    }
+    if condition.message:
+        # An error can quote bytes that are not text, and JSON cannot carry those.
+        entry["message"] = condition.message[:MAX_MESSAGE].encode(errors="replace").decode()
+    by_type = {old["type"]: old for old in status.get("conditions") or []}
+    old = {"observedGeneration": generation, **by_type.get(condition.type, {})}
+    old.pop("lastTransitionTime", None)
+    if old != entry:
+        by_type[condition.type] = {**entry, "lastTransitionTime": meta.timestamp()}
+        status["conditions"] = list(by_type.values())

@@ -1,0 +1,133 @@
+"""CustomResourceDefinitions, and the fields that all of Crossplane's kinds share."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, NamedTuple
+
+import inflection
+from pydantic import Field
+
+from reconcilers.resource import meta, schema
+from reconcilers.resource.keys import CRD, Kind, Object
+from reconcilers.resource.schema import Model
+
+Name = Annotated[str, Field(min_length=1, max_length=253)]
+
+
+class NameRef(Model):
+    name: Name
+
+
+class NamespacedRef(NameRef):
+    namespace: Name
+
+
+class ObjectRef(NameRef):
+    api_version: Name
+    kind: Name
+    namespace: str | None = None
+    uid: str | None = None
+
+
+class Phase(StrEnum):
+    UNBINDABLE = "Unbindable"
+    UNBOUND = "Unbound"
+    BOUND = "Bound"
+    RELEASED = "Released"
+
+
+class _Condition(Model):
+    type: str
+    status: str
+    reason: str
+    message: str | None = None
+    last_transition_time: datetime
+    observed_generation: int | None = None
+
+
+class _Status(Model):
+    conditions: list[_Condition] | None = None
+    """Ready says whether it can be used, and Synced whether the last pass worked."""
+    binding_phase: Phase | None = None
+    """Only an Unbound resource can be bound, and a Released one never again."""
+    last_handled_reconcile_at: str | None = None
+    """The last value of the annotation crossplane.io/reconcile-requested-at that was acted on."""
+
+
+class Column(NamedTuple):
+    name: str
+    path: str
+    type: str = "string"
+
+
+STATUS_COLUMNS = (
+    Column("STATUS", ".status.bindingPhase"),
+    Column("READY", ".status.conditions[?(@.type=='Ready')].status"),
+    Column("SYNCED", ".status.conditions[?(@.type=='Synced')].status"),
+)
+
+
+def kind_of(api_version: str, kind: str, plural: str | None = None, *, namespaced: bool) -> Kind:
+    group, _, version = api_version.partition("/")
+    if "." not in group or not version:
+        raise ValueError(f"{kind}: {api_version!r} is not of the form example.org/v1alpha1")
+    return Kind(group, version, kind, plural or inflection.pluralize(kind.lower()), namespaced)
+
+
+def fields(description: str, model: type[Model], **more: Object) -> Object:
+    """The schema of a model, with more properties beside its own."""
+    result = schema.of(model)
+    result["description"] = description
+    result["properties"] |= more
+    return result
+
+
+def status(**more: Object) -> Object:
+    result = fields("What the controller last found.", _Status, **more)
+    # Keyed by type, so that writers of different conditions do not erase each other's.
+    result["properties"]["conditions"] |= {
+        "x-kubernetes-list-type": "map",
+        "x-kubernetes-list-map-keys": ["type"],
+    }
+    return result
+
+
+def build(
+    kind: Kind,
+    *,
+    description: str,
+    properties: Object,
+    required: Sequence[str] = (),
+    categories: Sequence[str] = (),
+    columns: Sequence[Column] = (),
+) -> Object:
+    root = {"type": "object", "description": description, "properties": properties}
+    version = {
+        "name": kind.version,
+        "served": True,
+        "storage": True,
+        "schema": {"openAPIV3Schema": root | ({"required": list(required)} if required else {})},
+        "subresources": {"status": {}} if "status" in properties else {},
+        "additionalPrinterColumns": [
+            {"name": column.name, "jsonPath": column.path, "type": column.type}
+            for column in (*columns, Column("AGE", ".metadata.creationTimestamp", "date"))
+        ],
+    }
+    return {
+        "apiVersion": CRD.api_version,
+        "kind": CRD.kind,
+        "metadata": {"name": kind.name, "labels": {meta.MANAGED_BY: meta.MANAGER}},
+        "spec": {
+            "group": kind.group,
+            "scope": "Namespaced" if kind.namespaced else "Cluster",
+            "names": {
+                "kind": kind.kind,
+                "listKind": f"{kind.kind}List",
+                "plural": kind.plural,
+                "singular": kind.kind.lower(),
+                "categories": ["crossplane", *categories],
+            },
+            "versions": [version],
+        },
+    }

@@ -1,0 +1,98 @@
+"""What a controller is, what one pass is given, and how it can end."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.events import Recorder
+from reconcilers.resource.keys import Key, Kind, Object
+
+
+@dataclass(frozen=True)
+class Done:
+    """Nothing to do until something changes. Resets the backoff."""
+
+
+@dataclass(frozen=True)
+class RequeueAfter:
+    """Run again in this many seconds, or sooner if something changes. Resets the backoff."""
+
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Retry:
+    """Run again after a delay that doubles with each retry in a row. An exception means the same.
+
+    `soon` starts from a few milliseconds, for when the next pass is expected to work.
+    """
+
+    soon: bool = False
+
+
+Outcome: TypeAlias = Done | RequeueAfter | Retry
+
+
+class Backoff(NamedTuple):
+    first: float = 0.005
+    cap: float = 1000.0
+
+
+class Dependency(NamedTuple):
+    """One object of a kind or, without a key, any."""
+
+    kind: Kind
+    key: Key | None = None
+
+
+class PassExpiredError(Exception):
+    """The pass is out of time, or its key may by now be running elsewhere."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """One pass over one key.
+
+    `client` refuses to send once the pass has expired. `unbounded` does not, and is only for
+    recording something that has already happened and would otherwise be lost.
+    """
+
+    key: Key
+    client: Client
+    unbounded: Client
+    events: Recorder
+    deadline: Callable[[], float]
+
+    def check(self) -> None:
+        """Raises if the pass has expired. Call it before changing anything outside the cluster."""
+        if time.monotonic() >= self.deadline():
+            raise PassExpiredError("the pass ran out of time or lost its lease")
+
+
+@dataclass(frozen=True)
+class Controller:
+    """A loop over the objects of one query.
+
+    `reconcile` gets a key, never an event, and reads what it needs live. One key never runs twice
+    at once, but any pass may be repeated, or cut short between any two of its calls.
+    """
+
+    name: str
+    query: Query
+    reconcile: Callable[[Run], Outcome]
+
+    owns: Sequence[Kind] = ()
+    """It runs only while the CRDs of these kinds exist and are labelled as ours."""
+
+    watches: Sequence[Query] = ()
+    depends_on: Callable[[Object], Iterable[Dependency]] = lambda obj: ()
+    """Any change to a dependency, of a kind in `watches`, wakes the object that named it."""
+
+    settled: Callable[[Object], bool] = lambda obj: False
+    """At start, settled objects keep their due time, or get one within `poll` seconds."""
+
+    poll: float = 60.0
+    backoff: Backoff = Backoff()  # noqa: RUF009 - a tuple, so not shared mutable state
+    timeout: float = 90.0

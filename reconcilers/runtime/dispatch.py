@@ -1,0 +1,149 @@
+"""The leader's loop: from watches into the queue, and from the queue into wake-up messages."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import structlog
+from redis import RedisError
+
+from reconcilers.kube.client import Client
+from reconcilers.kube.lease import Elector, Term
+from reconcilers.runtime.controller import Controller
+from reconcilers.runtime.engine import Engine
+from reconcilers.runtime.ownership import OwnedKinds
+from reconcilers.runtime.queue import Add, Item, Queue
+
+log = structlog.get_logger(__name__)
+
+TICK = 0.1
+BATCH = 500
+
+
+class Dispatcher:
+    """`wake` asks for one slot, on any worker, to drain the queue. Losing a wake is harmless."""
+
+    def __init__(
+        self,
+        client: Client,
+        queue: Queue,
+        controllers: Sequence[Controller],
+        *,
+        elector: Elector,
+        wake: Callable[[], None],
+    ) -> None:
+        self._client = client
+        self._queue = queue
+        self._controllers = controllers
+        self._elector = elector
+        self._wake = wake
+        self._leading: _Leading | None = None
+
+    def run(self, stop: threading.Event) -> None:
+        # Now, and not on winning, so that the waits for the Lease and for lost passes overlap.
+        with suppress(RedisError):
+            self._queue.prepare()
+        self._elector.run(lambda term: self._lead(term, stop), stop)
+
+    def status(self) -> dict[str, Any]:
+        """Whether this process leads, and what is wrong. Safe to call from any thread."""
+        leading = self._leading
+        errors = {"lease": self._elector.error, **(leading.errors() if leading else {})}
+        return {
+            "leading": leading is not None,
+            "controllers": leading.engine.running() if leading else [],
+            "errors": {part: error for part, error in errors.items() if error},
+        }
+
+    def _lead(self, term: Term, stop: threading.Event) -> None:
+        self._leading = leading = _Leading(self._client, self._queue, self._controllers, term)
+        try:
+            while term.active and not stop.is_set():
+                leading.step(self._wake)
+                leading.news.wait(TICK)
+        finally:
+            self._leading = None
+            leading.close()
+
+
+class _Leading:
+    """All that lasts for one term."""
+
+    def __init__(
+        self, client: Client, queue: Queue, controllers: Sequence[Controller], term: Term
+    ) -> None:
+        self.news = threading.Event()
+        self.engine = Engine(client, self.news.set)
+        self._queue = queue
+        self._controllers = controllers
+        self._term = term
+        # Without an earlier leader no pass was ever started, so there is none to wait for.
+        self._never_used = term.number == 0
+        self._unsent: dict[Item, Add] = {}
+        self._refusals: dict[str, str] = {}
+        self._queue_error = ""
+        self._owned = OwnedKinds(client, self.news.set)
+        self._owned.watch.start()
+
+    def step(self, wake: Callable[[], None]) -> None:
+        self.news.clear()
+        if not self._owned.listed.is_set():
+            return
+        self._start_and_stop()
+        try:
+            for _ in range(self._tick()):
+                wake()
+        except Exception as error:  # the queue's Redis errors, and whatever the broker raises
+            if not self._queue_error:
+                log.warning("cannot use the queue", error=str(error))
+            self._queue_error = str(error)
+            time.sleep(TICK)  # however much news there is
+        else:
+            self._queue_error = ""
+
+    def errors(self) -> dict[str, str]:
+        return {
+            "queue": self._queue_error,
+            "crds": self._owned.error,
+            **self._refusals,
+            **{name: self.engine.error(name) for name in self.engine.running()},
+        }
+
+    def close(self) -> None:
+        self._owned.watch.stop()
+        self._stop_all()
+
+    def _start_and_stop(self) -> None:
+        for controller in self._controllers:
+            refusal = self._owned.refusal(controller)
+            if refusal != self._refusals.get(controller.name):
+                self._refusals = {**self._refusals, controller.name: refusal}
+                if refusal:
+                    log.warning("not running", controller=controller.name, why=refusal)
+                else:
+                    log.info("running", controller=controller.name)
+            if refusal:
+                self.engine.stop(controller.name)
+            else:
+                self.engine.start(controller)
+
+    def _tick(self) -> int:
+        if self._never_used:
+            self._queue.prepare(never_used=True)
+            self._never_used = False
+        # While Redis is away, keys go on merging in the engine, which bounds the memory they take.
+        self._unsent = self._unsent or self.engine.take(BATCH)
+        tick = self._queue.tick(self._term.number, self.engine.running(), self._unsent)
+        if tick.deposed:
+            return 0
+        self._unsent = {}
+        if tick.lost:
+            log.warning("Redis lost the queue: refilling it, to resume after one lease")
+            self._stop_all()  # the next step starts them again, with fresh lists
+        return tick.wakes
+
+    def _stop_all(self) -> None:
+        for name in self.engine.running():
+            self.engine.stop(name)

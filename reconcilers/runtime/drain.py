@@ -1,0 +1,190 @@
+"""A worker's side of the queue: take a key, run its pass, keep its lease, say how it ended.
+
+A thread cannot be killed. So each pass gets its own, and a drain waits for it only briefly before
+going on to the next key: a pass that hangs keeps its key, and nothing else. If it outstays its
+timeout as well, only a new process can free that key, and `on_stuck` is asked for one.
+"""
+
+import threading
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import structlog
+from redis import RedisError
+
+from reconcilers.kube.client import Client
+from reconcilers.kube.errors import ConflictError, KubeError
+from reconcilers.kube.events import Recorder
+from reconcilers.runtime.controller import (
+    Controller,
+    Done,
+    Outcome,
+    PassExpiredError,
+    RequeueAfter,
+    Retry,
+    Run,
+)
+from reconcilers.runtime.queue import BACKGROUND, Add, Lease, Queue
+
+log = structlog.get_logger(__name__)
+
+DRAIN_TIME = 10.0
+SLOW_AFTER = 2.0
+MAX_SLOW = 32
+"""With this many slow passes of one controller, a worker takes no more of its keys."""
+SOON = 0.025
+
+
+@dataclass(eq=False)
+class _Pass:
+    controller: Controller
+    lease: Lease
+    started: float
+    leased_until: float
+    slow: bool = False
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    def deadline(self) -> float:
+        return min(self.leased_until, self.started + self.controller.timeout)
+
+
+class Drainer:
+    """One per worker process. `drain` may be called from up to `slots` threads at once."""
+
+    def __init__(
+        self,
+        client: Client,
+        queue: Queue,
+        controllers: Sequence[Controller],
+        *,
+        slots: int,
+        on_stuck: Callable[[], None],
+    ) -> None:
+        self._client = client
+        self._queue = queue
+        self._controllers = {controller.name: controller for controller in controllers}
+        self._slots = slots
+        self._on_stuck = on_stuck
+        self._id = uuid.uuid4().hex
+        self._passes: set[_Pass] = set()
+        self._stopping = threading.Event()
+        self._stopped = threading.Event()
+
+    def start(self) -> None:
+        threading.Thread(target=self._keep_leases, name="leases", daemon=True).start()
+
+    def stop(self, grace: float = 30.0) -> None:
+        """Takes no more keys, and waits for running passes. The leases of the rest run out."""
+        self._stopping.set()
+        self._heartbeat()
+        end = time.monotonic() + grace
+        for running in list(self._passes):
+            running.ended.wait(max(end - time.monotonic(), 0))
+        self._stopped.set()
+
+    def drain(self) -> None:
+        """Runs due keys, one after another, until none is left or its time is up."""
+        end = time.monotonic() + DRAIN_TIME
+        woken = True
+        while time.monotonic() < end and not self._stopping.is_set():
+            running = self._take(woken)
+            if running is None:
+                return
+            woken = False
+            threading.Thread(target=self._run, args=(running,), daemon=True).start()
+            if not running.ended.wait(SLOW_AFTER):
+                running.slow = True
+                self._heartbeat()
+
+    def _take(self, woken: bool) -> _Pass | None:
+        slow = Counter(p.controller.name for p in list(self._passes) if p.slow)
+        now = (
+            time.monotonic()
+        )  # before asking, so that our idea of the lease errs on the short side
+        try:
+            lease = self._queue.take(
+                [name for name in self._controllers if slow[name] < MAX_SLOW], woken=woken
+            )
+        except RedisError as error:
+            log.warning("cannot take a key", error=str(error))
+            return None
+        if lease is None:
+            return None
+        running = _Pass(
+            self._controllers[lease.item.controller], lease, now, now + self._queue.lease
+        )
+        self._passes.add(running)
+        return running
+
+    def _run(self, running: _Pass) -> None:
+        item = running.lease.item
+        structlog.contextvars.bind_contextvars(
+            controller=item.controller, key=str(item.key), run=running.lease.token[:12]
+        )
+        try:
+            outcome = self._reconcile(running)
+            log.debug("pass ended", outcome=outcome, seconds=time.monotonic() - running.started)
+            self._passes.discard(running)
+            self._queue.finish(
+                running.lease, _again(running, outcome), failed=isinstance(outcome, Retry)
+            )
+        except RedisError as error:
+            log.warning("cannot release the key, so it will run again", error=str(error))
+        finally:
+            self._passes.discard(running)
+            running.ended.set()
+
+    def _reconcile(self, running: _Pass) -> Outcome:
+        client = self._client.until(running.deadline)
+        events = Recorder(client, running.controller.name)
+        try:
+            run = Run(running.lease.item.key, client, self._client, events, running.deadline)
+            return running.controller.reconcile(run)
+        except ConflictError:
+            return Retry(soon=True)
+        except (KubeError, PassExpiredError) as error:
+            log.warning("pass failed", error=str(error))
+        except Exception:
+            log.exception("pass crashed")
+        return Retry()
+
+    def _keep_leases(self) -> None:
+        while True:
+            self._heartbeat()
+            self._look_for_stuck()
+            if self._stopped.wait(self._queue.lease / 10):
+                return
+
+    def _heartbeat(self) -> None:
+        now = time.monotonic()
+        # A pass that has outlived its lease stays expired: its key may have run since.
+        passes = [p for p in list(self._passes) if p.leased_until > now]
+        slots = 0 if self._stopping.is_set() else self._slots + sum(p.slow for p in passes)
+        with suppress(RedisError):  # if it lasts, the leases run out here as they do there
+            kept = self._queue.heartbeat(self._id, slots, [p.lease for p in passes])
+            for running in passes:
+                running.leased_until = now + self._queue.lease if running.lease.token in kept else 0
+
+    def _look_for_stuck(self) -> None:
+        for running in list(self._passes):
+            overdue = time.monotonic() - running.started > running.controller.timeout * 4 / 3
+            if overdue and not self._stopping.is_set():
+                log.error("a pass is stuck past its timeout", item=str(running.lease.item))
+                self._stopping.set()
+                self._on_stuck()
+
+
+def _again(running: _Pass, outcome: Outcome) -> Add | None:
+    match outcome:
+        case Done():
+            return None
+        case RequeueAfter(seconds):
+            return Add(seconds, BACKGROUND)
+        case Retry(soon):
+            first, cap = running.controller.backoff
+            delay = (min(first, SOON) if soon else first) * 2 ** min(running.lease.failures, 30)
+            return Add(min(delay, cap), running.lease.priority)

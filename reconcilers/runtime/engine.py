@@ -1,0 +1,181 @@
+"""Starts and stops controllers' watches at run time, and turns what they see into keys."""
+
+import random
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+
+import structlog
+
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.watch import ListWatch
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Object
+from reconcilers.runtime.controller import Controller, Dependency
+from reconcilers.runtime.queue import BACKGROUND, Add, Item
+
+log = structlog.get_logger(__name__)
+
+# A pass writes these around an external create. Waking on them would turn backoff into a spin.
+_OWN_STAMPS = (meta.CREATE_PENDING, meta.CREATE_FAILED)
+
+
+class Engine:
+    """Collects keys until they are taken. `notify` is called whenever there are new ones."""
+
+    def __init__(self, client: Client, notify: Callable[[], None]) -> None:
+        self._client = client
+        self._notify = notify
+        self._running: dict[str, _Running] = {}
+
+    def start(self, controller: Controller) -> None:
+        """Does nothing if a controller of that name is running."""
+        if controller.name not in self._running:
+            self._running[controller.name] = _Running(self._client, controller, self._notify)
+
+    def stop(self, name: str) -> None:
+        """Does nothing if no controller of that name is running."""
+        if running := self._running.pop(name, None):
+            running.stop()
+
+    def running(self) -> list[str]:
+        return list(self._running)
+
+    def error(self, name: str) -> str:
+        """Why a running controller is missing changes, or an empty string."""
+        running = self._running.get(name)
+        return running.error() if running else ""
+
+    def take(self, limit: int) -> dict[Item, Add]:
+        """Up to `limit` keys per controller, from those whose watches have all listed."""
+        return {
+            Item(name, key): add
+            for name, running in self._running.items()
+            for key, add in running.take(limit).items()
+        }
+
+
+class _Running:
+    """One controller's watches. It keeps a fingerprint and the dependencies of each object."""
+
+    def __init__(self, client: Client, controller: Controller, notify: Callable[[], None]) -> None:
+        self._controller = controller
+        self._notify = notify
+        self._lock = threading.Lock()
+        self._pending: dict[Key, Add] = {}
+        self._fingerprints: dict[Key, int] = {}
+        self._dependencies: dict[Key, set[Dependency]] = {}
+        self._dependents: defaultdict[Dependency, set[Key]] = defaultdict(set)
+        self._feeds = [
+            _Feed(client, controller.query, self._own_changed, notify),
+            *(_Feed(client, query, self._other_changed, notify) for query in controller.watches),
+        ]
+        for feed in self._feeds:
+            feed.watch.start()
+
+    def stop(self) -> None:
+        for feed in self._feeds:
+            feed.watch.stop()
+
+    def error(self) -> str:
+        return "; ".join(f"{f.query.kind.name}: {f.error}" for f in self._feeds if f.error)
+
+    def take(self, limit: int) -> dict[Key, Add]:
+        # Holding keys back until then means that a pass cannot read a dependency which changes
+        # before its watch has begun, so the first lists of dependencies need wake nothing.
+        if not all(feed.listed for feed in self._feeds):
+            return {}
+        with self._lock:
+            taken = {key: self._pending.pop(key) for key in list(self._pending)[:limit]}
+            if self._pending:
+                self._notify()
+        return taken
+
+    def _own_changed(self, feed: "_Feed", obj: Object, gone: bool) -> None:
+        key = Key.of(obj)
+        with self._lock:
+            before = self._fingerprints.pop(key, None)
+            if not gone:
+                self._fingerprints[key] = hash(_fingerprint(obj))
+            if self._fingerprints.get(key) == before:
+                return
+            add = Add()
+            try:
+                self._index(key, set() if gone else set(self._controller.depends_on(obj)))
+                if not feed.listed:
+                    add = self._at_start(obj)
+            except Exception:
+                # One odd object must not stop the rest. Its own pass will say what is wrong.
+                log.exception("cannot index", controller=self._controller.name, key=str(key))
+            self._wake(key, add)
+
+    def _other_changed(self, feed: "_Feed", obj: Object, gone: bool) -> None:
+        if not feed.listed:
+            return
+        kind = feed.query.kind
+        with self._lock:
+            for dependency in (Dependency(kind, Key.of(obj)), Dependency(kind)):
+                for key in self._dependents.get(dependency, ()):
+                    self._wake(key, Add())
+
+    def _at_start(self, obj: Object) -> Add:
+        if self._controller.settled(obj):
+            return Add(random.uniform(0, self._controller.poll), BACKGROUND, unless_queued=True)
+        return Add(priority=BACKGROUND)
+
+    def _index(self, key: Key, dependencies: set[Dependency]) -> None:
+        for old in self._dependencies.pop(key, set()) - dependencies:
+            self._dependents[old].discard(key)
+            if not self._dependents[old]:
+                del self._dependents[old]
+        for new in dependencies:
+            self._dependents[new].add(key)
+        if dependencies:
+            self._dependencies[key] = dependencies
+
+    def _wake(self, key: Key, add: Add) -> None:
+        self._pending[key] = add.merge(self._pending.get(key, add))
+        self._notify()
+
+
+class _Feed:
+    """One watch, and whether it is working."""
+
+    def __init__(
+        self,
+        client: Client,
+        query: Query,
+        handle: Callable[["_Feed", Object, bool], None],
+        notify: Callable[[], None],
+    ) -> None:
+        self.query = query
+        self.listed = False
+        self.error = ""
+        self.watch = ListWatch(client, query, self)
+        self._handle = handle
+        self._notify = notify
+
+    def changed(self, obj: Object, *, listed: bool) -> None:
+        self._handle(self, obj, False)
+
+    def deleted(self, obj: Object) -> None:
+        self._handle(self, obj, True)
+
+    def synced(self) -> None:
+        self.listed, self.error = True, ""
+        self._notify()
+
+    def failed(self, error: Exception) -> None:
+        self.error = str(error)
+
+
+def _fingerprint(obj: Object) -> Hashable:
+    """What must change for a controller to be woken by its own kind. Status is not part of it."""
+    metadata = obj["metadata"]
+    return (
+        metadata["uid"],
+        metadata.get("generation") or metadata["resourceVersion"],
+        frozenset(meta.labels(obj).items()),
+        frozenset(item for item in meta.annotations(obj).items() if item[0] not in _OWN_STAMPS),
+        meta.is_deleting(obj) and tuple(meta.finalizers(obj)),
+    )

@@ -1,0 +1,61 @@
+"""Finding controllers. An entry point names a list of declarations, ours as much as anyone's."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from typing import Protocol, runtime_checkable
+
+from reconcilers.resource.keys import Object
+from reconcilers.runtime.controller import Controller
+
+GROUP = "xplane_admin.controllers"
+
+
+class PluginError(Exception):
+    """A plug-in is unknown or cannot be used. The text is one line, fit for a user."""
+
+
+@runtime_checkable
+class Declaration(Protocol):
+    def crds(self) -> Iterable[Object]: ...
+
+    def controllers(self, peers: Sequence["Declaration"]) -> Iterable[Controller]:
+        """`peers` is everything that is switched on, for declarations that share a controller.
+        Controllers of one name are taken to be the same."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    crds: list[Object]
+    controllers: list[Controller]
+
+
+def available() -> list[str]:
+    return sorted(entry_points(group=GROUP).names)
+
+
+def load(names: Iterable[str]) -> Loaded:
+    return assemble([part for name in dict.fromkeys(names) for part in _declarations(name)])
+
+
+def assemble(declarations: Sequence[Declaration]) -> Loaded:
+    crds: dict[str, Object] = {}
+    for crd in (crd for part in declarations for crd in part.crds()):
+        name = crd["metadata"]["name"]
+        if crds.setdefault(name, crd) != crd:
+            raise PluginError(f"{name} is declared twice, in different ways")
+    controllers = {c.name: c for part in declarations for c in part.controllers(declarations)}
+    return Loaded(list(crds.values()), list(controllers.values()))
+
+
+def _declarations(name: str) -> Sequence[Declaration]:
+    if name not in available():
+        raise PluginError(f"no controller is named {name!r} (there are: {', '.join(available())})")
+    entry = entry_points(group=GROUP)[name]
+    try:
+        declared = entry.load()
+    except Exception as error:
+        raise PluginError(f"cannot load {name} from {entry.value}: {error!r}") from error
+    if not isinstance(declared, Sequence) or not all(isinstance(d, Declaration) for d in declared):
+        raise PluginError(f"{entry.value} must be a list of managed kinds and bindings")
+    return declared

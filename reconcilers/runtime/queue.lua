@@ -1,0 +1,200 @@
+-- The keyed queue. Redis runs a script atomically, so each operation below is one indivisible step.
+-- An item is "controller/namespace/name". Times are milliseconds on Redis's own clock.
+--
+--   due               sorted set  items that wait, by due time
+--   ready:CONTROLLER  sorted set  items that are due, by priority and then arrival
+--   again             set         items that came due while they were running
+--   priority          hash        of each item in one of those three
+--   running           sorted set  leased items, by the end of the lease
+--   holders           hash        the token of each lease
+--   failures          hash        retries in a row
+--   active            set         the controllers that may run
+--   workers, slots    sorted set, hash  live workers, by expiry, and what each can run at once
+--   wakes             sorted set  wake-up messages on their way to a worker, by expiry
+--   state             hash        dispatch's own record, whose loss shows that Redis lost data
+
+local prefix = KEYS[1]
+local args = cjson.decode(ARGV[2])
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+local WAKE_LIFE = 500
+local BATCH = 1000
+
+local function call(command, key, ...)
+  return redis.call(command, prefix .. key, ...)
+end
+
+local function state(field)
+  return tonumber(call('HGET', 'state', field))
+end
+
+local function controller_of(item)
+  return string.match(item, '^[^/]*')
+end
+
+local function ready_set(item)
+  return 'ready:' .. controller_of(item)
+end
+
+local function is_queued(item)
+  return call('HEXISTS', 'priority', item) == 1
+end
+
+local function make_ready(item)
+  call('ZREM', 'due', item)
+  if call('SISMEMBER', 'active', controller_of(item)) == 0 then
+    call('HDEL', 'priority', item)
+    call('HDEL', 'failures', item)
+  elseif call('ZSCORE', 'running', item) then
+    call('SADD', 'again', item)
+  else
+    local rank = -call('HGET', 'priority', item) * 1e12 + call('INCR', 'arrivals')
+    call('ZADD', ready_set(item), 'LT', rank, item)
+  end
+end
+
+-- Merged adds keep the earliest due time and the highest priority.
+local function add(item, delay, priority)
+  local before = tonumber(call('HGET', 'priority', item))
+  local is_due = before and not call('ZSCORE', 'due', item)
+  call('HSET', 'priority', item, math.max(before or priority, priority))
+  if is_due or delay <= 0 then
+    make_ready(item)
+  else
+    call('ZADD', 'due', 'LT', now + delay, item)
+  end
+end
+
+local function release(item)
+  call('ZREM', 'running', item)
+  call('HDEL', 'holders', item)
+  if call('SREM', 'again', item) == 1 then make_ready(item) end
+end
+
+local function advance()
+  for _, item in ipairs(call('ZRANGE', 'running', 0, now, 'BYSCORE', 'LIMIT', 0, BATCH)) do
+    release(item)
+    add(item, 0, 0)
+  end
+  for _, item in ipairs(call('ZRANGE', 'due', 0, now, 'BYSCORE', 'LIMIT', 0, BATCH)) do
+    make_ready(item)
+  end
+end
+
+local function activate(controllers)
+  local wanted = {}
+  for _, name in ipairs(controllers) do
+    wanted[name] = true
+    call('SADD', 'active', name)
+  end
+  for _, name in ipairs(call('SMEMBERS', 'active')) do
+    if not wanted[name] then
+      call('SREM', 'active', name)
+      for _, item in ipairs(call('ZRANGE', 'ready:' .. name, 0, -1)) do make_ready(item) end
+      call('DEL', 'ready:' .. name)
+    end
+  end
+end
+
+-- One wake for each due item that a free slot could start on, less those already sent.
+local function wakes_needed(controllers)
+  local due, free = 0, -call('ZCARD', 'running')
+  for _, name in ipairs(controllers) do due = due + call('ZCARD', 'ready:' .. name) end
+  for _, worker in ipairs(call('ZRANGE', 'workers', 0, now, 'BYSCORE')) do
+    call('ZREM', 'workers', worker)
+    call('HDEL', 'slots', worker)
+  end
+  for _, slots in ipairs(call('HVALS', 'slots')) do free = free + slots end
+  call('ZREMRANGEBYSCORE', 'wakes', 0, now)
+  local needed = math.max(math.min(due, free) - call('ZCARD', 'wakes'), 0)
+  for _ = 1, needed do call('ZADD', 'wakes', now + WAKE_LIFE, call('INCR', 'arrivals')) end
+  return needed
+end
+
+local function is_open()
+  return now >= (state('opens') or math.huge)
+end
+
+local operations = {}
+
+function operations.prepare()
+  call('HSETNX', 'state', 'opens', now + args.wait)
+  if args.wait == 0 and not state('ticks') then call('HSET', 'state', 'opens', now) end
+end
+
+function operations.tick()
+  -- A term is remembered for one lease only, so that a Lease made anew can count from 0 again.
+  if (state('term') or 0) > args.term and state('term_ends') > now then
+    return {deposed = true}
+  end
+  -- The count only rises, so a lower one means a wipe, an old snapshot or a lagging replica.
+  local lost = (state('ticks') or 0) < args.ticks or not state('opens')
+  if lost then call('HSET', 'state', 'opens', now + args.lease) end
+  call('HSET', 'state', 'term', args.term, 'term_ends', now + args.lease)
+
+  activate(args.controllers)
+  for _, entry in ipairs(args.adds) do
+    local item, delay, priority, unless_queued = unpack(entry)
+    if not (unless_queued and is_queued(item)) then add(item, delay, priority) end
+  end
+  local wakes = 0
+  if is_open() then
+    advance()
+    wakes = wakes_needed(args.controllers)
+  end
+  return {lost = lost, wakes = wakes, ticks = call('HINCRBY', 'state', 'ticks', 1)}
+end
+
+function operations.take()
+  if args.woken then call('ZPOPMIN', 'wakes') end
+  if not is_open() then return end
+  advance()
+  local item, best
+  for _, name in ipairs(args.controllers) do
+    local first = call('ZRANGE', 'ready:' .. name, 0, 0, 'WITHSCORES')
+    if first[1] and (not best or tonumber(first[2]) < best) then
+      item, best = first[1], tonumber(first[2])
+    end
+  end
+  if not item then return end
+  local priority = tonumber(call('HGET', 'priority', item))
+  call('ZREM', ready_set(item), item)
+  call('HDEL', 'priority', item)
+  call('ZADD', 'running', now + args.lease, item)
+  call('HSET', 'holders', item, args.token)
+  return {item = item, priority = priority, failures = tonumber(call('HGET', 'failures', item)) or 0}
+end
+
+function operations.finish()
+  if call('HGET', 'holders', args.item) ~= args.token then return false end
+  release(args.item)
+  if args.failed then
+    call('HINCRBY', 'failures', args.item, 1)
+  else
+    call('HDEL', 'failures', args.item)
+  end
+  if args.delay ~= cjson.null then add(args.item, args.delay, args.priority) end
+  return true
+end
+
+function operations.heartbeat()
+  call('ZADD', 'workers', now + args.lease, args.worker)
+  call('HSET', 'slots', args.worker, args.slots)
+  local kept = {}
+  for _, lease in ipairs(args.leases) do
+    local item, token = unpack(lease)
+    local holder = call('HGET', 'holders', item)
+    -- Nothing is handed out for one lease after data was lost, so a running pass can reclaim its own.
+    if holder == token or not is_open() then
+      call('HSET', 'holders', item, token)
+      call('ZADD', 'running', now + args.lease, item)
+      if call('ZREM', ready_set(item), item) == 1 then call('SADD', 'again', item) end
+      kept[token] = true
+    end
+  end
+  return kept
+end
+
+local result = operations[ARGV[1]]()
+return cjson.encode(result == nil and cjson.null or result)

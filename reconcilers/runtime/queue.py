@@ -1,0 +1,128 @@
+"""The keyed queue: what Celery lacks, kept in Redis. queue.lua holds the operations.
+
+It promises that adds of a waiting key merge, that a key is leased to one pass at a time on any
+machine, that a key added during its pass runs once more, and that a key whose lease runs out is
+handed out again. It may lose everything at any time; `tick` then says so.
+"""
+
+import uuid
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from importlib import resources
+from typing import Any, NamedTuple
+
+import orjson
+import redis
+
+from reconcilers.resource.keys import Key
+
+LEASE = 15.0
+
+USUAL = 0
+BACKGROUND = -100
+"""The priority of polls and of first listings, which must not hold up a new object."""
+
+_SCRIPT = resources.files(__package__).joinpath("queue.lua").read_text()
+
+
+class Item(NamedTuple):
+    controller: str
+    key: Key
+
+    def __str__(self) -> str:
+        return f"{self.controller}/{self.key.namespace}/{self.key.name}"
+
+
+class Add(NamedTuple):
+    delay: float = 0.0
+    priority: int = USUAL
+    unless_queued: bool = False
+
+    def merge(self, other: "Add") -> "Add":
+        return Add(
+            min(self.delay, other.delay),
+            max(self.priority, other.priority),
+            self.unless_queued and other.unless_queued,
+        )
+
+
+@dataclass(frozen=True)
+class Lease:
+    item: Item
+    token: str
+    priority: int
+    failures: int
+
+
+class Tick(NamedTuple):
+    wakes: int = 0
+    """How many workers' slots to wake now."""
+    lost: bool = False
+    """Redis lost data. Nothing is handed out for one lease, and the caller must refill it."""
+    deposed: bool = False
+    """A later term has written, so this call did nothing."""
+
+
+def connect(url: str) -> redis.Redis:
+    return redis.Redis.from_url(url, socket_timeout=5, socket_connect_timeout=2)
+
+
+class Queue:
+    """Every method raises `redis.RedisError` while Redis is away."""
+
+    def __init__(self, connection: redis.Redis, *, lease: float = LEASE) -> None:
+        self.lease = lease
+        self._script = connection.register_script(_SCRIPT)
+        self._ticks = 0
+
+    def prepare(self, *, never_used: bool = False) -> None:
+        """If Redis is empty, starts the wait for passes that may be running unrecorded."""
+        self._call("prepare", wait=0 if never_used else _ms(self.lease))
+
+    def tick(self, term: int, controllers: Collection[str], adds: dict[Item, Add]) -> Tick:
+        """The leader's one operation: says which controllers run, adds keys, and moves time on."""
+        answer = self._call(
+            "tick",
+            term=term,
+            ticks=self._ticks,
+            controllers=list(controllers),
+            adds=[(str(i), _ms(a.delay), a.priority, a.unless_queued) for i, a in adds.items()],
+        )
+        self._ticks = answer.pop("ticks", self._ticks)
+        return Tick(**answer)
+
+    def take(self, controllers: Collection[str], *, woken: bool = False) -> Lease | None:
+        """Leases the first due key of these controllers. `woken` accounts for one wake."""
+        token = uuid.uuid4().hex
+        answer = self._call("take", controllers=list(controllers), token=token, woken=woken)
+        if answer is None:
+            return None
+        controller, namespace, name = answer["item"].split("/", 2)
+        item = Item(controller, Key(namespace, name))
+        return Lease(item, token, answer["priority"], answer["failures"])
+
+    def finish(self, lease: Lease, again: Add | None = None, *, failed: bool = False) -> bool:
+        """Ends a pass. Does nothing, and returns False, if the lease had been lost."""
+        return bool(
+            self._call(
+                "finish",
+                item=str(lease.item),
+                token=lease.token,
+                failed=failed,
+                delay=again and _ms(again.delay),
+                priority=again and again.priority,
+            )
+        )
+
+    def heartbeat(self, worker: str, slots: int, leases: Iterable[Lease]) -> set[str]:
+        """Offers a worker's slots and renews its leases. Returns the tokens that it still holds."""
+        held = [(str(lease.item), lease.token) for lease in leases]
+        return set(self._call("heartbeat", worker=worker, slots=slots, leases=held))
+
+    def _call(self, operation: str, **arguments: Any) -> Any:
+        payload = orjson.dumps({"lease": _ms(self.lease), **arguments})
+        return orjson.loads(self._script(keys=["xplane:{queue}:"], args=[operation, payload]))
+
+
+def _ms(seconds: float) -> int:
+    return round(seconds * 1000)
