@@ -1,0 +1,14 @@
+"""The one Celery task behind all reconciling. Its messages are empty, so any may be lost."""
+
+from celery import shared_task
+
+from reconcilers.runtime.drain import Drainer
+
+drainer: Drainer | None = None
+"""Set by a worker whose controllers are switched on."""
+
+
+@shared_task
+def drain() -> None:
+    if drainer:
+        drainer.drain()

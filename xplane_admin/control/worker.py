@@ -1,0 +1,102 @@
+"""The worker process: one Celery worker, with separate slots for reconciling and for actions."""
+
+import logging
+import os
+import sys
+import threading
+from contextlib import suppress
+from typing import NoReturn
+
+import structlog
+from celery import current_app
+from celery.worker import state
+from django.conf import settings
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+
+from reconcilers.runtime import plugins
+from reconcilers.runtime.drain import Drainer
+from reconcilers.runtime.queue import Queue
+from xplane_admin import clusters
+from xplane_admin.control import presence, tasks
+from xplane_admin.control.pool import Pool
+
+log = structlog.get_logger(__name__)
+
+ADVANCE_ACTIONS = "xplane_admin.actions.tasks.advance"
+ADVANCE_EVERY = 3.0
+ACTION_GRACE = 5.0
+
+
+def run(redis: Redis, stop: threading.Event) -> NoReturn:
+    stuck = threading.Event()
+
+    def on_stuck() -> None:
+        stuck.set()
+        stop.set()
+
+    if settings.XPLANE_ALLOW_ACTIONS:
+        clusters.clients()  # a bad kubeconfig is better found now than by the first action
+    if settings.XPLANE_CONTROLLERS:
+        controllers = plugins.load(settings.XPLANE_CONTROLLERS).controllers
+        slots = settings.XPLANE_WORKER_SLOTS
+        tasks.drainer = Drainer(
+            clusters.controlled(), Queue(redis), controllers, slots=slots, on_stuck=on_stuck
+        )
+    celery = _start_celery(stop)
+    if tasks.drainer:
+        tasks.drainer.start()
+    presence.announce(redis, "worker", lambda: {"controllers": settings.XPLANE_CONTROLLERS}, stop)
+    log.info(
+        "working", controllers=settings.XPLANE_CONTROLLERS, actions=settings.XPLANE_ALLOW_ACTIONS
+    )
+    while not stop.wait(ADVANCE_EVERY):
+        _advance_actions()
+
+    crashed = not celery.is_alive()
+    state.should_stop = 0  # type: ignore[assignment]  # Celery's way to ask for a warm shutdown
+    if tasks.drainer:
+        tasks.drainer.stop()
+    celery.join(ACTION_GRACE)
+    _end(restart=stuck.is_set(), code=int(crashed))
+
+
+def _start_celery(stop: threading.Event) -> threading.Thread:
+    """On a thread, since Celery's own signal handling would wait for a hung pass for ever."""
+    # A worker leaves alone the messages for work that is switched off in it.
+    queues = {"reconcile": settings.XPLANE_CONTROLLERS, "actions": settings.XPLANE_ALLOW_ACTIONS}
+    worker = current_app.WorkController(
+        pool_cls=Pool,
+        concurrency=settings.XPLANE_WORKER_SLOTS,
+        queues=[name for name, is_on in queues.items() if is_on] or ["idle"],
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+
+    def consume() -> None:
+        try:
+            worker.start()
+        finally:
+            stop.set()
+
+    thread = threading.Thread(target=consume, name="celery", daemon=True)
+    thread.start()
+    return thread
+
+
+def _advance_actions() -> None:
+    """Actions are kept in PostgreSQL. This finishes those whose own message or worker was lost."""
+    if settings.XPLANE_ALLOW_ACTIONS:
+        with suppress(OperationalError, RedisError):  # Celery reports the outage already
+            current_app.send_task(ADVANCE_ACTIONS, expires=60)
+
+
+def _end(*, restart: bool, code: int) -> NoReturn:
+    # A normal exit would wait for the threads of hung passes.
+    if restart:
+        log.warning("starting afresh, to end a pass that is stuck")
+    logging.shutdown()
+    if restart:
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    os._exit(code)

@@ -1,0 +1,37 @@
+from argparse import ArgumentParser
+from typing import Any
+
+import yaml
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+
+from reconcilers.kube.errors import KubeError
+from reconcilers.runtime import ownership, plugins
+from xplane_admin import clusters
+from xplane_admin.management import local
+
+
+class Command(BaseCommand):
+    help = "Applies the CRDs of controllers. It never overwrites a CRD that it did not install."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--controllers",
+            metavar="LIST",
+            default=",".join(settings.XPLANE_CONTROLLERS or plugins.available()),
+            help="comma-separated, or `none` (default: %(default)s)",
+        )
+        parser.add_argument("--dry-run", action="store_true", help="print the CRDs instead")
+
+    def handle(self, *args: Any, controllers: str, dry_run: bool, **options: Any) -> None:
+        try:
+            crds = plugins.load(local.controllers(controllers)).crds
+            if dry_run:
+                self.stdout.write(yaml.safe_dump_all(crds, sort_keys=False), ending="")
+            elif crds:
+                ownership.install(clusters.controlled(), crds)
+                for crd in crds:
+                    self.stdout.write(f"installed {crd['metadata']['name']}")
+        except (KubeError, plugins.PluginError) as error:
+            raise CommandError(str(error)) from None
