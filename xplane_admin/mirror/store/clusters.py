@@ -8,6 +8,8 @@ from xplane_admin.mirror.store import db
 class Identity(NamedTuple):
     server: str
     uid: str
+    is_untried: bool = False
+    """Nothing was ever mirrored from it, so a mistyped address can simply be corrected."""
 
 
 def take_over(cursor: db.Cursor, name: str, server: str) -> Identity:
@@ -23,13 +25,16 @@ def take_over(cursor: db.Cursor, name: str, server: str) -> Identity:
         FROM mirror_cluster WHERE name = %s AND cluster_id = name AND synced""",
         [name],
     )
-    [row] = cursor.execute("SELECT server, uid FROM mirror_cluster WHERE name = %s", [name])
+    [row] = cursor.execute(
+        "SELECT server, uid, heartbeat_at IS NULL FROM mirror_cluster WHERE name = %s", [name]
+    )
     return Identity(*row)
 
 
 def identify(cursor: db.Cursor, name: str, identity: Identity) -> None:
     cursor.execute(
-        "UPDATE mirror_cluster SET server = %s, uid = %s WHERE name = %s", [*identity, name]
+        "UPDATE mirror_cluster SET server = %s, uid = %s WHERE name = %s",
+        [identity.server, identity.uid, name],
     )
 
 

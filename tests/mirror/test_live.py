@@ -1,0 +1,285 @@
+"""The mirror against the real API server and PostgreSQL."""
+
+import os
+import signal
+import subprocess
+import sys
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+
+from reconcilers.kube.client import Client
+from reconcilers.resource import meta
+from reconcilers.resource.keys import CRD, SECRET, Key, Kind
+from tests.mirror import rows
+from tests.support import eventually
+from tests.support.cluster import ROLE, unique
+from tests.support.proxy import Proxy
+from xplane_admin.mirror import graph
+from xplane_admin.mirror.models import Cluster, ConditionChange, Event, Resource, ResourceKind
+from xplane_admin.mirror.writer import Writer
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+EVENTS = Kind("", "v1", "Event", "events", namespaced=True)
+READ = ["get", "list", "watch"]
+
+
+class World:
+    """Kinds in an API group of their own."""
+
+    def __init__(self, cluster):
+        self.cluster, self.client = cluster, cluster.client
+        self.group = f"{unique('mirror')}.example.org"
+        self.kinds = {}
+
+    def install(self, kind, *fields, **options):
+        crd = rows.crd(kind, *fields, group=self.group, **options)
+        self.cluster.install(crd)
+        namespaced = options.get("namespaced", False)
+        self.kinds[kind] = Kind(self.group, "v1", kind, crd["spec"]["names"]["plural"], namespaced)
+        return crd
+
+    def create(self, kind, name, conditions=rows.READY, **spec):
+        obj = rows.make(kind, name, "", conditions, group=self.group, **spec)
+        return self.client.create(self.kinds[kind], obj)
+
+    def report(self, obj, conditions):
+        patch = {"status": {"conditions": conditions}}
+        self.client.patch(self.kinds[obj["kind"]], Key.of(obj), patch)
+
+    def delete(self, obj):
+        self.client.delete(self.kinds[obj["kind"]], Key.of(obj))
+
+    def rows(self, cluster="live", **filters):
+        return Resource.objects.with_staleness().filter(
+            cluster=cluster, group=self.group, **filters
+        )
+
+    def fresh(self, **filters):
+        return eventually(self.rows(stale=False, **filters).first)
+
+    def stale(self, **filters):
+        return eventually(self.rows(stale=True, **filters).first)
+
+
+@pytest.fixture
+def world(cluster):
+    world = World(cluster)
+    world.install("Bucket", categories=["managed"])
+    yield world
+    for kind in world.kinds.values():
+        cluster.client.delete(CRD, Key("", kind.name))
+
+
+@pytest.fixture
+def start(cluster, transactional_db):
+    writers = []
+
+    def start(kubeconfig=cluster.kubeconfig, name="live", **options):
+        client = Client.connect(str(kubeconfig))
+        writers.append(Writer(name, client, retention=timedelta(days=1), **options))
+        writers[-1].start()
+        return writers[-1]
+
+    yield start
+    for writer in writers:
+        writer.stop()
+    for writer in writers:
+        writer.join(20)
+
+
+def stop(writer):
+    writer.stop()
+    writer.join(20)
+
+
+def rule(group, *resources):
+    return {"apiGroups": [group], "resources": list(resources), "verbs": READ}
+
+
+def test_objects_and_kinds_come_change_and_go_without_a_restart(world, start):
+    bucket = world.create("Bucket", "logs")
+    world.install("Unrelated", "spec.size")
+    start()
+    assert world.fresh(name="logs").health == "healthy"
+
+    world.report(bucket, rows.failing("create failed: quota"))
+    assert world.fresh(health="failing").cause["code"] == "external_error"
+
+    crd = world.install("Aks", categories=["managed"], plural="aks")
+    world.create("Aks", "late")
+    assert world.fresh(name="late").role == "managed"
+
+    [first] = crd["spec"]["versions"]
+    crd["spec"]["versions"] = [
+        {**first, "served": False, "storage": False},
+        {**first, "name": "v2"},
+    ]
+    world.cluster.install(crd)
+    world.fresh(name="late", api_version=f"{world.group}/v2")
+
+    # The object is untouched, but what it means has changed.
+    world.install("ProviderConfig", "status.users")
+    eventually(world.rows(name="logs", edges__target_group=world.group).exists)
+
+    world.client.delete(CRD, Key.of(crd))
+    world.delete(bucket)
+    eventually(lambda: not world.rows().exists())
+    kinds = ResourceKind.objects.filter(group=world.group).values_list("kind", flat=True)
+    eventually(lambda: set(kinds.all()) == {"Bucket", "ProviderConfig"})
+
+
+def test_a_restart_catches_up_and_a_rebuild_keeps_the_past(world, start):
+    kept, changed, deleted = (world.create("Bucket", name) for name in ("a", "b", "c"))
+    for name, subject in (("ours", meta.reference_to(kept)), ("other", {"kind": "Node"})):
+        event = {"metadata": {"name": unique(name), "namespace": "default"}, "reason": world.group}
+        world.client.create(EVENTS, {**event, "involvedObject": subject, "message": "token=abc"})
+    events = Event.objects.filter(reason=world.group)
+    writer = start()
+    written = world.fresh(name="a")
+    eventually(events.exists)
+    stop(writer)
+    assert world.rows().filter(stale=True).count() == 3
+
+    world.report(changed, rows.CREATING)
+    world.delete(deleted)
+    writer = start()
+    assert world.fresh(name="b").health == "progressing"
+    assert sorted(row.name for row in world.rows()) == ["a", "b"]
+    assert world.fresh(name="a").mirrored_at == written.mirrored_at
+    stop(writer)
+
+    history = ConditionChange.objects.filter(
+        resource_uid__in=[obj["metadata"]["uid"] for obj in (kept, changed, deleted)]
+    )
+    past = list(history.order_by("id").values())
+    assert len(past) == 7
+    with connection.cursor() as cursor:
+        cursor.execute("TRUNCATE mirror_resourcekind CASCADE")
+    start()
+    assert world.fresh(name="a").id == written.id
+    assert list(history.order_by("id").values()) == past
+    assert [(e.resource_id, e.message) for e in events.all()] == [(written.id, "token=[redacted]")]
+
+
+def test_what_the_credentials_do_not_cover_is_said_so_and_recovers(world, start, cluster):
+    world.install("ProviderConfig", "status.users")
+    namespace = cluster.namespace()
+    for name in ("used", "unused"):
+        secret = {
+            "metadata": {"name": name, "namespace": namespace},
+            "stringData": {"k": "hunter2"},
+        }
+        cluster.kubectl("apply", "-f-", input={"apiVersion": "v1", "kind": "Secret", **secret})
+    reference = {"secretRef": {"namespace": namespace, "name": "used"}}
+    world.create("ProviderConfig", "default", None, credentials=reference)
+    world.create("Bucket", "logs")
+    role = unique("reader")
+    rules = [rule(CRD.group, CRD.plural), rule(world.group, "providerconfigs")]
+    start(cluster.limited_kubeconfig(rules, role))
+
+    config = world.fresh(name="default")
+    bucket = ResourceKind.objects.filter(group=world.group, kind="Bucket", forbidden=True)
+    assert "cannot list" in eventually(bucket.first).error
+    eventually(lambda: Cluster.objects.get().not_checked.keys() == {"events", "secrets"})
+    assert graph.around(config, Resource.objects.all()).nodes[1].absent == "not_checked"
+
+    rules += [rule(world.group, "buckets"), rule("", "secrets")]
+    cluster.client.patch(ROLE, Key("", role), {"rules": rules})
+    world.fresh(name="logs")
+    secrets = Resource.objects.filter(role="secret", namespace=namespace)
+    eventually(secrets.exists)
+    assert [row.name for row in secrets.all()] == ["used"]
+    assert "hunter2" not in str(list(secrets.values()))
+    assert "data" not in secrets.get().object
+
+    cluster.client.delete(SECRET, Key(namespace, "used"))
+    eventually(lambda: not secrets.exists())
+
+
+def test_an_unreachable_cluster_reads_stale_and_leaves_the_others_alone(world, start, cluster):
+    bucket = world.create("Bucket", "logs")
+    with Proxy(cluster.port) as proxy:
+        start(cluster.kubeconfig_through(proxy))
+        start(name="other")
+        world.fresh()
+        proxy.cut()
+        world.stale()
+        world.report(bucket, rows.CREATING)
+        world.fresh(cluster="other", health="progressing")
+        assert world.stale().health == "healthy"
+        proxy.restore()
+        world.fresh(health="progressing")
+
+
+def test_a_lost_database_connection_loses_no_change(world, start, database_url, monkeypatch):
+    bucket, deleted = world.create("Bucket", "a"), world.create("Bucket", "b")
+    with Proxy.before(database_url) as proxy:
+        parameters = {**connection.get_connection_params(), "port": proxy.port}
+        monkeypatch.setattr(
+            "xplane_admin.mirror.store.db.connection",
+            type("Proxied", (), {"get_connection_params": lambda: parameters}),
+        )
+        start()
+        world.fresh(name="b")
+        proxy.cut()
+        world.report(bucket, rows.CREATING)
+        world.delete(deleted)
+        accepted = proxy.accepted
+        eventually(lambda: proxy.accepted > accepted)
+        assert world.rows(health="healthy").count() == 2
+        proxy.restore()
+        world.fresh(health="progressing")
+        assert world.rows().count() == 1
+
+
+def test_a_new_address_needs_confirming_unless_it_is_the_same_cluster(world, start, cluster):
+    world.create("Bucket", "logs")
+    writer = start()
+    world.fresh()
+    stop(writer)
+    with Proxy(cluster.port) as proxy:
+        writer = start(cluster.kubeconfig_through(proxy))
+        world.fresh()
+        assert Cluster.objects.get().server == proxy.url(cluster.url)
+        stop(writer)
+
+    Cluster.objects.update(uid="another cluster's")
+    writer = start()
+    eventually(Cluster.objects.filter(error__contains=f"SERVERS=live={cluster.url}").exists)
+    world.stale()
+    stop(writer)
+
+    start(confirmed=[f"live={cluster.url}"])
+    world.fresh()
+
+
+def test_a_standby_takes_over_from_a_killed_process(world, start, cluster, database_url, tmp_path):
+    environment = os.environ | {
+        "DATABASE_URL": database_url,
+        "KUBECONFIG": str(cluster.kubeconfig),
+        "TMPDIR": str(tmp_path),
+    }
+    command = [sys.executable, "-m", "xplane_admin", "mirror"]
+    bucket = world.create("Bucket", "logs")
+    with subprocess.Popen(command, env=environment) as leader:
+        try:
+            world.fresh(cluster=cluster.context)
+            standby = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
+            said = standby.stderr.readline()
+        finally:
+            leader.kill()
+    with standby:
+        try:
+            assert "standing by" in said
+            world.report(bucket, rows.CREATING)
+            world.fresh(cluster=cluster.context, health="progressing")
+            assert subprocess.run([*command, "--check"], env=environment).returncode == 0
+        finally:
+            standby.send_signal(signal.SIGTERM)
+        assert "Traceback" not in standby.communicate(timeout=20)[1]
+    assert standby.returncode == 0
+    assert world.rows(cluster.context).get().stale
+    assert subprocess.run([*command, "--check"], env=environment).returncode == 1

@@ -1,0 +1,191 @@
+"""The threads that read one cluster, and the queue by which they reach its writer.
+
+They analyse what they read, so a raw object or CRD is never queued or kept. They only ever GET.
+"""
+
+import queue
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.errors import ApiError, KubeError
+from reconcilers.kube.watch import ListWatch, Seen
+from reconcilers.resource.keys import CRD, Key, Kind, Object
+from xplane_admin.analysis import events, fields
+from xplane_admin.analysis.classify import classify, is_established
+from xplane_admin.analysis.kinds import GroupKind, KindInfo
+from xplane_admin.analysis.redact import redact_text
+from xplane_admin.analysis.summary import identify, summarise
+from xplane_admin.analysis.terms import Role
+from xplane_admin.mirror.news import Freshness, Gone, News
+
+BATCH = 500
+PROBE_EVERY = 5.0
+
+_EVENTS = Kind("", "v1", "Event", "events", namespaced=True)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What a CRD now defines: None if nothing that we mirror."""
+
+    name: str
+    info: KindInfo | None
+
+
+@dataclass(frozen=True)
+class Status:
+    """A feed has caught up or, with an error, fallen behind."""
+
+    error: str = ""
+
+
+Message: TypeAlias = News | Definition | Status
+
+
+class Inbox:
+    """Bounded, so that a slow database holds the watches back and memory stays level."""
+
+    def __init__(self) -> None:
+        self._queue: queue.Queue[tuple[Feed, Message]] = queue.Queue(2 * BATCH)
+
+    def put(self, feed: "Feed", message: Message) -> None:
+        while not feed.stopped.is_set():
+            with suppress(queue.Full):
+                return self._queue.put((feed, message), timeout=1)
+
+    def take(self, timeout: float) -> list[tuple["Feed", Message]]:
+        """Whatever is waiting, at once: batches grow under load by themselves."""
+        batch: list[tuple[Feed, Message]] = []
+        with suppress(queue.Empty):
+            batch.append(self._queue.get(timeout=timeout))
+            while len(batch) < BATCH:
+                batch.append(self._queue.get_nowait())
+        # What a stopped feed still had to say is found again by the feed that replaces it.
+        return [(feed, message) for feed, message in batch if not feed.stopped.is_set()]
+
+
+class Feed:
+    def __init__(self, inbox: Inbox) -> None:
+        self._inbox = inbox
+        self.stopped = threading.Event()
+
+    def stop(self) -> None:
+        self.stopped.set()
+
+    def send(self, message: Message) -> None:
+        self._inbox.put(self, message)
+
+
+class Probe(Feed):
+    """A quiet watch looks like a dead one for a minute. This tells them apart in seconds."""
+
+    version = ""
+
+    def start(self, client: Client) -> None:
+        threading.Thread(target=self._run, args=[client], name="probe", daemon=True).start()
+
+    def _run(self, client: Client) -> None:
+        while not self.stopped.is_set():
+            try:
+                self.version = server_version(client)
+            except KubeError as error:
+                self.send(Status(describe(error)))
+                self.stopped.wait(1)
+            else:
+                self.send(Status())
+                self.stopped.wait(PROBE_EVERY)
+
+
+class _Watching(Feed):
+    """Its own watch's `Sink`."""
+
+    _watch: ListWatch | None = None
+
+    def stop(self) -> None:
+        super().stop()
+        if self._watch:
+            self._watch.stop()
+
+    def changed(self, obj: Object, *, listed: bool) -> None:
+        raise NotImplementedError
+
+    def deleted(self, obj: Object) -> None:
+        raise NotImplementedError
+
+    def synced(self) -> None:
+        self.send(Status())
+
+    def failed(self, error: Exception) -> None:
+        self.send(Status(describe(error)))
+
+    def _follow(self, client: Client, query: Query, known: dict[Key, Seen] | None = None) -> None:
+        self._watch = ListWatch(client, query, self, known=known)
+        self._watch.start()
+
+
+class Definitions(_Watching):
+    def start(self, client: Client) -> None:
+        # A provider's CRD can run to a megabyte.
+        self._follow(client, Query(CRD))
+
+    def changed(self, obj: Object, *, listed: bool) -> None:
+        self.send(
+            Definition(obj["metadata"]["name"], classify(obj) if is_established(obj) else None)
+        )
+
+    def deleted(self, obj: Object) -> None:
+        self.send(Definition(obj["metadata"]["name"], None))
+
+
+class Objects(_Watching):
+    def __init__(self, inbox: Inbox, cluster: str, info: KindInfo) -> None:
+        super().__init__(inbox)
+        self._cluster = cluster
+        self._info = info
+
+    def start(self, client: Client, known: dict[Key, Seen]) -> None:
+        query = Query(self._info.kind, metadata_only=self._info.role is Role.SECRET)
+        self._follow(client, query, known)
+
+    def changed(self, obj: Object, *, listed: bool) -> None:
+        self.send(summarise(self._cluster, self._info, obj))
+
+    def deleted(self, obj: Object) -> None:
+        self.send(Gone(identify(self._cluster, self._info, obj), self._info))
+
+    def synced(self) -> None:
+        self.send(Freshness(self._info))
+
+    def failed(self, error: Exception) -> None:
+        forbidden = isinstance(error, ApiError) and error.status == 403
+        self.send(Freshness(self._info, describe(error), forbidden))
+
+
+class Events(_Watching):
+    def __init__(self, inbox: Inbox, cluster: str, catalog: Mapping[GroupKind, KindInfo]) -> None:
+        super().__init__(inbox)
+        self._cluster = cluster
+        self.catalog = catalog
+
+    def start(self, client: Client) -> None:
+        self._follow(client, Query(_EVENTS))
+
+    def changed(self, obj: Object, *, listed: bool) -> None:
+        info = self.catalog.get(events.subject_kind(obj))
+        if info and not info.on_demand:
+            self.send(events.read(self._cluster, info, obj))
+
+    def deleted(self, obj: Object) -> None:
+        """The cluster forgets an event within the hour. We keep it."""
+
+
+def server_version(client: Client) -> str:
+    return fields.text(client.within(2 * PROBE_EVERY).request("GET", "/version"), "gitVersion")
+
+
+def describe(error: Exception) -> str:
+    return fields.shorten(redact_text(str(error) or type(error).__name__), 1000)
