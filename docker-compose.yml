@@ -120,7 +120,7 @@ services:
     healthcheck:
       <<: *check
       test: [CMD, xplane-admin, worker, --check]
-    stop_grace_period: 30s
+    stop_grace_period: 40s
 
 volumes:
   postgres:

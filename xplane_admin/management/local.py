@@ -1,4 +1,4 @@
-"""What `demo` and `up` share. It imports without the sandbox's libraries, to say they are needed."""
+"""What `demo` and `up` share. It imports without the `sandbox` extra, so that it can ask for it."""
 
 import os
 import sys

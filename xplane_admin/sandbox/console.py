@@ -5,7 +5,11 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
+from redis import Redis, RedisError
+
+from xplane_admin.control import presence
 from xplane_admin.sandbox import environment
 from xplane_admin.sandbox.children import Program
 from xplane_admin.sandbox.ports import HOST
@@ -54,7 +58,10 @@ class Console:
                 return self._adopt(printed())
         return self._adopt(self._supervisor.run(self.command("token", "bootstrap", USER)))
 
-    def wait_for_mirror(self) -> None:
+    def wait_for_roles(self) -> None:
+        with Redis.from_url(self.environment["REDIS_URL"], socket_timeout=5) as redis:
+            for role in ("dispatch", "worker"):
+                self._supervisor.wait_until(partial(_is_present, redis, role), role)
         if not self.wait(self._is_synced, _SYNC_SECONDS):
             self._supervisor.report("The mirror is still loading; the console shows how far it is")
 
@@ -81,3 +88,10 @@ class Console:
         working = {row["name"] for row in clusters if not row["error"]}
         kinds = [row for row in self.rest.rows("kinds") if row["cluster"] in working]
         return bool(clusters) and all(row["error"] or not row["stale"] for row in clusters + kinds)
+
+
+def _is_present(redis: Redis, role: str) -> bool:
+    try:
+        return bool(presence.on_this_host(redis, role))
+    except RedisError:
+        return False

@@ -1,8 +1,10 @@
 """The console and the control plane, on a cluster of their own."""
 
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from typing import Any
 
 from reconcilers.kube.client import Client
 from xplane_admin.control import samples
@@ -11,12 +13,14 @@ from xplane_admin.sandbox.cluster import API_SERVER, Cluster
 from xplane_admin.sandbox.console import ROLES, Console
 from xplane_admin.sandbox.ports import HOST
 from xplane_admin.sandbox.postgres import ADMIN, Postgres
+from xplane_admin.sandbox.rest import Rest
 from xplane_admin.sandbox.storage import Storage
 from xplane_admin.sandbox.supervisor import Supervisor
 
 PROVIDER = "postgres"
 
 _SETTLE_SECONDS = 45
+_STILL_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -77,10 +81,10 @@ def start_console(
         supervisor, servers, with_samples=with_samples
     )
     link = console.sign_in()
-    console.wait_for_mirror()
+    console.wait_for_roles()
     if has_new_samples:
         supervisor.report("Reconciling the sample claims")
-        if not console.wait(lambda: _have_settled(console), _SETTLE_SECONDS):
+        if not console.wait(_Settling(console.rest).is_over, _SETTLE_SECONDS):
             supervisor.report("The samples are still being reconciled")
     return console, link
 
@@ -99,6 +103,25 @@ def _set_up_provider(supervisor: Supervisor, servers: Servers, *, with_samples: 
     return True
 
 
-def _have_settled(console: Console) -> bool:
-    claims = console.rest.rows("claims")
-    return bool(claims) and all(row["tree_health"] == "healthy" or row["cause"] for row in claims)
+class _Settling:
+    """A claim that no worker has finished with can look like one that waits for a class, so the
+    claims must also have stood still for a moment."""
+
+    def __init__(self, rest: Rest) -> None:
+        self._rest = rest
+        self._last: list[object] = []
+        self._changed = 0.0
+
+    def is_over(self) -> bool:
+        claims = self._rest.rows("claims")
+        seen: list[object] = [(row["id"], row["tree_health"], row["binding"]) for row in claims]
+        if seen != self._last:
+            self._last, self._changed = seen, time.monotonic()
+        still = time.monotonic() - self._changed > _STILL_SECONDS
+        return bool(claims) and still and all(map(_is_at_rest, claims))
+
+
+def _is_at_rest(claim: dict[str, Any]) -> bool:
+    binding = claim["binding"] or {}
+    is_waiting = claim["conditions"] and not (binding.get("class") or binding.get("resource"))
+    return claim["tree_health"] in ("healthy", "failing") or bool(is_waiting)

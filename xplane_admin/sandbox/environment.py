@@ -33,7 +33,7 @@ def forget_strays() -> None:
 
 def bypass_proxy() -> None:
     """Keeps loopback traffic off the user's proxy, which downloads and clusters may still need."""
-    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     if listed != "*":
         hosts = ",".join(filter(None, [listed, "127.0.0.1", "localhost"]))
         os.environ.update(no_proxy=hosts, NO_PROXY=hosts)

@@ -15,10 +15,7 @@ from xplane_admin.sandbox import ports
 from xplane_admin.sandbox.errors import SandboxError
 
 FORMAT = 1
-
-
-class BusyError(SandboxError):
-    """Another process holds the folder."""
+_PARTS = ("secrets", "ports", "notes")
 
 
 class State:
@@ -43,7 +40,7 @@ class State:
                 state = cls(folder)
                 state._save()
             except BlockingIOError:
-                raise BusyError(
+                raise SandboxError(
                     f"xplane-admin is already running in {folder}: stop it, or choose another --dir"
                 ) from None
             except OSError as error:
@@ -83,18 +80,18 @@ class State:
         try:
             facts = json.loads(self._file.read_bytes())
             found = facts["format"]
+            if found == FORMAT:
+                return {"format": found} | {part: dict(facts[part]) for part in _PARTS}
         except FileNotFoundError:
-            return {"format": FORMAT, "secrets": {}, "ports": {}, "notes": {}}
+            return {"format": FORMAT} | {part: {} for part in _PARTS}
         except (ValueError, KeyError, TypeError):
             raise SandboxError(
                 f"{self._file} is damaged, or is not xplane-admin's: choose another --dir"
             ) from None
-        if found != FORMAT:
-            raise SandboxError(
-                f"{self.folder} has state format {found}, and this version reads format {FORMAT}:"
-                " upgrade xplane-admin, or choose another --dir"
-            )
-        return dict(facts)
+        raise SandboxError(
+            f"{self.folder} has state format {found}, and this version reads format {FORMAT}:"
+            " upgrade xplane-admin, or choose another --dir"
+        )
 
     def _save(self) -> None:
         write_private(self._file, json.dumps(self._facts, indent=2) + "\n")

@@ -40,7 +40,7 @@ def start(supervisor: Supervisor, target: Target, *, port: int) -> tuple[Console
     supervisor.report("Starting web, mirror, dispatch and worker")
     console.start(*ROLES)
     link = console.sign_in()
-    console.wait_for_mirror()
+    console.wait_for_roles()
     return console, link
 
 

@@ -1,0 +1,73 @@
+import socket
+
+import pytest
+
+from tests.support import eventually
+from tests.support.launch import Launch
+from xplane_admin.sandbox import binaries, up
+from xplane_admin.sandbox.errors import SandboxError
+from xplane_admin.sandbox.state import State
+from xplane_admin.sandbox.supervisor import Supervisor
+
+WIDGETS = {
+    "apiVersion": "apiextensions.k8s.io/v1",
+    "kind": "CustomResourceDefinition",
+    "metadata": {"name": "widgets.up.example.org"},
+    "spec": {
+        "group": "up.example.org",
+        "scope": "Cluster",
+        "names": {"kind": "Widget", "plural": "widgets", "categories": ["crossplane", "managed"]},
+        "versions": [
+            {
+                "name": "v1",
+                "served": True,
+                "storage": True,
+                "schema": {"openAPIV3Schema": {"type": "object"}},
+            }
+        ],
+    },
+}
+WIDGET = {"apiVersion": "up.example.org/v1", "kind": "Widget", "metadata": {"name": "theirs"}}
+
+
+def test_up_is_read_only_whatever_the_environment_says(cluster, tmp_path):
+    cluster.install(WIDGETS)
+    cluster.kubectl("apply", "-f-", input=WIDGET)
+    before = cluster.kubectl("get", "crds,widgets.up.example.org", "-ojson")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        elsewhere = f"127.0.0.1:{closed.getsockname()[1]}"
+        with Launch(
+            tmp_path / "state",
+            *("up", "--kubeconfig", cluster.kubeconfig.name),
+            cwd=cluster.kubeconfig.parent,
+            XPLANE_ALLOW_ACTIONS="true",
+            XPLANE_CONTROLLERS="postgres",
+            DATABASE_URL=f"mysql://{elsewhere}/shop",
+            CELERY_BROKER_URL=f"redis://{elsewhere}",
+            PGSSLMODE="require",
+            HTTPS_PROXY=f"http://{elsewhere}",
+        ) as console:
+            console.start()
+            assert set(console.connection) == {"url", "token"}
+            assert "ready, read-only" in console.output
+            row = eventually(lambda: console.api.find("managed/", group="up.example.org"))
+            refused = console.api.request("POST", f"resources/{row['id']}/reconcile/")
+            assert refused.status == 403
+            programs = " ".join(process.cmdline()[0] for process in console.descendants())
+            assert binaries.KUBERNETES.folder_name not in programs
+            console.stop()
+    assert cluster.kubectl("get", "crds,widgets.up.example.org", "-ojson") == before
+    cluster.kubectl("delete", "-f-", "--wait=false", input=WIDGETS)
+
+
+def test_controllers_need_one_cluster_to_be_named(cluster, tmp_path):
+    second = "contexts:\n- {name: other, context: {cluster: sandbox, user: sandbox}}\n"
+    kubeconfig = tmp_path / "config"
+    kubeconfig.write_text(cluster.kubeconfig.read_text().replace("contexts:\n", second))
+    target = up.Target(kubeconfig, ["sandbox", "other"], False, ["postgres"], "")
+    with (
+        State.hold(tmp_path / "state") as state,
+        pytest.raises(SandboxError, match=r"--controller-context \(one of: sandbox, other\)"),
+    ):
+        up.start(Supervisor(state, print), target, port=0)

@@ -1,0 +1,211 @@
+"""A new user's first ten minutes, with the built wheel, far from the checkout.
+
+The tests share one `demo`. Each leaves it running for the next, and each can also run alone.
+"""
+
+import base64
+import json
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+import venv
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+import urllib3
+from playwright.sync_api import expect
+
+from tests.support import eventually
+from tests.support.launch import Launch
+from xplane_admin.sandbox import leftovers
+
+CHECKOUT = Path(__file__).parent.parent
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The `xplane-admin` of a wheel, built from no more than an image's build is given."""
+    root = tmp_path_factory.mktemp("installed")
+    source = root / "source"
+    source.mkdir()
+    for name in re.findall(r"^!(.+)", (CHECKOUT / ".dockerignore").read_text(), re.MULTILINE):
+        copy = shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy
+        copy(CHECKOUT / name, source / name)
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", root, cwd=source)
+    shutil.rmtree(source)
+    venv.create(root / "venv", symlinks=True)
+    python, [wheel] = root / "venv/bin/python", root.glob("*.whl")
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel)
+    # This lends it our dependencies, but not the checkout: .pth files do not nest.
+    [packages] = root.glob("venv/lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    where = run(python, "-c", "import xplane_admin; print(xplane_admin.__file__)", cwd=root)
+    assert Path(where).resolve().is_relative_to(root.resolve())
+    return root / "venv/bin/xplane-admin"
+
+
+@pytest.fixture(scope="module")
+def launch(installed, tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    folder = home / "a folder with spaces, and too long for a socket's path" / ("é" * 30)
+    folder.parent.mkdir(mode=0o700)
+    with Launch(folder, "demo", command=[installed], cwd=home) as launch:
+        yield launch
+
+
+@pytest.fixture
+def demo(launch):
+    return launch if launch.process and launch.process.poll() is None else launch.start()
+
+
+def kubectl(demo, *arguments, **options):
+    connection, cache = demo.connection, demo.folder.parent / "kubectl"
+    flags = ["--kubeconfig", connection["kubeconfig"], "--cache-dir", cache]
+    return run(connection["kubectl"], *flags, *arguments, **options)
+
+
+def psql(demo, url, query):
+    return run(demo.connection["psql"], "-XAt", url, "-c", query)
+
+
+def apply_claim(demo, name):
+    text = (demo.folder / "cluster/claim.yaml").read_text().replace("my-database", name)
+    kubectl(demo, "apply", "-f-", input=text)
+
+
+def bound_claim(demo, name):
+    def is_bound():
+        row = demo.api.find("claims/", namespace="default", name=name)
+        return row and row["binding"]["phase"] == "Bound" and row["health"] == "healthy" and row
+
+    return eventually(is_bound, 90)
+
+
+def database_of(demo, name):
+    data = json.loads(kubectl(demo, "get", "secret", name, "-ojson"))["data"]
+    secret = {key: base64.b64decode(value).decode() for key, value in data.items()}
+    url = "postgresql://{username}:{password}@{endpoint}:{port}/{database}".format(**secret)
+    return secret["database"], url
+
+
+def test_the_samples_were_really_reconciled_before_the_link_was_printed(demo):
+    claims = demo.api.get("claims/")["results"]
+    bound = [row for row in claims if row["tree_health"] == "healthy"]
+    assert len(bound) >= 2
+    assert {row["binding"]["phase"] for row in bound} == {"Bound"}
+    assert any(row["binding"]["class"] is None and row not in bound for row in claims)
+    assert any("password" in row["cause"]["message"] for row in claims if row["cause"])
+
+
+def test_a_claim_becomes_a_database_and_goes_away_with_it(demo):
+    script, apply, _, curl = re.findall(r"^    ((?:\.|kubectl|curl) .+)", demo.output, re.MULTILINE)
+    printed_steps = f"{script}\n{apply} --cache-dir=kubectl\n{curl} --fail --noproxy '*'"
+    run("sh", "-ec", printed_steps, cwd=demo.folder.parent)
+    claim = bound_claim(demo, "my-database")
+
+    database, url = database_of(demo, "my-database")
+    assert psql(demo, url, "CREATE TABLE t (n int); SELECT current_database()").endswith(database)
+
+    action = demo.api.post(f"resources/{claim['id']}/reconcile/")
+    eventually(lambda: demo.api.get(f"actions/{action['id']}/")["state"] == "done", 60)
+    targets = demo.api.get(f"actions/{action['id']}/")["targets"]
+    assert [target["outcome"] for target in targets] == ["acknowledged"]
+
+    def databases():
+        return psql(demo, demo.connection["postgres"], "SELECT datname FROM pg_database").split()
+
+    assert database in databases()
+    assert "xplane_admin" not in databases(), "the mirror belongs on the other server"
+    kubectl(demo, "delete", "postgresqlinstance", "my-database")
+    eventually(lambda: database not in databases())
+    eventually(lambda: not demo.api.find("claims/", name="my-database"))
+
+
+def test_the_printed_link_leads_to_a_page_on_which_a_claim_binds(demo, page):
+    missing = []
+    page.on("response", lambda response: response.status >= 400 and missing.append(response.url))
+    page.goto(demo.link)
+    page.get_by_role("navigation").get_by_role("link", name="Claims").first.click()
+    expect(page.get_by_role("table")).to_be_visible()
+    apply_claim(demo, "watched")
+    expect(page.get_by_role("row").filter(has_text="watched")).to_contain_text(
+        "Bound", timeout=60_000
+    )
+    assert missing == []
+
+
+def test_another_link_needs_no_restart(demo, installed):
+    link = run(installed, "demo", "--link", "--dir", demo.folder)
+    assert link != demo.link
+    answer = demo.api.request("GET", link.removeprefix(demo.api.url), redirect=False)
+    assert (answer.status, answer.headers["Location"]) == (302, "/")
+
+
+def test_nothing_is_open_to_the_network_or_to_other_users(demo):
+    listeners = demo.listeners()
+    assert len(listeners) >= 5
+    assert {address.ip for address in listeners} == {"127.0.0.1"}
+
+    assert demo.folder.stat().st_mode & 0o777 == 0o700
+    assert (demo.folder / "connection.json").stat().st_mode & 0o777 == 0o600
+    secrets = [*json.loads((demo.folder / "state.json").read_text())["secrets"].values()]
+    shown = demo.output + "".join(log.read_text() for log in demo.folder.glob("logs/*"))
+    for process in demo.descendants():
+        with suppress(psutil.NoSuchProcess):
+            shown += " ".join(process.cmdline())
+    assert [secret for secret in [*secrets, demo.api.token] if secret in shown] == []
+
+
+def test_a_role_that_dies_comes_back(demo):
+    demo.child("web").kill()
+    demo.wait_for("Restarting web")
+    eventually(lambda: demo.api.get("claims/"), ignoring=[urllib3.exceptions.HTTPError])
+
+
+def test_ctrl_c_leaves_no_process_and_a_restart_finds_things_as_they_were(demo):
+    sample = demo.api.get("claims/", tree_health="healthy", ordering="name")["results"][0]
+    kubectl(demo, "delete", "postgresqlinstance", sample["name"], "-n", sample["namespace"])
+    apply_claim(demo, "kept")
+    bound_claim(demo, "kept")
+    _, url = database_of(demo, "kept")
+    psql(demo, url, "CREATE TABLE kept AS SELECT 42")
+    before = demo.connection
+
+    demo.stop(signal.SIGINT)
+    assert not (demo.folder / "connection.json").exists()
+    demo.start()
+
+    assert demo.connection == before
+    assert psql(demo, url, "TABLE kept") == "42"
+    names = kubectl(demo, "get", "postgresqlinstances", "-n", sample["namespace"], "-oname")
+    assert sample["name"] not in [name.partition("/")[2] for name in names.split()]
+
+
+def test_a_start_after_kill_9_recovers(demo):
+    """The supervisor is killed, and with it some servers; the rest are left as orphans."""
+    orphans = demo.descendants()
+    victims = [demo.child("managed-postgres"), demo.child("etcd")]
+    demo.process.kill()
+    demo.process.wait()
+    for victim in victims:
+        victim.kill()
+    before = demo.connection
+
+    demo.start()
+
+    assert not any(map(leftovers.is_alive, orphans))
+    assert demo.connection == before
+    apply_claim(demo, "after-the-crash")
+    bound_claim(demo, "after-the-crash")
+    demo.stop(signal.SIGTERM)
