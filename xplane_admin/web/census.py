@@ -19,10 +19,11 @@ class Coverage:
 
     @classmethod
     def read(cls, user: Visitor) -> "Coverage":
-        kinds = visibility.kinds(user).with_staleness().filter(stale=True).defer("facts")
+        kinds = visibility.kinds(user).with_staleness().defer("facts")
+        stale = kinds.filter(stale=True)  # type: ignore[misc]
         return cls(
             clusters=list(visibility.clusters(user).with_staleness().order_by("name")),
-            stale_kinds=list(kinds.order_by("-error", "cluster", "group", "kind")),
+            stale_kinds=list(stale.order_by("-error", "cluster", "group", "kind")),
         )
 
     @property

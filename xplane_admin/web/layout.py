@@ -61,7 +61,7 @@ def lay_out(boxes: int, arrows: tuple[Arrow, ...]) -> Layout:
 def _dot(boxes: int, arrows: tuple[Arrow, ...]) -> str:
     width, height = BOX_WIDTH / _POINTS_PER_INCH, BOX_HEIGHT / _POINTS_PER_INCH
     lines = [
-        "rankdir=LR; ranksep=0.3; nodesep=0.3",
+        "rankdir=LR; ranksep=0.3; nodesep=0.25",
         f'node [shape=box, fixedsize=true, label="", width={width}, height={height}]',
         "edge [arrowsize=0.6]",
         *(str(box) for box in range(boxes)),
@@ -69,8 +69,8 @@ def _dot(boxes: int, arrows: tuple[Arrow, ...]) -> str:
     for index, arrow in enumerate(arrows):
         size = f'fixedsize="true" width="{arrow.label_width}" height="14"'
         label = f'<<table border="0" {size}><tr><td></td></tr></table>>'
-        attributes = f"id={index}, minlen={0 if arrow.beside else 1}, label={label}"
-        lines.append(f"{arrow.source} -> {arrow.target} [{attributes}]")
+        ends = "minlen=0" if arrow.beside else "tailport=e, headport=w"
+        lines.append(f"{arrow.source} -> {arrow.target} [id={index}, label={label}, {ends}]")
     return "digraph {\n" + "\n".join(lines) + "\n}"
 
 

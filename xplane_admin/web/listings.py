@@ -14,6 +14,7 @@ class Column:
 
 
 NAME = Column("name", "Name", "name")
+KIND = Column("kind", "Kind", "kind")
 HEALTH = Column("health", "Health", "tree_health")
 CLUSTER = Column("cluster", "Cluster", "cluster")
 NAMESPACE = Column("namespace", "Namespace", "namespace")
@@ -28,7 +29,6 @@ SYNCED = Column("synced", "Synced")
 PROVIDER = Column("provider", "Provider")
 RECLAIM = Column("reclaim", "Reclaim policy")
 LABELS = Column("labels", "Labels")
-CAUSE = Column("cause", "Cause")
 AGE = Column("age", "Age", "-created_at")
 
 
@@ -43,8 +43,8 @@ class Listing:
     unread: tuple[str, ...] = BULKY
 
     def columns_for(self, *, several_clusters: bool) -> tuple[Column, ...]:
-        first, *rest = self.columns
-        return (first, CLUSTER, *rest) if several_clusters else self.columns
+        name, kind, *rest = self.columns
+        return (name, kind, CLUSTER, *rest) if several_clusters else self.columns
 
     @property
     def route(self) -> str:
@@ -60,28 +60,28 @@ CLAIMS = Listing(
     "Claims",
     "claims",
     Role.CLAIM,
-    (NAME, NAMESPACE, HEALTH, PHASE, CLASS, RESOURCE, CAUSE, AGE),
+    (NAME, KIND, NAMESPACE, HEALTH, PHASE, CLASS, RESOURCE, AGE),
 )
 COMPOSITES = Listing(
     "composites",
     "Composites",
     "composite resources",
     Role.COMPOSITE,
-    (NAME, NAMESPACE, HEALTH, READY, SYNCED, CLAIM, CAUSE, AGE),
+    (NAME, KIND, NAMESPACE, HEALTH, READY, SYNCED, CLAIM, AGE),
 )
 MANAGED = Listing(
     "managed",
     "Managed",
     "managed resources",
     Role.MANAGED,
-    (NAME, HEALTH, READY, SYNCED, CLAIM, EXTERNAL_NAME, CAUSE, AGE),
+    (NAME, KIND, HEALTH, READY, SYNCED, CLAIM, EXTERNAL_NAME, AGE),
 )
 CLASSES = Listing(
     "classes",
     "Classes",
     "classes",
     Role.CLASS,
-    (NAME, PROVIDER, RECLAIM, LABELS, AGE),
+    (NAME, KIND, PROVIDER, RECLAIM, LABELS, AGE),
     ordering=NAME.ordering,
     unread=("search_text",),
 )
@@ -90,7 +90,7 @@ EVERYTHING = Listing(
     "All resources",
     "resources",
     None,
-    (NAME, NAMESPACE, ROLE, HEALTH, EXTERNAL_NAME, CAUSE, AGE),
+    (NAME, KIND, NAMESPACE, ROLE, HEALTH, EXTERNAL_NAME, AGE),
 )
 
 BY_ROLE = (CLAIMS, COMPOSITES, MANAGED, CLASSES)

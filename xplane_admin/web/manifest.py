@@ -23,6 +23,10 @@ class _Dumper(yaml.SafeDumper):
         style = "|" if "\n" in data else None
         return self.represent_scalar("tag:yaml.org,2002:str", data, style=style)
 
+    def choose_scalar_style(self) -> str:
+        style: str = super().choose_scalar_style()
+        return '"' if style == "'" else style
+
 
 _Dumper.add_representer(str, _Dumper.represent_str)
 

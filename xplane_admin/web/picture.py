@@ -1,6 +1,6 @@
 """A dependency graph as boxes and arrows, ready for templates/web/parts/graph.html."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 from itertools import pairwise
 from uuid import UUID
@@ -13,6 +13,9 @@ from xplane_admin.web.templatetags.console import full_name, page_url, words
 
 # A picture up to this wide is shrunk to fit its pane. A wider one scrolls, to stay readable.
 COMPACT_WIDTH = 1300
+COMPACT_HEIGHT = 480
+# More arrows alike than this go without captions, which would only be clutter.
+MAX_CAPTIONED = 4
 
 _CAPTIONS: dict[str, str] = {
     EdgeType.PROVIDER_CONFIG: "provider",
@@ -68,6 +71,14 @@ class Picture:
         return self.width <= COMPACT_WIDTH
 
     @property
+    def large(self) -> bool:
+        return not self.compact or self.height > COMPACT_HEIGHT
+
+    @property
+    def has_gap(self) -> bool:
+        return any(box.tone == "stale" for box in self.boxes)
+
+    @property
     def marks_cause(self) -> bool:
         return any(line.to_cause for line in self.lines)
 
@@ -83,6 +94,7 @@ def draw(graph: Graph, here: Resource) -> Picture:
 
     cause = UUID(here.cause["resource"]) if here.cause else None
     trail = set(pairwise(_path(links, here.id, cause)))
+    alike = Counter(map(_caption, links))
     absent = {node.id for node in nodes if node.absent}
     boxes = [
         _box(node, at, is_here=node.id == here.id, is_cause=node.id == cause)
@@ -91,7 +103,7 @@ def draw(graph: Graph, here: Resource) -> Picture:
     lines = [
         Line(
             route,
-            _caption(link),
+            _caption(link) if alike[_caption(link)] <= MAX_CAPTIONED else "",
             to_cause=(link.source, link.target) in trail,
             broken=link.target in absent or link.stale or not link.confirmed,
         )

@@ -36,8 +36,8 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-// A graph may be larger than its pane. Start at the resource that the page is about.
-const here = document.querySelector(".graph .here");
+// A graph may be larger than its pane. Start at the cause, or else at the page's own resource.
+const here = document.querySelector(".graph .cause") ?? document.querySelector(".graph .here");
 if (here) {
   const pane = here.closest(".canvas");
   const node = here.getBoundingClientRect();

@@ -1,0 +1,216 @@
+"""Chromium against the whole product."""
+
+import re
+
+import pytest
+import yaml
+from playwright.sync_api import expect
+
+from tests.support import eventually
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+def console(stack, page):
+    """A signed-in tab, whose browser console must stay free of errors."""
+    errors = []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    stack.sign_in(page)
+    yield page
+    assert [error for error in errors if "net::ERR_" not in error] == []
+
+
+@pytest.fixture
+def claim(stack):
+    """A claim that is yet to be applied, in a namespace of its own."""
+    namespace = stack.cluster.namespace()
+    yield {
+        "apiVersion": "database.crossplane.io/v1alpha1",
+        "kind": "PostgreSQLInstance",
+        "metadata": {"name": "orders", "namespace": namespace},
+        "spec": {"writeConnectionSecretToRef": {"name": "orders"}},
+    }
+    stack.cluster.kubectl("delete", "postgresqlinstances", "--all", "-n", namespace, "--wait=false")
+
+
+def apply(stack, obj):
+    stack.cluster.kubectl("apply", "-f", "-", input=obj)
+
+
+def open_claim(stack, page, claim):
+    apply(stack, claim)
+    row = eventually(lambda: stack.find("claims/", namespace=claim["metadata"]["namespace"]))
+    page.goto(f"{stack.url}/resources/{row['id']}/")
+
+
+def wait_for_refresh(page, status):
+    with page.expect_response(lambda r: "x-live" in r.request.headers and r.status == status):
+        pass
+
+
+def test_a_claim_binds_before_your_eyes_and_a_reconcile_is_acknowledged(stack, console, claim):
+    console.goto(f"{stack.url}/claims/?namespace={claim['metadata']['namespace']}")
+    expect(console.get_by_text("No claims match")).to_be_visible()
+    console.evaluate("window.sameDocument = true")
+
+    apply(stack, claim)
+
+    expect(console.locator("tbody")).to_contain_text(re.compile(r"Healthy\s*Bound"))
+    assert console.evaluate("window.sameDocument")
+
+    console.get_by_role("link", name="orders", exact=True).click()
+    expect(console.locator("#verdict")).to_contain_text("Healthy and bound to DatabaseInstance")
+    console.get_by_role("button", name="Reconcile", exact=True).click()
+    expect(console.locator("#action .badge")).to_have_text(["Acknowledged"])
+
+    console.get_by_label("More options").click()
+    console.get_by_role("button", name="whole tree").click()
+    expect(console.locator("#action .badge")).to_have_text(["Acknowledged"] * 2)
+
+    console.locator(".graph a", has_text=re.compile(r"^DatabaseInstance ")).click()
+    expect(console.locator("#verdict")).to_contain_text("claimed by PostgreSQLInstance")
+
+
+def test_an_update_leaves_the_reader_where_they_were(stack, console, claim):
+    console.set_viewport_size({"width": 1280, "height": 500})
+    open_claim(stack, console, claim)
+    expect(console.locator("#verdict")).to_contain_text("Healthy and bound")
+    expect(console.locator("#canvas")).not_to_contain_text("Does not exist")
+    console.get_by_label("Search all resources").fill("half typed")
+    console.get_by_label("More options").click()
+    console.locator(".yaml").focus()
+    console.evaluate("""() => {
+        document.querySelector(".yaml").scrollTop = 60;
+        scrollTo(0, 120);
+        getSelection().selectAllChildren(document.querySelector("h1"));
+    }""")
+    where = """() => [
+        scrollY,
+        document.querySelector(".yaml").scrollTop,
+        document.activeElement.className,
+        String(getSelection()).trim(),
+        document.querySelector("#search").value,
+        document.querySelector("details").open,
+    ]"""
+
+    claim["spec"]["engineVersion"] = "9"
+    apply(stack, claim)
+
+    expect(console.locator(".yaml")).to_contain_text("engineVersion")
+    assert console.evaluate(where) == [120, 60, "yaml", "orders", "half typed", True]
+
+
+def test_a_quiet_page_is_not_touched_and_a_hidden_one_asks_nothing(stack, console):
+    console.clock.install()
+    console.goto(f"{stack.url}/classes/")
+    wait_for_refresh(console, 304)
+    console.evaluate("""() => {
+        window.changes = 0;
+        new MutationObserver((records) => (changes += records.length))
+            .observe(document.querySelector("main"), {subtree: true, childList: true, attributes: true});
+    }""")
+    wait_for_refresh(console, 304)
+    assert console.evaluate("changes") == 0
+
+    hide = """(hidden) => {
+        Object.defineProperty(document, "hidden", {value: hidden, configurable: true});
+        document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    console.evaluate(hide, True)
+    console.evaluate("""() => {
+        const real = fetch;
+        window.asked = 0;
+        window.fetch = (...given) => (asked++, real(...given));
+    }""")
+    console.clock.run_for(10_000)
+    assert console.evaluate("asked") == 0
+    console.evaluate(hide, False)
+    eventually(lambda: console.evaluate("asked"))
+
+
+def test_typing_filters_the_list_and_the_url_follows(stack, console, claim):
+    apply(stack, claim)
+    namespace = claim["metadata"]["namespace"]
+    console.keyboard.press("/")
+    console.keyboard.type("postgresqlinstance\n")
+    console.wait_for_url("**/resources/?q=postgresqlinstance")
+
+    console.goto(f"{stack.url}/claims/")
+    box = console.get_by_label("Filter claims")
+    box.press_sequentially(namespace)
+    expect(console.locator("tbody")).to_have_count(1)
+    expect(box).to_be_focused()
+    assert console.url == f"{stack.url}/claims/?q={namespace}"
+
+    console.get_by_label("Label selector").fill("a in (")
+    expect(console.locator("#errors")).to_contain_text("Cannot filter by label")
+    console.get_by_label("Label selector").fill("")
+    console.get_by_label("Health").select_option("paused")
+    expect(console.get_by_text("No claims match")).to_be_visible()
+    assert console.url == f"{stack.url}/claims/?q={namespace}&tree_health=paused"
+
+
+def test_markup_stays_text_the_yaml_copies_and_a_deletion_is_announced(stack, console, claim):
+    markup = '</text></svg></pre><img src="x"> & "quotes"'
+    claim["metadata"]["annotations"] = {"note": markup}
+    claim["spec"]["classRef"] = {
+        "apiVersion": "postgres.xplane-admin.dev/v1alpha1",
+        "kind": "DatabaseInstanceClass",
+        "name": '"><img src=x>',
+    }
+    console.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    open_claim(stack, console, claim)
+    wait_for_refresh(console, 200)
+
+    expect(console.locator(".graph .absent .title").first).to_have_text('"><img src=x>')
+    expect(console.locator("main img")).to_have_count(0)
+    console.get_by_label("Copy YAML").click()
+    expect(console.locator("#yaml").get_by_text("Copied")).to_be_visible()
+    copied = yaml.safe_load(console.evaluate("navigator.clipboard.readText()"))
+    assert copied["metadata"]["annotations"]["note"] == markup
+
+    stack.cluster.kubectl("delete", "-f", "-", input=claim)
+    expect(console.get_by_text("has been deleted")).to_be_visible()
+    expect(console.get_by_role("heading", name="orders")).to_be_visible()
+
+    apply(stack, claim)
+    expect(console.get_by_text("has been deleted")).to_be_hidden()
+
+
+def test_a_page_that_loses_the_server_or_its_session_stops_looking_live(console):
+    live = console.get_by_text("Live", exact=True)
+    expect(live).to_be_visible()
+
+    console.context.set_offline(True)
+    expect(console.get_by_text("The server is not answering")).to_be_visible()
+    expect(live).to_be_hidden()
+    console.context.set_offline(False)
+    expect(live).to_be_visible()
+
+    console.context.clear_cookies()
+    expect(live).to_be_hidden()
+    console.get_by_role("link", name="Sign in again").click()
+    expect(console.get_by_label("Password")).to_be_visible()
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(console):
+    body = console.locator("body")
+    light = "rgb(255, 255, 255)"
+    expect(body).to_have_css("background-color", light)
+    console.emulate_media(color_scheme="dark")
+    expect(body).not_to_have_css("background-color", light)
+
+    console.get_by_label("Switch between light and dark").click()
+    console.reload()
+
+    expect(body).to_have_css("background-color", light)
+
+
+def test_no_page_is_wider_than_a_phone(stack, console):
+    claim = stack.get("claims/", ordering="tree_health")["results"][0]
+    console.set_viewport_size({"width": 375, "height": 700})
+
+    for path in ("", "claims/", "managed/", "classes/", "clusters/", f"resources/{claim['id']}/"):
+        console.goto(f"{stack.url}/{path}")
+        assert console.evaluate("document.documentElement.scrollWidth") == 375, path

@@ -1,0 +1,61 @@
+from tests.mirror import rows
+from tests.web.reading import Part, text, url
+
+
+def test_a_broken_tree_is_listed_once_by_its_top_with_cause_and_remedy(client, mirror):
+    claim, server = rows.bind(rows.claim("orders"), rows.managed("s", rows.failing("disk full")))
+    waiting = rows.managed("new", rows.CREATING)
+    mirror.put(waiting, claim, server, rows.managed("fine"))
+
+    attention = Part(client.get("/"), "attention")
+
+    assert attention.links == [url(mirror, obj) for obj in (claim, server, waiting)]
+    assert "Needs attention 2" in attention.text
+    assert "disk full" in attention.text
+    assert mirror.row(claim).cause["remedy"] in attention.text
+
+
+def test_a_count_links_to_the_rows_that_it_counts(client, mirror):
+    mirror.put(*(rows.managed(name, rows.failing("no")) for name in "ab"), rows.managed("c"))
+
+    tile = Part(client.get("/"), "tile-managed")
+
+    assert tile.text == "Managed 3 2 failing 1 healthy"
+    assert "of 2" in text(client.get(tile.links[1]), "results")
+
+
+def test_only_warnings_are_listed_and_each_links_to_its_resource(client, mirror):
+    server = rows.managed("a")
+    mirror.put(server)
+    mirror.event(server, "Created", "all is well")
+    mirror.event(server, "CannotObserve", "timed out", type="Warning")
+
+    warnings = Part(client.get("/"), "warnings")
+
+    assert warnings.links == [url(mirror, server)]
+    assert "timed out" in warnings.text
+    assert "all is well" not in warnings.text
+
+
+def test_all_clear_is_said_only_while_every_kind_is_fresh(client, mirror):
+    assert "No claims yet" in text(client.get("/"))
+
+    mirror.put(rows.managed("a"))
+    assert "Nothing needs attention" in text(client.get("/"))
+
+    mirror.fail("Bucket", "forbidden")
+    assert "Cannot tell yet" in text(client.get("/"))
+
+
+def test_the_clusters_page_puts_a_failing_kind_first_with_its_error(client, mirror):
+    mirror.put(rows.managed("a"))
+    mirror.fail("XApp", "the conversion webhook is down")
+
+    response = client.get("/clusters/")
+
+    assert "Partly stale" in text(response, "clusters")
+    assert (
+        Part(response, "kinds").links[0] == "/resources/?cluster=test&group=example.org&kind=XApp"
+    )
+    assert "the conversion webhook is down" in text(response, "kinds")
+    assert "XApp" not in text(client.get("/clusters/?q=bucket"), "kinds")
