@@ -9,9 +9,11 @@ def test_something(db):
 
 import copy
 import itertools
+import json
 import uuid
 from contextlib import contextmanager
 
+import orjson
 import psycopg
 from django.db import connection, transaction
 
@@ -180,12 +182,14 @@ class Mirror:
         """Objects and CRDs, as one batch. An object waits for its CRD."""
         if crds := [obj for obj in objects if obj["kind"] == "CustomResourceDefinition"]:
             self._set_kinds(crds)
-        objects = [copy.deepcopy(o) for o in objects if o["kind"] != "CustomResourceDefinition"]
+        objects = [
+            orjson.loads(json.dumps(o)) for o in objects if o["kind"] != "CustomResourceDefinition"
+        ]
         for obj in objects:
             obj["metadata"].setdefault("uid", str(self.id(obj)))
             obj["metadata"]["resourceVersion"] = str(next(_versions))
             self._objects[self.id(obj)] = obj
-        self.apply(*self._summaries(objects, self._catalog))
+        self.apply(*self.summaries(objects))
 
     def delete(self, *objects):
         for obj in objects:
@@ -229,10 +233,11 @@ class Mirror:
         self._catalog = kinds.catalog(filter(None, self._classified.values()))
         with self._writing():
             listed = {info.key: info for info in self.ingest.set_kinds(self._catalog)}
-        summaries = self._summaries(self._objects.values(), listed)
+        summaries = self.summaries(self._objects.values(), listed)
         self.apply(*summaries, *map(Freshness, listed.values()))
 
-    def _summaries(self, objects, catalog):
+    def summaries(self, objects, catalog=None):
+        catalog = self._catalog if catalog is None else catalog
         return [summarise(self.cluster, catalog[_key(o)], o) for o in objects if _key(o) in catalog]
 
     @contextmanager

@@ -55,7 +55,9 @@ def _derive(node: Node, deepest: Finding, around: Neighbourhood) -> Derived:
         "message": deepest.cause.message,
         "remedy": REMEDIES[deepest.cause.code],
     }
-    return Derived(deepest.health, cause, _binding(node, around), owner, parent and parent.id)
+    return Derived(
+        deepest.health, cause, _binding(node, around), owner, parent.id if parent else None
+    )
 
 
 def _binding(node: Node, around: Neighbourhood) -> Object | None:

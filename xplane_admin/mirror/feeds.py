@@ -55,7 +55,8 @@ class Inbox:
     def put(self, feed: "Feed", message: Message) -> None:
         while not feed.stopped.is_set():
             with suppress(queue.Full):
-                return self._queue.put((feed, message), timeout=1)
+                self._queue.put((feed, message), timeout=1)
+                return
 
     def take(self, timeout: float) -> list[tuple["Feed", Message]]:
         """Whatever is waiting, at once: batches grow under load by themselves."""

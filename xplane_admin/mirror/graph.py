@@ -13,7 +13,8 @@ from xplane_admin.mirror.models import Edge, Resource, ResourceKind
 MAX_NEEDS = 500
 MAX_DEPENDENTS = 60
 
-_WORST_FIRST = Case(*(When(tree_health=health, then=rank) for rank, health in enumerate(Health)))
+_RANK = Case(*(When(tree_health=health, then=rank) for rank, health in enumerate(Health)))
+_WORST_FIRST = (_RANK, "kind", "namespace", "name", "id")
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class _Walk:
             walked |= level
             edges = _edges_from(level)
             new = {edge.target_id for edge in edges} - self._rows.keys() - self._unseen.keys()
-            rows = list(self._worst_first(self._visible.filter(id__in=new)))
+            rows = list(self._visible.filter(id__in=new).order_by(*_WORST_FIRST))
             unseen = new - {row.id for row in rows}
             room = max(MAX_NEEDS - len(self._rows) - len(self._unseen), 0)
             # When something must go, it is the healthy rows, which come last.
@@ -110,7 +111,9 @@ class _Walk:
             edges = Edge.objects.filter(target_id__in=level)
             users = self._visible.filter(id__in=edges.values("source_id"))
             users = users.exclude(id__in=list(self._rows))
-            rows = list(self._worst_first(users)[:room]) if room else []
+            parents = [self._rows[id].parent_id for id in level]
+            first = Case(When(id__in=[id for id in parents if id], then=0), default=1)
+            rows = list(users.order_by(first, *_WORST_FIRST)[:room])
             if len(rows) == room:
                 self._omitted += users.count() - room
             room -= len(rows)
@@ -126,9 +129,6 @@ class _Walk:
         shown = self._rows.keys() | self._unseen.keys()
         links = [self._link(edge) for edge in _edges_from(self._rows) if edge.target_id in shown]
         return Graph([*nodes, *self._placeholders()], links, self._omitted)
-
-    def _worst_first(self, rows: QuerySet[Resource]) -> QuerySet[Resource]:
-        return rows.order_by(_WORST_FIRST, "kind", "namespace", "name", "id")
 
     def _holds(self, edge: Edge) -> bool:
         target = self._rows.get(edge.target_id)

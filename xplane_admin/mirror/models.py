@@ -155,28 +155,28 @@ class _OfRole(models.Manager[Resource]):
 
 
 class Claim(Resource):
-    objects: ClassVar[_OfRole] = _OfRole(Role.CLAIM)  # type: ignore[assignment]
+    objects: ClassVar[_OfRole] = _OfRole(Role.CLAIM)
 
     class Meta:
         proxy = True
 
 
 class ResourceClass(Resource):
-    objects: ClassVar[_OfRole] = _OfRole(Role.CLASS)  # type: ignore[assignment]
+    objects: ClassVar[_OfRole] = _OfRole(Role.CLASS)
 
     class Meta:
         proxy = True
 
 
 class ManagedResource(Resource):
-    objects: ClassVar[_OfRole] = _OfRole(Role.MANAGED)  # type: ignore[assignment]
+    objects: ClassVar[_OfRole] = _OfRole(Role.MANAGED)
 
     class Meta:
         proxy = True
 
 
 class Composite(Resource):
-    objects: ClassVar[_OfRole] = _OfRole(Role.COMPOSITE)  # type: ignore[assignment]
+    objects: ClassVar[_OfRole] = _OfRole(Role.COMPOSITE)
 
     class Meta:
         proxy = True

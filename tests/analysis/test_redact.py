@@ -1,0 +1,88 @@
+import base64
+import json
+
+import pytest
+
+from tests.mirror import rows
+from xplane_admin.analysis.redact import redact, redact_text
+
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'refused: {"user":"a","token":"%s","ttl":3}',
+        'refused: {"client_secret": "%s"}',
+        r'body: "{\"access_token\":\"%s\",\"ttl\":3}"',
+        "{'password': '%s'}",
+        'Config{Password:"%s", Port:5432}',
+        'master_password = "%s"',
+        "host=db password=%s sslmode=require",
+        "GET https://a.example.org/?X-Amz-Signature=%s&b=1",
+        "cannot reach postgres://admin:%s@db:5432/x",
+        "Authorization: Bearer %s",
+        "-----BEGIN RSA PRIVATE KEY-----%s-----END RSA PRIVATE KEY-----",
+        "db:\n  adminPassword: %s\n  port: 1",
+        "kind: Secret\ndata:%s\ntype: Opaque",
+        '{"kind":"Secret","data":{%s},"type":"Opaque"}',
+    ],
+)
+def test_a_value_is_masked_and_the_rest_stays_readable(text):
+    value = "\n  a: hunter2\n  b: hunter2" if "data:%s" in text else "hunter2hunter2hunter2"
+    assert redact_text(text % value) == text % "[redacted]"
+    assert redact_text(text % "[redacted]") == text % "[redacted]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'password authentication failed for user "admin"',
+        'cannot get credentials secret: Secret "aws" not found',
+        "failed to get token: connection refused",
+        "xpkg.example.org/provider@sha256:0123456789abcdef",
+        "https://example.org:443/users/a@example.org",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert redact_text(text) == text
+
+
+def test_a_wrapped_secret_leaves_no_trace():
+    encoded = base64.b64encode(b"hunter2").decode()
+    manifest = {**rows.secret(), "data": {"a": encoded}, "stringData": {"b": "swordfish"}}
+    manifest["metadata"]["annotations"] = {LAST_APPLIED: "hunter2"}
+    obj = rows.bucket(
+        "b", rows.failing("invalid: hunter2, swordfish"), forProvider={"manifest": manifest}
+    )
+    obj["status"]["atProvider"] = {"manifest": manifest}
+
+    safe = redact(obj)
+
+    assert not any(value in json.dumps(safe) for value in ("hunter2", encoded, "swordfish"))
+    assert safe["spec"]["forProvider"]["manifest"]["data"] == {"a": "[redacted]"}
+    assert manifest["data"] == {"a": encoded}
+    assert redact(safe) == safe
+
+
+def test_fields_are_masked_by_name_but_references_to_secrets_are_kept():
+    kept = {"passwordSecretRef": {"name": "db", "key": "password"}, "kmsKeyId": "k", "token": True}
+    env = [{"name": "DB_PASSWORD", "value": "hunter2"}, {"name": "PORT", "value": "1"}]
+    spec = redact(rows.bucket("b", masterPassword="hunter2", env=env, **kept))["spec"]
+    assert "hunter2" not in str(spec)
+    assert spec.items() >= kept.items()
+    assert spec["env"][1] == env[1]
+
+
+def test_copies_of_the_object_are_stripped():
+    obj = rows.bucket("b")
+    obj["metadata"] |= {"managedFields": [{}], "annotations": {LAST_APPLIED: "{}", "a": "b"}}
+    metadata = redact(obj)["metadata"]
+    assert (metadata["annotations"], "managedFields" in metadata) == ({"a": "b"}, False)
+
+
+def test_a_secret_keeps_neither_data_nor_annotations():
+    secret = {**rows.secret(), "data": {"a": "b"}}
+    metadata = dict(secret["metadata"])
+    secret["metadata"]["annotations"] = {"openshift.io/token-secret.value": "hunter2"}
+    assert redact(secret) == {"apiVersion": "v1", "kind": "Secret", "metadata": metadata}
