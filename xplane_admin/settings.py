@@ -160,8 +160,8 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["xplane_admin.api.auth.HasAccess"],
     "ENUM_NAME_OVERRIDES": {
-        "Health": "xplane_admin.analysis.terms.Health",
-        "EdgeType": "xplane_admin.analysis.terms.EdgeType",
+        "Health": "xplane_admin.api.serializers.HEALTHS",
+        "EdgeType": "xplane_admin.api.serializers.EDGE_TYPES",
     },
 }
 

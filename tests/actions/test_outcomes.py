@@ -274,14 +274,17 @@ def in_own_connection(seconds):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_silent_controller_and_a_hanging_cluster_hold_up_nobody(gadget, cluster, monkeypatch):
+@pytest.mark.parametrize("seconds", [60, 0], ids=["in its time", "past its time"])
+def test_a_silent_controller_and_a_hanging_cluster_hold_up_nobody(
+    gadget, cluster, monkeypatch, seconds
+):
     with ThreadPoolExecutor() as workers, Proxy(cluster.port) as proxy:
         use(monkeypatch, sandbox=cluster.kubeconfig, hanging=cluster.kubeconfig_through(proxy))
         proxy.stall()
-        for name in ["sandbox"] * 5 + ["hanging"] * 40:
+        for name in ["hanging"] * 40 + ["sandbox"] * 5:
             Gadget(gadget.kube, gadget.admin, cluster=name).ask()
         target = gadget.ask()
-        worker = workers.submit(in_own_connection, 60)
+        worker = workers.submit(in_own_connection, seconds)
         try:
             eventually(gadget.token)
             gadget.echo()

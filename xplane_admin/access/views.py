@@ -19,7 +19,8 @@ from xplane_admin.access import credentials, throttle
 
 LINK_EXPIRED = (
     "That sign-in link has expired or was already used."
-    " To get another, start the demo again or run: xplane-admin token link USER"
+    " To get another, run `xplane-admin demo --link` (or `up --link`),"
+    " or on a server `xplane-admin token link USER`."
 )
 
 

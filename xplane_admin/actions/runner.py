@@ -7,7 +7,14 @@ thread waits for a controller: a target that is being watched is just due again 
 
 import time
 from collections import Counter
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    as_completed,
+    wait,
+)
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -35,34 +42,43 @@ _VERBS = {Verb.RECONCILE.value: reconcile.step}
 def advance(seconds: float) -> None:
     """Works until nothing is pending, or for `seconds` and then to the end of running steps."""
     deadline = time.monotonic() + seconds
-    running: dict[Future[Step], ActionTarget] = {}
     _close_finished_actions()
     with ThreadPoolExecutor(_THREADS, thread_name_prefix="action") as threads:
-        has_time = True
-        while running or (has_time and _pending().exists()):
-            if has_time:
-                busy = Counter(target.cluster for target in running.values())
-                for target, now in _take(busy):
-                    running[threads.submit(_step, target, now)] = target
-            if not running:
-                time.sleep(_POLL)
-            for future in wait(running, _POLL, FIRST_COMPLETED).done:
-                _save(running.pop(future), future.result())
-            has_time = time.monotonic() < deadline
+        running: dict[Future[Step], ActionTarget] = {}
+        while running or _pending().exists():
+            _turn(threads, running, avoid=set())
+            if time.monotonic() >= deadline:
+                break
+        # Waiting out a cluster that hangs must not keep this slot from serving the others.
+        late = set(running)
+        while late := late & running.keys():
+            _turn(threads, running, avoid={running[future].cluster for future in late})
+        for future in as_completed(running):
+            _save(running[future], future.result())
+
+
+def _turn(threads: Executor, running: dict[Future[Step], ActionTarget], avoid: set[str]) -> None:
+    busy = Counter(target.cluster for target in running.values())
+    for target, now in _take(busy, avoid):
+        running[threads.submit(_step, target, now)] = target
+    if not running:
+        time.sleep(_POLL)
+    for future in wait(running, _POLL, FIRST_COMPLETED).done:
+        _save(running.pop(future), future.result())
 
 
 def _pending() -> QuerySet[ActionTarget]:
     return ActionTarget.objects.filter(outcome=Outcome.PENDING)
 
 
-def _take(busy: Counter[str]) -> list[tuple[ActionTarget, datetime]]:
+def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datetime]]:
     """Leases due targets. A cluster that hangs can fill only its own share of the threads, and
     going by position lets a small action overtake the tail of a large one."""
-    full = [cluster for cluster, count in busy.items() if count >= STEPS_PER_CLUSTER]
+    full = {cluster for cluster, count in busy.items() if count >= STEPS_PER_CLUSTER}
     due = (
         _pending()
         .filter(due_at__lte=Now())
-        .exclude(cluster__in=full)
+        .exclude(cluster__in=full | avoid)
         .select_related("action")
         .select_for_update(skip_locked=True, of=["self"])
         .annotate(now=Now())

@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
+from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
 
 from xplane_admin.api import errors
@@ -12,7 +13,13 @@ from xplane_admin.api import errors
 _PAGING = ["page", "page_size"]
 
 
-class StrictViewSet(GenericViewSet[Any]):
+class OneFormatView(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # There is nothing to choose between, so no Accept header is worth a refusal.
+        return super().perform_content_negotiation(request, force=True)
+
+
+class StrictViewSet(OneFormatView, GenericViewSet[Any]):
     """Refuses input that it would otherwise ignore."""
 
     filterset_class: Any = None

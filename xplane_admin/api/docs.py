@@ -10,7 +10,8 @@ from rest_framework.exceptions import NotAuthenticated
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
+
+from xplane_admin.api.base import OneFormatView
 
 
 class SchemaView(SpectacularAPIView):
@@ -21,13 +22,10 @@ class SchemaView(SpectacularAPIView):
         return super().handle_exception(exc)
 
 
-class DocsView(APIView):
+class DocsView(OneFormatView):
     """Our own page, because the library's has inline styles, which the pages' policy forbids."""
 
     schema = None
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)
 
     def get(self, request: Request) -> HttpResponse:
         return render(request._request, "api/docs.html")

@@ -1,10 +1,11 @@
 """One shape for every error under /api/: `{code, detail, fields}`."""
 
+import logging
 import sys
 from typing import Any
 
 from django.core.exceptions import DisallowedHost, SuspiciousOperation
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, connection
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.middleware import common
 from django.views import defaults
@@ -71,12 +72,23 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if isinstance(sys.exception(), InterfaceError | OperationalError):
+        # Left alone, the pool finds its dead connections slowly, at the cost of more requests.
+        connection.pool.check()  # type: ignore[attr-defined]
         response = _plain(request, 503, "unavailable", _DATABASE_DOWN)
         response["Retry-After"] = "5"
         return response
     if _is_api(request):
         return _plain(request, 500, "server_error", "An internal error occurred. It was logged.")
     return defaults.server_error(request)
+
+
+def shorten_outages(record: logging.LogRecord) -> bool:
+    """A log filter. Live pages poll, so a traceback for each request would flood the log."""
+    error = record.exc_info[1] if record.exc_info else None
+    if isinstance(error, InterfaceError | OperationalError):
+        record.msg, record.args = f"{record.getMessage()} (PostgreSQL: {error})", None
+        record.exc_info = None
+    return True
 
 
 def _is_api(request: HttpRequest) -> bool:

@@ -9,19 +9,15 @@ from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from rest_framework.request import Request
-from rest_framework.views import APIView
 
 from xplane_admin.access import visibility
 from xplane_admin.actions import service
 from xplane_admin.actions.models import State
+from xplane_admin.api.base import OneFormatView
 
 
-class MetricsView(APIView):
+class MetricsView(OneFormatView):
     schema = None
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # Scrapers do not accept JSON, which is all that our renderers offer.
-        return super().perform_content_negotiation(request, force=True)
 
     def get(self, request: Request) -> HttpResponse:
         text = generate_latest(_Figures(request.user))

@@ -10,8 +10,9 @@ from xplane_admin.actions.models import MAX_REASON, Outcome, State, Verb
 from xplane_admin.analysis.terms import Absent, EdgeType, Health, Role
 from xplane_admin.mirror.graph import Node
 
-_ROLES = [role.value for role in Role]
-_HEALTHS = [health.value for health in Health]
+ROLES = [role.value for role in Role]
+HEALTHS = [health.value for health in Health]
+EDGE_TYPES = [edge.value for edge in EdgeType]
 
 
 class BindingSerializer(s.Serializer[Any]):
@@ -56,12 +57,12 @@ class ResourceSerializer(_IdentitySerializer):
     cluster = s.CharField(source="cluster_id")
     api_version = s.CharField()
     uid = s.CharField()
-    role = s.ChoiceField(_ROLES)
+    role = s.ChoiceField(ROLES)
     external_name = s.CharField()
     labels = s.DictField(child=s.CharField())
     conditions = _Conditions()
-    health = s.ChoiceField(_HEALTHS)
-    tree_health = s.ChoiceField(_HEALTHS)
+    health = s.ChoiceField(HEALTHS)
+    tree_health = s.ChoiceField(HEALTHS)
     binding = BindingSerializer(allow_null=True)
     cause = CauseSerializer(allow_null=True)
     stale = s.BooleanField(help_text="The mirror cannot vouch that this row is current.")
@@ -101,7 +102,7 @@ class _Nodes(s.Field[list[Node], Any, Any, Any]):
 
 class EdgeSerializer(s.Serializer[Any]):
     target = s.UUIDField()
-    type = s.ChoiceField([edge.value for edge in EdgeType])
+    type = s.ChoiceField(EDGE_TYPES)
     confirmed = s.BooleanField(help_text="False if the target does not point back, and should.")
     stale = s.BooleanField(help_text="It refers to an earlier object of the target's name.")
 
@@ -145,7 +146,7 @@ class KindSerializer(s.Serializer[Any]):
     kind = s.CharField()
     plural = s.CharField()
     namespaced = s.BooleanField()
-    role = s.ChoiceField(_ROLES)
+    role = s.ChoiceField(ROLES)
     stale = s.BooleanField()
     error = s.CharField(help_text="Why it cannot be listed or watched, if it cannot.")
     synced_at = s.DateTimeField(allow_null=True)

@@ -1,5 +1,6 @@
 """Serving the WSGI application with granian."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -14,6 +15,8 @@ from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
+
+from xplane_admin.api import errors
 
 log = structlog.get_logger(__name__)
 
@@ -54,6 +57,7 @@ def serve(address: str, port: int) -> None:
 def _load(target: str) -> Callable[..., Any]:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     application: Callable[..., Any] = import_string(target)
+    logging.getLogger("django.request").addFilter(errors.shorten_outages)
     return application
 
 

@@ -1,0 +1,51 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+
+from xplane_admin import settings
+
+SOURCE = Path(settings.__file__)
+MANUAL = Path(__file__).parents[2] / "docs" / "configuration.md"
+
+
+@pytest.fixture
+def load(monkeypatch):
+    def load(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        return runpy.run_path(str(SOURCE))
+
+    return load
+
+
+def test_the_manual_lists_exactly_the_variables_that_the_settings_read():
+    read = set(re.findall(r'\(\s*"(XPLANE_\w+|[A-Z]+_URL)"', SOURCE.read_text()))
+    listed = set(re.findall(r"^\| `(\w+)` \|", MANUAL.read_text(), re.MULTILINE))
+    assert listed == read | {"KUBECONFIG"}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("XPLANE_ALLOW_ACTIONS", "ture"),
+        ("XPLANE_WORKER_SLOTS", "many"),
+        ("XPLANE_ACTION_SLOTS", "0"),
+        ("XPLANE_PORT", "70000"),
+        ("XPLANE_LOG_LEVEL", "loud"),
+        ("DATABASE_URL", "sqlite:///hunter2"),
+        ("DATABASE_URL", "postgres://user:hunter2/x@host/name"),
+    ],
+)
+def test_a_bad_value_is_refused_by_name(load, name, value):
+    with pytest.raises(ImproperlyConfigured, match=name) as refusal:
+        load(**{name: value})
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_an_empty_variable_means_the_default_and_there_is_no_default_key(load):
+    first = load(XPLANE_ALLOW_ACTIONS="", XPLANE_PORT="", XPLANE_SECRET_KEY="")
+    assert (first["XPLANE_ALLOW_ACTIONS"], first["XPLANE_PORT"]) == (False, 8000)
+    assert first["SECRET_KEY"] != load()["SECRET_KEY"]
