@@ -131,7 +131,7 @@ class _Watching(Feed):
 class Definitions(_Watching):
     def start(self, client: Client) -> None:
         # A provider's CRD can run to a megabyte.
-        self._follow(client, Query(CRD))
+        self._follow(client, Query(CRD, page_size=20))
 
     def changed(self, obj: Object, *, listed: bool) -> None:
         self.send(
