@@ -107,8 +107,8 @@ def test_a_quiet_page_is_not_touched_and_a_hidden_one_asks_nothing(stack, consol
     wait_for_refresh(console, 304)
     console.evaluate("""() => {
         window.changes = 0;
-        new MutationObserver((records) => (changes += records.length))
-            .observe(document.querySelector("main"), {subtree: true, childList: true, attributes: true});
+        const all = {subtree: true, childList: true, attributes: true};
+        new MutationObserver((records) => (changes += records.length)).observe(document, all);
     }""")
     wait_for_refresh(console, 304)
     assert console.evaluate("changes") == 0

@@ -5,6 +5,7 @@ import pytest
 from tests.mirror import rows
 from tests.web.reading import Part, text, url
 from xplane_admin.actions.models import Action
+from xplane_admin.mirror.models import Cluster
 
 
 @pytest.fixture
@@ -107,6 +108,14 @@ def test_a_deleted_resource_says_so_and_keeps_its_history(client, mirror):
     assert "has been deleted" in text(response)
     assert "disk full" in text(response, "history")
     assert "No such resource" in text(client.get(f"/resources/{uuid.uuid4()}/"))
+
+
+def test_a_mirror_that_is_being_rebuilt_does_not_call_a_resource_deleted(client, mirror):
+    server = rows.managed("a")
+    mirror.put(server)
+    Cluster.objects.all().delete()
+
+    assert "Not in the mirror yet" in text(client.get(url(mirror, server), headers={"X-Live": "1"}))
 
 
 @pytest.mark.usefixtures("actions_on")

@@ -13,7 +13,7 @@ from xplane_admin.web.templatetags.console import ago
 
 
 def tree(size):
-    return tuple(layout.Arrow(child // 7, child, 30) for child in range(1, size))
+    return tuple(layout.Arrow(child // 7, child) for child in range(1, size))
 
 
 def text_of(html):
@@ -33,7 +33,7 @@ def test_three_hundred_boxes_fit_the_picture_and_do_not_overlap():
 
 def test_each_route_ends_at_its_own_target_even_with_cycles_and_twins():
     pairs = [(2, 0), (0, 1), (0, 1), (1, 2), (2, 2), (1, 3)]
-    placed = layout.lay_out(4, tuple(layout.Arrow(*pair, 30) for pair in pairs))
+    placed = layout.lay_out(4, tuple(layout.Arrow(*pair) for pair in pairs))
 
     for (_, target), route in zip(pairs, placed.routes, strict=True):
         x, y = map(int, route.path.rpartition("L")[2].split(","))

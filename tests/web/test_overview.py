@@ -37,6 +37,17 @@ def test_only_warnings_are_listed_and_each_links_to_its_resource(client, mirror)
     assert "all is well" not in warnings.text
 
 
+def test_the_latest_changes_leave_out_objects_that_have_gone(client, mirror):
+    kept, gone = rows.managed("kept", rows.READY[:1]), rows.managed("gone")
+    mirror.put(kept, gone)
+    mirror.delete(gone)
+
+    changes = Part(client.get("/"), "changes")
+
+    assert changes.links == [url(mirror, kept)]
+    assert "Ready → True" in changes.text
+
+
 def test_all_clear_is_said_only_while_every_kind_is_fresh(client, mirror):
     assert "No claims yet" in text(client.get("/"))
 

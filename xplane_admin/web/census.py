@@ -44,6 +44,12 @@ class Coverage:
     def complete(self) -> bool:
         return bool(self.clusters) and not self.stale_clusters and not self.stale_kinds
 
+    @property
+    def filling(self) -> bool:
+        """Whether a first list is still to come, as when the mirror is being rebuilt."""
+        waiting = any(not kind.synced_at and not kind.error for kind in self.stale_kinds)
+        return waiting or not self.clusters
+
     def covers(self, role: str | None) -> bool:
         """Whether having no row of a role proves that the clusters have no such object."""
         gap = any(role in (None, kind.role) for kind in self.stale_kinds)

@@ -6,6 +6,7 @@ reaches it, no font is needed, and a change of name or health reuses the cached 
 
 import functools
 import threading
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ import pygraphviz
 
 BOX_WIDTH = 196
 BOX_HEIGHT = 64
+_COLUMN_GAP = 72
+_ROW_GAP = 24
 _MARGIN = 4
 _POINTS_PER_INCH = 72
 
@@ -23,13 +26,15 @@ _graphviz = threading.Lock()
 class Arrow(NamedTuple):
     source: int
     target: int
-    label_width: int
     beside: bool = False  # its ends may share a column
 
 
 class Point(NamedTuple):
     x: int
     y: int
+
+    def __str__(self) -> str:
+        return f"{self.x},{self.y}"
 
 
 class Route(NamedTuple):
@@ -53,44 +58,66 @@ def lay_out(boxes: int, arrows: tuple[Arrow, ...]) -> Layout:
         graph = pygraphviz.AGraph(string=_dot(boxes, arrows))
         try:
             graph.layout("dot")
-            return _read(graph, boxes)
+            return _read(graph, boxes, arrows)
         finally:
             graph.close()
 
 
 def _dot(boxes: int, arrows: tuple[Arrow, ...]) -> str:
-    width, height = BOX_WIDTH / _POINTS_PER_INCH, BOX_HEIGHT / _POINTS_PER_INCH
+    width, height, column_gap, row_gap = (
+        size / _POINTS_PER_INCH for size in (BOX_WIDTH, BOX_HEIGHT, _COLUMN_GAP, _ROW_GAP)
+    )
     lines = [
-        "rankdir=LR; ranksep=0.3; nodesep=0.25",
+        f"rankdir=LR; ranksep={column_gap}; nodesep={row_gap}",
         f'node [shape=box, fixedsize=true, label="", width={width}, height={height}]',
         "edge [arrowsize=0.6]",
         *(str(box) for box in range(boxes)),
+        *(
+            f"{source} -> {target} [id={index}, minlen={0 if beside else 1}]"
+            for index, (source, target, beside) in enumerate(arrows)
+        ),
     ]
-    for index, arrow in enumerate(arrows):
-        size = f'fixedsize="true" width="{arrow.label_width}" height="14"'
-        label = f'<<table border="0" {size}><tr><td></td></tr></table>>'
-        ends = "minlen=0" if arrow.beside else "tailport=e, headport=w"
-        lines.append(f"{arrow.source} -> {arrow.target} [id={index}, label={label}, {ends}]")
     return "digraph {\n" + "\n".join(lines) + "\n}"
 
 
-def _read(graph: pygraphviz.AGraph, boxes: int) -> Layout:
+def _read(graph: pygraphviz.AGraph, count: int, arrows: tuple[Arrow, ...]) -> Layout:
     left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
 
     def point(text: str) -> Point:
         x, y = map(float, text.split(",")[-2:])
         return Point(round(x - left) + _MARGIN, round(top - y) + _MARGIN)
 
-    def route(edge: pygraphviz.Edge) -> Route:
-        # "e,TIP START CONTROL CONTROL END ...": cubic curves that stop short of the arrow's tip.
-        tip, start, *curves = (f"{p.x},{p.y}" for p in map(point, edge.attr["pos"].split()))
-        return Route(f"M{start} C{' '.join(curves)} L{tip}", point(edge.attr["lp"]))
+    centres = (point(graph.get_node(box).attr["pos"]) for box in range(count))
+    boxes = tuple(Point(x - BOX_WIDTH // 2, y - BOX_HEIGHT // 2) for x, y in centres)
+    splines = {int(edge.attr["id"]): edge.attr["pos"] for edge in graph.edges()}
+    between = Counter(arrow[:2] for arrow in arrows)
+    routes = []
+    for index, (source, target, _) in enumerate(arrows):
+        next_column = 0 < boxes[target].x - boxes[source].x < 2 * BOX_WIDTH
+        if next_column and between[source, target] == 1:
+            routes.append(_across_gap(boxes[source], boxes[target]))
+        else:
+            routes.append(_along([point(text) for text in splines[index].split()]))
+    width, height = round(right - left), round(top - bottom)
+    return Layout(width + 2 * _MARGIN, height + 2 * _MARGIN, boxes, tuple(routes))
 
-    centres = [point(graph.get_node(box).attr["pos"]) for box in range(boxes)]
-    edges = sorted(graph.edges(keys=False), key=lambda edge: int(edge.attr["id"]))
-    return Layout(
-        width=round(right - left) + 2 * _MARGIN,
-        height=round(top - bottom) + 2 * _MARGIN,
-        boxes=tuple(Point(x - BOX_WIDTH // 2, y - BOX_HEIGHT // 2) for x, y in centres),
-        routes=tuple(route(edge) for edge in edges),
-    )
+
+def _across_gap(source: Point, target: Point) -> Route:
+    """Nothing stands between two columns, and even curves read better than Graphviz's fans."""
+    start = Point(source.x + BOX_WIDTH, source.y + BOX_HEIGHT // 2)
+    tip = Point(target.x, target.y + BOX_HEIGHT // 2)
+    x = (start.x + tip.x) // 2
+    return _along([tip, start, Point(x, start.y), Point(x - 6, tip.y), Point(tip.x - 6, tip.y)])
+
+
+def _along(spline: list[Point]) -> Route:
+    """In Graphviz's order: the arrow's tip, the start, then cubic curves that stop short of it."""
+    tip, *points = spline
+    before, after = points[(len(points) - 1) // 2], points[len(points) // 2]
+    x, y = (before.x + after.x) // 2, (before.y + after.y) // 2
+    # A caption would hide most of a short, straight arrow, so there it stands aside.
+    if abs(tip.x - points[0].x) < 8:
+        x += 22
+    elif abs(tip.y - points[0].y) < 24:
+        y -= 9
+    return Route(f"M{points[0]} C{' '.join(map(str, points[1:]))} L{tip}", Point(x, y))

@@ -43,8 +43,8 @@ class Listing:
     unread: tuple[str, ...] = BULKY
 
     def columns_for(self, *, several_clusters: bool) -> tuple[Column, ...]:
-        name, kind, *rest = self.columns
-        return (name, kind, CLUSTER, *rest) if several_clusters else self.columns
+        *rest, age = self.columns
+        return (*rest, CLUSTER, age) if several_clusters else self.columns
 
     @property
     def route(self) -> str:
@@ -60,21 +60,21 @@ CLAIMS = Listing(
     "Claims",
     "claims",
     Role.CLAIM,
-    (NAME, KIND, NAMESPACE, HEALTH, PHASE, CLASS, RESOURCE, AGE),
+    (NAME, HEALTH, KIND, NAMESPACE, PHASE, CLASS, RESOURCE, AGE),
 )
 COMPOSITES = Listing(
     "composites",
     "Composites",
     "composite resources",
     Role.COMPOSITE,
-    (NAME, KIND, NAMESPACE, HEALTH, READY, SYNCED, CLAIM, AGE),
+    (NAME, HEALTH, KIND, NAMESPACE, READY, SYNCED, CLAIM, AGE),
 )
 MANAGED = Listing(
     "managed",
     "Managed",
     "managed resources",
     Role.MANAGED,
-    (NAME, KIND, HEALTH, READY, SYNCED, CLAIM, EXTERNAL_NAME, AGE),
+    (NAME, HEALTH, KIND, READY, SYNCED, CLAIM, EXTERNAL_NAME, AGE),
 )
 CLASSES = Listing(
     "classes",
@@ -90,7 +90,7 @@ EVERYTHING = Listing(
     "All resources",
     "resources",
     None,
-    (NAME, KIND, NAMESPACE, ROLE, HEALTH, EXTERNAL_NAME, AGE),
+    (NAME, HEALTH, KIND, NAMESPACE, ROLE, EXTERNAL_NAME, AGE),
 )
 
 BY_ROLE = (CLAIMS, COMPOSITES, MANAGED, CLASSES)

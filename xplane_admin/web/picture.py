@@ -21,7 +21,6 @@ _CAPTIONS: dict[str, str] = {
     EdgeType.PROVIDER_CONFIG: "provider",
     EdgeType.CONNECTION_SECRET: "writes",
 }
-_CAPTION_LETTER_WIDTH = 6
 _ABSENCES = {
     Absent.MISSING: "Does not exist",
     Absent.DELETED: "Deleted",
@@ -122,10 +121,9 @@ def _caption(link: Link) -> str:
 
 
 def _arrow(link: Link, number: dict[UUID, int], managed: set[UUID]) -> layout.Arrow:
-    width = len(_caption(link)) * _CAPTION_LETTER_WIDTH + 4
     # A class sits beside the resource made from it, which saves a whole column.
     beside = link.type == EdgeType.CLASS and link.source in managed
-    return layout.Arrow(number[link.source], number[link.target], width, beside)
+    return layout.Arrow(number[link.source], number[link.target], beside)
 
 
 def _path(links: list[Link], start: UUID, goal: UUID | None) -> list[UUID]:
@@ -151,7 +149,7 @@ def _box(node: Node, at: layout.Point, *, is_here: bool, is_cause: bool) -> Box:
         id=node.id,
         at=at,
         kind=_shorten(node.kind, 28),
-        name=_shorten(node.name, 24),
+        name=_shorten(node.name, 23),
         description=f"{node.kind} {full_name(node)}: {state}",
         state=state,
         tone=tone,

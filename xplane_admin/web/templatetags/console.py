@@ -1,13 +1,14 @@
 """The small pieces that every page is made of. Each escapes what it is given."""
 
 import contextlib
+import re
 from datetime import UTC, datetime
 from typing import Any
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
 
 from xplane_admin.actions.models import ActionTarget
 from xplane_admin.mirror.graph import Node
@@ -55,6 +56,12 @@ def words(term: str) -> str:
 def sentence(text: str) -> str:
     text = text.strip()
     return text if not text or text.endswith((".", "!", "?", "…")) else f"{text}."
+
+
+@register.filter
+def code_spans(text: str) -> SafeString:
+    """Sets what stands between backticks as code."""
+    return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 @register.filter
@@ -111,4 +118,6 @@ def link(resource: Resource | None) -> SafeString:
 
 @register.filter
 def verdict(condition: Condition | None) -> str:
-    return status(condition.tone, condition.status) if condition else ""
+    if not condition:
+        return format_html('<span class="muted" title="{}">&ndash;</span>', "Not reported")
+    return status(condition.tone, condition.status)

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import TypeVar
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
@@ -9,12 +10,14 @@ from xplane_admin.access import visibility
 from xplane_admin.access.visibility import Visitor
 from xplane_admin.analysis.terms import Health
 from xplane_admin.mirror.filters import severity
-from xplane_admin.mirror.models import Event, Resource, ResourceQuerySet
+from xplane_admin.mirror.models import ConditionChange, Event, Resource, ResourceQuerySet
 from xplane_admin.web import listings, rows, starter
 from xplane_admin.web.pages import Page
 
 TROUBLED_SHOWN = 15
-WARNINGS_SHOWN = 6
+NEWS_SHOWN = 6
+
+_News = TypeVar("_News", Event, ConditionChange)
 
 
 @require_safe
@@ -25,7 +28,8 @@ def overview(request: HttpRequest) -> HttpResponse:
     context = {
         "troubled": rows.with_related(troubled[:TROUBLED_SHOWN], page.visible),
         "troubled_count": troubled.count(),
-        "warnings": _warnings(request.user, page.visible),
+        "warnings": _latest(_warnings(request.user), page.visible),
+        "changes": _latest(visibility.history(request.user).order_by("-at", "-id"), page.visible),
         "in_use": in_use,
         "claims": listings.CLAIMS,
         "starter": "" if in_use else starter.command(request.user),
@@ -43,12 +47,13 @@ def _troubled(visible: ResourceQuerySet) -> QuerySet[Resource]:
     )
 
 
-def _warnings(user: Visitor, visible: ResourceQuerySet) -> list[tuple[Event, Resource]]:
-    recent = visibility.events(user).filter(
-        type="Warning",
-        last_seen__gt=Now() - timedelta(hours=1),
-        resource_uid__in=visible.values("uid"),
-    )
-    events = list(recent.order_by("-last_seen", "id")[:WARNINGS_SHOWN])
-    about = visible.defer(*rows.BULKY).in_bulk({event.resource_id for event in events})
-    return [(event, about[event.resource_id]) for event in events if event.resource_id in about]
+def _warnings(user: Visitor) -> QuerySet[Event]:
+    recent = visibility.events(user).filter(last_seen__gt=Now() - timedelta(hours=1))
+    return recent.filter(type="Warning").order_by("-last_seen", "id")
+
+
+def _latest(news: QuerySet[_News], visible: ResourceQuerySet) -> list[tuple[_News, Resource]]:
+    """The first few that are about objects which still exist, each with its object."""
+    items = list(news.filter(resource_uid__in=visible.values("uid"))[:NEWS_SHOWN])
+    about = visible.defer(*rows.BULKY).in_bulk({item.resource_id for item in items})
+    return [(item, about[item.resource_id]) for item in items if item.resource_id in about]
