@@ -139,7 +139,7 @@ def test_the_printed_link_leads_to_a_page_on_which_a_claim_binds(demo, page):
     page.get_by_role("navigation").get_by_role("link", name="Claims").first.click()
     expect(page.get_by_role("table")).to_be_visible()
     apply_claim(demo, "watched")
-    expect(page.get_by_role("row").filter(has_text="watched")).to_contain_text(
+    expect(page.get_by_role("row").filter(has_text="watched").first).to_contain_text(
         "Bound", timeout=60_000
     )
     assert missing == []

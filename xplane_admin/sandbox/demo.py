@@ -1,5 +1,6 @@
 """The console and the control plane, on a cluster of their own."""
 
+import os
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -11,6 +12,7 @@ from xplane_admin.control import samples
 from xplane_admin.sandbox import binaries
 from xplane_admin.sandbox.cluster import API_SERVER, Cluster
 from xplane_admin.sandbox.console import ROLES, Console
+from xplane_admin.sandbox.errors import SandboxError
 from xplane_admin.sandbox.ports import HOST
 from xplane_admin.sandbox.postgres import ADMIN, Postgres
 from xplane_admin.sandbox.rest import Rest
@@ -41,6 +43,8 @@ class Servers:
 
 def start_servers(supervisor: Supervisor) -> Servers:
     """Returns while they are still starting."""
+    if os.pathsep in str(supervisor.state.folder):
+        raise SandboxError("KUBECONFIG cannot name a path with a colon in it: choose another --dir")
     storage_programs = binaries.fetch(binaries.STORAGE, supervisor.report)
     cluster = Cluster(supervisor, binaries.fetch(binaries.KUBERNETES, supervisor.report))
     supervisor.report("Starting Kubernetes, PostgreSQL and Redis")

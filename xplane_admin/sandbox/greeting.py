@@ -31,10 +31,10 @@ def for_demo(
         (tools / program.name).symlink_to(program)
     exports = f'KUBECONFIG={_quoted(servers.cluster.kubeconfig)} PATH={_quoted(tools)}:"$PATH"'
     script = _script(state, console, f"export {exports}\n")
-    steps = [f". {_quoted(script)}  # sets KUBECONFIG, adds kubectl and psql"]
+    steps = [f". {_quoted(script)}"]
     if has_provider:
         claim = write_private(state.subfolder("cluster") / "claim.yaml", CLAIM)
-        steps += [f"kubectl apply -f {_quoted(claim)}", "kubectl get postgresqlinstances -A"]
+        steps += [f"kubectl apply -f - < {_quoted(claim)}", "kubectl get postgresqlinstances -A"]
     return _text("demo", state, link, "The demo is ready.", steps)
 
 
@@ -58,7 +58,7 @@ def _text(command: str, state: State, link: str, headline: str, steps: list[str]
         [
             f"\n{headline} Sign in (the link works once):\n",
             f"    {link}\n",
-            "Then, in another terminal:\n",
+            "Then, in another terminal (the first line sets up that shell):\n",
             *(f"    {step}" for step in [*steps, curl]),
             f"\nAnother link: {program} {command} --link --dir {_quoted(state.folder)}",
             f"Logs are in {state.folder / 'logs'}. Ctrl-C stops everything.",
