@@ -266,6 +266,18 @@ def test_a_write_whose_worker_died_is_repeated_harmlessly(gadget):
     assert gadget.kube.get(KIND, gadget.key)["metadata"]["resourceVersion"] == version
 
 
+def test_a_target_is_left_alone_until_its_dead_workers_lease_ends(gadget, monkeypatch):
+    target = gadget.ask()
+    with monkeypatch.context() as dying:
+        dying.setattr(runner, "_save", lambda *_: None)
+        runner.advance(0)
+    runner.advance(0)
+    assert ActionTarget.objects.get().before is None
+    ActionTarget.objects.update(due_at=F("due_at") - runner.LEASE)
+    runner.advance(0)
+    assert ActionTarget.objects.get(id=target.id).before is not None
+
+
 def in_own_connection(seconds):
     try:
         runner.advance(seconds)

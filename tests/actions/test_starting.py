@@ -2,6 +2,7 @@ import pytest
 import redis
 
 from tests.api.cast import link, row
+from tests.support.proxy import Proxy
 from xplane_admin.actions import service
 from xplane_admin.actions.models import Action, Verb
 from xplane_admin.mirror.models import Cluster
@@ -39,10 +40,13 @@ def test_a_post_with_no_body_records_the_action_and_then_wakes_a_worker(
     assert api.get(response["Location"]).json() == action
 
 
+@pytest.mark.parametrize("fault", [Proxy.cut, Proxy.stall])
 def test_an_action_is_accepted_while_redis_is_down(
-    api, actions_on, django_capture_on_commit_callbacks, caplog
+    api, actions_on, redis_url, settings, django_capture_on_commit_callbacks, caplog, fault
 ):
-    with django_capture_on_commit_callbacks(execute=True):
+    with Proxy.before(redis_url) as proxy, django_capture_on_commit_callbacks(execute=True):
+        settings.REDIS_URL = proxy.url(redis_url)
+        fault(proxy)
         assert post(api, row("a")).status_code == 202
     assert "cannot wake a worker" in caplog.text
 

@@ -1,7 +1,6 @@
 """Users and their ways in. None of this can be rebuilt from a cluster."""
 
 import secrets
-from typing import Self
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
@@ -24,9 +23,9 @@ class Installation(models.Model):
         return self.cookie_suffix
 
     @classmethod
-    def current(cls) -> Self:
+    def current(cls) -> "Installation":
         fresh = {"secret_key": secrets.token_urlsafe(50), "cookie_suffix": secrets.token_hex(4)}
-        return cls._default_manager.get_or_create(id=1, defaults=fresh)[0]
+        return cls.objects.get_or_create(id=1, defaults=fresh)[0]
 
 
 class SignInLink(models.Model):

@@ -4,6 +4,7 @@ import structlog
 from celery import current_app, shared_task
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
+from kombu import Producer
 from kombu.exceptions import OperationalError as BrokerError
 from redis import RedisError
 
@@ -31,6 +32,6 @@ def wake() -> None:
     brief = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 1}
     try:
         with current_app.connection_for_write(settings.REDIS_URL, transport_options=brief) as redis:
-            advance.apply_async(connection=redis, expires=30)
+            advance.apply_async(producer=Producer(redis), expires=30)
     except (BrokerError, RedisError, OSError) as error:
         log.warning("cannot wake a worker for the action", error=str(error))

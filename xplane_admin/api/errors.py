@@ -44,7 +44,7 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if response is None or not isinstance(error, exceptions.APIException):
         return response
     if isinstance(error.detail, dict):
-        fields = {name: [str(one) for one in many] for name, many in error.detail.items()}
+        fields = {str(name): [str(one) for one in many] for name, many in error.detail.items()}
         detail = "; ".join(f"{name}: {' '.join(many)}" for name, many in fields.items())
         response.data = _body("invalid", detail, fields)
     else:
