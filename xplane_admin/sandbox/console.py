@@ -3,10 +3,12 @@
 import json
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
+import psycopg
+from django.db.migrations.loader import MigrationLoader
 from redis import Redis, RedisError
 
 from xplane_admin.control import presence
@@ -40,6 +42,16 @@ class Console:
 
     def command(self, name: str, *arguments: str) -> Program:
         return Program(name, [*COMMAND, name, *arguments], self.environment, stop_seconds=8)
+
+    @contextmanager
+    def migrating(self) -> Iterator[None]:
+        """Migrates while the block runs. Most starts need not, and save seconds by asking first."""
+        if self._is_migrated():
+            yield
+            return
+        with self._supervisor.running(self.command("migrate")) as finish:
+            yield
+            finish()
 
     def start(self, *roles: str) -> None:
         self._supervisor.start(*map(self.command, roles))
@@ -75,6 +87,14 @@ class Console:
                     return True
             time.sleep(0.2)
         return False
+
+    def _is_migrated(self) -> bool:
+        with psycopg.connect(self.environment["DATABASE_URL"]) as connection:
+            try:
+                applied = set(connection.execute("SELECT app, name FROM django_migrations"))
+            except psycopg.errors.UndefinedTable:
+                return False
+        return applied >= set(MigrationLoader(None).graph.nodes)
 
     def _adopt(self, printed: str) -> str:
         access = json.loads(printed)

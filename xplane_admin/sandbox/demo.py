@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reconcilers.kube.client import Client
+from reconcilers.runtime import ownership, plugins
 from xplane_admin.control import samples
 from xplane_admin.sandbox import binaries
 from xplane_admin.sandbox.cluster import API_SERVER, Cluster
@@ -73,11 +74,10 @@ def start_console(
     }
     console = Console(supervisor, port, settings)
     supervisor.report("Preparing the database" + (" and the CRDs" if controllers else ""))
-    with supervisor.running(console.command("migrate")) as migrated:
+    with console.migrating():
         supervisor.wait_ready(API_SERVER, servers.managed.name)
-        if controllers:
-            supervisor.run(console.command("install"))
-        migrated()
+        with closing(Client.connect(str(servers.cluster.kubeconfig))) as client:
+            ownership.install(client, plugins.load(controllers).crds)
     supervisor.report("Starting web, mirror, dispatch and worker")
     console.start(*ROLES)
     servers.cluster.start_controller_manager()

@@ -33,10 +33,9 @@ def start(supervisor: Supervisor, target: Target, *, port: int) -> tuple[Console
     supervisor.report("Starting PostgreSQL and Redis")
     console = Console(supervisor, port, settings | Storage.start(supervisor, programs).settings())
     supervisor.report("Preparing the database" + (" and the CRDs" if target.controllers else ""))
-    with supervisor.running(console.command("migrate")) as migrated:
+    with console.migrating():
         if target.controllers:
             supervisor.run(console.command("install"))
-        migrated()
     supervisor.report("Starting web, mirror, dispatch and worker")
     console.start(*ROLES)
     link = console.sign_in()
