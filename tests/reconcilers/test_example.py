@@ -1,0 +1,33 @@
+"""The provider that docs/providers.md teaches from."""
+
+import runpy
+from pathlib import Path
+
+from reconcilers.resource.keys import CRD, Key
+from reconcilers.runtime import ownership, plugins
+from tests.reconcilers.toys import ref
+
+
+def test_a_workspace_claim_becomes_a_folder_and_takes_it_along(world, tmp_path):
+    (binding,) = runpy.run_path(Path(__file__).parents[2] / "examples/folders.py")["controllers"]
+    loaded = plugins.assemble([binding])
+    ownership.install(world.client, loaded.crds)
+    world.controllers = loaded.controllers
+    workspaces, folders = binding.claim.kind, binding.resource.kind
+    world.add(binding.resource._provider_kind, world.provider.name)
+    class_ = world.class_(kind=binding.class_kind, forProvider={"parent": str(tmp_path)})
+    spec = {"classRef": ref(binding.class_kind, class_), "shared": True}
+    claim = world.add(workspaces, spec=spec | {"writeConnectionSecretToRef": {"name": "files"}})
+
+    world.settle(workspaces, claim)
+    folder = Key("", world.get(workspaces, claim)["spec"]["resourceRef"]["name"])
+    world.settle(folders, folder)
+    world.settle(workspaces, claim)
+    assert Path(world.secret("files")["path"]).stat().st_mode & 0o777 == 0o755
+
+    world.client.delete(workspaces, claim)
+    world.settle(workspaces, claim)
+    world.settle(folders, folder)
+    assert list(tmp_path.iterdir()) == []
+    for crd in loaded.crds:
+        world.client.delete(CRD, Key.of(crd))

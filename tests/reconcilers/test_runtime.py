@@ -1,0 +1,195 @@
+"""Dispatch and drains together, with threads standing where Celery's messages would."""
+
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.lease import Elector
+from reconcilers.resource import meta
+from reconcilers.resource.keys import CRD, SECRET, Key
+from reconcilers.runtime import drain, ownership
+from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done, Retry
+from reconcilers.runtime.dispatch import Dispatcher
+from reconcilers.runtime.drain import Drainer
+from reconcilers.runtime.engine import Engine
+from reconcilers.runtime.queue import BACKGROUND, Add, Item, Lease, Queue
+from tests.reconcilers.toys import CLAIM, CRDS
+from tests.support import eventually
+
+
+@pytest.fixture
+def start(world, redis, background):
+    """Starts a dispatcher and a one-slot worker for a controller of the test's claims."""
+
+    def start(reconcile, *, lease=15, on_stuck=lambda: None, **options):
+        controller = Controller("c", Query(CLAIM, world.namespace), reconcile, **options)
+        queue = Queue(redis, lease=lease)
+        drainer = Drainer(world.client, queue, [controller], slots=1, on_stuck=on_stuck)
+        slot = ThreadPoolExecutor(1)
+        dispatcher = Dispatcher(
+            world.client,
+            queue,
+            [controller],
+            elector=Elector(world.client, Key(world.namespace, "lease")),
+            wake=lambda: slot.submit(drainer.drain),
+        )
+
+        def run(stop):
+            drainer.start()
+            dispatcher.run(stop)
+            drainer.stop()
+            slot.shutdown()
+
+        background(run)
+        return dispatcher
+
+    return start
+
+
+class Passes(Counter):
+    def __call__(self, run):
+        self[run.key] += 1
+        return Done()
+
+
+def test_changes_wake_a_controller_but_its_own_status_and_stamps_do_not(world, start):
+    passes, claim, marker = Passes(), world.claim(), world.claim()
+    start(passes)
+    eventually(lambda: passes[claim] == passes[marker] == 1)
+
+    world.client.update_status(
+        CLAIM, world.get(CLAIM, claim) | {"status": {"bindingPhase": "Bound"}}
+    )
+    world.annotate(CLAIM, claim, {meta.CREATE_PENDING: "x", meta.CREATE_FAILED: "x"})
+    world.annotate(CLAIM, marker, {"later": "than those"})
+    eventually(lambda: passes[marker] == 2)
+    assert passes[claim] == 1
+
+    changes = [{"spec": {"colour": "red"}}, {"metadata": {"labels": {"a": "b"}}}]
+    for count, change in enumerate(changes, 2):
+        world.client.patch(CLAIM, claim, change)
+        eventually(lambda count=count: passes[claim] == count)
+    world.client.delete(CLAIM, claim)
+    eventually(lambda: passes[claim] == 4)
+
+
+def test_a_dependency_wakes_only_those_that_name_it(world, start):
+    passes, claim, other = Passes(), world.claim(), world.claim()
+    start(
+        passes,
+        watches=[Query(SECRET, world.namespace, metadata_only=True)],
+        depends_on=lambda obj: [Dependency(SECRET, Key.of(obj))],
+    )
+    eventually(lambda: passes[claim] == passes[other] == 1)
+    world.add(SECRET, claim.name)
+    eventually(lambda: passes[claim] == 2)
+    assert passes[other] == 1
+
+
+def test_an_exception_is_retried_and_the_worker_lives(world, start):
+    claim, attempts = world.claim(), []
+
+    def reconcile(run):
+        attempts.append(run.key)
+        if len(attempts) < 3:
+            raise RuntimeError("a bug")
+        return Done()
+
+    start(reconcile)
+    eventually(lambda: attempts == [claim] * 3)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "failures", "delay"),
+    [(Retry(), 0, 1), (Retry(), 3, 8), (Retry(), 5000, 60), (Retry(soon=True), 0, drain.SOON)],
+)
+def test_the_backoff_doubles_to_its_cap(outcome, failures, delay):
+    controller = Controller("c", Query(CLAIM), Passes(), backoff=Backoff(1, 60))
+    lease = Lease(Item("c", Key("", "a")), "token", 0, failures)
+    assert drain._again(drain._Pass(controller, lease, 0, 0), outcome) == Add(delay)
+
+
+def test_a_hung_pass_keeps_its_key_starves_no_other_and_is_reported(world, start, monkeypatch):
+    monkeypatch.setattr(drain, "SLOW_AFTER", 0.1)
+    passes, release, stuck = Passes(), threading.Event(), threading.Event()
+    hung = [world.claim(), world.claim()]
+
+    def reconcile(run):
+        passes(run)
+        if run.key in hung:
+            release.wait()
+        return Done()
+
+    start(reconcile, lease=2, timeout=4, on_stuck=stuck.set)
+    try:
+        eventually(lambda: all(passes[key] for key in hung))
+        world.annotate(CLAIM, hung[0], {"again": "please"})
+        healthy = world.claim()
+        eventually(lambda: passes[healthy])
+        assert stuck.wait(30)  # by which time it has outlived more than two leases
+        assert [passes[key] for key in hung] == [1, 1]
+    finally:
+        release.set()
+
+
+def test_the_queue_is_refilled_after_redis_is_wiped(world, start, redis):
+    passes, claim = Passes(), world.claim()
+    start(passes, lease=1)
+    eventually(lambda: passes[claim])
+    redis.flushdb()
+    eventually(lambda: passes[claim] >= 2)
+
+
+def test_a_controller_runs_only_while_its_crd_is_ours(world, start):
+    crd, passes = Key("", CLAIM.name), Passes()
+    world.client.patch(CRD, crd, {"metadata": {"labels": {meta.MANAGED_BY: "helm"}}})
+    try:
+        claim = world.claim()
+        dispatcher = start(passes, owns=[CLAIM])
+        assert CLAIM.name in eventually(lambda: dispatcher.status()["errors"].get("c"))
+        assert (dispatcher.status()["controllers"], passes) == ([], {})
+
+        before = [world.get(CRD, Key.of(each)) for each in CRDS]
+        changed = [
+            each | {"metadata": each["metadata"] | {"annotations": {"a": "b"}}} for each in CRDS
+        ]
+        with pytest.raises(ownership.InstallError, match=f"{CLAIM.name} was installed by somebody"):
+            ownership.install(world.client, changed)
+        assert [world.get(CRD, Key.of(each)) for each in CRDS] == before
+    finally:
+        world.client.patch(CRD, crd, {"metadata": {"labels": {meta.MANAGED_BY: meta.MANAGER}}})
+    eventually(lambda: passes[claim])
+    assert dispatcher.status() == {"leading": True, "controllers": ["c"], "errors": {}}
+
+
+def test_at_start_settled_objects_are_spread_over_a_poll_and_the_rest_run_now(world):
+    settled, waiting = world.claim(colour="settled"), world.claim()
+    engine = Engine(world.client, lambda: None)
+    query = Query(CLAIM, world.namespace)
+    engine.start(Controller("c", query, Passes(), settled=lambda obj: "colour" in obj["spec"]))
+    adds = eventually(lambda: engine.take(10))
+    engine.stop("c")
+
+    assert adds[Item("c", waiting)] == Add(0, BACKGROUND)
+    assert 0 < adds[Item("c", settled)].delay <= 60
+    assert adds[Item("c", settled)].unless_queued
+
+
+def test_one_controller_s_trouble_can_be_asked_for_and_stops_no_other(world, cluster):
+    rule = {"apiGroups": [CLAIM.group], "resources": [CLAIM.plural], "verbs": ["list", "watch"]}
+    engine = Engine(Client.connect(str(cluster.limited_kubeconfig([rule]))), lambda: None)
+    claim = world.claim()
+    good = Controller("good", Query(CLAIM, world.namespace), Passes())
+    for controller in (good, good, replace(good, name="bad", watches=[Query(SECRET)])):
+        engine.start(controller)
+
+    assert list(eventually(lambda: engine.take(10))) == [Item("good", claim)]
+    assert "secrets is forbidden" in eventually(lambda: engine.error("bad"))
+    assert (engine.running(), engine.error("good"), engine.take(10)) == (["good", "bad"], "", {})
+    for name in ("good", "bad", "bad"):
+        engine.stop(name)
+    assert engine.running() == []

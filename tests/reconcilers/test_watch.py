@@ -1,0 +1,187 @@
+"""List-and-watch, on the real API server and through network faults."""
+
+import itertools
+import json
+import threading
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reconcilers.kube import watch
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.watch import ListWatch
+from reconcilers.resource.keys import Key, Kind
+from tests.reconcilers.toys import CLAIM
+from tests.support import eventually
+from tests.support.proxy import Proxy
+
+MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
+
+
+class News(list):
+    """A sink. A list's entries are marked, which shows whether there was one."""
+
+    def __init__(self):
+        self.errors, self.syncs, self.objects = [], 0, {}
+        self.on_change = lambda: None
+
+    def changed(self, obj, *, listed):
+        self.on_change()
+        self.objects[obj["metadata"]["name"]] = obj
+        self.append(("listed " if listed else "changed ") + obj["metadata"]["name"])
+
+    def deleted(self, obj):
+        self.append(f"deleted {obj['metadata']['name']}")
+
+    def synced(self):
+        self.syncs += 1
+
+    def failed(self, error):
+        self.errors.append(error)
+
+
+class Maps:
+    def __init__(self, cluster, proxy):
+        self.direct = cluster.client
+        self.client = Client.connect(str(cluster.kubeconfig_through(proxy)))
+        self.proxy = proxy
+        self.namespace = cluster.namespace()
+        self.news = News()
+        self.watch = None
+        self.kind = MAP
+
+    def put(self, *names, **data):
+        for name in names:
+            metadata = {"namespace": self.namespace, "name": name, "labels": {"test": "yes"}}
+            head = {"apiVersion": self.kind.api_version, "kind": self.kind.kind}
+            self.direct.apply(
+                self.kind, head | {"metadata": metadata} | ({"data": data} if data else {})
+            )
+
+    def delete(self, name):
+        self.direct.delete(self.kind, Key(self.namespace, name))
+
+    def start(self, silence=70, **query):
+        query = Query(self.kind, self.namespace, labels="test", page_size=2, **query)
+        self.watch = ListWatch(self.client, query, self.news, silence=silence)
+        self.watch.start()
+        eventually(lambda: self.news.syncs)
+
+    def expect(self, *news):
+        eventually(lambda: len(self.news) >= len(news))
+        assert self.news == list(news)
+        self.news.clear()
+
+
+@pytest.fixture
+def maps(cluster):
+    with Proxy(cluster.port) as proxy:
+        maps = Maps(cluster, proxy)
+        yield maps
+        maps.watch.stop()
+
+
+def test_it_lists_every_page_and_then_follows_changes(maps):
+    maps.put(*"abcde")
+    maps.start()
+    maps.expect(*(f"listed {name}" for name in "abcde"))
+    assert maps.news.objects["a"]["kind"] == "ConfigMap"
+
+    maps.put("a", text="ü" * 400_000)
+    maps.delete("b")
+    maps.expect("changed a", "deleted b")
+    assert maps.news.objects["a"]["data"]["text"] == "ü" * 400_000
+
+
+def test_a_metadata_watch_is_never_sent_the_data(maps):
+    maps.put("a", secret="value")
+    maps.start(metadata_only=True)
+    maps.put("b", secret="value")
+    maps.expect("listed a", "changed b")
+    assert [set(obj) for obj in maps.news.objects.values()] == [
+        {"apiVersion", "kind", "metadata"}
+    ] * 2
+
+
+@pytest.mark.parametrize("fault", ["cut", "stall"])
+def test_a_broken_or_silent_stream_resumes_without_a_list(maps, fault):
+    maps.start(silence=1.5)
+    getattr(maps.proxy, fault)()
+    maps.put("a")
+    assert "cannot reach" in str(eventually(lambda: maps.news.errors)[0])
+    maps.proxy.restore()
+    maps.expect("changed a")
+    assert maps.news.syncs >= 2
+
+
+def test_an_expired_version_gives_a_new_list_and_only_what_was_missed(maps, toy_kinds):
+    maps.kind = CLAIM  # newer than the cluster, so the server's memory of it starts late
+    maps.put("gone", "kept", "remade")
+    maps.start()
+    maps.expect("listed gone", "listed kept", "listed remade")
+    maps.proxy.cut()
+    eventually(lambda: maps.news.errors)
+    maps.delete("gone"), maps.delete("remade"), maps.put("remade")
+    maps.watch._version = "1"  # older than the server remembers, as after a long outage
+    maps.proxy.restore()
+    maps.expect("deleted remade", "listed remade", "deleted gone")
+
+
+def test_an_incomplete_list_deletes_nothing(maps):
+    maps.put(*"abcd")
+    maps.start()
+    maps.watch.stop()
+    maps.news.clear()
+    maps.put("a", edited="yes")
+    maps.news.on_change = maps.proxy.cut  # on the first page, so that the second never comes
+    known = maps.watch._known
+    maps.watch = ListWatch(maps.client, maps.watch._query, maps.news, known=known)
+    maps.watch.start()
+    eventually(lambda: maps.news.errors)
+    maps.proxy.restore()
+    eventually(lambda: maps.news.syncs == 2)
+    assert maps.news == ["listed a"]
+
+
+def test_news_that_the_sink_failed_on_comes_again(maps):
+    maps.start()
+    failures = [RuntimeError("full")]
+
+    def fail_once():
+        if failures:
+            raise failures.pop()
+
+    maps.news.on_change = fail_once
+    maps.put("a")
+    maps.expect("changed a")
+
+
+def test_stop_ends_the_thread_of_a_quiet_watch(maps):
+    before = set(threading.enumerate())
+    maps.start()
+    (thread,) = (t for t in set(threading.enumerate()) - before if t.name == MAP.name)
+    maps.put("a")
+    maps.expect("changed a")
+    maps.watch.stop()
+    thread.join(20)
+    assert not thread.is_alive()
+    assert maps.news.errors == []
+
+
+def test_bookmarks_and_unknown_events_reach_no_sink():
+    news = News()
+    following = ListWatch(None, Query(MAP), news)
+    following._handle({"type": "BOOKMARK", "object": {"metadata": {"resourceVersion": "7"}}})
+    following._handle({"type": "NEWFANGLED", "object": {"metadata": {"resourceVersion": "9"}}})
+    assert (news, following._version) == ([], "7")
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.lists(st.text()), st.lists(st.integers(0, 200)))
+def test_cutting_the_stream_anywhere_gives_the_same_lines(texts, cuts):
+    whole = [json.dumps(text, ensure_ascii=False).encode() for text in texts]
+    stream = b"".join(line + b"\n" for line in whole) + b'{"truncated'
+    edges = [0, *sorted(cuts), 10**9]
+    chunks = [stream[start:end] for start, end in itertools.pairwise(edges)]
+    assert list(watch.lines(chunks)) == whole
