@@ -24,6 +24,9 @@ _SESSION = {
     "statement_timeout": "0",
     # Compiling costs more than any of these statements takes.
     "jit": "off",
+    # Each goes by an index. Plans made while the tables are empty, such as those that check
+    # foreign keys, would otherwise go on scanning as a first load fills them.
+    "enable_seqscan": "off",
 }
 
 

@@ -40,14 +40,14 @@ _EDGES = """
     SELECT source_id, type, target_id, target_group, target_kind, target_namespace, target_name
     FROM mirror_edge WHERE source_id = ANY(%s)
 """
+# A lookup by id in one JSON object, because a join on such statistics turns quadratic.
 _WRITE = """
-    UPDATE mirror_resource old
-    SET (tree_health, cause, binding, owner_namespace, parent_id)
-        = (new.tree_health, new.cause, new.binding, new.owner_namespace, new.parent_id)
-    FROM json_to_recordset(%s) new (
-        id uuid, tree_health text, cause jsonb, binding jsonb, owner_namespace text, parent_id uuid
+    UPDATE mirror_resource SET (tree_health, cause, binding, owner_namespace, parent_id) = (
+        SELECT * FROM jsonb_to_record(%s::jsonb -> id::text) AS new (
+            tree_health text, cause jsonb, binding jsonb, owner_namespace text, parent_id uuid
+        )
     )
-    WHERE old.id = new.id AND old.id = ANY(%s)
+    WHERE id = ANY(%s)
 """
 
 
@@ -63,12 +63,14 @@ def refresh(
     different = {id: new for id, new in derived.items() if new != stored[id]}
     if not different:
         return
-    rows = [{"id": id, **new._asdict()} for id, new in different.items()]
+    rows = {str(id): new._asdict() for id, new in different.items()}
     cursor.execute(_WRITE, [db.as_json(rows), list(different)])
-    timeline.adopt(
-        cursor,
-        [id for id, new in different.items() if new.owner_namespace != stored[id].owner_namespace],
-    )
+    owners = {
+        id: (nodes[id].uid, new.owner_namespace)
+        for id, new in different.items()
+        if new.owner_namespace not in ("", stored[id].owner_namespace)
+    }
+    timeline.adopt(cursor, owners)
 
 
 def _load(

@@ -1,7 +1,7 @@
 """Events and condition changes. Both outlive their object, and a rebuild of the mirror."""
 
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from xplane_admin.analysis import fields
@@ -65,17 +65,19 @@ def record_events(cursor: db.Cursor, cluster: str, reports: Collection[Report]) 
         cursor.execute(_SAVE_EVENTS, [cluster, db.as_json(list(rows.values()))])
 
 
-def adopt(cursor: db.Cursor, ids: list[uuid.UUID]) -> None:
-    """Gives these rows' owners the entries that were written before any owner was known.
-    An entry that has an owner keeps it: one team's past is not handed to the next."""
-    for table in ("mirror_event", "mirror_conditionchange") if ids else ():
+def adopt(cursor: db.Cursor, owners: Mapping[uuid.UUID, tuple[str, str]]) -> None:
+    """Given each object's uid and new owner, hands over the entries that had no owner yet.
+    An entry that has one keeps it: one team's past is not shown to the next."""
+    if not owners:
+        return
+    by_id = db.as_json({str(id): owner for id, owner in owners.items()})
+    for table in ("mirror_event", "mirror_conditionchange"):
         cursor.execute(
-            f"""UPDATE {table} entry SET owner_namespace = resource.owner_namespace
-            FROM mirror_resource resource
-            WHERE resource.id = ANY(%(ids)s) AND resource_id = ANY(%(ids)s)
-                AND resource_id = resource.id AND resource_uid IN ('', uid)
-                AND entry.owner_namespace = '' AND resource.owner_namespace <> ''""",
-            {"ids": ids},
+            f"""UPDATE {table}
+            SET owner_namespace = %(by_id)s::jsonb #>> ARRAY[resource_id::text, '1']
+            WHERE resource_id = ANY(%(ids)s) AND owner_namespace = ''
+                AND resource_uid IN ('', %(by_id)s::jsonb #>> ARRAY[resource_id::text, '0'])""",
+            {"by_id": by_id, "ids": list(owners)},
         )
 
 
