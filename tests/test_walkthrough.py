@@ -8,7 +8,6 @@ import json
 import re
 import shutil
 import signal
-import subprocess
 import sys
 import sysconfig
 import venv
@@ -21,16 +20,10 @@ import urllib3
 from playwright.sync_api import expect
 
 from tests.support import eventually
-from tests.support.launch import Launch
+from tests.support.launch import Launch, run
 from xplane_admin.sandbox import leftovers
 
 CHECKOUT = Path(__file__).parent.parent
-
-
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
 
 
 @pytest.fixture(scope="module")
@@ -69,19 +62,13 @@ def demo(launch):
     return launch if launch.process and launch.process.poll() is None else launch.start()
 
 
-def kubectl(demo, *arguments, **options):
-    connection, cache = demo.connection, demo.folder.parent / "kubectl"
-    flags = ["--kubeconfig", connection["kubeconfig"], "--cache-dir", cache]
-    return run(connection["kubectl"], *flags, *arguments, **options)
-
-
 def psql(demo, url, query):
     return run(demo.connection["psql"], "-XAt", url, "-c", query)
 
 
 def apply_claim(demo, name):
     text = (demo.folder / "cluster/claim.yaml").read_text().replace("my-database", name)
-    kubectl(demo, "apply", "-f-", input=text)
+    demo.kubectl("apply", "-f-", input=text)
 
 
 def bound_claim(demo, name):
@@ -93,7 +80,7 @@ def bound_claim(demo, name):
 
 
 def database_of(demo, name):
-    data = json.loads(kubectl(demo, "get", "secret", name, "-ojson"))["data"]
+    data = json.loads(demo.kubectl("get", "secret", name, "-ojson"))["data"]
     secret = {key: base64.b64decode(value).decode() for key, value in data.items()}
     url = "postgresql://{username}:{password}@{endpoint}:{port}/{database}".format(**secret)
     return secret["database"], url
@@ -127,7 +114,7 @@ def test_a_claim_becomes_a_database_and_goes_away_with_it(demo):
 
     assert database in databases()
     assert "xplane_admin" not in databases(), "the mirror belongs on the other server"
-    kubectl(demo, "delete", "postgresqlinstance", "my-database")
+    demo.kubectl("delete", "postgresqlinstance", "my-database")
     eventually(lambda: database not in databases())
     eventually(lambda: not demo.api.find("claims/", name="my-database"))
 
@@ -175,7 +162,7 @@ def test_a_role_that_dies_comes_back(demo):
 
 def test_ctrl_c_leaves_no_process_and_a_restart_finds_things_as_they_were(demo):
     sample = demo.api.get("claims/", tree_health="healthy", ordering="name")["results"][0]
-    kubectl(demo, "delete", "postgresqlinstance", sample["name"], "-n", sample["namespace"])
+    demo.kubectl("delete", "postgresqlinstance", sample["name"], "-n", sample["namespace"])
     apply_claim(demo, "kept")
     bound_claim(demo, "kept")
     _, url = database_of(demo, "kept")
@@ -188,7 +175,7 @@ def test_ctrl_c_leaves_no_process_and_a_restart_finds_things_as_they_were(demo):
 
     assert demo.connection == before
     assert psql(demo, url, "TABLE kept") == "42"
-    names = kubectl(demo, "get", "postgresqlinstances", "-n", sample["namespace"], "-oname")
+    names = demo.kubectl("get", "postgresqlinstances", "-n", sample["namespace"], "-oname")
     assert sample["name"] not in [name.partition("/")[2] for name in names.split()]
 
 

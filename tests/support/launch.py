@@ -17,6 +17,12 @@ from xplane_admin.sandbox import leftovers
 COMMAND = (sys.executable, "-m", "xplane_admin")
 
 
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
 class Launch:
     """Leaving the `with` block ends whatever a failed test left running."""
 
@@ -67,6 +73,11 @@ class Launch:
     def wait_for(self, text):
         eventually(lambda: text in self.output or self.process.poll() is not None, 200)
         assert text in self.output
+
+    def kubectl(self, *arguments, input=None):
+        kubeconfig, cache = self.connection["kubeconfig"], self.folder.parent / "kubectl"
+        flags = ["--kubeconfig", kubeconfig, "--cache-dir", cache]
+        return run(self.connection["kubectl"], *flags, *arguments, input=input)
 
     def descendants(self):
         """Found by parentage, and so independently of how the supervisor finds them."""

@@ -53,7 +53,7 @@ def _script(state: State, console: Console, more: str = "") -> Path:
 
 def _text(command: str, state: State, link: str, headline: str, steps: list[str]) -> str:
     curl = 'curl -H "Authorization: Bearer $XPLANE_TOKEN" $XPLANE_URL/api/v1/claims/'
-    program = _quoted(Path(sys.executable).with_name("xplane-admin"))
+    program = f"{shlex.quote(sys.executable)} -m xplane_admin"
     return "\n".join(
         [
             f"\n{headline} Sign in (the link works once):\n",
