@@ -1,5 +1,6 @@
 """REST and actions with every role running as a real process."""
 
+import json
 import os
 import signal
 import subprocess
@@ -82,11 +83,18 @@ def test_a_worker_starts_and_reconciles_while_postgresql_is_down(stack):
 
 
 def test_an_action_finishes_after_a_killed_worker_and_a_wiped_redis(stack):
-    url = f"resources/{bound_claim(stack)['id']}/reconcile/"
-    with stack.stopped("dispatch"):  # so that the action is still waiting when its worker dies
-        action = stack.post(url)
+    claim = bound_claim(stack)
+    about = ["-n", claim["namespace"], claim["kind"], claim["name"]]
+    kubectl = stack.cluster.kubectl
+    # The test answers in the controller's place, so the action is waiting when its worker dies.
+    with stack.stopped("dispatch"):
+        action = stack.post(f"resources/{claim['id']}/reconcile/")
         eventually(lambda: stack.get(f"actions/{action['id']}/")["targets"][0]["sent_at"])
         os.kill(stack.pid("worker"), signal.SIGKILL)
         with redis.Redis.from_url(stack.environment("web")["REDIS_URL"]) as broker:
             broker.flushdb()
+        live = json.loads(kubectl("get", *about, "-o=json"))
+        token = meta.annotations(live)[meta.RECONCILE_REQUESTED]
+        echo = json.dumps({"status": {"lastHandledReconcileAt": token}})
+        kubectl("patch", *about, "--subresource=status", "--type=merge", "-p", echo)
     assert outcomes(stack, action, timeout=60) == [("PostgreSQLInstance", "acknowledged")]
