@@ -48,7 +48,7 @@ def _finding(node: Node, code: Code, message: str, *, at_best: Health = Health.F
 
 
 def _broken_tree(node: Node, around: Neighbourhood) -> Finding | None:
-    if _own_code(node) not in (None, *_VAGUE):
+    if _own_code(node) not in (None, Code.UNAVAILABLE, *_VAGUE):
         return None
     found = [f for need in node.needs_of(*TREE_EDGES) if (f := _broken_link(node, need, around))]
     health = worst(finding.health for finding in found)
@@ -60,7 +60,8 @@ def _broken_link(node: Node, need: Need, around: Neighbourhood) -> Finding | Non
         return _finding(node, Code.RESOURCE_MISSING, _lacking(node, need, around))
     target = around.nodes.get(need.id)
     if target is None:
-        if not around.watches(need) or around.absent(node, need) is Absent.DELETED:
+        # A gap in our own view is worth naming only where it would otherwise pass for health.
+        if not around.watches(need) or node.health is not Health.HEALTHY:
             return None
         message = f"{need.target} could not be checked."
         return _finding(node, Code.NOT_CHECKED, message, at_best=Health.UNKNOWN)

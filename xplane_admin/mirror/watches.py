@@ -10,8 +10,9 @@ from xplane_admin.mirror.ingest import Ingest
 
 # Hundreds of first lists at once would be throttled, and would all hold a page in memory.
 MAX_LISTING = 16
-# A kind whose list hangs, as behind a dead conversion webhook, gives up its turn.
-TURN = 2.0
+# A kind whose list hangs, as behind a dead conversion webhook, gives up its turn. Any sooner, and
+# lists would pile up on an API server that is merely slow.
+TURN = 10.0
 
 
 class Watches:
