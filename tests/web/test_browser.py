@@ -56,7 +56,7 @@ def test_a_claim_binds_before_your_eyes_and_a_reconcile_is_acknowledged(stack, c
 
     apply(stack, claim)
 
-    expect(console.locator("tbody")).to_contain_text(re.compile(r"Healthy\s*Bound"))
+    expect(console.locator("tbody")).to_contain_text(re.compile("Healthy.*Bound"))
     assert console.evaluate("window.sameDocument")
 
     console.get_by_role("link", name="orders", exact=True).click()
@@ -83,7 +83,7 @@ def test_an_update_leaves_the_reader_where_they_were(stack, console, claim):
     console.evaluate("""() => {
         document.querySelector(".yaml").scrollTop = 60;
         scrollTo(0, 120);
-        getSelection().selectAllChildren(document.querySelector("h1"));
+        getSelection().selectAllChildren(document.querySelector(".yaml").lastChild);
     }""")
     where = """() => [
         scrollY,
@@ -93,12 +93,13 @@ def test_an_update_leaves_the_reader_where_they_were(stack, console, claim):
         document.querySelector("#search").value,
         document.querySelector("details").open,
     ]"""
+    selected = console.locator(".yaml > span").last.text_content().strip()
 
-    claim["spec"]["engineVersion"] = "9"
+    claim["metadata"]["annotations"] = {f"note-{n}": "new" for n in range(20)}
     apply(stack, claim)
 
-    expect(console.locator(".yaml")).to_contain_text("engineVersion")
-    assert console.evaluate(where) == [120, 60, "yaml", "orders", "half typed", True]
+    expect(console.locator(".yaml")).to_contain_text("note-19")
+    assert console.evaluate(where) == [120, 60, "yaml", selected, "half typed", True]
 
 
 def test_a_quiet_page_is_not_touched_and_a_hidden_one_asks_nothing(stack, console):

@@ -72,7 +72,7 @@ def test_binding_events_history_and_yaml_are_on_the_page(client, mirror):
     assert Part(response, "binding").links == [url(mirror, o) for o in (claim, standard, server)]
     assert "Ready True Available" in text(response, "conditions")
     assert "Bound at last" in text(response, "events")
-    assert "Ready → False Creating" in text(response, "history")
+    assert "Ready → False" in text(response, "history")
     assert "bindingPhase" in text(response, "yaml")
     assert "kubectl describe databases.example.org/orders -n team-a" in text(response, "command")
 

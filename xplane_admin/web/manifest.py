@@ -2,6 +2,9 @@
 
 import functools
 import shlex
+import zlib
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import orjson
@@ -41,7 +44,17 @@ def _highlighted(body: bytes) -> SafeString:
     text = yaml.dump(orjson.loads(body), Dumper=_Dumper, allow_unicode=True, width=1 << 30)
     if len(text) > HIGHLIGHT_LIMIT:
         return escape(text)
-    return mark_safe(pygments.highlight(text, YamlLexer(stripnl=False), HtmlFormatter(nowrap=True)))
+    html = pygments.highlight(text, YamlLexer(stripnl=False), HtmlFormatter(nowrap=True))
+    return mark_safe("".join(_identified(html.removesuffix("\n").split("\n"))))
+
+
+def _identified(lines: list[str]) -> Iterator[str]:
+    """With an id that follows its text, a line keeps its selection when lines above it change."""
+    seen: Counter[int] = Counter()
+    for line in lines:
+        digest = zlib.crc32(line.encode())
+        seen[digest] += 1
+        yield f'<span id="y{digest:x}-{seen[digest]}">{line}\n</span>'
 
 
 def kubectl(resource: Resource) -> str:

@@ -1,22 +1,60 @@
-"""Renders a page in the console's frame, and answers the refreshes that live.js sends."""
+"""Renders a page in the console's frame, and answers the refreshes that live.js sends.
 
+A refresh is answered 304 at one of two stages: before any work, if nothing at all has been written
+to the database since the last one, or after rendering, if the page came out the same.
+"""
+
+import functools
+import hashlib
+import time
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
 from django.shortcuts import render
 from django.utils.cache import get_conditional_response, patch_cache_control, set_response_etag
+from django.views.decorators.http import require_safe
 
 from xplane_admin.access import visibility
 from xplane_admin.web import listings
 from xplane_admin.web.census import Census
 
 LIVE_HEADER = "X-Live"
+RENDER_EVERY = 5
+"""Seconds. Rows turn stale by the clock alone, with no write to show for it."""
 
 
 def is_live(request: HttpRequest) -> bool:
     """Whether a script on an open page is asking, rather than the browser's address bar."""
     return LIVE_HEADER in request.headers
+
+
+def live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For a view that depends on nothing but its URL, its user and the database."""
+
+    @functools.wraps(view)
+    def refreshable(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if not is_live(request):
+            return view(request, **arguments)
+        # Taken first, so that a write during the render is caught by the next refresh.
+        moment = _moment(request)
+        quiet = request.headers[LIVE_HEADER] == moment
+        response = HttpResponseNotModified() if quiet else view(request, **arguments)
+        response[LIVE_HEADER] = moment
+        return response
+
+    return require_safe(refreshable)
+
+
+def _moment(request: HttpRequest) -> str:
+    with connection.cursor() as cursor:
+        # It names the transactions whose writes can be seen, so any commit changes it.
+        cursor.execute("SELECT pg_current_snapshot()::text")
+        snapshot = cursor.fetchone()
+    inputs = (snapshot, time.time() // RENDER_EVERY, request.get_full_path(), request.user.pk)
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 
 class Page:
@@ -41,7 +79,6 @@ class Page:
             response.status_code = status
             return response
         # A refresh has succeeded even if the page that it carries reports a bad filter.
-        response[LIVE_HEADER] = "1"
         set_response_etag(response)
         unchanged = get_conditional_response(self._request, response["ETag"], response=response)
         return unchanged or response

@@ -1,14 +1,13 @@
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
 
 from xplane_admin.access import visibility
-from xplane_admin.web.pages import Page
+from xplane_admin.web.pages import Page, live
 
 PAGE_SIZE = 100
 
 
-@require_safe
+@live
 def clusters(request: HttpRequest) -> HttpResponse:
     page = Page(request)
     numbers = page.census.by_kind()

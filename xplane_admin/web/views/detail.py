@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
-from django.views.decorators.http import require_safe
 
 from xplane_admin.access import visibility
 from xplane_admin.access.visibility import Visitor
@@ -13,8 +12,8 @@ from xplane_admin.actions import reconcile, service
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror import graph
 from xplane_admin.mirror.models import ConditionChange, Resource
-from xplane_admin.web import listings, manifest, pages, picture, rows
-from xplane_admin.web.pages import Page
+from xplane_admin.web import listings, manifest, picture, rows
+from xplane_admin.web.pages import Page, is_live, live
 
 RECENT = 50
 """How many events, and how many changes of condition, a page shows."""
@@ -22,7 +21,7 @@ NEWS_FOR = timedelta(minutes=10)
 """How long the outcome of an action stays at the top of the page."""
 
 
-@require_safe
+@live
 def resource(request: HttpRequest, id: UUID) -> HttpResponse:
     page = Page(request)
     found = page.visible.select_related("resource_kind").filter(id=id).first()
@@ -68,7 +67,7 @@ def _reconciling(user: Visitor, resource: Resource) -> dict[str, Any]:
 
 
 def _gone(request: HttpRequest, page: Page, id: UUID) -> HttpResponse:
-    if pages.is_live(request) and not page.census.coverage.filling:
+    if is_live(request) and not page.census.coverage.filling:
         # The open page keeps what it last showed, and says that the object has gone.
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
     context = {"history": _history(request.user, id), "recent": RECENT}

@@ -4,14 +4,13 @@ from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.views.decorators.http import require_safe
 
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror.filters import ResourceFilter
 from xplane_admin.mirror.models import ResourceQuerySet
 from xplane_admin.web import listings, rows, starter
 from xplane_admin.web.listings import Column, Listing
-from xplane_admin.web.pages import Page
+from xplane_admin.web.pages import Page, live
 from xplane_admin.web.templatetags.console import words
 
 PAGE_SIZE = 50
@@ -31,7 +30,7 @@ class Choice(NamedTuple):
     options: dict[str, str]
 
 
-@require_safe
+@live
 def resources(request: HttpRequest, listing: Listing) -> HttpResponse:
     page = Page(request)
     scope = page.visible.filter(role=listing.role) if listing.role else page.visible

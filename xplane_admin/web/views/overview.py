@@ -4,7 +4,6 @@ from typing import TypeVar
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
 
 from xplane_admin.access import visibility
 from xplane_admin.access.visibility import Visitor
@@ -12,7 +11,7 @@ from xplane_admin.analysis.terms import Health
 from xplane_admin.mirror.filters import severity
 from xplane_admin.mirror.models import ConditionChange, Event, Resource, ResourceQuerySet
 from xplane_admin.web import listings, rows, starter
-from xplane_admin.web.pages import Page
+from xplane_admin.web.pages import Page, live
 
 TROUBLED_SHOWN = 15
 NEWS_SHOWN = 6
@@ -20,7 +19,7 @@ NEWS_SHOWN = 6
 _News = TypeVar("_News", Event, ConditionChange)
 
 
-@require_safe
+@live
 def overview(request: HttpRequest) -> HttpResponse:
     page = Page(request)
     troubled = _troubled(page.visible)

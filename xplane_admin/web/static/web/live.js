@@ -7,7 +7,8 @@ const PATIENCE_MS = 8000;
 const TYPING_MS = 150;
 
 const root = document.documentElement;
-let version = null;
+let version = null; // of the page as shown
+let moment = "1"; // of the database, when that was last confirmed
 let timer = null;
 let inFlight = null;
 
@@ -30,7 +31,7 @@ async function refresh() {
   const started = performance.now();
   try {
     const response = await fetch(location.href, {
-      headers: { "X-Live": "1", ...(version && { "If-None-Match": version }) },
+      headers: { "X-Live": moment, ...(version && { "If-None-Match": version }) },
       cache: "no-store",
       redirect: "manual",
       signal: request.signal,
@@ -41,21 +42,30 @@ async function refresh() {
   }
   clearTimeout(deadline);
   // A server that is slow to answer is asked less often.
-  if (inFlight === request) refreshIn(Math.max(POLL_MS, performance.now() - started));
+  const took = performance.now() - started;
+  if (inFlight === request) refreshIn(Math.max(POLL_MS - took, took));
 }
 
 async function apply(response) {
   if (response.type === "opaqueredirect") return "signed-out";
   if (response.status === 204) return "gone";
-  if (response.status === 304) return null;
   // Only our own pages carry the header: a proxy's error or sign-in page must not be morphed in.
-  if (!response.ok || !response.headers.has("X-Live")) return "lost";
-  const text = await response.text();
-  const target = document.getElementById("app");
-  await htmx.swap({ text, target, sourceElement: target, select: "#app", swap: "outerMorph" });
-  version = response.headers.get("ETag");
-  showAges();
+  if (!response.headers.has("X-Live")) return "lost";
+  if (response.status !== 304) {
+    await morph(await response.text());
+    version = response.headers.get("ETag");
+  }
+  moment = response.headers.get("X-Live");
   return null;
+}
+
+async function morph(text) {
+  const target = document.getElementById("app");
+  const focused = document.activeElement;
+  await htmx.swap({ text, target, sourceElement: target, select: "#app", swap: "outerMorph" });
+  // Some browsers drop the focus of a row that moves.
+  if (document.activeElement === document.body) focused.focus({ preventScroll: true });
+  showAges();
 }
 
 // The server sends instants and never ages, so that time passing does not change a page.
