@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import orjson
 
-from reconcilers.kube import config, errors
+from reconcilers.kube import config, decoding, errors
 from reconcilers.kube.transport import Transport
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
@@ -91,6 +91,7 @@ class Client:
                 collection_path(query.kind, query.namespace),
                 query=parameters,
                 accept=query.accept(as_list=True),
+                decode=decoding.loads,
             )
             items = [query.typed(item) for item in page.get("items") or []]
             yield items, page["metadata"].get("resourceVersion", "")
@@ -145,6 +146,7 @@ class Client:
         body: Any = None,
         content_type: str = JSON,
         accept: str = JSON,
+        decode: Callable[[bytes], Object] = orjson.loads,
     ) -> Object:
         """Any request whose answer is a JSON object."""
         timeout = self.timeout
@@ -161,10 +163,9 @@ class Client:
             timeout=timeout,
         )
         try:
-            answer: Object = orjson.loads(response.data)
+            return decode(response.data)
         except orjson.JSONDecodeError as error:
             raise errors.KubeError(f"cannot read the answer of {self.server}: {error}") from None
-        return answer
 
     def close(self) -> None:
         self.transport.close()

@@ -116,7 +116,7 @@ def _pool(context: Context) -> urllib3.PoolManager:
     settings = context.configuration
     keep_alive = (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     options: dict[str, Any] = {
-        "maxsize": 64,
+        "maxsize": 2048,  # each watch holds one, and they are opened only when needed
         "socket_options": [*HTTPConnection.default_socket_options, keep_alive],
     }
     if settings.host.startswith("https:"):

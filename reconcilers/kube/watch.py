@@ -11,11 +11,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple, Protocol
 
-import orjson
 import structlog
 import urllib3
 
-from reconcilers.kube import errors
+from reconcilers.kube import decoding, errors
 from reconcilers.kube.client import Client, Query, collection_path
 from reconcilers.resource.keys import Key, Object
 
@@ -169,7 +168,7 @@ class ListWatch:
         for line in lines(iter(lambda: stream.read1(1 << 16), b"")):
             if self._stopped.is_set():
                 return
-            self._handle(orjson.loads(line))
+            self._handle(decoding.loads(line))
             self._failures = 0
         self._failures = 0
 

@@ -7,9 +7,11 @@ from reconcilers.resource.keys import CRD, Key
 from reconcilers.runtime import ownership, plugins
 from tests.reconcilers.toys import ref
 
+EXAMPLE = str(Path(__file__).parents[2] / "examples/folders.py")
+
 
 def test_a_workspace_claim_becomes_a_folder_and_takes_it_along(world, tmp_path):
-    (binding,) = runpy.run_path(Path(__file__).parents[2] / "examples/folders.py")["controllers"]
+    (binding,) = runpy.run_path(EXAMPLE)["controllers"]
     loaded = plugins.assemble([binding])
     ownership.install(world.client, loaded.crds)
     world.controllers = loaded.controllers

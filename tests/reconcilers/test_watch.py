@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reconcilers.kube import watch
+from reconcilers.kube import decoding, watch
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.watch import ListWatch
 from reconcilers.resource.keys import Key, Kind
@@ -167,6 +167,13 @@ def test_stop_ends_the_thread_of_a_quiet_watch(maps):
     thread.join(20)
     assert not thread.is_alive()
     assert maps.news.errors == []
+
+
+def test_nesting_too_deep_to_parse_is_cut_off_and_spoils_nothing_else():
+    deep = b'[{"a":' * 4000 + b'"]\\"}"' + b"}]" * 4000
+    decoded = decoding.loads(b'{"before":"[[","deep":%s,"again":%s,"after":1}' % (deep, deep))
+    assert (decoded["before"], decoded["after"]) == ("[[", 1)
+    assert decoded["again"] == decoded["deep"] != []
 
 
 def test_bookmarks_and_unknown_events_reach_no_sink():

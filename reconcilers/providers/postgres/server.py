@@ -80,7 +80,10 @@ class Server:
         self._address = address(credentials)
         self.host = str(self._address["host"])
         self.port = str(self._address["port"])
-        self._session = psycopg.connect(**self._address, autocommit=True, row_factory=dict_row)
+        try:
+            self._session = psycopg.connect(**self._address, autocommit=True, row_factory=dict_row)
+        except psycopg.OperationalError as error:
+            raise ServerError(f"{_cause(error)} (at {self.host}:{self.port})") from None
         self.major = self._session.info.server_version // 10_000
         self.version = self._session.info.parameter_status("server_version") or ""
         try:
@@ -129,5 +132,10 @@ class Server:
         try:
             psycopg.connect(**self._address | tenant).close()
         except psycopg.OperationalError as error:
-            return str(error).strip().splitlines()[0].rpartition("FATAL:")[2].strip()
+            return _cause(error)
         return ""
+
+
+def _cause(error: psycopg.OperationalError) -> str:
+    """libpq's reason, without its preamble and hints."""
+    return str(error).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip()

@@ -1,0 +1,35 @@
+"""Decoding lists and watch events, in which one object must not spoil the rest."""
+
+import re
+
+import orjson
+
+from reconcilers.resource.keys import Object
+
+MAX_DEPTH = 200
+
+_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[\[\]{}]')
+
+
+def loads(data: bytes) -> Object:
+    """The API server accepts far deeper nesting than a parser does. If there is some, whatever
+    lies below `MAX_DEPTH` reads as null, so the result must never be written back."""
+    try:
+        decoded: Object = orjson.loads(data)
+    except orjson.JSONDecodeError:
+        decoded = orjson.loads(_pruned(data))
+    return decoded
+
+
+def _pruned(data: bytes) -> bytes:
+    kept, start, depth = [], 0, 0
+    for token in _TOKEN.finditer(data):
+        if token[0] in (b"[", b"{"):
+            depth += 1
+            if depth == MAX_DEPTH:
+                kept.append(data[start : token.start()] + b"null")
+        elif token[0] in (b"]", b"}"):
+            if depth == MAX_DEPTH:
+                start = token.end()
+            depth -= 1
+    return b"".join([*kept, data[start:]])
