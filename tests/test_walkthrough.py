@@ -6,46 +6,20 @@ The tests share one `demo`. Each leaves it running for the next, and each can al
 import base64
 import json
 import re
-import shutil
 import signal
-import sys
-import sysconfig
-import venv
-from contextlib import suppress
-from pathlib import Path
 
-import psutil
 import pytest
 import urllib3
 from playwright.sync_api import expect
 
-from tests.support import eventually
+from tests.support import eventually, wheel
 from tests.support.launch import Launch, run
 from xplane_admin.sandbox import leftovers
-
-CHECKOUT = Path(__file__).parent.parent
 
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """The `xplane-admin` of a wheel, built from no more than an image's build is given."""
-    root = tmp_path_factory.mktemp("installed")
-    source = root / "source"
-    source.mkdir()
-    for name in re.findall(r"^!(.+)", (CHECKOUT / ".dockerignore").read_text(), re.MULTILINE):
-        copy = shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy
-        copy(CHECKOUT / name, source / name)
-    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", root, cwd=source)
-    shutil.rmtree(source)
-    venv.create(root / "venv", symlinks=True)
-    python, [wheel] = root / "venv/bin/python", root.glob("*.whl")
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel)
-    # This lends it our dependencies, but not the checkout: .pth files do not nest.
-    [packages] = root.glob("venv/lib/*/site-packages")
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    where = run(python, "-c", "import xplane_admin; print(xplane_admin.__file__)", cwd=root)
-    assert Path(where).resolve().is_relative_to(root.resolve())
-    return root / "venv/bin/xplane-admin"
+    return wheel.install(tmp_path_factory.mktemp("installed"))
 
 
 @pytest.fixture(scope="module")
@@ -148,9 +122,7 @@ def test_nothing_is_open_to_the_network_or_to_other_users(demo):
     assert (demo.folder / "connection.json").stat().st_mode & 0o777 == 0o600
     secrets = [*json.loads((demo.folder / "state.json").read_text())["secrets"].values()]
     shown = demo.output + "".join(log.read_text() for log in demo.folder.glob("logs/*"))
-    for process in demo.descendants():
-        with suppress(psutil.NoSuchProcess):
-            shown += " ".join(process.cmdline())
+    shown += demo.command_lines()
     assert [secret for secret in [*secrets, demo.api.token] if secret in shown] == []
 
 

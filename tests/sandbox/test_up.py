@@ -54,8 +54,7 @@ def test_up_is_read_only_whatever_the_environment_says(cluster, tmp_path):
             row = eventually(lambda: console.api.find("managed/", group="up.example.org"))
             refused = console.api.request("POST", f"resources/{row['id']}/reconcile/")
             assert refused.status == 403
-            programs = " ".join(process.cmdline()[0] for process in console.descendants())
-            assert binaries.KUBERNETES.folder_name not in programs
+            assert binaries.KUBERNETES.folder_name not in console.command_lines()
             console.stop()
     assert cluster.kubectl("get", "crds,widgets.up.example.org", "-ojson") == before
     cluster.kubectl("delete", "-f-", "--wait=false", input=WIDGETS)

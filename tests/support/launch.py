@@ -88,6 +88,13 @@ class Launch:
         [child] = set(psutil.Process(self.process.pid).children()) & set(marked)
         return child
 
+    def command_lines(self):
+        text = ""
+        for process in self.descendants():
+            with suppress(psutil.NoSuchProcess):
+                text += " ".join(process.cmdline()) + "\n"
+        return text
+
     def listeners(self):
         """Where its processes listen, as (host, port), read from the kernel."""
         addresses = set()
