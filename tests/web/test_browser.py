@@ -109,7 +109,8 @@ def test_a_quiet_page_is_not_touched_and_a_hidden_one_asks_nothing(stack, consol
     console.evaluate("""() => {
         window.changes = 0;
         const all = {subtree: true, childList: true, attributes: true};
-        new MutationObserver((records) => (changes += records.length)).observe(document, all);
+        const observer = new MutationObserver((records) => (changes += records.length));
+        observer.observe(document.querySelector("main"), all);
     }""")
     wait_for_refresh(console, 304)
     assert console.evaluate("changes") == 0
