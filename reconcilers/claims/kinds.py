@@ -23,6 +23,14 @@ from reconcilers.runtime.subject import is_settled
 C = TypeVar("C", bound=Model)
 T = TypeVar("T", bound=Model)
 
+# Pointing a bound claim elsewhere would leave its resource bound to it, and never released.
+_STAYS_BOUND = {
+    "rule": "!has(oldSelf.status) || !has(oldSelf.status.bindingPhase)"
+    " || !has(oldSelf.spec.resourceRef)"
+    " || (has(self.spec.resourceRef) && self.spec.resourceRef == oldSelf.spec.resourceRef)",
+    "message": "spec.resourceRef cannot change while the claim is bound",
+}
+
 
 class _Expression(Model):
     key: str
@@ -77,6 +85,7 @@ class ClaimKind(Generic[C]):
             description=own.get("description", f"A claim for a {self.name}."),
             properties={"spec": spec, "status": crds.status()},
             required=["spec"] if "required" in own else [],
+            rules=[_STAYS_BOUND],
             categories=["claim"],
             columns=[
                 *crds.STATUS_COLUMNS,
@@ -124,8 +133,8 @@ class Binding(Generic[C, T, P]):
         return [claims, *self.resource.controllers(peers), propagation.CONTROLLER]
 
     def _configure(self, claim_spec: Object, parameters: Object) -> Object:
-        asked = self.claim.fields.model_validate(claim_spec)
-        return schema.dump(self.configure(asked, self.class_parameters.model_validate(parameters)))
+        asked = schema.load(self.claim.fields, claim_spec)
+        return schema.dump(self.configure(asked, schema.load(self.class_parameters, parameters)))
 
     def _class_crd(self) -> Object:
         description = f"What each {self.resource.name} of this class starts from."

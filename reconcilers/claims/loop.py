@@ -73,7 +73,8 @@ class _Pass:
             kind, resource = self._load() if claim.spec.get("resourceRef") else self._provision()
             self._must_be_ours_to_bind(resource)
         except StepError as error:
-            claim.status.pop("bindingPhase", None)
+            if error.reason != "CannotGetManagedResource":  # that proves nothing about the binding
+                claim.status.pop("bindingPhase", None)
             claim.set(conditions.UNAVAILABLE.saying(str(error)))
             raise
         self._add_finalizer()
@@ -87,7 +88,7 @@ class _Pass:
         if kind is None:
             known = [route.resource_kind for route in self._loop.routes]
             message = _wrong_kind("resourceRef", reference, known)
-            raise StepError("CannotGetManagedResource", message, then=Done())
+            raise StepError("CannotGetManagedResource", message, then=LOOK_AGAIN)
         with self._claim.step("CannotGetManagedResource", "cannot get the managed resource"):
             resource = self._client.find(kind, Key("", reference["name"]))
         if resource is None:
@@ -116,7 +117,7 @@ class _Pass:
         if route is None:
             known = [route.class_kind for route in self._loop.routes]
             message = _wrong_kind("classRef", reference, known)
-            raise StepError("CannotGetResourceClass", message, then=Done())
+            raise StepError("CannotGetResourceClass", message, then=LOOK_AGAIN)
         with claim.step("CannotGetResourceClass", "cannot get the class"):
             class_ = self._client.get(route.class_kind, Key("", reference["name"]))
         with claim.step("CannotConfigureManagedResource", "cannot configure the managed resource"):
@@ -209,10 +210,11 @@ class _Pass:
             is_new = all((kind, key) != (k, Key.of(r)) for k, r in found)
             if is_new and (resource := self._client.find(kind, key)):
                 found.append((kind, resource))
-        elif reference and self._claim.status.get("bindingPhase") == Phase.BOUND:
+        elif reference:  # of a kind that was known when the finalizer went on
             raise StepError(
                 "CannotUnbindManagedResource",
-                f"cannot unbind: the controller for {reference['kind']} is switched off",
+                f"cannot unbind: no controller here binds a {reference['kind']}:"
+                " switch it on, or correct spec.resourceRef",
             )
         return [(kind, resource) for kind, resource in found if self._is_ours(resource)]
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, Literal
 
 from reconcilers.kube.client import Query
-from reconcilers.managed import secrets
+from reconcilers.managed import secrets, session
 from reconcilers.managed.loop import Loop
 from reconcilers.managed.policy import Action
 from reconcilers.managed.provider import External, P
@@ -45,7 +44,8 @@ class _Spec(SharedSpec):
 
 
 class _Published(Model):
-    last_published_time: datetime | None = None
+    secret_uid: str | None = None
+    """Of the connection Secret."""
 
 
 class _SecretRef(NamespacedRef):
@@ -98,8 +98,12 @@ class ManagedKind(Generic[P]):
     def __post_init__(self) -> None:
         if self.assigns_external_name and self.safe_to_recreate:
             raise ValueError(f"{self.name}: a name that create assigns cannot be found again")
-        if unknown := self.references.keys() - self.parameters.model_fields.keys():
-            raise ValueError(f"{self.name}: references name no parameter: {', '.join(unknown)}")
+        for name in self.references:
+            parameter = self.parameters.model_fields.get(name)
+            if parameter is None or parameter.default is not None:
+                raise ValueError(f"{self.name}: {name} must be a parameter that defaults to None")
+        if isinstance(self.external, type):
+            session.check_provider(self.external)
         self.crds()  # a type that no CRD can hold fails here, at import
 
     def crds(self) -> list[Object]:
@@ -110,6 +114,7 @@ class ManagedKind(Generic[P]):
             kind=self.kind,
             provider_kind=self._provider_kind,
             parameters=self.parameters,
+            at_provider=self.at_provider or Model,
             external=self.external,
             references=self._references(),
             assigns_external_name=self.assigns_external_name,
@@ -135,7 +140,7 @@ class ManagedKind(Generic[P]):
     def _dependencies(self, obj: Object) -> Iterator[Dependency]:
         yield Dependency(self._provider_kind, Key("", obj["spec"]["providerRef"]["name"]))
         if secret := secrets.key_of(obj):
-            yield Dependency(SECRET, secret)
+            yield Dependency(SECRET, secret, only_deletion=True)
 
     def _references(self) -> list[Reference]:
         fields = self.parameters.model_fields

@@ -1,7 +1,6 @@
 """One pass over a managed resource. The loop owns all ordering; a provider only answers."""
 
 import random
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -22,8 +21,6 @@ from reconcilers.runtime.subject import StepError, Subject
 
 FINALIZER = "finalizer.managedresource.crossplane.io"
 
-_PUBLIC_KEYS = re.compile("endpoint|host|port|user|database|region|sslmode", re.IGNORECASE)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Loop:
@@ -32,6 +29,7 @@ class Loop:
     kind: Kind
     provider_kind: Kind
     parameters: type[Model]
+    at_provider: type[Model]
     external: Callable[[], External[Any]]
     references: Sequence[Reference]
     assigns_external_name: bool
@@ -152,6 +150,10 @@ class _Pass:
     def _observe(self) -> Observation:
         with self._subject.step("CannotObserveExternalResource", "observe failed"):
             seen = self._calls.call(lambda: self._calls.external.observe(self._resource))
+            if not isinstance(seen, Observation):
+                raise TypeError("observe must return an Observation")
+            if not isinstance(seen.at_provider, self._loop.at_provider | None):
+                raise TypeError(f"at_provider must be a {self._loop.at_provider.__name__}")
             if seen.at_provider is not None:
                 self._subject.status["atProvider"] = schema.dump(seen.at_provider)
             elif not seen.exists:
@@ -188,13 +190,22 @@ class _Pass:
             )
 
     def _publish(self, details: Mapping[str, str]) -> None:
-        self._hide(details)
         with self._subject.step("CannotPublishConnectionDetails", "cannot publish the Secret"):
-            if self._publisher.publish(details):
-                # A claim does not know where this Secret is, but it does watch this status.
-                published = {"lastPublishedTime": meta.micro_timestamp()}
-                self._subject.status["connectionDetails"] = published
+            self._hide(details)
+            self._publisher.publish(self._client, details)
         self._resource = replace(self._resource, connection=self._publisher.details)
+        # A claim watches this status, and must hear when there is a new Secret to follow.
+        if self._publisher.uid:
+            self._subject.status["connectionDetails"] = {"secretUid": self._publisher.uid}
+
+    def _publish_result(self, operation: str, result: object) -> None:
+        """Unlike what observe reports, these details are said only once."""
+        with self._subject.step("CannotPublishConnectionDetails", "cannot publish the Secret"):
+            if not isinstance(result, Result | None):
+                raise TypeError(f"{operation} must return a Result or None")
+            if result and (details := result.connection):
+                self._hide(details)
+                self._subject.run.insist(lambda client: self._publisher.publish(client, details))
 
     def _create(self) -> Outcome:
         subject = self._subject
@@ -210,12 +221,12 @@ class _Pass:
             except Exception:
                 subject.record({meta.CREATE_FAILED: meta.timestamp()})
                 raise
-        result = result or Result()
-        name = {meta.EXTERNAL_NAME: result.external_name} if result.external_name else {}
-        doing = f"cannot record that {result.external_name or 'it'} was created"
+        assigned = result.external_name if isinstance(result, Result) else ""
+        name = {meta.EXTERNAL_NAME: assigned} if assigned else {}
+        doing = f"cannot record that {assigned or 'it'} was created"
         with subject.step("CannotUpdateManagedResource", doing):
             subject.record({meta.CREATE_SUCCEEDED: meta.timestamp(), **name})
-        self._publish(result.connection)
+        self._publish_result("create", result)
         subject.normal("CreatedExternalResource", "Asked for the external resource to be created")
         return Retry()
 
@@ -253,7 +264,7 @@ class _Pass:
             subject.set(conditions.UPDATE_FAILED.saying(seen.diff))
             raise
         subject.set(conditions.UPDATE_REQUESTED.saying(seen.diff))
-        self._publish((result or Result()).connection)
+        self._publish_result("update", result)
         because = f", because {seen.diff}" if seen.diff else ""
         subject.normal("UpdatedExternalResource", f"Updated the external resource{because}")
         return Retry(soon=True)
@@ -268,17 +279,13 @@ class _Pass:
             self._subject.status["bindingPhase"] = Phase.UNBINDABLE
 
     def _parameters(self) -> Model:
-        return self._loop.parameters.model_validate(self._subject.spec.get("forProvider") or {})
+        return schema.load(self._loop.parameters, self._subject.spec.get("forProvider"))
 
     def _poll(self) -> Outcome:
         return RequeueAfter(poll_interval(self._subject.obj, self._loop.poll) * _jitter())
 
     def _hide(self, values: Mapping[str, str]) -> None:
-        self._subject.secrets |= {
-            str(value)
-            for key, value in values.items()
-            if len(str(value)) >= 6 and not _PUBLIC_KEYS.match(key)
-        }
+        self._subject.secrets.update(secrets.private_values(values))
 
 
 def poll_interval(obj: Object, default: float) -> float:

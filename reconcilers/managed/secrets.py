@@ -1,7 +1,9 @@
 """Connection Secrets."""
 
 import base64
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
 
 from reconcilers.kube import applicators
 from reconcilers.kube.client import Client, Query
@@ -13,6 +15,10 @@ from reconcilers.runtime.ownership import OURS
 TYPE = "connection.crossplane.io/v1alpha1"
 
 WRITTEN_BY_US = Query(SECRET, labels=OURS, metadata_only=True)
+
+_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}")
+_PUBLIC_KEY = re.compile("endpoint|host|port|user(name)?|database|region|sslmode", re.IGNORECASE)
+_URL_PASSWORD = re.compile(r"://[^:/@]*:(.+)@")
 
 
 class ForeignSecretError(Exception):
@@ -34,9 +40,19 @@ def decode(secret: Object | None) -> dict[str, str]:
 
 def encode(details: Mapping[str, str]) -> dict[str, str]:
     return {
-        key: base64.b64encode(str(value).encode(errors="surrogateescape")).decode()
+        key: base64.b64encode(value.encode(errors="surrogateescape")).decode()
         for key, value in details.items()
     }
+
+
+def private_values(data: Mapping[str, str]) -> Iterator[str]:
+    """The forms in which an error might quote the secrets among `data`."""
+    for key, value in data.items():
+        forms = [] if _PUBLIC_KEY.fullmatch(key) else [str(value).strip()]
+        if url := _URL_PASSWORD.search(str(value)):
+            forms += [url[1], unquote(url[1])]
+        # Blanking out anything shorter would garble ordinary words.
+        yield from (form for form in forms if len(form) >= 6)
 
 
 def must_be_writable(secret: Object, owner: Object) -> None:
@@ -87,26 +103,39 @@ class Publisher:
     """One pass's view of a managed resource's Secret. Keys are added and changed, never removed."""
 
     def __init__(self, client: Client, owner: Object) -> None:
-        self._client = client
         self._owner = owner
         self._key = key_of(owner)
-        secret = self._key and client.find(SECRET, self._key)
+        self._secret = client.find(SECRET, self._key) if self._key else None
         try:
-            if secret:
-                must_be_writable(secret, owner)
+            if self._secret:
+                must_be_writable(self._secret, owner)
         except ForeignSecretError:
-            secret = None  # not ours to read either; publishing will say so
-        self._in_place = bool(
-            secret and meta.is_controlled_by(secret, owner) and meta.is_ours(secret)
-        )
-        self.details = decode(secret) if self._key else None
+            self._secret = None  # not ours to read either; publishing will say so
 
-    def publish(self, details: Mapping[str, str]) -> bool:
-        """Returns whether the Secret was written."""
-        if self._key is None or self.details is None:
-            return False
-        if self._in_place and details.items() <= self.details.items():
-            return False
-        applied = write(self._client, self._owner, self._key, {"data": encode(details)})
-        self.details, self._in_place = decode(applied.object), True
-        return applied.written
+    @property
+    def details(self) -> dict[str, str] | None:
+        return decode(self._secret) if self._key else None
+
+    @property
+    def uid(self) -> str | None:
+        return self._secret["metadata"]["uid"] if self._secret else None
+
+    def publish(self, client: Client, details: Mapping[str, str]) -> None:
+        """Saves the good details before it refuses a bad one, as they may never come again."""
+        good = {k: v for k, v in details.items() if _KEY.fullmatch(k) and isinstance(v, str)}
+        if self._key and not self._holds(good):
+            self._secret = write(client, self._owner, self._key, {"data": encode(good)}).object
+        if bad := details.keys() - good.keys():
+            raise ValueError(
+                f"connection detail {min(bad)!r} needs a text value, and a key of letters,"
+                " digits, '-', '_' and '.'"
+            )
+
+    def _holds(self, details: Mapping[str, str]) -> bool:
+        secret = self._secret
+        return (
+            secret is not None
+            and meta.is_controlled_by(secret, self._owner)
+            and meta.is_ours(secret)
+            and details.items() <= decode(secret).items()
+        )

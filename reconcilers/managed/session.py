@@ -5,6 +5,7 @@ does not end until the thread has, so a call that hangs never overlaps the next 
 """
 
 import contextvars
+import inspect
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -42,6 +43,7 @@ class Session:
     def connect(self, factory: Callable[[], External[Any]], resource: Managed[Any]) -> None:
         def connect() -> None:
             self.external = factory()
+            check_provider(type(self.external))
             if hasattr(self.external, "connect"):
                 self.external.connect(resource)
             self._connected = True
@@ -66,6 +68,15 @@ class Session:
     def _disconnect(self) -> None:
         if self._connected and hasattr(self.external, "disconnect"):
             self.external.disconnect()
+
+
+def check_provider(provider: type) -> None:
+    for name in ("observe", "create", "update", "delete"):
+        if not callable(getattr(provider, name, None)):
+            raise TypeError(f"{provider.__name__} has no method {name}")
+    for name in ("connect", "observe", "create", "update", "delete", "disconnect"):
+        if inspect.iscoroutinefunction(getattr(provider, name, None)):
+            raise TypeError(f"{provider.__name__}.{name} cannot be async: it runs on a thread")
 
 
 def credentials(client: Client, provider_kind: Kind, name: str) -> dict[str, str]:

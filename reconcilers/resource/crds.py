@@ -99,15 +99,19 @@ def build(
     description: str,
     properties: Object,
     required: Sequence[str] = (),
+    rules: Sequence[Object] = (),
     categories: Sequence[str] = (),
     columns: Sequence[Column] = (),
 ) -> Object:
-    root = {"type": "object", "description": description, "properties": properties}
+    root: Object = {"type": "object", "description": description, "properties": properties}
+    for name, values in (("required", required), ("x-kubernetes-validations", rules)):
+        if values:
+            root[name] = list(values)
     version = {
         "name": kind.version,
         "served": True,
         "storage": True,
-        "schema": {"openAPIV3Schema": root | ({"required": list(required)} if required else {})},
+        "schema": {"openAPIV3Schema": root},
         "subresources": {"status": {}} if "status" in properties else {},
         "additionalPrinterColumns": [
             {"name": column.name, "jsonPath": column.path, "type": column.type}

@@ -1,6 +1,6 @@
 """Typed fields, and the structural schemas that CRDs need, made from them."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import pydantic
 from pydantic.alias_generators import to_camel
@@ -26,7 +26,16 @@ class Model(pydantic.BaseModel):
         validate_by_name=True,
         use_attribute_docstrings=True,
         frozen=True,
+        extra="forbid",
     )
+
+
+M = TypeVar("M", bound=Model)
+
+
+def load(model: type[M], fields: Object | None) -> M:
+    """From the cluster, where other fields sit beside the model's own."""
+    return model.model_validate(fields or {}, extra="ignore")
 
 
 def dump(model: Model) -> Object:

@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from reconcilers.kube.client import Client, Query
+from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.kube.events import Recorder
 from reconcilers.resource.keys import Key, Kind, Object
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ class Dependency(NamedTuple):
 
     kind: Kind
     key: Key | None = None
+    only_deletion: bool = False
+    """For an object that the pass itself writes, whose every change would start another pass."""
 
 
 class PassExpiredError(Exception):
@@ -53,15 +58,10 @@ class PassExpiredError(Exception):
 
 @dataclass(frozen=True)
 class Run:
-    """One pass over one key.
-
-    `client` refuses to send once the pass has expired. `unbounded` does not, and is only for
-    recording something that has already happened and would otherwise be lost.
-    """
+    """One pass over one key. `client` refuses to send once the pass has expired."""
 
     key: Key
     client: Client
-    unbounded: Client
     events: Recorder
     deadline: Callable[[], float]
 
@@ -69,6 +69,19 @@ class Run:
         """Raises if the pass has expired. Call it before changing anything outside the cluster."""
         if time.monotonic() >= self.deadline():
             raise PassExpiredError("the pass ran out of time or lost its lease")
+
+    def insist(self, write: Callable[[Client], T]) -> T:
+        """For recording what has already happened and would otherwise be lost: it goes ahead
+        after the pass has expired, and outlasts a brief outage."""
+        client = replace(self.client, deadline=None)
+        for pause in (0.5, 2, 5):
+            try:
+                return write(client)
+            except KubeError as error:
+                if isinstance(error, ApiError) and error.status < 429:
+                    raise
+                time.sleep(pause)
+        return write(client)
 
 
 @dataclass(frozen=True)

@@ -142,7 +142,7 @@ class Drainer:
         client = self._client.until(running.deadline)
         events = Recorder(client, running.controller.name)
         try:
-            run = Run(running.lease.item.key, client, self._client, events, running.deadline)
+            run = Run(running.lease.item.key, client, events, running.deadline)
             return running.controller.reconcile(run)
         except ConflictError:
             return Retry(soon=True)

@@ -113,8 +113,9 @@ class _Running:
         if not feed.listed:
             return
         kind = feed.query.kind
+        met = {Dependency(kind, key, only) for key in (Key.of(obj), None) for only in (False, gone)}
         with self._lock:
-            for dependency in (Dependency(kind, Key.of(obj)), Dependency(kind)):
+            for dependency in met:
                 for key in self._dependents.get(dependency, ()):
                     self._wake(key, Add())
 

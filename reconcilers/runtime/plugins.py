@@ -43,7 +43,10 @@ def assemble(declarations: Sequence[Declaration]) -> Loaded:
     for crd in (crd for part in declarations for crd in part.crds()):
         name = crd["metadata"]["name"]
         if crds.setdefault(name, crd) != crd:
-            raise PluginError(f"{name} is declared twice, in different ways")
+            raise PluginError(
+                f"{name} is declared twice, in different ways:"
+                " kinds that share an API group must also share its version"
+            )
     controllers = {c.name: c for part in declarations for c in part.controllers(declarations)}
     return Loaded(list(crds.values()), list(controllers.values()))
 

@@ -1,14 +1,14 @@
 """The object that a pass works on, and the parts of a pass that Crossplane's loops share."""
 
 import copy
-import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import pydantic
 import structlog
 
-from reconcilers.kube.errors import ApiError, ConflictError, KubeError, NotFoundError
+from reconcilers.kube.errors import ConflictError, NotFoundError
 from reconcilers.resource import conditions, meta, schema
 from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Kind, Object
@@ -18,6 +18,7 @@ from reconcilers.runtime.controller import Done, Outcome, PassExpiredError, Retr
 log = structlog.get_logger(__name__)
 
 _HANDLED = "lastHandledReconcileAt"
+_BUGS = (AttributeError, LookupError, NameError, TypeError)
 
 
 class StepError(Exception):
@@ -75,13 +76,15 @@ class Subject:
         except pydantic.ValidationError as error:
             raise StepError(reason, f"{doing}: {schema.explain(error)}") from error
         except Exception as error:
+            if isinstance(error, _BUGS):
+                # The frames only: the exception's own text has not been redacted.
+                log.error("a step crashed", at="".join(traceback.format_tb(error.__traceback__)))
             raise StepError(reason, f"{doing}: {self.explain(error)}") from error
 
     def explain(self, error: Exception) -> str:
         """An exception as one line, with no secret in it."""
-        # The text of these, which point to a bug, means little without their name.
-        is_bug = isinstance(error, LookupError | AttributeError | NameError | TypeError)
-        text = f"{type(error).__name__}: {error}" if is_bug or not str(error) else str(error)
+        needs_name = isinstance(error, _BUGS) or not str(error)
+        text = f"{type(error).__name__}: {error}" if needs_name else str(error)
         for secret in sorted(self.secrets, key=len, reverse=True):
             text = text.replace(secret, "[redacted]")
         return " ".join(text.split())
@@ -108,14 +111,7 @@ class Subject:
         """Saves annotations that must not be lost, whatever has changed or expired meanwhile."""
         patch = {"metadata": {"uid": self.obj["metadata"]["uid"], "annotations": annotations}}
         before = self.obj.get("status") or {}
-        for pause in (0.5, 2, 5, None):
-            try:
-                self.obj = self.run.unbounded.patch(self.kind, self.run.key, patch)
-                break
-            except KubeError as error:
-                if pause is None or (isinstance(error, ApiError) and error.status < 429):
-                    raise
-                time.sleep(pause)
+        self.obj = self.run.insist(lambda client: client.patch(self.kind, self.run.key, patch))
         # This write skipped the version check, so keep what others put in the status meanwhile.
         for field, value in (self.obj.get("status") or {}).items():
             if value != before.get(field):

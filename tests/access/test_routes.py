@@ -60,11 +60,6 @@ def test_probes_and_static_files_need_no_user(client, db):
     assert client.get("/static/api/docs.js").status_code == 200
 
 
-def test_a_live_page_whose_session_ended_goes_to_sign_in_whole(client):
-    headers = {"HX-Request": "true", "HX-Current-URL": "http://testserver/claims/?q=a"}
-    assert client.get("/", headers=headers)["HX-Redirect"] == "/sign-in/?next=/claims/%3Fq%3Da"
-
-
 def test_a_browser_is_sent_from_the_api_docs_to_sign_in(client):
     response = client.get("/api/v1/docs/", headers={"Accept": "text/html,*/*"})
     assert response.url == "/sign-in/?next=/api/v1/docs/"

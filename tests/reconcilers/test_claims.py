@@ -8,12 +8,13 @@ import pytest
 from reconcilers.claims import loop, propagation
 from reconcilers.claims.route import provisioned_key
 from reconcilers.kube.client import Query
-from reconcilers.kube.errors import ConflictError
+from reconcilers.kube.errors import ApiError, ConflictError
 from reconcilers.managed import secrets
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key
+from reconcilers.runtime import plugins
 from reconcilers.runtime.controller import Done, RequeueAfter
-from tests.reconcilers.toys import CLAIM, CLASS, SHELF, SHELF_CLASS, TOY, Crash, crash, ref
+from tests.reconcilers.toys import CLAIM, CLASS, SHELF, SHELF_CLASS, TOY, Crash, crash, declare, ref
 
 DEFAULT = {"annotations": {meta.DEFAULT_CLASS: "true"}}
 
@@ -305,3 +306,27 @@ def test_a_claim_deleted_before_its_resource_s_name_was_saved_still_removes_it(w
 
     delete(world, claim)
     assert world.get(TOY, toy) is None
+
+
+def test_a_bound_claim_cannot_be_pointed_elsewhere(world):
+    claim = world.claim(resourceRef=ref(TOY, Key("", "typo")))
+    world.client.patch(CLAIM, claim, {"spec": {"resourceRef": ref(TOY, available_toy(world))}})
+    bind(world, claim)
+    for reference in ({"name": "other"}, None):
+        with pytest.raises(ApiError, match="cannot change while the claim is bound"):
+            world.client.patch(CLAIM, claim, {"spec": {"resourceRef": reference}})
+
+
+def test_a_claim_outlives_its_provider_being_switched_off(world):
+    toy = available_toy(world)
+    claim = world.claim(resourceRef=ref(TOY, toy))
+    bind(world, claim)
+    world.controllers = plugins.assemble(declare(world.shop)[1:]).controllers
+    world.settle(CLAIM, claim)
+    world.client.delete(CLAIM, claim)
+    world.settle(CLAIM, claim)
+    assert "switch it on" in world.condition(CLAIM, claim, "Synced")[2]
+
+    world.options()
+    delete(world, claim)
+    assert meta.is_deleting(world.get(TOY, toy))

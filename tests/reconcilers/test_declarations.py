@@ -11,6 +11,7 @@ from reconcilers.kube.errors import ApiError
 from reconcilers.resource import conditions, names
 from reconcilers.resource.keys import CRD, Key
 from reconcilers.runtime import ownership, plugins
+from tests.reconcilers.toys import Toys
 
 
 class Tier(StrEnum):
@@ -45,7 +46,7 @@ class Mixed(Model):
 
 
 def test_the_api_server_enforces_the_declared_types(cluster):
-    declared = ManagedKind("types.example.org/v1", "Policy", parameters=Everything, external=object)
+    declared = ManagedKind("types.example.org/v1", "Policy", parameters=Everything, external=Toys)
     ownership.install(cluster.client, declared.crds())
 
     def create(**parameters):
@@ -81,7 +82,7 @@ def test_the_api_server_enforces_the_declared_types(cluster):
 )
 def test_a_type_that_no_crd_can_hold_is_named_at_once(parameters, text):
     with pytest.raises(TypeError, match=text):
-        ManagedKind("types.example.org/v1", "Thing", parameters=parameters, external=object)
+        ManagedKind("types.example.org/v1", "Thing", parameters=parameters, external=Toys)
 
 
 def test_the_built_in_provider_is_found_through_its_entry_point():
@@ -112,3 +113,20 @@ def test_a_condition_keeps_its_time_until_something_about_it_changes():
         conditions.put(status, condition, generation)
         (entry,) = status["conditions"]
         assert (entry["lastTransitionTime"] == "then") == is_kept
+
+
+def test_an_author_s_slips_are_named_at_import():
+    class Eager(Toys):
+        async def delete(self, resource): ...
+
+    def declare(**options):
+        return ManagedKind("a.example.org/v1", "A", **{"parameters": Everything, **options})
+
+    with pytest.raises(TypeError, match="object has no method observe"):
+        declare(external=object)
+    with pytest.raises(TypeError, match=r"Eager\.delete cannot be async"):
+        declare(external=Eager)
+    with pytest.raises(ValueError, match="region must be a parameter that defaults to None"):
+        declare(external=Toys, references={"region": declare(external=Toys)})
+    with pytest.raises(ValueError, match="start_huor"):
+        Window(start_huor=1)

@@ -4,14 +4,15 @@ import threading
 
 import pytest
 
-from reconcilers.kube.errors import ConflictError
+from reconcilers import Observation
+from reconcilers.kube.errors import ConflictError, UnreachableError
 from reconcilers.managed import loop, secrets
 from reconcilers.managed.policy import Policy
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key
 from reconcilers.runtime.controller import Done, PassExpiredError, RequeueAfter, Retry
 from reconcilers.runtime.subject import is_settled
-from tests.reconcilers.toys import SHELF, TOY, Crash, Parameters, crash
+from tests.reconcilers.toys import SHELF, TOY, Crash, Parameters, Toys, crash
 from tests.support import eventually
 
 AVAILABLE = ("True", "Available", "")
@@ -379,3 +380,52 @@ def test_references_are_resolved_before_anything_else_and_not_during_deletion(wo
 def test_the_poll_interval_can_be_set_by_annotation(text, seconds):
     obj = {"metadata": {"annotations": {meta.POLL_INTERVAL: text}}}
     assert loop.poll_interval(obj, 60) == seconds
+
+
+def test_every_form_of_a_secret_counts_as_private():
+    data = {
+        "userPassword": "hunter22\n",
+        "endpoint": "pg://me:p%40ssword@db",
+        "username": "everyone",
+    }
+    assert set(secrets.private_values(data)) == {"hunter22", "p%40ssword", "p@ssword"}
+
+
+def test_what_only_create_says_outlasts_a_failed_write(world):
+    def fail():
+        raise UnreachableError("a blip")
+
+    toy = world.toy()
+    world.shop.during["create"] = lambda: world.tap.before.update({len(world.tap.writes) + 1: fail})
+    world.settle(TOY, toy)
+    assert not world.tap.before
+    assert world.secret(toy.name)["password"] == "only-said-once"
+
+
+def test_a_new_secret_shows_in_the_status_even_after_a_crash(world):
+    toy = world.toy()
+    world.settle(TOY, toy)
+    before = world.get(TOY, toy)["status"]
+    world.client.delete(SECRET, Key(world.namespace, toy.name))
+    world.tap.after[len(world.tap.writes)] = crash
+    with pytest.raises(Crash):
+        world.run(TOY, toy)
+    world.settle(TOY, toy)
+    assert world.get(TOY, toy)["status"] != before
+
+
+@pytest.mark.parametrize(
+    ("method", "answer", "text"),
+    [
+        ("observe", None, "observe must return an Observation"),
+        ("observe", Observation(exists=True, at_provider=Parameters()), "must be a Seen"),
+        ("observe", Observation(exists=True, connection={"port": 5}), "'port' needs a text value"),
+        ("create", {"Id": "from-an-sdk"}, "create must return a Result or None"),
+    ],
+)
+def test_a_wrong_answer_from_a_provider_is_named(world, monkeypatch, method, answer, text):
+    monkeypatch.setattr(Toys, method, lambda self, resource: answer)
+    toy = world.toy()
+    world.run(TOY, toy)
+    assert text in world.condition(TOY, toy, "Synced")[2]
+    assert not meta.is_create_unfinished(world.get(TOY, toy))

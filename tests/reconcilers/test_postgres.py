@@ -138,6 +138,9 @@ def test_a_tenant_at_its_connection_limit_is_still_healthy(tenant):
     ours = tenant(connection_limit=1).converge()
     with eventually(ours.connect, ignoring=[psycopg.OperationalError]):
         assert ours.run().up_to_date
+        ours.resource = replace(ours.resource, connection={})
+        assert "authentication failed" in ours.run().diff
+        assert ours.run().up_to_date
 
 
 def test_a_lost_secret_gets_a_new_password_that_works(tenant):
@@ -156,14 +159,23 @@ def test_without_a_secret_the_role_has_no_password(tenant, root):
     assert root.execute(query, [ours.name]).fetchone() == (None,)
 
 
-def test_a_tenant_cannot_block_creation_or_its_own_deletion(tenant, root):
+def test_a_tenant_cannot_block_a_creation_or_a_deletion(tenant, root):
     ours = tenant().converge()
-    with ours.connect() as own, ours.connect("template1"), ours.connect("postgres") as shared:
+    with (
+        ours.connect() as own,
+        ours.connect("template1") as template,
+        ours.connect("postgres") as shared,
+    ):
         run(own, "ALTER DATABASE {} IS_TEMPLATE true", ours.name)
         run(own, "COMMENT ON DATABASE {} IS 'not yours'", ours.name)
         shared.execute("SELECT lo_create(0)")
-        tenant().converge()
-        ours.delete()
+        template.execute("ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC")
+        with (other := tenant().converge()).connect() as theirs:
+            theirs.execute("CREATE TABLE notes ()")
+            run(theirs, "GRANT SELECT ON notes TO {}", ours.name)
+            run(theirs, "ALTER DATABASE {} SET default_transaction_read_only = on", other.name)
+            ours.delete()
+            theirs.execute("SELECT FROM notes")
     assert exists(root, ours.name) == (False, False)
 
 
@@ -291,3 +303,14 @@ def test_credentials_are_read_as_people_save_them_and_never_quoted():
         server.address({"username": "me", "host": "db"})
     with pytest.raises(ServerError, match=r"^the credentials are not a valid PostgreSQL URL$"):
         server.address({"url": "postgres://me:hunter2%zz@db"})
+    with pytest.raises(ServerError, match="as %40"):
+        server.address({"url": "postgres://me:p@ssword@db"})
+
+
+def test_what_a_role_owns_in_somebody_s_database_stops_its_deletion(tenant, root):
+    ours, theirs = tenant().converge(), tenant().converge()
+    run(root, "GRANT CONNECT, CREATE ON DATABASE {} TO {}", theirs.name, ours.name)
+    with ours.connect(theirs.name) as session:
+        session.execute("CREATE SCHEMA precious")
+    with pytest.raises(psycopg.errors.DependentObjectsStillExist, match=theirs.name):
+        ours.delete()

@@ -82,12 +82,17 @@ def test_a_dependency_wakes_only_those_that_name_it(world, start):
     start(
         passes,
         watches=[Query(SECRET, world.namespace, metadata_only=True)],
-        depends_on=lambda obj: [Dependency(SECRET, Key.of(obj))],
+        depends_on=lambda obj: [
+            Dependency(SECRET, Key.of(obj), only_deletion=Key.of(obj) == other)
+        ],
     )
     eventually(lambda: passes[claim] == passes[other] == 1)
-    world.add(SECRET, claim.name)
+    world.add(SECRET, other.name), world.add(SECRET, claim.name)
     eventually(lambda: passes[claim] == 2)
     assert passes[other] == 1
+    world.client.delete(SECRET, other)
+    eventually(lambda: passes[other] == 2)
+    assert passes[claim] == 2
 
 
 def test_an_exception_is_retried_and_the_worker_lives(world, start):

@@ -200,7 +200,7 @@ class World:
         controller = next(c for c in self.controllers if c.query.kind == kind)
         client = replace(self.client, transport=self.tap)
         events = Recorder(client, controller.name)
-        return controller.reconcile(Run(key, client, client, events, lambda: deadline))
+        return controller.reconcile(Run(key, client, events, lambda: deadline))
 
     def settle(self, kind, key):
         """Passes, until one changes nothing. Returns that one's outcome."""

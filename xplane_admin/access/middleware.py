@@ -1,14 +1,11 @@
 """Protection that every page gets without asking for it."""
 
-import re
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
 from xplane_admin.access import visibility
@@ -41,9 +38,4 @@ class AccessRequiredMiddleware(MiddlewareMixin):
             return None
         if request.user.is_authenticated:
             raise PermissionDenied(visibility.NO_ACCESS)
-        if "HX-Request" not in request.headers:
-            return redirect_to_login(request.get_full_path())
-        # htmx would follow a redirect and put the sign-in form inside the page.
-        page = re.sub(r"^https?://[^/]*", "", request.headers.get("HX-Current-URL", "/"))
-        sign_in = f"{reverse('login')}?{urlencode({'next': page}, safe='/')}"
-        return HttpResponse(status=401, headers={"HX-Redirect": sign_in})
+        return redirect_to_login(request.get_full_path())

@@ -35,6 +35,15 @@ _DATABASE = """
                    AND starts_with(shobj_description(grantee, 'pg_authid'), %s)) AS other_tenants
     FROM pg_database WHERE datname = %s
 """
+# Where a tenant can get in the way of a role's removal: in template1, which lets everybody in, and
+# by granting to the role in its own database. What the role owns anywhere else is somebody's data.
+_LITTERED = """
+    SELECT datname AS name FROM pg_shdepend JOIN pg_database ON pg_database.oid = dbid
+    WHERE refobjid = (SELECT oid FROM pg_roles WHERE rolname = %s)
+    GROUP BY datname, datdba
+    HAVING datname = 'template1'
+        OR starts_with(shobj_description(datdba, 'pg_authid'), %s) AND every(deptype <> 'o')
+"""
 
 
 @dataclass(frozen=True)
@@ -135,6 +144,8 @@ class Instances:
             "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = %s", name
         )
         run("DROP OWNED BY {0}", name)
+        for row in self._server.rows(_LITTERED, name, MARK):
+            self._server.drop_owned(name, row["name"])
         run("DROP ROLE {0}", name)
 
     def _our_role(self) -> _Role | None:
@@ -174,12 +185,13 @@ class Instances:
             return "the database is closed or has become a template"
         if not role.can_sign_in:
             return "the role is locked or set to expire"
-        # At its limit the role would be refused whatever its password is.
+        refusal = password and self._server.refusal(self._name, password, self._name)
+        # The server checks the password before the limit, and a tenant at its limit is healthy.
         limits = (role.connection_limit, database.connection_limit)
-        if password is None or any(0 <= limit <= role.sessions for limit in limits):
+        is_full = any(0 <= limit <= role.sessions for limit in limits)
+        if not refusal or (is_full and "authentication failed" not in refusal):
             return ""
-        refusal = self._server.refusal(self._name, password, self._name)
-        return refusal and f"the Secret does not sign in: {refusal}"
+        return f"the Secret does not sign in: {refusal}"
 
     def _update_role(self, limit: int, password: str | None) -> None:
         run, name = self._server.run, self._name

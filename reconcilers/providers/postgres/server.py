@@ -71,6 +71,8 @@ def address(credentials: Mapping[str, str]) -> dict[str, Any]:
         k for k in ("endpoint", "username", "password") if not given.get(_SECRET_KEYS[k])
     ]:
         raise ServerError(f"the credentials lack {', '.join(missing)}")
+    if "@" in str(given["host"]):  # the rest of a password, which every error would then quote
+        raise ServerError('the host has an "@" in it: in a URL, write a password\'s "@" as %40')
     defaults = {"port": "5432", "dbname": "postgres", "sslmode": "prefer"}
     return _CONNECTION | defaults | {name: value for name, value in given.items() if value}
 
@@ -120,6 +122,13 @@ class Server:
     def run(self, statement: LiteralString, *names: str, **values: object) -> None:
         """Runs DDL, which takes no parameters: `{0}` is a quoted name, `{word}` a quoted value."""
         self._session.execute(sql.SQL(statement).format(*map(sql.Identifier, names), **values))
+
+    def drop_owned(self, role: str, database: str) -> None:
+        """In another database, whose owner may have given it hostile defaults."""
+        safe = "-c search_path=pg_catalog -c role=none -c default_transaction_read_only=off"
+        there: dict[str, Any] = {"dbname": database, "options": f"{safe} -c statement_timeout=5s"}
+        with psycopg.connect(**self._address | there, autocommit=True) as session:
+            session.execute(sql.SQL("DROP OWNED BY {}").format(sql.Identifier(role)))
 
     def verifier(self, role: str, password: str) -> str:
         """The password in hashed form, which keeps it out of the server's log."""
