@@ -11,7 +11,7 @@ class Pool(TaskPool):
         super().__init__(*args, **kwargs)
         self._actions = TaskPool(settings.XPLANE_ACTION_SLOTS)
 
-    def on_apply(self, target: Any, args: Any, *more: Any, **options: Any) -> Any:
+    def on_apply(self, target: Any, args: Any = None, *more: Any, **options: Any) -> Any:
         is_action = args[0].startswith("xplane_admin.actions.")
         apply = self._actions.on_apply if is_action else super().on_apply
         return apply(target, args, *more, **options)
