@@ -1,5 +1,6 @@
 """One log format for our own structured records and those of Django and Celery."""
 
+import logging
 import sys
 from typing import Any
 
@@ -11,6 +12,12 @@ _FIELDS: list[Processor] = [
     structlog.stdlib.add_log_level,
     structlog.processors.TimeStamper(fmt="iso"),
 ]
+
+
+def _without_refusal_traceback(record: logging.LogRecord) -> bool:
+    if getattr(record, "status_code", None) == 403:
+        record.exc_info = None
+    return True
 
 
 def configure(*, level: str, as_json: bool) -> dict[str, Any]:
@@ -50,6 +57,7 @@ def configure(*, level: str, as_json: bool) -> dict[str, Any]:
         "root": {"handlers": ["stderr"], "level": "WARNING"},
         "loggers": {
             "django": {"handlers": [], "level": "WARNING"},
+            "django.request": {"filters": [_without_refusal_traceback]},
             "reconcilers": {"level": level},
             "xplane_admin": {"level": level},
         },

@@ -37,6 +37,25 @@ def test_a_value_is_masked_and_the_rest_stays_readable(text):
 @pytest.mark.parametrize(
     "text",
     [
+        "kind: Secret\ndata:\n  a: x\n\n  b: hunter2\nafter: kept",
+        "kind: Secret\r\ndata:\r\n  a: hunter2\r\n\r\n  b: hunter2\r\nafter: kept",
+        "kind: Secret\nstringData: # creds\n# one\n  a: hunter2\nafter: kept",
+        "kind: Secret\ndata:\n{{- if .x }}\n  a: hunter2\n{{- end }}\nafter: kept",
+        '{"kind":"Secret","stringData":{"a":"}","b":"hunter2"},"after": kept}',
+        r"kept: {\"kind\":\"Secret\",\"data\":{\"a\":\"}\",\"b\":\"hunter2\"}}",
+        "password: hunter2\nafter: kept",
+        "db:\n  password: |\n    hunter2\n\n    hunter2\n  after: kept",
+    ],
+)
+def test_a_value_is_masked_however_its_yaml_or_json_is_laid_out(text):
+    safe = redact_text(text)
+    assert ("hunter2" in safe, "kept" in safe) == (False, True)
+    assert redact_text(safe) == safe
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         'password authentication failed for user "admin"',
         'cannot get credentials secret: Secret "aws" not found',
         "failed to get token: connection refused",

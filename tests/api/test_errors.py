@@ -49,6 +49,7 @@ def test_an_unknown_host_is_told_which_setting_to_change(api):
         ('{"dryrun": true}', JSON, (400, "invalid")),
         ('{"dry_run": "perhaps"}', JSON, (400, "invalid")),
         ('{"dry_run": null}', JSON, (400, "invalid")),
+        ("dry_run=", "application/x-www-form-urlencoded", (400, "invalid")),
         ('{"dry_run": true}', "application/x-www-form-urlencoded", (400, "invalid")),
         ('{"dry_run": true}', "text/plain", (415, "unsupported_media_type")),
         ('{"reason": "a\\u0000"}', JSON, (400, "invalid")),

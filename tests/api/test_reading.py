@@ -46,6 +46,10 @@ def test_events_and_history_are_the_resources_own_newest_first(api, route):
     assert (page["count"], page["results"][0]["reason"]) == (2, "New")
     assert api.get(page["next"]).json()["results"][0]["reason"] == "Old"
 
+    url = f"/api/v1/resources/{mine.id}/{route}/"
+    mine.delete()
+    assert api.get(url).json()["count"] == 2
+
 
 def test_a_graph_has_rows_and_placeholders(api):
     claim, managed, gone = row("c", "claim"), row("m"), row("p", "provider_config")

@@ -170,3 +170,13 @@ def test_a_namespaced_composite_composes_in_its_own_namespace(mirror):
     )
     assert verdict(mirror, parent) == ("healthy", None)
     assert [mirror.row(obj).parent_id for obj in (here, there)] == [mirror.id(parent), None]
+
+
+def test_no_tree_is_green_above_a_kind_that_cannot_be_listed(mirror):
+    parent, child = compose(rows.composite("x"), rows.bucket("a"))
+    claim, _ = bind(rows.app_claim("c"), parent)
+    mirror.put(claim, parent, child)
+    mirror.fail("Bucket", "forbidden")
+    assert verdict(mirror, claim) == ("unknown", "not_checked")
+    mirror.fail("Bucket", "")
+    assert mirror.row(claim).tree_health == "healthy"

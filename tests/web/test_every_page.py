@@ -113,7 +113,7 @@ def test_a_claim_is_not_green_above_a_stale_resource(client, mirror):
     mirror.put(claim, server)
     mirror.fail("Server", "the conversion webhook is down")
 
-    assert "Stale was healthy" in text(client.get("/claims/"), f"row-{mirror.id(claim)}")
+    assert "orders Unknown" in text(client.get("/claims/"), f"row-{mirror.id(claim)}")
     assert "graph is stale" in text(client.get(url(mirror, claim)), "verdict")
 
 

@@ -59,13 +59,11 @@ def _broken_link(node: Node, need: Need, around: Neighbourhood) -> Finding | Non
     if around.lacks(node, need):
         return _finding(node, Code.RESOURCE_MISSING, _lacking(node, need, around))
     target = around.nodes.get(need.id)
-    if target is None:
-        # A gap in our own view is worth naming only where it would otherwise pass for health.
-        if not around.watches(need) or node.health is not Health.HEALTHY:
-            return None
+    # A gap in our own view is worth naming only where it would otherwise pass for health.
+    if around.cannot_list(need) and node.health is Health.HEALTHY:
         message = f"{need.target} could not be checked."
         return _finding(node, Code.NOT_CHECKED, message, at_best=Health.UNKNOWN)
-    if around.parents.get(need.id) is node:
+    if target is None or around.parents.get(need.id) is node:
         return None
     # The target may be another team's, so nothing that it says is repeated here.
     if need.type == EdgeType.COMPOSES:

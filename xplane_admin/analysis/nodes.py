@@ -57,8 +57,10 @@ class Neighbourhood:
         coverage = self._coverage.get((need.target.group, need.target.kind))
         return why_absent(need.type, coverage, source_deleting=source.health is Health.DELETING)
 
-    def watches(self, need: Need) -> bool:
-        return (need.target.group, need.target.kind) in self._coverage
+    def cannot_list(self, need: Need) -> bool:
+        """Whether the target's kind is watched and yet not known in full."""
+        coverage = self._coverage.get((need.target.group, need.target.kind))
+        return coverage is not None and not coverage.complete
 
     def lacks(self, source: Node, need: Need) -> bool:
         """Whether the target is known not to exist."""

@@ -38,6 +38,8 @@ _WORD = (
 _SENSITIVE_NAME = re.compile(rf"(?:{_WORD}|^secret|_secret|^credentials)$", re.I)
 _HINT = re.compile(r"pass|token|key|secret|string|kubeconfig|bearer|basic|signature|@")
 _QUOTED_KEY = rf"""(?:{_WORD}|secret)(?:\\*["']\s*[:=]\s*|[:=])"""
+# The lines that YAML puts under the key whose indent is group 2, across blanks and template lines.
+_BELOW = r"(?:(?:\n[ \t\r]*+(?=\n))*+\n(?:\2 |[ \t]*+(?:#|\{\{)).*)*+"
 
 # In each, the first group is kept and the rest is masked.
 _PATTERNS = [
@@ -48,15 +50,21 @@ _PATTERNS = [
         rf'((?:{_QUOTED_KEY}|{_WORD}\s*=\s*|password:\s+)")(?:[^"\\]|\\.)*',
         rf"((?:{_QUOTED_KEY}|{_WORD}\s*=\s*|password:\s+)')[^']*",
         rf"""((?:{_WORD}|secret|signature)=)[^\s"'\\&;][^\s"&;]*""",
-        rf"(\n[ \t-]{{0,80}}[\w.]{{0,60}}{_WORD}:[ \t]+)(?!\{{\{{)\S.*",
+        rf"(?m)^(( {{0,80}})[\t -]{{0,4}}[\w.]{{0,60}}{_WORD}:[ \t]+)[|>].*{_BELOW}",
+        # Not alone on a single line, where it would be an error such as "token: expired".
+        rf"((?:\n|\A(?=.*\n))[ \t-]{{0,80}}[\w.]{{0,60}}{_WORD}:[ \t]+)(?!\{{\{{)\S.*",
         r"(://[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)",
         r"(\bbearer\s+|authorization:\s*basic\s+)[\w.~+/=-]{16,}",
     )
 ]
 _SECRET_IN_TEXT = re.compile(r"""kind\\*["']?:\s*\\*["']?Secret\b""")
 _DATA_IN_TEXT = [
-    re.compile(r"""(\b(?:data|stringData)\\*["']?:\s*\{)(?!\{)[^}]*"""),
-    re.compile(r"^(( *)(?:data|stringData):)[ \t]*(?:\n\2 +.*)+", re.M),
+    # In JSON that is itself quoted, where a value ends cannot be told, so all the rest goes.
+    re.compile(r"""(\b(?:data|stringData)\\+":\s*\{).*""", re.S),
+    re.compile(
+        r"""(\b(?:data|stringData)["']?:\s*\{)(?!\{)(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^}])*+"""
+    ),
+    re.compile(rf"^(( *)(?:data|stringData):)(?![ \t]*(?:\{{(?!\{{)|\[redacted)).*{_BELOW}", re.M),
 ]
 
 
@@ -102,7 +110,7 @@ def _copy(value: Any, depth: int, removed: set[str]) -> Any:
     for name, item in value.items():
         if name in _COPIES or name == "managedFields":
             continue
-        if name in hidden or (isinstance(item, str) and _is_sensitive(name)):
+        if name in hidden or (type(item) in (str, int) and _is_sensitive(name)):
             copy[_storable(name)] = _mask(item, removed)
         else:
             copy[_storable(name)] = _copy(item, depth + 1, removed)

@@ -210,4 +210,6 @@ class ActionOptionsSerializer(s.Serializer[Any]):
         if unknown:
             message = f"Unknown field. These are known: {', '.join(self.fields)}."
             raise s.ValidationError({name[:100]: [message] for name in unknown[:10]})
+        if isinstance(data, Mapping) and data.get("dry_run") == "":  # as from an unset variable
+            raise s.ValidationError({"dry_run": ["Must be true or false."]})
         return super().to_internal_value(data)

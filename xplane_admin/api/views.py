@@ -80,14 +80,14 @@ class Resources(_ResourceList):
     @action(detail=True)
     def events(self, request: Request, id: str) -> Response:
         """Kubernetes events about it, newest first."""
-        events = visibility.events(request.user).filter(resource_id=self.get_object().id)
+        events = self._about(id, visibility.events(request.user))
         return self._page(serializers.EventSerializer, events.order_by("-last_seen", "id"))
 
     @extend_schema(responses=serializers.ConditionChangeSerializer(many=True), filters=False)
     @action(detail=True)
     def history(self, request: Request, id: str) -> Response:
         """Changes of its conditions, newest first."""
-        changes = visibility.history(request.user).filter(resource_id=self.get_object().id)
+        changes = self._about(id, visibility.history(request.user))
         return self._page(serializers.ConditionChangeSerializer, changes.order_by("-at", "-id"))
 
     @extend_schema(
@@ -112,6 +112,13 @@ class Resources(_ResourceList):
         started = service.start(plan, reason=options["reason"])
         location = {"Location": reverse("api:action-detail", args=[started.id])}
         return Response(serializers.ActionSerializer(started).data, 202, headers=location)
+
+    def _about(self, id: str, entries: QuerySet[Any]) -> QuerySet[Any]:
+        """They outlive their object, so only an id with neither is a 404."""
+        entries = entries.filter(resource_id=id)
+        if not entries.exists():
+            self.get_object()
+        return entries
 
     def _page(self, serializer: Any, rows: QuerySet[Any]) -> Response:
         return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)

@@ -34,9 +34,15 @@ _TIE_BREAKERS = ("name", "namespace", "kind", "id")
 class _Repeatable(forms.TextInput):
     """Reads `?a=1&a=2` as `?a=1,2`, where a plain input would drop the first."""
 
+    separator = ","
+
     def value_from_datadict(self, data: Any, files: Any, name: str) -> str:
         values = data.getlist(name) if hasattr(data, "getlist") else [data.get(name)]
-        return ",".join(value for value in values if value)
+        return self.separator.join(value for value in values if value)
+
+
+class _Words(_Repeatable):
+    separator = " "
 
 
 class _ListField(forms.CharField):
@@ -137,7 +143,9 @@ class ResourceFilter(django_filters.FilterSet):  # type: ignore[misc]
     health = AnyOf(allowed=Health)
     tree_health = AnyOf(allowed=Health)
     label = _Selector(max_length=MAX_LENGTH, help_text="A Kubernetes label selector.")
-    q = _Search(max_length=MAX_LENGTH, help_text="Words that must all occur, in any case.")
+    q = _Search(
+        widget=_Words, max_length=MAX_LENGTH, help_text="Words that must all occur, in any case."
+    )
     ordering = _Ordering(
         allowed=[sign + field for field in ORDERINGS for sign in ("", "-")],
         help_text=f"Any of {', '.join(ORDERINGS)}, with commas. `-` reverses one."

@@ -111,5 +111,5 @@ class Ingest:
         )
 
     def _roll_up(self, changed: set[uuid.UUID], rechecked: set[GroupKind]) -> None:
-        changed |= kinds.with_absent_targets(self._cursor, self._cluster, rechecked)
+        changed |= kinds.resting_on(self._cursor, self._cluster, rechecked)
         rollups.refresh(self._cursor, changed, self._coverage)

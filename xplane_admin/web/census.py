@@ -45,6 +45,15 @@ class Coverage:
         return bool(self.clusters) and not self.stale_clusters and not self.stale_kinds
 
     @property
+    def absence(self) -> str:
+        """What to say of something that is named and has no row."""
+        return "Not found" if self.complete else "Not checked"
+
+    @property
+    def lacks_events(self) -> bool:
+        return any(cluster.stale or "events" in cluster.not_checked for cluster in self.clusters)
+
+    @property
     def filling(self) -> bool:
         """Whether a first list is still to come, as when the mirror is being rebuilt."""
         waiting = any(not kind.synced_at and not kind.error for kind in self.stale_kinds)

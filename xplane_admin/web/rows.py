@@ -38,12 +38,6 @@ class Row:
     related: Mapping[str, Resource]
 
     @property
-    def stale(self) -> bool:
-        """A claim's health is partly its resource's, so it is no fresher than that."""
-        bound = self.bound.get("resource")
-        return self.resource.stale or (bound is not None and bound.stale)
-
-    @property
     def culprit(self) -> Resource | None:
         """Where the cause lies, if that is another resource."""
         culprit = self.related.get(_dig(self.resource.cause, "resource"))

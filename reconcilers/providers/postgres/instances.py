@@ -174,7 +174,8 @@ class Instances:
         if self._server.major < (parameters.minimum_version or 0):
             raise ServerError(
                 f"the server runs PostgreSQL {self._server.major},"
-                f" and at least {parameters.minimum_version} is asked for"
+                f" and at least {parameters.minimum_version} is asked for: lower the"
+                " DatabaseInstance's spec.forProvider.minimumVersion, or make its claim anew"
             )
 
     def _outage(self, role: _Role, database: _Database | None, password: str | None) -> str:

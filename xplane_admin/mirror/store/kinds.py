@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from xplane_admin.analysis.absence import Coverage
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
+from xplane_admin.analysis.terms import TREE_EDGES
 from xplane_admin.mirror.news import Freshness
 from xplane_admin.mirror.store import db
 
@@ -72,17 +73,15 @@ def delete(cursor: db.Cursor, kind_ids: list[int]) -> None:
     cursor.execute("DELETE FROM mirror_resourcekind WHERE id = ANY(%s)", [kind_ids])
 
 
-def with_absent_targets(
-    cursor: db.Cursor, cluster: str, keys: Collection[GroupKind]
-) -> set[uuid.UUID]:
-    """The rows that refer to an object of these kinds which the mirror does not hold."""
+def resting_on(cursor: db.Cursor, cluster: str, keys: Collection[GroupKind]) -> set[uuid.UUID]:
+    """The rows whose roll-up depends on whether these kinds are known in full."""
     if not keys:
         return set()
     cursor.execute(
         """SELECT source_id FROM unnest(%s::text[], %s::text[]) given ("group", kind)
         JOIN mirror_edge ON (target_group, target_kind) = (given."group", given.kind)
-        WHERE (SELECT id FROM mirror_resource WHERE id = target_id) IS NULL
+        WHERE (type = ANY(%s) OR (SELECT id FROM mirror_resource WHERE id = target_id) IS NULL)
             AND (SELECT cluster_id FROM mirror_resource WHERE id = source_id) = %s""",
-        [[group for group, _ in keys], [kind for _, kind in keys], cluster],
+        [[group for group, _ in keys], [kind for _, kind in keys], list(TREE_EDGES), cluster],
     )
     return {id for (id,) in cursor}

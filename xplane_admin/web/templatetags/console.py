@@ -105,9 +105,9 @@ def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
 
 
 @register.filter
-def link(resource: Resource | None) -> SafeString:
+def link(resource: Resource | None, absence: str = "Not found") -> SafeString:
     if resource is None:
-        return format_html('<span class="clip muted">{}</span>', "Not found")
+        return format_html('<span class="clip muted">{}</span>', absence)
     return format_html(
         '<a class="clip" href="{}" title="{}">{}</a>',
         page_url(resource),
