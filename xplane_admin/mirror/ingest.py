@@ -15,7 +15,7 @@ from xplane_admin.analysis.events import Report
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
 from xplane_admin.analysis.summary import Summary
 from xplane_admin.mirror.news import Freshness, Gone, News
-from xplane_admin.mirror.store import db, kinds, resources, rollups, timeline
+from xplane_admin.mirror.store import db, edges, kinds, resources, rollups, timeline
 
 
 class Ingest:
@@ -98,9 +98,9 @@ class Ingest:
         for id in gone:
             self._spare.pop(id, None)
 
-        relinked = resources.replace_edges(self._cursor, self._cluster, rows, gone)
+        relinked = edges.replace(self._cursor, self._cluster, rows, gone)
         spare = offered.keys() | {target for _, target in relinked if target in self._spare}
-        wanted = resources.referred_to(self._cursor, spare)
+        wanted = edges.referred_to(self._cursor, spare)
         rows += [self._spare[id] for id in wanted]
 
         self._save_kinds({row.info for row in rows if row.info.key not in self._kind_ids})

@@ -1,4 +1,4 @@
-"""Rows and their edges."""
+"""Rows."""
 
 import uuid
 from collections.abc import Collection, Mapping
@@ -7,7 +7,6 @@ from reconcilers.kube.watch import Seen
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.ids import resource_id
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
 from xplane_admin.analysis.summary import Summary
 from xplane_admin.mirror.store import db
@@ -16,10 +15,6 @@ _COLUMNS = (
     'id, cluster_id, resource_kind_id, api_version, "group", kind, namespace, name, uid, '
     "resource_version, role, external_name, labels, conditions, health, facts, analysis, "
     "search_text, object, created_at"
-)
-_EDGE_COLUMNS = (
-    "source_id, type, target_id, target_group, target_kind, target_namespace, target_name, "
-    "target_uid"
 )
 
 _STAGE = f"""
@@ -73,40 +68,6 @@ def delete(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]:
     if not ids:
         return set()
     cursor.execute("DELETE FROM mirror_resource WHERE id = ANY(%s) RETURNING id", [list(ids)])
-    return {id for (id,) in cursor}
-
-
-def replace_edges(
-    cursor: db.Cursor, cluster: str, summaries: Collection[Summary], gone: Collection[uuid.UUID]
-) -> list[tuple[uuid.UUID, uuid.UUID]]:
-    """Writes only the differences, and returns the source and target of each."""
-    sources = [*(summary.id for summary in summaries), *gone]
-    if not sources:
-        return []
-    wanted = {
-        (summary.id, type.value, resource_id(cluster, *target[:4]), *target)
-        for summary in summaries
-        for type, target in summary.references
-    }
-    cursor.execute(
-        f"SELECT id, {_EDGE_COLUMNS} FROM mirror_edge WHERE source_id = ANY(%s)", [sources]
-    )
-    stored = {row[1:]: row[0] for row in cursor}
-    if removed := stored.keys() - wanted:
-        cursor.execute("DELETE FROM mirror_edge WHERE id = ANY(%s)", [[stored[e] for e in removed]])
-    if added := wanted - stored.keys():
-        db.copy(cursor, "mirror_edge", _EDGE_COLUMNS, added)
-    return [(edge[0], edge[2]) for edge in removed | added]
-
-
-def referred_to(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]:
-    if not ids:
-        return set()
-    cursor.execute(
-        "SELECT given FROM unnest(%s::uuid[]) given,"
-        " LATERAL (SELECT FROM mirror_edge WHERE target_id = given LIMIT 1) edge",
-        [list(ids)],
-    )
     return {id for (id,) in cursor}
 
 

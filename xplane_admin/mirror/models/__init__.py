@@ -1,0 +1,36 @@
+"""The mirror. All but its history can be rebuilt from the clusters."""
+
+from xplane_admin.mirror.models.clusters import (
+    STALE_AFTER,
+    Cluster,
+    ClusterQuerySet,
+    ResourceKind,
+    ResourceKindQuerySet,
+)
+from xplane_admin.mirror.models.edges import Edge
+from xplane_admin.mirror.models.history import ConditionChange, Event
+from xplane_admin.mirror.models.resources import (
+    Claim,
+    Composite,
+    ManagedResource,
+    Resource,
+    ResourceClass,
+    ResourceQuerySet,
+)
+
+__all__ = [
+    "STALE_AFTER",
+    "Claim",
+    "Cluster",
+    "ClusterQuerySet",
+    "Composite",
+    "ConditionChange",
+    "Edge",
+    "Event",
+    "ManagedResource",
+    "Resource",
+    "ResourceClass",
+    "ResourceKind",
+    "ResourceKindQuerySet",
+    "ResourceQuerySet",
+]

@@ -1,0 +1,109 @@
+"""The mirrored objects."""
+
+from typing import ClassVar, Self
+
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from xplane_admin.analysis.terms import Health, Role
+from xplane_admin.mirror.models.clusters import ROLES, Cluster, ResourceKind, cluster_is_stale, flag
+
+_HEALTHS = [(health.value, health.value) for health in Health]
+
+
+class ResourceQuerySet(models.QuerySet["Resource"]):
+    def with_staleness(self) -> Self:
+        behind = Q(resource_kind__synced=False) | cluster_is_stale("cluster__")
+        return self.annotate(stale=flag(behind))
+
+
+class Resource(models.Model):
+    """One object of any kind, redacted, with all that pages filter or sort by worked out."""
+
+    id = models.UUIDField(primary_key=True)
+    cluster = models.ForeignKey(Cluster, models.CASCADE, related_name="resources")
+    resource_kind = models.ForeignKey(ResourceKind, models.CASCADE, related_name="resources")
+    api_version = models.TextField()
+    group = models.TextField(blank=True)
+    kind = models.TextField()
+    namespace = models.TextField(blank=True)
+    name = models.TextField()
+    uid = models.TextField()
+    resource_version = models.TextField()
+    role = models.TextField(choices=ROLES)
+    external_name = models.TextField(blank=True)
+    labels = models.JSONField(default=dict)
+    conditions = models.JSONField(default=list)
+    health = models.TextField(choices=_HEALTHS)
+    tree_health = models.TextField(choices=_HEALTHS)
+    binding = models.JSONField(null=True, help_text="{phase, claim, resource, class}")
+    cause = models.JSONField(null=True, help_text="{resource, code, message, remedy}")
+    owner_namespace = models.TextField(blank=True)
+    parent_id = models.UUIDField(null=True, help_text="What binds or composes it, as both confirm.")
+    facts = models.JSONField(default=dict, help_text="What roll-ups need to know of the object.")
+    analysis = models.TextField(
+        blank=True, help_text="A digest of the code and CRD it was read by."
+    )
+    search_text = models.TextField(blank=True, help_text="Lower case, for `contains`.")
+    object = models.JSONField()
+    created_at = models.DateTimeField(null=True)
+    mirrored_at = models.DateTimeField(db_default=Now())
+
+    objects = ResourceQuerySet.as_manager()
+    stale: bool  # set by with_staleness()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["name"]),
+            models.Index(fields=["uid"]),
+            models.Index(fields=["role", "tree_health"]),
+            models.Index(fields=["kind"]),
+            models.Index(fields=["namespace"]),
+            models.Index(fields=["owner_namespace"]),
+            models.Index(fields=["parent_id"]),
+            GinIndex(fields=["labels"], name="resource_labels"),
+            GinIndex(fields=["search_text"], opclasses=["gin_trgm_ops"], name="resource_search"),
+        ]
+
+    def __str__(self) -> str:
+        place = f"{self.namespace}/" if self.namespace else ""
+        return f"{self.kind} {place}{self.name}"
+
+
+class _OfRole(models.Manager[Resource]):
+    def __init__(self, role: Role) -> None:
+        super().__init__()
+        self._role = role
+
+    def get_queryset(self) -> ResourceQuerySet:
+        return ResourceQuerySet(self.model, using=self._db).filter(role=self._role)
+
+
+class Claim(Resource):
+    objects: ClassVar[_OfRole] = _OfRole(Role.CLAIM)
+
+    class Meta:
+        proxy = True
+
+
+class ResourceClass(Resource):
+    objects: ClassVar[_OfRole] = _OfRole(Role.CLASS)
+
+    class Meta:
+        proxy = True
+
+
+class ManagedResource(Resource):
+    objects: ClassVar[_OfRole] = _OfRole(Role.MANAGED)
+
+    class Meta:
+        proxy = True
+
+
+class Composite(Resource):
+    objects: ClassVar[_OfRole] = _OfRole(Role.COMPOSITE)
+
+    class Meta:
+        proxy = True
