@@ -19,6 +19,7 @@ A console for Crossplane clusters, and a Crossplane-style control plane in Pytho
 On your own machine:
   demo             Run everything, with a sandbox cluster and sample claims
   up               Run the console against your own clusters, read-only by default
+  trace            Print a resource's tree and the cause of its trouble
 
 In production, one process for each role:
   web              Serve the console and the REST API

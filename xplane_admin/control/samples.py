@@ -5,12 +5,15 @@ from importlib import resources
 
 import yaml
 
+from reconcilers import POSTGRESQL_INSTANCE
 from reconcilers.kube import applicators
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import ConflictError, NotFoundError
-from reconcilers.managed import secrets
-from reconcilers.resource import crds
+from reconcilers.managed import loop, secrets
+from reconcilers.providers.postgres import DATABASE_INSTANCE
+from reconcilers.resource import crds, meta
 from reconcilers.resource.keys import NAMESPACE, SECRET, Key, Kind, Object
+from reconcilers.resource.paths import dig
 
 _ADMIN = Key("xplane-system", "postgres-admin")
 _LEGACY = Key("xplane-system", "postgres-legacy")
@@ -37,6 +40,34 @@ def add_samples(client: Client) -> None:
     )
     for obj in _read("claims.yaml"):
         _create(client, obj)
+
+
+def add_mishaps(client: Client) -> None:
+    """What goes wrong only with things that once worked. Call it when the samples have bound."""
+    moved = {"spec": {"providerRef": {"name": "legacy"}}}
+    frozen = {
+        "metadata": {"annotations": {meta.PAUSED: "true"}},
+        "spec": {"forProvider": {"connectionLimit": 100}},
+    }
+    held = {"metadata": {"finalizers": [loop.FINALIZER, "example.org/final-backup"]}}
+    scratch = Key("analytics", "scratch")
+    changes = {Key("payments", "refunds"): moved, Key("shop", "sessions"): frozen, scratch: held}
+    for key, change in changes.items():
+        claim = client.find(POSTGRESQL_INSTANCE.kind, key)
+        if claim and dig(claim, "status", "bindingPhase") == crds.Phase.BOUND:
+            name = claim["spec"]["resourceRef"]["name"]
+            client.patch(DATABASE_INSTANCE.kind, Key("", name), change)
+    client.delete(POSTGRESQL_INSTANCE.kind, scratch)
+    twin = {
+        "apiVersion": DATABASE_INSTANCE.api_version,
+        "kind": DATABASE_INSTANCE.name,
+        "metadata": {
+            "name": "reporting-imported",
+            "annotations": {meta.EXTERNAL_NAME: "reporting"},
+        },
+        "spec": {"providerRef": {"name": "default"}},
+    }
+    _create(client, twin)
 
 
 def _read(name: str) -> list[Object]:

@@ -27,13 +27,12 @@ class LocalCommand(BaseCommand):
     }
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        home = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
         parser.add_argument(
             "--dir",
             dest="folder",
             metavar="D",
             type=path,
-            default=f"{home}/xplane-admin/{self.name}",
+            default=default_folder(self.name),
             help="where to keep state across restarts (default: %(default)s)",
         )
         parser.add_argument(
@@ -84,6 +83,10 @@ def controllers(listed: str) -> list[str]:
         return []
     plugins.load(names)
     return names
+
+
+def default_folder(command: str) -> str:
+    return f"{os.environ.get('XDG_STATE_HOME') or '~/.local/state'}/xplane-admin/{command}"
 
 
 def path(text: str) -> Path:

@@ -12,10 +12,10 @@ from django.db.migrations.loader import MigrationLoader
 from redis import Redis, RedisError
 
 from xplane_admin.control import presence
+from xplane_admin.rest import NoAnswerError, Rest
 from xplane_admin.sandbox import environment
 from xplane_admin.sandbox.children import Program
 from xplane_admin.sandbox.ports import HOST
-from xplane_admin.sandbox.rest import NoAnswerError, Rest
 from xplane_admin.sandbox.supervisor import Supervisor
 
 ROLES = ("web", "mirror", "dispatch", "worker")

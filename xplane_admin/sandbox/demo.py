@@ -10,13 +10,13 @@ from typing import Any
 from reconcilers.kube.client import Client
 from reconcilers.runtime import ownership, plugins
 from xplane_admin.control import samples
+from xplane_admin.rest import Rest
 from xplane_admin.sandbox import binaries
 from xplane_admin.sandbox.cluster import API_SERVER, Cluster
 from xplane_admin.sandbox.console import ROLES, Console
 from xplane_admin.sandbox.errors import SandboxError
 from xplane_admin.sandbox.ports import HOST
 from xplane_admin.sandbox.postgres import ADMIN, Postgres
-from xplane_admin.sandbox.rest import Rest
 from xplane_admin.sandbox.storage import Storage
 from xplane_admin.sandbox.supervisor import Supervisor
 
@@ -87,10 +87,18 @@ def start_console(
     link = console.sign_in()
     console.wait_for_roles()
     if has_new_samples:
-        supervisor.report("Reconciling the sample claims")
-        if not console.wait(_Settling(console.rest).is_over, _SETTLE_SECONDS):
-            supervisor.report("The samples are still being reconciled")
+        _settle_samples(supervisor, servers, console)
     return console, link
+
+
+def _settle_samples(supervisor: Supervisor, servers: Servers, console: Console) -> None:
+    supervisor.report("Reconciling the sample claims")
+    if console.wait(_Settling(console.rest).is_over, _SETTLE_SECONDS):
+        with closing(Client.connect(str(servers.cluster.kubeconfig))) as client:
+            samples.add_mishaps(client)
+        if console.wait(_Settling(console.rest).is_over, _SETTLE_SECONDS):
+            return
+    supervisor.report("The samples are still being reconciled")
 
 
 def _set_up_provider(supervisor: Supervisor, servers: Servers, *, with_samples: bool) -> bool:
@@ -109,7 +117,7 @@ def _set_up_provider(supervisor: Supervisor, servers: Servers, *, with_samples: 
 
 class _Settling:
     """A claim that no worker has finished with can look like one that waits for a class, so the
-    claims must also have stood still for a moment."""
+    samples must also have stood still for a moment."""
 
     def __init__(self, rest: Rest) -> None:
         self._rest = rest
@@ -118,7 +126,8 @@ class _Settling:
 
     def is_over(self) -> bool:
         claims = self._rest.rows("claims")
-        seen: list[object] = [(row["id"], row["tree_health"], row["binding"]) for row in claims]
+        rows = claims + self._rest.rows("managed")
+        seen: list[object] = [(row["id"], row["tree_health"], row["binding"]) for row in rows]
         if seen != self._last:
             self._last, self._changed = seen, time.monotonic()
         still = time.monotonic() - self._changed > _STILL_SECONDS
@@ -128,4 +137,4 @@ class _Settling:
 def _is_at_rest(claim: dict[str, Any]) -> bool:
     binding = claim["binding"] or {}
     is_waiting = claim["conditions"] and not (binding.get("class") or binding.get("resource"))
-    return claim["tree_health"] in ("healthy", "failing") or bool(is_waiting)
+    return claim["tree_health"] in ("healthy", "failing", "paused") or bool(is_waiting)

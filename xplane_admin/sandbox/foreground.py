@@ -13,7 +13,7 @@ from typing import NoReturn
 from xplane_admin.sandbox import environment, ports
 from xplane_admin.sandbox.console import COMMAND, USER, Console
 from xplane_admin.sandbox.errors import SandboxError
-from xplane_admin.sandbox.rest import Rest
+from xplane_admin.rest import Rest
 from xplane_admin.sandbox.state import State, write_private
 from xplane_admin.sandbox.supervisor import Supervisor
 

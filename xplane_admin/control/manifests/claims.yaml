@@ -136,3 +136,63 @@ spec:
       tier: warehouse
   writeConnectionSecretToRef:
     name: warehouse-database
+---
+# Fails for the same reason as invoices.
+apiVersion: database.crossplane.io/v1alpha1
+kind: PostgreSQLInstance
+metadata:
+  namespace: shop
+  name: reviews
+  labels:
+    team: storefront
+spec:
+  classSelector:
+    matchLabels:
+      tier: legacy
+  writeConnectionSecretToRef:
+    name: reviews-database
+---
+# Binds, and then its resource is moved to the legacy Provider.
+apiVersion: database.crossplane.io/v1alpha1
+kind: PostgreSQLInstance
+metadata:
+  namespace: payments
+  name: refunds
+  labels:
+    team: payments
+spec:
+  writeConnectionSecretToRef:
+    name: refunds-database
+---
+# Binds, and then its resource is paused and edited.
+apiVersion: database.crossplane.io/v1alpha1
+kind: PostgreSQLInstance
+metadata:
+  namespace: shop
+  name: sessions
+  labels:
+    team: storefront
+spec:
+  writeConnectionSecretToRef:
+    name: sessions-database
+---
+# Binds, and is then deleted while another finalizer holds its resource.
+apiVersion: database.crossplane.io/v1alpha1
+kind: PostgreSQLInstance
+metadata:
+  namespace: analytics
+  name: scratch
+  labels:
+    team: data
+spec:
+  writeConnectionSecretToRef:
+    name: scratch-database
+---
+# Free to be claimed. A second resource then names the same database.
+apiVersion: postgres.xplane-admin.dev/v1alpha1
+kind: DatabaseInstance
+metadata:
+  name: reporting
+spec:
+  providerRef:
+    name: default

@@ -1,0 +1,71 @@
+"""`trace`, against a real web server."""
+
+import io
+import json
+import os
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from tests.mirror import rows
+from xplane_admin.access import credentials
+
+
+@pytest.fixture
+def mirror(live_server, admin_user, monkeypatch):
+    monkeypatch.setenv("XPLANE_URL", live_server.url)
+    monkeypatch.setenv("XPLANE_TOKEN", credentials.create_token(admin_user))
+    return rows.Mirror()
+
+
+def trace(*arguments):
+    call_command("trace", *arguments, stdout=(out := io.StringIO()))
+    return out.getvalue()
+
+
+def test_it_prints_the_tree_and_the_deepest_cause_as_plain_text(mirror, tmp_path, monkeypatch):
+    bad = rows.bucket("logs", rows.failing("create failed: \x1b[2Jquota\nexceeded"))
+    inner, *_ = rows.compose(rows.composite("storage"), good := rows.bucket("assets"), bad)
+    outer, *_ = rows.compose(rows.composite("shop-x"), inner)
+    claim, _ = rows.bind(rows.app_claim("shop"), outer)
+    mirror.put(claim, outer, inner, good, bad)
+
+    table, notes = trace("apps/shop").split("\n\n")
+    assert [line[: table.index("SYNCED")].rstrip() for line in table.splitlines()[1:]] == [
+        "App/shop (team-a)",
+        "└─ XApp/shop-x",
+        "   └─ XApp/storage",
+        "      ├─ Bucket/assets",
+        "      └─ Bucket/logs ◀ cause",
+    ]
+    assert (
+        "Cause:   Bucket/logs: create failed: \N{REPLACEMENT CHARACTER}[2Jquota exceeded\n" in notes
+    )
+    assert "Remedy:  " in notes
+    assert "\x1b" not in table
+
+    connection = {key: os.environ[f"XPLANE_{key.upper()}"] for key in ("url", "token")}
+    (tmp_path / "connection.json").write_text(json.dumps(connection))
+    monkeypatch.delenv("XPLANE_TOKEN")
+    assert "which is part of App/shop (team-a)" in trace(
+        "Bucket.example.org/logs", f"--dir={tmp_path}"
+    )
+
+
+def test_what_cannot_be_found_gets_one_line_that_says_what_to_do(mirror, tmp_path, monkeypatch):
+    mirror.put(rows.claim("twin", "a"), rows.claim("twin", "b"))
+    assert "Database/twin (b)" in trace("database/twin", "-n", "b")
+    cases = {
+        "twin": "not of the form KIND/NAME",
+        "dolphin/twin": "no mirrored kind is called dolphin",
+        "database/solo": "the mirror has no database/solo$",
+        "database/twin": "which one.*-n a --cluster test; .*-n b",
+        "database/twin --cluster=nope": "400.*no cluster named 'nope'",
+        f"database/twin --dir={tmp_path}": "no console is running in",
+    }
+    for arguments, cause in cases.items():
+        with pytest.raises(CommandError, match=cause):
+            trace(*arguments.split())
+    monkeypatch.setenv("XPLANE_TOKEN", "wrong")
+    with pytest.raises(CommandError, match="answered 401"):
+        trace("database/twin")

@@ -1,0 +1,1 @@
+"""`xplane-admin trace`: one resource's tree and cause, in a terminal, from the REST API."""
