@@ -66,6 +66,12 @@ def around(resource: Resource, visible: QuerySet[Resource]) -> Graph:
     return walk.graph()
 
 
+def dependents(resource: Resource, visible: QuerySet[Resource]) -> QuerySet[Resource]:
+    """All that refers to a resource directly, each once, the least healthy first."""
+    sources = Edge.objects.filter(target_id=resource.id).values("source_id")
+    return visible.filter(id__in=sources).exclude(id=resource.id).order_by(*_WORST_FIRST)
+
+
 def tree(resource: Resource, visible: QuerySet[Resource]) -> list[Resource]:
     """The resource itself, then all that it binds or composes, parents first."""
     found = {resource.id: resource}

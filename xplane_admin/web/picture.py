@@ -82,7 +82,7 @@ class Picture:
         return any(line.to_cause for line in self.lines)
 
 
-def draw(graph: Graph, here: Resource) -> Picture:
+def draw(graph: Graph, here: Resource, opened: object = ()) -> Picture:
     # Not in the graph's own order, which follows health: boxes should stay put as it changes.
     nodes = sorted(graph.nodes, key=lambda node: (node.kind, node.namespace, node.name, node.id))
     number = {node.id: index for index, node in enumerate(nodes)}
