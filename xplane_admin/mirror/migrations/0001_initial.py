@@ -1,3 +1,4 @@
+import django.contrib.postgres.fields
 import django.contrib.postgres.indexes
 import django.db.models.deletion
 import django.db.models.functions.datetime
@@ -29,64 +30,6 @@ class Migration(migrations.Migration):
                 ),
                 ("heartbeat_at", models.DateTimeField(null=True)),
             ],
-        ),
-        migrations.CreateModel(
-            name="ConditionChange",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("cluster", models.TextField()),
-                ("resource_id", models.UUIDField()),
-                ("resource_uid", models.TextField()),
-                ("owner_namespace", models.TextField(blank=True)),
-                ("type", models.TextField()),
-                ("status", models.TextField()),
-                ("reason", models.TextField(blank=True)),
-                ("message", models.TextField(blank=True)),
-                ("at", models.DateTimeField(db_index=True)),
-            ],
-            options={
-                "indexes": [
-                    models.Index(
-                        fields=["resource_id", "-at"], name="mirror_cond_resourc_19eb1c_idx"
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Event",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        help_text="Derived from the cluster and its uid.",
-                        primary_key=True,
-                        serialize=False,
-                    ),
-                ),
-                ("cluster", models.TextField()),
-                ("resource_id", models.UUIDField()),
-                ("resource_uid", models.TextField(blank=True)),
-                ("owner_namespace", models.TextField(blank=True)),
-                ("type", models.TextField()),
-                ("reason", models.TextField(blank=True)),
-                ("message", models.TextField(blank=True)),
-                ("source", models.TextField(blank=True)),
-                ("count", models.PositiveIntegerField(default=1)),
-                ("first_seen", models.DateTimeField()),
-                ("last_seen", models.DateTimeField(db_index=True)),
-            ],
-            options={
-                "indexes": [
-                    models.Index(
-                        fields=["resource_id", "-last_seen"], name="mirror_even_resourc_2a260b_idx"
-                    )
-                ],
-            },
         ),
         migrations.CreateModel(
             name="Resource",
@@ -196,6 +139,82 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ConditionChange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("cluster", models.TextField()),
+                ("resource_id", models.UUIDField()),
+                ("resource_uid", models.TextField()),
+                ("owner_namespace", models.TextField(blank=True)),
+                ("type", models.TextField()),
+                ("status", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                ("message", models.TextField(blank=True)),
+                ("at", models.DateTimeField(db_index=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["resource_id", "-at"], name="mirror_cond_resourc_19eb1c_idx"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        help_text="Derived from the cluster and its uid.",
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("cluster", models.TextField()),
+                ("resource_id", models.UUIDField()),
+                ("resource_uid", models.TextField(blank=True)),
+                ("owner_namespace", models.TextField(blank=True)),
+                ("type", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                ("message", models.TextField(blank=True)),
+                ("source", models.TextField(blank=True)),
+                ("count", models.PositiveIntegerField(default=1)),
+                ("first_seen", models.DateTimeField()),
+                ("last_seen", models.DateTimeField(db_index=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["resource_id", "-last_seen"], name="mirror_even_resourc_2a260b_idx"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="InactiveKind",
+            fields=[
+                (
+                    "definition",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="mirror.resource",
+                    ),
+                ),
+                ("cluster", models.TextField()),
+                ("group", models.TextField()),
+                ("kind", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Claim",
             fields=[],
             options={
@@ -234,6 +253,47 @@ class Migration(migrations.Migration):
                 "constraints": [],
             },
             bases=("mirror.resource",),
+        ),
+        migrations.CreateModel(
+            name="Lookup",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("cluster", models.TextField()),
+                (
+                    "kinds",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(),
+                        help_text="As `Kind.group`. Empty for any of `family`.",
+                        size=None,
+                    ),
+                ),
+                (
+                    "family",
+                    models.TextField(blank=True, help_text="How the groups of one provider end."),
+                ),
+                ("namespace", models.TextField(help_text="Null for any.", null=True)),
+                ("name", models.TextField(blank=True, db_index=True)),
+                ("labels", models.JSONField()),
+                ("controller", models.TextField(help_text="A uid. Null for any.", null=True)),
+                ("contains", models.JSONField(help_text="A part of the target.")),
+                (
+                    "reference",
+                    models.JSONField(help_text="What is needed to choose among the matches."),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="mirror.resource",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="ResourceKind",
@@ -331,6 +391,27 @@ class Migration(migrations.Migration):
                             ("provider_config", "provider_config"),
                             ("credentials", "credentials"),
                             ("connection_secret", "connection_secret"),
+                            ("reference", "reference"),
+                            ("selects", "selects"),
+                            ("secret", "secret"),
+                            ("provider", "provider"),
+                            ("definition", "definition"),
+                            ("composition", "composition"),
+                            ("revision", "revision"),
+                            ("revision_of", "revision_of"),
+                            ("function", "function"),
+                            ("requires", "requires"),
+                            ("environment", "environment"),
+                            ("usage_of", "usage_of"),
+                            ("usage_by", "usage_by"),
+                            ("uses", "uses"),
+                            ("held_by", "held_by"),
+                            ("installs", "installs"),
+                            ("depends_on", "depends_on"),
+                            ("runtime_config", "runtime_config"),
+                            ("applies", "applies"),
+                            ("created_by", "created_by"),
+                            ("wraps", "wraps"),
                         ]
                     ),
                 ),
@@ -344,10 +425,52 @@ class Migration(migrations.Migration):
                     models.TextField(blank=True, help_text="If the reference states one."),
                 ),
                 (
+                    "field",
+                    models.TextField(blank=True, db_default="", help_text="Where it is written."),
+                ),
+                (
+                    "inferred",
+                    models.TextField(
+                        blank=True,
+                        db_default="",
+                        help_text="How the target's kind was inferred, unless stated.",
+                    ),
+                ),
+                (
+                    "ambiguous",
+                    models.BooleanField(db_default=False, help_text="Another target is as likely."),
+                ),
+                (
+                    "searched",
+                    models.BooleanField(
+                        db_default=False,
+                        help_text="The target was looked up, so the source may not name it.",
+                    ),
+                ),
+                (
+                    "hint",
+                    models.TextField(
+                        blank=True,
+                        db_default="",
+                        help_text="Why the target is absent, if its kind is not watched.",
+                    ),
+                ),
+                (
                     "source",
                     models.ForeignKey(
+                        db_constraint=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="edges",
+                        to="mirror.resource",
+                    ),
+                ),
+                (
+                    "stated_by",
+                    models.ForeignKey(
+                        help_text="The Usage or Lock that it is written in. Null if that is the source.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
                         to="mirror.resource",
                     ),
                 ),
