@@ -5,7 +5,19 @@ from typing import NamedTuple
 from xplane_admin.analysis.terms import TREE_EDGES, Absent, EdgeType
 
 # These always lead to a Crossplane kind, which would be watched if the cluster served it.
-_TO_WATCHED_KINDS = (EdgeType.BINDS, EdgeType.CLASS, EdgeType.PROVIDER_CONFIG)
+_TO_WATCHED_KINDS = (
+    EdgeType.BINDS,
+    EdgeType.CLASS,
+    EdgeType.PROVIDER_CONFIG,
+    EdgeType.PROVIDER,
+    EdgeType.DEFINITION,
+    EdgeType.COMPOSITION,
+    EdgeType.REVISION,
+    EdgeType.REVISION_OF,
+    EdgeType.FUNCTION,
+    EdgeType.ENVIRONMENT,
+    EdgeType.RUNTIME_CONFIG,
+)
 
 
 class Coverage(NamedTuple):
@@ -15,10 +27,18 @@ class Coverage(NamedTuple):
     forbidden: bool = False
 
 
-def why_absent(edge_type: str, coverage: Coverage | None, *, source_deleting: bool) -> Absent:
-    """`coverage` is that of the target's kind, or None if that kind is not watched."""
+def why_absent(
+    edge_type: str, coverage: Coverage | None, *, source_deleting: bool, hint: str = ""
+) -> Absent:
+    """`coverage` is that of the target's kind, or None if that kind is not watched.
+    `hint` is the edge's own account of such a kind."""
+    if edge_type == EdgeType.WRAPS:
+        return Absent.WRAPPED
     if coverage is None:
-        return Absent.UNSERVED if edge_type in _TO_WATCHED_KINDS else Absent.NOT_CHECKED
+        unwatched = Absent.UNSERVED if edge_type in _TO_WATCHED_KINDS else Absent.NOT_CHECKED
+        return Absent(hint or unwatched)
     if not coverage.complete:
         return Absent.FORBIDDEN if coverage.forbidden else Absent.NOT_CHECKED
+    if edge_type == EdgeType.SELECTS:
+        return Absent.UNMATCHED
     return Absent.DELETED if source_deleting and edge_type in TREE_EDGES else Absent.MISSING

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from reconcilers.resource.keys import SECRET, Kind, Object
+from xplane_admin.analysis.overrides import Overrides
 from xplane_admin.analysis.terms import Generation, Role
 
 GroupKind: TypeAlias = tuple[str, str]
@@ -63,7 +64,9 @@ class KindInfo:
 SECRETS = KindInfo(SECRET, Role.SECRET, on_demand=True)
 
 
-def catalog(classified: Iterable[KindInfo]) -> dict[GroupKind, KindInfo]:
+def catalog(
+    classified: Iterable[KindInfo], overrides: Overrides | None = None
+) -> dict[GroupKind, KindInfo]:
     """A cluster's kinds, each completed with what only the others can tell."""
     kinds = sorted(classified, key=lambda info: info.key)
     configs: dict[str, list[Kind]] = {}

@@ -44,10 +44,64 @@ class EdgeType(StrEnum):
     PROVIDER_CONFIG = "provider_config"
     CREDENTIALS = "credentials"
     CONNECTION_SECRET = "connection_secret"
+    REFERENCE = "reference"  # a managed resource takes a value from another, or waits for it
+    SELECTS = "selects"  # a selector that has made no choice yet could choose it
+    SECRET = "secret"  # a managed resource or a pipeline reads it
+    PROVIDER = "provider"  # the package that installed a managed resource's kind
+    DEFINITION = "definition"
+    COMPOSITION = "composition"
+    REVISION = "revision"  # the revision that a composite or a package runs
+    REVISION_OF = "revision_of"
+    FUNCTION = "function"
+    REQUIRES = "requires"  # a pipeline step is given it
+    ENVIRONMENT = "environment"
+    USAGE_OF = "usage_of"  # from a Usage to what is used
+    USAGE_BY = "usage_by"  # from a Usage to the user
+    USES = "uses"  # from the user to what is used
+    HELD_BY = "held_by"  # from what is used to the Usage that blocks its deletion
+    INSTALLS = "installs"
+    DEPENDS_ON = "depends_on"  # from a package revision to another
+    RUNTIME_CONFIG = "runtime_config"
+    APPLIES = "applies"
+    CREATED_BY = "created_by"
+    WRAPS = "wraps"
 
 
 TREE_EDGES = (EdgeType.BINDS, EdgeType.COMPOSES)
 """The edges that make a tree, where the target confirms them."""
+
+CAUSE_EDGES = (
+    *TREE_EDGES,
+    EdgeType.CLASS,
+    EdgeType.PROVIDER_CONFIG,
+    EdgeType.CREDENTIALS,
+    EdgeType.REFERENCE,
+    EdgeType.SELECTS,
+    EdgeType.SECRET,
+    EdgeType.PROVIDER,
+    EdgeType.COMPOSITION,
+    EdgeType.REVISION,
+    EdgeType.FUNCTION,
+    EdgeType.HELD_BY,
+)
+"""The edges whose target can explain its source's trouble. Roll-ups follow no others."""
+
+WIDE_EDGES = (EdgeType.INSTALLS, EdgeType.APPLIES)
+"""One source has hundreds of these. A walk follows them only from where it starts."""
+
+UNDRAWN_EDGES = (EdgeType.HELD_BY,)
+"""Each is the reverse of another edge, kept for roll-ups. Graphs leave them out."""
+
+
+class Inference(StrEnum):
+    """How the kind of a reference's target was worked out. The object does not state it."""
+
+    OVERRIDE = "override"  # the operator set it
+    DESCRIPTION = "description"  # the field's generated description
+    PROSE = "prose"  # a kind of the same provider is named in the field's description
+    STEM = "stem"  # the field's name
+    VALUE = "value"  # the target has the name, and the value that was resolved
+    NAME = "name"  # the target only has the name, or the labels
 
 
 class Absent(StrEnum):
@@ -59,6 +113,9 @@ class Absent(StrEnum):
     FORBIDDEN = "forbidden"  # the mirror's credentials may not list its kind
     NOT_CHECKED = "not_checked"  # its kind is not watched, or not yet listed
     HIDDEN = "hidden"  # the user may not see it
+    NOT_ACTIVATED = "not_activated"  # its kind's ManagedResourceDefinition is inactive
+    UNMATCHED = "unmatched"  # nothing fits the selector or the search
+    WRAPPED = "wrapped"  # it lives in whichever cluster its wrapper's ProviderConfig reaches
 
 
 class Phase(StrEnum):

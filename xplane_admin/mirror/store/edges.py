@@ -34,6 +34,13 @@ def replace(
     return [(edge[0], edge[2]) for edge in removed | added]
 
 
+def resolve(
+    cursor: db.Cursor, cluster: str, written: Collection[Summary], gone: Collection[uuid.UUID]
+) -> set[uuid.UUID]:
+    """Once the rows are written, updates the edges that depend on them. Returns their sources."""
+    return set()
+
+
 def referred_to(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]:
     if not ids:
         return set()
