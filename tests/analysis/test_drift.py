@@ -1,0 +1,127 @@
+import json
+
+import pytest
+import yaml
+
+from xplane_admin.analysis import drift
+from xplane_admin.analysis.redact import redact
+
+
+def compare(desired, observed):
+    obj = {"spec": {"forProvider": desired}, "status": {"atProvider": observed}}
+    return drift.compare(redact(obj))
+
+
+def states(desired, observed):
+    return {field.path: field.state for field in compare(desired, observed)}
+
+
+def differences(desired, observed):
+    found = compare(desired, observed)
+    return [(f.path, f.desired, f.observed) for f in found if f.state == "differs"]
+
+
+def test_real_differences_come_first_and_what_cannot_be_told_is_not_one():
+    desired = {
+        "engine": "postgres",
+        "password": "one",
+        "region": "eu-west-1",
+        "size": 100,
+        "vpcIdRef": {"name": "main"},
+        "vpcIdSelector": {"matchControllerRef": True},
+    }
+    observed = {"arn": "arn:1", "engine": "postgres", "password": "two", "size": 20}
+
+    assert list(states(desired, observed).items()) == [
+        ("size", "differs"),
+        ("password", "redacted"),
+        ("region", "unreported"),
+        ("vpcIdRef", "reference"),
+        ("vpcIdSelector", "reference"),
+        ("engine", "same"),
+    ]
+
+
+def test_a_field_that_only_looks_like_a_reference_is_compared():
+    desired = {"nodeSelector": {"disk": "ssd"}, "gitRef": "main", "envRef": {"name": "a"}}
+    observed = {"nodeSelector": {"disk": "hdd"}, "gitRef": "old", "envRef": {"name": "b"}}
+
+    assert set(states(desired, observed).values()) == {"differs"}
+
+
+@pytest.mark.parametrize(
+    ("desired", "observed", "state"),
+    [
+        (20, 20.0, "same"),
+        (20, "20", "same"),
+        (True, "true", "same"),
+        (True, 1, "differs"),
+        (False, None, "unreported"),
+        (["a", "b"], ["b", "a"], "same"),
+        (["a", "a", "b"], ["a", "b", "b"], "differs"),
+        (["a"], [], "differs"),
+        ({"a": 1}, "text", "differs"),
+    ],
+)
+def test_values_are_compared_by_meaning(desired, observed, state):
+    assert states({"x": desired}, {"x": observed}) == {"x": state}
+
+
+def test_a_tag_that_was_not_applied_differs():
+    assert differences({"tags": {"cost-centre": "7"}}, {"tags": {"other": "x"}}) == [
+        ("tags[cost-centre]", "7", None)
+    ]
+
+
+def test_rules_are_matched_whatever_their_order():
+    web, ssh, dns = ({"port": port, "name": str(port), "cidr": "a"} for port in (443, 22, 53))
+    observed = [{**ssh, "id": 1}, dns, {**web, "cidr": "b"}]
+
+    assert differences({"rule": [web, ssh]}, {"rule": observed}) == [
+        ("rule[0].cidr", "a", "b"),
+        ("rule[+]", None, dns),
+    ]
+    assert differences({"rule": [web, ssh]}, {"rule": [ssh]}) == [("rule[0]", web, None)]
+
+
+def test_a_long_list_in_another_order_is_the_same():
+    rules = [{"port": port} for port in range(2000)]
+    observed = [{"id": -rule["port"], **rule} for rule in reversed(rules)]
+
+    assert differences({"rule": rules}, {"rule": observed}) == []
+
+
+def test_json_in_a_string_is_compared_by_content():
+    def policy(indent=None, **statement):
+        return {"policy": json.dumps({"Statement": [statement]}, indent=indent)}
+
+    [same] = compare(
+        policy(2, Effect="Allow", Action=["get"]), policy(Action="get", Effect="Allow")
+    )
+    assert (same.state, same.note) == ("same", "Equivalent JSON")
+    assert differences(policy(Effect="Allow"), policy(Effect="Deny", Sid="x")) == [
+        ("policy.Statement[0].Effect", "Allow", "Deny"),
+        ("policy.Statement[0].Sid", None, "x"),
+    ]
+
+
+@pytest.mark.parametrize("depth", [200, 900, 5000])
+def test_json_of_any_depth_gets_an_answer(depth):
+    ours, theirs = ({"x": '{"a":' * depth + leaf + "}" * depth} for leaf in "12")
+
+    assert list(states(ours, theirs).values()) == ["differs"]
+
+
+def test_the_newest_generation_that_is_stated_counts():
+    def progress(*stated):
+        conditions = [{"type": str(n), "observedGeneration": n} for n in stated]
+        return drift.progress({"metadata": {"generation": 3}, "status": {"conditions": conditions}})
+
+    assert [progress(*stated).behind for stated in ([], [2], [2, 3])] == [False, True, False]
+
+
+def test_a_settled_network_shows_no_difference(corpus):
+    dumps = [yaml.safe_load(path.read_text()) for path in corpus.glob("dumps/aws-network/*")]
+    found = [field for obj in dumps for field in drift.compare(redact(obj))]
+
+    assert {field.state for field in found} == {"same", "reference", "unreported"}
