@@ -26,7 +26,16 @@ class Migration(migrations.Migration):
                 ("error", models.TextField(blank=True)),
                 (
                     "not_checked",
-                    models.JSONField(default=dict, help_text="Why not, by `secrets` and `events`."),
+                    models.JSONField(default=dict, help_text="Why not, by what: `secrets`, say."),
+                ),
+                (
+                    "namespaces",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(),
+                        db_default=[],
+                        help_text="What it is limited to. Empty for no limit.",
+                        size=None,
+                    ),
                 ),
                 ("heartbeat_at", models.DateTimeField(null=True)),
             ],
@@ -139,6 +148,73 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Baseline",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        help_text="The resource's.", primary_key=True, serialize=False
+                    ),
+                ),
+                ("cluster", models.TextField()),
+                ("group", models.TextField(blank=True)),
+                ("kind", models.TextField()),
+                ("namespace", models.TextField(blank=True)),
+                ("name", models.TextField()),
+                ("uid", models.TextField()),
+                ("state", models.JSONField()),
+                (
+                    "released_at",
+                    models.DateTimeField(
+                        db_index=True,
+                        help_text="When it stopped being mirrored, though not deleted.",
+                        null=True,
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["cluster", "group", "kind"], name="mirror_base_cluster_5b0593_idx"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Change",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("cluster", models.TextField()),
+                ("resource_id", models.UUIDField()),
+                ("resource_uid", models.TextField(blank=True)),
+                ("kind", models.TextField(blank=True, db_default="")),
+                ("namespace", models.TextField(blank=True, db_default="")),
+                ("name", models.TextField(blank=True, db_default="")),
+                ("owner_namespace", models.TextField(blank=True)),
+                ("type", models.TextField()),
+                ("message", models.TextField(blank=True)),
+                ("at", models.DateTimeField(db_index=True)),
+                (
+                    "recorded_at",
+                    models.DateTimeField(
+                        db_default=django.db.models.functions.datetime.Now(), db_index=True
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["resource_id", "-at"], name="mirror_chan_resourc_5d18ae_idx"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="ConditionChange",
             fields=[
                 (
@@ -149,13 +225,22 @@ class Migration(migrations.Migration):
                 ),
                 ("cluster", models.TextField()),
                 ("resource_id", models.UUIDField()),
-                ("resource_uid", models.TextField()),
+                ("resource_uid", models.TextField(blank=True)),
+                ("kind", models.TextField(blank=True, db_default="")),
+                ("namespace", models.TextField(blank=True, db_default="")),
+                ("name", models.TextField(blank=True, db_default="")),
                 ("owner_namespace", models.TextField(blank=True)),
                 ("type", models.TextField()),
                 ("status", models.TextField()),
                 ("reason", models.TextField(blank=True)),
                 ("message", models.TextField(blank=True)),
                 ("at", models.DateTimeField(db_index=True)),
+                (
+                    "recorded_at",
+                    models.DateTimeField(
+                        db_default=django.db.models.functions.datetime.Now(), db_index=True
+                    ),
+                ),
             ],
             options={
                 "indexes": [
@@ -168,6 +253,13 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Event",
             fields=[
+                ("cluster", models.TextField()),
+                ("resource_id", models.UUIDField()),
+                ("resource_uid", models.TextField(blank=True)),
+                ("kind", models.TextField(blank=True, db_default="")),
+                ("namespace", models.TextField(blank=True, db_default="")),
+                ("name", models.TextField(blank=True, db_default="")),
+                ("owner_namespace", models.TextField(blank=True)),
                 (
                     "id",
                     models.UUIDField(
@@ -176,10 +268,6 @@ class Migration(migrations.Migration):
                         serialize=False,
                     ),
                 ),
-                ("cluster", models.TextField()),
-                ("resource_id", models.UUIDField()),
-                ("resource_uid", models.TextField(blank=True)),
-                ("owner_namespace", models.TextField(blank=True)),
                 ("type", models.TextField()),
                 ("reason", models.TextField(blank=True)),
                 ("message", models.TextField(blank=True)),
@@ -351,6 +439,23 @@ class Migration(migrations.Migration):
                     "forbidden",
                     models.BooleanField(
                         default=False, help_text="The error is a lack of permission."
+                    ),
+                ),
+                (
+                    "namespaces",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(),
+                        db_default=[],
+                        help_text="Where it is listed. Empty for everywhere.",
+                        size=None,
+                    ),
+                ),
+                (
+                    "skipped",
+                    models.TextField(
+                        blank=True,
+                        db_default="",
+                        help_text="Why it is not mirrored, where that is no fault.",
                     ),
                 ),
                 (
