@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from xplane_admin.access.models import User
 from xplane_admin.mirror.models import (
+    Change,
     Cluster,
     ClusterQuerySet,
     ConditionChange,
@@ -20,6 +21,7 @@ from xplane_admin.mirror.models import (
     ResourceKindQuerySet,
     ResourceQuerySet,
 )
+from xplane_admin.mirror.timeline import Timeline
 
 Visitor: TypeAlias = AbstractBaseUser | AnonymousUser
 _Rows = TypeVar("_Rows", bound=QuerySet)  # type: ignore[type-arg]
@@ -52,8 +54,13 @@ def history(user: Visitor) -> QuerySet[ConditionChange]:
     return restrict(user, ConditionChange.objects.all())
 
 
+def timeline(user: Visitor) -> Timeline:
+    return Timeline(events(user), history(user), restrict(user, Change.objects.all()))
+
+
 def kinds(user: Visitor) -> ResourceKindQuerySet:
-    return restrict(user, ResourceKind.objects.all())
+    """Those that are mirrored, or should be. A cluster's `not_checked` tells of the others."""
+    return restrict(user, ResourceKind.objects.filter(skipped=""))
 
 
 def clusters(user: Visitor) -> ClusterQuerySet:

@@ -25,18 +25,31 @@ class Coverage(NamedTuple):
 
     complete: bool
     forbidden: bool = False
+    namespaces: tuple[str, ...] = ()
+    """Where it is listed. Empty for everywhere."""
+    skipped: str = ""
+    """The `Absent` of all its objects, if it is not mirrored at all."""
 
 
 def why_absent(
-    edge_type: str, coverage: Coverage | None, *, source_deleting: bool, hint: str = ""
+    edge_type: str,
+    coverage: Coverage | None,
+    *,
+    source_deleting: bool,
+    hint: str = "",
+    namespace: str = "",
 ) -> Absent:
     """`coverage` is that of the target's kind, or None if that kind is not watched.
-    `hint` is the edge's own account of such a kind."""
+    `hint` is the edge's own account of such a kind. `namespace` is the target's."""
     if edge_type == EdgeType.WRAPS:
         return Absent.WRAPPED
     if coverage is None:
         unwatched = Absent.UNSERVED if edge_type in _TO_WATCHED_KINDS else Absent.NOT_CHECKED
         return Absent(hint or unwatched)
+    if coverage.skipped:
+        return Absent.NOT_ACTIVATED if hint == Absent.NOT_ACTIVATED else Absent(coverage.skipped)
+    if coverage.namespaces and namespace not in coverage.namespaces:
+        return Absent.NOT_CHECKED
     if not coverage.complete:
         return Absent.FORBIDDEN if coverage.forbidden else Absent.NOT_CHECKED
     if edge_type == EdgeType.SELECTS:

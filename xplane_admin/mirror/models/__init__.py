@@ -8,7 +8,7 @@ from xplane_admin.mirror.models.clusters import (
     ResourceKindQuerySet,
 )
 from xplane_admin.mirror.models.edges import Edge
-from xplane_admin.mirror.models.history import ConditionChange, Event
+from xplane_admin.mirror.models.history import Baseline, Change, ConditionChange, Event
 from xplane_admin.mirror.models.resources import (
     Claim,
     Composite,
@@ -20,6 +20,8 @@ from xplane_admin.mirror.models.resources import (
 
 __all__ = [
     "STALE_AFTER",
+    "Baseline",
+    "Change",
     "Claim",
     "Cluster",
     "ClusterQuerySet",

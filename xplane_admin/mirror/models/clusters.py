@@ -3,10 +3,12 @@
 from datetime import timedelta
 from typing import Self
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import ExpressionWrapper, Q
-from django.db.models.functions import Now
+from django.db.models import Case, ExpressionWrapper, F, Q, When
+from django.db.models.functions import Least, Now
 
+from xplane_admin.analysis.absence import Coverage
 from xplane_admin.analysis.terms import Role
 
 STALE_AFTER = timedelta(seconds=20)
@@ -29,7 +31,7 @@ def flag(condition: Q) -> ExpressionWrapper[Q]:
 
 class ClusterQuerySet(models.QuerySet["Cluster"]):
     def with_staleness(self) -> Self:
-        return self.annotate(stale=flag(cluster_is_stale()))
+        return self.annotate(stale=flag(cluster_is_stale()), lag=Now() - F("heartbeat_at"))
 
 
 class Cluster(models.Model):
@@ -38,11 +40,15 @@ class Cluster(models.Model):
     uid = models.TextField(blank=True, help_text="Of kube-system, if we may read it.")
     version = models.TextField(blank=True)
     error = models.TextField(blank=True)
-    not_checked = models.JSONField(default=dict, help_text="Why not, by `secrets` and `events`.")
+    not_checked = models.JSONField(default=dict, help_text="Why not, by what: `secrets`, say.")
+    namespaces = ArrayField(
+        models.TextField(), db_default=[], help_text="What it is limited to. Empty for no limit."
+    )
     heartbeat_at = models.DateTimeField(null=True)
 
     objects = ClusterQuerySet.as_manager()
     stale: bool  # set by with_staleness()
+    lag: timedelta | None  # likewise: since the copy was last known to be current, if it ever was
 
     def __str__(self) -> str:
         return self.name
@@ -50,7 +56,12 @@ class Cluster(models.Model):
 
 class ResourceKindQuerySet(models.QuerySet["ResourceKind"]):
     def with_staleness(self) -> Self:
-        return self.annotate(stale=flag(Q(synced=False) | cluster_is_stale("cluster__")))
+        current_at = Case(
+            When(synced=True, then="cluster__heartbeat_at"),
+            When(synced_at__isnull=False, then=Least("synced_at", "cluster__heartbeat_at")),
+        )
+        behind = Q(synced=False) | cluster_is_stale("cluster__")
+        return self.annotate(stale=flag(behind), lag=Now() - current_at)
 
 
 class ResourceKind(models.Model):
@@ -69,9 +80,16 @@ class ResourceKind(models.Model):
     synced_at = models.DateTimeField(null=True, help_text="When it was last known to be whole.")
     error = models.TextField(blank=True)
     forbidden = models.BooleanField(default=False, help_text="The error is a lack of permission.")
+    namespaces = ArrayField(
+        models.TextField(), db_default=[], help_text="Where it is listed. Empty for everywhere."
+    )
+    skipped = models.TextField(
+        blank=True, db_default="", help_text="Why it is not mirrored, where that is no fault."
+    )
 
     objects = ResourceKindQuerySet.as_manager()
     stale: bool  # set by with_staleness()
+    lag: timedelta | None  # likewise
 
     class Meta:
         constraints = [
@@ -80,3 +98,8 @@ class ResourceKind(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind}.{self.group}" if self.group else self.kind
+
+    @property
+    def coverage(self) -> Coverage:
+        """Needs `with_staleness()`."""
+        return Coverage(not self.stale, self.forbidden, tuple(self.namespaces), self.skipped)

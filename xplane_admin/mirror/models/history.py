@@ -1,16 +1,28 @@
 """What happened. It exists nowhere else, so it has no foreign key to the mirror."""
 
 from django.db import models
+from django.db.models.functions import Now
 
 
-class Event(models.Model):
-    """A Kubernetes event. Clusters forget these, so a rebuild of the mirror must keep them."""
+class _About(models.Model):
+    """Names its object in full, in order to outlive it."""
 
-    id = models.UUIDField(primary_key=True, help_text="Derived from the cluster and its uid.")
     cluster = models.TextField()
     resource_id = models.UUIDField()
     resource_uid = models.TextField(blank=True)
+    kind = models.TextField(blank=True, db_default="")
+    namespace = models.TextField(blank=True, db_default="")
+    name = models.TextField(blank=True, db_default="")
     owner_namespace = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class Event(_About):
+    """A Kubernetes event. Clusters forget these, so a rebuild of the mirror must keep them."""
+
+    id = models.UUIDField(primary_key=True, help_text="Derived from the cluster and its uid.")
     type = models.TextField()
     reason = models.TextField(blank=True)
     message = models.TextField(blank=True)
@@ -26,21 +38,58 @@ class Event(models.Model):
         return f"{self.reason}: {self.message}"
 
 
-class ConditionChange(models.Model):
-    """History, which exists nowhere else: it outlives its object and any rebuild."""
+class ConditionChange(_About):
+    """A condition took a new status, reason or message."""
 
-    cluster = models.TextField()
-    resource_id = models.UUIDField()
-    resource_uid = models.TextField()
-    owner_namespace = models.TextField(blank=True)
     type = models.TextField()
     status = models.TextField()
     reason = models.TextField(blank=True)
     message = models.TextField(blank=True)
     at = models.DateTimeField(db_index=True)
+    recorded_at = models.DateTimeField(db_default=Now(), db_index=True)
 
     class Meta:
         indexes = [models.Index(fields=["resource_id", "-at"])]
 
     def __str__(self) -> str:
         return f"{self.type}={self.status} ({self.reason})"
+
+
+class Change(_About):
+    """An object was created or deleted, or got a new spec or revision."""
+
+    type = models.TextField()
+    message = models.TextField(blank=True)
+    at = models.DateTimeField(db_index=True)
+    recorded_at = models.DateTimeField(db_default=Now(), db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["resource_id", "-at"])]
+
+    def __str__(self) -> str:
+        return f"{self.type}: {self.message}"
+
+
+class Baseline(models.Model):
+    """The last state of an object that the history knows of, to compare the next one with.
+
+    The mirror's rows cannot serve, since a rebuild drops them, nor the entries, which are pruned.
+    """
+
+    id = models.UUIDField(primary_key=True, help_text="The resource's.")
+    cluster = models.TextField()
+    group = models.TextField(blank=True)
+    kind = models.TextField()
+    namespace = models.TextField(blank=True)
+    name = models.TextField()
+    uid = models.TextField()
+    state = models.JSONField()
+    released_at = models.DateTimeField(
+        null=True, db_index=True, help_text="When it stopped being mirrored, though not deleted."
+    )
+
+    class Meta:
+        indexes = [models.Index(fields=["cluster", "group", "kind"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
