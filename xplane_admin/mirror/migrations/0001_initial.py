@@ -356,10 +356,11 @@ class Migration(migrations.Migration):
                     "kinds",
                     django.contrib.postgres.fields.ArrayField(
                         base_field=models.TextField(),
-                        help_text="As `Kind.group`. Empty for any of `family`.",
+                        help_text="As `Kind.group`. Empty for any of `role`.",
                         size=None,
                     ),
                 ),
+                ("role", models.TextField(blank=True, db_default="")),
                 (
                     "family",
                     models.TextField(blank=True, help_text="How the groups of one provider end."),
@@ -585,7 +586,12 @@ class Migration(migrations.Migration):
                     models.Index(
                         fields=["target_kind", "target_group"],
                         name="mirror_edge_target__336959_idx",
-                    )
+                    ),
+                    models.Index(
+                        condition=models.Q(("searched", True)),
+                        fields=["target_id"],
+                        name="edge_searched",
+                    ),
                 ],
             },
         ),
