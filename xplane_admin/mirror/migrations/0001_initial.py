@@ -106,7 +106,54 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "cause",
-                    models.JSONField(help_text="{resource, code, message, remedy}", null=True),
+                    models.JSONField(
+                        help_text="{resource, code, message, remedy, since}", null=True
+                    ),
+                ),
+                (
+                    "cause_text",
+                    models.TextField(
+                        blank=True, db_default="", help_text="Lower case, for search."
+                    ),
+                ),
+                ("since", models.DateTimeField(help_text="When its own trouble began.", null=True)),
+                (
+                    "problem",
+                    models.TextField(
+                        blank=True,
+                        db_default="",
+                        help_text="The group of its own fault, or of one it waits for.",
+                    ),
+                ),
+                ("problem_since", models.DateTimeField(null=True)),
+                (
+                    "passing",
+                    models.BooleanField(db_default=False, help_text="A problem only if it lasts."),
+                ),
+                (
+                    "fault",
+                    models.JSONField(
+                        help_text="{code, health, message, pattern, remedy}, if it is at fault itself.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "top_id",
+                    models.UUIDField(
+                        help_text="The claim or composite at its tree's top.", null=True
+                    ),
+                ),
+                (
+                    "external_key",
+                    models.TextField(
+                        blank=True,
+                        db_default="",
+                        help_text="Equal for one external name of one kind.",
+                    ),
+                ),
+                (
+                    "external_place",
+                    models.JSONField(help_text="What tells such namesakes apart.", null=True),
                 ),
                 ("owner_namespace", models.TextField(blank=True)),
                 (
@@ -628,6 +675,24 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="resource",
             index=models.Index(fields=["parent_id"], name="mirror_reso_parent__68c750_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(
+                condition=models.Q(("problem", ""), _negated=True),
+                fields=["problem"],
+                name="resource_problem",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(fields=["external_key"], name="mirror_reso_externa_5f6c87_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=django.contrib.postgres.indexes.GinIndex(
+                fields=["cause_text"], name="resource_cause", opclasses=["gin_trgm_ops"]
+            ),
         ),
         migrations.AddIndex(
             model_name="resource",
