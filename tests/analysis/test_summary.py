@@ -91,7 +91,7 @@ CASES = {
         package(condition("Installed", "False", "UnpackingPackage")),
         *("progressing", "waiting"),
     ),
-    "broken package": (package(condition("Healthy", "False")), "failing", "unavailable"),
+    "broken package": (package(condition("Healthy", "False")), "failing", "package_unhealthy"),
 }
 
 
@@ -135,7 +135,7 @@ def test_search_covers_names_labels_and_errors():
 
 
 def targets(obj, crds):
-    return {(type, *target[:4]) for type, target in read(obj, crds).references}
+    return {(ref.type, *ref.target[:4]) for ref in read(obj, crds).references}
 
 
 def load(folder):

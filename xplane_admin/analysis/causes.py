@@ -7,9 +7,12 @@ from typing import NamedTuple
 class Code(StrEnum):
     BOUND_ELSEWHERE = "bound_elsewhere"
     CANNOT_CONNECT = "cannot_connect"
+    CHILD_NOT_APPLIED = "child_not_applied"
     CLAIM_LAGS = "claim_lags"
     CLASS_MISSING = "class_missing"
     COMPOSITION_FAILED = "composition_failed"
+    COMPOSITION_INVALID = "composition_invalid"
+    CONTESTED = "contested"
     CREATE_UNFINISHED = "create_unfinished"
     CREDENTIALS_MISSING = "credentials_missing"
     CREDENTIALS_REFUSED = "credentials_refused"
@@ -17,20 +20,31 @@ class Code(StrEnum):
     DELETING = "deleting"
     EXTERNAL_ERROR = "external_error"
     EXTERNAL_MISSING = "external_missing"
-    NO_CLASS = "no_class"
-    NO_COMPOSITION = "no_composition"
-    NO_STATUS = "no_status"
+    FUNCTION_MISSING = "function_missing"
+    HELD_BY_FINALIZER = "held_by_finalizer"
+    IN_USE = "in_use"
+    NAMESPACE_TERMINATING = "namespace_terminating"
     NOT_BOUND = "not_bound"
     NOT_CHECKED = "not_checked"
     NOT_CONTROLLED = "not_controlled"
     NOT_OBSERVED = "not_observed"
+    NO_CLASS = "no_class"
+    NO_COMPOSITION = "no_composition"
+    NO_STATUS = "no_status"
+    PACKAGE_UNHEALTHY = "package_unhealthy"
     PAUSED = "paused"
+    POLICY_REFUSED = "policy_refused"
+    PROVIDER_CONFIG_IN_USE = "provider_config_in_use"
     PROVIDER_CONFIG_MISSING = "provider_config_missing"
+    PROVIDER_MISSING = "provider_missing"
+    READINESS_UNREPORTED = "readiness_unreported"
     RECONCILE_ERROR = "reconcile_error"
     REFERENCE_UNRESOLVED = "reference_unresolved"
     RELEASED = "released"
     RESOURCE_MISSING = "resource_missing"
     SECRET_CONFLICT = "secret_conflict"
+    SECRET_MISSING = "secret_missing"
+    SHARED_EXTERNAL = "shared_external"
     UNAVAILABLE = "unavailable"
     UNREADABLE = "unreadable"
     WAITING = "waiting"
@@ -39,6 +53,48 @@ class Code(StrEnum):
 class Cause(NamedTuple):
     code: Code
     message: str
+    pattern: str = ""
+    """The message without what is particular to one resource. Problems are grouped by it."""
+    advice: str = ""
+
+    @property
+    def remedy(self) -> str:
+        return self.advice or REMEDIES[self.code]
+
+
+PASSING = (
+    Code.CLAIM_LAGS,
+    Code.CREATE_UNFINISHED,
+    Code.DELETING,
+    Code.NO_STATUS,
+    Code.NOT_BOUND,
+    Code.NOT_OBSERVED,
+    Code.READINESS_UNREPORTED,
+    Code.RESOURCE_MISSING,
+    Code.WAITING,
+)
+"""Healthy resources go through these, so short of `failing` they are problems only if they last."""
+
+# The controller is stopped or absent, waits for a person, or is not the one that is in the way.
+_BEYOND_RECONCILING = (
+    Code.CONTESTED,
+    Code.CREATE_UNFINISHED,
+    Code.HELD_BY_FINALIZER,
+    Code.IN_USE,
+    Code.NAMESPACE_TERMINATING,
+    Code.NOT_CHECKED,
+    Code.PACKAGE_UNHEALTHY,
+    Code.PAUSED,
+    Code.PROVIDER_CONFIG_IN_USE,
+    Code.PROVIDER_MISSING,
+    Code.RELEASED,
+    Code.SHARED_EXTERNAL,
+    Code.UNREADABLE,
+)
+
+
+def reconcile_can_help(code: str) -> bool:
+    return code not in _BEYOND_RECONCILING
 
 
 REMEDIES = {
@@ -49,10 +105,21 @@ REMEDIES = {
         "Check the provider's configuration and its Secret, and that the provider can reach the"
         " external system."
     ),
+    Code.CHILD_NOT_APPLIED: (
+        "Read the composite's warning events. Correct the template, grant Crossplane access to"
+        " the kind, or activate its definition."
+    ),
     Code.CLAIM_LAGS: "Nothing is wrong with the resource. Check that the claim's controller runs.",
     Code.CLASS_MISSING: "Create the class, or correct spec.classRef.",
     Code.COMPOSITION_FAILED: (
         "Read the composite's warning events, then repair the function or the Composition."
+    ),
+    Code.COMPOSITION_INVALID: (
+        "Install functions that have the capabilities which its pipeline needs."
+    ),
+    Code.CONTESTED: (
+        "Two writers keep changing it or a resource below it. Find the field in managedFields,"
+        " and leave it to one of them."
     ),
     Code.CREATE_UNFINISHED: (
         "If this lasts, an external resource may exist that nothing tracks. Look for it, set"
@@ -68,20 +135,47 @@ REMEDIES = {
     Code.DELETING: "If this lasts, check the controllers that own its finalizers.",
     Code.EXTERNAL_ERROR: "Fix the setting, permission or quota that the message names.",
     Code.EXTERNAL_MISSING: "Correct the annotation crossplane.io/external-name.",
+    Code.FUNCTION_MISSING: "Install the Function, or correct functionRef in the Composition.",
+    Code.HELD_BY_FINALIZER: (
+        "Check the controller that owns that finalizer. Remove it by hand only if that controller"
+        " is gone for good."
+    ),
+    Code.IN_USE: "Delete what uses it, or the Usage.",
+    Code.NAMESPACE_TERMINATING: (
+        "Nothing can be created there, and a ProviderConfig or Secret in it may be gone. If this"
+        " lasts, point it at a configuration outside the namespace, or deal with the external"
+        " resource by hand and then remove the finalizer."
+    ),
+    Code.NOT_BOUND: "It binds once that resource is ready. If this lasts, look at the resource.",
+    Code.NOT_CHECKED: "See the list of kinds for why the mirror cannot read this one.",
+    Code.NOT_CONTROLLED: "Check the resource's owner references: another composite may hold it.",
+    Code.NOT_OBSERVED: "If this lasts, check that the controller for this kind runs.",
     Code.NO_CLASS: (
         "Create a class whose labels match spec.classSelector or, for a claim with no selector,"
         ' annotate one with resourceclass.crossplane.io/is-default-class: "true".'
     ),
     Code.NO_COMPOSITION: "Create a Composition for this kind, or correct the reference to one.",
     Code.NO_STATUS: "If this lasts, check that the controller for this kind is installed and runs.",
-    Code.NOT_BOUND: "It binds once that resource is ready. If this lasts, look at the resource.",
-    Code.NOT_CHECKED: "See the list of kinds for why the mirror cannot read this one.",
-    Code.NOT_CONTROLLED: "Check the resource's owner references: another composite may hold it.",
-    Code.NOT_OBSERVED: "If this lasts, check that the controller for this kind runs.",
+    Code.PACKAGE_UNHEALTHY: (
+        "Check the package's image, pull secret and version constraints, and its Deployment."
+    ),
     Code.PAUSED: (
         "Resume it: remove the annotation crossplane.io/paused, or restore spec.managementPolicies."
     ),
+    Code.POLICY_REFUSED: (
+        "Use a supported set of spec.managementPolicies, or enable the feature in the provider."
+    ),
+    Code.PROVIDER_CONFIG_IN_USE: (
+        "Delete the resources that use it, or point them at another configuration."
+    ),
     Code.PROVIDER_CONFIG_MISSING: "Create the provider's configuration, or correct the reference.",
+    Code.PROVIDER_MISSING: (
+        "Install the provider again. Stripping a finalizer instead leaves the external resource"
+        " behind."
+    ),
+    Code.READINESS_UNREPORTED: (
+        "If this lasts, add a step that reports readiness, such as function-auto-ready."
+    ),
     Code.RECONCILE_ERROR: "Fix what the message names, then reconcile. Its events may say more.",
     Code.REFERENCE_UNRESOLVED: "Repair the resource that it refers to, or the name or selector.",
     Code.RELEASED: (
@@ -90,6 +184,11 @@ REMEDIES = {
     ),
     Code.RESOURCE_MISSING: "If it is not about to be created, restore it or correct the reference.",
     Code.SECRET_CONFLICT: "Choose another name in spec.writeConnectionSecretToRef.",
+    Code.SECRET_MISSING: "Create the Secret, or correct the reference to it.",
+    Code.SHARED_EXTERNAL: (
+        "Keep one. Set the others' managementPolicies to [Observe] before deleting them, or the"
+        " external object goes too."
+    ),
     Code.UNAVAILABLE: "Look at the external resource, and at this object's events.",
     Code.UNREADABLE: "Look at it with kubectl, and report the traceback in the mirror's log.",
     Code.WAITING: "It is under way. If this lasts, read its events.",

@@ -1,10 +1,11 @@
 """Why an object is not healthy, as far as the object alone can tell."""
 
 import re
+from datetime import datetime
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
-from xplane_admin.analysis import fields, health
+from xplane_admin.analysis import fields, health, signature
 from xplane_admin.analysis.causes import Cause, Code
 from xplane_admin.analysis.conditions import Condition, Conditions
 from xplane_admin.analysis.kinds import KindInfo
@@ -18,6 +19,11 @@ _BY_REASON = {
 }
 _BY_TYPE = {
     "LastAsyncOperation": Code.EXTERNAL_ERROR,
+    "Responsive": Code.CONTESTED,
+    "Unknown": Code.EXTERNAL_ERROR,
+    "UpToDate": Code.EXTERNAL_ERROR,
+    "ValidPipeline": Code.COMPOSITION_INVALID,
+    "Resolved": Code.PACKAGE_UNHEALTHY,
     "ReferencesResolved": Code.REFERENCE_UNRESOLVED,
 }
 
@@ -27,6 +33,9 @@ _BY_MESSAGE = [
     (code, re.compile("|".join(phrases), re.I))
     for code, *phrases in (
         (Code.CREATE_UNFINISHED, "cannot determine creation result"),
+        (Code.NAMESPACE_TERMINATING, "because it is being terminated"),
+        (Code.IN_USE, "This resource is in-use by"),
+        (Code.POLICY_REFUSED, "managementPolicies`? is set to"),
         (Code.BOUND_ELSEWHERE, "not bound to this claim"),
         (Code.REFERENCE_UNRESOLVED, "cannot resolve references"),
         (
@@ -41,6 +50,9 @@ _BY_MESSAGE = [
             "pipeline step",
             "returned a fatal result",
             "valid function pipeline",
+        ),
+        (
+            Code.CHILD_NOT_APPLIED,
             "cannot apply (cluster scoped )?composed resource",
             "Unsynced resources:",
         ),
@@ -48,6 +60,9 @@ _BY_MESSAGE = [
             Code.CREDENTIALS_REFUSED,
             "authentication failed",
             "AuthFailure|ExpiredToken|InvalidClientTokenId|SignatureDoesNotMatch",
+            "RequestExpired|InvalidAccessKeyId|UnrecognizedClient|InvalidSignatureException",
+            r"(security|provided) token\b.{0,40}(expired|invalid)|AADSTS(7000222|7000215|700016)",
+            "(Expired|Invalid)AuthenticationToken|credentials? (has |have |is |are )?expired",
             "invalid_grant|invalid_client|invalid credentials",
             r"\bunauthenticated\b|\b401 unauthorized",
         ),
@@ -58,8 +73,49 @@ _BY_MESSAGE = [
     )
 ]
 
+# What these have in common says more than what is left of their messages.
+_PATTERNS = {
+    Code.CREATE_UNFINISHED: "A create was started, and no result is recorded.",
+    Code.DELETING: "It is being deleted.",
+    Code.PAUSED: "Reconciling is paused.",
+    Code.PROVIDER_CONFIG_IN_USE: "It is being deleted, but resources still use it.",
+    Code.WAITING: "It is not ready yet.",
+}
+_USUAL_FINALIZER = re.compile(r"(?:^|\.)crossplane\.io(?:/|$)|^foregroundDeletion$|^orphan$")
+
 
 def diagnose(
+    obj: Object, info: KindInfo, conditions: Conditions, state: health.State
+) -> Cause | None:
+    cause = _diagnose(obj, info, conditions, state)
+    if not cause or cause.pattern:
+        return cause
+    quoted = state.evidence and cause.message == state.evidence.words
+    pattern = signature.pattern(cause.message, _names(obj)) if quoted else cause.message
+    return cause._replace(pattern=_PATTERNS.get(cause.code, pattern))
+
+
+def since(obj: Object, conditions: Conditions, state: health.State, code: Code) -> datetime | None:
+    """When the cause began at the latest, if the object tells."""
+    if state.health is Health.DELETING:
+        return fields.time(obj, "metadata.deletionTimestamp")
+    if code is Code.CREATE_UNFINISHED:
+        pending = fields.time({"at": meta.annotations(obj).get(meta.CREATE_PENDING)}, "at")
+        return pending or conditions["Synced"].since
+    if state.evidence:
+        return state.evidence.since
+    if code in (Code.PAUSED, Code.NOT_OBSERVED):
+        return None
+    return fields.time(obj, "metadata.creationTimestamp")
+
+
+def _names(obj: Object) -> list[str]:
+    names = (fields.text(obj, f"metadata.{field}") for field in ("name", "namespace"))
+    stated = fields.text(obj, "spec.forProvider.name")
+    return [name for name in (*names, meta.external_name(obj), stated) if name]
+
+
+def _diagnose(
     obj: Object, info: KindInfo, conditions: Conditions, state: health.State
 ) -> Cause | None:
     if state.health in (Health.HEALTHY, Health.NONE):
@@ -68,16 +124,31 @@ def diagnose(
         held = ", which also holds up its deletion" if meta.is_deleting(obj) else ""
         return Cause(Code.PAUSED, f"Reconciling is paused{held}.")
     if state.health is Health.DELETING and not state.evidence:
-        holders = ", ".join(meta.finalizers(obj))
-        return Cause(
-            Code.DELETING, f"It is being deleted{holders and f', and waits for {holders}'}."
-        )
+        return _why_undeleted(obj, info)
+    if info.role is Role.PACKAGE and state.evidence and state.health is Health.FAILING:
+        return Cause(Code.PACKAGE_UNHEALTHY, state.evidence.words)
     if state.evidence and (code := _recognise(state.evidence)):
         return Cause(code, state.evidence.words)
     if state.evidence and state.health in (Health.FAILING, Health.DELETING):
         code = Code.RECONCILE_ERROR if state.evidence.type == "Synced" else Code.UNAVAILABLE
         return Cause(code, state.evidence.words)
     return _why_waiting(obj, info, conditions, state)
+
+
+def _why_undeleted(obj: Object, info: KindInfo) -> Cause:
+    if info.role is Role.MANAGED and meta.is_create_unfinished(obj):
+        words = "A create was started and no result is recorded, which holds up its deletion."
+        return Cause(Code.CREATE_UNFINISHED, words)
+    if info.role is Role.PROVIDER_CONFIG and (users := fields.number(obj, "status.users")):
+        using = "1 resource still uses" if users == 1 else f"{users} resources still use"
+        return Cause(Code.PROVIDER_CONFIG_IN_USE, f"It is being deleted, but {using} it.")
+    finalizers = meta.finalizers(obj)
+    foreign = [name for name in finalizers if not _USUAL_FINALIZER.search(name)]
+    holders = ", ".join(foreign or finalizers)
+    waits = f", and waits for the finalizer {holders}" if holders else ""
+    return Cause(
+        Code.HELD_BY_FINALIZER if foreign else Code.DELETING, f"It is being deleted{waits}."
+    )
 
 
 def _recognise(evidence: Condition) -> Code | None:

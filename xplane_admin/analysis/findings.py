@@ -4,125 +4,226 @@ Each rule looks for something that the object cannot say by itself. The first to
 decides; failing that, the object's own account stands.
 """
 
-import uuid
+import re
 from collections.abc import Callable
-from typing import NamedTuple
 
-from xplane_admin.analysis.causes import Cause, Code
+from xplane_admin.analysis import blockers
+from xplane_admin.analysis.causes import Code
+from xplane_admin.analysis.finding import Finding, blame, blame_absence, own, wait_for
 from xplane_admin.analysis.nodes import Need, Neighbourhood, Node
 from xplane_admin.analysis.terms import TREE_EDGES, Absent, EdgeType, Health, Phase, Role, worst
 
 # An object's own causes that a look around can improve on. The others are already exact.
-_VAGUE = (Code.NO_STATUS, Code.NOT_OBSERVED, Code.RECONCILE_ERROR, Code.WAITING)
+_SILENT = (Code.NO_STATUS, Code.NOT_OBSERVED)
+_VAGUE = (*_SILENT, Code.RECONCILE_ERROR, Code.WAITING)
+_WELL = (Health.HEALTHY, Health.NONE)
 
-
-class Finding(NamedTuple):
-    health: Health
-    resource: uuid.UUID
-    cause: Cause | None
+_ABOUT_CONFIG = re.compile(r"provider|credential|secret", re.I)
 
 
 def examine(node: Node, around: Neighbourhood) -> Finding:
     found = (finding for rule in _RULES if (finding := rule(node, around)))
-    return next(found, None) or Finding(node.health, node.id, _own_cause(node))
+    return next(found, None) or own(node)
 
 
-def _own_cause(node: Node) -> Cause | None:
-    code, message = node.facts.get("cause", ("", ""))
-    # A row may have been written by another release, and its kind not yet listed again.
-    return Cause(_CODES.get(code, Code.RECONCILE_ERROR), message) if code else None
-
-
-def _own_code(node: Node) -> Code | None:
-    cause = _own_cause(node)
-    return cause.code if cause else None
-
-
-def _finding(node: Node, code: Code, message: str, *, at_best: Health = Health.FAILING) -> Finding:
-    """An object that already admits to trouble keeps its word for it. One that claims to be
-    healthy is overruled."""
-    health = at_best if node.health is Health.HEALTHY else node.health
-    if node.health in (Health.FAILING, Health.DELETING) and (own := _own_cause(node)):
-        message = f"{message} The error is: {own.message}"
-    return Finding(health, node.id, Cause(code, message))
+def _paused_parent(node: Node, around: Neighbourhood) -> Finding | None:
+    if node.code is not Code.PAUSED or not (cause := node.cause):
+        return None
+    running = sum(child.code is not Code.PAUSED for child in around.children[node.id])
+    if not running:
+        return own(node)
+    below = "1 resource below it still reconciles"
+    if running > 1:
+        below = f"{running} resources below it still reconcile"
+    message = f"{cause.message} A pause does not pass down, so {below}."
+    remedy = f"To stop them too, pause the tree. {cause.remedy}"
+    return own(node)._replace(cause=cause._replace(message=message, advice=remedy))
 
 
 def _broken_tree(node: Node, around: Neighbourhood) -> Finding | None:
-    if _own_code(node) not in (None, Code.UNAVAILABLE, *_VAGUE):
+    needs = list(node.needs_of(*TREE_EDGES))
+    if node.code is Code.CHILD_NOT_APPLIED:
+        # That the child is missing only repeats the error, but why it is may be news.
+        unserved = (Absent.UNSERVED, Absent.NOT_ACTIVATED)
+        needs = [need for need in needs if around.absent(node, need) in unserved]
+    elif node.code not in (None, Code.UNAVAILABLE, *_VAGUE):
         return None
-    found = [f for need in node.needs_of(*TREE_EDGES) if (f := _broken_link(node, need, around))]
+    found = [f for need in needs if (f := _broken_link(node, need, around))]
     health = worst(finding.health for finding in found)
     return next((finding for finding in found if finding.health is health), None)
 
 
 def _broken_link(node: Node, need: Need, around: Neighbourhood) -> Finding | None:
     if around.lacks(node, need):
-        return _finding(node, Code.RESOURCE_MISSING, _lacking(node, need, around))
+        return blame_absence(node, Code.RESOURCE_MISSING, need, around)
     target = around.nodes.get(need.id)
     # A gap in our own view is worth naming only where it would otherwise pass for health.
     if around.cannot_list(need) and node.health is Health.HEALTHY:
-        message = f"{need.target} could not be checked."
-        return _finding(node, Code.NOT_CHECKED, message, at_best=Health.UNKNOWN)
+        return blame(node, Code.NOT_CHECKED, need, "could not be checked", Health.UNKNOWN)
     if target is None or around.parents.get(need.id) is node:
         return None
     # The target may be another team's, so nothing that it says is repeated here.
     if need.type == EdgeType.COMPOSES:
-        message = f"{need.target} does not name it as its controller."
-        return _finding(node, Code.NOT_CONTROLLED, message, at_best=Health.UNKNOWN)
+        words = "does not name it as its controller"
+        return blame(node, Code.NOT_CONTROLLED, need, words, Health.UNKNOWN)
     if target.facts.get("phase") == Phase.RELEASED:
-        return _finding(node, Code.RELEASED, f"{need.target} was released by an earlier claim.")
+        return blame(node, Code.RELEASED, need, "was released by an earlier claim")
     if "claim" in target.facts or "controller" in target.facts:
-        return _finding(node, Code.BOUND_ELSEWHERE, f"{need.target} belongs to something else.")
-    message = f"{need.target} is not bound to it yet."
-    return _finding(node, Code.NOT_BOUND, message, at_best=Health.PROGRESSING)
+        return blame(node, Code.BOUND_ELSEWHERE, need, "belongs to something else")
+    return blame(node, Code.NOT_BOUND, need, "is not bound to it yet", Health.PROGRESSING)
 
 
 def _missing_class(node: Node, around: Neighbourhood) -> Finding | None:
     """A class matters only until a resource has been made from it."""
     need = node.need(EdgeType.CLASS)
     unprovisioned = node.role == Role.CLAIM and not node.need(EdgeType.BINDS)
-    if need and unprovisioned and _own_code(node) in _VAGUE and around.lacks(node, need):
-        return _finding(node, Code.CLASS_MISSING, _lacking(node, need, around))
+    if need and unprovisioned and node.code in _VAGUE and around.lacks(node, need):
+        return blame_absence(node, Code.CLASS_MISSING, need, around)
     return None
 
 
-def _missing_provider(node: Node, around: Neighbourhood) -> Finding | None:
+def _broken_provider(node: Node, around: Neighbourhood) -> Finding | None:
+    need = node.need(EdgeType.PROVIDER)
+    if not need or node.code in (None, Code.HELD_BY_FINALIZER):
+        return None
+    package = around.nodes.get(need.id)
+    if (
+        package.health is Health.DELETING
+        if package
+        else around.absent(node, need) is Absent.MISSING
+    ):
+        return blame(node, Code.PROVIDER_MISSING, need, "was removed, so no controller acts on it")
+    # An error proves that the provider ran, and says more than its health does.
+    if package and _is_down(package) and node.code in (*_SILENT, Code.WAITING, Code.DELETING):
+        return wait_for(node, package)
+    return None
+
+
+def _missing_config(node: Node, around: Neighbourhood) -> Finding | None:
     need = node.need(EdgeType.PROVIDER_CONFIG)
-    if not need or _own_code(node) not in (Code.CANNOT_CONNECT, *_VAGUE):
+    suspect = node.code in (Code.CANNOT_CONNECT, *_SILENT) or (
+        node.code is Code.RECONCILE_ERROR and _ABOUT_CONFIG.search(node.message)
+    )
+    if not need or not suspect:
         return None
     absent = around.absent(node, need)
     # A provider with no kind of configuration may simply need none.
-    if absent is Absent.MISSING or (
-        absent is Absent.UNSERVED and _own_code(node) is Code.CANNOT_CONNECT
-    ):
-        return _finding(node, Code.PROVIDER_CONFIG_MISSING, _lacking(node, need, around))
+    if absent is Absent.MISSING or (absent is Absent.UNSERVED and node.code is Code.CANNOT_CONNECT):
+        return blame_absence(node, Code.PROVIDER_CONFIG_MISSING, need, around)
     if config := around.nodes.get(need.id):
         for secret in config.needs_of(EdgeType.CREDENTIALS):
             if around.lacks(config, secret):
-                message = f"{secret.target}, which {need.target} needs, does not exist."
-                found = _finding(node, Code.CREDENTIALS_MISSING, message)
+                words = f"does not exist, and {need.target} needs it"
+                found = blame(node, Code.CREDENTIALS_MISSING, secret, words)
                 return found._replace(resource=config.id)
+    return None
+
+
+def _missing_secret(node: Node, around: Neighbourhood) -> Finding | None:
+    for need in node.needs_of(EdgeType.SECRET):
+        if need.target.name in node.message and around.lacks(node, need):
+            return blame_absence(node, Code.SECRET_MISSING, need, around)
+    return None
+
+
+def _unresolved_reference(node: Node, around: Neighbourhood) -> Finding | None:
+    if node.code is not Code.REFERENCE_UNRESOLVED:
+        return None
+    needs = list(node.needs_of(EdgeType.REFERENCE, EdgeType.SELECTS))
+    needs = [need for need in needs if _is_named(need, node.message)] or needs
+    if lacking := next((need for need in needs if around.lacks(node, need)), None):
+        return blame_absence(node, Code.REFERENCE_UNRESOLVED, lacking, around)
+    targets = [around.nodes[need.id] for need in needs if need.id in around.nodes]
+    health = worst(target.health for target in targets)
+    if health in _WELL:
+        return None
+    return wait_for(node, next(target for target in targets if target.health is health))
+
+
+def _is_named(need: Need, message: str) -> bool:
+    """The error gives the Go name of the value: `ForProvider.VPCID` for `vpcIdRef`."""
+    stem = re.sub(r"(?:Refs?|Selector)(?:\[\d+\])?$", "", need.field.rpartition(".")[2])
+    return bool(stem and re.search(rf"\.{re.escape(stem.rstrip('s'))}s?\b", message, re.I))
+
+
+def _broken_composition(node: Node, around: Neighbourhood) -> Finding | None:
+    suspect = (Code.COMPOSITION_FAILED, Code.NO_COMPOSITION, Code.RECONCILE_ERROR, *_SILENT)
+    # A function that returned a result is running.
+    if node.role != Role.COMPOSITE or node.code not in suspect or "fatal result" in node.message:
+        return None
+    # The revision is what runs, and may lag the Composition.
+    needs = [*node.needs_of(EdgeType.REVISION), *node.needs_of(EdgeType.COMPOSITION)]
+    for need in reversed(needs):
+        if around.absent(node, need) is Absent.MISSING and node.code is not Code.RECONCILE_ERROR:
+            return blame_absence(node, Code.NO_COMPOSITION, need, around)
+    pipeline = next((around.nodes[need.id] for need in needs if need.id in around.nodes), None)
+    if not pipeline or node.code is Code.NO_COMPOSITION:
+        return None
+    functions = list(pipeline.needs_of(EdgeType.FUNCTION))
+    for need in sorted(functions, key=lambda need: need.target.name not in node.message):
+        if around.lacks(pipeline, need):
+            return blame_absence(node, Code.FUNCTION_MISSING, need, around)
+        if (function := around.nodes.get(need.id)) and _is_down(function):
+            return wait_for(node, function)
+    return wait_for(node, pipeline) if pipeline.health is Health.FAILING else None
+
+
+def _broken_revision(node: Node, around: Neighbourhood) -> Finding | None:
+    need = node.need(EdgeType.REVISION)
+    revision = around.nodes.get(need.id) if need else None
+    # While a new version cannot be unpacked, the current revision is still the old one.
+    if node.code is Code.PACKAGE_UNHEALTHY and revision and revision.health is Health.FAILING:
+        return wait_for(node, revision)
+    return None
+
+
+def _unready_child(node: Node, around: Neighbourhood) -> Finding | None:
+    """Only the composite knows whether its functions think a child ready."""
+    if node.code is not Code.WAITING or not node.message.startswith("Unready resources:"):
+        return None
+    children = around.children[node.id]
+    if any(child.health not in _WELL for child in children):
+        return None
+    named = re.split(r"[\s,]+", node.message.partition(":")[2])
+    for need in node.needs_of(EdgeType.COMPOSES):
+        child = around.nodes.get(need.id)
+        if child in children and child.health is Health.NONE and child.facts.get("part") in named:
+            words = f"is not ready, says its composite{child.facts.get('remark', '')}"
+            return blame(node, Code.WAITING, need, words)._replace(resource=child.id)
+    ready = {child.facts.get("part") for child in children if child.health is Health.HEALTHY}
+    if len(children) == len(list(node.needs_of(EdgeType.COMPOSES))) and named[1] in ready:
+        words = "Its resources are ready, but no step of its pipeline says so."
+        return own(node, Code.READINESS_UNREPORTED, f"{words} {node.message}", words)
     return None
 
 
 def _lagging_claim(node: Node, around: Neighbourhood) -> Finding | None:
     need = node.need(EdgeType.BINDS)
-    if not need or _own_code(node) not in (Code.WAITING, Code.NO_STATUS):
+    if not need or node.code not in (Code.WAITING, Code.NO_STATUS):
         return None
     if any(child.health is Health.HEALTHY for child in around.children[node.id]):
-        return _finding(node, Code.CLAIM_LAGS, f"{need.target} is ready, but the claim is not yet.")
+        return blame(node, Code.CLAIM_LAGS, need, "is ready, but the claim is not yet")
     return None
 
 
-def _lacking(node: Node, need: Need, around: Neighbourhood) -> str:
-    unserved = around.absent(node, need) is Absent.UNSERVED
-    return f"{need.target} does not exist{': its kind is not installed' if unserved else ''}."
+def _is_down(package: Node) -> bool:
+    """A paused package's pod keeps working."""
+    return package.health in (Health.FAILING, Health.PROGRESSING) and package.code not in _SILENT
 
 
-_CODES = {code.value: code for code in Code}
 _RULES: list[Callable[[Node, Neighbourhood], Finding | None]] = [
+    _paused_parent,
+    blockers.usage,
+    _broken_provider,
+    blockers.child,
+    blockers.namespace,
+    _broken_composition,
     _broken_tree,
     _missing_class,
-    _missing_provider,
+    _missing_config,
+    _missing_secret,
+    _unresolved_reference,
+    _broken_revision,
+    _unready_child,
     _lagging_claim,
 ]

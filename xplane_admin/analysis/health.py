@@ -7,7 +7,7 @@ from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.conditions import Condition, Conditions
 from xplane_admin.analysis.kinds import KindInfo
-from xplane_admin.analysis.terms import Health, Role
+from xplane_admin.analysis.terms import Health, Role, worst
 
 _RECONCILED = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 _MUST_REPORT = (*_RECONCILED, Role.PACKAGE, Role.DEFINITION, Role.USAGE)
@@ -29,7 +29,7 @@ _VITAL = (
     "Ready",
     "Synced",
 )
-_UNDER_WAY = ("Creating", "PendingManagedResource", "PipelineRunning", "UnpackingPackage")
+_UNDER_WAY = ("Creating", "PendingManagedResource", "PipelineRunning")
 _SWITCHED_OFF = ("InactiveManagedResource", "InactivePackageRevision")
 _PAUSED = ("ReconcilePaused", "SchedulePaused", "WatchPaused")
 
@@ -43,16 +43,20 @@ def assess(obj: Object, info: KindInfo, conditions: Conditions) -> State:
     if meta.is_deleting(obj):
         return State(Health.DELETING, _fault(conditions))
     if is_paused(obj, info, conditions):
-        return State(Health.PAUSED)
+        return State(
+            Health.PAUSED, next((c for c in conditions.values() if c.reason in _PAUSED), None)
+        )
     if fault := _fault(conditions):
         return State(Health.FAILING, fault)
     if _is_switched_off(obj, info, conditions):
         return State(Health.NONE)
-    state = _readiness(obj, conditions) if info.role in _RECONCILED else _vitals(conditions)
+    state = _readiness(obj, conditions) if info.role in _RECONCILED else _vitals(info, conditions)
     if state.health is Health.NONE and info.role in _MUST_REPORT:
         return State(Health.UNKNOWN)
     if state.health is Health.HEALTHY and is_behind(obj, conditions):
         return State(Health.PROGRESSING)
+    if state.health is Health.HEALTHY and conditions["Responsive"].false:
+        return State(Health.PROGRESSING, conditions["Responsive"])
     return state
 
 
@@ -72,15 +76,21 @@ def is_behind(obj: Object, conditions: Conditions) -> bool:
 
 
 def _fault(conditions: Conditions) -> Condition | None:
-    synced, ready, last = (conditions[type] for type in ("Synced", "Ready", "LastAsyncOperation"))
+    synced, ready = conditions["Synced"], conditions["Ready"]
     if synced.false and synced.reason not in _PAUSED:
         return synced
-    # A provider does not always clear this condition when a later pass succeeds.
-    recovered = all(
-        good.true and (good.since or meta.NEVER) > (last.since or meta.NEVER)
-        for good in (synced, ready)
-    )
-    return last if last.false and not recovered else None
+    if conditions["UpToDate"].reason == "UpdateFailed":
+        return conditions["UpToDate"]
+    # Upjet gives the type Unknown to an error that it cannot classify.
+    for last in (conditions["LastAsyncOperation"], conditions["Unknown"]):
+        # A provider does not always clear these when a later pass succeeds.
+        recovered = all(
+            good.true and (good.since or meta.NEVER) > (last.since or meta.NEVER)
+            for good in (synced, ready)
+        )
+        if last.false and not recovered:
+            return last
+    return None
 
 
 def _is_switched_off(obj: Object, info: KindInfo, conditions: Conditions) -> bool:
@@ -111,11 +121,22 @@ def _readiness(obj: Object, conditions: Conditions) -> State:
     return State(Health.PROGRESSING if synced.true else Health.UNKNOWN)
 
 
-def _vitals(conditions: Conditions) -> State:
-    vitals = [conditions[type] for type in _VITAL if type in conditions]
-    bad = next((condition for condition in vitals if not condition.true), None)
-    if bad is None:
-        return State(Health.HEALTHY if vitals else Health.NONE)
-    if bad.reason in _UNDER_WAY:
-        return State(Health.PROGRESSING, bad)
-    return State(Health.FAILING if bad.false else Health.UNKNOWN, bad)
+def _vitals(info: KindInfo, conditions: Conditions) -> State:
+    # On anybody else's kinds, the other types mean what their authors like.
+    types = _VITAL if info.core or info.role is Role.DEFINITION else ("Ready", "Synced")
+    states = [_vital(conditions[type], conditions) for type in types if type in conditions]
+    health = worst(state.health for state in states)
+    return next((state for state in states if state.health is health), State(Health.NONE))
+
+
+def _vital(condition: Condition, conditions: Conditions) -> State:
+    if condition.true:
+        return State(Health.HEALTHY)
+    if condition.reason == "UnpackingPackage":
+        # It is also the reason given when an image cannot be fetched, as in a bad upgrade.
+        failed = conditions["Healthy"].true or "cannot " in condition.message
+        return State(Health.FAILING if failed else Health.PROGRESSING, condition)
+    unready = condition.type == "Ready" and condition.false and condition.reason != "Unavailable"
+    if unready or condition.reason in _UNDER_WAY:
+        return State(Health.PROGRESSING, condition)
+    return State(Health.FAILING if condition.false else Health.UNKNOWN, condition)

@@ -1,21 +1,27 @@
 """A piece of one cluster's graph, reduced to what roll-ups read."""
 
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from xplane_admin.analysis.absence import Coverage, why_absent
+from xplane_admin.analysis.causes import Cause, Code
 from xplane_admin.analysis.edges import Target
 from xplane_admin.analysis.kinds import GroupKind
 from xplane_admin.analysis.summary import Facts
 from xplane_admin.analysis.terms import Absent, EdgeType, Health
+
+_CODES = {code.value: code for code in Code}
+_LACKING = (Absent.MISSING, Absent.UNSERVED, Absent.NOT_ACTIVATED, Absent.UNMATCHED)
 
 
 class Need(NamedTuple):
     type: str
     id: uuid.UUID
     target: Target
+    field: str = ""
+    hint: str = ""
 
 
 @dataclass(eq=False, slots=True)
@@ -26,7 +32,26 @@ class Node:
     role: str
     health: Health
     facts: Facts
+    since: str | None = None
+    """When its own account last became a different one."""
+    owner: str = ""
+    """As last stored, for a node whose ancestors are not at hand."""
     needs: list[Need] = field(default_factory=list)
+
+    @property
+    def code(self) -> Code | None:
+        cause = self.facts.get("cause")
+        # A row may have been written by another release, and its kind not yet listed again.
+        return _CODES.get(cause[0], Code.RECONCILE_ERROR) if cause else None
+
+    @property
+    def message(self) -> str:
+        return self.facts.get("cause", ("", ""))[1]
+
+    @property
+    def cause(self) -> Cause | None:
+        code = self.code
+        return Cause(code, self.message, self.facts.get("pattern", "")) if code else None
 
     def needs_of(self, *types: EdgeType) -> Iterator[Need]:
         return (need for need in self.needs if need.type in types)
@@ -39,9 +64,13 @@ class Neighbourhood:
     """Some nodes, together with every node that they need."""
 
     def __init__(
-        self, nodes: Mapping[uuid.UUID, Node], coverage: Mapping[GroupKind, Coverage]
+        self,
+        nodes: Mapping[uuid.UUID, Node],
+        coverage: Mapping[GroupKind, Coverage],
+        terminating: Collection[str] = (),
     ) -> None:
         self.nodes = nodes
+        self.terminating = terminating
         self._coverage = coverage
         self.parents: dict[uuid.UUID, Node] = {}
         self.children: dict[uuid.UUID, list[Node]] = {id: [] for id in nodes}
@@ -55,7 +84,14 @@ class Neighbourhood:
         if need.id in self.nodes:
             return None
         coverage = self._coverage.get((need.target.group, need.target.kind))
-        return why_absent(need.type, coverage, source_deleting=source.health is Health.DELETING)
+        deleting = source.health is Health.DELETING
+        return why_absent(
+            need.type,
+            coverage,
+            source_deleting=deleting,
+            hint=need.hint,
+            namespace=need.target.namespace,
+        )
 
     def cannot_list(self, need: Need) -> bool:
         """Whether the target's kind is watched and yet not known in full."""
@@ -64,7 +100,7 @@ class Neighbourhood:
 
     def lacks(self, source: Node, need: Need) -> bool:
         """Whether the target is known not to exist."""
-        return self.absent(source, need) in (Absent.MISSING, Absent.UNSERVED)
+        return self.absent(source, need) in _LACKING
 
     def tree(self, root: Node) -> Iterator[tuple[int, Node]]:
         """The node and all that it binds or composes, each with its depth."""

@@ -10,12 +10,20 @@ from functools import cache
 from typing import NamedTuple
 
 from reconcilers.resource.keys import Object
-from xplane_admin.analysis.causes import REMEDIES
-from xplane_admin.analysis.findings import Finding, examine
+from xplane_admin.analysis.causes import PASSING, Cause, Code
+from xplane_admin.analysis.finding import Finding
+from xplane_admin.analysis.findings import examine
 from xplane_admin.analysis.nodes import Neighbourhood, Node
+from xplane_admin.analysis.signature import problem_id
 from xplane_admin.analysis.terms import EdgeType, Health, Phase, Role
 
 _RANK = {health: rank for rank, health in enumerate(Health)}
+# What a parent says merely because something below it is in trouble.
+_ECHOES = (Code.WAITING, Code.UNAVAILABLE, Code.DELETING, Code.NO_STATUS)
+_FATES = {
+    "deleted": "The external resource will be deleted.",
+    "orphaned": "The external resource will be orphaned: it stays, and nothing will manage it.",
+}
 
 
 class Derived(NamedTuple):
@@ -23,41 +31,130 @@ class Derived(NamedTuple):
     cause: Object | None
     binding: Object | None
     owner_namespace: str
-    parent_id: uuid.UUID | None
+    parent_id: str | None
+    top_id: str | None
+    problem: str
+    problem_since: str | None
+    passing: bool
+    fault: Object | None
+
+
+class _Trouble(NamedTuple):
+    """A node's trouble, followed to where it starts."""
+
+    health: Health
+    origin: Node
+    resource: uuid.UUID
+    cause: Cause
+    passing: bool
+    problem: str
 
 
 def roll_up(around: Neighbourhood, tops: Iterable[uuid.UUID]) -> dict[uuid.UUID, Derived]:
-    """For these nodes and the trees below them. Whatever points at one must be among them."""
+    """For these nodes and the trees below them. Whatever binds or composes one must be among
+    them."""
     members: dict[uuid.UUID, Node] = {}
     for id in tops:
         if id in around.nodes and id not in members:
             members.update((node.id, node) for _, node in around.tree(around.nodes[id]))
+    judge = _Judge(around, members)
+    return {id: judge.derive(node) for id, node in members.items()}
 
-    @cache
-    def finding(node: Node) -> Finding:
-        return examine(node, around)
 
-    def deepest(root: Node) -> Finding:
-        ranked = (
-            (_RANK[finding(node).health], -depth, node.id) for depth, node in around.tree(root)
+class _Judge:
+    def __init__(self, around: Neighbourhood, members: dict[uuid.UUID, Node]) -> None:
+        self._around = around
+        self._members = members
+        self._finding = cache(lambda node: examine(node, around))
+        self._trouble = cache(self._follow)
+
+    def derive(self, node: Node) -> Derived:
+        tree = list(self._around.tree(node))
+        health = min((self._finding(below).health for _, below in tree), key=_RANK.__getitem__)
+        parent = self._around.parents.get(node.id)
+        *_, top = self._around.lineage(node)
+        trouble = None if self._is_echo(node) else self._trouble(node)
+        return Derived(
+            tree_health=health,
+            cause=self._deepest(tree),
+            binding=_binding(node, self._around),
+            owner_namespace=self._owner(node),
+            parent_id=str(parent.id) if parent else None,
+            top_id=str(top.id) if top.role in (Role.CLAIM, Role.COMPOSITE) else None,
+            problem=trouble.problem if trouble else "",
+            problem_since=trouble.origin.since if trouble else None,
+            passing=bool(trouble and trouble.passing),
+            fault=self._fault(node, trouble) if trouble and trouble.origin is node else None,
         )
-        return finding(around.nodes[min(ranked)[-1]])
 
-    return {id: _derive(node, deepest(node), around) for id, node in members.items()}
+    def _owner(self, node: Node) -> str:
+        if node.id not in self._members:
+            return node.owner
+        return next((up.namespace for up in self._around.lineage(node) if up.namespace), "")
 
+    def _follow(self, node: Node) -> _Trouble | None:
+        start: Finding = self._finding(node)
+        origin, found, seen = node, start, {node}
+        while (
+            (other := found.behind) and self._finding(other).cause and self._may_tell(node, other)
+        ):
+            if other in seen:
+                origin, found = node, start
+                break
+            seen.add(other)
+            origin, found = other, self._finding(other)
+        if not (cause := found.cause):
+            return None
+        passing = cause.code in PASSING and found.health is not Health.FAILING
+        problem = problem_id(cause.code, cause.pattern)
+        return _Trouble(start.health, origin, found.resource, cause, passing, problem)
 
-def _derive(node: Node, deepest: Finding, around: Neighbourhood) -> Derived:
-    parent = around.parents.get(node.id)
-    owner = next((above.namespace for above in around.lineage(node) if above.namespace), "")
-    cause = deepest.cause and {
-        "resource": str(deepest.resource),
-        "code": deepest.cause.code,
-        "message": deepest.cause.message,
-        "remedy": REMEDIES[deepest.cause.code],
-    }
-    return Derived(
-        deepest.health, cause, _binding(node, around), owner, parent.id if parent else None
-    )
+    def _may_tell(self, node: Node, other: Node) -> bool:
+        """Anybody can refer to anything, which must not get them another team's errors."""
+        owner = self._owner(node)
+        return not owner or self._owner(other) in ("", owner)
+
+    def _is_echo(self, node: Node) -> bool:
+        mine = self._trouble(node)
+        if not mine or mine.cause.code is Code.PAUSED:
+            return False
+        below = [t for child in self._around.children[node.id] if (t := self._trouble(child))]
+        if mine.cause.code in _ECHOES and mine.resource == node.id:
+            return bool(below)
+        return any(trouble.problem == mine.problem for trouble in below)
+
+    def _deepest(self, tree: list[tuple[int, Node]]) -> Object | None:
+        ranked = [
+            ((_RANK[trouble.health], self._is_echo(node), trouble.passing, -depth, node.id), node)
+            for depth, node in tree
+            if (trouble := self._trouble(node))
+        ]
+        node = min(ranked)[1] if ranked else None
+        if not node or not (trouble := self._trouble(node)):
+            return None
+        return {
+            "resource": str(trouble.resource),
+            "code": trouble.cause.code,
+            "message": self._message(node, trouble),
+            "remedy": trouble.cause.remedy,
+            "since": trouble.origin.since,
+        }
+
+    def _fault(self, node: Node, trouble: _Trouble) -> Object:
+        return {
+            "code": trouble.cause.code,
+            "health": trouble.health,
+            "message": self._message(node, trouble),
+            "pattern": trouble.cause.pattern,
+            "remedy": trouble.cause.remedy,
+        }
+
+    def _message(self, node: Node, trouble: _Trouble) -> str:
+        message = trouble.cause.message
+        if node.health is not Health.DELETING:
+            return message
+        fate = node.facts.get("fate") or self._around.nodes[trouble.resource].facts.get("fate")
+        return f"{message.rstrip('. ')}. {_FATES[fate]}" if fate else message
 
 
 def _binding(node: Node, around: Neighbourhood) -> Object | None:

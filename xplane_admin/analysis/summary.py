@@ -2,16 +2,17 @@
 
 import uuid
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NotRequired, TypedDict
 
 import structlog
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
-from xplane_admin.analysis import conditions, edges, fields, health
+from xplane_admin.analysis import conditions, edges, external, fields, health
 from xplane_admin.analysis.causes import Code
 from xplane_admin.analysis.conditions import Condition
-from xplane_admin.analysis.diagnose import diagnose
+from xplane_admin.analysis.diagnose import diagnose, since
 from xplane_admin.analysis.ids import resource_id
 from xplane_admin.analysis.kinds import KindInfo
 from xplane_admin.analysis.redact import redact
@@ -19,13 +20,22 @@ from xplane_admin.analysis.terms import Health, Phase, Role
 
 log = structlog.get_logger(__name__)
 
-MAX_SEARCH_TEXT = 4000
+MAX_SEARCH_TEXT = 8000
+MAX_IDENTIFIERS = 60
+_PART = "crossplane.io/composition-resource-name"
 
 
 class Facts(TypedDict):
     """What a roll-up needs of an object, besides its health and references."""
 
     cause: NotRequired[tuple[str, str]]
+    pattern: NotRequired[str]
+    since: NotRequired[str]
+    fate: NotRequired[str]
+    part: NotRequired[str]
+    """Its name in the Composition."""
+    remark: NotRequired[str]
+    """What an object with no health of its own says is amiss."""
     claim: NotRequired[str]
     controller: NotRequired[str]
     classic: NotRequired[bool]
@@ -43,12 +53,14 @@ class Summary:
     references: list[edges.Reference] = field(default_factory=list)
 
     def search_text(self) -> str:
+        observed = external.identifiers(fields.mapping(self.object, "status.atProvider"))
         words = [
             f"{self.info.kind.kind}/{self.object['metadata']['name']}",
             fields.text(self.object, "metadata.namespace"),
             meta.external_name(self.object),
             *(f"{name}={value}" for name, value in meta.labels(self.object).items()),
-            *(condition.words for condition in self.conditions if not condition.true),
+            *(fields.shorten(c.words, 2000) for c in self.conditions if not c.true),
+            *dict.fromkeys(islice(observed, MAX_IDENTIFIERS)),
         ]
         return "\n".join(filter(None, words)).lower()[:MAX_SEARCH_TEXT]
 
@@ -69,7 +81,7 @@ def summarise(cluster: str, info: KindInfo, obj: Object) -> Summary:
         metadata = {name: fields.text(obj["metadata"], name) for name in names}
         bare = {"apiVersion": info.kind.api_version, "kind": info.kind.kind, "metadata": metadata}
         cause = Code.UNREADABLE, "The mirror could not make sense of this object."
-        return Summary(id, info, bare, Health.UNKNOWN, {"cause": cause})
+        return Summary(id, info, bare, Health.UNKNOWN, {"cause": cause, "pattern": cause[1]})
 
 
 def _summarise(id: uuid.UUID, cluster: str, info: KindInfo, obj: Object) -> Summary:
@@ -78,6 +90,17 @@ def _summarise(id: uuid.UUID, cluster: str, info: KindInfo, obj: Object) -> Summ
     facts: Facts = {}
     if cause := diagnose(obj, info, reported, state):
         facts["cause"] = cause.code, cause.message
+        facts["pattern"] = cause.pattern
+        if began := since(obj, reported, state, cause.code):
+            facts["since"] = began.isoformat()
+    if info.role is Role.MANAGED:
+        facts["fate"] = external.fate(obj)
+    if part := meta.annotations(obj).get(_PART):
+        facts["part"] = part
+    if state.health is Health.NONE and (
+        bad := next((c for c in reported.values() if c.false), None)
+    ):
+        facts["remark"] = f": {fields.shorten(bad.words, 500)}"
     if claim := edges.claim_of(obj, info):
         facts["claim"] = str(resource_id(cluster, *claim[:4]))
     if controller := fields.text(meta.controller_of(obj), "uid"):

@@ -6,10 +6,11 @@ from typing import Any
 import django_filters
 from django import forms
 from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
 from django.db.models import Case, F, Q, QuerySet, When
 
 from xplane_admin.analysis.terms import Health, Role
-from xplane_admin.mirror import selectors
+from xplane_admin.mirror import problems, selectors
 from xplane_admin.mirror.models import Cluster, Resource
 
 MAX_LENGTH = 1000
@@ -27,7 +28,9 @@ ORDERINGS = (
     "tree_health",
     "external_name",
     "created_at",
+    "since",
 )
+_COLUMNS = {"since": "cause__since"}
 _TIE_BREAKERS = ("name", "namespace", "kind", "id")
 
 
@@ -110,7 +113,13 @@ class _Selector(django_filters.CharFilter):  # type: ignore[misc]
 class _Search(django_filters.CharFilter):  # type: ignore[misc]
     def filter(self, rows: QuerySet[Resource], text: str) -> QuerySet[Resource]:
         # `icontains` could not use the trigram index.
-        return rows.filter(*(Q(search_text__contains=word) for word in text.lower().split()))
+        words = text.lower().split()
+        return rows.filter(*(Q(search_text__contains=w) | Q(cause_text__contains=w) for w in words))
+
+
+class _Problem(django_filters.CharFilter):  # type: ignore[misc]
+    def filter(self, rows: QuerySet[Resource], id: str) -> QuerySet[Resource]:
+        return problems.members(rows, id) if id else rows
 
 
 class _Ordering(AnyOf):
@@ -127,13 +136,18 @@ def severity(field: str) -> Case:
 
 def _order(term: str) -> Any:
     field = term.removeprefix("-")
-    column = severity(field) if field.endswith("health") else F(field)
+    column = severity(field) if field.endswith("health") else F(_COLUMNS.get(field, field))
     return column.desc(nulls_last=True) if term.startswith("-") else column.asc()
 
 
 class ResourceFilter(django_filters.FilterSet):  # type: ignore[misc]
     """Check `is_valid()` first: `qs` leaves out a filter whose value is bad."""
 
+    # First, because whether two resources conflict does not depend on the other filters.
+    problem = _Problem(
+        validators=[RegexValidator(r"\A[0-9a-f]{16}\Z", "that is not the id of a problem")],
+        help_text="The id of a problem. Gives the resources at fault.",
+    )
     cluster = ClusterNames()
     role = AnyOf(allowed=Role)
     group = AnyOf(help_text=f"Any of these API groups, with commas. `{BLANK}` is the core group.")

@@ -39,7 +39,22 @@ class Resource(models.Model):
     health = models.TextField(choices=_HEALTHS)
     tree_health = models.TextField(choices=_HEALTHS)
     binding = models.JSONField(null=True, help_text="{phase, claim, resource, class}")
-    cause = models.JSONField(null=True, help_text="{resource, code, message, remedy}")
+    cause = models.JSONField(null=True, help_text="{resource, code, message, remedy, since}")
+    cause_text = models.TextField(blank=True, db_default="", help_text="Lower case, for search.")
+    since = models.DateTimeField(null=True, help_text="When its own trouble began.")
+    problem = models.TextField(
+        blank=True, db_default="", help_text="The group of its own fault, or of one it waits for."
+    )
+    problem_since = models.DateTimeField(null=True)
+    passing = models.BooleanField(db_default=False, help_text="A problem only if it lasts.")
+    fault = models.JSONField(
+        null=True, help_text="{code, health, message, pattern, remedy}, if it is at fault itself."
+    )
+    top_id = models.UUIDField(null=True, help_text="The claim or composite at its tree's top.")
+    external_key = models.TextField(
+        blank=True, db_default="", help_text="Equal for one external name of one kind."
+    )
+    external_place = models.JSONField(null=True, help_text="What tells such namesakes apart.")
     owner_namespace = models.TextField(blank=True)
     parent_id = models.UUIDField(null=True, help_text="What binds or composes it, as both confirm.")
     facts = models.JSONField(default=dict, help_text="What roll-ups need to know of the object.")
@@ -63,6 +78,9 @@ class Resource(models.Model):
             models.Index(fields=["namespace"]),
             models.Index(fields=["owner_namespace"]),
             models.Index(fields=["parent_id"]),
+            models.Index(fields=["problem"], condition=~Q(problem=""), name="resource_problem"),
+            models.Index(fields=["external_key"]),
+            GinIndex(fields=["cause_text"], opclasses=["gin_trgm_ops"], name="resource_cause"),
             GinIndex(fields=["labels"], name="resource_labels"),
             GinIndex(fields=["search_text"], opclasses=["gin_trgm_ops"], name="resource_search"),
         ]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from reconcilers.kube.watch import Seen
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key
-from xplane_admin.analysis import fields
+from xplane_admin.analysis import external, fields
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
 from xplane_admin.analysis.summary import Summary
 from xplane_admin.mirror.store import db
@@ -14,19 +14,28 @@ from xplane_admin.mirror.store import db
 _COLUMNS = (
     'id, cluster_id, resource_kind_id, api_version, "group", kind, namespace, name, uid, '
     "resource_version, role, external_name, labels, conditions, health, facts, analysis, "
-    "search_text, object, created_at"
+    "search_text, object, created_at, external_key, external_place"
 )
 
 _STAGE = f"""
     CREATE TEMPORARY TABLE IF NOT EXISTS incoming AS SELECT {_COLUMNS} FROM mirror_resource LIMIT 0;
     TRUNCATE incoming
 """
+# A condition's time moves with every new request id in its message, so the earliest is kept for as
+# long as the trouble is the same. If the object gives no time, it is when we saw the change.
+_SINCE = """CASE
+    WHEN NOT excluded.facts ? 'cause' THEN NULL
+    WHEN (old.uid, old.health, old.facts->'cause'->0, old.facts->'pattern')
+        = (excluded.uid, excluded.health, excluded.facts->'cause'->0, excluded.facts->'pattern')
+    THEN least(old.since, excluded.since)
+    ELSE coalesce(excluded.since, now())
+END"""
 # The last SELECT sees the table as it was before the INSERT.
 _UPSERT = f"""
     WITH written AS (
-        INSERT INTO mirror_resource AS old ({_COLUMNS}, tree_health, owner_namespace)
-        SELECT {_COLUMNS}, health, namespace FROM incoming
-        ON CONFLICT (id) DO UPDATE SET mirrored_at = DEFAULT,
+        INSERT INTO mirror_resource AS old ({_COLUMNS}, tree_health, owner_namespace, since)
+        SELECT {_COLUMNS}, health, namespace, (facts->>'since')::timestamptz FROM incoming
+        ON CONFLICT (id) DO UPDATE SET mirrored_at = DEFAULT, since = {_SINCE},
             {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS.split(", ")[2:])}
         WHERE (old.uid, old.resource_version, old.analysis)
             <> (excluded.uid, excluded.resource_version, excluded.analysis)
@@ -73,6 +82,7 @@ def delete(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]:
 
 def _row(cluster: str, kind_id: int, summary: Summary) -> tuple[object, ...]:
     obj, info = summary.object, summary.info
+    identity = external.identity(cluster, obj, info)
     return (
         summary.id,
         cluster,
@@ -92,4 +102,6 @@ def _row(cluster: str, kind_id: int, summary: Summary) -> tuple[object, ...]:
         summary.search_text(),
         db.as_json(obj),
         fields.time(obj, "metadata.creationTimestamp"),
+        identity.key if identity else "",
+        db.as_json(identity.place) if identity else None,
     )

@@ -1,4 +1,8 @@
-"""Brings the derived fields up to date around the rows that changed."""
+"""Brings the derived fields up to date around the rows that changed.
+
+A tree is always read whole. Any other edge matters only if its source is in trouble, so a change
+to a provider or its configuration does not touch the thousands of healthy resources that use it.
+"""
 
 import uuid
 from collections.abc import Collection, Mapping
@@ -10,41 +14,63 @@ from xplane_admin.analysis.edges import Target
 from xplane_admin.analysis.kinds import GroupKind
 from xplane_admin.analysis.nodes import Need, Neighbourhood, Node
 from xplane_admin.analysis.rollup import Derived, roll_up
-from xplane_admin.analysis.terms import Health
+from xplane_admin.analysis.terms import CAUSE_EDGES, TREE_EDGES, EdgeType, Health
 from xplane_admin.mirror.store import db, timeline
+
+_TYPES = {
+    "always": [*TREE_EDGES, EdgeType.CLASS, EdgeType.HELD_BY],
+    "causes": list(CAUSE_EDGES),
+    "references": [EdgeType.REFERENCE, EdgeType.SELECTS],
+}
+# Configurations and Compositions have no trouble of their own, but pass on that of what they need.
+_LISTENS = "(health <> 'healthy' OR role NOT IN ('claim', 'composite', 'managed'))"
+_FOLLOWED = f"""(type = ANY(%(always)s) OR type = ANY(%(causes)s)
+    AND (SELECT {_LISTENS} FROM mirror_resource WHERE id = source_id))"""
+_UTC = """to_char({} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')"""
 
 # UNION ends cycles. OFFSET 0 keeps each step an index lookup: the planner's statistics are at
 # their worst during a first load, and would have it scan the table once per batch.
-_AFFECTED = """
+_AFFECTED = f"""
     WITH RECURSIVE affected (id) AS (
-        SELECT unnest(%(changed)s::uuid[])
-        UNION SELECT id FROM mirror_resource WHERE parent_id = ANY(%(changed)s)
-        UNION SELECT source_id FROM affected,
-            LATERAL (SELECT source_id FROM mirror_edge WHERE target_id = affected.id OFFSET 0) edge
+        SELECT unnest(%(ids)s::uuid[])
+        UNION SELECT id FROM mirror_resource WHERE parent_id = ANY(%(ids)s)
+        UNION SELECT source_id FROM affected, LATERAL (
+            SELECT source_id FROM mirror_edge WHERE target_id = affected.id AND {_FOLLOWED} OFFSET 0
+        ) edge
     )
     SELECT id FROM affected
 """
-_NEEDED = """
+_NEEDED = f"""
     WITH RECURSIVE needed (id) AS (
-        SELECT unnest(%s::uuid[])
-        UNION SELECT target_id FROM needed,
-            LATERAL (SELECT target_id FROM mirror_edge WHERE source_id = needed.id OFFSET 0) edge
+        SELECT unnest(%(ids)s::uuid[])
+        UNION SELECT target_id FROM needed, LATERAL (
+            SELECT target_id FROM mirror_edge WHERE source_id = needed.id AND {_FOLLOWED} OFFSET 0
+        ) edge
     )
     SELECT node.* FROM needed, LATERAL (
-        SELECT id, uid, namespace, role, health, parent_id,
-            json_build_array(facts, tree_health, cause, binding, owner_namespace)::text
+        SELECT id, uid, namespace, role, health, json_build_array(
+            facts, {_UTC.format("since")}, tree_health, cause, binding, owner_namespace, parent_id,
+            top_id, problem, {_UTC.format("problem_since")}, passing, fault
+        )::text
         FROM mirror_resource WHERE id = needed.id OFFSET 0
     ) node
 """
-_EDGES = """
-    SELECT source_id, type, target_id, target_group, target_kind, target_namespace, target_name
-    FROM mirror_edge WHERE source_id = ANY(%s)
+_EDGES = f"""
+    SELECT source_id, type, target_id, field, hint,
+        target_group, target_kind, target_namespace, target_name
+    FROM mirror_edge WHERE source_id = ANY(%(ids)s) AND {_FOLLOWED}
+"""
+_REFERRERS = f"""
+    SELECT source_id FROM mirror_edge
+    WHERE target_id = ANY(%(ids)s) AND type = ANY(%(references)s) AND {_FOLLOWED}
 """
 # A lookup by id in one JSON object, because a join on such statistics turns quadratic.
-_WRITE = """
-    UPDATE mirror_resource SET (tree_health, cause, binding, owner_namespace, parent_id) = (
-        SELECT * FROM jsonb_to_record(%s::jsonb -> id::text) AS new (
-            tree_health text, cause jsonb, binding jsonb, owner_namespace text, parent_id uuid
+_WRITE = f"""
+    UPDATE mirror_resource SET ({", ".join(Derived._fields)}, cause_text) = (
+        SELECT *, lower(coalesce(cause->>'message', ''))
+        FROM jsonb_to_record(%s::jsonb -> id::text) AS new (
+            tree_health text, cause jsonb, binding jsonb, owner_namespace text, parent_id uuid,
+            top_id uuid, problem text, problem_since timestamptz, passing boolean, fault jsonb
         )
     )
     WHERE id = ANY(%s)
@@ -52,37 +78,62 @@ _WRITE = """
 
 
 def refresh(
-    cursor: db.Cursor, changed: Collection[uuid.UUID], coverage: Mapping[GroupKind, Coverage]
+    cursor: db.Cursor,
+    changed: Collection[uuid.UUID],
+    coverage: Mapping[GroupKind, Coverage],
+    terminating: Collection[str] = (),
 ) -> None:
-    """`changed` may name rows that were just deleted."""
-    if not changed:
-        return
-    affected = [id for (id,) in cursor.execute(_AFFECTED, {"changed": list(changed)})]
-    nodes, stored = _load(cursor, affected)
-    derived = roll_up(Neighbourhood(nodes, coverage), affected)
-    different = {id: new for id, new in derived.items() if new != stored[id]}
-    if not different:
-        return
-    rows = {str(id): new._asdict() for id, new in different.items()}
-    cursor.execute(_WRITE, [db.as_json(rows), list(different)])
-    owners = {
-        id: (nodes[id].uid, new.owner_namespace)
-        for id, new in different.items()
-        if new.owner_namespace not in ("", stored[id].owner_namespace)
-    }
-    timeline.adopt(cursor, owners)
+    """`changed` may name rows that were just deleted. `terminating` names namespaces."""
+    while changed:
+        affected = _ids(cursor, _AFFECTED, changed)
+        nodes, stored = _load(cursor, affected)
+        derived = roll_up(Neighbourhood(nodes, coverage, terminating), affected)
+        _write(cursor, {id: new for id, new in derived.items() if new != stored[id]})
+        moved = {
+            id: (nodes[id].uid, new.owner_namespace)
+            for id, new in derived.items()
+            if new.owner_namespace != stored[id].owner_namespace
+        }
+        timeline.adopt(cursor, {id: owner for id, owner in moved.items() if owner[1]})
+        # Whose a resource is decides who may be told its error.
+        changed = _ids(cursor, _REFERRERS, moved) if moved else []
+
+
+def in_namespaces(cursor: db.Cursor, cluster: str, names: Collection[str]) -> set[uuid.UUID]:
+    """The rows whose roll-up depends on whether these namespaces are terminating."""
+    if not names:
+        return set()
+    cursor.execute(
+        "SELECT id FROM mirror_resource"
+        " WHERE namespace = ANY(%s) AND cluster_id = %s AND facts ? 'cause'",
+        [list(names), cluster],
+    )
+    return {id for (id,) in cursor}
+
+
+def _ids(cursor: db.Cursor, query: str, ids: Collection[uuid.UUID]) -> list[uuid.UUID]:
+    return [id for (id,) in cursor.execute(query, {**_TYPES, "ids": list(ids)})]
 
 
 def _load(
     cursor: db.Cursor, ids: list[uuid.UUID]
 ) -> tuple[dict[uuid.UUID, Node], dict[uuid.UUID, Derived]]:
     nodes, stored = {}, {}
-    for id, uid, namespace, role, health, parent, rest in cursor.execute(_NEEDED, [ids]).fetchall():
-        facts, tree_health, cause, binding, owner = orjson.loads(rest)
-        nodes[id] = Node(id, uid, namespace, role, Health(health), facts)
-        stored[id] = Derived(tree_health, cause, binding, owner, parent)
-    for source, type, target_id, *names in cursor.execute(_EDGES, [list(nodes)]).fetchall():
-        nodes[source].needs.append(Need(type, target_id, Target(*names)))
+    cursor.execute(_NEEDED, {**_TYPES, "ids": ids})
+    for id, uid, namespace, role, health, rest in cursor.fetchall():
+        facts, since, *derived = orjson.loads(rest)
+        stored[id] = Derived(*derived)
+        owner = stored[id].owner_namespace
+        nodes[id] = Node(id, uid, namespace, role, Health(health), facts, since, owner)
+    cursor.execute(_EDGES, {**_TYPES, "ids": list(nodes)})
+    for source, type, target_id, field, hint, *names in cursor.fetchall():
+        nodes[source].needs.append(Need(type, target_id, Target(*names), field, hint))
     for node in nodes.values():
         node.needs.sort()
     return nodes, stored
+
+
+def _write(cursor: db.Cursor, rows: Mapping[uuid.UUID, Derived]) -> None:
+    if rows:
+        values = {str(id): new._asdict() for id, new in rows.items()}
+        cursor.execute(_WRITE, [db.as_json(values), list(rows)])

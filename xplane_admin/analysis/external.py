@@ -1,0 +1,144 @@
+"""The object outside the cluster that a managed resource stands for."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import combinations_with_replacement
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.kinds import KindInfo
+from xplane_admin.analysis.terms import Role
+
+Place: TypeAlias = dict[str, str]
+"""Where an external name is meant: its region, parents and account, as far as they are known."""
+
+_Id = TypeVar("_Id", bound=Hashable)
+
+_ADDRESS = "address"
+_ASSIGNED = re.compile(r"[a-z-]+-0?[0-9][0-9a-f]{3,}|[a-z]+-[0-9a-f]{8,}|[0-9a-f-]{36}|arn:.+")
+_FULL_ADDRESS = re.compile(r"arn:|/subscriptions/|projects/|https://")
+_REGIONS = ("region", "location", "zone", "project")
+_PARENT = re.compile(
+    r"(?:group|server|cluster|instance|account|vault|zone|bucket|database|namespace|network|vpc"
+    r"|service|api|workspace|catalog|repository|organization|org|owner|parent|role|user|pool|ring"
+    r"|dataset|topic|schema|realm|subscription|project|bus)(?:name|id|identifier|arn)?$",
+    re.I,
+)
+_ID_FIELD = re.compile(
+    r"(?:^id|Ids?|[aA]rns?|Identifier|[nN]ame|Link|[aA]ddress|Ip|[eE]ndpoint|^fqdn)$"
+)
+_ID_VALUE = re.compile(r"arn:|[a-z]+-[0-9a-f]{4,}$")
+
+
+class Identity(NamedTuple):
+    key: str
+    """Equal for one external name of one kind, whatever its cluster or scope."""
+    place: Place
+
+
+def fate(obj: Object) -> Literal["deleted", "orphaned"]:
+    """What becomes of the external resource when this managed resource is deleted."""
+    policies = fields.dig(obj, "spec.managementPolicies")
+    if isinstance(policies, list) and policies != ["*"]:
+        return "deleted" if "Delete" in policies else "orphaned"
+    if policy := fields.text(obj, "spec.deletionPolicy"):
+        return "orphaned" if policy == "Orphan" else "deleted"
+    # Before there were provider configurations, the default was to keep it.
+    classic = fields.dig(obj, "spec.providerRef") and not fields.dig(obj, "spec.providerConfigRef")
+    reclaim = fields.text(obj, "spec.reclaimPolicy") or ("Retain" if classic else "Delete")
+    return "deleted" if reclaim == "Delete" else "orphaned"
+
+
+def identity(cluster: str, obj: Object, info: KindInfo) -> Identity | None:
+    """None unless the object may change an external resource that has a name."""
+    name = meta.external_name(obj)
+    if info.role is not Role.MANAGED or not name or _only_observes(obj):
+        return None
+    # The namespaced twin of a kind is in the same group but for an "m" label.
+    family = re.sub(r"\.(?:upbound|crossplane)\.io$", "", info.kind.group.replace(".m.", "."))
+    key = hashlib.sha256(f"{family}\0{info.kind.kind}\0{name}".encode()).hexdigest()[:32]
+    return Identity(key, _place(cluster, obj, name))
+
+
+def same(one: Place, other: Place) -> bool:
+    return all(one[part] == other[part] for part in _decisive(one, other))
+
+
+def shared(places: Mapping[_Id, Place]) -> set[_Id]:
+    """Of resources with one key, those that are the `same` as another. Thousands of servers may
+    each have a database of one name, so they are matched by hashing, not in pairs."""
+    shapes: dict[frozenset[str], list[_Id]] = defaultdict(list)
+    for id, place in places.items():
+        shapes[frozenset(place)].append(id)
+    found: set[_Id] = set()
+    for left, right in combinations_with_replacement(shapes.values(), 2):
+        parts = _decisive(places[left[0]], places[right[0]])
+        buckets: dict[tuple[str, ...], tuple[set[_Id], set[_Id]]] = defaultdict(
+            lambda: (set(), set())
+        )
+        for side, ids in enumerate((left, right)):
+            for id in ids:
+                buckets[tuple(places[id][part] for part in parts)][side].add(id)
+        for these, those in buckets.values():
+            if these and those and len(these | those) > 1:
+                found |= these | those
+    return found
+
+
+def identifiers(value: object, name: str = "") -> Iterator[str]:
+    """The ids and addresses in an observed state, the outermost first."""
+    if isinstance(value, str):
+        if 2 < len(value) <= 300 and (_ID_FIELD.search(name) or _ID_VALUE.match(value)):
+            yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from identifiers(item, name)
+    elif isinstance(value, dict):
+        for key, item in sorted(value.items(), key=lambda entry: not isinstance(entry[1], str)):
+            yield from identifiers(item, key)
+
+
+def _only_observes(obj: Object) -> bool:
+    policies = fields.dig(obj, "spec.managementPolicies")
+    if isinstance(policies, list):
+        return not any(verb in policies for verb in ("*", "Create", "Update", "Delete"))
+    return fields.text(obj, "spec.managementPolicy") == "ObserveOnly"
+
+
+def _decisive(one: Place, other: Place) -> list[str]:
+    common = one.keys() & other.keys()
+    return [_ADDRESS] if _ADDRESS in common else sorted(common)
+
+
+def _place(cluster: str, obj: Object, name: str) -> Place:
+    wanted = fields.mapping(obj, "spec.forProvider")
+    observed = fields.mapping(obj, "status.atProvider")
+    stated = {key: value for key, value in wanted.items() if isinstance(value, str) and value}
+    place = {key: stated[key] for key in _REGIONS if key in stated}
+    addresses = (fields.text(observed, key) for key in ("arn", "selfLink", "id"))
+    if address := next(filter(_FULL_ADDRESS.match, addresses), None):
+        place[_ADDRESS] = address
+    if account := fields.text(observed, "ownerId") or fields.text(observed, "accountId"):
+        place["account"] = account
+    # An id that the cloud assigned means one object, whoever asks and whatever else they state.
+    if _ASSIGNED.fullmatch(name) and name != fields.text(obj, "metadata.name"):
+        return place
+    place |= {key: value for key, value in stated.items() if _PARENT.search(key)}
+    for key in wanted:
+        if key.endswith("Ref") and _PARENT.search(key[:-3]) and key[:-3] not in stated:
+            place[key] = fields.text(wanted[key], "name")
+    config = fields.mapping(obj, "spec.providerConfigRef") or fields.mapping(
+        obj, "spec.providerRef"
+    )
+    local = fields.text(config, "kind") == "ProviderConfig"
+    namespace = fields.text(obj, "metadata.namespace") if local else ""
+    place["config"] = f"{namespace}/{fields.text(config, 'name') or 'default'}"
+    # Such a provider most often acts on the cluster that it runs in.
+    if "manifest" in wanted or "chart" in wanted:
+        inside = ("kind", "metadata.namespace", "metadata.name")
+        place["in"] = "/".join([cluster, *(fields.text(wanted, f"manifest.{p}") for p in inside)])
+    return place

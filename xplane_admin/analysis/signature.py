@@ -1,0 +1,116 @@
+"""What is left of an error once all that is particular to one resource is taken out of it.
+
+Providers wrap an error in a layer for each step that it passed through, and those layers name the
+kind and the call. So only the innermost error is compared.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable
+
+BLANK = "…"
+MAX_PATTERN = 400
+
+# Where the words of the remote API begin: an error code, as the clouds' SDKs print one.
+_REMOTE = re.compile(
+    r"""(?<=api\ error\ )[A-Z][\w.]+:
+    | (?<=googleapi:\ )Error\ \d{3}
+    | (?<=rpc\ error:\ )code\ =
+    | \bCode="[A-Z] | \bERROR\ CODE: | \bAADSTS\d+:
+    | (?<=with\ error:\ )[A-Z]\w+:
+    | (?<=[:,]\ )(?:[A-Z][a-z]+[A-Z]*){2,8}(?:\.\w+)*:\ (?!operation\ error)""",
+    re.X,
+)
+_STEP = re.compile(
+    r"[\[{\d\s]*(?:(?:async )?\w+ failed$|cannot |failed to |unable to |could not |operation error "
+    r"|(?:error (?:when )?)?(?:read|creat|updat|delet|list|wait|retriev)ing "
+    r'|(?:Get|Post|Put|Patch|Delete|Head) "|\w+, exceeded maximum|\d+, https response|\d+, Request'
+    r"|\w+, https response|, request send failed)",
+    re.I,
+)
+_BOOKKEEPING = re.compile(
+    r"""[,;]?\s*\b(?:(?:x-[a-z-]{1,20})?(?:request|host|trace|correlation|activity)[\s_-]?id|timestamp)
+        "?\s*[:=]\ ?[^\s,;)]*
+    | [,;]?\s*status\ code:\ \d+(?=,\ request\ id) | -{4,} | \s*\[\]\}\]?""",
+    re.X | re.I,
+)
+_TIME = re.compile(
+    r"(?:\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:\b\d\d? )?"
+    r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d[\d :,]*(?:UTC|GMT)?"
+)
+_QUOTED = re.compile(r"""(\w+ )?(?<!\w)(\\?["'`])([^\s"'`\\]{1,300})\2(?!:\S)""")
+_BRACKETED = re.compile(r"\([^\s()]+\)|\[[0-9a-f:]{3,}\](?::\d+)?")
+_WORD = re.compile(
+    r"(\b(?i:status|statuscode|code|error|http|response)[:= ]+\d{3}\b)|[\w/][\w.:/@%+=~*?&-]*"
+)
+_RUN = re.compile(rf"{BLANK}(?:(?:,? and |[\s,:/-]*){BLANK})+")
+
+# After these, a quoted word says what is wrong, not with which resource.
+_SUBJECTS = {"argument", "attribute", "field", "parameter", "permission", "property", "action"}
+_MEANINGFUL = re.compile(
+    r"""(?:[A-Z][a-z]+)+(?:\.[A-Z]\w*)* | AADSTS\d+ | [A-Z]{1,3}\d
+    | x509 | i/o | (?i:ipv[46]|oauth2)
+    | [a-z\d-]+:[A-Z][A-Za-z]+ | [A-Z_]+ | (?:non|re|read|in|not|un)-[a-z]+
+    | (?:mg\.)?(?i:spec|status|metadata)\.[\w.]+ | Microsoft\.[A-Za-z/]+/(?:read|write|delete)""",
+    re.X,
+)
+_PARTICULAR = re.compile(r"[\d/@-]|^arn:|\.(?:com|net|org|io|dev|cloud|local|internal|svc)\b")
+
+# Each service has its own words for the same dead credential.
+_SAME_CREDENTIAL = [
+    (name, re.compile(pattern, re.I))
+    for name, pattern in (
+        (
+            "expired token",
+            r"ExpiredToken|RequestExpired|(?:security|provided) token\b.{0,40}expired",
+        ),
+        ("unknown key", r"InvalidClientTokenId|InvalidAccessKeyId|UnrecognizedClient|AuthFailure"),
+        ("wrong signature", r"SignatureDoesNotMatch|InvalidSignatureException"),
+    )
+]
+
+
+def pattern(message: str, names: Iterable[str] = ()) -> str:
+    """`names` are those that the resource is known by, which may look like ordinary words."""
+    text = " ".join(_BOOKKEEPING.sub("", _innermost(message)).split())
+    known = {name for name in names if len(name) > 2 or not name.isalpha()}
+    text = _BRACKETED.sub(f"({BLANK})", _QUOTED.sub(_unquote, _TIME.sub(BLANK, text)))
+    text = _WORD.sub(lambda word: word[1] or _blank(word[0], known), text)
+    return _RUN.sub(BLANK, text).strip(" ,;:")[:MAX_PATTERN]
+
+
+def problem_id(code: str, words: str) -> str:
+    """Equal for the failures that have one cause."""
+    same = next((name for name, found in _SAME_CREDENTIAL if found.search(words)), words)
+    return hashlib.sha256(f"{code}\0{same.rstrip('.').lower()}".encode()).hexdigest()[:16]
+
+
+def _innermost(message: str) -> str:
+    if remote := _REMOTE.search(message):
+        return message[remote.start() :]
+    layers = message.split(": ")
+    first = 0
+    while first < len(layers) - 1 and _STEP.match(layers[first]):
+        first += 1
+    # Alone, a "not found" or an "EOF" would lump unrelated errors together.
+    if (
+        first
+        and len(" ".join(layers[first:]).split()) < 3
+        and not layers[first - 1].endswith("failed")
+    ):
+        first -= 1
+    return ": ".join(layers[first:])
+
+
+def _unquote(quoted: re.Match[str]) -> str:
+    before = quoted[1] or ""
+    is_code = quoted.string[: quoted.start()].lower().endswith(("code=", 'code": ', 'code":'))
+    if before.strip().lower() in _SUBJECTS or is_code:
+        return quoted[0]
+    return f"{before}{BLANK}"
+
+
+def _blank(token: str, known: set[str]) -> str:
+    word = token.rstrip(".:?")
+    particular = word in known or (_PARTICULAR.search(word) and not _MEANINGFUL.fullmatch(word))
+    return BLANK + token[len(word) :] if particular else token

@@ -1,0 +1,210 @@
+"""Failures grouped by cause, across clusters.
+
+Every function takes the resources that a user may see, and tells of no others.
+"""
+
+import uuid
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple, TypeAlias
+
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.db.models import Count, Min, Q, QuerySet
+from django.db.models.functions import Now
+
+from xplane_admin.analysis import external
+from xplane_admin.analysis.causes import REMEDIES, Code
+from xplane_admin.analysis.signature import problem_id
+from xplane_admin.analysis.terms import Health, worst
+from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models.clusters import cluster_is_stale
+
+Rows: TypeAlias = QuerySet[Resource]
+
+PATIENCE = timedelta(minutes=10)
+"""How long something may be under way before it counts as a problem."""
+
+MAX_CLAIMS = 10
+SHARED_EXTERNAL = problem_id(Code.SHARED_EXTERNAL, "")
+
+_STALE = Q(resource_kind__synced=False) | cluster_is_stale("cluster__")
+
+
+class Hit(NamedTuple):
+    """A claim, or the topmost composite of a tree that has none."""
+
+    id: uuid.UUID
+    cluster: str
+    kind: str
+    namespace: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    id: str
+    code: str
+    health: str
+    message: str
+    """What its resources' errors have in common."""
+    example: str
+    example_resource: uuid.UUID
+    remedy: str
+    count: int
+    """The resources at fault, without those that are above them or wait for them."""
+    since: datetime | None
+    clusters: list[str]
+    kinds: list[str]
+    namespaces: list[str]
+    claim_count: int
+    claims: list[Hit]
+    """The first few. `claims_hit` gives them all."""
+    stale: bool
+
+
+def groups(visible: Rows) -> list[Problem]:
+    """The worst first, and of those the largest."""
+    found = [*_failures(visible, _troubled(visible)), *_conflicts(visible)]
+    return sorted(found, key=lambda p: (list(Health).index(Health(p.health)), -p.count, p.id))
+
+
+def group(visible: Rows, id: str) -> Problem | None:
+    if id == SHARED_EXTERNAL:
+        return next(iter(_conflicts(visible)), None)
+    return next(iter(_failures(visible, _troubled(visible).filter(problem=id))), None)
+
+
+def members(visible: Rows, id: str) -> Rows:
+    """The resources at fault."""
+    if id == SHARED_EXTERNAL:
+        return visible.filter(id__in=_in_conflict(visible))
+    return _troubled(visible).filter(problem=id, fault__isnull=False)
+
+
+def claims_hit(visible: Rows, id: str) -> Rows:
+    hit = members(visible, id) if id == SHARED_EXTERNAL else _troubled(visible).filter(problem=id)
+    return visible.filter(id__in=hit.values("top_id"))
+
+
+def sharing(resource: Resource, visible: Rows) -> list[Resource]:
+    """The others that manage the same external object."""
+    if not resource.external_key:
+        return []
+    namesakes = visible.filter(external_key=resource.external_key).exclude(id=resource.id)
+    return [
+        other
+        for other in namesakes.defer("object").order_by("cluster_id", "namespace", "name")
+        if external.same(resource.external_place, other.external_place)
+    ]
+
+
+def _troubled(visible: Rows) -> Rows:
+    """Those at fault, and those that wait for them across a reference."""
+    just_begun = Q(passing=True, problem_since__gt=Now() - PATIENCE)
+    return visible.exclude(problem="").exclude(just_begun)
+
+
+def _failures(visible: Rows, troubled: Rows) -> list[Problem]:
+    at_fault = troubled.filter(fault__isnull=False).order_by()
+    examples = at_fault.order_by("problem", "fault__health", "problem_since", "id")
+    faults = defaultdict(list)
+    for id, resource, fault in examples.distinct("problem", "fault__health").values_list(
+        "problem", "id", "fault"
+    ):
+        faults[id].append({**fault, "resource": resource})
+    hit = defaultdict(list)
+    for id, *place in (
+        troubled.order_by().values_list("problem", "owner_namespace", "top_id").distinct()
+    ):
+        hit[id].append(place)
+    claims = _claims(visible.filter(id__in=troubled.values("top_id")))
+    return [
+        _problem(
+            totals["problem"],
+            _worst(faults[totals["problem"]]),
+            totals,
+            hit[totals["problem"]],
+            claims,
+        )
+        for totals in at_fault.values("problem").annotate(**_totals())
+        # The mirror may have written between these queries.
+        if totals["problem"] in faults
+    ]
+
+
+def _conflicts(visible: Rows) -> list[Problem]:
+    rows = members(visible, SHARED_EXTERNAL).order_by("external_name", "id")
+    found = list(rows.values_list("id", "kind", "external_name", "owner_namespace", "top_id"))
+    if not found:
+        return []
+    id, kind, name = found[0][:3]
+    fault = {
+        "code": Code.SHARED_EXTERNAL,
+        "health": Health.UNKNOWN,
+        "pattern": "More than one resource manages the same external object.",
+        "message": f"More than one {kind} manages {name}.",
+        "remedy": REMEDIES[Code.SHARED_EXTERNAL],
+        "resource": id,
+    }
+    totals = {**rows.aggregate(**_totals()), "first": None}
+    claims = _claims(visible.filter(id__in=rows.values("top_id")))
+    return [_problem(SHARED_EXTERNAL, fault, totals, [list(row[3:]) for row in found], claims)]
+
+
+def _in_conflict(visible: Rows) -> set[uuid.UUID]:
+    named = visible.exclude(external_key="").order_by()
+    repeated = named.values("external_key").annotate(n=Count("*")).filter(n__gt=1)
+    namesakes: dict[str, dict[uuid.UUID, external.Place]] = defaultdict(dict)
+    for key, id, place in named.filter(
+        external_key__in=repeated.values("external_key")
+    ).values_list("external_key", "id", "external_place"):
+        namesakes[key][id] = place
+    return {id for places in namesakes.values() for id in external.shared(places)}
+
+
+def _totals() -> dict[str, Any]:
+    return {
+        "total": Count("*"),
+        "first": Min("problem_since"),
+        "clusters": ArrayAgg("cluster_id", distinct=True, default=[]),
+        "kinds": ArrayAgg("kind", distinct=True, default=[]),
+        "behind": Count("id", filter=_STALE),
+    }
+
+
+def _claims(rows: Rows) -> dict[uuid.UUID, Hit]:
+    found = rows.order_by().values_list("id", "cluster_id", "kind", "namespace", "name")
+    return {row[0]: Hit(*row) for row in found}
+
+
+def _worst(faults: list[dict[str, Any]]) -> dict[str, Any]:
+    health = worst(fault["health"] for fault in faults)
+    return next(fault for fault in faults if fault["health"] == health)
+
+
+def _problem(
+    id: str,
+    fault: dict[str, Any],
+    totals: dict[str, Any],
+    hit: list[list[Any]],
+    claims: dict[uuid.UUID, Hit],
+) -> Problem:
+    tops = {claims[top] for _, top in hit if top in claims}
+    return Problem(
+        id=id,
+        code=fault["code"],
+        health=fault["health"],
+        message=fault["pattern"],
+        example=fault["message"],
+        example_resource=fault["resource"],
+        remedy=fault["remedy"],
+        count=totals["total"],
+        since=totals["first"],
+        clusters=sorted(totals["clusters"]),
+        kinds=sorted(totals["kinds"]),
+        namespaces=sorted({namespace for namespace, _ in hit if namespace}),
+        claim_count=len(tops),
+        claims=sorted(tops, key=lambda top: (top.namespace, top.name, top.id))[:MAX_CLAIMS],
+        stale=bool(totals["behind"]),
+    )
