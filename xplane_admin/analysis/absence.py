@@ -31,6 +31,16 @@ class Coverage(NamedTuple):
     """The `Absent` of all its objects, if it is not mirrored at all."""
 
 
+def hint_for(kind: str, inferred: str, *, inactive: bool) -> str:
+    """What an edge can tell of a target whose kind is not watched."""
+    if inactive:
+        return Absent.NOT_ACTIVATED
+    if not kind:
+        return Absent.UNMATCHED
+    # Only managed kinds are inferred, and those are watched if they are served.
+    return Absent.UNSERVED if inferred else ""
+
+
 def why_absent(
     edge_type: str,
     coverage: Coverage | None,

@@ -1,11 +1,11 @@
 """The role of a kind, from the shape of its CRD."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Kind, Object
-from xplane_admin.analysis import fields
+from reconcilers.resource.keys import Kind, Object, group_of
+from xplane_admin.analysis import fields, reference_fields
 from xplane_admin.analysis.kinds import KindInfo
 from xplane_admin.analysis.terms import Generation, Role
 
@@ -27,6 +27,12 @@ _CORE_ROLES = {
     "ProviderRevision": Role.PACKAGE,
     "ClusterUsage": Role.USAGE,
     "Usage": Role.USAGE,
+}
+# The package before its revision, so that an upgrade does not move every resource's edge.
+_OWNERS = {
+    Role.MANAGED: ("Provider", "ProviderRevision"),
+    Role.COMPOSITE: ("CompositeResourceDefinition", "InfrastructureDefinition"),
+    Role.CLAIM: ("CompositeResourceDefinition", "InfrastructurePublication"),
 }
 
 
@@ -136,12 +142,27 @@ def classify(crd: Object) -> KindInfo | None:
         found = matches[0]
     else:
         return None
-    return KindInfo(
+    info = KindInfo(
         shape.kind,
         *found,
         core=shape.kind.group in _CORE_GROUPS,
         ours=meta.is_ours(crd),
         echoes_reconcile=shape.has("status.lastHandledReconcileAt"),
+        owner=_owner(crd, found[0]),
+    )
+    if info.role is not Role.MANAGED:
+        return info
+    references, secrets = reference_fields.read(shape.schema, classic=info.classic)
+    return replace(info, reference_fields=references, secret_fields=secrets)
+
+
+def _owner(crd: Object, role: Role) -> tuple[str, str, str] | None:
+    owners = fields.mappings(crd, "metadata.ownerReferences")
+    owners.sort(key=lambda owner: not owner.get("controller"))
+    named = [(group_of(owner["apiVersion"]), owner["kind"], owner["name"]) for owner in owners]
+    wanted = _OWNERS.get(role, ())
+    return next(
+        (o for kind in wanted for o in named if o[0] in _CORE_GROUPS and o[1] == kind), None
     )
 
 

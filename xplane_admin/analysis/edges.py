@@ -1,43 +1,44 @@
 """What an object refers to. Each rule reads one sort of reference."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from itertools import chain
 
-from reconcilers.resource.keys import Object, group_of
-from xplane_admin.analysis import fields
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis import core_edges, fields, managed_edges
 from xplane_admin.analysis.kinds import KindInfo
-from xplane_admin.analysis.terms import EdgeType, Generation, Role
+from xplane_admin.analysis.targets import (
+    Reference,
+    Search,
+    Target,
+    items,
+    namespace_of,
+    searching,
+    selecting,
+    typed,
+)
+from xplane_admin.analysis.terms import EdgeType, Generation, Inference, Role
+
+__all__ = ["Reference", "Target", "claim_of", "references"]
 
 # Longer than any real name, and short enough for an index.
 _MAX_NAME = 320
 
 
-class Target(NamedTuple):
-    group: str
-    kind: str
-    namespace: str
-    name: str
-    uid: str = ""
-
-    def __str__(self) -> str:
-        place = f"{self.namespace}/" if self.namespace else ""
-        return f"{self.kind} {place}{self.name}"
-
-
-class Reference(NamedTuple):
-    type: EdgeType
-    target: Target
-
-
 def references(obj: Object, info: KindInfo) -> list[Reference]:
-    found = (
-        Reference(type, Target(*(part[:_MAX_NAME] for part in target)))
-        for type, roles, rule in _RULES
-        if info.role in roles
-        for target in rule(obj, info)
-        if target.kind and target.name
-    )
-    return list({(ref.type, ref.target[:4]): ref for ref in found}.values())
+    """Of several fields that point at one target for one purpose, the first is kept."""
+    found: dict[object, Reference] = {}
+    for reference in chain(
+        *(rule(obj, info) for roles, rule in _RULES if info.role in roles),
+        core_edges.references(obj, info),
+    ):
+        target, search = reference.target, reference.search
+        if target.name and (target.kind or search):
+            target = Target(*(part[:_MAX_NAME] for part in target))
+            search = search and search._replace(name=search.name[:_MAX_NAME])
+            key = reference.type, reference.source, target[:4], search and reference.field
+            found.setdefault(key, reference._replace(target=target, search=search))
+    return list(found.values())
 
 
 def claim_of(obj: Object, info: KindInfo) -> Target | None:
@@ -47,51 +48,60 @@ def claim_of(obj: Object, info: KindInfo) -> Target | None:
     claimable = (info.role is Role.MANAGED and info.classic) or (
         info.role is Role.COMPOSITE and info.generation is Generation.V1
     )
-    target = _typed(ref, fields.text(ref, "namespace"))
+    target = typed(ref, fields.text(ref, "namespace"))
     return target if claimable and target.name else None
-
-
-def _typed(ref: Object, namespace: str) -> Target:
-    group = group_of(fields.text(ref, "apiVersion"))
-    kind, name, uid = (fields.text(ref, field) for field in ("kind", "name", "uid"))
-    return Target(group, kind, namespace, name, uid)
-
-
-def _namespace(obj: Object) -> str:
-    return fields.text(obj, "metadata.namespace")
 
 
 def _stated_namespace(ref: Object, obj: Object, info: KindInfo) -> str:
     """Later generations ignore a namespace on a reference to a class or a bound resource."""
     if info.generation is not Generation.EARLY:
         return ""
-    return fields.text(ref, "namespace") or _namespace(obj)
+    return fields.text(ref, "namespace") or namespace_of(obj)
 
 
-def _bound(obj: Object, info: KindInfo) -> Iterator[Target]:
+def _bound(obj: Object, info: KindInfo) -> Iterator[Reference]:
     ref = fields.mapping(obj, "spec.resourceRef")
-    yield _typed(ref, _stated_namespace(ref, obj, info))
+    yield Reference(
+        EdgeType.BINDS, typed(ref, _stated_namespace(ref, obj, info)), "spec.resourceRef"
+    )
 
 
-def _composed(obj: Object, info: KindInfo) -> Iterator[Target]:
+def _composed(obj: Object, info: KindInfo) -> Iterator[Reference]:
     modern = info.generation is Generation.V2
-    for ref in fields.mappings(obj, f"spec.{'crossplane.' if modern else ''}resourceRefs"):
-        yield _typed(ref, _namespace(obj) or fields.text(ref, "namespace"))
+    for path, ref in items(obj, f"spec.{'crossplane.' if modern else ''}resourceRefs"):
+        target = typed(ref, namespace_of(obj) or fields.text(ref, "namespace"))
+        yield Reference(EdgeType.COMPOSES, target, path)
 
 
-def _class(obj: Object, info: KindInfo) -> Iterator[Target]:
+def _class(obj: Object, info: KindInfo) -> Iterator[Reference]:
     if not info.classic:
         return
-    ref = fields.mapping(obj, "classRef" if info.role is Role.CLASS else "spec.classRef")
-    target = _typed(ref, _stated_namespace(ref, obj, info))
+    path = "classRef" if info.role is Role.CLASS else "spec.classRef"
+    ref = fields.mapping(obj, path)
+    target = typed(ref, _stated_namespace(ref, obj, info))
     if not target.kind and info.role is Role.CLAIM and info.generation is Generation.EARLY:
         # The name alone means the portable class that goes with the claim's kind.
         target = target._replace(group=info.kind.group, kind=f"{info.kind.kind}Class")
-    yield target
+    yield Reference(EdgeType.CLASS, target, path)
 
 
-def _provider_config(obj: Object, info: KindInfo) -> Iterator[Target]:
-    spec = fields.mapping(obj, "specTemplate" if info.role is Role.CLASS else "spec")
+def _class_candidates(obj: Object, info: KindInfo) -> Iterator[Reference]:
+    """Which kinds of class can serve a claim is compiled into the providers, so any may."""
+    chosen = fields.text(obj, "spec.classRef.name") or fields.text(obj, "spec.resourceRef.name")
+    if chosen or info.generation is not Generation.CLASSIC:
+        return
+    search, path = Search(role=Role.CLASS), "spec.classSelector"
+    if isinstance(selector := fields.dig(obj, path), dict):
+        found = selecting(path, selector, obj, search)
+    else:
+        default = {"metadata": {"annotations": {meta.DEFAULT_CLASS: "true"}}}
+        found = searching(EdgeType.SELECTS, "", "default class", search._replace(contains=default))
+    yield found._replace(inferred=Inference.NAME)
+
+
+def _provider_config(obj: Object, info: KindInfo) -> Iterator[Reference]:
+    top = "specTemplate" if info.role is Role.CLASS else "spec"
+    spec = fields.mapping(obj, top)
     ref = fields.mapping(spec, "providerConfigRef")
     if info.classic and not ref:
         ref, kind = fields.mapping(spec, "providerRef"), "Provider"
@@ -103,48 +113,50 @@ def _provider_config(obj: Object, info: KindInfo) -> Iterator[Target]:
         kind = "ProviderConfig"
     name = fields.text(ref, "name")
     if served := next((known for known in info.provider_configs if known.kind == kind), None):
-        namespace = fields.text(ref, "namespace") or _namespace(obj)
-        yield Target(served.group, kind, namespace if served.namespaced else "", name)
+        namespace = fields.text(ref, "namespace") or namespace_of(obj)
+        target = Target(served.group, kind, namespace if served.namespaced else "", name)
     else:
-        yield Target(info.kind.group.partition(".")[2], kind, "", name)
+        target = Target(info.kind.group.partition(".")[2], kind, "", name)
+    stated = (f"{top}.{one}" for one in ("providerConfigRef", "providerRef") if spec.get(one))
+    yield Reference(EdgeType.PROVIDER_CONFIG, target, next(stated, ""))
 
 
-def _credentials(obj: Object, info: KindInfo) -> Iterator[Target]:
+def _credentials(obj: Object, info: KindInfo) -> Iterator[Reference]:
     """Providers differ in where they put these, but agree on how the field's name ends."""
-    for ref in _secret_refs(obj.get("spec")):
-        namespace = fields.text(ref, "namespace") or _namespace(obj)
-        if namespace:
-            yield Target("", "Secret", namespace, fields.text(ref, "name"))
+    for path, ref in _secret_refs("spec", fields.mapping(obj, "spec")):
+        if namespace := fields.text(ref, "namespace") or namespace_of(obj):
+            secret = Target("", "Secret", namespace, fields.text(ref, "name"))
+            yield Reference(EdgeType.CREDENTIALS, secret, path)
 
 
-def _secret_refs(value: object) -> Iterator[Object]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _secret_refs(item)
+def _secret_refs(path: str, value: Object) -> Iterator[tuple[str, Object]]:
     # With another source, such as the pod's identity, a reference beside it is not used.
-    elif isinstance(value, dict) and fields.text(value, "source") in _UNUSED_BESIDE:
+    if fields.text(value, "source") in _UNUSED_BESIDE:
         return
-    elif isinstance(value, dict):
-        for name, item in value.items():
-            if name.lower().endswith("secretref") and isinstance(item, dict):
-                yield item
+    for name in filter(None, value):
+        for place, item in items(value, name, path):
+            if name.lower().endswith("secretref"):
+                yield place, item
             else:
-                yield from _secret_refs(item)
+                yield from _secret_refs(place, item)
 
 
-def _connection_secret(obj: Object, info: KindInfo) -> Iterator[Target]:
-    ref = fields.mapping(obj, "spec.writeConnectionSecretToRef")
-    if namespace := _namespace(obj) or fields.text(ref, "namespace"):
-        yield Target("", "Secret", namespace, fields.text(ref, "name"))
+def _connection_secret(obj: Object, info: KindInfo) -> Iterator[Reference]:
+    for path, ref in items(obj, "spec.writeConnectionSecretToRef"):
+        if namespace := namespace_of(obj) or fields.text(ref, "namespace"):
+            secret = Target("", "Secret", namespace, fields.text(ref, "name"))
+            yield Reference(EdgeType.CONNECTION_SECRET, secret, path)
 
 
 _UNUSED_BESIDE = ("None", "InjectedIdentity", "Environment", "Filesystem", "IRSA", "PodIdentity")
 
-_RULES: list[tuple[EdgeType, tuple[Role, ...], Callable[[Object, KindInfo], Iterator[Target]]]] = [
-    (EdgeType.BINDS, (Role.CLAIM,), _bound),
-    (EdgeType.COMPOSES, (Role.COMPOSITE,), _composed),
-    (EdgeType.CLASS, (Role.CLAIM, Role.MANAGED, Role.CLASS), _class),
-    (EdgeType.PROVIDER_CONFIG, (Role.MANAGED, Role.CLASS), _provider_config),
-    (EdgeType.CREDENTIALS, (Role.PROVIDER_CONFIG,), _credentials),
-    (EdgeType.CONNECTION_SECRET, (Role.CLAIM, Role.COMPOSITE, Role.MANAGED), _connection_secret),
+_RULES: list[tuple[tuple[Role, ...], Callable[[Object, KindInfo], Iterator[Reference]]]] = [
+    ((Role.CLAIM,), _bound),
+    ((Role.COMPOSITE,), _composed),
+    ((Role.CLAIM, Role.MANAGED, Role.CLASS), _class),
+    ((Role.CLAIM,), _class_candidates),
+    ((Role.MANAGED, Role.CLASS), _provider_config),
+    ((Role.PROVIDER_CONFIG,), _credentials),
+    ((Role.CLAIM, Role.COMPOSITE, Role.MANAGED), _connection_secret),
+    ((Role.MANAGED,), managed_edges.references),
 ]

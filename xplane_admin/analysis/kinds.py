@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from reconcilers.resource.keys import SECRET, Kind, Object
+from xplane_admin.analysis.inference import Family, family_of
 from xplane_admin.analysis.overrides import Overrides
-from xplane_admin.analysis.terms import Generation, Role
+from xplane_admin.analysis.reference_fields import ReferenceField
+from xplane_admin.analysis.terms import Generation, Inference, Role
 
 GroupKind: TypeAlias = tuple[str, str]
 
@@ -33,6 +35,12 @@ class KindInfo:
     provider_configs: tuple[Kind, ...] = ()
     on_demand: bool = False
     """Only the objects that something refers to are stored."""
+    owner: tuple[str, str, str] | None = None
+    """The group, kind and name of the package or definition that its CRD comes from."""
+    family: str = ""
+    """How the groups of its provider end."""
+    reference_fields: tuple[ReferenceField, ...] = ()
+    secret_fields: tuple[str, ...] = ()
 
     @property
     def key(self) -> GroupKind:
@@ -73,7 +81,13 @@ def catalog(
     for info in kinds:
         if info.role is Role.PROVIDER_CONFIG:
             configs.setdefault(info.kind.group, []).append(info.kind)
-    return {info.key: _with_provider_configs(info, configs) for info in [*kinds, SECRETS]}
+    found = {info.key: _with_provider_configs(info, configs) for info in [*kinds, SECRETS]}
+    _infer_references(found)
+    for (group, kind, path), target in sorted((overrides or {}).items()):
+        if source := found.get((group, kind)):
+            namespaced = found.get(target, source).kind.namespaced
+            found[source.key] = _with_override(source, path, target, namespaced=namespaced)
+    return found
 
 
 def _with_provider_configs(info: KindInfo, configs: dict[str, list[Kind]]) -> KindInfo:
@@ -84,6 +98,31 @@ def _with_provider_configs(info: KindInfo, configs: dict[str, list[Kind]]) -> Ki
     labels = info.kind.group.split(".")
     groups = (".".join(labels[start:]) for start in range(len(labels)))
     return replace(info, provider_configs=tuple(k for g in groups for k in configs.get(g, [])))
+
+
+def _infer_references(found: dict[GroupKind, KindInfo]) -> None:
+    managed = [info for info in found.values() if info.role is Role.MANAGED]
+
+    @cache
+    def family(group: str, *, namespaced: bool) -> Family:
+        return Family(group, (one.kind for one in managed if one.kind.namespaced == namespaced))
+
+    for info in managed:
+        group = family_of(info.kind, info.provider_configs)
+        relatives = family(group, namespaced=info.kind.namespaced)
+        inferred = tuple(relatives.infer(field, info.kind) for field in info.reference_fields)
+        found[info.key] = replace(info, family=group, reference_fields=inferred)
+
+
+def _with_override(info: KindInfo, path: str, target: GroupKind, *, namespaced: bool) -> KindInfo:
+    """The field need not be one that was recognised."""
+    parent, _, ref = path.rpartition(".")
+    known = {field.path: field for field in info.reference_fields}
+    field = known.get(path) or ReferenceField(parent, ref)
+    known[path] = field._replace(
+        kinds=(target,), inferred=Inference.OVERRIDE, namespaced=namespaced
+    )
+    return replace(info, reference_fields=tuple(known.values()))
 
 
 @cache

@@ -4,6 +4,7 @@ import uuid
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import Q
 
 from xplane_admin.analysis.terms import EdgeType
 from xplane_admin.mirror.models.resources import Resource
@@ -45,7 +46,10 @@ class Edge(models.Model):
     source_id: uuid.UUID
 
     class Meta:
-        indexes = [models.Index(fields=["target_kind", "target_group"])]
+        indexes = [
+            models.Index(fields=["target_kind", "target_group"]),
+            models.Index(fields=["target_id"], condition=Q(searched=True), name="edge_searched"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.source_id} {self.type} {self.target_kind} {self.target_name}"
@@ -56,7 +60,8 @@ class Lookup(models.Model):
 
     source = models.ForeignKey(Resource, models.CASCADE, related_name="+")
     cluster = models.TextField()
-    kinds = ArrayField(models.TextField(), help_text="As `Kind.group`. Empty for any of `family`.")
+    kinds = ArrayField(models.TextField(), help_text="As `Kind.group`. Empty for any of `role`.")
+    role = models.TextField(blank=True, db_default="")
     family = models.TextField(blank=True, help_text="How the groups of one provider end.")
     namespace = models.TextField(null=True, help_text="Null for any.")  # noqa: DJ001
     name = models.TextField(blank=True, db_index=True)

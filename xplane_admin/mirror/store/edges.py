@@ -1,44 +1,83 @@
 """Edges."""
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import NamedTuple, TypeAlias
 
+from xplane_admin.analysis.absence import hint_for
+from xplane_admin.analysis.core_edges import inactive_kind
 from xplane_admin.analysis.ids import resource_id
 from xplane_admin.analysis.summary import Summary
-from xplane_admin.mirror.store import db
+from xplane_admin.analysis.targets import Reference
+from xplane_admin.analysis.terms import EdgeType
+from xplane_admin.mirror.store import db, lookups
 
-_COLUMNS = (
-    "source_id, type, target_id, target_group, target_kind, target_namespace, target_name, "
-    "target_uid"
-)
+_Ends: TypeAlias = tuple[uuid.UUID, uuid.UUID]
+
+
+class _Row(NamedTuple):
+    source_id: uuid.UUID
+    stated_by_id: uuid.UUID | None
+    type: str
+    target_id: uuid.UUID
+    target_group: str
+    target_kind: str
+    target_namespace: str
+    target_name: str
+    target_uid: str
+    field: str
+    inferred: str
+    ambiguous: bool
+    searched: bool
+
+
+_COLUMNS = ", ".join(_Row._fields)
+_STATED = f"""
+    SELECT id, {_COLUMNS} FROM mirror_edge
+        WHERE source_id = ANY(%(ids)s) AND stated_by_id IS NULL AND NOT searched
+    UNION ALL SELECT id, {_COLUMNS} FROM mirror_edge WHERE stated_by_id = ANY(%(ids)s)
+"""
+_SEARCHED = f"SELECT id, {_COLUMNS} FROM mirror_edge WHERE source_id = ANY(%(ids)s) AND searched"
+_OF_KINDS = """
+    SELECT id, source_id, target_id, target_group, target_kind, inferred, hint
+    FROM unnest(%s::text[], %s::text[]) given ("group", kind)
+    JOIN mirror_edge edge ON (target_group, target_kind) = (given."group", given.kind)
+    WHERE (
+        SELECT cluster_id FROM mirror_resource WHERE id = coalesce(stated_by_id, source_id)
+    ) = %s
+"""
 
 
 def replace(
     cursor: db.Cursor, cluster: str, summaries: Collection[Summary], gone: Collection[uuid.UUID]
-) -> list[tuple[uuid.UUID, uuid.UUID]]:
-    """Writes only the differences, and returns the source and target of each."""
-    sources = [*(summary.id for summary in summaries), *gone]
-    if not sources:
+) -> list[_Ends]:
+    """Before the rows are written, writes the edges that they state.
+    Returns the source and target of each edge that differs."""
+    ids = [*(summary.id for summary in summaries), *gone]
+    if not ids:
         return []
-    wanted = {
-        (summary.id, type.value, resource_id(cluster, *target[:4]), *target)
+    wanted = (
+        _row(cluster, summary.id, reference, searched=False)
         for summary in summaries
-        for type, target in summary.references
-    }
-    cursor.execute(f"SELECT id, {_COLUMNS} FROM mirror_edge WHERE source_id = ANY(%s)", [sources])
-    stored = {row[1:]: row[0] for row in cursor}
-    if removed := stored.keys() - wanted:
-        cursor.execute("DELETE FROM mirror_edge WHERE id = ANY(%s)", [[stored[e] for e in removed]])
-    if added := wanted - stored.keys():
-        db.copy(cursor, "mirror_edge", _COLUMNS, added)
-    return [(edge[0], edge[2]) for edge in removed | added]
+        for reference in summary.references
+        if not reference.search
+    )
+    rehinted = _set_inactive_kinds(cursor, cluster, summaries, ids)
+    return rehinted + _write(cursor, cluster, _STATED, ids, wanted)
 
 
 def resolve(
     cursor: db.Cursor, cluster: str, written: Collection[Summary], gone: Collection[uuid.UUID]
 ) -> set[uuid.UUID]:
     """Once the rows are written, updates the edges that depend on them. Returns their sources."""
-    return set()
+    if not (written or gone) or not (sources := lookups.replace(cursor, cluster, written, gone)):
+        return set()
+    wanted: dict[object, _Row] = {}
+    for source, reference in lookups.answer(cursor, sources):
+        row = _row(cluster, source, reference, searched=True)
+        wanted.setdefault((source, row.type, row.target_id), row)
+    changed = _write(cursor, cluster, _SEARCHED, list(sources), wanted.values())
+    return {source for source, _ in changed}
 
 
 def referred_to(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]:
@@ -50,3 +89,73 @@ def referred_to(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]
         [list(ids)],
     )
     return {id for (id,) in cursor}
+
+
+def _row(cluster: str, holder: uuid.UUID, reference: Reference, *, searched: bool) -> _Row:
+    target = reference.target
+    # A wrapped object may be in any cluster, so its id must never be that of a row.
+    place = f"wrapped by {holder}" if reference.type is EdgeType.WRAPS else cluster
+    return _Row(
+        resource_id(cluster, *reference.source[:4]) if reference.source else holder,
+        holder if reference.source else None,
+        reference.type.value,
+        resource_id(place, *target[:4]),
+        *target,
+        reference.field,
+        str(reference.inferred),
+        reference.ambiguous,
+        searched,
+    )
+
+
+def _write(
+    cursor: db.Cursor, cluster: str, query: str, ids: list[uuid.UUID], rows: Iterable[_Row]
+) -> list[_Ends]:
+    """Makes `rows` of those that `query` finds, by writing only the differences."""
+    wanted = set(rows)
+    stored = {_Row(*row): id for id, *row in cursor.execute(query, {"ids": ids})}
+    if removed := stored.keys() - wanted:
+        cursor.execute("DELETE FROM mirror_edge WHERE id = ANY(%s)", [[stored[e] for e in removed]])
+    if added := wanted - stored.keys():
+        inactive = _inactive_kinds(cursor, cluster)
+
+        def hint(row: _Row) -> str:
+            held_back = (row.target_group, row.target_kind) in inactive
+            return str(hint_for(row.target_kind, row.inferred, inactive=held_back))
+
+        db.copy(cursor, "mirror_edge", f"{_COLUMNS}, hint", ((*row, hint(row)) for row in added))
+    return [(row.source_id, row.target_id) for row in removed | added]
+
+
+def _inactive_kinds(cursor: db.Cursor, cluster: str) -> set[tuple[str, str]]:
+    query = 'SELECT "group", kind FROM mirror_inactivekind WHERE cluster = %s'
+    return set(cursor.execute(query, [cluster]))
+
+
+def _set_inactive_kinds(
+    cursor: db.Cursor, cluster: str, summaries: Collection[Summary], ids: list[uuid.UUID]
+) -> list[_Ends]:
+    """Returns the edges whose target is now absent for another reason."""
+    cursor.execute(
+        'DELETE FROM mirror_inactivekind WHERE definition_id = ANY(%s) RETURNING "group", kind',
+        [ids],
+    )
+    before = set(cursor)
+    now = {one.id: kind for one in summaries if (kind := inactive_kind(one.object, one.info))}
+    if now:
+        rows = ((id, cluster, *kind) for id, kind in now.items())
+        db.copy(cursor, "mirror_inactivekind", 'definition_id, cluster, "group", kind', rows)
+    different = before ^ set(now.values())
+    return _rehint(cursor, cluster, different) if different else []
+
+
+def _rehint(cursor: db.Cursor, cluster: str, kinds: set[tuple[str, str]]) -> list[_Ends]:
+    inactive = _inactive_kinds(cursor, cluster)
+    cursor.execute(_OF_KINDS, [[group for group, _ in kinds], [kind for _, kind in kinds], cluster])
+    hints, ends = [], []
+    for id, source, target, group, kind, inferred, old in cursor.fetchall():
+        if (new := hint_for(kind, inferred, inactive=(group, kind) in inactive)) != old:
+            hints.append((str(new), id))
+            ends.append((source, target))
+    cursor.executemany("UPDATE mirror_edge SET hint = %s WHERE id = %s", hints)
+    return ends

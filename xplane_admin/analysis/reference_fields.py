@@ -1,0 +1,124 @@
+"""The fields by which a managed kind refers to others, read from its CRD's schema.
+
+A CRD can run to a megabyte, so only a few words are kept of each field.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis import fields
+
+_MAX_DEPTH = 32
+_MAX_MENTIONS = 12
+
+_PARAMETERS = ("forProvider", "initProvider")
+# A classic kind may keep its parameters directly in `spec`, among these.
+_MACHINERY = ("claimRef", "classRef", "providerRef", "providerConfigRef")
+_CONNECTION = ("writeConnectionSecretToRef", "publishConnectionDetailsTo")
+
+_REF = re.compile(r"(.+)Refs?")
+_GENERATED = re.compile(
+    r"(?:References? to|Selector for) (?:an? )?(?:list of )?(?P<kind>[A-Z]\w*)"
+    r"(?: in (?P<service>[a-z0-9-]+))? to populate (?P<value>\w+)"
+)
+# Capitalised words, but not "this Instance" or "the Cluster field", which are no targets.
+_NAMES = re.compile(r"(?<= )(this )?([A-Z]\w*+(?: [A-Z]\w*+)*+)( field)?")
+
+
+class ReferenceField(NamedTuple):
+    parent: str
+    """The dotted path of the mapping that holds the three fields below."""
+    ref: str
+    selector: str = ""
+    value: str = ""
+    described: tuple[str, str] | None = None
+    """The service, if given, and the kind that a generated description names."""
+    mentions: tuple[str, ...] = ()
+    """What a hand-written description names that could be a kind, likeliest first."""
+
+    # The rest is filled in once the provider's other kinds are known.
+    kinds: tuple[tuple[str, str], ...] = ()
+    inferred: str = ""
+    namespaced: bool = False
+
+    @property
+    def path(self) -> str:
+        return f"{self.parent}.{self.ref}"
+
+    @property
+    def stem(self) -> str:
+        return self.ref.removesuffix("s").removesuffix("Ref")
+
+
+def read(schema: Object, *, classic: bool) -> tuple[tuple[ReferenceField, ...], tuple[str, ...]]:
+    """The references to other managed resources, and the paths of those to Secrets."""
+    spec = _properties(fields.mapping(schema, "properties.spec"))
+    if classic:
+        spec = {name: spec[name] for name in spec if name not in (*_MACHINERY, *_CONNECTION)}
+    else:
+        spec = {name: spec[name] for name in _PARAMETERS if name in spec}
+    found, secrets = [], []
+    for parent, siblings in _mappings("spec", spec, 0):
+        for name in filter(_REF.fullmatch, siblings):
+            if field := _field(parent, name, siblings, classic=classic):
+                found.append(field)
+            elif _is_secret(name, _properties(siblings[name])):
+                secrets.append(f"{parent}.{name}")
+    return tuple(sorted(found, key=lambda field: field.path)), tuple(sorted(secrets))
+
+
+def _properties(schema: object) -> Object:
+    """Those of a mapping, or of a list's items."""
+    return fields.mapping(schema, "properties") or fields.mapping(schema, "items.properties")
+
+
+def _mappings(path: str, properties: Object, depth: int) -> Iterator[tuple[str, Object]]:
+    yield path, properties
+    for name, schema in properties.items():
+        if depth < _MAX_DEPTH and (below := _properties(schema)):
+            yield from _mappings(f"{path}.{name}", below, depth + 1)
+
+
+def _is_secret(name: str, properties: Object) -> bool:
+    return "name" in properties and name.lower().removesuffix("s").endswith("secretref")
+
+
+def _field(parent: str, name: str, siblings: Object, *, classic: bool) -> ReferenceField | None:
+    shape = _properties(siblings[name]).keys()
+    if "name" not in shape or not shape <= {"name", "namespace", "policy"}:
+        return None
+    field = ReferenceField(parent, name)
+    generated = _GENERATED.search(_description(siblings[name]))
+    selector = _selector(field.stem, generated["value"] if generated else "", siblings)
+    # A provider's own data can look the same. Only classic references come with nothing else.
+    if not (selector or "policy" in shape or (classic and not _is_secret(name, {"name": {}}))):
+        return None
+    descriptions = _description(siblings.get(selector)), _description(siblings[name])
+    generated = generated or _GENERATED.search(descriptions[0])
+    stem = field.stem
+    values = generated["value"] if generated else "", stem, f"{stem}s", f"{stem}Id", f"{stem}Ids"
+    field = field._replace(selector=selector, value=next((v for v in values if v in siblings), ""))
+    if generated:
+        return field._replace(described=(generated["service"] or "", generated["kind"]))
+    mentions = dict.fromkeys(name for words in descriptions for name in _mentions(words))
+    return field._replace(mentions=tuple(mentions)[:_MAX_MENTIONS])
+
+
+def _selector(stem: str, value: str, siblings: Object) -> str:
+    stems = stem, f"{stem}s", stem.removesuffix("s"), value, value.removesuffix("s")
+    names = (f"{stem}Selector" for stem in stems)
+    return next((n for n in names if "matchControllerRef" in _properties(siblings.get(n))), "")
+
+
+def _description(schema: object) -> str:
+    return " ".join(fields.text(schema, "description")[:1000].split())
+
+
+def _mentions(description: str) -> Iterator[str]:
+    """Of "a Security Group", first `SecurityGroup` and then `Group`."""
+    for this, name, field in _NAMES.findall(description):
+        if not this and not field:
+            words = name.split()
+            yield from ("".join(words[start:]) for start in range(len(words)))

@@ -1,0 +1,109 @@
+"""References whose target depends on which objects exist: selectors, and names of unsure kind.
+
+Each is stored, and answered again whenever an object that it finds or once found changes. Its
+edges are therefore a function of the rows, whatever order they came in.
+"""
+
+import uuid
+from collections.abc import Collection, Iterator
+
+from xplane_admin.analysis.matches import Match, choose
+from xplane_admin.analysis.summary import Summary
+from xplane_admin.analysis.targets import Reference, Search, Target
+from xplane_admin.analysis.terms import EdgeType
+from xplane_admin.mirror.store import db
+
+MAX_MATCHES = 50
+
+_COLUMNS = (
+    "source_id, cluster, kinds, role, family, namespace, name, labels, controller, contains, "
+    "reference"
+)
+_FITS = """
+    found.cluster_id = lookup.cluster AND found.id <> lookup.source_id
+    AND lookup.name IN ('', found.name)
+    AND CASE WHEN lookup.kinds <> '{}' THEN found.kind || '.' || found."group" = ANY(lookup.kinds)
+        ELSE found.role = lookup.role AND (lookup.family IN ('', found."group")
+            OR right(found."group", length(lookup.family) + 1) = '.' || lookup.family) END
+    AND found.namespace = coalesce(lookup.namespace, found.namespace)
+    AND found.labels @> lookup.labels
+    AND (lookup.controller IS NULL OR found.facts ->> 'controller' = lookup.controller)
+    AND (lookup.contains = '{}' OR found.object @> lookup.contains)
+"""
+_TOUCHED = f"""
+    WITH found AS MATERIALIZED (SELECT * FROM mirror_resource WHERE id = ANY(%(changed)s))
+    SELECT source_id FROM mirror_lookup lookup
+        WHERE cluster = %(cluster)s AND EXISTS (SELECT FROM found WHERE {_FITS})
+    UNION SELECT source_id FROM mirror_edge WHERE searched AND target_id = ANY(%(changed)s)
+"""
+# One branch applies to each lookup, and gives it an index to go by.
+_MATCHES = f"""
+    SELECT source_id, reference, (
+        SELECT json_agg(json_build_array("group", kind, namespace, name, known_as)) FROM (
+            SELECT found."group", found.kind, found.namespace, found.name,
+                CASE WHEN lookup.name <> '' THEN
+                    json_build_array(external_name, object -> 'status' -> 'atProvider')
+                END known_as
+            FROM (
+                SELECT * FROM mirror_resource WHERE lookup.name <> '' AND name = lookup.name
+                UNION ALL SELECT * FROM mirror_resource WHERE lookup.name = ''
+                    AND kind = ANY(ARRAY(SELECT split_part(unnest(lookup.kinds), '.', 1)))
+                UNION ALL SELECT * FROM mirror_resource
+                    WHERE lookup.name = '' AND lookup.kinds = '{{}}' AND role = lookup.role
+            ) found
+            WHERE {_FITS} ORDER BY 1, 2, 3, 4 LIMIT {MAX_MATCHES}
+        ) first
+    )
+    FROM mirror_lookup lookup WHERE source_id = ANY(%s) ORDER BY source_id, reference
+"""
+
+
+def replace(
+    cursor: db.Cursor, cluster: str, summaries: Collection[Summary], gone: Collection[uuid.UUID]
+) -> set[uuid.UUID]:
+    """Returns the sources whose lookups may now have another answer."""
+    changed = [*(summary.id for summary in summaries), *gone]
+    cursor.execute(
+        "DELETE FROM mirror_lookup WHERE source_id = ANY(%s) RETURNING source_id", [changed]
+    )
+    sources = {id for (id,) in cursor}
+    cursor.execute(_TOUCHED, {"changed": changed, "cluster": cluster})
+    sources.update(id for (id,) in cursor)
+    wanted = [
+        (summary.id, reference, reference.search)
+        for summary in summaries
+        for reference in summary.references
+        if reference.search
+    ]
+    if wanted:
+        db.copy(cursor, "mirror_lookup", _COLUMNS, (_row(cluster, *one) for one in wanted))
+    return sources | {id for id, *_ in wanted}
+
+
+def answer(
+    cursor: db.Cursor, sources: Collection[uuid.UUID]
+) -> Iterator[tuple[uuid.UUID, Reference]]:
+    for source, stored, found in cursor.execute(_MATCHES, [list(sources)]).fetchall():
+        type, target, field, inferred, ambiguous, values, many = stored
+        reference = Reference(EdgeType(type), Target(*target), field, inferred, ambiguous)
+        matches = [Match(Target(*names), known_as) for *names, known_as in found or []]
+        yield from ((source, chosen) for chosen in choose(reference, matches, values, many=many))
+
+
+def _row(
+    cluster: str, source: uuid.UUID, reference: Reference, search: Search
+) -> tuple[object, ...]:
+    type, target, field, inferred, ambiguous, *_ = reference
+    return (
+        source,
+        cluster,
+        [f"{kind}.{group}" for group, kind in search.kinds],
+        str(search.role),
+        search.family,
+        search.namespace,
+        search.name,
+        db.as_json(search.labels or {}),
+        search.controller,
+        db.as_json(search.contains or {}),
+        db.as_json([type, list(target), field, inferred, ambiguous, search.values, search.many]),
+    )
