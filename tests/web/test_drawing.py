@@ -24,10 +24,10 @@ def test_three_hundred_boxes_fit_the_picture_and_do_not_overlap():
     placed = layout.lay_out(300, tree(300))
 
     assert len(placed.routes) == 299
-    for box in placed.boxes:
+    for box in placed.boxes.values():
         assert 0 <= box.x <= placed.width - layout.BOX_WIDTH
         assert 0 <= box.y <= placed.height - layout.BOX_HEIGHT
-    for a, b in itertools.combinations(placed.boxes, 2):
+    for a, b in itertools.combinations(placed.boxes.values(), 2):
         assert abs(a.x - b.x) >= layout.BOX_WIDTH or abs(a.y - b.y) >= layout.BOX_HEIGHT
 
 
@@ -35,7 +35,7 @@ def test_each_route_ends_at_its_own_target_even_with_cycles_and_twins():
     pairs = [(2, 0), (0, 1), (0, 1), (1, 2), (2, 2), (1, 3)]
     placed = layout.lay_out(4, tuple(layout.Arrow(*pair) for pair in pairs))
 
-    for (_, target), route in zip(pairs, placed.routes, strict=True):
+    for (_, target), route in zip(pairs, placed.routes.values(), strict=True):
         x, y = map(int, route.path.rpartition("L")[2].split(","))
         box = placed.boxes[target]
         assert -2 <= x - box.x <= layout.BOX_WIDTH + 2

@@ -1,17 +1,39 @@
 """Walks over the stored edges, as one user may see them. A walk makes a few queries per level."""
 
 import uuid
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, Q, QuerySet, When
 
 from xplane_admin.analysis.absence import Coverage, why_absent
-from xplane_admin.analysis.terms import TREE_EDGES, Absent, Health
+from xplane_admin.analysis.terms import (
+    TREE_EDGES,
+    UNDRAWN_EDGES,
+    WIDE_EDGES,
+    Absent,
+    EdgeType,
+    Health,
+    Role,
+)
 from xplane_admin.mirror.models import Edge, Resource, ResourceKind
 
 MAX_NEEDS = 500
-MAX_DEPENDENTS = 60
+MAX_DEPENDENTS = 200
+MAX_DEPTH = 24
+SPARE = 20
+"""How many needs a level gets once the room is used up. What a crowd shares lies beyond it."""
+
+# What lies beyond these is not the resource's own, and is shown only on the way to its cause.
+_LAST_STEPS = (
+    *WIDE_EDGES,
+    EdgeType.SELECTS,
+    EdgeType.DEFINITION,
+    EdgeType.PROVIDER,
+    EdgeType.FUNCTION,
+)
+# From a team's own resource, any other way up leads through something shared to all of its users.
+_OWN_WAYS_UP = (*TREE_EDGES, EdgeType.REFERENCE, EdgeType.USES)
+_OWN_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 
 _RANK = Case(*(When(tree_health=health, then=rank) for rank, health in enumerate(Health)))
 _WORST_FIRST = (_RANK, "kind", "namespace", "name", "id")
@@ -36,6 +58,8 @@ class Link:
 
     `confirmed` is false for a `binds` or `composes` edge that its target does not return.
     `stale` says that the reference names an earlier object of the target's name.
+    `inferred` says how the target's kind was worked out, and is empty if the source states it.
+    `ambiguous` says that another target is as likely. `field` is where the reference is written.
     """
 
     source: uuid.UUID
@@ -43,6 +67,9 @@ class Link:
     type: str
     confirmed: bool = True
     stale: bool = False
+    field: str = ""
+    inferred: str = ""
+    ambiguous: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,16 +86,18 @@ def around(resource: Resource, visible: QuerySet[Resource]) -> Graph:
 
     Neither walk turns around, so a shared class or provider brings in none of its other users.
     Neither goes on past a hidden row, or past a pointer that its target does not confirm.
+    However much is left out for size, the cause and the parents above the resource are not.
     """
     walk = _Walk(resource, visible)
     walk.down()
     walk.up()
+    walk.add_cause()
     return walk.graph()
 
 
 def dependents(resource: Resource, visible: QuerySet[Resource]) -> QuerySet[Resource]:
     """All that refers to a resource directly, each once, the least healthy first."""
-    sources = Edge.objects.filter(target_id=resource.id).values("source_id")
+    sources = _edges().filter(target_id=resource.id).values("source_id")
     return visible.filter(id__in=sources).exclude(id=resource.id).order_by(*_WORST_FIRST)
 
 
@@ -86,55 +115,97 @@ def tree(resource: Resource, visible: QuerySet[Resource]) -> list[Resource]:
 class _Walk:
     def __init__(self, start: Resource, visible: QuerySet[Resource]) -> None:
         self._start = start
-        self._visible = visible.defer("object", "search_text")
+        self._cause = cause_of(start)
+        self._visible = visible.defer("object", "search_text", "facts")
         self._rows = {start.id: start}
-        self._unseen: dict[uuid.UUID, Edge] = {}
-        self._omitted = 0
+        self._unseen: set[uuid.UUID] = set()
+        self._needs_left_out: set[uuid.UUID] = set()
+        self._users_left_out = 0  # only counted, since there may be thousands
 
     def down(self) -> None:
         walked: set[uuid.UUID] = set()
         level = {self._start.id}
-        while level:
+        for depth in range(MAX_DEPTH + 1):
             walked |= level
-            edges = _edges_from(level)
-            new = {edge.target_id for edge in edges} - self._rows.keys() - self._unseen.keys()
-            rows = list(self._visible.filter(id__in=new).order_by(*_WORST_FIRST))
-            unseen = new - {row.id for row in rows}
-            room = max(MAX_NEEDS - len(self._rows) - len(self._unseen), 0)
-            # When something must go, it is the healthy rows, which come last.
-            kept = set([*sorted(unseen), *(row.id for row in rows)][:room])
-            self._omitted += len(new) - len(kept)
-            self._rows.update((row.id, row) for row in rows if row.id in kept)
-            self._unseen.update((e.target_id, e) for e in edges if e.target_id in unseen & kept)
-            level = {edge.target_id for edge in edges if self._holds(edge)} - walked
+            narrow = ~Q(type__in=WIDE_EDGES) | Q(source_id=self._start.id)
+            edges = list(_edges().filter(narrow, source_id__in=level))
+            new = {edge.target_id for edge in edges} - self._rows.keys() - self._unseen
+            room = max(MAX_NEEDS - len(self._rows) - len(self._unseen), SPARE)
+            self._take_needs(new, room if depth < MAX_DEPTH else 0)
+            level = {edge.target_id for edge in edges if self._leads_down(edge)} - walked
+            if not level:
+                return
 
     def up(self) -> None:
         walked: set[uuid.UUID] = set()
         level = {self._start.id}
         room = MAX_DEPENDENTS
-        while level:
+        above = self._start.parent_id
+        for _ in range(MAX_DEPTH):
             walked |= level
-            edges = Edge.objects.filter(target_id__in=level)
+            edges = _edges().filter(target_id__in=level)
             users = self._visible.filter(id__in=edges.values("source_id"))
             users = users.exclude(id__in=list(self._rows))
-            parents = [self._rows[id].parent_id for id in level]
-            first = Case(When(id__in=[id for id in parents if id], then=0), default=1)
-            rows = list(users.order_by(first, *_WORST_FIRST)[:room])
-            if len(rows) == room:
-                self._omitted += users.count() - room
+            parents = [parent for id in level if (parent := self._rows[id].parent_id)]
+            first = Case(When(id=above, then=0), When(id__in=parents, then=1), default=2)
+            most = max(room, above is not None)
+            rows = list(users.order_by(first, *_WORST_FIRST)[:most])
+            if len(rows) == most:
+                self._users_left_out += users.count() - most
             room -= len(rows)
             self._rows.update((row.id, row) for row in rows)
+            above = self._rows[above].parent_id if above in self._rows else None
             known = edges.filter(source_id__in=list(self._rows))
-            level = {edge.source_id for edge in known if self._holds(edge)} - walked
+            level = {edge.source_id for edge in known if self._leads_up(edge)} - walked
+            if not level:
+                return
+
+    def add_cause(self) -> None:
+        if self._cause and self._cause not in self._rows:
+            self._rows.update((row.id, row) for row in self._visible.filter(id=self._cause))
 
     def graph(self) -> Graph:
-        nodes = [
-            Node(row.id, row.group, row.kind, row.namespace, row.name, resource=row)
+        nodes = {
+            row.id: Node(row.id, row.group, row.kind, row.namespace, row.name, resource=row)
             for row in self._rows.values()
-        ]
-        shown = self._rows.keys() | self._unseen.keys()
-        links = [self._link(edge) for edge in _edges_from(self._rows) if edge.target_id in shown]
-        return Graph([*nodes, *self._placeholders()], links, self._omitted)
+        }
+        shown = self._rows.keys() | self._unseen
+        found = _edges().filter(source_id__in=list(self._rows), target_id__in=shown)
+        edges = list(
+            found.order_by("source_id", "type", "target_kind", "target_name", "target_id", "field")
+        )
+        placeholders = self._placeholders([e for e in edges if e.target_id in self._unseen])
+        for node in placeholders.values():
+            nodes.setdefault(node.id, node)
+        links = dict.fromkeys(self._link(edge, placeholders.get(edge)) for edge in edges)
+        omitted = len(self._needs_left_out - shown) + self._users_left_out
+        return Graph(list(nodes.values()), list(links), omitted)
+
+    def _take_needs(self, ids: set[uuid.UUID], room: int) -> None:
+        """When something must go, it is the healthy rows."""
+        rows = list(self._visible.filter(id__in=ids).order_by(*_WORST_FIRST))
+        unseen = ids - {row.id for row in rows}
+        way = [row.id for row in rows if row.id == self._cause]
+        way += [row.id for row in rows if self._on_the_way(row)][:1]
+        unwell = [row.id for row in rows if row.tree_health not in (Health.HEALTHY, Health.NONE)]
+        ranked = dict.fromkeys([*way, *unwell, *sorted(unseen), *(row.id for row in rows)])
+        kept = set(list(ranked)[:room])
+        self._rows.update((row.id, row) for row in rows if row.id in kept)
+        self._unseen |= unseen & kept
+        self._needs_left_out |= ids - kept
+
+    def _on_the_way(self, row: Resource) -> bool:
+        return self._cause is not None and self._cause in (row.id, cause_of(row))
+
+    def _leads_down(self, edge: Edge) -> bool:
+        if not self._holds(edge):
+            return False
+        return edge.type not in _LAST_STEPS or self._on_the_way(self._rows[edge.target_id])
+
+    def _leads_up(self, edge: Edge) -> bool:
+        if self._start.role in _OWN_ROLES:
+            return edge.type in _OWN_WAYS_UP and self._holds(edge)
+        return edge.type not in WIDE_EDGES and self._holds(edge)
 
     def _holds(self, edge: Edge) -> bool:
         target = self._rows.get(edge.target_id)
@@ -142,39 +213,50 @@ class _Walk:
             return False
         return edge.type not in TREE_EDGES or target.parent_id == edge.source_id
 
-    def _link(self, edge: Edge) -> Link:
+    def _link(self, edge: Edge, placeholder: Node | None) -> Link:
         target = self._rows.get(edge.target_id)
         return Link(
             edge.source_id,
-            edge.target_id,
+            placeholder.id if placeholder else edge.target_id,
             edge.type,
             confirmed=edge.type not in TREE_EDGES or self._holds(edge),
             stale=target is not None and edge.target_uid not in ("", target.uid),
+            field=edge.field,
+            inferred=edge.inferred,
+            ambiguous=edge.ambiguous,
         )
 
-    def _placeholders(self) -> list[Node]:
-        if not self._unseen:
-            return []
+    def _placeholders(self, edges: list[Edge]) -> dict[Edge, Node]:
+        if not edges:
+            return {}
         hidden = set(Resource.objects.filter(id__in=self._unseen).values_list("id", flat=True))
         kinds = ResourceKind.objects.with_staleness().filter(
-            cluster_id=self._start.cluster_id,
-            kind__in={edge.target_kind for edge in self._unseen.values()},
+            cluster_id=self._start.cluster_id, kind__in={edge.target_kind for edge in edges}
         )
         coverage = {
             (kind.group, kind.kind): Coverage(not kind.stale, kind.forbidden) for kind in kinds
         }
-        nodes = []
-        for id, edge in self._unseen.items():
+        nodes = {}
+        for edge in edges:
+            kind = edge.target_group, edge.target_kind
+            id, namespace, name = edge.target_id, edge.target_namespace, edge.target_name
+            deleting = self._rows[edge.source_id].health == Health.DELETING
             absent = why_absent(
-                edge.type,
-                coverage.get((edge.target_group, edge.target_kind)),
-                source_deleting=self._rows[edge.source_id].health == Health.DELETING,
+                edge.type, coverage.get(kind), source_deleting=deleting, hint=edge.hint
             )
-            names = edge.target_group, edge.target_kind, edge.target_namespace, edge.target_name
-            nodes.append(Node(id, *names, absent=Absent.HIDDEN if id in hidden else absent))
+            if id in hidden:
+                absent = Absent.HIDDEN
+                if edge.searched or edge.stated_by_id:
+                    # The source does not name it, so a selector would list other teams' resources.
+                    id = uuid.uuid5(edge.source_id, f"{edge.type} {edge.field} {kind}")
+                    namespace = name = ""
+            nodes[edge] = Node(id, *kind, namespace, name, absent=absent)
         return nodes
 
 
-def _edges_from(sources: Iterable[uuid.UUID]) -> list[Edge]:
-    edges = Edge.objects.filter(source_id__in=list(sources))
-    return list(edges.order_by("source_id", "type", "target_kind", "target_name", "target_id"))
+def _edges() -> QuerySet[Edge]:
+    return Edge.objects.exclude(type__in=UNDRAWN_EDGES)
+
+
+def cause_of(row: Resource) -> uuid.UUID | None:
+    return uuid.UUID(row.cause["resource"]) if row.cause else None

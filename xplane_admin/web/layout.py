@@ -1,22 +1,30 @@
 """Places boxes and routes arrows with Graphviz.
 
-Graphviz is given only the shape of a graph: numbered boxes of one size. No text from a cluster
-reaches it, no font is needed, and a change of name or health reuses the cached layout.
+Graphviz is given only the shape of a graph: numbered rectangles. No text from a cluster reaches it,
+no font is needed, and a change of name reuses the cached layout.
+
+A frame is laid out by itself, and then takes part as one large rectangle. That lets the boxes in it
+fill a grid, where Graphviz alone would stand them in one tall column.
 """
 
 import functools
+import math
 import threading
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import pygraphviz
 
-BOX_WIDTH = 196
-BOX_HEIGHT = 64
-_COLUMN_GAP = 72
-_ROW_GAP = 24
-_MARGIN = 4
+BOX_WIDTH = 188
+BOX_HEIGHT = 62
+_COLUMN_GAP = 76
+_ROW_GAP = 16
+_MARGIN = 8
+_FRAME_PADDING = 14
+_FRAME_HEADING = 32
+_FRAME_ASPECT = 1.3
 _POINTS_PER_INCH = 72
 
 # Graphviz keeps its state in globals, including while it builds and frees a graph.
@@ -24,6 +32,8 @@ _graphviz = threading.Lock()
 
 
 class Arrow(NamedTuple):
+    """Between two boxes of one frame, or else between frames and boxes that are in none."""
+
     source: int
     target: int
     beside: bool = False  # its ends may share a column
@@ -36,88 +46,168 @@ class Point(NamedTuple):
     def __str__(self) -> str:
         return f"{self.x},{self.y}"
 
+    def moved(self, by: "Point") -> "Point":
+        return Point(self.x + by.x, self.y + by.y)
+
+
+class Rect(NamedTuple):
+    x: int
+    y: int
+    width: int = BOX_WIDTH
+    height: int = BOX_HEIGHT
+
+    def moved(self, by: Point) -> "Rect":
+        return self._replace(x=self.x + by.x, y=self.y + by.y)
+
 
 class Route(NamedTuple):
-    path: str
-    label: Point
+    """The start, then cubic curves that stop short of the arrow's tip, then the tip."""
+
+    points: tuple[Point, ...]
+
+    @property
+    def path(self) -> str:
+        start, *curves, tip = self.points
+        return f"M{start} C{' '.join(map(str, curves))} L{tip}"
+
+    @property
+    def label(self) -> Point:
+        *curves, tip = self.points
+        before, after = curves[(len(curves) - 1) // 2], curves[len(curves) // 2]
+        x, y = (before.x + after.x) // 2, (before.y + after.y) // 2
+        # A caption would hide most of a short, straight arrow, so there it stands aside.
+        if abs(tip.x - curves[0].x) < 8:
+            return Point(x + 22, y)
+        return Point(x, y - 9 if abs(tip.y - curves[0].y) < 24 else y)
+
+    def moved(self, by: Point) -> "Route":
+        return Route(tuple(point.moved(by) for point in self.points))
 
 
 @dataclass(frozen=True)
 class Layout:
-    """In SVG's coordinates. Boxes (top left corners) and routes are in the order given."""
+    """In SVG's coordinates. Boxes and routes have the numbers that they were given."""
 
     width: int
     height: int
-    boxes: tuple[Point, ...]
-    routes: tuple[Route, ...]
+    boxes: dict[int, Rect]
+    routes: dict[int, Route]
 
 
-@functools.lru_cache(maxsize=256)
-def lay_out(boxes: int, arrows: tuple[Arrow, ...]) -> Layout:
+@functools.lru_cache(maxsize=64)
+def lay_out(
+    boxes: int, arrows: tuple[Arrow, ...], frames: tuple[tuple[int, ...], ...] = ()
+) -> Layout:
+    """Each frame lists its boxes. Frames are numbered on from the last box."""
+    insides = {boxes + index: _fill(frame, arrows) for index, frame in enumerate(frames)}
+    framed = {box for frame in frames for box in frame}
+    sizes = {box: Rect(0, 0) for box in range(boxes) if box not in framed}
+    for frame, inside in insides.items():
+        height = inside.height + _FRAME_HEADING + _FRAME_PADDING
+        sizes[frame] = Rect(0, 0, inside.width + 2 * _FRAME_PADDING, height)
+    outside = _layer(sizes, arrows)
+    parts = [(outside, Point(_MARGIN, _MARGIN))]
+    for frame, inside in insides.items():
+        x, y, *_ = outside.boxes[frame]
+        parts.append((inside, Point(x + _MARGIN + _FRAME_PADDING, y + _MARGIN + _FRAME_HEADING)))
+    return _join(outside.width + 2 * _MARGIN, outside.height + 2 * _MARGIN, parts)
+
+
+def direct(source: Rect, target: Rect) -> Route:
+    """An even curve from side to side, whatever stands between."""
+    start = Point(source.x + source.width, source.y + source.height // 2)
+    tip = Point(target.x, target.y + target.height // 2)
+    reach = min(max(abs(tip.x - start.x) // 2, 30), 120)
+    bends = Point(start.x + reach, start.y), Point(tip.x - reach - 6, tip.y)
+    return Route((start, *bends, Point(tip.x - 6, tip.y), tip))
+
+
+def _fill(frame: Sequence[int], arrows: Sequence[Arrow]) -> Layout:
+    """Sets the frame's connected parts in rows, like words in a paragraph."""
+    parts = [_layer(dict.fromkeys(part, Rect(0, 0)), arrows) for part in _parts(frame, arrows)]
+    parts.sort(key=lambda part: -part.height)
+    area = sum((part.width + _ROW_GAP) * (part.height + _ROW_GAP) for part in parts)
+    room = max(math.sqrt(area * _FRAME_ASPECT), *(part.width for part in parts))
+    placed = []
+    x = y = width = height = 0
+    for part in parts:
+        if x + part.width > room:
+            x, y = 0, height + _ROW_GAP
+        placed.append((part, Point(x, y)))
+        width, height = max(width, x + part.width), max(height, y + part.height)
+        x += part.width + _ROW_GAP
+    return _join(width, height, placed)
+
+
+def _parts(frame: Sequence[int], arrows: Sequence[Arrow]) -> list[tuple[int, ...]]:
+    part_of = {box: {box} for box in frame}
+    for source, target, _ in arrows:
+        if source in part_of and target not in part_of[source]:
+            joined = part_of[source] | part_of[target]
+            part_of.update(dict.fromkeys(joined, joined))
+    return list(dict.fromkeys(tuple(sorted(part_of[box])) for box in frame))
+
+
+def _join(width: int, height: int, parts: Iterable[tuple[Layout, Point]]) -> Layout:
+    whole = Layout(width, height, {}, {})
+    for part, at in parts:
+        whole.boxes.update((number, box.moved(at)) for number, box in part.boxes.items())
+        whole.routes.update((number, route.moved(at)) for number, route in part.routes.items())
+    return whole
+
+
+def _layer(sizes: dict[int, Rect], arrows: Sequence[Arrow]) -> Layout:
+    """Columns from left to right, for these rectangles and the arrows that leave them."""
+    own = {number: arrow for number, arrow in enumerate(arrows) if arrow.source in sizes}
+    if len(sizes) == 1 and not own:
+        [size] = sizes.values()
+        return Layout(size.width, size.height, sizes, {})
     with _graphviz:
-        graph = pygraphviz.AGraph(string=_dot(boxes, arrows))
+        graph = pygraphviz.AGraph(string=_dot(sizes, own))
         try:
             graph.layout("dot")
-            return _read(graph, boxes, arrows)
+            return _read(graph, sizes, own)
         finally:
             graph.close()
 
 
-def _dot(boxes: int, arrows: tuple[Arrow, ...]) -> str:
-    width, height, column_gap, row_gap = (
-        size / _POINTS_PER_INCH for size in (BOX_WIDTH, BOX_HEIGHT, _COLUMN_GAP, _ROW_GAP)
-    )
+def _dot(sizes: dict[int, Rect], arrows: dict[int, Arrow]) -> str:
+    inch = _POINTS_PER_INCH
     lines = [
-        f"rankdir=LR; ranksep={column_gap}; nodesep={row_gap}",
-        f'node [shape=box, fixedsize=true, label="", width={width}, height={height}]',
+        f"rankdir=LR; ranksep={_COLUMN_GAP / inch}; nodesep={_ROW_GAP / inch}",
+        # Unbounded, the search for a slightly neater picture takes seconds on a dense graph.
+        "nslimit=8; mclimit=0.5",
+        'node [shape=box, fixedsize=true, label=""]',
         "edge [arrowsize=0.6]",
-        *(str(box) for box in range(boxes)),
+        *(f"{box} [width={s.width / inch}, height={s.height / inch}]" for box, s in sizes.items()),
         *(
-            f"{source} -> {target} [id={index}, minlen={0 if beside else 1}]"
-            for index, (source, target, beside) in enumerate(arrows)
+            f"{source} -> {target} [id={number}, minlen={0 if beside else 1}]"
+            for number, (source, target, beside) in arrows.items()
         ),
     ]
     return "digraph {\n" + "\n".join(lines) + "\n}"
 
 
-def _read(graph: pygraphviz.AGraph, count: int, arrows: tuple[Arrow, ...]) -> Layout:
+def _read(graph: pygraphviz.AGraph, sizes: dict[int, Rect], arrows: dict[int, Arrow]) -> Layout:
     left, bottom, right, top = map(float, graph.graph_attr["bb"].split(","))
 
     def point(text: str) -> Point:
         x, y = map(float, text.split(",")[-2:])
-        return Point(round(x - left) + _MARGIN, round(top - y) + _MARGIN)
+        return Point(round(x - left), round(top - y))
 
-    centres = (point(graph.get_node(box).attr["pos"]) for box in range(count))
-    boxes = tuple(Point(x - BOX_WIDTH // 2, y - BOX_HEIGHT // 2) for x, y in centres)
+    boxes = {}
+    for box, size in sizes.items():
+        x, y = point(graph.get_node(box).attr["pos"])
+        boxes[box] = size.moved(Point(x - size.width // 2, y - size.height // 2))
     splines = {int(edge.attr["id"]): edge.attr["pos"] for edge in graph.edges()}
-    between = Counter(arrow[:2] for arrow in arrows)
-    routes = []
-    for index, (source, target, _) in enumerate(arrows):
-        next_column = 0 < boxes[target].x - boxes[source].x < 2 * BOX_WIDTH
-        if next_column and between[source, target] == 1:
-            routes.append(_across_gap(boxes[source], boxes[target]))
+    between = Counter(arrow[:2] for arrow in arrows.values())
+    routes = {}
+    for number, (source, target, _) in arrows.items():
+        gap = boxes[target].x - boxes[source].x - boxes[source].width
+        # Nothing stands between two columns, and even curves read better than Graphviz's fans.
+        if 0 < gap < _COLUMN_GAP + 8 and between[source, target] == 1:
+            routes[number] = direct(boxes[source], boxes[target])
         else:
-            routes.append(_along([point(text) for text in splines[index].split()]))
-    width, height = round(right - left), round(top - bottom)
-    return Layout(width + 2 * _MARGIN, height + 2 * _MARGIN, boxes, tuple(routes))
-
-
-def _across_gap(source: Point, target: Point) -> Route:
-    """Nothing stands between two columns, and even curves read better than Graphviz's fans."""
-    start = Point(source.x + BOX_WIDTH, source.y + BOX_HEIGHT // 2)
-    tip = Point(target.x, target.y + BOX_HEIGHT // 2)
-    x = (start.x + tip.x) // 2
-    return _along([tip, start, Point(x, start.y), Point(x - 6, tip.y), Point(tip.x - 6, tip.y)])
-
-
-def _along(spline: list[Point]) -> Route:
-    """In Graphviz's order: the arrow's tip, the start, then cubic curves that stop short of it."""
-    tip, *points = spline
-    before, after = points[(len(points) - 1) // 2], points[len(points) // 2]
-    x, y = (before.x + after.x) // 2, (before.y + after.y) // 2
-    # A caption would hide most of a short, straight arrow, so there it stands aside.
-    if abs(tip.x - points[0].x) < 8:
-        x += 22
-    elif abs(tip.y - points[0].y) < 24:
-        y -= 9
-    return Route(f"M{points[0]} C{' '.join(map(str, points[1:]))} L{tip}", Point(x, y))
+            tip, *points = map(point, splines[number].split())
+            routes[number] = Route((*points, tip))
+    return Layout(round(right - left), round(top - bottom), boxes, routes)

@@ -1,40 +1,32 @@
-"""A dependency graph as boxes and arrows, ready for templates/web/parts/graph.html."""
+"""A dependency graph as boxes, frames and arrows, ready for templates/web/parts/graph.html."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import pairwise
+from os.path import commonprefix
+from urllib.parse import urlencode
 from uuid import UUID
 
-from xplane_admin.analysis.terms import TREE_EDGES, Absent, EdgeType, Health, Role
+from xplane_admin.analysis.terms import TREE_EDGES, EdgeType, Health, Role, worst
 from xplane_admin.mirror.graph import Graph, Link, Node
 from xplane_admin.mirror.models import Resource
-from xplane_admin.web import layout
-from xplane_admin.web.templatetags.console import full_name, page_url, words
+from xplane_admin.web import captions, folding, framing, layout
+from xplane_admin.web.folding import Item, Strand
+from xplane_admin.web.framing import Bundle, Frame, Framed
+from xplane_admin.web.templatetags.console import page_url
 
-# A picture up to this wide is shrunk to fit its pane. A wider one scrolls, to stay readable.
-COMPACT_WIDTH = 1300
-COMPACT_HEIGHT = 480
-# More arrows alike than this go without captions, which would only be clutter.
+# More arrows alike than this show their captions only on demand.
 MAX_CAPTIONED = 4
+MAX_NAMED = 10
+"""How many of a fold's members, or of an arrow's links, its tooltip names."""
 
-_CAPTIONS: dict[str, str] = {
-    EdgeType.PROVIDER_CONFIG: "provider",
-    EdgeType.CONNECTION_SECRET: "writes",
-}
-_ABSENCES = {
-    Absent.MISSING: "Does not exist",
-    Absent.DELETED: "Deleted",
-    Absent.UNSERVED: "Kind is not installed",
-    Absent.FORBIDDEN: "Mirror may not list it",
-    Absent.NOT_CHECKED: "Not checked",
-    Absent.HIDDEN: "Hidden from you",
-}
+_WELL = (Health.HEALTHY, Health.NONE)
 
 
 @dataclass(frozen=True)
 class Box:
-    id: UUID
-    at: layout.Point
+    key: str
+    at: layout.Rect
     kind: str
     name: str
     description: str
@@ -42,16 +34,43 @@ class Box:
     tone: str
     icon: str
     url: str  # nothing for a placeholder
-    is_here: bool
-    is_cause: bool
+    mark: str
+    classes: str
+    opened_from: str
+
+
+@dataclass(frozen=True)
+class Outline:
+    at: layout.Rect
+    heading: str
 
 
 @dataclass(frozen=True)
 class Line:
     route: layout.Route
     caption: str
+    description: str
+    classes: str
     to_cause: bool
-    broken: bool
+    # The keys of the boxes that it joins.
+    sources: str
+    targets: str
+
+
+@dataclass(frozen=True)
+class Guess:
+    """An edge that the objects do not state outright."""
+
+    source: Node
+    field: str
+    target: Node
+    how: str
+
+
+@dataclass(frozen=True)
+class OpenFold:
+    label: str
+    close_url: str
 
 
 @dataclass(frozen=True)
@@ -59,19 +78,13 @@ class Picture:
     width: int
     height: int
     boxes: list[Box]
+    outlines: list[Outline]
     lines: list[Line]
+    guesses: list[Guess]
+    open_folds: list[OpenFold]
+    query: str  # that keeps those folds open
+    tone: str  # of the way to the cause
     omitted: int
-
-    box_width = layout.BOX_WIDTH
-    box_height = layout.BOX_HEIGHT
-
-    @property
-    def compact(self) -> bool:
-        return self.width <= COMPACT_WIDTH
-
-    @property
-    def large(self) -> bool:
-        return not self.compact or self.height > COMPACT_HEIGHT
 
     @property
     def has_gap(self) -> bool:
@@ -81,95 +94,207 @@ class Picture:
     def marks_cause(self) -> bool:
         return any(line.to_cause for line in self.lines)
 
-
-def draw(graph: Graph, here: Resource, opened: object = ()) -> Picture:
-    # Not in the graph's own order, which follows health: boxes should stay put as it changes.
-    nodes = sorted(graph.nodes, key=lambda node: (node.kind, node.namespace, node.name, node.id))
-    number = {node.id: index for index, node in enumerate(nodes)}
-    links = sorted(graph.edges, key=lambda link: (number[link.source], number[link.target]))
-    managed = {node.id for node in nodes if node.resource and node.resource.role == Role.MANAGED}
-    arrows = tuple(_arrow(link, number, managed) for link in links)
-    placed = layout.lay_out(len(nodes), arrows)
-
-    cause = UUID(here.cause["resource"]) if here.cause else None
-    trail = set(pairwise(_path(links, here.id, cause)))
-    alike = Counter(map(_caption, links))
-    absent = {node.id for node in nodes if node.absent}
-    boxes = [
-        _box(node, at, is_here=node.id == here.id, is_cause=node.id == cause)
-        for node, at in zip(nodes, placed.boxes, strict=True)
-    ]
-    lines = [
-        Line(
-            route,
-            _caption(link) if alike[_caption(link)] <= MAX_CAPTIONED else "",
-            to_cause=(link.source, link.target) in trail,
-            broken=link.target in absent or link.stale or not link.confirmed,
-        )
-        for link, route in zip(links, placed.routes, strict=True)
-    ]
-    boxes.sort(key=lambda box: box.at)  # the order in which Tab visits them
-    return Picture(placed.width, placed.height, boxes, lines, graph.omitted)
+    @property
+    def styles(self) -> set[str]:
+        """Of its lines, for the legend."""
+        return {name for line in self.lines for name in line.classes.split()}
 
 
-def _caption(link: Link) -> str:
-    if link.stale:
-        return "replaced"
-    if link.type == EdgeType.BINDS and not link.confirmed:
-        return "points at"
-    return _CAPTIONS.get(link.type, link.type.replace("_", " "))
-
-
-def _arrow(link: Link, number: dict[UUID, int], managed: set[UUID]) -> layout.Arrow:
-    # A class sits beside the resource made from it, which saves a whole column.
-    beside = link.type == EdgeType.CLASS and link.source in managed
-    return layout.Arrow(number[link.source], number[link.target], beside)
-
-
-def _path(links: list[Link], start: UUID, goal: UUID | None) -> list[UUID]:
-    """The shortest way along the arrows, through what is bound or composed if there is a tie."""
-    needs = defaultdict(list)
-    for link in sorted(links, key=lambda link: link.type not in TREE_EDGES):
-        needs[link.source].append(link.target)
-    paths, queue = {start: [start]}, deque([start])
-    while queue:
-        node = queue.popleft()
-        if node == goal:
-            return paths[node]
-        for target in needs[node]:
-            if target not in paths:
-                paths[target] = [*paths[node], target]
-                queue.append(target)
-    return []
-
-
-def _box(node: Node, at: layout.Point, *, is_here: bool, is_cause: bool) -> Box:
-    state, tone = _state(node)
-    return Box(
-        id=node.id,
-        at=at,
-        kind=_shorten(node.kind, 28),
-        name=_shorten(node.name, 23),
-        description=f"{node.kind} {full_name(node)}: {state}",
-        state=state,
-        tone=tone,
-        icon="absent" if node.absent else tone,
-        url=page_url(node.resource) if node.resource else "",
-        is_here=is_here,
-        is_cause=is_cause,
+def draw(graph: Graph, here: Resource, opened: Collection[str] | None = ()) -> Picture:
+    """`opened` holds the keys of the folds to show in full. None opens them all."""
+    trail = folding.trail_to_cause(graph)
+    folded = folding.fold(graph, trail, opened)
+    framed = framing.frame(folded, str(here.id))
+    at, routes, placed = _place(folded.items, framed)
+    open_keys = sorted({item.opened_from for item in folded.items} - {""})
+    nodes = {node.id: node for node in graph.nodes}
+    items = {item.key: item for item in folded.items}
+    boxes = [_box(item, at[item.key], here.id, trail, open_keys) for item in folded.items]
+    return Picture(
+        placed.width,
+        placed.height,
+        boxes=sorted(boxes, key=lambda box: box.at),  # the order in which Tab visits them
+        outlines=[Outline(at[frame.key], _heading(frame, items)) for frame in framed.frames],
+        lines=_lines(framed, routes, at, nodes),
+        guesses=_guesses(graph.edges, nodes),
+        open_folds=[_open_fold(key, folded.items, open_keys) for key in open_keys],
+        query=_query(open_keys) if open_keys else "",
+        tone=Health.UNKNOWN if here.tree_health in _WELL else here.tree_health,
+        omitted=graph.omitted,
     )
 
 
-def _state(node: Node) -> tuple[str, str]:
-    """Its words and its tone."""
+def _place(
+    items: list[Item], framed: Framed
+) -> tuple[dict[str, layout.Rect], list[layout.Route], layout.Layout]:
+    # A frame is filled in this order, so what is wrong stands where its arrow comes in.
+    items = sorted(items, key=lambda item: list(Health).index(_worst(item)))
+    keys = [*(item.key for item in items), *(frame.key for frame in framed.frames)]
+    number = {key: index for index, key in enumerate(keys)}
+    managed = {
+        item.key for item in items if (row := item.nodes[0].resource) and row.role == Role.MANAGED
+    }
+    arrows = tuple(
+        # A class sits beside the resource made from it, which saves a whole column.
+        layout.Arrow(
+            number[b.source], number[b.target], b.type == EdgeType.CLASS and b.source in managed
+        )
+        for b in framed.drawn
+    )
+    frames = tuple(
+        tuple(sorted(number[item.key] for item in (*frame.items, *frame.secrets)))
+        for frame in framed.frames
+    )
+    placed = layout.lay_out(len(items), arrows, frames)
+    at = {key: placed.boxes[index] for key, index in number.items()}
+    return at, [placed.routes[index] for index in range(len(arrows))], placed
+
+
+def _worst(item: Item) -> Health:
+    row = item.nodes[0].resource
+    health = worst([row.health, row.tree_health]) if row else Health.UNKNOWN
+    return Health.HEALTHY if health in _WELL else health
+
+
+def _box(item: Item, at: layout.Rect, here: UUID, trail: list[UUID], open_keys: list[str]) -> Box:
+    node, is_fold = item.nodes[0], len(item.nodes) > 1
     row = node.resource
-    if row is None:
-        return _ABSENCES[node.absent or Absent.NOT_CHECKED], Health.UNKNOWN
-    if row.stale:
-        return "Stale" if row.health == Health.NONE else f"Stale, was {row.health}", "stale"
-    return "Present" if row.health == Health.NONE else words(row.health), row.health
+    state, tone = captions.state(node)
+    is_here = node.id == here
+    is_cause = not is_here and [node.id] == trail[-1:]
+    mark = "This" if is_here else "Cause" if is_cause else "Open" if is_fold else ""
+    if row and row.health in _WELL and row.tree_health not in _WELL and not row.stale:
+        # A green box must not vouch for a fold, or a walk cut short, that lies beyond it.
+        state, tone = f"{row.tree_health.capitalize()} below", row.tree_health
+    flags = {
+        "here": is_here,
+        "cause": is_cause,
+        "on-trail": node.id in trail and len(trail) > 1,
+        "absent": row is None,
+        "fold": is_fold,
+    }
+    if is_fold:
+        shared = commonprefix([member.name for member in item.nodes])  # noqa: RUF071 (not paths)
+        kind, name = f"{shared}…" if len(shared) > 2 else "Folded", _count(item.nodes)
+        names = _some([captions.title(member) for member in item.nodes])
+        description, url = (
+            f"{captions.printable(name)}: {state}\n{names}",
+            _query([*open_keys, item.key]),
+        )
+    else:
+        kind, name = node.kind or "Unknown kind", node.name or "Name withheld"
+        description, url = f"{captions.title(node)}: {state}", page_url(row) if row else ""
+    return Box(
+        key=item.key,
+        at=at,
+        kind=captions.shorten(kind, 28),
+        name=captions.shorten(name, 23),
+        description=description,
+        state=state,
+        tone=tone,
+        icon=tone if row else "absent",
+        url=url,
+        mark=mark,
+        classes=_classes(flags),
+        opened_from=item.opened_from,
+    )
 
 
-def _shorten(text: str, most: int) -> str:
-    """Keeps both ends, since generated names differ only in their last few letters."""
-    return text if len(text) <= most else f"{text[: most - 7]}…{text[-6:]}"
+def _heading(frame: Frame, items: dict[str, Item]) -> str:
+    count = sum(len(item.nodes) for item in frame.items)
+    if frame.tie.type in TREE_EDGES and frame.tie.needed:
+        relation = "composed by"
+    else:
+        relation = "needed by" if frame.tie.needed else "that need"
+    anchor = items[frame.tie.anchor].nodes
+    name = _count(anchor) if len(anchor) > 1 else anchor[0].name
+    return f"{count} {relation} {captions.shorten(name, 36)}"
+
+
+def _lines(
+    framed: Framed, routes: list[layout.Route], at: dict[str, layout.Rect], nodes: dict[UUID, Node]
+) -> list[Line]:
+    alike = Counter(_caption(bundle) for bundle in framed.drawn)
+    lines = [
+        _line(bundle, route, nodes, {"terse": alike[_caption(bundle)] > MAX_CAPTIONED})
+        for bundle, route in zip(framed.drawn, routes, strict=True)
+    ]
+    for strand in framed.on_demand:
+        route = layout.direct(at[strand.source], at[strand.target])
+        bundle = Bundle(strand.source, strand.target, [strand])
+        lines.append(_line(bundle, route, nodes, {"on-demand": True}))
+    return sorted(lines, key=lambda line: line.to_cause)  # drawn last, so on top
+
+
+def _line(
+    bundle: Bundle, route: layout.Route, nodes: dict[UUID, Node], flags: dict[str, bool]
+) -> Line:
+    links = _links(bundle.strands)
+    to_cause = bundle.to_cause and "on-demand" not in flags
+    flags = flags | {
+        "to-cause": to_cause,
+        "many": len(links) > 1 or bundle.also > 0,
+        "broken": all(nodes[k.target].absent or k.stale or not k.confirmed for k in links),
+        "inferred": any(link.inferred for link in links),
+        "ambiguous": any(link.ambiguous for link in links),
+    }
+    strands = bundle.strands if bundle.is_exact else []
+    return Line(
+        route,
+        caption=_caption(bundle),
+        description=_some([_describe(link, nodes) for link in links]),
+        classes=_classes(flags),
+        to_cause=to_cause,
+        sources=" ".join(dict.fromkeys(strand.source for strand in strands)),
+        targets=" ".join(dict.fromkeys(strand.target for strand in strands)),
+    )
+
+
+def _caption(bundle: Bundle) -> str:
+    links = _links(bundle.strands)
+    doubts = sorted({captions.doubt(link) for link in links} - {""})
+    verbs = {captions.verb(link) for link in links}
+    word = doubts[0] if doubts else verbs.pop() if len(verbs) == 1 else bundle.type
+    count = f" \N{MULTIPLICATION SIGN}{len(links)}" if len(links) > 1 else ""
+    return word.replace("_", " ") + count + (f" +{bundle.also}" if bundle.also else "")
+
+
+def _describe(link: Link, nodes: dict[UUID, Node]) -> str:
+    source, target = (captions.title(nodes[end]) for end in (link.source, link.target))
+    notes = filter(None, [captions.verb(link), captions.printable(link.field), captions.how(link)])
+    return f"{source} → {target} ({'; '.join(notes)})"
+
+
+def _guesses(links: list[Link], nodes: dict[UUID, Node]) -> list[Guess]:
+    guesses = [
+        Guess(nodes[link.source], link.field, nodes[link.target], captions.how(link))
+        for link in links
+        if captions.doubt(link)
+    ]
+    return sorted(guesses, key=lambda guess: (guess.source.kind, guess.source.name, guess.field))
+
+
+def _open_fold(key: str, items: list[Item], open_keys: list[str]) -> OpenFold:
+    members = [item.nodes[0] for item in items if item.opened_from == key]
+    return OpenFold(_count(members), _query([other for other in open_keys if other != key]))
+
+
+def _links(strands: list[Strand]) -> list[Link]:
+    return [link for strand in strands for link in strand.links]
+
+
+def _count(nodes: list[Node]) -> str:
+    return f"{len(nodes)} \N{MULTIPLICATION SIGN} {nodes[0].kind}"
+
+
+def _some(lines: list[str]) -> str:
+    more = [f"and {len(lines) - MAX_NAMED} more"] if len(lines) > MAX_NAMED else []
+    return "\n".join([*lines[:MAX_NAMED], *more])
+
+
+def _classes(flags: dict[str, bool]) -> str:
+    return " ".join(name for name, is_set in flags.items() if is_set)
+
+
+def _query(open_keys: list[str]) -> str:
+    return "?" + urlencode({"open": open_keys}, doseq=True)

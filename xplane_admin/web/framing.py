@@ -1,0 +1,120 @@
+"""Thins out a graph's arrows, which are what makes a large picture unreadable.
+
+Siblings go in a frame, and one arrow to or from the frame stands for all of theirs. Where many
+arrows still meet at one shared target, one is drawn and the rest show only on demand.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from xplane_admin.analysis.terms import TREE_EDGES, EdgeType
+from xplane_admin.web.folding import Folded, Item, Strand, Tie
+
+FRAME_FROM = 5
+HUB_FROM = 4
+# References are the shape of the infrastructure itself, so it takes more of them to be clutter.
+REFERENCE_HUB_FROM = 12
+
+
+@dataclass(frozen=True)
+class Frame:
+    key: str
+    tie: Tie
+    items: list[Item]
+    secrets: list[Item] = field(default_factory=list)  # each used by one of its items alone
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """One arrow, between items or frames."""
+
+    source: str
+    target: str
+    strands: list[Strand]
+    also: int = 0  # links to the same target that are not drawn
+
+    @property
+    def type(self) -> str:
+        return self.strands[0].type
+
+    @property
+    def to_cause(self) -> bool:
+        return any(strand.to_cause for strand in self.strands)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether each of its sources needs each of its targets."""
+        sources = {strand.source for strand in self.strands}
+        targets = {strand.target for strand in self.strands}
+        return len(sources) * len(targets) == len(self.strands)
+
+
+@dataclass(frozen=True)
+class Framed:
+    frames: list[Frame]
+    drawn: list[Bundle]
+    on_demand: list[Strand]
+
+
+def frame(folded: Folded, here: str) -> Framed:
+    frames = _frames(folded)
+    holder = {item.key: frame.key for frame in frames for item in (*frame.items, *frame.secrets)}
+    alike = defaultdict(list)
+    for strand in folded.strands:
+        source, target = (holder.get(end, end) for end in (strand.source, strand.target))
+        if source == target:
+            source, target = strand.source, strand.target
+        alike[source, target, strand.type].append(strand)
+
+    meeting = defaultdict(list)
+    for (source, target, type), strands in alike.items():
+        meeting[target, type].append(Bundle(source, target, strands))
+    drawn, on_demand = [], []
+    for (target, type), bundles in meeting.items():
+        most = REFERENCE_HUB_FROM if type == EdgeType.REFERENCE else HUB_FROM
+        if len(bundles) < most or type in TREE_EDGES or target == here:
+            drawn += bundles
+            continue
+        first, *rest = sorted(bundles, key=lambda bundle: not bundle.to_cause)
+        hidden = [strand for bundle in rest for strand in bundle.strands]
+        also = sum(len(strand.links) for strand in hidden)
+        drawn.append(Bundle(first.source, target, first.strands, also))
+        on_demand += hidden
+    on_demand += [strand for bundle in drawn if not bundle.is_exact for strand in bundle.strands]
+    return Framed(frames, drawn, on_demand)
+
+
+def _frames(folded: Folded) -> list[Frame]:
+    absent = {item.key for item in folded.items if item.nodes[0].absent}
+    trees = [
+        strand
+        for strand in folded.strands
+        if strand.type in TREE_EDGES and (strand.links[0].confirmed or strand.target in absent)
+    ]
+    in_tree = {strand.target: Tie(strand.source, strand.type, needed=True) for strand in trees}
+    parents = {strand.source for strand in trees}
+    anchors = {item.tie.anchor for item in folded.items if item.tie}
+    siblings = defaultdict(list)
+    for item in folded.items:
+        tie = in_tree.get(item.key) or (None if item.key in anchors else item.tie)
+        if tie and item.key not in parents:
+            siblings[tie].append(item)
+    groups = [(tie, items) for tie, items in siblings.items() if len(items) >= FRAME_FROM]
+    frames = [Frame(f"frame-{number}", *group) for number, group in enumerate(groups)]
+    _take_in_secrets(frames, folded)
+    return frames
+
+
+def _take_in_secrets(frames: list[Frame], folded: Folded) -> None:
+    """Outside the frame, nothing would show whose Secret is whose."""
+    holder = {item.key: frame for frame in frames for item in frame.items}
+    users = defaultdict(set)
+    for strand in folded.strands:
+        users[strand.target].add(strand.source)
+    for item in folded.items:
+        node = item.nodes[0]
+        is_secret = (node.group, node.kind) == ("", "Secret")
+        if is_secret and item.key not in holder and len(users[item.key]) == 1:
+            [user] = users[item.key]
+            if user in holder:
+                holder[user].secrets.append(item)
