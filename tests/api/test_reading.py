@@ -32,7 +32,7 @@ def test_a_list_has_rows_and_the_detail_adds_the_object(api):
     assert set(listed) >= ROW
     assert (listed["cluster"], listed["binding"], listed["cause"]) == ("sandbox", binding, None)
     detail = api.get(f"/api/v1/resources/{claim.id}/").json()
-    assert detail == {**listed, "object": claim.object}
+    assert detail == {**listed, "object": claim.object, "shares_external_with": []}
     assert "object" not in listed
 
 
@@ -94,6 +94,8 @@ def test_reads_cost_the_same_queries_at_any_size_and_no_kubernetes_call(
     routes += [
         "actions",
         *(f"resources/{root.id}{x}" for x in ("", "/graph", "/events", "/history")),
+        *(f"resources/{root.id}{x}" for x in ("/timeline", "/dependents", "/drift")),
+        "timeline",
     ]
 
     def grow(numbers):
@@ -134,8 +136,13 @@ def test_metrics_count_rows_and_staleness(api):
     Cluster.objects.update(error="unreachable")
     text = api.get("/metrics", headers={"Accept": "text/plain;version=0.0.4"}).text
     samples = [s for family in text_string_to_metric_families(text) for s in family.samples]
+    assert 0 <= samples.pop(2).value < 600  # the lag
     assert [(s.name, list(s.labels.values()), s.value) for s in samples] == [
-        ("xplane_resources", ["sandbox", "failing", "managed"], 2),
+        (
+            "xplane_resources",
+            ["sandbox", "example.org", "failing", "Managed", "", "", "managed"],
+            2,
+        ),
         ("xplane_cluster_stale", ["sandbox"], 1),
         ("xplane_stale_kinds", ["sandbox"], 1),
         ("xplane_open_actions", [], 0),

@@ -4,8 +4,7 @@ import jsonschema
 import pytest
 from django.core.management import call_command
 
-from tests.api.cast import link, row
-from tests.api.test_reading import happened
+from tests.mirror import rows
 
 
 def test_the_schema_is_valid_and_generates_without_warnings():
@@ -28,20 +27,18 @@ def strict(schema):
 
 def test_every_operation_answers_as_the_schema_says(api, actions_on):
     document = api.get("/api/v1/schema/?format=json").json()
-    managed, gone = row("m", conditions=[{"type": "Ready", "status": "True"}]), row("k", "class")
-    claim = row(
-        "c",
-        "claim",
-        binding={"phase": "Bound", "claim": None, "resource": str(managed.id), "class": None},
-        cause={"resource": str(managed.id), "code": "x", "message": "y", "remedy": ""},
-    )
-    link(claim, "binds", managed)
-    link(claim, "class", gone)
-    gone.delete()
-    row("k2", "class")
-    row("x", "composite")
-    happened(claim, "Bound")
-    action = api.generic("POST", f"/api/v1/resources/{claim.id}/reconcile/").json()
+    mirror = rows.Mirror()
+    failing = rows.bucket("b", rows.failing("create failed: no"), forProvider={"size": 1})
+    claim, composite = rows.bind(rows.app_claim("c"), rows.composite("x"))
+    rows.compose(composite, failing)
+    mirror.put(claim, composite, failing, rows.resource_class("k"))
+    mirror.event(failing, "Broke")
+    subject = mirror.id(failing)
+    ids = {
+        "problems": api.get("/api/v1/problems/").json()["results"][0]["id"],
+        "resources": subject,
+    }
+    ids["actions"] = api.generic("POST", f"/api/v1/resources/{subject}/reconcile/").json()["id"]
 
     def check(operation, response, status):
         assert str(response.status_code)[0] == status[0]
@@ -51,7 +48,7 @@ def test_every_operation_answers_as_the_schema_says(api, actions_on):
         )
 
     for template, operations in document["paths"].items():
-        path = template.format(id=action["id"] if "actions" in template else claim.id)
+        path = template.format(id=ids.get(template.split("/")[3]))
         for method, operation in operations.items():
             check(operation, api.generic(method.upper(), f"{path}?nonsense=1"), "4XX")
             if method == "post":

@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
 
@@ -23,6 +24,8 @@ class StrictViewSet(OneFormatView, GenericViewSet[Any]):
     """Refuses input that it would otherwise ignore."""
 
     filterset_class: Any = None
+    query_serializer: Any = None
+    """In place of a FilterSet, for a list that is no queryset."""
     paged_actions = {"list"}
     lookup_url_kwarg = "id"
     lookup_value_converter = "uuid"
@@ -39,9 +42,15 @@ class StrictViewSet(OneFormatView, GenericViewSet[Any]):
     def filter_queryset(self, queryset: Any) -> Any:
         return super().filter_queryset(queryset) if self.action == "list" else queryset
 
+    def page(self, serializer: Any, rows: Any) -> Response:
+        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
+
     def _parameters(self) -> list[str]:
-        filtered = self.action == "list" and self.filterset_class
-        filters = list(self.filterset_class.base_filters) if filtered else []
+        filters = []
+        if self.action == "list" and self.filterset_class:
+            filters = list(self.filterset_class.base_filters)
+        elif self.action == "list" and self.query_serializer:
+            filters = list(self.query_serializer().fields)
         return filters + (_PAGING if self.action in self.paged_actions else [])
 
 

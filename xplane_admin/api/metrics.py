@@ -1,5 +1,6 @@
 """/metrics. Every figure is read from PostgreSQL, so all replicas give the same answer."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -29,15 +30,27 @@ class _Figures(Collector):
         self._user = user
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        resources = visibility.resources(self._user)
-        yield _counts("resources", "Mirrored objects.", resources, "cluster", "role", "health")
+        labels = "cluster", "group", "kind", "role", "namespace", "owner_namespace", "health"
+        yield _counts("resources", "Mirrored objects.", visibility.resources(self._user), *labels)
 
         stale = GaugeMetricFamily(
             "xplane_cluster_stale", "1 while a cluster is not being mirrored.", labels=["cluster"]
         )
+        lag = GaugeMetricFamily(
+            "xplane_mirror_lag_seconds",
+            "Since a cluster's least current kind was last known to be current.",
+            labels=["cluster"],
+        )
+        behind = visibility.kinds(self._user).with_staleness().values_list("cluster", "lag")  # type: ignore[misc]
+        lags = defaultdict(list)
+        for name, age in behind:
+            lags[name].append(age)
         for cluster in visibility.clusters(self._user).with_staleness():
             stale.add_metric([cluster.name], cluster.stale)
+            if known := [age for age in (cluster.lag, *lags[cluster.name]) if age is not None]:
+                lag.add_metric([cluster.name], max(known).total_seconds())
         yield stale
+        yield lag
 
         kinds = visibility.kinds(self._user).with_staleness().filter(stale=True)  # type: ignore[misc]
         yield _counts("stale_kinds", "Kinds whose rows may be out of date.", kinds, "cluster")

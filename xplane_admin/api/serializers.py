@@ -1,18 +1,20 @@
 """The shapes of REST bodies. Fields may be added, but never renamed or removed."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers as s
 
-from xplane_admin.actions.models import MAX_REASON, Outcome, State, Verb
+from xplane_admin.analysis import drift
+from xplane_admin.analysis.changes import EntryType
 from xplane_admin.analysis.terms import Absent, EdgeType, Health, Role
 from xplane_admin.mirror.graph import Node
 
 ROLES = [role.value for role in Role]
 HEALTHS = [health.value for health in Health]
 EDGE_TYPES = [edge.value for edge in EdgeType]
+ENTRY_TYPES = [type.value for type in EntryType]
+DRIFT_STATES = [state.value for state in drift.State]
 
 
 class BindingSerializer(s.Serializer[Any]):
@@ -29,6 +31,7 @@ class CauseSerializer(s.Serializer[Any]):
     code = s.CharField()
     message = s.CharField()
     remedy = s.CharField()
+    since = s.DateTimeField(allow_null=True, default=None)
 
 
 class ConditionSerializer(s.Serializer[Any]):
@@ -58,6 +61,7 @@ class ResourceSerializer(_IdentitySerializer):
     api_version = s.CharField()
     uid = s.CharField()
     role = s.ChoiceField(ROLES)
+    owner_namespace = s.CharField(help_text="Its own namespace, or that of the claim above it.")
     external_name = s.CharField()
     labels = s.DictField(child=s.CharField())
     conditions = _Conditions()
@@ -71,6 +75,17 @@ class ResourceSerializer(_IdentitySerializer):
 
 class ResourceDetailSerializer(ResourceSerializer):
     object = s.DictField(help_text="The Kubernetes object, redacted.")
+    shares_external_with = s.ListField(
+        child=s.UUIDField(), help_text="The others that manage the same external object."
+    )
+
+
+class DriftSerializer(s.Serializer[Any]):
+    path = s.CharField(help_text="Under `spec.forProvider`.")
+    state = s.ChoiceField(DRIFT_STATES)
+    desired = s.JSONField(allow_null=True)
+    observed = s.JSONField(allow_null=True)
+    note = s.CharField()
 
 
 class RowNodeSerializer(ResourceSerializer):
@@ -105,6 +120,9 @@ class EdgeSerializer(s.Serializer[Any]):
     type = s.ChoiceField(EDGE_TYPES)
     confirmed = s.BooleanField(help_text="False if the target does not point back, and should.")
     stale = s.BooleanField(help_text="It refers to an earlier object of the target's name.")
+    field = s.CharField(help_text="Where the reference is written, if in one place.")
+    inferred = s.CharField(help_text="How the target's kind was inferred. Empty if it is stated.")
+    ambiguous = s.BooleanField(help_text="Another target is as likely.")
 
     def get_fields(self) -> dict[str, Any]:
         return {"source": s.UUIDField(), **super().get_fields()}
@@ -139,7 +157,38 @@ class ConditionChangeSerializer(s.Serializer[Any]):
     at = s.DateTimeField()
 
 
-class KindSerializer(s.Serializer[Any]):
+class EntrySerializer(s.Serializer[Any]):
+    at = s.DateTimeField()
+    type = s.ChoiceField(ENTRY_TYPES)
+    resource = s.UUIDField(source="resource_id")
+    resource_uid = s.CharField()
+    cluster = s.CharField()
+    kind = s.CharField()
+    namespace = s.CharField()
+    name = s.CharField()
+    condition = s.CharField(help_text="Which condition changed, if one did.")
+    status = s.CharField(help_text="A condition's new status, or an event's type.")
+    reason = s.CharField()
+    message = s.CharField()
+    count = s.IntegerField(source="repeats")
+
+
+class _Seconds(s.FloatField):
+    def to_representation(self, value: Any) -> float:
+        return round(max(float(value.total_seconds()), 0.0), 3)
+
+
+class _CoverageSerializer(s.Serializer[Any]):
+    stale = s.BooleanField()
+    lag_seconds = _Seconds(
+        source="lag",
+        allow_null=True,
+        help_text="Since it was last known to be current. Null if it never was.",
+    )
+    namespaces = s.ListField(child=s.CharField(), help_text="Its limit. Empty if it has none.")
+
+
+class KindSerializer(_CoverageSerializer):
     cluster = s.CharField(source="cluster_id")
     group = s.CharField()
     version = s.CharField()
@@ -147,69 +196,16 @@ class KindSerializer(s.Serializer[Any]):
     plural = s.CharField()
     namespaced = s.BooleanField()
     role = s.ChoiceField(ROLES)
-    stale = s.BooleanField()
     error = s.CharField(help_text="Why it cannot be listed or watched, if it cannot.")
     synced_at = s.DateTimeField(allow_null=True)
 
 
-class ClusterSerializer(s.Serializer[Any]):
+class ClusterSerializer(_CoverageSerializer):
     name = s.CharField()
     server = s.CharField()
     version = s.CharField()
-    stale = s.BooleanField()
     error = s.CharField(help_text="Why it cannot be mirrored, if it cannot.")
     not_checked = s.DictField(
-        child=s.CharField(), help_text="Why its `secrets` or `events` are not watched, if not."
+        child=s.CharField(), help_text="What is not watched, such as `secrets`, and why."
     )
     heartbeat_at = s.DateTimeField(allow_null=True)
-
-
-class TargetSerializer(s.Serializer[Any]):
-    resource = s.UUIDField(source="resource_id")
-    cluster = s.CharField()
-    group = s.CharField()
-    kind = s.CharField()
-    namespace = s.CharField()
-    name = s.CharField()
-    uid = s.CharField()
-    outcome = s.ChoiceField(Outcome.values)
-    detail = s.CharField()
-    sent_at = s.DateTimeField(allow_null=True)
-    finished_at = s.DateTimeField(allow_null=True)
-
-
-class PlanSerializer(s.Serializer[Any]):
-    verb = s.ChoiceField(Verb.values)
-    tree = s.BooleanField()
-    targets = TargetSerializer(many=True)
-
-
-class ActionSerializer(s.Serializer[Any]):
-    id = s.UUIDField()
-    verb = s.ChoiceField(Verb.values)
-    user = s.CharField(source="username")
-    reason = s.CharField()
-    resource = s.UUIDField(source="resource_id", allow_null=True)
-    tree = s.BooleanField()
-    state = s.ChoiceField(State.values)
-    created_at = s.DateTimeField()
-    finished_at = s.DateTimeField(allow_null=True)
-    targets = TargetSerializer(many=True)
-
-
-class ActionOptionsSerializer(s.Serializer[Any]):
-    tree = s.BooleanField(default=False, help_text="Also all that it binds or composes.")
-    dry_run = s.BooleanField(default=False, help_text="Only list the targets.")
-    reason = s.CharField(default="", allow_blank=True, max_length=MAX_REASON)
-
-    def to_internal_value(self, data: Any) -> Any:
-        # Ignoring a misspelt `dry_run` would turn a preview into the real thing.
-        unknown = (
-            [name for name in data if name not in self.fields] if isinstance(data, Mapping) else []
-        )
-        if unknown:
-            message = f"Unknown field. These are known: {', '.join(self.fields)}."
-            raise s.ValidationError({name[:100]: [message] for name in unknown[:10]})
-        if isinstance(data, Mapping) and data.get("dry_run") == "":  # as from an unset variable
-            raise s.ValidationError({"dry_run": ["Must be true or false."]})
-        return super().to_internal_value(data)

@@ -1,7 +1,7 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from xplane_admin.api import docs, views
+from xplane_admin.api import actions, docs, problems, views
 
 app_name = "api"
 
@@ -11,7 +11,9 @@ router.register("claims", views.Claims, "claim")
 router.register("classes", views.Classes, "class")
 router.register("managed", views.Managed, "managed")
 router.register("composites", views.Composites, "composite")
-router.register("actions", views.Actions, "action")
+router.register("problems", problems.Problems, "problem")
+router.register("timeline", views.Timeline, "timeline")
+router.register("actions", actions.Actions, "action")
 router.register("kinds", views.Kinds, "kind")
 router.register("clusters", views.Clusters, "cluster")
 

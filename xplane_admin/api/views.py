@@ -6,21 +6,22 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.decorators import action
-from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from xplane_admin.access import visibility
 from xplane_admin.actions import service
 from xplane_admin.actions.models import Verb
+from xplane_admin.analysis import drift
 from xplane_admin.analysis.terms import Role
-from xplane_admin.api import filters, serializers
+from xplane_admin.api import actions, filters, serializers
 from xplane_admin.api.base import StrictViewSet
-from xplane_admin.mirror import graph
+from xplane_admin.mirror import graph, problems
 from xplane_admin.mirror.filters import ResourceFilter
 from xplane_admin.mirror.models import Resource
 
-_UNSHOWN = ("object", "search_text", "facts", "analysis")
+UNSHOWN = ("object", "search_text", "facts", "analysis")
 
 
 class _ResourceList(ListModelMixin, StrictViewSet):
@@ -32,7 +33,7 @@ class _ResourceList(ListModelMixin, StrictViewSet):
         rows = visibility.resources(self.request.user).with_staleness()
         if self.role:
             rows = rows.filter(role=self.role)
-        return rows if self.action == "retrieve" else rows.defer(*_UNSHOWN)
+        return rows if self.action in ("retrieve", "drift") else rows.defer(*UNSHOWN)
 
 
 class Claims(_ResourceList):
@@ -62,12 +63,15 @@ class Composites(_ResourceList):
 class Resources(_ResourceList):
     """Mirrored objects of every role."""
 
-    paged_actions = {"list", "events", "history"}
+    paged_actions = {"list", "events", "history", "timeline", "dependents", "drift"}
 
     @extend_schema(responses=serializers.ResourceDetailSerializer)
     def retrieve(self, request: Request, id: str) -> Response:
         """One row, with its redacted object."""
-        return Response(serializers.ResourceDetailSerializer(self.get_object()).data)
+        row = self.get_object()
+        others = problems.sharing(row, visibility.resources(request.user))
+        row.shares_external_with = [other.id for other in others]
+        return Response(serializers.ResourceDetailSerializer(row).data)
 
     @extend_schema(responses=serializers.GraphSerializer)
     @action(detail=True)
@@ -76,25 +80,45 @@ class Resources(_ResourceList):
         around = graph.around(self.get_object(), self.get_queryset())
         return Response(serializers.GraphSerializer(around).data)
 
+    @extend_schema(responses=serializers.ResourceSerializer(many=True), filters=False)
+    @action(detail=True)
+    def dependents(self, request: Request, id: str) -> Response:
+        """All that refers to it directly, the least healthy first."""
+        rows = graph.dependents(self.get_object(), self.get_queryset())
+        return self.page(serializers.ResourceSerializer, rows)
+
+    @extend_schema(responses=serializers.DriftSerializer(many=True), filters=False)
+    @action(detail=True)
+    def drift(self, request: Request, id: str) -> Response:
+        """Each field of `forProvider` against `atProvider`, with real differences first."""
+        return self.page(serializers.DriftSerializer, drift.compare(self.get_object().object))
+
+    @extend_schema(responses=serializers.EntrySerializer(many=True), filters=False)
+    @action(detail=True)
+    def timeline(self, request: Request, id: str) -> Response:
+        """Its events and its changes of condition, spec and revision, newest first."""
+        entries = self._about(id, visibility.timeline(request.user))
+        return self.page(serializers.EntrySerializer, entries)
+
     @extend_schema(responses=serializers.EventSerializer(many=True), filters=False)
     @action(detail=True)
     def events(self, request: Request, id: str) -> Response:
         """Kubernetes events about it, newest first."""
         events = self._about(id, visibility.events(request.user))
-        return self._page(serializers.EventSerializer, events.order_by("-last_seen", "id"))
+        return self.page(serializers.EventSerializer, events.order_by("-last_seen", "id"))
 
     @extend_schema(responses=serializers.ConditionChangeSerializer(many=True), filters=False)
     @action(detail=True)
     def history(self, request: Request, id: str) -> Response:
         """Changes of its conditions, newest first."""
         changes = self._about(id, visibility.history(request.user))
-        return self._page(serializers.ConditionChangeSerializer, changes.order_by("-at", "-id"))
+        return self.page(serializers.ConditionChangeSerializer, changes.order_by("-at", "-id"))
 
     @extend_schema(
-        request=serializers.ActionOptionsSerializer,
+        request=actions.ActionOptionsSerializer,
         responses={
-            200: OpenApiResponse(serializers.PlanSerializer, "A dry run's targets."),
-            202: OpenApiResponse(serializers.ActionSerializer, "Poll it until it is `done`."),
+            200: OpenApiResponse(actions.PlanSerializer, "A dry run's targets."),
+            202: OpenApiResponse(actions.ActionSerializer, "Poll it until it is `done`."),
         },
     )
     @action(detail=True, methods=["post"])
@@ -103,35 +127,35 @@ class Resources(_ResourceList):
         return self._act(request, Verb.RECONCILE)
 
     def _act(self, request: Request, verb: Verb) -> Response:
-        body = serializers.ActionOptionsSerializer(data=request.data)
+        body = actions.ActionOptionsSerializer(data=request.data)
         body.is_valid(raise_exception=True)
         options = body.validated_data
         plan = service.plan(request.user, verb, self.get_object(), tree=options["tree"])
         if options["dry_run"]:
-            return Response(serializers.PlanSerializer(plan).data)
+            return Response(actions.PlanSerializer(plan).data)
         started = service.start(plan, reason=options["reason"])
         location = {"Location": reverse("api:action-detail", args=[started.id])}
-        return Response(serializers.ActionSerializer(started).data, 202, headers=location)
+        return Response(actions.ActionSerializer(started).data, 202, headers=location)
 
-    def _about(self, id: str, entries: QuerySet[Any]) -> QuerySet[Any]:
+    def _about(self, id: str, entries: Any) -> Any:
         """They outlive their object, so only an id with neither is a 404."""
         entries = entries.filter(resource_id=id)
-        if not entries.exists():
+        if not entries.count():
             self.get_object()
         return entries
 
-    def _page(self, serializer: Any, rows: QuerySet[Any]) -> Response:
-        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
 
+class Timeline(StrictViewSet):
+    """What happened to all resources, newest first. It outlives them."""
 
-class Actions(ListModelMixin, RetrieveModelMixin, StrictViewSet):
-    """What users asked for and what came of it, newest first."""
+    serializer_class = serializers.EntrySerializer
+    filter_backends = ()
+    query_serializer = filters.TimelineQuery
 
-    serializer_class = serializers.ActionSerializer
-    filterset_class = filters.ActionFilter
-
-    def get_queryset(self) -> QuerySet[Any]:
-        return service.actions(self.request.user)
+    @extend_schema(parameters=[filters.TimelineQuery])
+    def list(self, request: Request) -> Response:
+        entries = filters.TimelineQuery.apply(request, visibility.timeline(request.user))
+        return self.page(serializers.EntrySerializer, entries)
 
 
 class Kinds(ListModelMixin, StrictViewSet):
