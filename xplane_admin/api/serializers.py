@@ -1,5 +1,6 @@
 """The shapes of REST bodies. Fields may be added, but never renamed or removed."""
 
+from datetime import timedelta
 from typing import Any
 
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
@@ -173,9 +174,10 @@ class EntrySerializer(s.Serializer[Any]):
     count = s.IntegerField(source="repeats")
 
 
-class _Seconds(s.FloatField):
-    def to_representation(self, value: Any) -> float:
-        return round(max(float(value.total_seconds()), 0.0), 3)
+@extend_schema_field(s.FloatField(allow_null=True))
+class _Seconds(s.Field[timedelta, Any, float, Any]):
+    def to_representation(self, value: timedelta) -> float:
+        return round(max(value.total_seconds(), 0.0), 3)
 
 
 class _CoverageSerializer(s.Serializer[Any]):

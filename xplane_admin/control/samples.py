@@ -51,7 +51,11 @@ def add_mishaps(client: Client) -> None:
     }
     held = {"metadata": {"finalizers": [loop.FINALIZER, "example.org/final-backup"]}}
     scratch = Key("analytics", "scratch")
-    changes = {Key("payments", "refunds"): moved, Key("shop", "sessions"): frozen, scratch: held}
+    changes: dict[Key, Object] = {
+        Key("payments", "refunds"): moved,
+        Key("shop", "sessions"): frozen,
+        scratch: held,
+    }
     for key, change in changes.items():
         claim = client.find(POSTGRESQL_INSTANCE.kind, key)
         if claim and dig(claim, "status", "bindingPhase") == crds.Phase.BOUND:
