@@ -38,7 +38,7 @@ _TOUCHED = f"""
 """
 # One branch applies to each lookup, and gives it an index to go by.
 _MATCHES = f"""
-    SELECT source_id, reference, (
+    SELECT source_id, reference::json, (
         SELECT json_agg(json_build_array("group", kind, namespace, name, known_as)) FROM (
             SELECT found."group", found.kind, found.namespace, found.name,
                 CASE WHEN lookup.name <> '' THEN
@@ -54,7 +54,7 @@ _MATCHES = f"""
             WHERE {_FITS} ORDER BY 1, 2, 3, 4 LIMIT {MAX_MATCHES}
         ) first
     )
-    FROM mirror_lookup lookup WHERE source_id = ANY(%s) ORDER BY source_id, reference
+    FROM mirror_lookup lookup WHERE source_id = ANY(%s) ORDER BY source_id, lookup.reference
 """
 
 
