@@ -211,6 +211,12 @@ class Migration(migrations.Migration):
                 ("uid", models.TextField()),
                 ("state", models.JSONField()),
                 (
+                    "on_demand",
+                    models.BooleanField(
+                        db_default=False, help_text="Mirrored only while referred to."
+                    ),
+                ),
+                (
                     "released_at",
                     models.DateTimeField(
                         db_index=True,
