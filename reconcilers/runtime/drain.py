@@ -78,12 +78,14 @@ class Drainer:
         threading.Thread(target=self._keep_leases, name="leases", daemon=True).start()
 
     def stop(self, grace: float = 30.0) -> None:
-        """Takes no more keys, and waits for running passes. The leases of the rest run out."""
+        """Takes no more keys, and waits for the passes that are still within their timeout.
+        The leases of the rest run out."""
         self._stopping.set()
         self._heartbeat()
         end = time.monotonic() + grace
         for running in list(self._passes):
-            running.ended.wait(max(end - time.monotonic(), 0))
+            own_end = min(end, running.started + running.controller.timeout)
+            running.ended.wait(max(own_end - time.monotonic(), 0))
         self._stopped.set()
 
     def drain(self) -> None:
