@@ -1,6 +1,7 @@
 import django.contrib.postgres.fields
 import django.contrib.postgres.indexes
 import django.db.models.deletion
+import django.db.models.fields.json
 import django.db.models.functions.datetime
 from django.contrib.postgres.operations import TrigramExtension
 from django.db import migrations, models
@@ -693,6 +694,13 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="resource",
             index=models.Index(fields=["external_key"], name="mirror_reso_externa_5f6c87_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(
+                django.db.models.fields.json.KeyTextTransform("controller", "facts"),
+                name="resource_controller",
+            ),
         ),
         migrations.AddIndex(
             model_name="resource",
