@@ -47,10 +47,11 @@ class Family:
 
     def _described(self, service: str, kind: str, source: Kind) -> tuple[tuple[str, str], ...]:
         """The kind need not be served: a provider's services are installed one by one."""
-        if not service:
-            return _nearest(self._named.get(kind.lower(), []), source) or ((source.group, kind),)
+        named = self._named.get(kind.lower(), [])
+        if served := [one for one in named if service in ("", one.group.partition(".")[0])]:
+            return _nearest(served, source)
         for group in (source.group, self._group):
-            if group.partition(".")[0] == service:
+            if service in ("", group.partition(".")[0]):
                 return ((group, kind),)
         return ((f"{service}.{self._group}", kind),)
 
