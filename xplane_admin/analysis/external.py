@@ -58,8 +58,9 @@ def identity(cluster: str, obj: Object, info: KindInfo) -> Identity | None:
     name = meta.external_name(obj)
     if info.role is not Role.MANAGED or not name or _only_observes(obj):
         return None
-    # The namespaced twin of a kind is in the same group but for an "m" label.
-    family = re.sub(r"\.(?:upbound|crossplane)\.io$", "", info.kind.group.replace(".m.", "."))
+    # The namespaced twin of a kind is in the same group but for an "m" label, and a provider's
+    # community and official builds differ in their domain.
+    family = re.sub(r"\bm\.|(?:upbound|crossplane)\.io$", "", info.kind.group)
     key = hashlib.sha256(f"{family}\0{info.kind.kind}\0{name}".encode()).hexdigest()[:32]
     return Identity(key, _place(cluster, obj, name))
 

@@ -87,11 +87,8 @@ def _broken_provider(node: Node, around: Neighbourhood) -> Finding | None:
     if not need or node.code in (None, Code.HELD_BY_FINALIZER):
         return None
     package = around.nodes.get(need.id)
-    if (
-        package.health is Health.DELETING
-        if package
-        else around.absent(node, need) is Absent.MISSING
-    ):
+    removed = around.absent(node, need) is Absent.MISSING
+    if removed or (package and package.health is Health.DELETING):
         return blame(node, Code.PROVIDER_MISSING, need, "was removed, so no controller acts on it")
     # An error proves that the provider ran, and says more than its health does.
     if package and _is_down(package) and node.code in (*_SILENT, Code.WAITING, Code.DELETING):
@@ -99,13 +96,30 @@ def _broken_provider(node: Node, around: Neighbourhood) -> Finding | None:
     return None
 
 
+def _error_of_a_stopped_provider(node: Node, around: Neighbourhood) -> Finding | None:
+    need = node.need(EdgeType.PROVIDER)
+    package = around.nodes.get(need.id) if need else None
+    if not (need and package and package.health is Health.FAILING and (cause := node.cause)):
+        return None
+    advice = f"{need.target} is unhealthy, so this may be out of date. Repair that first."
+    return own(node)._replace(cause=cause._replace(advice=advice))
+
+
 def _missing_config(node: Node, around: Neighbourhood) -> Finding | None:
     need = node.need(EdgeType.PROVIDER_CONFIG)
-    suspect = node.code in (Code.CANNOT_CONNECT, *_SILENT) or (
-        node.code is Code.RECONCILE_ERROR and _ABOUT_CONFIG.search(node.message)
-    )
-    if not need or not suspect:
+    if not need or node.code not in (Code.CANNOT_CONNECT, Code.RECONCILE_ERROR, *_SILENT):
         return None
+    if node.code in _SILENT or _ABOUT_CONFIG.search(node.message):
+        return _lacking_config(node, need, around)
+    found = _lacking_config(node, need, around) if node.code is Code.CANNOT_CONNECT else None
+    if not found or not found.cause:
+        return None
+    # The error seems to be about something else, so it still tells its group from others.
+    pattern = f"{found.cause.pattern} The error is: {node.facts.get('pattern', '')}"
+    return found._replace(cause=found.cause._replace(pattern=pattern))
+
+
+def _lacking_config(node: Node, need: Need, around: Neighbourhood) -> Finding | None:
     absent = around.absent(node, need)
     # A provider with no kind of configuration may simply need none.
     if absent is Absent.MISSING or (absent is Absent.UNSERVED and node.code is Code.CANNOT_CONNECT):
@@ -153,9 +167,9 @@ def _broken_composition(node: Node, around: Neighbourhood) -> Finding | None:
         return None
     # The revision is what runs, and may lag the Composition.
     needs = [*node.needs_of(EdgeType.REVISION), *node.needs_of(EdgeType.COMPOSITION)]
-    for need in reversed(needs):
-        if around.absent(node, need) is Absent.MISSING and node.code is not Code.RECONCILE_ERROR:
-            return blame_absence(node, Code.NO_COMPOSITION, need, around)
+    missing = [need for need in needs if around.absent(node, need) is Absent.MISSING]
+    if missing and node.code in (Code.NO_COMPOSITION, *_SILENT):
+        return blame_absence(node, Code.NO_COMPOSITION, missing[-1], around)
     pipeline = next((around.nodes[need.id] for need in needs if need.id in around.nodes), None)
     if not pipeline or node.code is Code.NO_COMPOSITION:
         return None
@@ -226,4 +240,5 @@ _RULES: list[Callable[[Node, Neighbourhood], Finding | None]] = [
     _broken_revision,
     _unready_child,
     _lagging_claim,
+    _error_of_a_stopped_provider,
 ]

@@ -67,6 +67,7 @@ class _Judge:
         self._members = members
         self._finding = cache(lambda node: examine(node, around))
         self._trouble = cache(self._follow)
+        self._is_echo = cache(self._echoes)
 
     def derive(self, node: Node) -> Derived:
         tree = list(self._around.tree(node))
@@ -114,7 +115,8 @@ class _Judge:
         owner = self._owner(node)
         return not owner or self._owner(other) in ("", owner)
 
-    def _is_echo(self, node: Node) -> bool:
+    def _echoes(self, node: Node) -> bool:
+        """Whether it only repeats the trouble of something below it."""
         mine = self._trouble(node)
         if not mine or mine.cause.code is Code.PAUSED:
             return False

@@ -7,6 +7,7 @@ kind and the call. So only the innermost error is compared.
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 BLANK = "…"
 MAX_PATTERN = 400
@@ -17,17 +18,19 @@ _REMOTE = re.compile(
     | (?<=googleapi:\ )Error\ \d{3}
     | (?<=rpc\ error:\ )code\ =
     | \bCode="[A-Z] | \bERROR\ CODE: | \bAADSTS\d+:
+    | (?<=StatusCode:\ \d{3},\ )[A-Z]\w+:
     | (?<=with\ error:\ )[A-Z]\w+:
-    | (?<=[:,]\ )(?:[A-Z][a-z]+[A-Z]*){2,8}(?:\.\w+)*:\ (?!operation\ error)""",
+    | (?:^|(?<=:\ )|(?<=\d,\ ))(?!StatusCode)(?:[A-Z][a-z]+[A-Z]*){2,8}(?:\.\w+)*:\ (?!operation\ error)""",
     re.X,
 )
 _STEP = re.compile(
     r"[\[{\d\s]*(?:(?:async )?\w+ failed$|cannot |failed to |unable to |could not |operation error "
-    r"|(?:error (?:when )?)?(?:read|creat|updat|delet|list|wait|retriev)ing "
-    r'|(?:Get|Post|Put|Patch|Delete|Head) "|\w+, exceeded maximum|\d+, https response|\d+, Request'
-    r"|\w+, https response|, request send failed)",
+    r"|(?:error (?:when )?)?(?:read|creat|updat|delet|list|wait|retriev|describ|gett)ing "
+    r'|(?:Get|Post|Put|Patch|Delete|Head) "|(?-i:[A-Z][a-z]+[A-Z]\w+), (?!https response))',
     re.I,
 )
+# Alone, these would lump unrelated errors together.
+_SAYS_LITTLE = re.compile(r"\S*|not found|already exists|does not exist|invalid \w+", re.I)
 _BOOKKEEPING = re.compile(
     r"""[,;]?\s*\b(?:(?:x-[a-z-]{1,20})?(?:request|host|trace|correlation|activity)[\s_-]?id|timestamp)
         "?\s*[:=]\ ?[^\s,;)]*
@@ -38,8 +41,8 @@ _TIME = re.compile(
     r"(?:\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:\b\d\d? )?"
     r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d[\d :,]*(?:UTC|GMT)?"
 )
-_QUOTED = re.compile(r"""(\w+ )?(?<!\w)(\\?["'`])([^\s"'`\\]{1,300})\2(?!:\S)""")
-_BRACKETED = re.compile(r"\([^\s()]+\)|\[[0-9a-f:]{3,}\](?::\d+)?")
+_QUOTED = re.compile(r"""(\b\w+ )?(?<!\w)(\\?["'`])([^\s"'`\\]{1,300})\2(?!:\S)""")
+_BRACKETED = re.compile(r"(?<=\()[^\s()]+(?=\))|\[[0-9a-f:]{3,}\](?::\d+)?")
 _WORD = re.compile(
     r"(\b(?i:status|statuscode|code|error|http|response)[:= ]+\d{3}\b)|[\w/][\w.:/@%+=~*?&-]*"
 )
@@ -47,6 +50,7 @@ _RUN = re.compile(rf"{BLANK}(?:(?:,? and |[\s,:/-]*){BLANK})+")
 
 # After these, a quoted word says what is wrong, not with which resource.
 _SUBJECTS = {"argument", "attribute", "field", "parameter", "permission", "property", "action"}
+_CONSTANT = re.compile(r"[A-Z][A-Z_]{2,}")
 _MEANINGFUL = re.compile(
     r"""(?:[A-Z][a-z]+)+(?:\.[A-Z]\w*)* | AADSTS\d+ | [A-Z]{1,3}\d
     | x509 | i/o | (?i:ipv[46]|oauth2)
@@ -65,6 +69,8 @@ _SAME_CREDENTIAL = [
             r"ExpiredToken|RequestExpired|(?:security|provided) token\b.{0,40}expired",
         ),
         ("unknown key", r"InvalidClientTokenId|InvalidAccessKeyId|UnrecognizedClient|AuthFailure"),
+        ("revoked grant", r"invalid_grant"),
+        ("expired secret", r"AADSTS7000222"),
         ("wrong signature", r"SignatureDoesNotMatch|InvalidSignatureException"),
     )
 ]
@@ -72,13 +78,14 @@ _SAME_CREDENTIAL = [
 
 def pattern(message: str, names: Iterable[str] = ()) -> str:
     """`names` are those that the resource is known by, which may look like ordinary words."""
-    text = " ".join(_BOOKKEEPING.sub("", _innermost(message)).split())
+    text = " ".join(_innermost(_BOOKKEEPING.sub("", message)).split())
     known = {name for name in names if len(name) > 2 or not name.isalpha()}
-    text = _BRACKETED.sub(f"({BLANK})", _QUOTED.sub(_unquote, _TIME.sub(BLANK, text)))
+    text = _BRACKETED.sub(BLANK, _QUOTED.sub(_unquote, _TIME.sub(BLANK, text)))
     text = _WORD.sub(lambda word: word[1] or _blank(word[0], known), text)
     return _RUN.sub(BLANK, text).strip(" ,;:")[:MAX_PATTERN]
 
 
+@lru_cache(maxsize=4096)
 def problem_id(code: str, words: str) -> str:
     """Equal for the failures that have one cause."""
     same = next((name for name, found in _SAME_CREDENTIAL if found.search(words)), words)
@@ -92,12 +99,7 @@ def _innermost(message: str) -> str:
     first = 0
     while first < len(layers) - 1 and _STEP.match(layers[first]):
         first += 1
-    # Alone, a "not found" or an "EOF" would lump unrelated errors together.
-    if (
-        first
-        and len(" ".join(layers[first:]).split()) < 3
-        and not layers[first - 1].endswith("failed")
-    ):
+    if first and _SAYS_LITTLE.fullmatch(": ".join(layers[first:])):
         first -= 1
     return ": ".join(layers[first:])
 
@@ -105,7 +107,7 @@ def _innermost(message: str) -> str:
 def _unquote(quoted: re.Match[str]) -> str:
     before = quoted[1] or ""
     is_code = quoted.string[: quoted.start()].lower().endswith(("code=", 'code": ', 'code":'))
-    if before.strip().lower() in _SUBJECTS or is_code:
+    if before.strip().lower() in _SUBJECTS or is_code or _CONSTANT.fullmatch(quoted[3]):
         return quoted[0]
     return f"{before}{BLANK}"
 

@@ -74,7 +74,7 @@ def summarise(cluster: str, info: KindInfo, obj: Object) -> Summary:
     """Redacts first, so that nothing derived can hold a secret. No object makes this fail."""
     id = identify(cluster, info, obj)
     try:
-        return _summarise(id, cluster, info, redact(obj))
+        return _summarise(id, cluster, info, redact(_without_schemas(obj, info)))
     except Exception:
         log.exception("cannot analyse an object", kind=info.kind.name, id=str(id))
         names = ("name", "namespace", "uid", "resourceVersion")
@@ -82,6 +82,17 @@ def summarise(cluster: str, info: KindInfo, obj: Object) -> Summary:
         bare = {"apiVersion": info.kind.api_version, "kind": info.kind.kind, "metadata": metadata}
         cause = Code.UNREADABLE, "The mirror could not make sense of this object."
         return Summary(id, info, bare, Health.UNKNOWN, {"cause": cause, "pattern": cause[1]})
+
+
+def _without_schemas(obj: Object, info: KindInfo) -> Object:
+    """A provider brings hundreds of these definitions, each with a schema of up to a megabyte."""
+    if not info.core or info.kind.kind != "ManagedResourceDefinition":
+        return obj
+    versions = [
+        {name: value for name, value in version.items() if name != "schema"}
+        for version in fields.mappings(obj, "spec.versions")
+    ]
+    return {**obj, "spec": {**obj["spec"], "versions": versions}} if versions else obj
 
 
 def _summarise(id: uuid.UUID, cluster: str, info: KindInfo, obj: Object) -> Summary:

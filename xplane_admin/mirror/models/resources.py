@@ -5,6 +5,7 @@ from typing import ClassVar, Self
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
+from django.db.models.fields.json import KT
 from django.db.models.functions import Now
 
 from xplane_admin.analysis.terms import Health, Role
@@ -80,6 +81,7 @@ class Resource(models.Model):
             models.Index(fields=["parent_id"]),
             models.Index(fields=["problem"], condition=~Q(problem=""), name="resource_problem"),
             models.Index(fields=["external_key"]),
+            models.Index(KT("facts__controller"), name="resource_controller"),
             GinIndex(fields=["cause_text"], opclasses=["gin_trgm_ops"], name="resource_cause"),
             GinIndex(fields=["labels"], name="resource_labels"),
             GinIndex(fields=["search_text"], opclasses=["gin_trgm_ops"], name="resource_search"),

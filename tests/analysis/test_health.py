@@ -1,0 +1,105 @@
+import pytest
+import yaml
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import group_of
+from tests.analysis.test_summary import AFTER, BEFORE, bucket, failed_apply, read
+from tests.mirror import rows
+from tests.mirror.rows import CREATING, READY, condition, failing
+from xplane_admin.analysis.causes import REMEDIES, reconcile_can_help
+from xplane_admin.analysis.external import fate
+
+
+def verdict(obj):
+    summary = read(obj)
+    return summary.health, summary.facts.get("cause", [None])[0]
+
+
+def test_a_failed_async_operation_counts_only_if_it_is_newer_than_ready_and_synced():
+    assert verdict(bucket(failed_apply(BEFORE))) == ("healthy", None)
+    assert verdict(bucket(failed_apply(AFTER))) == ("failing", "external_error")
+
+
+@pytest.mark.parametrize("outcome", [meta.CREATE_SUCCEEDED, meta.CREATE_FAILED])
+def test_a_pending_create_is_stuck_only_if_later_than_both_other_stamps(outcome):
+    later = bucket(CREATING, {meta.CREATE_PENDING: AFTER, outcome: BEFORE})
+    equal = bucket(CREATING, {meta.CREATE_PENDING: AFTER, outcome: AFTER})
+    assert (verdict(later)[1], verdict(equal)[1]) == ("create_unfinished", "waiting")
+    assert "an external resource may exist" in REMEDIES["create_unfinished"]
+
+
+@pytest.mark.parametrize(
+    ("extra", "expected"),
+    [
+        (condition("AsyncOperation", "False", "Ongoing"), ("healthy", None)),
+        (condition("Test", "False", "UpToDate"), ("healthy", None)),
+        (condition("Unknown", "False", "Unknown", "no", AFTER), ("failing", "external_error")),
+        (condition("UpToDate", "False", "UpdateRestricted"), ("healthy", None)),
+        (condition("UpToDate", "False", "UpdateFailed"), ("failing", "external_error")),
+        (condition("Responsive", "False", "WatchCircuitOpen"), ("progressing", "contested")),
+    ],
+)
+def test_conditions_beside_ready_and_synced(extra, expected):
+    assert verdict(bucket([*READY, extra])) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "code"),
+    [
+        ("`spec.managementPolicies` is set to a value which is not supported", "policy_refused"),
+        ("cannot compose resources: cannot apply composed resource", "child_not_applied"),
+        ("observe failed: external resource does not exist", "external_missing"),
+        ("existing secret is not controlled by UID 1", "secret_conflict"),
+    ],
+)
+def test_a_known_way_of_getting_stuck_is_recognised(message, code):
+    assert verdict(bucket(failing(message))) == ("failing", code)
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [
+        ({}, "deleted"),
+        ({"deletionPolicy": "Orphan", "managementPolicies": ["*"]}, "orphaned"),
+        ({"deletionPolicy": "Orphan", "managementPolicies": ["Observe", "Delete"]}, "deleted"),
+        ({"deletionPolicy": "Delete", "managementPolicies": ["Observe"]}, "orphaned"),
+        ({"providerRef": {"name": "p"}}, "orphaned"),
+        ({"providerRef": {"name": "p"}, "reclaimPolicy": "Delete"}, "deleted"),
+    ],
+)
+def test_policies_decide_whether_the_external_resource_goes(spec, expected):
+    assert fate({"spec": spec}) == expected
+
+
+def test_no_remedy_suggests_a_reconcile_that_cannot_help():
+    assert not [
+        c for c, words in REMEDIES.items() if "reconcil" in words and not reconcile_can_help(c)
+    ]
+
+
+STATES = {
+    "nostatus": {"unknown"},
+    "wait": {"none"},
+    "degraded": {"failing"},
+    "reconcileerror": {"failing"},
+    "suspended": {"paused"},
+    "creat": {"progressing"},
+    "progressing": {"progressing"},
+    "healthy": {"healthy", "none"},
+    "installed": {"healthy"},
+}
+
+
+def test_real_objects_have_the_state_that_their_files_are_named_for(corpus):
+    differing = set()
+    for path in (corpus / "dumps/argo-cd").rglob("*.yaml"):
+        obj = next(filter(None, yaml.load_all(path.read_text(), yaml.BaseLoader)))
+        categories = ["managed" if "forProvider" in obj.get("spec", {}) else "crossplane"]
+        crd = rows.crd(obj["kind"], group=group_of(obj["apiVersion"]), categories=categories)
+        expected = next(states for word, states in STATES.items() if word in path.stem.lower())
+        if (health := read(obj, [crd]).health) not in expected:
+            differing.add((obj["kind"], path.stem, health))
+    assert differing == {
+        # It reports itself Unavailable, which only knowledge of this one kind could excuse.
+        ("Distribution", "progressing", "failing"),
+    }
