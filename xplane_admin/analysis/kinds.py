@@ -15,6 +15,7 @@ from xplane_admin.analysis.terms import Generation, Inference, Role
 
 GroupKind: TypeAlias = tuple[str, str]
 
+_WRAPPERS = {("kubernetes.crossplane.io", "Object"), ("kubernetes.m.crossplane.io", "Object")}
 _PAUSABLE_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED, Role.PACKAGE)
 _PAUSABLE_CORE_KINDS = (
     "CronOperation",
@@ -49,6 +50,11 @@ class KindInfo:
     @property
     def classic(self) -> bool:
         return self.generation in (Generation.EARLY, Generation.CLASSIC)
+
+    @property
+    def wraps(self) -> bool:
+        """Whether its objects hold the manifest of another, which may be a Secret."""
+        return self.key in _WRAPPERS
 
     @property
     def pausable(self) -> bool:

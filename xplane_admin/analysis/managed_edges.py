@@ -18,8 +18,6 @@ from xplane_admin.analysis.targets import (
 )
 from xplane_admin.analysis.terms import EdgeType, Role
 
-_WRAPPERS = {("kubernetes.crossplane.io", "Object"), ("kubernetes.m.crossplane.io", "Object")}
-
 
 def references(obj: Object, info: KindInfo) -> Iterator[Reference]:
     for field in info.reference_fields:
@@ -31,7 +29,7 @@ def references(obj: Object, info: KindInfo) -> Iterator[Reference]:
             if namespace := fields.text(ref, "namespace") or namespace_of(obj):
                 secret = Target("", "Secret", namespace, fields.text(ref, "name"))
                 yield Reference(EdgeType.SECRET, secret, place)
-    if info.key in _WRAPPERS:
+    if info.wraps:
         yield from _of_wrapper(obj, info)
 
 
