@@ -10,6 +10,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from xplane_admin import logs
+from xplane_admin.mirror import scope
 
 django_stubs_ext.monkeypatch()
 
@@ -20,6 +21,15 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 def _names(variable: str) -> list[str]:
     names = [name.strip() for name in env.list(variable, default=[]) if name.strip()]
     return [] if names == ["none"] else names
+
+
+def _namespaces(variable: str) -> list[str]:
+    # Not `_names`: a namespace can be called "none".
+    try:
+        names = (name.strip() for name in env.list(variable, default=[]))
+        return [scope.namespace(name) for name in names if name]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{variable}: {error}") from None
 
 
 def _text(variable: str, default: str = "") -> str:
@@ -73,6 +83,9 @@ def _database(url: str) -> dict[str, Any]:
 XPLANE_CONTEXTS: list[str] = _names("XPLANE_CONTEXTS")
 XPLANE_CONFIRM_SERVERS: list[str] = _names("XPLANE_CONFIRM_SERVERS")
 XPLANE_EVENT_RETENTION_DAYS: int = _number("XPLANE_EVENT_RETENTION_DAYS", 7, most=36500)
+XPLANE_HISTORY_RETENTION_DAYS: int = _number("XPLANE_HISTORY_RETENTION_DAYS", 90, most=36500)
+XPLANE_NAMESPACES: list[str] = _namespaces("XPLANE_NAMESPACES")
+XPLANE_REFERENCE_KINDS: list[str] = _names("XPLANE_REFERENCE_KINDS")
 XPLANE_ALLOW_ACTIONS: bool = _switch("XPLANE_ALLOW_ACTIONS")
 XPLANE_ACTION_SLOTS: int = _number("XPLANE_ACTION_SLOTS", 2)
 

@@ -21,6 +21,7 @@ from reconcilers.resource.keys import Key, Object
 log = structlog.get_logger(__name__)
 
 MAX_PAUSE = 15.0
+MAX_PAUSE_IF_REFUSED = 60.0
 
 
 class Sink(Protocol):
@@ -51,7 +52,8 @@ class ListWatch:
     """Follows one query on a thread of its own.
 
     `known` is what the sink already holds, so that the first list delivers only differences.
-    A stream that says nothing for `silence` seconds is reopened.
+    A stream that says nothing for `silence` seconds is reopened. If the watch is `optional`, a
+    lack of permission is expected: it is not logged, and is tried less often.
     """
 
     def __init__(
@@ -62,12 +64,14 @@ class ListWatch:
         *,
         known: dict[Key, Seen] | None = None,
         silence: float = 70.0,
+        optional: bool = False,
     ) -> None:
         self._client = client
         self._query = query
         self._sink = sink
         self._known = dict(known or {})
         self._silence = silence
+        self._optional = optional
         self._version: str | None = None
         self._failures = 0
         self._behind = True
@@ -103,7 +107,8 @@ class ListWatch:
     def _fail(self, error: Exception) -> None:
         if self._stopped.is_set():
             return
-        if not self._failures:
+        refused = self._optional and isinstance(error, errors.ApiError) and error.status == 403
+        if not self._failures and not refused:
             unexpected = not isinstance(error, errors.KubeError)
             log.warning(
                 "watch failed", kind=self._thread.name, error=str(error), exc_info=unexpected
@@ -116,7 +121,9 @@ class ListWatch:
         self._failures += 1
         with suppress(Exception):  # the sink may be what failed, and the watch must outlive it
             self._sink.failed(error)
-        pause = min(0.25 * 2 ** min(self._failures, 10), MAX_PAUSE)
+        pause = min(
+            0.25 * 2 ** min(self._failures, 10), MAX_PAUSE_IF_REFUSED if refused else MAX_PAUSE
+        )
         self._stopped.wait(random.uniform(pause / 2, pause))
 
     def _list(self) -> None:

@@ -25,7 +25,7 @@ from xplane_admin.analysis.ids import resource_id
 from xplane_admin.analysis.summary import identify, summarise
 from xplane_admin.mirror.ingest import Ingest
 from xplane_admin.mirror.models import Resource
-from xplane_admin.mirror.news import Freshness, Gone
+from xplane_admin.mirror.news import Freshness, Gone, Terminating
 from xplane_admin.mirror.store import clusters
 
 GROUP = "example.org"
@@ -214,6 +214,9 @@ class Mirror:
         """A kind, by its name, can no longer be listed. An empty error mends it."""
         [info] = [info for info in self._catalog.values() if info.kind.kind == kind]
         self.apply(Freshness(info, error, forbidden))
+
+    def terminate(self, *namespaces, terminating=True):
+        self.apply(*(Terminating(name, terminating) for name in namespaces))
 
     def apply(self, *news):
         with self._writing():

@@ -23,6 +23,10 @@ class Report(NamedTuple):
     repeats: int
     first_seen: datetime
     last_seen: datetime
+    kind: str
+    name: str
+    on_demand: bool
+    """It is kept only if its subject is mirrored."""
 
 
 def subject_kind(event: Object) -> GroupKind:
@@ -53,4 +57,7 @@ def read(cluster: str, info: KindInfo, event: Object) -> Report:
         max(fields.number(event, "series.count"), fields.number(event, "count"), 1),
         first,
         time("series.lastObservedTime", "lastTimestamp") or first,
+        info.kind.kind,
+        text("involvedObject.name"),
+        info.on_demand,
     )

@@ -7,43 +7,22 @@ import queue
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TypeAlias
 
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.kube.watch import ListWatch, Seen
-from reconcilers.resource.keys import CRD, Key, Kind, Object
+from reconcilers.resource.keys import NAMESPACE, Key, Kind, Object
 from xplane_admin.analysis import events, fields
-from xplane_admin.analysis.classify import classify, is_established
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
 from xplane_admin.analysis.redact import redact_text
-from xplane_admin.analysis.summary import identify, summarise
 from xplane_admin.analysis.terms import Role
-from xplane_admin.mirror.news import Freshness, Gone, News
+from xplane_admin.mirror.news import Message, Status, Terminating
 
 BATCH = 500
 PROBE_EVERY = 5.0
+SILENCE = 70.0
 
 _EVENTS = Kind("", "v1", "Event", "events", namespaced=True)
-
-
-@dataclass(frozen=True)
-class Definition:
-    """What a CRD now defines: None if nothing that we mirror."""
-
-    name: str
-    info: KindInfo | None
-
-
-@dataclass(frozen=True)
-class Status:
-    """A feed has caught up or, with an error, fallen behind."""
-
-    error: str = ""
-
-
-Message: TypeAlias = News | Definition | Status
 
 
 class Inbox:
@@ -101,7 +80,7 @@ class Probe(Feed):
                 self.stopped.wait(PROBE_EVERY)
 
 
-class _Watching(Feed):
+class Watching(Feed):
     """Its own watch's `Sink`."""
 
     _watch: ListWatch | None = None
@@ -121,63 +100,61 @@ class _Watching(Feed):
         self.send(Status())
 
     def failed(self, error: Exception) -> None:
-        self.send(Status(describe(error)))
+        self.send(Status(describe(error), is_forbidden(error)))
 
-    def _follow(self, client: Client, query: Query, known: dict[Key, Seen] | None = None) -> None:
-        self._watch = ListWatch(client, query, self, known=known)
+    def _follow(
+        self,
+        client: Client,
+        query: Query,
+        known: dict[Key, Seen] | None = None,
+        *,
+        optional: bool,
+    ) -> None:
+        self._watch = ListWatch(
+            client, query, self, known=known, silence=SILENCE, optional=optional
+        )
         self._watch.start()
 
 
-class Definitions(_Watching):
-    def start(self, client: Client) -> None:
-        # A provider's CRD can run to a megabyte.
-        self._follow(client, Query(CRD, page_size=20))
+class Namespaces(Watching):
+    """Which are terminating. That only sharpens a cause, so a failure to find out is not shown."""
 
-    def changed(self, obj: Object, *, listed: bool) -> None:
-        self.send(
-            Definition(obj["metadata"]["name"], classify(obj) if is_established(obj) else None)
-        )
-
-    def deleted(self, obj: Object) -> None:
-        self.send(Definition(obj["metadata"]["name"], None))
-
-
-class Objects(_Watching):
-    def __init__(self, inbox: Inbox, cluster: str, info: KindInfo) -> None:
+    def __init__(self, inbox: Inbox, name: str) -> None:
         super().__init__(inbox)
-        self._cluster = cluster
-        self._info = info
+        self._selector = f"metadata.name={name}" if name else ""
 
-    def start(self, client: Client, known: dict[Key, Seen]) -> None:
-        query = Query(self._info.kind, metadata_only=self._info.role is Role.SECRET)
-        self._follow(client, query, known)
+    def start(self, client: Client) -> None:
+        query = Query(NAMESPACE, fields=self._selector, metadata_only=True)
+        self._follow(client, query, optional=True)
 
     def changed(self, obj: Object, *, listed: bool) -> None:
-        self.send(summarise(self._cluster, self._info, obj))
+        self.send(Terminating(obj["metadata"]["name"], "deletionTimestamp" in obj["metadata"]))
 
     def deleted(self, obj: Object) -> None:
-        self.send(Gone(identify(self._cluster, self._info, obj), self._info))
+        self.send(Terminating(obj["metadata"]["name"], False))
 
     def synced(self) -> None:
-        self.send(Freshness(self._info))
+        pass
 
     def failed(self, error: Exception) -> None:
-        forbidden = isinstance(error, ApiError) and error.status == 403
-        self.send(Freshness(self._info, describe(error), forbidden))
+        pass
 
 
-class Events(_Watching):
-    def __init__(self, inbox: Inbox, cluster: str, catalog: Mapping[GroupKind, KindInfo]) -> None:
+class Events(Watching):
+    def __init__(
+        self, inbox: Inbox, cluster: str, catalog: Mapping[GroupKind, KindInfo], namespace: str
+    ) -> None:
         super().__init__(inbox)
         self._cluster = cluster
+        self._namespace = namespace
         self.catalog = catalog
 
     def start(self, client: Client) -> None:
-        self._follow(client, Query(_EVENTS))
+        self._follow(client, Query(_EVENTS, self._namespace), optional=True)
 
     def changed(self, obj: Object, *, listed: bool) -> None:
         info = self.catalog.get(events.subject_kind(obj))
-        if info and not info.on_demand:
+        if info and info.role is not Role.SECRET:
             self.send(events.read(self._cluster, info, obj))
 
     def deleted(self, obj: Object) -> None:
@@ -186,6 +163,10 @@ class Events(_Watching):
 
 def server_version(client: Client) -> str:
     return fields.text(client.within(2 * PROBE_EVERY).request("GET", "/version"), "gitVersion")
+
+
+def is_forbidden(error: Exception | None) -> bool:
+    return isinstance(error, ApiError) and error.status == 403
 
 
 def describe(error: Exception) -> str:

@@ -7,15 +7,29 @@ import uuid
 from collections.abc import Collection, Mapping, Sequence
 
 import psycopg
+import structlog
 
 from reconcilers.kube.watch import Seen
 from reconcilers.resource.keys import Key
+from xplane_admin.analysis import fields
 from xplane_admin.analysis.absence import Coverage
+from xplane_admin.analysis.causes import Code
 from xplane_admin.analysis.events import Report
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
-from xplane_admin.analysis.summary import Summary
-from xplane_admin.mirror.news import Freshness, Gone, News
-from xplane_admin.mirror.store import db, edges, kinds, resources, rollups, timeline
+from xplane_admin.analysis.summary import Facts, Summary
+from xplane_admin.analysis.terms import Health, Role
+from xplane_admin.mirror.demand import Demand
+from xplane_admin.mirror.news import Freshness, Gone, News, Terminating
+from xplane_admin.mirror.store import db, edges, history, kinds, resources, rollups, timeline
+
+log = structlog.get_logger(__name__)
+
+# What PostgreSQL says of a value that it cannot store or index.
+_REFUSALS = (
+    psycopg.DataError,
+    psycopg.errors.ProgramLimitExceeded,
+    psycopg.errors.StatementTooComplex,
+)
 
 
 class Ingest:
@@ -30,86 +44,207 @@ class Ingest:
         stored = kinds.load(self._cursor, cluster)
         self._kind_ids = {key: kind.id for key, kind in stored.items()}
         self._coverage = {key: kind.coverage for key, kind in stored.items()}
-        # Every object of the on-demand kinds, in case something comes to refer to it.
+        self._foreign = {key for key, kind in stored.items() if kind.role == Role.OTHER}
+        self._saved: dict[GroupKind, KindInfo] = {}
+        self._demand = Demand(self._cursor, cluster)
+        # The metadata of every Secret, in case something comes to refer to it.
         self._spare: dict[uuid.UUID, Summary] = {}
+        self._terminating: frozenset[str] = frozenset()
+        # What the current transaction has touched.
+        self._changed: set[uuid.UUID] = set()
+        self._relinked: set[uuid.UUID] = set()
+        self._rechecked: set[GroupKind] = set()
 
-    def set_kinds(self, catalog: Mapping[GroupKind, KindInfo]) -> list[KindInfo]:
-        """Takes every kind that the cluster serves. Returns those that must be listed anew."""
+    @property
+    def wanted(self) -> Mapping[GroupKind, frozenset[Key]]:
+        """The objects of foreign kinds that something refers to."""
+        return self._demand.by_kind
+
+    @property
+    def coverage(self) -> Mapping[GroupKind, Coverage]:
+        return self._coverage
+
+    def set_kinds(
+        self,
+        catalog: Mapping[GroupKind, KindInfo],
+        *,
+        served: Collection[GroupKind] = (),
+        unread: Collection[str] = (),
+        namespaces: Sequence[str] = (),
+    ) -> list[KindInfo]:
+        """Takes every kind to mirror in full, and returns those that must be listed anew.
+        Other kinds are gone, unless they are `served` or in an `unread` API group."""
         different = [info for key, info in catalog.items() if self._kinds.get(key) != info]
-        removed = self._kind_ids.keys() - catalog.keys()
+        inherited = self._kind_ids.keys() - self._saved.keys()
+        kept = catalog.keys() | {key for key in inherited if key[0] in unread}
         self._kinds = dict(catalog)
+        self._foreign -= kept
         with self._connection.transaction():
-            added = self._save_kinds([info for info in different if not info.on_demand])
-            kind_ids = [self._kind_ids.pop(key) for key in removed]
-            for key in removed:
-                del self._coverage[key]
-            changed = self._write([], kinds.members(self._cursor, kind_ids))
-            kinds.delete(self._cursor, kind_ids)
-            self._roll_up(changed, added | removed)
+            self._save_kinds([info for info in different if not info.on_demand])
+            self._demand.reload(kept)
+            self._end_histories(kept, served, unread)
+            self._drop_kinds(self._kind_ids.keys() - kept - (self._foreign & self.wanted.keys()))
+            self._confine(namespaces)
+            self._settle()
         return different
 
     def known(self, info: KindInfo) -> dict[Key, Seen]:
         kind_id = self._kind_ids.get(info.key)
-        return resources.known(self._cursor, kind_id, info) if kind_id else {}
+        stored = resources.known(self._cursor, kind_id, info) if kind_id else {}
+        return history.alive(self._cursor, self._cluster, info.key) | stored
 
     def apply(self, batch: Sequence[News]) -> None:
-        versions = [news for news in batch if isinstance(news, Summary)]
-        latest = {news.id: news for news in batch if isinstance(news, Summary | Gone)}
-        present = [news for news in latest.values() if isinstance(news, Summary)]
-        gone = {id for id, news in latest.items() if isinstance(news, Gone)}
+        steps = [news for news in batch if isinstance(news, Summary | Gone)]
+        reports = [news for news in batch if isinstance(news, Report)]
         with self._connection.transaction():
-            rechecked = self._mark([news for news in batch if isinstance(news, Freshness)])
-            reports = [news for news in batch if isinstance(news, Report)]
+            # An event needs its owner from a row that the batch may delete. One about a foreign
+            # object needs a row that the batch may add.
             timeline.record_events(self._cursor, self._cluster, reports)
-            # Before the write, while an object that this batch deletes still has its owner.
-            timeline.record_conditions(self._cursor, self._cluster, versions)
-            self._roll_up(self._write(present, gone), rechecked)
+            self._write([step for step in steps if not step.info.on_demand])
+            self._settle(
+                [step for step in steps if step.info.on_demand],
+                [news for news in batch if isinstance(news, Freshness | Terminating)],
+            )
+            timeline.record_events(self._cursor, self._cluster, [r for r in reports if r.on_demand])
 
-    def _save_kinds(self, infos: Collection[KindInfo]) -> set[GroupKind]:
-        """Returns those that are new."""
-        if infos:
-            self._kind_ids.update(kinds.save(self._cursor, self._cluster, infos))
-        added = self._kind_ids.keys() - self._coverage.keys()
-        self._coverage.update(dict.fromkeys(added, Coverage(complete=False)))
-        return added
+    def _settle(
+        self, offered: Sequence[Summary | Gone] = (), marks: Sequence[Freshness | Terminating] = ()
+    ) -> None:
+        """All that follows from the edges as they now are."""
+        self._meet_demand(offered)
+        for news in marks:
+            if isinstance(news, Terminating):
+                self._note_namespace(news)
+            elif news.info.key in self._kinds or news.info.key in self.wanted:
+                self._mark(news)
+        changed = self._changed | kinds.resting_on(self._cursor, self._cluster, self._rechecked)
+        self._changed, self._rechecked = set(), set()
+        rollups.refresh(self._cursor, changed, self._coverage, terminating=self._terminating)
 
-    def _mark(self, updates: Sequence[Freshness]) -> set[GroupKind]:
-        """Returns the kinds of which an absent object now means something else."""
-        different = set()
-        for news in updates:
-            key = news.info.key
-            if key not in self._kind_ids:
-                # Credentials need not cover an on-demand kind, so that is no error to show.
-                if news.forbidden:
-                    continue
-                self._save_kinds([news.info])
-            kinds.mark(self._cursor, self._kind_ids[key], news)
-            coverage = Coverage(not news.error, news.forbidden)
-            if coverage != self._coverage[key]:
-                self._coverage[key] = coverage
-                different.add(key)
-        return different
+    def _meet_demand(self, offered: Sequence[Summary | Gone]) -> None:
+        """Of the on-demand kinds, stores just what something refers to."""
+        targets, self._relinked = self._relinked, set()
+        unwanted = self._demand.update(targets)
+        secrets = [step for step in offered if step.info.role is Role.SECRET]
+        for step in secrets:
+            if isinstance(step, Summary):
+                self._spare[step.id] = step
+            else:
+                self._spare.pop(step.id, None)
+        spare = {id for id in targets | {step.id for step in secrets} if id in self._spare}
+        referred = edges.referred_to(self._cursor, spare)
 
-    def _write(self, present: Sequence[Summary], gone: set[uuid.UUID]) -> set[uuid.UUID]:
-        """Returns the rows to roll up from."""
-        rows = [summary for summary in present if not summary.info.on_demand]
-        offered = {summary.id: summary for summary in present if summary.info.on_demand}
-        self._spare.update(offered)
-        for id in gone:
-            self._spare.pop(id, None)
+        steps = [step for step in offered if isinstance(step, Gone) or step.id in self._demand]
+        steps += [self._spare[id] for id in referred]
+        self._save_kinds(
+            {s.info for s in steps if isinstance(s, Summary) and s.info.key not in self._kind_ids}
+        )
+        self._write(steps)
+        self._release(unwanted | (spare - referred))
+        if self._kinds:  # until then, nothing is known of the demand
+            self._drop_kinds(self._foreign - self.wanted.keys())
 
-        relinked = edges.replace(self._cursor, self._cluster, rows, gone)
-        spare = offered.keys() | {target for _, target in relinked if target in self._spare}
-        wanted = edges.referred_to(self._cursor, spare)
-        rows += [self._spare[id] for id in wanted]
+    def _write(self, steps: Sequence[Summary | Gone]) -> None:
+        """If PostgreSQL refuses something, halves the batch until that is alone."""
+        if not steps:
+            return
+        try:
+            with self._connection.transaction():
+                # First, while an object that is deleted still has its owner and its old spec.
+                versions = [step if isinstance(step, Summary) else step.id for step in steps]
+                history.record(self._cursor, self._cluster, versions)
+                latest = {step.id: step for step in steps}.values()
+                self._store(
+                    [step for step in latest if isinstance(step, Summary)],
+                    {step.id for step in latest if isinstance(step, Gone)},
+                )
+        except _REFUSALS as error:
+            if len(steps) > 1:
+                self._write(steps[: len(steps) // 2])
+                self._write(steps[len(steps) // 2 :])
+            elif isinstance(odd := steps[0], Summary):
+                log.warning("cannot store an object", id=str(odd.id), error=type(error).__name__)
+                self._store([_name_only(odd)], set())
+            else:
+                raise
 
-        self._save_kinds({row.info for row in rows if row.info.key not in self._kind_ids})
-        return (
+    def _store(self, rows: Sequence[Summary], gone: set[uuid.UUID]) -> None:
+        sources = [row for row in rows if not row.info.on_demand]
+        relinked = edges.replace(self._cursor, self._cluster, sources, gone)
+        self._changed |= (
             resources.upsert(self._cursor, self._cluster, self._kind_ids, rows)
-            | resources.delete(self._cursor, gone | (spare - wanted))
+            | resources.delete(self._cursor, gone)
+            | edges.resolve(self._cursor, self._cluster, rows, gone)
             | {source for source, _ in relinked}
         )
+        self._relinked |= {target for _, target in relinked}
 
-    def _roll_up(self, changed: set[uuid.UUID], rechecked: set[GroupKind]) -> None:
-        changed |= kinds.resting_on(self._cursor, self._cluster, rechecked)
-        rollups.refresh(self._cursor, changed, self._coverage)
+    def _release(self, ids: set[uuid.UUID]) -> None:
+        """Drops rows without recording that their objects were deleted."""
+        if ids:
+            history.release(self._cursor, ids)
+            self._store([], ids)
+
+    def _confine(self, namespaces: Sequence[str]) -> None:
+        """Drops what a wider scope has left, which must not then read as missing."""
+        if left := kinds.beyond(self._cursor, self._cluster, namespaces):
+            self._coverage = {k: c._replace(complete=False) for k, c in self._coverage.items()}
+            self._release(left)
+
+    def _end_histories(
+        self, kept: Collection[GroupKind], served: Collection[GroupKind], unread: Collection[str]
+    ) -> None:
+        """Objects go with their kind, perhaps before its watch could tell."""
+        others = history.outside(self._cursor, self._cluster, kept).items()
+        deleted = [id for id, key in others if key not in served and key[0] not in unread]
+        history.record(self._cursor, self._cluster, deleted)
+
+    def _save_kinds(self, infos: Collection[KindInfo]) -> None:
+        if not infos:
+            return
+        self._kind_ids.update(kinds.save(self._cursor, self._cluster, infos))
+        for info in infos:
+            self._saved[info.key] = info
+            if info.key not in self._kinds:
+                self._foreign.add(info.key)
+            if info.key not in self._coverage:
+                self._coverage[info.key] = Coverage(complete=False)
+                self._rechecked.add(info.key)
+
+    def _drop_kinds(self, keys: set[GroupKind]) -> None:
+        if not keys:
+            return
+        kind_ids = [self._kind_ids.pop(key) for key in keys]
+        for key in keys:
+            del self._coverage[key]
+        self._release(kinds.members(self._cursor, kind_ids))
+        kinds.delete(self._cursor, kind_ids)
+        self._foreign -= keys
+        self._rechecked |= keys
+
+    def _mark(self, news: Freshness) -> None:
+        info = news.info
+        # A foreign kind has no version until discovery has found it.
+        rediscovered = info.on_demand and info.kind.version and self._saved.get(info.key) != info
+        if rediscovered or info.key not in self._kind_ids:
+            self._save_kinds([info])
+        coverage = kinds.mark(self._cursor, self._kind_ids[info.key], news)
+        if coverage != self._coverage[info.key]:
+            self._coverage[info.key] = coverage
+            self._rechecked.add(info.key)
+
+    def _note_namespace(self, news: Terminating) -> None:
+        if (news.namespace in self._terminating) != news.is_terminating:
+            self._terminating ^= {news.namespace}
+            self._changed |= set(
+                rollups.in_namespaces(self._cursor, self._cluster, [news.namespace])
+            )
+
+
+def _name_only(odd: Summary) -> Summary:
+    names = ("name", "namespace", "uid", "resourceVersion")
+    metadata = {name: fields.text(odd.object["metadata"], name) for name in names}
+    bare = {"apiVersion": odd.info.kind.api_version, "kind": odd.info.key[1], "metadata": metadata}
+    words = "The mirror could not store this object."
+    facts: Facts = {"cause": (Code.UNREADABLE, words), "pattern": words}
+    return Summary(odd.id, odd.info, bare, Health.UNKNOWN, facts)

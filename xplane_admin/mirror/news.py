@@ -1,11 +1,12 @@
 """What the watches of one cluster tell its writer."""
 
+import time
 import uuid
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
 
 from xplane_admin.analysis.events import Report
-from xplane_admin.analysis.kinds import KindInfo
+from xplane_admin.analysis.kinds import GroupKind, KindInfo
 from xplane_admin.analysis.summary import Summary
 
 
@@ -22,6 +23,49 @@ class Freshness:
     info: KindInfo
     error: str = ""
     forbidden: bool = False
+    namespaces: tuple[str, ...] = ()
+    """Where it is listed. Empty for everywhere."""
+    skipped: str = ""
+    """If the error is no fault so long as we hold no such object: the `Absent` to give them."""
 
 
-News: TypeAlias = Summary | Gone | Freshness | Report
+@dataclass(frozen=True, slots=True)
+class Terminating:
+    namespace: str
+    is_terminating: bool
+
+
+class Defined(NamedTuple):
+    """A custom kind. It has no `info` if it is not one to mirror in full."""
+
+    key: GroupKind
+    info: KindInfo | None
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What a CRD now defines: None once it is deleted."""
+
+    name: str
+    defined: Defined | None
+
+
+@dataclass(frozen=True)
+class Discovered:
+    """Every custom kind but those of the `unread` API groups, each of which has a reason."""
+
+    kinds: list[Defined]
+    unread: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Status:
+    """A feed has caught up or, with an error, fallen behind."""
+
+    error: str = ""
+    forbidden: bool = False
+    at: float = field(default_factory=time.monotonic)
+
+
+News: TypeAlias = Summary | Gone | Freshness | Report | Terminating
+Message: TypeAlias = News | Definition | Discovered | Status

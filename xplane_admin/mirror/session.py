@@ -5,16 +5,16 @@ cluster again, so it finds whatever was queued, in flight or missed when the las
 """
 
 import time
-from datetime import timedelta
 
 from reconcilers.kube.client import Client
-from xplane_admin.analysis import kinds
-from xplane_admin.analysis.kinds import KindInfo
+from xplane_admin.analysis import fields, kinds
+from xplane_admin.analysis.terms import Absent
 from xplane_admin.mirror import feeds
-from xplane_admin.mirror.feeds import Definition, Status
+from xplane_admin.mirror.catalog import Catalog
 from xplane_admin.mirror.ingest import Ingest
-from xplane_admin.mirror.news import Freshness, News
-from xplane_admin.mirror.store import clusters, db, timeline
+from xplane_admin.mirror.news import Defined, Definition, Discovered, Freshness, News, Status
+from xplane_admin.mirror.options import Options
+from xplane_admin.mirror.store import clusters, db, history, timeline
 from xplane_admin.mirror.watches import Watches
 
 PRUNE_EVERY = 600.0
@@ -22,98 +22,132 @@ PRUNE_EVERY = 600.0
 
 class Session:
     def __init__(
-        self, connection: db.Connection, cluster: str, client: Client, *, retention: timedelta
+        self, connection: db.Connection, cluster: str, client: Client, options: Options
     ) -> None:
         self._cursor = connection.cursor()
         self._cluster = cluster
         self._client = client
-        self._retention = retention
+        self._options = options
+        self._places = options.namespaces or ("",)
         self._inbox = feeds.Inbox()
         self._ingest = Ingest(connection, cluster)
-        self._watches = Watches(client, cluster, self._inbox, self._ingest)
+        self._watches = Watches(client, cluster, self._inbox, self._ingest, options.namespaces)
+        self._catalog = Catalog(client, self._inbox)
         self._probe = feeds.Probe(self._inbox)
-        self._definitions = feeds.Definitions(self._inbox)
-        self._events = feeds.Events(self._inbox, cluster, {})
-        self._classified: dict[str, KindInfo] = {}
-        self._catalog: dict[kinds.GroupKind, KindInfo] = {}
-        self._catalog_is_old = True
-        self._errors: dict[feeds.Feed, str] = {}
-        self._not_checked: dict[str, str] = {}
+        self._namespaces = [feeds.Namespaces(self._inbox, name) for name in self._places]
+        self._events: dict[feeds.Events, str] = {}
+        self._kinds: dict[kinds.GroupKind, kinds.KindInfo] = {}
+        self._contact: Status | None = None
+        self._refusals: dict[kinds.GroupKind, Freshness] = {}
         self._prune_at = 0.0
 
     def start(self) -> None:
+        clusters.limit(self._cursor, self._cluster, self._options.namespaces)
+        self._catalog.start()
         self._probe.start(self._client)
-        self._definitions.start(self._client)
+        for feed in self._namespaces:
+            feed.start(self._client)
 
     def stop(self) -> None:
-        for part in (self._probe, self._definitions, self._events, self._watches):
-            part.stop()
+        for feed in (self._probe, *self._namespaces, *self._events):
+            feed.stop()
+        self._catalog.stop()
+        self._watches.stop()
 
     def step(self) -> None:
         """Writes one batch, waiting briefly for there to be one."""
         news: list[News] = []
         reported = False
         for feed, message in self._inbox.take(timeout=0.5):
-            if isinstance(message, Definition):
-                self._define(message)
-            elif isinstance(message, Status):
-                self._note(feed, message.error)
+            if isinstance(message, Status):
+                self._note(feed, message)
                 reported = True
+            elif isinstance(message, Definition | Discovered):
+                self._catalog.hear(feed, message)
             else:
                 news.append(message)
                 if isinstance(message, Freshness):
                     self._answered(message)
         if news:
             self._ingest.apply(news)
-        # Only a complete list of CRDs proves that a kind is gone.
-        if self._catalog_is_old and self._errors.get(self._definitions) == "":
-            self._catalog = kinds.catalog(self._classified.values())
-            self._watches.follow(self._catalog)
-            self._catalog_is_old = False
+        if (defined := self._catalog.take_change()) is not None:
+            self._set_kinds(defined)
         self._watches.start_some()
         # The probe's word comes through the same queue as the objects, so a heartbeat also
         # shows that the queue moves.
         if reported:
             self._report()
-            self._tidy()
+            self._follow_events()
+            self._prune()
 
-    def _define(self, definition: Definition) -> None:
-        if self._classified.get(definition.name) == definition.info:
-            return
-        self._catalog_is_old = True
-        if definition.info:
-            self._classified[definition.name] = definition.info
-        else:
-            del self._classified[definition.name]
+    def _set_kinds(self, defined: list[Defined]) -> None:
+        self._kinds = kinds.catalog((d.info for d in defined if d.info), self._options.overrides)
+        different = self._ingest.set_kinds(
+            self._kinds,
+            served={kind.key for kind in defined},
+            unread=self._catalog.unread,
+            namespaces=self._options.namespaces,
+        )
+        self._watches.follow(self._kinds, different)
 
-    def _note(self, feed: feeds.Feed, error: str) -> None:
-        if feed is self._events:
-            self._not_checked["events"] = error
+    def _note(self, feed: feeds.Feed, status: Status) -> None:
+        if isinstance(feed, feeds.Events):
+            self._events[feed] = status.error
+        elif feed is self._probe:
+            self._contact = status
         else:
-            self._errors[feed] = error
+            self._catalog.hear(feed, status)
 
     def _answered(self, news: Freshness) -> None:
         self._watches.answered(news.info.key)
-        if news.info.on_demand:
-            self._not_checked[news.info.kind.plural] = news.error
+        if news.skipped in (Absent.NOT_CHECKED, Absent.FORBIDDEN):
+            self._refusals[news.info.key] = news
+        else:
+            self._refusals.pop(news.info.key, None)
 
     def _report(self) -> None:
-        if error := self._errors.get(self._probe) or self._errors.get(self._definitions):
+        if error := (self._contact and self._contact.error) or self._catalog.error:
             clusters.fail(self._cursor, self._cluster, error)
-        elif self._catalog and self._probe in self._errors:
-            reasons = {what: why for what, why in self._not_checked.items() if why}
-            version = self._probe.version
-            clusters.beat(self._cursor, self._cluster, version=version, not_checked=reasons)
+        elif self._kinds and self._contact:
+            clusters.beat(
+                self._cursor,
+                self._cluster,
+                version=self._probe.version,
+                not_checked=self._not_checked(),
+                delay=time.monotonic() - self._contact.at,
+            )
         else:
             self._cursor.execute("SELECT")  # or PostgreSQL would end the session as idle
 
-    def _tidy(self) -> None:
+    def _not_checked(self) -> dict[str, str]:
+        error = next(filter(None, self._events.values()), "")
+        reasons = {"events": error} if error else {}
+        reasons |= {f"kinds of {group}": why for group, why in self._catalog.unread.items()}
+        refused = [news for key, news in self._refusals.items() if key in self._ingest.coverage]
+        reasons |= {news.info.kind.name: news.error for news in refused if news.info.on_demand}
+        # Namespace-only credentials are refused hundreds of kinds, which get one line.
+        if names := sorted(news.info.kind.kind for news in refused if not news.info.on_demand):
+            listed = fields.shorten(", ".join(names), 300)
+            reasons["some kinds"] = f"the credentials may not list {len(names)}: {listed}"
+        return reasons
+
+    def _follow_events(self) -> None:
+        subjects = self._kinds | self._watches.foreign_kinds()
         # Events about a kind that was not yet known were passed over, so they are listed again.
-        if self._catalog.keys() - self._events.catalog.keys():
-            self._events.stop()
-            self._events = feeds.Events(self._inbox, self._cluster, self._catalog)
-            self._events.start(self._client)
-        self._events.catalog = self._catalog
+        if subjects.keys() - {key for feed in self._events for key in feed.catalog}:
+            for feed in self._events:
+                feed.stop()
+            self._events = {
+                feeds.Events(self._inbox, self._cluster, subjects, namespace): ""
+                for namespace in self._places
+            }
+            for feed in self._events:
+                feed.start(self._client)
+        for feed in self._events:
+            feed.catalog = subjects
+
+    def _prune(self) -> None:
         if time.monotonic() >= self._prune_at:
-            timeline.prune_events(self._cursor, self._retention)
+            timeline.prune_events(self._cursor, self._options.event_retention)
+            history.prune(self._cursor, self._options.history_retention)
             self._prune_at = time.monotonic() + PRUNE_EVERY

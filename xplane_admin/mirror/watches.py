@@ -1,12 +1,14 @@
 """One watch for each mirrored kind, started a few at a time."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from reconcilers.kube.client import Client
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
-from xplane_admin.mirror.feeds import Inbox, Objects
+from xplane_admin.mirror.feeds import Inbox
+from xplane_admin.mirror.foreign import Foreign
 from xplane_admin.mirror.ingest import Ingest
+from xplane_admin.mirror.objects import Objects
 
 # Hundreds of first lists at once would be throttled, and would all hold a page in memory.
 MAX_LISTING = 16
@@ -16,17 +18,21 @@ TURN = 10.0
 
 
 class Watches:
-    def __init__(self, client: Client, cluster: str, inbox: Inbox, ingest: Ingest) -> None:
+    def __init__(
+        self, client: Client, cluster: str, inbox: Inbox, ingest: Ingest, scope: Sequence[str]
+    ) -> None:
         self._client = client
         self._cluster = cluster
         self._inbox = inbox
         self._ingest = ingest
+        self._scope = scope
+        self._foreign: dict[GroupKind, Foreign] = {}
         self._running: dict[GroupKind, Objects] = {}
         self._waiting: dict[GroupKind, KindInfo] = {}
         self._listing: dict[GroupKind, float] = {}
 
-    def follow(self, catalog: Mapping[GroupKind, KindInfo]) -> None:
-        different = {info.key: info for info in self._ingest.set_kinds(catalog)}
+    def follow(self, catalog: Mapping[GroupKind, KindInfo], changed: Iterable[KindInfo]) -> None:
+        different = {info.key: info for info in changed}
         removed = (self._running.keys() | self._waiting.keys()) - catalog.keys()
         self._stop(removed | different.keys())
         self._waiting.update(different)
@@ -34,17 +40,35 @@ class Watches:
     def answered(self, key: GroupKind) -> None:
         self._listing.pop(key, None)
 
+    def foreign_kinds(self) -> dict[GroupKind, KindInfo]:
+        return {key: feed.info for key, feed in self._foreign.items() if feed.info.kind.version}
+
     def start_some(self) -> None:
+        self._follow_demand()
         now = time.monotonic()
         self._listing = {key: since for key, since in self._listing.items() if now - since < TURN}
         while self._waiting and len(self._listing) < MAX_LISTING:
             key, info = self._waiting.popitem()
-            self._running[key] = Objects(self._inbox, self._cluster, info)
+            self._running[key] = Objects(self._inbox, self._cluster, info, self._scope)
             self._running[key].start(self._client, self._ingest.known(info))
             self._listing[key] = now
 
     def stop(self) -> None:
         self._stop(list(self._running))
+        for feed in self._foreign.values():
+            feed.stop()
+
+    def _follow_demand(self) -> None:
+        wanted = self._ingest.wanted
+        for key in self._foreign.keys() - wanted.keys():
+            self._foreign.pop(key).stop()
+        for key, names in wanted.items():
+            if key in self._foreign:
+                self._foreign[key].want(names)
+            else:
+                self._foreign[key] = Foreign(self._inbox, self._cluster, key, self._scope)
+                self._foreign[key].want(names)
+                self._foreign[key].start(self._client)
 
     def _stop(self, keys: Iterable[GroupKind]) -> None:
         for key in keys:

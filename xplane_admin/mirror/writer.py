@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from datetime import timedelta
 
@@ -11,7 +11,9 @@ import structlog
 
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import KubeError
+from xplane_admin.analysis.overrides import Overrides
 from xplane_admin.mirror import feeds, identity
+from xplane_admin.mirror.options import Options
 from xplane_admin.mirror.session import Session
 from xplane_admin.mirror.store import clusters, db
 
@@ -30,11 +32,15 @@ class Writer:
         client: Client,
         *,
         retention: timedelta,
+        history_retention: timedelta = timedelta(days=90),
         confirmed: Collection[str] = (),
+        namespaces: Sequence[str] = (),
+        overrides: Overrides | None = None,
     ) -> None:
         self._cluster = cluster
         self._client = client
-        self._retention = retention
+        scope = tuple(sorted(set(namespaces)))
+        self._options = Options(retention, history_retention, scope, overrides)
         self._confirmed = confirmed
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"mirror {cluster}", daemon=True)
@@ -98,7 +104,7 @@ class Writer:
         clusters.fail(cursor, self._cluster, "the mirror has stopped")
 
     def _follow(self, connection: db.Connection) -> None:
-        session = Session(connection, self._cluster, self._client, retention=self._retention)
+        session = Session(connection, self._cluster, self._client, self._options)
         self._say("mirroring")
         try:
             session.start()

@@ -1,13 +1,15 @@
 """The console, on the user's own clusters."""
 
 import os
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from reconcilers.kube.client import Client
-from reconcilers.kube.errors import KubeError
+from reconcilers.kube import discovery
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.errors import ApiError, KubeError
+from reconcilers.resource.keys import Kind
 from xplane_admin.sandbox import binaries
 from xplane_admin.sandbox.console import ROLES, Console
 from xplane_admin.sandbox.errors import SandboxError
@@ -24,6 +26,7 @@ class Target:
     allow_actions: bool
     controllers: Sequence[str]
     controller_context: str
+    namespaces: Sequence[str] = ()
 
 
 def start(supervisor: Supervisor, target: Target, *, port: int) -> tuple[Console, str]:
@@ -48,10 +51,11 @@ def _cluster_settings(supervisor: Supervisor, target: Target) -> dict[str, str]:
     clients = [Client.connect(kubeconfig, name) for name in target.contexts or [""]]
     names = list(dict.fromkeys(client.context for client in clients))
     controlled = _controlled(target, names)
-    _check_reachable(supervisor, clients)
+    _check_reachable(supervisor, clients, target.namespaces)
     return ({"KUBECONFIG": kubeconfig} if kubeconfig else {}) | {
         # By name, so that `kubectl config use-context` cannot redirect a role that restarts.
         "XPLANE_CONTEXTS": ",".join(names),
+        "XPLANE_NAMESPACES": ",".join(target.namespaces),
         "XPLANE_ALLOW_ACTIONS": str(target.allow_actions).lower(),
         "XPLANE_CONTROLLERS": ",".join(target.controllers),
         "XPLANE_CONTROLLER_CONTEXT": controlled,
@@ -70,16 +74,47 @@ def _controlled(target: Target, names: list[str]) -> str:
     return chosen
 
 
-def _check_reachable(supervisor: Supervisor, clients: list[Client]) -> None:
+def _check_reachable(
+    supervisor: Supervisor, clients: list[Client], namespaces: Sequence[str]
+) -> None:
     """A silent cluster stops only a first start. Later, its last known state is worth seeing."""
     problems = []
     for client in clients:
         with closing(client):
             try:
                 client.within(10).request("GET", "/api")  # unlike /version, it needs a user
+                if not namespaces and needs_namespace(client):
+                    supervisor.report(
+                        f"Warning: context {client.context} may not list Crossplane's kinds across"
+                        " the cluster. Name the namespaces that it may read with --namespace."
+                    )
             except KubeError as error:
                 problems.append(f"cannot use context {client.context}: {error}")
     if len(problems) == len(clients) and not supervisor.state.recall("token"):
         raise SandboxError("; ".join(problems))
     for problem in problems:
         supervisor.report(f"Warning: {problem}")
+
+
+def needs_namespace(client: Client) -> bool:
+    """Whether the credentials are refused every cluster-wide list of a namespaced custom kind.
+    It asks by listing, since an access review is a POST, and gives up after ten seconds."""
+    client = client.within(10)
+    refused = False
+    with suppress(KubeError):
+        for kind in _namespaced_kinds(client):
+            try:
+                next(client.pages(Query(kind, metadata_only=True, page_size=1)))
+            except ApiError as error:
+                refused |= error.status == 403
+            else:
+                return False
+    return refused
+
+
+def _namespaced_kinds(client: Client) -> Iterator[Kind]:
+    for group, versions in discovery.groups(client).items():
+        if "." in group and not group.endswith(".k8s.io"):
+            with suppress(ApiError):  # an aggregated API is down
+                served = discovery.kinds(client, group, versions[0])
+                yield from (kind for kind, _ in served if kind.namespaced)

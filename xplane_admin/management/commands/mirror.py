@@ -10,6 +10,7 @@ from django.db import connection
 
 from reconcilers.kube.errors import KubeError
 from xplane_admin import clusters
+from xplane_admin.analysis import overrides
 from xplane_admin.management import database
 from xplane_admin.mirror import service
 from xplane_admin.mirror.writer import Writer
@@ -44,8 +45,19 @@ class Command(BaseCommand):
             clients = clusters.clients()
         except KubeError as error:
             raise CommandError(error) from None
-        retention = timedelta(days=settings.XPLANE_EVENT_RETENTION_DAYS)
+        try:
+            corrections = overrides.parse(settings.XPLANE_REFERENCE_KINDS)
+        except ValueError as error:
+            raise CommandError(f"XPLANE_REFERENCE_KINDS: {error}") from None
         return [
-            Writer(name, client, retention=retention, confirmed=settings.XPLANE_CONFIRM_SERVERS)
+            Writer(
+                name,
+                client,
+                retention=timedelta(days=settings.XPLANE_EVENT_RETENTION_DAYS),
+                history_retention=timedelta(days=settings.XPLANE_HISTORY_RETENTION_DAYS),
+                confirmed=settings.XPLANE_CONFIRM_SERVERS,
+                namespaces=settings.XPLANE_NAMESPACES,
+                overrides=corrections,
+            )
             for name, client in clients.items()
         ]

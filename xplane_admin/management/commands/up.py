@@ -1,8 +1,16 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
 from xplane_admin.management import local
+from xplane_admin.mirror import scope
+
+
+def _namespace(name: str) -> str:
+    try:
+        return scope.namespace(name)
+    except ValueError as error:
+        raise ArgumentTypeError(error) from None
 
 
 class Command(local.LocalCommand):
@@ -23,6 +31,14 @@ class Command(local.LocalCommand):
             action="append",
             default=[],
             help="a cluster to show; may be repeated (default: the current context)",
+        )
+        parser.add_argument(
+            "--namespace",
+            metavar="N",
+            action="append",
+            type=_namespace,
+            default=[],
+            help="mirror only this namespace; may be repeated (default: all)",
         )
         parser.add_argument(
             "--allow-actions", action="store_true", help="let users reconcile from the console"
@@ -49,6 +65,7 @@ class Command(local.LocalCommand):
             allow_actions=options["allow_actions"],
             controllers=local.controllers(options["controllers"]),
             controller_context=options["controller_context"],
+            namespaces=options["namespace"],
         )
         with foreground.supervising(folder) as supervisor:
             port = foreground.web_port(supervisor.state, options["port"])

@@ -84,6 +84,7 @@ class Baseline(models.Model):
     name = models.TextField()
     uid = models.TextField()
     state = models.JSONField()
+    on_demand = models.BooleanField(db_default=False, help_text="Mirrored only while referred to.")
     released_at = models.DateTimeField(
         null=True, db_index=True, help_text="When it stopped being mirrored, though not deleted."
     )

@@ -1,5 +1,7 @@
 """A cluster's own row: who it is, and whether we are in touch with it."""
 
+from collections.abc import Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
 from xplane_admin.mirror.store import db
@@ -38,12 +40,20 @@ def identify(cursor: db.Cursor, name: str, identity: Identity) -> None:
     )
 
 
-def beat(cursor: db.Cursor, name: str, *, version: str, not_checked: dict[str, str]) -> None:
+def limit(cursor: db.Cursor, name: str, namespaces: Sequence[str]) -> None:
+    query = "UPDATE mirror_cluster SET namespaces = %s WHERE name = %s"
+    cursor.execute(query, [list(namespaces), name])
+
+
+def beat(
+    cursor: db.Cursor, name: str, *, version: str, not_checked: dict[str, str], delay: float = 0
+) -> None:
+    """`delay` is how many seconds ago the cluster gave the answer that we have now reached."""
     cursor.execute(
-        """UPDATE mirror_cluster SET heartbeat_at = statement_timestamp(), error = '', version = %s,
-            not_checked = %s
+        """UPDATE mirror_cluster SET heartbeat_at = statement_timestamp() - %s, error = '',
+            version = %s, not_checked = %s
         WHERE name = %s""",
-        [version, db.as_json(not_checked), name],
+        [timedelta(seconds=delay), version, db.as_json(not_checked), name],
     )
 
 

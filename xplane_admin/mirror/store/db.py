@@ -1,6 +1,7 @@
 """The writer's connection."""
 
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from typing import Any, TypeAlias
 
 import orjson
@@ -51,6 +52,16 @@ def copy(cursor: Cursor, table: str, columns: str, rows: Iterable[Sequence[objec
     with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as stream:
         for row in rows:
             stream.write_row(row)
+
+
+def prune(cursor: Cursor, table: str, column: str, retention: timedelta) -> None:
+    """Of every cluster, since one that is no longer configured has no writer of its own."""
+    cursor.execute(
+        f"""DELETE FROM {table} WHERE id IN (
+            SELECT id FROM {table} WHERE {column} < now() - %s LIMIT 50000 FOR UPDATE SKIP LOCKED
+        )""",
+        [retention],
+    )
 
 
 def as_json(value: object) -> str:

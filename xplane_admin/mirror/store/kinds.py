@@ -1,7 +1,7 @@
 """A cluster's kinds, and how fresh each is."""
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from xplane_admin.analysis.absence import Coverage
@@ -13,17 +13,22 @@ from xplane_admin.mirror.store import db
 
 class Stored(NamedTuple):
     id: int
+    role: str
     coverage: Coverage
 
 
 def load(cursor: db.Cursor, cluster: str) -> dict[GroupKind, Stored]:
     # A restart alone does not undo a complete list, or every missing target would flicker.
     cursor.execute(
-        """SELECT "group", kind, id, synced_at IS NOT NULL AND error = '', forbidden
+        """SELECT "group", kind, id, role,
+            synced_at IS NOT NULL AND error = '', forbidden, namespaces, skipped
         FROM mirror_resourcekind WHERE cluster_id = %s""",
         [cluster],
     )
-    return {(group, kind): Stored(id, Coverage(*rest)) for group, kind, id, *rest in cursor}
+    return {
+        (group, kind): Stored(id, role, Coverage(complete, forbidden, tuple(namespaces), skipped))
+        for group, kind, id, role, complete, forbidden, namespaces, skipped in cursor
+    }
 
 
 def save(cursor: db.Cursor, cluster: str, infos: Collection[KindInfo]) -> dict[GroupKind, int]:
@@ -55,13 +60,38 @@ def save(cursor: db.Cursor, cluster: str, infos: Collection[KindInfo]) -> dict[G
     return {(group, kind): id for group, kind, id in cursor}
 
 
-def mark(cursor: db.Cursor, kind_id: int, news: Freshness) -> None:
+def mark(cursor: db.Cursor, kind_id: int, news: Freshness) -> Coverage:
+    """A kind that has rows is never skipped: they would go out of date without a word."""
+    held = "SELECT FROM mirror_resource WHERE resource_kind_id = %s LIMIT 1"
+    skipped = (
+        str(news.skipped) if news.skipped and not cursor.execute(held, [kind_id]).rowcount else ""
+    )
     cursor.execute(
         """UPDATE mirror_resourcekind SET synced = %(ok)s, error = %(error)s, forbidden = %(no)s,
+            namespaces = %(namespaces)s, skipped = %(skipped)s,
             synced_at = CASE WHEN synced OR %(ok)s THEN now() ELSE synced_at END
         WHERE id = %(id)s""",
-        {"id": kind_id, "ok": not news.error, "error": news.error, "no": news.forbidden},
+        {
+            "id": kind_id,
+            "ok": not news.error,
+            "error": news.error,
+            "no": news.forbidden,
+            "namespaces": list(news.namespaces),
+            "skipped": skipped,
+        },
     )
+    return Coverage(not news.error, news.forbidden, news.namespaces, skipped)
+
+
+def beyond(cursor: db.Cursor, cluster: str, namespaces: Sequence[str]) -> set[uuid.UUID]:
+    """The rows left from a time when the scope was wider than these namespaces."""
+    if not namespaces:
+        return set()
+    cursor.execute(
+        "SELECT id FROM mirror_resource WHERE cluster_id = %s AND namespace <> ALL(%s)",
+        [cluster, ["", *namespaces]],
+    )
+    return {id for (id,) in cursor}
 
 
 def members(cursor: db.Cursor, kind_ids: list[int]) -> set[uuid.UUID]:

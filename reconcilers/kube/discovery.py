@@ -1,0 +1,49 @@
+"""Which kinds a cluster serves, by the endpoints that every signed-in user may read."""
+
+from typing import NamedTuple
+from urllib.parse import quote
+
+from reconcilers.kube import errors
+from reconcilers.kube.client import Client
+from reconcilers.resource.keys import Kind, Object
+
+
+class Served(NamedTuple):
+    kind: Kind
+    categories: list[str]
+
+
+def groups(client: Client) -> dict[str, list[str]]:
+    """The versions of each API group but the core one, the preferred first."""
+    listed = client.request("GET", "/apis").get("groups") or []
+    return {group["name"]: _versions(group) for group in listed}
+
+
+def kinds(client: Client, group: str, version: str) -> list[Served]:
+    """Those that can be listed and watched."""
+    path = f"/apis/{quote(group, safe='')}/{version}" if group else f"/api/{version}"
+    return [
+        Served(
+            Kind(group, version, resource["kind"], resource["name"], resource["namespaced"]),
+            resource.get("categories") or [],
+        )
+        for resource in client.request("GET", path).get("resources") or []
+        if "/" not in resource["name"] and {"list", "watch"} <= set(resource.get("verbs") or [])
+    ]
+
+
+def find(client: Client, group: str, name: str) -> Kind | None:
+    """A kind at the best version that serves it."""
+    for version in groups(client).get(group, []) if group else ["v1"]:
+        try:
+            served = kinds(client, group, version)
+        except errors.NotFoundError:  # it has just been removed
+            continue
+        if found := [kind for kind, _ in served if kind.kind == name]:
+            return found[0]
+    return None
+
+
+def _versions(group: Object) -> list[str]:
+    listed = [group.get("preferredVersion"), *(group.get("versions") or [])]
+    return list(dict.fromkeys(version["version"] for version in listed if version))

@@ -1,0 +1,183 @@
+"""Records what changed, by comparing each version of an object with its baseline."""
+
+import uuid
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+import orjson
+
+from reconcilers.kube.watch import Seen
+from reconcilers.resource.keys import Key, Object
+from xplane_admin.analysis import changes, fields
+from xplane_admin.analysis.changes import EntryType, State
+from xplane_admin.analysis.kinds import GroupKind
+from xplane_admin.analysis.summary import Summary
+from xplane_admin.mirror.store import db
+
+_ABOUT = "cluster, resource_id, resource_uid, kind, namespace, name, owner_namespace"
+_LOAD = """
+    SELECT id, uid, "group", kind, namespace, name, on_demand, released_at IS NOT NULL,
+        coalesce((
+            SELECT owner_namespace FROM mirror_resource WHERE id = base.id AND uid = base.uid
+        ), namespace),
+        state::text
+    FROM mirror_baseline base WHERE id = ANY(%s)
+"""
+_SAVE = """
+    INSERT INTO mirror_baseline (id, cluster, uid, "group", kind, namespace, name, state, on_demand)
+    SELECT id, %s, uid, "group", kind, namespace, name, state, on_demand
+    FROM json_populate_recordset(NULL::mirror_baseline, %s)
+    ON CONFLICT (id) DO UPDATE SET uid = excluded.uid, state = excluded.state,
+        on_demand = excluded.on_demand, released_at = NULL
+"""
+
+
+@dataclass
+class _Baseline:
+    id: uuid.UUID
+    uid: str
+    group: str
+    kind: str
+    namespace: str
+    name: str
+    on_demand: bool
+    is_unsaved: bool
+    owner: str
+    state: State
+
+
+@dataclass
+class _Recorder:
+    cluster: str
+    baselines: dict[uuid.UUID, _Baseline]
+    previous: dict[uuid.UUID, Object]
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    conditions: list[tuple[object, ...]] = field(default_factory=list)
+    changes: list[tuple[object, ...]] = field(default_factory=list)
+
+    def see(self, version: Summary) -> None:
+        obj, info = version.object, version.info
+        uid = fields.text(obj, "metadata.uid")
+        if version.id in self.baselines and self.baselines[version.id].uid != uid:
+            self.lose(version.id, fields.time(obj, "metadata.creationTimestamp"))
+        base = self.baselines.get(version.id)
+        before = base.state if base else None
+        state = changes.state_of(version, before)
+        if not base:
+            key = Key.of(obj)
+            base = _Baseline(version.id, uid, *info.key, *key, False, True, key.namespace, state)
+            self.baselines[version.id] = base
+        base.is_unsaved |= (state, info.on_demand) != (before, base.on_demand)
+        base.state, base.on_demand = state, info.on_demand
+
+        about = self._about(base)
+        previous = self.previous.get(version.id)
+        self.previous[version.id] = obj
+        for type, message, at in changes.happenings(version, state, before, previous):
+            self.changes.append((*about, type.value, message, at or self.now))
+        for new, at in changes.new_conditions(version, before):
+            said = new.type, new.status, new.reason, new.message
+            self.conditions.append((*about, *said, at or self.now))
+
+    def lose(self, id: uuid.UUID, by: datetime | None = None) -> None:
+        if base := self.baselines.pop(id, None):
+            self.changes.append((*self._about(base), EntryType.DELETED.value, "", by or self.now))
+
+    def _about(self, base: _Baseline) -> tuple[object, ...]:
+        return self.cluster, base.id, base.uid, base.kind, base.namespace, base.name, base.owner
+
+
+def record(cursor: db.Cursor, cluster: str, steps: Sequence[Summary | uuid.UUID]) -> None:
+    """Takes versions, and the ids of deleted objects, in order and before their rows change."""
+    if not steps:
+        return
+    ids = list({step.id if isinstance(step, Summary) else step for step in steps})
+    baselines = {
+        row[0]: _Baseline(*row[:-1], state=orjson.loads(row[-1]))  # type: ignore[misc]
+        for row in cursor.execute(_LOAD, [ids])
+    }
+    recorder = _Recorder(cluster, dict(baselines), _previous(cursor, steps, baselines))
+    for index, step in enumerate(steps):
+        if isinstance(step, Summary):
+            recorder.see(step)
+        # If its successor follows, that tells by when it had gone.
+        elif not _is_replaced(step, steps[index + 1 : index + 2], recorder):
+            recorder.lose(step)
+
+    if recorder.conditions:
+        columns = f"{_ABOUT}, type, status, reason, message, at"
+        db.copy(cursor, "mirror_conditionchange", columns, recorder.conditions)
+    if recorder.changes:
+        db.copy(cursor, "mirror_change", f"{_ABOUT}, type, message, at", recorder.changes)
+    if lost := baselines.keys() - recorder.baselines.keys():
+        cursor.execute("DELETE FROM mirror_baseline WHERE id = ANY(%s)", [list(lost)])
+    if unsaved := [base for base in recorder.baselines.values() if base.is_unsaved]:
+        cursor.execute(_SAVE, [cluster, db.as_json(unsaved)])
+
+
+def _is_replaced(id: uuid.UUID, following: Sequence[Summary | uuid.UUID], by: _Recorder) -> bool:
+    return id in by.baselines and any(
+        isinstance(step, Summary)
+        and step.id == id
+        and fields.text(step.object, "metadata.uid") != by.baselines[id].uid
+        for step in following
+    )
+
+
+def _previous(
+    cursor: db.Cursor, steps: Sequence[Summary | uuid.UUID], baselines: dict[uuid.UUID, _Baseline]
+) -> dict[uuid.UUID, Object]:
+    """Objects are large, so only those whose generation has moved are read."""
+    moved = [
+        step.id
+        for step in steps
+        if isinstance(step, Summary)
+        and (base := baselines.get(step.id))
+        and base.state["generation"] != fields.number(step.object, "metadata.generation")
+    ]
+    if not moved:
+        return {}
+    cursor.execute("SELECT id, object::text FROM mirror_resource WHERE id = ANY(%s)", [moved])
+    return {id: orjson.loads(text) for id, text in cursor}
+
+
+def alive(cursor: db.Cursor, cluster: str, key: GroupKind) -> dict[Key, Seen]:
+    """A kind's objects that the history takes to be alive, as a watch is told of a row to be
+    read again. With these, a list finds what was deleted during a rebuild."""
+    cursor.execute(
+        """SELECT namespace, name, uid FROM mirror_baseline
+        WHERE (cluster, "group", kind) = (%s, %s, %s) AND released_at IS NULL""",
+        [cluster, *key],
+    )
+    return {Key(namespace, name): Seen(uid, "") for namespace, name, uid in cursor}
+
+
+def outside(
+    cursor: db.Cursor, cluster: str, keys: Collection[GroupKind]
+) -> dict[uuid.UUID, GroupKind]:
+    """The objects taken to be alive that were mirrored with all of their kind, but not of these."""
+    cursor.execute(
+        """SELECT id, "group", kind FROM mirror_baseline
+        WHERE cluster = %s AND released_at IS NULL AND NOT on_demand
+            AND ("group", kind) NOT IN (SELECT * FROM unnest(%s::text[], %s::text[]))""",
+        [cluster, [group for group, _ in keys], [kind for _, kind in keys]],
+    )
+    return {id: (group, kind) for id, group, kind in cursor}
+
+
+def release(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> None:
+    """These stop being mirrored. Their baselines stay a while, in case they return."""
+    if ids:
+        cursor.execute(
+            "UPDATE mirror_baseline SET released_at = now()"
+            " WHERE id = ANY(%s) AND released_at IS NULL",
+            [list(ids)],
+        )
+
+
+def prune(cursor: db.Cursor, retention: timedelta) -> None:
+    """By when an entry was recorded, so the first sight of an old cluster is kept as long."""
+    db.prune(cursor, "mirror_conditionchange", "recorded_at", retention)
+    db.prune(cursor, "mirror_change", "recorded_at", retention)
+    db.prune(cursor, "mirror_baseline", "released_at", retention)
