@@ -59,6 +59,7 @@ def test_a_providers_graph_shows_the_worst_of_its_users_and_counts_the_rest(
 
 def test_a_resource_always_shows_the_claim_above_it(mirror, monkeypatch):
     monkeypatch.setattr(graph, "MAX_DEPENDENTS", 2)
+    monkeypatch.setattr(graph, "SPARE", 1)
     claim, server = bound("owner")
     thieves = [rows.claim(name, resourceRef=ref(server)) for name in "abc"]
     mirror.put(claim, server, *thieves)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import Case, Q, QuerySet, When
 
-from xplane_admin.analysis.absence import Coverage, why_absent
+from xplane_admin.analysis.absence import why_absent
 from xplane_admin.analysis.terms import (
     TREE_EDGES,
     UNDRAWN_EDGES,
@@ -21,7 +21,7 @@ MAX_NEEDS = 500
 MAX_DEPENDENTS = 200
 MAX_DEPTH = 24
 SPARE = 20
-"""How many needs a level gets once the room is used up. What a crowd shares lies beyond it."""
+"""How many nodes a level gets once the room is used up, so that a crowd hides nothing beyond."""
 
 # What lies beyond these is not the resource's own, and is shown only on the way to its cause.
 _LAST_STEPS = (
@@ -141,24 +141,23 @@ class _Walk:
         level = {self._start.id}
         room = MAX_DEPENDENTS
         above = self._start.parent_id
+        crowded = False
         for _ in range(MAX_DEPTH):
             walked |= level
-            edges = _edges().filter(target_id__in=level)
-            users = self._visible.filter(id__in=edges.values("source_id"))
-            users = users.exclude(id__in=list(self._rows))
             parents = [parent for id in level if (parent := self._rows[id].parent_id)]
             first = Case(When(id=above, then=0), When(id__in=parents, then=1), default=2)
-            most = max(room, above is not None)
-            rows = list(users.order_by(first, *_WORST_FIRST)[:most])
-            if len(rows) == most:
-                self._users_left_out += users.count() - most
+            most = max(room, SPARE)
+            rows = list(self._other_users(level).order_by(first, *_WORST_FIRST)[:most])
+            crowded |= len(rows) == most
             room -= len(rows)
             self._rows.update((row.id, row) for row in rows)
             above = self._rows[above].parent_id if above in self._rows else None
-            known = edges.filter(source_id__in=list(self._rows))
+            known = _edges().filter(target_id__in=level, source_id__in=list(self._rows))
             level = {edge.source_id for edge in known if self._leads_up(edge)} - walked
             if not level:
-                return
+                break
+        if crowded or level:
+            self._users_left_out = self._other_users(walked | level).count()
 
     def add_cause(self) -> None:
         if self._cause and self._cause not in self._rows:
@@ -180,6 +179,10 @@ class _Walk:
         links = dict.fromkeys(self._link(edge, placeholders.get(edge)) for edge in edges)
         omitted = len(self._needs_left_out - shown) + self._users_left_out
         return Graph(list(nodes.values()), list(links), omitted)
+
+    def _other_users(self, targets: set[uuid.UUID]) -> QuerySet[Resource]:
+        sources = _edges().filter(target_id__in=targets).values("source_id")
+        return self._visible.filter(id__in=sources).exclude(id__in=list(self._rows))
 
     def _take_needs(self, ids: set[uuid.UUID], room: int) -> None:
         """When something must go, it is the healthy rows."""
@@ -233,16 +236,18 @@ class _Walk:
         kinds = ResourceKind.objects.with_staleness().filter(
             cluster_id=self._start.cluster_id, kind__in={edge.target_kind for edge in edges}
         )
-        coverage = {
-            (kind.group, kind.kind): Coverage(not kind.stale, kind.forbidden) for kind in kinds
-        }
+        coverage = {(kind.group, kind.kind): kind.coverage for kind in kinds}
         nodes = {}
         for edge in edges:
             kind = edge.target_group, edge.target_kind
             id, namespace, name = edge.target_id, edge.target_namespace, edge.target_name
             deleting = self._rows[edge.source_id].health == Health.DELETING
             absent = why_absent(
-                edge.type, coverage.get(kind), source_deleting=deleting, hint=edge.hint
+                edge.type,
+                coverage.get(kind),
+                source_deleting=deleting,
+                hint=edge.hint,
+                namespace=namespace,
             )
             if id in hidden:
                 absent = Absent.HIDDEN

@@ -57,6 +57,10 @@ def verb(link: Link) -> str:
     return _VERBS.get(link.type, link.type.replace("_", " "))
 
 
+def field(link: Link) -> str:
+    return shorten(link.field.rpartition(".")[2], 24) if link.type == EdgeType.REFERENCE else ""
+
+
 def doubt(link: Link) -> str:
     return "ambiguous" if link.ambiguous else "inferred" if link.inferred else ""
 

@@ -4,15 +4,16 @@ import hashlib
 import heapq
 from collections import defaultdict, deque
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 from uuid import UUID
 
-from xplane_admin.analysis.terms import TREE_EDGES
+from xplane_admin.analysis.terms import TREE_EDGES, Health
 from xplane_admin.mirror.graph import Graph, Link, Node, cause_of
 
 FOLD_FROM = 8
+WELL = (Health.HEALTHY, Health.NONE)
 
 
 class Tie(NamedTuple):
@@ -31,6 +32,7 @@ class Item:
     nodes: list[Node]
     tie: Tie | None = None
     opened_from: str = ""  # the key of the fold that would otherwise hold it
+    below: list[Node] = field(default_factory=list)  # what a fold composes, as far as it is well
 
 
 @dataclass(frozen=True)
@@ -54,23 +56,29 @@ def fold(graph: Graph, trail: list[UUID], opened: Container[str] | None) -> Fold
     # Not in the graph's own order, which follows health: boxes should stay put as it changes.
     nodes = sorted(graph.nodes, key=_by_name)
     place = {node.id: index for index, node in enumerate(nodes)}
-    links = sorted(graph.edges, key=lambda link: (place[link.source], place[link.target]))
-    items: list[Item] = []
+    links = sorted(
+        graph.edges, key=lambda link: (place[link.source], place[link.target], link.type)
+    )
+    items: dict[str, Item] = {}
     key_of: dict[UUID, str] = {}
     for ring in _rings(graph.nodes[0].id, links):
         alike = defaultdict(list)
         for id in sorted(ring, key=place.__getitem__):
             node, (anchor, type, needed) = nodes[place[id]], ring[id]
             tie = Tie(key_of[anchor], type, needed) if anchor in key_of else None
-            alike[tie, id if id in trail else _likeness(node)].append(node)
+            if tie and id not in trail and _goes_inside(items[tie.anchor], tie, node):
+                items[tie.anchor].below.append(node)
+                key_of[id] = tie.anchor
+            else:
+                alike[tie, id if id in trail else _likeness(node)].append(node)
         for (tie, likeness), group in alike.items():
             key = hashlib.sha256(repr((tie, likeness)).encode()).hexdigest()[:10]
             for item in _items(key, group, tie, opened):
-                items.append(item)
+                items[item.key] = item
                 key_of.update((node.id, item.key) for node in item.nodes)
-    items += [Item(str(node.id), [node]) for node in nodes if node.id not in key_of]
-    items.sort(key=lambda item: place[item.nodes[0].id])
-    return Folded(items, _strands(links, key_of, trail))
+    loose = [Item(str(node.id), [node]) for node in nodes if node.id not in key_of]
+    in_order = sorted([*items.values(), *loose], key=lambda item: place[item.nodes[0].id])
+    return Folded(in_order, _strands(links, key_of, trail))
 
 
 def trail_to_cause(graph: Graph) -> list[UUID]:
@@ -133,6 +141,12 @@ def _rings(start: UUID, links: list[Link]) -> list[dict[UUID, tuple[UUID, str, b
                 cost = detours + (type not in TREE_EDGES)
                 heapq.heappush(queue, (cost, depth + 1, order, other, (node, type, needed)))
     return [rings[depth] for depth in sorted(rings)]
+
+
+def _goes_inside(anchor: Item, tie: Tie, node: Node) -> bool:
+    row = node.resource
+    is_well = row is not None and row.health in WELL and row.tree_health in WELL and not row.stale
+    return is_well and len(anchor.nodes) > 1 and tie.needed and tie.type in TREE_EDGES
 
 
 def _likeness(node: Node) -> tuple[object, ...]:

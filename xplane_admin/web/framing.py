@@ -11,9 +11,14 @@ from xplane_admin.analysis.terms import TREE_EDGES, EdgeType
 from xplane_admin.web.folding import Folded, Item, Strand, Tie
 
 FRAME_FROM = 5
-HUB_FROM = 4
+HUB_FROM = 7
 # References are the shape of the infrastructure itself, so it takes more of them to be clutter.
 REFERENCE_HUB_FROM = 12
+MAX_ARROWS = 700
+"""Graphviz takes seconds over more, so past this every target keeps one arrow of each type."""
+
+# A claim repeats these of its composite, and a Composition those of its revision.
+_REPEATED = (EdgeType.COMPOSITION, EdgeType.REVISION, EdgeType.DEFINITION, EdgeType.FUNCTION)
 
 
 @dataclass(frozen=True)
@@ -59,20 +64,46 @@ class Framed:
 def frame(folded: Folded, here: str) -> Framed:
     frames = _frames(folded)
     holder = {item.key: frame.key for frame in frames for item in (*frame.items, *frame.secrets)}
+    strands, on_demand = _without_repeats(folded.strands)
     alike = defaultdict(list)
-    for strand in folded.strands:
+    for strand in strands:
         source, target = (holder.get(end, end) for end in (strand.source, strand.target))
         if source == target:
             source, target = strand.source, strand.target
         alike[source, target, strand.type].append(strand)
+    bundles = [Bundle(source, target, group) for (source, target, _), group in alike.items()]
+    drawn, at_hubs = _thin_hubs(bundles, here)
+    inexact = [strand for bundle in drawn if not bundle.is_exact for strand in bundle.strands]
+    return Framed(frames, drawn, on_demand + at_hubs + inexact)
 
+
+def _without_repeats(strands: list[Strand]) -> tuple[list[Strand], list[Strand]]:
+    stated = {(strand.source, strand.target) for strand in strands}
+    speakers = defaultdict(list)
+    for strand in strands:
+        if strand.type in (EdgeType.BINDS, EdgeType.REVISION):
+            speakers[strand.source].append(strand.target)
+        elif strand.type == EdgeType.REVISION_OF:
+            speakers[strand.target].append(strand.source)
+    kept: list[Strand] = []
+    repeats: list[Strand] = []
+    for strand in strands:
+        repeated = strand.type in _REPEATED and any(
+            (speaker, strand.target) in stated for speaker in speakers[strand.source]
+        )
+        (repeats if repeated and not strand.to_cause else kept).append(strand)
+    return kept, repeats
+
+
+def _thin_hubs(every: list[Bundle], here: str) -> tuple[list[Bundle], list[Strand]]:
     meeting = defaultdict(list)
-    for (source, target, type), strands in alike.items():
-        meeting[target, type].append(Bundle(source, target, strands))
+    for bundle in every:
+        meeting[bundle.target, bundle.type].append(bundle)
     drawn, on_demand = [], []
     for (target, type), bundles in meeting.items():
         most = REFERENCE_HUB_FROM if type == EdgeType.REFERENCE else HUB_FROM
-        if len(bundles) < most or type in TREE_EDGES or target == here:
+        spared = len(bundles) < most and len(every) <= MAX_ARROWS
+        if spared or type in TREE_EDGES or target == here:
             drawn += bundles
             continue
         first, *rest = sorted(bundles, key=lambda bundle: not bundle.to_cause)
@@ -80,29 +111,34 @@ def frame(folded: Folded, here: str) -> Framed:
         also = sum(len(strand.links) for strand in hidden)
         drawn.append(Bundle(first.source, target, first.strands, also))
         on_demand += hidden
-    on_demand += [strand for bundle in drawn if not bundle.is_exact for strand in bundle.strands]
-    return Framed(frames, drawn, on_demand)
+    return drawn, on_demand
 
 
 def _frames(folded: Folded) -> list[Frame]:
-    absent = {item.key for item in folded.items if item.nodes[0].absent}
-    trees = [
-        strand
-        for strand in folded.strands
-        if strand.type in TREE_EDGES and (strand.links[0].confirmed or strand.target in absent)
-    ]
-    in_tree = {strand.target: Tie(strand.source, strand.type, needed=True) for strand in trees}
+    trees = [strand for strand in folded.strands if strand.type in TREE_EDGES]
     parents = {strand.source for strand in trees}
-    anchors = {item.tie.anchor for item in folded.items if item.tie}
+    anchors = {item.tie.anchor for item in folded.items if item.tie and item.tie.needed}
+    into = defaultdict(list)
+    for strand in trees:
+        into[strand.target].append(strand)
     siblings = defaultdict(list)
     for item in folded.items:
-        tie = in_tree.get(item.key) or (None if item.key in anchors else item.tie)
+        tie = _parent(item, into[item.key]) or (None if item.key in anchors else item.tie)
         if tie and item.key not in parents:
             siblings[tie].append(item)
     groups = [(tie, items) for tie, items in siblings.items() if len(items) >= FRAME_FROM]
     frames = [Frame(f"frame-{number}", *group) for number, group in enumerate(groups)]
     _take_in_secrets(frames, folded)
     return frames
+
+
+def _parent(item: Item, strands: list[Strand]) -> Tie | None:
+    """What composes all of the item. A fold of a ProviderConfig's users may have many parents."""
+    for strand in strands:
+        held = {link.target for link in strand.links if link.confirmed or item.nodes[0].absent}
+        if all(node.id in held for node in item.nodes):
+            return Tie(strand.source, strand.type, needed=True)
+    return None
 
 
 def _take_in_secrets(frames: list[Frame], folded: Folded) -> None:

@@ -37,6 +37,7 @@ class Arrow(NamedTuple):
     source: int
     target: int
     beside: bool = False  # its ends may share a column
+    weight: int = 1  # the heavier, the straighter
 
 
 class Point(NamedTuple):
@@ -141,7 +142,7 @@ def _fill(frame: Sequence[int], arrows: Sequence[Arrow]) -> Layout:
 
 def _parts(frame: Sequence[int], arrows: Sequence[Arrow]) -> list[tuple[int, ...]]:
     part_of = {box: {box} for box in frame}
-    for source, target, _ in arrows:
+    for source, target, *_ in arrows:
         if source in part_of and target not in part_of[source]:
             joined = part_of[source] | part_of[target]
             part_of.update(dict.fromkeys(joined, joined))
@@ -176,13 +177,13 @@ def _dot(sizes: dict[int, Rect], arrows: dict[int, Arrow]) -> str:
     lines = [
         f"rankdir=LR; ranksep={_COLUMN_GAP / inch}; nodesep={_ROW_GAP / inch}",
         # Unbounded, the search for a slightly neater picture takes seconds on a dense graph.
-        "nslimit=8; mclimit=0.5",
+        "nslimit1=8; mclimit=0.5",
         'node [shape=box, fixedsize=true, label=""]',
         "edge [arrowsize=0.6]",
         *(f"{box} [width={s.width / inch}, height={s.height / inch}]" for box, s in sizes.items()),
         *(
-            f"{source} -> {target} [id={number}, minlen={0 if beside else 1}]"
-            for number, (source, target, beside) in arrows.items()
+            f"{source} -> {target} [id={number}, minlen={0 if beside else 1}, weight={weight}]"
+            for number, (source, target, beside, weight) in arrows.items()
         ),
     ]
     return "digraph {\n" + "\n".join(lines) + "\n}"
@@ -202,7 +203,7 @@ def _read(graph: pygraphviz.AGraph, sizes: dict[int, Rect], arrows: dict[int, Ar
     splines = {int(edge.attr["id"]): edge.attr["pos"] for edge in graph.edges()}
     between = Counter(arrow[:2] for arrow in arrows.values())
     routes = {}
-    for number, (source, target, _) in arrows.items():
+    for number, (source, target, *_) in arrows.items():
         gap = boxes[target].x - boxes[source].x - boxes[source].width
         # Nothing stands between two columns, and even curves read better than Graphviz's fans.
         if 0 < gap < _COLUMN_GAP + 8 and between[source, target] == 1:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from os.path import commonprefix
 from urllib.parse import urlencode
 from uuid import UUID
 
@@ -11,16 +10,14 @@ from xplane_admin.analysis.terms import TREE_EDGES, EdgeType, Health, Role, wors
 from xplane_admin.mirror.graph import Graph, Link, Node
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web import captions, folding, framing, layout
-from xplane_admin.web.folding import Item, Strand
+from xplane_admin.web.folding import WELL, Item, Strand
 from xplane_admin.web.framing import Bundle, Frame, Framed
 from xplane_admin.web.templatetags.console import page_url
 
 # More arrows alike than this show their captions only on demand.
-MAX_CAPTIONED = 4
+MAX_CAPTIONED = 2
 MAX_NAMED = 10
 """How many of a fold's members, or of an arrow's links, its tooltip names."""
-
-_WELL = (Health.HEALTHY, Health.NONE)
 
 
 @dataclass(frozen=True)
@@ -43,12 +40,14 @@ class Box:
 class Outline:
     at: layout.Rect
     heading: str
+    to_cause: bool
 
 
 @dataclass(frozen=True)
 class Line:
     route: layout.Route
     caption: str
+    field: str  # the last step of its path, for a single reference
     description: str
     classes: str
     to_cause: bool
@@ -110,16 +109,20 @@ def draw(graph: Graph, here: Resource, opened: Collection[str] | None = ()) -> P
     nodes = {node.id: node for node in graph.nodes}
     items = {item.key: item for item in folded.items}
     boxes = [_box(item, at[item.key], here.id, trail, open_keys) for item in folded.items]
+    entered = {bundle.target for bundle in framed.drawn if bundle.to_cause}
     return Picture(
         placed.width,
         placed.height,
         boxes=sorted(boxes, key=lambda box: box.at),  # the order in which Tab visits them
-        outlines=[Outline(at[frame.key], _heading(frame, items)) for frame in framed.frames],
+        outlines=[
+            Outline(at[frame.key], _heading(frame, items), frame.key in entered)
+            for frame in framed.frames
+        ],
         lines=_lines(framed, routes, at, nodes),
         guesses=_guesses(graph.edges, nodes),
         open_folds=[_open_fold(key, folded.items, open_keys) for key in open_keys],
         query=_query(open_keys) if open_keys else "",
-        tone=Health.UNKNOWN if here.tree_health in _WELL else here.tree_health,
+        tone=Health.UNKNOWN if here.tree_health in WELL else here.tree_health,
         omitted=graph.omitted,
     )
 
@@ -135,11 +138,15 @@ def _place(
         item.key for item in items if (row := item.nodes[0].resource) and row.role == Role.MANAGED
     }
     arrows = tuple(
-        # A class sits beside the resource made from it, which saves a whole column.
         layout.Arrow(
-            number[b.source], number[b.target], b.type == EdgeType.CLASS and b.source in managed
+            number[bundle.source],
+            number[bundle.target],
+            # A class or a Composition sits beside what was made from it, which saves a column.
+            beside=bundle.type == EdgeType.REVISION_OF
+            or (bundle.type == EdgeType.CLASS and bundle.source in managed),
+            weight=1 if bundle.type not in TREE_EDGES else 4 * min(len(bundle.strands), 4),
         )
-        for b in framed.drawn
+        for bundle in framed.drawn
     )
     frames = tuple(
         tuple(sorted(number[item.key] for item in (*frame.items, *frame.secrets)))
@@ -153,7 +160,7 @@ def _place(
 def _worst(item: Item) -> Health:
     row = item.nodes[0].resource
     health = worst([row.health, row.tree_health]) if row else Health.UNKNOWN
-    return Health.HEALTHY if health in _WELL else health
+    return Health.HEALTHY if health in WELL else health
 
 
 def _box(item: Item, at: layout.Rect, here: UUID, trail: list[UUID], open_keys: list[str]) -> Box:
@@ -163,31 +170,30 @@ def _box(item: Item, at: layout.Rect, here: UUID, trail: list[UUID], open_keys: 
     is_here = node.id == here
     is_cause = not is_here and [node.id] == trail[-1:]
     mark = "This" if is_here else "Cause" if is_cause else "Open" if is_fold else ""
-    if row and row.health in _WELL and row.tree_health not in _WELL and not row.stale:
+    if row and row.health in WELL and row.tree_health not in WELL and not row.stale:
         # A green box must not vouch for a fold, or a walk cut short, that lies beyond it.
         state, tone = f"{row.tree_health.capitalize()} below", row.tree_health
     flags = {
         "here": is_here,
         "cause": is_cause,
-        "on-trail": node.id in trail and len(trail) > 1,
         "absent": row is None,
         "fold": is_fold,
     }
     if is_fold:
-        shared = commonprefix([member.name for member in item.nodes])  # noqa: RUF071 (not paths)
-        kind, name = f"{shared}…" if len(shared) > 2 else "Folded", _count(item.nodes)
-        names = _some([captions.title(member) for member in item.nodes])
-        description, url = (
-            f"{captions.printable(name)}: {state}\n{names}",
-            _query([*open_keys, item.key]),
+        name = (
+            f"{len(item.nodes)} with {len(item.below)} below"
+            if item.below
+            else f"{len(item.nodes)} alike"
         )
+        names = _some([captions.title(member) for member in item.nodes])
+        description, url = f"{name}: {state}\n{names}", _query([*open_keys, item.key])
     else:
-        kind, name = node.kind or "Unknown kind", node.name or "Name withheld"
+        name = node.name or "Name withheld"
         description, url = f"{captions.title(node)}: {state}", page_url(row) if row else ""
     return Box(
         key=item.key,
         at=at,
-        kind=captions.shorten(kind, 28),
+        kind=captions.shorten(node.kind or "Unknown kind", 28),
         name=captions.shorten(name, 23),
         description=description,
         state=state,
@@ -201,22 +207,22 @@ def _box(item: Item, at: layout.Rect, here: UUID, trail: list[UUID], open_keys: 
 
 
 def _heading(frame: Frame, items: dict[str, Item]) -> str:
-    count = sum(len(item.nodes) for item in frame.items)
+    count = sum(len(item.nodes) + len(item.below) for item in frame.items)
     if frame.tie.type in TREE_EDGES and frame.tie.needed:
-        relation = "composed by"
+        relation = "Composed by"
     else:
-        relation = "needed by" if frame.tie.needed else "that need"
+        relation = "Needed by" if frame.tie.needed else "Depending on"
     anchor = items[frame.tie.anchor].nodes
     name = _count(anchor) if len(anchor) > 1 else anchor[0].name
-    return f"{count} {relation} {captions.shorten(name, 36)}"
+    return f"{relation} {captions.shorten(name, 36)} · {count} here"
 
 
 def _lines(
     framed: Framed, routes: list[layout.Route], at: dict[str, layout.Rect], nodes: dict[UUID, Node]
 ) -> list[Line]:
-    alike = Counter(_caption(bundle) for bundle in framed.drawn)
+    alike = Counter(_word(bundle) for bundle in framed.drawn)
     lines = [
-        _line(bundle, route, nodes, {"terse": alike[_caption(bundle)] > MAX_CAPTIONED})
+        _line(bundle, route, nodes, {"terse": alike[_word(bundle)] > MAX_CAPTIONED})
         for bundle, route in zip(framed.drawn, routes, strict=True)
     ]
     for strand in framed.on_demand:
@@ -242,6 +248,7 @@ def _line(
     return Line(
         route,
         caption=_caption(bundle),
+        field=captions.field(links[0]) if len(links) == 1 else "",
         description=_some([_describe(link, nodes) for link in links]),
         classes=_classes(flags),
         to_cause=to_cause,
@@ -250,13 +257,21 @@ def _line(
     )
 
 
-def _caption(bundle: Bundle) -> str:
+def _word(bundle: Bundle) -> str:
     links = _links(bundle.strands)
     doubts = sorted({captions.doubt(link) for link in links} - {""})
     verbs = {captions.verb(link) for link in links}
-    word = doubts[0] if doubts else verbs.pop() if len(verbs) == 1 else bundle.type
-    count = f" \N{MULTIPLICATION SIGN}{len(links)}" if len(links) > 1 else ""
-    return word.replace("_", " ") + count + (f" +{bundle.also}" if bundle.also else "")
+    return (
+        doubts[0] if doubts else verbs.pop() if len(verbs) == 1 else bundle.type.replace("_", " ")
+    )
+
+
+def _caption(bundle: Bundle) -> str:
+    count = len(_links(bundle.strands)) + bundle.also
+    # A frame or a fold says itself how many are composed.
+    if count == 1 or bundle.type in TREE_EDGES:
+        return _word(bundle)
+    return f"{_word(bundle)} \N{MULTIPLICATION SIGN}{count}"
 
 
 def _describe(link: Link, nodes: dict[UUID, Node]) -> str:

@@ -3,19 +3,19 @@
 // and put back before the browser paints.
 
 const PADDING = 14;
-const READABLE = 0.6; // the smallest scale that a picture opens at
-const CLOSE_UP = 0.85;
+const READABLE = 0.7; // the smallest scale that a picture opens at
+const CLOSE_UP = 0.8;
 const MAX_SCALE = 2.5;
 const ZOOM_STEP = 1.3;
 const PAN_STEP = 80;
 const DRAG_FROM = 4;
 
-const canvas = document.getElementById("canvas");
 const picture = () => document.getElementById("picture");
-const fullPage = canvas?.closest(".full-page");
+const fullPage = () => canvas.closest(".full-page");
 const observer = new MutationObserver(restore);
 const pointers = new Map();
 
+let canvas = null;
 let view = null; // { x, y, scale }
 let chosen = false; // by the reader. Until then, the view follows the picture.
 let pointed = null; // the key of the box under the pointer or in focus
@@ -47,23 +47,38 @@ function choose(next) {
   show(next);
 }
 
-// Centres a box as nearly as it can without showing blank canvas in place of picture.
-function viewOf(node, scale) {
+function middleOf(node) {
   const { e: left, f: top } = node.transform.baseVal.getItem(0).matrix;
   const { width, height } = node.querySelector(".box").getBBox();
+  return { x: left + width / 2, y: top + height / 2 };
+}
+
+const viewOf = (node, scale) => viewAround(middleOf(node), scale);
+
+// Centres a point as nearly as it can without showing blank canvas in place of picture.
+function viewAround({ x, y }, scale) {
   const offset = (middle, extent, room) =>
     extent * scale <= room - PADDING
       ? (room - extent * scale) / 2
       : clamp(room / 2 - middle * scale, room - extent * scale - PADDING, PADDING);
   return {
-    x: offset(left + width / 2, size().width, canvas.clientWidth),
-    y: offset(top + height / 2, size().height, canvas.clientHeight),
+    x: offset(x, size().width, canvas.clientWidth),
+    y: offset(y, size().height, canvas.clientHeight),
     scale,
   };
 }
 
 const home = () => canvas.querySelector(".node.cause") ?? canvas.querySelector(".node.here");
-const firstView = () => viewOf(home(), fitScale() >= READABLE ? fitScale() : CLOSE_UP);
+
+// All of it, if that can be read. Or else the cause, and some of the way there.
+function firstView() {
+  const scale = fitScale() >= READABLE ? fitScale() : CLOSE_UP;
+  const [goal, start] = [home(), canvas.querySelector(".node.here")].map(middleOf);
+  const towards = (to, from, room) =>
+    to + clamp((from - to) / 2, -room / scale / 4, room / scale / 4);
+  const x = towards(goal.x, start.x, canvas.clientWidth);
+  return viewAround({ x, y: towards(goal.y, start.y, canvas.clientHeight) }, scale);
+}
 
 function pan(dx, dy) {
   choose({ ...view, x: view.x + dx, y: view.y + dy });
@@ -113,7 +128,8 @@ function light(key) {
 }
 
 function restore() {
-  if (!fullPage) {
+  if (!canvas.isConnected) return;
+  if (!fullPage()) {
     const scale = fitWidth() >= READABLE ? fitWidth() : CLOSE_UP;
     canvas.style.height = `${Math.max(Math.ceil(size().height * scale) + 2 * PADDING, 140)}px`;
   }
@@ -146,7 +162,7 @@ function onWheel(event) {
   const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20;
   const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
   if (event.ctrlKey || event.metaKey) zoom(Math.exp(-clamp(dy, -25, 25) / 100), event);
-  else if (fullPage) pan(-dx, -dy);
+  else if (fullPage()) pan(-dx, -dy);
   else if (Math.abs(dx) > Math.abs(dy)) pan(-dx, 0);
   else return;
   event.preventDefault();
@@ -199,7 +215,11 @@ function onKey(event) {
   keys[event.key]();
 }
 
-if (canvas) {
+// A refresh can also bring the whole graph, to the page of a resource that was not there before.
+function attach() {
+  const found = document.getElementById("canvas");
+  if (!found || found === canvas) return;
+  canvas = found;
   restore();
   observer.observe(canvas, { attributes: true, childList: true, subtree: true });
   new ResizeObserver(() => requestAnimationFrame(restore)).observe(canvas);
@@ -212,7 +232,10 @@ if (canvas) {
   canvas.addEventListener("pointerleave", () => light(null));
   canvas.addEventListener("pointerdown", onPointerDown);
   canvas.addEventListener("dragstart", (event) => event.preventDefault());
-  addEventListener("pointermove", onPointerMove);
-  addEventListener("pointerup", onPointerUp);
-  addEventListener("pointercancel", onPointerUp);
 }
+
+attach();
+new MutationObserver(attach).observe(document.body, { childList: true, subtree: true });
+addEventListener("pointermove", onPointerMove);
+addEventListener("pointerup", onPointerUp);
+addEventListener("pointercancel", onPointerUp);
