@@ -91,7 +91,7 @@ def test_an_update_leaves_the_reader_where_they_were(stack, console, claim):
         document.activeElement.className,
         String(getSelection()).trim(),
         document.querySelector("#search").value,
-        document.querySelector("details").open,
+        document.querySelector("details[data-menu]").open,
     ]"""
     selected = console.locator(".yaml > span").last.text_content().strip()
 
@@ -213,6 +213,7 @@ def test_no_page_is_wider_than_a_phone(stack, console):
     claim = stack.get("claims/", ordering="tree_health")["results"][0]
     console.set_viewport_size({"width": 375, "height": 700})
 
-    for path in ("", "claims/", "managed/", "classes/", "clusters/", f"resources/{claim['id']}/"):
+    lists = ("problems/", "timeline/", "claims/", "managed/", "classes/", "clusters/")
+    for path in ("", *lists, f"resources/{claim['id']}/"):
         console.goto(f"{stack.url}/{path}")
         assert console.evaluate("document.documentElement.scrollWidth") == 375, path

@@ -30,8 +30,9 @@ def test_the_page_opens_with_the_deepest_cause_and_its_remedy(client, mirror, tr
 
     assert verdict.text.startswith("Failing because of Bucket assets")
     assert "access denied" in verdict.text
-    assert verdict.text.endswith(mirror.row(claim).cause["remedy"])
-    assert verdict.links == [url(mirror, bad)]
+    assert "since 1 Jan 00:00 UTC" in verdict.text
+    assert mirror.row(claim).cause["remedy"] in verdict.text
+    assert verdict.links[0] == url(mirror, bad)
 
 
 def test_the_graph_links_each_node_and_marks_the_way_to_the_cause(client, mirror, tree):
@@ -71,8 +72,8 @@ def test_binding_events_history_and_yaml_are_on_the_page(client, mirror):
 
     assert Part(response, "binding").links == [url(mirror, o) for o in (claim, standard, server)]
     assert "Ready True Available" in text(response, "conditions")
-    assert "Bound at last" in text(response, "events")
-    assert "Ready → False" in text(response, "history")
+    assert "Bound at last" in text(response, "timeline")
+    assert "Ready → False" in text(response, "timeline")
     assert "bindingPhase" in text(response, "yaml")
     assert "kubectl describe databases.example.org/orders -n team-a" in text(response, "command")
 
@@ -93,7 +94,14 @@ def test_odd_objects_still_have_a_page(client, mirror):
     mirror.put(odd, shallow)
 
     assert "items=x" in text(client.get(url(mirror, odd)), "about")
-    for path in ("/", "/managed/", "/classes/", url(mirror, shallow)):
+    for path in (
+        "/",
+        "/problems/",
+        "/timeline/?last=all",
+        "/managed/?q=xx",
+        "/classes/",
+        url(mirror, shallow),
+    ):
         assert client.get(path).status_code == 200
 
 
@@ -106,7 +114,7 @@ def test_a_deleted_resource_says_so_and_keeps_its_history(client, mirror):
 
     assert response.status_code == 404
     assert "has been deleted" in text(response)
-    assert "disk full" in text(response, "history")
+    assert "disk full" in text(response, "timeline")
     assert "No such resource" in text(client.get(f"/resources/{uuid.uuid4()}/"))
 
 

@@ -11,7 +11,8 @@ from tests.support import eventually
 from tests.web.reading import Part, text, url
 from xplane_admin.mirror.models import Cluster
 
-PATHS = ["/", "/claims/", "/composites/", "/managed/", "/classes/", "/resources/", "/clusters/"]
+LISTS = ["/claims/", "/composites/", "/managed/", "/classes/", "/resources/", "/provider-configs/"]
+PATHS = ["/", "/problems/", "/timeline/?last=all", "/clusters/", *LISTS]
 LIVE = {"X-Live": "1"}
 
 
@@ -38,11 +39,19 @@ def test_queries_do_not_grow_with_rows_and_no_page_calls_kubernetes(client, mirr
             assert client.get(path).status_code == 200
         return len(captured)
 
-    small = fill(mirror, "small", 1, rows.failing("no"))
-    before = [queries(path) for path in (*PATHS, url(mirror, small))]
+    def all_queries(composite):
+        bucket = rows.bucket(f"{composite['metadata']['name']}-0")
+        pages = [url(mirror, obj) for obj in (composite, bucket, rows.provider())]
+        problem = f"/problems/{mirror.row(bucket).problem}/"
+        others = (problem, f"{pages[0]}?tree=true", "/resources/?q=no")
+        return {n: queries(path) for n, path in enumerate((*PATHS, *pages, *others))}
+
+    before = all_queries(fill(mirror, "small", 1, rows.failing("no")))
+    for number in range(5):
+        mirror.put(rows.managed(f"odd-{number}", rows.failing("abcde"[number] * 9)))
     large = fill(mirror, "large", 20, rows.failing("no"))
 
-    assert [queries(path) for path in (*PATHS, url(mirror, large))] == before
+    assert all_queries(large) == before
 
 
 def test_a_refresh_of_an_unchanged_page_has_no_body(client, mirror, settings):
@@ -120,9 +129,24 @@ def test_a_claim_is_not_green_above_a_stale_resource(client, mirror):
 def test_text_from_a_cluster_stays_text(client, mirror):
     markup = '"><marquee x="'
     composite = fill(mirror, markup, 1, rows.failing(markup))
+    drifted = rows.bucket("drifted", rows.failing(markup), forProvider={markup: markup})
+    drifted["status"]["atProvider"] = {markup: [markup]}
+    drifted["metadata"]["generation"] = 1
+    mirror.put(drifted, rows.make("ProviderConfig", "odd", credentials={"source": markup}))
+    drifted["metadata"]["generation"], drifted["spec"][markup] = 2, markup
+    mirror.put(drifted)
     mirror.fail("Bucket", markup)
 
-    for path in (*PATHS, url(mirror, composite), f"/claims/?q={markup}&{markup}={markup}"):
+    for path in (
+        *PATHS,
+        url(mirror, composite),
+        url(mirror, drifted),
+        f"/problems/{mirror.row(drifted).problem}/",
+        f"/claims/?q={markup}&{markup}={markup}",
+        f"/managed/?q={markup}",
+        f"/problems/?q={markup}&namespace={markup}",
+        f"/timeline/?name={markup}&kind={markup}&since={markup}",
+    ):
         response = client.get(path)
         assert "&lt;marquee" in response.text, path
         assert "<marquee" not in response.text, path

@@ -1,18 +1,22 @@
 from tests.mirror import rows
 from tests.web.reading import Part, text, url
+from tests.web.scene import ago
+from xplane_admin.mirror.models import Cluster
 
 
-def test_a_broken_tree_is_listed_once_by_its_top_with_cause_and_remedy(client, mirror):
+def test_a_broken_tree_is_one_problem_and_what_has_just_begun_is_none(client, mirror):
     claim, server = rows.bind(rows.claim("orders"), rows.managed("s", rows.failing("disk full")))
-    waiting = rows.managed("new", rows.CREATING)
+    waiting = rows.managed("new", [rows.condition("Ready", "False", "Creating", at=ago(1))])
     mirror.put(waiting, claim, server, rows.managed("fine"))
 
-    attention = Part(client.get("/"), "attention")
+    response = client.get("/")
 
-    assert attention.links == [url(mirror, obj) for obj in (claim, server, waiting)]
-    assert "Needs attention 2" in attention.text
+    attention = Part(response, "attention")
+    assert attention.links[-2:] == [url(mirror, server), url(mirror, claim)]
+    assert "Problems 1" in attention.text
     assert "disk full" in attention.text
     assert mirror.row(claim).cause["remedy"] in attention.text
+    assert Part(response, "under-way").links == [url(mirror, waiting)]
 
 
 def test_a_count_links_to_the_rows_that_it_counts(client, mirror):
@@ -44,7 +48,7 @@ def test_the_latest_changes_leave_out_objects_that_have_gone(client, mirror):
 
     changes = Part(client.get("/"), "changes")
 
-    assert changes.links == [url(mirror, kept)]
+    assert changes.links == ["/timeline/", url(mirror, kept)]
     assert "Ready → True" in changes.text
 
 
@@ -70,3 +74,23 @@ def test_the_clusters_page_puts_a_failing_kind_first_with_its_error(client, mirr
     )
     assert "the conversion webhook is down" in text(response, "kinds")
     assert "XApp" not in text(client.get("/clusters/?q=bucket"), "kinds")
+
+
+def test_unused_kinds_are_a_click_or_a_search_away(client, mirror):
+    mirror.put(rows.managed("a"))
+
+    assert "Bucket" not in text(client.get("/clusters/"), "kinds")
+    assert "under 10s Watching" in text(client.get("/clusters/"), "kinds")
+    for query in ("show=all", "q=buck"):
+        assert "Bucket" in text(client.get(f"/clusters/?{query}"), "kinds")
+
+
+def test_all_clear_owns_up_to_what_is_not_checked(client, mirror):
+    mirror.put(rows.managed("a"))
+    Cluster.objects.update(namespaces=["shop"], not_checked={"secrets": "forbidden"})
+
+    for path in ("/", "/problems/"):
+        assert "Some namespaces or kinds are not checked" in text(client.get(path))
+    clusters = text(client.get("/clusters/"), "clusters")
+    assert "Limited to the namespace shop" in clusters
+    assert "Not checked: secrets. Forbidden" in clusters

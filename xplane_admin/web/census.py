@@ -45,9 +45,17 @@ class Coverage:
         return bool(self.clusters) and not self.stale_clusters and not self.stale_kinds
 
     @property
+    def limited(self) -> bool:
+        """Whether some namespaces or kinds are left out, though nothing is stale."""
+        return any(
+            cluster.namespaces or cluster.not_checked.keys() - {"secrets", "events"}
+            for cluster in self.clusters
+        )
+
+    @property
     def absence(self) -> str:
         """What to say of something that is named and has no row."""
-        return "Not found" if self.complete else "Not checked"
+        return "Not found" if self.complete and not self.limited else "Not checked"
 
     @property
     def lacks_events(self) -> bool:
@@ -76,6 +84,8 @@ class Share(NamedTuple):
 class Tally:
     healths: Counter[str]
     stale: bool
+    masked: int
+    """How many are healthy themselves, above something that fails."""
 
     @property
     def total(self) -> int:
@@ -101,16 +111,19 @@ class Census:
 
     def __init__(self, user: Visitor) -> None:
         self.coverage = Coverage.read(user)
-        columns = ("role", "tree_health", "resource_kind", "kind")
+        columns = ("role", "health", "tree_health", "resource_kind", "kind")
         groups = visibility.resources(user).order_by().values(*columns)
         self._groups = list(groups.annotate(number=Count("*")))
 
     def tally(self, role: str | None) -> Tally:
         healths: Counter[str] = Counter()
+        masked = 0
         for group in self._groups:
             if role in (None, group["role"]):
                 healths[group["tree_health"]] += group["number"]
-        return Tally(healths, stale=not self.coverage.covers(role))
+                if (group["health"], group["tree_health"]) == (Health.HEALTHY, Health.FAILING):
+                    masked += group["number"]
+        return Tally(healths, not self.coverage.covers(role), masked)
 
     def kind_names(self, role: str | None) -> list[str]:
         return sorted({group["kind"] for group in self._groups if role in (None, group["role"])})

@@ -57,9 +57,9 @@ def _identified(lines: list[str]) -> Iterator[str]:
         yield f'<span id="y{digest:x}-{seen[digest]}">{line}\n</span>'
 
 
-def kubectl(resource: Resource) -> str:
+def kubectl(resource: Resource, verb: str = "describe", *arguments: str) -> str:
     kind = resource.resource_kind
     plural = f"{kind.plural}.{kind.group}" if kind.group else kind.plural
     place = ["-n", resource.namespace] if resource.namespace else []
     context = ["--context", resource.cluster_id]
-    return shlex.join(["kubectl", "describe", f"{plural}/{resource.name}", *place, *context])
+    return shlex.join(["kubectl", verb, f"{plural}/{resource.name}", *arguments, *place, *context])

@@ -71,7 +71,11 @@ class Page:
             "section": section,
             "refreshing": refreshing,
             "coverage": self.census.coverage,
-            "listings": [(listing, self.census.tally(listing.role)) for listing in listings.ALL],
+            "several_clusters": len(self.census.coverage.clusters) > 1,
+            "menu": [
+                (heading, [(listing, self.census.tally(listing.role)) for listing in entries])
+                for heading, entries in listings.MENU.items()
+            ],
         }
         response = render(self._request, template, frame | context)
         patch_cache_control(response, no_store=True)

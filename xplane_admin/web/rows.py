@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
+from xplane_admin.web import family, matches
 
 BULKY = ("object", "search_text", "facts")
 """The columns that a list leaves in the database."""
@@ -36,6 +37,23 @@ class End(NamedTuple):
 class Row:
     resource: Resource
     related: Mapping[str, Resource]
+    query: str = ""
+
+    @property
+    def matches(self) -> list[matches.Match]:
+        return matches.explain(self.resource, self.query) if self.query else []
+
+    @property
+    def owners(self) -> list[Resource]:
+        """What binds or composes it, and so on up, with the top first."""
+        chain = [self.resource]
+        while (parent := self.related.get(str(chain[0].parent_id))) and parent not in chain:
+            chain.insert(0, parent)
+        return chain[:-1]
+
+    @property
+    def owner(self) -> Resource | None:
+        return next(iter(self.owners), None)
 
     @property
     def culprit(self) -> Resource | None:
@@ -89,14 +107,17 @@ class Row:
         return Health.UNKNOWN
 
 
-def with_related(resources: Iterable[Resource], visible: ResourceQuerySet) -> list[Row]:
+def with_related(
+    resources: Iterable[Resource], visible: ResourceQuerySet, query: str = ""
+) -> list[Row]:
     """Costs one query, however many resources there are."""
     resources = list(resources)
     ids = {_dig(resource.cause, "resource") for resource in resources}
     ids |= {_dig(resource.binding, end) for resource in resources for end in _BINDING_ENDS}
-    related = visible.filter(id__in=ids - {""}).defer(*BULKY)
+    ids |= {str(resource.parent_id or "") for resource in resources}
+    related = visible.filter(id__in=family.with_ancestors(ids - {""})).defer(*BULKY)
     by_id = {str(resource.id): resource for resource in related}
-    return [Row(resource, by_id) for resource in resources]
+    return [Row(resource, by_id, query) for resource in resources]
 
 
 def _dig(value: Any, *path: str) -> str:

@@ -1,16 +1,20 @@
-from django.urls import path
+from django.urls import include, path
 
 from xplane_admin.web import listings
-from xplane_admin.web.views import clusters, detail, lists, overview, reconcile
+from xplane_admin.web.views import clusters, detail, lists, overview, problems, reconcile, timeline
 
 app_name = "web"
 urlpatterns = [
     path("", overview.overview, name="overview"),
+    path("problems/", problems.index, name="problems"),
+    path("problems/<slug:id>/", problems.group, name="problem"),
+    path("timeline/", timeline.timeline, name="timeline"),
     *(
         path(f"{listing.slug}/", lists.resources, {"listing": listing}, name=listing.slug)
         for listing in listings.ALL
     ),
     path("resources/<uuid:id>/", detail.resource, name="resource"),
     path("resources/<uuid:id>/reconcile/", reconcile.reconcile, name="reconcile"),
+    path("", include("xplane_admin.web.graph_urls")),
     path("clusters/", clusters.clusters, name="clusters"),
 ]

@@ -1,8 +1,9 @@
 """The small pieces that every page is made of. Each escapes what it is given."""
 
 import contextlib
+import json
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django import template
@@ -11,6 +12,8 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from xplane_admin.actions.models import ActionTarget
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.causes import Code
 from xplane_admin.mirror.graph import Node
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web.rows import Condition
@@ -24,6 +27,17 @@ _OUTCOME_TONES = {
     "activity_seen": "progressing",
     "skipped": "none",
     "failed": "failing",
+}
+# Where the code's own words would not do.
+_HEADLINES: dict[str, str] = {
+    Code.CLAIM_LAGS: "Claim lags its resource",
+    Code.DELETING: "Deletion is stuck",
+    Code.EXTERNAL_ERROR: "Error from the external system",
+    Code.EXTERNAL_MISSING: "External resource missing",
+    Code.NO_STATUS: "No controller has reported",
+    Code.NOT_OBSERVED: "Latest spec not observed",
+    Code.SHARED_EXTERNAL: "One external object, several managers",
+    Code.WAITING: "Still not ready",
 }
 
 
@@ -84,18 +98,32 @@ def ago(moment: object) -> str:
     return _time(moment, " ago")
 
 
+@register.filter
+def since(moment: object) -> str:
+    """With the time of day, which stays true in a screenshot or a pasted message."""
+    if not (utc := _utc(moment)):
+        return ""
+    return format_html("since {} UTC ({})", f"{utc.day} {utc:%b %H:%M}", ago(utc))
+
+
 def _time(moment: object, suffix: str) -> str:
-    """An instant, which live.js shows as an age. What a cluster wrote may not be a time at all."""
+    """An instant, which live.js shows as an age."""
+    if not (utc := _utc(moment)):
+        return ""
+    return format_html(
+        '<time datetime="{0}T{1}Z" title="{0} {1} UTC" data-suffix="{2}">{0} {1}</time>',
+        utc.date().isoformat(),
+        utc.time().isoformat("seconds"),
+        suffix,
+    )
+
+
+def _utc(moment: object) -> datetime | None:
+    """What a cluster wrote may not be a time at all."""
     with contextlib.suppress(ValueError, OverflowError):
         instant = moment if isinstance(moment, datetime) else datetime.fromisoformat(str(moment))
-        utc = instant.astimezone(UTC)
-        return format_html(
-            '<time datetime="{0}T{1}Z" title="{0} {1} UTC" data-suffix="{2}">{0} {1}</time>',
-            utc.date().isoformat(),
-            utc.time().isoformat("seconds"),
-            suffix,
-        )
-    return ""
+        return instant.astimezone(UTC)
+    return None
 
 
 @register.filter
@@ -121,3 +149,54 @@ def verdict(condition: Condition | None) -> str:
     if not condition:
         return format_html('<span class="muted" title="{}">&ndash;</span>', "Not reported")
     return status(condition.tone, condition.status)
+
+
+@register.filter
+def cell(resource: Resource, key: str) -> object:
+    return getattr(resource, f"cell_{key}")
+
+
+@register.filter
+def value_text(value: object) -> str:
+    return value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
+
+
+@register.simple_tag(takes_context=True)
+def page_link(context: template.Context, name: str, number: int) -> str:
+    """The query of this page, with one of its pagers turned."""
+    query = context["request"].GET.copy()
+    query[name] = number
+    return f"?{query.urlencode()}"
+
+
+@register.filter
+def headline(code: str) -> str:
+    return _HEADLINES.get(code) or words(code)
+
+
+@register.filter
+def some(names: list[str], limit: int) -> str:
+    rest = len(names) - limit
+    return ", ".join(names[:limit]) + (f" and {rest} more" if rest > 0 else "")
+
+
+@register.filter
+def abridged(text: str, limit: int) -> str:
+    return fields.shorten(text, limit)
+
+
+@register.filter
+def lines(texts: list[str]) -> str:
+    return "\n".join(texts)
+
+
+@register.filter
+def lag(behind: timedelta | None) -> str:
+    """Coarse, so that a heartbeat does not change the page."""
+    if behind is None:
+        return "never synced"
+    seconds = int(behind.total_seconds())
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{seconds // length}{unit}"
+    return f"under {(seconds // 10 + 1) * 10}s"

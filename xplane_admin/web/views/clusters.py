@@ -2,6 +2,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from xplane_admin.access import visibility
+from xplane_admin.web.choices import choice
 from xplane_admin.web.pages import Page, live
 
 PAGE_SIZE = 100
@@ -13,9 +14,27 @@ def clusters(request: HttpRequest) -> HttpResponse:
     numbers = page.census.by_kind()
     wanted = request.GET.get("q", "").strip().lower()
     known = visibility.kinds(request.user).with_staleness().defer("facts")
-    kinds = [kind for kind in known if wanted in f"{kind} {kind.cluster_id}".lower()]
-    # Most of a provider's hundreds of kinds are never used, so those come last.
-    kinds.sort(key=lambda k: (not k.error, not k.stale, not numbers[k.pk], str(k), k.cluster_id))
-    shown = Paginator(kinds, PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"page": shown, "kinds": [(kind, numbers[kind.pk]) for kind in shown]}
+    names = [cluster.name for cluster in page.census.coverage.clusters]
+    kinds = [
+        kind
+        for kind in known
+        if wanted in f"{kind} {kind.cluster_id}".lower()
+        and request.GET.get("cluster", "") in ("", kind.cluster_id)
+    ]
+    busy = [kind for kind in kinds if kind.error or numbers[kind.pk]]
+    # Most of a provider's hundreds of kinds are never used.
+    everything = bool(wanted) or request.GET.get("show") == "all"
+    listed = sorted(
+        kinds if everything else busy,
+        key=lambda k: (not k.error, not k.stale, not numbers[k.pk], str(k), k.cluster_id),
+    )
+    shown = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": shown,
+        "kinds": [(kind, numbers[kind.pk]) for kind in shown],
+        "everything": everything,
+        "busy": len(busy),
+        "total": len(kinds),
+        "choices": [choice(request.GET, "cluster", names)] if len(names) > 1 else [],
+    }
     return page.render("web/clusters.html", context, section="clusters")

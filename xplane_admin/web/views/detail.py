@@ -9,14 +9,16 @@ from django.utils import timezone
 from xplane_admin.access import visibility
 from xplane_admin.access.visibility import Visitor
 from xplane_admin.actions import reconcile, service
+from xplane_admin.analysis import causes, drift, external
 from xplane_admin.analysis.terms import Health, Role
-from xplane_admin.mirror import graph
-from xplane_admin.mirror.models import ConditionChange, Resource
-from xplane_admin.web import listings, manifest, picture, rows
+from xplane_admin.mirror import graph, problems
+from xplane_admin.mirror.models import Resource
+from xplane_admin.web import comparison, family, listings, manifest, picture, rows, tables
 from xplane_admin.web.pages import Page, is_live, live
+from xplane_admin.web.views.timeline import entries
 
-RECENT = 50
-"""How many events, and how many changes of condition, a page shows."""
+ENTRIES_SHOWN = 20
+DEPENDENTS_SHOWN = 15
 NEWS_FOR = timedelta(minutes=10)
 """How long the outcome of an action stays at the top of the page."""
 
@@ -29,28 +31,60 @@ def resource(request: HttpRequest, id: UUID) -> HttpResponse:
         return _gone(request, page, id)
     listing = listings.home_of(found.role)
     around = graph.around(found, page.visible)
-    events = visibility.events(request.user).filter(
-        resource_id=id, resource_uid__in=(found.uid, "")
-    )
-    latest = list(events.order_by("-last_seen", "id")[:RECENT])
+    whole_tree = request.GET.get("tree") == "true"
+    [row] = rows.with_related([found], page.visible)
+    dependents = graph.dependents(found, page.visible)
     context = {
         "resource": found,
-        "row": rows.with_related([found], page.visible)[0],
+        "row": row,
         "listing": listing,
-        "picture": picture.draw(around, found),
-        "reports": bool(found.health != Health.NONE or found.conditions or latest),
-        "events": latest,
-        "history": _history(request.user, id),
-        "recent": RECENT,
+        "picture": picture.draw(around, found, request.GET.getlist("open")),
+        "reports": found.health != Health.NONE or found.conditions,
+        "whole_tree": whole_tree,
+        "entries": _entries(request, id, whole_tree=whole_tree),
         "yaml": manifest.highlighted(found.object),
         "command": manifest.kubectl(found),
+        "progress": drift.progress(found.object),
+        "comparison": comparison.of(found),
+        "fate": found.role == Role.MANAGED and external.fate(found.object),
+        "sharing": problems.sharing(found, page.visible),
+        "still_running": _pause_commands(found, page),
+        "dependents": tables.table(
+            page,
+            listings.RELATED,
+            dependents,
+            number=request.GET.get("dependents"),
+            size=DEPENDENTS_SHOWN,
+        ),
+        **_alike(row.culprit or found, page),
         **_reconciling(request.user, found),
     }
     return page.render("web/resource.html", context, section=listing.slug)
 
 
-def _history(user: Visitor, id: UUID) -> list[ConditionChange]:
-    return list(visibility.history(user).filter(resource_id=id).order_by("-at", "-id")[:RECENT])
+def _alike(culprit: Resource, page: Page) -> dict[str, Any]:
+    if not culprit.problem:
+        return {}
+    alike = problems.members(page.visible, culprit.problem).count()
+    return {"problem_id": culprit.problem, "alike": alike}
+
+
+def _pause_commands(resource: Resource, page: Page) -> list[str]:
+    """A pause does not travel down by itself."""
+    if resource.health != Health.PAUSED:
+        return []
+    lean = page.visible.select_related("resource_kind").defer(*rows.BULKY, "resource_kind__facts")
+    return [
+        manifest.kubectl(child, "annotate", "--overwrite", "crossplane.io/paused=true")
+        for child in graph.tree(resource, lean)
+        if child.role in listings.WORKLOADS and child.health != Health.PAUSED
+    ]
+
+
+def _entries(request: HttpRequest, id: UUID, *, whole_tree: bool = False) -> object:
+    ids = family.with_descendants(id) if whole_tree else [id]
+    timeline = visibility.timeline(request.user).filter(resource_id__in=ids)
+    return entries(timeline, request.GET.get("timeline"), ENTRIES_SHOWN)
 
 
 def _reconciling(user: Visitor, resource: Resource) -> dict[str, Any]:
@@ -60,6 +94,7 @@ def _reconciling(user: Visitor, resource: Resource) -> dict[str, Any]:
     action = actions.first()
     return {
         "refusal": reconcile.why_not(resource.role) or service.refusal(user, resource),
+        "futile": resource.cause and not causes.reconcile_can_help(resource.cause["code"]),
         "has_tree": resource.role in (Role.CLAIM, Role.COMPOSITE),
         "action": action,
         "action_is_news": action and timezone.now() - action.created_at < NEWS_FOR,
@@ -70,5 +105,5 @@ def _gone(request: HttpRequest, page: Page, id: UUID) -> HttpResponse:
     if is_live(request) and not page.census.coverage.filling:
         # The open page keeps what it last showed, and says that the object has gone.
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
-    context = {"history": _history(request.user, id), "recent": RECENT}
+    context = {"entries": _entries(request, id)}
     return page.render("web/gone.html", context, section="", status=HTTPStatus.NOT_FOUND)

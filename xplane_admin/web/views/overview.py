@@ -1,20 +1,25 @@
 from datetime import timedelta
 from typing import TypeVar
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
 from xplane_admin.access import visibility
 from xplane_admin.access.visibility import Visitor
-from xplane_admin.analysis.terms import Health
-from xplane_admin.mirror.filters import severity
+from xplane_admin.analysis.terms import Role
+from xplane_admin.mirror import problems
 from xplane_admin.mirror.models import ConditionChange, Event, Resource, ResourceQuerySet
-from xplane_admin.web import listings, rows, starter
+from xplane_admin.web import listings, rollouts, rows, starter
+from xplane_admin.web.census import Tally
+from xplane_admin.web.listings import Listing
 from xplane_admin.web.pages import Page, live
+from xplane_admin.web.views.problems import with_examples
 
-TROUBLED_SHOWN = 15
+PROBLEMS_SHOWN = 8
 NEWS_SHOWN = 6
+ROLLOUTS_SHOWN = 3
 
 _News = TypeVar("_News", Event, ConditionChange)
 
@@ -22,11 +27,17 @@ _News = TypeVar("_News", Event, ConditionChange)
 @live
 def overview(request: HttpRequest) -> HttpResponse:
     page = Page(request)
-    troubled = _troubled(page.visible)
+    found = problems.groups(page.visible)
+    under_way = _under_way(page.visible)
     in_use = any(page.census.tally(role).total for role in listings.WORKLOADS)
+    today = visibility.timeline(request.user).between(timezone.now() - timedelta(days=1))
     context = {
-        "troubled": rows.with_related(troubled[:TROUBLED_SHOWN], page.visible),
-        "troubled_count": troubled.count(),
+        "tiles": _tiles(page),
+        "problems": with_examples(page, found[:PROBLEMS_SHOWN]),
+        "problem_count": len(found),
+        "under_way": rows.with_related(under_way[:NEWS_SHOWN], page.visible),
+        "under_way_count": under_way.count(),
+        "rollouts": rollouts.latest(today, page.visible, ROLLOUTS_SHOWN),
         "warnings": _latest(_warnings(request.user), page.visible),
         "changes": _latest(visibility.history(request.user).order_by("-at", "-id"), page.visible),
         "in_use": in_use,
@@ -36,14 +47,18 @@ def overview(request: HttpRequest) -> HttpResponse:
     return page.render("web/overview.html", context, section="overview")
 
 
-def _troubled(visible: ResourceQuerySet) -> QuerySet[Resource]:
-    """The top of each unhealthy tree, worst first and then oldest first."""
-    return (
-        visible.exclude(tree_health__in=(Health.HEALTHY, Health.NONE))
-        .exclude(Exists(visible.filter(id=OuterRef("parent_id"))))
-        .defer(*rows.BULKY)
-        .order_by(severity("tree_health"), "created_at", "id")
+def _tiles(page: Page) -> list[tuple[Listing, Tally]]:
+    last = listings.PACKAGES if page.census.tally(Role.PACKAGE).total else listings.CLASSES
+    shown = (listings.CLAIMS, listings.COMPOSITES, listings.MANAGED, last)
+    return [(listing, page.census.tally(listing.role)) for listing in shown]
+
+
+def _under_way(visible: ResourceQuerySet) -> QuerySet[Resource]:
+    """What is not healthy, but has not yet been so for long enough to be a problem."""
+    begun = visible.filter(
+        fault__isnull=False, passing=True, problem_since__gt=Now() - problems.PATIENCE
     )
+    return begun.defer(*rows.BULKY).order_by("problem_since", "id")
 
 
 def _warnings(user: Visitor) -> QuerySet[Event]:

@@ -35,15 +35,3 @@ document.addEventListener("keydown", (event) => {
     document.getElementById("search").focus();
   }
 });
-
-// A graph may be larger than its pane. Start at the cause, or else at the page's own resource.
-const here = document.querySelector(".graph .cause") ?? document.querySelector(".graph .here");
-if (here) {
-  const pane = here.closest(".canvas");
-  const node = here.getBoundingClientRect();
-  const view = pane.getBoundingClientRect();
-  pane.scrollBy(
-    node.x - view.x - (view.width - node.width) / 2,
-    node.y - view.y - (view.height - node.height) / 2,
-  );
-}

@@ -141,6 +141,7 @@ async function post(form, button) {
 }
 
 document.addEventListener("visibilitychange", () => refreshIn(0));
+document.addEventListener("refresh", () => refreshIn(0));
 setInterval(() => document.hidden || showAges(), 1000);
 showAges();
 refreshIn(POLL_MS);
