@@ -80,6 +80,9 @@ CAUSES = {
         f"update failed: it is locked until {at}"
         for at in ("2026-01-01T00:00:00Z", "Mon, 02 Feb 2026 10:00:00 GMT")
     ],
+    "unsynced": ["Unsynced resources: bucket", "Unsynced resources: key, role, and 2 more"],
+    "json": [f'create failed: {{"code":"Busy","requestId":"{id}"}}' for id in ("abc", "def")],
+    "unauthorized": ["observe failed: Unauthorized", "create failed: Unauthorized"],
     "forbidden": ["observe failed: the server answered with status 403"],
     "broken": ["observe failed: the server answered with status 500"],
     "no role": ["observe failed: cannot get role: not found"],

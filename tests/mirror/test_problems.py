@@ -105,6 +105,12 @@ def test_since_outlasts_a_new_request_id_but_not_a_new_error_or_a_recovery(mirro
     assert since_after(expired("b", "2023-01-01T00:00:00Z")) == "2023"
 
 
+def test_since_is_in_utc_even_from_an_offset_that_postgresql_refuses(mirror):
+    leaf = rows.bucket("b", expired("b", "2026-01-02T00:00:00+23:00"))
+    mirror.put(leaf)
+    assert mirror.row(leaf).cause["since"] == "2026-01-01T01:00:00Z"
+
+
 def test_search_finds_a_claim_by_its_cause_and_a_resource_by_its_observed_ids(mirror):
     leaf = rows.bucket("b", failing("create failed: Quota Exceeded"))
     leaf["status"]["atProvider"] = {"arn": "arn:aws:s3:::Logs", "rules": [{"groups": ["sg-0abc"]}]}

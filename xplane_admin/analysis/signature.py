@@ -20,7 +20,8 @@ _REMOTE = re.compile(
     | \bCode="[A-Z] | \bERROR\ CODE: | \bAADSTS\d+:
     | (?<=StatusCode:\ \d{3},\ )[A-Z]\w+:
     | (?<=with\ error:\ )[A-Z]\w+:
-    | (?:^|(?<=:\ )|(?<=\d,\ ))(?!StatusCode)(?:[A-Z][a-z]+[A-Z]*){2,8}(?:\.\w+)*:\ (?!operation\ error)""",
+    | (?:^|(?<=:\ )|(?<=\d,\ ))(?!StatusCode)
+        (?:[A-Z][a-z]+[A-Z]*){2,8}(?:\.\w+)*:\ (?!operation\ error)""",
     re.X,
 )
 _STEP = re.compile(
@@ -32,8 +33,10 @@ _STEP = re.compile(
 # Alone, these would lump unrelated errors together.
 _SAYS_LITTLE = re.compile(r"\S*|not found|already exists|does not exist|invalid \w+", re.I)
 _BOOKKEEPING = re.compile(
-    r"""[,;]?\s*\b(?:(?:x-[a-z-]{1,20})?(?:request|host|trace|correlation|activity)[\s_-]?id|timestamp)
-        "?\s*[:=]\ ?[^\s,;)]*
+    r"""[,;]?\s*"?\b(?:x-[a-z-]{1,20})?
+        (?:(?:request|host|trace|correlation|activity)[\s_-]?id|timestamp)
+        "?\s*[:=]\ ?[^\s,;)}]*
+    | (?<=Unsynced\ resources):.*
     | [,;]?\s*status\ code:\ \d+(?=,\ request\ id) | -{4,} | \s*\[\]\}\]?""",
     re.X | re.I,
 )
@@ -53,7 +56,7 @@ _SUBJECTS = {"argument", "attribute", "field", "parameter", "permission", "prope
 _CONSTANT = re.compile(r"[A-Z][A-Z_]{2,}")
 _MEANINGFUL = re.compile(
     r"""(?:[A-Z][a-z]+)+(?:\.[A-Z]\w*)* | AADSTS\d+ | [A-Z]{1,3}\d
-    | x509 | i/o | (?i:ipv[46]|oauth2)
+    | [A-Z][a-z]\w+(?:\.[a-z]\w*){2,} | x509 | i/o | (?i:ipv[46]|oauth2)
     | [a-z\d-]+:[A-Z][A-Za-z]+ | [A-Z_]+ | (?:non|re|read|in|not|un)-[a-z]+
     | (?:mg\.)?(?i:spec|status|metadata)\.[\w.]+ | Microsoft\.[A-Za-z/]+/(?:read|write|delete)""",
     re.X,
@@ -78,7 +81,7 @@ _SAME_CREDENTIAL = [
 
 def pattern(message: str, names: Iterable[str] = ()) -> str:
     """`names` are those that the resource is known by, which may look like ordinary words."""
-    text = " ".join(_innermost(_BOOKKEEPING.sub("", message)).split())
+    text = _innermost(_BOOKKEEPING.sub("", " ".join(message.split())))
     known = {name for name in names if len(name) > 2 or not name.isalpha()}
     text = _BRACKETED.sub(BLANK, _QUOTED.sub(_unquote, _TIME.sub(BLANK, text)))
     text = _WORD.sub(lambda word: word[1] or _blank(word[0], known), text)
@@ -99,7 +102,8 @@ def _innermost(message: str) -> str:
     first = 0
     while first < len(layers) - 1 and _STEP.match(layers[first]):
         first += 1
-    if first and _SAYS_LITTLE.fullmatch(": ".join(layers[first:])):
+    named = first and not layers[first - 1].endswith(" failed")
+    if named and _SAYS_LITTLE.fullmatch(": ".join(layers[first:])):
         first -= 1
     return ": ".join(layers[first:])
 

@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import dataclass, field
+from datetime import UTC
 from itertools import islice
 from typing import NotRequired, TypedDict
 
@@ -103,7 +104,7 @@ def _summarise(id: uuid.UUID, cluster: str, info: KindInfo, obj: Object) -> Summ
         facts["cause"] = cause.code, cause.message
         facts["pattern"] = cause.pattern
         if began := since(obj, reported, state, cause.code):
-            facts["since"] = began.isoformat()
+            facts["since"] = began.astimezone(UTC).isoformat()
     if info.role is Role.MANAGED:
         facts["fate"] = external.fate(obj)
     if part := meta.annotations(obj).get(_PART):
