@@ -116,6 +116,7 @@ def test_search_finds_a_claim_by_its_cause_and_a_resource_by_its_observed_ids(mi
     leaf["status"]["atProvider"] = {"arn": "arn:aws:s3:::Logs", "rules": [{"groups": ["sg-0abc"]}]}
     mirror.put(*stack("shop", "team-a", leaf))
     assert names(q="QUOTA exceeded", role="claim") == ["shop"]
+    assert names(q="team-a/shop") == ["shop"]
     assert names(q="sg-0abc") == names(q="arn:aws:s3:::logs") == ["b"]
 
 

@@ -1,7 +1,7 @@
 """An object's conditions, in one shape whatever its controller wrote."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields
@@ -60,11 +60,13 @@ def read(obj: Object) -> Conditions:
 def _condition(entry: Object) -> Condition:
     # Unquoted YAML turns True and False into booleans, which a loose schema lets through.
     status = str(entry.get("status"))
+    since = fields.time(entry, "lastTransitionTime")
     return Condition(
         fields.shorten(fields.text(entry, "type"), 316),
         status if status in ("True", "False") else "Unknown",
         fields.shorten(fields.text(entry, "reason"), 1024),
         fields.shorten(fields.text(entry, "message"), MAX_MESSAGE),
-        fields.time(entry, "lastTransitionTime"),
+        # RFC 3339 allows larger offsets than PostgreSQL does.
+        since and since.astimezone(UTC),
         fields.number(entry, "observedGeneration"),
     )

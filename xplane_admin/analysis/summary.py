@@ -9,7 +9,7 @@ from typing import NotRequired, TypedDict
 import structlog
 
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Object
+from reconcilers.resource.keys import Key, Object
 from xplane_admin.analysis import conditions, edges, external, fields, health
 from xplane_admin.analysis.causes import Code
 from xplane_admin.analysis.conditions import Condition
@@ -54,12 +54,13 @@ class Summary:
     references: list[edges.Reference] = field(default_factory=list)
 
     def search_text(self) -> str:
+        namespace, name = Key.of(self.object)
         observed = external.identifiers(fields.mapping(self.object, "status.atProvider"))
         words = [
-            f"{self.info.kind.kind}/{self.object['metadata']['name']}",
-            fields.text(self.object, "metadata.namespace"),
+            f"{self.info.kind.kind}/{name}",
+            f"{namespace}/{name}" if namespace else "",
             meta.external_name(self.object),
-            *(f"{name}={value}" for name, value in meta.labels(self.object).items()),
+            *(f"{label}={value}" for label, value in meta.labels(self.object).items()),
             *(fields.shorten(c.words, 2000) for c in self.conditions if not c.true),
             *dict.fromkeys(islice(observed, MAX_IDENTIFIERS)),
         ]
