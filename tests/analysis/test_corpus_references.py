@@ -1,6 +1,7 @@
 """References in real providers' CRDs and examples."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -70,3 +71,23 @@ def test_the_examples_refer_to_one_another(corpus, provider):
     defined = {target for target in targets if target[2] in {name for *_, name in named}}
     assert defined
     assert defined <= named
+
+
+def test_field_names_alone_never_contradict_the_generated_descriptions(corpus):
+    described = catalog(corpus / "provider-aws")
+    blind = kinds.catalog(
+        replace(info, reference_fields=tuple(map(without_description, info.reference_fields)))
+        for info in described.values()
+    )
+    outcomes = Counter(
+        "none" if not guess.kinds else "same" if guess.kinds == field.kinds else "other"
+        for key, info in described.items()
+        for field, guess in zip(info.reference_fields, blind[key].reference_fields, strict=True)
+    )
+    print("stem", dict(outcomes))
+    assert outcomes["same"] > outcomes["none"]
+    assert not outcomes["other"]
+
+
+def without_description(field):
+    return field._replace(described=None)

@@ -14,11 +14,11 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, Key
 from tests.api.cast import admin, api  # noqa: F401
 from tests.mirror import rows
-from tests.mirror.test_live import start, world  # noqa: F401
+from tests.mirror.test_live import EVENTS, start, world  # noqa: F401
 from tests.support import eventually
 from xplane_admin.analysis.classify import classify
 from xplane_admin.mirror import graph
-from xplane_admin.mirror.models import Cluster, Edge, Resource, ResourceKind
+from xplane_admin.mirror.models import Cluster, Edge, Event, Resource, ResourceKind
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -95,7 +95,7 @@ def test_a_real_network_forms_the_graph_that_its_references_describe(network, st
 
 @pytest.fixture
 def wrapper(cluster):
-    """An Object whose Secret is in its spec, its status, its annotations and an error."""
+    """An Object whose Secret is in its spec, its status, its annotations, an error and an event."""
     crd = rows.crd("Object", group="kubernetes.crossplane.io", categories=["managed"])
     cluster.install(crd)
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db", "namespace": "a"}}
@@ -112,6 +112,15 @@ def wrapper(cluster):
     obj["status"]["atProvider"] = {"manifest": observed | {"data": {"dsn": ENCODED}}}
     del obj["metadata"]["uid"]
     cluster.kubectl("apply", "-f", "-", input=obj)
+    event = {
+        "apiVersion": "v1",
+        "kind": "Event",
+        "metadata": {"generateName": "wrapper.", "namespace": "default"},
+        "involvedObject": rows.ref(obj),
+        "type": "Warning",
+        "message": obj["status"]["conditions"][-1]["message"],
+    }
+    cluster.client.create(EVENTS, event)
     yield
     cluster.client.delete(CRD, Key.of(crd))
 
@@ -124,6 +133,7 @@ def test_a_wrapped_secret_leaves_no_trace_in_any_table_page_reply_search_or_log(
     row = eventually(Resource.objects.filter(kind="Object", name="wrapper").first)
     assert row.edges.filter(type="wraps", target_kind="Secret", target_name="db").exists()
     assert "Invalid value" in row.cause["message"]
+    eventually(Event.objects.filter(resource_id=row.id, message__contains="Invalid value").exists)
 
     seen = {}
     with connection.cursor() as cursor:
@@ -135,7 +145,7 @@ def test_a_wrapped_secret_leaves_no_trace_in_any_table_page_reply_search_or_log(
     own = f"resources/{row.id}/"
     for path in ("", "problems/", "timeline/", "managed/", own, f"{own}graph/", f"{own}graph.dot"):
         seen[f"page {path}"] = _body(client.get(f"/{path}"))
-    for path in ("resources/", "problems/", own, f"{own}graph/", f"{own}history/"):
+    for path in ("resources/", "problems/", own, f"{own}graph/", f"{own}history/", f"{own}events/"):
         seen[f"API {path}"] = _body(api.get(f"/api/v1/{path}"))
     seen["log"] = "".join(capfd.readouterr()) + caplog.text
 

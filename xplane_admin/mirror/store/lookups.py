@@ -47,9 +47,13 @@ _MATCHES = f"""
             FROM (
                 SELECT * FROM mirror_resource WHERE lookup.name <> '' AND name = lookup.name
                 UNION ALL SELECT * FROM mirror_resource WHERE lookup.name = ''
+                    AND facts ->> 'controller' = lookup.controller
+                UNION ALL SELECT * FROM mirror_resource
+                    WHERE lookup.name = '' AND lookup.controller IS NULL
                     AND kind = ANY(ARRAY(SELECT split_part(unnest(lookup.kinds), '.', 1)))
                 UNION ALL SELECT * FROM mirror_resource
-                    WHERE lookup.name = '' AND lookup.kinds = '{{}}' AND role = lookup.role
+                    WHERE lookup.name = '' AND lookup.controller IS NULL
+                    AND lookup.kinds = '{{}}' AND role = lookup.role
             ) found
             WHERE {_FITS} ORDER BY 1, 2, 3, 4 LIMIT {MAX_MATCHES}
         ) first
