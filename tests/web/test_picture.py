@@ -84,7 +84,7 @@ def test_a_fold_holds_what_its_members_compose_but_nothing_that_is_unwell():
 
 
 def test_a_fold_opens_by_its_key_which_outlasts_a_change_of_members():
-    [fold] = [box for box in draw(family(many(20))).boxes if "fold" in box.classes]
+    [fold] = [box for box in draw(family(many(20))).boxes if "folded" in box.classes]
 
     drawn = draw(family(many(25)[2:]), [fold.key, "nonsense"])
 

@@ -75,7 +75,7 @@ def test_the_reader_pans_zooms_and_unfolds_and_a_refresh_undoes_none_of_it(
     page.locator("#canvas").press("0")
     assert place()["width"] == pytest.approx(start["width"])
 
-    page.locator(".node.fold").click()
+    page.locator(".node.folded").click()
     expect(page.locator("[data-opened-from]")).to_have_count(40, timeout=20_000)
     assert "?open=" in page.url
 
@@ -94,5 +94,5 @@ def test_the_reader_pans_zooms_and_unfolds_and_a_refresh_undoes_none_of_it(
     expect(page.locator("[data-opened-from]")).to_have_count(40, timeout=20_000)
 
     page.locator("[data-refold]").click()
-    expect(page.locator(".node.fold")).to_be_visible(timeout=20_000)
+    expect(page.locator(".node.folded")).to_be_visible(timeout=20_000)
     assert (page.url, errors) == (address, [])

@@ -4,6 +4,9 @@ from xplane_admin.analysis.terms import Absent, EdgeType, Health, Inference
 from xplane_admin.mirror.graph import Link, Node
 from xplane_admin.web.templatetags.console import full_name, words
 
+MAX_NAMED = 10
+"""How many of a fold's members, or of an arrow's links, its tooltip names."""
+
 _VERBS: dict[str, str] = {
     EdgeType.PROVIDER_CONFIG: "config",
     EdgeType.CONNECTION_SECRET: "writes",
@@ -83,3 +86,8 @@ def printable(text: str) -> str:
 def shorten(text: str, most: int) -> str:
     """Keeps both ends, since generated names differ only in their last few letters."""
     return printable(text if len(text) <= most else f"{text[: most - 7]}…{text[-6:]}")
+
+
+def some(lines: list[str]) -> str:
+    more = [f"and {len(lines) - MAX_NAMED} more"] if len(lines) > MAX_NAMED else []
+    return "\n".join([*lines[:MAX_NAMED], *more])

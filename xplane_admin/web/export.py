@@ -21,7 +21,7 @@ _COLOURS: dict[str, tuple[str, str]] = {
     "stale": ("#8f5a00", "#f7f3ed"),
 }
 _NOTE_HEIGHT = 28
-_NOTE_WIDTH = 720
+_NOTE_WIDTH = 860
 
 
 def svg(graph: Graph) -> str:

@@ -87,7 +87,7 @@ def trail_to_cause(graph: Graph) -> list[UUID]:
     Of two ways it takes the one through what has the same cause, since that is how the cause came.
     """
     start = graph.nodes[0].id
-    causes = {node.id: node.resource and cause_of(node.resource) for node in graph.nodes}
+    causes = {node.id: cause_of(node.resource) if node.resource else None for node in graph.nodes}
     cause = causes[start]
     if cause is None or cause not in causes:
         return []

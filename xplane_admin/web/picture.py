@@ -1,6 +1,5 @@
 """A dependency graph as boxes, frames and arrows, ready for templates/web/parts/graph.html."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import urlencode
@@ -9,15 +8,10 @@ from uuid import UUID
 from xplane_admin.analysis.terms import TREE_EDGES, EdgeType, Health, Role, worst
 from xplane_admin.mirror.graph import Graph, Link, Node
 from xplane_admin.mirror.models import Resource
-from xplane_admin.web import captions, folding, framing, layout
-from xplane_admin.web.folding import WELL, Item, Strand
-from xplane_admin.web.framing import Bundle, Frame, Framed
+from xplane_admin.web import arrows, captions, folding, framing, layout
+from xplane_admin.web.folding import WELL, Item
+from xplane_admin.web.framing import Frame, Framed
 from xplane_admin.web.templatetags.console import page_url
-
-# More arrows alike than this show their captions only on demand.
-MAX_CAPTIONED = 2
-MAX_NAMED = 10
-"""How many of a fold's members, or of an arrow's links, its tooltip names."""
 
 
 @dataclass(frozen=True)
@@ -44,19 +38,6 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Line:
-    route: layout.Route
-    caption: str
-    field: str  # the last step of its path, for a single reference
-    description: str
-    classes: str
-    to_cause: bool
-    # The keys of the boxes that it joins.
-    sources: str
-    targets: str
-
-
-@dataclass(frozen=True)
 class Guess:
     """An edge that the objects do not state outright."""
 
@@ -78,7 +59,7 @@ class Picture:
     height: int
     boxes: list[Box]
     outlines: list[Outline]
-    lines: list[Line]
+    lines: list[arrows.Line]
     guesses: list[Guess]
     open_folds: list[OpenFold]
     query: str  # that keeps those folds open
@@ -118,7 +99,7 @@ def draw(graph: Graph, here: Resource, opened: Collection[str] | None = ()) -> P
             Outline(at[frame.key], _heading(frame, items), frame.key in entered)
             for frame in framed.frames
         ],
-        lines=_lines(framed, routes, at, nodes),
+        lines=arrows.lines(framed, routes, at, nodes),
         guesses=_guesses(graph.edges, nodes),
         open_folds=[_open_fold(key, folded.items, open_keys) for key in open_keys],
         query=_query(open_keys) if open_keys else "",
@@ -137,7 +118,7 @@ def _place(
     managed = {
         item.key for item in items if (row := item.nodes[0].resource) and row.role == Role.MANAGED
     }
-    arrows = tuple(
+    shape = tuple(
         layout.Arrow(
             number[bundle.source],
             number[bundle.target],
@@ -152,9 +133,9 @@ def _place(
         tuple(sorted(number[item.key] for item in (*frame.items, *frame.secrets)))
         for frame in framed.frames
     )
-    placed = layout.lay_out(len(items), arrows, frames)
+    placed = layout.lay_out(len(items), shape, frames)
     at = {key: placed.boxes[index] for key, index in number.items()}
-    return at, [placed.routes[index] for index in range(len(arrows))], placed
+    return at, [placed.routes[index] for index in range(len(shape))], placed
 
 
 def _worst(item: Item) -> Health:
@@ -177,7 +158,7 @@ def _box(item: Item, at: layout.Rect, here: UUID, trail: list[UUID], open_keys: 
         "here": is_here,
         "cause": is_cause,
         "absent": row is None,
-        "fold": is_fold,
+        "folded": is_fold,
     }
     if is_fold:
         name = (
@@ -185,7 +166,7 @@ def _box(item: Item, at: layout.Rect, here: UUID, trail: list[UUID], open_keys: 
             if item.below
             else f"{len(item.nodes)} alike"
         )
-        names = _some([captions.title(member) for member in item.nodes])
+        names = captions.some([captions.title(member) for member in item.nodes])
         description, url = f"{name}: {state}\n{names}", _query([*open_keys, item.key])
     else:
         name = node.name or "Name withheld"
@@ -201,7 +182,7 @@ def _box(item: Item, at: layout.Rect, here: UUID, trail: list[UUID], open_keys: 
         icon=tone if row else "absent",
         url=url,
         mark=mark,
-        classes=_classes(flags),
+        classes=" ".join(name for name, is_set in flags.items() if is_set),
         opened_from=item.opened_from,
     )
 
@@ -215,69 +196,6 @@ def _heading(frame: Frame, items: dict[str, Item]) -> str:
     anchor = items[frame.tie.anchor].nodes
     name = _count(anchor) if len(anchor) > 1 else anchor[0].name
     return f"{relation} {captions.shorten(name, 36)} · {count} here"
-
-
-def _lines(
-    framed: Framed, routes: list[layout.Route], at: dict[str, layout.Rect], nodes: dict[UUID, Node]
-) -> list[Line]:
-    alike = Counter(_word(bundle) for bundle in framed.drawn)
-    lines = [
-        _line(bundle, route, nodes, {"terse": alike[_word(bundle)] > MAX_CAPTIONED})
-        for bundle, route in zip(framed.drawn, routes, strict=True)
-    ]
-    for strand in framed.on_demand:
-        route = layout.direct(at[strand.source], at[strand.target])
-        bundle = Bundle(strand.source, strand.target, [strand])
-        lines.append(_line(bundle, route, nodes, {"on-demand": True}))
-    return sorted(lines, key=lambda line: line.to_cause)  # drawn last, so on top
-
-
-def _line(
-    bundle: Bundle, route: layout.Route, nodes: dict[UUID, Node], flags: dict[str, bool]
-) -> Line:
-    links = _links(bundle.strands)
-    to_cause = bundle.to_cause and "on-demand" not in flags
-    flags = flags | {
-        "to-cause": to_cause,
-        "many": len(links) > 1 or bundle.also > 0,
-        "broken": all(nodes[k.target].absent or k.stale or not k.confirmed for k in links),
-        "inferred": any(link.inferred for link in links),
-        "ambiguous": any(link.ambiguous for link in links),
-    }
-    strands = bundle.strands if bundle.is_exact else []
-    return Line(
-        route,
-        caption=_caption(bundle),
-        field=captions.field(links[0]) if len(links) == 1 else "",
-        description=_some([_describe(link, nodes) for link in links]),
-        classes=_classes(flags),
-        to_cause=to_cause,
-        sources=" ".join(dict.fromkeys(strand.source for strand in strands)),
-        targets=" ".join(dict.fromkeys(strand.target for strand in strands)),
-    )
-
-
-def _word(bundle: Bundle) -> str:
-    links = _links(bundle.strands)
-    doubts = sorted({captions.doubt(link) for link in links} - {""})
-    verbs = {captions.verb(link) for link in links}
-    return (
-        doubts[0] if doubts else verbs.pop() if len(verbs) == 1 else bundle.type.replace("_", " ")
-    )
-
-
-def _caption(bundle: Bundle) -> str:
-    count = len(_links(bundle.strands)) + bundle.also
-    # A frame or a fold says itself how many are composed.
-    if count == 1 or bundle.type in TREE_EDGES:
-        return _word(bundle)
-    return f"{_word(bundle)} \N{MULTIPLICATION SIGN}{count}"
-
-
-def _describe(link: Link, nodes: dict[UUID, Node]) -> str:
-    source, target = (captions.title(nodes[end]) for end in (link.source, link.target))
-    notes = filter(None, [captions.verb(link), captions.printable(link.field), captions.how(link)])
-    return f"{source} → {target} ({'; '.join(notes)})"
 
 
 def _guesses(links: list[Link], nodes: dict[UUID, Node]) -> list[Guess]:
@@ -294,21 +212,8 @@ def _open_fold(key: str, items: list[Item], open_keys: list[str]) -> OpenFold:
     return OpenFold(_count(members), _query([other for other in open_keys if other != key]))
 
 
-def _links(strands: list[Strand]) -> list[Link]:
-    return [link for strand in strands for link in strand.links]
-
-
 def _count(nodes: list[Node]) -> str:
     return f"{len(nodes)} \N{MULTIPLICATION SIGN} {nodes[0].kind}"
-
-
-def _some(lines: list[str]) -> str:
-    more = [f"and {len(lines) - MAX_NAMED} more"] if len(lines) > MAX_NAMED else []
-    return "\n".join([*lines[:MAX_NAMED], *more])
-
-
-def _classes(flags: dict[str, bool]) -> str:
-    return " ".join(name for name, is_set in flags.items() if is_set)
 
 
 def _query(open_keys: list[str]) -> str:

@@ -195,7 +195,7 @@ function onPointerUp({ pointerId }) {
 function onClick(event) {
   if (dragged) return event.preventDefault();
   commands[event.target.closest("[data-view]")?.dataset.view]?.();
-  const link = event.target.closest(".fold, [data-refold]");
+  const link = event.target.closest(".folded, [data-refold]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const url = new URL(location.href);
