@@ -23,7 +23,8 @@ REJECTED = (
 )
 UNCONVERTIBLE = "observe failed: cannot convert bucket {name}: field lifecycleRule is not a list"
 
-_MANAGED = ("spec.forProvider", "spec.providerConfigRef")
+_REFERENCE = "spec.forProvider.securityGroupRef"
+_MANAGED = (f"{_REFERENCE}.name", f"{_REFERENCE}.policy", "spec.providerConfigRef")
 CRDS = [
     *rows.CRDS[4:6],
     *(

@@ -174,6 +174,7 @@ def test_the_users_of_a_provider_config_are_paged_with_the_failing_first(client,
 
     first = client.get(url(mirror, config))
 
+    assert "1 of the 17 that depend on it is failing" in text(first, "verdict")
     assert names(first, "dependents")[0] == "b16"
     assert names(follow(client, first, "Next"), "dependents") == ["b14", "b15"]
 
@@ -194,3 +195,15 @@ def test_a_failure_dated_centuries_ahead_does_not_break_the_chart(client, mirror
         mirror.put(rows.managed(name, [rows.condition("Synced", "False", "Error", at=at)]))
 
     assert "9998" not in str(Part(client.get("/timeline/"), "chart").links)
+
+
+def test_a_flood_of_edits_is_counted_and_does_not_hide_a_revision(client, scene):
+    queues = scene.queues[scene.prod]
+    for queue in queues:
+        queue["spec"]["forProvider"]["delay"], queue["metadata"]["generation"] = 5, 2
+    scene.prod.put(*queues)
+
+    home = client.get("/")
+
+    assert re.search(r"4 \S Queue .*provider-aws-9be4", text(home, "rollouts"))
+    assert text(follow(client, home, "4 \N{MULTIPLICATION SIGN}"), "entries").count("delay") == 4

@@ -19,7 +19,8 @@ class Match(NamedTuple):
 def explain(resource: Resource, query: str) -> list[Match]:
     """One match for each place that holds a word which the kind and name do not."""
     title = f"{resource.kind}/{resource.name}".lower()
-    words = [word for word in query.lower().split() if word not in title]
+    full_name = f"{resource.namespace}/{resource.name}".lower()
+    words = [word for word in query.lower().split() if word not in title and word != full_name]
     matches = []
     for where, text in _places(resource):
         if here := [word for word in words if word in text.lower()]:

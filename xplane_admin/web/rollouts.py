@@ -8,10 +8,9 @@ from typing import NamedTuple
 from django.db.models import Count, FloatField, Max, Min, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Extract, Floor, Now
 
-from xplane_admin.analysis.terms import Health
+from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror.models import Change, Resource
 from xplane_admin.mirror.timeline import EntryType, Timeline
-from xplane_admin.web import listings
 
 NO_FAULT = {
     "Creating": Health.PROGRESSING,
@@ -66,15 +65,17 @@ class Chart:
 def latest(
     timeline: Timeline, visible: QuerySet[Resource], limit: int, among: Q | None = None
 ) -> list[Rollout]:
-    """The last few changes to the platform, and the last few new specs and revisions of other
-    resources, or of those `among` them. Each has its own limit, so neither hides the other."""
-    roles = [listing.role for listing in listings.PLATFORM if listing is not listings.USAGES]
-    platform = Q(resource_id__in=visible.filter(role__in=roles).values("id"))
-    edits = timeline.changes.filter(among or Q(), type__in=(EntryType.SPEC, EntryType.REVISION))
-    found = [
-        *_each(timeline.changes.filter(platform), limit),
-        *_by_kind(edits.exclude(platform), limit),
-    ]
+    """The last few changes of packages and Compositions, and the last few of other resources, or
+    of those `among` them. Each has its own limit, so that neither hides the other."""
+
+    def of(*roles: Role) -> Q:
+        return Q(resource_id__in=visible.filter(role__in=roles).values("id"))
+
+    edits = timeline.changes.filter(type__in=(EntryType.SPEC, EntryType.REVISION))
+    releases = of(Role.PACKAGE, Role.COMPOSITION)
+    # One upgrade rewrites hundreds of definitions, so those are counted and not listed.
+    others = edits.filter(among | of(Role.DEFINITION, Role.PROVIDER_CONFIG)) if among else edits
+    found = [*_each(edits.filter(releases), limit), *_by_kind(others.exclude(releases), limit)]
     return sorted(found, key=lambda one: one.at, reverse=True)
 
 

@@ -56,6 +56,7 @@ def resource(request: HttpRequest, id: UUID) -> HttpResponse:
             number=request.GET.get("dependents"),
             size=DEPENDENTS_SHOWN,
         ),
+        "failing_dependents": dependents.filter(tree_health=Health.FAILING).count(),
         **_alike(row.culprit or found, page),
         **_reconciling(request.user, found),
     }

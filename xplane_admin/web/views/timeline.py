@@ -3,12 +3,13 @@ from http import HTTPStatus
 from typing import Any
 
 from django import forms
+from django.core.paginator import Page as Slice
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from xplane_admin.access import visibility
-from xplane_admin.mirror.timeline import EntryType, Timeline
+from xplane_admin.mirror.timeline import Entry, EntryType, Timeline
 from xplane_admin.web import rollouts
 from xplane_admin.web.choices import choice
 from xplane_admin.web.pages import Page, live
@@ -84,8 +85,9 @@ def timeline(request: HttpRequest) -> HttpResponse:
     return page.render("web/timeline.html", context, section="timeline")
 
 
-def entries(timeline: Timeline, number: str | None, size: int = PAGE_SIZE) -> object:
-    return Paginator(timeline, size).get_page(number)  # type: ignore[arg-type,var-annotated]
+def entries(timeline: Timeline, number: str | None, size: int = PAGE_SIZE) -> "Slice[Entry]":
+    # The stubs also ask for indexing by one number, which a paginator never does.
+    return Paginator(timeline, size).get_page(number)  # type: ignore[arg-type]
 
 
 def _of_type(timeline: Timeline, type: str) -> Timeline:
