@@ -66,7 +66,9 @@ class Transport:
         cause: BaseException = error
         while inner := cause.__cause__ or cause.__context__:
             cause = inner
-        return errors.UnreachableError(f"cannot reach {self.server}: {cause}")
+        # A stream that ends in mid-chunk surfaces as a failure to parse the chunk's length.
+        why = "the connection was cut" if type(cause) is ValueError else cause
+        return errors.UnreachableError(f"cannot reach {self.server}: {why}")
 
     def _once(
         self,

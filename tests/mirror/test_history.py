@@ -12,6 +12,7 @@ from tests.mirror.rows import READY, condition
 from xplane_admin.access import visibility
 from xplane_admin.access.models import User
 from xplane_admin.mirror.models import Change, Cluster, ConditionChange, Resource, ResourceKind
+from xplane_admin.mirror.news import Freshness
 from xplane_admin.mirror.store import history
 
 pytestmark = pytest.mark.django_db
@@ -73,7 +74,7 @@ def test_the_first_failures_line_up_with_the_revision_before_them():
     xr = rows.composite("x", compositionRevisionRef={"name": "app-1"})
     provider = rows.make("Provider", "aws", group=packages)
     mirror.put(xr, {**provider, "status": {"currentRevision": "aws-1"}})
-    since = timezone.now() - timedelta(seconds=1)
+    since = timezone.now() - timedelta(seconds=2)
 
     revision = rows.make("CompositionRevision", "app-2", group=group, revision=2)
     revision["metadata"]["labels"] = {"crossplane.io/composition-name": "app"}
@@ -160,6 +161,21 @@ def test_lag_counts_from_when_a_kind_was_last_known_to_be_whole():
     assert lag["App"] is None
     assert lag["Server"] < timedelta(minutes=30) < lag["Bucket"]
     assert Cluster.objects.with_staleness().get().lag < timedelta(minutes=30)
+
+
+def test_a_refusal_is_an_error_only_where_rows_would_go_out_of_date():
+    mirror = rows.Mirror()
+    [claim] = mirror.summaries([rows.claim("c", "team-a")])
+    refusal = Freshness(claim.info, "forbidden", True, skipped="not_checked")
+    shown = visibility.kinds(User(is_superuser=True)).filter(kind="Database")
+    mirror.apply(refusal)
+    assert not shown.exists()
+    mirror.apply(claim, refusal)
+    assert shown.get().error == "forbidden"
+    mirror.apply(Freshness(claim.info, namespaces=("team-b",)))
+    assert "team-a" in shown.get().error
+    mirror.apply(Freshness(claim.info, namespaces=("team-a",)))
+    assert not mirror.row(claim.object).stale
 
 
 def test_an_object_that_postgresql_refuses_is_kept_by_name_and_spoils_no_other():

@@ -44,7 +44,10 @@ def tangle(dice):
 def snapshot():
     fields = "id", "health", "tree_health", "cause", "binding", "owner_namespace", "parent_id"
     edges = Edge.objects.values_list("source_id", "type", "target_id")
-    return list(Resource.objects.order_by("id").values(*fields)), sorted(edges)
+    stored = list(Resource.objects.order_by("id").values(*fields))
+    for row in stored:  # a cause keeps the earliest time that it was seen
+        (row["cause"] or {}).pop("since", None)
+    return stored, sorted(edges)
 
 
 @pytest.mark.parametrize("seed", range(8))

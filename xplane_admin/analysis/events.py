@@ -1,5 +1,6 @@
 """Kubernetes events, in one shape whichever API recorded them."""
 
+import re
 import uuid
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -8,7 +9,10 @@ from reconcilers.resource.keys import Object, group_of
 from xplane_admin.analysis import fields, ids
 from xplane_admin.analysis.conditions import MAX_MESSAGE
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
-from xplane_admin.analysis.redact import redact_text
+from xplane_admin.analysis.redact import MASK, redact_text
+
+# The API server quotes the values that it rejects. Those of a wrapped object may be a Secret's.
+_REJECTED = re.compile(r'((?:Invalid|Unsupported|Duplicate) value: )"(?:[^"\\]|\\.)*+"?')
 
 
 class Report(NamedTuple):
@@ -52,7 +56,7 @@ def read(cluster: str, info: KindInfo, event: Object) -> Report:
         namespace,
         text("type") or "Normal",
         text("reason"),
-        text("message"),
+        _REJECTED.sub(rf'\1"{MASK}"', text("message")) if info.wraps else text("message"),
         text("reportingComponent") or text("source.component"),
         max(fields.number(event, "series.count"), fields.number(event, "count"), 1),
         first,

@@ -27,7 +27,6 @@ class Objects(Feed):
     def start(self, client: Client, known: Mapping[Key, Seen]) -> None:
         for namespace, part in self._parts.items():
             here = {key: seen for key, seen in known.items() if namespace in ("", key.namespace)}
-            part.has_objects = bool(here)
             part.start(client, self._query(namespace), here, optional=self._optional)
 
     def stop(self) -> None:
@@ -77,13 +76,11 @@ class _Part(Watching):
         super().__init__(inbox)
         self._whole = whole
         self.has_answered = False
-        self.has_objects = False
         self.error: Exception | None = None
 
     @property
     def is_off_limits(self) -> bool:
-        """A refusal where we hold objects is a gap, and not merely the edge of the scope."""
-        return is_forbidden(self.error) and not self.has_objects
+        return is_forbidden(self.error)
 
     def start(
         self, client: Client, query: Query, known: dict[Key, Seen], *, optional: bool
@@ -91,7 +88,6 @@ class _Part(Watching):
         self._follow(client, query, known, optional=optional)
 
     def changed(self, obj: Object, *, listed: bool) -> None:
-        self.has_objects = True
         self._whole.changed(obj)
 
     def deleted(self, obj: Object) -> None:

@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import Any, NamedTuple, Self
 
 from django.db.models import F, Q, QuerySet, TextField, Value
-from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast, LPad
 
 from xplane_admin.analysis.changes import EntryType
@@ -116,7 +115,7 @@ class Timeline:
         ]
 
 
-def _shaped(rows: QuerySet[Any], rank: str, given: Mapping[str, Combinable]) -> QuerySet[Any]:
+def _shaped(rows: QuerySet[Any], rank: str, given: Mapping[str, Any]) -> QuerySet[Any]:
     """The cluster's times are whole seconds. Within one, a change comes before its effects."""
     columns = {f"{name}_": given.get(name, F(name)) for name in Entry._fields}
     order = LPad(LPad(Cast("id", TextField()), 36, _text("0")), 37, _text(rank))

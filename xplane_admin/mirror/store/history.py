@@ -74,8 +74,10 @@ class _Recorder:
         about = self._about(base)
         previous = self.previous.get(version.id)
         self.previous[version.id] = obj
+        # In whole seconds, like the cluster's times, or a change would sort after its effects.
+        seen_at = self.now.replace(microsecond=0)
         for type, message, at in changes.happenings(version, state, before, previous):
-            self.changes.append((*about, type.value, message, at or self.now))
+            self.changes.append((*about, type.value, message, at or seen_at))
         for new, at in changes.new_conditions(version, before):
             said = new.type, new.status, new.reason, new.message
             self.conditions.append((*about, *said, at or self.now))

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from xplane_admin.analysis.absence import Coverage
@@ -61,11 +62,7 @@ def save(cursor: db.Cursor, cluster: str, infos: Collection[KindInfo]) -> dict[G
 
 
 def mark(cursor: db.Cursor, kind_id: int, news: Freshness) -> Coverage:
-    """A kind that has rows is never skipped: they would go out of date without a word."""
-    held = "SELECT FROM mirror_resource WHERE resource_kind_id = %s LIMIT 1"
-    skipped = (
-        str(news.skipped) if news.skipped and not cursor.execute(held, [kind_id]).rowcount else ""
-    )
+    news = _given_rows(cursor, kind_id, news)
     cursor.execute(
         """UPDATE mirror_resourcekind SET synced = %(ok)s, error = %(error)s, forbidden = %(no)s,
             namespaces = %(namespaces)s, skipped = %(skipped)s,
@@ -77,10 +74,27 @@ def mark(cursor: db.Cursor, kind_id: int, news: Freshness) -> Coverage:
             "error": news.error,
             "no": news.forbidden,
             "namespaces": list(news.namespaces),
-            "skipped": skipped,
+            "skipped": str(news.skipped),
         },
     )
-    return Coverage(not news.error, news.forbidden, news.namespaces, skipped)
+    return Coverage(not news.error, news.forbidden, news.namespaces, news.skipped)
+
+
+def _given_rows(cursor: db.Cursor, kind_id: int, news: Freshness) -> Freshness:
+    """A refusal where we hold rows is a gap, and not merely the edge of the scope."""
+    if not (news.skipped or (news.namespaces and not news.error)):
+        return news
+    cursor.execute(
+        "SELECT namespace FROM mirror_resource"
+        " WHERE resource_kind_id = %s AND namespace <> ALL(%s) LIMIT 1",
+        [kind_id, list(news.namespaces)],
+    )
+    if not (uncovered := cursor.fetchone()):
+        return news
+    if news.error:
+        return replace(news, skipped="")
+    error = f"the credentials may no longer list it in the namespace {uncovered[0]}"
+    return replace(news, error=error, forbidden=True)
 
 
 def beyond(cursor: db.Cursor, cluster: str, namespaces: Sequence[str]) -> set[uuid.UUID]:
