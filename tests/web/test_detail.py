@@ -118,6 +118,16 @@ def test_a_deleted_resource_says_so_and_keeps_its_history(client, mirror):
     assert "No such resource" in text(client.get(f"/resources/{uuid.uuid4()}/"))
 
 
+def test_a_row_that_went_with_no_deletion_is_not_called_deleted(client, mirror):
+    server = rows.managed("a")
+    mirror.put(server)
+    mirror.row(server).delete()
+
+    response = client.get(url(mirror, server), headers={"X-Live": "1"})
+
+    assert "Server a is no longer mirrored" in text(response)
+
+
 def test_a_mirror_that_is_being_rebuilt_does_not_call_a_resource_deleted(client, mirror):
     server = rows.managed("a")
     mirror.put(server)

@@ -42,6 +42,7 @@ def test_many_failures_are_one_credential_and_their_group_drains(client, scene):
     assert len(names(follow(client, group, "Open as a list"))) == 6
 
     path = group.request["PATH_INFO"]
+    assert client.get(f"{path[:-3]}/").status_code == 404
     scene.prod.put(*map(recover, scene.queues[scene.prod]))
     assert names(client.get(path), "resources") == ["staging-jobs-0", "staging-jobs-1"]
     scene.staging.put(*map(recover, scene.queues[scene.staging]))

@@ -13,6 +13,7 @@ from xplane_admin.analysis import causes, drift, external
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror import graph, problems
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.timeline import EntryType
 from xplane_admin.web import comparison, family, listings, manifest, picture, rows, tables
 from xplane_admin.web.pages import Page, is_live, live
 from xplane_admin.web.views.timeline import entries
@@ -103,8 +104,10 @@ def _reconciling(user: Visitor, resource: Resource) -> dict[str, Any]:
 
 
 def _gone(request: HttpRequest, page: Page, id: UUID) -> HttpResponse:
-    if is_live(request) and not page.census.coverage.filling:
+    # A row also goes when nothing refers to it any more, or its namespace is no longer mirrored.
+    deleted = visibility.timeline(request.user).of(id).only([EntryType.DELETED]).count() > 0
+    if is_live(request) and deleted and not page.census.coverage.filling:
         # The open page keeps what it last showed, and says that the object has gone.
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
-    context = {"entries": _entries(request, id)}
+    context = {"entries": _entries(request, id), "deleted": deleted}
     return page.render("web/gone.html", context, section="", status=HTTPStatus.NOT_FOUND)

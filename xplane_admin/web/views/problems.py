@@ -1,10 +1,12 @@
+import re
+from collections import Counter
 from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 
 from xplane_admin.access import visibility
 from xplane_admin.analysis.terms import EdgeType, Health
@@ -77,13 +79,16 @@ def with_examples(page: Page, found: list[Problem]) -> list[tuple[Problem, Resou
 
 @live
 def group(request: HttpRequest, id: str) -> HttpResponse:
+    # A link that was cut short must not read as a problem that has been solved.
+    if not re.fullmatch("[0-9a-f]{16}", id):
+        raise Http404
     page = Page(request)
     problem = problems.group(page.visible, id)
     if problem is None:
         return page.render("web/problem_gone.html", {}, section="problems")
     members = problems.members(page.visible, id)
-    claims = problems.claims_hit(page.visible, id)
-    by_name = claims.defer(*rows.BULKY).order_by("namespace", "name", "id")
+    hit = problems.claims_hit(page.visible, id).order_by("namespace", "name", "id")
+    claims = hit.values_list("id", "cluster_id", "role", "kind", "namespace", "name", named=True)
     shared_external = id == problems.SHARED_EXTERNAL
     context = {
         "problem": problem,
@@ -95,8 +100,9 @@ def group(request: HttpRequest, id: str) -> HttpResponse:
             number=request.GET.get("resources"),
             size=MEMBERS_SHOWN,
         ),
-        "claims": Paginator(by_name, CLAIMS_SHOWN).get_page(request.GET.get("claims")),
-        "teams": _teams(claims, problem),
+        # As a list: given a LIMIT, PostgreSQL walks all resources by name and tests each.
+        "claims": Paginator([*claims], CLAIMS_SHOWN).get_page(request.GET.get("claims")),
+        "teams": _teams(Counter(claim.namespace for claim in claims), problem),
         "shared": [] if shared_external else _shared(page, members),
         **_lead_up(request, page, problem, members),
     }
@@ -117,9 +123,8 @@ def _lead_up(request: HttpRequest, page: Page, problem: Problem, members: Rows) 
     }
 
 
-def _teams(claims: Rows, problem: Problem) -> list[tuple[str, int]]:
-    counted = dict(claims.order_by().values_list("namespace").annotate(Count("id")))
-    teams = [(name, counted.get(name, 0)) for name in problem.namespaces]
+def _teams(claims: Counter[str], problem: Problem) -> list[tuple[str, int]]:
+    teams = [(name, claims[name]) for name in problem.namespaces]
     return sorted(teams, key=lambda team: -team[1])
 
 
