@@ -77,7 +77,8 @@ class Problems(StrictViewSet):
     @action(detail=True)
     def claims(self, request: Request, id: str) -> Response:
         """Every claim that it hits, and the top composite of each tree that has no claim."""
-        hit = problems.claims_hit(self.get_queryset(), id).values("id")
+        # As a subquery under ORDER BY and LIMIT, this gets a quadratic plan.
+        hit = list(problems.claims_hit(self.get_queryset(), id).values_list("id", flat=True))
         rows = visibility.resources(request.user).with_staleness().filter(id__in=hit)
         ordered = rows.defer(*UNSHOWN).order_by("namespace", "name", "id")
         return self.page(serializers.ResourceSerializer, ordered)
