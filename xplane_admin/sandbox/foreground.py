@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
+from xplane_admin.rest import Rest
 from xplane_admin.sandbox import environment, ports
 from xplane_admin.sandbox.console import COMMAND, USER, Console
 from xplane_admin.sandbox.errors import SandboxError
-from xplane_admin.rest import Rest
 from xplane_admin.sandbox.state import State, write_private
 from xplane_admin.sandbox.supervisor import Supervisor
 
