@@ -81,7 +81,7 @@ _SAME_CREDENTIAL = [
 
 def pattern(message: str, names: Iterable[str] = ()) -> str:
     """`names` are those that the resource is known by, which may look like ordinary words."""
-    text = _innermost(_BOOKKEEPING.sub("", " ".join(message.split())))
+    text = innermost(message)
     known = {name for name in names if len(name) > 2 or not name.isalpha()}
     text = _BRACKETED.sub(BLANK, _QUOTED.sub(_unquote, _TIME.sub(BLANK, text)))
     text = _WORD.sub(lambda word: word[1] or _blank(word[0], known), text)
@@ -95,7 +95,9 @@ def problem_id(code: str, words: str) -> str:
     return hashlib.sha256(f"{code}\0{same.rstrip('.').lower()}".encode()).hexdigest()[:16]
 
 
-def _innermost(message: str) -> str:
+def innermost(message: str) -> str:
+    """The error on one line, without the steps that wrap it or the ids of the request."""
+    message = _BOOKKEEPING.sub("", " ".join(message.split()))
     if remote := _REMOTE.search(message):
         return message[remote.start() :]
     layers = message.split(": ")
