@@ -95,6 +95,8 @@ def test_the_first_failures_line_up_with_a_new_provider_revision(client, scene):
     group = follow(client, client.get("/problems/?q=lifecycle"), "Error from the external system")
     assert re.search("provider-aws-9be4 4m before .*aws:v2.0", text(group, "rollouts"))
 
+    assert "Earlier edits were not seen" in text(group, "rollouts")
+
     timeline = client.get(Part(group, "rollouts").links[0])
 
     assert re.search("assets-1 .*assets-0 .*New revision .*aws-9be4", text(timeline, "entries"))
@@ -208,3 +210,21 @@ def test_a_flood_of_edits_is_counted_and_does_not_hide_a_revision(client, scene)
 
     assert re.search(r"4 \S Queue .*provider-aws-9be4", text(home, "rollouts"))
     assert text(follow(client, home, "4 \N{MULTIPLICATION SIGN}"), "entries").count("delay") == 4
+
+
+def test_a_deletion_is_on_the_timeline_and_is_no_rollout(client, mirror):
+    server = rows.managed("leaving")
+    server["metadata"]["generation"] = 1
+    mirror.put(server)
+    server["metadata"] |= {"generation": 2, "deletionTimestamp": ago(1)}
+    mirror.put(server)
+
+    assert "Deletion requested" in text(client.get("/timeline/?type=notable"), "entries")
+    assert "leaving" not in text(client.get("/timeline/?type=spec"), "entries")
+
+
+def test_the_home_page_starts_a_long_error_at_the_words_of_the_cloud(client, mirror):
+    steps = "cannot observe the thing: " * 12
+    mirror.put(rows.managed("a", rows.failing(f"{steps}api error BadSubnet: no such range")))
+
+    assert ": BadSubnet: no such range" in text(client.get("/"), "attention")

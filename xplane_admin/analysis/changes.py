@@ -33,6 +33,7 @@ class EntryType(StrEnum):
     CONDITION = "condition"
     EVENT = "event"
     CREATED = "created"
+    DELETION_REQUESTED = "deletion_requested"
     DELETED = "deleted"
     SPEC = "spec"
     REVISION = "revision"
@@ -116,22 +117,27 @@ def _creation(version: Summary) -> Happening:
 
 def _new_spec(obj: Object, previous: Object | None) -> Iterator[Happening]:
     title = f"Generation {fields.number(obj, 'metadata.generation')}"
+    # Asking for deletion raises the generation as well.
+    deleting = _deletion(obj) and not _deletion(previous or {})
+    if deleting:
+        yield Happening(EntryType.DELETION_REQUESTED, "", _deletion(obj))
     if previous is None:
-        yield Happening(EntryType.SPEC, title)
+        if not deleting:
+            yield Happening(EntryType.SPEC, title)
     elif found := list(islice(_differences("", _desired(previous), _desired(obj)), MAX_FIELDS + 1)):
         more = ["and more"] if found[MAX_FIELDS:] else []
         yield Happening(EntryType.SPEC, f"{title}: {'; '.join(found[:MAX_FIELDS] + more)}")
     # Where status is no subresource, writing it raises the generation too.
-    elif previous.get("status") == obj.get("status"):
+    elif not deleting and previous.get("status") == obj.get("status"):
         yield Happening(EntryType.SPEC, f"{title}: a redacted value changed")
 
 
+def _deletion(obj: Object) -> datetime | None:
+    return fields.time(obj, "metadata.deletionTimestamp")
+
+
 def _desired(obj: Object) -> Object:
-    desired = {k: v for k, v in obj.items() if k not in ("apiVersion", "metadata", "status")}
-    # Asking for deletion raises the generation as well.
-    if deletion := fields.text(obj, "metadata.deletionTimestamp"):
-        desired["metadata"] = {"deletionTimestamp": deletion}
-    return desired
+    return {k: v for k, v in obj.items() if k not in ("apiVersion", "metadata", "status")}
 
 
 def _differences(path: str, old: object, new: object) -> Iterator[str]:

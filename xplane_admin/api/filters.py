@@ -3,12 +3,14 @@
 from typing import Any
 
 import django_filters
+from django_filters.utils import translate_validation
 from rest_framework import serializers
 from rest_framework.request import Request
 
 from xplane_admin.access import visibility
 from xplane_admin.actions.models import Action, State, Verb
 from xplane_admin.analysis.terms import Role
+from xplane_admin.mirror import problems
 from xplane_admin.mirror.filters import AnyOf, ClusterNames
 from xplane_admin.mirror.models import Resource, ResourceKind
 from xplane_admin.mirror.timeline import EntryType, Timeline
@@ -39,15 +41,33 @@ class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
 
 
 class ProblemFilter(django_filters.FilterSet):  # type: ignore[misc]
-    """Narrows the resources before they are grouped."""
+    """Only `cluster` narrows the rows. A fault may be of another kind and namespace than what it
+    hits, so the others choose among whole groups."""
 
     cluster = ClusterNames()
-    kind = AnyOf()
-    namespace = AnyOf(field_name="owner_namespace", help_text="Any of these owning namespaces.")
+    kind = AnyOf(method="_later", help_text="Groups with any of these kinds at fault.")
+    namespace = AnyOf(method="_later", help_text="Groups that hit any of these namespaces.")
 
     class Meta:
         model = Resource
         fields: list[str] = []
+
+    def _later(self, rows: problems.Rows, *_: object) -> problems.Rows:
+        return rows
+
+    def groups(self) -> list[problems.Problem]:
+        if not self.is_valid():
+            raise translate_validation(self.errors)
+
+        def any_of(name: str, has: list[str]) -> bool:
+            asked = self.form.cleaned_data[name]
+            return not asked or not set(asked).isdisjoint(has)
+
+        return [
+            group
+            for group in problems.groups(self.qs)
+            if any_of("kind", group.kinds) and any_of("namespace", group.namespaces)
+        ]
 
 
 class TimelineQuery(serializers.Serializer[Any]):

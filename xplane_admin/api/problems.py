@@ -59,9 +59,8 @@ class Problems(StrictViewSet):
         return visibility.resources(self.request.user)
 
     def list(self, request: Request) -> Response:
-        return self.page(
-            ProblemSerializer, problems.groups(self.filter_queryset(self.get_queryset()))
-        )
+        asked = filters.ProblemFilter(request.query_params, self.get_queryset(), request=request)
+        return self.page(ProblemSerializer, asked.groups())
 
     @extend_schema(parameters=[_ID])
     def retrieve(self, request: Request, id: str) -> Response:

@@ -5,6 +5,7 @@ Every function takes the resources that a user may see, and tells of no others.
 
 import uuid
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeAlias
@@ -112,7 +113,7 @@ def _failures(visible: Rows, troubled: Rows) -> list[Problem]:
     for id, resource, fault in examples.distinct("problem", "fault__health").values_list(
         "problem", "id", "fault"
     ):
-        faults[id].append({**fault, "resource": resource})
+        faults[id].append({**(fault or {}), "resource": resource})
     hit = defaultdict(list)
     for id, *place in (
         troubled.order_by().values_list("problem", "owner_namespace", "top_id").distinct()
@@ -159,7 +160,7 @@ def _in_conflict(visible: Rows) -> set[uuid.UUID]:
     for key, id, place in named.filter(
         external_key__in=repeated.values("external_key")
     ).values_list("external_key", "id", "external_place"):
-        namesakes[key][id] = place
+        namesakes[key][id] = place or {}
     return {id for places in namesakes.values() for id in external.shared(places)}
 
 
@@ -186,7 +187,7 @@ def _worst(faults: list[dict[str, Any]]) -> dict[str, Any]:
 def _problem(
     id: str,
     fault: dict[str, Any],
-    totals: dict[str, Any],
+    totals: Mapping[str, Any],
     hit: list[list[Any]],
     claims: dict[uuid.UUID, Hit],
 ) -> Problem:

@@ -70,8 +70,12 @@ class Timeline:
     def notable(self) -> Self:
         """Warnings, conditions turning False, and new specs and revisions: what broke, and what
         may have broken it."""
-        causes = Q(type__in=[EntryType.SPEC, EntryType.REVISION, EntryType.DELETED])
+        causes = ~Q(type=EntryType.CREATED)
         return self._where(Q(type="Warning"), Q(status="False"), causes)
+
+    def begins(self) -> datetime | None:
+        """When its oldest entry was recorded. Edits before that are not known."""
+        return self.changes.order_by("recorded_at").values_list("recorded_at", flat=True).first()
 
     def count(self) -> int:
         first, *others = (rows.values("at_") for rows in self._parts())

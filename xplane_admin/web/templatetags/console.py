@@ -12,7 +12,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from xplane_admin.actions.models import ActionTarget
-from xplane_admin.analysis import fields
+from xplane_admin.analysis import fields, signature
 from xplane_admin.analysis.causes import Code
 from xplane_admin.mirror.graph import Node
 from xplane_admin.mirror.models import Resource
@@ -183,6 +183,12 @@ def some(names: list[str], limit: int) -> str:
 @register.filter
 def abridged(text: str, limit: int) -> str:
     return fields.shorten(text, limit)
+
+
+@register.filter
+def gist(error: str, limit: int) -> str:
+    """A long error loses the steps that wrap it before it loses any of its own words."""
+    return error if len(error) <= limit else fields.shorten(signature.innermost(error), 2 * limit)
 
 
 @register.filter

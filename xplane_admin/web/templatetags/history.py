@@ -12,7 +12,13 @@ from xplane_admin.web.templatetags.console import icon
 
 register = template.Library()
 
-_ICONS = {"created": "plus", "deleted": "deleting", "spec": "edit", "revision": "package"}
+_ICONS = {
+    "created": "plus",
+    "deletion_requested": "deleting",
+    "deleted": "deleting",
+    "spec": "edit",
+    "revision": "package",
+}
 
 
 @register.filter

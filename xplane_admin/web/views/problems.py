@@ -117,7 +117,9 @@ def _lead_up(request: HttpRequest, page: Page, problem: Problem, members: Rows) 
     timeline = visibility.timeline(request.user).filter(cluster__in=problem.clusters)
     theirs = Q(resource_id__in=family.with_ancestors(members.values_list("id", flat=True)))
     window = timeline.between(since, problem.since + AFTER)
+    begins = timeline.begins()
     return {
+        "unseen_before": begins if begins and begins > since else None,
         "rollouts": rollouts.latest(window, page.visible, ROLLOUTS_SHOWN, theirs),
         "around": (since, problem.since + BEFORE),
     }
