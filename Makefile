@@ -15,7 +15,7 @@ demo: .venv/.has-sandbox
 	@exec $(BIN)/xplane-admin demo --dir .xplane/demo $(ARGS)
 
 test: .venv/.has-test
-	@exec $(BIN)/python -m pytest $(ARGS)
+	@exec $(BIN)/python -m pytest -n 3 --dist loadgroup $(ARGS)
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check

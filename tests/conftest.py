@@ -13,10 +13,21 @@ def pytest_configure():
         signal.signal(number, signal.default_int_handler)
 
 
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """The stack's controllers stay on once started, and would race with a test's own."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(_lane(item)))
+    result = yield
+    # The stack's controllers stay on once started, and would race with a test's own.
     items.sort(key=lambda item: "stack" in item.fixturenames)
+    return result
+
+
+def _lane(item):
+    """Each lane is one process. All that need the sandbox share one, so a run starts only one."""
+    if "cluster" in item.fixturenames:
+        return "sandbox"
+    return "launched" if item.get_closest_marker("launches") else "local"
 
 
 @pytest.hookimpl(wrapper=True)

@@ -16,6 +16,8 @@ from tests.support import eventually, wheel
 from tests.support.launch import Launch, run
 from xplane_admin.sandbox import leftovers
 
+pytestmark = pytest.mark.launches
+
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):

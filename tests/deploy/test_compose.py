@@ -155,6 +155,7 @@ class Containers:
             )
 
 
+@pytest.mark.launches
 def test_the_services_turn_an_empty_cluster_into_a_bound_claim(compose, managed_postgres, tmp_path):
     with State.hold(tmp_path / "state") as state, Supervisor(state, print) as supervisor:
         # A cluster of its own, since the shared one may have the CRDs already.

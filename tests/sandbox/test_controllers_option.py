@@ -1,6 +1,9 @@
+import pytest
+
 from tests.support.launch import Launch
 
 
+@pytest.mark.launches
 def test_controllers_are_installed_only_when_asked_for(tmp_path):
     with Launch(tmp_path / "demo", "demo", "--controllers", "none") as demo:
         demo.start()
