@@ -1,6 +1,7 @@
 import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.db.models.deletion
+import django.db.models.functions.datetime
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -149,5 +150,67 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Grant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[("viewer", "Viewer"), ("operator", "Operator"), ("admin", "Admin")]
+                    ),
+                ),
+                ("cluster", models.TextField(blank=True, help_text="Empty for every cluster.")),
+                (
+                    "namespace",
+                    models.TextField(
+                        blank=True,
+                        help_text="Empty for every namespace, and for what belongs to none.",
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
+                ),
+                (
+                    "group",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grants",
+                        to="auth.group",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grants",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("user__isnull", True), ("group__isnull", True), _connector="XOR"
+                        ),
+                        name="grant_one_holder",
+                    ),
+                    models.UniqueConstraint(
+                        fields=("user", "group", "role", "cluster", "namespace"),
+                        name="grant_once",
+                        nulls_distinct=False,
+                    ),
+                ],
+            },
         ),
     ]
