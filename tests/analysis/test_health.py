@@ -49,6 +49,12 @@ def test_conditions_beside_ready_and_synced(extra, expected):
         ("`spec.managementPolicies` is set to a value which is not supported", "policy_refused"),
         ("cannot compose resources: cannot apply composed resource", "child_not_applied"),
         ("observe failed: external resource does not exist", "external_missing"),
+        ("observe failed: cannot resolve resource references: no", "reference_unresolved"),
+        ("observe failed: cannot get object: Unauthorized", "credentials_refused"),
+        ("connect failed: api error InvalidIdentityToken: no issuer", "credentials_refused"),
+        ("observe failed: rpc error: code = Unauthenticated desc = no", "credentials_refused"),
+        ("create failed: Error 400: unauthenticated access is not allowed", "external_error"),
+        ("create failed: api error UnauthorizedOperation: no", "external_error"),
         ("existing secret is not controlled by UID 1", "secret_conflict"),
     ],
 )
@@ -69,6 +75,35 @@ def test_a_known_way_of_getting_stuck_is_recognised(message, code):
 )
 def test_policies_decide_whether_the_external_resource_goes(spec, expected):
     assert fate({"spec": spec}) == expected
+
+
+def test_only_an_operation_that_failed_since_a_deletion_began_holds_it_up():
+    held = {"deletionTimestamp": "2026-06-01T00:00:00Z", "finalizers": ["example.org/backup"]}
+    assert verdict(bucket(failed_apply(BEFORE)[1:], **held))[1] == "held_by_finalizer"
+    assert verdict(bucket(failed_apply(AFTER)[1:], **held))[1] == "external_error"
+
+
+@pytest.mark.parametrize(("at", "code"), [(AFTER, "create_unfinished"), (BEFORE, "external_error")])
+def test_a_pending_create_outranks_only_an_earlier_error(at, code):
+    obj = bucket(failing("create failed: throttled"), {meta.CREATE_PENDING: at})
+    assert verdict(obj) == ("failing", code)
+    assert read(obj).facts["cause"][1].endswith("throttled")
+
+
+@pytest.mark.parametrize(
+    ("conditions", "health"),
+    [
+        ([], "none"),
+        ([("Available", "True")], "healthy"),
+        ([("Available", "False")], "progressing"),
+        ([("Available", "True"), ("Progressing", "False", "ProgressDeadlineExceeded")], "failing"),
+        ([("Available", "False"), ("ReplicaFailure", "True", "FailedCreate")], "failing"),
+    ],
+)
+def test_a_deployment_is_judged_by_its_rollout(conditions, health):
+    obj = rows.make("Deployment", "web", "a", [condition(*c) for c in conditions], group="apps")
+    crd = rows.crd("Deployment", group="apps", categories=["crossplane"])
+    assert read(obj, [crd]).health == health
 
 
 def test_no_remedy_suggests_a_reconcile_that_cannot_help():

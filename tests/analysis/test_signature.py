@@ -2,7 +2,7 @@ import pytest
 
 from tests.analysis.test_summary import read
 from tests.mirror import rows
-from xplane_admin.analysis.signature import pattern, problem_id
+from xplane_admin.analysis.signature import innermost, pattern, problem_id
 
 OBSERVE = "observe failed: failed to observe the resource: "
 # Each entry is one cause, as several resources would report it. NAME is the resource's own.
@@ -82,7 +82,23 @@ CAUSES = {
     ],
     "unsynced": ["Unsynced resources: bucket", "Unsynced resources: key, role, and 2 more"],
     "json": [f'create failed: {{"code":"Busy","requestId":"{id}"}}' for id in ("abc", "def")],
-    "unauthorized": ["observe failed: Unauthorized", "create failed: Unauthorized"],
+    "unauthorized": [
+        "observe failed: cannot get object: Unauthorized",
+        "observe failed: unable to retrieve the complete list of APIs: apps/v1: Unauthorized",
+        "connect failed: unreachable: the server has asked for the client to provide credentials",
+    ],
+    "untrusted identity": [
+        f"{step} failed: failed to retrieve credentials, api error AccessDenied: Not authorized to"
+        " perform sts:AssumeRoleWithWebIdentity"
+        for step in ("connect", "observe")
+    ],
+    "azure deadline": [
+        f'{OBSERVE}[{{0 retrieving {kind} (Subscription: "11-22"\nResource Group Name: "core"\n'
+        f'{kind} Name: "NAME"): context deadline exceeded  []}}]'
+        for kind in ("Virtual Network", "Key Vault")
+    ],
+    "no such size": ['create failed: An argument named "size" is not expected here'],
+    "no such zone": ['create failed: An argument named "zone" is not expected here'],
     "forbidden": ["observe failed: the server answered with status 403"],
     "broken": ["observe failed: the server answered with status 500"],
     "no role": ["observe failed: cannot get role: not found"],
@@ -108,6 +124,10 @@ def test_one_cause_is_one_group_whatever_it_names(messages):
 
 def test_different_errors_stay_apart():
     assert len({id for messages in CAUSES.values() for id in groups_of(messages)}) == len(CAUSES)
+
+
+def test_the_innermost_error_keeps_its_particulars():
+    assert innermost(CAUSES["refused"][0]) == "dial tcp 10.0.3.7:5432: connect: connection refused"
 
 
 def test_what_is_left_of_an_error_can_be_read():

@@ -14,6 +14,7 @@ PROTECTION = "protection.crossplane.io"
 THEN = "2026-01-01T00:00:00Z"
 UP = [condition("Installed", "True"), condition("Healthy", "True")]
 DOWN = [UP[0], condition("Healthy", "False", "UnhealthyPackageRevision", "no replicas")]
+STALLED = [condition("Installed", "False", "UnpackingPackage", "cannot unpack: 429"), UP[1]]
 UNRESOLVED = "cannot resolve references: mg.Spec.ForProvider.VPCID: referenced field was empty"
 
 
@@ -147,7 +148,7 @@ def test_a_silent_resource_is_traced_to_its_providers_broken_revision(mirror):
 
     mirror.put(package(pull, "ProviderRevision", "cloud-1"))
     assert blamed(mirror, silent) == ("package_unhealthy", "cloud-1")
-    assert (mirror.row(fine).cause, groups()) == (None, [("package_unhealthy", 1)])
+    assert (blamed(mirror, fine), groups()) == (blamed(mirror, silent), [("package_unhealthy", 1)])
 
     mirror.put(package())
     assert blamed(mirror, silent) == ("no_status", "silent")
@@ -172,7 +173,7 @@ def test_a_missing_configuration_is_one_problem_that_counts_its_users(mirror):
 
 
 def test_a_failing_pipeline_is_traced_to_what_its_revision_lacks(mirror):
-    error = failing('cannot compose resources: cannot run Composition pipeline step "render"')
+    error = failing('cannot run Composition pipeline step "render": cannot run "templates"')
     refs = {"compositionRef": {"name": "app"}, "compositionRevisionRef": {"name": "app-1"}}
     parent = rows.composite("x", failing("cannot fetch Composition"), **refs)
     step = {"step": "render", "functionRef": {"name": "templates"}}
@@ -189,8 +190,64 @@ def test_a_failing_pipeline_is_traced_to_what_its_revision_lacks(mirror):
     mirror.put(package(DOWN, "Function", "templates"))
     assert blamed(mirror, parent) == ("package_unhealthy", "templates")
 
-    mirror.put(package(UP, "Function", "templates"))
+    mirror.put(package(STALLED, "Function", "templates"))
     assert blamed(mirror, parent) == ("composition_failed", "x")
+
+    other = failing('pipeline step "check": cannot run "templates-extra"')
+    mirror.put(package(DOWN, "Function", "templates"), {**parent, "status": {"conditions": other}})
+    assert blamed(mirror, parent) == ("composition_failed", "x")
+
+    mirror.put({**parent, "status": {}})
+    assert blamed(mirror, parent) == ("package_unhealthy", "templates")
+
+
+def test_a_provider_that_runs_but_cannot_fetch_an_update_explains_nothing(mirror):
+    erring = rows.make("VPC", "e", "", failing("create failed: no"))
+    waiting, ready = rows.make("VPC", "w", "", CREATING), rows.make("VPC", "r", "", READY)
+    mirror.put(erring, waiting, ready, package(STALLED))
+    assert "Provider" not in mirror.row(erring).cause["remedy"]
+    assert (blamed(mirror, waiting), mirror.row(ready).cause) == (("waiting", "w"), None)
+
+
+def test_no_tree_is_green_while_its_provider_is_down_or_removed(mirror):
+    claim, *rest = stack("shop", "team-a", rows.make("VPC", "v", "", READY), conditions=READY)
+    mirror.put(claim, *rest)
+    mirror.put(package(DOWN))
+    assert mirror.row(claim).tree_health == "unknown"
+    assert blamed(mirror, claim) == ("package_unhealthy", "cloud")
+
+    mirror.delete(package())
+    assert (mirror.row(claim).tree_health, groups()) == ("unknown", [("provider_missing", 1)])
+
+    mirror.put(package())
+    assert (mirror.row(claim).tree_health, groups()) == ("healthy", [])
+
+
+def test_an_invalid_revision_is_a_problem_only_while_it_is_the_latest_or_in_use(mirror):
+    def revision(number, valid):
+        pipeline = [condition("ValidPipeline", valid, message="it lacks a capability")]
+        obj = rows.make("CompositionRevision", f"app-{number}", "", pipeline, group=EXTENSIONS)
+        obj["metadata"]["labels"] = {"crossplane.io/composition-name": "app"}
+        return {**obj, "spec": {"revision": number}}
+
+    mirror.put(revision(9, "False"))
+    assert groups() == [("composition_invalid", 1)]
+
+    mirror.put(revision(10, "True"))
+    assert groups() == []
+
+    error = failing("it does not have a valid function pipeline")
+    mirror.put(pinned := rows.composite("x", error, compositionRevisionRef={"name": "app-9"}))
+    assert groups() == [("composition_invalid", 1)]
+    assert "app-9 cannot run: it lacks a capability" in message(mirror, pinned)
+
+
+def test_a_composed_deployment_that_cannot_roll_out_is_the_cause(mirror):
+    stuck = [condition("Progressing", "False", "ProgressDeadlineExceeded", "it timed out")]
+    claim, *rest = stack("shop", "team-a", rows.make("Deployment", "web", "", stuck, group="apps"))
+    mirror.put(rows.crd("Deployment", group="apps", categories=["crossplane"]), claim, *rest)
+    assert blamed(mirror, claim) == ("unavailable", "web")
+    assert message(mirror, claim) == "it timed out"
 
 
 def test_a_composite_names_the_unready_child_that_has_no_health_of_its_own(mirror):

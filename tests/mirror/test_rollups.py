@@ -3,7 +3,9 @@ import pytest
 from reconcilers.resource import meta
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, bind, compose, condition, failing, ref
-from xplane_admin.mirror.models import Resource
+from xplane_admin.analysis import findings
+from xplane_admin.mirror.models import Cluster, Resource
+from xplane_admin.mirror.news import Freshness
 
 
 @pytest.fixture
@@ -172,11 +174,64 @@ def test_a_namespaced_composite_composes_in_its_own_namespace(mirror):
     assert [mirror.row(obj).parent_id for obj in (here, there)] == [mirror.id(parent), None]
 
 
+def test_a_nested_composite_that_was_given_the_claim_reference_stays_in_its_tree(mirror):
+    claim, outer = bind(rows.app_claim("shop"), rows.composite("outer"))
+    inner = rows.composite("inner", claimRef=ref(claim))
+    leaf = rows.bucket("b", failing("create failed: no"))
+    mirror.put(claim, *compose(outer, compose(inner, leaf)[0]), leaf)
+    assert verdict(mirror, claim) == ("failing", "external_error")
+    assert mirror.row(leaf).owner_namespace == "team-a"
+
+
+@pytest.mark.parametrize(("names", "code"), [("", "waiting"), ("db", "readiness_unreported")])
+def test_an_odd_list_of_unready_resources_is_read(mirror, names, code):
+    unready = [condition("Ready", "False", "Creating", f"Unready resources:{names}")]
+    parent, child = compose(rows.composite("x", unready), rows.bucket("b"))
+    child["metadata"]["annotations"] = {"crossplane.io/composition-resource-name": "db"}
+    mirror.put(parent, child)
+    assert verdict(mirror, parent) == ("progressing", code)
+
+
+def test_a_rule_that_raises_marks_its_object_and_spares_the_batch(mirror, monkeypatch):
+    odd, innocent = rows.bucket("odd"), rows.bucket("innocent")
+
+    def rule(node, around):
+        if node.id == mirror.id(odd):
+            raise IndexError
+
+    monkeypatch.setattr(findings, "_RULES", [rule])
+    mirror.put(odd, innocent)
+    assert verdict(mirror, odd) == ("unknown", "unreadable")
+    assert verdict(mirror, innocent) == ("healthy", None)
+
+
+def test_a_child_outside_the_mirrored_namespaces_is_neither_green_nor_a_problem(mirror):
+    Cluster.objects.update(namespaces=["mine"])
+    disk = rows.make("Disk", "d", "other")
+    mirror.put(rows.crd("Disk", namespaced=True, categories=["managed"]))
+    mirror.apply(Freshness(mirror.summaries([disk])[0].info, namespaces=("mine",)))
+    mirror.put(parent := compose(rows.composite("x"), disk)[0])
+    assert verdict(mirror, parent) == ("unknown", "not_checked")
+    assert mirror.row(parent).problem == ""
+
+
+def test_a_waiting_claim_says_that_its_composite_cannot_be_seen(mirror):
+    Cluster.objects.update(namespaces=["team-a"])
+    claim, _ = bind(rows.app_claim("c", conditions=CREATING), rows.composite("x"))
+    mirror.fail("XApp", "forbidden", forbidden=True)
+    mirror.put(claim)
+    row = mirror.row(claim)
+    assert "XApp x, which may say why, cannot be seen" in row.cause["message"]
+    assert "under way" not in row.cause["remedy"]
+    assert row.problem
+
+
 def test_no_tree_is_green_above_a_kind_that_cannot_be_listed(mirror):
     parent, child = compose(rows.composite("x"), rows.bucket("a"))
     claim, _ = bind(rows.app_claim("c"), parent)
     mirror.put(claim, parent, child)
     mirror.fail("Bucket", "forbidden")
     assert verdict(mirror, claim) == ("unknown", "not_checked")
+    assert mirror.row(parent).problem
     mirror.fail("Bucket", "")
     assert mirror.row(claim).tree_health == "healthy"

@@ -30,6 +30,9 @@ class Coverage(NamedTuple):
     skipped: str = ""
     """The `Absent` of all its objects, if it is not mirrored at all."""
 
+    def reaches(self, namespace: str) -> bool:
+        return not self.namespaces or namespace in self.namespaces
+
 
 def hint_for(kind: str, inferred: str, *, inactive: bool) -> str:
     """What an edge can tell of a target whose kind is not watched."""
@@ -58,7 +61,7 @@ def why_absent(
         return Absent(hint or unwatched)
     if coverage.skipped:
         return Absent.NOT_ACTIVATED if hint == Absent.NOT_ACTIVATED else Absent(coverage.skipped)
-    if coverage.namespaces and namespace not in coverage.namespaces:
+    if not coverage.reaches(namespace):
         return Absent.NOT_CHECKED
     if not coverage.complete:
         return Absent.FORBIDDEN if coverage.forbidden else Absent.NOT_CHECKED

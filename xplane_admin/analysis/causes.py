@@ -127,7 +127,10 @@ REMEDIES = {
         " crossplane.io/external-create-pending."
     ),
     Code.CREDENTIALS_MISSING: "Create the Secret, or correct the provider's reference to it.",
-    Code.CREDENTIALS_REFUSED: "Put working credentials in the provider's Secret, then reconcile.",
+    Code.CREDENTIALS_REFUSED: (
+        "Renew the credentials that the provider's configuration names, in its Secret or in the"
+        " trust of its workload identity, then reconcile."
+    ),
     Code.DELETE_FAILED: (
         "Remove what the message says is in the way. Stripping the finalizer would leave the"
         " external resource behind."
@@ -147,7 +150,9 @@ REMEDIES = {
         " resource by hand and then remove the finalizer."
     ),
     Code.NOT_BOUND: "It binds once that resource is ready. If this lasts, look at the resource.",
-    Code.NOT_CHECKED: "See the list of kinds for why the mirror cannot read this one.",
+    Code.NOT_CHECKED: (
+        "See the list of kinds for why the mirror cannot read it, or ask somebody who can."
+    ),
     Code.NOT_CONTROLLED: "Check the resource's owner references: another composite may hold it.",
     Code.NOT_OBSERVED: "If this lasts, check that the controller for this kind runs.",
     Code.NO_CLASS: (
@@ -189,7 +194,7 @@ REMEDIES = {
         "Keep one. Set the others' managementPolicies to [Observe] before deleting them, or the"
         " external object goes too."
     ),
-    Code.UNAVAILABLE: "Look at the external resource, and at this object's events.",
+    Code.UNAVAILABLE: "Read its events, and look at the external resource or pods behind it.",
     Code.UNREADABLE: "Look at it with kubectl, and report the traceback in the mirror's log.",
     Code.WAITING: "It is under way. If this lasts, read its events.",
 }

@@ -37,7 +37,7 @@ _BY_MESSAGE = [
         (Code.IN_USE, "This resource is in-use by"),
         (Code.POLICY_REFUSED, "managementPolicies`? is set to"),
         (Code.BOUND_ELSEWHERE, "not bound to this claim"),
-        (Code.REFERENCE_UNRESOLVED, "cannot resolve references"),
+        (Code.REFERENCE_UNRESOLVED, "cannot resolve (resource )?references"),
         (
             Code.SECRET_CONFLICT,
             "secret is not controlled by",
@@ -64,7 +64,10 @@ _BY_MESSAGE = [
             r"(security|provided) token\b.{0,40}(expired|invalid)|AADSTS(7000222|7000215|700016)",
             "(Expired|Invalid)AuthenticationToken|credentials? (has |have |is |are )?expired",
             "invalid_grant|invalid_client|invalid credentials",
-            r"\bunauthenticated\b|\b401 unauthorized",
+            r"code = Unauthenticated|(?-i:\bUNAUTHENTICATED\b)|googleapi: Error 401",
+            r"\b401 unauthorized|\bAADSTS(70021[123]?|700024)\b",
+            signature.REFUSED_TOKEN,
+            signature.REFUSED_IDENTITY,
         ),
         (Code.CANNOT_CONNECT, "connect failed"),
         (Code.EXTERNAL_MISSING, "external resource does not exist"),
@@ -100,13 +103,24 @@ def since(obj: Object, conditions: Conditions, state: health.State, code: Code) 
     if state.health is Health.DELETING:
         return fields.time(obj, "metadata.deletionTimestamp")
     if code is Code.CREATE_UNFINISHED:
-        pending = fields.time({"at": meta.annotations(obj).get(meta.CREATE_PENDING)}, "at")
-        return pending or conditions["Synced"].since
+        return _pending(obj) or conditions["Synced"].since
     if state.evidence:
         return state.evidence.since
     if code in (Code.PAUSED, Code.NOT_OBSERVED):
         return None
     return fields.time(obj, "metadata.creationTimestamp")
+
+
+def _pending(obj: Object) -> datetime | None:
+    return fields.time({"at": meta.annotations(obj).get(meta.CREATE_PENDING)}, "at")
+
+
+def _created_since(obj: Object, evidence: Condition) -> bool:
+    """Whether a create with no result began after this error, which is then an earlier try's."""
+    if evidence.type == "Ready" or not meta.is_create_unfinished(obj):
+        return False
+    pending = _pending(obj)
+    return bool(pending and evidence.since and pending > evidence.since)
 
 
 def _names(obj: Object) -> list[str]:
@@ -127,6 +141,9 @@ def _diagnose(
         return _why_undeleted(obj, info)
     if info.role is Role.PACKAGE and state.evidence and state.health is Health.FAILING:
         return Cause(Code.PACKAGE_UNHEALTHY, state.evidence.words)
+    if state.evidence and _created_since(obj, state.evidence):
+        words = _PATTERNS[Code.CREATE_UNFINISHED]
+        return Cause(Code.CREATE_UNFINISHED, f"{words} Before that: {state.evidence.words}")
     if state.evidence and (code := _recognise(state.evidence)):
         return Cause(code, state.evidence.words)
     if state.evidence and state.health in (Health.FAILING, Health.DELETING):

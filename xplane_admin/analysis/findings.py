@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 
 from xplane_admin.analysis import blockers
-from xplane_admin.analysis.causes import Code
+from xplane_admin.analysis.causes import REMEDIES, Cause, Code
 from xplane_admin.analysis.finding import Finding, blame, blame_absence, own, wait_for
 from xplane_admin.analysis.nodes import Need, Neighbourhood, Node
 from xplane_admin.analysis.terms import TREE_EDGES, Absent, EdgeType, Health, Phase, Role, worst
@@ -24,6 +24,13 @@ _ABOUT_CONFIG = re.compile(r"provider|credential|secret", re.I)
 def examine(node: Node, around: Neighbourhood) -> Finding:
     found = (finding for rule in _RULES if (finding := rule(node, around)))
     return next(found, None) or own(node)
+
+
+def _superseded(node: Node, around: Neighbourhood) -> Finding | None:
+    """An old revision is never mended. A composite that still runs it answers for that."""
+    if node.superseded and node.health is not Health.DELETING:
+        return Finding(Health.NONE, node.id, None)
+    return None
 
 
 def _paused_parent(node: Node, around: Neighbourhood) -> Finding | None:
@@ -84,22 +91,31 @@ def _missing_class(node: Node, around: Neighbourhood) -> Finding | None:
 
 def _broken_provider(node: Node, around: Neighbourhood) -> Finding | None:
     need = node.need(EdgeType.PROVIDER)
-    if not need or node.code in (None, Code.HELD_BY_FINALIZER):
+    if not need or node.code is Code.HELD_BY_FINALIZER:
         return None
     package = around.nodes.get(need.id)
     removed = around.absent(node, need) is Absent.MISSING
     if removed or (package and package.health is Health.DELETING):
-        return blame(node, Code.PROVIDER_MISSING, need, "was removed, so no controller acts on it")
+        words = "was removed, so no controller acts on it"
+        return blame(node, Code.PROVIDER_MISSING, need, words, Health.UNKNOWN)
+    if not package or not _is_down(package):
+        return None
     # An error proves that the provider ran, and says more than its health does.
-    if package and _is_down(package) and node.code in (*_SILENT, Code.WAITING, Code.DELETING):
+    if node.code in (*_SILENT, Code.WAITING, Code.DELETING):
         return wait_for(node, package)
+    # Ready is then only the last thing that the provider saw.
+    if node.health is Health.HEALTHY and package.health is Health.FAILING:
+        words = "is unhealthy, so nothing checks on it"
+        found = blame(node, Code.PACKAGE_UNHEALTHY, need, words, Health.UNKNOWN)
+        return found._replace(behind=package)
     return None
 
 
 def _error_of_a_stopped_provider(node: Node, around: Neighbourhood) -> Finding | None:
     need = node.need(EdgeType.PROVIDER)
     package = around.nodes.get(need.id) if need else None
-    if not (need and package and package.health is Health.FAILING and (cause := node.cause)):
+    stopped = package and package.health is Health.FAILING and _is_down(package)
+    if not (need and stopped and (cause := node.cause)):
         return None
     advice = f"{need.target} is unhealthy, so this may be out of date. Repair that first."
     return own(node)._replace(cause=cause._replace(advice=advice))
@@ -170,16 +186,34 @@ def _broken_composition(node: Node, around: Neighbourhood) -> Finding | None:
     missing = [need for need in needs if around.absent(node, need) is Absent.MISSING]
     if missing and node.code in (Code.NO_COMPOSITION, *_SILENT):
         return blame_absence(node, Code.NO_COMPOSITION, missing[-1], around)
-    pipeline = next((around.nodes[need.id] for need in needs if need.id in around.nodes), None)
-    if not pipeline or node.code is Code.NO_COMPOSITION:
+    runs = next((need for need in needs if need.id in around.nodes), None)
+    if not runs or node.code is Code.NO_COMPOSITION:
         return None
-    functions = list(pipeline.needs_of(EdgeType.FUNCTION))
-    for need in sorted(functions, key=lambda need: need.target.name not in node.message):
+    pipeline = around.nodes[runs.id]
+    if found := _broken_function(node, pipeline, around):
+        return found
+    if pipeline.health is not Health.FAILING:
+        return None
+    if pipeline.superseded:
+        return blame(node, Code.COMPOSITION_INVALID, runs, f"cannot run: {pipeline.message}")
+    return wait_for(node, pipeline)
+
+
+def _broken_function(node: Node, pipeline: Node, around: Neighbourhood) -> Finding | None:
+    """An error that names no function came from somewhere else."""
+    named = _words(node.message)
+    for need in pipeline.needs_of(EdgeType.FUNCTION):
+        if node.code not in _SILENT and need.target.name not in named:
+            continue
         if around.lacks(pipeline, need):
             return blame_absence(node, Code.FUNCTION_MISSING, need, around)
         if (function := around.nodes.get(need.id)) and _is_down(function):
             return wait_for(node, function)
-    return wait_for(node, pipeline) if pipeline.health is Health.FAILING else None
+    return None
+
+
+def _words(message: str) -> list[str]:
+    return [word.rstrip(".") for word in re.findall(r"[\w.-]+", message)]
 
 
 def _broken_revision(node: Node, around: Neighbourhood) -> Finding | None:
@@ -198,14 +232,15 @@ def _unready_child(node: Node, around: Neighbourhood) -> Finding | None:
     children = around.children[node.id]
     if any(child.health not in _WELL for child in children):
         return None
-    named = re.split(r"[\s,]+", node.message.partition(":")[2])
+    if not (named := node.message.partition(":")[2].replace(",", " ").split()):
+        return None
     for need in node.needs_of(EdgeType.COMPOSES):
         child = around.nodes.get(need.id)
         if child in children and child.health is Health.NONE and child.facts.get("part") in named:
             words = f"is not ready, says its composite{child.facts.get('remark', '')}"
             return blame(node, Code.WAITING, need, words)._replace(resource=child.id)
     ready = {child.facts.get("part") for child in children if child.health is Health.HEALTHY}
-    if len(children) == len(list(node.needs_of(EdgeType.COMPOSES))) and named[1] in ready:
+    if len(children) == len(list(node.needs_of(EdgeType.COMPOSES))) and named[0] in ready:
         words = "Its resources are ready, but no step of its pipeline says so."
         return own(node, Code.READINESS_UNREPORTED, f"{words} {node.message}", words)
     return None
@@ -220,12 +255,27 @@ def _lagging_claim(node: Node, around: Neighbourhood) -> Finding | None:
     return None
 
 
+def _unseen_child(node: Node, around: Neighbourhood) -> Finding | None:
+    """It stays `waiting`, so that it is a problem if it lasts, however little is mirrored."""
+    for need in node.needs_of(*TREE_EDGES) if node.code is Code.WAITING else ():
+        if need.id not in around.nodes and around.cannot_list(need):
+            words = "It is not ready, and {}, which may say why, cannot be seen from here."
+            pattern = words.format("what is below it")
+            cause = Cause(
+                Code.WAITING, words.format(need.target), pattern, REMEDIES[Code.NOT_CHECKED]
+            )
+            return own(node)._replace(cause=cause)
+    return None
+
+
 def _is_down(package: Node) -> bool:
-    """A paused package's pod keeps working."""
-    return package.health in (Health.FAILING, Health.PROGRESSING) and package.code not in _SILENT
+    """A package's pod keeps working while it is paused, or cannot fetch its next version."""
+    troubled = package.health in (Health.FAILING, Health.PROGRESSING)
+    return troubled and package.code not in _SILENT and "serving" not in package.facts
 
 
 _RULES: list[Callable[[Node, Neighbourhood], Finding | None]] = [
+    _superseded,
     _paused_parent,
     blockers.usage,
     _broken_provider,
@@ -240,5 +290,6 @@ _RULES: list[Callable[[Node, Neighbourhood], Finding | None]] = [
     _broken_revision,
     _unready_child,
     _lagging_claim,
+    _unseen_child,
     _error_of_a_stopped_provider,
 ]

@@ -1,5 +1,6 @@
 """An object's own health, and the condition that decides it."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from reconcilers.resource import meta
@@ -32,6 +33,8 @@ _VITAL = (
 _UNDER_WAY = ("Creating", "PendingManagedResource", "PipelineRunning")
 _SWITCHED_OFF = ("InactiveManagedResource", "InactivePackageRevision")
 _PAUSED = ("ReconcilePaused", "SchedulePaused", "WatchPaused")
+# Each tells of one operation, and stays until another ends.
+_RESULTS = ("LastAsyncOperation", "Unknown", "UpToDate")
 
 
 class State(NamedTuple):
@@ -41,7 +44,8 @@ class State(NamedTuple):
 
 def assess(obj: Object, info: KindInfo, conditions: Conditions) -> State:
     if meta.is_deleting(obj):
-        return State(Health.DELETING, _fault(conditions))
+        began = fields.time(obj, "metadata.deletionTimestamp")
+        return State(Health.DELETING, _fault(_without_old_results(conditions, began)))
     if is_paused(obj, info, conditions):
         return State(
             Health.PAUSED, next((c for c in conditions.values() if c.reason in _PAUSED), None)
@@ -50,6 +54,8 @@ def assess(obj: Object, info: KindInfo, conditions: Conditions) -> State:
         return State(Health.FAILING, fault)
     if _is_switched_off(obj, info, conditions):
         return State(Health.NONE)
+    if info.key == ("apps", "Deployment"):
+        return _rollout(conditions)
     state = _readiness(obj, conditions) if info.role in _RECONCILED else _vitals(info, conditions)
     if state.health is Health.NONE and info.role in _MUST_REPORT:
         return State(Health.UNKNOWN)
@@ -73,6 +79,15 @@ def is_behind(obj: Object, conditions: Conditions) -> bool:
     observes a new one, so the newest condition counts."""
     observed = max((condition.generation for condition in conditions.values()), default=0)
     return 0 < observed < fields.number(obj, "metadata.generation")
+
+
+def _without_old_results(conditions: Conditions, deleted: datetime | None) -> Conditions:
+    """An operation that failed before a deletion began is not what holds it up."""
+
+    def is_old(result: Condition) -> bool:
+        return result.type in _RESULTS and bool(result.since and deleted and result.since < deleted)
+
+    return Conditions({type: one for type, one in conditions.items() if not is_old(one)})
 
 
 def _fault(conditions: Conditions) -> Condition | None:
@@ -119,6 +134,17 @@ def _readiness(obj: Object, conditions: Conditions) -> State:
     if "Ready" in conditions:
         return State(Health.UNKNOWN, ready)
     return State(Health.PROGRESSING if synced.true else Health.UNKNOWN)
+
+
+def _rollout(conditions: Conditions) -> State:
+    # A refusal to create pods is why a deadline then passes.
+    if conditions["ReplicaFailure"].true:
+        return State(Health.FAILING, conditions["ReplicaFailure"])
+    if conditions["Progressing"].reason == "ProgressDeadlineExceeded":
+        return State(Health.FAILING, conditions["Progressing"])
+    if conditions["Available"].false:
+        return State(Health.PROGRESSING, conditions["Available"])
+    return State(Health.HEALTHY if conditions["Available"].true else Health.NONE)
 
 
 def _vitals(info: KindInfo, conditions: Conditions) -> State:

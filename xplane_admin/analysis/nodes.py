@@ -37,6 +37,8 @@ class Node:
     owner: str = ""
     """As last stored, for a node whose ancestors are not at hand."""
     needs: list[Need] = field(default_factory=list)
+    superseded: bool = False
+    """It is a CompositionRevision in trouble, and there is a later one."""
 
     @property
     def code(self) -> Code | None:
@@ -68,7 +70,10 @@ class Neighbourhood:
         nodes: Mapping[uuid.UUID, Node],
         coverage: Mapping[GroupKind, Coverage],
         terminating: Collection[str] = (),
+        confined: bool = False,
     ) -> None:
+        """`confined` says that only some of the cluster's namespaces are mirrored."""
+        self.confined = confined
         self.nodes = nodes
         self.terminating = terminating
         self._coverage = coverage
@@ -94,9 +99,11 @@ class Neighbourhood:
         )
 
     def cannot_list(self, need: Need) -> bool:
-        """Whether the target's kind is watched and yet not known in full."""
+        """Whether the target's kind is watched and yet not known in full where the target is."""
         coverage = self._coverage.get((need.target.group, need.target.kind))
-        return coverage is not None and not coverage.complete
+        return coverage is not None and not (
+            coverage.complete and coverage.reaches(need.target.namespace)
+        )
 
     def lacks(self, source: Node, need: Need) -> bool:
         """Whether the target is known not to exist."""

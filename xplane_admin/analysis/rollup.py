@@ -9,17 +9,22 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+import structlog
+
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis.causes import PASSING, Cause, Code
-from xplane_admin.analysis.finding import Finding
+from xplane_admin.analysis.finding import Finding, with_error
 from xplane_admin.analysis.findings import examine
 from xplane_admin.analysis.nodes import Neighbourhood, Node
 from xplane_admin.analysis.signature import problem_id
-from xplane_admin.analysis.terms import EdgeType, Health, Phase, Role
+from xplane_admin.analysis.terms import EdgeType, Health, Phase, Role, worst
+
+log = structlog.get_logger(__name__)
 
 _RANK = {health: rank for rank, health in enumerate(Health)}
 # What a parent says merely because something below it is in trouble.
 _ECHOES = (Code.WAITING, Code.UNAVAILABLE, Code.DELETING, Code.NO_STATUS)
+_UNJUDGED = "The mirror could not work out what, if anything, is wrong with this object."
 _FATES = {
     "deleted": "The external resource will be deleted.",
     "orphaned": "The external resource will be orphaned: it stays, and nothing will manage it.",
@@ -65,7 +70,7 @@ class _Judge:
     def __init__(self, around: Neighbourhood, members: dict[uuid.UUID, Node]) -> None:
         self._around = around
         self._members = members
-        self._finding = cache(lambda node: examine(node, around))
+        self._finding = cache(self._examine)
         self._trouble = cache(self._follow)
         self._is_echo = cache(self._echoes)
 
@@ -75,6 +80,9 @@ class _Judge:
         parent = self._around.parents.get(node.id)
         *_, top = self._around.lineage(node)
         trouble = None if self._is_echo(node) else self._trouble(node)
+        # To see only part of such a cluster is what was asked for.
+        if trouble and trouble.cause.code is Code.NOT_CHECKED and self._around.confined:
+            trouble = None
         return Derived(
             tree_health=health,
             cause=self._deepest(tree),
@@ -87,6 +95,15 @@ class _Judge:
             passing=bool(trouble and trouble.passing),
             fault=self._fault(node, trouble) if trouble and trouble.origin is node else None,
         )
+
+    def _examine(self, node: Node) -> Finding:
+        """No object makes this fail: that would stop its batch, and every retry of it."""
+        try:
+            return examine(node, self._around)
+        except Exception:
+            log.exception("cannot judge an object", id=str(node.id))
+            cause = Cause(Code.UNREADABLE, with_error(node, _UNJUDGED), _UNJUDGED)
+            return Finding(worst([node.health, Health.UNKNOWN]), node.id, cause)
 
     def _owner(self, node: Node) -> str:
         if node.id not in self._members:

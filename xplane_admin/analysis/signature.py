@@ -12,6 +12,11 @@ from functools import lru_cache
 BLANK = "…"
 MAX_PATTERN = 400
 
+REFUSED_TOKEN = r"(?:^|: )Unauthorized\W*$|asked for the client to provide credentials"
+"""How Kubernetes' clients report a 401."""
+REFUSED_IDENTITY = r"perform:? sts:AssumeRoleWithWebIdentity|InvalidIdentityToken|IDPRejectedClaim"
+"""How AWS turns down a pod's service account."""
+
 # Where the words of the remote API begin: an error code, as the clouds' SDKs print one.
 _REMOTE = re.compile(
     r"""(?<=api\ error\ )[A-Z][\w.]+:
@@ -26,7 +31,7 @@ _REMOTE = re.compile(
 )
 _STEP = re.compile(
     r"[\[{\d\s]*(?:(?:async )?\w+ failed$|cannot |failed to |unable to |could not |operation error "
-    r"|(?:error (?:when )?)?(?:read|creat|updat|delet|list|wait|retriev|describ|gett)ing "
+    r"|(?:error (?:when )?)?(?:read|creat|updat|delet|list|wait|retriev|describ|gett|check)ing "
     r'|(?:Get|Post|Put|Patch|Delete|Head) "|(?-i:[A-Z][a-z]+[A-Z]\w+), (?!https response))',
     re.I,
 )
@@ -36,7 +41,7 @@ _BOOKKEEPING = re.compile(
     r"""[,;]?\s*"?\b(?:x-[a-z-]{1,20})?
         (?:(?:request|host|trace|correlation|activity)[\s_-]?id|timestamp)
         "?\s*[:=]\ ?[^\s,;)}]*
-    | (?<=Unsynced\ resources):.*
+    | (?<=Unsynced\ resources):.* | \ ?\(Subscription:\ [^()]*\)
     | [,;]?\s*status\ code:\ \d+(?=,\ request\ id) | -{4,} | \s*\[\]\}\]?""",
     re.X | re.I,
 )
@@ -44,7 +49,7 @@ _TIME = re.compile(
     r"(?:\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:\b\d\d? )?"
     r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d[\d :,]*(?:UTC|GMT)?"
 )
-_QUOTED = re.compile(r"""(\b\w+ )?(?<!\w)(\\?["'`])([^\s"'`\\]{1,300})\2(?!:\S)""")
+_QUOTED = re.compile(r"""(\b\w+ (?:named )?)?(?<!\w)(\\?["'`])([^\s"'`\\]{1,300})\2(?!:\S)""")
 _BRACKETED = re.compile(r"(?<=\()[^\s()]+(?=\))|\[[0-9a-f:]{3,}\](?::\d+)?")
 _WORD = re.compile(
     r"(\b(?i:status|statuscode|code|error|http|response)[:= ]+\d{3}\b)|[\w/][\w.:/@%+=~*?&-]*"
@@ -74,6 +79,8 @@ _SAME_CREDENTIAL = [
         ("unknown key", r"InvalidClientTokenId|InvalidAccessKeyId|UnrecognizedClient|AuthFailure"),
         ("revoked grant", r"invalid_grant"),
         ("expired secret", r"AADSTS7000222"),
+        ("untrusted identity", REFUSED_IDENTITY),
+        ("refused token", REFUSED_TOKEN),
         ("wrong signature", r"SignatureDoesNotMatch|InvalidSignatureException"),
     )
 ]
@@ -113,7 +120,7 @@ def innermost(message: str) -> str:
 def _unquote(quoted: re.Match[str]) -> str:
     before = quoted[1] or ""
     is_code = quoted.string[: quoted.start()].lower().endswith(("code=", 'code": ', 'code":'))
-    if before.strip().lower() in _SUBJECTS or is_code or _CONSTANT.fullmatch(quoted[3]):
+    if before.partition(" ")[0].lower() in _SUBJECTS or is_code or _CONSTANT.fullmatch(quoted[3]):
         return quoted[0]
     return f"{before}{BLANK}"
 

@@ -24,6 +24,7 @@ log = structlog.get_logger(__name__)
 MAX_SEARCH_TEXT = 8000
 MAX_IDENTIFIERS = 60
 _PART = "crossplane.io/composition-resource-name"
+_OUTERMOST = "crossplane.io/composite"
 
 
 class Facts(TypedDict):
@@ -41,6 +42,10 @@ class Facts(TypedDict):
     controller: NotRequired[str]
     classic: NotRequired[bool]
     phase: NotRequired[str]
+    serving: NotRequired[bool]
+    """A package's current revision runs, whatever keeps another from being installed."""
+    revision: NotRequired[int]
+    """A CompositionRevision's number."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +102,13 @@ def _without_schemas(obj: Object, info: KindInfo) -> Object:
     return {**obj, "spec": {**obj["spec"], "versions": versions}} if versions else obj
 
 
+def _is_nested(obj: Object, info: KindInfo, claim: edges.Target) -> bool:
+    """A Composition may copy claimRef into a composite below, which still belongs to its parent."""
+    controller = fields.text(meta.controller_of(obj), "kind")
+    outermost = meta.labels(obj).get(_OUTERMOST) == Key.of(obj).name
+    return info.role is Role.COMPOSITE and controller not in ("", claim.kind) and not outermost
+
+
 def _summarise(id: uuid.UUID, cluster: str, info: KindInfo, obj: Object) -> Summary:
     reported = conditions.read(obj)
     state = health.assess(obj, info, reported)
@@ -114,7 +126,19 @@ def _summarise(id: uuid.UUID, cluster: str, info: KindInfo, obj: Object) -> Summ
         bad := next((c for c in reported.values() if c.false), None)
     ):
         facts["remark"] = f": {fields.shorten(bad.words, 500)}"
-    if claim := edges.claim_of(obj, info):
+    if info.role is Role.PACKAGE and reported["Healthy"].true:
+        facts["serving"] = True
+    if info.core and info.kind.kind == "CompositionRevision":
+        facts["revision"] = fields.number(obj, "spec.revision")
+    facts.update(_ties(cluster, info, obj))
+    references = edges.references(obj, info)
+    return Summary(id, info, obj, state.health, facts, list(reported.values()), references)
+
+
+def _ties(cluster: str, info: KindInfo, obj: Object) -> Facts:
+    """Whose it says that it is."""
+    facts: Facts = {}
+    if (claim := edges.claim_of(obj, info)) and not _is_nested(obj, info, claim):
         facts["claim"] = str(resource_id(cluster, *claim[:4]))
     if controller := fields.text(meta.controller_of(obj), "uid"):
         facts["controller"] = controller
@@ -122,5 +146,4 @@ def _summarise(id: uuid.UUID, cluster: str, info: KindInfo, obj: Object) -> Summ
         facts["classic"] = True
         if (phase := fields.text(obj, "status.bindingPhase")) in tuple(Phase):
             facts["phase"] = phase
-    references = edges.references(obj, info)
-    return Summary(id, info, obj, state.health, facts, list(reported.values()), references)
+    return facts

@@ -1,7 +1,8 @@
 """Brings the derived fields up to date around the rows that changed.
 
-A tree is always read whole. Any other edge matters only if its source is in trouble, so a change
-to a provider or its configuration does not touch the thousands of healthy resources that use it.
+A tree is always read whole, and with its providers, whose health seldom changes. Most other edges
+matter only if their source is in trouble, so a change to a provider's configuration does not touch
+the thousands of healthy resources that use it.
 """
 
 import uuid
@@ -18,7 +19,7 @@ from xplane_admin.analysis.terms import CAUSE_EDGES, TREE_EDGES, EdgeType, Healt
 from xplane_admin.mirror.store import db, timeline
 
 _TYPES = {
-    "always": [*TREE_EDGES, EdgeType.CLASS, EdgeType.HELD_BY],
+    "always": [*TREE_EDGES, EdgeType.CLASS, EdgeType.HELD_BY, EdgeType.PROVIDER],
     "causes": list(CAUSE_EDGES),
     "references": [EdgeType.REFERENCE, EdgeType.SELECTS],
 }
@@ -27,6 +28,13 @@ _LISTENS = "(health <> 'healthy' OR role NOT IN ('claim', 'composite', 'managed'
 _FOLLOWED = f"""(type = ANY(%(always)s) OR type = ANY(%(causes)s)
     AND (SELECT {_LISTENS} FROM mirror_resource WHERE id = source_id))"""
 _UTC = """to_char({} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')"""
+# Pairs each of the given revisions with every revision of the same thing.
+_SIBLINGS = f"""mirror_edge mine, LATERAL (
+        SELECT source_id, facts FROM mirror_edge, LATERAL (
+            SELECT facts FROM mirror_resource WHERE id = source_id OFFSET 0
+        ) revision WHERE target_id = mine.target_id AND type = mine.type OFFSET 0
+    ) sibling
+    WHERE mine.source_id = ANY(%(ids)s) AND mine.type = '{EdgeType.REVISION_OF}'"""
 
 # UNION ends cycles. OFFSET 0 keeps each step an index lookup: the planner's statistics are at
 # their worst during a first load, and would have it scan the table once per batch.
@@ -34,6 +42,7 @@ _AFFECTED = f"""
     WITH RECURSIVE affected (id) AS (
         SELECT unnest(%(ids)s::uuid[])
         UNION SELECT id FROM mirror_resource WHERE parent_id = ANY(%(ids)s)
+        UNION SELECT sibling.source_id FROM {_SIBLINGS} AND facts ?& '{{revision,cause}}'
         UNION SELECT source_id FROM affected, LATERAL (
             SELECT source_id FROM mirror_edge WHERE target_id = affected.id AND {_FOLLOWED} OFFSET 0
         ) edge
@@ -59,6 +68,14 @@ _EDGES = f"""
     SELECT source_id, type, target_id, field, hint,
         target_group, target_kind, target_namespace, target_name
     FROM mirror_edge WHERE source_id = ANY(%(ids)s) AND {_FOLLOWED}
+"""
+_SUPERSEDED = f"""
+    SELECT mine.source_id FROM {_SIBLINGS} AND facts->'revision'
+        > (SELECT facts->'revision' FROM mirror_resource WHERE id = mine.source_id)
+"""
+_CONFINED = """
+    SELECT FROM mirror_cluster WHERE namespaces <> '{}'
+        AND name = (SELECT cluster_id FROM mirror_resource WHERE id = %s)
 """
 _REFERRERS = f"""
     SELECT source_id FROM mirror_edge
@@ -87,7 +104,8 @@ def refresh(
     while changed:
         affected = _ids(cursor, _AFFECTED, changed)
         nodes, stored = _load(cursor, affected)
-        derived = roll_up(Neighbourhood(nodes, coverage, terminating), affected)
+        confined = bool(nodes and cursor.execute(_CONFINED, [next(iter(nodes))]).rowcount)
+        derived = roll_up(Neighbourhood(nodes, coverage, terminating, confined), affected)
         _write(cursor, {id: new for id, new in derived.items() if new != stored[id]})
         moved = {
             id: (nodes[id].uid, new.owner_namespace)
@@ -130,6 +148,9 @@ def _load(
         nodes[source].needs.append(Need(type, target_id, Target(*names), field, hint))
     for node in nodes.values():
         node.needs.sort()
+    if revisions := [id for id, node in nodes.items() if node.code and "revision" in node.facts]:
+        for id in _ids(cursor, _SUPERSEDED, revisions):
+            nodes[id].superseded = True
     return nodes, stored
 
 
