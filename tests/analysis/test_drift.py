@@ -125,3 +125,34 @@ def test_a_settled_network_shows_no_difference(corpus):
     found = [field for obj in dumps for field in drift.compare(redact(obj))]
 
     assert {field.state for field in found} == {"same", "reference", "unreported"}
+
+
+LINK = "https://www.googleapis.com/compute/v1/projects/p/global/networks/"
+OURS, THEIRS = {"key": "a", "value": "1"}, {"key": "aws:stack", "value": "2"}
+
+
+@pytest.mark.parametrize(
+    ("name", "desired", "observed", "differs"),
+    [
+        ("args", ["a", "b"], ["b", "a"], True),
+        ("command", ["a", "b"], ["b", "a"], True),
+        ("command", ["a", 1], ["a", "1"], False),
+        ("tags", {"a": "1"}, {"a": "1", "b": "2"}, False),
+        ("tags", [OURS], [THEIRS, OURS], False),
+        ("tags", [OURS], [THEIRS], True),
+        ("tags", ["a"], ["b", "a"], False),
+        ("tags", ["a", "b"], ["a"], True),
+        ("tags", {"version": "1"}, {"version": "1.2"}, True),
+        ("location", "West Europe", "westeurope", False),
+        ("location", "West Europe", "northeurope", True),
+        ("description", "West Europe", "westeurope", True),
+        ("engineVersion", "15", "15.4", False),
+        ("engineVersion", "15.1", "15.10", True),
+        ("engineVersion", "15.10", "15.1", True),
+        ("network", "default", f"{LINK}default", False),
+        ("network", "default", f"{LINK}not-default", True),
+        ("networks", ["b", "a"], [f"{LINK}a", f"{LINK}b"], False),
+    ],
+)
+def test_what_a_cloud_adds_or_rewrites_is_no_difference(name, desired, observed, differs):
+    assert bool(differences({name: desired}, {name: observed})) == differs

@@ -105,3 +105,66 @@ def test_a_secret_keeps_neither_data_nor_annotations():
     metadata = dict(secret["metadata"])
     secret["metadata"]["annotations"] = {"openshift.io/token-secret.value": "hunter2"}
     assert redact(secret) == {"apiVersion": "v1", "kind": "Secret", "metadata": metadata}
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        *({name: "hunter2"} for name in ("jwtSecret", "webhookSecret", "encryptionKey", "dbPass")),
+        {"env": {"DB_PASS": "hunter2"}},
+        {"secrets": {"stripe": "hunter2", "mail": {"login": "hunter2"}}},
+        {"secrets": [{"name": "stripe", "value": "hunter2"}]},
+        {"password": {"value": "hunter2"}},
+        {"set": [{"name": name, "value": "hunter2"} for name in ("auth.secret", "secrets.stripe")]},
+        {"vars": [{"key": "db_password", "value": "hunter2"}]},
+        {"text": "a: 1\njwtSecret: hunter2\nsecrets:\n  stripe: hunter2\nb: DB_PASS=hunter2"},
+        {"text": "refused {User:bob Token:hunter2}"},
+        {"text": "map[kind:Secret stringData:map[a:b] c dsn:hunter2]]"},
+    ],
+    ids=str,
+)
+def test_the_usual_names_in_chart_values_are_masked(values):
+    safe = redact(rows.bucket("b", forProvider=values))
+    assert "hunter2" not in str(safe)
+    assert redact(safe) == safe
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        dict.fromkeys(("existingSecret", "existingAdminSecret", "tlsSecret", "bypass"), "db"),
+        {"imagePullSecrets": [{"name": "a"}], "secrets": ["a"], "secretName": "a"},
+        {"secrets": {"create": True, "existingSecret": "db", "keyRef": {"key": "a"}}},
+        {"secrets": {"type": "object", "description": "A schema."}},
+        {"set": [{"name": "auth.existingSecret", "value": "db"}, {"key": "size", "value": "1"}]},
+        {"encryptionKey": "arn:aws:kms:eu-west-1:1:key/a"},
+        {"text": 'a: 1\nexistingSecret: db\nb: {"existing_secret": "db"}'},
+        {"text": "denied on arn:aws:secretsmanager:eu-west-1:1:secret:db"},
+    ],
+    ids=str,
+)
+def test_what_only_names_a_secret_stays_readable(values):
+    assert redact(rows.bucket("b", forProvider=values))["spec"]["forProvider"] == values
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "update failed: %s",
+        'create failed: cannot create object: admission webhook "a.io" denied the request: %s',
+        'cannot apply object: Secret "s" is invalid: data[dsn]: Invalid value: %s',
+        'cannot create object: namespaces "web" not found',
+        'connect failed: cannot get ProviderConfig: "default" is nowhere',
+    ],
+)
+def test_of_an_error_about_a_wrapped_secret_only_known_wording_is_kept(message):
+    said = rows.failing(message.replace("%s", "an older hunter2 is weak"))
+    safe = redact(rows.bucket("b", said, forProvider={"manifest": rows.secret()}))
+    assert safe["status"]["conditions"][1]["message"] == message.replace("%s", "[redacted]")
+    assert redact(safe) == safe
+
+
+def test_the_annotations_of_a_nested_secret_are_masked():
+    secret = rows.secret()
+    secret["metadata"]["annotations"] = {"openshift.io/token-secret.value": "hunter2"}
+    assert "hunter2" not in str(redact(rows.bucket("b", items=[secret])))

@@ -287,3 +287,28 @@ def test_the_edges_do_not_depend_on_the_order_of_objects_and_kinds(seed):
         (mirror.delete if obj in deleted else mirror.put)(obj)
 
     assert snapshot() == expected
+
+
+@pytest.mark.parametrize("kind_first", [True, False])
+def test_a_namespace_on_a_reference_to_a_cluster_scoped_target_is_ignored(kind_first):
+    group = "kubernetes.crossplane.io"
+    late = [managed("VPC")]
+    mirror = rows.Mirror(crds=[*rows.CRDS, *CORE, managed("Object", group=group)])
+    vpc = resource("VPC", "main")
+    stated = ref(vpc) | {"namespace": "team-a"}
+    parent = rows.composite("x", resourceRefs=[stated])
+    meta.set_controller(vpc, parent)
+    wrapper = rows.make("Object", "o", "", READY, group=group, references=[{"dependsOn": stated}])
+    named, selecting = (
+        rows.make("Usage", name, "team-a", READY, group=PROTECTION, of=ref(vpc) | end)
+        for name, end in (("a", {"resourceRef": {"name": "main"}}), ("b", {"resourceSelector": {}}))
+    )
+    objects = [vpc, parent, wrapper, named, selecting]
+    for batch in (late, objects) if kind_first else (objects, late):
+        mirror.put(*batch)
+
+    edges = Edge.objects.filter(target_kind="VPC").values_list("type", "target_id")
+    types = "composes", "reference", "selects", "usage_of"
+    assert sorted(edges) == [(type, mirror.id(vpc)) for type in types]
+    assert Edge.objects.get(type="held_by").source_id == mirror.id(vpc)
+    assert mirror.row(parent).tree_health == "healthy"

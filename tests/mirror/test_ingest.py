@@ -7,10 +7,13 @@ from django.db import connection
 from django.utils import timezone
 
 from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Kind
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, bind, compose, failing, ref
+from xplane_admin.analysis.kinds import KindInfo
+from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror.models import Cluster, ConditionChange, Edge, Event, Resource
-from xplane_admin.mirror.news import Gone
+from xplane_admin.mirror.news import Freshness, Gone
 from xplane_admin.mirror.store import timeline
 
 pytestmark = pytest.mark.django_db
@@ -171,3 +174,33 @@ def test_a_cluster_that_nothing_writes_to_goes_stale():
     long_ago = timezone.now() - timedelta(seconds=30)
     Cluster.objects.filter(name="forgotten").update(heartbeat_at=long_ago)
     assert (forgotten.row(bucket).stale, kept.row(bucket).stale) == (True, False)
+
+
+def test_an_event_about_a_wrapper_is_kept_whole_only_if_it_is_known_to_wrap_no_secret():
+    group = "kubernetes.crossplane.io"
+    mirror = rows.Mirror(crds=[rows.crd("Object", group=group, categories=["managed"])])
+    secret, plain, unseen = (
+        rows.make("Object", name, group=group, forProvider={"manifest": {"kind": kind}})
+        for name, kind in (("secret", "Secret"), ("plain", "ConfigMap"), ("unseen", "Secret"))
+    )
+    mirror.put(secret, plain)
+    for obj in (secret, plain, unseen):
+        mirror.event(obj, "CannotUpdate", "cannot apply object: hunter2 is weak", "Warning")
+    assert dict(Event.objects.values_list("name", "message")) == {
+        "secret": "cannot apply object: [redacted]",
+        "unseen": "cannot apply object: [redacted]",
+        "plain": "cannot apply object: hunter2 is weak",
+    }
+
+
+def test_a_foreign_child_is_wanted_without_its_namespace_once_it_proves_cluster_scoped():
+    mirror = rows.Mirror()
+    child = {"apiVersion": "v1", "kind": "Namespace", "name": "web", "namespace": "team-a"}
+    mirror.put(rows.composite("x", resourceRefs=[child]))
+    kind = Kind("", "v1", "Namespace", "namespaces", namespaced=False)
+    mirror.apply(Freshness(KindInfo(kind, Role.OTHER, on_demand=True)))
+    assert mirror.ingest.wanted == {("", "Namespace"): {Key("", "web")}}
+
+    restarted = rows.Mirror()
+    restarted.put(rows.composite("x", resourceRefs=[child]))
+    assert restarted.ingest.wanted == mirror.ingest.wanted

@@ -146,7 +146,11 @@ PAIRS = {
         {"observed": {"arn": "arn:1"}, **ELSEWHERE},
         True,
     ),
-    "one assigned id": ({"external": "sg-0abc"}, {"external": "sg-0abc", **ELSEWHERE}, True),
+    **{
+        name: ({"external": name}, {"external": name, **ELSEWHERE}, name.startswith("sg-"))
+        for name in ("sg-0abc1234def567890", "sg-1a2b3c4d", "reports-2024", "pg-5432", "a-20240101")
+    },
+    "other id": ({"observed": {"id": "a:logs"}}, {"observed": {"id": "b:logs"}}, False),
     "other name": ({}, {"external": "photos"}, False),
     "other region": ({"forProvider": {"region": "a"}}, {"forProvider": {"region": "b"}}, False),
     "other account": ({"observed": {"arn": "arn:1"}}, {"observed": {"arn": "arn:2"}}, False),
@@ -169,3 +173,26 @@ def test_two_resources_that_manage_one_external_object_are_flagged_and_namesakes
         assert names(problem=problems.SHARED_EXTERNAL, cluster="test") == ["one"] * flagged, case
         assert not problems.sharing(mirror.row(one), ALL.filter(cluster="test"))
         other.delete(two)
+
+
+def test_two_wrappers_of_one_manifest_in_one_cluster_are_flagged(mirror):
+    group = "kubernetes.crossplane.io"
+    mirror.put(rows.crd("Object", group=group, categories=["managed"]))
+
+    def wrapper(name, target="auth", namespace="system", uid="", **spec):
+        metadata = {"name": target, "namespace": namespace}
+        wanted = {"manifest": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}}
+        obj = rows.make("Object", name, "", READY, group=group, forProvider=wanted, **spec)
+        obj["status"]["atProvider"] = {"manifest": {"metadata": {"uid": uid}}}
+        return obj
+
+    mirror.put(
+        wrapper("one", uid="1"),
+        wrapper("unobserved"),
+        wrapper("by-another-way", uid="1", **ELSEWHERE),
+        wrapper("other-name", target="dns"),
+        wrapper("other-namespace", namespace="web"),
+        wrapper("other-cluster", providerConfigRef={"name": "far"}),
+    )
+    flagged = names(problem=problems.SHARED_EXTERNAL)
+    assert sorted(flagged) == ["by-another-way", "one", "unobserved"]

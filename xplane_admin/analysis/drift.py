@@ -5,6 +5,7 @@ Only the provider knows which differences matter, so this errs towards saying wh
 
 import itertools
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
@@ -21,6 +22,9 @@ MAX_PAIRS = 2500
 
 # Elsewhere a key that is not echoed may be a field which the provider never reports.
 _FREE_MAPS = ("tags", "labels", "annotations")
+_TAG_LISTS = ("tags", "tag", "labels")
+_ORDERED = re.compile(r"(?:args|arguments|commands?|cmd|entry_?point)$", re.I)
+_ADDRESS = re.compile(r"arn:|projects/|https://[\w.]+\.googleapis\.com/")
 _SELECTOR_KEYS = {"matchLabels", "matchControllerRef", "policy", "namespace"}
 
 
@@ -79,10 +83,18 @@ class _Place(NamedTuple):
     pairs: int = MAX_PAIRS
     whole: bool = False  # the provider reports all that is here, so an absence is a difference
     in_json: bool = False
+    name: str = ""
+
+    @property
+    def tags(self) -> bool:
+        """Clouds and providers add tags of their own."""
+        return self.name in _TAG_LISTS and not self.in_json
 
     def key(self, name: str) -> "_Place":
         step = f".{name}" if name.isidentifier() else f"[{name}]"
-        return self._replace(path=(self.path + step).removeprefix("."), depth=self.depth + 1)
+        return self._replace(
+            path=(self.path + step).removeprefix("."), depth=self.depth + 1, name=name
+        )
 
     def item(self, index: int | str) -> "_Place":
         return self._replace(path=f"{self.path}[{index}]", depth=self.depth + 1)
@@ -119,10 +131,27 @@ def _lists(at: _Place, desired: list[Any], observed: list[Any]) -> list[Field]:
     if desired and observed and all(isinstance(item, dict) for item in desired + observed):
         return list(_blocks(at, desired, observed))
     ours, theirs = ([_plain(item) for item in side] for side in (desired, observed))
-    if sorted(ours) == sorted(theirs) and MASK not in str(ours):
-        note = "" if ours == theirs else "In another order"
-        return [Field(at.path, State.SAME, desired, observed, note)]
-    return [_leaf(at, desired, observed)]
+    note = None if MASK in str(ours) else _alike(at, ours, theirs)
+    if note is None:
+        return [_leaf(at, desired, observed)]
+    return [Field(at.path, State.SAME, desired, observed, note)]
+
+
+def _alike(at: _Place, ours: list[str], theirs: list[str]) -> str | None:
+    """A note on how two lists mean the same, or None if they do not."""
+    if ours == theirs:
+        return ""
+    if _ORDERED.search(at.name):
+        return None
+    if sorted(ours) == sorted(theirs):
+        return "In another order"
+    if at.tags and set(ours) < set(theirs):
+        return "Others were added"
+    if len(ours) != len(theirs):
+        return None
+    by_name = (sorted(side, key=lambda one: one.rpartition("/")[2]) for side in (ours, theirs))
+    notes = [_respelt(at, a, b) for a, b in zip(*by_name, strict=True) if a != b]
+    return notes[0] if all(notes) else None
 
 
 def _blocks(at: _Place, desired: list[Object], observed: list[Object]) -> Iterator[Field]:
@@ -145,7 +174,7 @@ def _blocks(at: _Place, desired: list[Object], observed: list[Object]) -> Iterat
             yield from tried[i, partners[i]]
         else:
             yield Field(at.item(i).path, State.DIFFERS, item, None)
-    for j in sorted(spare):
+    for j in () if at.tags else sorted(spare):
         yield Field(at.item("+").path, State.DIFFERS, None, observed[j])
 
 
@@ -168,9 +197,32 @@ def _leaf(at: _Place, desired: Any, observed: Any) -> Field:
         state = State.REDACTED
     elif ours == theirs or (desired == {} and isinstance(observed, dict) and not at.in_json):
         state = State.SAME
+    elif note := _respelt(at, ours, theirs):
+        return Field(at.path, State.SAME, desired, observed, note)
     else:
         state = State.DIFFERS
     return Field(at.path, state, desired, observed)
+
+
+def _respelt(at: _Place, ours: str, theirs: str) -> str:
+    """How the cloud has rewritten a value without changing its meaning, if it has."""
+    name = at.name.lower()
+    if at.whole or not ours:  # tags and documents are kept to the letter
+        return ""
+    if name.endswith(("location", "locations", "region")) and _squeezed(ours) == _squeezed(theirs):
+        return "Spelt another way"
+    if ours.startswith("/subscriptions/") and ours.lower() == theirs.lower():
+        return "Spelt another way"
+    if name.endswith("version") and theirs.startswith((f"{ours}.", f"{ours}-gke.")):
+        return "A release of that version"
+    if _ADDRESS.match(theirs) and theirs.endswith((f"/{ours}", f":{ours}")):
+        return "By its full address"
+    return ""
+
+
+def _squeezed(place: str) -> str:
+    # With a slash it is a path, whose case matters.
+    return place if "/" in place else place.replace(" ", "").lower()
 
 
 def _plain(value: Any) -> str:

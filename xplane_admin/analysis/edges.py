@@ -1,12 +1,12 @@
 """What an object refers to. Each rule reads one sort of reference."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis import core_edges, fields, managed_edges
-from xplane_admin.analysis.kinds import KindInfo
+from xplane_admin.analysis.kinds import GroupKind, KindInfo
 from xplane_admin.analysis.targets import (
     Reference,
     Search,
@@ -19,19 +19,40 @@ from xplane_admin.analysis.targets import (
 )
 from xplane_admin.analysis.terms import EdgeType, Generation, Inference, Role
 
-__all__ = ["Reference", "Target", "claim_of", "references"]
+__all__ = ["Reference", "Target", "claim_of", "references", "scoped"]
 
 # Longer than any real name, and short enough for an index.
 _MAX_NAME = 320
 
 
 def references(obj: Object, info: KindInfo) -> list[Reference]:
+    own = (rule(obj, info) for roles, rule in _RULES if info.role in roles)
+    return _distinct(chain(*own, core_edges.references(obj, info)))
+
+
+def scoped(found: Iterable[Reference], namespaced: Mapping[GroupKind, bool]) -> list[Reference]:
+    """Kubernetes ignores the namespace on a reference to a kind that is cluster-scoped."""
+
+    def place(target: Target) -> Target:
+        return target if namespaced.get(target[:2], True) else target._replace(namespace="")
+
+    def mend(one: Reference) -> Reference:
+        # A wrapped object may be in another cluster, whose kinds are not known.
+        if one.type is EdgeType.WRAPS:
+            return one
+        search = one.search
+        if search and search.kinds and not any(namespaced.get(k, True) for k in search.kinds):
+            search = search._replace(namespace="")
+        source = one.source and place(one.source)
+        return one._replace(target=place(one.target), source=source, search=search)
+
+    return _distinct(map(mend, found))
+
+
+def _distinct(stated: Iterable[Reference]) -> list[Reference]:
     """Of several fields that point at one target for one purpose, the first is kept."""
     found: dict[object, Reference] = {}
-    for reference in chain(
-        *(rule(obj, info) for roles, rule in _RULES if info.role in roles),
-        core_edges.references(obj, info),
-    ):
+    for reference in stated:
         target, search = reference.target, reference.search
         if target.name and (target.kind or search):
             target = Target(*(part[:_MAX_NAME] for part in target))

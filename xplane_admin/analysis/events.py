@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from reconcilers.resource.keys import Object, group_of
-from xplane_admin.analysis import fields, ids
+from xplane_admin.analysis import fields, ids, wrapped
 from xplane_admin.analysis.conditions import MAX_MESSAGE
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
 from xplane_admin.analysis.redact import MASK, redact_text
@@ -31,6 +31,8 @@ class Report(NamedTuple):
     name: str
     on_demand: bool
     """It is kept only if its subject is mirrored."""
+    guarded_message: str | None = None
+    """Stored in place of `message`, unless its subject is known to wrap no Secret."""
 
 
 def subject_kind(event: Object) -> GroupKind:
@@ -64,4 +66,5 @@ def read(cluster: str, info: KindInfo, event: Object) -> Report:
         info.kind.kind,
         text("involvedObject.name"),
         info.on_demand,
+        wrapped.known_wording(text("message"), MASK) if info.wraps else None,
     )

@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Object
+from reconcilers.resource.keys import Object, group_of
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.kinds import KindInfo
 from xplane_admin.analysis.terms import Role
@@ -19,7 +19,11 @@ Place: TypeAlias = dict[str, str]
 _Id = TypeVar("_Id", bound=Hashable)
 
 _ADDRESS = "address"
-_ASSIGNED = re.compile(r"[a-z-]+-0?[0-9][0-9a-f]{3,}|[a-z]+-[0-9a-f]{8,}|[0-9a-f-]{36}|arn:.+")
+# A year, a port or a date is something that people put in names.
+_ASSIGNED = re.compile(
+    r"[a-z-]+-(?:[0-9a-f]{17}|(?![0-9]+$)[0-9a-f]{8})|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    r"|arn:.+"
+)
 _FULL_ADDRESS = re.compile(r"arn:|/subscriptions/|projects/|https://")
 _REGIONS = ("region", "location", "zone", "project")
 _PARENT = re.compile(
@@ -55,14 +59,14 @@ def fate(obj: Object) -> Literal["deleted", "orphaned"]:
 
 def identity(cluster: str, obj: Object, info: KindInfo) -> Identity | None:
     """None unless the object may change an external resource that has a name."""
-    name = meta.external_name(obj)
+    name = _wrapped_name(obj) if info.wraps else meta.external_name(obj)
     if info.role is not Role.MANAGED or not name or _only_observes(obj):
         return None
     # The namespaced twin of a kind is in the same group but for an "m" label, and a provider's
     # community and official builds differ in their domain.
     family = re.sub(r"\bm\.|(?:upbound|crossplane)\.io$", "", info.kind.group)
     key = hashlib.sha256(f"{family}\0{info.kind.kind}\0{name}".encode()).hexdigest()[:32]
-    return Identity(key, _place(cluster, obj, name))
+    return Identity(key, _wrapped_place(cluster, obj) if info.wraps else _place(cluster, obj, name))
 
 
 def same(one: Place, other: Place) -> bool:
@@ -107,7 +111,7 @@ def _only_observes(obj: Object) -> bool:
     policies = fields.dig(obj, "spec.managementPolicies")
     if isinstance(policies, list):
         return not any(verb in policies for verb in ("*", "Create", "Update", "Delete"))
-    return fields.text(obj, "spec.managementPolicy") == "ObserveOnly"
+    return fields.text(obj, "spec.managementPolicy") in ("ObserveOnly", "Observe")
 
 
 def _decisive(one: Place, other: Place) -> list[str]:
@@ -123,6 +127,8 @@ def _place(cluster: str, obj: Object, name: str) -> Place:
     addresses = (fields.text(observed, key) for key in ("arn", "selfLink", "id"))
     if address := next(filter(_FULL_ADDRESS.match, addresses), None):
         place[_ADDRESS] = address
+    if id := fields.text(observed, "id"):
+        place["id"] = id
     if account := fields.text(observed, "ownerId") or fields.text(observed, "accountId"):
         place["account"] = account
     # An id that the cloud assigned means one object, whoever asks and whatever else they state.
@@ -132,14 +138,31 @@ def _place(cluster: str, obj: Object, name: str) -> Place:
     for key in wanted:
         if key.endswith("Ref") and _PARENT.search(key[:-3]) and key[:-3] not in stated:
             place[key] = fields.text(wanted[key], "name")
-    config = fields.mapping(obj, "spec.providerConfigRef") or fields.mapping(
-        obj, "spec.providerRef"
-    )
-    local = fields.text(config, "kind") == "ProviderConfig"
-    namespace = fields.text(obj, "metadata.namespace") if local else ""
-    place["config"] = f"{namespace}/{fields.text(config, 'name') or 'default'}"
+    place["config"] = _config(obj)
     # Such a provider most often acts on the cluster that it runs in.
     if "manifest" in wanted or "chart" in wanted:
-        inside = ("kind", "metadata.namespace", "metadata.name")
-        place["in"] = "/".join([cluster, *(fields.text(wanted, f"manifest.{p}") for p in inside)])
+        place["in"] = cluster
+    return place
+
+
+def _config(obj: Object) -> str:
+    ref = fields.mapping(obj, "spec.providerConfigRef") or fields.mapping(obj, "spec.providerRef")
+    local = fields.text(ref, "kind") == "ProviderConfig"
+    namespace = fields.text(obj, "metadata.namespace") if local else ""
+    return f"{namespace}/{fields.text(ref, 'name') or 'default'}"
+
+
+def _wrapped_name(obj: Object) -> str:
+    """A wrapper's external name is only its own name. What it manages is in its manifest."""
+    manifest = fields.mapping(obj, "spec.forProvider.manifest")
+    kind, group = fields.text(manifest, "kind"), group_of(fields.text(manifest, "apiVersion"))
+    name = fields.text(manifest, "metadata.name") or fields.text(obj, "metadata.name")
+    return kind and f"{group}/{kind}/{name}"
+
+
+def _wrapped_place(cluster: str, obj: Object) -> Place:
+    namespace = fields.text(obj, "spec.forProvider.manifest.metadata.namespace")
+    place = {"in": cluster, "config": _config(obj), "namespace": namespace}
+    if uid := fields.text(obj, "status.atProvider.manifest.metadata.uid"):
+        place[_ADDRESS] = uid
     return place

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reconcilers.resource.keys import Object
-from xplane_admin.analysis import fields
+from xplane_admin.analysis import fields, wrapped
 from xplane_admin.analysis.kinds import KindInfo
 from xplane_admin.analysis.reference_fields import ReferenceField
 from xplane_admin.analysis.targets import (
@@ -56,7 +56,7 @@ def _of_field(
 
 
 def _of_wrapper(obj: Object, info: KindInfo) -> Iterator[Reference]:
-    for path in ("status.atProvider.manifest", "spec.forProvider.manifest"):
+    for path in wrapped.MANIFESTS:
         manifest = fields.mapping(obj, path)
         if fields.text(manifest, "kind"):
             # A manifest with no name takes its wrapper's.

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from reconcilers.resource.keys import Object
-from xplane_admin.analysis import fields
+from xplane_admin.analysis import fields, wrapped
 
 MASK = "[redacted]"
 MAX_DEPTH = 64
@@ -31,13 +31,33 @@ _SECRET_METADATA = (
     "ownerReferences",
 )
 
-_WORD = (
-    r"(?:pass(?:word|wd|phrase)|token|(?:api|access|account|private|secret)[_-]?key"
-    r"|client[_-]?secret|secret[_-]?string|connection[_-]?string|kubeconfig)"
+# Before "secret", these make it the name of a Secret rather than a value.
+_NAMING = (
+    "existing",
+    "external",
+    "pull",
+    "tls",
+    "cert",
+    "certificate",
+    "credentials",
+    "connection",
 )
-_SENSITIVE_NAME = re.compile(rf"(?:{_WORD}|^secret|_secret|^credentials)$", re.I)
-_HINT = re.compile(r"pass|token|key|secret|string|kubeconfig|bearer|basic|signature|@")
-_QUOTED_KEY = rf"""(?:{_WORD}|secret)(?:\\*["']\s*[:=]\s*|[:=])"""
+_SECRET = "secret" + "".join(f"(?<!{word}secret)(?<!{word}[_-]secret)" for word in _NAMING)
+# Only as a word of its own, which "bypass" is not.
+_PASS = r"(?:pass(?<![a-z]pass)(?<!proxy_pass)|(?-i:Pass)(?<!proxypass)|pwd(?<=[_.-]pwd))"
+_WORD = (
+    rf"(?:pass(?:word|wd|phrase)|{_PASS}|token|{_SECRET}|(?:secret|connection)[_-]?string|kubeconfig"
+    r"|(?:api|access|account|private|secret|encryption|signing|master|license|session|hmac)"
+    r"[_-]?key(?:[_-]?base)?)"
+)
+_SENSITIVE_NAME = re.compile(rf"(?:{_WORD}|^credentials)$", re.I)
+_SECRETS_NAME = re.compile(rf"{_SECRET}(?:s|[_-]?(?:env|data|values))$", re.I)
+_REFERENCE_NAME = re.compile(
+    r"(?i:(?:^|[._])existing[^.]*secret[^.]*|^name|^namespace|secret_?name)$|(?:Refs?|Selector|From)$"
+)
+_KEY_ADDRESS = re.compile(r"arn:aws[\w-]*:(?:kms|secretsmanager):\S+|projects/[\w-]+/[\w/-]+")
+_HINT = re.compile(r"pass|pwd|token|key|secret|string|kubeconfig|bearer|basic|signature|@")
+_QUOTED_KEY = rf"""{_WORD}(?:\\*["']\s*[:=]\s*|[:=])"""
 # The lines that YAML puts under the key whose indent is group 2, across blanks and template lines.
 _BELOW = r"(?:(?:\n[ \t\r]*+(?=\n))*+\n(?:\2 |[ \t]*+(?:#|\{\{)).*)*+"
 
@@ -49,7 +69,10 @@ _PATTERNS = [
         rf'({_QUOTED_KEY}(\\+)")(?:(?!(?<!\\)\2").)*',
         rf'((?:{_QUOTED_KEY}|{_WORD}\s*=\s*|password:\s+)")(?:[^"\\]|\\.)*',
         rf"((?:{_QUOTED_KEY}|{_WORD}\s*=\s*|password:\s+)')[^']*",
-        rf"""((?:{_WORD}|secret|signature)=)[^\s"'\\&;][^\s"&;]*""",
+        rf"""((?:{_WORD}|signature)=)[^\s"'\\&;][^\s"&;]*""",
+        # As Go prints a struct or a map.
+        rf"""((?<![^\s{{\[])\w{{0,60}}{_WORD}:)(?!map\[)[^\s"'\\{{\[][^\s}}\]]*""",
+        rf"(?m)^(( {{0,80}})secrets:)(?=[ \t\r]*\n\2 +\w){_BELOW}",
         rf"(?m)^(( {{0,80}})[\t -]{{0,4}}[\w.]{{0,60}}{_WORD}:[ \t]+)[|>].*{_BELOW}",
         # Not alone on a single line, where it would be an error such as "token: expired".
         rf"((?:\n|\A(?=.*\n))[ \t-]{{0,80}}[\w.]{{0,60}}{_WORD}:[ \t]+)(?!\{{\{{)\S.*",
@@ -59,6 +82,8 @@ _PATTERNS = [
 ]
 _SECRET_IN_TEXT = re.compile(r"""kind\\*["']?:\s*\\*["']?Secret\b""")
 _DATA_IN_TEXT = [
+    # Go prints a map with no quotes, so where it ends cannot be told.
+    re.compile(r"(\b(?:data|stringData):map\[).*", re.S),
     # In JSON that is itself quoted, where a value ends cannot be told, so all the rest goes.
     re.compile(r"""(\b(?:data|stringData)\\+":\s*\{).*""", re.S),
     re.compile(
@@ -81,6 +106,11 @@ def redact(obj: Object) -> Object:
         for value in sorted(removed, key=lambda value: (-len(value), value)):
             if value in (message := fields.text(condition, "message")):
                 condition["message"] = message.replace(value, MASK)
+    for condition in (
+        fields.mappings(safe, "status.conditions") if wrapped.holds_secret(safe) else []
+    ):
+        if message := fields.text(condition, "message"):
+            condition["message"] = wrapped.known_wording(message, MASK)
     return safe
 
 
@@ -96,7 +126,10 @@ def redact_text(words: str) -> str:
     return words
 
 
-def _copy(value: Any, depth: int, removed: set[str]) -> Any:
+def _copy(value: Any, depth: int, removed: set[str], *, secret: bool = False) -> Any:
+    """With `secret`, all that is below is a secret value, unless it is named as a reference."""
+    if secret and type(value) in (str, int):
+        return _mask(value, removed)
     if isinstance(value, str):
         return redact_text(value)
     if not isinstance(value, dict | list):
@@ -104,26 +137,42 @@ def _copy(value: Any, depth: int, removed: set[str]) -> Any:
     if depth >= MAX_DEPTH:
         return "[nested too deeply]"
     if isinstance(value, list):
-        return [_copy(item, depth + 1, removed) for item in value]
+        return [_copy(item, depth + 1, removed, secret=secret) for item in value]
     hidden = _hidden_fields(value)
     copy = {}
     for name, item in value.items():
         if name in _COPIES or name == "managedFields":
             continue
-        if name in hidden or (type(item) in (str, int) and _is_sensitive(name)):
+        if name in hidden:
             copy[_storable(name)] = _mask(item, removed)
         else:
-            copy[_storable(name)] = _copy(item, depth + 1, removed)
+            below = not _is_reference(name) if secret else _holds_secrets(name, item)
+            copy[_storable(name)] = _copy(item, depth + 1, removed, secret=below)
+    if _is_secret(value) and (annotations := fields.mapping(copy, "metadata.annotations")):
+        annotations.update(dict.fromkeys(annotations, MASK))
     return copy
 
 
 def _hidden_fields(value: Object) -> tuple[str, ...]:
     if _is_secret(value):
         return "data", "stringData"
-    # An environment variable, or a Helm value.
-    if "value" in value and _is_sensitive(fields.text(value, "name")[-100:]):
-        return ("value",)
+    # An environment variable, a Terraform variable, or a Helm value, whose name is a path.
+    for label in ("name", "key") if "value" in value else ():
+        path = fields.text(value, label)[-100:]
+        *parents, last = path.split(".")
+        if _is_sensitive(path) or (any(map(_is_secrets, parents)) and not _is_reference(last)):
+            return ("value",)
     return ()
+
+
+def _holds_secrets(name: str, item: object) -> bool:
+    if isinstance(item, dict):
+        is_schema = item.get("type") in ("object", "array", "string")
+        return (_is_secrets(name) and not is_schema) or ("value" in item and _is_sensitive(name))
+    if isinstance(item, list):
+        # Without values, it is a list of the names of Secrets.
+        return _is_secrets(name) and any(isinstance(one, dict) and "value" in one for one in item)
+    return _is_sensitive(name) and not (isinstance(item, str) and _KEY_ADDRESS.fullmatch(item))
 
 
 def _is_secret(value: Object) -> bool:
@@ -132,7 +181,16 @@ def _is_secret(value: Object) -> bool:
 
 @lru_cache(maxsize=8192)
 def _is_sensitive(name: str) -> bool:
-    return bool(_SENSITIVE_NAME.search(name))
+    return bool(_SENSITIVE_NAME.search(name)) and not _is_reference(name)
+
+
+@lru_cache(maxsize=8192)
+def _is_secrets(name: str) -> bool:
+    return bool(_SECRETS_NAME.search(name)) and not _is_reference(name)
+
+
+def _is_reference(name: str) -> bool:
+    return bool(_REFERENCE_NAME.search(name[-100:]))
 
 
 def _mask(value: object, removed: set[str]) -> object:

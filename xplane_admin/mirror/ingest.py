@@ -4,7 +4,8 @@ A reader never sees an object without its roll-ups, or a kind called fresh befor
 """
 
 import uuid
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import psycopg
 import structlog
@@ -14,9 +15,10 @@ from reconcilers.resource.keys import Key
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.absence import Coverage
 from xplane_admin.analysis.causes import Code
+from xplane_admin.analysis.edges import scoped
 from xplane_admin.analysis.events import Report
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
-from xplane_admin.analysis.summary import Facts, Summary
+from xplane_admin.analysis.summary import Facts, Summary, summarise
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror.demand import Demand
 from xplane_admin.mirror.news import Freshness, Gone, News, Terminating
@@ -46,6 +48,7 @@ class Ingest:
         self._coverage = {key: kind.coverage for key, kind in stored.items()}
         self._foreign = {key for key, kind in stored.items() if kind.role == Role.OTHER}
         self._saved: dict[GroupKind, KindInfo] = {}
+        self._namespaced = edges.scopes(self._cursor, cluster)
         self._demand = Demand(self._cursor, cluster)
         # The metadata of every Secret, in case something comes to refer to it.
         self._spare: dict[uuid.UUID, Summary] = {}
@@ -81,6 +84,7 @@ class Ingest:
         self._foreign -= kept
         with self._connection.transaction():
             self._save_kinds([info for info in different if not info.on_demand])
+            self._learn_scopes(different)
             self._demand.reload(kept)
             self._end_histories(kept, served, unread)
             self._drop_kinds(self._kind_ids.keys() - kept - (self._foreign & self.wanted.keys()))
@@ -96,16 +100,18 @@ class Ingest:
     def apply(self, batch: Sequence[News]) -> None:
         steps = [news for news in batch if isinstance(news, Summary | Gone)]
         reports = [news for news in batch if isinstance(news, Report)]
+        again = [one for one in reports if one.on_demand or one.guarded_message is not None]
         with self._connection.transaction():
+            self._learn_scopes(news.info for news in batch if isinstance(news, Freshness))
             # An event needs its owner from a row that the batch may delete. One about a foreign
-            # object needs a row that the batch may add.
+            # object or a wrapper needs a row that the batch may add.
             timeline.record_events(self._cursor, self._cluster, reports)
             self._write([step for step in steps if not step.info.on_demand])
             self._settle(
                 [step for step in steps if step.info.on_demand],
                 [news for news in batch if isinstance(news, Freshness | Terminating)],
             )
-            timeline.record_events(self._cursor, self._cluster, [r for r in reports if r.on_demand])
+            timeline.record_events(self._cursor, self._cluster, again)
 
     def _settle(
         self, offered: Sequence[Summary | Gone] = (), marks: Sequence[Freshness | Terminating] = ()
@@ -169,15 +175,39 @@ class Ingest:
                 raise
 
     def _store(self, rows: Sequence[Summary], gone: set[uuid.UUID]) -> None:
-        sources = [row for row in rows if not row.info.on_demand]
-        relinked = edges.replace(self._cursor, self._cluster, sources, gone)
+        rows = [self._scoped(row) for row in rows]
+        self._link([row for row in rows if not row.info.on_demand], gone)
         self._changed |= (
             resources.upsert(self._cursor, self._cluster, self._kind_ids, rows)
             | resources.delete(self._cursor, gone)
             | edges.resolve(self._cursor, self._cluster, rows, gone)
-            | {source for source, _ in relinked}
         )
+
+    def _link(self, sources: Sequence[Summary], gone: Collection[uuid.UUID]) -> None:
+        relinked = edges.replace(self._cursor, self._cluster, sources, gone)
+        self._changed |= {source for source, _ in relinked}
         self._relinked |= {target for _, target in relinked}
+
+    def _scoped(self, row: Summary) -> Summary:
+        return replace(row, references=scoped(row.references, self._namespaced))
+
+    def _learn_scopes(self, infos: Iterable[KindInfo]) -> None:
+        """Draws again the edges that were drawn before the scope of their target was known."""
+        learnt = {
+            info.key: info.kind.namespaced
+            for info in infos
+            if info.kind.version and self._namespaced.get(info.key) != info.kind.namespaced
+        }
+        if not learnt:
+            return
+        self._namespaced |= learnt
+        sources = [
+            self._scoped(summarise(self._cluster, info, obj))
+            for key, obj in edges.misplaced(self._cursor, self._cluster, learnt)
+            if (info := self._kinds.get(key))
+        ]
+        self._link(sources, ())
+        self._changed |= edges.resolve(self._cursor, self._cluster, sources, ())
 
     def _release(self, ids: set[uuid.UUID]) -> None:
         """Drops rows without recording that their objects were deleted."""

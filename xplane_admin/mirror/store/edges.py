@@ -1,12 +1,16 @@
 """Edges."""
 
 import uuid
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
+import orjson
+
+from reconcilers.resource.keys import Object
 from xplane_admin.analysis.absence import hint_for
 from xplane_admin.analysis.core_edges import inactive_kind
 from xplane_admin.analysis.ids import resource_id
+from xplane_admin.analysis.kinds import GroupKind
 from xplane_admin.analysis.summary import Summary
 from xplane_admin.analysis.targets import Reference
 from xplane_admin.analysis.terms import EdgeType
@@ -89,6 +93,33 @@ def referred_to(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]
         [list(ids)],
     )
     return {id for (id,) in cursor}
+
+
+def scopes(cursor: db.Cursor, cluster: str) -> dict[GroupKind, bool]:
+    """Whether each kind is namespaced. Of a foreign kind with no version, that is not known yet."""
+    cursor.execute(
+        """SELECT "group", kind, namespaced FROM mirror_resourcekind
+        WHERE cluster_id = %s AND version <> ''""",
+        [cluster],
+    )
+    return {(group, kind): namespaced for group, kind, namespaced in cursor}
+
+
+def misplaced(
+    cursor: db.Cursor, cluster: str, namespaced: Mapping[GroupKind, bool]
+) -> list[tuple[GroupKind, Object]]:
+    """The objects that state an edge which does not fit the scope of its target's kind."""
+    cursor.execute(
+        """SELECT "group", kind, object::text FROM mirror_resource
+        WHERE cluster_id = %s AND id IN (
+            SELECT coalesce(stated_by_id, source_id)
+            FROM unnest(%s::text[], %s::text[], %s::bool[]) given ("group", kind, namespaced)
+            JOIN mirror_edge ON (target_group, target_kind) = (given."group", given.kind)
+            WHERE (target_namespace <> '') <> namespaced
+        )""",
+        [cluster, [g for g, _ in namespaced], [k for _, k in namespaced], [*namespaced.values()]],
+    )
+    return [((group, kind), orjson.loads(text)) for group, kind, text in cursor]
 
 
 def _row(cluster: str, holder: uuid.UUID, reference: Reference, *, searched: bool) -> _Row:

@@ -15,10 +15,17 @@ _SAVE_EVENTS = """
             SELECT owner_namespace FROM mirror_resource
             WHERE id = new.resource_id AND new.resource_uid IN ('', uid)
         ), namespace),
-        type, reason, message, source, repeats, first_seen, last_seen, kind, namespace, name
+        type, reason,
+        CASE WHEN guarded_message IS NULL OR (
+            SELECT 'Secret' NOT IN (
+                object #>> '{spec,forProvider,manifest,kind}',
+                coalesce(object #>> '{status,atProvider,manifest,kind}', '')
+            ) FROM mirror_resource WHERE id = new.resource_id AND new.resource_uid IN ('', uid)
+        ) THEN message ELSE guarded_message END,
+        source, repeats, first_seen, last_seen, kind, namespace, name
     FROM json_to_recordset(%s) new (id uuid, resource_id uuid, resource_uid text, namespace text,
         type text, reason text, message text, source text, repeats int, first_seen timestamptz,
-        last_seen timestamptz, kind text, name text, on_demand bool)
+        last_seen timestamptz, kind text, name text, on_demand bool, guarded_message text)
     WHERE NOT on_demand OR EXISTS (SELECT FROM mirror_resource WHERE id = new.resource_id OFFSET 0)
     ON CONFLICT (id) DO UPDATE
     SET (message, count, last_seen) = (excluded.message, excluded.count, excluded.last_seen)
