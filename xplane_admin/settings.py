@@ -184,6 +184,7 @@ INSTALLED_APPS = [
     "xplane_admin.api",
     "xplane_admin.actions",
     "xplane_admin.access",
+    "xplane_admin.audit",
     "xplane_admin.mirror",
     "xplane_admin.control",
     "django.contrib.auth",
@@ -208,6 +209,7 @@ MIDDLEWARE = [
     "xplane_admin.api.errors.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "xplane_admin.audit.middleware.audited",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "xplane_admin.access.middleware.AccessRequiredMiddleware",
 ]

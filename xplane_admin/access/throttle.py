@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
-from django.conf import settings
 from django.http import HttpRequest
 from django.utils import timezone
 
 from xplane_admin.access.models import SignInAttempt
+from xplane_admin.audit.middleware import address
 
 WINDOW = timedelta(minutes=5)
 PER_USERNAME = 10
@@ -17,7 +17,7 @@ def admit(request: HttpRequest, username: str) -> bool:
     """Counts an attempt before its password is checked, so that parallel guesses count too."""
     attempts = SignInAttempt.objects
     attempts.filter(at__lt=timezone.now() - WINDOW).delete()
-    attempt = attempts.create(username=username, address=_address(request))
+    attempt = attempts.create(username=username, address=address(request))
     if (
         attempts.filter(username=username).count() > PER_USERNAME
         or attempts.filter(address=attempt.address).count() > PER_ADDRESS
@@ -28,12 +28,4 @@ def admit(request: HttpRequest, username: str) -> bool:
 
 
 def forgive(request: HttpRequest, username: str) -> None:
-    SignInAttempt.objects.filter(username=username, address=_address(request)).delete()
-
-
-def _address(request: HttpRequest) -> str:
-    forwarded = request.headers.get("X-Forwarded-For", "")
-    if settings.XPLANE_BEHIND_TLS_PROXY and forwarded:
-        # The proxy appends what it saw. Earlier entries are the client's own word.
-        return forwarded.rpartition(",")[2].strip()
-    return str(request.META.get("REMOTE_ADDR", ""))
+    SignInAttempt.objects.filter(username=username, address=address(request)).delete()

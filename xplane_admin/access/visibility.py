@@ -1,15 +1,11 @@
-"""What a user may see and do. Pages, REST and metrics all start from these querysets.
+"""What a user may see. Pages, REST and metrics all start from these querysets."""
 
-Superusers see and do everything, and everybody else nothing.
-"""
+from django.db.models import Q, QuerySet
 
-from typing import TypeAlias, TypeVar
-
-from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import AnonymousUser
-from django.db.models import QuerySet
-
-from xplane_admin.access.models import User
+from xplane_admin.access import rights
+from xplane_admin.access.models import Level
+from xplane_admin.access.rights import Visitor
+from xplane_admin.audit.models import Record
 from xplane_admin.mirror.models import (
     Change,
     Cluster,
@@ -23,45 +19,51 @@ from xplane_admin.mirror.models import (
 )
 from xplane_admin.mirror.timeline import Timeline
 
-Visitor: TypeAlias = AbstractBaseUser | AnonymousUser
-_Rows = TypeVar("_Rows", bound=QuerySet)  # type: ignore[type-arg]
-
-NO_ACCESS = "Your account has no access to any cluster. Only superusers can use this console."
+NO_ACCESS = "Your account has no access to any cluster. Ask an admin of this console for a grant."
 
 
 def has_access(user: Visitor) -> bool:
     """Whether there is anything at all that the user may see."""
-    return isinstance(user, User) and user.is_active and user.is_superuser
+    return bool(rights.of(user).scopes)
 
 
-def may_act(user: Visitor, resource: Resource) -> bool:
-    return has_access(user)
+def owned(user: Visitor, level: Level = Level.VIEWER) -> Q:
+    """For any table with the columns `cluster` and `owner_namespace`."""
+    return rights.of(user).rows(level)
 
 
-def restrict(user: Visitor, rows: _Rows) -> _Rows:
-    return rows if has_access(user) else rows.none()
-
-
-def resources(user: Visitor) -> ResourceQuerySet:
-    return restrict(user, Resource.objects.all())
+def resources(user: Visitor, level: Level = Level.VIEWER) -> ResourceQuerySet:
+    return Resource.objects.filter(owned(user, level))
 
 
 def events(user: Visitor) -> QuerySet[Event]:
-    return restrict(user, Event.objects.all())
+    return Event.objects.filter(owned(user))
 
 
 def history(user: Visitor) -> QuerySet[ConditionChange]:
-    return restrict(user, ConditionChange.objects.all())
+    return ConditionChange.objects.filter(owned(user))
 
 
 def timeline(user: Visitor) -> Timeline:
-    return Timeline(events(user), history(user), restrict(user, Change.objects.all()))
+    return Timeline(events(user), history(user), Change.objects.filter(owned(user)))
+
+
+def audit(user: Visitor) -> QuerySet[Record]:
+    """What was done to the objects that they can see, and all that they did themselves."""
+    seen = owned(user)
+    # An empty Q matches everything, yet adds nothing to an OR.
+    return Record.objects.filter(seen and seen | Q(user_id=user.pk or 0))
 
 
 def kinds(user: Visitor) -> ResourceKindQuerySet:
     """Those that are mirrored, or should be. A cluster's `not_checked` tells of the others."""
-    return restrict(user, ResourceKind.objects.filter(skipped=""))
+    return ResourceKind.objects.filter(_in_clusters(user, "cluster"), skipped="")
 
 
 def clusters(user: Visitor) -> ClusterQuerySet:
-    return restrict(user, Cluster.objects.all())
+    return Cluster.objects.filter(_in_clusters(user, "name"))
+
+
+def _in_clusters(user: Visitor, column: str) -> Q:
+    names = {scope.cluster for scope in rights.of(user).scopes}
+    return Q() if "" in names else Q(**{f"{column}__in": names})

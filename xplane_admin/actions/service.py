@@ -6,28 +6,22 @@ from dataclasses import dataclass
 import structlog
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from reconcilers.resource import meta
-from xplane_admin.access import visibility
-from xplane_admin.access.visibility import Visitor
+from xplane_admin.access import rights, visibility
+from xplane_admin.access.models import Level
+from xplane_admin.access.rights import Visitor
 from xplane_admin.actions import reconcile, tasks
 from xplane_admin.actions.models import MAX_REASON, Action, ActionTarget, Outcome, State, Verb
+from xplane_admin.audit.trail import RefusedError
 from xplane_admin.mirror import graph
 from xplane_admin.mirror.models import Resource, ResourceKind
 
 log = structlog.get_logger(__name__)
 
 MAX_TARGETS = 5000
-
-
-class RefusedError(Exception):
-    """The action was not started. Its text says why, in words fit for the user."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.code = code
 
 
 @dataclass(frozen=True)
@@ -43,7 +37,9 @@ class Plan:
 
 def actions(user: Visitor) -> QuerySet[Action]:
     """The actions that the user may see, newest first."""
-    return visibility.restrict(user, Action.objects.prefetch_related("targets"))
+    return Action.objects.prefetch_related("targets").filter(
+        Q() if rights.of(user).allows(Level.VIEWER) else Q(user_id=user.pk or 0)
+    )
 
 
 def refusal(user: Visitor, resource: Resource) -> RefusedError | None:
@@ -54,7 +50,7 @@ def refusal(user: Visitor, resource: Resource) -> RefusedError | None:
             "This console is read-only. To allow actions, start it with --allow-actions,"
             " or set XPLANE_ALLOW_ACTIONS=true for web and the workers.",
         )
-    if not visibility.may_act(user, resource):
+    if not rights.of(user).allows(Level.OPERATOR, resource.cluster_id, resource.owner_namespace):
         return RefusedError("permission_denied", f"You may not act on {resource}.")
     return None
 

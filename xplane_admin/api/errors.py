@@ -12,7 +12,7 @@ from django.views import defaults
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
-from xplane_admin.actions.service import RefusedError
+from xplane_admin.audit.trail import RefusedError
 
 _DATABASE_DOWN = "PostgreSQL is not answering. Try again shortly."
 
@@ -37,8 +37,8 @@ class CommonMiddleware(common.CommonMiddleware):
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     """REST framework's exception handler. What it leaves goes to the handlers below."""
     if isinstance(error, RefusedError):
-        error = exceptions.PermissionDenied(str(error), error.code)
-    elif isinstance(error, Http404):
+        return Response(_body(error.code, str(error)), error.status)
+    if isinstance(error, Http404):
         error = exceptions.NotFound("Nothing has that id.")
     response = views.exception_handler(error, context)
     if response is None or not isinstance(error, exceptions.APIException):

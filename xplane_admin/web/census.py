@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Count
 
 from xplane_admin.access import visibility
-from xplane_admin.access.visibility import Visitor
+from xplane_admin.access.rights import Visitor
 from xplane_admin.analysis.terms import Health
 from xplane_admin.mirror.models import Cluster, ResourceKind
 

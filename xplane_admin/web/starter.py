@@ -1,7 +1,7 @@
 """What to apply first in a cluster that has no claims."""
 
 from xplane_admin.access import visibility
-from xplane_admin.access.visibility import Visitor
+from xplane_admin.access.rights import Visitor
 
 _FIRST_CLAIM = """\
 kubectl apply -f - <<EOF

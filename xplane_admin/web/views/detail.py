@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from xplane_admin.access import visibility
-from xplane_admin.access.visibility import Visitor
+from xplane_admin.access.rights import Visitor
 from xplane_admin.actions import reconcile, service
 from xplane_admin.analysis import causes, drift, external
 from xplane_admin.analysis.terms import Health, Role

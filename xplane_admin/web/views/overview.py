@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from xplane_admin.access import visibility
-from xplane_admin.access.visibility import Visitor
+from xplane_admin.access.rights import Visitor
 from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror import problems
 from xplane_admin.mirror.models import ConditionChange, Event, Resource, ResourceQuerySet

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from xplane_admin.access import visibility
 from xplane_admin.actions import service
 from xplane_admin.actions.models import Verb
+from xplane_admin.audit.trail import RefusedError
 from xplane_admin.web import pages
 
 
@@ -18,7 +19,7 @@ def reconcile(request: HttpRequest, id: UUID) -> HttpResponse:
     tree = request.POST.get("tree") == "true"
     try:
         service.start(service.plan(request.user, Verb.RECONCILE, resource, tree=tree))
-    except service.RefusedError as refusal:
+    except RefusedError as refusal:
         if not pages.is_live(request):
             raise PermissionDenied(str(refusal)) from None
         plain = "text/plain; charset=utf-8"

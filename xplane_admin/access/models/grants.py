@@ -1,0 +1,46 @@
+"""Who holds which role, and where."""
+
+from django.contrib.auth.models import Group
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from xplane_admin.access.models.users import User
+
+
+class Level(models.TextChoices):
+    """Each can do all that those before it can."""
+
+    VIEWER = "viewer"
+    OPERATOR = "operator"
+    ADMIN = "admin"
+
+    def covers(self, other: "Level") -> bool:
+        return list(Level).index(self) >= list(Level).index(other)
+
+
+class Grant(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="grants")
+    group = models.ForeignKey(Group, models.CASCADE, null=True, related_name="grants")
+    role = models.TextField(choices=Level.choices)
+    cluster = models.TextField(blank=True, help_text="Empty for every cluster.")
+    namespace = models.TextField(
+        blank=True, help_text="Empty for every namespace, and for what belongs to none."
+    )
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(user__isnull=True) ^ Q(group__isnull=True), name="grant_one_holder"
+            ),
+            models.UniqueConstraint(
+                fields=["user", "group", "role", "cluster", "namespace"],
+                nulls_distinct=False,
+                name="grant_once",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        where = f"{self.namespace or 'every namespace'} of {self.cluster or 'every cluster'}"
+        return f"{self.role} in {where}"

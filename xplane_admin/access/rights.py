@@ -1,0 +1,57 @@
+"""What one user's grants add up to."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Q
+
+from xplane_admin.access.models import Grant, Level, User
+
+Visitor: TypeAlias = AbstractBaseUser | AnonymousUser
+
+
+class Scope(NamedTuple):
+    level: Level
+    cluster: str = ""
+    namespace: str = ""
+
+
+@dataclass(frozen=True)
+class Rights:
+    scopes: tuple[Scope, ...]
+
+    def allows(self, level: Level, cluster: str = "", namespace: str = "") -> bool:
+        """An empty namespace asks about the whole cluster, and an empty cluster about them all."""
+        return any(
+            scope.cluster in ("", cluster) and scope.namespace in ("", namespace)
+            for scope in self.at_least(level)
+        )
+
+    def at_least(self, level: Level) -> list[Scope]:
+        return [scope for scope in self.scopes if scope.level.covers(level)]
+
+    def rows(self, level: Level, cluster: str = "cluster", namespace: str = "owner_namespace") -> Q:
+        """`allows` as a filter, given the names of the two columns."""
+        if self.allows(level):
+            return Q()
+        allowed = Q(pk__in=[])
+        for scope in self.at_least(level):
+            columns = {cluster: scope.cluster, namespace: scope.namespace}
+            allowed |= Q(**{column: value for column, value in columns.items() if value})
+        return allowed
+
+
+def of(user: Visitor) -> Rights:
+    """Read once for each instance, which is once for each request."""
+    if not isinstance(user, User) or not user.is_active:
+        return Rights(())
+    if user.is_superuser:
+        return Rights((Scope(Level.ADMIN),))
+    if "rights" not in vars(user):
+        held = Grant.objects.filter(Q(user=user) | Q(group__in=user.groups.all()))
+        scopes = (Scope(Level(grant.role), grant.cluster, grant.namespace) for grant in held)
+        vars(user)["rights"] = Rights(tuple(dict.fromkeys(scopes)))
+    rights: Rights = vars(user)["rights"]
+    return rights

@@ -1,0 +1,1 @@
+"""Who did what, why and when, and what came of it."""

@@ -1,0 +1,46 @@
+"""The audit trail. It names users and objects by value, in order to outlive both."""
+
+from django.db import models
+from django.db.models.functions import Now
+
+PENDING = "pending"
+APPLIED = "applied"
+FAILED = "failed"
+REFUSED = "refused"
+UNCONFIRMED = "unconfirmed"
+
+MAX_REASON = 1000
+
+
+class Record(models.Model):
+    """One write to one object, or one refusal. Only what came of it is ever changed."""
+
+    at = models.DateTimeField(db_default=Now(), db_index=True)
+    user_id = models.BigIntegerField(null=True)
+    username = models.TextField(db_index=True)
+    via = models.TextField(help_text="`browser`, `token` or `command`.")
+    address = models.TextField(blank=True)
+    verb = models.TextField()
+    reason = models.TextField(blank=True)
+    action_id = models.UUIDField(null=True, db_index=True)
+
+    cluster = models.TextField(blank=True)
+    group = models.TextField(blank=True)
+    kind = models.TextField(blank=True)
+    namespace = models.TextField(blank=True)
+    name = models.TextField(blank=True)
+    uid = models.TextField(blank=True)
+    resource_id = models.UUIDField(null=True, db_index=True)
+    owner_namespace = models.TextField(blank=True, db_index=True)
+
+    diff = models.TextField(blank=True, help_text="Redacted.")
+    outcome = models.TextField(default=PENDING, help_text="`refused`, or one of an action's.")
+    detail = models.TextField(blank=True)
+    recovery = models.TextField(blank=True, help_text="For an action: whether it got better.")
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-at", "-id"]
+
+    def __str__(self) -> str:
+        return f"{self.verb} by {self.username}: {self.outcome}"

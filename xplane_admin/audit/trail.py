@@ -1,0 +1,122 @@
+"""Writing the audit trail. A write's record is committed before the write is sent."""
+
+import uuid
+from contextvars import ContextVar
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import NamedTuple, Protocol, Self
+
+from django.db.models.functions import Now
+
+from xplane_admin.audit.models import MAX_REASON, REFUSED, Record
+from xplane_admin.mirror.models import Resource
+
+MAX_TEXT = 4000
+MAX_DIFF = 200_000
+
+
+class Actor(Protocol):
+    @property
+    def pk(self) -> int | None: ...
+
+    def get_username(self) -> str: ...
+
+
+class Nobody(NamedTuple):
+    """Acts without an account: a command, or somebody who failed to sign in."""
+
+    name: str
+    pk: None = None
+
+    def get_username(self) -> str:
+        return self.name
+
+
+class Subject(NamedTuple):
+    """What a record is about. Users, grants and tokens have only a kind and a name."""
+
+    kind: str = ""
+    name: str = ""
+    cluster: str = ""
+    group: str = ""
+    namespace: str = ""
+    uid: str = ""
+    resource_id: uuid.UUID | None = None
+    owner_namespace: str = ""
+    """Whose viewers may read the record."""
+
+    @classmethod
+    def of(cls, row: Resource) -> Self:
+        where = row.cluster_id, row.group, row.namespace
+        return cls(row.kind, row.name, *where, row.uid, row.id, row.owner_namespace)
+
+
+@dataclass
+class Origin:
+    """The request that is being served."""
+
+    via: str
+    address: str = ""
+    recorded: bool = False
+
+
+origin: ContextVar[Origin | None] = ContextVar("origin", default=None)
+
+
+class RefusedError(Exception):
+    """Nothing was written. Its text says why, in words fit for the user."""
+
+    def __init__(self, code: str, message: str, status: int = HTTPStatus.FORBIDDEN) -> None:
+        super().__init__(message)
+        self.code = code
+        self.status = status
+
+
+def draft(user: Actor, verb: str, subject: Subject, *, reason: str = "", diff: str = "") -> Record:
+    """A pending record that is not saved yet, for `bulk_create`."""
+    source = origin.get() or Origin("command")
+    source.recorded = True
+    about = {k: _text(v) if isinstance(v, str) else v for k, v in subject._asdict().items()}
+    return Record(
+        user_id=user.pk,
+        username=_text(user.get_username(), 200),
+        via=source.via,
+        address=_text(source.address, 100),
+        verb=verb,
+        reason=_text(reason, MAX_REASON),
+        diff=_text(diff, MAX_DIFF),
+        **about,
+    )
+
+
+def begin(user: Actor, verb: str, subject: Subject, *, reason: str = "", diff: str = "") -> Record:
+    """Call it outside any transaction, then write to the cluster, then `finish`."""
+    record = draft(user, verb, subject, reason=reason, diff=diff)
+    record.save()
+    return record
+
+
+def finish(record: Record, outcome: str, detail: str = "") -> None:
+    record.outcome, record.detail, record.finished_at = outcome, _text(detail), Now()
+    record.save()
+
+
+def note(
+    user: Actor, verb: str, subject: Subject, outcome: str, detail: str = "", *, reason: str = ""
+) -> None:
+    """For what is already decided: a refusal, or a change in the same transaction."""
+    finish(draft(user, verb, subject, reason=reason), outcome, detail)
+
+
+def refuse(
+    user: Actor, verb: str, subject: Subject, error: RefusedError, *, reason: str = ""
+) -> RefusedError:
+    """Records a refusal and hands it back to be raised. A rollback would lose the record."""
+    note(user, verb, subject, REFUSED, str(error), reason=reason)
+    return error
+
+
+def _text(words: str, limit: int = MAX_TEXT) -> str:
+    # PostgreSQL takes neither NUL nor half a surrogate pair, and no text may cost us the record.
+    fit = words if len(words) <= limit else f"{words[: limit - 1]}…"
+    return fit.replace("\0", "").encode(errors="replace").decode()
