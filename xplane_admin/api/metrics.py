@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 from rest_framework.request import Request
 
 from xplane_admin.access import visibility
+from xplane_admin.access.rights import Visitor
 from xplane_admin.actions import service
 from xplane_admin.actions.models import State
 from xplane_admin.api.base import OneFormatView
@@ -26,7 +27,7 @@ class MetricsView(OneFormatView):
 
 
 class _Figures(Collector):
-    def __init__(self, user: visibility.Visitor) -> None:
+    def __init__(self, user: Visitor) -> None:
         self._user = user
 
     def collect(self) -> Iterator[GaugeMetricFamily]:

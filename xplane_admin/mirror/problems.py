@@ -135,7 +135,7 @@ def _failures(visible: Rows, troubled: Rows) -> list[Problem]:
 
 
 def _conflicts(visible: Rows) -> list[Problem]:
-    rows = members(visible, SHARED_EXTERNAL).order_by("external_name", "id")
+    rows = members(visible, SHARED_EXTERNAL).order_by("external_key", "id")
     found = list(rows.values_list("id", "kind", "external_name", "owner_namespace", "top_id"))
     if not found:
         return []
@@ -144,7 +144,7 @@ def _conflicts(visible: Rows) -> list[Problem]:
         "code": Code.SHARED_EXTERNAL,
         "health": Health.UNKNOWN,
         "pattern": "More than one resource manages the same external object.",
-        "message": f"More than one {kind} manages {name}.",
+        "message": f"More than one {kind} manages {name or 'the same object'}.",
         "remedy": REMEDIES[Code.SHARED_EXTERNAL],
         "resource": id,
     }

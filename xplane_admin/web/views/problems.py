@@ -96,7 +96,7 @@ def group(request: HttpRequest, id: str) -> HttpResponse:
         "table": tables.table(
             page,
             listings.NAMESAKES if shared_external else listings.AT_FAULT,
-            members.order_by("external_name" if shared_external else "problem_since", "name", "id"),
+            members.order_by("external_key" if shared_external else "problem_since", "name", "id"),
             number=request.GET.get("resources"),
             size=MEMBERS_SHOWN,
         ),
