@@ -19,8 +19,9 @@ def find_chromium():
     return next(filter(None, map(shutil.which, names)), None)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the whole run: while Playwright's event loop is up, `asyncio.run` is refused."""
     chromium = find_chromium()
     if not chromium:
         pytest.skip("needs Chromium on PATH, or its path in XPLANE_CHROMIUM")
