@@ -649,6 +649,35 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="KindSchema",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("group", models.TextField()),
+                ("kind", models.TextField()),
+                ("packed", models.BinaryField(help_text="JSON, compressed with zlib.")),
+                (
+                    "cluster",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="mirror.cluster",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("cluster", "group", "kind"), name="schema_identity"
+                    )
+                ],
+            },
+        ),
         migrations.AddConstraint(
             model_name="resourcekind",
             constraint=models.UniqueConstraint(
