@@ -166,6 +166,12 @@ def _owner(crd: Object, role: Role) -> tuple[str, str, str] | None:
     )
 
 
+def spec_schema(crd: Object) -> Object:
+    """What `spec` may hold, in the version that `classify` chose."""
+    shape = _shape(crd)
+    return fields.mapping(shape and shape.schema, "properties.spec")
+
+
 def is_established(crd: Object) -> bool:
     conditions = fields.mappings(crd, "status.conditions")
     return any((c.get("type"), c.get("status")) == ("Established", "True") for c in conditions)

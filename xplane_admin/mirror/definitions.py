@@ -1,20 +1,32 @@
 """The feeds that say which kinds there are: from CRDs or, failing that, from discovery."""
 
 import threading
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+import orjson
 
 from reconcilers.kube import decoding, discovery
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import KubeError
 from reconcilers.resource.keys import CRD, Object
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.classify import classify, is_established
+from xplane_admin.analysis.classify import classify, is_established, spec_schema
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
+from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror.feeds import Feed, Watching, describe
-from xplane_admin.mirror.news import Defined, Definition, Discovered, Status
+from xplane_admin.mirror.news import Defined, Definition, Discovered, Schema, Status
 
 DISCOVER_EVERY = 15.0
+WITH_FORMS = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
+
+
+def schemas_of(crd: Object, info: KindInfo | None) -> list[Schema]:
+    """Its schema, if it is of a kind that forms are made for."""
+    if info is None or info.role not in WITH_FORMS:
+        return []
+    return [Schema(info.key, zlib.compress(orjson.dumps(spec_schema(crd))))]
 
 
 class Definitions(Watching):
@@ -26,6 +38,8 @@ class Definitions(Watching):
         key = fields.text(obj, "spec.group"), fields.text(obj, "spec.names.kind")
         info = classify(obj) if is_established(obj) else None
         self.send(Definition(obj["metadata"]["name"], Defined(key, info)))
+        for schema in schemas_of(obj, info):
+            self.send(schema)
 
     def deleted(self, obj: Object) -> None:
         self.send(Definition(obj["metadata"]["name"], None))
@@ -36,6 +50,7 @@ class _Group:
     documents: list[tuple[str, str]] = field(default_factory=list)
     """Each version, with the address of its schemas. That holds a hash of their content."""
     kinds: dict[GroupKind, KindInfo | None] = field(default_factory=dict)
+    unsent: list[Schema] = field(default_factory=list)
 
 
 class Discovery(Feed):
@@ -57,6 +72,9 @@ class Discovery(Feed):
                     Defined(*kind) for group in groups.values() for kind in group.kinds.items()
                 ]
                 self.send(Discovered(found, unread))
+                for group in groups.values():
+                    while group.unsent:
+                        self.send(group.unsent.pop())
                 self.send(Status())
                 self.stopped.wait(DISCOVER_EVERY)
 
@@ -91,7 +109,9 @@ def _read_group(client: Client, name: str, documents: list[tuple[str, str]]) -> 
         for one in new:
             if one.kind.kind not in schemas:
                 raise KubeError(f"the schema of {one.kind.kind} is not published yet")
-            group.kinds[name, one.kind.kind] = classify(_as_crd(one, schemas[one.kind.kind]))
+            crd = _as_crd(one, schemas[one.kind.kind])
+            info = group.kinds[name, one.kind.kind] = classify(crd)
+            group.unsent += schemas_of(crd, info)
         # Discovery can trail the schemas, and then the group has to be read again.
         if schemas.keys() - {f"{one.kind.kind}{end}" for one in served for end in ("", "List")}:
             group.documents = []

@@ -51,6 +51,14 @@ class Definition:
 
 
 @dataclass(frozen=True)
+class Schema:
+    """What a kind's spec may hold. It follows the news of its kind, and is stored, not kept."""
+
+    key: GroupKind
+    packed: bytes
+
+
+@dataclass(frozen=True)
 class Discovered:
     """Every custom kind but those of the `unread` API groups, each of which has a reason."""
 
@@ -68,4 +76,4 @@ class Status:
 
 
 News: TypeAlias = Summary | Gone | Freshness | Report | Terminating
-Message: TypeAlias = News | Definition | Discovered | Status
+Message: TypeAlias = News | Definition | Discovered | Schema | Status

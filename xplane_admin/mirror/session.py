@@ -12,9 +12,17 @@ from xplane_admin.analysis.terms import Absent
 from xplane_admin.mirror import feeds
 from xplane_admin.mirror.catalog import Catalog
 from xplane_admin.mirror.ingest import Ingest
-from xplane_admin.mirror.news import Defined, Definition, Discovered, Freshness, News, Status
+from xplane_admin.mirror.news import (
+    Defined,
+    Definition,
+    Discovered,
+    Freshness,
+    News,
+    Schema,
+    Status,
+)
 from xplane_admin.mirror.options import Options
-from xplane_admin.mirror.store import clusters, db, history, timeline
+from xplane_admin.mirror.store import clusters, db, history, schemas, timeline
 from xplane_admin.mirror.watches import Watches
 
 PRUNE_EVERY = 600.0
@@ -57,6 +65,7 @@ class Session:
     def step(self) -> None:
         """Writes one batch, waiting briefly for there to be one."""
         news: list[News] = []
+        declared: list[Schema] = []
         reported = False
         for feed, message in self._inbox.take(timeout=0.5):
             if isinstance(message, Status):
@@ -64,10 +73,13 @@ class Session:
                 reported = True
             elif isinstance(message, Definition | Discovered):
                 self._catalog.hear(feed, message)
+            elif isinstance(message, Schema):
+                declared.append(message)
             else:
                 news.append(message)
                 if isinstance(message, Freshness):
                     self._answered(message)
+        schemas.save(self._cursor, self._cluster, declared)
         if news:
             self._ingest.apply(news)
         if (defined := self._catalog.take_change()) is not None:
@@ -88,6 +100,7 @@ class Session:
             unread=self._catalog.unread,
             namespaces=self._options.namespaces,
         )
+        schemas.keep_only(self._cursor, self._cluster, self._kinds, self._catalog.unread)
         self._watches.follow(self._kinds, different)
 
     def _note(self, feed: feeds.Feed, status: Status) -> None:

@@ -4,6 +4,7 @@ from xplane_admin.mirror.models.clusters import (
     STALE_AFTER,
     Cluster,
     ClusterQuerySet,
+    KindSchema,
     ResourceKind,
     ResourceKindQuerySet,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "ConditionChange",
     "Edge",
     "Event",
+    "KindSchema",
     "ManagedResource",
     "Resource",
     "ResourceClass",

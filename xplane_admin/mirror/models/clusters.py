@@ -1,8 +1,10 @@
 """Clusters and their kinds, and how fresh each is."""
 
+import zlib
 from datetime import timedelta
-from typing import Self
+from typing import Any, Self
 
+import orjson
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Case, ExpressionWrapper, F, Q, When
@@ -103,3 +105,28 @@ class ResourceKind(models.Model):
     def coverage(self) -> Coverage:
         """Needs `with_staleness()`."""
         return Coverage(not self.stale, self.forbidden, tuple(self.namespaces), self.skipped)
+
+    def spec_schema(self) -> dict[str, Any] | None:
+        """What its CRD says of `spec`. Only claims, composites and managed resources have it."""
+        stored = KindSchema.objects.filter(
+            cluster=self.cluster_id, group=self.group, kind=self.kind
+        )
+        packed = stored.values_list("packed", flat=True).first()
+        return None if packed is None else orjson.loads(zlib.decompress(packed))
+
+
+class KindSchema(models.Model):
+    """Apart from its kind, which every page reads: a provider has hundreds, each of them large."""
+
+    cluster = models.ForeignKey(Cluster, models.CASCADE, related_name="+")
+    group = models.TextField()
+    kind = models.TextField()
+    packed = models.BinaryField(help_text="JSON, compressed with zlib.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["cluster", "group", "kind"], name="schema_identity")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind}.{self.group}"
