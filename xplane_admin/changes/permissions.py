@@ -1,0 +1,86 @@
+"""Who may change which object. The answers rest on grants alone, never on what exists."""
+
+from django.conf import settings
+
+from xplane_admin.access import rights, visibility
+from xplane_admin.access.models import Level
+from xplane_admin.access.rights import Visitor
+from xplane_admin.audit.trail import RefusedError
+from xplane_admin.mirror.models import Resource, ResourceKind
+
+
+def creatable(user: Visitor) -> list[ResourceKind]:
+    """The kinds that the user may create somewhere."""
+    kinds = visibility.kinds(user).order_by("cluster_id", "kind", "group")
+    return [kind for kind in kinds if namespaces(user, kind) != []]
+
+
+def namespaces(user: Visitor, kind: ResourceKind) -> list[str] | None:
+    """Where the user may write objects of the kind. None for anywhere."""
+    held, level = rights.of(user), _level(kind)
+    if _read_only():
+        return []
+    if held.allows(level, kind.cluster_id):
+        return None
+    here = (scope for scope in held.at_least(level) if scope.cluster in ("", kind.cluster_id))
+    return sorted({scope.namespace for scope in here}) if kind.namespaced else []
+
+
+def to_submit(user: Visitor, cluster: str) -> RefusedError | None:
+    """Why the user can write nothing at all to the cluster, if so."""
+    if any(scope.cluster in ("", cluster) for scope in rights.of(user).at_least(Level.OPERATOR)):
+        return _read_only()
+    return _read_only() or denied("Changes take the operator role in this cluster.")
+
+
+def to_write(user: Visitor, kind: ResourceKind, namespace: str) -> RefusedError | None:
+    """It is the object's own namespace that counts, not that of the claim above it."""
+    level = _level(kind)
+    if rights.of(user).allows(level, kind.cluster_id, namespace):
+        return _read_only()
+    return _read_only() or denied(f"Changing a {kind} takes {_role(level, namespace)}.")
+
+
+def to_change(user: Visitor, resource: Resource) -> RefusedError | None:
+    """Why the user can neither edit nor delete the object, if so."""
+    return to_write(user, resource.resource_kind, resource.namespace)
+
+
+def to_recover(user: Visitor, resource: Resource, *, adopt: bool = False) -> RefusedError | None:
+    """An external name can be anybody's, so no team may adopt one."""
+    namespace = "" if adopt else resource.owner_namespace
+    if rights.of(user).allows(Level.OPERATOR, resource.cluster_id, namespace):
+        return _read_only()
+    what = "Adopting an external resource" if adopt else "Recovering it"
+    return _read_only() or denied(f"{what} takes {_role(Level.OPERATOR, namespace)}.")
+
+
+def to_remove_finalizer(user: Visitor, resource: Resource) -> RefusedError | None:
+    if rights.of(user).allows(Level.ADMIN, resource.cluster_id, resource.namespace):
+        return _read_only()
+    role = _role(Level.ADMIN, resource.namespace)
+    return _read_only() or denied(f"Removing a finalizer takes {role}.")
+
+
+def denied(message: str) -> RefusedError:
+    return RefusedError("permission_denied", message)
+
+
+def _level(kind: ResourceKind) -> Level:
+    listed = {kind.role, str(kind)} & set(settings.XPLANE_OPERATOR_KINDS)
+    return Level.OPERATOR if listed else Level.ADMIN
+
+
+def _role(level: Level, namespace: str) -> str:
+    where = f"in the namespace {namespace}" if namespace else "over the whole cluster"
+    return f"the {level} role {where}"
+
+
+def _read_only() -> RefusedError | None:
+    if settings.XPLANE_ALLOW_ACTIONS:
+        return None
+    return RefusedError(
+        "actions_disabled",
+        "This console is read-only. To allow changes, start it with --allow-actions,"
+        " or set XPLANE_ALLOW_ACTIONS=true.",
+    )

@@ -1,0 +1,100 @@
+"""What the services answer. None of it holds a secret value."""
+
+import uuid
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from reconcilers.resource.keys import Object
+from xplane_admin.mirror.models import Resource
+
+
+class Outcome(StrEnum):
+    VALID = "valid"
+    """It passed the dry run, and no more was asked."""
+    UNCHANGED = "unchanged"
+    APPLIED = "applied"
+    UNCONFIRMED = "unconfirmed"
+    """It was sent and no answer came."""
+    FAILED = "failed"
+    REFUSED = "refused"
+    SKIPPED = "skipped"
+    """It was not sent, because of another document."""
+
+
+class Editable(NamedTuple):
+    object: Object
+    text: str
+    base: str
+    """Hand it back with the edit: it tells what the edit started from."""
+
+
+@dataclass
+class Result:
+    """What came of one document."""
+
+    line: int
+    kind: str
+    namespace: str
+    name: str
+    resource_id: uuid.UUID | None = None
+    operation: str = ""
+    """`create` or `edit`. Empty if it was refused before that was known."""
+    outcome: Outcome = Outcome.VALID
+    diff: str = ""
+    notes: tuple[str, ...] = ()
+    code: str = ""
+    detail: str = ""
+    status: int = 200
+
+    @property
+    def ok(self) -> bool:
+        return self.outcome in (Outcome.VALID, Outcome.UNCHANGED, Outcome.APPLIED)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}{'/' if self.namespace else ''}{self.name}"
+
+
+@dataclass(frozen=True)
+class Report:
+    cluster: str
+    dry_run: bool
+    documents: list[Result]
+    base: str
+    """Hand a dry run's back with the real one: it tells what the diffs started from."""
+
+    @property
+    def ok(self) -> bool:
+        return all(document.ok for document in self.documents)
+
+
+class Fate(StrEnum):
+    DELETED = "deleted"
+    ORPHANED = "orphaned"
+    KEPT = "kept"
+
+
+class Casualty(NamedTuple):
+    resource: Resource
+    depth: int
+    deleted: bool
+    """Whether the object itself goes."""
+    external: Fate | None
+    """What becomes of the thing outside the cluster. None if it stands for no such thing."""
+    why: str
+
+
+@dataclass(frozen=True)
+class Deletion:
+    resource: Resource
+    members: list[Casualty]
+    """The object and all that it binds or composes, parents first."""
+    blockers: list[str]
+    cautions: list[str]
+
+
+class Receipt(NamedTuple):
+    """What came of one write: `applied` or `unconfirmed`. Anything else is raised."""
+
+    outcome: Outcome
+    detail: str
