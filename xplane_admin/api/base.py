@@ -26,6 +26,7 @@ class StrictViewSet(OneFormatView, GenericViewSet[Any]):
     filterset_class: Any = None
     query_serializer: Any = None
     """In place of a FilterSet, for a list that is no queryset."""
+    filtered_actions = {"list"}
     paged_actions = {"list"}
     lookup_url_kwarg = "id"
     lookup_value_converter = "uuid"
@@ -40,14 +41,15 @@ class StrictViewSet(OneFormatView, GenericViewSet[Any]):
             raise ValidationError({n[:100]: [f"Unknown parameter. {hint}"] for n in unknown[:10]})
 
     def filter_queryset(self, queryset: Any) -> Any:
-        return super().filter_queryset(queryset) if self.action == "list" else queryset
+        filtered = self.action in self.filtered_actions
+        return super().filter_queryset(queryset) if filtered else queryset
 
     def page(self, serializer: Any, rows: Any) -> Response:
         return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
 
     def _parameters(self) -> list[str]:
         filters = []
-        if self.action == "list" and self.filterset_class:
+        if self.action in self.filtered_actions and self.filterset_class:
             filters = list(self.filterset_class.base_filters)
         elif self.action == "list" and self.query_serializer:
             filters = list(self.query_serializer().fields)

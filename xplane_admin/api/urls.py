@@ -1,7 +1,7 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from xplane_admin.api import actions, docs, problems, views
+from xplane_admin.api import actions, audit, docs, problems, views
 
 app_name = "api"
 
@@ -14,6 +14,7 @@ router.register("composites", views.Composites, "composite")
 router.register("problems", problems.Problems, "problem")
 router.register("timeline", views.Timeline, "timeline")
 router.register("actions", actions.Actions, "action")
+router.register("audit", audit.Audit, "audit")
 router.register("kinds", views.Kinds, "kind")
 router.register("clusters", views.Clusters, "cluster")
 

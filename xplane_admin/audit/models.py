@@ -8,6 +8,16 @@ APPLIED = "applied"
 FAILED = "failed"
 REFUSED = "refused"
 UNCONFIRMED = "unconfirmed"
+OUTCOMES = (
+    PENDING,
+    "acknowledged",
+    "activity_seen",
+    UNCONFIRMED,
+    APPLIED,
+    "skipped",
+    FAILED,
+    REFUSED,
+)
 
 MAX_REASON = 1000
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, Self
 
 from django.db.models.functions import Now
 
-from xplane_admin.audit.models import MAX_REASON, REFUSED, Record
+from xplane_admin.audit.models import MAX_REASON, REFUSED, UNCONFIRMED, Record
 from xplane_admin.mirror.models import Resource
 
 MAX_TEXT = 4000
@@ -90,8 +90,10 @@ def draft(user: Actor, verb: str, subject: Subject, *, reason: str = "", diff: s
 
 
 def begin(user: Actor, verb: str, subject: Subject, *, reason: str = "", diff: str = "") -> Record:
-    """Call it outside any transaction, then write to the cluster, then `finish`."""
+    """Call it outside any transaction, then write to the cluster, then `finish`. The record is
+    true as it stands, should this process die in between."""
     record = draft(user, verb, subject, reason=reason, diff=diff)
+    record.outcome, record.detail = UNCONFIRMED, "No answer to the write has been recorded."
     record.save()
     return record
 

@@ -1,7 +1,16 @@
 from django.urls import include, path
 
 from xplane_admin.web import listings
-from xplane_admin.web.views import clusters, detail, lists, overview, problems, reconcile, timeline
+from xplane_admin.web.views import (
+    audit,
+    clusters,
+    detail,
+    lists,
+    overview,
+    problems,
+    reconcile,
+    timeline,
+)
 
 app_name = "web"
 urlpatterns = [
@@ -16,5 +25,7 @@ urlpatterns = [
     path("resources/<uuid:id>/", detail.resource, name="resource"),
     path("resources/<uuid:id>/reconcile/", reconcile.reconcile, name="reconcile"),
     path("", include("xplane_admin.web.graph_urls")),
+    path("audit/", audit.index, name="audit"),
+    path("audit/<int:id>/", audit.record, name="audit-record"),
     path("clusters/", clusters.clusters, name="clusters"),
 ]

@@ -1,0 +1,1 @@
+from tests.api.cast import actions_on, admin, api  # noqa: F401
