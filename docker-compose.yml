@@ -17,6 +17,20 @@ x-environment: &environment
   XPLANE_LOG_LEVEL: ${XPLANE_LOG_LEVEL:-}
   XPLANE_LOG_FORMAT: ${XPLANE_LOG_FORMAT:-}
 
+x-sign-on: &sign-on
+  XPLANE_PASSWORD_SIGN_IN: ${XPLANE_PASSWORD_SIGN_IN:-}
+  XPLANE_TOKEN_MAX_DAYS: ${XPLANE_TOKEN_MAX_DAYS:-}
+  XPLANE_OIDC_ISSUER: ${XPLANE_OIDC_ISSUER:-}
+  XPLANE_OIDC_CLIENT_ID: ${XPLANE_OIDC_CLIENT_ID:-}
+  XPLANE_OIDC_CLIENT_SECRET: ${XPLANE_OIDC_CLIENT_SECRET:-}
+  XPLANE_OIDC_NAME: ${XPLANE_OIDC_NAME:-}
+  XPLANE_OIDC_SCOPES: ${XPLANE_OIDC_SCOPES:-}
+  XPLANE_OIDC_USERNAME_CLAIM: ${XPLANE_OIDC_USERNAME_CLAIM:-}
+  XPLANE_OIDC_GROUPS_CLAIM: ${XPLANE_OIDC_GROUPS_CLAIM:-}
+  XPLANE_OIDC_GROUP_MAP: ${XPLANE_OIDC_GROUP_MAP:-}
+  XPLANE_OIDC_SESSION_HOURS: ${XPLANE_OIDC_SESSION_HOURS:-}
+  XPLANE_OIDC_TOKEN_DAYS: ${XPLANE_OIDC_TOKEN_DAYS:-}
+
 x-role: &role
   build: .
   # A mounted kubeconfig keeps its owner and its private mode, so the roles run as that owner.
@@ -83,6 +97,8 @@ services:
   web:
     <<: *role
     command: [xplane-admin, web]
+    environment:
+      <<: [*environment, *sign-on]
     ports: ["${XPLANE_PUBLISH:-127.0.0.1:8000}:8000"]
     depends_on:
       migrate: { condition: service_completed_successfully }

@@ -1,6 +1,8 @@
 """Settings, all read from the environment. docs/configuration.md describes each variable."""
 
+import json
 import os
+import re
 import secrets
 from pathlib import Path
 from typing import Any
@@ -45,8 +47,10 @@ def _word(variable: str, default: str, *others: str) -> str:
     return word
 
 
-def _switch(variable: str) -> bool:
+def _switch(variable: str, default: bool = False) -> bool:
     on = ("true", "1", "yes", "on")
+    if not _text(variable):
+        return default
     return _word(variable, "false", "0", "no", "off", *on) in on
 
 
@@ -55,6 +59,26 @@ def _number(variable: str, default: int, most: int = 1000) -> int:
     if not (text.isdecimal() and 1 <= int(text) <= most):
         raise ImproperlyConfigured(f"{variable} must be a number from 1 to {most}, not {text!r}")
     return int(text)
+
+
+def _issuer(variable: str) -> str:
+    url = _text(variable)
+    if url and not re.match(r"https://[^/]|http://(localhost|127\.0\.0\.1)(:\d+)?(/|$)", url):
+        raise ImproperlyConfigured(f"{variable} must start with https://, unless it is on loopback")
+    return url
+
+
+def _group_map(variable: str) -> dict[str, str]:
+    # JSON, because a directory's group names hold commas and equals signs.
+    try:
+        names = json.loads(_text(variable, "{}"))
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{variable} is not JSON: {error}") from None
+    if not isinstance(names, dict) or not all(
+        isinstance(name, str) and 0 < len(name) <= 150 for name in names.values()
+    ):
+        raise ImproperlyConfigured(f'{variable} must look like {{"their group": "our group"}}')
+    return names
 
 
 def _database(url: str) -> dict[str, Any]:
@@ -136,6 +160,7 @@ if XPLANE_BEHIND_TLS_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # Users.
 AUTH_USER_MODEL = "access.User"
@@ -146,9 +171,24 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 CSRF_COOKIE_HTTPONLY = True
+XPLANE_PASSWORD_SIGN_IN: bool = _switch("XPLANE_PASSWORD_SIGN_IN", default=True)
+XPLANE_TOKEN_MAX_DAYS: int = _number("XPLANE_TOKEN_MAX_DAYS", 365, most=3650)
+
+# Single sign-on.
+XPLANE_OIDC_ISSUER: str = _issuer("XPLANE_OIDC_ISSUER")
+XPLANE_OIDC_CLIENT_ID: str = _text("XPLANE_OIDC_CLIENT_ID")
+XPLANE_OIDC_CLIENT_SECRET: str = _text("XPLANE_OIDC_CLIENT_SECRET")
+XPLANE_OIDC_NAME: str = _text("XPLANE_OIDC_NAME", "single sign-on")
+XPLANE_OIDC_SCOPES: list[str] = _names("XPLANE_OIDC_SCOPES") or ["profile", "email"]
+XPLANE_OIDC_USERNAME_CLAIM: str = _text("XPLANE_OIDC_USERNAME_CLAIM", "preferred_username")
+XPLANE_OIDC_GROUPS_CLAIM: str = _text("XPLANE_OIDC_GROUPS_CLAIM", "groups")
+XPLANE_OIDC_GROUP_MAP: dict[str, str] = _group_map("XPLANE_OIDC_GROUP_MAP")
+XPLANE_OIDC_SESSION_HOURS: int = _number("XPLANE_OIDC_SESSION_HOURS", 12)
+XPLANE_OIDC_TOKEN_DAYS: int = _number("XPLANE_OIDC_TOKEN_DAYS", 7)
+if bool(XPLANE_OIDC_ISSUER) != bool(XPLANE_OIDC_CLIENT_ID):
+    raise ImproperlyConfigured("Set both XPLANE_OIDC_ISSUER and XPLANE_OIDC_CLIENT_ID, or neither")
 
 # The REST API.
-REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer"}
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "xplane_admin.api.auth.BearerAuthentication",
@@ -196,15 +236,14 @@ INSTALLED_APPS = [
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
-    "knox",
     "rest_framework",
 ]
 
 MIDDLEWARE = [
+    "xplane_admin.access.middleware.content_security_policy",
     "xplane_admin.api.health.probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "xplane_admin.access.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "xplane_admin.api.errors.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -2,25 +2,66 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
-from knox.models import AuthToken
 
-from xplane_admin.access.models import SignInLink, User
+from xplane_admin.access.models import SignInLink, Token, User
 
 LINK_LIFE = timedelta(hours=1)
+TOKEN_DAYS = 90
+TOKEN_PREFIX = "xpa_"
+"""Lets secret scanners, and people, recognise a token."""
+USE_PRECISION = timedelta(minutes=1)
+
+
+class BadTokenError(Exception):
+    """Its text says why, in words fit for the token's holder."""
+
+
+def default_days() -> int:
+    return min(TOKEN_DAYS, settings.XPLANE_TOKEN_MAX_DAYS)
+
+
+def new_token(user: User, name: str, expires_at: datetime, read_only: bool) -> tuple[Token, str]:
+    """The row and its secret. `tokens.issue` adds the limits and the audit record."""
+    secret = TOKEN_PREFIX + secrets.token_hex(32)
+    token = user.tokens.create(
+        digest=_digest(secret), name=name, expires_at=expires_at, read_only=read_only
+    )
+    return token, secret
 
 
 def create_token(user: User, life: timedelta | None = None) -> str:
-    token: str = AuthToken.objects.create(user, expiry=life)[1]
+    expires_at = timezone.now() + (life or timedelta(days=default_days()))
+    return new_token(user, "unnamed", expires_at, read_only=False)[1]
+
+
+def use_token(secret: str) -> Token:
+    known = Token.objects.filter(digest=_digest(secret), user__is_active=True)
+    token, now = known.select_related("user__identity").first(), timezone.now()
+    if token is None:
+        raise BadTokenError("Invalid token.")
+    if token.expired:
+        raise BadTokenError(f"This token expired on {token.expires_at:%Y-%m-%d}.")
+    if is_suspended(token.user):
+        raise BadTokenError(
+            "This token is suspended until its owner signs in to the console again, which they"
+            f" must do every {settings.XPLANE_OIDC_TOKEN_DAYS} days."
+        )
+    # A write for every read would also make every open page render again.
+    if token.last_used_at is None or now - token.last_used_at > USE_PRECISION:
+        token.last_used_at = now
+        Token.objects.filter(id=token.id).update(last_used_at=now)
     return token
 
 
-def revoke_tokens(user: User) -> int:
-    count: int = AuthToken.objects.filter(user=user).delete()[0]
-    return count
+def is_suspended(user: User) -> bool:
+    """Only a sign-in tells us that the provider still knows the user, and in which groups."""
+    trusted_since = timezone.now() - timedelta(days=settings.XPLANE_OIDC_TOKEN_DAYS)
+    return not user.is_local and user.identity.confirmed_at < trusted_since
 
 
 def create_link(user: User) -> str:

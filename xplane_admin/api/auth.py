@@ -1,22 +1,34 @@
 """Who is calling, and whether they may."""
 
-import re
-from typing import Any
-
-from knox.auth import TokenAuthentication
+from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
-from rest_framework.permissions import BasePermission
+from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
-from xplane_admin.access import visibility
+from xplane_admin.access import credentials, visibility
+from xplane_admin.access.models import Token, User
+from xplane_admin.audit import trail
 
 
-class BearerAuthentication(TokenAuthentication):  # type: ignore[misc]
-    def authenticate_credentials(self, token: bytes) -> Any:
-        # Knox would pass any bytes on to the decoder and to PostgreSQL.
-        if not re.fullmatch(rb"[!-~]+", token):
-            raise AuthenticationFailed("Invalid token.")
-        return super().authenticate_credentials(token)
+class BearerAuthentication(TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate(self, request: Request) -> tuple[User, Token] | None:
+        found = super().authenticate(request)
+        # Here rather than in a permission, which a view could replace with its own.
+        if found and found[1].read_only and request.method not in SAFE_METHODS:
+            user, token = found
+            message = f"This token is read-only, so it cannot {request.method} {request.path}."
+            error = trail.RefusedError("read_only_token", message)
+            raise trail.refuse(user, "request", trail.Subject("Token", token.name), error)
+        return found
+
+    def authenticate_credentials(self, key: str) -> tuple[User, Token]:
+        try:
+            token = credentials.use_token(key)
+        except credentials.BadTokenError as error:
+            raise AuthenticationFailed(str(error)) from None
+        return token.user, token
 
 
 class HasAccess(BasePermission):

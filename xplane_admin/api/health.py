@@ -7,7 +7,7 @@ from xplane_admin.access.middleware import Handler
 
 
 def probes(get_response: Handler) -> Handler:
-    """The first middleware, because a prober calls a bare address over plain HTTP, which the
+    """Ahead of Django's middleware, because a prober calls a bare address over plain HTTP, which the
     host check would refuse and the TLS check would redirect."""
 
     def middleware(request: HttpRequest) -> HttpResponse:

@@ -1,4 +1,20 @@
 from xplane_admin.access.models.grants import Grant, Level
-from xplane_admin.access.models.users import Installation, SignInAttempt, SignInLink, User
+from xplane_admin.access.models.users import (
+    Identity,
+    Installation,
+    SignInAttempt,
+    SignInLink,
+    Token,
+    User,
+)
 
-__all__ = ["Grant", "Installation", "Level", "SignInAttempt", "SignInLink", "User"]
+__all__ = [
+    "Grant",
+    "Identity",
+    "Installation",
+    "Level",
+    "SignInAttempt",
+    "SignInLink",
+    "Token",
+    "User",
+]

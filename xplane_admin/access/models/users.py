@@ -1,15 +1,22 @@
 """Users and their ways in. None of this can be rebuilt from a cluster."""
 
 import secrets
+import uuid
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, Group
 from django.db import models
+from django.utils import timezone
 
 
 class User(AbstractUser):
     """Our own model from the start, because Django cannot swap it once there is data."""
 
     REQUIRED_FIELDS = []
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the account is this console's own, rather than the OpenID provider's."""
+        return not hasattr(self, "identity")
 
 
 class Installation(models.Model):
@@ -42,9 +49,50 @@ class SignInLink(models.Model):
 class SignInAttempt(models.Model):
     """A recent password attempt that has not succeeded."""
 
-    username = models.TextField()
+    username = models.TextField(help_text="A keyed hash, as people type passwords there too.")
     address = models.TextField()
     at = models.DateTimeField(auto_now_add=True, db_index=True)
 
     def __str__(self) -> str:
         return f"{self.username} from {self.address}"
+
+
+class Token(models.Model):
+    """An API token. Only a hash of its secret is kept, and revoking it deletes it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    digest = models.TextField(unique=True)
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.TextField()
+    read_only = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()
+    last_used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-created_at", "id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+
+class Identity(models.Model):
+    """Who a user is at the OpenID provider. A user without one is local."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="identity")
+    issuer = models.TextField()
+    subject = models.TextField()
+    confirmed_at = models.DateTimeField(help_text="When the provider last vouched for the user.")
+    groups = models.ManyToManyField(
+        Group, related_name="+", help_text="Those of the user's groups that the provider gave."
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="identity_once")]
+
+    def __str__(self) -> str:
+        return f"{self.subject} at {self.issuer}"

@@ -1,55 +1,100 @@
 import json
 from argparse import ArgumentParser
-from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
-from xplane_admin.access import credentials, visibility
-from xplane_admin.access.models import User
+from xplane_admin.access import credentials, tokens, visibility
+from xplane_admin.access.models import Token, User
+from xplane_admin.audit import trail
+from xplane_admin.audit.models import APPLIED
 from xplane_admin.management import database
 
-MAX_DAYS = 36500
+ACTOR = trail.Nobody("(command)")
+_ROW = "{:36}  {:10}  {:10}  {:10}  {:20}  {}"
 
 
 class Command(BaseCommand):
-    help = "Makes and revokes API tokens, and makes one-time sign-in links."
+    help = "Makes, lists and revokes API tokens, and makes one-time sign-in links."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
         for verb, does in {
             "create": "print a new API token",
-            "revoke": "revoke all of the user's API tokens",
+            "list": "list the user's API tokens, or everybody's",
+            "revoke": "revoke one of the user's API tokens, or all of them",
             "link": "print the path of a new one-time sign-in link",
             "bootstrap": "create the superuser if missing, and print a token and a link as JSON",
         }.items():
-            verbs.add_parser(verb, help=does).add_argument("user", metavar="USER")
-        verbs.choices["create"].add_argument(
-            "--days", type=int, help="expire after this many days (default: never)"
+            optional = "?" if verb == "list" else None
+            verbs.add_parser(verb, help=does).add_argument("user", metavar="USER", nargs=optional)
+        create, revoke = verbs.choices["create"], verbs.choices["revoke"]
+        create.add_argument("--name", default="command line", help="what it is for")
+        create.add_argument(
+            "--days", type=int, default=credentials.default_days(), help="default: %(default)s"
         )
+        create.add_argument("--read-only", action="store_true", help="it can change nothing")
+        which = revoke.add_mutually_exclusive_group(required=True)
+        which.add_argument("token", metavar="TOKEN", nargs="?", help="its id or its name")
+        which.add_argument("--all", action="store_true")
 
     def handle(self, *args: Any, verb: str, user: str, **options: Any) -> str:
         database.require_migrated()
+        if verb == "list":
+            return _listing(user)
+        if verb == "revoke":
+            return _revoke(_existing(user), options["token"])
         if verb == "bootstrap":
             admin = _superuser(user)
-            token, link = credentials.create_token(admin), credentials.create_link(admin)
-            return json.dumps({"token": token, "sign_in_path": link})
-        if verb == "revoke":
-            return f"Revoked {credentials.revoke_tokens(_existing(user))} token(s)."
+            token = _create(admin, {"name": "bootstrap", "days": settings.XPLANE_TOKEN_MAX_DAYS})
+            return json.dumps({"token": token, "sign_in_path": _link(admin)})
         account = _active(_existing(user))
         if not visibility.has_access(account):
-            self.stderr.write(f"Note: {user} is not a superuser, and so will see nothing.")
-        if verb == "link":
-            return credentials.create_link(account)
-        return credentials.create_token(account, _life(options["days"]))
+            self.stderr.write(f"Note: {user} has no grant, and so will see nothing.")
+        return _link(account) if verb == "link" else _create(account, options)
 
 
-def _life(days: int | None) -> timedelta | None:
-    if days is not None and not 1 <= days <= MAX_DAYS:
-        raise CommandError(f"--days must be from 1 to {MAX_DAYS}")
-    return None if days is None else timedelta(days=days)
+def _create(user: User, options: dict[str, Any]) -> str:
+    form = tokens.TokenForm(options)
+    if not form.is_valid():
+        raise CommandError(" ".join(f"--{name}: {why[0]}" for name, why in form.errors.items()))
+    try:
+        return tokens.issue(ACTOR, user, **form.cleaned_data)[1]
+    except trail.RefusedError as error:
+        raise CommandError(str(error)) from None
+
+
+def _link(user: User) -> str:
+    if not user.is_local:
+        raise CommandError(f"the user {user.username!r} signs in through the OpenID provider")
+    trail.note(ACTOR, "create_link", trail.Subject("User", user.username), APPLIED)
+    return credentials.create_link(user)
+
+
+def _listing(username: str | None) -> str:
+    lines = [_ROW.format("ID", "ACCESS", "EXPIRES", "LAST USED", "USER", "NAME")]
+    listed = _existing(username).tokens if username else Token.objects
+    for token in listed.select_related("user"):
+        access = "read-only" if token.read_only else "read-write"
+        expires = "expired" if token.expired else f"{token.expires_at:%Y-%m-%d}"
+        used = f"{token.last_used_at:%Y-%m-%d}" if token.last_used_at else "never"
+        lines.append(_ROW.format(str(token.id), access, expires, used, str(token.user), token.name))
+    return "\n".join(lines)
+
+
+def _revoke(user: User, which: str | None) -> str:
+    chosen = [token for token in user.tokens.all() if which in (None, str(token.id), token.name)]
+    if which is not None and len(chosen) != 1:
+        raise CommandError(
+            f"{user} has {len(chosen)} tokens called {which!r}:"
+            f" take an id from `xplane-admin token list {user}`"
+        )
+    for token in chosen:
+        tokens.revoke(ACTOR, token)
+    return f"Revoked {len(chosen)} token(s)."
 
 
 def _existing(name: str) -> User:

@@ -1,0 +1,102 @@
+"""Issuing and revoking API tokens: who may, within which limits, and the audit record."""
+
+from datetime import datetime, timedelta
+from http import HTTPStatus
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.core.validators import MaxValueValidator, RegexValidator
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from xplane_admin.access import credentials, rights
+from xplane_admin.access.models import Level, Token, User
+from xplane_admin.audit import trail
+from xplane_admin.audit.models import APPLIED
+
+MAX_NAME = 100
+MAX_PER_USER = 100
+KEPT_AFTER_EXPIRY = timedelta(days=30)
+
+one_line = RegexValidator(r"[\x00-\x1f\x7f-\x9f]", "Use no control characters.", inverse_match=True)
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME, validators=[one_line], help_text="What it is for.")
+    days = forms.IntegerField(label="Days until it expires", min_value=1)
+    read_only = forms.BooleanField(label="Read-only", required=False)
+
+    def __init__(self, data: Any = None) -> None:
+        super().__init__(data, initial={"days": credentials.default_days()})
+        most, days = settings.XPLANE_TOKEN_MAX_DAYS, self.fields["days"]
+        days.validators.append(MaxValueValidator(most))
+        days.help_text = f"At most {most}."
+
+
+def visible(user: rights.Visitor) -> QuerySet[Token]:
+    """Those that the user may list, and revoke."""
+    every = Token.objects.select_related("user__identity")
+    return every if rights.of(user).allows(Level.ADMIN) else every.filter(user=user.pk or 0)
+
+
+def issue(
+    actor: trail.Actor,
+    owner: User,
+    name: str,
+    days: int | None = None,
+    read_only: bool = False,
+    *,
+    parent: Token | None = None,
+) -> tuple[Token, str]:
+    """The new token and its secret. `parent` is the token that asks, if one does."""
+    try:
+        with transaction.atomic():
+            _make_room(owner)
+            token, secret = credentials.new_token(owner, name, _expiry(days, parent), read_only)
+            detail = _describe(token) + (f" Made with the token {parent.id}." if parent else "")
+            trail.note(actor, "create_token", _subject(token), APPLIED, detail)
+    except trail.RefusedError as error:
+        raise trail.refuse(actor, "create_token", trail.Subject("Token", name), error) from None
+    return token, secret
+
+
+@transaction.atomic
+def revoke(actor: trail.Actor, token: Token) -> None:
+    if Token.objects.filter(id=token.id).delete()[0]:
+        trail.note(actor, "revoke_token", _subject(token), APPLIED, _describe(token))
+
+
+def _make_room(owner: User) -> None:
+    User.objects.select_for_update().get(pk=owner.pk)  # parallel requests count in turn
+    now = timezone.now()
+    owner.tokens.filter(expires_at__lt=now - KEPT_AFTER_EXPIRY).delete()
+    if owner.tokens.filter(expires_at__gt=now).count() >= MAX_PER_USER:
+        message = f"A user may have {MAX_PER_USER} live tokens at most. Revoke one first."
+        raise trail.RefusedError("too_many_tokens", message, HTTPStatus.CONFLICT)
+
+
+def _expiry(days: int | None, parent: Token | None) -> datetime:
+    if days and days > (most := settings.XPLANE_TOKEN_MAX_DAYS):
+        message = f"A token may last {most} days at most."
+        raise trail.RefusedError("life_too_long", message, HTTPStatus.BAD_REQUEST)
+    wanted = timezone.now() + timedelta(days=days or credentials.default_days())
+    if parent is None or wanted <= parent.expires_at:
+        return wanted
+    if days is None:
+        return parent.expires_at
+    raise trail.RefusedError(
+        "outlives_token",
+        f"A token cannot make one that outlives it, and this one ends on"
+        f" {parent.expires_at:%Y-%m-%d}. Ask for fewer days, or use the account page.",
+    )
+
+
+def _subject(token: Token) -> trail.Subject:
+    return trail.Subject("Token", token.name, uid=str(token.id))
+
+
+def _describe(token: Token) -> str:
+    power = "Read-only" if token.read_only else "Read and write"
+    return f"{power}, for {token.user.username}, until {token.expires_at:%Y-%m-%d}."
