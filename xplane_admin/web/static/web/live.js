@@ -1,12 +1,14 @@
 // Keeps the page current. It asks for its own URL again and morphs the answer into place, so
 // nodes that did not change are not touched and keep their scroll, focus and selection.
 // While the page is not current, <html data-link> says why, and the stylesheet shows it.
+// A page with a [data-still] element, such as a form or a preview, is never refreshed.
 
 const POLL_MS = 1000;
 const PATIENCE_MS = 8000;
 const TYPING_MS = 150;
 
 const root = document.documentElement;
+const still = Boolean(document.querySelector("[data-still]"));
 let version = null; // of the page as shown
 let moment = "1"; // of the database, when that was last confirmed
 let timer = null;
@@ -22,7 +24,7 @@ function refreshIn(delay) {
   clearTimeout(timer);
   inFlight?.abort();
   inFlight = null;
-  if (!document.hidden) timer = setTimeout(refresh, delay);
+  if (!document.hidden && !still) timer = setTimeout(refresh, delay);
 }
 
 async function refresh() {
