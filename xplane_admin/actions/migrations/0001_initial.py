@@ -18,7 +18,16 @@ class Migration(migrations.Migration):
             name="Action",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ("verb", models.TextField(choices=[("reconcile", "Reconcile")])),
+                (
+                    "verb",
+                    models.TextField(
+                        choices=[
+                            ("reconcile", "Reconcile"),
+                            ("pause", "Pause"),
+                            ("resume", "Resume"),
+                        ]
+                    ),
+                ),
                 ("username", models.TextField()),
                 ("reason", models.TextField(blank=True)),
                 (
@@ -27,6 +36,20 @@ class Migration(migrations.Migration):
                 ),
                 ("tree", models.BooleanField(default=False)),
                 (
+                    "filter",
+                    models.JSONField(
+                        help_text="The list filters that chose its targets.", null=True
+                    ),
+                ),
+                ("rate", models.PositiveIntegerField(default=600, help_text="Targets a minute.")),
+                ("idempotency_key", models.TextField(blank=True)),
+                (
+                    "fingerprint",
+                    models.TextField(
+                        blank=True, help_text="Of the request that came with the key."
+                    ),
+                ),
+                (
                     "state",
                     models.TextField(
                         choices=[("pending", "Pending"), ("running", "Running"), ("done", "Done")],
@@ -34,12 +57,45 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "stage",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Targets of later stages wait."
+                    ),
+                ),
+                (
+                    "next_turn_at",
+                    models.DateTimeField(
+                        db_default=django.db.models.functions.datetime.Now(),
+                        help_text="When its rate allows more.",
+                    ),
+                ),
+                ("cancelled_at", models.DateTimeField(null=True)),
+                ("cancelled_by", models.TextField(blank=True)),
+                (
                     "created_at",
                     models.DateTimeField(
                         db_default=django.db.models.functions.datetime.Now(), db_index=True
                     ),
                 ),
                 ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "after",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="sequels",
+                        to="actions.action",
+                    ),
+                ),
+                (
+                    "undoes",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="undos",
+                        to="actions.action",
+                    ),
+                ),
                 (
                     "user",
                     models.ForeignKey(
@@ -63,7 +119,9 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("record_id", models.BigIntegerField(help_text="Its audit record.", null=True)),
                 ("position", models.PositiveIntegerField()),
+                ("stage", models.PositiveIntegerField(default=0)),
                 ("resource_id", models.UUIDField(db_index=True)),
                 ("cluster", models.TextField()),
                 (
@@ -87,6 +145,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "health_before",
+                    models.TextField(blank=True, help_text="Its tree's. Empty if that was stale."),
+                ),
+                (
                     "outcome",
                     models.TextField(
                         choices=[
@@ -102,6 +164,36 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("detail", models.TextField(blank=True)),
+                (
+                    "recovery",
+                    models.TextField(
+                        choices=[
+                            ("none", "None"),
+                            ("pending", "Pending"),
+                            ("recovered", "Recovered"),
+                            ("healthy", "Healthy"),
+                            ("not_recovered", "Not Recovered"),
+                            ("unknown", "Unknown"),
+                        ],
+                        default="none",
+                    ),
+                ),
+                (
+                    "seen_version",
+                    models.TextField(
+                        blank=True, help_text="The last resourceVersion that was read."
+                    ),
+                ),
+                (
+                    "attempts",
+                    models.PositiveIntegerField(default=0, help_text="Steps begun that may write."),
+                ),
+                (
+                    "turn_at",
+                    models.DateTimeField(
+                        help_text="When it got a turn that is still unused.", null=True
+                    ),
+                ),
                 (
                     "before",
                     models.JSONField(help_text="What later looks are compared with.", null=True),
@@ -119,6 +211,7 @@ class Migration(migrations.Migration):
                 (
                     "action",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="targets",
                         to="actions.action",
@@ -137,10 +230,41 @@ class Migration(migrations.Migration):
                 name="action_open",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="action",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("idempotency_key", ""), _negated=True),
+                fields=("user", "idempotency_key"),
+                name="action_once",
+            ),
+        ),
         migrations.AddIndex(
             model_name="actiontarget",
             index=models.Index(
                 condition=models.Q(("outcome", "pending")), fields=["due_at"], name="target_due"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="actiontarget",
+            index=models.Index(
+                condition=models.Q(("outcome", "pending")),
+                fields=["action", "stage"],
+                name="target_open",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="actiontarget",
+            index=models.Index(
+                condition=models.Q(("recovery", "pending")),
+                fields=["finished_at"],
+                name="target_watched",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="actiontarget",
+            index=models.Index(
+                fields=["action", "cluster", "owner_namespace", "outcome", "recovery"],
+                name="target_counts",
             ),
         ),
     ]
