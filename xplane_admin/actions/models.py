@@ -10,10 +10,14 @@ from django.db.models.functions import Now
 from reconcilers.resource.keys import Key, Kind
 
 MAX_REASON = 1000
+DEFAULT_RATE = 600
+MAX_RATE = 6000
 
 
 class Verb(models.TextChoices):
     RECONCILE = "reconcile"
+    PAUSE = "pause"
+    RESUME = "resume"
 
 
 class State(models.TextChoices):
@@ -32,6 +36,17 @@ class Outcome(models.TextChoices):
     FAILED = "failed"
 
 
+class Recovery(models.TextChoices):
+    """Whether a target is well afterwards, whatever became of the request."""
+
+    NONE = "none"  # it was paused, or nothing was sent
+    PENDING = "pending"
+    RECOVERED = "recovered"
+    HEALTHY = "healthy"  # and was not known to be otherwise before
+    NOT_RECOVERED = "not_recovered"
+    UNKNOWN = "unknown"  # it is gone, or the mirror is stale
+
+
 class Action(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     verb = models.TextField(choices=Verb.choices)
@@ -40,13 +55,31 @@ class Action(models.Model):
     reason = models.TextField(blank=True)
     resource_id = models.UUIDField(null=True, db_index=True, help_text="What it was asked of.")
     tree = models.BooleanField(default=False)
+    filter = models.JSONField(null=True, help_text="The list filters that chose its targets.")
+    after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="sequels")
+    undoes = models.ForeignKey("self", models.PROTECT, null=True, related_name="undos")
+    rate = models.PositiveIntegerField(default=DEFAULT_RATE, help_text="Targets a minute.")
+    idempotency_key = models.TextField(blank=True)
+    fingerprint = models.TextField(blank=True, help_text="Of the request that came with the key.")
+
     state = models.TextField(choices=State.choices, default=State.PENDING)
+    stage = models.PositiveIntegerField(default=0, help_text="Targets of later stages wait.")
+    next_turn_at = models.DateTimeField(db_default=Now(), help_text="When its rate allows more.")
+    cancelled_at = models.DateTimeField(null=True)
+    cancelled_by = models.TextField(blank=True)
     created_at = models.DateTimeField(db_default=Now(), db_index=True)
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["-created_at", "id"]
         indexes = [models.Index(fields=["state"], condition=~Q(state="done"), name="action_open")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["user", "idempotency_key"],
+                condition=~Q(idempotency_key=""),
+                name="action_once",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.verb} by {self.username}"
@@ -55,8 +88,10 @@ class Action(models.Model):
 class ActionTarget(models.Model):
     """One object of an action, named in full so that the work needs nothing from the mirror."""
 
-    action = models.ForeignKey(Action, models.CASCADE, related_name="targets")
+    action = models.ForeignKey(Action, models.CASCADE, related_name="targets", db_index=False)
+    record_id = models.BigIntegerField(null=True, help_text="Its audit record.")
     position = models.PositiveIntegerField()
+    stage = models.PositiveIntegerField(default=0)
     resource_id = models.UUIDField(db_index=True)
     cluster = models.TextField()
     server = models.TextField(help_text="Where the cluster was when the action was planned.")
@@ -69,9 +104,14 @@ class ActionTarget(models.Model):
     uid = models.TextField()
     owner_namespace = models.TextField(blank=True)
     ours = models.BooleanField(help_text="We installed its CRD, so its controller will answer.")
+    health_before = models.TextField(blank=True, help_text="Its tree's. Empty if that was stale.")
 
     outcome = models.TextField(choices=Outcome.choices, default=Outcome.PENDING)
     detail = models.TextField(blank=True)
+    recovery = models.TextField(choices=Recovery.choices, default=Recovery.NONE)
+    seen_version = models.TextField(blank=True, help_text="The last resourceVersion that was read.")
+    attempts = models.PositiveIntegerField(default=0, help_text="Steps begun that may write.")
+    turn_at = models.DateTimeField(null=True, help_text="When it got a turn that is still unused.")
     before = models.JSONField(null=True, help_text="What later looks are compared with.")
     due_at = models.DateTimeField(db_default=Now(), help_text="Its next step, or its lease's end.")
     started_at = models.DateTimeField(null=True)
@@ -81,7 +121,18 @@ class ActionTarget(models.Model):
     class Meta:
         ordering = ["position"]
         indexes = [
-            models.Index(fields=["due_at"], condition=Q(outcome="pending"), name="target_due")
+            models.Index(fields=["due_at"], condition=Q(outcome="pending"), name="target_due"),
+            models.Index(
+                fields=["action", "stage"], condition=Q(outcome="pending"), name="target_open"
+            ),
+            models.Index(
+                fields=["finished_at"], condition=Q(recovery="pending"), name="target_watched"
+            ),
+            # Who may see an action, and its counts, come from this alone.
+            models.Index(
+                fields=["action", "cluster", "owner_namespace", "outcome", "recovery"],
+                name="target_counts",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -14,12 +14,12 @@ from reconcilers.kube import errors
 from reconcilers.kube.client import Client, Query
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Kind, Object
+from xplane_admin.actions import steps
 from xplane_admin.actions.models import ActionTarget, Outcome
 from xplane_admin.actions.steps import Step
+from xplane_admin.analysis import fields
 from xplane_admin.analysis.terms import Role
 
-RETRY_FOR = 30.0
-"""Seconds for which a cluster that does not answer is tried again."""
 ECHO_WINDOW = 40.0
 """Seconds to wait for a controller that is known to echo: longer than a dead worker's lease."""
 QUIET_WINDOW = 15.0
@@ -51,24 +51,24 @@ def token(target: ActionTarget) -> str:
     return target.action.created_at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
-def step(client: Client, target: ActionTarget, now: datetime) -> Step:
-    try:
-        if target.before is None:
-            return _note(client, target)
-        if target.sent_at is None:
-            return _send(client, target)
+def step(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> Step:
+    if target.sent_at:
         return _watch(client, target, (now - target.sent_at).total_seconds())
-    except errors.KubeError as error:
-        since = target.sent_at or target.started_at or now
-        return _after_error(target, error, (now - since).total_seconds())
+    if target.before is None:
+        return _note(client, target)
+    if stop:
+        obj = steps.read(client, target)
+        arrived = meta.annotations(obj).get(meta.RECONCILE_REQUESTED) == token(target)
+        return _sent(target, obj) if arrived else Step(Outcome.SKIPPED, stop)
+    return _send(client, target)
 
 
 def _note(client: Client, target: ActionTarget) -> Step:
-    obj = client.find(target.api_kind, target.key)
-    if obj is None or obj["metadata"]["uid"] != target.uid:
-        return _gone(obj)
+    obj = steps.read(client, target)
     if meta.is_paused(obj):
         return Step(Outcome.SKIPPED, PAUSED)
+    if fields.dig(obj, "spec.managementPolicies") == []:
+        return Step(Outcome.SKIPPED, "It is paused by its empty spec.managementPolicies.")
     return Step(Outcome.PENDING, "Sending the request.", before={"events": _events(client, target)})
 
 
@@ -79,18 +79,25 @@ def _send(client: Client, target: ActionTarget) -> Step:
     except errors.ApiError as error:
         # A uid that no longer matches is refused like any other invalid change.
         if error.status in (404, 409, 422):
-            current = client.find(target.api_kind, target.key)
-            if current is None or current["metadata"]["uid"] != target.uid:
-                return _gone(current)
+            steps.read(client, target)
         raise
+    return _sent(target, obj)
+
+
+def _sent(target: ActionTarget, obj: Object) -> Step:
     before = {**target.before, "status": _status_digest(obj), "handled": _handled(obj)}
-    return Step(Outcome.PENDING, "Sent. Waiting for its controller.", 0.05, before, sent=True)
+    step = Step(Outcome.PENDING, "Sent. Waiting for its controller.", 0.05, before, sent=True)
+    return step.having_seen(obj)
 
 
 def _watch(client: Client, target: ActionTarget, waited: float) -> Step:
     obj = client.find(target.api_kind, target.key)
     if obj is None or obj["metadata"]["uid"] != target.uid:
         return Step(Outcome.ACTIVITY_SEEN, "It was deleted after the request was sent.")
+    return _judge(client, target, obj, waited).having_seen(obj)
+
+
+def _judge(client: Client, target: ActionTarget, obj: Object, waited: float) -> Step:
     if echo := _echo(target, obj):
         return Step(Outcome.ACKNOWLEDGED, echo)
     if meta.is_paused(obj):
@@ -129,25 +136,6 @@ def _activity(client: Client, target: ActionTarget, obj: Object) -> str:
     if earlier is not None and set(_events(client, target) or []) - set(earlier):
         return "An event followed the request"
     return ""
-
-
-def _after_error(target: ActionTarget, error: errors.KubeError, waited: float) -> Step:
-    refused = isinstance(error, errors.ConfigError) or (
-        isinstance(error, errors.ApiError) and error.status < 500 and error.status not in (409, 429)
-    )
-    if not refused and waited < RETRY_FOR:
-        return Step(Outcome.PENDING, f"Retrying: {error}", wait=min(0.2 + waited / 2, 3.0))
-    if target.sent_at:
-        return Step(Outcome.UNCONFIRMED, f"Sent, but the result could not be read: {error}")
-    if target.before is not None and not refused:
-        return Step(Outcome.UNCONFIRMED, f"The request may or may not have arrived: {error}")
-    return Step(Outcome.FAILED, f"Not sent: {error}")
-
-
-def _gone(successor: Object | None) -> Step:
-    if successor is None:
-        return Step(Outcome.SKIPPED, "It no longer exists.")
-    return Step(Outcome.SKIPPED, "It was deleted and created again. The new one was not touched.")
 
 
 def _handled(obj: Object) -> str | None:

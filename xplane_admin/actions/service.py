@@ -1,132 +1,247 @@
-"""Planning and starting actions, for pages and REST. Nothing here calls a cluster."""
+"""Previewing, starting and cancelling actions, for pages and REST. Nothing here calls a cluster.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+`plan`, `start` and `cancel` raise `RefusedError`, and record the refusal: keep them out of
+transactions.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from http import HTTPStatus
 
 import structlog
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db import IntegrityError, transaction
 from django.db.models.functions import Now
 
-from reconcilers.resource import meta
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import Visitor
-from xplane_admin.actions import reconcile, tasks
-from xplane_admin.actions.models import MAX_REASON, Action, ActionTarget, Outcome, State, Verb
+from xplane_admin.actions import ledger, planning, tasks
+from xplane_admin.actions.models import (
+    DEFAULT_RATE,
+    MAX_RATE,
+    MAX_REASON,
+    Action,
+    Outcome,
+    State,
+    Verb,
+)
+from xplane_admin.actions.orders import MAX_TARGETS, Order, Plan, digest_of
+from xplane_admin.actions.planning import invalid
+from xplane_admin.actions.reading import actions, filter_of, progress, targets
+from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError
-from xplane_admin.mirror import graph
-from xplane_admin.mirror.models import Resource, ResourceKind
+from xplane_admin.mirror.models import Resource
+
+__all__ = [
+    "Order",
+    "Plan",
+    "actions",
+    "cancel",
+    "cancel_refusal",
+    "filter_of",
+    "plan",
+    "progress",
+    "refusal",
+    "rest_of",
+    "start",
+    "targets",
+    "undo_refusal",
+    "why_not",
+]
 
 log = structlog.get_logger(__name__)
 
-MAX_TARGETS = 5000
+MAX_KEY = 200
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What an action would do. Its targets are unsaved, and either pending or skipped."""
-
-    user: Visitor
-    verb: Verb
-    resource: Resource
-    tree: bool
-    targets: Sequence[ActionTarget]
-
-
-def actions(user: Visitor) -> QuerySet[Action]:
-    """The actions that the user may see, newest first."""
-    return Action.objects.prefetch_related("targets").filter(
-        Q() if rights.of(user).allows(Level.VIEWER) else Q(user_id=user.pk or 0)
-    )
-
-
-def refusal(user: Visitor, resource: Resource) -> RefusedError | None:
-    """Why the user cannot act on the resource, if they cannot."""
+def refusal(user: Visitor, resource: Resource | None = None) -> RefusedError | None:
+    """Why the user cannot act on the resource, or without one on anything, if they cannot."""
     if not settings.XPLANE_ALLOW_ACTIONS:
         return RefusedError(
             "actions_disabled",
             "This console is read-only. To allow actions, start it with --allow-actions,"
             " or set XPLANE_ALLOW_ACTIONS=true for web and the workers.",
         )
-    if not rights.of(user).allows(Level.OPERATOR, resource.cluster_id, resource.owner_namespace):
+    held = rights.of(user)
+    if resource and not held.allows(Level.OPERATOR, resource.cluster_id, resource.owner_namespace):
         return RefusedError("permission_denied", f"You may not act on {resource}.")
+    if not held.at_least(Level.OPERATOR):
+        return RefusedError("permission_denied", "Actions need the operator role.")
     return None
 
 
-def plan(user: Visitor, verb: Verb, resource: Resource, *, tree: bool = False) -> Plan:
-    """Works out the targets and stores nothing. Raises `RefusedError`."""
-    if refused := refusal(user, resource):
-        raise refused
-    visible = visibility.resources(user).defer("object")
-    rows = graph.tree(resource, visible) if tree else [resource]
-    if len(rows) > MAX_TARGETS:
-        raise RefusedError(
-            "too_many_targets", f"An action takes {MAX_TARGETS} objects at most, not {len(rows)}."
-        )
-    kinds = ResourceKind.objects.select_related("cluster").in_bulk(
-        {row.resource_kind_id for row in rows}
-    )
-    paused = set(
-        Resource.objects.filter(
-            id__in=[row.id for row in rows],
-            object__metadata__annotations__contains={meta.PAUSED: "true"},
-        ).values_list("id", flat=True)
-    )
-    targets = []
-    # A kind that was uninstalled a moment ago took its rows with it.
-    for position, row in enumerate(row for row in rows if row.resource_kind_id in kinds):
-        target = _target(row, kinds[row.resource_kind_id], position)
-        if why := reconcile.why_not(row.role) or (reconcile.PAUSED if row.id in paused else ""):
-            target.outcome, target.detail = Outcome.SKIPPED, why
-        targets.append(target)
-    return Plan(user, verb, resource, tree, targets)
+def why_not(verb: Verb, resource: Resource) -> str:
+    """Why the verb means nothing to the resource's kind, or nothing if it does."""
+    return planning.why_not(verb, resource.role, resource.resource_kind)
 
 
-def start(plan: Plan, *, reason: str = "") -> Action:
-    """Records the action and wakes a worker. Raises `RefusedError`."""
+def cancel_refusal(user: Visitor, action: Action) -> RefusedError | None:
+    """Stopping needs no switch, and whoever started an action needs no grant to stop it."""
+    operated = targets(user, Level.OPERATOR).filter(action=action)
+    if action.user_id != user.pk and operated.count() < action.targets.count():
+        message = "Only whoever started it, or an operator of all its targets, may cancel it."
+        return RefusedError("permission_denied", message)
+    if action.state == State.DONE and not action.cancelled_at:
+        return _conflict("already_done", "It is already done.")
+    return None
+
+
+def undo_refusal(user: Visitor, action: Action) -> RefusedError | None:
+    if refused := refusal(user):
+        return refused
+    if not targets(user, Level.OPERATOR).filter(action=action).exists():
+        return RefusedError("permission_denied", "You may not act on any of its targets.")
+    if action.verb != Verb.PAUSE:
+        return _conflict("not_undoable", f"Only a pause can be undone, not a {action.verb}.")
+    if action.state != State.DONE:
+        return _conflict("not_done", "It is still pausing. Wait for it, or cancel it first.")
+    return None
+
+
+def rest_of(user: Visitor, action: Action) -> Order | None:
+    """The order for what an action has left, if it was given a resource or a filter."""
+    asked = filter_of(user, action)
+    if not (action.resource_id or asked) or action.undoes_id:
+        return None
+    verb = Verb(action.verb)
+    return Order(verb, action.resource_id, filter=asked, tree=action.tree, after=action.id)
+
+
+def plan(user: Visitor, order: Order) -> Plan:
+    """Works out the targets and stores nothing."""
+    with _recording_refusals(user, order):
+        return _plan(user, order)
+
+
+def start(
+    user: Visitor,
+    order: Order,
+    *,
+    reason: str = "",
+    rate: int = DEFAULT_RATE,
+    expect: str = "",
+    key: str = "",
+) -> Action:
+    """Records the action and wakes a worker.
+
+    `rate` is in targets a minute. `expect` is a plan's digest: any other set is then a conflict.
+    A `key` that the user has sent before gives the action of that time, and starts nothing.
+    """
     if len(reason) > MAX_REASON or "\0" in reason:
-        raise RefusedError("invalid", f"A reason is text of {MAX_REASON} characters at most.")
-    for target in plan.targets:
-        if target.detail == reconcile.PAUSED:
-            # The mirror may be behind a resume, so the live object has the last word.
-            target.outcome, target.detail = Outcome.PENDING, ""
-    has_work = any(target.outcome == Outcome.PENDING for target in plan.targets)
-    with transaction.atomic():
-        action = Action.objects.create(
-            verb=plan.verb,
-            user_id=plan.user.pk,
-            username=plan.user.get_username(),
-            reason=reason,
-            resource_id=plan.resource.id,
-            tree=plan.tree,
-            state=State.PENDING if has_work else State.DONE,
-            finished_at=None if has_work else Now(),
-        )
-        for target in plan.targets:
-            target.action = action
-        ActionTarget.objects.bulk_create(plan.targets, batch_size=1000)
-        if has_work:
-            transaction.on_commit(tasks.wake)
+        raise invalid(f"A reason is text of {MAX_REASON} characters at most.")
+    if not 1 <= rate <= MAX_RATE:
+        raise invalid(f"A rate is from 1 to {MAX_RATE} targets a minute.")
+    if len(key) > MAX_KEY or not key.isprintable():
+        raise invalid(f"An idempotency key has {MAX_KEY} printable characters at most.")
+    action = Action(reason=reason, rate=rate, idempotency_key=key)
+    with _recording_refusals(user, order, reason):
+        action.fingerprint = digest_of([asdict(order), reason, rate, expect])
+        if earlier := _repeated(user, action):
+            return earlier
+        try:
+            _store(user, action, _confirmed(_plan(user, order), expect))
+        except (IntegrityError, RefusedError):
+            # Its twin may have got in since, and even have changed what the order comes to.
+            if earlier := _repeated(user, action):
+                return earlier
+            raise
     log.info("action started", action=str(action.id), verb=action.verb, user=action.username)
     action.refresh_from_db()
     return action
 
 
-def _target(row: Resource, kind: ResourceKind, position: int) -> ActionTarget:
-    return ActionTarget(
-        position=position,
-        resource_id=row.id,
-        cluster=row.cluster_id,
-        server=kind.cluster.server,
-        group=row.group,
-        version=kind.version,
-        kind=row.kind,
-        plural=kind.plural,
-        namespace=row.namespace,
-        name=row.name,
-        uid=row.uid,
-        owner_namespace=row.owner_namespace,
-        ours=kind.ours,
-    )
+def cancel(user: Visitor, action: Action) -> Action:
+    """Sends nothing more. What was sent is still followed to its outcome."""
+    subject = trail.Subject("Action", str(action.id))
+    if refused := cancel_refusal(user, action):
+        raise trail.refuse(user, "cancel", subject, refused)
+    name = user.get_username()
+    with transaction.atomic():
+        running = Action.objects.filter(id=action.id, cancelled_at=None).exclude(state=State.DONE)
+        if running.update(cancelled_at=Now(), cancelled_by=name):
+            ledger.skip_unsent(action.targets.all(), f"Cancelled by {name}.")
+            record = trail.draft(user, "cancel", subject)
+            record.action_id = action.id
+            trail.finish(record, Outcome.APPLIED)
+    ledger.move_on(action.id)
+    action.refresh_from_db()
+    return action
+
+
+def _plan(user: Visitor, order: Order) -> Plan:
+    ways = [order.resource, order.resources, order.filter is not None, order.undoes]
+    if sum(map(bool, ways)) != 1 or (order.undoes and order.verb != Verb.RESUME):
+        raise invalid("Choose the targets in exactly one way: by id, or by a filter or a problem.")
+    if order.limit is not None and not 1 <= order.limit <= MAX_TARGETS:
+        raise invalid(f"A limit is from 1 to {MAX_TARGETS}.")
+    if order.undoes:
+        earlier = actions(user).filter(id=order.undoes).first()
+        if earlier is None:
+            raise RefusedError("not_found", "Nothing has that id.", HTTPStatus.NOT_FOUND)
+        if refused := undo_refusal(user, earlier):
+            raise refused
+        return planning.plan_undo(user, order, earlier)
+    if refused := refusal(user):
+        raise refused
+    return planning.plan(user, order)
+
+
+def _confirmed(plan: Plan, expect: str) -> Plan:
+    if expect and expect != plan.digest:
+        raise _conflict("targets_changed", "The targets have changed since the preview.")
+    if not plan.targets and not plan.order.undoes:
+        raise _conflict("no_targets", "There is nothing to act on.")
+    if not expect:
+        # Nobody was promised that these would be skipped, so the live object has the last word.
+        for target in plan.targets:
+            if target.detail in planning.GUESSES:
+                target.outcome, target.detail = Outcome.PENDING, ""
+    return plan
+
+
+def _store(user: Visitor, action: Action, plan: Plan) -> None:
+    order = plan.order
+    action.user_id, action.username = user.pk, user.get_username()
+    action.verb, action.resource_id, action.tree = order.verb, order.resource, order.tree
+    action.filter = order.filter and dict(order.filter)
+    action.after_id, action.undoes_id = order.after, order.undoes
+    with transaction.atomic():
+        action.save(force_insert=True)
+        ledger.open_records(user, action, plan.targets)
+        ledger.move_on(action.id)
+        if plan.pending:
+            transaction.on_commit(tasks.wake)
+
+
+def _repeated(user: Visitor, action: Action) -> Action | None:
+    if not action.idempotency_key:
+        return None
+    same_key = Action.objects.filter(user_id=user.pk or 0, idempotency_key=action.idempotency_key)
+    earlier = same_key.first()
+    if earlier and earlier.fingerprint != action.fingerprint:
+        raise _conflict("key_reused", "That idempotency key was used for another request.")
+    return earlier
+
+
+@contextmanager
+def _recording_refusals(user: Visitor, order: Order, reason: str = "") -> Iterator[None]:
+    try:
+        yield
+    except RefusedError as refused:
+        if refused.status != HTTPStatus.BAD_REQUEST:
+            trail.refuse(user, order.verb, _subject(user, order), refused, reason=reason)
+        raise
+
+
+def _subject(user: Visitor, order: Order) -> trail.Subject:
+    """Users read their own records, so one must not describe what they cannot see."""
+    if order.undoes:
+        return trail.Subject("Action", str(order.undoes))
+    row = order.resource and visibility.resources(user).filter(id=order.resource).first()
+    return trail.Subject.of(row) if row else trail.Subject()
+
+
+def _conflict(code: str, message: str) -> RefusedError:
+    return RefusedError(code, message, HTTPStatus.CONFLICT)

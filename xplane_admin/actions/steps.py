@@ -1,9 +1,17 @@
 """What passes between the runner, which owns the database, and a verb, which owns the cluster."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from xplane_admin.actions.models import Outcome
+from reconcilers.kube import errors
+from reconcilers.kube.client import Client
+from reconcilers.resource.keys import Object
+from xplane_admin.actions.models import ActionTarget, Outcome
+
+RETRY_FOR = 30.0
+"""Seconds for which a cluster that does not answer is tried again."""
+
+RECREATED = "It was deleted and created again. The new one was not touched."
 
 
 @dataclass(frozen=True)
@@ -15,3 +23,34 @@ class Step:
     wait: float = 0.0
     before: dict[str, Any] | None = None
     sent: bool = False
+    version: str = ""
+
+    def having_seen(self, obj: Object) -> Self:
+        return replace(self, version=obj["metadata"]["resourceVersion"])
+
+
+class GoneError(Exception):
+    """The object that was asked for is no more."""
+
+
+def read(client: Client, target: ActionTarget) -> Object:
+    obj = client.find(target.api_kind, target.key)
+    if obj is None:
+        raise GoneError("It no longer exists.")
+    if obj["metadata"]["uid"] != target.uid:
+        raise GoneError(RECREATED)
+    return obj
+
+
+def after_error(target: ActionTarget, error: errors.KubeError, waited: float) -> Step:
+    refused = isinstance(error, errors.ConfigError) or (
+        isinstance(error, errors.ApiError) and error.status < 500 and error.status not in (409, 429)
+    )
+    if not refused and waited < RETRY_FOR:
+        return Step(Outcome.PENDING, f"Retrying: {error}", wait=min(0.2 + waited / 2, 3.0))
+    if target.sent_at:
+        return Step(Outcome.UNCONFIRMED, f"Sent, but the result could not be read: {error}")
+    # A refusal speaks only for this attempt, not for an earlier one that went unanswered.
+    if target.attempts > (1 if refused else 0):
+        return Step(Outcome.UNCONFIRMED, f"The request may or may not have arrived: {error}")
+    return Step(Outcome.FAILED, f"Not sent: {error}")

@@ -1,0 +1,107 @@
+"""Pausing and resuming, and knowing whose pause an object bears.
+
+The API server keeps the name of whoever set a field, and each pause writes under a name of its
+own. So the object itself tells a repeated step, or an undo, whether the pause is that action's,
+even after a resume and a new pause by kubectl. A second annotation says the same to people, and
+stands in where the server keeps no names. It cannot be the only witness: kubectl leaves it
+behind, and a claim copies it over its composite's.
+"""
+
+from datetime import datetime
+from uuid import UUID
+
+from reconcilers.kube import errors
+from reconcilers.kube.client import Client, path
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from xplane_admin.actions import steps
+from xplane_admin.actions.models import ActionTarget, Outcome
+from xplane_admin.actions.steps import Step
+from xplane_admin.analysis import fields
+
+PAUSED_BY = "xplane-admin.io/paused-by-action"
+
+ALREADY_PAUSED = "It was already paused."
+NOT_PAUSED = f"It is not paused by {meta.PAUSED}."
+PAUSED_AGAIN = "Somebody else has paused it since, so it stays paused."
+ALSO_WANTED = "A later action asked for it to be paused too, so it stays paused."
+
+# Neither decides anything: one copies from a claim, and the other is the server's name for the
+# oldest writers of an object that has had many.
+_GO_BETWEENS = {"apiextensions.crossplane.io/claim", "ancient-changes"}
+
+
+def pause(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> Step:
+    obj = steps.read(client, target)
+    if meta.is_paused(obj):
+        if _paused_by(obj, target.action_id):
+            return _applied("Paused.", obj)
+        return Step(Outcome.SKIPPED, ALREADY_PAUSED)
+    if target.before is None:
+        return Step(Outcome.PENDING, "Pausing.", before={})
+    if target.attempts > 1 and meta.annotations(obj).get(PAUSED_BY) == str(target.action_id):
+        return _applied("Paused, and since resumed by somebody else.", obj)
+    if stop:
+        return Step(Outcome.SKIPPED, stop)
+    marks = {meta.PAUSED: "true", PAUSED_BY: str(target.action_id)}
+    return _applied("Paused.", _annotate(client, target, obj, marks))
+
+
+def resume(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> Step:
+    obj = steps.read(client, target)
+    if not meta.is_paused(obj):
+        if target.attempts > 1:
+            return _applied("It is no longer paused.", obj)
+        return Step(Outcome.SKIPPED, NOT_PAUSED)
+    undoes = target.action.undoes_id
+    whose = {"managers": sorted(_managers(obj)), "action": meta.annotations(obj).get(PAUSED_BY)}
+    if (undoes and not _paused_by(obj, undoes)) or target.before not in (None, whose):
+        return Step(Outcome.SKIPPED, PAUSED_AGAIN)
+    if target.before is None:
+        return Step(Outcome.PENDING, "Resuming.", before=whose)
+    if stop:
+        return Step(Outcome.SKIPPED, stop)
+    # Not "false": a claim would copy that to its composite, and end a pause that is not ours.
+    obj = _annotate(client, target, obj, {meta.PAUSED: None, PAUSED_BY: None})
+    if fields.dig(obj, "spec.managementPolicies") == []:
+        return _applied("Resumed, but its empty spec.managementPolicies still pauses it.", obj)
+    return _applied("Resumed.", obj)
+
+
+def _applied(detail: str, obj: Object) -> Step:
+    return Step(Outcome.APPLIED, detail, sent=True).having_seen(obj)
+
+
+def _annotate(client: Client, target: ActionTarget, read: Object, marks: Object) -> Object:
+    """Conflicts if the object has changed since the read, and the step is then taken again."""
+    unchanged = {name: read["metadata"][name] for name in ("uid", "resourceVersion")}
+    try:
+        return client.request(
+            "PATCH",
+            path(target.api_kind, target.key),
+            query={"fieldManager": _manager(target.action_id)},
+            body={"metadata": {**unchanged, "annotations": marks}},
+            content_type="application/merge-patch+json",
+        )
+    except errors.ApiError as error:
+        if error.status in (404, 422):
+            steps.read(client, target)
+        raise
+
+
+def _paused_by(obj: Object, action_id: UUID) -> bool:
+    if managers := _managers(obj) - _GO_BETWEENS:
+        return managers == {_manager(action_id)}
+    return meta.annotations(obj).get(PAUSED_BY) == str(action_id)
+
+
+def _manager(action_id: UUID) -> str:
+    return f"{meta.MANAGER}-action-{action_id}"
+
+
+def _managers(obj: Object) -> set[str]:
+    return {
+        entry.get("manager", "")
+        for entry in obj["metadata"].get("managedFields", [])
+        if f"f:{meta.PAUSED}" in (fields.dig(entry, "fieldsV1.f:metadata.f:annotations") or {})
+    }

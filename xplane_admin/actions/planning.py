@@ -1,0 +1,249 @@
+"""Turning an order into targets, from the mirror. Nothing here writes."""
+
+from collections.abc import Iterable, Mapping
+from http import HTTPStatus
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from reconcilers.resource import meta
+from xplane_admin.access import rights, visibility
+from xplane_admin.access.models import Level
+from xplane_admin.access.rights import Visitor
+from xplane_admin.actions import pause, reading, reconcile, steps
+from xplane_admin.actions.models import Action, ActionTarget, Outcome, Verb
+from xplane_admin.actions.orders import MAX_TARGETS, Order, Plan
+from xplane_admin.analysis.terms import Health, Role
+from xplane_admin.audit.trail import RefusedError
+from xplane_admin.mirror.filters import ResourceFilter
+from xplane_admin.mirror.models import Resource, ResourceKind
+from xplane_admin.mirror.models.clusters import flag
+
+MAX_MATCHES = 50_000
+"""With a limit, more may match than one action takes."""
+
+GUESSES = (reconcile.PAUSED, pause.ALREADY_PAUSED, pause.NOT_PAUSED)
+"""Reasons to skip that rest on the mirror, which may be a moment behind."""
+
+_IDENTITY = (
+    *("resource_id", "cluster", "server", "group", "version", "kind", "plural"),
+    *("namespace", "name", "uid", "owner_namespace", "ours"),
+)
+_COLUMNS = (
+    *("cluster", "resource_kind", "group", "kind", "namespace", "name", "uid"),
+    *("role", "owner_namespace", "parent_id", "tree_health"),
+)
+
+
+def plan(user: Visitor, order: Order) -> Plan:
+    rows = _chosen(user, order)
+    if order.tree:
+        rows = _with_trees(user, rows)
+    allows = rights.of(user).allows
+    permitted = [row for row in rows if allows(Level.OPERATOR, row.cluster_id, row.owner_namespace)]
+    taken = _taken(user, order.after) if order.after else set()
+    left = [row for row in permitted if (row.id, row.uid) not in taken]
+    targets = _targets(order, left)
+    remaining = 0
+    if order.limit:
+        wanted = [target for target in targets if target.outcome == Outcome.PENDING]
+        targets, remaining = wanted[: order.limit], len(wanted[order.limit :])
+    _check_size(len(targets), MAX_TARGETS)
+    return Plan(
+        order,
+        targets,
+        remaining,
+        taken=len(permitted) - len(left),
+        not_permitted=len(rows) - len(permitted),
+        stale=any(row.stale for row in left),
+    )
+
+
+def plan_undo(user: Visitor, order: Order, earlier: Action) -> Plan:
+    """From the pause's own record, so that it works whatever has become of the tree."""
+    # A write that went unanswered may have arrived. The live object says whose pause it bears.
+    paused = Q(action=earlier, outcome__in=[Outcome.APPLIED, Outcome.UNCONFIRMED])
+    found = reading.targets(user, Level.OPERATOR).filter(paused).order_by("-position")
+    held = set(found.filter(Exists(_later_pauses(earlier))).values_list("id", flat=True))
+    last = max((old.stage for old in found), default=0)
+    targets = []
+    for old in found:
+        target = ActionTarget(**{name: getattr(old, name) for name in _IDENTITY})
+        target.stage, target.health_before = last - old.stage, Health.PAUSED
+        if old.id in held:
+            target.outcome, target.detail = Outcome.SKIPPED, pause.ALSO_WANTED
+        targets.append(target)
+    seen = reading.targets(user).filter(paused).count()
+    return Plan(order, targets, not_permitted=seen - len(targets))
+
+
+def why_not(verb: Verb, role: str, kind: ResourceKind) -> str:
+    """Why no object of a kind is ever given the verb's annotation, or nothing if they may be."""
+    if verb == Verb.RECONCILE or role == Role.COMPOSITION:
+        return reconcile.why_not(role)
+    if kind.facts.get("pausable", role in (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)):
+        return ""
+    return f"The kind {kind.kind} ignores {meta.PAUSED}."
+
+
+def _later_pauses(earlier: Action) -> QuerySet[ActionTarget]:
+    """They found it paused and rely on that. A second click on the same button is not one."""
+    repeats = Action.objects.filter(
+        Q(filter=earlier.filter) if earlier.filter else Q(filter__isnull=True),
+        username=earlier.username,
+        resource_id=earlier.resource_id,
+    )
+    return ActionTarget.objects.filter(
+        resource_id=OuterRef("resource_id"),
+        uid=OuterRef("uid"),
+        detail=pause.ALREADY_PAUSED,
+        action__created_at__gt=earlier.created_at,
+        action__undos=None,
+    ).exclude(action__in=repeats)
+
+
+def _chosen(user: Visitor, order: Order) -> list[Resource]:
+    visible = visibility.resources(user)
+    if order.filter is not None:
+        return _read(_filtered(visible, order.filter))
+    ids = [order.resource] if order.resource else list(dict.fromkeys(order.resources))
+    found = {row.id: row for row in _read(visible.filter(id__in=ids))}
+    for id in ids:
+        if (row := found.get(id)) is None:
+            raise RefusedError("not_found", f"No resource has the id {id}.", HTTPStatus.NOT_FOUND)
+        if not rights.of(user).allows(Level.OPERATOR, row.cluster_id, row.owner_namespace):
+            raise RefusedError("permission_denied", f"You may not act on {row}.")
+        if order.resource and order.uids.get(id, row.uid) != row.uid:
+            message = f"{row} has another uid now: it was deleted and created again."
+            raise RefusedError("recreated", message, HTTPStatus.CONFLICT)
+    return [found[id] for id in ids]
+
+
+def _filtered(visible: QuerySet[Resource], asked: Mapping[str, str]) -> QuerySet[Resource]:
+    known = ResourceFilter.base_filters
+    if unknown := [name for name in asked if name not in known]:
+        raise invalid(f"{unknown[0][:100]!r} is no filter. These are: {', '.join(known)}.")
+    filters = ResourceFilter(dict(asked), visible)
+    if not filters.is_valid():
+        raise invalid("; ".join(f"{name}: {' '.join(why)}" for name, why in filters.errors.items()))
+    if not any(value for name, value in filters.form.cleaned_data.items() if name != "ordering"):
+        raise invalid("An empty filter would match everything. Narrow it, by role for example.")
+    rows: QuerySet[Resource] = filters.qs
+    return rows
+
+
+def invalid(message: str) -> RefusedError:
+    return RefusedError("invalid", message, HTTPStatus.BAD_REQUEST)
+
+
+def _read(rows: QuerySet[Resource]) -> list[Resource]:
+    annotated = flag(Q(object__metadata__annotations__contains={meta.PAUSED: "true"}))
+    slim = rows.with_staleness().only(*_COLUMNS).annotate(annotated=annotated)  # type: ignore[attr-defined]
+    found = list(slim[: MAX_MATCHES + 1])
+    _check_size(len(found), MAX_MATCHES)
+    return found
+
+
+def _check_size(count: int, most: int) -> None:
+    if count > most:
+        raise RefusedError(
+            "too_many_targets",
+            f"More than {most} objects match, and an action takes {MAX_TARGETS} at most.",
+        )
+
+
+def _with_trees(user: Visitor, roots: list[Resource]) -> list[Resource]:
+    found = {row.id: row for row in roots}
+    level = roots
+    while level:
+        children = visibility.resources(user).filter(parent_id__in=[row.id for row in level])
+        level = [r for r in _read(children.order_by("kind", "name", "id")) if r.id not in found]
+        found.update((row.id, row) for row in level)
+        _check_size(len(found), MAX_MATCHES)
+    return list(found.values())
+
+
+def _taken(user: Visitor, after: UUID) -> set[tuple[UUID, str]]:
+    """What was skipped, for a cancel say, is still to do."""
+    action = reading.actions(user).filter(id=after).first()
+    if action is None:
+        raise RefusedError("not_found", f"No action has the id {after}.", HTTPStatus.NOT_FOUND)
+    chain = [action]
+    while earlier := chain[-1].after:
+        chain.append(earlier)
+    took = reading.targets(user).filter(action__in=chain).exclude(outcome=Outcome.SKIPPED)
+    return set(took.values_list("resource_id", "uid"))
+
+
+def _targets(order: Order, rows: list[Resource]) -> list[ActionTarget]:
+    kinds = ResourceKind.objects.select_related("cluster").in_bulk(
+        {row.resource_kind_id for row in rows}
+    )
+    stages = _stages(order.verb, rows)
+    targets = []
+    for row in sorted(rows, key=lambda row: stages[row.id]):
+        # A kind that was uninstalled a moment ago took its rows with it.
+        if kind := kinds.get(row.resource_kind_id):
+            target = _target(row, kind, stages[row.id])
+            if why := _why_skip(order, row, kind):
+                target.outcome, target.detail = Outcome.SKIPPED, why
+            target.uid = order.uids.get(row.id, row.uid)
+            targets.append(target)
+    return targets
+
+
+def _why_skip(order: Order, row: Resource, kind: ResourceKind) -> str:
+    if order.uids.get(row.id, row.uid) != row.uid:
+        return steps.RECREATED
+    if never := why_not(order.verb, row.role, kind):
+        return never
+    paused = vars(row)["annotated"]
+    if order.verb == Verb.RESUME:
+        return "" if paused else pause.NOT_PAUSED
+    if not paused:
+        return ""
+    return pause.ALREADY_PAUSED if order.verb == Verb.PAUSE else reconcile.PAUSED
+
+
+def _stages(verb: Verb, rows: list[Resource]) -> dict[UUID, int]:
+    """A pause goes down a tree and a resume goes up, so no parent runs over a frozen child."""
+    if verb == Verb.RECONCILE:
+        return {row.id: 0 for row in rows}
+    depths = _depths(rows)
+    deepest = max(depths.values(), default=0)
+    return {id: depth if verb == Verb.PAUSE else deepest - depth for id, depth in depths.items()}
+
+
+def _depths(rows: Iterable[Resource]) -> dict[UUID, int]:
+    """Counts the ancestors that were not chosen too: a filter may skip a generation."""
+    parents = {row.id: row.parent_id for row in rows}
+    chosen = list(parents)
+    while unknown := {id for id in parents.values() if id and id not in parents}:
+        parents |= dict.fromkeys(unknown)
+        parents.update(Resource.objects.filter(id__in=unknown).values_list("id", "parent_id"))
+
+    def depth(id: UUID) -> int:
+        line = [id]
+        while (parent := parents[line[-1]]) and parent not in line:
+            line.append(parent)
+        return len(line) - 1
+
+    return {id: depth(id) for id in chosen}
+
+
+def _target(row: Resource, kind: ResourceKind, stage: int) -> ActionTarget:
+    return ActionTarget(
+        stage=stage,
+        resource_id=row.id,
+        cluster=row.cluster_id,
+        server=kind.cluster.server,
+        group=row.group,
+        version=kind.version,
+        kind=row.kind,
+        plural=kind.plural,
+        namespace=row.namespace,
+        name=row.name,
+        owner_namespace=row.owner_namespace,
+        ours=kind.ours,
+        health_before="" if row.stale else row.tree_health,
+    )
