@@ -103,12 +103,18 @@ class Client:
         for items, _ in self.pages(query):
             yield from items
 
-    def create(self, kind: Kind, obj: Object) -> Object:
-        return self._write("POST", collection_path(kind, obj["metadata"].get("namespace", "")), obj)
+    def create(
+        self, kind: Kind, obj: Object, *, strict: bool = False, dry_run: bool = False
+    ) -> Object:
+        """With `strict`, an unknown field is an error. Otherwise the server drops it."""
+        where = collection_path(kind, obj["metadata"].get("namespace", ""))
+        return self._write("POST", where, obj, strict=strict, dry_run=dry_run)
 
-    def update(self, kind: Kind, obj: Object) -> Object:
+    def update(
+        self, kind: Kind, obj: Object, *, strict: bool = False, dry_run: bool = False
+    ) -> Object:
         """Replaces the object, unless it has changed since the resourceVersion that it carries."""
-        return self._write("PUT", path(kind, Key.of(obj)), obj)
+        return self._write("PUT", path(kind, Key.of(obj)), obj, strict=strict, dry_run=dry_run)
 
     def update_status(self, kind: Kind, obj: Object) -> Object:
         return self._write("PUT", f"{path(kind, Key.of(obj))}/status", obj)
@@ -127,9 +133,11 @@ class Client:
             content_type="application/apply-patch+yaml",
         )
 
-    def delete(self, kind: Kind, key: Key, *, read: Object | None = None) -> None:
-        """Deletes the object if it exists and, given `read`, is unchanged since that read."""
+    def delete(self, kind: Kind, key: Key, *, read: Object | None = None, uid: str = "") -> None:
+        """Deletes the object if it exists, has that `uid`, and is unchanged since that `read`."""
         options: Object = {"propagationPolicy": "Background"}
+        if uid:
+            options["preconditions"] = {"uid": uid}
         if read:
             options["preconditions"] = {k: read["metadata"][k] for k in ("uid", "resourceVersion")}
         try:
@@ -170,8 +178,21 @@ class Client:
     def close(self) -> None:
         self.transport.close()
 
-    def _write(self, method: str, path: str, body: Object, content_type: str = JSON) -> Object:
+    def _write(
+        self,
+        method: str,
+        path: str,
+        body: Object,
+        content_type: str = JSON,
+        *,
+        strict: bool = False,
+        dry_run: bool = False,
+    ) -> Object:
         query = {"fieldManager": meta.MANAGER}
+        if strict:
+            query["fieldValidation"] = "Strict"
+        if dry_run:
+            query["dryRun"] = "All"
         return self.request(method, path, query=query, body=body, content_type=content_type)
 
 

@@ -14,11 +14,12 @@ from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields, wrapped
 
 MASK = "[redacted]"
+TOO_DEEP = "[nested too deeply]"
 MAX_DEPTH = 64
 MAX_TEXT = 100_000
 
 # Each holds a copy of the whole object, which the rules below could not see into.
-_COPIES = {"kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original"}
+COPIES = {"kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original"}
 _SECRET_METADATA = (
     "name",
     "namespace",
@@ -135,13 +136,13 @@ def _copy(value: Any, depth: int, removed: set[str], *, secret: bool = False) ->
     if not isinstance(value, dict | list):
         return value
     if depth >= MAX_DEPTH:
-        return "[nested too deeply]"
+        return TOO_DEEP
     if isinstance(value, list):
         return [_copy(item, depth + 1, removed, secret=secret) for item in value]
     hidden = _hidden_fields(value)
     copy = {}
     for name, item in value.items():
-        if name in _COPIES or name == "managedFields":
+        if name in COPIES or name == "managedFields":
             continue
         if name in hidden:
             copy[_storable(name)] = _mask(item, removed)

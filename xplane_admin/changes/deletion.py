@@ -1,21 +1,83 @@
-"""Deleting an object, and what goes with it."""
+"""Deleting an object, and removing a finalizer from one whose deletion hangs."""
 
+from http import HTTPStatus
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from xplane_admin.access import visibility
 from xplane_admin.access.rights import Visitor
+from xplane_admin.analysis import external
+from xplane_admin.analysis.terms import Role
+from xplane_admin.audit import trail
+from xplane_admin.audit.trail import RefusedError, Subject
+from xplane_admin.changes import consequences, content, live, permissions
 from xplane_admin.changes.results import Deletion, Receipt
 from xplane_admin.mirror.models import Resource
 
 
 def preview(user: Visitor, resource: Resource) -> Deletion:
-    raise NotImplementedError
+    with live.vetting(user, "delete", Subject.of(resource)):
+        permissions.require(permissions.to_change(user, resource))
+    return consequences.of(resource, visibility.resources(user))
 
 
 def delete(
     user: Visitor, resource: Resource, *, confirm: str, uid: str, reason: str = ""
 ) -> Receipt:
-    raise NotImplementedError
+    """`confirm` is the typed name, and `uid` that of the object that the preview showed."""
+    subject = Subject.of(resource)
+    with live.vetting(user, "delete", subject, reason):
+        permissions.require(permissions.to_change(user, resource))
+        _check_typed(resource, confirm)
+        client = live.connect(resource.cluster)
+        obj = live.read(client, resource, uid)
+        if resource.role == Role.MANAGED and external.fate(obj) != external.fate(resource.object):
+            raise live.conflict("Its deletion policy has just changed. Look at the preview again.")
+    record = trail.begin(user, "delete", subject, reason=reason, diff=content.diff(obj, None))
+    done = "The cluster accepted the deletion. Its controllers may take a while to finish."
+    return live.send(record, lambda: client.delete(*live.address(resource), uid=uid), done, obj)
+
+
+def finalizer_cautions(resource: Resource) -> list[str]:
+    cautions = ["Whatever the finalizer's controller has not yet cleaned up is left behind."]
+    if resource.role == Role.MANAGED and external.fate(resource.object) == "deleted":
+        name = f" {resource.external_name}" if resource.external_name else ""
+        cautions.append(
+            f"If the external resource{name} still exists, it is orphaned: nothing will manage"
+            " or delete it, and it may go on costing money."
+        )
+    if meta.is_paused(resource.object):
+        cautions.append("It is paused, which halts its deletion. Resuming it may be enough.")
+    return cautions
 
 
 def remove_finalizer(
     user: Visitor, resource: Resource, finalizer: str, *, confirm: str, uid: str, reason: str
 ) -> Receipt:
-    raise NotImplementedError
+    def without(obj: Object) -> Object:
+        if not meta.is_deleting(obj):
+            message = f"{resource} is not being deleted, so its finalizers stay."
+            raise RefusedError("not_deleting", message, HTTPStatus.CONFLICT)
+        if finalizer not in meta.finalizers(obj):
+            raise live.conflict(f"{resource} has no finalizer {finalizer[:320]!r}.")
+        return {"finalizers": [name for name in meta.finalizers(obj) if name != finalizer]}
+
+    verb, subject = "remove_finalizer", Subject.of(resource)
+    with live.vetting(user, verb, subject, reason):
+        permissions.require(permissions.to_remove_finalizer(user, resource))
+        if not reason.strip():
+            message = "Give a reason for removing a finalizer."
+            raise RefusedError("invalid", message, HTTPStatus.BAD_REQUEST)
+        _check_typed(resource, confirm)
+        client = live.connect(resource.cluster)
+        obj = live.read(client, resource, uid)
+        diff = content.diff(obj, {**obj, "metadata": obj["metadata"] | without(obj)})
+    record = trail.begin(user, verb, subject, reason=reason, diff=diff)
+    done = f"Removed the finalizer {finalizer}."
+    return live.send(record, lambda: live.amend(client, resource, obj, without), done, obj)
+
+
+def _check_typed(resource: Resource, confirm: str) -> None:
+    if confirm.strip() != resource.name:
+        message = f"To confirm, type its name: {resource.name}"
+        raise RefusedError("not_confirmed", message, HTTPStatus.BAD_REQUEST)

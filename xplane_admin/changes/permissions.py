@@ -17,12 +17,12 @@ def creatable(user: Visitor) -> list[ResourceKind]:
 
 def namespaces(user: Visitor, kind: ResourceKind) -> list[str] | None:
     """Where the user may write objects of the kind. None for anywhere."""
-    held, level = rights.of(user), _level(kind)
+    held, needed = rights.of(user), level(kind)
     if _read_only():
         return []
-    if held.allows(level, kind.cluster_id):
+    if held.allows(needed, kind.cluster_id):
         return None
-    here = (scope for scope in held.at_least(level) if scope.cluster in ("", kind.cluster_id))
+    here = (scope for scope in held.at_least(needed) if scope.cluster in ("", kind.cluster_id))
     return sorted({scope.namespace for scope in here}) if kind.namespaced else []
 
 
@@ -35,10 +35,10 @@ def to_submit(user: Visitor, cluster: str) -> RefusedError | None:
 
 def to_write(user: Visitor, kind: ResourceKind, namespace: str) -> RefusedError | None:
     """It is the object's own namespace that counts, not that of the claim above it."""
-    level = _level(kind)
-    if rights.of(user).allows(level, kind.cluster_id, namespace):
+    needed = level(kind)
+    if rights.of(user).allows(needed, kind.cluster_id, namespace):
         return _read_only()
-    return _read_only() or denied(f"Changing a {kind} takes {_role(level, namespace)}.")
+    return _read_only() or denied(f"Changing a {kind} takes {_role(needed, namespace)}.")
 
 
 def to_change(user: Visitor, resource: Resource) -> RefusedError | None:
@@ -62,11 +62,16 @@ def to_remove_finalizer(user: Visitor, resource: Resource) -> RefusedError | Non
     return _read_only() or denied(f"Removing a finalizer takes {role}.")
 
 
+def require(refusal: RefusedError | None) -> None:
+    if refusal:
+        raise refusal
+
+
 def denied(message: str) -> RefusedError:
     return RefusedError("permission_denied", message)
 
 
-def _level(kind: ResourceKind) -> Level:
+def level(kind: ResourceKind) -> Level:
     listed = {kind.role, str(kind)} & set(settings.XPLANE_OPERATOR_KINDS)
     return Level.OPERATOR if listed else Level.ADMIN
 

@@ -1,19 +1,111 @@
 """Creates that were interrupted, and whose result only a person can find out."""
 
+from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from xplane_admin.access import visibility
 from xplane_admin.access.rights import Visitor
+from xplane_admin.analysis import external, fields
+from xplane_admin.analysis.kinds import KindInfo
+from xplane_admin.analysis.terms import Health, Role
+from xplane_admin.audit import trail
+from xplane_admin.audit.trail import RefusedError, Subject
+from xplane_admin.changes import content, live, masks, permissions
 from xplane_admin.changes.results import Receipt
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
 
+# Every create looks unfinished while it runs. Providers allow a pass some minutes at most.
+LONGEST_CREATE = timedelta(minutes=10)
+MAX_EXTERNAL_NAME = 2048
+
 
 def interrupted(user: Visitor) -> ResourceQuerySet:
-    raise NotImplementedError
+    """Oldest first. A pause or a deletion hides the fault, but does not mend it."""
+    rows = visibility.resources(user).filter(role=Role.MANAGED)
+    suspects = rows.exclude(health=Health.HEALTHY).filter(
+        object__metadata__annotations__has_key=meta.CREATE_PENDING
+    )
+    parts = suspects.values_list("id", "object__metadata", "object__status__conditions")
+    stuck = [
+        id
+        for id, metadata, conditions in parts
+        if _is_stuck({"metadata": metadata, "status": {"conditions": conditions}})
+    ]
+    return rows.filter(id__in=stuck).order_by("since", "id")
 
 
 def is_interrupted(resource: Resource) -> bool:
-    return False
+    return resource.role == Role.MANAGED and _is_stuck(resource.object)
 
 
 def recover(
     user: Visitor, resource: Resource, *, external_name: str | None, uid: str, reason: str = ""
 ) -> Receipt:
-    raise NotImplementedError
+    """Adopts the external resource of that name. None confirms that there is none."""
+    adopt = external_name is not None
+    name = (external_name or "").strip()
+
+    def released(obj: Object) -> Object:
+        if resource.role != Role.MANAGED or not _is_stuck(obj):
+            running = resource.role == Role.MANAGED and meta.is_create_unfinished(obj)
+            state = "may still be creating" if running else "has no interrupted create"
+            raise RefusedError("not_interrupted", f"{resource} {state}.", HTTPStatus.CONFLICT)
+        if _pending(obj) != _pending(resource.object):
+            raise live.conflict("Another create has been interrupted since. Look again.")
+        named = {meta.EXTERNAL_NAME: name} if adopt else {}
+        return {"annotations": {meta.CREATE_PENDING: None, **named}}
+
+    verb, subject = "adopt" if adopt else "retry_create", Subject.of(resource)
+    with live.vetting(user, verb, subject, reason):
+        permissions.require(permissions.to_recover(user, resource, adopt=adopt))
+        if adopt:
+            _check_name(name)
+        client = live.connect(resource.cluster)
+        obj = live.read(client, resource, uid)
+        after = masks.patched(obj, {"metadata": released(obj)})
+        if adopt:
+            _check_unclaimed(user, resource, after)
+    record = trail.begin(user, verb, subject, reason=reason, diff=content.diff(obj, after))
+    done = "Its provider will now " + ("look for that resource." if adopt else "create it again.")
+    if meta.is_deleting(obj):
+        done = "Its provider will now go on with the deletion."
+    if meta.is_paused(obj):
+        done = "It is released, but paused. Resume it for its provider to go on."
+    return live.send(record, lambda: live.amend(client, resource, obj, released), done, obj)
+
+
+def _is_stuck(obj: Object) -> bool:
+    if not meta.is_create_unfinished(obj):
+        return False
+    began = _pending(obj)
+    # A complaint from before this create began is about an earlier one.
+    return datetime.now(UTC) - began > LONGEST_CREATE or any(
+        "cannot determine creation result" in fields.text(condition, "message")
+        and (fields.time(condition, "lastTransitionTime") or began) >= began
+        for condition in fields.mappings(obj, "status.conditions")
+    )
+
+
+def _pending(obj: Object) -> datetime:
+    return meta.parse_time(meta.annotations(obj).get(meta.CREATE_PENDING)) or meta.NEVER
+
+
+def _check_name(name: str) -> None:
+    if not name or len(name) > MAX_EXTERNAL_NAME or not name.isprintable():
+        message = f"An external name is one line of 1 to {MAX_EXTERNAL_NAME} characters."
+        raise RefusedError("invalid", message, HTTPStatus.BAD_REQUEST)
+    masks.check_unmasked(name, "The external name")
+
+
+def _check_unclaimed(user: Visitor, resource: Resource, after: Object) -> None:
+    """Two managers would fight over it, and either's deletion would take it from the other."""
+    info = KindInfo(live.kind_of(resource.resource_kind), Role.MANAGED)
+    if not (identity := external.identity(resource.cluster_id, after, info)):
+        return
+    others = visibility.resources(user).filter(external_key=identity.key).exclude(id=resource.id)
+    for other in others.defer("object"):
+        if external.same(identity.place, other.external_place or {}):
+            message = f"{other} in {other.cluster_id} already manages that external resource."
+            raise RefusedError("already_managed", message, HTTPStatus.CONFLICT)

@@ -1,0 +1,152 @@
+"""Calls to a cluster from inside a request: deadlines, audit, and errors that are safe to show."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+from reconcilers.kube import errors
+from reconcilers.kube.client import Client
+from reconcilers.resource.keys import SECRET, Key, Kind, Object
+from xplane_admin import clusters
+from xplane_admin.access.rights import Visitor
+from xplane_admin.analysis import fields, wrapped
+from xplane_admin.analysis.redact import MASK, redact, redact_text
+from xplane_admin.audit import trail
+from xplane_admin.audit.models import Record
+from xplane_admin.audit.trail import RefusedError, Subject
+from xplane_admin.changes import masks
+from xplane_admin.changes.results import Outcome, Receipt
+from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
+
+SECONDS = 20.0
+ATTEMPTS = 5
+
+_FIELD = r"(?:spec|specTemplate|metadata|data|stringData|type)\b[\w.\[\]/-]{0,200}"
+_ABOUT_A_FIELD = re.compile(
+    rf'unknown field "[\w.\[\]/-]{{1,200}}"'
+    rf"|(?<=[:,] |: \[){_FIELD}: (?:(?:Invalid|Unsupported|Duplicate|Required) value"
+    r"|Forbidden|Too long|Too many)"
+    rf"|(?<=: ){_FIELD} in body (?:should|must) [a-z ]+[0-9]*(?: chars long)?"
+    r"|This resource is in-use"
+)
+
+
+class ClusterError(RefusedError):
+    """It was the cluster that said no, or that could not be asked."""
+
+
+def connect(cluster: Cluster) -> Client:
+    """Every call of the client ends within `SECONDS` from now."""
+    try:
+        client = clusters.client(cluster.name)
+        if client.server != cluster.server:
+            raise errors.ConfigError(f"{cluster} is another server here than it is to the mirror")
+    except errors.ConfigError as error:
+        raise explain(error) from None
+    return client.within(SECONDS)
+
+
+def kind_of(kind: ResourceKind, version: str = "") -> Kind:
+    return Kind(kind.group, version or kind.version, kind.kind, kind.plural, kind.namespaced)
+
+
+def address(resource: Resource) -> tuple[Kind, Key]:
+    return kind_of(resource.resource_kind), Key(resource.namespace, resource.name)
+
+
+def read(client: Client, resource: Resource, uid: str) -> Object:
+    """The live object, which must be the one that the user was looking at."""
+    with asking():
+        obj = client.find(*address(resource))
+    if obj is None:
+        raise conflict(f"{resource} no longer exists.")
+    # The user's rights were worked out for the mirror's object, so it must be that one too.
+    if not obj["metadata"]["uid"] == uid == resource.uid:
+        raise conflict(f"{resource} is not the object with that uid. Look at it again.")
+    return obj
+
+
+def amend(
+    client: Client, resource: Resource, obj: Object, patch_for: Callable[[Object], Object]
+) -> None:
+    """Patches the metadata of the very version that `patch_for` judged."""
+    for left in reversed(range(ATTEMPTS)):
+        seen = {name: obj["metadata"][name] for name in ("uid", "resourceVersion")}
+        try:
+            client.patch(*address(resource), {"metadata": patch_for(obj) | seen})
+        except errors.ConflictError:
+            if not left:
+                raise
+            obj = read(client, resource, seen["uid"])
+        else:
+            return
+
+
+def send(record: Record, write: Callable[[], object], done: str, *objects: Object) -> Receipt:
+    """Makes the write that has been recorded, and records what came of it."""
+    try:
+        write()
+        receipt = Receipt(Outcome.APPLIED, done)
+    except (errors.KubeError, RefusedError) as error:
+        failure = error if isinstance(error, RefusedError) else explain(error, *objects)
+        if isinstance(error, RefusedError) or _is_definite(error):
+            trail.finish(record, Outcome.FAILED, str(failure))
+            raise failure from None
+        doubt = "It may or may not have been written. Look before you try again."
+        receipt = Receipt(Outcome.UNCONFIRMED, f"{doubt} {failure}")
+    trail.finish(record, *receipt)
+    return receipt
+
+
+@contextmanager
+def asking(*objects: Object) -> Iterator[None]:
+    """For reads and dry runs about these objects."""
+    try:
+        yield
+    except errors.KubeError as error:
+        raise explain(error, *objects) from None
+
+
+@contextmanager
+def vetting(user: Visitor, verb: str, subject: Subject, reason: str = "") -> Iterator[None]:
+    """Records whatever stops a write before it is sent."""
+    try:
+        yield
+    except RefusedError as error:
+        outcome = Outcome.FAILED if isinstance(error, ClusterError) else Outcome.REFUSED
+        trail.note(user, verb, subject, outcome, str(error), reason=reason)
+        raise
+
+
+def conflict(message: str) -> RefusedError:
+    return RefusedError("conflict", message, HTTPStatus.CONFLICT)
+
+
+def explain(error: errors.KubeError, *objects: Object) -> ClusterError:
+    words = fields.shorten(_wording(str(error), objects), 2000)
+    if not isinstance(error, errors.ApiError) or error.status >= 500 or error.status == 429:
+        message = f"The cluster gave no usable answer: {words}"
+        return ClusterError("cluster_unavailable", message, HTTPStatus.SERVICE_UNAVAILABLE)
+    if error.status == HTTPStatus.CONFLICT:
+        return ClusterError("conflict", f"The cluster refused: {words}", HTTPStatus.CONFLICT)
+    message = f"The cluster refused: {words}"
+    return ClusterError("rejected", message, HTTPStatus.UNPROCESSABLE_ENTITY)
+
+
+def _wording(message: str, objects: tuple[Object, ...]) -> str:
+    """The API server and its webhooks quote values, in any encoding. To search the text for a
+    secret would miss some, and would confirm a guess that was planted in another field."""
+    if not any(SECRET.matches(obj) or masks.within(redact(obj)) for obj in objects):
+        return redact_text(message)
+    message = message[:20_000]
+    known = dict.fromkeys(_ABOUT_A_FIELD.findall(message))
+    words = "; ".join(known) or wrapped.known_wording(f" {message}", MASK).strip()
+    return f"{words} (the rest is withheld, because the object holds secret values)"
+
+
+def _is_definite(error: Exception) -> bool:
+    """A timeout at the API server, or at a proxy before it, does not stop the write."""
+    if not isinstance(error, errors.ApiError):
+        return False
+    return error.status < 500 or "failed calling webhook" in str(error)
