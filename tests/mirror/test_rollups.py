@@ -59,7 +59,7 @@ def test_pointing_at_another_teams_resource_gains_and_reveals_nothing(mirror):
     mirror.put(thief, owner, server)
 
     row = mirror.row(thief)
-    assert (row.cause["code"], row.cause["resource"]) == ("bound_elsewhere", str(row.id))
+    assert (row.cause["code"], row.cause["resource"]) == ("resource_missing", str(row.id))
     assert row.binding["phase"] == "Unbound"
     assert not any(word in str(row.cause) for word in ("private", "team-a", "real"))
     assert mirror.row(server).owner_namespace == "team-a"

@@ -127,5 +127,5 @@ def test_a_selector_does_not_name_the_resources_of_another_team(mirror):
 
     [selects] = [edge for edge in found.edges if edge.type == "selects"]
     [target] = [node for node in found.nodes if node.id == selects.target]
-    assert (target.name, target.absent) == ("", "hidden")
+    assert (target.name, target.absent) == ("nextIdSelector", "hidden")
     assert target.id not in map(mirror.id, theirs)

@@ -1,5 +1,7 @@
 """What a user may see. Pages, REST and metrics all start from these querysets."""
 
+from typing import TypeVar
+
 from django.db.models import Q, QuerySet
 
 from xplane_admin.access import rights
@@ -17,9 +19,13 @@ from xplane_admin.mirror.models import (
     ResourceKindQuerySet,
     ResourceQuerySet,
 )
+from xplane_admin.mirror.models.reach import Reach
 from xplane_admin.mirror.timeline import Timeline
 
 NO_ACCESS = "Your account has no access to any cluster. Ask an admin of this console for a grant."
+WITHHELD = "It cannot be read. Somebody with access to the whole cluster can see why."
+
+_Status = TypeVar("_Status", Cluster, ResourceKind)
 
 
 def has_access(user: Visitor) -> bool:
@@ -32,20 +38,28 @@ def owned(user: Visitor, level: Level = Level.VIEWER) -> Q:
     return rights.of(user).rows(level)
 
 
+def reach(user: Visitor) -> Reach:
+    return Reach(tuple((scope.cluster, scope.namespace) for scope in rights.of(user).scopes))
+
+
 def resources(user: Visitor, level: Level = Level.VIEWER) -> ResourceQuerySet:
-    return Resource.objects.filter(owned(user, level))
+    """What a team's tree composes in another namespace is theirs to see, but not to change."""
+    rows = owned(user, level)
+    if rows and level is Level.VIEWER:
+        rows |= _in_trees(rows)
+    return Resource.objects.filter(rows).within(reach(user))
 
 
 def events(user: Visitor) -> QuerySet[Event]:
-    return Event.objects.filter(owned(user))
+    return Event.objects.filter(_past(user))
 
 
 def history(user: Visitor) -> QuerySet[ConditionChange]:
-    return ConditionChange.objects.filter(owned(user))
+    return ConditionChange.objects.filter(_past(user))
 
 
 def timeline(user: Visitor) -> Timeline:
-    return Timeline(events(user), history(user), Change.objects.filter(owned(user)))
+    return Timeline(events(user), history(user), Change.objects.filter(_past(user)))
 
 
 def audit(user: Visitor) -> QuerySet[Record]:
@@ -62,6 +76,34 @@ def kinds(user: Visitor) -> ResourceKindQuerySet:
 
 def clusters(user: Visitor) -> ClusterQuerySet:
     return Cluster.objects.filter(_in_clusters(user, "name"))
+
+
+def discreet(user: Visitor, status: _Status) -> _Status:
+    """A cluster or kind as it is shown. Its errors and limits can name any team's objects."""
+    cluster = status.name if isinstance(status, Cluster) else status.cluster_id
+    seen = reach(user)
+    if seen.covers(cluster):
+        return status
+    status.error = status.error and WITHHELD
+    if status.namespaces:
+        # An empty list would say that there is no limit.
+        mine = [name for name in status.namespaces if seen.covers(cluster, name)]
+        status.namespaces = mine or ["(others)"]
+    if isinstance(status, Cluster):
+        status.not_checked = dict.fromkeys(status.not_checked, WITHHELD)
+    return status
+
+
+def _in_trees(mine: Q) -> Q:
+    return Q(top_id__in=Resource.objects.filter(mine, parent_id=None).values("id"))
+
+
+def _past(user: Visitor) -> Q:
+    """An entry stays with whoever owned its object at the time."""
+    if not (mine := owned(user)):
+        return mine
+    elsewhere = Resource.objects.filter(_in_trees(mine)).exclude(mine)
+    return mine | Q(resource_uid__in=elsewhere.values("uid"))
 
 
 def _in_clusters(user: Visitor, column: str) -> Q:

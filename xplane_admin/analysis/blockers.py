@@ -15,6 +15,8 @@ def usage(node: Node, around: Neighbourhood) -> Finding | None:
             # Another team's Usage is not named.
             ours = need.target.namespace in ("", *(up.namespace for up in around.lineage(held)))
             holder = str(need.target) if ours else "a Usage in another namespace"
+            if ours and need.id in around.nodes and around.is_foreign(held, around.nodes[need.id]):
+                holder = "a Usage of another team's"
             message = f"It cannot be deleted while {holder} holds it."
             found = own(node, Code.IN_USE, message, "A Usage blocks its deletion.")
             return found._replace(resource=held.id)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from xplane_admin.analysis.causes import Cause, Code
 from xplane_admin.analysis.nodes import Need, Neighbourhood, Node
 from xplane_admin.analysis.signature import BLANK
-from xplane_admin.analysis.terms import Absent, Health
+from xplane_admin.analysis.targets import Target
+from xplane_admin.analysis.terms import Absent, EdgeType, Health
 
 # Many resources share the thing that these name, and each such thing is a problem of its own.
 _SHARED = (
@@ -56,6 +57,16 @@ def blame(
 def blame_absence(node: Node, code: Code, need: Need, around: Neighbourhood) -> Finding:
     absent = around.absent(node, need) or Absent.MISSING
     return blame(node, code, need, _ABSENCES.get(absent, "does not exist"))
+
+
+def blame_reach(node: Node, code: Code, need: Need, around: Neighbourhood) -> Finding:
+    """For a target that is absent or another team's. The words must not tell which."""
+    if around.absent(node, need) in (Absent.UNSERVED, Absent.NOT_ACTIVATED):
+        return blame_absence(node, code, need, around)
+    if need.type != EdgeType.SELECTS:
+        return blame(node, code, need, "does not exist, or belongs to something else")
+    selector = need._replace(target=Target("", "Selector", "", need.field))
+    return blame(node, code, selector, "matches nothing, or only what belongs to something else")
 
 
 def with_error(node: Node, message: str) -> str:

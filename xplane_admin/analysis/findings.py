@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from xplane_admin.analysis import blockers
 from xplane_admin.analysis.causes import REMEDIES, Cause, Code
-from xplane_admin.analysis.finding import Finding, blame, blame_absence, own, wait_for
+from xplane_admin.analysis.finding import Finding, blame, blame_absence, blame_reach, own, wait_for
 from xplane_admin.analysis.nodes import Need, Neighbourhood, Node
 from xplane_admin.analysis.terms import TREE_EDGES, Absent, EdgeType, Health, Phase, Role, worst
 
@@ -61,15 +61,21 @@ def _broken_tree(node: Node, around: Neighbourhood) -> Finding | None:
 
 
 def _broken_link(node: Node, need: Need, around: Neighbourhood) -> Finding | None:
+    target = around.nodes.get(need.id)
+    # A team writes the references of what is in its namespace, and could probe with them.
+    if node.namespace not in ("", need.target.namespace):
+        taken = target and around.parents.get(need.id) is not node and _is_taken(target)
+        if around.lacks(node, need) or (taken and not around.cannot_list(need)):
+            return blame_reach(node, Code.RESOURCE_MISSING, need, around)
+        target = None if taken else target
     if around.lacks(node, need):
         return blame_absence(node, Code.RESOURCE_MISSING, need, around)
-    target = around.nodes.get(need.id)
     # A gap in our own view is worth naming only where it would otherwise pass for health.
     if around.cannot_list(need) and node.health is Health.HEALTHY:
         return blame(node, Code.NOT_CHECKED, need, "could not be checked", Health.UNKNOWN)
     if target is None or around.parents.get(need.id) is node:
         return None
-    # The target may be another team's, so nothing that it says is repeated here.
+    # The target is not its own, so nothing that it says is repeated here.
     if need.type == EdgeType.COMPOSES:
         words = "does not name it as its controller"
         return blame(node, Code.NOT_CONTROLLED, need, words, Health.UNKNOWN)
@@ -80,11 +86,19 @@ def _broken_link(node: Node, need: Need, around: Neighbourhood) -> Finding | Non
     return blame(node, Code.NOT_BOUND, need, "is not bound to it yet", Health.PROGRESSING)
 
 
+def _is_taken(target: Node) -> bool:
+    tied = target.namespace or "claim" in target.facts or "controller" in target.facts
+    return bool(tied) and target.facts.get("phase") != Phase.RELEASED
+
+
 def _missing_class(node: Node, around: Neighbourhood) -> Finding | None:
     """A class matters only until a resource has been made from it."""
     need = node.need(EdgeType.CLASS)
     unprovisioned = node.role == Role.CLAIM and not node.need(EdgeType.BINDS)
-    if need and unprovisioned and node.code in _VAGUE and around.lacks(node, need):
+    if not (need and unprovisioned and node.code in _VAGUE):
+        return None
+    target = around.nodes.get(need.id)
+    if around.lacks(node, need) or (target and target.role != Role.CLASS):
         return blame_absence(node, Code.CLASS_MISSING, need, around)
     return None
 
@@ -140,9 +154,9 @@ def _lacking_config(node: Node, need: Need, around: Neighbourhood) -> Finding | 
     # A provider with no kind of configuration may simply need none.
     if absent is Absent.MISSING or (absent is Absent.UNSERVED and node.code is Code.CANNOT_CONNECT):
         return blame_absence(node, Code.PROVIDER_CONFIG_MISSING, need, around)
-    if config := around.nodes.get(need.id):
+    if (config := around.nodes.get(need.id)) and not around.is_foreign(node, config):
         for secret in config.needs_of(EdgeType.CREDENTIALS):
-            if around.lacks(config, secret):
+            if _lacks_secret(config, secret, around):
                 words = f"does not exist, and {need.target} needs it"
                 found = blame(node, Code.CREDENTIALS_MISSING, secret, words)
                 return found._replace(resource=config.id)
@@ -151,9 +165,14 @@ def _lacking_config(node: Node, need: Need, around: Neighbourhood) -> Finding | 
 
 def _missing_secret(node: Node, around: Neighbourhood) -> Finding | None:
     for need in node.needs_of(EdgeType.SECRET):
-        if need.target.name in node.message and around.lacks(node, need):
+        if need.target.name in node.message and _lacks_secret(node, need, around):
             return blame_absence(node, Code.SECRET_MISSING, need, around)
     return None
+
+
+def _lacks_secret(node: Node, need: Need, around: Neighbourhood) -> bool:
+    """One namespace is not told which Secrets another has."""
+    return node.namespace in ("", need.target.namespace) and around.lacks(node, need)
 
 
 def _unresolved_reference(node: Node, around: Neighbourhood) -> Finding | None:
@@ -161,9 +180,14 @@ def _unresolved_reference(node: Node, around: Neighbourhood) -> Finding | None:
         return None
     needs = list(node.needs_of(EdgeType.REFERENCE, EdgeType.SELECTS))
     needs = [need for need in needs if _is_named(need, node.message)] or needs
-    if lacking := next((need for need in needs if around.lacks(node, need)), None):
-        return blame_absence(node, Code.REFERENCE_UNRESOLVED, lacking, around)
-    targets = [around.nodes[need.id] for need in needs if need.id in around.nodes]
+    found = {need: around.nodes[need.id] for need in needs if need.id in around.nodes}
+    ours = {need: one for need, one in found.items() if not around.is_foreign(node, one)}
+    met = {need.field for need in ours}
+    for need in sorted(needs, key=lambda need: need.field):
+        if around.lacks(node, need) or (need in found and need.field not in met):
+            say = blame_reach if around.could_be_foreign(node, need) else blame_absence
+            return say(node, Code.REFERENCE_UNRESOLVED, need, around)
+    targets = list(ours.values())
     health = worst(target.health for target in targets)
     if health in _WELL:
         return None

@@ -10,7 +10,7 @@ from xplane_admin.analysis.causes import Cause, Code
 from xplane_admin.analysis.edges import Target
 from xplane_admin.analysis.kinds import GroupKind
 from xplane_admin.analysis.summary import Facts
-from xplane_admin.analysis.terms import Absent, EdgeType, Health
+from xplane_admin.analysis.terms import Absent, EdgeType, Health, Phase
 
 _CODES = {code.value: code for code in Code}
 _LACKING = (Absent.MISSING, Absent.UNSERVED, Absent.NOT_ACTIVATED, Absent.UNMATCHED)
@@ -77,6 +77,8 @@ class Neighbourhood:
         self.nodes = nodes
         self.terminating = terminating
         self._coverage = coverage
+        self.whole: Collection[uuid.UUID] = ()
+        """The nodes whose ancestors are all at hand."""
         self.parents: dict[uuid.UUID, Node] = {}
         self.children: dict[uuid.UUID, list[Node]] = {id: [] for id in nodes}
         for node in nodes.values():
@@ -108,6 +110,24 @@ class Neighbourhood:
     def lacks(self, source: Node, need: Need) -> bool:
         """Whether the target is known not to exist."""
         return self.absent(source, need) in _LACKING
+
+    def owner(self, node: Node) -> str:
+        if node.id not in self.whole:
+            return node.owner
+        return next((up.namespace for up in self.lineage(node) if up.namespace), "")
+
+    def is_foreign(self, node: Node, other: Node) -> bool:
+        """Whether `node` is one team's, and `other` is or was another's. Anybody can refer to
+        anything, which must not get them word of it."""
+        if not (mine := self.owner(node)):
+            return False
+        if theirs := self.owner(other):
+            return theirs != mine
+        return "claim" in other.facts or other.facts.get("phase") == Phase.RELEASED
+
+    def could_be_foreign(self, node: Node, need: Need) -> bool:
+        """The same by the reference alone, so that the answer does not tell what is there."""
+        return self.owner(node) not in ("", need.target.namespace)
 
     def tree(self, root: Node) -> Iterator[tuple[int, Node]]:
         """The node and all that it binds or composes, each with its depth."""

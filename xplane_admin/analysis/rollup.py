@@ -62,14 +62,14 @@ def roll_up(around: Neighbourhood, tops: Iterable[uuid.UUID]) -> dict[uuid.UUID,
     for id in tops:
         if id in around.nodes and id not in members:
             members.update((node.id, node) for _, node in around.tree(around.nodes[id]))
-    judge = _Judge(around, members)
+    around.whole = members
+    judge = _Judge(around)
     return {id: judge.derive(node) for id, node in members.items()}
 
 
 class _Judge:
-    def __init__(self, around: Neighbourhood, members: dict[uuid.UUID, Node]) -> None:
+    def __init__(self, around: Neighbourhood) -> None:
         self._around = around
-        self._members = members
         self._finding = cache(self._examine)
         self._trouble = cache(self._follow)
         self._is_echo = cache(self._echoes)
@@ -87,7 +87,7 @@ class _Judge:
             tree_health=health,
             cause=self._deepest(tree),
             binding=_binding(node, self._around),
-            owner_namespace=self._owner(node),
+            owner_namespace=self._around.owner(node),
             parent_id=str(parent.id) if parent else None,
             top_id=str(top.id) if top.role in (Role.CLAIM, Role.COMPOSITE) else None,
             problem=trouble.problem if trouble else "",
@@ -105,17 +105,12 @@ class _Judge:
             cause = Cause(Code.UNREADABLE, with_error(node, _UNJUDGED), _UNJUDGED)
             return Finding(worst([node.health, Health.UNKNOWN]), node.id, cause)
 
-    def _owner(self, node: Node) -> str:
-        if node.id not in self._members:
-            return node.owner
-        return next((up.namespace for up in self._around.lineage(node) if up.namespace), "")
-
     def _follow(self, node: Node) -> _Trouble | None:
         start: Finding = self._finding(node)
         origin, found, seen = node, start, {node}
-        while (
-            (other := found.behind) and self._finding(other).cause and self._may_tell(node, other)
-        ):
+        while (other := found.behind) and self._finding(other).cause:
+            if self._around.is_foreign(node, other):
+                break
             if other in seen:
                 origin, found = node, start
                 break
@@ -126,11 +121,6 @@ class _Judge:
         passing = cause.code in PASSING and found.health is not Health.FAILING
         problem = problem_id(cause.code, cause.pattern)
         return _Trouble(start.health, origin, found.resource, cause, passing, problem)
-
-    def _may_tell(self, node: Node, other: Node) -> bool:
-        """Anybody can refer to anything, which must not get them another team's errors."""
-        owner = self._owner(node)
-        return not owner or self._owner(other) in ("", owner)
 
     def _echoes(self, node: Node) -> bool:
         """Whether it only repeats the trouble of something below it."""

@@ -11,12 +11,13 @@ from xplane_admin.access import visibility
 from xplane_admin.actions.models import Action, State, Verb
 from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror import problems
-from xplane_admin.mirror.filters import AnyOf, ClusterNames
+from xplane_admin.mirror.filters import AnyOf, ByCluster, ClusterNames
 from xplane_admin.mirror.models import Resource, ResourceKind
+from xplane_admin.mirror.models.reach import Reach
 from xplane_admin.mirror.timeline import EntryType, Timeline
 
 
-class KindFilter(django_filters.FilterSet):  # type: ignore[misc]
+class KindFilter(ByCluster):
     cluster = ClusterNames()
     group = AnyOf()
     kind = AnyOf()
@@ -25,6 +26,9 @@ class KindFilter(django_filters.FilterSet):  # type: ignore[misc]
     class Meta:
         model = ResourceKind
         fields: list[str] = []
+
+    def reach(self) -> Reach:
+        return visibility.reach(self.request.user)
 
 
 class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -40,7 +44,7 @@ class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
         fields: list[str] = []
 
 
-class ProblemFilter(django_filters.FilterSet):  # type: ignore[misc]
+class ProblemFilter(ByCluster):
     """Only `cluster` narrows the rows. A fault may be of another kind and namespace than what it
     hits, so the others choose among whole groups."""
 

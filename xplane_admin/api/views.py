@@ -158,7 +158,13 @@ class Timeline(StrictViewSet):
         return self.page(serializers.EntrySerializer, entries)
 
 
-class Kinds(ListModelMixin, StrictViewSet):
+class _Statuses(ListModelMixin, StrictViewSet):
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        shown = super().paginate_queryset(queryset) or []
+        return [visibility.discreet(self.request.user, status) for status in shown]
+
+
+class Kinds(_Statuses):
     """The mirrored kinds, and how fresh each is."""
 
     serializer_class = serializers.KindSerializer
@@ -169,7 +175,7 @@ class Kinds(ListModelMixin, StrictViewSet):
         return kinds.defer("facts").order_by("cluster", "group", "kind")
 
 
-class Clusters(ListModelMixin, StrictViewSet):
+class Clusters(_Statuses):
     """The mirrored clusters, and how fresh each is."""
 
     serializer_class = serializers.ClusterSerializer

@@ -12,6 +12,7 @@ from django.db.models import Case, F, Q, QuerySet, When
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror import problems, selectors
 from xplane_admin.mirror.models import Cluster, Resource
+from xplane_admin.mirror.models.reach import Reach, reach_of
 
 MAX_LENGTH = 1000
 BLANK = "-"
@@ -64,10 +65,12 @@ class _ListField(forms.CharField):
 
 
 class _ClustersField(_ListField):
+    reach = Reach()
+
     def clean(self, value: Any) -> list[str]:
         names = super().clean(value)
         known = Cluster.objects.filter(name__in=names).values_list("name", flat=True)
-        if unknown := sorted(set(names) - set(known)):
+        if unknown := sorted(set(names) - set(filter(self.reach.enters, known))):
             raise ValidationError(f"there is no cluster named {unknown[0]!r}")
         return names
 
@@ -101,6 +104,18 @@ class ClusterNames(AnyOf):
     """Refuses an unknown name, because an empty list of failures would look like good news."""
 
     field_class = _ClustersField
+
+
+class ByCluster(django_filters.FilterSet):  # type: ignore[misc]
+    """To a user with no access to a cluster, there is none of that name. Subclasses declare
+    `cluster`, since the order of filters is theirs to choose."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.filters["cluster"].field.reach = self.reach()
+
+    def reach(self) -> Reach:
+        return reach_of(self.queryset)
 
 
 class _Selector(django_filters.CharFilter):  # type: ignore[misc]
@@ -140,7 +155,7 @@ def _order(term: str) -> Any:
     return column.desc(nulls_last=True) if term.startswith("-") else column.asc()
 
 
-class ResourceFilter(django_filters.FilterSet):  # type: ignore[misc]
+class ResourceFilter(ByCluster):
     """Check `is_valid()` first: `qs` leaves out a filter whose value is bad."""
 
     # First, because whether two resources conflict does not depend on the other filters.

@@ -1,6 +1,7 @@
 """Walks over the stored edges, as one user may see them. A walk makes a few queries per level."""
 
 import uuid
+from collections import Counter
 from dataclasses import dataclass, field
 
 from django.db.models import Case, Q, QuerySet, When
@@ -16,6 +17,7 @@ from xplane_admin.analysis.terms import (
     Role,
 )
 from xplane_admin.mirror.models import Edge, Resource, ResourceKind
+from xplane_admin.mirror.models.reach import reach_of
 
 MAX_NEEDS = 500
 MAX_DEPENDENTS = 200
@@ -34,6 +36,9 @@ _LAST_STEPS = (
 # From a team's own resource, any other way up leads through something shared to all of its users.
 _OWN_WAYS_UP = (*TREE_EDGES, EdgeType.REFERENCE, EdgeType.USES)
 _OWN_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
+# Whether the platform has one of these, of a given name, is no team's secret.
+_SHARED_ROLES = (Role.CLASS, Role.PROVIDER_CONFIG, Role.COMPOSITION, Role.DEFINITION, Role.PACKAGE)
+_OF_ANY_NAME = (Absent.WRAPPED, Absent.UNSERVED, Absent.NOT_ACTIVATED)
 
 _RANK = Case(*(When(tree_health=health, then=rank) for rank, health in enumerate(Health)))
 _WORST_FIRST = (_RANK, "kind", "namespace", "name", "id")
@@ -116,6 +121,7 @@ class _Walk:
     def __init__(self, start: Resource, visible: QuerySet[Resource]) -> None:
         self._start = start
         self._cause = cause_of(start)
+        self._reach = reach_of(visible)
         self._visible = visible.defer("object", "search_text", "facts")
         self._rows = {start.id: start}
         self._unseen: set[uuid.UUID] = set()
@@ -174,11 +180,31 @@ class _Walk:
             found.order_by("source_id", "type", "target_kind", "target_name", "target_id", "field")
         )
         placeholders = self._placeholders([e for e in edges if e.target_id in self._unseen])
+        if not self._reach.covers(self._start.cluster_id):
+            edges = self._for_a_team(edges, placeholders)
+            placeholders = {edge: placeholders[edge] for edge in edges if edge in placeholders}
         for node in placeholders.values():
             nodes.setdefault(node.id, node)
         links = dict.fromkeys(self._link(edge, placeholders.get(edge)) for edge in edges)
         omitted = len(self._needs_left_out - shown) + self._users_left_out
         return Graph(list(nodes.values()), list(links), omitted)
+
+    def _for_a_team(self, edges: list[Edge], placeholders: dict[Edge, Node]) -> list[Edge]:
+        """Leaves no trace of what a search found, or a Usage says, beyond the team's own."""
+        hidden = {edge for edge, node in placeholders.items() if node.absent is Absent.HIDDEN}
+        seen = Counter((e.source_id, e.field) for e in edges if e.searched and e not in hidden)
+        stating = {edge.stated_by_id for edge in edges if edge.stated_by_id}
+        known = {None, *self._visible.filter(id__in=stating).values_list("id", flat=True)}
+        kept = []
+        for edge in edges:
+            matches = seen[edge.source_id, edge.field] if edge.searched else 0
+            if edge.stated_by_id not in known or (edge in hidden and matches):
+                continue
+            if edge.searched:
+                edge.ambiguous &= matches > 1
+                edge.inferred = "" if edge in hidden else edge.inferred
+            kept.append(edge)
+        return kept
 
     def _other_users(self, targets: set[uuid.UUID]) -> QuerySet[Resource]:
         sources = _edges().filter(target_id__in=targets).values("source_id")
@@ -237,6 +263,7 @@ class _Walk:
             cluster_id=self._start.cluster_id, kind__in={edge.target_kind for edge in edges}
         )
         coverage = {(kind.group, kind.kind): kind.coverage for kind in kinds}
+        shared = {(kind.group, kind.kind) for kind in kinds if kind.role in _SHARED_ROLES}
         nodes = {}
         for edge in edges:
             kind = edge.target_group, edge.target_kind
@@ -249,14 +276,24 @@ class _Walk:
                 hint=edge.hint,
                 namespace=namespace,
             )
-            if id in hidden:
+            if id in hidden or not self._may_miss(edge, absent, is_shared=kind in shared):
                 absent = Absent.HIDDEN
-                if edge.searched or edge.stated_by_id:
+                if edge.searched:
                     # The source does not name it, so a selector would list other teams' resources.
-                    id = uuid.uuid5(edge.source_id, f"{edge.type} {edge.field} {kind}")
-                    namespace = name = ""
+                    id = uuid.uuid5(edge.source_id, f"{edge.type} {edge.field}")
+                    kind, namespace, name = ("", ""), "", edge.field.rpartition(".")[2]
             nodes[edge] = Node(id, *kind, namespace, name, absent=absent)
         return nodes
+
+    def _may_miss(self, edge: Edge, absent: Absent, *, is_shared: bool) -> bool:
+        """Whether the user may learn that the target is not there. If they could for any name,
+        `hidden` would tell them which names are another team's."""
+        if self._reach.covers(self._start.cluster_id, edge.target_namespace):
+            return True
+        # No team writes the list of a cluster-scoped composite's children.
+        listed_for_them = edge.type in TREE_EDGES and not self._rows[edge.source_id].namespace
+        platform = is_shared and not edge.target_namespace
+        return listed_for_them or platform or absent in _OF_ANY_NAME
 
 
 def _edges() -> QuerySet[Edge]:

@@ -11,8 +11,9 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeAlias
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import Count, Min, Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models import Count, Min, Q, QuerySet, UUIDField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Now
 
 from xplane_admin.analysis import external
 from xplane_admin.analysis.causes import REMEDIES, Code
@@ -20,6 +21,7 @@ from xplane_admin.analysis.signature import problem_id
 from xplane_admin.analysis.terms import Health, worst
 from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.models.clusters import cluster_is_stale
+from xplane_admin.mirror.models.reach import reach_of
 
 Rows: TypeAlias = QuerySet[Resource]
 
@@ -80,7 +82,7 @@ def members(visible: Rows, id: str) -> Rows:
     """The resources at fault."""
     if id == SHARED_EXTERNAL:
         return visible.filter(id__in=_in_conflict(visible))
-    return _troubled(visible).filter(problem=id, fault__isnull=False)
+    return _at_fault(visible, _troubled(visible).filter(problem=id))
 
 
 def claims_hit(visible: Rows, id: str) -> Rows:
@@ -106,14 +108,23 @@ def _troubled(visible: Rows) -> Rows:
     return visible.exclude(problem="").exclude(just_begun)
 
 
+def _at_fault(visible: Rows, troubled: Rows) -> Rows:
+    """A team does not see the platform's objects, so those that wait for one stand in for it."""
+    if reach_of(visible).covers():
+        return troubled.filter(fault__isnull=False)
+    blaming = troubled.alias(culprit=Cast(KT("cause__resource"), UUIDField()))
+    return blaming.filter(Q(fault__isnull=False) | ~Q(culprit__in=visible.values("id")))
+
+
 def _failures(visible: Rows, troubled: Rows) -> list[Problem]:
-    at_fault = troubled.filter(fault__isnull=False).order_by()
+    at_fault = _at_fault(visible, troubled).order_by()
     examples = at_fault.order_by("problem", "fault__health", "problem_since", "id")
     faults = defaultdict(list)
-    for id, resource, fault in examples.distinct("problem", "fault__health").values_list(
-        "problem", "id", "fault"
-    ):
-        faults[id].append({**(fault or {}), "resource": resource})
+    for id, resource, fault, cause, health in examples.distinct(
+        "problem", "fault__health"
+    ).values_list("problem", "id", "fault", "cause", "tree_health"):
+        told = fault or {**(cause or {}), "health": health}
+        faults[id].append({"pattern": told["message"], **told, "resource": resource})
     hit = defaultdict(list)
     for id, *place in (
         troubled.order_by().values_list("problem", "owner_namespace", "top_id").distinct()

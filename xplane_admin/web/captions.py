@@ -22,7 +22,7 @@ _ABSENCES = {
     Absent.UNSERVED: "Kind is not installed",
     Absent.FORBIDDEN: "Mirror may not list it",
     Absent.NOT_CHECKED: "Not checked",
-    Absent.HIDDEN: "Hidden from you",
+    Absent.HIDDEN: "Outside your access",
     Absent.NOT_ACTIVATED: "Kind is not activated",
     Absent.UNMATCHED: "Nothing matches",
     Absent.WRAPPED: "In the provider's cluster",

@@ -16,14 +16,19 @@ from xplane_admin.mirror.models import Cluster, ResourceKind
 class Coverage:
     clusters: list[Cluster]
     stale_kinds: list[ResourceKind]
+    for_a_team: bool
+    """Whether the user sees only some namespaces of one of these clusters."""
 
     @classmethod
     def read(cls, user: Visitor) -> "Coverage":
         kinds = visibility.kinds(user).with_staleness().defer("facts")
         stale = kinds.filter(stale=True)  # type: ignore[misc]
+        stale = stale.order_by("-error", "cluster", "group", "kind")
+        clusters = visibility.clusters(user).with_staleness().order_by("name")
         return cls(
-            clusters=list(visibility.clusters(user).with_staleness().order_by("name")),
-            stale_kinds=list(stale.order_by("-error", "cluster", "group", "kind")),
+            clusters=[visibility.discreet(user, cluster) for cluster in clusters],
+            stale_kinds=[visibility.discreet(user, kind) for kind in stale],
+            for_a_team=not all(visibility.reach(user).covers(one.name) for one in clusters),
         )
 
     @property
@@ -55,6 +60,8 @@ class Coverage:
     @property
     def absence(self) -> str:
         """What to say of something that is named and has no row."""
+        if self.for_a_team:
+            return "Outside your access"
         return "Not found" if self.complete and not self.limited else "Not checked"
 
     @property

@@ -19,7 +19,7 @@ from django.views.decorators.http import require_safe
 
 from xplane_admin.access import visibility
 from xplane_admin.web import listings
-from xplane_admin.web.census import Census
+from xplane_admin.web.census import Census, Tally
 
 LIVE_HEADER = "X-Live"
 RENDER_EVERY = 5
@@ -63,6 +63,18 @@ class Page:
         self.visible = visibility.resources(request.user).with_staleness()
         self.census = Census(request.user)
 
+    def offers(self, listing: listings.Listing) -> bool:
+        """The platform's lists are empty for a team, unless it has such objects of its own."""
+        usual = listing.role in (None, *listings.WORKLOADS) or not self.census.coverage.for_a_team
+        return usual or bool(self.census.tally(listing.role).total)
+
+    def _menu(self) -> list[tuple[str, list[tuple[listings.Listing, Tally]]]]:
+        return [
+            (heading, [(listing, self.census.tally(listing.role)) for listing in offered])
+            for heading, entries in listings.MENU.items()
+            if (offered := list(filter(self.offers, entries)))
+        ]
+
     def render(
         self, template: str, context: dict[str, Any], *, section: str, status: int = HTTPStatus.OK
     ) -> HttpResponse:
@@ -72,10 +84,7 @@ class Page:
             "refreshing": refreshing,
             "coverage": self.census.coverage,
             "several_clusters": len(self.census.coverage.clusters) > 1,
-            "menu": [
-                (heading, [(listing, self.census.tally(listing.role)) for listing in entries])
-                for heading, entries in listings.MENU.items()
-            ],
+            "menu": self._menu(),
         }
         response = render(self._request, template, frame | context)
         patch_cache_control(response, no_store=True)

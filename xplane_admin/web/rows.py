@@ -31,6 +31,8 @@ class End(NamedTuple):
     icon: str
     named: bool
     resource: Resource | None
+    name: str
+    """As the reference has it."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,15 @@ class Row:
         return None if culprit == self.resource else culprit
 
     @property
+    def blames_platform(self) -> bool:
+        """Whether the cause lies in a shared object that the user may not open."""
+        return _dig(self.resource.cause, "resource") not in (
+            "",
+            str(self.resource.id),
+            *self.related,
+        )
+
+    @property
     def bound(self) -> dict[str, Resource | None]:
         """The ends that the binding names. One that is not in the mirror is None."""
         ids = {end: _dig(self.resource.binding, end) for end in _BINDING_ENDS}
@@ -69,10 +80,16 @@ class Row:
 
     @property
     def chain(self) -> list[End]:
-        bound = self.bound
+        bound, spec = self.bound, self.resource.object.get("spec")
         ends = [("claim", Role.CLAIM), ("class", Role.CLASS), ("resource", Role.MANAGED)]
         return [
-            End(end.capitalize(), icon, end in bound, bound.get(end))
+            End(
+                end.capitalize(),
+                icon,
+                end in bound,
+                bound.get(end),
+                _dig(spec, f"{end}Ref", "name"),
+            )
             for end, icon in ends
             if end in bound or end != "class"  # only classic claims have one
         ]

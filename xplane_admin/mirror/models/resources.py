@@ -10,11 +10,25 @@ from django.db.models.functions import Now
 
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror.models.clusters import ROLES, Cluster, ResourceKind, cluster_is_stale, flag
+from xplane_admin.mirror.models.reach import Reach
 
 _HEALTHS = [(health.value, health.value) for health in Health]
 
 
 class ResourceQuerySet(models.QuerySet["Resource"]):
+    reach = Reach()
+
+    def within(self, reach: Reach) -> Self:
+        """Notes whose view these rows are, for graphs, problems and filters. It filters nothing."""
+        rows = self.all()
+        rows.reach = reach
+        return rows
+
+    def _clone(self) -> Self:
+        rows: Self = super()._clone()  # type: ignore[misc]
+        rows.reach = self.reach
+        return rows
+
     def with_staleness(self) -> Self:
         behind = Q(resource_kind__synced=False) | cluster_is_stale("cluster__")
         return self.annotate(stale=flag(behind))

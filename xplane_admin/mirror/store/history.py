@@ -15,14 +15,18 @@ from xplane_admin.analysis.kinds import GroupKind
 from xplane_admin.analysis.summary import Summary
 from xplane_admin.mirror.store import db
 
+NOBODY = "-"
+"""Owns the entries of a handover, which name both parties. No namespace has this name."""
+
 _ABOUT = "cluster, resource_id, resource_uid, kind, namespace, name, owner_namespace"
 _LOAD = """
     SELECT id, uid, "group", kind, namespace, name, on_demand, released_at IS NOT NULL,
-        coalesce((
-            SELECT owner_namespace FROM mirror_resource WHERE id = base.id AND uid = base.uid
-        ), namespace),
-        state::text
-    FROM mirror_baseline base WHERE id = ANY(%s)
+        coalesce(owner_namespace, namespace), coalesce(tie, ''), state::text
+    FROM mirror_baseline base LEFT JOIN LATERAL (
+        SELECT owner_namespace, coalesce(facts->>'claim', facts->>'controller') tie
+        FROM mirror_resource WHERE id = base.id AND uid = base.uid OFFSET 0
+    ) mirrored ON true
+    WHERE id = ANY(%s)
 """
 _SAVE = """
     INSERT INTO mirror_baseline (id, cluster, uid, "group", kind, namespace, name, state, on_demand)
@@ -44,6 +48,8 @@ class _Baseline:
     on_demand: bool
     is_unsaved: bool
     owner: str
+    tie: str
+    """The claim or controller that it names."""
     state: State
 
 
@@ -66,12 +72,17 @@ class _Recorder:
         state = changes.state_of(version, before)
         if not base:
             key = Key.of(obj)
-            base = _Baseline(version.id, uid, *info.key, *key, False, True, key.namespace, state)
+            names = version.id, uid, *info.key, *key
+            base = _Baseline(*names, False, True, key.namespace, "", state)
             self.baselines[version.id] = base
         base.is_unsaved |= (state, info.on_demand) != (before, base.on_demand)
         base.state, base.on_demand = state, info.on_demand
 
-        about = self._about(base)
+        tie = version.facts.get("claim") or version.facts.get("controller", "")
+        handed_over = not base.namespace and base.tie not in ("", tie)
+        about = self._about(base, NOBODY if handed_over else base.owner)
+        # Whose it is from now on is for the roll-up to say.
+        base.owner, base.tie = "" if handed_over else base.owner, tie
         previous = self.previous.get(version.id)
         self.previous[version.id] = obj
         # In whole seconds, like the cluster's times, or a change would sort after its effects.
@@ -84,10 +95,11 @@ class _Recorder:
 
     def lose(self, id: uuid.UUID, by: datetime | None = None) -> None:
         if base := self.baselines.pop(id, None):
-            self.changes.append((*self._about(base), EntryType.DELETED.value, "", by or self.now))
+            about = self._about(base, base.owner)
+            self.changes.append((*about, EntryType.DELETED.value, "", by or self.now))
 
-    def _about(self, base: _Baseline) -> tuple[object, ...]:
-        return self.cluster, base.id, base.uid, base.kind, base.namespace, base.name, base.owner
+    def _about(self, base: _Baseline, owner: str) -> tuple[object, ...]:
+        return self.cluster, base.id, base.uid, base.kind, base.namespace, base.name, owner
 
 
 def record(cursor: db.Cursor, cluster: str, steps: Sequence[Summary | uuid.UUID]) -> None:

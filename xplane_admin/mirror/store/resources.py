@@ -36,6 +36,8 @@ _UPSERT = f"""
         INSERT INTO mirror_resource AS old ({_COLUMNS}, tree_health, owner_namespace, since)
         SELECT {_COLUMNS}, health, namespace, (facts->>'since')::timestamptz FROM incoming
         ON CONFLICT (id) DO UPDATE SET mirrored_at = DEFAULT, since = {_SINCE},
+            owner_namespace = CASE WHEN old.uid = excluded.uid
+                THEN old.owner_namespace ELSE excluded.owner_namespace END,
             {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS.split(", ")[2:])}
         WHERE (old.uid, old.resource_version, old.analysis)
             <> (excluded.uid, excluded.resource_version, excluded.analysis)

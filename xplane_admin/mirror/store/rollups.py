@@ -21,7 +21,12 @@ from xplane_admin.mirror.store import db, timeline
 _TYPES = {
     "always": [*TREE_EDGES, EdgeType.CLASS, EdgeType.HELD_BY, EdgeType.PROVIDER],
     "causes": list(CAUSE_EDGES),
-    "references": [EdgeType.REFERENCE, EdgeType.SELECTS],
+    "references": [
+        EdgeType.REFERENCE,
+        EdgeType.SELECTS,
+        EdgeType.PROVIDER_CONFIG,
+        EdgeType.HELD_BY,
+    ],
 }
 # Configurations and Compositions have no trouble of their own, but pass on that of what they need.
 _LISTENS = "(health <> 'healthy' OR role NOT IN ('claim', 'composite', 'managed'))"

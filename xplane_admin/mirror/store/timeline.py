@@ -41,16 +41,25 @@ def record_events(cursor: db.Cursor, cluster: str, reports: Collection[Report]) 
 
 def adopt(cursor: db.Cursor, owners: Mapping[uuid.UUID, tuple[str, str]]) -> None:
     """Given each object's uid and new owner, hands over the entries that had no owner yet.
-    An entry that has one keeps it: one team's past is not shown to the next."""
+    An entry that has one keeps it: one team's past is not shown to the next. Nor is the time
+    between two teams, whose errors may name the first."""
     if not owners:
         return
     by_id = db.as_json({str(id): owner for id, owner in owners.items()})
     for table in ("mirror_event", "mirror_conditionchange", "mirror_change"):
         cursor.execute(
-            f"""UPDATE {table}
+            f"""UPDATE {table} entry
             SET owner_namespace = %(by_id)s::jsonb #>> ARRAY[resource_id::text, '1']
             WHERE resource_id = ANY(%(ids)s) AND owner_namespace = ''
-                AND resource_uid IN ('', %(by_id)s::jsonb #>> ARRAY[resource_id::text, '0'])""",
+                AND resource_uid IN ('', %(by_id)s::jsonb #>> ARRAY[resource_id::text, '0'])
+                AND NOT EXISTS (
+                    SELECT FROM mirror_change past
+                    WHERE past.resource_id = entry.resource_id
+                        AND entry.resource_uid IN ('', past.resource_uid)
+                        AND past.owner_namespace NOT IN
+                            ('', %(by_id)s::jsonb #>> ARRAY[entry.resource_id::text, '1'])
+                    OFFSET 0
+                )""",
             {"by_id": by_id, "ids": list(owners)},
         )
 

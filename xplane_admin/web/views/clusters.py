@@ -16,7 +16,7 @@ def clusters(request: HttpRequest) -> HttpResponse:
     known = visibility.kinds(request.user).with_staleness().defer("facts")
     names = [cluster.name for cluster in page.census.coverage.clusters]
     kinds = [
-        kind
+        visibility.discreet(request.user, kind)
         for kind in known
         if wanted in f"{kind} {kind.cluster_id}".lower()
         and request.GET.get("cluster", "") in ("", kind.cluster_id)

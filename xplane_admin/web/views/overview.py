@@ -50,6 +50,8 @@ def overview(request: HttpRequest) -> HttpResponse:
 def _tiles(page: Page) -> list[tuple[Listing, Tally]]:
     last = listings.PACKAGES if page.census.tally(Role.PACKAGE).total else listings.CLASSES
     shown = (listings.CLAIMS, listings.COMPOSITES, listings.MANAGED, last)
+    if not page.offers(last):
+        shown = (*shown[:-1], listings.EVERYTHING)
     return [(listing, page.census.tally(listing.role)) for listing in shown]
 
 
