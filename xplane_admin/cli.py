@@ -31,6 +31,7 @@ Setting up:
   migrate          Create or upgrade the database's tables
   install          Apply, or print, the controllers' CRDs
   createsuperuser  Add a user who signs in with a password
+  access           Manage users, groups and grants
   token            Make API tokens and one-time sign-in links
 
 `xplane-admin COMMAND --help` describes a command, and `xplane-admin help --commands` also lists

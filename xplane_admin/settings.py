@@ -215,6 +215,8 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["xplane_admin.api.auth.HasAccess"],
     "ENUM_NAME_OVERRIDES": {
         "Health": "xplane_admin.api.serializers.HEALTHS",
+        "Level": "xplane_admin.api.access.LEVELS",
+        "Role": "xplane_admin.api.serializers.ROLES",
         "EdgeType": "xplane_admin.api.serializers.EDGE_TYPES",
     },
 }

@@ -1,7 +1,7 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from xplane_admin.api import actions, audit, docs, problems, views
+from xplane_admin.api import access, account, actions, audit, docs, problems, views
 
 app_name = "api"
 
@@ -17,8 +17,14 @@ router.register("actions", actions.Actions, "action")
 router.register("audit", audit.Audit, "audit")
 router.register("kinds", views.Kinds, "kind")
 router.register("clusters", views.Clusters, "cluster")
+router.register("tokens", account.Tokens, "token")
+router.register("account", account.Account, "account")
+router.register("users", access.Users, "user")
+router.register("groups", access.Groups, "group")
+router.register("grants", access.Grants, "grant")
 
 urlpatterns = [
+    path("v1/me/", access.Me.as_view({"get": "retrieve"}), name="me"),
     path("v1/", include(router.urls)),
     path("v1/schema/", docs.SchemaView.as_view(), name="schema"),
     path("v1/docs/", docs.DocsView.as_view(), name="docs"),

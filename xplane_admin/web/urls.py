@@ -27,5 +27,7 @@ urlpatterns = [
     path("", include("xplane_admin.web.graph_urls")),
     path("audit/", audit.index, name="audit"),
     path("audit/<int:id>/", audit.record, name="audit-record"),
+    path("", include("xplane_admin.web.account_urls")),
+    path("access/", include("xplane_admin.web.access_urls")),
     path("clusters/", clusters.clusters, name="clusters"),
 ]

@@ -42,5 +42,12 @@ class Grant(models.Model):
         ]
 
     def __str__(self) -> str:
-        where = f"{self.namespace or 'every namespace'} of {self.cluster or 'every cluster'}"
-        return f"{self.role} in {where}"
+        return f"{self.role} in {self.place}"
+
+    @property
+    def place(self) -> str:
+        return f"{self.namespace or 'every namespace'} of {self.cluster or 'every cluster'}"
+
+    @property
+    def holder(self) -> str:
+        return f"user {self.user}" if self.user else f"group {self.group}"

@@ -1,0 +1,224 @@
+"""Users, groups and grants over REST, and who the caller is."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import Group
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.permissions import BasePermission, IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from xplane_admin.access import directory
+from xplane_admin.access.models import Grant, Level, User
+from xplane_admin.api.base import StrictViewSet
+from xplane_admin.api.bodies import StrictSerializer
+
+LEVELS = Level.values
+MAX_NAME = 150
+MAX_NAMES = 1000
+
+
+def _names(about: str, **options: Any) -> s.ListField:
+    child = s.CharField(max_length=MAX_NAME)
+    return s.ListField(child=child, max_length=MAX_NAMES, help_text=about, **options)
+
+
+def _optional(about: str, most: int = MAX_NAME) -> s.CharField:
+    return s.CharField(required=False, allow_blank=True, max_length=most, help_text=about)
+
+
+class GrantSerializer(s.Serializer[Any]):
+    id = s.IntegerField()
+    user = s.CharField(allow_null=True)
+    group = s.CharField(allow_null=True)
+    role = s.ChoiceField(LEVELS)
+    cluster = s.CharField(help_text="Empty for every cluster.")
+    namespace = s.CharField(help_text="Empty for every namespace, and for what belongs to none.")
+    created_at = s.DateTimeField()
+
+
+class NewGrantSerializer(StrictSerializer):
+    user = _optional("Give this or `group`.")
+    group = _optional("Give this or `user`.")
+    role = s.ChoiceField(LEVELS)
+    # Required, so that a forgotten field does not grant everything.
+    cluster = s.CharField(allow_blank=True, help_text="Empty for every cluster.")
+    namespace = s.CharField(allow_blank=True, max_length=63, help_text="Empty for every namespace.")
+
+
+class UserSerializer(s.Serializer[Any]):
+    id = s.IntegerField()
+    username = s.CharField()
+    active = s.BooleanField(source="is_active")
+    superuser = s.BooleanField(source="is_superuser", help_text="An admin of everything.")
+    local = s.BooleanField(source="is_local", help_text="False for the OpenID provider's.")
+    groups = s.ListField(child=s.CharField(), source="groups.all")
+    last_login = s.DateTimeField(allow_null=True)
+
+
+class _PasswordSerializer(StrictSerializer):
+    password = s.CharField(required=False, max_length=1000, trim_whitespace=False)
+
+
+class NewUserSerializer(_PasswordSerializer):
+    username = s.CharField(max_length=MAX_NAME)
+    groups = _names("Those to join.", required=False)
+
+
+class UserChangeSerializer(_PasswordSerializer):
+    active = s.BooleanField(required=False)
+    groups = _names("All of the user's groups.", required=False)
+
+
+class GroupSerializer(s.Serializer[Any]):
+    id = s.IntegerField()
+    name = s.CharField()
+    members = s.ListField(child=s.CharField(), source="user_set.all")
+
+
+class NewGroupSerializer(StrictSerializer):
+    name = s.CharField(max_length=MAX_NAME)
+    members = _names("Usernames.", required=False)
+
+
+class GroupChangeSerializer(StrictSerializer):
+    members = _names("The usernames of all its members.", required=False)
+
+
+class MeSerializer(UserSerializer):
+    grants = GrantSerializer(many=True, source="held", help_text="Their own, and their groups'.")
+    manages_grants = s.BooleanField()
+    manages_users = s.BooleanField(help_text="And groups.")
+    actions_enabled = s.BooleanField(help_text="If false, nobody can write to a cluster.")
+
+
+class _IsAdmin(BasePermission):
+    message = directory.ONLY_ADMINS
+
+    def has_permission(self, request: Request, view: object) -> bool:
+        return directory.manages_grants(request.user)
+
+
+class _IsGlobalAdmin(BasePermission):
+    message = directory.ONLY_GLOBAL_ADMINS
+
+    def has_permission(self, request: Request, view: object) -> bool:
+        return directory.manages_people(request.user)
+
+
+class _Directory(ListModelMixin, RetrieveModelMixin, StrictViewSet):
+    lookup_value_converter = "int"
+    filter_backends = ()
+    admins: type[BasePermission] = _IsGlobalAdmin
+
+    def get_permissions(self) -> list[Any]:
+        return [*super().get_permissions(), self.admins()]
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, ValidationError):
+            exc = s.ValidationError(dict(exc))
+        return super().handle_exception(exc)
+
+    @property
+    def actor(self) -> User:
+        assert isinstance(self.request.user, User)
+        return self.request.user
+
+    def body(self, shape: type[StrictSerializer]) -> dict[str, Any]:
+        # Partial if a PATCH, or a form's missing checkbox would read as false.
+        body = shape(data=self.request.data, partial=self.request.method == "PATCH")
+        body.is_valid(raise_exception=True)
+        return dict(body.validated_data)
+
+
+class Users(_Directory):
+    """Accounts. For admins of every cluster and namespace."""
+
+    serializer_class = UserSerializer
+
+    def get_queryset(self) -> QuerySet[User]:
+        return directory.users()
+
+    @extend_schema(request=NewUserSerializer, responses={201: UserSerializer})
+    def create(self, request: Request) -> Response:
+        """Without a password, the user needs a sign-in link or a token."""
+        user = directory.add_user(self.actor, **self.body(NewUserSerializer))
+        return Response(UserSerializer(user).data, 201)
+
+    @extend_schema(request=UserChangeSerializer)
+    def partial_update(self, request: Request, id: int) -> Response:
+        user = self.get_object()
+        directory.change_user(self.actor, user, **self.body(UserChangeSerializer))
+        return Response(UserSerializer(user).data)
+
+    def destroy(self, request: Request, id: int) -> Response:
+        """With their grants and tokens. The audit trail keeps their name."""
+        directory.remove_user(self.actor, self.get_object())
+        return Response(status=204)
+
+
+class Groups(_Directory):
+    """Sets of users that hold grants together. For admins of every cluster and namespace."""
+
+    serializer_class = GroupSerializer
+
+    def get_queryset(self) -> QuerySet[Group]:
+        return directory.groups()
+
+    @extend_schema(request=NewGroupSerializer, responses={201: GroupSerializer})
+    def create(self, request: Request) -> Response:
+        group = directory.add_group(self.actor, **self.body(NewGroupSerializer))
+        return Response(GroupSerializer(group).data, 201)
+
+    @extend_schema(request=GroupChangeSerializer)
+    def partial_update(self, request: Request, id: int) -> Response:
+        group = self.get_object()
+        if body := self.body(GroupChangeSerializer):
+            directory.change_group(self.actor, group, **body)
+        return Response(GroupSerializer(group).data)
+
+    def destroy(self, request: Request, id: int) -> Response:
+        """With its grants."""
+        directory.remove_group(self.actor, self.get_object())
+        return Response(status=204)
+
+
+class Grants(_Directory):
+    """Who holds which role where, within what the caller is an admin of."""
+
+    serializer_class = GrantSerializer
+    admins = _IsAdmin
+
+    def get_queryset(self) -> QuerySet[Grant]:
+        return directory.grants(self.request.user)
+
+    @extend_schema(request=NewGrantSerializer, responses={201: GrantSerializer})
+    def create(self, request: Request) -> Response:
+        new = directory.grant(self.actor, **self.body(NewGrantSerializer))
+        return Response(GrantSerializer(new).data, 201)
+
+    def destroy(self, request: Request, id: int) -> Response:
+        directory.revoke(self.actor, self.get_object())
+        return Response(status=204)
+
+
+class Me(StrictViewSet):
+    permission_classes = [IsAuthenticated]
+    serializer_class = MeSerializer
+
+    def retrieve(self, request: Request) -> Response:
+        """Who the caller is, and what they may do. It needs no grant."""
+        user = request.user
+        assert isinstance(user, User)
+        vars(user).update(
+            held=directory.grants_of(user),
+            manages_grants=directory.manages_grants(user),
+            manages_users=directory.manages_people(user),
+            actions_enabled=settings.XPLANE_ALLOW_ACTIONS,
+        )
+        return Response(MeSerializer(user).data)

@@ -1,0 +1,121 @@
+import sys
+from argparse import ArgumentParser
+from getpass import getpass
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import BaseCommand, CommandError
+
+from xplane_admin.access import directory
+from xplane_admin.access.directory import COMMAND, group_named, user_named
+from xplane_admin.access.models import Grant, Level
+from xplane_admin.audit.trail import RefusedError
+from xplane_admin.management import database
+
+_VERBS = {
+    "list": ("print all users, groups and grants",),
+    "add-user": ("add a user, who has no password yet", "user"),
+    "password": ("set a user's password, from the terminal or standard input", "user"),
+    "disable": ("stop a user's sessions and tokens from working", "user"),
+    "enable": ("undo that", "user"),
+    "remove-user": ("delete a user, with their grants and tokens", "user"),
+    "add-group": ("add a group", "group"),
+    "remove-group": ("delete a group, with its grants", "group"),
+    "join": ("put a user in a group", "user", "group"),
+    "leave": ("take a user out of a group", "user", "group"),
+    "grant": ("give a user or a group a role",),
+    "revoke": ("take a role back",),
+}
+
+
+class Command(BaseCommand):
+    help = "Manages users, groups and grants."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        verbs = parser.add_subparsers(dest="verb", required=True)
+        for verb, (does, *names) in _VERBS.items():
+            arguments = verbs.add_parser(verb, help=does)
+            for name in names:
+                arguments.add_argument(name, metavar=name.upper())
+        for arguments in (verbs.choices["grant"], verbs.choices["revoke"]):
+            arguments.add_argument("role", choices=Level.values)
+            holder = arguments.add_mutually_exclusive_group(required=True)
+            holder.add_argument("--user", default="")
+            holder.add_argument("--group", default="")
+            arguments.add_argument("--cluster", default="", help="default: every cluster")
+            arguments.add_argument("--namespace", default="", help="default: every namespace")
+
+    def handle(self, *args: Any, verb: str, **options: Any) -> str:
+        database.require_migrated()
+        user, group = options.get("user", ""), options.get("group", "")
+        try:
+            if verb == "list":
+                said = _everything()
+            elif verb in ("grant", "revoke"):
+                place = {name: options[name] for name in ("cluster", "namespace")}
+                change = _grant if verb == "grant" else _revoke
+                said = [change(options["role"], user, group, place)]
+            else:
+                _change(verb, user, group)
+                said = []
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from None
+        except RefusedError as error:
+            raise CommandError(str(error)) from None
+        # A provider's names are not the terminal's to interpret.
+        return "\n".join(line if line.isprintable() else ascii(line) for line in said)
+
+
+def _change(verb: str, user: str, group: str) -> None:
+    match verb:
+        case "add-user":
+            directory.add_user(COMMAND, user)
+        case "password":
+            directory.change_user(COMMAND, user_named(user), password=_password())
+        case "disable" | "enable":
+            directory.change_user(COMMAND, user_named(user), active=verb == "enable")
+        case "remove-user":
+            directory.remove_user(COMMAND, user_named(user))
+        case "add-group":
+            directory.add_group(COMMAND, group)
+        case "remove-group":
+            directory.remove_group(COMMAND, group_named(group))
+        case _:
+            account, named = user_named(user), {group_named(group).name}
+            now = {one.name for one in account.groups.all()}
+            groups = now | named if verb == "join" else now - named
+            directory.change_user(COMMAND, account, groups=groups)
+
+
+def _password() -> str:
+    typed = getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+    if not typed:
+        raise CommandError("the password is empty")
+    return typed
+
+
+def _grant(role: str, user: str, group: str, place: dict[str, str]) -> str:
+    new = directory.grant(COMMAND, role, user=user, group=group, **place)
+    return f"The {new.holder} is now {new}."
+
+
+def _revoke(role: str, user: str, group: str, place: dict[str, str]) -> str:
+    holder = {"user": user_named(user)} if user else {"group": group_named(group)}
+    wanted = Grant(role=role, **holder, **place)
+    held = Grant.objects.filter(role=role, **holder, **place).first()
+    if not held:
+        raise CommandError(f"the {wanted.holder} has no grant as {wanted}")
+    directory.revoke(COMMAND, held)
+    return f"The {held.holder} is no longer {held}."
+
+
+def _everything() -> list[str]:
+    lines = []
+    for user in directory.users():
+        notes = ["superuser"] * user.is_superuser + ["disabled"] * (not user.is_active)
+        lines.append(" ".join([f"user {user}", *(f"({note})" for note in notes)]))
+    for group in directory.groups():
+        lines.append(f"group {group}: {', '.join(map(str, group.user_set.all())) or 'no members'}")
+    held = Grant.objects.select_related("user", "group").order_by("cluster", "namespace", "id")
+    return lines + [f"grant to {one.holder}: {one}" for one in held]
