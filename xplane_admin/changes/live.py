@@ -25,7 +25,7 @@ ATTEMPTS = 5
 _FIELD = r"(?:spec|specTemplate|metadata|data|stringData|type)\b[\w.\[\]/-]{0,200}"
 _ABOUT_A_FIELD = re.compile(
     rf'unknown field "[\w.\[\]/-]{{1,200}}"'
-    rf"|(?<=[:,] |: \[){_FIELD}: (?:(?:Invalid|Unsupported|Duplicate|Required) value"
+    rf"|(?:(?<=[:,] )|(?<=: \[)){_FIELD}: (?:(?:Invalid|Unsupported|Duplicate|Required) value"
     r"|Forbidden|Too long|Too many)"
     rf"|(?<=: ){_FIELD} in body (?:should|must) [a-z ]+[0-9]*(?: chars long)?"
     r"|This resource is in-use"

@@ -45,7 +45,15 @@ def read(manifest: str | bytes | Object) -> list[Document]:
     return found
 
 
-def dump(obj: Object) -> str:
+def read_value(text: str) -> Any:
+    """One value of any type, as for a single field. None if the text is empty."""
+    values = list(parsing.documents(_text(text)))
+    if len(values) > 1:
+        raise ManifestError(values[1][0], "expected one value, and here is a second.")
+    return orjson.loads(orjson.dumps(values[0][1])) if values else None
+
+
+def dump(obj: Any) -> str:
     return yaml.dump(obj, Dumper=_Dumper, allow_unicode=True, width=1 << 30)
 
 
@@ -97,7 +105,10 @@ def _check(line: int, obj: Object) -> None:
             raise ManifestError(line, f"the object has no {path}.")
         if not isinstance(value, str) or not re.fullmatch(pattern, value):
             raise ManifestError(line, f"{path} must be text: {meaning}.")
-    metadata = obj["metadata"]
+    _check_metadata(obj["metadata"])
+
+
+def _check_metadata(metadata: parsing.Located) -> None:
     for name in ("namespace", "uid", "resourceVersion"):
         if not isinstance(metadata.get(name), str | None):
             raise ManifestError(metadata.line, f"metadata.{name} must be text. Put it in quotes.")
@@ -109,4 +120,4 @@ def _check(line: int, obj: Object) -> None:
         for key, value in (entries or {}).items():
             if not isinstance(value, str | None):
                 cause = f"{key[:100]!r} in metadata.{name} must be text. Put it in quotes."
-                raise ManifestError(getattr(entries, "line", line), cause)
+                raise ManifestError(getattr(entries, "line", metadata.line), cause)

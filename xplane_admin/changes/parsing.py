@@ -52,7 +52,7 @@ def documents(text: str) -> Iterator[tuple[int, Any]]:
     events = _json_events(text) if _is_json(text) else _yaml_events(text)
     builder = _Builder(events)
     for event in events:
-        yield event.line, builder.build(event, 0)
+        yield event.line, builder.value(event, 0)
 
 
 @dataclass
@@ -71,7 +71,7 @@ class _Builder:
         self._anchors: dict[str, _Anchored] = {}
         self._values = self._characters = self._deepest = 0
 
-    def build(self, event: _Event, depth: int) -> Any:
+    def _build(self, event: _Event, depth: int) -> Any:
         if event.type == "alias":
             if not (known := self._anchors.get(event.value)):
                 cause = "an alias has no anchor before it. Quote a value that begins with *."
@@ -84,7 +84,7 @@ class _Builder:
         if event.type == "{":
             value: Any = self._mapping(event.line, depth + 1)
         elif event.type == "[":
-            value = [self._value(item, depth + 1) for item in self._members()]
+            value = [self.value(item, depth + 1) for item in self._members()]
         else:
             value = event.value
         if event.anchor:
@@ -93,16 +93,16 @@ class _Builder:
         self._deepest = max(self._deepest, deepest)
         return value
 
-    def _value(self, event: _Event, depth: int) -> Any:
-        value = self.build(event, depth)
+    def value(self, event: _Event, depth: int) -> Any:
+        value = self._build(event, depth)
         return "<<" if value is _MERGE else value
 
     def _mapping(self, line: int, depth: int) -> Located:
         mapping, lines = Located(), dict[str, int]()
         mapping.line = line
         for event in self._members():
-            key = self.build(event, depth)
-            value = self._value(next(self._events), depth)
+            key = self._build(event, depth)
+            value = self.value(next(self._events), depth)
             if key is _MERGE:
                 # As in kubectl, it overrides the keys above it, and those below override it.
                 mapping.update(_merged(value, event.line))
