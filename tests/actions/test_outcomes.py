@@ -1,123 +1,20 @@
 """The runner against a real API server. The tests play the controller's part."""
 
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
-from functools import cache
 
 import pytest
 from django.db import connection
 from django.db.models import F
-from django.db.models.functions import Now
 
-from reconcilers.kube.client import Client, path
+from reconcilers.kube.client import Client
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Key, Kind
-from tests.api.cast import row
+from tests.actions.gadgets import KIND, Gadget, sent, step, turn, use
 from tests.support import eventually
-from tests.support.cluster import unique
 from tests.support.proxy import Proxy
 from xplane_admin import clusters
-from xplane_admin.actions import reconcile, runner, service
-from xplane_admin.actions.models import ActionTarget, Verb
+from xplane_admin.actions import reconcile, runner, service, steps
+from xplane_admin.actions.models import ActionTarget
 from xplane_admin.mirror.models import Cluster, ResourceKind
-
-KIND = Kind("actions.example.org", "v1", "Gadget", "gadgets")
-EVENT = Kind("", "v1", "Event", "events", namespaced=True)
-CRD = {
-    "apiVersion": "apiextensions.k8s.io/v1",
-    "kind": "CustomResourceDefinition",
-    "metadata": {"name": KIND.name},
-    "spec": {
-        "group": KIND.group,
-        "scope": "Cluster",
-        "names": {"kind": KIND.kind, "plural": KIND.plural},
-        "versions": [
-            {
-                "name": "v1",
-                "served": True,
-                "storage": True,
-                "subresources": {"status": {}},
-                "schema": {
-                    "openAPIV3Schema": {
-                        "type": "object",
-                        "x-kubernetes-preserve-unknown-fields": True,
-                    }
-                },
-            }
-        ],
-    },
-}
-
-
-@pytest.fixture(scope="module")
-def kube(cluster):
-    cluster.install(CRD)
-    yield cluster.client
-    cluster.kubectl("delete", "crd", KIND.name, "--wait=false")
-
-
-class Gadget:
-    def __init__(self, kube, admin, cluster="sandbox"):
-        self.kube, self.admin, self.key = kube, admin, Key("", unique("gadget"))
-        uid = self.create()["metadata"]["uid"]
-        self.row = row(self.key.name, kind=KIND.kind, group=KIND.group, uid=uid, cluster=cluster)
-
-    def create(self):
-        head = {"apiVersion": KIND.api_version, "kind": KIND.kind}
-        return self.kube.create(KIND, {**head, "metadata": {"name": self.key.name}})
-
-    def ask(self):
-        server = clusters.clients().get(self.row.cluster_id, self.kube).server
-        Cluster.objects.filter(name=self.row.cluster_id).update(server=server)
-        return service.start(service.plan(self.admin, Verb.RECONCILE, self.row)).targets.get()
-
-    def token(self):
-        return meta.annotations(self.kube.get(KIND, self.key)).get(meta.RECONCILE_REQUESTED)
-
-    def annotate(self, name, value):
-        self.kube.patch(KIND, self.key, {"metadata": {"annotations": {name: value}}})
-
-    def report(self, **status):
-        self.kube.request(
-            "PATCH",
-            f"{path(KIND, self.key)}/status",
-            body={"status": status},
-            content_type="application/merge-patch+json",
-        )
-
-    def echo(self):
-        self.report(lastHandledReconcileAt=self.token())
-
-    def emit(self):
-        about = {"kind": KIND.kind, "name": self.key.name, "uid": self.row.uid}
-        metadata = {"name": unique("event"), "namespace": "default"}
-        self.kube.create(EVENT, {"metadata": metadata, "involvedObject": about})
-
-
-@pytest.fixture
-def gadget(kube, admin, actions_on, configured_cluster):
-    return Gadget(kube, admin)
-
-
-def step(target, *, later=0):
-    """Takes the target's next step, as if `later` more seconds had passed."""
-    ago = timedelta(seconds=later)
-    ActionTarget.objects.filter(id=target.id).update(
-        due_at=Now(), sent_at=F("sent_at") - ago, started_at=F("started_at") - ago
-    )
-    runner.advance(0)
-    target.refresh_from_db()
-    return target.outcome
-
-
-def sent(target):
-    eventually(lambda: step(target) and target.sent_at, timeout=10, interval=0)
-    return target
-
-
-def use(monkeypatch, **kubeconfigs):
-    clients = {name: Client.connect(str(file)) for name, file in kubeconfigs.items()}
-    monkeypatch.setattr(clusters, "clients", cache(lambda: clients))
 
 
 def test_an_echoed_token_is_acknowledged_without_the_mirror(gadget):
@@ -234,7 +131,7 @@ def test_a_long_outage_is_a_failure_only_if_nothing_can_have_been_sent(
             step(target)
         proxy.cut()
         assert step(target) == "pending"
-        assert step(target, later=reconcile.RETRY_FOR) == outcome
+        assert step(target, later=steps.RETRY_FOR) == outcome
         assert "cannot reach" in target.detail
 
 
@@ -270,11 +167,11 @@ def test_a_target_is_left_alone_until_its_dead_workers_lease_ends(gadget, monkey
     target = gadget.ask()
     with monkeypatch.context() as dying:
         dying.setattr(runner, "_save", lambda *_: None)
-        runner.advance(0)
-    runner.advance(0)
+        turn()
+    turn()
     assert ActionTarget.objects.get().before is None
     ActionTarget.objects.update(due_at=F("due_at") - runner.LEASE)
-    runner.advance(0)
+    turn()
     assert ActionTarget.objects.get(id=target.id).before is not None
 
 

@@ -89,8 +89,7 @@ def test_a_kind_that_must_not_be_annotated_is_skipped_at_once(api, actions_on, r
 
 
 def test_the_record_outlives_its_user_and_the_mirror(admin, actions_on):
-    plan = service.plan(admin, Verb.RECONCILE, row("orders"))
-    service.start(plan, reason="<b>incident</b>")
+    service.start(admin, service.Order(Verb.RECONCILE, row("orders").id), reason="<b>incident</b>")
     admin.delete()
     Cluster.objects.all().delete()
     action = Action.objects.get()

@@ -19,7 +19,7 @@ from xplane_admin.actions.models import ActionTarget, Outcome
 from xplane_admin.actions.steps import Step
 from xplane_admin.analysis import fields
 
-PAUSED_BY = "xplane-admin.io/paused-by-action"
+PAUSED_BY = "xplane-admin.dev/paused-by-action"
 
 ALREADY_PAUSED = "It was already paused."
 NOT_PAUSED = f"It is not paused by {meta.PAUSED}."

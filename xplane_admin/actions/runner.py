@@ -20,13 +20,12 @@ from typing import Any
 
 import structlog
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
-from django.db.models.functions import Coalesce, Now
+from django.db.models.functions import Now
 
-from reconcilers.kube.errors import ConfigError
+from reconcilers.kube.errors import ConfigError, KubeError
 from xplane_admin import clusters
-from xplane_admin.actions import reconcile
-from xplane_admin.actions.models import Action, ActionTarget, Outcome, State, Verb
+from xplane_admin.actions import gate, ledger, pause, reconcile, recovery, steps
+from xplane_admin.actions.models import ActionTarget, Outcome, Recovery, Verb
 from xplane_admin.actions.steps import Step
 
 log = structlog.get_logger(__name__)
@@ -36,16 +35,21 @@ LEASE = timedelta(seconds=12)
 STEPS_PER_CLUSTER = 4
 _THREADS = 32
 _POLL = 0.05
-_VERBS = {Verb.RECONCILE.value: reconcile.step}
+_VERBS = {
+    Verb.RECONCILE.value: reconcile.step,
+    Verb.PAUSE.value: pause.pause,
+    Verb.RESUME.value: pause.resume,
+}
 
 
 def advance(seconds: float) -> None:
     """Works until nothing is pending, or for `seconds` and then to the end of running steps."""
     deadline = time.monotonic() + seconds
-    _close_finished_actions()
+    ledger.move_on()
+    recovery.settle()
     with ThreadPoolExecutor(_THREADS, thread_name_prefix="action") as threads:
         running: dict[Future[Step], ActionTarget] = {}
-        while running or _pending().exists():
+        while running or ledger.pending().exists():
             _turn(threads, running, avoid=set())
             if time.monotonic() >= deadline:
                 break
@@ -60,15 +64,12 @@ def advance(seconds: float) -> None:
 def _turn(threads: Executor, running: dict[Future[Step], ActionTarget], avoid: set[str]) -> None:
     busy = Counter(target.cluster for target in running.values())
     for target, now in _take(busy, avoid):
-        running[threads.submit(_step, target, now)] = target
+        stop = "" if target.sent_at else gate.why_stop(target)
+        running[threads.submit(_step, target, now, stop)] = target
     if not running:
         time.sleep(_POLL)
     for future in wait(running, _POLL, FIRST_COMPLETED).done:
         _save(running.pop(future), future.result())
-
-
-def _pending() -> QuerySet[ActionTarget]:
-    return ActionTarget.objects.filter(outcome=Outcome.PENDING)
 
 
 def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datetime]]:
@@ -76,8 +77,8 @@ def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datet
     going by position lets a small action overtake the tail of a large one."""
     full = {cluster for cluster, count in busy.items() if count >= STEPS_PER_CLUSTER}
     due = (
-        _pending()
-        .filter(due_at__lte=Now())
+        ledger.pending()
+        .filter(gate.OPEN, due_at__lte=Now())
         .exclude(cluster__in=full | avoid)
         .select_related("action")
         .select_for_update(skip_locked=True, of=["self"])
@@ -87,55 +88,59 @@ def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datet
     taken = []
     with transaction.atomic():
         for target in due[: min(STEPS_PER_CLUSTER, _THREADS - busy.total())]:
-            if busy[target.cluster] < STEPS_PER_CLUSTER:
+            if busy[target.cluster] < STEPS_PER_CLUSTER and gate.admit(target, target.now):
                 busy[target.cluster] += 1
                 target.due_at = target.now + LEASE
+                target.started_at = target.started_at or target.now
+                # Counted before the write, so that a cancel and a later step know it may exist.
+                target.attempts += target.before is not None and not target.sent_at
+                target.save(update_fields=["due_at", "started_at", "attempts", "turn_at"])
                 taken.append(target)
-        if not taken:
-            return []
-        ActionTarget.objects.filter(id__in=[target.id for target in taken]).update(
-            due_at=taken[0].due_at, started_at=Coalesce("started_at", Now())
-        )
-    for action_id in {t.action_id for t in taken if t.action.state == State.PENDING}:
-        Action.objects.filter(id=action_id, state=State.PENDING).update(state=State.RUNNING)
     return [(target, target.now) for target in taken]
 
 
-def _step(target: ActionTarget, now: datetime) -> Step:
+def _step(target: ActionTarget, now: datetime, stop: str) -> Step:
     """Runs in a thread that has no database connection. Never raises, so that one bad target
-    cannot stop the others, or be retried for ever."""
-    unfinished = Outcome.UNCONFIRMED if target.sent_at else Outcome.FAILED
+    cannot stop the others, or be retried for ever. With a reason to `stop`, it writes nothing."""
+    maybe_sent = target.sent_at or target.attempts > 1
+    if stop and not maybe_sent:
+        return Step(Outcome.SKIPPED, stop)
     try:
         client = clusters.client(target.cluster).within(STEP_SECONDS)
         if client.server != target.server:
             raise ConfigError(f"{target.cluster} is {client.server} here, not {target.server}")
-        return _VERBS[target.action.verb](client, target, now)
+        return _VERBS[target.action.verb](client, target, now, stop)
+    except steps.GoneError as gone:
+        return Step(Outcome.SKIPPED, str(gone))
     except ConfigError as error:
+        unfinished = Outcome.UNCONFIRMED if maybe_sent else Outcome.FAILED
         return Step(unfinished, f"The worker cannot use the cluster: {error}")
+    except KubeError as error:
+        return steps.after_error(target, error, now)
     except Exception:
         log.exception("action step crashed", action=str(target.action_id), target=str(target))
+        unfinished = Outcome.UNCONFIRMED if target.attempts else Outcome.FAILED
         return Step(unfinished, "An internal error occurred. The worker's log has the cause.")
 
 
 def _save(target: ActionTarget, step: Step) -> None:
     changes: dict[str, Any] = {
-        "outcome": step.outcome,
         "detail": step.detail.replace("\0", ""),  # it can quote a webhook; PostgreSQL refuses NUL
         "due_at": Now() + timedelta(seconds=step.wait),
+        "seen_version": step.version or target.seen_version,
     }
     if step.before is not None:
         changes["before"] = step.before
     if step.sent:
         changes["sent_at"] = Now()
-    if step.outcome != Outcome.PENDING:
-        changes["finished_at"] = Now()
+    if step.rejected and target.attempts and not target.sent_at:
+        changes["attempts"] = target.attempts - 1
     # If our lease ran out and another worker took the target, its due time is no longer ours.
-    saved = _pending().filter(id=target.id, due_at=target.due_at).update(**changes)
-    if saved and step.outcome != Outcome.PENDING:
-        _close_finished_actions()
-
-
-def _close_finished_actions() -> None:
-    waiting = Exists(_pending().filter(action=OuterRef("pk")))
-    finished = Action.objects.exclude(state=State.DONE).filter(~waiting)
-    finished.update(state=State.DONE, finished_at=Now())
+    ours = ledger.pending().filter(id=target.id, due_at=target.due_at)
+    if step.outcome == Outcome.PENDING:
+        ours.update(**changes)
+        return
+    if target.action.verb != Verb.PAUSE and step.outcome not in (Outcome.SKIPPED, Outcome.FAILED):
+        changes["recovery"] = Recovery.PENDING
+    ledger.update(ours, outcome=step.outcome, finished_at=Now(), **changes)
+    ledger.move_on(target.action_id)

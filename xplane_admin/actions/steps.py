@@ -1,6 +1,7 @@
 """What passes between the runner, which owns the database, and a verb, which owns the cluster."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, Self
 
 from reconcilers.kube import errors
@@ -24,6 +25,8 @@ class Step:
     before: dict[str, Any] | None = None
     sent: bool = False
     version: str = ""
+    rejected: bool = False
+    """The cluster said no, so this attempt is known to have written nothing."""
 
     def having_seen(self, obj: Object) -> Self:
         return replace(self, version=obj["metadata"]["resourceVersion"])
@@ -42,15 +45,16 @@ def read(client: Client, target: ActionTarget) -> Object:
     return obj
 
 
-def after_error(target: ActionTarget, error: errors.KubeError, waited: float) -> Step:
-    refused = isinstance(error, errors.ConfigError) or (
-        isinstance(error, errors.ApiError) and error.status < 500 and error.status not in (409, 429)
-    )
-    if not refused and waited < RETRY_FOR:
-        return Step(Outcome.PENDING, f"Retrying: {error}", wait=min(0.2 + waited / 2, 3.0))
+def after_error(target: ActionTarget, error: errors.KubeError, now: datetime) -> Step:
+    waited = (now - (target.sent_at or target.started_at or now)).total_seconds()
+    status = error.status if isinstance(error, errors.ApiError) else None
+    rejected = isinstance(error, errors.ConfigError) or (status is not None and status < 500)
+    if waited < RETRY_FOR and (not rejected or status in (409, 429)):
+        wait = min(0.2 + waited / 2, 3.0)
+        return Step(Outcome.PENDING, f"Retrying: {error}", wait, rejected=rejected)
     if target.sent_at:
         return Step(Outcome.UNCONFIRMED, f"Sent, but the result could not be read: {error}")
-    # A refusal speaks only for this attempt, not for an earlier one that went unanswered.
-    if target.attempts > (1 if refused else 0):
+    # A rejection speaks only for this attempt, not for an earlier one that went unanswered.
+    if target.attempts > (1 if rejected else 0):
         return Step(Outcome.UNCONFIRMED, f"The request may or may not have arrived: {error}")
     return Step(Outcome.FAILED, f"Not sent: {error}")

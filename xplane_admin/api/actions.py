@@ -1,76 +1,150 @@
 """Actions over REST."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from http import HTTPStatus
 from typing import Any
+from uuid import UUID
 
+import django_filters
 from django.db.models import QuerySet
-from rest_framework import serializers as s
-from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from django.urls import reverse
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from xplane_admin.actions import service
-from xplane_admin.actions.models import MAX_REASON, Outcome, State, Verb
-from xplane_admin.api import filters
+from xplane_admin.actions.models import Action, State, Verb
+from xplane_admin.actions.orders import Order
+from xplane_admin.api import action_bodies as bodies
 from xplane_admin.api.base import StrictViewSet
+from xplane_admin.mirror.filters import AnyOf
 
-STATES = State.values
-
-
-class TargetSerializer(s.Serializer[Any]):
-    resource = s.UUIDField(source="resource_id")
-    cluster = s.CharField()
-    group = s.CharField()
-    kind = s.CharField()
-    namespace = s.CharField()
-    name = s.CharField()
-    uid = s.CharField()
-    outcome = s.ChoiceField(Outcome.values)
-    detail = s.CharField()
-    sent_at = s.DateTimeField(allow_null=True)
-    finished_at = s.DateTimeField(allow_null=True)
+_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    {"type": "string", "maxLength": service.MAX_KEY},
+    OpenApiParameter.HEADER,
+    description="Sent again with the same request, it gives the first action and starts no other.",
+)
 
 
-class PlanSerializer(s.Serializer[Any]):
-    verb = s.ChoiceField(Verb.values)
-    tree = s.BooleanField()
-    targets = TargetSerializer(many=True)
+def _starts(body: Any) -> Callable[[Any], Any]:
+    return extend_schema(
+        request=body,
+        parameters=[_KEY],
+        responses={
+            200: OpenApiResponse(bodies.PlanSerializer, "A dry run's targets."),
+            202: OpenApiResponse(bodies.ActionSerializer, "Poll it until it is `done`."),
+        },
+    )
 
 
-class ActionSerializer(s.Serializer[Any]):
-    id = s.UUIDField()
-    verb = s.ChoiceField(Verb.values)
-    user = s.CharField(source="username")
-    reason = s.CharField()
-    resource = s.UUIDField(source="resource_id", allow_null=True)
-    tree = s.BooleanField()
-    state = s.ChoiceField(STATES)
-    created_at = s.DateTimeField()
-    finished_at = s.DateTimeField(allow_null=True)
-    targets = TargetSerializer(many=True)
+class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
+    verb = AnyOf(allowed=Verb)
+    state = AnyOf(allowed=State)
+    user = AnyOf(field_name="username")
+    resource = django_filters.UUIDFilter(method="_on", help_text="The id of one of its targets.")
+
+    class Meta:
+        model = Action
+        fields: list[str] = []
+
+    def _on(self, actions: QuerySet[Action], _: str, id: UUID) -> QuerySet[Action]:
+        targets = service.targets(self.request.user).filter(resource_id=id)
+        return actions.filter(id__in=targets.values("action"))
 
 
-class ActionOptionsSerializer(s.Serializer[Any]):
-    tree = s.BooleanField(default=False, help_text="Also all that it binds or composes.")
-    dry_run = s.BooleanField(default=False, help_text="Only list the targets.")
-    reason = s.CharField(default="", allow_blank=True, max_length=MAX_REASON)
-
-    def to_internal_value(self, data: Any) -> Any:
-        # Ignoring a misspelt `dry_run` would turn a preview into the real thing.
-        unknown = (
-            [name for name in data if name not in self.fields] if isinstance(data, Mapping) else []
-        )
-        if unknown:
-            message = f"Unknown field. These are known: {', '.join(self.fields)}."
-            raise s.ValidationError({name[:100]: [message] for name in unknown[:10]})
-        if isinstance(data, Mapping) and data.get("dry_run") == "":  # as from an unset variable
-            raise s.ValidationError({"dry_run": ["Must be true or false."]})
-        return super().to_internal_value(data)
-
-
-class Actions(ListModelMixin, RetrieveModelMixin, StrictViewSet):
+class Actions(StrictViewSet):
     """What users asked for and what came of it, newest first."""
 
-    serializer_class = ActionSerializer
-    filterset_class = filters.ActionFilter
+    serializer_class = bodies.ActionSummarySerializer
+    filterset_class = ActionFilter
 
     def get_queryset(self) -> QuerySet[Any]:
         return service.actions(self.request.user)
+
+    def list(self, request: Request) -> Response:
+        shown = self.paginate_queryset(self.filter_queryset(self.get_queryset())) or []
+        found = bodies.ActionSummarySerializer(shown, many=True, context=_context(request, *shown))
+        return self.get_paginated_response(found.data)
+
+    @extend_schema(responses=bodies.ActionSerializer)
+    def retrieve(self, request: Request, id: UUID) -> Response:
+        """One action, with its targets."""
+        return _reply(request, self.get_object(), HTTPStatus.OK)
+
+    @_starts(bodies.OrderSerializer)
+    def create(self, request: Request) -> Response:
+        """Acts on resources chosen by id, by the filters of the lists, or by their problem."""
+        body = _valid(bodies.OrderSerializer, request)
+        return _carry_out(request, body.order(), body.validated_data)
+
+    @_starts(bodies.UndoSerializer)
+    @action(detail=True, methods=["post"])
+    def undo(self, request: Request, id: UUID) -> Response:
+        """Resumes what this pause paused, unless somebody has paused it again."""
+        body = _valid(bodies.UndoSerializer, request)
+        return _carry_out(request, Order(Verb.RESUME, undoes=id), body.validated_data)
+
+    @extend_schema(request=None, responses={202: bodies.ActionSerializer})
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, id: UUID) -> Response:
+        """Skips the targets that nothing has been sent to. The others still get their outcome."""
+        _valid(bodies.EmptySerializer, request)
+        return _reply(request, service.cancel(request.user, self.get_object()))
+
+
+class ResourceActions(StrictViewSet):
+    """The routes under `resources/{id}/`. Their bodies are optional."""
+
+    @_starts(bodies.ActionOptionsSerializer)
+    @action(detail=True, methods=["post"])
+    def reconcile(self, request: Request, id: UUID) -> Response:
+        """Asks its controller for a pass now."""
+        return self._act(request, Verb.RECONCILE, id)
+
+    @_starts(bodies.ActionOptionsSerializer)
+    @action(detail=True, methods=["post"])
+    def pause(self, request: Request, id: UUID) -> Response:
+        """Halts all work on it, deletion included. A tree is paused parents first."""
+        return self._act(request, Verb.PAUSE, id)
+
+    @_starts(bodies.ActionOptionsSerializer)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, id: UUID) -> Response:
+        """Ends its pause, whoever began it. A tree is resumed children first."""
+        return self._act(request, Verb.RESUME, id)
+
+    def _act(self, request: Request, verb: Verb, id: UUID) -> Response:
+        body = _valid(bodies.ActionOptionsSerializer, request)
+        return _carry_out(request, body.order(verb, id), body.validated_data)
+
+
+def _valid(serializer: Any, request: Request) -> Any:
+    body = serializer(data=request.data)
+    body.is_valid(raise_exception=True)
+    return body
+
+
+def _carry_out(request: Request, order: Order, options: dict[str, Any]) -> Response:
+    if options["dry_run"]:
+        return Response(bodies.PlanSerializer(service.plan(request.user, order)).data)
+    started = service.start(
+        request.user,
+        order,
+        reason=options["reason"],
+        rate=options["rate"],
+        expect=options.get("expect", ""),
+        key=request.headers.get(_KEY.name, ""),
+    )
+    response = _reply(request, started)
+    response["Location"] = reverse("api:action-detail", args=[started.id])
+    return response
+
+
+def _reply(request: Request, shown: Action, status: int = HTTPStatus.ACCEPTED) -> Response:
+    return Response(bodies.ActionSerializer(shown, context=_context(request, shown)).data, status)
+
+
+def _context(request: Request, *shown: Action) -> dict[str, Any]:
+    return {"user": request.user, "progress": service.progress(request.user, shown)}

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import django_filters
 from django_filters.utils import translate_validation
 from rest_framework import serializers
 from rest_framework.request import Request
 
 from xplane_admin.access import visibility
-from xplane_admin.actions.models import Action, State, Verb
 from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror import problems
 from xplane_admin.mirror.filters import AnyOf, ByCluster, ClusterNames
@@ -29,19 +27,6 @@ class KindFilter(ByCluster):
 
     def reach(self) -> Reach:
         return visibility.reach(self.request.user)
-
-
-class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
-    verb = AnyOf(allowed=Verb)
-    state = AnyOf(allowed=State)
-    user = AnyOf(field_name="username")
-    resource = django_filters.UUIDFilter(
-        field_name="targets__resource_id", help_text="The id of one of its targets."
-    )
-
-    class Meta:
-        model = Action
-        fields: list[str] = []
 
 
 class ProblemFilter(ByCluster):

@@ -3,16 +3,13 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.urls import reverse
-from drf_spectacular.utils import OpenApiResponse, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from xplane_admin.access import visibility
-from xplane_admin.actions import service
-from xplane_admin.actions.models import Verb
 from xplane_admin.analysis import drift
 from xplane_admin.analysis.terms import Role
 from xplane_admin.api import actions, filters, serializers
@@ -60,7 +57,7 @@ class Composites(_ResourceList):
     role = Role.COMPOSITE
 
 
-class Resources(_ResourceList):
+class Resources(actions.ResourceActions, _ResourceList):
     """Mirrored objects of every role."""
 
     paged_actions = {"list", "events", "history", "timeline", "dependents", "drift"}
@@ -113,29 +110,6 @@ class Resources(_ResourceList):
         """Changes of its conditions, newest first."""
         changes = self._about(id, visibility.history(request.user))
         return self.page(serializers.ConditionChangeSerializer, changes.order_by("-at", "-id"))
-
-    @extend_schema(
-        request=actions.ActionOptionsSerializer,
-        responses={
-            200: OpenApiResponse(actions.PlanSerializer, "A dry run's targets."),
-            202: OpenApiResponse(actions.ActionSerializer, "Poll it until it is `done`."),
-        },
-    )
-    @action(detail=True, methods=["post"])
-    def reconcile(self, request: Request, id: str) -> Response:
-        """Asks its controller for a pass now. The body is optional."""
-        return self._act(request, Verb.RECONCILE)
-
-    def _act(self, request: Request, verb: Verb) -> Response:
-        body = actions.ActionOptionsSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        options = body.validated_data
-        plan = service.plan(request.user, verb, self.get_object(), tree=options["tree"])
-        if options["dry_run"]:
-            return Response(actions.PlanSerializer(plan).data)
-        started = service.start(plan, reason=options["reason"])
-        location = {"Location": reverse("api:action-detail", args=[started.id])}
-        return Response(actions.ActionSerializer(started).data, 202, headers=location)
 
     def _about(self, id: str, entries: Any) -> Any:
         """They outlive their object, so only an id with neither is a 404."""

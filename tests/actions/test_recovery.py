@@ -1,0 +1,56 @@
+import pytest
+from django.db.models.functions import Now
+
+from tests.api.cast import link, row
+from xplane_admin.actions import recovery, service
+from xplane_admin.actions.models import ActionTarget, Verb
+from xplane_admin.audit.models import Record
+from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
+
+
+def acknowledged(admin, resource):
+    service.start(admin, service.Order(Verb.RECONCILE, resource.id))
+    ActionTarget.objects.update(
+        outcome="acknowledged", recovery="pending", seen_version="99", finished_at=Now()
+    )
+    Resource.objects.update(tree_health="healthy", resource_version="100")
+
+
+def verdicts():
+    """At once, and when the wait is over."""
+    recovery.settle()
+    first = ActionTarget.objects.get().recovery
+    ActionTarget.objects.update(finished_at=Now() - 2 * recovery.WINDOW)
+    recovery.settle()
+    assert Record.objects.get().recovery == ActionTarget.objects.get().recovery
+    return first, ActionTarget.objects.get().recovery
+
+
+@pytest.mark.parametrize(("before", "verdict"), [("failing", "recovered"), ("healthy", "healthy")])
+def test_only_what_was_unwell_recovers_and_the_verdict_stays(admin, actions_on, before, verdict):
+    acknowledged(admin, row("a", health=before))
+    recovery.settle()
+    Resource.objects.update(tree_health="failing")
+    assert verdicts() == (verdict, verdict)
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        (lambda: Resource.objects.update(tree_health="failing"), "not_recovered"),
+        (lambda: Resource.objects.update(resource_version="98"), "unknown"),
+        (lambda: Resource.objects.update(uid="another"), "unknown"),
+        (lambda: Resource.objects.all().delete(), "unknown"),
+        (lambda: Cluster.objects.update(heartbeat_at=None), "unknown"),
+        (lambda: ResourceKind.objects.filter(role="claim").update(synced=False), "unknown"),
+        (lambda: ResourceKind.objects.filter(role="managed").update(synced=False), "unknown"),
+    ],
+    ids=["failing", "behind", "recreated", "gone", "no mirror", "stale kind", "stale child"],
+)
+def test_no_recovery_is_claimed_without_fresh_proof(admin, actions_on, change, verdict):
+    claim = row("a", "claim", health="failing")
+    link(claim, "binds", row("b"))
+    Resource.objects.update(top_id=claim.id)
+    acknowledged(admin, claim)
+    change()
+    assert verdicts() == ("pending", verdict)

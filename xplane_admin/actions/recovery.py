@@ -1,0 +1,58 @@
+"""Whether targets got better. It is judged from the mirror, and once: a verdict never changes."""
+
+from collections import defaultdict
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from xplane_admin.actions import ledger
+from xplane_admin.actions.models import ActionTarget, Recovery
+from xplane_admin.analysis.terms import Health
+from xplane_admin.mirror.models import Resource, ResourceKind
+from xplane_admin.mirror.models.clusters import flag
+
+WINDOW = timedelta(minutes=10)
+"""How long after its outcome a target has to get well."""
+
+_WELL = (Health.HEALTHY, Health.NONE)
+
+
+def settle() -> None:
+    watched = ActionTarget.objects.filter(recovery=Recovery.PENDING)
+    targets = watched.annotate(late=flag(Q(finished_at__lt=Now() - WINDOW))).values_list(
+        "id", "resource_id", "uid", "seen_version", "health_before", "late", named=True
+    )
+    if not targets:
+        return
+    rows = _current_rows(watched.values("resource_id"))
+    verdicts = defaultdict(list)
+    for target in targets:
+        if verdict := _verdict(target, rows.get(target.resource_id)):
+            verdicts[verdict].append(target.id)
+    for verdict, ids in verdicts.items():
+        ledger.update(watched.filter(id__in=ids), recovery=verdict)
+
+
+def _current_rows(ids: Any) -> dict[Any, Any]:
+    """Leaves out a stale row, and one whose tree's health may rest on a stale row."""
+    behind = Resource.objects.filter(resource_kind__in=ResourceKind.objects.filter(synced=False))
+    doubtful = set(behind.exclude(top_id=None).values_list("top_id", flat=True))
+    parents = set(Resource.objects.filter(parent_id__in=ids).values_list("parent_id", flat=True))
+    rows = Resource.objects.with_staleness().filter(id__in=ids, stale=False)
+    found = rows.values_list("id", "uid", "resource_version", "tree_health", "top_id", named=True)
+    return {row.id: row for row in found if row.id not in parents or row.top_id not in doubtful}
+
+
+def _verdict(target: Any, row: Any) -> Recovery | None:
+    if row is None or row.uid != target.uid or _older(row.resource_version, target.seen_version):
+        return Recovery.UNKNOWN if target.late else None
+    if row.tree_health not in _WELL:
+        return Recovery.NOT_RECOVERED if target.late else None
+    return Recovery.HEALTHY if target.health_before in (*_WELL, "") else Recovery.RECOVERED
+
+
+def _older(version: str, other: str) -> bool:
+    """The versions of one object are whole numbers that grow."""
+    return (len(version), version) < (len(other), other)
