@@ -1,11 +1,12 @@
 """Protection that every page gets without asking for it."""
 
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from xplane_admin.access import visibility
@@ -19,6 +20,8 @@ POLICY = (
 
 
 def content_security_policy(get_response: Handler) -> Handler:
+    """The first middleware, so that files, probes and redirects have the policy too."""
+
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
@@ -37,5 +40,7 @@ class AccessRequiredMiddleware(MiddlewareMixin):
         if not getattr(view, "login_required", True) or visibility.has_access(request.user):
             return None
         if request.user.is_authenticated:
-            raise PermissionDenied(visibility.NO_ACCESS)
+            context = {"why": visibility.NO_ACCESS, "groups": request.user.groups.order_by("name")}
+            page = "registration/no_access.html"
+            return render(request, page, context, status=HTTPStatus.FORBIDDEN)
         return redirect_to_login(request.get_full_path())

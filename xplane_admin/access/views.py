@@ -1,26 +1,32 @@
-"""Signing in, by password or by link."""
+"""Signing in: by password, by link, or through the OpenID provider."""
 
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
-from django.contrib import auth
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from xplane_admin.access import credentials, throttle
+from xplane_admin.access import credentials, identities, oidc, passwords, sessions, throttle
 
 LINK_EXPIRED = (
     "That sign-in link has expired or was already used."
     " To get another, run `xplane-admin demo --link` (or `up --link`),"
     " or on a server `xplane-admin token link USER`."
 )
+NO_PROVIDER = "Single sign-on is not set up on this console."
+NO_ATTEMPT = "That sign-on took too long, or was begun in another browser. Please start again."
+DISABLED = "Your account on this console is disabled. Ask one of its admins."
+SIGN_ON_SECONDS = 900
 
 
 class SignInForm(AuthenticationForm):
@@ -29,13 +35,21 @@ class SignInForm(AuthenticationForm):
             return self.cleaned_data
         username = self.cleaned_data["username"]
         if not throttle.admit(self.request, username):
-            minutes = throttle.WINDOW.seconds // 60
-            raise ValidationError(
-                f"Too many failed attempts. Try again in {minutes} minutes.", code="throttled"
-            )
-        cleaned = super().clean()
+            sessions.note_failure(self.request, throttle.WAIT, username)
+            raise ValidationError(throttle.WAIT, code="throttled")
+        try:
+            cleaned = super().clean()
+        except ValidationError:
+            sessions.note_failure(self.request, "The name or password was not accepted.", username)
+            raise
         throttle.forgive(self.request, username)
         return cleaned
+
+    def confirm_login_allowed(self, user: Any) -> None:
+        super().confirm_login_allowed(user)
+        # A password would let them keep their groups without ever facing the provider again.
+        if not user.is_local:
+            raise self.get_invalid_login_error()
 
 
 class SignInView(LoginView):
@@ -43,7 +57,17 @@ class SignInView(LoginView):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         expired = self.request.method == "GET" and self.request.GET.get("link") == "expired"
-        return super().get_context_data(notice=LINK_EXPIRED if expired else "", **kwargs)
+        notice = LINK_EXPIRED if expired else ""
+        return super().get_context_data(notice=notice, **_ways_in(), **kwargs)
+
+    def post(self, request: HttpRequest, *args: str, **kwargs: Any) -> HttpResponse:
+        if not settings.XPLANE_PASSWORD_SIGN_IN:
+            return _failed(request, passwords.SWITCHED_OFF, HTTPStatus.FORBIDDEN)
+        return super().post(request, *args, **kwargs)
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        sessions.start(self.request, form.get_user(), "With a password.")
+        return HttpResponseRedirect(self.get_success_url())
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_invalid(form)
@@ -59,10 +83,68 @@ class SignInView(LoginView):
 def sign_in_by_link(request: HttpRequest) -> HttpResponse:
     """Always redirects, so that no page has the key in its address to pass on as a Referer."""
     if user := credentials.redeem_link(request.GET.get("key", "")):
-        auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+        sessions.start(request, user, "With a one-time link.")
     signed_in = request.user.is_authenticated
     response = redirect(
         settings.LOGIN_REDIRECT_URL if signed_in else f"{reverse('login')}?link=expired"
     )
     response["Referrer-Policy"] = "no-referrer"
     return response
+
+
+@login_not_required
+@never_cache
+@require_GET
+def sign_on(request: HttpRequest) -> HttpResponse:
+    """Reached by a link. After a form, the policy's `form-action` would have to name every host
+    that the provider redirects through, and only the provider knows them."""
+    if not settings.XPLANE_OIDC_ISSUER:
+        return _failed(request, NO_PROVIDER, HTTPStatus.NOT_FOUND)
+    landing = request.GET.get("next", "")
+    if not url_has_allowed_host_and_scheme(landing, request.get_host(), request.is_secure()):
+        landing = settings.LOGIN_REDIRECT_URL
+    if not throttle.admit(request, None):
+        return _failed(request, throttle.WAIT, HTTPStatus.TOO_MANY_REQUESTS, landing)
+    try:
+        provider = oidc.begin(request, landing)
+    except oidc.SignOnError as error:
+        sessions.note_failure(request, str(error))
+        return _failed(request, str(error), error.status, landing)
+    if not request.user.is_authenticated:
+        # Anybody can have this session made, so it must not be stored for long.
+        SessionStore.clear_expired()
+        request.session.set_expiry(SIGN_ON_SECONDS)
+    return HttpResponseRedirect(provider)
+
+
+@login_not_required
+@never_cache
+@require_GET
+def sign_on_callback(request: HttpRequest) -> HttpResponse:
+    if not settings.XPLANE_OIDC_ISSUER:
+        return _failed(request, NO_PROVIDER, HTTPStatus.NOT_FOUND)
+    if (landing := oidc.landing(request)) is None:
+        return _failed(request, NO_ATTEMPT, HTTPStatus.BAD_REQUEST)
+    try:
+        user = identities.admit(oidc.finish(request))
+    except oidc.SignOnError as error:
+        sessions.note_failure(request, str(error))
+        return _failed(request, str(error), error.status, landing)
+    if not user.is_active:
+        sessions.note_failure(request, "The account is disabled.", user.username)
+        return _failed(request, DISABLED, HTTPStatus.FORBIDDEN, landing)
+    throttle.forgive(request, None)
+    sessions.start(request, user, "Through the OpenID provider.")
+    return HttpResponseRedirect(landing)
+
+
+def _ways_in() -> dict[str, Any]:
+    return {
+        "provider": settings.XPLANE_OIDC_NAME if settings.XPLANE_OIDC_ISSUER else "",
+        "passwords": settings.XPLANE_PASSWORD_SIGN_IN,
+    }
+
+
+def _failed(request: HttpRequest, problem: str, status: int, landing: str = "") -> HttpResponse:
+    context = {"problem": problem, "next": landing, **_ways_in()}
+    return render(request, "registration/login.html", context, status=status)

@@ -1,0 +1,59 @@
+"""A local user's change of their own password."""
+
+from http import HTTPStatus
+
+from django.conf import settings
+from django.contrib.auth import password_validation, update_session_auth_hash
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpRequest
+
+from xplane_admin.access import throttle
+from xplane_admin.access.models import User
+from xplane_admin.audit import trail
+from xplane_admin.audit.models import APPLIED
+
+VERB = "change_password"
+SWITCHED_OFF = "Password sign-in is switched off."
+
+
+def obstacle(user: User) -> str:
+    """Why the user has no password to change, if so."""
+    if not user.is_local:
+        return "You sign in through your organisation's provider, which keeps your password."
+    if not settings.XPLANE_PASSWORD_SIGN_IN:
+        return SWITCHED_OFF
+    if not user.has_usable_password():
+        return f"You have no password. `xplane-admin changepassword {user.username}` sets one."
+    return ""
+
+
+def change(request: HttpRequest, user: User, current: str, new: str) -> None:
+    """Ends the user's other sessions. Their tokens keep working."""
+    subject = trail.Subject("User", user.username)
+    try:
+        _check(request, user, current, new)
+    except trail.RefusedError as error:
+        raise trail.refuse(user, VERB, subject, error) from None
+    user.set_password(new)
+    with transaction.atomic():
+        user.save(update_fields=["password"])
+        trail.note(user, VERB, subject, APPLIED)
+    if request.session.session_key:
+        update_session_auth_hash(request, user)
+
+
+def _check(request: HttpRequest, user: User, current: str, new: str) -> None:
+    if why := obstacle(user):
+        raise trail.RefusedError("no_password", why)
+    # Or a borrowed session would be a way to guess the password without limit.
+    if not throttle.admit(request, user.username):
+        raise trail.RefusedError("throttled", throttle.WAIT, HTTPStatus.TOO_MANY_REQUESTS)
+    if not user.check_password(current):
+        raise trail.RefusedError("wrong_password", "The current password is wrong.")
+    throttle.forgive(request, user.username)
+    try:
+        password_validation.validate_password(new, user)
+    except ValidationError as error:
+        why = " ".join(error.messages)
+        raise trail.RefusedError("weak_password", why, HTTPStatus.BAD_REQUEST) from None

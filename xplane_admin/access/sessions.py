@@ -1,0 +1,43 @@
+"""Starts a browser's session, and keeps the audit trail of attempts to."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest
+from django.utils import timezone
+
+from xplane_admin.access import throttle
+from xplane_admin.access.models import User
+from xplane_admin.audit import trail
+from xplane_admin.audit.middleware import address
+from xplane_admin.audit.models import APPLIED, REFUSED, Record
+
+VERB = "sign_in"
+MAX_FAILURES = 200
+"""Recorded in one throttle window, from all addresses together: strangers cannot fill the disk."""
+
+_STRANGER = trail.Nobody("(unknown)")
+_NO_MORE = " There are too many failures to record them all."
+
+
+def start(request: HttpRequest, user: User, how: str) -> None:
+    SessionStore.clear_expired()
+    auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    # An instant, because a number of seconds would count anew from each change to the session.
+    end = timezone.now() + timedelta(hours=settings.XPLANE_OIDC_SESSION_HOURS)
+    request.session.set_expiry(None if user.is_local else end)
+    trail.note(user, VERB, trail.Subject("User", user.username), APPLIED, how)
+
+
+def note_failure(request: HttpRequest, why: str, username: str = "") -> None:
+    """A name is kept only if it is an account's. Any other may be a password in the wrong field."""
+    since = timezone.now() - throttle.WINDOW
+    recent = Record.objects.filter(verb=VERB, outcome=REFUSED, at__gt=since)
+    room = MAX_FAILURES - recent.count()
+    repeated = why == throttle.WAIT and recent.filter(address=address(request), detail=why).exists()
+    if room > 0 and not repeated:
+        user = User.objects.filter(username=username).first()
+        subject = trail.Subject("User", user.username if user else "")
+        trail.note(user or _STRANGER, VERB, subject, REFUSED, why + _NO_MORE * (room == 1))
