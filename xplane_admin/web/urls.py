@@ -8,7 +8,6 @@ from xplane_admin.web.views import (
     lists,
     overview,
     problems,
-    reconcile,
     timeline,
 )
 
@@ -23,7 +22,7 @@ urlpatterns = [
         for listing in listings.ALL
     ),
     path("resources/<uuid:id>/", detail.resource, name="resource"),
-    path("resources/<uuid:id>/reconcile/", reconcile.reconcile, name="reconcile"),
+    path("", include("xplane_admin.web.action_urls")),
     path("", include("xplane_admin.web.graph_urls")),
     path("audit/", audit.index, name="audit"),
     path("audit/<int:id>/", audit.record, name="audit-record"),

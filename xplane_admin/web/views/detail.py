@@ -1,27 +1,21 @@
-from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
 from xplane_admin.access import visibility
-from xplane_admin.access.rights import Visitor
-from xplane_admin.actions import reconcile, service
-from xplane_admin.analysis import causes, drift, external
+from xplane_admin.analysis import drift, external
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror import graph, problems
 from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.timeline import EntryType
-from xplane_admin.web import comparison, family, listings, manifest, picture, rows, tables
+from xplane_admin.web import comparison, family, listings, manifest, offers, picture, rows, tables
 from xplane_admin.web.pages import Page, is_live, live
 from xplane_admin.web.views.timeline import entries
 
 ENTRIES_SHOWN = 20
 DEPENDENTS_SHOWN = 15
-NEWS_FOR = timedelta(minutes=10)
-"""How long the outcome of an action stays at the top of the page."""
 
 
 @live
@@ -59,7 +53,7 @@ def resource(request: HttpRequest, id: UUID) -> HttpResponse:
         ),
         "failing_dependents": dependents.filter(tree_health=Health.FAILING).count(),
         **_alike(row.culprit or found, page),
-        **_reconciling(request.user, found),
+        **offers.on(request.user, found),
     }
     return page.render("web/resource.html", context, section=listing.slug)
 
@@ -87,20 +81,6 @@ def _entries(request: HttpRequest, id: UUID, *, whole_tree: bool = False) -> obj
     ids = family.with_descendants(id) if whole_tree else [id]
     timeline = visibility.timeline(request.user).filter(resource_id__in=ids)
     return entries(timeline, request.GET.get("timeline"), ENTRIES_SHOWN)
-
-
-def _reconciling(user: Visitor, resource: Resource) -> dict[str, Any]:
-    actions = service.actions(user).filter(
-        targets__resource_id=resource.id, targets__uid=resource.uid
-    )
-    action = actions.first()
-    return {
-        "refusal": reconcile.why_not(resource.role) or service.refusal(user, resource),
-        "futile": resource.cause and not causes.reconcile_can_help(resource.cause["code"]),
-        "has_tree": resource.role in (Role.CLAIM, Role.COMPOSITE),
-        "action": action,
-        "action_is_news": action and timezone.now() - action.created_at < NEWS_FOR,
-    }
 
 
 def _gone(request: HttpRequest, page: Page, id: UUID) -> HttpResponse:

@@ -27,6 +27,12 @@ document.addEventListener("click", ({ target }) => {
   if (button) copy(button);
 });
 
+// The server may have answered the first click of a double click before the second falls.
+document.addEventListener("click", (event) => {
+  const form = event.target.closest("button")?.form;
+  if (event.detail > 1 && form?.matches("[data-in-place]")) event.preventDefault();
+});
+
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") closeMenus();
   const typing = event.target.matches("input, select, textarea");

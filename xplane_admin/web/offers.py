@@ -1,0 +1,74 @@
+"""What a resource's page says of actions: what may be asked, and what last was."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Case, When
+from django.utils import timezone
+
+from reconcilers.resource import meta
+from xplane_admin.access import visibility
+from xplane_admin.access.rights import Visitor
+from xplane_admin.actions import pause, service
+from xplane_admin.actions.models import Action, Outcome, State, Verb
+from xplane_admin.analysis import causes
+from xplane_admin.analysis.terms import Role
+from xplane_admin.mirror.models import Resource
+
+TARGETS_SHOWN = 8
+NEWS_FOR = timedelta(minutes=10)
+"""How long the outcome of an action stays at the top of the page."""
+
+
+def on(user: Visitor, resource: Resource) -> dict[str, Any]:
+    refusal = service.refusal(user, resource)
+    pausable = not service.why_not(Verb.PAUSE, resource)
+    paused = pausable and meta.is_paused(resource.object)
+    paused_by = _paused_by(user, resource) if paused else None
+    return {
+        "may_act": not refusal,
+        "refusal": service.why_not(Verb.RECONCILE, resource) or refusal,
+        "futile": resource.cause and not causes.reconcile_can_help(resource.cause["code"]),
+        "has_tree": resource.role in (Role.CLAIM, Role.COMPOSITE),
+        "pausable": pausable,
+        "paused": paused,
+        "paused_by": paused_by,
+        "may_undo": paused_by and not service.undo_refusal(user, paused_by),
+        **_latest(user, resource, unless=paused_by),
+    }
+
+
+def _latest(user: Visitor, resource: Resource, unless: Action | None) -> dict[str, Any]:
+    mine = service.targets(user).filter(resource_id=resource.id, uid=resource.uid)
+    action = Action.objects.filter(id__in=mine.values("action")).first()
+    if action is None:
+        return {}
+    targets = service.targets(user).filter(action=action)
+    itself_first = Case(When(resource_id=resource.id, then=0), default=1)
+    recent = timezone.now() - action.created_at < NEWS_FOR
+    return {
+        "action": action,
+        "action_targets": targets.order_by(itself_first, "position")[:TARGETS_SHOWN],
+        "action_size": targets.count(),
+        "action_is_news": action.state != State.DONE or (recent and action != unless),
+    }
+
+
+def _paused_by(user: Visitor, resource: Resource) -> Action | None:
+    """The action whose pause it still bears, as far as the mirror can tell."""
+    if pause.PAUSED_BY not in meta.annotations(resource.object):
+        return None
+    written = service.targets(user).filter(
+        resource_id=resource.id,
+        uid=resource.uid,
+        action__verb__in=[Verb.PAUSE, Verb.RESUME],
+        outcome__in=[Outcome.APPLIED, Outcome.UNCONFIRMED],
+    )
+    last = written.select_related("action").order_by("-action__created_at").first()
+    if last is None or last.action.verb != Verb.PAUSE:
+        return None
+    # kubectl leaves our annotation behind when it resumes, so a second pause may be anybody's.
+    pauses = visibility.history(user).filter(
+        resource_uid=resource.uid, reason="ReconcilePaused", observed_at__gt=last.action.created_at
+    )
+    return last.action if pauses.count() < 2 else None

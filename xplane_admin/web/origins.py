@@ -1,0 +1,68 @@
+"""What an action was asked of, in words and as a link."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+from uuid import UUID
+
+from django.urls import reverse
+
+from xplane_admin.access import visibility
+from xplane_admin.access.rights import Visitor
+from xplane_admin.actions import service
+from xplane_admin.actions.models import Action
+from xplane_admin.actions.orders import Order
+
+
+class Origin(NamedTuple):
+    text: str
+    url: str = ""
+    has_tree: bool = False
+
+
+def of_order(user: Visitor, order: Order) -> Origin:
+    if order.undoes:
+        return _undoing(order.undoes)
+    if order.filter:
+        return _filtered(order.filter)
+    return _resources(user, [order.resource]).get(order.resource, _UNNAMED)
+
+
+def of_actions(user: Visitor, actions: Iterable[Action]) -> dict[UUID, Origin]:
+    """By the action's id, in one query."""
+    named = _resources(user, [action.resource_id for action in actions])
+
+    def origin(action: Action) -> Origin:
+        if action.undoes_id:
+            return _undoing(action.undoes_id)
+        if asked := service.filter_of(user, action):
+            return _filtered(asked)
+        return named.get(action.resource_id, _UNNAMED)
+
+    return {action.id: origin(action) for action in actions}
+
+
+_UNNAMED = Origin("the targets listed")
+
+
+def _undoing(id: UUID) -> Origin:
+    return Origin("what an earlier action paused", reverse("web:action", args=[id]))
+
+
+def _filtered(asked: Mapping[str, str]) -> Origin:
+    terms = {name: value for name, value in asked.items() if value and name != "ordering"}
+    if list(terms) == ["problem"]:
+        url = reverse("web:problem", args=[terms["problem"].strip()])
+        return Origin("a problem group", url, has_tree=True)
+    words = ", ".join(f"{name}={value}" for name, value in terms.items())
+    url = reverse("web:resources", query=asked)
+    return Origin(f"resources with {words}", url, has_tree=terms.get("role") != "managed")
+
+
+def _resources(user: Visitor, ids: list[UUID | None]) -> dict[UUID | None, Origin]:
+    rows = visibility.resources(user).filter(id__in=[id for id in ids if id])
+    return {
+        row.id: Origin(
+            str(row), reverse("web:resource", args=[row.id]), row.role in ("claim", "composite")
+        )
+        for row in rows.only("kind", "namespace", "name", "role")
+    }

@@ -1,0 +1,107 @@
+"""Links to previews, and the words and shapes of an action's progress."""
+
+from typing import Any, NamedTuple
+
+from django import template
+from django.urls import reverse
+
+from xplane_admin.actions import service
+from xplane_admin.actions.models import Action, Outcome, Recovery, State
+from xplane_admin.actions.reading import Progress
+from xplane_admin.analysis.terms import Role
+from xplane_admin.mirror.models import Resource
+from xplane_admin.web import listings
+from xplane_admin.web.templatetags import console
+
+register = template.Library()
+
+_RECOVERIES: dict[str, tuple[str, str]] = {
+    Recovery.RECOVERED: ("healthy", "Recovered"),
+    Recovery.HEALTHY: ("healthy", "Healthy"),
+    Recovery.NOT_RECOVERED: ("failing", "Not recovered"),
+    Recovery.UNKNOWN: ("unknown", "Unknown"),
+    Recovery.PENDING: ("progressing", "Not yet"),
+    Recovery.NONE: ("none", "Not watched"),
+}
+
+
+class Share(NamedTuple):
+    value: str
+    tone: str
+    words: str
+    number: int
+    start: str
+    width: str
+
+
+@register.simple_tag
+def preview_url(verb: str, resource: Resource, tree: bool = False) -> str:
+    query = {"verb": verb, "resource": str(resource.id), "uid": resource.uid}
+    return reverse("web:action-new", query=query | ({"tree": "true"} if tree else {}))
+
+
+@register.inclusion_tag("web/actions/bulk.html", takes_context=True)
+def act_on_list(context: template.Context, listing: listings.Listing, count: int) -> dict[str, Any]:
+    filters = dict(context["active"])
+    if listing.role not in (*listings.WORKLOADS, Role.PACKAGE) and (listing.role or not filters):
+        return {}
+    if listing.role:
+        filters["role"] = listing.role
+    filters["ordering"] = context["request"].GET.get("ordering") or listing.ordering
+    return _bulk(context, filters, count)
+
+
+@register.inclusion_tag("web/actions/bulk.html", takes_context=True)
+def act_on_problem(context: template.Context, id: str, count: int) -> dict[str, Any]:
+    return _bulk(context, {"problem": id}, count) | {"primary": True}
+
+
+def _bulk(context: template.Context, filters: dict[str, str], count: int) -> dict[str, Any]:
+    return {
+        "url": reverse("web:action-new", query=filters),
+        "count": count,
+        "refusal": service.refusal(context["request"].user),
+    }
+
+
+@register.filter
+def recovery_tone(recovery: str) -> str:
+    return _RECOVERIES[recovery][0]
+
+
+@register.filter
+def recovery_words(recovery: str) -> str:
+    return _RECOVERIES[recovery][1] if recovery in _RECOVERIES else recovery
+
+
+@register.filter
+def outcomes(progress: Progress) -> list[Share]:
+    order = sorted(Outcome.values, key=lambda outcome: outcome == Outcome.PENDING)
+    looks = {outcome: (console.tone(outcome), console.words(outcome)) for outcome in order}
+    return _shares(progress.outcomes, looks)
+
+
+@register.filter
+def recoveries(progress: Progress) -> list[Share]:
+    return _shares(progress.recoveries, _RECOVERIES)
+
+
+def _shares(counts: dict[str, int], looks: dict[str, tuple[str, str]]) -> list[Share]:
+    shares, before, total = [], 0, sum(counts.values())
+    for value, (tone, words) in looks.items():
+        if number := counts[value]:
+            start, width = f"{before / total:.2%}", f"{number / total:.2%}"
+            shares.append(Share(value, tone, words, number, start, width))
+            before += number
+    return shares
+
+
+@register.filter
+def standing(action: Action) -> str:
+    """Never green: that it is done says nothing of how it went."""
+    done = action.state == State.DONE
+    if action.cancelled_at:
+        return console.badge("paused", "Cancelled" if done else "Cancelling")
+    if action.state == State.PENDING:
+        return console.badge("progressing", "Waiting for a worker")
+    return console.badge("none", "Done") if done else console.badge("progressing", "Running")

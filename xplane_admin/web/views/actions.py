@@ -1,0 +1,124 @@
+"""The list of actions, and one action's progress."""
+
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID
+
+import django_filters
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from xplane_admin.access.rights import Visitor
+from xplane_admin.actions import service
+from xplane_admin.actions.models import Action, ActionTarget, Outcome, Recovery, State, Verb
+from xplane_admin.actions.reading import Progress
+from xplane_admin.mirror.filters import MAX_LENGTH, AnyOf
+from xplane_admin.web import origins
+from xplane_admin.web.choices import Choice, choice
+from xplane_admin.web.pages import Page, live
+from xplane_admin.web.templatetags.actions import recovery_words
+
+PAGE_SIZE = 50
+
+
+class _Actions(django_filters.FilterSet):  # type: ignore[misc]
+    verb = AnyOf(allowed=Verb)
+    state = AnyOf(allowed=State)
+    user = AnyOf(field_name="username")
+    resource = django_filters.UUIDFilter(method="_touching")
+    q = django_filters.CharFilter("reason", "icontains", max_length=MAX_LENGTH)
+
+    def _touching(self, actions: QuerySet[Action], _: str, id: UUID) -> QuerySet[Action]:
+        targets = service.targets(self.request.user).filter(resource_id=id)
+        return actions.filter(id__in=targets.values("action"))
+
+
+class _Targets(django_filters.FilterSet):  # type: ignore[misc]
+    outcome = AnyOf(allowed=Outcome)
+    recovery = AnyOf(allowed=Recovery)
+    q = django_filters.CharFilter(method="_search", max_length=MAX_LENGTH)
+
+    def _search(self, rows: QuerySet[ActionTarget], _: str, text: str) -> QuerySet[ActionTarget]:
+        columns = ("name", "namespace", "kind", "cluster", "detail")
+        for word in text.replace("/", " ").split():
+            rows = rows.filter(Q(*((f"{c}__icontains", word) for c in columns), _connector=Q.OR))
+        return rows
+
+
+@live
+def index(request: HttpRequest) -> HttpResponse:
+    user, query = request.user, request.GET
+    everything = service.actions(user)
+    names = everything.order_by("username").values_list("username", flat=True).distinct()
+    context = _paged(request, _Actions(query, everything, request=request))
+    shown = list(context["page"])
+    progress, asked = service.progress(user, shown), origins.of_actions(user, shown)
+    context |= {
+        "rows": [(action, asked[action.id], progress[action.id]) for action in shown],
+        "choices": [
+            choice(query, "verb", Verb.values, terms=True),
+            choice(query, "state", State.values, terms=True),
+            choice(query, "user", names),
+        ],
+        "refusal": service.refusal(user),
+    }
+    return _render(request, "web/actions/list.html", context)
+
+
+@live
+def action(request: HttpRequest, id: UUID) -> HttpResponse:
+    user, query = request.user, request.GET
+    found = get_object_or_404(service.actions(user), id=id)
+    progress = service.progress(user, [found])[id]
+    recovery = choice(query, "recovery", Recovery.values)
+    context = {
+        "action": found,
+        "origin": origins.of_actions(user, [found])[id],
+        "progress": progress,
+        "choices": [
+            choice(query, "outcome", Outcome.values, terms=True),
+            Choice(*recovery[:3], {one: recovery_words(one) for one in recovery.options}),
+        ],
+        **_paged(request, _Targets(query, service.targets(user).filter(action=found))),
+        **_next_steps(user, found, progress),
+    }
+    return _render(request, "web/actions/action.html", context)
+
+
+def _next_steps(user: Visitor, action: Action, progress: Progress) -> dict[str, Any]:
+    """What may follow the action, what already has, and why the user cannot if they cannot."""
+    sequel = service.actions(user).filter(after=action).first()
+    undone = service.actions(user).filter(undoes=action).first()
+    running = action.state != State.DONE and not action.cancelled_at
+    unfinished = (action.remaining or action.cancelled_at) and not (sequel or undone)
+    paused = progress.outcomes[Outcome.APPLIED] + progress.outcomes[Outcome.UNCONFIRMED]
+    refusals = {}
+    if running:
+        refusals["cancel"] = service.cancel_refusal(user, action)
+    if unfinished and service.rest_of(user, action):
+        refusals["rest"] = service.refusal(user)
+    if action.verb == Verb.PAUSE and action.state == State.DONE and paused:
+        refusals["undo"] = service.undo_refusal(user, action)
+    return {
+        "sequel": sequel,
+        "undone": undone,
+        "offers": [step for step, refusal in refusals.items() if not refusal],
+        "refusal": next(filter(None, refusals.values()), None),
+    }
+
+
+def _paged(request: HttpRequest, filters: django_filters.FilterSet) -> dict[str, Any]:
+    errors = {name: " ".join(problems) for name, problems in filters.errors.items()}
+    found = filters.qs.none() if errors else filters.qs
+    return {
+        "errors": errors,
+        "filtered": any(request.GET.get(name) for name in filters.filters),
+        "page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page")),
+    }
+
+
+def _render(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+    status = HTTPStatus.BAD_REQUEST if context["errors"] else HTTPStatus.OK
+    return Page(request).render(template, context, section="actions", status=status)
