@@ -1,7 +1,7 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from xplane_admin.api import access, account, actions, audit, docs, problems, views
+from xplane_admin.api import access, account, actions, audit, docs, forms, problems, views
 
 app_name = "api"
 
@@ -26,6 +26,7 @@ router.register("grants", access.Grants, "grant")
 urlpatterns = [
     path("v1/me/", access.Me.as_view({"get": "retrieve"}), name="me"),
     path("v1/", include(router.urls)),
+    path("v1/kinds/schema/", forms.SpecSchema.as_view({"get": "read"}), name="kind-schema"),
     path("v1/schema/", docs.SchemaView.as_view(), name="schema"),
     path("v1/docs/", docs.DocsView.as_view(), name="docs"),
 ]

@@ -23,6 +23,7 @@ urlpatterns = [
     ),
     path("resources/<uuid:id>/", detail.resource, name="resource"),
     path("", include("xplane_admin.web.action_urls")),
+    path("", include("xplane_admin.web.change_urls")),
     path("", include("xplane_admin.web.graph_urls")),
     path("audit/", audit.index, name="audit"),
     path("audit/<int:id>/", audit.record, name="audit-record"),

@@ -1,0 +1,23 @@
+"""The API server's refusal of an object, taken apart by field.
+
+Its words are read, and not its structured causes, because only the words have been redacted.
+"""
+
+import re
+
+_START = re.compile(
+    r"(?:: \[?|[,;] )((?:spec|metadata)(?:[.\[][^\s:]{1,300})?|<nil>): "
+    r"(?=(?:Invalid|Unsupported|Duplicate|Required) value|Forbidden|Too long|Too many)"
+)
+_ECHO = re.compile(r"^Invalid value: (?:\"(?:[^\"\\]|\\.)*\"|[^:]*): (?:\S+ in body )?")
+_ASIDE = "some validation rules were not checked"
+
+
+def split(refusal: str) -> list[tuple[str, str]]:
+    """Each path with its complaint. Empty if the refusal is not about fields."""
+    parts = _START.split(refusal.removesuffix("]") if ": [" in refusal else refusal)
+    return [
+        ("" if path == "<nil>" else path, _ECHO.sub("", words) or words)
+        for path, words in zip(parts[1::2], parts[2::2], strict=True)
+        if _ASIDE not in words
+    ]

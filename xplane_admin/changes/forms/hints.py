@@ -1,0 +1,62 @@
+"""What a schema allows, in words."""
+
+import json
+from collections.abc import Iterator
+
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis import fields
+
+OUTLINE_LINES = 60
+
+_PHRASES = {
+    "minLength": "At least {} characters.",
+    "maxLength": "At most {} characters.",
+    "minItems": "At least {} in the list.",
+    "maxItems": "At most {} in the list.",
+    "multipleOf": "A multiple of {}.",
+    "pattern": "Must match {}",
+}
+
+
+def description(schema: Object) -> str:
+    return " ".join(fields.text(schema, "description").split())
+
+
+def rules(schema: Object) -> Iterator[str]:
+    if schema.get("type") in ("integer", "number") and "enum" not in schema:
+        yield "A whole number." if schema["type"] == "integer" else "A number."
+    if "minimum" in schema:
+        yield f"{'More than' if schema.get('exclusiveMinimum') else 'At least'} {schema['minimum']}."
+    if "maximum" in schema:
+        yield f"{'Less than' if schema.get('exclusiveMaximum') else 'At most'} {schema['maximum']}."
+    if schema.get("type") == "string" and "format" in schema:
+        yield f"Format: {schema['format']}."
+    if options := fields.mapping(schema, "items").get("enum"):
+        yield f"Each is one of {', '.join(map(str, options))}."
+    if schema.get("default") is not None and schema.get("type") not in ("object", "boolean"):
+        yield "" if "enum" in schema else f"Default: {json.dumps(schema['default'])}."
+    for keyword, phrase in _PHRASES.items():
+        if keyword in schema:
+            yield phrase.format(schema[keyword])
+
+
+def outline(schema: Object) -> str:
+    """The fields that may be typed into a YAML box, laid out as they would be typed."""
+    for depth in (4, 3, 2, 1):
+        lines = _outline(schema, depth)
+        if len(lines) <= OUTLINE_LINES:
+            break
+    return "\n".join(lines)
+
+
+def _outline(schema: Object, depth: int) -> list[str]:
+    if items := fields.mapping(schema, "items"):
+        lines = _outline(items, depth)
+        return [f"{'  ' if number else '- '}{line}" for number, line in enumerate(lines)]
+    lines = []
+    for name, child in fields.mapping(schema, "properties").items() if depth else ():
+        below = _outline(child, depth - 1)
+        kind = "" if below else " | ".join(map(str, child.get("enum", [child.get("type", "any")])))
+        note = "  # required" if name in schema.get("required", ()) else ""
+        lines += [f"{name}: {kind}".rstrip() + note, *(f"  {line}" for line in below)]
+    return lines

@@ -1,0 +1,42 @@
+"""Choosing what to create."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+
+from xplane_admin.access import visibility
+from xplane_admin.changes import permissions
+from xplane_admin.mirror.definitions import WITH_FORMS
+from xplane_admin.web import listings
+from xplane_admin.web.choices import choice
+from xplane_admin.web.pages import live
+from xplane_admin.web.views.changes.common import show
+
+KINDS_SHOWN = 30
+
+
+def writable_clusters(request: HttpRequest) -> list[str]:
+    """Refuses a user who has none."""
+    names = visibility.clusters(request.user).order_by("name").values_list("name", flat=True)
+    refusals = {name: permissions.to_submit(request.user, name) for name in names}
+    if all(refusals.values()):
+        raise PermissionDenied(str(next(iter(refusals.values()), "There is no cluster yet.")))
+    return [name for name, refusal in refusals.items() if not refusal]
+
+
+@live
+def choose(request: HttpRequest) -> HttpResponse:
+    clusters = writable_clusters(request)
+    words = request.GET.get("q", "").lower().split()
+    kinds = [
+        kind
+        for kind in permissions.creatable(request.user)
+        if request.GET.get("cluster", "") in ("", kind.cluster_id)
+        and all(word in str(kind).lower() for word in words)
+    ]
+    groups = [
+        (listings.home_of(role), found[:KINDS_SHOWN], len(found))
+        for role in WITH_FORMS
+        if (found := [kind for kind in kinds if kind.role == role])
+    ]
+    choices = [choice(request.GET, "cluster", clusters)] if len(clusters) > 1 else []
+    return show(request, "new", {"groups": groups, "choices": choices})
