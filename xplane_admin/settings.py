@@ -217,6 +217,7 @@ SPECTACULAR_SETTINGS = {
         "Health": "xplane_admin.api.serializers.HEALTHS",
         "Level": "xplane_admin.api.access.LEVELS",
         "Role": "xplane_admin.api.serializers.ROLES",
+        "ChangeOutcome": "xplane_admin.api.change_serializers.OUTCOMES",
         "EdgeType": "xplane_admin.api.serializers.EDGE_TYPES",
     },
 }

@@ -1,7 +1,7 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from xplane_admin.api import access, account, actions, audit, docs, forms, problems, views
+from xplane_admin.api import access, account, actions, audit, changes, docs, forms, problems, views
 
 app_name = "api"
 
@@ -22,6 +22,10 @@ router.register("account", account.Account, "account")
 router.register("users", access.Users, "user")
 router.register("groups", access.Groups, "group")
 router.register("grants", access.Grants, "grant")
+router.register("manifests", changes.Manifests, "manifest")
+router.register("resources", changes.Edits, "edit")
+router.register("resources", changes.Removals, "change")
+router.register("interrupted-creates", changes.InterruptedCreates, "interrupted")
 
 urlpatterns = [
     path("v1/me/", access.Me.as_view({"get": "retrieve"}), name="me"),

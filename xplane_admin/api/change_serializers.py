@@ -1,0 +1,128 @@
+"""The requests and replies of the routes that change objects."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+
+from xplane_admin.api.bodies import StrictSerializer
+from xplane_admin.api.serializers import ResourceSerializer
+from xplane_admin.audit.models import MAX_REASON
+from xplane_admin.changes.manifests import MAX_DOCUMENTS
+from xplane_admin.changes.recovery import MAX_EXTERNAL_NAME
+from xplane_admin.changes.results import Fate, Outcome
+
+OUTCOMES = [outcome.value for outcome in Outcome]
+
+
+def _optional(limit: int, about: str) -> s.CharField:
+    return s.CharField(default="", allow_blank=True, max_length=limit, help_text=about)
+
+
+class EditOptionsSerializer(StrictSerializer):
+    dry_run = s.BooleanField(default=False, help_text="Only validate it, and show the diff.")
+    base = _optional(MAX_DOCUMENTS * 32, "From the dry run, or from the text that was edited.")
+    reason = _optional(MAX_REASON, "For the audit trail.")
+
+
+class SubmitOptionsSerializer(EditOptionsSerializer):
+    cluster = _optional(1000, "Needed if there are several.")
+    namespace = _optional(63, "For objects that state none.")
+    create_only = s.BooleanField(default=False, help_text="Refuse an object that exists.")
+
+
+class EditSerializer(EditOptionsSerializer):
+    manifest = s.CharField(help_text="YAML or JSON text.")
+
+
+class SubmitSerializer(SubmitOptionsSerializer):
+    manifest = s.CharField(help_text="YAML or JSON text.")
+
+
+class ObjectSerializer(s.Serializer[Any]):
+    """A Kubernetes object, or a `List` of them."""
+
+    apiVersion = s.CharField()  # noqa: N815
+    kind = s.CharField()
+    metadata = s.DictField(required=False)
+
+
+class EditableSerializer(s.Serializer[Any]):
+    manifest = s.CharField(source="text", help_text="YAML. `[redacted]` keeps the live value.")
+    object = s.DictField(help_text="The same, as JSON.")
+    base = s.CharField(help_text="Send it with the edit, so that a new status is no conflict.")
+
+
+class DocumentSerializer(s.Serializer[Any]):
+    line = s.IntegerField()
+    kind = s.CharField()
+    namespace = s.CharField()
+    name = s.CharField()
+    resource = s.UUIDField(source="resource_id", allow_null=True)
+    operation = s.CharField(help_text="`create` or `edit`.")
+    outcome = s.ChoiceField(OUTCOMES)
+    diff = s.CharField(help_text="Unified, and redacted.")
+    notes = s.ListField(child=s.CharField())
+    code = s.CharField(help_text="Why it failed, as an error's `code`. Otherwise empty.")
+    detail = s.CharField()
+
+
+class ReportSerializer(s.Serializer[Any]):
+    cluster = s.CharField()
+    dry_run = s.BooleanField()
+    ok = s.BooleanField()
+    base = s.CharField(help_text="Send a dry run's with the real request.")
+    documents = DocumentSerializer(many=True)
+
+
+class CasualtySerializer(s.Serializer[Any]):
+    resource = ResourceSerializer()
+    depth = s.IntegerField()
+    deleted = s.BooleanField(help_text="Whether the object itself goes.")
+    external = s.ChoiceField(
+        [fate.value for fate in Fate],
+        allow_null=True,
+        help_text="What becomes of the resource outside the cluster, if it has one.",
+    )
+    why = s.CharField()
+
+
+class DeletionSerializer(s.Serializer[Any]):
+    name = s.CharField(source="resource.name", help_text="Send it as `confirm`.")
+    uid = s.CharField(source="resource.uid")
+    members = CasualtySerializer(many=True)
+    blockers = s.ListField(child=s.CharField())
+    cautions = s.ListField(child=s.CharField())
+
+
+class _AboutOne(StrictSerializer):
+    uid = s.CharField(max_length=100, help_text="Another object of the same name is left alone.")
+    reason = _optional(MAX_REASON, "For the audit trail.")
+
+
+class DeleteSerializer(_AboutOne):
+    confirm = s.CharField(max_length=300, help_text="Its name.")
+
+
+class RemoveFinalizerSerializer(DeleteSerializer):
+    finalizer = s.CharField(max_length=320)
+    reason = s.CharField(max_length=MAX_REASON)
+
+
+class RecoverSerializer(_AboutOne):
+    # Blank is let through to be refused. A form would otherwise read it as null.
+    external_name = s.CharField(
+        allow_null=True,
+        allow_blank=True,
+        max_length=MAX_EXTERNAL_NAME,
+        help_text="What the create made. Null confirms that it made nothing.",
+    )
+
+    def validate(self, attrs: Any) -> Any:
+        if "external_name" not in self.initial_data:
+            raise s.ValidationError({"external_name": ["This field is required."]})
+        return attrs
+
+
+class ReceiptSerializer(s.Serializer[Any]):
+    outcome = s.ChoiceField(OUTCOMES)
+    detail = s.CharField()

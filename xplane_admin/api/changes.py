@@ -1,0 +1,199 @@
+"""Creating, editing, deleting and recovering objects over REST."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from http import HTTPStatus
+from typing import IO, Any
+
+import orjson
+from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiResponse, PolymorphicProxySerializer, extend_schema
+from rest_framework.decorators import action
+from rest_framework.exceptions import ValidationError
+from rest_framework.mixins import ListModelMixin
+from rest_framework.parsers import BaseParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from xplane_admin.access import visibility
+from xplane_admin.api import change_serializers as shapes
+from xplane_admin.api.base import StrictViewSet
+from xplane_admin.api.serializers import ResourceSerializer
+from xplane_admin.changes import apply, deletion, recovery
+from xplane_admin.changes.results import Outcome, Receipt, Report
+from xplane_admin.mirror.filters import ResourceFilter
+from xplane_admin.mirror.models import Resource
+
+_REPORTS = {
+    200: OpenApiResponse(shapes.ReportSerializer, "Every object passed, or was written."),
+    207: OpenApiResponse(shapes.ReportSerializer, "Some were written, or may have been. Not all."),
+}
+_RECEIPTS = {
+    200: OpenApiResponse(shapes.ReceiptSerializer, "It was written."),
+    202: OpenApiResponse(shapes.ReceiptSerializer, "It was sent, and no answer came."),
+}
+
+
+class _RawParser(BaseParser):
+    """For any media type, since curl calls a file a form unless it is told otherwise."""
+
+    media_type = "*/*"
+
+    def parse(
+        self,
+        stream: IO[Any],
+        media_type: str | None = None,
+        parser_context: Mapping[str, Any] | None = None,
+    ) -> Any:
+        body = stream.read()
+        with suppress(ValueError):
+            sent = orjson.loads(body.decode("utf-8-sig"))
+            if isinstance(sent, dict) and "manifest" in sent and "kind" not in sent:
+                return sent
+        return {"manifest": body}
+
+
+def _bodies(envelope: Any) -> dict[str, Any]:
+    name = envelope.__name__.removesuffix("Serializer")
+    either = PolymorphicProxySerializer(f"{name}Body", [envelope, shapes.ObjectSerializer], None)
+    return {"application/json": either, "application/yaml": {"type": "string"}}
+
+
+class _TakesManifests(StrictViewSet):
+    """The body is a manifest, with the options in the query, or JSON that holds both."""
+
+    parser_classes = [_RawParser]
+    filter_backends = ()
+    options_serializer: Any
+
+    def _parameters(self) -> list[str]:
+        return [] if self.request.method == "GET" else list(self.options_serializer().fields)
+
+    def arguments(self, request: Request) -> dict[str, Any]:
+        sent = dict(request.data)
+        manifest = sent.pop("manifest", "")
+        if not isinstance(manifest, str | bytes):
+            raise ValidationError({"manifest": ["Must be YAML or JSON text."]})
+        for name, values in request.query_params.lists():
+            if name in sent or len(values) > 1:
+                raise ValidationError({name: ["Given twice."]})
+            sent[name] = values[0]
+        return {"manifest": manifest, **_valid(self.options_serializer, sent)}
+
+
+class Manifests(_TakesManifests):
+    options_serializer = shapes.SubmitOptionsSerializer
+
+    @extend_schema(
+        request=_bodies(shapes.SubmitSerializer),
+        parameters=[shapes.SubmitOptionsSerializer],
+        responses=_REPORTS,
+    )
+    def create(self, request: Request) -> Response:
+        """Creates or edits each object of a manifest, once all have passed a dry run."""
+        arguments = self.arguments(request)
+        if not arguments["cluster"]:
+            names = list(visibility.clusters(request.user).values_list("name", flat=True))
+            if len(names) > 1:
+                raise ValidationError({"cluster": [f"Name one of: {', '.join(sorted(names))}."]})
+            arguments["cluster"] = "".join(names)
+        return _reported(apply.submit(request.user, **arguments))
+
+
+class Edits(_TakesManifests):
+    options_serializer = shapes.EditOptionsSerializer
+
+    def get_queryset(self) -> QuerySet[Resource]:
+        return visibility.resources(self.request.user)
+
+    @extend_schema(responses=shapes.EditableSerializer)
+    @action(detail=True)
+    def manifest(self, request: Request, id: str) -> Response:
+        """The object as text to edit, redacted."""
+        editable = apply.editable(request.user, self.get_object())
+        return Response(shapes.EditableSerializer(editable).data)
+
+    @extend_schema(
+        request=_bodies(shapes.EditSerializer),
+        parameters=[shapes.EditOptionsSerializer],
+        responses=_REPORTS,
+    )
+    @manifest.mapping.put
+    def replace(self, request: Request, id: str) -> Response:
+        """Replaces the object, unless somebody has edited it since it was read."""
+        return _reported(apply.edit(request.user, self.get_object(), **self.arguments(request)))
+
+
+class Removals(StrictViewSet):
+    def get_queryset(self) -> QuerySet[Resource]:
+        return visibility.resources(self.request.user)
+
+    @extend_schema(responses=shapes.DeletionSerializer)
+    @action(detail=True)
+    def deletion(self, request: Request, id: str) -> Response:
+        """What deleting it would take with it, in the cluster and outside."""
+        preview = deletion.preview(request.user, self.get_object())
+        return Response(shapes.DeletionSerializer(preview).data)
+
+    # Not named `delete`, which Django would take for the handler of that HTTP method.
+    @extend_schema(request=shapes.DeleteSerializer, responses=_RECEIPTS)
+    @action(detail=True, methods=["post"], url_path="delete", url_name="delete")
+    def remove(self, request: Request, id: str) -> Response:
+        """Deletes it."""
+        resource, body = self.get_object(), _valid(shapes.DeleteSerializer, request.data)
+        return _received(deletion.delete(request.user, resource, **body))
+
+    @extend_schema(request=shapes.RemoveFinalizerSerializer, responses=_RECEIPTS)
+    @action(detail=True, methods=["post"], url_path="remove-finalizer")
+    def remove_finalizer(self, request: Request, id: str) -> Response:
+        """Removes one finalizer from an object that is being deleted. For admins."""
+        resource, body = self.get_object(), _valid(shapes.RemoveFinalizerSerializer, request.data)
+        return _received(deletion.remove_finalizer(request.user, resource, **body))
+
+    @extend_schema(request=shapes.RecoverSerializer, responses=_RECEIPTS)
+    @action(detail=True, methods=["post"])
+    def recover(self, request: Request, id: str) -> Response:
+        """Ends an interrupted create: adopts what it made, or confirms that it made nothing."""
+        resource, body = self.get_object(), _valid(shapes.RecoverSerializer, request.data)
+        return _received(recovery.recover(request.user, resource, **body))
+
+
+class InterruptedCreates(ListModelMixin, StrictViewSet):
+    """Managed resources that wait for a person to say what their create did, oldest first."""
+
+    serializer_class = ResourceSerializer
+    filterset_class = ResourceFilter
+
+    def get_queryset(self) -> QuerySet[Resource]:
+        return recovery.interrupted(self.request.user).with_staleness()
+
+
+def _valid(serializer: Any, data: Any) -> dict[str, Any]:
+    body = serializer(data=data)
+    body.is_valid(raise_exception=True)
+    return dict(body.validated_data)
+
+
+def _received(receipt: Receipt) -> Response:
+    status = HTTPStatus.OK if receipt.outcome is Outcome.APPLIED else HTTPStatus.ACCEPTED
+    return Response(shapes.ReceiptSerializer(receipt).data, status)
+
+
+def _reported(report: Report) -> Response:
+    """If it failed and nothing was written, that is an error in the usual shape."""
+    outcomes = {document.outcome for document in report.documents}
+    if report.ok or outcomes & {Outcome.APPLIED, Outcome.UNCONFIRMED}:
+        status = HTTPStatus.OK if report.ok else HTTPStatus.MULTI_STATUS
+        return Response(shapes.ReportSerializer(report).data, status)
+    faults = {
+        f"documents[{index}]": document
+        for index, document in enumerate(report.documents)
+        if not document.ok
+    }
+    first = min(faults.values(), key=lambda document: not document.code)
+    body = {
+        "code": first.code or "cluster_unavailable",
+        "detail": f"{first} (line {first.line}): {first.detail}",
+        "fields": {name: [f"{d} (line {d.line}): {d.detail}"] for name, d in faults.items()},
+    }
+    return Response(body, first.status if first.code else HTTPStatus.SERVICE_UNAVAILABLE)
