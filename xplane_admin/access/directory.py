@@ -16,7 +16,7 @@ from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from xplane_admin.access import rights
-from xplane_admin.access.models import Grant, Level, User
+from xplane_admin.access.models import Grant, Identity, Level, User
 from xplane_admin.access.rights import Rights, Scope, Visitor
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import APPLIED
@@ -231,13 +231,20 @@ def _set_password(user: User, password: str) -> list[str]:
 def _set_groups(user: User, names: Collection[str]) -> list[str]:
     before, after = set(user.groups.all()), {group_named(name, "groups") for name in names}
     user.groups.set(after)
+    _forget_provider(identity__user=user, group__in=before ^ after)
     return _moves("Joined", after - before) + _moves("Left", before - after)
 
 
 def _set_members(group: Group, names: Collection[str]) -> list[str]:
     before, after = set(group.user_set.all()), {user_named(name, "members") for name in names}
     group.user_set.set(after)
+    _forget_provider(identity__user__in=before ^ after, group=group)
     return _moves("Added", after - before) + _moves("Removed", before - after)
+
+
+def _forget_provider(**memberships: object) -> None:
+    """A membership that an admin has made is not the provider's to take back."""
+    Identity.groups.through.objects.filter(**memberships).delete()
 
 
 def _moves(verb: str, moved: Collection[object]) -> list[str]:

@@ -281,7 +281,8 @@ class _Walk:
                 if edge.searched:
                     # The source does not name it, so a selector would list other teams' resources.
                     id = uuid.uuid5(edge.source_id, f"{edge.type} {edge.field}")
-                    kind, namespace, name = ("", ""), "", edge.field.rpartition(".")[2]
+                    kind, namespace = ("", ""), ""
+                    name = edge.field.rpartition(".")[2] or "default"
             nodes[edge] = Node(id, *kind, namespace, name, absent=absent)
         return nodes
 

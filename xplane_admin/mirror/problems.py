@@ -123,8 +123,7 @@ def _failures(visible: Rows, troubled: Rows) -> list[Problem]:
     for id, resource, fault, cause, health in examples.distinct(
         "problem", "fault__health"
     ).values_list("problem", "id", "fault", "cause", "tree_health"):
-        told = fault or {**(cause or {}), "health": health}
-        faults[id].append({"pattern": told["message"], **told, "resource": resource})
+        faults[id].append({**(fault or _of_platform(cause or {}, health)), "resource": resource})
     hit = defaultdict(list)
     for id, *place in (
         troubled.order_by().values_list("problem", "owner_namespace", "top_id").distinct()
@@ -143,6 +142,12 @@ def _failures(visible: Rows, troubled: Rows) -> list[Problem]:
         # The mirror may have written between these queries.
         if totals["problem"] in faults
     ]
+
+
+def _of_platform(cause: dict[str, Any], health: str) -> dict[str, Any]:
+    message = f"In the shared platform: {cause['message']}"
+    remedy = f"This is for those who run the cluster: {cause['remedy']}"
+    return {**cause, "health": health, "message": message, "pattern": message, "remedy": remedy}
 
 
 def _conflicts(visible: Rows) -> list[Problem]:
