@@ -3,8 +3,10 @@ from django.contrib.auth import get_user
 from django.db.models import F
 from django.test import Client
 
-from xplane_admin.access import credentials, throttle
+from tests.api.cast import client_of
+from xplane_admin.access import credentials, sessions, throttle
 from xplane_admin.access.models import SignInAttempt, SignInLink, User
+from xplane_admin.audit.models import Record
 
 PASSWORD = "correct horse"
 
@@ -99,3 +101,73 @@ def test_a_spoilt_link_says_how_to_get_another(member, client, spoil):
     spoil()
     assert "xplane-admin token link" in client.get(link, follow=True).text
     assert "_auth_user_id" not in client.session
+
+
+def test_one_ipv6_network_counts_as_one_address(member, client, monkeypatch):
+    monkeypatch.setattr(throttle, "PER_ADDRESS", 1)
+    sign_in(client, "wrong", REMOTE_ADDR="2001:db8::1")
+    assert sign_in(client, REMOTE_ADDR="2001:db8::2").status_code == 429
+    assert sign_in(client, REMOTE_ADDR="2001:db8:0:1::1").status_code == 302
+
+
+def test_attempts_are_recorded_without_what_may_be_a_password(member, client):
+    sign_in(client, "member", username=PASSWORD)
+    sign_in(client, "wrong")
+    sign_in(client)
+    assert list(Record.objects.order_by("id").values_list("username", "outcome")) == [
+        ("(unknown)", "refused"),
+        ("member", "refused"),
+        ("member", "applied"),
+    ]
+    assert PASSWORD not in str([*Record.objects.values(), *SignInAttempt.objects.values()])
+
+
+def test_strangers_cannot_fill_the_trail(member, client, monkeypatch):
+    monkeypatch.setattr(throttle, "PER_USERNAME", 1)
+    monkeypatch.setattr(sessions, "MAX_FAILURES", 3)
+    for _ in range(4):
+        sign_in(client, "wrong")
+    assert Record.objects.count() == 2
+    for n in range(3):
+        sign_in(client, username=f"u{n}")
+    assert Record.objects.count() == 3
+    assert "too many failures to record" in Record.objects.first().detail
+
+
+def test_passwords_can_be_switched_off(member, client, settings):
+    settings.XPLANE_PASSWORD_SIGN_IN = False
+    assert 'type="password"' not in client.get("/sign-in/").text
+    assert sign_in(client).status_code == 403
+    assert get_user(client).is_anonymous
+    client.get(credentials.create_link(member))
+    assert get_user(client) == member
+
+
+def test_changing_a_password_ends_only_the_other_sessions(member, client):
+    other = Client()
+    sign_in(client)
+    sign_in(other)
+
+    def change(current=PASSWORD, new="battery staple", again=None):
+        form = {"current": current, "new": new, "again": again or new}
+        return client.post("/account/password/", form, follow=True).text
+
+    assert "is wrong" in change(current="wrong")
+    assert "too common" in change(new="password")
+    assert "differ" in change(again="battery stable")
+    assert "is changed" in change()
+    assert (get_user(client), get_user(other).is_anonymous) == (member, True)
+    assert sign_in(other, "battery staple").status_code == 302
+    outcomes = Record.objects.filter(verb="change_password").values_list("outcome", flat=True)
+    assert list(outcomes) == ["applied", "refused", "refused"]
+
+
+def test_changing_a_password_over_rest_is_throttled_like_signing_in(member, monkeypatch):
+    monkeypatch.setattr(throttle, "PER_USERNAME", 1)
+    api = client_of(member)
+
+    def change(current):
+        body = {"current_password": current, "new_password": "battery staple"}
+        return api.post("/api/v1/account/password/", body, "application/json").status_code
+
+    assert [change(PASSWORD), change(PASSWORD), change("battery staple")] == [204, 403, 429]

@@ -33,15 +33,28 @@ def test_bootstrap_makes_one_superuser_with_no_password(db, client):
 def test_a_token_is_printed_alone_and_works_until_revoked(admin, client):
     [secret] = token("create", "admin").splitlines()
     assert works(client, secret)
-    assert admin.auth_token_set.get().expiry is None
-    token("revoke", "admin")
+    token("revoke", "admin", "--all")
     assert not works(client, secret)
 
 
-def test_a_token_can_expire(admin):
-    token("create", "admin", "--days", "2")
-    stored = admin.auth_token_set.get()
-    assert abs(stored.expiry - stored.created - timedelta(days=2)) < timedelta(minutes=1)
+def test_tokens_are_listed_and_revoked_one_at_a_time(admin, client):
+    names = ["ci", "ci", "laptop"]
+    secrets = [token("create", "admin", "--name", name, "--read-only").strip() for name in names]
+    with pytest.raises(CommandError, match="2 tokens called 'ci'"):
+        token("revoke", "admin", "ci")
+    token("revoke", "admin", "laptop")
+    _, newest, _ = token("list").splitlines()
+    id, access, _, *rest = newest.split()
+    assert (access, rest) == ("read-only", ["never", "admin", "ci"])
+    token("revoke", "admin", id)
+    assert [works(client, secret) for secret in secrets] == [True, False, False]
+
+
+@pytest.mark.parametrize(("options", "days"), [([], 90), (["--days", "2"], 2)])
+def test_a_token_expires(admin, options, days):
+    token("create", "admin", *options)
+    stored = admin.tokens.get()
+    assert abs(stored.expires_at - stored.created_at - timedelta(days)) < timedelta(minutes=1)
 
 
 def test_link_prints_a_path_that_signs_in(admin, client):
@@ -54,6 +67,8 @@ def test_link_prints_a_path_that_signs_in(admin, client):
     [
         (["create", "nobody"], "no user 'nobody'.*createsuperuser"),
         (["create", "admin", "--days", "0"], "--days"),
+        (["create", "admin", "--days", "366"], "--days.*365"),
+        (["revoke", "admin"], "TOKEN --all is required"),
         (["bootstrap", "plain"], "not a superuser"),
         (["bootstrap", "two words"], "cannot be a username"),
         (["link", "former"], "disabled"),

@@ -75,6 +75,16 @@ def test_by_default_it_is_read_only_and_only_the_console_is_published(compose):
     assert not any(services[role]["user"].startswith(("0:", "root")) for role in ROLES)
 
 
+def test_web_has_the_cluster_credentials_and_alone_the_sign_on_settings(compose):
+    manual = (CHECKOUT / "docs" / "configuration.md").read_text()
+    given = dict.fromkeys(re.findall(r"XPLANE_(?:OIDC|TOKEN|PASSWORD)_\w+", manual), "set")
+    services = compose(**given)
+    web = services["web"]
+    assert given.items() <= web["environment"].items()
+    assert web["environment"]["KUBECONFIG"] == web["volumes"][0]["target"]
+    assert "XPLANE_OIDC_CLIENT_SECRET" not in services["worker"]["environment"]
+
+
 def test_the_kind_file_puts_every_role_on_both_networks(compose):
     services = compose("docker-compose.yml", "docker-compose.kind.yml")
     joined = {name for name, s in services.items() if set(s["networks"]) == {"default", "kind"}}
