@@ -69,6 +69,6 @@ def _paused_by(user: Visitor, resource: Resource) -> Action | None:
         return None
     # kubectl leaves our annotation behind when it resumes, so a second pause may be anybody's.
     pauses = visibility.history(user).filter(
-        resource_uid=resource.uid, reason="ReconcilePaused", observed_at__gt=last.action.created_at
+        resource_id=resource.id, reason="ReconcilePaused", recorded_at__gt=last.action.created_at
     )
     return last.action if pauses.count() < 2 else None
