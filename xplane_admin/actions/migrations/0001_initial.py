@@ -42,6 +42,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("rate", models.PositiveIntegerField(default=600, help_text="Targets a minute.")),
+                (
+                    "remaining",
+                    models.PositiveIntegerField(default=0, help_text="What its limit left out."),
+                ),
                 ("idempotency_key", models.TextField(blank=True)),
                 (
                     "fingerprint",
