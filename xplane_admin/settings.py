@@ -214,6 +214,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["xplane_admin.api.auth.HasAccess"],
     "ENUM_NAME_OVERRIDES": {
+        "ActionState": "xplane_admin.api.action_bodies.STATES",
         "Health": "xplane_admin.api.serializers.HEALTHS",
         "Level": "xplane_admin.api.access.LEVELS",
         "Role": "xplane_admin.api.serializers.ROLES",
