@@ -55,7 +55,8 @@ class Gadget:
         )
 
     def create(self):
-        head = {"apiVersion": KIND.api_version, "kind": KIND.kind}
+        # The server notes who writes which field only if an object has had a field from the start.
+        head = {"apiVersion": KIND.api_version, "kind": KIND.kind, "spec": {"size": 1}}
         return self.kube.create(KIND, {**head, "metadata": {"name": self.key.name}})
 
     def ask(self, verb=Verb.RECONCILE, **options):

@@ -3,6 +3,7 @@
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from django.db import connection
@@ -72,6 +73,16 @@ def test_only_the_previewed_set_is_confirmed(api, change):
     change()
     assert error(post(api, **MANAGED, expect=digest)) == (409, "targets_changed")
     assert Action.objects.count() == Record.objects.filter(outcome="refused").count() == 1
+
+
+def test_pinned_targets_are_confirmed_although_the_filter_finds_others_now(admin):
+    b, a = row("b", health="failing"), row("a", health="failing")
+    order = service.Order(Verb.RECONCILE, filter={"health": "failing"}, limit=1)
+    digest = service.plan(admin, order).digest
+    Resource.objects.update(health="healthy")
+    row("0", health="failing")
+    action = service.start(admin, replace(order, pinned=[a.id, b.id]), expect=digest)
+    assert (action.targets.get().name, action.remaining) == ("a", 1)
 
 
 def test_another_uid_is_a_conflict_for_one_and_a_skip_among_many(api):
@@ -185,7 +196,7 @@ def test_an_operator_acts_only_where_they_hold_the_role(db):
     assert post(operator, f"resources/{c.id}/pause").status_code == 404
     assert post(member("viewer", a="viewer"), **MANAGED, dry_run=True).status_code == 403
     refusals = Record.objects.filter(outcome="refused")
-    assert [record.name for record in refusals] == ["", "", ""]
+    assert [record.name for record in refusals] == ["", "", "b"]
 
 
 def test_a_team_sees_only_its_part_of_an_action(api):

@@ -120,6 +120,17 @@ def test_an_old_mark_copied_from_the_claim_does_not_disown_a_pause(tree):
     assert finish(undo(top, action)) == [("applied", "Resumed.")]
 
 
+def test_the_mark_decides_where_the_server_keeps_no_names(gadget):
+    gadget.kube.patch(KIND, gadget.key, {"metadata": {"managedFields": [{}]}})
+    first = gadget.ask(Verb.PAUSE).action
+    finish(first)
+    finish(gadget.ask(Verb.RESUME).action)
+    second = gadget.ask(Verb.PAUSE).action
+    finish(second)
+    assert "managedFields" not in gadget.kube.get(KIND, gadget.key)["metadata"]
+    assert [finish(undo(gadget, one))[0][0] for one in (first, second)] == ["skipped", "applied"]
+
+
 def test_steps_repeated_after_a_crash_know_their_own_writes(gadget, monkeypatch):
     target = gadget.ask(Verb.PAUSE)
     lose_a_write(target, monkeypatch)

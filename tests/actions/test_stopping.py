@@ -45,8 +45,7 @@ def test_the_rate_holds_across_workers_and_an_outage_earns_no_burst(many):
 
     pause(many, rate=1)
     assert started() == 1
-    finish_first = ActionTarget.objects.filter(position=0)
-    finish_first.update(outcome="applied")
+    ActionTarget.objects.filter(position=0).update(outcome="applied")  # or it might take the turn
     pass_time(hours=1)
     assert started() == 2
 

@@ -43,7 +43,7 @@ def update(targets: QuerySet[ActionTarget], **changes: object) -> int:
         if not records:
             return 0
         ActionTarget.objects.filter(id__in=records).update(**changes)
-        same = Record.objects.filter(id__in=records.values())
+        same = Record.objects.filter(id__in=[id for id in records.values() if id])
         same.update(**{name: value for name, value in changes.items() if name in _COPIED})
     return len(records)
 

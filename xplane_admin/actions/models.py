@@ -59,6 +59,7 @@ class Action(models.Model):
     after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="sequels")
     undoes = models.ForeignKey("self", models.PROTECT, null=True, related_name="undos")
     rate = models.PositiveIntegerField(default=DEFAULT_RATE, help_text="Targets a minute.")
+    remaining = models.PositiveIntegerField(default=0, help_text="What its limit left out.")
     idempotency_key = models.TextField(blank=True)
     fingerprint = models.TextField(blank=True, help_text="Of the request that came with the key.")
 

@@ -21,6 +21,8 @@ class Order:
     resources: Sequence[UUID] = ()
     filter: Mapping[str, str] | None = None
     """Those of the resource lists. A problem group is `{"problem": id}`."""
+    pinned: Sequence[UUID] = ()
+    """What a preview of `filter` found. It stands in for what the filter would find by now."""
     undoes: UUID | None = None
     """A pause, for the verb `resume`."""
     tree: bool = False

@@ -103,5 +103,6 @@ def _managers(obj: Object) -> set[str]:
     return {
         entry.get("manager", "")
         for entry in obj["metadata"].get("managedFields", [])
-        if f"f:{meta.PAUSED}" in (fields.dig(entry, "fieldsV1.f:metadata.f:annotations") or {})
+        if isinstance(owned := fields.dig(entry, "fieldsV1.f:metadata.f:annotations"), dict)
+        and f"f:{meta.PAUSED}" in owned
     }

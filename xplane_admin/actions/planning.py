@@ -105,7 +105,11 @@ def _later_pauses(earlier: Action) -> QuerySet[ActionTarget]:
 def _chosen(user: Visitor, order: Order) -> list[Resource]:
     visible = visibility.resources(user)
     if order.filter is not None:
-        return _read(_filtered(visible, order.filter))
+        matches = _filtered(visible, order.filter)
+        if not order.pinned:
+            return _read(matches)
+        places = {id: place for place, id in enumerate(order.pinned)}
+        return sorted(_read(visible.filter(id__in=places)), key=lambda row: places[row.id])
     ids = [order.resource] if order.resource else list(dict.fromkeys(order.resources))
     found = {row.id: row for row in _read(visible.filter(id__in=ids))}
     for id in ids:

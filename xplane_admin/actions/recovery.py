@@ -40,7 +40,7 @@ def _current_rows(ids: Any) -> dict[Any, Any]:
     behind = Resource.objects.filter(resource_kind__in=ResourceKind.objects.filter(synced=False))
     doubtful = set(behind.exclude(top_id=None).values_list("top_id", flat=True))
     parents = set(Resource.objects.filter(parent_id__in=ids).values_list("parent_id", flat=True))
-    rows = Resource.objects.with_staleness().filter(id__in=ids, stale=False)
+    rows = Resource.objects.with_staleness().filter(Q(stale=False), id__in=ids)
     found = rows.values_list("id", "uid", "resource_version", "tree_health", "top_id", named=True)
     return {row.id: row for row in found if row.id not in parents or row.top_id not in doubtful}
 

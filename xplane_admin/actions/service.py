@@ -207,6 +207,7 @@ def _store(user: Visitor, action: Action, plan: Plan) -> None:
     action.verb, action.resource_id, action.tree = order.verb, order.resource, order.tree
     action.filter = order.filter and dict(order.filter)
     action.after_id, action.undoes_id = order.after, order.undoes
+    action.remaining = plan.remaining
     with transaction.atomic():
         action.save(force_insert=True)
         ledger.open_records(user, action, plan.targets)
@@ -239,7 +240,8 @@ def _subject(user: Visitor, order: Order) -> trail.Subject:
     """Users read their own records, so one must not describe what they cannot see."""
     if order.undoes:
         return trail.Subject("Action", str(order.undoes))
-    row = order.resource and visibility.resources(user).filter(id=order.resource).first()
+    ids = [order.resource] if order.resource else order.resources
+    row = visibility.resources(user).filter(id=ids[0]).first() if len(ids) == 1 else None
     return trail.Subject.of(row) if row else trail.Subject()
 
 

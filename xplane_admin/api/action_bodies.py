@@ -194,7 +194,7 @@ class OrderSerializer(_ChoosingSerializer):
 
 def _flattened(errors: Any) -> dict[str, Any]:
     """An error's `fields` has one level."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, found in errors.items():
         if isinstance(found, Mapping):
             flat |= {f"{name}.{str(part)[:100]}": why for part, why in list(found.items())[:10]}
