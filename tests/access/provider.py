@@ -31,6 +31,7 @@ class Provider(ThreadingHTTPServer):
         self.signing_key = self.published_key
         self.claims = {}  # of the next ID token
         self.userinfo = {}
+        self.public_client = False
         self.codes = {}
         self.subjects = {}  # by access token
 
@@ -45,7 +46,8 @@ class Provider(ThreadingHTTPServer):
 
     def redeem(self, form, authorization):
         basic = base64.b64encode(f"{CLIENT_ID}:{CLIENT_SECRET}".encode()).decode()
-        if authorization != f"Basic {basic}":
+        named = form.get("client_id") == CLIENT_ID and not authorization
+        if not (named if self.public_client else authorization == f"Basic {basic}"):
             return 401, {"error": "invalid_client"}
         asked, subject = self.codes.pop(form["code"])
         digest = hashlib.sha256(form["code_verifier"].encode()).digest()

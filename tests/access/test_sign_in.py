@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.auth import get_user
+from django.core.management import call_command
 from django.db.models import F
 from django.test import Client
 
@@ -160,6 +161,13 @@ def test_changing_a_password_ends_only_the_other_sessions(member, client):
     assert sign_in(other, "battery staple").status_code == 302
     outcomes = Record.objects.filter(verb="change_password").values_list("outcome", flat=True)
     assert list(outcomes) == ["applied", "refused", "refused"]
+
+
+def test_setting_a_password_by_command_is_recorded(member, client, monkeypatch):
+    monkeypatch.setattr("getpass.getpass", lambda prompt: "battery staple")
+    call_command("changepassword", "member")
+    assert Record.objects.get(verb="change_password", via="command").name == "member"
+    assert sign_in(client, "battery staple").status_code == 302
 
 
 def test_changing_a_password_over_rest_is_throttled_like_signing_in(member, monkeypatch):

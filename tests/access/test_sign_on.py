@@ -110,6 +110,11 @@ def test_userinfo_gives_what_the_id_token_lacks_but_only_of_the_same_user(provid
     assert sign_in(provider, Client()).status_code == 403
 
 
+def test_a_public_client_needs_no_secret(provider, client, settings):
+    provider.public_client, settings.XPLANE_OIDC_CLIENT_SECRET = True, ""
+    assert sign_in(provider, client).status_code == 302
+
+
 def test_an_answer_works_once_and_only_in_the_browser_that_asked(provider, client):
     back, other = provider.authorize(begin(client), "s1"), Client()
     begin(other)

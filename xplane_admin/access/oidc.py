@@ -101,4 +101,6 @@ def _explained() -> Iterator[None]:
         ) from None
     except (AuthlibBaseError, JoseError) as error:
         said = f"{error.error}: {error.description}" if error.description else str(error.error)
-        raise SignOnError(f"Sign-on was refused ({said[:300]})") from None
+        raise SignOnError(
+            f"Sign-on was refused ({said[:300]}). Try again, or show this to an admin."
+        ) from None

@@ -6,13 +6,12 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
-from xplane_admin.access import credentials, tokens, visibility
+from xplane_admin.access import credentials, directory, tokens, visibility
 from xplane_admin.access.models import Token, User
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import APPLIED
 from xplane_admin.management import database
 
-ACTOR = trail.Nobody("(command)")
 _ROW = "{:36}  {:10}  {:10}  {:10}  {:20}  {}"
 
 
@@ -62,7 +61,7 @@ def _create(user: User, options: dict[str, Any]) -> str:
     if not form.is_valid():
         raise CommandError(" ".join(f"--{name}: {why[0]}" for name, why in form.errors.items()))
     try:
-        return tokens.issue(ACTOR, user, **form.cleaned_data)[1]
+        return tokens.issue(directory.COMMAND, user, **form.cleaned_data)[1]
     except trail.RefusedError as error:
         raise CommandError(str(error)) from None
 
@@ -70,7 +69,7 @@ def _create(user: User, options: dict[str, Any]) -> str:
 def _link(user: User) -> str:
     if not user.is_local:
         raise CommandError(f"the user {user.username!r} signs in through the OpenID provider")
-    trail.note(ACTOR, "create_link", trail.Subject("User", user.username), APPLIED)
+    trail.note(directory.COMMAND, "create_link", trail.Subject("User", user.username), APPLIED)
     return credentials.create_link(user)
 
 
@@ -93,7 +92,7 @@ def _revoke(user: User, which: str | None) -> str:
             f" take an id from `xplane-admin token list {user}`"
         )
     for token in chosen:
-        tokens.revoke(ACTOR, token)
+        tokens.revoke(directory.COMMAND, token)
     return f"Revoked {len(chosen)} token(s)."
 
 
@@ -102,7 +101,8 @@ def _existing(name: str) -> User:
         return User.objects.get_by_natural_key(User.normalize_username(name))
     except User.DoesNotExist:
         raise CommandError(
-            f"there is no user {name!r}: make one with `xplane-admin createsuperuser`"
+            f"there is no user {name!r}: make one with `xplane-admin access add-user`"
+            " or `createsuperuser`"
         ) from None
 
 
