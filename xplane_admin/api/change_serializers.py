@@ -41,7 +41,7 @@ class SubmitSerializer(SubmitOptionsSerializer):
 class ObjectSerializer(s.Serializer[Any]):
     """A Kubernetes object, or a `List` of them."""
 
-    apiVersion = s.CharField()  # noqa: N815
+    apiVersion = s.CharField()
     kind = s.CharField()
     metadata = s.DictField(required=False)
 

@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import re
 from typing import Any
 
 import orjson
@@ -64,13 +65,19 @@ def diff(before: Object | None, after: Object | None) -> str:
     # All but three lines of what they begin and end with can be left out of the comparison.
     start = max(_common(old, new) - 3, 0)
     end = max(_common(old[start:][::-1], new[start:][::-1]) - 3, 0)
-    if max(len(old), len(new)) - start - end > _MAX_COMPARED:
-        old, new = old[start : len(old) - end], new[start : len(new) - end]
-        head = f"@@ -{start + 1},{len(old)} +{start + 1},{len(new)} @@"
+    old, new = old[start : len(old) - end], new[start : len(new) - end]
+    if max(len(old), len(new)) > _MAX_COMPARED:
+        head = f"@@ -1,{len(old)} +1,{len(new)} @@"
         lines = ["--- live", "+++ new", head, *(f"-{o}" for o in old), *(f"+{n}" for n in new)]
     else:
         lines = list(difflib.unified_diff(old, new, "live", "new", lineterm=""))
-    return "\n".join(lines) + "\n"
+    return "".join(f"{_shifted(line, start)}\n" for line in lines)
+
+
+def _shifted(line: str, by: int) -> str:
+    if not line.startswith("@@"):
+        return line
+    return re.sub(r"(?<=[-+])\d+", lambda number: str(int(number[0]) + by), line)
 
 
 def _common(one: list[str], other: list[str]) -> int:

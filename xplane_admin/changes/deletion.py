@@ -66,8 +66,7 @@ def remove_finalizer(
     with live.vetting(user, verb, subject, reason):
         permissions.require(permissions.to_remove_finalizer(user, resource))
         if not reason.strip():
-            message = "Give a reason for removing a finalizer."
-            raise RefusedError("invalid", message, HTTPStatus.BAD_REQUEST)
+            raise live.invalid("Give a reason for removing a finalizer.")
         _check_typed(resource, confirm)
         client = live.connect(resource.cluster)
         obj = live.read(client, resource, uid)

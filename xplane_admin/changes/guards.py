@@ -98,9 +98,11 @@ class _Edit:
             return
         if isinstance(new, list):
             olds = old if isinstance(old, list) else []
+            untouched = set(map(masks.canonical, olds))
             for index, item in enumerate(new):
-                was = olds[index] if index < len(olds) else None
-                yield from self._references(was, item, f"{path}[{index}]")
+                if masks.canonical(item) not in untouched:
+                    was = olds[index] if index < len(olds) else None
+                    yield from self._references(was, item, f"{path}[{index}]")
         elif isinstance(new, dict):
             old = old if isinstance(old, dict) else {}
             yield from self._reference(old, new, path)

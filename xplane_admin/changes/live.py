@@ -16,7 +16,7 @@ from xplane_admin.audit import trail
 from xplane_admin.audit.models import Record
 from xplane_admin.audit.trail import RefusedError, Subject
 from xplane_admin.changes import masks
-from xplane_admin.changes.results import Outcome, Receipt
+from xplane_admin.changes.results import WITHHELD, Outcome, Receipt
 from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
 
 SECONDS = 20.0
@@ -28,7 +28,6 @@ _ABOUT_A_FIELD = re.compile(
     rf"|(?:(?<=[:,] )|(?<=: \[)){_FIELD}: (?:(?:Invalid|Unsupported|Duplicate|Required) value"
     r"|Forbidden|Too long|Too many)"
     rf"|(?<=: ){_FIELD} in body (?:should|must) [a-z ]+[0-9]*(?: chars long)?"
-    r"|This resource is in-use"
 )
 
 
@@ -119,12 +118,19 @@ def vetting(user: Visitor, verb: str, subject: Subject, reason: str = "") -> Ite
         raise
 
 
+def invalid(message: str) -> RefusedError:
+    return RefusedError("invalid", message, HTTPStatus.BAD_REQUEST)
+
+
 def conflict(message: str) -> RefusedError:
     return RefusedError("conflict", message, HTTPStatus.CONFLICT)
 
 
 def explain(error: errors.KubeError, *objects: Object) -> ClusterError:
-    words = fields.shorten(_wording(str(error), objects), 2000)
+    if "This resource is in-use by" in str(error):
+        # Crossplane names the Usage, which may be another team's.
+        return ClusterError("in_use", "A Usage blocks its deletion.", HTTPStatus.CONFLICT)
+    words = fields.shorten(_wording(error, objects), 2000)
     if not isinstance(error, errors.ApiError) or error.status >= 500 or error.status == 429:
         message = f"The cluster gave no usable answer: {words}"
         return ClusterError("cluster_unavailable", message, HTTPStatus.SERVICE_UNAVAILABLE)
@@ -134,15 +140,17 @@ def explain(error: errors.KubeError, *objects: Object) -> ClusterError:
     return ClusterError("rejected", message, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
-def _wording(message: str, objects: tuple[Object, ...]) -> str:
+def _wording(error: errors.KubeError, objects: tuple[Object, ...]) -> str:
     """The API server and its webhooks quote values, in any encoding. To search the text for a
     secret would miss some, and would confirm a guess that was planted in another field."""
-    if not any(SECRET.matches(obj) or masks.within(redact(obj)) for obj in objects):
+    message = str(error)[:20_000]
+    secretive = any(SECRET.matches(obj) or masks.within(redact(obj)) for obj in objects)
+    if not secretive or not isinstance(error, errors.ApiError):
         return redact_text(message)
-    message = message[:20_000]
     known = dict.fromkeys(_ABOUT_A_FIELD.findall(message))
     words = "; ".join(known) or wrapped.known_wording(f" {message}", MASK).strip()
-    return f"{words} (the rest is withheld, because the object holds secret values)"
+    why = f"{error.reason}; " if error.reason.isalpha() and not known else ""
+    return f"{why}{words}{WITHHELD}"
 
 
 def _is_definite(error: Exception) -> bool:

@@ -26,7 +26,7 @@ def within(value: Any) -> bool:
 
 def same(one: Any, other: Any) -> bool:
     """Unlike ==, it tells true from 1."""
-    return bool(one == other) and _canonical(one) == _canonical(other)
+    return bool(one == other) and canonical(one) == canonical(other)
 
 
 def patched(target: Any, patch: Any) -> Any:
@@ -131,14 +131,14 @@ def _origins(wanted: list[Any], shown: list[Any]) -> list[int | None]:
 
 
 def _identity(item: Any) -> bytes:
-    return _canonical([_label(item)] if _label(item) else {"is": item})
+    return canonical([_label(item)] if _label(item) else {"is": item})
 
 
 def _label(item: Any) -> str:
     return fields.text(item, "name") or fields.text(item, "key")
 
 
-def _canonical(value: Any) -> bytes:
+def canonical(value: Any) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
 
 

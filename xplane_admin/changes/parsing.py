@@ -24,6 +24,7 @@ _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]]+')
 _SPACE = re.compile(r"[ \t\n]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MERGE = object()
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep."
 
 
 class ManifestError(RefusedError):
@@ -123,7 +124,7 @@ class _Builder:
         self._characters += characters
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise ManifestError(line, f"it is nested more than {MAX_DEPTH} levels deep.")
+            raise ManifestError(line, _TOO_DEEP)
         if self._values > MAX_VALUES or self._characters > MAX_EXPANDED:
             limits = f"{MAX_VALUES:,} keys and values, or {MAX_EXPANDED:,} characters"
             raise ManifestError(line, f"with its aliases expanded, it has more than {limits}.")
@@ -184,6 +185,8 @@ def _syntax_error(text: str, error: yaml.MarkedYAMLError) -> ManifestError:
     # libyaml's own wording is fixed. It is the excerpt that comes with it that may hold a secret.
     lines = text.rstrip("\n").split("\n")
     line = min(error.problem_mark.line + 1, len(lines)) if error.problem_mark else 1
+    if "nesting depth" in str(error.problem):  # its look-ahead got there before our count
+        return ManifestError(line, _TOO_DEEP)
     cause = f"{error.problem}."
     if error.context and error.context_mark:
         cause = f"{error.problem}, {error.context} from line {error.context_mark.line + 1}."

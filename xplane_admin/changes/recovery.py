@@ -94,8 +94,7 @@ def _pending(obj: Object) -> datetime:
 
 def _check_name(name: str) -> None:
     if not name or len(name) > MAX_EXTERNAL_NAME or not name.isprintable():
-        message = f"An external name is one line of 1 to {MAX_EXTERNAL_NAME} characters."
-        raise RefusedError("invalid", message, HTTPStatus.BAD_REQUEST)
+        raise live.invalid(f"An external name is one line of 1 to {MAX_EXTERNAL_NAME} characters.")
     masks.check_unmasked(name, "The external name")
 
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from reconcilers.resource.keys import Object
 from xplane_admin.mirror.models import Resource
 
+WITHHELD = " (the rest is withheld, because the object holds secret values)"
+
 _FIELD_ERROR = re.compile(
     r'unknown field "([^"]+)"|(?<=[ \[])([a-z][\w./\[\]-]{0,200}): '
     r"(?=(?:Invalid|Unsupported|Duplicate|Required) value|Forbidden|Too long|Too many)"
@@ -60,7 +62,8 @@ class Result:
     @property
     def field_errors(self) -> list[tuple[str, str]]:
         """What `detail` says of single fields, as pairs of a path and a message."""
-        parts = _FIELD_ERROR.split(self.detail)[1:] if self.code == "rejected" else []
+        said = self.detail.removesuffix(WITHHELD)
+        parts = _FIELD_ERROR.split(said)[1:] if self.code == "rejected" else []
         return [
             (unknown, "Unknown field") if unknown else (path, words.rstrip(",; ").removesuffix("]"))
             for unknown, path, words in zip(parts[::3], parts[1::3], parts[2::3], strict=True)

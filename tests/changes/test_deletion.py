@@ -1,0 +1,130 @@
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key
+from tests.api.cast import client_of
+from tests.changes.kinds import KINDS, disk, shop
+from tests.changes.test_apply import JSON, before_each_write
+from tests.mirror import rows
+from tests.support.cluster import unique
+from xplane_admin.changes import deletion
+
+USAGES = rows.crd("Usage", "spec.of", group="protection.crossplane.io", namespaced=True)
+
+
+def fates(preview):
+    return {one.resource.name: (one.deleted, one.external) for one in preview.members}
+
+
+def test_the_preview_tells_what_is_destroyed_orphaned_and_held(person):
+    mirror = rows.Mirror(crds=[*rows.CRDS, USAGES])
+    claim, xr = rows.bind(rows.app_claim("web"), rows.composite("web-1"))
+    buckets = [
+        rows.bucket("gone"),
+        rows.bucket("left", deletionPolicy="Orphan"),
+        rows.bucket("watched", managementPolicies=["Observe"]),
+    ]
+    buckets[0]["metadata"]["annotations"] = {meta.PAUSED: "true"}
+    of = {"apiVersion": "example.org/v1", "kind": "App"}
+    of["resourceRef"] = {"name": "web", "namespace": "team-a"}
+    usage = rows.make("Usage", "theirs", "team-b", group="protection.crossplane.io", of=of)
+    mirror.put(claim, *rows.compose(xr, *buckets), usage)
+
+    team = person("operator", "team-a")
+    preview = deletion.preview(team, mirror.row(claim))
+    assert fates(preview) == {
+        "web": (True, None),
+        "web-1": (True, None),
+        "gone": (True, "deleted"),
+        "left": (True, "orphaned"),
+        "watched": (True, "orphaned"),
+    }
+    assert preview.blockers == [
+        "Bucket gone is paused. Its deletion waits until it is resumed.",
+        "App team-a/web cannot be deleted while a Usage that you cannot see holds it.",
+    ]
+    below = f"/api/v1/resources/{mirror.id(buckets[1])}/deletion/"
+    assert client_of(team).get(below).status_code == 403
+    cautions = client_of(person("admin")).get(below).json()["cautions"]
+    assert cautions == ["It belongs to XApp web-1, which will create it again."]
+
+
+def test_a_classic_claim_takes_its_resource_only_under_the_delete_policy(person):
+    mirror, admin = rows.Mirror(), person("admin")
+    for policy, expected in (("Delete", (True, "deleted")), ("Retain", (False, "kept"))):
+        claim, server = rows.bind(rows.claim("db"), rows.managed("db-1", reclaimPolicy=policy))
+        mirror.put(claim, server)
+        assert fates(deletion.preview(admin, mirror.row(claim)))["db-1"] == expected
+
+
+def test_deleting_takes_the_typed_name_and_spares_a_namesake(world, monkeypatch):
+    obj = world.create(shop(world.namespace))
+
+    def delete(confirm="web"):
+        body = {"confirm": confirm, "uid": obj["metadata"]["uid"]}
+        return world.team.post(world.url(obj, "delete"), body, JSON)
+
+    def recreate():
+        world.client.delete(KINDS["Shop"], Key.of(obj))
+        world.client.create(KINDS["Shop"], shop(world.namespace))
+
+    assert delete("wbe").json()["code"] == "not_confirmed"
+    with monkeypatch.context() as patch:
+        before_each_write(patch, recreate)
+        assert delete().status_code == 409
+    assert delete().status_code == 409
+    obj = world.see(obj)
+    assert delete().json()["outcome"] == "applied"
+    assert world.live(obj) is None
+    assert [outcome for _, outcome in world.audit()] == ["refused", "failed", "refused", "applied"]
+
+
+def test_an_admin_removes_one_finalizer_of_a_deleting_object(world, monkeypatch):
+    obj = shop(world.namespace)
+    obj["metadata"]["finalizers"] = ["example.org/a", "example.org/b"]
+    obj = world.create(obj)
+
+    def remove(api, **changes):
+        body = {"confirm": "web", "uid": obj["metadata"]["uid"], "finalizer": "example.org/a"}
+        body |= {"reason": "its provider is gone", **changes}
+        return api.post(world.url(obj, "remove-finalizer"), body, JSON)
+
+    assert remove(world.admin).json()["code"] == "not_deleting"
+    world.client.delete(KINDS["Shop"], Key.of(obj))
+    assert remove(world.team).status_code == 403
+    assert remove(world.admin, reason=" ").status_code == 400
+    assert remove(world.admin, finalizer="example.org/c").status_code == 409
+    before_each_write(monkeypatch, lambda: world.set_status(obj, {"n": 1}))
+    assert remove(world.admin).status_code == 200
+    assert meta.finalizers(world.live(obj)) == ["example.org/b"]
+    assert world.audit()[-1] == ("remove_finalizer", "applied")
+
+
+def test_an_interrupted_create_is_listed_and_adopted_or_released(world):
+    def make(**annotations):
+        return world.create(disk(unique("disk"), annotations=annotations))
+
+    def recover(obj, name):
+        body = {"uid": obj["metadata"]["uid"], "external_name": name}
+        return world.admin.post(world.url(obj, "recover"), body, JSON).json()
+
+    made, unmade = (make(**{meta.CREATE_PENDING: "2020-01-01T00:00:00Z"}) for _ in "ab")
+    running = make(**{meta.CREATE_PENDING: meta.timestamp()})
+    make(**{meta.EXTERNAL_NAME: "taken"})
+    listed = world.admin.get("/api/v1/interrupted-creates/").json()["results"]
+    assert {row["uid"] for row in listed} == {o["metadata"]["uid"] for o in (made, unmade)}
+
+    assert "may still be creating" in recover(running, None)["detail"]
+    assert recover(made, "")["code"] == "invalid"
+    assert recover(made, "taken")["code"] == "already_managed"
+    assert recover(made, "vol-1")["outcome"] == recover(unmade, None)["outcome"] == "applied"
+    assert meta.annotations(world.live(made)) == {meta.EXTERNAL_NAME: "vol-1"}
+    assert meta.annotations(world.live(unmade)) == {}
+    # The mirror still shows it as stuck.
+    assert recover(made, "vol-2")["code"] == "not_interrupted"
+
+    world.set_status(running, {"conditions": [complaint()]})
+    assert recover(running, None)["outcome"] == "applied"
+
+
+def complaint():
+    words = "cannot determine creation result"
+    return rows.condition("Synced", "False", "ReconcileError", words, meta.timestamp())

@@ -1,0 +1,240 @@
+"""One manifest on its way to a cluster. Every document passes a dry run before any is written."""
+
+import time
+from dataclasses import dataclass, field
+from http import HTTPStatus
+
+from reconcilers.kube import errors
+from reconcilers.kube.client import Client
+from reconcilers.resource.keys import Key, Kind, Object, group_of
+from xplane_admin.access import rights, visibility
+from xplane_admin.access.rights import Visitor
+from xplane_admin.analysis.ids import resource_id
+from xplane_admin.audit import trail
+from xplane_admin.audit.trail import RefusedError, Subject
+from xplane_admin.changes import content, drafts, live, permissions
+from xplane_admin.changes.manifests import Document
+from xplane_admin.changes.results import Outcome, Report, Result
+from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
+
+_GRACE = 5.0  # for a write that is sent at the last moment
+_CHANGED = "It was changed after you read it. Read it again, and make your edit on that."
+
+
+@dataclass
+class _Plan:
+    result: Result
+    subject: Subject
+    document: Object = field(repr=False)
+    kind: ResourceKind
+    draft: drafts.Draft
+    live: Object | None = field(repr=False)
+
+    @property
+    def objects(self) -> list[Object]:
+        return [self.draft.object, *filter(None, [self.live])]
+
+
+@dataclass
+class Batch:
+    user: Visitor
+    cluster: Cluster
+    dry_run: bool
+    base: str
+    reason: str
+    namespace: str
+    target: Resource | None = None
+    create_only: bool = False
+    _checked_by: float = field(default_factory=lambda: time.monotonic() + live.SECONDS)
+
+    def run(self, documents: list[Document]) -> Report:
+        results, plans = [], []
+        for line, obj in documents:
+            place = obj["metadata"].get("namespace") or self.namespace
+            result = Result(line, obj["kind"], place, obj["metadata"]["name"])
+            try:
+                plans.append(self._plan(result, obj, results))
+            except RefusedError as error:
+                self._stop(result, obj, error)
+            results.append(result)
+        base = ".".join(content.digest(plan.live) for plan in plans if plan.live)
+        if not self.dry_run:
+            self._write_all(plans, sound=len(plans) == len(results))
+        return Report(self.cluster.name, self.dry_run, results, base)
+
+    def _plan(self, result: Result, document: Object, earlier: list[Result]) -> _Plan:
+        kind = self._place(result, document)
+        if twin := next((r for r in earlier if r.resource_id == result.resource_id), None):
+            raise live.invalid(f"The same object is already on line {twin.line}.")
+        client = live.connect(self.cluster).until(lambda: self._checked_by)
+        address = _address(kind, document)
+        for left in reversed(range(live.ATTEMPTS)):
+            with live.asking():
+                obj = client.find(address, Key.of(document))
+            result.operation = "edit" if obj or self.target else "create"
+            draft = self._draft(kind, document, obj)
+            plan = _Plan(result, self._subject(result, document, obj), document, kind, draft, obj)
+            with live.asking(*plan.objects):
+                try:
+                    self._try(client, plan)
+                    break
+                except errors.ConflictError:
+                    if not left:
+                        raise
+        return plan
+
+    def _place(self, result: Result, document: Object) -> ResourceKind:
+        """Settles where the object goes, and that the user may write there."""
+        group = group_of(document["apiVersion"])
+        kinds = visibility.kinds(self.user).filter(cluster=self.cluster)
+        if not (kind := kinds.filter(group=group, kind=result.kind).first()):
+            message = f"{self.cluster} has no mirrored kind {result.kind} in the group {group!r}."
+            raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST)
+        if not kind.namespaced:
+            result.namespace = ""
+            document["metadata"].pop("namespace", None)
+        elif result.namespace:
+            document["metadata"]["namespace"] = result.namespace
+        else:
+            raise live.invalid(f"A {kind.kind} needs a namespace. Set metadata.namespace.")
+        permissions.require(permissions.to_write(self.user, kind, result.namespace))
+        mirrored = self.cluster.namespaces
+        if mirrored and result.namespace and result.namespace not in mirrored:
+            raise permissions.denied(f"This console leaves the namespace {result.namespace} alone.")
+        where = self.cluster.name, group, kind.kind, result.namespace, result.name
+        result.resource_id = resource_id(*where)
+        return kind
+
+    def _draft(self, kind: ResourceKind, document: Object, obj: Object | None) -> drafts.Draft:
+        if obj is None:
+            if self.target:
+                raise live.conflict("It no longer exists.")
+            return drafts.create(rights.of(self.user), kind, document)
+        if self.create_only:
+            message = "An object of that name already exists."
+            raise RefusedError("already_exists", message, HTTPStatus.CONFLICT)
+        self._check_current(document, obj)
+        return self._edit(kind, document, obj)
+
+    def _edit(self, kind: ResourceKind, document: Object, obj: Object) -> drafts.Draft:
+        whole = bool(self.target or document["metadata"].get("resourceVersion"))
+        return drafts.edit(rights.of(self.user), kind, document, obj, whole=whole)
+
+    def _check_current(self, document: Object, obj: Object) -> None:
+        stated, actual = document["metadata"], obj["metadata"]
+        uids = {stated.get("uid"), self.target and self.target.uid} - {None, ""}
+        if uids - {actual["uid"]}:
+            raise live.conflict(
+                "This was read from another object of the same name, as metadata.uid shows."
+            )
+        if content.digest(obj) in self.base.split("."):
+            return
+        if version := stated.get("resourceVersion"):
+            if version != actual["resourceVersion"] and not _same_but_for_status(document, obj):
+                raise live.conflict(_CHANGED)
+        elif self.base:
+            raise live.conflict(_CHANGED)
+        elif not self.dry_run:
+            message = "It already exists. To edit it, make a dry run and send the `base` of that."
+            raise RefusedError("already_exists", message, HTTPStatus.CONFLICT)
+
+    def _try(self, client: Client, plan: _Plan) -> None:
+        draft, result = plan.draft, plan.result
+        tried = _put(client, plan, draft.preview if self.dry_run else draft.object, dry_run=True)
+        result.diff = content.diff(plan.live, draft.object if draft.replaced else tried)
+        result.notes = tuple(draft.notes)
+        if plan.live and not result.diff and not draft.replaced:
+            result.outcome = Outcome.UNCHANGED
+
+    def _write_all(self, plans: list[_Plan], *, sound: bool) -> None:
+        obstacle = "" if sound else "Nothing was written, because another object did not pass."
+        written_by = time.monotonic() + live.SECONDS
+        for plan in (plan for plan in plans if plan.result.outcome is Outcome.VALID):
+            result = plan.result
+            if not obstacle and time.monotonic() > written_by:
+                obstacle = "It was not sent, because the cluster was slow and time ran out."
+            if obstacle:
+                result.outcome, result.detail = Outcome.SKIPPED, obstacle
+                continue
+            self._write(plan, written_by + _GRACE)
+            if result.outcome is Outcome.UNCONFIRMED:
+                obstacle = "It was not sent, because the cluster had stopped answering."
+
+    def _write(self, plan: _Plan, deadline: float) -> None:
+        result, client = plan.result, live.connect(self.cluster).until(lambda: deadline)
+        record = trail.begin(
+            self.user, result.operation, plan.subject, reason=self.reason, diff=result.diff
+        )
+
+        def write() -> None:
+            record.uid = self._put_current(client, plan)["metadata"]["uid"]
+
+        try:
+            done = "Edited." if plan.live else "Created."
+            result.outcome, result.detail = live.send(record, write, done, *plan.objects)
+        except RefusedError as error:
+            _fail(result, Outcome.FAILED, error)
+
+    def _put_current(self, client: Client, plan: _Plan) -> Object:
+        """A controller's write in between is no conflict if it left alone all that people edit."""
+        for _ in range(live.ATTEMPTS):
+            try:
+                return _put(client, plan, plan.draft.object, dry_run=False)
+            except errors.ConflictError:
+                if not plan.live:
+                    raise
+            with live.asking():
+                obj = client.find(_address(plan.kind, plan.document), Key.of(plan.document))
+            if not obj or content.digest(obj) != content.digest(plan.live):
+                break
+            plan.draft = self._edit(plan.kind, plan.document, obj)
+        raise live.conflict(_CHANGED)
+
+    def _stop(self, result: Result, document: Object, error: RefusedError) -> None:
+        by_cluster = isinstance(error, live.ClusterError)
+        _fail(result, Outcome.FAILED if by_cluster else Outcome.REFUSED, error)
+        if not (by_cluster and self.dry_run):
+            verb, subject = result.operation or "apply", self._subject(result, document, None)
+            trail.note(self.user, verb, subject, result.outcome, str(error), reason=self.reason)
+
+    def _subject(self, result: Result, document: Object, obj: Object | None) -> Subject:
+        """It says nothing of an object that the user was not allowed to reach."""
+        owner = ""
+        if result.resource_id:
+            row = Resource.objects.filter(id=result.resource_id).only("owner_namespace").first()
+            owner = row.owner_namespace if row else result.namespace
+        return Subject(
+            result.kind,
+            result.name,
+            self.cluster.name,
+            group_of(document["apiVersion"]),
+            result.namespace,
+            obj["metadata"]["uid"] if obj else "",
+            result.resource_id,
+            owner,
+        )
+
+
+def _same_but_for_status(document: Object, obj: Object) -> bool:
+    """The generation vouches for all but metadata, where an edit and a lag look alike."""
+    generation = document["metadata"].get("generation")
+    ours, theirs = (content.shown(one)["metadata"] for one in (document, obj))
+    return (
+        generation is not None
+        and generation == obj["metadata"].get("generation")
+        and ours == theirs
+    )
+
+
+def _address(kind: ResourceKind, document: Object) -> Kind:
+    return live.kind_of(kind, document["apiVersion"].rpartition("/")[2])
+
+
+def _put(client: Client, plan: _Plan, obj: Object, *, dry_run: bool) -> Object:
+    write = client.update if plan.live else client.create
+    return write(_address(plan.kind, obj), obj, strict=True, dry_run=dry_run)
+
+
+def _fail(result: Result, outcome: Outcome, error: RefusedError) -> None:
+    result.outcome, result.detail = outcome, str(error)
+    result.code, result.status = error.code, error.status
