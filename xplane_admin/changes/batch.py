@@ -48,7 +48,7 @@ class Batch:
     _checked_by: float = field(default_factory=lambda: time.monotonic() + live.SECONDS)
 
     def run(self, documents: list[Document]) -> Report:
-        results, plans = [], []
+        results, plans = list[Result](), list[_Plan]()
         for line, obj in documents:
             place = obj["metadata"].get("namespace") or self.namespace
             result = Result(line, obj["kind"], place, obj["metadata"]["name"])

@@ -35,7 +35,7 @@ class Document(NamedTuple):
 def read(manifest: str | bytes | Object) -> list[Document]:
     """Raises `RefusedError`, whose text has the line and the cause."""
     found: list[Document] = []
-    for line, value in parsing.documents(_text(manifest)):
+    for line, value in parsing.documents(decode(manifest)):
         for document in _unpacked(line, value) if value is not None else ():
             found.append(document)
             if len(found) > MAX_DOCUMENTS:
@@ -47,7 +47,7 @@ def read(manifest: str | bytes | Object) -> list[Document]:
 
 def read_value(text: str) -> Any:
     """One value of any type, as for a single field. None if the text is empty."""
-    values = list(parsing.documents(_text(text)))
+    values = list(parsing.documents(decode(text)))
     if len(values) > 1:
         raise ManifestError(values[1][0], "expected one value, and here is a second.")
     return orjson.loads(orjson.dumps(values[0][1])) if values else None
@@ -69,7 +69,7 @@ class _Dumper(yaml.CSafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_str)
 
 
-def _text(manifest: str | bytes | Object) -> str:
+def decode(manifest: str | bytes | Object) -> str:
     if isinstance(manifest, dict):
         manifest = json.dumps(manifest)
     data = manifest.encode(errors="surrogatepass") if isinstance(manifest, str) else manifest

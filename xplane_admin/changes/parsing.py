@@ -147,7 +147,7 @@ def _name(key: Any, line: int) -> str:
 def _yaml_events(text: str) -> Iterator[_Event]:
     try:
         for event in yaml.parse(text, yaml.CSafeLoader):
-            line = event.start_mark.line + 1
+            line = event.start_mark.line + 1 if event.start_mark else 0
             if isinstance(event, yaml.ScalarEvent):
                 yield _Event("value", line, _scalar(event, line), event.anchor)
             elif isinstance(event, yaml.AliasEvent):
