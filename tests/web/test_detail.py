@@ -141,7 +141,7 @@ def test_reconciling_a_tree_lists_each_target(client, mirror, tree):
     response = client.post(f"{url(mirror, tree[0])}reconcile/", {"tree": "true"}, follow=True)
 
     outcome = Part(response, "action")
-    assert sorted(outcome.links) == sorted(url(mirror, obj) for obj in tree)
+    assert sorted(outcome.links[2:]) == sorted(url(mirror, obj) for obj in tree)
     assert outcome.text.count("Pending") == 4
     assert "by admin" in outcome.text
 

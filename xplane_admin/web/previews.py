@@ -80,12 +80,13 @@ def offers_trial(plan: Plan) -> bool:
 
 def seal(plan: Plan) -> dict[str, str]:
     """The hidden fields that tie a confirmation to this one showing of the plan."""
-    chosen = plan.targets if plan.order.filter is not None else ()
+    # A problem group drains while its preview is read, so its filter is not run again, unless
+    # the action must also learn how many lie beyond a limit.
+    chosen = plan.targets if plan.order.filter is not None and not plan.remaining else ()
     return {
         "key": str(uuid.uuid4()),
         "digest": plan.digest,
         "trial_digest": replace(plan, targets=pending(plan)[:TRIAL]).digest,
-        # A problem group drains while its preview is read, so its filter cannot be run again.
         "pinned": " ".join(target.resource_id.hex for target in chosen),
     }
 
