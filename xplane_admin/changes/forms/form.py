@@ -17,9 +17,11 @@ from xplane_admin.changes.forms.layout import Node, lay_out
 
 _NAME = {
     "type": "string",
+    "maxLength": 253,
     "description": "Lower-case letters, digits, dashes and dots. It cannot be changed later.",
 }
 _STRINGS = {"type": "object", "additionalProperties": {"type": "string"}}
+_PARAMETERS = ("forProvider", "parameters")
 _NAMED_FIELD = re.compile(r"\bspec(?:\.\w+)+")
 
 
@@ -51,7 +53,8 @@ class Entry:
 
     @property
     def is_open(self) -> bool:
-        return self.has_errors or self.required or (self.filled > 0 and not self.folded)
+        wanted = self.required or self.title in _PARAMETERS
+        return self.has_errors or wanted or (self.filled > 0 and not self.folded)
 
 
 class ObjectForm(forms.Form):
@@ -100,6 +103,8 @@ class ObjectForm(forms.Form):
         self._apply(self._spec, self.result)
         for node in self._names:
             self._require(node, self.result["metadata"])
+            if re.search(r"[\s/%]", fields.text(self.result, "metadata.name")):
+                self.add_error(node.name, "A name cannot hold a space, / or %.")
         if self._is_new:
             self.result.setdefault("spec", {})
         self._require(self._spec, self.result)
@@ -165,7 +170,7 @@ class ObjectForm(forms.Form):
 
     def _entry(self, node: Node) -> Entry:
         return Entry(
-            node.path[-1],
+            "Name" if node in self._names else node.path[-1],
             hints.description(node.schema),
             node.required,
             None if node.children else self[node.name],

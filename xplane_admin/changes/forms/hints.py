@@ -8,6 +8,7 @@ from xplane_admin.analysis import fields
 
 OUTLINE_LINES = 60
 
+_BOUNDS = ("minimum", "At least", "More than"), ("maximum", "At most", "Less than")
 _PHRASES = {
     "minLength": "At least {} characters.",
     "maxLength": "At most {} characters.",
@@ -25,16 +26,17 @@ def description(schema: Object) -> str:
 def rules(schema: Object) -> Iterator[str]:
     if schema.get("type") in ("integer", "number") and "enum" not in schema:
         yield "A whole number." if schema["type"] == "integer" else "A number."
-    if "minimum" in schema:
-        yield f"{'More than' if schema.get('exclusiveMinimum') else 'At least'} {schema['minimum']}."
-    if "maximum" in schema:
-        yield f"{'Less than' if schema.get('exclusiveMaximum') else 'At most'} {schema['maximum']}."
+    for bound, inclusive, exclusive in _BOUNDS:
+        if bound in schema:
+            words = exclusive if schema.get(f"exclusive{bound.title()}") else inclusive
+            yield f"{words} {schema[bound]}."
     if schema.get("type") == "string" and "format" in schema:
         yield f"Format: {schema['format']}."
     if options := fields.mapping(schema, "items").get("enum"):
         yield f"Each is one of {', '.join(map(str, options))}."
-    if schema.get("default") is not None and schema.get("type") not in ("object", "boolean"):
-        yield "" if "enum" in schema else f"Default: {json.dumps(schema['default'])}."
+    is_choice = "enum" in schema or schema.get("type") == "boolean"
+    if schema.get("default") is not None and not is_choice:
+        yield f"Default: {json.dumps(schema['default'])}."
     for keyword, phrase in _PHRASES.items():
         if keyword in schema:
             yield phrase.format(schema[keyword])

@@ -4,15 +4,16 @@ const editor = document.getElementById("editor");
 let unsaved = false;
 
 editor?.addEventListener("input", () => (unsaved = true));
-editor?.addEventListener("submit", () => (unsaved = false));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 
-// The server could only refuse such a request whole, and the text beside the file would be lost.
-editor?.querySelector("[type=file]")?.addEventListener("change", ({ target }) => {
-  const limit = Number(target.dataset.limit);
-  const tooLarge = target.files[0]?.size > limit;
-  target.setCustomValidity(tooLarge ? `A manifest may have ${limit} bytes at most.` : "");
-  if (!target.reportValidity()) target.value = "";
+// The server could only refuse such a request whole, and what was typed would be lost.
+editor?.addEventListener("submit", (event) => {
+  const size = (value) => new Blob([value.replaceAll?.("\n", "\r\n") ?? value]).size;
+  const total = [...new FormData(editor).values()].reduce((sum, value) => sum + size(value), 0);
+  const tooLarge = total > Number(editor.dataset.limit);
+  document.getElementById("too-large").hidden = !tooLarge;
+  if (tooLarge) event.preventDefault();
+  unsaved = tooLarge;
 });
 
 const text = editor?.querySelector("textarea[data-line]");

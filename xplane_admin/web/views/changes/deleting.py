@@ -15,6 +15,7 @@ from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes import consequences, deletion, permissions
 from xplane_admin.changes.results import Fate
 from xplane_admin.mirror.models import Resource
+from xplane_admin.web.listings import WORKLOADS
 from xplane_admin.web.pages import is_live, live
 from xplane_admin.web.views.changes import common
 from xplane_admin.web.views.changes.outcome import Item, follow
@@ -66,7 +67,9 @@ def delete(request: HttpRequest, id: UUID) -> HttpResponse:
         except RefusedError as refusal:
             status = form.refused(refusal)
         else:
-            going = (Item.of(one.resource) for one in preview["preview"].members if one.deleted)
+            # A Secret or a foreign object also leaves the mirror once nothing refers to it.
+            below = [one.resource for one in preview["preview"].members[1:] if one.deleted]
+            going = map(Item.of, [resource, *(row for row in below if row.role in WORKLOADS)])
             return follow(request, "delete", *receipt, going)
     return common.show(request, "delete", {"form": form, **preview}, status)
 

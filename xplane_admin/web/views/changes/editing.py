@@ -49,7 +49,6 @@ class PasteForm(forms.Form):
         label="Or choose a file",
         required=False,
         help_text="It takes the place of the text above.",
-        widget=forms.FileInput({"data-limit": manifests.MAX_BYTES}),
     )
 
     def __init__(self, data: Data | None, clusters: list[str], **initial: str) -> None:
@@ -104,7 +103,7 @@ def paste(request: HttpRequest) -> HttpResponse:
     clusters, data, unreadable = writable_clusters(request), _entered(request), None
     if data is not None and (file := request.FILES.get("file")):
         try:
-            data["manifest"] = manifests._text(file.read(manifests.MAX_BYTES + 1))
+            data["manifest"] = manifests.decode(file.read(manifests.MAX_BYTES + 1))
         except RefusedError as refusal:
             unreadable = refusal
     scopes = rights.of(request.user).at_least(Level.OPERATOR)

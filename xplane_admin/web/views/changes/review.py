@@ -20,6 +20,7 @@ from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes.forms import complaints
 from xplane_admin.changes.forms.form import ObjectForm
+from xplane_admin.changes.manifests import MAX_BYTES
 from xplane_admin.changes.parsing import ManifestError
 from xplane_admin.changes.results import Outcome, Report, Result
 from xplane_admin.mirror.models import Resource
@@ -68,6 +69,7 @@ class Editor:
         parts = [self.form] if self.body is None else [self.form, self.body]
         context = {
             "form": self.form,
+            "limit": MAX_BYTES,
             "entries": self.body and self.body.entries(),
             "faults": [fault for part in parts for fault in part.non_field_errors()],
             "misfits": [one for part in parts for one in part if one.errors],
