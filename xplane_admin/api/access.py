@@ -121,7 +121,7 @@ class _Directory(ListModelMixin, RetrieveModelMixin, StrictViewSet):
 
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, ValidationError):
-            exc = s.ValidationError(dict(exc))
+            exc = s.ValidationError(exc.message_dict)
         return super().handle_exception(exc)
 
     @property

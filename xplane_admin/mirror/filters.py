@@ -70,7 +70,7 @@ class _ClustersField(_ListField):
     def clean(self, value: Any) -> list[str]:
         names = super().clean(value)
         known = Cluster.objects.filter(name__in=names).values_list("name", flat=True)
-        if unknown := sorted(set(names) - set(filter(self.reach.enters, known))):
+        if unknown := sorted(set(names) - {name for name in known if self.reach.enters(name)}):
             raise ValidationError(f"there is no cluster named {unknown[0]!r}")
         return names
 
