@@ -26,6 +26,8 @@ def open_records(user: Visitor, action: Action, targets: Iterable[ActionTarget])
         target.action, target.position = action, position
         record = trail.draft(user, action.verb, _subject(target), reason=action.reason)
         record.action_id, record.outcome, record.detail = action.id, target.outcome, target.detail
+        # Left to the database's default, a time costs an SQL expression for each row.
+        record.at = target.due_at = action.created_at
         if target.outcome != Outcome.PENDING:
             record.finished_at = target.finished_at = action.created_at
         pairs.append((target, record))
