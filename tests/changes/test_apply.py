@@ -158,7 +158,7 @@ def test_a_preview_answers_a_right_guess_as_it_does_a_wrong_one(world):
 def test_the_servers_error_names_the_field_and_not_the_secret(world, person, caplog):
     obj = shop(world.namespace, password="Hunter_2!", size=101)
     report = apply.submit(person("admin"), world.cluster.context, obj, dry_run=False)
-    assert {path for path, _ in report.documents[0].field_errors} == {"spec.password", "spec.size"}
+    assert "spec.password: Invalid value" in report.documents[0].detail
     assert "less than or equal to 100" in report.documents[0].detail
     assert "Hunter_2" not in f"{report}{list(Record.objects.values())}{caplog.text}"
 

@@ -16,7 +16,7 @@ from xplane_admin.audit import trail
 from xplane_admin.audit.models import Record
 from xplane_admin.audit.trail import RefusedError, Subject
 from xplane_admin.changes import masks
-from xplane_admin.changes.results import WITHHELD, Outcome, Receipt
+from xplane_admin.changes.results import Outcome, Receipt
 from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
 
 SECONDS = 20.0
@@ -150,7 +150,7 @@ def _wording(error: errors.KubeError, objects: tuple[Object, ...]) -> str:
     known = dict.fromkeys(_ABOUT_A_FIELD.findall(message))
     words = "; ".join(known) or wrapped.known_wording(f" {message}", MASK).strip()
     why = f"{error.reason}; " if error.reason.isalpha() and not known else ""
-    return f"{why}{words}{WITHHELD}"
+    return f"{why}{words} (the rest is withheld, because the object holds secret values)"
 
 
 def _is_definite(error: Exception) -> bool:

@@ -19,9 +19,15 @@ MAX_BYTES = 1024 * 1024
 MAX_DOCUMENTS = 100
 
 _NAMES = {
-    "apiVersion": (r"(?:[a-z0-9.-]{1,253}/)?[a-z0-9-]{1,63}", "a group and version"),
-    "kind": (r"[A-Za-z][A-Za-z0-9-]{0,62}", "the name of a kind"),
-    "metadata.name": (r"(?!\.\.?$)[^/%\s\x00-\x1f]{1,253}", "a name with no space, / or %"),
+    "apiVersion": (
+        r"(?:[a-z0-9.-]{1,253}/)?[a-z0-9-]{1,63}",
+        "a group and version, such as example.org/v1",
+    ),
+    "kind": (r"[A-Za-z][A-Za-z0-9-]{0,62}", "one word of ASCII letters and digits"),
+    "metadata.name": (
+        r"(?!\.\.?$)[^/%\s\x00-\x1f]{1,253}",
+        "text with no space, control character, / or %",
+    ),
 }
 NAMESPACE = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
 
@@ -89,35 +95,36 @@ def _unpacked(line: int, value: Any) -> Iterator[Document]:
     if isinstance(value, list):
         for item in value:
             yield from _unpacked(line, item)
-    elif not isinstance(value, dict):
-        raise ManifestError(line, "expected an object with apiVersion, kind and metadata.")
+    elif not isinstance(value, parsing.Located):
+        hint = parsing.NO_BREAK if "\N{NO-BREAK SPACE}" in str(value) else ""
+        raise ManifestError(line, f"expected an object with apiVersion, kind and metadata.{hint}")
     elif kind.endswith("List") and "items" in value:
         yield from _unpacked(line, value["items"] or [])
     else:
-        _check(line, value)
+        _check(value)
         yield Document(line, orjson.loads(orjson.dumps(value)))
 
 
-def _check(line: int, obj: Object) -> None:
+def _check(obj: parsing.Located) -> None:
     for path, (pattern, meaning) in _NAMES.items():
-        value = fields.dig(obj, path)
+        value, line = fields.dig(obj, path), obj.line_of(path)
         if value is None:
             raise ManifestError(line, f"the object has no {path}.")
         if not isinstance(value, str) or not re.fullmatch(pattern, value):
-            raise ManifestError(line, f"{path} must be text: {meaning}.")
+            raise ManifestError(line, f"{path} must be {meaning}.")
     _check_metadata(obj["metadata"])
 
 
 def _check_metadata(metadata: parsing.Located) -> None:
     for name in ("namespace", "uid", "resourceVersion"):
         if not isinstance(metadata.get(name), str | None):
-            raise ManifestError(metadata.line, f"metadata.{name} must be text. Put it in quotes.")
+            raise ManifestError(metadata.line_of(name), f"metadata.{name} must be text in quotes.")
     if metadata.get("namespace") and not NAMESPACE.fullmatch(metadata["namespace"]):
-        raise ManifestError(metadata.line, "metadata.namespace is not the name of a namespace.")
+        raise ManifestError(metadata.line_of("namespace"), "this is no name for a namespace.")
     for name in ("labels", "annotations"):
         if not isinstance(entries := metadata.get(name), dict | None):
-            raise ManifestError(metadata.line, f"metadata.{name} must be a mapping.")
+            raise ManifestError(metadata.line_of(name), f"metadata.{name} must be a mapping.")
         for key, value in (entries or {}).items():
             if not isinstance(value, str | None):
                 cause = f"{key[:100]!r} in metadata.{name} must be text. Put it in quotes."
-                raise ManifestError(getattr(entries, "line", metadata.line), cause)
+                raise ManifestError(metadata[name].lines.get(key, metadata.line), cause)

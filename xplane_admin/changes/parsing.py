@@ -16,6 +16,8 @@ MAX_DEPTH = 50
 MAX_VALUES = 100_000
 MAX_EXPANDED = 2 * 1024 * 1024
 
+NO_BREAK = " The text has no-break spaces, as from a web page. Replace them with plain ones."
+
 _TAG = "tag:yaml.org,2002:"
 _TYPED = {f"{_TAG}{name}" for name in ("int", "float", "bool", "null")}
 _TEXT = {"!", f"{_TAG}str", f"{_TAG}timestamp"}
@@ -35,9 +37,18 @@ class ManifestError(RefusedError):
 
 
 class Located(dict[str, Any]):
-    """A mapping that knows the line where it begins."""
+    """A mapping that knows the line where it begins, and those of its keys."""
 
-    line = 1
+    def __init__(self, line: int) -> None:
+        self.line = line
+        self.lines: dict[str, int] = {}
+
+    def line_of(self, path: str) -> int:
+        """The line of a dotted path, or of as much of it as there is."""
+        name, _, rest = path.partition(".")
+        if rest and isinstance(below := self.get(name), Located):
+            return below.line_of(rest)
+        return self.lines.get(name, self.line)
 
 
 class _Event(NamedTuple):
@@ -99,8 +110,8 @@ class _Builder:
         return "<<" if value is _MERGE else value
 
     def _mapping(self, line: int, depth: int) -> Located:
-        mapping, lines = Located(), dict[str, int]()
-        mapping.line = line
+        mapping = Located(line)
+        lines = mapping.lines
         for event in self._members():
             key = self._build(event, depth)
             value = self.value(next(self._events), depth)
@@ -192,6 +203,10 @@ def _syntax_error(text: str, error: yaml.MarkedYAMLError) -> ManifestError:
         cause = f"{error.problem}, {error.context} from line {error.context_mark.line + 1}."
     if lines[line - 1].lstrip(" ").startswith("\t"):
         cause += " Indent with spaces, not tabs."
+    if lines[line - 1].startswith("```"):
+        cause += " Remove the Markdown fence."
+    if "\N{NO-BREAK SPACE}" in text:
+        cause += NO_BREAK
     return ManifestError(line, cause)
 
 

@@ -1,6 +1,5 @@
 """What the services answer. None of it holds a secret value."""
 
-import re
 import uuid
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,13 +7,6 @@ from typing import NamedTuple
 
 from reconcilers.resource.keys import Object
 from xplane_admin.mirror.models import Resource
-
-WITHHELD = " (the rest is withheld, because the object holds secret values)"
-
-_FIELD_ERROR = re.compile(
-    r'unknown field "([^"]+)"|(?<=[ \[])([a-z][\w./\[\]-]{0,200}): '
-    r"(?=(?:Invalid|Unsupported|Duplicate|Required) value|Forbidden|Too long|Too many)"
-)
 
 
 class Outcome(StrEnum):
@@ -58,16 +50,6 @@ class Result:
     @property
     def ok(self) -> bool:
         return self.outcome in (Outcome.VALID, Outcome.UNCHANGED, Outcome.APPLIED)
-
-    @property
-    def field_errors(self) -> list[tuple[str, str]]:
-        """What `detail` says of single fields, as pairs of a path and a message."""
-        said = self.detail.removesuffix(WITHHELD)
-        parts = _FIELD_ERROR.split(said)[1:] if self.code == "rejected" else []
-        return [
-            (unknown, "Unknown field") if unknown else (path, words.rstrip(",; ").removesuffix("]"))
-            for unknown, path, words in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.namespace}{'/' if self.namespace else ''}{self.name}"
