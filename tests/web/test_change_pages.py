@@ -113,7 +113,8 @@ def test_a_hung_deletion_leads_admins_alone_to_its_deepest_finalizer(mirror, cli
     assert Part(page, "finalizers").links[1] == last
     team = member("operator")
     assert last not in Part(team.get(deletion), "finalizers").links
-    assert team.get(last).status_code == 403
+    assert team.get(last).status_code == team.post(last).status_code == 403
+    assert Record.objects.get(verb="remove_finalizer", outcome="refused").name == "assets"
     unexplained = client.post(last, {**entered(client.get(last)), "confirm": "assets"})
     assert "required" in text(unexplained, "id_reason_error")
 

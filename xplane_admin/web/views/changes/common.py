@@ -11,6 +11,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
 from xplane_admin.access import visibility
+from xplane_admin.access.rights import Visitor
+from xplane_admin.audit import trail
 from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
@@ -34,9 +36,19 @@ def find(request: HttpRequest, id: UUID) -> Resource:
     return get_object_or_404(visible(request).select_related("resource_kind"), id=id)
 
 
-def require(refusal: RefusedError | None) -> None:
-    if refusal:
+def find_for(
+    request: HttpRequest,
+    id: UUID,
+    verb: str,
+    check: Callable[[Visitor, Resource], RefusedError | None],
+) -> Resource:
+    """Opening a page is no attempt to write, so only a refused POST is audited."""
+    resource = find(request, id)
+    if refusal := check(request.user, resource):
+        if request.method == "POST":
+            trail.refuse(request.user, verb, trail.Subject.of(resource), refusal)
         raise PermissionDenied(str(refusal))
+    return resource
 
 
 def reason_field(*, required: bool = False) -> forms.CharField:

@@ -15,6 +15,7 @@ from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes import consequences, deletion, permissions
 from xplane_admin.changes.results import Fate
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.timeline import EntryType
 from xplane_admin.web.listings import WORKLOADS
 from xplane_admin.web.pages import is_live, live
 from xplane_admin.web.views.changes import common
@@ -54,8 +55,7 @@ class FinalizerForm(DeleteForm):
 
 @common.takes_form
 def delete(request: HttpRequest, id: UUID) -> HttpResponse:
-    resource = common.find(request, id)
-    common.require(permissions.to_change(request.user, resource))
+    resource = common.find_for(request, id, "delete", permissions.to_change)
     if _deleted_at(resource):
         return redirect("web:deletion", id=id)
     preview = _preview(request, resource)
@@ -76,7 +76,8 @@ def delete(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @live
 def progress(request: HttpRequest, id: UUID) -> HttpResponse:
-    if is_live(request) and not common.visible(request).filter(id=id).exists():
+    gone = is_live(request) and not common.visible(request).filter(id=id).exists()
+    if gone and visibility.timeline(request.user).of(id).only([EntryType.DELETED]).count():
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
     resource = common.find(request, id)
     preview = _preview(request, resource)
@@ -95,8 +96,7 @@ def progress(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @common.takes_form
 def remove_finalizer(request: HttpRequest, id: UUID) -> HttpResponse:
-    resource = common.find(request, id)
-    common.require(permissions.to_remove_finalizer(request.user, resource))
+    resource = common.find_for(request, id, "remove_finalizer", permissions.to_remove_finalizer)
     if not (_deleted_at(resource) and _finalizers(resource)):
         return redirect("web:deletion", id=id)
     form = FinalizerForm(request, resource)

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django import forms
 from django.core import signing
-from django.core.exceptions import BadRequest
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -46,16 +46,16 @@ class PasteForm(forms.Form):
     namespace = forms.CharField(required=False, help_text="For documents that name none.")
     manifest = _manifest_field()
     file = forms.FileField(
-        label="Or choose a file",
+        label="From a file",
         required=False,
-        help_text="It takes the place of the text above.",
+        help_text="It takes the place of the text below.",
     )
 
     def __init__(self, data: Data | None, clusters: list[str], **initial: str) -> None:
         super().__init__(data, initial=initial)
         self.fields["cluster"] = _choice(clusters)
         self.fields["manifest"].help_text = "YAML or JSON: one document, several, or a List."
-        self.order_fields(["cluster"])
+        self.order_fields(["cluster", "namespace", "file"])
 
 
 class EditForm(forms.Form):
@@ -75,7 +75,7 @@ def create(request: HttpRequest) -> HttpResponse:
     kind = _kind(request)
     allowed = permissions.namespaces(request.user, kind)
     if allowed == []:
-        common.require(permissions.to_write(request.user, kind, ""))
+        raise PermissionDenied(str(permissions.to_write(request.user, kind, "")))
     if (schema := kind.spec_schema()) is None:
         return redirect("web:paste")
     data = _entered(request)
@@ -91,8 +91,9 @@ def create(request: HttpRequest) -> HttpResponse:
         return Editor(request, "Paste YAML", form, action=reverse("web:paste")).show()
 
     def send(reviewed: str, **how: Any) -> Report:
-        where = {"namespace": namespace, "create_only": True}
-        return apply.submit(request.user, kind.cluster_id, body.result, **where, **how)
+        return apply.submit(
+            request.user, kind.cluster_id, body.result, namespace=namespace, create_only=True, **how
+        )
 
     context = {"kind": kind, "namespaces": allowed is None and _namespaces(request, kind)}
     return Editor(request, f"New {kind.kind}", place, body, context=context).run(send)
@@ -123,7 +124,7 @@ def paste(request: HttpRequest) -> HttpResponse:
 
 @common.takes_form
 def edit(request: HttpRequest, id: UUID) -> HttpResponse:
-    resource = _changeable(request, id)
+    resource = common.find_for(request, id, "edit", permissions.to_change)
     if (schema := resource.resource_kind.spec_schema()) is None:
         return redirect("web:edit-yaml", id=id)
     team = permissions.namespaces(request.user, resource.resource_kind) is not None
@@ -149,7 +150,7 @@ def edit(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @common.takes_form
 def edit_yaml(request: HttpRequest, id: UUID) -> HttpResponse:
-    resource = _changeable(request, id)
+    resource = common.find_for(request, id, "edit", permissions.to_change)
     data = _entered(request)
     start = _Start(request, resource, None if request.POST.get("step") == "latest" else data)
     if data is not None:
@@ -187,12 +188,6 @@ def _entered(request: HttpRequest) -> Data | None:
         return None
     # Browsers send every line break as CRLF.
     return {name: str(text).replace("\r\n", "\n") for name, text in request.POST.items()}
-
-
-def _changeable(request: HttpRequest, id: UUID) -> Resource:
-    resource = common.find(request, id)
-    common.require(permissions.to_change(request.user, resource))
-    return resource
 
 
 def _kind(request: HttpRequest) -> ResourceKind:

@@ -60,8 +60,7 @@ def interrupted(request: HttpRequest) -> HttpResponse:
 
 @common.takes_form
 def recover(request: HttpRequest, id: UUID) -> HttpResponse:
-    resource = common.find(request, id)
-    common.require(permissions.to_recover(request.user, resource))
+    resource = common.find_for(request, id, "recover", permissions.to_recover)
     form = RecoverForm(request, resource)
     status = common.status_of(form)
     if form.is_valid():
