@@ -1,57 +1,273 @@
-"""Walks the URL table, so that a new route is covered from the day it is added."""
+"""Walks the URL table with every method, against the expectations in routes.py."""
 
+import json
 import re
+import uuid
+import zlib
 from datetime import timedelta
+from http.cookies import SimpleCookie
+from typing import NamedTuple
+from urllib.parse import urlencode
 
 import pytest
+from django.contrib.auth.models import Group
+from django.db import connection, transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, reverse
 
-from tests.api.cast import client_of, row
+from reconcilers.resource import meta
+from tests.access import teams
+from tests.access.routes import ROUTES
+from tests.access.teams import CANARY, OURS, THEIRS, app, bucket
+from tests.api.cast import row
+from tests.mirror import rows
+from xplane_admin import clusters
 from xplane_admin.access import credentials, visibility
-from xplane_admin.access.models import User
-from xplane_admin.actions.models import Action
+from xplane_admin.access.models import Grant, User
+from xplane_admin.actions import service
+from xplane_admin.actions.models import Action, State, Verb
+from xplane_admin.audit.models import Record
+from xplane_admin.mirror.models import KindSchema
 
-OPEN = {"/sign-in/", "/sign-in/link/", "/sign-out/"}
+READS = ("GET", "HEAD", "OPTIONS")
+METHODS = (*READS, "POST", "PUT", "PATCH", "DELETE")
+PELICAN = "pelican"
+"""In all that is the outsider's own, as `CANARY` is in all that is the viewer's."""
+
+_WRITE = re.compile(r'\b(?:INSERT INTO|(?<!FOR )UPDATE|DELETE FROM) "?(\w+)')
+_BOOKKEEPING = re.compile(r'audit_record|django_session|access_signinattempt|SET "last_used_at"')
 
 
-def routes(resolver, prefix="/"):
+class ClusterCalledError(BaseException):
+    """Not an `Exception`, so that nothing on the way turns it into a refusal."""
+
+
+class Answer(NamedTuple):
+    status: int
+    text: str
+    written: set[str]
+    refusals: list[str]
+    """Whose were audited."""
+
+
+class Visitor:
+    """Uses a session for pages and a token for REST. Each request is rolled back."""
+
+    def __init__(self, user=None, **session):
+        self.name = user.username if user else "stranger"
+        self.client, self._headers = Client(), {}
+        if user:
+            self.client.force_login(user)
+            stored = self.client.session
+            stored.update(session)
+            stored.save()
+            self._headers = {"Authorization": f"Bearer {credentials.create_token(user)}"}
+        self._cookies = self.client.cookies.output(header="")
+
+    def ask(self, method, path, body, *, forged=False):
+        """A forged request is one that another site makes the user's browser send."""
+        data, form = urlencode(body), "application/x-www-form-urlencoded"
+        if is_rest(path):
+            data, form = json.dumps(body), "application/json"
+        headers = self._headers if is_rest(path) and not forged else {}
+        self.client.cookies = SimpleCookie(self._cookies)
+        self.client.handler.enforce_csrf_checks = forged
+        written, audited = set(), []
+
+        def watch(execute, sql, *rest):
+            if sql.startswith('INSERT INTO "audit_record"'):
+                audited.append(sql)
+            elif not _BOOKKEEPING.search(sql):
+                written.update(_WRITE.findall(sql))
+            return execute(sql, *rest)
+
+        with transaction.atomic(), connection.execute_wrapper(watch):
+            try:
+                sent = "" if method in READS else data
+                response = self.client.generic(method, path, sent, form, headers=headers)
+                status, text = response.status_code, f"{response.headers}{response.getvalue()}"
+            except ClusterCalledError:
+                status, text, written = 0, "", {"the cluster"}
+            refused = Record.objects.filter(outcome="refused") if audited else []
+            answer = Answer(status, text, written, [record.username for record in refused])
+            transaction.set_rollback(True)
+        return answer
+
+
+def is_rest(path):
+    return path.startswith(("/api/", "/metrics"))
+
+
+def names(resolver, namespace=""):
     for entry in resolver.url_patterns:
-        route = prefix + str(entry.pattern)
-        yield from routes(entry, route) if isinstance(entry, URLResolver) else [route]
+        if isinstance(entry, URLResolver):
+            yield from names(entry, f"{entry.namespace}:" if entry.namespace else namespace)
+        else:
+            yield f"{namespace}{entry.name}"
+
+
+def populate(mirror, namespace, mark):
+    """One team, with something of every sort that a route could show. Returns the ids."""
+    store = bucket(f"{mark}-store", f"observe failed: {mark} is out of quota")
+    stuck = bucket(f"{mark}-stuck")
+    stuck["metadata"] |= {"deletionTimestamp": meta.timestamp(), "finalizers": ["a.io/b"]}
+    stuck["metadata"]["annotations"][meta.CREATE_PENDING] = meta.timestamp()
+    claim, *rest = app(mark, namespace, store, stuck, teams.usage(f"{mark}-usage", store, stuck))
+    config = rows.make("ProviderConfig", f"{mark}-config")
+    mirror.put(claim, *rest, *rows.compose(rest[0], config))
+    mirror.event(store, "CannotObserve", mark, type="Warning")
+
+    user = teams.member(f"{mark}-operator", "operator", namespace)
+    group = Group.objects.create(name=f"{mark}-group")
+    credentials.create_token(user)
+    user.tokens.update(name=mark)
+    pause, running = (
+        service.start(user, service.Order(verb, mirror.id(claim)), reason=mark)
+        for verb in (Verb.PAUSE, Verb.RECONCILE)
+    )
+    Action.objects.filter(id=pause.id).update(state=State.DONE)
+    pause.targets.update(outcome="applied")
+    return {
+        "namespace": namespace,
+        "name": mark,
+        "uid": claim["metadata"]["uid"],
+        "claim": mirror.id(claim),
+        "manifest": json.dumps(claim),
+        "store": mirror.id(store),
+        "problem": mirror.row(store).problem,
+        "stuck": mirror.id(stuck),
+        "stuck_name": stuck["metadata"]["name"],
+        "stuck_uid": stuck["metadata"]["uid"],
+        "pause": pause.id,
+        "running": running.id,
+        "record": Record.objects.get(action_id=running.id).id,
+        "change": uuid.uuid4(),
+        "user": user.id,
+        "group": group.id,
+        "grant": Grant.objects.create(group=group, role="viewer", namespace=namespace).id,
+        "token": user.tokens.get().id,
+        "password": "only the admin's",
+    }
 
 
 @pytest.fixture
-def guarded(db, actions_on):
-    resource = row("hidden-name")
-    found = set(routes(get_resolver()))
-    assert found > OPEN | {"/", "/metrics", "/api/v1/resources/"}
-    return sorted(re.sub("<[^>]*>", str(resource.id), route) for route in found - OPEN)
+def aim(db, actions_on, settings, monkeypatch):
+    def client(name):
+        raise ClusterCalledError
+
+    monkeypatch.setattr(clusters, "client", client)
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    mirror = teams.cluster()
+    packed = zlib.compress(b'{"type": "object"}')
+    KindSchema.objects.create(cluster_id="test", group=rows.GROUP, kind="App", packed=packed)
+    populate(mirror, OURS, PELICAN)
+    found = populate(mirror, THEIRS, CANARY)
+    mirror.fail("Server", f"cannot convert {CANARY} or {PELICAN}")
+    return found
 
 
-@pytest.mark.parametrize("method", ["GET", "POST"])
-def test_every_route_turns_an_anonymous_user_away(guarded, client, method):
-    for path in guarded:
-        response = client.generic(method, path)
-        if path.startswith(("/api/", "/metrics")):
-            assert (response.status_code, response.json()["code"]) == (401, "not_authenticated")
-            assert response["WWW-Authenticate"] == "Bearer"
-        else:
-            assert (response.status_code, response.url) == (302, f"/sign-in/?next={path}")
-    assert not Action.objects.exists()
+def requests(aim):
+    """Each with its expectation, or None for a method that its route does not take."""
+
+    def fill(value):
+        if isinstance(value, list):
+            return list(map(fill, value))
+        return value.format(**aim) if isinstance(value, str) else value
+
+    for name, (id, query, methods) in ROUTES.items():
+        path = reverse(name, args=[aim[id]] if id else []) + (query and f"?{fill(query)}")
+        for method in METHODS:
+            expected = methods.get(method) or (methods.get("GET") if method == "HEAD" else None)
+            body = {key: fill(value) for key, value in expected.body.items()} if expected else {}
+            yield name, method, path, body, expected
 
 
-@pytest.mark.parametrize("method", ["GET", "POST"])
-def test_every_route_tells_an_ordinary_user_that_they_have_no_access(guarded, client, method):
-    user = User.objects.create_user("newcomer", is_staff=True)
-    client.force_login(user)
-    for path in guarded:
-        response = client.generic(method, path)
-        assert (path, response.status_code) == (path, 403)
-        assert visibility.NO_ACCESS in response.text
-        assert "hidden-name" not in response.text
-    assert not visibility.resources(user).exists()
-    assert client_of(user).get("/api/v1/resources/").json()["code"] == "no_access"
+def is_open(name):
+    return any(expected.stranger for expected in ROUTES[name].methods.values())
+
+
+def faults(visitor, request, statuses, unseen):
+    _, method, path, body, expected = request
+    answer = visitor.ask(method, path, body)
+    if answer.status not in statuses:
+        yield f"answered {answer.status}, not {statuses}"
+    # A refusal may quote the request's own manifest or namespace.
+    quoted = THEIRS in str(body) and answer.status >= 400
+    if shown := [
+        mark for mark in unseen if mark in answer.text and not (quoted and mark in THEIRS)
+    ]:
+        yield f"showed {shown}"
+    if written := answer.written - set(expected.writes if expected else ()):
+        yield f"wrote to {written}"
+    refused = method not in READS and answer.status in (403, 404) and visitor.name != "stranger"
+    if refused and answer.refusals != [visitor.name]:
+        yield f"audited refusals of {answer.refusals}"
+
+
+def test_every_route_answers_a_stranger_a_viewer_and_another_teams_operator_as_listed(aim):
+    assert sorted(names(get_resolver())) == sorted(ROUTES), "list each route in routes.py"
+    stranger = Visitor()
+    viewer = Visitor(teams.member("viewer", "viewer", THEIRS))
+    outsider = Visitor(teams.member("outsider", "operator", OURS))
+
+    found = []
+    for request in requests(aim):
+        name, method, path, _, expected = request
+        sign_in = 401 if is_rest(path) else 302
+        for visitor, unseen in (
+            (stranger, [CANARY, PELICAN]),
+            (viewer, [PELICAN]),
+            (outsider, [CANARY]),
+        ):
+            statuses = [getattr(expected, visitor.name)] if expected else [403, 405]
+            if visitor is stranger and not is_open(name):
+                statuses = [sign_in]
+            if (method, statuses) == ("HEAD", [200]):
+                continue  # it would only render again what GET has shown
+            wrong = faults(visitor, request, statuses, unseen)
+            found += [f"{method} {name}, as the {visitor.name}, {fault}" for fault in wrong]
+    assert not found, "\n".join(found)
+
+
+def test_what_the_walk_is_refused_an_admin_is_not_and_no_other_site_can_send(aim):
+    """Otherwise a wrong id in the table would pass for a guard."""
+    User.objects.create_user("outsider")
+    change = {"id": str(aim["change"]), "verb": "apply", "sent": "applied", "items": []}
+    admin = Visitor(User.objects.create_superuser("admin", "", aim["password"]), changes=[change])
+
+    found = []
+    for name, method, path, body, expected in requests(aim):
+        if not expected or method == "HEAD":
+            continue
+        if expected.outsider >= 400 and not is_open(name):
+            answer = admin.ask(method, path, body)
+            # A page's form may want what only an earlier page can give it.
+            if answer.status in (401, 403, 404, 405) or (answer.status == 400 and is_rest(path)):
+                found.append(f"{method} {name} answered {answer.status}: {answer.text[-200:]}")
+        if method not in READS:
+            answer = admin.ask(method, path, body, forged=True)
+            if (answer.status, answer.written) != (403, set()):
+                found.append(f"{method} {name} needs no CSRF token")
+    assert not found, "\n".join(found)
+
+
+def test_every_route_tells_a_user_with_no_grant_that_they_have_no_access(aim):
+    newcomer = Visitor(User.objects.create_user("newcomer", is_staff=True))
+    for name, method, path, body, expected in requests(aim):
+        if expected and method != "HEAD" and not is_open(name) and name != "api:me":
+            answer = newcomer.ask(method, path, body)
+            assert (name, answer.status, answer.written) == (name, 403, set())
+            assert visibility.NO_ACCESS in answer.text
+            assert CANARY not in answer.text
+
+
+def test_a_stranger_is_told_how_to_sign_in(client, db):
+    assert client.get("/claims/").url == "/sign-in/?next=/claims/"
+    response = client.get("/api/v1/claims/")
+    assert (response.json()["code"], response["WWW-Authenticate"]) == (
+        "not_authenticated",
+        "Bearer",
+    )
 
 
 def test_probes_and_static_files_need_no_user(client, db):
