@@ -22,7 +22,9 @@ def many(gadget):
 
 
 def pause(many, **options):
-    return many[0].start(Order(Verb.PAUSE, resources=[one.row.id for one in many]), **options)
+    """So slowly that only the test hands out turns, however busy the machine is."""
+    order = Order(Verb.PAUSE, resources=[one.row.id for one in many])
+    return many[0].start(order, rate=1, **options)
 
 
 def pass_time(**span):
@@ -43,7 +45,7 @@ def test_the_rate_holds_across_workers_and_an_outage_earns_no_burst(many):
             list(workers.map(work, range(3)))
         return ActionTarget.objects.exclude(started_at=None).count()
 
-    pause(many, rate=1)
+    pause(many)
     assert started() == 1
     ActionTarget.objects.filter(position=0).update(outcome="applied")  # or it might take the turn
     pass_time(hours=1)
@@ -51,7 +53,7 @@ def test_the_rate_holds_across_workers_and_an_outage_earns_no_burst(many):
 
 
 def test_writes_that_were_held_up_take_their_turns_again(many):
-    pause(many, rate=1)
+    pause(many)
     ActionTarget.objects.update(before={}, turn_at=F("due_at"))
     pass_time(hours=1)
     for _ in range(3):
