@@ -1,11 +1,13 @@
 """Chromium against the whole product."""
 
+import json
 import re
 
 import pytest
 import yaml
 from playwright.sync_api import expect
 
+from reconcilers.resource import meta
 from tests.support import eventually
 
 expect.set_options(timeout=20_000)
@@ -61,15 +63,112 @@ def test_a_claim_binds_before_your_eyes_and_a_reconcile_is_acknowledged(stack, c
 
     console.get_by_role("link", name="orders", exact=True).click()
     expect(console.locator("#verdict")).to_contain_text("Healthy and bound to DatabaseInstance")
-    console.get_by_role("button", name="Reconcile", exact=True).click()
+    console.get_by_role("button", name="Reconcile", exact=True).dblclick(delay=100)
     expect(console.locator("#action .badge")).to_have_text(["Acknowledged"])
 
     console.get_by_label("More options").click()
-    console.get_by_role("button", name="whole tree").click()
+    console.get_by_role("link", name="Reconcile the whole tree").click()
+    console.get_by_role("button", name="Reconcile all 2").dblclick()
+    console.locator("#heading").get_by_role("link", name="orders").click()
     expect(console.locator("#action .badge")).to_have_text(["Acknowledged"] * 2)
+    assert stack.get("actions/", resource=console.url.split("/")[-2])["count"] == 2
 
     console.locator(".graph a", has_text=re.compile(r"^DatabaseInstance ")).click()
     expect(console.locator("#verdict")).to_contain_text("claimed by PostgreSQLInstance")
+
+
+def press(page, name, role="link"):
+    """Reaches a control with Tab alone, and presses Enter on it."""
+    control = page.get_by_label(name) if role == "menu" else page.get_by_role(role, name=name)
+    expect(control).to_be_visible()
+    for _ in range(80):
+        if control.evaluate("control => control === document.activeElement"):
+            return page.keyboard.press("Enter")
+        page.keyboard.press("Tab")
+    pytest.fail(f"Tab does not reach {name}")
+
+
+@pytest.fixture
+def outage(stack):
+    """Seven databases whose one credential lacks its password, and a function that mends it."""
+    kubectl, name = stack.cluster.kubectl, stack.cluster.namespace()
+    admin = json.loads(kubectl("get", "secret", "postgres-admin", "-n", "xplane-system", "-o=json"))
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name, "namespace": name}}
+
+    def ours(kind, name, **spec):
+        api = "postgres.xplane-admin.dev/v1alpha1"
+        return {"apiVersion": api, "kind": kind, "metadata": {"name": name}, "spec": spec}
+
+    def listed(*items):
+        return {"apiVersion": "v1", "kind": "List", "items": items}
+
+    provider = ours("Provider", name, credentialsSecretRef=secret["metadata"])
+    spec = {"providerRef": {"name": name}, "reclaimPolicy": "Delete"}
+    databases = [ours("DatabaseInstance", f"{name}-{n}", **spec) for n in range(7)]
+    apply(stack, listed(secret | {"data": admin["data"] | {"password": ""}}, provider, *databases))
+    yield lambda: apply(stack, secret | {"data": admin["data"]})
+    apply(stack, secret | {"data": admin["data"]})
+    kubectl("delete", "-f", "-", input=listed(*databases))
+    kubectl("delete", "-f", "-", input=provider)
+
+
+def test_a_problem_group_is_retried_five_first_and_then_the_rest(stack, console, outage):
+    def group():
+        found = stack.get("problems/")["results"]
+        return next((p for p in found if "lack password" in p["message"] and p["count"] == 7), None)
+
+    console.goto(f"{stack.url}/problems/{eventually(group)['id']}/")
+    press(console, "Reconcile these 7")
+    expect(console.locator("#targets tbody tr")).to_have_count(7)
+    expect(console.get_by_label("Reason")).to_be_focused()
+    console.keyboard.type("new password")
+    console.keyboard.press("Tab")
+    console.keyboard.type("300\n")
+
+    expect(console.locator("#outcomes li")).to_have_text(["Acknowledged 5"])
+    expect(console.locator("#recoveries li")).to_have_text(["Not yet 5"])
+    expect(console.locator("#heading")).to_contain_text("300 a minute")
+
+    press(console, "Continue with the rest")
+    expect(console.get_by_label("Reason")).to_have_value("new password")
+    outage()
+    press(console, "Reconcile all 2", "button")
+
+    expect(console.locator("#outcomes li")).to_have_text(["Acknowledged 2"])
+    expect(console.locator("#recoveries li")).to_have_text(["Recovered 2"])
+
+
+def test_a_tree_is_frozen_and_the_undo_resumes_only_what_that_paused(stack, console, claim):
+    def paused(*about):
+        live = json.loads(stack.cluster.kubectl("get", *about, "-o=json"))
+        return meta.is_paused(live)
+
+    open_claim(stack, console, claim)
+    expect(console.locator("#verdict")).to_contain_text("Healthy and bound")
+    top = ("postgresqlinstance", "orders", "-n", claim["metadata"]["namespace"])
+    bound = stack.cluster.kubectl("get", *top, "-o=jsonpath={.spec.resourceRef.name}")
+    below = ("databaseinstance", bound)
+
+    press(console, "More options", "menu")
+    press(console, "Pause the whole tree")
+    expect(console.get_by_label("Reason")).to_be_focused()
+    console.keyboard.type("restoring a backup\n")
+    expect(console.locator("#outcomes li")).to_have_text(["Applied 2"])
+    assert (paused(*top), paused(*below)) == (True, True)
+
+    # A colleague resumes the database by hand, and pauses it again for reasons of their own.
+    for change in (f"{meta.PAUSED}-", f"{meta.PAUSED}=true"):
+        stack.cluster.kubectl("annotate", *below, change)
+    press(console, re.compile("^PostgreSQLInstance "))
+    expect(console.locator("#paused-by")).to_contain_text(
+        re.compile("by admin.*restoring a backup")
+    )
+    press(console, "Undo that pause")
+    press(console, "Resume all 2", "button")
+
+    expect(console.locator("#outcomes li")).to_have_text(["Applied 1", "Skipped 1"])
+    assert (paused(*top), paused(*below)) == (False, True)
+    stack.cluster.kubectl("annotate", *below, f"{meta.PAUSED}-")
 
 
 def test_an_update_leaves_the_reader_where_they_were(stack, console, claim):
@@ -214,6 +313,7 @@ def test_no_page_is_wider_than_a_phone(stack, console):
     console.set_viewport_size({"width": 375, "height": 700})
 
     lists = ("problems/", "timeline/", "claims/", "managed/", "classes/", "clusters/")
-    for path in ("", *lists, f"resources/{claim['id']}/"):
+    acting = ("actions/", "actions/new/?verb=pause&role=managed")
+    for path in ("", *lists, *acting, f"resources/{claim['id']}/"):
         console.goto(f"{stack.url}/{path}")
         assert console.evaluate("document.documentElement.scrollWidth") == 375, path

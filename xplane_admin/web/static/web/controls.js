@@ -35,6 +35,8 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") closeMenus();
+  // Enter, still held from the link that opened a preview, must not confirm it unread.
+  if (event.key === "Enter" && event.repeat && event.target.matches("input")) event.preventDefault();
   const typing = event.target.matches("input, select, textarea");
   if (event.key === "/" && !typing && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
