@@ -8,12 +8,13 @@ import pytest
 from django.contrib.auth.models import Group
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.db.models.functions import Now
 
 from tests.access.teams import OURS, browser_of, member
 from tests.api.cast import client_of
 from tests.web.reading import text
 from xplane_admin.access import directory, rights
-from xplane_admin.access.models import Grant, Level, User
+from xplane_admin.access.models import Grant, Identity, Level, User
 from xplane_admin.audit.models import Record
 from xplane_admin.audit.trail import RefusedError
 
@@ -194,3 +195,18 @@ def test_bad_input_names_its_field_and_changes_nothing(boss):
         answer = send(api, "post", route, **body)
         assert (answer.status_code, list(answer.json()["fields"])) == (400, [field]), body
     assert (User.objects.count(), Group.objects.count(), Grant.objects.count()) == (1, 0, 1)
+
+
+def test_a_user_of_the_provider_gets_no_password_and_keeps_what_an_admin_gave(boss):
+    user, group = User.objects.create_user("remote"), Group.objects.create(name="devs")
+    identity = Identity.objects.create(user=user, issuer="i", subject="s", confirmed_at=Now())
+    for groups in (user.groups, identity.groups):
+        groups.add(group)
+    api = client_of(boss)
+
+    assert "OpenID" in send(api, "patch", f"users/{user.id}", password=PASSWORD).json()["detail"]
+    send(api, "patch", f"users/{user.id}", groups=["devs"])
+    assert identity.groups.exists()
+    for members in ([], ["remote"]):
+        send(api, "patch", f"groups/{group.id}", members=members)
+    assert (user.groups.exists(), identity.groups.exists()) == (True, False)
