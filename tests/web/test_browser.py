@@ -78,13 +78,18 @@ def test_a_claim_binds_before_your_eyes_and_a_reconcile_is_acknowledged(stack, c
 
 
 def press(page, name, role="link"):
-    """Reaches a control with Tab alone, and presses Enter on it."""
+    """Reaches a control with Tab and the skip link, and presses Enter on it."""
     control = page.get_by_label(name) if role == "menu" else page.get_by_role(role, name=name)
-    expect(control).to_be_visible()
+    wanted = control.element_handle()
+    page.wait_for_load_state()
+    focus = "wanted => wanted === document.activeElement || document.activeElement.className"
     for _ in range(80):
-        if control.evaluate("control => control === document.activeElement"):
-            return page.keyboard.press("Enter")
         page.keyboard.press("Tab")
+        found = wanted.evaluate(focus)
+        if found in (True, "skip"):
+            page.keyboard.press("Enter")
+        if found is True:
+            return
     pytest.fail(f"Tab does not reach {name}")
 
 
