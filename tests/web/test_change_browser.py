@@ -1,7 +1,5 @@
 """Creating, editing, deleting and recovering on the whole product, with only a keyboard."""
 
-# ruff: noqa: F811 - fixtures are imported
-
 import re
 
 import pytest
@@ -11,9 +9,9 @@ from reconcilers import POSTGRESQL_INSTANCE
 from reconcilers.managed.loop import FINALIZER
 from reconcilers.providers.postgres import DATABASE_INSTANCE
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Key
-from tests.reconcilers.conftest import toy_kinds, world  # noqa: F401
-from tests.reconcilers.toys import TOY, Crash, crash
+from reconcilers.resource.keys import CRD, Key
+from reconcilers.runtime import ownership
+from tests.reconcilers.toys import CRDS, TOY, Crash, World, crash
 from tests.support import eventually
 
 expect.set_options(timeout=20_000)
@@ -25,6 +23,19 @@ HELD = "example.org/final-backup"
 def tab(stack, page):
     stack.sign_in(page)
     return page
+
+
+@pytest.fixture
+def world(stack):
+    """The toy kinds, for one test only: the stack's other tests must not see them."""
+    client = stack.cluster.client
+    ownership.install(client, CRDS)
+    yield (world := World(stack.cluster))
+    for kind, key in world.made:
+        client.patch(kind, key, {"metadata": {"finalizers": None}})
+    for crd in CRDS:
+        client.delete(CRD, Key.of(crd))
+    eventually(lambda: not any(client.find(CRD, Key.of(crd)) for crd in CRDS))
 
 
 def tab_to(page, target):
