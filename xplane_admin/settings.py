@@ -212,6 +212,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
+    "PARSER_WHITELIST": ["xplane_admin.api.parsing.JSONParser"],  # forms are only a convenience
     "SERVE_PERMISSIONS": ["xplane_admin.api.auth.HasAccess"],
     "ENUM_NAME_OVERRIDES": {
         "ActionState": "xplane_admin.api.action_bodies.STATES",

@@ -92,6 +92,7 @@ def test_page_size_is_bounded(api):
         ("helth=failing", "helth", "tree_health"),
         ("health=broken", "health", "broken"),
         ("health=broken&health=failing", "health", "broken"),
+        ("health=100%25s", "health", "100%s"),
         ("role=Claim", "role", "Claim"),
         ("cluster=prodd", "cluster", "prodd"),
         ("ordering=object", "ordering", "object"),

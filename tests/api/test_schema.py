@@ -6,6 +6,9 @@ from django.core.management import call_command
 
 from tests.mirror import rows
 
+# Streamed, or empty without a scene of their own.
+ELSEWHERE = {"audit/csv/", "audit/json/", "interrupted-creates/", "kinds/schema/"}
+
 
 def test_the_schema_is_valid_and_generates_without_warnings():
     out = io.StringIO()
@@ -25,7 +28,8 @@ def strict(schema):
     return {"anyOf": [result, {"type": "null"}]} if result.get("nullable") is True else result
 
 
-def test_every_operation_answers_as_the_schema_says(api, actions_on):
+def test_no_reply_has_a_field_that_the_schema_leaves_out(api, actions_on):
+    """schemathesis covers the writes, but lets undocumented fields pass."""
     document = api.get("/api/v1/schema/?format=json").json()
     mirror = rows.Mirror()
     failing = rows.bucket("b", rows.failing("create failed: no"), forProvider={"size": 1})
@@ -38,6 +42,14 @@ def test_every_operation_answers_as_the_schema_says(api, actions_on):
         "problems": api.get("/api/v1/problems/").json()["results"][0]["id"],
         "resources": subject,
     }
+    made = {
+        "groups": {"name": "shop"},
+        "grants": {"group": "shop", "role": "viewer", "cluster": "*", "namespace": "shop"},
+    }
+    for route, body in made.items():
+        api.post(f"/api/v1/{route}/", body, "application/json")
+    for route in ("audit", "groups", "grants", "tokens", "users"):
+        ids[route] = api.get(f"/api/v1/{route}/").json()["results"][0]["id"]
     ids["actions"] = api.generic("POST", f"/api/v1/resources/{subject}/reconcile/").json()["id"]
 
     def check(operation, response, status):
@@ -47,18 +59,16 @@ def test_every_operation_answers_as_the_schema_says(api, actions_on):
             response.json(), strict(schema | {"components": document["components"]})
         )
 
-    for template, operations in document["paths"].items():
+    reads = {path: one["get"] for path, one in document["paths"].items() if "get" in one}
+    for template, operation in reads.items():
         path = template.format(id=ids.get(template.split("/")[3]))
-        for method, operation in operations.items():
-            check(operation, api.generic(method.upper(), f"{path}?nonsense=1"), "4XX")
-            if method == "post":
-                check(operation, api.post(path, {"dry_run": True}, "application/json"), "200")
-                check(operation, api.post(path, {"tree": True}, "application/json"), "202")
-                continue
-            queries = [p["name"] for p in operation.get("parameters", []) if p["in"] == "query"]
-            response = api.get(path, dict.fromkeys(queries, ""))
-            check(operation, response, "200")
-            assert response.json().get("results") != [], f"{path} proves nothing while empty"
+        check(operation, api.get(f"{path}?nonsense=1"), "4XX")
+        if template.removeprefix("/api/v1/") in ELSEWHERE:
+            continue
+        queries = [p["name"] for p in operation.get("parameters", []) if p["in"] == "query"]
+        response = api.get(path, dict.fromkeys(queries, ""))
+        check(operation, response, "200")
+        assert response.json().get("results") != [], f"{path} proves nothing while empty"
 
 
 @pytest.mark.parametrize("accept", ["*/*", "text/html"])

@@ -19,6 +19,7 @@ from xplane_admin.actions.models import (
     Verb,
 )
 from xplane_admin.actions.orders import MAX_TARGETS, Order
+from xplane_admin.api.bodies import StrictSerializer
 from xplane_admin.mirror.filters import MAX_LENGTH, ResourceFilter
 
 VERBS = Verb.values
@@ -98,13 +99,9 @@ class ActionSerializer(ActionSummarySerializer):
         return TargetSerializer(seen, many=True).data
 
 
-class EmptySerializer(s.Serializer[Any]):
+class EmptySerializer(StrictSerializer):
     def to_internal_value(self, data: Any) -> Any:
-        # Ignoring a misspelt `dry_run` would turn a preview into the real thing.
         given = data if isinstance(data, Mapping) else {}
-        if unknown := [name for name in given if name not in self.fields]:
-            message = f"Unknown field. These are known: {', '.join(self.fields) or 'none'}."
-            raise s.ValidationError({name[:100]: [message] for name in unknown[:10]})
         # As from an unset variable. Read as absent, any of these would widen the action.
         if blank := [name for name in given if given[name] == "" and name != "reason"]:
             raise s.ValidationError({name: ["Must not be empty."] for name in blank})

@@ -34,6 +34,8 @@ class StrictViewSet(OneFormatView, GenericViewSet[Any]):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        if self.action is None:  # the method is wrong, which matters more than the rest
+            return
         _check_body(request)
         known = self._parameters()
         if unknown := [name for name in request.query_params if name not in known]:

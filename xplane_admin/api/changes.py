@@ -74,11 +74,12 @@ class _TakesManifests(StrictViewSet):
         manifest = sent.pop("manifest", "")
         if not isinstance(manifest, str | bytes):
             raise ValidationError({"manifest": ["Must be YAML or JSON text."]})
+        self.options_serializer(data=dict(sent)).is_valid(raise_exception=True)
         for name, values in request.query_params.lists():
             if name in sent or len(values) > 1:
                 raise ValidationError({name: ["Given twice."]})
             sent[name] = values[0]
-        return {"manifest": manifest, **_valid(self.options_serializer, sent)}
+        return {"manifest": manifest, **_valid(self.options_serializer, sent, query=True)}
 
 
 class Manifests(_TakesManifests):
@@ -168,8 +169,8 @@ class InterruptedCreates(ListModelMixin, StrictViewSet):
         return recovery.interrupted(self.request.user).with_staleness()
 
 
-def _valid(serializer: Any, data: Any) -> dict[str, Any]:
-    body = serializer(data=data)
+def _valid(serializer: Any, data: Any, **context: bool) -> dict[str, Any]:
+    body = serializer(data=data, context=context)
     body.is_valid(raise_exception=True)
     return dict(body.validated_data)
 

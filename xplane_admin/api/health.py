@@ -7,8 +7,8 @@ from xplane_admin.access.middleware import Handler
 
 
 def probes(get_response: Handler) -> Handler:
-    """Ahead of Django's middleware, because a prober calls a bare address over plain HTTP, which the
-    host check would refuse and the TLS check would redirect."""
+    """Ahead of Django's middleware, because a prober calls a bare address over plain HTTP, which
+    the host check would refuse and the TLS check would redirect."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path_info == "/healthz":

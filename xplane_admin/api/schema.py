@@ -7,6 +7,8 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 
+from xplane_admin.api.bodies import StrictSerializer
+
 
 class ErrorSerializer(serializers.Serializer[Any]):
     code = serializers.CharField(help_text="A fixed word, for programs.")
@@ -20,6 +22,20 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 
 class Schema(AutoSchema):
+    def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
+        schema = super()._map_basic_serializer(serializer, direction)  # type: ignore[no-untyped-call]
+        if isinstance(serializer, StrictSerializer):
+            schema["additionalProperties"] = False
+        return schema
+
+    def _get_parameters(self) -> Any:
+        parameters = super()._get_parameters()
+        for one in parameters:
+            if self.method == "GET" and one["in"] == "query" and not one.get("required"):
+                # An empty filter is no filter, so that a form or a script can always send it.
+                one["allowEmptyValue"] = True
+        return parameters
+
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         error = OpenApiResponse(ErrorSerializer, "An error.")
         # The status code keeps the generator from wrapping a list's errors in a page.

@@ -35,6 +35,11 @@ _COLUMNS = {"since": "cause__since"}
 _TIE_BREAKERS = ("name", "namespace", "kind", "id")
 
 
+def _invalid(words: str) -> ValidationError:
+    # django-filter formats every message with %, and these quote the user.
+    return ValidationError("%(words)s", params={"words": words})
+
+
 class _Repeatable(forms.TextInput):
     """Reads `?a=1&a=2` as `?a=1,2`, where a plain input would drop the first."""
 
@@ -60,7 +65,7 @@ class _ListField(forms.CharField):
         values = [part.strip() for part in super().clean(value).split(",") if part.strip()]
         for one in values:
             if self.allowed and one not in self.allowed:
-                raise ValidationError(f"{one!r} is not one of: {', '.join(self.allowed)}")
+                raise _invalid(f"{one!r} is not one of: {', '.join(self.allowed)}")
         return values
 
 
@@ -71,7 +76,7 @@ class _ClustersField(_ListField):
         names = super().clean(value)
         known = Cluster.objects.filter(name__in=names).values_list("name", flat=True)
         if unknown := sorted(set(names) - {name for name in known if self.reach.enters(name)}):
-            raise ValidationError(f"there is no cluster named {unknown[0]!r}")
+            raise _invalid(f"there is no cluster named {unknown[0]!r}")
         return names
 
 
@@ -82,7 +87,7 @@ class _SelectorField(forms.CharField):
         try:
             return selectors.parse(super().clean(value))
         except selectors.SelectorError as error:
-            raise ValidationError(str(error)) from None
+            raise _invalid(str(error)) from None
 
 
 class AnyOf(django_filters.CharFilter):  # type: ignore[misc]
