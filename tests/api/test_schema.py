@@ -44,7 +44,7 @@ def test_no_reply_has_a_field_that_the_schema_leaves_out(api, actions_on):
     }
     made = {
         "groups": {"name": "shop"},
-        "grants": {"group": "shop", "role": "viewer", "cluster": "*", "namespace": "shop"},
+        "grants": {"group": "shop", "role": "viewer", "cluster": "", "namespace": "shop"},
     }
     for route, body in made.items():
         api.post(f"/api/v1/{route}/", body, "application/json")
