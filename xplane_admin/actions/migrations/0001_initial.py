@@ -41,6 +41,12 @@ class Migration(migrations.Migration):
                         help_text="The list filters that chose its targets.", null=True
                     ),
                 ),
+                (
+                    "choice",
+                    models.TextField(
+                        blank=True, help_text="A digest of how its targets were chosen."
+                    ),
+                ),
                 ("rate", models.PositiveIntegerField(default=600, help_text="Targets a minute.")),
                 (
                     "remaining",
@@ -209,7 +215,10 @@ class Migration(migrations.Migration):
                         help_text="Its next step, or its lease's end.",
                     ),
                 ),
-                ("started_at", models.DateTimeField(null=True)),
+                (
+                    "failing_since",
+                    models.DateTimeField(help_text="When its retries began.", null=True),
+                ),
                 ("sent_at", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
                 (
