@@ -108,7 +108,7 @@ def step(target, *, later=0):
     """Takes the target's next step, as if `later` more seconds had passed."""
     ago = timedelta(seconds=later)
     ActionTarget.objects.filter(id=target.id).update(
-        due_at=Now(), sent_at=F("sent_at") - ago, started_at=F("started_at") - ago
+        due_at=Now(), sent_at=F("sent_at") - ago, failing_since=F("failing_since") - ago
     )
     turn()
     target.refresh_from_db()

@@ -1,17 +1,32 @@
 """Pause and undo with every role running as a real process."""
 
+import os
+import signal
+
+import redis
+
 from tests.api.test_on_the_stack import bound_claim, outcomes
 from tests.support import eventually
 
 
-def test_a_tree_is_frozen_and_recovers_after_the_undo(stack):
-    claim = f"resources/{bound_claim(stack)['id']}/"
+def test_a_bulk_pause_outlives_its_worker_and_redis_and_recovers_after_the_undo(stack):
+    def progress(action):
+        return stack.get(f"actions/{action['id']}/")["progress"]
+
+    id = bound_claim(stack)["id"]
+    claim, chosen = f"resources/{id}/", {"resources": [id], "tree": True}
     both = [("PostgreSQLInstance", "applied"), ("DatabaseInstance", "applied")]
-    pause = stack.post(f"{claim}pause/", tree=True, reason="repair")
-    assert outcomes(stack, pause) == both
+    # The rate holds the second target back while the worker dies.
+    pause = stack.post("actions/", verb="pause", **chosen, reason="repair", rate=12)
+    eventually(lambda: progress(pause)["finished"])
+    os.kill(stack.pid("worker"), signal.SIGKILL)
+    with redis.Redis.from_url(stack.environment("web")["REDIS_URL"]) as broker:
+        broker.flushdb()
+    left = progress(pause)["outcomes"]["pending"]
+    assert (left, outcomes(stack, pause, timeout=60)) == (1, both)
     eventually(lambda: stack.get(claim)["health"] == "paused")
+
     undo = stack.post(f"actions/{pause['id']}/undo/")
     assert outcomes(stack, undo) == both[::-1]
-    url = f"actions/{undo['id']}/"
-    eventually(lambda: stack.get(url)["progress"]["recoveries"]["recovered"] == 2)
+    eventually(lambda: progress(undo)["recoveries"]["recovered"] == 2)
     assert stack.get(claim)["tree_health"] == "healthy"

@@ -7,7 +7,7 @@ from reconcilers.resource import meta
 from tests.actions.gadgets import KIND, Gadget, finish, step, turn
 from tests.api.cast import link
 from xplane_admin.access.models import User
-from xplane_admin.actions import pause, runner
+from xplane_admin.actions import holds, pause, runner
 from xplane_admin.actions.models import ActionTarget, Verb
 from xplane_admin.actions.orders import Order
 from xplane_admin.audit.models import Record
@@ -67,7 +67,7 @@ def test_children_wait_for_a_parent_whose_worker_died(tree, monkeypatch):
         turn()
     for _ in range(4):
         turn()
-    assert action.targets.exclude(started_at=None).count() == 1
+    assert action.targets.exclude(turn_at=None, attempts=0).count() == 1
 
 
 def test_undo_leaves_what_was_paused_before_and_what_was_paused_again(tree):
@@ -77,7 +77,8 @@ def test_undo_leaves_what_was_paused_before_and_what_was_paused_again(tree):
     assert finish(action)[2] == ("skipped", pause.ALREADY_PAUSED)
     middle.annotate(meta.PAUSED, None)  # by hand, which leaves our mark behind
     middle.annotate(meta.PAUSED, "true")
-    assert finish(undo(top, action)) == [("skipped", pause.PAUSED_AGAIN), ("applied", "Resumed.")]
+    details = [detail for _, detail in finish(undo(top, action))]
+    assert details == [pause.PAUSED_BEFORE, pause.PAUSED_AGAIN, "Resumed."]
     assert [one.paused() for one in tree] == [False, True, True]
 
 
@@ -90,7 +91,7 @@ def test_undo_leaves_what_a_later_action_paused_or_relies_on(tree):
     finish(leaf.ask(Verb.PAUSE).action)
     finish(middle.ask(Verb.PAUSE, user=User.objects.create_superuser("second")).action)
     details = [detail for _, detail in finish(undo(top, action))]
-    assert details == [pause.PAUSED_AGAIN, pause.ALSO_WANTED, "Resumed."]
+    assert details == [pause.PAUSED_AGAIN, holds.HELD, "Resumed."]
 
 
 def copy_down(claim, composite):
@@ -171,3 +172,21 @@ def test_a_recreated_object_is_neither_paused_nor_resumed(gadget):
     assert "created again" in finish(undo(gadget, action))[0][1]
     assert gadget.paused()
     assert set(ActionTarget.objects.values_list("recovery", flat=True)) == {"none"}
+
+
+def test_a_write_that_may_have_let_a_deletion_finish_is_not_called_skipped(gadget, monkeypatch):
+    gadget.annotate(meta.PAUSED, "true")
+    target = gadget.ask(Verb.RESUME)
+    lose_a_write(target, monkeypatch)
+    gadget.kube.delete(KIND, gadget.key)
+    assert step(target) == "unconfirmed"
+
+
+def test_time_spent_waiting_for_a_worker_is_not_taken_from_the_retries(gadget, monkeypatch):
+    target = gadget.ask(Verb.PAUSE)
+    step(target)
+    find = Client.find
+    with monkeypatch.context() as busy:
+        busy.setattr(Client, "find", lambda *a: (find(*a), gadget.report(phase="busy"))[0])
+        assert step(target, later=60) == "pending"
+    assert step(target) == "applied"

@@ -43,7 +43,7 @@ def test_the_rate_holds_across_workers_and_an_outage_earns_no_burst(many):
     def started():
         with ThreadPoolExecutor() as workers:
             list(workers.map(work, range(3)))
-        return ActionTarget.objects.exclude(started_at=None).count()
+        return ActionTarget.objects.exclude(turn_at=None, attempts=0).count()
 
     pause(many)
     assert started() == 1

@@ -129,6 +129,14 @@ def test_five_are_tried_and_then_the_rest(client, group):
     assert "continued with the rest" in text(client.get(trial.wsgi_request.path), "story")
 
 
+def test_trees_are_not_offered_to_be_half_paused(client, tree):
+    offered = [
+        "first five" in text(client.get(f"/actions/new/?role=claim&tree=true&verb={verb}"))
+        for verb in ("reconcile", "pause")
+    ]
+    assert offered == [True, False]
+
+
 def test_a_cancelled_action_says_by_whom_and_can_be_continued(client, group):
     page = confirm(client, client.get(group)).wsgi_request.path
 
@@ -182,7 +190,7 @@ def test_a_pause_needs_a_reason_which_the_resource_then_shows_with_the_undo(clie
     assert "restoring" in text(page, "paused-by")
     undo = client.get(link(page, "paused-by", "/undo/"))
     confirm(client, undo)
-    resumed = names(Action.objects.get(verb="resume"))
+    resumed = [t.name for t in Action.objects.get(verb="resume").targets.filter(outcome="pending")]
     assert (len(resumed), resumed[-1], "shop-x" in resumed) == (9, "shop", False)
 
     finish("skipped")

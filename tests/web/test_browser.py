@@ -8,9 +8,15 @@ import yaml
 from playwright.sync_api import expect
 
 from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Kind
 from tests.support import eventually
 
 expect.set_options(timeout=20_000)
+
+CLAIM = Kind(
+    "database.crossplane.io", "v1alpha1", "PostgreSQLInstance", "postgresqlinstances", True
+)
+DATABASE = Kind("postgres.xplane-admin.dev", "v1alpha1", "DatabaseInstance", "databaseinstances")
 
 
 @pytest.fixture
@@ -144,26 +150,28 @@ def test_a_problem_group_is_retried_five_first_and_then_the_rest(stack, console,
 
 
 def test_a_tree_is_frozen_and_the_undo_resumes_only_what_that_paused(stack, console, claim):
-    def paused(*about):
-        live = json.loads(stack.cluster.kubectl("get", *about, "-o=json"))
-        return meta.is_paused(live)
-
+    kube = stack.cluster.client
+    top = CLAIM, Key(claim["metadata"]["namespace"], "orders")
     open_claim(stack, console, claim)
     expect(console.locator("#verdict")).to_contain_text("Healthy and bound")
-    top = ("postgresqlinstance", "orders", "-n", claim["metadata"]["namespace"])
-    bound = stack.cluster.kubectl("get", *top, "-o=jsonpath={.spec.resourceRef.name}")
-    below = ("databaseinstance", bound)
+    below = DATABASE, Key("", kube.get(*top)["spec"]["resourceRef"]["name"])
+
+    def paused():
+        return [meta.is_paused(kube.get(*one)) for one in (top, below)]
+
+    def by_hand(value):
+        kube.patch(*below, {"metadata": {"annotations": {meta.PAUSED: value}}})
 
     press(console, "More options", "menu")
     press(console, "Pause the whole tree")
     expect(console.get_by_label("Reason")).to_be_focused()
     console.keyboard.type("restoring a backup\n")
     expect(console.locator("#outcomes li")).to_have_text(["Applied 2"])
-    assert (paused(*top), paused(*below)) == (True, True)
+    assert paused() == [True, True]
 
     # A colleague resumes the database by hand, and pauses it again for reasons of their own.
-    for change in (f"{meta.PAUSED}-", f"{meta.PAUSED}=true"):
-        stack.cluster.kubectl("annotate", *below, change)
+    by_hand(None)
+    by_hand("true")
     press(console, re.compile("^PostgreSQLInstance "))
     expect(console.locator("#paused-by")).to_contain_text(
         re.compile("by admin.*restoring a backup")
@@ -172,8 +180,8 @@ def test_a_tree_is_frozen_and_the_undo_resumes_only_what_that_paused(stack, cons
     press(console, "Resume all 2", "button")
 
     expect(console.locator("#outcomes li")).to_have_text(["Applied 1", "Skipped 1"])
-    assert (paused(*top), paused(*below)) == (False, True)
-    stack.cluster.kubectl("annotate", *below, f"{meta.PAUSED}-")
+    assert paused() == [False, True]
+    by_hand(None)
 
 
 def test_an_update_leaves_the_reader_where_they_were(stack, console, claim):

@@ -1,4 +1,4 @@
-"""Whether a target may be written to now: its stage, its action's rate, and its user's rights."""
+"""Whether a target may be written to now: its stage, its action's rate, holds and rights."""
 
 from datetime import datetime, timedelta
 
@@ -7,7 +7,7 @@ from django.db.models.functions import Now
 
 from xplane_admin.access import rights
 from xplane_admin.access.models import Level, User
-from xplane_admin.actions import ledger
+from xplane_admin.actions import holds, ledger
 from xplane_admin.actions.models import Action, ActionTarget, State
 from xplane_admin.mirror.models import Resource
 
@@ -50,6 +50,8 @@ def why_stop(target: ActionTarget) -> str:
     action = target.action
     if action.cancelled_at:
         return f"Cancelled by {action.cancelled_by}."
+    if action.undoes and holds.held(action.targets.filter(id=target.id), action.undoes).exists():
+        return holds.HELD
     user = User.objects.filter(id=action.user_id or 0).first()
     held = rights.of(user) if user else rights.Rights(())
     lost = f"{action.username} may no longer act on it."

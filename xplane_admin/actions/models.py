@@ -56,6 +56,7 @@ class Action(models.Model):
     resource_id = models.UUIDField(null=True, db_index=True, help_text="What it was asked of.")
     tree = models.BooleanField(default=False)
     filter = models.JSONField(null=True, help_text="The list filters that chose its targets.")
+    choice = models.TextField(blank=True, help_text="A digest of how its targets were chosen.")
     after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="sequels")
     undoes = models.ForeignKey("self", models.PROTECT, null=True, related_name="undos")
     rate = models.PositiveIntegerField(default=DEFAULT_RATE, help_text="Targets a minute.")
@@ -115,7 +116,7 @@ class ActionTarget(models.Model):
     turn_at = models.DateTimeField(null=True, help_text="When it got a turn that is still unused.")
     before = models.JSONField(null=True, help_text="What later looks are compared with.")
     due_at = models.DateTimeField(db_default=Now(), help_text="Its next step, or its lease's end.")
-    started_at = models.DateTimeField(null=True)
+    failing_since = models.DateTimeField(null=True, help_text="When its retries began.")
     sent_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 

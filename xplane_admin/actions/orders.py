@@ -34,6 +34,11 @@ class Order:
     after: UUID | None = None
     """Leaves out what that action took, and the actions that it came after."""
 
+    @property
+    def choice(self) -> str:
+        """The same for two orders that ask for the same objects in the same way."""
+        return digest_of([self.resource, sorted(set(self.resources)), self.filter, self.tree])
+
 
 @dataclass(frozen=True)
 class Plan:

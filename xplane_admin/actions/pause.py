@@ -24,7 +24,7 @@ PAUSED_BY = "xplane-admin.dev/paused-by-action"
 ALREADY_PAUSED = "It was already paused."
 NOT_PAUSED = f"It is not paused by {meta.PAUSED}."
 PAUSED_AGAIN = "Somebody else has paused it since, so it stays paused."
-ALSO_WANTED = "A later action asked for it to be paused too, so it stays paused."
+PAUSED_BEFORE = "It was paused before that action, which leaves nothing to undo."
 
 # Neither decides anything: one copies from a claim, and the other is the server's name for the
 # oldest writers of an object that has had many.

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from reconcilers.resource import meta
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import Visitor
-from xplane_admin.actions import pause, reading, reconcile, steps
+from xplane_admin.actions import holds, pause, reading, reconcile, steps
 from xplane_admin.actions.models import Action, ActionTarget, Outcome, Verb
 from xplane_admin.actions.orders import MAX_TARGETS, Order, Plan
 from xplane_admin.analysis.terms import Health, Role
@@ -62,16 +62,19 @@ def plan(user: Visitor, order: Order) -> Plan:
 def plan_undo(user: Visitor, order: Order, earlier: Action) -> Plan:
     """From the pause's own record, so that it works whatever has become of the tree."""
     # A write that went unanswered may have arrived. The live object says whose pause it bears.
-    paused = Q(action=earlier, outcome__in=[Outcome.APPLIED, Outcome.UNCONFIRMED])
+    written = Q(outcome__in=[Outcome.APPLIED, Outcome.UNCONFIRMED])
+    paused = Q(action=earlier) & (written | Q(detail=pause.ALREADY_PAUSED))
     found = reading.targets(user, Level.OPERATOR).filter(paused).order_by("-position")
-    held = set(found.filter(Exists(_later_pauses(earlier))).values_list("id", flat=True))
+    held = set(holds.held(found, earlier).values_list("id", flat=True))
     last = max((old.stage for old in found), default=0)
     targets = []
     for old in found:
         target = ActionTarget(**{name: getattr(old, name) for name in _IDENTITY})
         target.stage, target.health_before = last - old.stage, Health.PAUSED
-        if old.id in held:
-            target.outcome, target.detail = Outcome.SKIPPED, pause.ALSO_WANTED
+        if old.outcome == Outcome.SKIPPED:
+            target.outcome, target.detail = Outcome.SKIPPED, pause.PAUSED_BEFORE
+        elif old.id in held:
+            target.outcome, target.detail = Outcome.SKIPPED, holds.HELD
         targets.append(target)
     seen = reading.targets(user).filter(paused).count()
     return Plan(order, targets, not_permitted=seen - len(targets))
@@ -84,22 +87,6 @@ def why_not(verb: Verb, role: str, kind: ResourceKind) -> str:
     if kind.facts.get("pausable", role in (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)):
         return ""
     return f"The kind {kind.kind} ignores {meta.PAUSED}."
-
-
-def _later_pauses(earlier: Action) -> QuerySet[ActionTarget]:
-    """They found it paused and rely on that. A second click on the same button is not one."""
-    repeats = Action.objects.filter(
-        Q(filter=earlier.filter) if earlier.filter else Q(filter__isnull=True),
-        username=earlier.username,
-        resource_id=earlier.resource_id,
-    )
-    return ActionTarget.objects.filter(
-        resource_id=OuterRef("resource_id"),
-        uid=OuterRef("uid"),
-        detail=pause.ALREADY_PAUSED,
-        action__created_at__gt=earlier.created_at,
-        action__undos=None,
-    ).exclude(action__in=repeats)
 
 
 def _chosen(user: Visitor, order: Order) -> list[Resource]:
@@ -150,9 +137,10 @@ def _read(rows: QuerySet[Resource]) -> list[Resource]:
 
 def _check_size(count: int, most: int) -> None:
     if count > most:
+        advice = "Narrow it, or give a limit." if most < MAX_MATCHES else "Narrow it."
         raise RefusedError(
             "too_many_targets",
-            f"More than {most} objects match, and an action takes {MAX_TARGETS} at most.",
+            f"More than {most} objects match, and an action takes {MAX_TARGETS} at most. {advice}",
         )
 
 

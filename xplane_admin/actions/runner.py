@@ -91,10 +91,9 @@ def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datet
             if busy[target.cluster] < STEPS_PER_CLUSTER and gate.admit(target, target.now):
                 busy[target.cluster] += 1
                 target.due_at = target.now + LEASE
-                target.started_at = target.started_at or target.now
                 # Counted before the write, so that a cancel and a later step know it may exist.
                 target.attempts += target.before is not None and not target.sent_at
-                target.save(update_fields=["due_at", "started_at", "attempts", "turn_at"])
+                target.save(update_fields=["due_at", "attempts", "turn_at"])
                 taken.append(target)
     return [(target, target.now) for target in taken]
 
@@ -111,6 +110,8 @@ def _step(target: ActionTarget, now: datetime, stop: str) -> Step:
             raise ConfigError(f"{target.cluster} is {client.server} here, not {target.server}")
         return _VERBS[target.action.verb](client, target, now, stop)
     except steps.GoneError as gone:
+        if maybe_sent:
+            return Step(Outcome.UNCONFIRMED, f"The request may have arrived earlier. {gone}")
         return Step(Outcome.SKIPPED, str(gone))
     except ConfigError as error:
         unfinished = Outcome.UNCONFIRMED if maybe_sent else Outcome.FAILED
@@ -128,6 +129,7 @@ def _save(target: ActionTarget, step: Step) -> None:
         "detail": step.detail.replace("\0", ""),  # it can quote a webhook; PostgreSQL refuses NUL
         "due_at": Now() + timedelta(seconds=step.wait),
         "seen_version": step.version or target.seen_version,
+        "failing_since": (target.failing_since or Now()) if step.retry else None,
     }
     if step.before is not None:
         changes["before"] = step.before

@@ -207,7 +207,7 @@ def _store(user: Visitor, action: Action, plan: Plan) -> None:
     action.verb, action.resource_id, action.tree = order.verb, order.resource, order.tree
     action.filter = order.filter and dict(order.filter)
     action.after_id, action.undoes_id = order.after, order.undoes
-    action.remaining = plan.remaining
+    action.choice, action.remaining = order.choice, plan.remaining
     with transaction.atomic():
         action.save(force_insert=True)
         ledger.open_records(user, action, plan.targets)

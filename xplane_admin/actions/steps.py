@@ -25,6 +25,7 @@ class Step:
     before: dict[str, Any] | None = None
     sent: bool = False
     version: str = ""
+    retry: bool = False
     rejected: bool = False
     """The cluster said no, so this attempt is known to have written nothing."""
 
@@ -46,12 +47,12 @@ def read(client: Client, target: ActionTarget) -> Object:
 
 
 def after_error(target: ActionTarget, error: errors.KubeError, now: datetime) -> Step:
-    waited = (now - (target.sent_at or target.started_at or now)).total_seconds()
+    waited = (now - (target.sent_at or target.failing_since or now)).total_seconds()
     status = error.status if isinstance(error, errors.ApiError) else None
     rejected = isinstance(error, errors.ConfigError) or (status is not None and status < 500)
     if waited < RETRY_FOR and (not rejected or status in (409, 429)):
         wait = min(0.2 + waited / 2, 3.0)
-        return Step(Outcome.PENDING, f"Retrying: {error}", wait, rejected=rejected)
+        return Step(Outcome.PENDING, f"Retrying: {error}", wait, retry=True, rejected=rejected)
     if target.sent_at:
         return Step(Outcome.UNCONFIRMED, f"Sent, but the result could not be read: {error}")
     # A rejection speaks only for this attempt, not for an earlier one that went unanswered.

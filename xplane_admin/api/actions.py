@@ -5,7 +5,6 @@ from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
-import django_filters
 from django.db.models import QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
@@ -14,11 +13,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from xplane_admin.actions import service
-from xplane_admin.actions.models import Action, State, Verb
+from xplane_admin.actions.filters import ActionFilter
+from xplane_admin.actions.models import Action, Verb
 from xplane_admin.actions.orders import Order
 from xplane_admin.api import action_bodies as bodies
 from xplane_admin.api.base import StrictViewSet
-from xplane_admin.mirror.filters import AnyOf
 
 _KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -37,21 +36,6 @@ def _starts(body: Any) -> Callable[[Any], Any]:
             202: OpenApiResponse(bodies.ActionSerializer, "Poll it until it is `done`."),
         },
     )
-
-
-class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
-    verb = AnyOf(allowed=Verb)
-    state = AnyOf(allowed=State)
-    user = AnyOf(field_name="username")
-    resource = django_filters.UUIDFilter(method="_on", help_text="The id of one of its targets.")
-
-    class Meta:
-        model = Action
-        fields: list[str] = []
-
-    def _on(self, actions: QuerySet[Action], _: str, id: UUID) -> QuerySet[Action]:
-        targets = service.targets(self.request.user).filter(resource_id=id)
-        return actions.filter(id__in=targets.values("action"))
 
 
 class Actions(StrictViewSet):

@@ -73,8 +73,8 @@ def skipped(plan: Plan) -> list[tuple[str, list[ActionTarget]]]:
 
 
 def offers_trial(plan: Plan) -> bool:
-    """Half of one tree is neither frozen nor running, so that is not worth trying."""
-    divisible = plan.order.filter is not None or plan.verb == Verb.RECONCILE
+    """Half of a tree is neither frozen nor running, so that is not worth trying."""
+    divisible = plan.verb == Verb.RECONCILE or (plan.order.filter is not None and not plan.tree)
     return divisible and plan.pending > TRIAL
 
 
@@ -102,7 +102,7 @@ class Seal(forms.Form):
         ids = self.cleaned_data["pinned"].split()
         if len(ids) > MAX_TARGETS:
             raise forms.ValidationError("Too many targets.")
-        return [forms.UUIDField().clean(id) for id in ids]
+        return list(map(forms.UUIDField().clean, ids))
 
     def narrow(self, order: Order) -> tuple[Order, str]:
         """The order for what was shown and chosen, and the digest that it must come to."""

@@ -12,6 +12,7 @@ from django.shortcuts import get_object_or_404
 
 from xplane_admin.access.rights import Visitor
 from xplane_admin.actions import service
+from xplane_admin.actions.filters import ActionFilter
 from xplane_admin.actions.models import Action, ActionTarget, Outcome, Recovery, State, Verb
 from xplane_admin.actions.reading import Progress
 from xplane_admin.mirror.filters import MAX_LENGTH, AnyOf
@@ -21,18 +22,6 @@ from xplane_admin.web.pages import Page, live
 from xplane_admin.web.templatetags.actions import recovery_words
 
 PAGE_SIZE = 50
-
-
-class _Actions(django_filters.FilterSet):  # type: ignore[misc]
-    verb = AnyOf(allowed=Verb)
-    state = AnyOf(allowed=State)
-    user = AnyOf(field_name="username")
-    resource = django_filters.UUIDFilter(method="_touching")
-    q = django_filters.CharFilter("reason", "icontains", max_length=MAX_LENGTH)
-
-    def _touching(self, actions: QuerySet[Action], _: str, id: UUID) -> QuerySet[Action]:
-        targets = service.targets(self.request.user).filter(resource_id=id)
-        return actions.filter(id__in=targets.values("action"))
 
 
 class _Targets(django_filters.FilterSet):  # type: ignore[misc]
@@ -52,7 +41,7 @@ def index(request: HttpRequest) -> HttpResponse:
     user, query = request.user, request.GET
     everything = service.actions(user)
     names = everything.order_by("username").values_list("username", flat=True).distinct()
-    context = _paged(request, _Actions(query, everything, request=request))
+    context = _paged(request, ActionFilter(query, everything, request=request))
     shown = list(context["page"])
     progress, asked = service.progress(user, shown), origins.of_actions(user, shown)
     context |= {
