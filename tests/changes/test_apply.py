@@ -4,8 +4,9 @@ import pytest
 import yaml
 
 from reconcilers.kube.client import Client
+from reconcilers.resource.keys import Key
 from tests.api.cast import client_of
-from tests.changes.kinds import disk, shop
+from tests.changes.kinds import GROUP, KINDS, disk, shop
 from tests.support.cluster import unique
 from tests.support.proxy import Proxy
 from xplane_admin import clusters
@@ -125,6 +126,21 @@ def test_a_manifest_from_git_needs_its_dry_run_and_keeps_the_binding(world):
     assert world.live(obj)["spec"] == obj["spec"] | {"size": 2}
     assert world.submit(world.team, manifest, base=base).json()["code"] == "conflict"
     assert outcomes(world.submit(world.team, manifest, dry_run="true")) == ["unchanged"]
+
+
+def test_a_reviewed_edit_does_not_bring_back_what_was_deleted_since(world):
+    old, new = world.create(shop(world.namespace, size=1)), shop(world.namespace, "new")
+    manifest = text(shop(world.namespace, size=2), new)
+    base = world.submit(world.team, manifest, dry_run="true").json()["base"]
+    world.client.delete(KINDS["Shop"], Key.of(old))
+    assert world.submit(world.team, manifest, base=base).json()["code"] == "conflict"
+    assert world.live(old) is None
+    assert outcomes(world.submit(world.team, text(new), base=base)) == ["applied"]
+
+
+def test_a_version_that_is_not_served_is_named(world):
+    obj = shop(world.namespace) | {"apiVersion": f"{GROUP}/v9"}
+    assert "in v1, not v9" in world.submit(world.team, text(obj)).json()["detail"]
 
 
 def test_kubectl_output_edits_its_object_or_makes_a_copy(world):

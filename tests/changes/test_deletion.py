@@ -1,3 +1,5 @@
+import copy
+
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key
 from tests.api.cast import client_of
@@ -7,6 +9,7 @@ from tests.mirror import rows
 from tests.support.cluster import unique
 from xplane_admin.changes import deletion
 
+EXTENSIONS = "apiextensions.crossplane.io"
 USAGES = rows.crd("Usage", "spec.of", group="protection.crossplane.io", namespaced=True)
 
 
@@ -45,6 +48,65 @@ def test_the_preview_tells_what_is_destroyed_orphaned_and_held(person):
     assert client_of(team).get(below).status_code == 403
     cautions = client_of(person("admin")).get(below).json()["cautions"]
     assert cautions == ["It belongs to XApp web-1, which will create it again."]
+
+
+def test_a_definition_takes_every_object_of_its_kinds(person):
+    def definition(kind, *defined, **spec):
+        obj = rows.make(kind, kind.lower(), group=EXTENSIONS) | {"spec": spec}
+        crds = [copy.deepcopy(c) for c in rows.CRDS if c["spec"]["names"]["kind"] in defined]
+        for crd in crds:
+            meta.set_controller(crd, obj)
+        mirror.put(rows.crd(kind, group=EXTENSIONS), *crds, obj)
+        return obj
+
+    mirror, admin = rows.Mirror(), person("admin")
+    xrd = definition("CompositeResourceDefinition", "App", "XApp")
+    mrd = definition("ManagedResourceDefinition", group=rows.GROUP, names={"kind": "Bucket"})
+    claim, xr = rows.bind(rows.app_claim("web"), rows.composite("web-1"))
+    mirror.put(claim, *rows.compose(xr, rows.bucket("logs")), rows.composite("lone"))
+    mirror.put(rows.bucket("spare", deletionPolicy="Orphan"))
+
+    members = deletion.preview(admin, mirror.row(xrd)).members[1:]
+    assert [(one.resource.name, one.depth, one.external) for one in members] == [
+        ("web", 1, None),
+        ("web-1", 2, None),
+        ("logs", 3, "deleted"),
+        ("lone", 1, None),
+    ]
+    assert fates(deletion.preview(admin, mirror.row(mrd))) == {
+        "managedresourcedefinition": (True, None),
+        "logs": (True, "deleted"),
+        "spare": (True, "orphaned"),
+    }
+
+
+def test_a_connection_secret_goes_only_with_the_object_that_controls_it(person):
+    mirror, admin = rows.Mirror(), person("admin")
+    owner, other = (rows.app_claim(n, writeConnectionSecretToRef={"name": "keys"}) for n in "ab")
+    secret = rows.secret("keys", "team-a")
+    meta.set_controller(secret, owner)
+    mirror.put(owner, other, secret)
+    assert set(fates(deletion.preview(admin, mirror.row(owner)))) == {"a", "keys"}
+    assert set(fates(deletion.preview(admin, mirror.row(other)))) == {"b"}
+
+
+def test_the_preview_names_who_else_manages_what_it_would_destroy(person):
+    mirror, admin = rows.Mirror(), person("admin")
+    buckets = rows.bucket("one"), rows.bucket("two", deletionPolicy="Orphan")
+    for bucket in buckets:
+        bucket["metadata"]["annotations"] = {meta.EXTERNAL_NAME: "shared"}
+    mirror.put(*buckets)
+    assert [deletion.preview(admin, mirror.row(bucket)).cautions for bucket in buckets] == [
+        ["Bucket two manages the same external resource as Bucket one, and would lose it."],
+        [],
+    ]
+
+
+def test_empty_management_policies_hold_a_deletion_up(person):
+    mirror = rows.Mirror()
+    mirror.put(bucket := rows.bucket("idle", managementPolicies=[]))
+    [blocker] = deletion.preview(person("admin"), mirror.row(bucket)).blockers
+    assert "paused by empty managementPolicies" in blocker
 
 
 def test_a_classic_claim_takes_its_resource_only_under_the_delete_policy(person):

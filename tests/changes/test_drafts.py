@@ -20,6 +20,7 @@ LIVE = rows.app_claim(
     wrapped={"kind": "Secret", "data": {"k": "c2l4"}},
     resourceRef={"name": "web-1"},
     keyRef={"namespace": "platform", "name": "shared"},
+    login={"namespace": "platform", "key": "guest"},
 )
 
 
@@ -65,6 +66,9 @@ ESCAPES = [
     {"spec": {"writeConnectionSecretToRef": {"name": "x", "namespace": "team-b"}}},
     {"spec": {"parameters": {"targets": [{"targetNamespace": "team-b"}]}}},
     {"spec": {"parameters": {"namespaces": ["team-a", "team-b"]}}},
+    {"spec": {"parameters": {"namespace": {"name": "team-b"}}}},
+    {"spec": {"classRef": {"name": "theirs", "namespace": "team-b"}}},
+    {"spec": {"login": {"key": "root"}}},
     {"spec": {"keyRef": {"name": "another"}}},
     {"spec": {"resourceRef": {"name": "theirs"}}},
     {"spec": {"resourceRef": None}},
@@ -74,6 +78,8 @@ ESCAPES = [
     {"spec": {"of": {"apiVersion": "example.org/v1", "kind": "Bucket"}}},
     {"spec": {"forProvider": {"chart": {"name": "anything"}}}},
     {"spec": {"credentials": {"source": "InjectedIdentity"}}},
+    {"spec": {"credentials": [{"source": "Secret"}, {"source": "Filesystem"}]}},
+    {"spec": {"identity": {"source": "InjectedIdentity"}}},
     {"metadata": {"annotations": {meta.EXTERNAL_NAME: "theirs"}}},
     {"metadata": {"labels": {"crossplane.io/claim-namespace": "team-b"}}},
 ]
@@ -95,6 +101,11 @@ def test_a_team_may_edit_around_what_others_have_set(edit):
     paused = {"annotations": {meta.PAUSED: "true"}}
     obj = edit({"spec": {"writeConnectionSecretToRef": secret}, "metadata": paused}).object
     assert obj["spec"] == LIVE["spec"] | {"writeConnectionSecretToRef": secret}
+
+
+def test_a_team_may_name_a_class(edit):
+    ref = rows.ref(rows.resource_class("standard"))
+    assert edit({"spec": {"classRef": ref}}).object["spec"]["classRef"] == ref
 
 
 @pytest.mark.parametrize("link", [{"finalizers": ["a/b"]}, {"ownerReferences": [{"uid": "x"}]}])

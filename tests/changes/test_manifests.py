@@ -53,7 +53,6 @@ def objects(manifest):
     "saved",
     [
         TEXT.encode("utf-8-sig"),
-        TEXT.encode("utf-16"),
         "\ufeff" + TEXT.replace("\n", "\r\n"),
         f"# from a chart\n---\n---\n{TEXT}...\n---\n# nothing\n",
         json.dumps(OBJECT, indent="\t"),
@@ -100,6 +99,7 @@ BROKEN = {
     "Line 5: a key must be text": HEAD + "a: {{ .Values.a }}\n",
     "Line 5: it holds a control character": HEAD + "a: \0\n",
     "Line 5: this is not UTF-8": HEAD.encode() + b"a: caf\xe9\n",
+    "Line 1: this is not UTF-8": HEAD.encode("utf-16"),
     "Line 1: it holds half a surrogate": '{"a": "\\ud800"}',
     "Line 6: the object has no apiVersion": HEAD + "---\nkind: App\n",
     "Line 4: metadata.name must be text": HEAD.replace("web", "a/b"),

@@ -57,7 +57,9 @@ class Batch:
             except RefusedError as error:
                 self._stop(result, obj, error)
             results.append(result)
-        base = ".".join(content.digest(plan.live) for plan in plans if plan.live)
+        base = ".".join(
+            content.digest(plan.live) if plan.live else _absence(plan.result) for plan in plans
+        )
         if not self.dry_run:
             self._write_all(plans, sound=len(plans) == len(results))
         return Report(self.cluster.name, self.dry_run, results, base)
@@ -72,7 +74,7 @@ class Batch:
             with live.asking():
                 obj = client.find(address, Key.of(document))
             result.operation = "edit" if obj or self.target else "create"
-            draft = self._draft(kind, document, obj)
+            draft = self._draft(result, kind, document, obj)
             plan = _Plan(result, self._subject(result, document, obj), document, kind, draft, obj)
             with live.asking(*plan.objects):
                 try:
@@ -81,6 +83,12 @@ class Batch:
                 except errors.ConflictError:
                     if not left:
                         raise
+                except errors.NotFoundError as error:
+                    # A missing namespace has a reason. A path that is not served has none.
+                    if error.reason or address.version == kind.version:
+                        raise
+                    message = f"The cluster has {kind} in {kind.version}, not {address.version}."
+                    raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST) from None
         return plan
 
     def _place(self, result: Result, document: Object) -> ResourceKind:
@@ -105,10 +113,14 @@ class Batch:
         result.resource_id = resource_id(*where)
         return kind
 
-    def _draft(self, kind: ResourceKind, document: Object, obj: Object | None) -> drafts.Draft:
+    def _draft(
+        self, result: Result, kind: ResourceKind, document: Object, obj: Object | None
+    ) -> drafts.Draft:
         if obj is None:
             if self.target:
                 raise live.conflict("It no longer exists.")
+            if self.base and _absence(result) not in self.base.split("."):
+                raise live.conflict("It was deleted after the dry run, or was not part of it.")
             return drafts.create(rights.of(self.user), kind, document)
         if self.create_only:
             message = "An object of that name already exists."
@@ -213,6 +225,11 @@ class Batch:
             result.resource_id,
             owner,
         )
+
+
+def _absence(result: Result) -> str:
+    """Its part of a `base`, so that an edit that was reviewed never turns into a create."""
+    return str(result.resource_id).replace("-", "")[:20]
 
 
 def _same_but_for_status(document: Object, obj: Object) -> bool:

@@ -21,8 +21,9 @@ _NOT_A_NEED = (
 _FOR_ITS_ROLE = {
     Role.DEFINITION: "The kinds that it defines go with it, and so does every object of them.",
     Role.PACKAGE: (
-        "What it installed can go with it, kinds included. Resources that lose their provider"
-        " are no longer managed, and their own deletion hangs."
+        "What it installed can go with it, kinds and their objects included, and none of that is"
+        " listed here. Resources that lose their provider are no longer managed, and their own"
+        " deletion hangs."
     ),
     Role.USAGE: "What it protects can then be deleted.",
 }
@@ -52,9 +53,7 @@ def _children(root: Resource, visible: ResourceQuerySet) -> dict[uuid.UUID, list
     children: dict[uuid.UUID, list[Resource]] = defaultdict(list)
     seen, level = {root.id}, [root]
     if root.role == Role.DEFINITION:
-        defined = Edge.objects.filter(type=EdgeType.DEFINITION, target_id=root.id)
-        rows = visible.filter(id__in=defined.values("source_id"))
-        rows = rows.filter(role__in=(Role.CLAIM, Role.COMPOSITE))
+        rows = _defined_by(root, visible)
         level = list(rows.exclude(parent_id__in=rows.values("id")).order_by("kind", "name"))
         children[root.id] = level
         seen |= {row.id for row in level}
@@ -71,6 +70,16 @@ def _children(root: Resource, visible: ResourceQuerySet) -> dict[uuid.UUID, list
                 children[parent].append(row)
                 level.append(row)
     return children
+
+
+def _defined_by(root: Resource, visible: ResourceQuerySet) -> ResourceQuerySet:
+    """The edges come from the owners of CRDs, which managed kinds and unread CRDs do not give."""
+    edges = Edge.objects.filter(type=EdgeType.DEFINITION, target_id=root.id)
+    spec = fields.mapping(root.object, "spec")
+    kinds = [fields.text(spec, f"{names}.kind") for names in ("names", "claimNames")]
+    named = Q(cluster=root.cluster_id, group=fields.text(spec, "group"), kind__in=kinds)
+    rows = visible.filter(named | Q(id__in=edges.values("source_id")))
+    return rows.filter(role__in=(Role.CLAIM, Role.COMPOSITE, Role.MANAGED))
 
 
 def _members(
@@ -99,6 +108,8 @@ def _pauses(going: dict[uuid.UUID, Resource]) -> Iterator[str]:
     for row in going.values():
         if meta.is_paused(row.object) and row.resource_kind.facts.get("pausable"):
             yield f"{row} is paused. Its deletion waits until it is resumed."
+        elif row.role == Role.MANAGED and fields.dig(row.object, "spec.managementPolicies") == []:
+            yield f"{row} is paused by empty managementPolicies. Its deletion waits for some."
 
 
 def _usages(

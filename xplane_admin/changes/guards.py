@@ -14,6 +14,7 @@ from reconcilers.resource.keys import Object, group_of
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import Rights
 from xplane_admin.analysis import fields
+from xplane_admin.analysis.targets import items
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes import masks, permissions
 from xplane_admin.mirror.models import ResourceKind
@@ -32,10 +33,12 @@ _NOT_FOR_TEAMS = {
     "spec.forProvider.chart": "is installed with the provider's credentials",
 }
 _WRAPPING = ("spec.forProvider.manifest", "spec.forProvider.chart")
+_CREDENTIALS = ("spec.credentials", "spec.identity")
 _CROSSPLANES = re.compile(r"(?:[^/]*\.)?crossplane\.io/")
 _HARMLESS = (meta.PAUSED, meta.POLL_INTERVAL, meta.RECONCILE_REQUESTED)
 _NAMESPACE_FIELD = re.compile(r"namespaces?$", re.I)
-_REFERENCE_FIELD = re.compile(r"(?:Refs?|Selector|From)(?:\[\d+\])?$")
+_REFERENCE_FIELD = re.compile(r"(?:Refs?|Selector|From)(?:\[\d+\])?$", re.I)
+_NAMING_FIELD = re.compile(r"(?:name|key|secret)$", re.I)
 
 
 def check(held: Rights, kind: ResourceKind, before: Object, after: Object) -> None:
@@ -70,9 +73,10 @@ class _Edit:
         # Values, patches and the choice of provider all steer what such an object applies.
         if any(fields.dig(self.after, path) for path in _WRAPPING) and self._changes("spec"):
             yield "spec is applied with the provider's credentials"
-        source = fields.text(self.after, "spec.credentials.source")
-        if source not in ("", "Secret", "None") and self._changes("spec"):
-            yield "spec.credentials.source borrows the provider's own identity"
+        for path in _CREDENTIALS if self._changes("spec") else ():
+            for place, entry in items(self.after, path):
+                if fields.text(entry, "source") not in ("", "Secret", "None"):
+                    yield f"{place}.source borrows the provider's own identity"
         yield from self._metadata()
         body = {name: value for name, value in self.after.items() if name != "metadata"}
         for name, value in body.items():
@@ -112,17 +116,22 @@ class _Edit:
     def _reference(self, old: Object, new: Object, path: str) -> Iterator[str]:
         # Another name in the same foreign namespace is another of that team's objects.
         repointed = _REFERENCE_FIELD.search(path) or any(
-            old.get(name) != value for name, value in new.items() if name.lower().endswith("name")
+            old.get(name) != value for name, value in new.items() if _NAMING_FIELD.search(name)
         )
         for name, value in new.items():
             judged = _NAMESPACE_FIELD.search(name) and (repointed or old.get(name) != value)
             if judged and not all(map(self._is_ours, value if type(value) is list else [value])):
                 yield f"{masks.join(path, name)} names a namespace that is not yours"
+        # Classes are on offer to every claim, and a selector reaches the same ones.
+        if path == "spec.classRef":
+            return
         api_version, kind = fields.text(new, "apiVersion"), fields.text(new, "kind")
         if api_version and kind and (group_of(api_version), kind) not in self._namespaced:
             yield f"{path} names a kind that is not known to stay within a namespace"
 
     def _is_ours(self, namespace: Any) -> bool:
+        if isinstance(namespace, dict):
+            namespace = namespace.get("name")
         if not namespace or not isinstance(namespace, str):
             return True
         return self.held.allows(Level.OPERATOR, self.kind.cluster_id, namespace)

@@ -83,7 +83,7 @@ def decode(manifest: str | bytes | Object) -> str:
         message = f"A manifest may have {MAX_BYTES:,} bytes at most."
         raise RefusedError("too_large", message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     try:
-        return re.sub(r"\r\n?", "\n", data.decode(json.detect_encoding(data)))
+        return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ManifestError(line, "this is not UTF-8. Save the file as UTF-8.") from None

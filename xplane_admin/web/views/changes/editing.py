@@ -13,6 +13,7 @@ from django.urls import reverse
 from reconcilers.resource.keys import Object
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
+from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes import apply, manifests, permissions
 from xplane_admin.changes.forms.form import ObjectForm
@@ -83,6 +84,11 @@ def create(request: HttpRequest) -> HttpResponse:
     blank = {"apiVersion": f"{kind.group}/{kind.version}", "kind": kind.kind, "metadata": {}}
     body = ObjectForm(schema, blank, data, for_team=allowed is not None)
     namespace = request.POST.get("namespace", "").strip() if kind.namespaced else ""
+    if namespace and (refusal := permissions.to_write(request.user, kind, namespace)):
+        # The form turns it down, so the service that would record it is never asked.
+        name = request.POST.get("metadata.name", "")
+        subject = trail.Subject(kind.kind, name, kind.cluster_id, kind.group, namespace)
+        trail.refuse(request.user, "create", subject, refusal)
     if request.POST.get("step") == "yaml" and body.is_readable():
         text, clusters = manifests.dump(body.result), writable_clusters(request)
         form = PasteForm(
