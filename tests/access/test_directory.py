@@ -93,6 +93,13 @@ def test_the_same_in_the_browser(boss):
     assert (User.objects.get(), Grant.objects.get().user, Group.objects.count()) == (boss, boss, 0)
 
 
+@pytest.mark.parametrize("field", ["cluster", "namespace"])
+def test_a_space_does_not_stand_for_everything(boss, field):
+    place = {"cluster": "prod", "namespace": OURS, field: " "}
+    answer = send(client_of(boss), "post", "grants", user="boss", role="viewer", **place)
+    assert (answer.status_code, list(answer.json()["fields"])) == (400, [field])
+
+
 def test_the_same_by_command(db, monkeypatch):
     where = ("viewer", "--group", "devs", "--cluster", "prod", "--namespace", OURS)
     monkeypatch.setattr("sys.stdin", io.StringIO(f"{PASSWORD}\r\n"))
@@ -107,6 +114,8 @@ def test_the_same_by_command(db, monkeypatch):
         access("revoke", *where)
     with pytest.raises(CommandError, match="no group named 'ops'"):
         access("join", "dev", "ops")
+    with pytest.raises(CommandError, match="--namespace: it is empty"):
+        access("grant", "admin", "--user", "dev", "--namespace", "")
     access("leave", "dev", "devs")
     access("disable", "dev")
     assert access("list") == "user dev (disabled)\ngroup devs: no members\n"

@@ -3,17 +3,20 @@ import io
 import json
 
 import pytest
+from django.core.management import call_command
+from django.test import Client
 
 from tests.api.cast import client_of, row
 from tests.web.reading import Part, text
+from xplane_admin.access import directory
 from xplane_admin.access.models import Grant, User
 from xplane_admin.audit import export, trail
 from xplane_admin.audit.models import Record
 
 
-def member(name, namespace):
+def member(name, namespace, role="viewer"):
     user = User.objects.create_user(name)
-    Grant.objects.create(user=user, role="viewer", namespace=namespace)
+    Grant.objects.create(user=user, role=role, namespace=namespace)
     return user
 
 
@@ -66,6 +69,39 @@ def test_a_team_reads_what_was_done_to_its_own_objects_and_what_it_did_itself(ad
     assert "theirs" not in client.get("/audit/").text
     assert api.get(f"/api/v1/audit/{theirs}/").status_code == 404
     assert client.get(f"/audit/{theirs}/").status_code == 404
+
+
+def test_records_of_users_and_grants_are_for_those_who_manage_them(admin):
+    directory.add_user(admin, "dev")
+    for namespace in ("shop", "payments"):
+        directory.grant(admin, "viewer", user="dev", namespace=namespace)
+    trail.note(admin, "pause", trail.Subject("User", "cloud", "prod", "iam.example.org"), "applied")
+
+    assert names(client_of(member("reader", "", "operator"))) == ["cloud"]
+    assert names(client_of(member("shop-viewer", "shop"))) == []
+    assert names(client_of(member("shop-admin", "shop", "admin"))) == ["user dev"]
+    assert len(names(client_of(admin))) == 4
+
+
+def test_a_new_superuser_is_recorded_once(db):
+    call_command("createsuperuser", "--noinput", "--username=root", stdout=io.StringIO())
+    for _ in range(2):
+        call_command("token", "bootstrap", "first", stdout=io.StringIO())
+
+    made = Record.objects.filter(verb="create", username="(command)", detail__contains="superuser")
+    assert sorted(record.name for record in made) == ["first", "root"]
+
+
+@pytest.mark.parametrize(
+    ("path", "headers"), [("/api/v1/tokens/", {}), ("/account/", {"Authorization": "Bearer x"})]
+)
+def test_a_session_that_fails_the_csrf_check_is_recorded_as_a_browser(admin, path, headers):
+    browser = Client(enforce_csrf_checks=True)
+    browser.force_login(admin)
+
+    assert browser.post(path, headers=headers).status_code == 403
+
+    assert list(Record.objects.values_list("username", "via")) == [("admin", "browser")]
 
 
 def test_a_refusal_that_no_service_recorded_is_recorded_once(db, client):

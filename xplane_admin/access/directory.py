@@ -89,6 +89,12 @@ def add_user(
     return user
 
 
+def note_superuser(user: User) -> None:
+    """For the commands that make one."""
+    detail = "A superuser, and so an admin of everything."
+    trail.note(COMMAND, "create", Subject("User", user.username), APPLIED, detail)
+
+
 def change_user(
     actor: Actor,
     user: User,
@@ -199,7 +205,7 @@ def _check_grant(user: str, group: str, cluster: str, namespace: str) -> None:
     if bool(user) == bool(group):
         raise ValidationError({"user": "Name a user or a group, and not both."})
     # Any name is taken, so a pattern would quietly match nothing.
-    if len(cluster) > MAX_CLUSTER or re.search(r"[*,]", cluster):
+    if len(cluster) > MAX_CLUSTER or re.search(r"[*,]|^\s|\s$", cluster):
         raise ValidationError({"cluster": "Name one cluster, or leave it empty for them all."})
     try:
         if namespace:

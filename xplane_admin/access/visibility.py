@@ -25,6 +25,9 @@ from xplane_admin.mirror.timeline import Timeline
 NO_ACCESS = "Your account has no access to any cluster. Ask an admin of this console for a grant."
 WITHHELD = "It cannot be read. Somebody with access to the whole cluster can see why."
 
+# A cluster's own kinds of these names all have an API group.
+_ABOUT_ACCESS = Q(group="", kind__in=("User", "Group", "Grant", "Token"))
+
 _Status = TypeVar("_Status", Cluster, ResourceKind)
 
 
@@ -63,10 +66,12 @@ def timeline(user: Visitor) -> Timeline:
 
 
 def audit(user: Visitor) -> QuerySet[Record]:
-    """What was done to the objects that they can see, and all that they did themselves."""
-    seen = owned(user)
+    """What was done to the objects that they can see, or to the access that they manage, and all
+    that they did themselves."""
     # An empty Q matches everything, yet adds nothing to an OR.
-    return Record.objects.filter(seen and seen | Q(user_id=user.pk or 0))
+    if not (managed := owned(user, Level.ADMIN)):
+        return Record.objects.all()
+    return Record.objects.filter(managed | owned(user) & ~_ABOUT_ACCESS | Q(user_id=user.pk or 0))
 
 
 def kinds(user: Visitor) -> ResourceKindQuerySet:

@@ -46,9 +46,16 @@ class NewGrantSerializer(StrictSerializer):
     user = _optional("Give this or `group`.")
     group = _optional("Give this or `user`.")
     role = s.ChoiceField(LEVELS)
-    # Required, so that a forgotten field does not grant everything.
-    cluster = s.CharField(allow_blank=True, help_text="Empty for every cluster.")
-    namespace = s.CharField(allow_blank=True, max_length=63, help_text="Empty for every namespace.")
+    # Required and untrimmed, so that neither a forgotten field nor a space grants everything.
+    cluster = s.CharField(
+        allow_blank=True, trim_whitespace=False, help_text="Empty for every cluster."
+    )
+    namespace = s.CharField(
+        allow_blank=True,
+        trim_whitespace=False,
+        max_length=63,
+        help_text="Empty for every namespace.",
+    )
 
 
 class UserSerializer(s.Serializer[Any]):

@@ -28,6 +28,8 @@ class BearerAuthentication(TokenAuthentication):
             token = credentials.use_token(key)
         except credentials.BadTokenError as error:
             raise AuthenticationFailed(str(error)) from None
+        if origin := trail.origin.get():
+            origin.via = "token"
         return token.user, token
 
 

@@ -18,15 +18,15 @@ _REFUSALS = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.TOO_MANY_REQ
 
 def audited(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
-        via = "token" if request.headers.get("Authorization", "")[:6].lower() == "bearer" else ""
-        origin = trail.Origin(via or "browser", address(request))
+        origin = trail.Origin("browser", address(request))
+        # REST framework puts a stranger in the place of a session whose CSRF check fails.
+        of_session = request.user
         before = trail.origin.set(origin)
         try:
             response = get_response(request)
             if not origin.recorded and _was_refused(request, response):
-                said = getattr(response, "data", {}).get("detail") or response.reason_phrase
-                detail = f"{request.method} {request.path}: {said}"
-                trail.note(request.user, _verb(request), trail.Subject(), REFUSED, detail)
+                user = request.user if request.user.is_authenticated else of_session
+                _note_refusal(user, request, response)
             return response
         finally:
             trail.origin.reset(before)
@@ -43,9 +43,15 @@ def address(request: HttpRequest) -> str:
 
 
 def _was_refused(request: HttpRequest, response: HttpResponse) -> bool:
+    return request.method not in _READS and response.status_code in _REFUSALS
+
+
+def _note_refusal(user: trail.Actor, request: HttpRequest, response: HttpResponse) -> None:
     """Strangers are left out, or anybody could fill the disk."""
-    refused = request.method not in _READS and response.status_code in _REFUSALS
-    return refused and request.user.is_authenticated
+    if user.pk is not None:
+        said = getattr(response, "data", {}).get("detail") or response.reason_phrase
+        detail = f"{request.method} {request.path}: {said}"
+        trail.note(user, _verb(request), trail.Subject(), REFUSED, detail)
 
 
 def _verb(request: HttpRequest) -> str:

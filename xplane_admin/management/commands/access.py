@@ -1,5 +1,5 @@
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from getpass import getpass
 from typing import Any
 
@@ -43,8 +43,8 @@ class Command(BaseCommand):
             holder = arguments.add_mutually_exclusive_group(required=True)
             holder.add_argument("--user", default="")
             holder.add_argument("--group", default="")
-            arguments.add_argument("--cluster", default="", help="default: every cluster")
-            arguments.add_argument("--namespace", default="", help="default: every namespace")
+            for place in ("cluster", "namespace"):
+                arguments.add_argument(f"--{place}", type=_place, help=f"default: every {place}")
 
     def handle(self, *args: Any, verb: str, **options: Any) -> str:
         database.require_migrated()
@@ -53,7 +53,7 @@ class Command(BaseCommand):
             if verb == "list":
                 said = _everything()
             elif verb in ("grant", "revoke"):
-                place = {name: options[name] for name in ("cluster", "namespace")}
+                place = {name: options[name] or "" for name in ("cluster", "namespace")}
                 change = _grant if verb == "grant" else _revoke
                 said = [change(options["role"], user, group, place)]
             else:
@@ -65,6 +65,13 @@ class Command(BaseCommand):
             raise CommandError(str(error)) from None
         # A provider's names are not the terminal's to interpret.
         return "\n".join(line if line.isprintable() else ascii(line) for line in said)
+
+
+def _place(name: str) -> str:
+    """Or a script's unset variable would grant everything."""
+    if not name.strip():
+        raise ArgumentTypeError("it is empty. To mean them all, leave the option out")
+    return name
 
 
 def _change(verb: str, user: str, group: str) -> None:

@@ -2,6 +2,8 @@ from typing import Any
 
 from django.contrib.auth.management.commands import createsuperuser
 
+from xplane_admin.access import directory
+from xplane_admin.access.models import User
 from xplane_admin.management import database
 
 
@@ -10,4 +12,9 @@ class Command(createsuperuser.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         database.require_migrated()
+        superusers = User.objects.filter(is_superuser=True)
+        # Django's command does not say whom it made.
+        before = list(superusers.values_list("pk", flat=True))
         super().handle(*args, **options)
+        for user in superusers.exclude(pk__in=before):
+            directory.note_superuser(user)

@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
+from django.db import transaction
 
 from xplane_admin.access import credentials, directory, tokens, visibility
 from xplane_admin.access.models import Token, User
@@ -112,6 +113,7 @@ def _active(user: User) -> User:
     return user
 
 
+@transaction.atomic
 def _superuser(name: str) -> User:
     fresh = User(username=name)
     fresh.set_unusable_password()
@@ -119,10 +121,12 @@ def _superuser(name: str) -> User:
         fresh.full_clean(validate_unique=False)
     except ValidationError as error:
         raise CommandError(f"{name!r} cannot be a username: {error.messages[0]}") from None
-    user, _ = User.objects.get_or_create(
+    user, created = User.objects.get_or_create(
         username=fresh.username,
         defaults={"password": fresh.password, "is_superuser": True, "is_staff": True},
     )
+    if created:
+        directory.note_superuser(user)
     if not user.is_superuser:
         raise CommandError(f"the user {name!r} exists and is not a superuser: choose another name")
     return _active(user)
