@@ -227,3 +227,16 @@ def test_an_open_page_empties_when_its_grant_is_revoked(mirror, viewer, client):
         200,
         False,
     )
+
+
+def test_only_a_reader_of_both_claims_is_told_whose_a_resource_is(mirror, client):
+    claim, composite = rows.bind(rows.app_claim(CANARY, THEIRS), rows.composite("taken"))
+    copied = rows.app_claim("copied", OURS, resourceRef=rows.ref(composite))
+    mirror.put(claim, composite, copied)
+    on_call = teams.browser_of(teams.member("on-call", namespace=""))
+
+    told = f"XApp taken exists, and is bound to another claim, App {THEIRS}/{CANARY}"
+    assert told in text(on_call.get(url(mirror, copied)), "verdict")
+    assert "another claim" not in text(on_call.get(url(mirror, claim)), "verdict")
+    page = client.get(url(mirror, copied)).text
+    assert ("another claim" in page, CANARY in page) == (False, False)

@@ -7,6 +7,7 @@ import os
 import pytest
 from django.core.management import CommandError, call_command
 
+from tests.access import teams
 from tests.mirror import rows
 from xplane_admin.access import credentials
 
@@ -50,6 +51,24 @@ def test_it_prints_the_tree_and_the_deepest_cause_as_plain_text(mirror, tmp_path
     assert "which is part of App/shop (team-a)" in trace(
         "Bucket.example.org/logs", f"--dir={tmp_path}"
     )
+
+
+def test_a_team_traces_its_own_and_learns_nothing_of_anothers(mirror, monkeypatch):
+    theirs = teams.app("billing", teams.THEIRS, teams.bucket("ledger", teams.CANARY))
+    copied = rows.app_claim("copied", teams.OURS, resourceRef=rows.ref(theirs[1]))
+    mirror.put(*theirs, copied, *teams.app("orders", teams.OURS, teams.bucket("logs", "no quota")))
+    assert "It is bound to another claim" in trace("app/copied")
+
+    monkeypatch.setenv("XPLANE_TOKEN", credentials.create_token(teams.member("dev")))
+    assert "Cause:   Bucket/logs: no quota" in trace("app/orders")
+    shown = trace("app/copied")
+    assert ("Hidden" in shown, "another claim" in shown, teams.CANARY in shown) == (
+        True,
+        False,
+        False,
+    )
+    with pytest.raises(CommandError, match=r"the mirror has no app/billing$"):
+        trace("app/billing")
 
 
 def test_what_cannot_be_found_gets_one_line_that_says_what_to_do(mirror, tmp_path, monkeypatch):

@@ -60,13 +60,9 @@ class Report:
             if edge["confirmed"] or child["absent"]:
                 yield from self._rows(child, indent + own, indent + next_, seen)
             else:
-                yield (
-                    indent + own + printable(_name(child)),
-                    "-",
-                    "-",
-                    "-",
-                    "It does not point back",
-                )
+                taken = (child["binding"] or {}).get("claim") not in (None, node["id"])
+                why = "It is bound to another claim" if taken else "It does not point back"
+                yield indent + own + printable(_name(child)), "-", "-", "-", why
 
     def _notes(self) -> Iterator[tuple[str, str]]:
         cause = self._cause

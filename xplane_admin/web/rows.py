@@ -79,6 +79,18 @@ class Row:
         return {end: self.related.get(id) for end, id in ids.items() if id}
 
     @property
+    def taken(self) -> "Row | None":
+        """The resource that a claim names, if the user can see that it is another claim's. The
+        stored cause does not say so, because all readers share it."""
+        target = self.bound.get("resource")
+        if target and _dig(target.binding, "claim") not in (
+            "",
+            _dig(self.resource.binding, "claim"),
+        ):
+            return Row(target, self.related)
+        return None
+
+    @property
     def chain(self) -> list[End]:
         bound, spec = self.bound, self.resource.object.get("spec")
         ends = [("claim", Role.CLAIM), ("class", Role.CLASS), ("resource", Role.MANAGED)]
