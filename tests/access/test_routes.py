@@ -54,7 +54,7 @@ class Visitor:
     """Uses a session for pages and a token for REST. Each request is rolled back."""
 
     def __init__(self, user=None, **session):
-        self.name = user.username if user else "stranger"
+        self.user, self.name = user, user.username if user else "stranger"
         self.client, self._headers = Client(), {}
         if user:
             self.client.force_login(user)
@@ -89,6 +89,8 @@ class Visitor:
             except ClusterCalledError:
                 status, text, written = 0, "", {"the cluster"}
             refused = Record.objects.filter(outcome="refused") if audited else []
+            if audited and self.user:  # a record of one's own refusal is one's own to read
+                text += str(list(visibility.audit(self.user).filter(user_id=self.user.pk).values()))
             answer = Answer(status, text, written, [record.username for record in refused])
             transaction.set_rollback(True)
         return answer
@@ -112,7 +114,8 @@ def populate(mirror, namespace, mark):
     stuck = bucket(f"{mark}-stuck")
     stuck["metadata"] |= {"deletionTimestamp": meta.timestamp(), "finalizers": ["a.io/b"]}
     stuck["metadata"]["annotations"][meta.CREATE_PENDING] = meta.timestamp()
-    claim, *rest = app(mark, namespace, store, stuck, teams.usage(f"{mark}-usage", store, stuck))
+    usage = teams.usage(f"{mark}-usage", store, stuck)
+    claim, *rest = app(f"{mark}-app", namespace, store, stuck, usage)
     config = rows.make("ProviderConfig", f"{mark}-config")
     mirror.put(claim, *rest, *rows.compose(rest[0], config))
     mirror.event(store, "CannotObserve", mark, type="Warning")
@@ -129,7 +132,7 @@ def populate(mirror, namespace, mark):
     pause.targets.update(outcome="applied")
     return {
         "namespace": namespace,
-        "name": mark,
+        "name": claim["metadata"]["name"],
         "uid": claim["metadata"]["uid"],
         "claim": mirror.id(claim),
         "manifest": json.dumps(claim),
@@ -191,11 +194,10 @@ def faults(visitor, request, statuses, unseen):
     answer = visitor.ask(method, path, body)
     if answer.status not in statuses:
         yield f"answered {answer.status}, not {statuses}"
-    # A refusal may quote the request's own manifest or namespace.
-    quoted = THEIRS in str(body) and answer.status >= 400
-    if shown := [
-        mark for mark in unseen if mark in answer.text and not (quoted and mark in THEIRS)
-    ]:
+    # A refusal may quote the names that the request itself gave.
+    given = re.findall(rf"{CANARY}[\w-]*", str(body)) if answer.status >= 400 else []
+    words = set(re.findall(rf"(?:{CANARY}|{PELICAN})[\w-]*", answer.text)) - set(given)
+    if shown := sorted(word for word in words if word.startswith(tuple(unseen))):
         yield f"showed {shown}"
     if written := answer.written - set(expected.writes if expected else ()):
         yield f"wrote to {written}"
