@@ -105,6 +105,7 @@ BROKEN = {
     "Line 4: metadata.name must be text": HEAD.replace("web", "a/b"),
     "Line 6: 'v' in metadata.labels must be text": HEAD + "  labels:\n    v: 1.0\n",
     "Line 1: expected an object": "hunter2",
+    "JSON takes no comments": "// saved\n" + json.dumps(OBJECT, indent=2),
     "Remove the Markdown fence": f"```yaml\n{HEAD}```",
     "no-break spaces": HEAD.replace(": ", ":\xa0", 1),
     "holds no object": "# nothing\n",

@@ -97,6 +97,8 @@ def _unpacked(line: int, value: Any) -> Iterator[Document]:
             yield from _unpacked(line, item)
     elif not isinstance(value, parsing.Located):
         hint = parsing.NO_BREAK if "\N{NO-BREAK SPACE}" in str(value) else ""
+        if str(value).startswith(("//", "/*")):
+            hint = " JSON takes no comments. Remove this one."
         raise ManifestError(line, f"expected an object with apiVersion, kind and metadata.{hint}")
     elif kind.endswith("List") and "items" in value:
         yield from _unpacked(line, value["items"] or [])
