@@ -5,20 +5,23 @@ from urllib.parse import urlsplit
 from axe_playwright_python.sync_playwright import Axe
 from django.urls import resolve
 
+from tests.api.cast import client_of
 from tests.web.scene import Scene
 from xplane_admin.access import credentials
 from xplane_admin.access.models import User
 from xplane_admin.audit import trail
 
+RUN = "options => axe.run({resultTypes: ['violations'], ...options}).then(all => all.violations)"
+
 
 def serious_violations(page):
     found = []
+    page.evaluate(Axe().axe_script)
     for scheme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
         page.emulate_media(color_scheme=scheme)
-        results = Axe().run(page, options={"resultTypes": ["violations"], **options}).response
         found += [
             f"{urlsplit(page.url).path} ({scheme}): {one['id']} at {one['nodes'][0]['html'][:200]}"
-            for one in results["violations"]
+            for one in page.evaluate(RUN, options)
             if one["impact"] in ("serious", "critical")
         ]
     return found
@@ -33,7 +36,8 @@ def test_axe_finds_nothing_serious_on_any_page(live_server, page, transactional_
     page.goto(live_server.url + credentials.create_link(admin))
 
     starts = [f"/resources/{scene.prod.id(obj)}/" for obj in (scene.database, scene.paused)]
-    waiting, seen = ["/", *starts], set()
+    client_of(admin).generic("POST", f"/api/v1{starts[0]}pause/")
+    waiting, seen = ["/", "/interrupted/", *starts], set()
     while waiting:
         page.goto(live_server.url + waiting.pop())
         found += serious_violations(page)
@@ -47,5 +51,5 @@ def test_axe_finds_nothing_serious_on_any_page(live_server, page, transactional_
                     seen.add(view.func)
                     waiting.append(link)
 
-    assert len(seen) > 10
-    assert found == []
+    assert len(seen) > 25
+    assert not found, "\n".join(found)
