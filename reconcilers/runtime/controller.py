@@ -9,6 +9,7 @@ from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.kube.events import Recorder
 from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.rbac import Rule
 
 T = TypeVar("T")
 
@@ -98,6 +99,9 @@ class Controller:
 
     owns: Sequence[Kind] = ()
     """It runs only while the CRDs of these kinds exist and are labelled as ours."""
+
+    rules: Sequence[Rule] = ()
+    """What its passes need, besides events. Listing and watching follow from the queries."""
 
     watches: Sequence[Query] = ()
     depends_on: Callable[[Object], Iterable[Dependency]] = lambda obj: ()
