@@ -108,13 +108,21 @@ def test_health_and_cause(obj, health, code):
         ("observe failed: api error ExpiredToken: it has expired", "credentials_refused"),
         ("connect failed: connection refused", "cannot_connect"),
         ("create failed: LimitExceeded", "external_error"),
-        ("cannot determine creation result - remove the annotation", "create_unfinished"),
         ("cannot resolve references: referenced field was empty", "reference_unresolved"),
         ("cannot select Composition: no compatible Compositions found", "no_composition"),
     ],
 )
 def test_an_error_is_recognised_and_quoted(message, code):
     assert read(bucket(failing(message))).facts["cause"] == (code, message)
+
+
+def test_a_complaint_about_a_create_counts_only_until_somebody_resolves_it():
+    obj = bucket(failing(message := "cannot determine creation result - remove the annotation"))
+    assert read(obj).facts["cause"][0] == "not_observed"
+    obj["metadata"]["annotations"] = {
+        "crossplane.io/external-create-pending": "2020-01-01T00:00:00Z"
+    }
+    assert read(obj).facts["cause"] == ("create_unfinished", message)
 
 
 def test_every_cause_has_a_remedy():

@@ -109,6 +109,15 @@ def test_empty_management_policies_hold_a_deletion_up(person):
     assert "paused by empty managementPolicies" in blocker
 
 
+def test_only_the_providers_own_finalizer_is_said_to_orphan(db):
+    mirror, bucket = rows.Mirror(), rows.bucket("logs")
+    bucket["metadata"]["finalizers"] = ["finalizer.managedresource.crossplane.io", "a.org/backup"]
+    mirror.put(bucket)
+    own, other = deletion.finalizer_cautions(mirror.row(bucket))
+    assert ("orphans" in own, "destroys" in own) == (True, False)
+    assert ("orphans" in other, "destroys" in other) == (False, True)
+
+
 def test_a_classic_claim_takes_its_resource_only_under_the_delete_policy(person):
     mirror, admin = rows.Mirror(), person("admin")
     for policy, expected in (("Delete", (True, "deleted")), ("Retain", (False, "kept"))):

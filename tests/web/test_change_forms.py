@@ -238,3 +238,13 @@ def _values(value, path=()):
     if not isinstance(value, dict):
         return {path: value}
     return {k: v for name, one in value.items() for k, v in _values(one, (*path, name)).items()}
+
+
+@pytest.mark.parametrize(("typed", "expected"), [("", "orders"), ("keys", "keys")])
+def test_a_new_claim_shows_its_connection_secret_and_always_names_one(typed, expected):
+    schema = mapping(writeConnectionSecretToRef=mapping("name", name=TEXT))
+    data = {"metadata.name": "orders", "spec.writeConnectionSecretToRef.name": typed}
+    form = ObjectForm(schema, NEW, data, is_claim=True)
+    assert result(form)["spec"] == {"writeConnectionSecretToRef": {"name": expected}}
+    secret = ObjectForm(schema, NEW, is_claim=True).entries()[1]
+    assert (secret.title, secret.is_open) == ("writeConnectionSecretToRef", True)

@@ -122,9 +122,9 @@ REMEDIES = {
         " and leave it to one of them."
     ),
     Code.CREATE_UNFINISHED: (
-        "If this lasts, an external resource may exist that nothing tracks. Look for it, set"
-        " crossplane.io/external-name if it is there, and only then remove the annotation"
-        " crossplane.io/external-create-pending."
+        "If this lasts, an external resource may exist that nothing tracks. Look for it, then use"
+        " Recover. By hand, set crossplane.io/external-name if it is there, and only then remove"
+        " the annotation crossplane.io/external-create-pending."
     ),
     Code.CREDENTIALS_MISSING: "Create the Secret, or correct the provider's reference to it.",
     Code.CREDENTIALS_REFUSED: (
@@ -165,7 +165,8 @@ REMEDIES = {
         "Check the package's image, pull secret and version constraints, and its Deployment."
     ),
     Code.PAUSED: (
-        "Resume it: remove the annotation crossplane.io/paused, or restore spec.managementPolicies."
+        "Use Resume, which removes the annotation crossplane.io/paused. If spec.managementPolicies"
+        " is empty, restore it."
     ),
     Code.POLICY_REFUSED: (
         "Use a supported set of spec.managementPolicies, or enable the feature in the provider."

@@ -111,6 +111,11 @@ def since(obj: Object, conditions: Conditions, state: health.State, code: Code) 
     return fields.time(obj, "metadata.creationTimestamp")
 
 
+def foreign_finalizers(obj: Object) -> list[str]:
+    """Those of neither Crossplane nor Kubernetes."""
+    return [name for name in meta.finalizers(obj) if not _USUAL_FINALIZER.search(name)]
+
+
 def _pending(obj: Object) -> datetime | None:
     return fields.time({"at": meta.annotations(obj).get(meta.CREATE_PENDING)}, "at")
 
@@ -145,6 +150,9 @@ def _diagnose(
         words = _PATTERNS[Code.CREATE_UNFINISHED]
         return Cause(Code.CREATE_UNFINISHED, f"{words} Before that: {state.evidence.words}")
     if state.evidence and (code := _recognise(state.evidence)):
+        if code is Code.CREATE_UNFINISHED and not meta.is_create_unfinished(obj):
+            words = "Its interrupted create has been resolved, and it waits for its provider."
+            return Cause(Code.NOT_OBSERVED, words)
         return Cause(code, state.evidence.words)
     if state.evidence and state.health in (Health.FAILING, Health.DELETING):
         code = Code.RECONCILE_ERROR if state.evidence.type == "Synced" else Code.UNAVAILABLE
@@ -159,9 +167,8 @@ def _why_undeleted(obj: Object, info: KindInfo) -> Cause:
     if info.role is Role.PROVIDER_CONFIG and (users := fields.number(obj, "status.users")):
         using = "1 resource still uses" if users == 1 else f"{users} resources still use"
         return Cause(Code.PROVIDER_CONFIG_IN_USE, f"It is being deleted, but {using} it.")
-    finalizers = meta.finalizers(obj)
-    foreign = [name for name in finalizers if not _USUAL_FINALIZER.search(name)]
-    holders = ", ".join(foreign or finalizers)
+    foreign = foreign_finalizers(obj)
+    holders = ", ".join(foreign or meta.finalizers(obj))
     waits = f", and waits for the finalizer {holders}" if holders else ""
     return Cause(
         Code.HELD_BY_FINALIZER if foreign else Code.DELETING, f"It is being deleted{waits}."

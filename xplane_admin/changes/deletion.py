@@ -6,7 +6,7 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import Visitor
-from xplane_admin.analysis import external
+from xplane_admin.analysis import diagnose, external
 from xplane_admin.analysis.terms import Role
 from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError, Subject
@@ -39,16 +39,29 @@ def delete(
 
 
 def finalizer_cautions(resource: Resource) -> list[str]:
-    cautions = ["Whatever the finalizer's controller has not yet cleaned up is left behind."]
-    if resource.role == Role.MANAGED and external.fate(resource.object) == "deleted":
-        name = f" {resource.external_name}" if resource.external_name else ""
-        cautions.append(
-            f"If the external resource{name} still exists, it is orphaned: nothing will manage"
-            " or delete it, and it may go on costing money."
-        )
+    """What removing each of its finalizers would do."""
+    foreign = diagnose.foreign_finalizers(resource.object)
+    held = meta.finalizers(resource.object)
+    cautions = [_removing(resource, name, held, foreign) for name in held]
     if meta.is_paused(resource.object):
         cautions.append("It is paused, which halts its deletion. Resuming it may be enough.")
     return cautions
+
+
+def _removing(resource: Resource, name: str, held: list[str], foreign: list[str]) -> str:
+    words = f"Removing {name} skips whatever its controller has not yet cleaned up."
+    if resource.role != Role.MANAGED or external.fate(resource.object) != "deleted":
+        return words
+    it = f"the external resource {resource.external_name}".strip()
+    providers = [one for one in held if one not in foreign and "crossplane.io" in one]
+    if providers and name not in providers:
+        return f"{words} The provider's finalizer stays, so the provider then destroys {it}."
+    if providers:
+        return (
+            f"Removing {name}, the provider's own, orphans {it} if that still exists: nothing"
+            " will manage or delete it, and it may go on costing money."
+        )
+    return f"{words} The provider's finalizer is not there, so {it} stays as it is now."
 
 
 def remove_finalizer(

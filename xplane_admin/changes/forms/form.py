@@ -21,7 +21,8 @@ _NAME = {
     "description": "Lower-case letters, digits, dashes and dots. It cannot be changed later.",
 }
 _STRINGS = {"type": "object", "additionalProperties": {"type": "string"}}
-_PARAMETERS = ("forProvider", "parameters")
+_SECRET = "writeConnectionSecretToRef"
+_OPEN = ("forProvider", "parameters")
 _NAMED_FIELD = re.compile(r"\bspec(?:\.\w+)+")
 
 
@@ -35,6 +36,7 @@ class Entry:
     field: forms.BoundField | None = None
     entries: tuple["Entry", ...] = ()
     folded: bool = False
+    featured: bool = False
 
     @property
     def key(self) -> str:
@@ -53,7 +55,7 @@ class Entry:
 
     @property
     def is_open(self) -> bool:
-        wanted = self.required or self.title in _PARAMETERS
+        wanted = self.required or self.title in _OPEN or self.featured
         return self.has_errors or wanted or (self.filled > 0 and not self.folded)
 
 
@@ -71,6 +73,7 @@ class ObjectForm(forms.Form):
         data: Mapping[str, Any] | None = None,
         *,
         for_team: bool = False,
+        is_claim: bool = False,
     ) -> None:
         super().__init__(data)
         self._base = base
@@ -82,6 +85,13 @@ class ObjectForm(forms.Form):
             for name in ("labels", "annotations")
         ]
         self._leaves = [*self._names, *self._spec.leaves(), *self._marks]
+        # A claim that names no Secret gets no connection details, which are what it is made for.
+        named = (leaf for leaf in self._leaves if leaf.path == ("spec", _SECRET, "name"))
+        self._secret = next(named, None) if is_claim and self._is_new else None
+        if self._secret:
+            about = "The Secret for its connection details. If empty, it has the claim's name."
+            self._secret.schema = self._secret.schema | {"description": about}
+            self._secret.required = False
         for leaf in self._leaves:
             self.fields[leaf.name] = control(leaf.schema, leaf.value)
             self.fields[leaf.name].label = ".".join(leaf.path)
@@ -107,6 +117,8 @@ class ObjectForm(forms.Form):
                 self.add_error(node.name, "A name cannot hold a space, / or %.")
         if self._is_new:
             self.result.setdefault("spec", {})
+        if self._secret and (name := fields.text(self.result, "metadata.name")):
+            self.result["spec"].setdefault(_SECRET, {}).setdefault("name", name)
         self._require(self._spec, self.result)
 
     def _apply(self, node: Node, parent: Object) -> bool:
@@ -156,7 +168,8 @@ class ObjectForm(forms.Form):
 
     def entries(self) -> list[Entry]:
         top = self._spec.children or [self._spec]
-        machinery = [node for node in top if node.is_machinery and not node.required]
+        wanted = [node for node in top if node.required or self._secret in node.children]
+        machinery = [node for node in top if node.is_machinery and node not in wanted]
         own = [node for node in top if node not in machinery]
         folds = {"Crossplane settings": machinery, "Labels and annotations": self._marks}
         return [
@@ -175,4 +188,5 @@ class ObjectForm(forms.Form):
             node.required,
             None if node.children else self[node.name],
             tuple(map(self._entry, node.children)),
+            featured=self._secret in node.children,
         )

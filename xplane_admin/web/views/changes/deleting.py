@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 
 from reconcilers.resource import meta
 from xplane_admin.access import visibility
-from xplane_admin.analysis import fields
+from xplane_admin.analysis import diagnose, fields
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes import consequences, deletion, permissions
 from xplane_admin.changes.results import Fate
@@ -46,7 +46,11 @@ class FinalizerForm(DeleteForm):
 
     def __init__(self, request: HttpRequest, resource: Resource) -> None:
         super().__init__(request, resource)
-        held = [(name, name) for name in _finalizers(resource)]
+        blocking = diagnose.foreign_finalizers(resource.object)
+        held = [
+            (name, f"{name} (holds it up)" if name in blocking else name)
+            for name in _finalizers(resource)
+        ]
         self.fields["finalizer"] = forms.ChoiceField(
             choices=held, widget=forms.RadioSelect, initial=held[0][0] if len(held) == 1 else None
         )

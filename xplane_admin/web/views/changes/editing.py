@@ -13,6 +13,7 @@ from django.urls import reverse
 from reconcilers.resource.keys import Object
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
+from xplane_admin.analysis.terms import Role
 from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes import apply, manifests, permissions
@@ -82,7 +83,9 @@ def create(request: HttpRequest) -> HttpResponse:
     data = _entered(request)
     place = PlaceForm(data, kind, allowed)
     blank = {"apiVersion": f"{kind.group}/{kind.version}", "kind": kind.kind, "metadata": {}}
-    body = ObjectForm(schema, blank, data, for_team=allowed is not None)
+    body = ObjectForm(
+        schema, blank, data, for_team=allowed is not None, is_claim=kind.role == Role.CLAIM
+    )
     namespace = request.POST.get("namespace", "").strip() if kind.namespaced else ""
     if namespace and (refusal := permissions.to_write(request.user, kind, namespace)):
         # The form turns it down, so the service that would record it is never asked.
