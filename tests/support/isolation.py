@@ -3,7 +3,13 @@
 import os
 import secrets
 
-_KEPT = {"XPLANE_CACHE_DIR", "XPLANE_CHROMIUM", "XPLANE_CONDA_CHANNEL", "XPLANE_CORPUS", "XPLANE_FUZZ_EXAMPLES"}
+_KEPT = {
+    "XPLANE_CACHE_DIR",
+    "XPLANE_CHROMIUM",
+    "XPLANE_CONDA_CHANNEL",
+    "XPLANE_CORPUS",
+    "XPLANE_FUZZ_EXAMPLES",
+}
 
 for name in set(os.environ) - _KEPT:
     if name.startswith(("XPLANE_", "PG", "CELERY_", "KUBERNETES_")):
