@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 class Notes:
     error: str = ""
     terminal: bool = False
+    in_sync: bool = False
+    corrected: bool = False
     secrets: list[Collection[str]] = field(default_factory=list)
 
     def blanked(self, text: str) -> str:
@@ -41,3 +43,15 @@ def taking(notes: Notes) -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+
+
+def in_sync() -> None:
+    """The external resource is as it should be."""
+    if notes := _current.get(None):
+        notes.in_sync = True
+
+
+def corrected() -> None:
+    """The external resource differed, and has been updated."""
+    if notes := _current.get(None):
+        notes.corrected = True
