@@ -42,6 +42,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "problem_code",
+                    models.TextField(blank=True, help_text="Of its problem group, which may end."),
+                ),
+                (
                     "choice",
                     models.TextField(
                         blank=True, help_text="A digest of how its targets were chosen."
@@ -182,6 +186,7 @@ class Migration(migrations.Migration):
                             ("pending", "Pending"),
                             ("recovered", "Recovered"),
                             ("healthy", "Healthy"),
+                            ("paused_below", "Paused Below"),
                             ("not_recovered", "Not Recovered"),
                             ("unknown", "Unknown"),
                         ],
