@@ -115,6 +115,16 @@ def test_another_link_needs_no_restart(demo, installed):
     assert (answer.status, answer.headers["Location"]) == (302, "/")
 
 
+def test_commands_reach_the_demo_from_a_shell_that_does_not_get_its_database(demo):
+    script = '. "$0" && xplane-admin access list && echo "database: ${DATABASE_URL-unset}"'
+    bare = ["env", "-i", "PATH=/usr/bin:/bin"]
+
+    printed = run(*bare, "sh", "-c", script, demo.folder / "connection.sh")
+
+    assert "admin" in printed
+    assert "database: unset" in printed
+
+
 def test_nothing_is_open_to_the_network_or_to_other_users(demo):
     listeners = demo.listeners()
     assert len(listeners) >= 5

@@ -31,13 +31,8 @@ class Console:
     def __init__(self, supervisor: Supervisor, port: int, settings: dict[str, str]) -> None:
         self.url = f"http://{HOST}:{port}"
         self.rest = Rest(self.url)
-        self.environment = environment.for_roles(
-            {
-                "XPLANE_HOST": HOST,
-                "XPLANE_PORT": str(port),
-                **settings,
-            }
-        )
+        self.settings = {"XPLANE_HOST": HOST, "XPLANE_PORT": str(port), **settings}
+        self.environment = environment.for_roles(self.settings)
         self._supervisor = supervisor
 
     def command(self, name: str, *arguments: str) -> Program:

@@ -4,7 +4,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from xplane_admin.sandbox.console import Console
+from xplane_admin.sandbox.console import COMMAND, Console
 from xplane_admin.sandbox.demo import Servers
 from xplane_admin.sandbox.state import State, write_private
 from xplane_admin.sandbox.up import Target
@@ -29,8 +29,7 @@ def for_demo(
     for program in (servers.cluster.kubectl, servers.managed.psql):
         (tools / program.name).unlink(missing_ok=True)
         (tools / program.name).symlink_to(program)
-    exports = f'KUBECONFIG={_quoted(servers.cluster.kubeconfig)} PATH={_quoted(tools)}:"$PATH"'
-    script = _script(state, console, f"export {exports}\n")
+    script = _script(state, console, f"export KUBECONFIG={_quoted(servers.cluster.kubeconfig)}\n")
     steps = [f". {_quoted(script)}"]
     if has_provider:
         claim = write_private(state.subfolder("cluster") / "claim.yaml", CLAIM)
@@ -47,8 +46,21 @@ def for_up(state: State, target: Target, console: Console, link: str) -> str:
 
 
 def _script(state: State, console: Console, more: str = "") -> Path:
+    tools = state.subfolder("tools")
+    write_private(tools / "xplane-admin", _wrapper(console)).chmod(0o700)
     exports = f"export XPLANE_URL={console.url} XPLANE_TOKEN={console.rest.token}\n"
-    return write_private(state.folder / "connection.sh", exports + more)
+    path = f'export PATH={_quoted(tools)}:"$PATH"\n'
+    return write_private(state.folder / "connection.sh", exports + path + more)
+
+
+def _wrapper(console: Console) -> str:
+    """The settings stay out of the user's shell, where other programs read DATABASE_URL too."""
+    settings = shlex.join(f"{name}={value}" for name, value in console.settings.items())
+    return (
+        "#!/bin/sh\n"
+        f'case "$1" in demo | up) ;; *) export {settings} ;; esac\n'
+        f'PYTHONSAFEPATH=1 exec {shlex.join(COMMAND)} "$@"\n'
+    )
 
 
 def _text(command: str, state: State, link: str, headline: str, steps: list[str]) -> str:
