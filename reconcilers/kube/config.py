@@ -1,6 +1,7 @@
 """Finding clusters and credentials: a kubeconfig, or a pod's service account."""
 
 import os
+import ssl
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ class Context:
 
     name: str
     configuration: Any
+    certificates: ssl.SSLContext | None = None
+    """Already loaded, for a context whose certificates are in no file."""
 
 
 def load(kubeconfig: str | None = None, context: str | None = None) -> Context:

@@ -1,11 +1,14 @@
 """Which kinds a cluster serves, by the endpoints that every signed-in user may read."""
 
+import re
 from typing import NamedTuple
 from urllib.parse import quote
 
 from reconcilers.kube import errors
 from reconcilers.kube.client import Client
 from reconcilers.resource.keys import Kind, Object
+
+_API_VERSION = re.compile(r"(?:([a-z0-9][a-z0-9.-]*)/)?([a-z0-9][a-z0-9-]*)")
 
 
 class Served(NamedTuple):
@@ -42,6 +45,17 @@ def find(client: Client, group: str, name: str) -> Kind | None:
         if found := [kind for kind, _ in served if kind.kind == name]:
             return found[0]
     return None
+
+
+def kind_of(client: Client, api_version: str, kind: str) -> Kind | None:
+    """What a manifest's `apiVersion` and `kind` stand for, if the cluster serves it."""
+    if not (named := _API_VERSION.fullmatch(api_version)):
+        return None
+    try:
+        served = kinds(client, named[1] or "", named[2])
+    except errors.NotFoundError:
+        return None
+    return next((found for found, _ in served if found.kind == kind), None)
 
 
 def _versions(group: Object) -> list[str]:

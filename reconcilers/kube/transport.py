@@ -134,7 +134,7 @@ def _pool(context: Context) -> urllib3.PoolManager:
 def _tls(context: Context) -> ssl.SSLContext:
     settings = context.configuration
     try:
-        tls = ssl.create_default_context(cafile=settings.ssl_ca_cert)
+        tls = context.certificates or ssl.create_default_context(cafile=settings.ssl_ca_cert)
         if settings.cert_file:
             tls.load_cert_chain(settings.cert_file, settings.key_file)
     except OSError as error:
