@@ -54,3 +54,26 @@ def test_no_recovery_is_claimed_without_fresh_proof(admin, actions_on, change, v
     acknowledged(admin, claim)
     change()
     assert verdicts() == ("pending", verdict)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "expected"),
+    [("skipped", ("paused_below", "paused_below")), ("applied", ("pending", "not_recovered"))],
+)
+def test_only_a_pause_that_was_left_alone_excuses_a_paused_tree(
+    admin, actions_on, outcome, expected
+):
+    paused = {"metadata": {"annotations": {"crossplane.io/paused": "true"}}}
+    claim, child = row("a", "claim"), row("b", health="paused", object=paused)
+    service.start(admin, service.Order(Verb.RESUME, resources=[claim.id, child.id]))
+    ActionTarget.objects.update(outcome=outcome)
+    above = ActionTarget.objects.filter(name="a")
+    above.update(outcome="applied", recovery="pending", finished_at=Now())
+    Resource.objects.update(tree_health="paused", cause={"resource": str(child.id)})
+
+    recovery.settle()
+    first = above.get().recovery
+    above.update(finished_at=Now() - 2 * recovery.WINDOW)
+    recovery.settle()
+
+    assert (first, above.get().recovery) == expected

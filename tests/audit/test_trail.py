@@ -5,6 +5,7 @@ import json
 import pytest
 from django.core.management import call_command
 from django.test import Client
+from django.urls import reverse
 
 from tests.api.cast import client_of, row
 from tests.web.reading import Part, text
@@ -169,3 +170,33 @@ def test_the_page_shows_text_as_text_and_exports_what_it_shows(admin, client):
     assert "other" not in text(page, "records")
     assert Part(page, "heading").links[0] == "/api/v1/audit/csv/?verb=edit"
     assert "+size: <b>2</b>" in text(client.get(f"/audit/{record.id}/"), "diff")
+
+
+def test_a_record_names_its_token_even_once_that_is_revoked(db, client):
+    admin = User.objects.create_superuser("root")
+    api = client_of(admin)
+    admin.tokens.update(name="deploy <job>")
+    id = str(admin.tokens.get().id)
+    api.generic("POST", "/api/v1/groups/", '{"name": "devs"}', "application/json")
+    admin.tokens.all().delete()
+    client.force_login(admin)
+
+    [record] = client.get("/api/v1/audit/?kind=Group").json()["results"]
+
+    assert (record["token"], record["token_name"]) == (id, "deploy <job>")
+    assert "root by token “deploy <job>”" in text(client.get("/audit/"))
+    assert id in text(client.get(f"/audit/{record['id']}/"))
+
+
+def test_a_grant_reads_as_a_sentence_and_an_unknown_cluster_is_marked(db, client):
+    client.force_login(User.objects.create_superuser("root"))
+    row("orders", cluster="prod")
+    call_command("access", "add-group", "devs")
+    grant = ("access", "grant", "viewer", "--group", "devs", "--namespace", "shop", "--cluster")
+
+    call_command(*grant, "prod")
+    assert "(command) Grant to group devs in shop of prod" in text(client.get("/audit/"))
+    assert "No such cluster" not in text(client.get(reverse("web:grants")))
+
+    call_command(*grant, "prdo")
+    assert "prdo No such cluster" in text(client.get(reverse("web:grants")))

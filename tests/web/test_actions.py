@@ -12,6 +12,8 @@ from tests.web.reading import Part, text, url
 from xplane_admin.access.models import Grant, User
 from xplane_admin.actions import pause, planning
 from xplane_admin.actions.models import Action, ActionTarget
+from xplane_admin.audit.models import Record
+from xplane_admin.web.templatetags.console import headline
 
 pytestmark = pytest.mark.usefixtures("actions_on")
 
@@ -254,3 +256,29 @@ def test_a_bad_link_or_form_names_its_fault_and_starts_nothing(client, group):
     for typed in ({"rate": 0}, {"reason": "\0"}, {"pinned": "x"}, {"digest": ""}):
         assert confirm(client, client.get(group), **typed).status_code == 400
     assert not Action.objects.exists()
+
+
+def test_an_action_is_counted_as_its_preview_was(client, mirror, tree):
+    annotate(mirror, tree[2])
+    preview = client.get("/actions/new/?role=managed&verb=resume")
+
+    started = confirm(client, preview)
+    finish("applied", recovery="paused_below")
+
+    assert text(preview, "heading").startswith("Resume 1 resource?")
+    assert text(started, "heading").startswith("Resume 1 resource, 7 more skipped")
+    assert "1 of 1" in text(client.get(started.wsgi_request.path), "recoveries")
+    assert "Recovery: Not yet" not in text(client.get("/audit/"))
+    Record.objects.update(recovery="pending")
+    assert "Recovery: Not yet" in text(client.get("/audit/"))
+
+
+def test_a_problem_group_is_named_even_after_it_has_ended(client, mirror, tree, group):
+    title = headline(mirror.row(tree[-1]).fault["code"])
+    preview = client.get(group)
+    path = confirm(client, preview).wsgi_request.path
+    for bucket in tree[2:]:
+        mirror.delete(bucket)
+
+    for page in (preview, client.get(path)):
+        assert f"From the problem “{title}”" in text(page, "heading")

@@ -197,3 +197,9 @@ def test_graphviz_reads_a_dot_export_with_every_edge_and_its_text_as_text(awkwar
     assert (len(read.nodes()), len(read.edges())) == (11, 10)
     rendered = ElementTree.fromstring(read.draw(format="svg", prog="dot"))
     assert '"];<b>&lt;\\N\ufffd\\' in {text.text for text in rendered.iter(f"{SVG}text")}
+
+
+def test_what_is_its_own_cause_is_not_failing_below():
+    claim = node("thief", "App", below="failing", cause=node("thief"))
+
+    assert shown(draw(Graph([claim], []))) == {"thief": "Failing"}

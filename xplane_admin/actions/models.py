@@ -43,6 +43,7 @@ class Recovery(models.TextChoices):
     PENDING = "pending"
     RECOVERED = "recovered"
     HEALTHY = "healthy"  # and was not known to be otherwise before
+    PAUSED_BELOW = "paused_below"  # healthy itself, over a pause that the action did not touch
     NOT_RECOVERED = "not_recovered"
     UNKNOWN = "unknown"  # it is gone, or the mirror is stale
 
@@ -56,6 +57,7 @@ class Action(models.Model):
     resource_id = models.UUIDField(null=True, db_index=True, help_text="What it was asked of.")
     tree = models.BooleanField(default=False)
     filter = models.JSONField(null=True, help_text="The list filters that chose its targets.")
+    problem_code = models.TextField(blank=True, help_text="Of its problem group, which may end.")
     choice = models.TextField(blank=True, help_text="A digest of how its targets were chosen.")
     after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="sequels")
     undoes = models.ForeignKey("self", models.PROTECT, null=True, related_name="undos")

@@ -1,5 +1,6 @@
 """Turning an order into targets, from the mirror. Nothing here writes."""
 
+import re
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from uuid import UUID
@@ -15,6 +16,7 @@ from xplane_admin.actions.models import Action, ActionTarget, Outcome, Verb
 from xplane_admin.actions.orders import MAX_TARGETS, Order, Plan
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.audit.trail import RefusedError
+from xplane_admin.mirror import problems
 from xplane_admin.mirror.filters import ResourceFilter
 from xplane_admin.mirror.models import Resource, ResourceKind
 from xplane_admin.mirror.models.clusters import flag
@@ -87,6 +89,13 @@ def why_not(verb: Verb, role: str, kind: ResourceKind) -> str:
     if kind.facts.get("pausable", role in (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)):
         return ""
     return f"The kind {kind.kind} ignores {meta.PAUSED}."
+
+
+def problem_code(user: Visitor, order: Order) -> str:
+    """The code of the problem group that the order names, while the user can see that group."""
+    id = (order.filter or {}).get("problem", "").strip()
+    found = re.fullmatch("[0-9a-f]{16}", id) and problems.group(visibility.resources(user), id)
+    return found.code if found else ""
 
 
 def _chosen(user: Visitor, order: Order) -> list[Resource]:

@@ -22,6 +22,16 @@ class Progress:
         return sum(self.outcomes.values())
 
     @property
+    def acted_on(self) -> int:
+        """As a preview counts them: without those that are skipped."""
+        return self.total - self.outcomes[Outcome.SKIPPED]
+
+    @property
+    def well(self) -> int:
+        well = Recovery.RECOVERED, Recovery.HEALTHY, Recovery.PAUSED_BELOW
+        return sum(self.recoveries[verdict] for verdict in well)
+
+    @property
     def finished(self) -> int:
         return self.total - self.outcomes[Outcome.PENDING]
 

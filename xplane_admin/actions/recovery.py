@@ -7,8 +7,9 @@ from typing import Any
 from django.db.models import Q
 from django.db.models.functions import Now
 
+from reconcilers.resource import meta
 from xplane_admin.actions import ledger
-from xplane_admin.actions.models import ActionTarget, Recovery
+from xplane_admin.actions.models import ActionTarget, Outcome, Recovery
 from xplane_admin.analysis.terms import Health
 from xplane_admin.mirror.models import Resource, ResourceKind
 from xplane_admin.mirror.models.clusters import flag
@@ -22,7 +23,7 @@ _WELL = (Health.HEALTHY, Health.NONE)
 def settle() -> None:
     watched = ActionTarget.objects.filter(recovery=Recovery.PENDING)
     targets = watched.annotate(late=flag(Q(finished_at__lt=Now() - WINDOW))).values_list(
-        "id", "resource_id", "uid", "seen_version", "health_before", "late", named=True
+        "id", "action_id", "resource_id", "uid", "seen_version", "health_before", "late", named=True
     )
     if not targets:
         return
@@ -41,16 +42,30 @@ def _current_rows(ids: Any) -> dict[Any, Any]:
     doubtful = set(behind.exclude(top_id=None).values_list("top_id", flat=True))
     parents = set(Resource.objects.filter(parent_id__in=ids).values_list("parent_id", flat=True))
     rows = Resource.objects.with_staleness().filter(Q(stale=False), id__in=ids)
-    found = rows.values_list("id", "uid", "resource_version", "tree_health", "top_id", named=True)
+    found = rows.values_list(
+        "id", "uid", "resource_version", "health", "tree_health", "cause", "top_id", named=True
+    )
     return {row.id: row for row in found if row.id not in parents or row.top_id not in doubtful}
 
 
 def _verdict(target: Any, row: Any) -> Recovery | None:
     if row is None or row.uid != target.uid or _older(row.resource_version, target.seen_version):
         return Recovery.UNKNOWN if target.late else None
+    if _is_over_another_pause(target, row):
+        return Recovery.PAUSED_BELOW
     if row.tree_health not in _WELL:
         return Recovery.NOT_RECOVERED if target.late else None
     return Recovery.HEALTHY if target.health_before in (*_WELL, "") else Recovery.RECOVERED
+
+
+def _is_over_another_pause(target: Any, row: Any) -> bool:
+    """What this action has resumed may still look paused, until the mirror catches up."""
+    if row.health not in _WELL or row.tree_health != Health.PAUSED or not row.cause:
+        return False
+    ours = ActionTarget.objects.filter(action=target.action_id).exclude(outcome=Outcome.SKIPPED)
+    paused = Resource.objects.filter(object__metadata__annotations__contains={meta.PAUSED: "true"})
+    others = paused.exclude(id__in=ours.values("resource_id"))
+    return others.filter(id=row.cause["resource"]).exists()
 
 
 def _older(version: str, other: str) -> bool:

@@ -28,7 +28,7 @@ from xplane_admin.actions.models import (
     Verb,
 )
 from xplane_admin.actions.orders import MAX_TARGETS, Order, Plan, digest_of
-from xplane_admin.actions.planning import invalid
+from xplane_admin.actions.planning import invalid, problem_code
 from xplane_admin.actions.reading import actions, filter_of, progress, targets
 from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError
@@ -42,6 +42,7 @@ __all__ = [
     "cancel_refusal",
     "filter_of",
     "plan",
+    "problem_code",
     "progress",
     "refusal",
     "rest_of",
@@ -206,6 +207,7 @@ def _store(user: Visitor, action: Action, plan: Plan) -> None:
     action.user_id, action.username = user.pk, user.get_username()
     action.verb, action.resource_id, action.tree = order.verb, order.resource, order.tree
     action.filter = order.filter and dict(order.filter)
+    action.problem_code = problem_code(user, order)
     action.after_id, action.undoes_id = order.after, order.undoes
     action.choice, action.remaining = order.choice, plan.remaining
     with transaction.atomic():

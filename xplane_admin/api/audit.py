@@ -23,6 +23,8 @@ class RecordSerializer(s.Serializer[Any]):
     at = s.DateTimeField()
     user = s.CharField(source="username")
     via = s.CharField(help_text="`browser`, `token` or `command`.")
+    token = s.UUIDField(source="token_id", allow_null=True, help_text="Its id, never its secret.")
+    token_name = s.CharField()
     address = s.CharField()
     verb = s.CharField()
     cluster = s.CharField()

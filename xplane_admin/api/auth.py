@@ -29,7 +29,7 @@ class BearerAuthentication(TokenAuthentication):
         except credentials.BadTokenError as error:
             raise AuthenticationFailed(str(error)) from None
         if origin := trail.origin.get():
-            origin.via = "token"
+            origin.via, origin.token_id, origin.token_name = "token", token.id, token.name
         return token.user, token
 
 

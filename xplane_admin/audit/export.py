@@ -19,6 +19,8 @@ COLUMNS = {
     "at": "at",
     "user": "username",
     "via": "via",
+    "token": "token_id",
+    "token_name": "token_name",
     "address": "address",
     "verb": "verb",
     "cluster": "cluster",

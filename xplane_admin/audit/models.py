@@ -29,6 +29,8 @@ class Record(models.Model):
     user_id = models.BigIntegerField(null=True)
     username = models.TextField(db_index=True)
     via = models.TextField(help_text="`browser`, `token` or `command`.")
+    token_id = models.UUIDField(null=True)
+    token_name = models.TextField(blank=True)
     address = models.TextField(blank=True)
     verb = models.TextField()
     reason = models.TextField(blank=True)

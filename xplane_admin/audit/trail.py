@@ -57,6 +57,8 @@ class Origin:
 
     via: str
     address: str = ""
+    token_id: uuid.UUID | None = None
+    token_name: str = ""
     recorded: bool = False
 
 
@@ -81,6 +83,8 @@ def draft(user: Actor, verb: str, subject: Subject, *, reason: str = "", diff: s
         user_id=user.pk,
         username=_text(user.get_username(), 200),
         via=source.via,
+        token_id=source.token_id,
+        token_name=_text(source.token_name, 200),
         address=_text(source.address, 100),
         verb=verb,
         reason=_text(reason, MAX_REASON),

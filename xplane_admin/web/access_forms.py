@@ -31,7 +31,7 @@ class NewGrant(forms.Form):
     group = _suggested("group", "")
     user = _suggested("user", "In place of a group.")
     role = forms.ChoiceField(choices=Level.choices)
-    cluster = _suggested("cluster", "Empty for every cluster.")
+    cluster = _suggested("cluster", "Its exact name, or empty for every cluster.")
     namespace = _suggested("namespace", "Empty for every namespace, and the platform too.")
 
 

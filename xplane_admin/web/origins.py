@@ -11,6 +11,7 @@ from xplane_admin.access.rights import Visitor
 from xplane_admin.actions import service
 from xplane_admin.actions.models import Action
 from xplane_admin.actions.orders import Order
+from xplane_admin.web.templatetags.console import headline
 
 
 class Origin(NamedTuple):
@@ -23,7 +24,7 @@ def of_order(user: Visitor, order: Order) -> Origin:
     if order.undoes:
         return _undoing(order.undoes)
     if order.filter:
-        return _filtered(order.filter)
+        return _filtered(order.filter, service.problem_code(user, order))
     return _resources(user, [order.resource]).get(order.resource, _UNNAMED)
 
 
@@ -35,7 +36,7 @@ def of_actions(user: Visitor, actions: Iterable[Action]) -> dict[UUID, Origin]:
         if action.undoes_id:
             return _undoing(action.undoes_id)
         if asked := service.filter_of(user, action):
-            return _filtered(asked)
+            return _filtered(asked, action.problem_code)
         return named.get(action.resource_id, _UNNAMED)
 
     return {action.id: origin(action) for action in actions}
@@ -48,11 +49,12 @@ def _undoing(id: UUID) -> Origin:
     return Origin("what an earlier action paused", reverse("web:action", args=[id]))
 
 
-def _filtered(asked: Mapping[str, str]) -> Origin:
+def _filtered(asked: Mapping[str, str], problem_code: str) -> Origin:
     terms = {name: value for name, value in asked.items() if value and name != "ordering"}
     if list(terms) == ["problem"]:
         url = reverse("web:problem", args=[terms["problem"].strip()])
-        return Origin("a problem group", url, has_tree=True)
+        text = f"the problem “{headline(problem_code)}”" if problem_code else "a problem group"
+        return Origin(text, url, has_tree=True)
     words = ", ".join(f"{name}={value}" for name, value in terms.items())
     url = reverse("web:resources", query=asked)
     return Origin(f"resources with {words}", url, has_tree=terms.get("role") != "managed")

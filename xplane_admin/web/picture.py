@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from uuid import UUID
 
 from xplane_admin.analysis.terms import TREE_EDGES, EdgeType, Health, Role, worst
-from xplane_admin.mirror.graph import Graph, Link, Node
+from xplane_admin.mirror.graph import Graph, Link, Node, cause_of
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web import arrows, captions, folding, framing, layout
 from xplane_admin.web.folding import WELL, Item
@@ -151,7 +151,10 @@ def _box(item: Item, at: layout.Rect, here: UUID, trail: list[UUID], open_keys: 
     is_here = node.id == here
     is_cause = not is_here and [node.id] == trail[-1:]
     mark = "This" if is_here else "Cause" if is_cause else "Open" if is_fold else ""
-    if row and row.health in WELL and row.tree_health not in WELL and not row.stale:
+    if row and row.tree_health != row.health and cause_of(row) == row.id and not row.stale:
+        # Its own status does not tell, as when it points at another claim's resource.
+        state, tone = row.tree_health.capitalize(), row.tree_health
+    elif row and row.health in WELL and row.tree_health not in WELL and not row.stale:
         # A green box must not vouch for a fold, or a walk cut short, that lies beyond it.
         state, tone = f"{row.tree_health.capitalize()} below", row.tree_health
     flags = {

@@ -14,7 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
-from xplane_admin.access import directory, rights
+from xplane_admin.access import directory, rights, visibility
 from xplane_admin.access.models import Level, User
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.web import access_forms
@@ -191,6 +191,7 @@ def _render(
 ) -> HttpResponse:
     frame = {
         "tab": name,
+        "known_clusters": visibility.clusters(request.user).values_list("name", flat=True),
         "manages_grants": directory.manages_grants(request.user),
         "manages_people": directory.manages_people(request.user),
     }
