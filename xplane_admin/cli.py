@@ -27,7 +27,11 @@ In production, one process for each role:
   dispatch         Watch the controllers' kinds, and queue work
   worker           Run reconcilers and actions
 
+Your own controllers:
+  new              Start a provider or an operator, or add an API to one
+
 Setting up:
+  manifests        Print CRDs, RBAC and Deployments, for a plug-in or for xplane-admin
   migrate          Create or upgrade the database's tables
   install          Apply, or print, the controllers' CRDs
   createsuperuser  Add a user who signs in with a password

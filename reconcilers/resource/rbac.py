@@ -1,7 +1,10 @@
 """What a controller may ask of the API server."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from reconcilers.resource.keys import Object
 
 
 class Rule(NamedTuple):
@@ -12,3 +15,28 @@ class Rule(NamedTuple):
     verbs: Sequence[str]
     names: Sequence[str] = ()
     """If given, only the objects of these names."""
+
+
+def merge(rules: Iterable[Rule]) -> list[Object]:
+    """The `rules` of a role: one for each group, resource and set of names, in a stable order."""
+    verbs: defaultdict[tuple[str, str, tuple[str, ...]], set[str]] = defaultdict(set)
+    for rule in rules:
+        if any(isinstance(part, str) for part in rule[1:]):
+            raise ValueError(f"{rule}: resources, verbs and names must be lists, not strings")
+        for resource in rule.resources:
+            verbs[_group(rule), resource, tuple(sorted(set(rule.names)))].update(rule.verbs)
+    return [
+        {
+            "apiGroups": [group],
+            "resources": [resource],
+            **({"resourceNames": list(names)} if names else {}),
+            "verbs": ["*"] if "*" in allowed else sorted(allowed),
+        }
+        for (group, resource, names), allowed in sorted(verbs.items())
+        if allowed
+    ]
+
+
+def _group(rule: Rule) -> str:
+    """An `apiVersion` in place of a group would be accepted by the server, and grant nothing."""
+    return "" if rule.group == "v1" else rule.group.partition("/")[0]

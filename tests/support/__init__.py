@@ -1,5 +1,5 @@
 """What tests share. The fixtures are described in docs/development.md."""
 
-from tests.support.waiting import eventually
+from reconcilers.testing import eventually
 
 __all__ = ["eventually"]

@@ -10,8 +10,8 @@ from contextlib import suppress
 
 import psutil
 
+from reconcilers.testing import eventually
 from tests.support.api import Api
-from tests.support.waiting import eventually
 from xplane_admin.sandbox import leftovers
 
 COMMAND = (sys.executable, "-m", "xplane_admin")

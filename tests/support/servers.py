@@ -1,8 +1,6 @@
 """Fixtures for the real servers. Each starts when first asked for, once in a run."""
 
 import itertools
-import tempfile
-from pathlib import Path
 
 import pytest
 import redis
@@ -12,12 +10,10 @@ from django.db import connection
 from tests.support.cluster import SharedCluster
 from xplane_admin import celery_app, clusters
 from xplane_admin.sandbox import binaries
-from xplane_admin.sandbox.cluster import API_SERVER, Cluster
 from xplane_admin.sandbox.ports import HOST
 from xplane_admin.sandbox.postgres import SUPERUSER, Postgres
-from xplane_admin.sandbox.redis import DATABASES, Redis
-from xplane_admin.sandbox.state import State
-from xplane_admin.sandbox.supervisor import Supervisor
+from xplane_admin.sandbox.redis import DATABASES
+from xplane_admin.testing import servers
 
 _THROWAWAY = ("fsync=off", "synchronous_commit=off", "full_page_writes=off")
 _redis_numbers = itertools.cycle(range(1, DATABASES))  # 0 is the stack's
@@ -25,11 +21,7 @@ _redis_numbers = itertools.cycle(range(1, DATABASES))  # 0 is the stack's
 
 @pytest.fixture(scope="session")
 def supervisor():
-    with (
-        tempfile.TemporaryDirectory(prefix="xplane-tests-") as folder,
-        State.hold(Path(folder)) as state,
-        Supervisor(state, print) as supervisor,
-    ):
+    with servers.supervising() as supervisor:
         yield supervisor
 
 
@@ -72,10 +64,7 @@ def database_url(transactional_db, console_postgres):
 
 @pytest.fixture(scope="session")
 def redis_server(supervisor):
-    server = Redis(supervisor, binaries.fetch(binaries.STORAGE, print))
-    server.start()
-    supervisor.wait_ready(server.name)
-    return server
+    return servers.start_redis(supervisor)
 
 
 @pytest.fixture
@@ -100,11 +89,7 @@ def _forget_broker():
 
 @pytest.fixture(scope="session")
 def cluster(supervisor):
-    server = Cluster(supervisor, binaries.fetch(binaries.KUBERNETES, print))
-    server.start()
-    supervisor.wait_ready(API_SERVER)
-    server.start_controller_manager()
-    shared = SharedCluster(supervisor, server)
+    shared = SharedCluster(supervisor, servers.start_cluster(supervisor))
     yield shared
     shared.client.close()
 

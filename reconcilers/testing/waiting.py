@@ -1,26 +1,34 @@
+"""Waiting on a condition, in place of a sleep."""
+
 import time
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-import pytest
+T = TypeVar("T")
 
 
-def eventually(check, timeout=30.0, *, interval=0.05, ignoring=()):
+def eventually(
+    check: Callable[[], T | None],
+    timeout: float = 30.0,
+    *,
+    interval: float = 0.05,
+    ignoring: Sequence[type[Exception]] = (),
+) -> T:
     """Calls `check` until it returns something true, and returns that.
 
     A failed assertion, or one of the exceptions in `ignoring`, means "not yet", and is raised once
     the time is up. None is not true: a check that only asserts must end with `return True`.
     """
     __tracebackhide__ = True
+    not_yet = (AssertionError, *ignoring)
     deadline = time.monotonic() + timeout
     while True:
         last_try = time.monotonic() > deadline
         try:
-            result = check()
-        except (AssertionError, *ignoring):
+            if result := check():
+                return result
+            raise AssertionError(f"still {result!r} after {timeout:g} s")
+        except not_yet:
             if last_try:
                 raise
-        else:
-            if result:
-                return result
-            if last_try:
-                pytest.fail(f"still {result!r} after {timeout:g} s")
         time.sleep(interval)

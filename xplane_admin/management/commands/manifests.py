@@ -1,0 +1,118 @@
+import pkgutil
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from reconcilers.runtime import plugins
+from xplane_admin.management import local
+from xplane_admin.manifests import output
+from xplane_admin.manifests.installation import Console, Installation, Standalone
+
+_LABEL = "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
+_DOMAIN = rf"{_LABEL}(\.{_LABEL})*"
+_WORD = r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?"
+_NAME = "[a-z]([a-z0-9-]{0,52}[a-z0-9])?"  # leaves room for "-dispatch"
+_CONSOLE_ONLY = ("controllers", "group", "read", "allow_actions")
+
+
+class Command(BaseCommand):
+    help = (
+        "Prints CRDs, least-privilege RBAC and, given an image, Deployments: for one plug-in that"
+        " runs on its own, or else for xplane-admin. It needs no cluster."
+    )
+    requires_system_checks = []
+    suppressed_base_arguments = local.LocalCommand.suppressed_base_arguments
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        namespace = _like(_LABEL, "the name of a namespace")
+        add("plugin", nargs="?", metavar="PLUGIN", help="an installed plug-in's name")
+        add("--image", default="", type=_like(r"\S*", "an image"), help="also write Deployments")
+        add("--name", help="names the objects (default: PLUGIN, or xplane-admin)")
+        add("--namespace", type=namespace, default="default", help="where it runs (%(default)s)")
+        add("--output", metavar="FILE", type=local.path, help="write there, not to standard output")
+        add("--override", metavar="MODULE:FUNCTION", help="is given each object, and returns it")
+        _repeated(parser, "--watch", "NAMESPACE", namespace, "work only there, with Roles")
+        label = _like(f"({_DOMAIN}/)?{_WORD}=({_WORD})?", "a label such as team=shop")
+        _repeated(parser, "--label", "KEY=VALUE", label, "label every object")
+        add("--redis-image", default=Standalone.redis_image, help="a plug-in's (%(default)s)")
+        add("--controllers", metavar="LIST", default="", help="plug-ins for xplane-admin to run")
+        group = _like(_DOMAIN, "one API group such as rds.aws.upbound.io (RBAC has no patterns)")
+        _repeated(parser, "--group", "GROUP", group, "let the console read this API group")
+        resource = _like(_DOMAIN, "a resource such as secrets or deployments.apps")
+        _repeated(parser, "--read", "RESOURCE", resource, "let it read, and never change, this")
+        add("--allow-actions", action="store_true", help="let it change those groups and kinds")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        labels = dict(label.split("=") for label in options["label"])
+        try:
+            objects = _installation(options).objects()
+            text = output.render(objects, labels, _override(options["override"]))
+            if options["output"]:
+                options["output"].write_text(text)
+            else:
+                self.stdout.write(text, ending="")
+        except (plugins.PluginError, output.OverrideError, ValueError, OSError) as error:
+            raise CommandError(error) from error
+
+
+def _installation(options: dict[str, Any]) -> Installation:
+    plugin = options["plugin"]
+    names = [plugin] if plugin else local.controllers(options["controllers"])
+    loaded = plugins.load(names)
+    name = options["name"] or plugin or "xplane-admin"
+    if not re.fullmatch(_NAME, name):
+        raise CommandError(
+            f"{name!r} cannot name objects: give a --name of up to 54 of a-z, 0-9, -"
+        )
+    common = {"controllers": names, "watched": options["watch"]}
+    common |= {option: options[option] for option in ("namespace", "image")}
+    if plugin:
+        if given := [option.replace("_", "-") for option in _CONSOLE_ONLY if options[option]]:
+            raise CommandError(f"--{given[0]} is for xplane-admin itself: leave it or {plugin} out")
+        return Standalone(name, loaded, redis_image=options["redis_image"], **common)
+    if options["allow_actions"] and not (options["group"] or loaded.crds):
+        raise CommandError(
+            "--allow-actions needs something to act on: add --group or --controllers"
+        )
+    return Console(
+        name,
+        loaded,
+        groups=options["group"],
+        read_only=options["read"],
+        allow_actions=options["allow_actions"],
+        **common,
+    )
+
+
+def _override(name: str | None) -> output.Override | None:
+    if not name:
+        return None
+    sys.path.append(str(Path.cwd()))
+    try:
+        function: output.Override = pkgutil.resolve_name(name)
+    except Exception as error:
+        raise CommandError(f"cannot load --override {name}: {error!r}") from error
+    return function
+
+
+def _repeated(
+    parser: ArgumentParser, flag: str, metavar: str, type: Callable[[str], str], help: str
+) -> None:
+    parser.add_argument(
+        flag, metavar=metavar, type=type, action="append", default=[], help=f"{help}; repeatable"
+    )
+
+
+def _like(pattern: str, what: str) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ArgumentTypeError(f"{text!r} is not {what}")
+        return text
+
+    return check

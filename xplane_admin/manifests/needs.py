@@ -1,0 +1,58 @@
+"""What each role asks of the API server."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from reconcilers.kube.client import Query
+from reconcilers.resource.keys import CRD, EVENT, LEASE, Kind
+from reconcilers.resource.rbac import Rule
+from reconcilers.runtime.controller import Controller
+
+FOLLOW = ("list", "watch")
+READ = ("get", *FOLLOW)
+EVENTS = Rule(EVENT.group, [EVENT.plural], ["create", "get", "patch"])
+
+_CROSSPLANE = [f"{part}.crossplane.io" for part in ("apiextensions", "ops", "pkg", "protection")]
+
+
+def on(kind: Kind, verbs: Sequence[str]) -> Rule:
+    return Rule(kind.group, [kind.plural], verbs)
+
+
+def queries(controller: Controller) -> list[Query]:
+    return [query for query in (controller.query, *controller.watches) if query]
+
+
+def dispatch(controllers: Sequence[Controller]) -> Iterator[Rule]:
+    for controller in controllers:
+        yield on(CRD, FOLLOW)
+        yield from (on(query.kind, FOLLOW) for query in queries(controller))
+
+
+def lease(name: str) -> Iterator[Rule]:
+    yield on(LEASE, ["create"])  # RBAC cannot limit a create by name
+    yield Rule(LEASE.group, [LEASE.plural], ["get", "update"], [name])
+
+
+def passes(controllers: Sequence[Controller]) -> Iterator[Rule]:
+    for controller in controllers:
+        yield EVENTS
+        yield from controller.rules
+
+
+def mirror(shown: Iterable[Rule]) -> Iterator[Rule]:
+    """Here and below, `shown` names resources, and its verbs are of no account."""
+    yield on(CRD, FOLLOW)
+    yield Rule("", ["events", "namespaces"], FOLLOW)
+    yield Rule("", ["namespaces"], ["get"], ["kube-system"])  # its uid identifies the cluster
+    yield from (Rule(group, ["*"], FOLLOW) for group in _CROSSPLANE)
+    yield from (rule._replace(verbs=READ) for rule in shown)
+
+
+def changes(shown: Iterable[Rule]) -> Iterator[Rule]:
+    for rule in shown:
+        yield rule._replace(verbs=["get", "create", "update", "patch", "delete"])
+
+
+def actions(shown: Iterable[Rule]) -> Iterator[Rule]:
+    yield Rule("", ["events"], ["list"])  # they show that a reconcile had an effect
+    yield from (rule._replace(verbs=["get", "patch"]) for rule in shown)

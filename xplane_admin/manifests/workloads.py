@@ -1,0 +1,107 @@
+"""Deployments and the Service. Their pods meet the `restricted` Pod Security Standard."""
+
+from collections.abc import Mapping, Sequence
+
+from reconcilers.resource.keys import Object
+
+NAME_LABEL = "app.kubernetes.io/name"
+NOBODY = 65534
+PORTS = {"web": 8000, "dispatch": 8383}
+LOCAL_REDIS = "redis://127.0.0.1:6379/0"
+OWN_NAMESPACE = {"fieldRef": {"fieldPath": "metadata.namespace"}}
+
+# These two hold graphs and whole lists of objects.
+_LARGER = {"web": {"cpu": "1", "memory": "1Gi"}, "mirror": {"cpu": "1", "memory": "1Gi"}}
+_RESOURCES = {"cpu": "200m", "memory": "200Mi"}
+
+
+def from_secret(name: str, key: str) -> Object:
+    return {"secretKeyRef": {"name": name, "key": key}}
+
+
+def role(name: str, image: str, settings: Mapping[str, str | Object], secret: str) -> Object:
+    """A container for one command. `secret`, if it exists, holds any further settings."""
+    container = _container(name, image, ["xplane-admin", name])
+    if port := PORTS.get(name):
+        settings = {**settings, "XPLANE_HOST": "0.0.0.0"}
+        container["command"].append(f"--port={port}" if name == "web" else f"--health-port={port}")
+        container |= {
+            "ports": [{"name": name, "containerPort": port}],
+            "startupProbe": _probe("/healthz", name) | {"periodSeconds": 3, "failureThreshold": 60},
+            "livenessProbe": _probe("/healthz", name),
+            "readinessProbe": _probe("/readyz", name),
+        }
+    return container | {
+        "envFrom": [{"secretRef": {"name": secret, "optional": True}}],
+        "env": [
+            {"name": variable, "value" if isinstance(value, str) else "valueFrom": value}
+            for variable, value in sorted(settings.items())
+        ],
+    }
+
+
+def redis(image: str) -> Object:
+    """A queue for one pod. As a sidecar, it starts before the roles and stops after them."""
+    command = ["redis-server", "--bind", "127.0.0.1", "--save", ""]
+    return _container("redis", image, command) | {"restartPolicy": "Always"}
+
+
+def deployment(
+    name: str, namespace: str, containers: Sequence[Object], first: Sequence[Object] = ()
+) -> Object:
+    pod = {
+        "serviceAccountName": name,
+        # A Service called `xplane` would otherwise set XPLANE_PORT.
+        "enableServiceLinks": False,
+        "terminationGracePeriodSeconds": 45,  # a worker gives its passes 30 s, and then actions 5
+        "securityContext": {
+            "runAsNonRoot": True,
+            "runAsUser": NOBODY,
+            "runAsGroup": NOBODY,
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        **({"initContainers": list(first)} if first else {}),
+        "containers": list(containers),
+        "volumes": [{"name": "tmp", "emptyDir": {}}],
+    }
+    return {
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": {"name": name, "namespace": namespace},
+        "spec": {
+            "replicas": 1,
+            "selector": {"matchLabels": {NAME_LABEL: name}},
+            "template": {"metadata": {"labels": {NAME_LABEL: name}}, "spec": pod},
+        },
+    }
+
+
+def service(name: str, namespace: str, deployment: str) -> Object:
+    return {
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": {"name": name, "namespace": namespace},
+        "spec": {
+            "selector": {NAME_LABEL: deployment},
+            "ports": [{"name": "http", "port": 80, "targetPort": "web"}],
+        },
+    }
+
+
+def _container(name: str, image: str, command: list[str]) -> Object:
+    return {
+        "name": name,
+        "image": image,
+        "command": command,
+        "resources": {"requests": _RESOURCES, "limits": _LARGER.get(name, _RESOURCES)},
+        "securityContext": {
+            "allowPrivilegeEscalation": False,
+            "readOnlyRootFilesystem": True,
+            "capabilities": {"drop": ["ALL"]},
+        },
+        "volumeMounts": [{"name": "tmp", "mountPath": "/tmp"}],
+    }
+
+
+def _probe(path: str, port: str) -> Object:
+    return {"httpGet": {"path": path, "port": port}, "timeoutSeconds": 10}

@@ -1,0 +1,73 @@
+"""Controllers on the real dispatcher, queue and drain, in the test's own process.
+
+Threads stand where Celery's messages would, so breakpoints, coverage and monkeypatching reach the
+code under test. It holds only the permissions that `xplane-admin manifests` would give it.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+from reconcilers.kube.client import Client
+from reconcilers.kube.lease import Elector
+from reconcilers.resource.keys import CRD, Key
+from reconcilers.runtime import ownership, queue
+from reconcilers.runtime.controller import Controller
+from reconcilers.runtime.dispatch import Dispatcher
+from reconcilers.runtime.drain import Drainer
+from reconcilers.runtime.plugins import Loaded
+from reconcilers.testing import eventually
+from xplane_admin.manifests.installation import Standalone
+from xplane_admin.testing.cluster import SandboxCluster, unique
+
+SLOTS = 4
+
+
+@contextmanager
+def running(cluster: SandboxCluster, redis_url: str, loaded: Loaded) -> Iterator[Dispatcher]:
+    """Empties that Redis database. The CRDs stay installed afterwards."""
+    has_new_kinds = not all(cluster.client.find(CRD, Key.of(crd)) for crd in loaded.crds)
+    ownership.install(cluster.client, loaded.crds)
+    if has_new_kinds:
+        cluster.restart_controller_manager()
+    plan = Standalone(unique("tested"), loaded, controllers=[], namespace="default")
+    for obj in plan.objects():
+        if not CRD.matches(obj):
+            cluster.client.create(cluster.kind_of(obj), obj)
+    kubeconfig = cluster.kubeconfig_of(plan.namespace, plan.name)
+    with closing(Client.connect(str(kubeconfig))) as client, queue.connect(redis_url) as redis:
+        redis.flushdb()
+        elector = Elector(client, Key(plan.namespace, plan.lease), retry=0.5)
+        with _threads(client, queue.Queue(redis), loaded.controllers, elector) as dispatcher:
+            eventually(lambda: _has_started(dispatcher))
+            yield dispatcher
+
+
+@contextmanager
+def _threads(
+    client: Client, keys: queue.Queue, controllers: Sequence[Controller], elector: Elector
+) -> Iterator[Dispatcher]:
+    drainer = Drainer(client, keys, controllers, slots=SLOTS, on_stuck=lambda: None)
+    slots, stop = ThreadPoolExecutor(SLOTS), threading.Event()
+
+    def wake() -> None:
+        slots.submit(drainer.drain)
+
+    dispatcher = Dispatcher(client, keys, controllers, elector=elector, wake=wake)
+    leader = threading.Thread(target=dispatcher.run, args=[stop], daemon=True)
+    drainer.start()
+    leader.start()
+    try:
+        yield dispatcher
+    finally:
+        stop.set()
+        leader.join()
+        drainer.stop(grace=5)
+        slots.shutdown()
+
+
+def _has_started(dispatcher: Dispatcher) -> bool:
+    if not (status := dispatcher.status())["controllers"]:
+        raise AssertionError(f"no controller has started: {status}")
+    return True

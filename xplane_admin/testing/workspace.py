@@ -1,0 +1,159 @@
+"""One test's corner of the cluster."""
+
+import base64
+import copy
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import yaml
+
+from reconcilers.kube.client import Query, path
+from reconcilers.kube.errors import KubeError
+from reconcilers.resource import conditions
+from reconcilers.resource.keys import EVENT, NAMESPACE, SECRET, Key, Kind, Object
+from reconcilers.resource.paths import dig
+from reconcilers.testing import eventually
+from xplane_admin.testing.cluster import SandboxCluster, unique
+
+
+class Workspace:
+    """Wherever it takes an object, only the type, the name and any namespace are read."""
+
+    timeout = 30.0
+    """Seconds for each wait."""
+
+    def __init__(
+        self,
+        cluster: SandboxCluster,
+        namespace: str = "",
+        errors: Callable[[], Mapping[str, str]] = dict,
+    ) -> None:
+        self.namespace = namespace or unique("test")
+        self._cluster = cluster
+        self._client = cluster.client
+        self._errors = errors
+        self._made: list[Object] = []
+        self._owns_namespace = not namespace
+        if not self._client.find(NAMESPACE, Key("", self.namespace)):
+            self._client.create(NAMESPACE, {"metadata": {"name": self.namespace}})
+
+    def apply(self, manifest: Object | str | Path) -> Object:
+        """Applies an object, YAML text or a file, and returns the last object as stored."""
+        text = manifest.read_bytes() if isinstance(manifest, Path) else manifest
+        documents = [text] if isinstance(text, dict) else list(yaml.safe_load_all(text))
+        stored = [self._apply(document) for document in documents if document is not None]
+        if not stored:
+            raise ValueError("the manifest holds no object")
+        return stored[-1]
+
+    def patch(self, obj: Object, changes: Object) -> Object:
+        """A JSON merge patch."""
+        return self._client.patch(*self._address(obj), changes)
+
+    def get(self, api_version: str, kind: str, name: str) -> Object | None:
+        wanted = {"apiVersion": api_version, "kind": kind, "metadata": {"name": name}}
+        return self._client.find(*self._address(wanted))
+
+    def wait(self, obj: Object, condition: str = "Ready", status: str = "True") -> Object:
+        """Returns the object once it has that condition, and its latest spec has been seen."""
+        __tracebackhide__ = True
+
+        def check() -> Object:
+            __tracebackhide__ = True
+            now = self._client.get(*self._address(obj))
+            if conditions.find(now, condition).get("status") == status and _is_current(now):
+                return now
+            raise AssertionError(f"{_title(now)} is not {condition}={status}{self._story(now)}")
+
+        return eventually(check, self.timeout)
+
+    def delete(self, obj: Object) -> None:
+        """Returns once it is gone, and so once its finalizers have run."""
+        __tracebackhide__ = True
+
+        def check() -> bool:
+            __tracebackhide__ = True
+            if now := self._client.find(*self._address(obj)):
+                held = ", ".join(now["metadata"].get("finalizers", []))
+                raise AssertionError(f"{_title(now)} is still held by {held}{self._story(now)}")
+            return True
+
+        self._client.delete(*self._address(obj))
+        eventually(check, self.timeout)
+
+    def secret(self, name: str) -> dict[str, str]:
+        """The decoded data of a Secret in the test's namespace."""
+        data = self._client.get(SECRET, Key(self.namespace, name)).get("data", {})
+        return {key: base64.b64decode(value).decode() for key, value in data.items()}
+
+    def events(self, obj: Object) -> list[Object]:
+        """The events about it, oldest first."""
+        kind, key = self._address(obj)
+        about = f"regarding.kind={kind.kind},regarding.name={key.name}"
+        found = self._client.items(Query(EVENT, key.namespace or "default", fields=about))
+        return sorted(found, key=lambda event: event.get("eventTime") or "")
+
+    def clean_up(self) -> None:
+        """Last made, first deleted, so that a resource goes while its credentials are there."""
+        failures = []
+        while self._made:
+            obj = self._made.pop()
+            try:
+                self._remove(obj)
+            except (AssertionError, KubeError) as error:
+                failures.append(str(error))
+        if self._owns_namespace:
+            self._client.delete(NAMESPACE, Key("", self.namespace))
+        if failures:
+            raise AssertionError("\n".join(["could not clean up:", *failures]))
+
+    def _remove(self, obj: Object) -> None:
+        try:
+            self.delete(obj)
+        except AssertionError:
+            # It is reported, but must not fail the next test that uses its name as well.
+            self.patch(obj, {"metadata": {"finalizers": None}})
+            raise
+
+    def _apply(self, obj: Object) -> Object:
+        if not (isinstance(obj, dict) and {"apiVersion", "kind", "metadata"} <= obj.keys()):
+            raise ValueError(f"not an object with apiVersion, kind and metadata: {obj!r:.80}")
+        kind, key = self._address(obj)
+        is_new = self._client.find(kind, key) is None
+        body = copy.deepcopy(obj)
+        for stamp in ("managedFields", "resourceVersion"):  # of an object that was read back
+            body["metadata"].pop(stamp, None)
+        stored = self._client.request(
+            "PATCH",
+            path(kind, key),
+            query={"fieldManager": "pytest", "force": "true"},
+            body=body,
+            content_type="application/apply-patch+yaml",
+        )
+        if is_new:
+            self._made.append(stored)
+        return stored
+
+    def _address(self, obj: Object) -> tuple[Kind, Key]:
+        kind, key = self._cluster.kind_of(obj), Key.of(obj)
+        return kind, Key(key.namespace or self.namespace if kind.namespaced else "", key.name)
+
+    def _story(self, obj: Object) -> str:
+        lines = [
+            f"{c['type']}={c['status']} {c.get('reason', '')}: {c.get('message', '')}"
+            for c in dig(obj, "status", "conditions") or []
+        ]
+        lines += [f"event {e.get('reason')}: {e.get('note')}" for e in self.events(obj)]
+        lines += [f"dispatch, {part}: {error}" for part, error in self._errors().items()]
+        return "".join(f"\n  {line.rstrip(': ')}" for line in lines)
+
+
+def _title(obj: Object) -> str:
+    return f"{obj['kind']} {Key.of(obj)}"
+
+
+def _is_current(obj: Object) -> bool:
+    status = obj.get("status") or {}
+    parts = [status, *(status.get("conditions") or [])]
+    seen = [part["observedGeneration"] for part in parts if "observedGeneration" in part]
+    return not seen or obj["metadata"].get("generation") in seen
