@@ -9,12 +9,14 @@ from reconcilers.claims import propagation
 from reconcilers.claims.loop import Loop
 from reconcilers.claims.route import Route
 from reconcilers.kube.client import Query
-from reconcilers.managed import secrets
-from reconcilers.managed.kinds import ManagedKind, SharedSpec, with_parameters
+from reconcilers.managed import parameters, secrets
+from reconcilers.managed.access import allow
+from reconcilers.managed.kinds import ManagedKind, SharedSpec
 from reconcilers.managed.provider import P
 from reconcilers.resource import crds, schema
 from reconcilers.resource.crds import Column, Name, NameRef, ObjectRef
-from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.keys import SECRET, Kind, Object
+from reconcilers.resource.rbac import Rule
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Backoff, Controller
 from reconcilers.runtime.plugins import Declaration
@@ -125,6 +127,7 @@ class Binding(Generic[C, T, P]):
             Query(self.claim.kind),
             loop.reconcile,
             owns=[self.claim.kind, *others],
+            rules=_rules(self.claim.kind, routes),
             watches=[*(Query(kind, metadata_only=True) for kind in others), secrets.WRITTEN_BY_US],
             depends_on=loop.dependencies,
             settled=is_settled,
@@ -132,13 +135,15 @@ class Binding(Generic[C, T, P]):
         )
         return [claims, *self.resource.controllers(peers), propagation.CONTROLLER]
 
-    def _configure(self, claim_spec: Object, parameters: Object) -> Object:
+    def _configure(self, claim_spec: Object, template: Object) -> Object:
         asked = schema.load(self.claim.fields, claim_spec)
-        return schema.dump(self.configure(asked, schema.load(self.class_parameters, parameters)))
+        return schema.dump(self.configure(asked, schema.load(self.class_parameters, template)))
 
     def _class_crd(self) -> Object:
         description = f"What each {self.resource.name} of this class starts from."
-        template = with_parameters(description, _Template, schema.of(self.class_parameters))
+        template = parameters.put(
+            crds.fields(description, _Template), schema.of(self.class_parameters)
+        )
         return crds.build(
             self.class_kind,
             description=f"A template from which claims get a {self.resource.name}.",
@@ -150,3 +155,19 @@ class Binding(Generic[C, T, P]):
                 Column("RECLAIM-POLICY", ".specTemplate.reclaimPolicy"),
             ],
         )
+
+
+def _rules(claim: Kind, routes: Sequence[Route]) -> list[Rule]:
+    rules = [
+        allow(claim, "get", "patch"),
+        allow(claim, "update", subresource="status"),
+        allow(claim, "update", subresource="finalizers"),
+        allow(SECRET, "get", "create", "patch"),
+    ]
+    for route in routes:
+        rules += [
+            allow(route.class_kind, "get", "list"),
+            allow(route.resource_kind, "get", "create", "patch", "delete"),
+            allow(route.resource_kind, "update", subresource="status"),
+        ]
+    return rules

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from reconcilers.kube.client import Client, Query
 from reconcilers.managed import secrets
+from reconcilers.managed.access import allow
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key, Object
 from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done, Outcome, Run
@@ -93,6 +94,7 @@ CONTROLLER = Controller(
     "secret-propagation",
     Query(SECRET, labels=f"{OURS},{COPY_LABEL}", metadata_only=True),
     _reconcile,
+    rules=[allow(SECRET, "get", "update")],
     watches=[secrets.WRITTEN_BY_US],
     depends_on=_dependencies,
     backoff=Backoff(first=1, cap=30),

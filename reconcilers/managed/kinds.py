@@ -1,23 +1,21 @@
-"""Declaring a managed kind: its CRDs and its controller follow from the types."""
+"""Declaring a classic managed kind, which claims can bind to."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Generic, Literal
+from typing import Literal
 
-from reconcilers.kube.client import Query
-from reconcilers.managed import secrets, session
-from reconcilers.managed.loop import Loop
+from reconcilers.managed import credentials, parameters
+from reconcilers.managed.access import ClassicProviders
+from reconcilers.managed.declaration import EXTERNAL_NAME_COLUMN, Declared
 from reconcilers.managed.policy import Action
-from reconcilers.managed.provider import External, P
-from reconcilers.managed.references import Reference
-from reconcilers.resource import crds, meta, schema
+from reconcilers.managed.provider import P
+from reconcilers.resource import crds, schema
 from reconcilers.resource.crds import Column, NameRef, NamespacedRef, ObjectRef
-from reconcilers.resource.keys import SECRET, Key, Kind, Object
+from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.schema import Model
-from reconcilers.runtime.controller import Backoff, Controller, Dependency
+from reconcilers.runtime.controller import Controller
 from reconcilers.runtime.plugins import Declaration
-from reconcilers.runtime.subject import is_settled
 
 
 class SharedSpec(Model):
@@ -59,7 +57,7 @@ class _ProviderSpec(Model):
 
 
 @dataclass(frozen=True, eq=False)
-class ManagedKind(Generic[P]):
+class ManagedKind(Declared[P]):
     """A cluster-scoped kind whose objects each stand for one external resource.
 
     Every API group also gets a kind `Provider`, which says where the credentials are.
@@ -67,25 +65,6 @@ class ManagedKind(Generic[P]):
 
     api_version: str
     name: str
-    _: KW_ONLY
-    parameters: type[P]
-    """The type of `spec.forProvider`. Its docstring describes the kind."""
-    external: Callable[[], External[P]]
-    """Usually the class that has the four operations."""
-    at_provider: type[Model] | None = None
-    """The type of `status.atProvider`."""
-    references: Mapping[str, "ManagedKind[Any]"] = field(default_factory=dict)
-    """Parameters that can take the external name of another resource, and of which kind."""
-    plural: str | None = None
-    assigns_external_name: bool = False
-    """The external system picks the identifier, and create returns it."""
-    safe_to_recreate: bool = False
-    """Observe finds whatever an interrupted create left, so a crash needs no person to look."""
-    creation_grace: float = 30
-    """For this many seconds after a create, a resource that is not found is waited for."""
-    poll: float = 60
-    timeout: float = 60
-    """For all of one pass's calls to the provider together."""
 
     @cached_property
     def kind(self) -> Kind:
@@ -95,84 +74,36 @@ class ManagedKind(Generic[P]):
     def _provider_kind(self) -> Kind:
         return crds.kind_of(self.api_version, "Provider", namespaced=False)
 
-    def __post_init__(self) -> None:
-        if self.assigns_external_name and self.safe_to_recreate:
-            raise ValueError(f"{self.name}: a name that create assigns cannot be found again")
-        for name in self.references:
-            parameter = self.parameters.model_fields.get(name)
-            if parameter is None or parameter.default is not None:
-                raise ValueError(f"{self.name}: {name} must be a parameter that defaults to None")
-        if isinstance(self.external, type):
-            session.check_provider(self.external)
-        self.crds()  # a type that no CRD can hold fails here, at import
+    def kinds(self) -> Sequence[Kind]:
+        return [self.kind]
 
     def crds(self) -> list[Object]:
         return [self._provider_crd(), self._managed_crd()]
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
-        loop = Loop(
-            kind=self.kind,
-            provider_kind=self._provider_kind,
-            parameters=self.parameters,
-            at_provider=self.at_provider or Model,
-            external=self.external,
-            references=self._references(),
-            assigns_external_name=self.assigns_external_name,
-            safe_to_recreate=self.safe_to_recreate,
-            creation_grace=self.creation_grace,
-            poll=self.poll,
-            timeout=self.timeout,
-        )
-        controller = Controller(
-            self.kind.name,
-            Query(self.kind),
-            loop.reconcile,
-            owns=[self.kind, self._provider_kind],
-            watches=[Query(self._provider_kind, metadata_only=True), secrets.WRITTEN_BY_US],
-            depends_on=self._dependencies,
-            settled=is_settled,
-            poll=self.poll,
-            backoff=Backoff(first=1, cap=60),
-            timeout=self.timeout * 1.5,  # leaves time to record that the provider timed out
-        )
-        return [controller]
-
-    def _dependencies(self, obj: Object) -> Iterator[Dependency]:
-        yield Dependency(self._provider_kind, Key("", obj["spec"]["providerRef"]["name"]))
-        if secret := secrets.key_of(obj):
-            yield Dependency(SECRET, secret, only_deletion=True)
-
-    def _references(self) -> list[Reference]:
-        fields = self.parameters.model_fields
-        return [
-            Reference(fields[name].alias or name, target.kind)
-            for name, target in self.references.items()
-        ]
+        loop = self._loop(self.kind, ClassicProviders(self._provider_kind), peers)
+        return [self._controller(replace(loop, classic=True), peers)]
 
     def _managed_crd(self) -> Object:
-        parameters = schema.of(self.parameters)
-        for reference in self._references():
-            parameters["properties"] |= reference.properties()
-        observed = schema.of(self.at_provider) if self.at_provider else None
+        wanted = credentials.scoped_schema(self.parameters, namespaced=False)
+        spec = parameters.put(crds.fields("The desired state.", _Spec), wanted)
+        references = self._add_references(self.kind, spec)
         status = crds.status(
-            connectionDetails=schema.of(_Published),
-            atProvider=observed or {"type": "object", **schema.ANYTHING},
+            connectionDetails=schema.of(_Published), atProvider=self._observed_schema()
         )
-        external_name = meta.EXTERNAL_NAME.replace(".", r"\.")
         return crds.build(
             self.kind,
-            description=parameters.get("description", f"A managed {self.name}."),
-            properties={
-                "spec": with_parameters("The desired state.", _Spec, parameters),
-                "status": status,
-            },
+            description=wanted.get("description", f"A managed {self.name}."),
+            properties={"spec": spec, "status": status},
             required=["spec"],
             categories=["managed"],
             columns=[
                 *crds.STATUS_COLUMNS,
                 Column("CLASS", ".spec.classRef.name"),
-                Column("EXTERNAL-NAME", f".metadata.annotations.{external_name}"),
+                EXTERNAL_NAME_COLUMN,
+                *self.columns,
             ],
+            references=references,
         )
 
     def _provider_crd(self) -> Object:
@@ -183,13 +114,3 @@ class ManagedKind(Generic[P]):
             categories=["provider"],
             columns=[Column("SECRET", ".spec.credentialsSecretRef.name")],
         )
-
-
-def with_parameters(description: str, spec: type[SharedSpec], parameters: Object) -> Object:
-    """A spec with `forProvider`, which can be left out if every parameter can."""
-    result = crds.fields(description, spec, forProvider=parameters)
-    if parameters.get("required"):
-        result["required"].append("forProvider")
-    else:
-        parameters["default"] = {}
-    return result

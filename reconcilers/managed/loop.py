@@ -1,37 +1,46 @@
 """One pass over a managed resource. The loop owns all ordering; a provider only answers."""
 
+import copy
 import random
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import durationpy
+import pydantic
 
-from reconcilers.managed import secrets, session
+from reconcilers.managed import parameters, secrets, session
+from reconcilers.managed.access import Configs
+from reconcilers.managed.credentials import Sources
 from reconcilers.managed.policy import Policy
 from reconcilers.managed.provider import External, Managed, Observation, Result
-from reconcilers.managed.references import Reference
+from reconcilers.managed.references import Link
 from reconcilers.resource import conditions, meta, schema
 from reconcilers.resource.crds import Phase
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Done, Outcome, RequeueAfter, Retry, Run
 from reconcilers.runtime.subject import StepError, Subject
+from reconcilers.telemetry import metrics, passes
 
 FINALIZER = "finalizer.managedresource.crossplane.io"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Loop:
-    """The loop for one kind. `ManagedKind` documents these settings."""
+    """The loop for one kind. Its declaration documents these settings."""
 
     kind: Kind
-    provider_kind: Kind
+    configs: Configs
+    classic: bool = False
+    """Claims can bind to it, and its external resource is retained unless it says otherwise."""
+    spec: type[Model] | None = None
     parameters: type[Model]
     at_provider: type[Model]
     external: Callable[[], External[Any]]
-    references: Sequence[Reference]
+    references: Sequence[Link]
     assigns_external_name: bool
     safe_to_recreate: bool
     creation_grace: float
@@ -46,13 +55,30 @@ class Loop:
         calls = session.Session(run, self.timeout)
         current = _Pass(self, subject, calls)
         try:
-            return subject.reconcile(current.run, paused=current.policy.paused)
+            outcome = subject.reconcile(current.run, paused=current.policy.paused)
         finally:
             try:
                 calls.close()
             except Exception as error:
                 message = f"disconnect failed: {subject.explain(error)}"
                 subject.warning("CannotDisconnectFromProvider", message)
+        self._measure(obj, subject.obj)
+        return outcome
+
+    def _measure(self, before: Object, after: Object) -> None:
+        """From what was saved, so that a pass which is repeated does not count twice."""
+        gvk, age = metrics.gvk(self.kind), _since(after, "creationTimestamp")
+        if conditions.find(after, conditions.SYNCED) and not conditions.find(
+            before, conditions.SYNCED
+        ):
+            metrics.FIRST_RECONCILE.observe(gvk, seconds=age)
+        # One that was Unavailable may well have been ready before.
+        was = conditions.find(before, conditions.READY).get("reason")
+        if conditions.is_true(after, conditions.READY) and was in (
+            None,
+            conditions.CREATING.reason,
+        ):
+            metrics.FIRST_READY.observe(gvk, seconds=age)
 
 
 class _Pass:
@@ -60,7 +86,7 @@ class _Pass:
     _publisher: secrets.Publisher
 
     def __init__(self, loop: Loop, subject: Subject, calls: session.Session) -> None:
-        self.policy = Policy.of(subject.spec)
+        self.policy = Policy.of(subject.spec, classic=loop.classic)
         self._loop = loop
         self._subject = subject
         self._calls = calls
@@ -68,6 +94,13 @@ class _Pass:
         self._deleting = meta.is_deleting(subject.obj)
 
     def run(self) -> Outcome:
+        try:
+            return self._run()
+        finally:
+            if not self._loop.classic:
+                self._subject.status["observedGeneration"] = self._subject.generation
+
+    def _run(self) -> Outcome:
         self._check_policy()
         # The finalizer goes on before anything is created, so without it nothing is ours.
         holds_something = FINALIZER in meta.finalizers(self._subject.obj)
@@ -87,6 +120,8 @@ class _Pass:
         self._publish(seen.connection)
         with self._subject.step("CannotUpdateManagedResource", "cannot add the finalizer"):
             self._subject.add_finalizer(FINALIZER)
+        with self._subject.step("CannotUpdateManagedResource", "retain failed"):
+            self._calls.hook("retain", self._loop.external, lambda: self._resource)
         if not seen.exists:
             return self._create()
         self._late_initialize(seen)
@@ -102,8 +137,17 @@ class _Pass:
             )
 
     def _let_go(self) -> Outcome:
-        with self._subject.step("CannotUpdateManagedResource", "cannot remove the finalizer"):
-            self._subject.remove_finalizer(FINALIZER)
+        subject = self._subject
+        if was_held := FINALIZER in meta.finalizers(subject.obj):
+            with subject.step("CannotUpdateManagedResource", "release failed"):
+                self._calls.hook("release", self._loop.external, self._view)
+        with subject.step("CannotUpdateManagedResource", "cannot remove the finalizer"):
+            subject.remove_finalizer(FINALIZER)
+        if was_held:
+            metrics.DELETION.observe(
+                metrics.gvk(subject.kind), seconds=_since(subject.obj, "deletionTimestamp")
+            )
+        self._loop.configs.release(self._client, subject.obj)
         return Done()
 
     def _initialize(self) -> None:
@@ -122,43 +166,63 @@ class _Pass:
 
     def _resolve_references(self) -> None:
         with self._subject.step("CannotResolveResourceReferences", "cannot resolve references"):
-            resolved: Object = {}
+            spec = copy.deepcopy(self._subject.spec)
             for reference in self._loop.references:
-                resolved |= reference.resolve(self._client, self._subject.obj)
-            if resolved:
-                self._subject.patch(spec={"forProvider": resolved})
+                reference.resolve(self._client, self._subject.obj, spec)
+            if resolved := parameters.difference(self._subject.spec, spec):
+                self._subject.patch(spec=resolved)
 
     def _connect(self) -> None:
         subject = self._subject
         with subject.step("CannotConnectToProvider", "connect failed"):
-            provider = subject.spec["providerRef"]["name"]
-            credentials = session.credentials(self._client, self._loop.provider_kind, provider)
+            credentials, config = self._loop.configs.open(subject)
             self._publisher = secrets.Publisher(self._client, subject.obj)
             self._hide(credentials)
             self._hide(self._publisher.details or {})
-            self._resource = Managed(
-                name=subject.run.key.name,
-                uid=subject.obj["metadata"]["uid"],
-                external_name=meta.external_name(subject.obj),
-                parameters=self._parameters(),
-                deleting=self._deleting,
+            self._resource = replace(
+                self._view(),
+                config=config,
                 credentials=credentials,
                 connection=self._publisher.details,
             )
             self._calls.connect(self._loop.external, self._resource)
+
+    def _view(self) -> Managed[Any]:
+        subject, spec = self._subject, self._loop.spec
+        at_provider = None
+        # One that an older version of the provider wrote must not stop it from being replaced.
+        with suppress(KeyError, pydantic.ValidationError):
+            at_provider = schema.load(self._loop.at_provider, subject.status["atProvider"])
+        return Managed(
+            name=subject.run.key.name,
+            namespace=subject.run.key.namespace,
+            uid=subject.obj["metadata"]["uid"],
+            external_name=meta.external_name(subject.obj),
+            parameters=self._parameters(),
+            spec=schema.load(spec, subject.spec) if spec else None,
+            object=copy.deepcopy(subject.obj),
+            at_provider=at_provider,
+            policies=self.policy.actions,
+            deleting=self._deleting,
+            _sources=Sources(self._client, subject.run.key.namespace, subject.secrets),
+            _cluster=self._client,
+        )
 
     def _observe(self) -> Observation:
         with self._subject.step("CannotObserveExternalResource", "observe failed"):
             seen = self._calls.call(lambda: self._calls.external.observe(self._resource))
             if not isinstance(seen, Observation):
                 raise TypeError("observe must return an Observation")
-            if not isinstance(seen.at_provider, self._loop.at_provider | None):
-                raise TypeError(f"at_provider must be a {self._loop.at_provider.__name__}")
-            if seen.at_provider is not None:
-                self._subject.status["atProvider"] = schema.dump(seen.at_provider)
-            elif not seen.exists:
+            if not seen.exists:
                 self._subject.status.pop("atProvider", None)
+            self._report(seen.at_provider)
         return seen
+
+    def _report(self, at_provider: object) -> None:
+        if isinstance(at_provider, self._loop.at_provider):
+            self._subject.status["atProvider"] = schema.dump(at_provider)
+        elif at_provider is not None:
+            raise TypeError(f"at_provider must be a {self._loop.at_provider.__name__}")
 
     def _was_just_created(self) -> bool:
         """Some systems do not show a new resource at once. Creating it again would make two."""
@@ -186,7 +250,7 @@ class _Pass:
             raise StepError(
                 "CannotObserveExternalResource",
                 "observe failed: external resource does not exist",
-                then=self._poll(),
+                then=self._poll(seen),
             )
 
     def _publish(self, details: Mapping[str, str]) -> None:
@@ -195,7 +259,7 @@ class _Pass:
             self._publisher.publish(self._client, details)
         self._resource = replace(self._resource, connection=self._publisher.details)
         # A claim watches this status, and must hear when there is a new Secret to follow.
-        if self._publisher.uid:
+        if self._loop.classic and self._publisher.uid:
             self._subject.status["connectionDetails"] = {"secretUid": self._publisher.uid}
 
     def _publish_result(self, operation: str, result: object) -> None:
@@ -206,16 +270,19 @@ class _Pass:
             if result and (details := result.connection):
                 self._hide(details)
                 self._subject.run.insist(lambda client: self._publisher.publish(client, details))
+            self._report(result.at_provider if result else None)
 
     def _create(self) -> Outcome:
         subject = self._subject
         self._set_not_ready(conditions.CREATING)
         with subject.step("CannotCreateExternalResource", "create failed"):
+            initial = schema.load(self._loop.parameters, parameters.at_creation(subject.spec))
+            resource = replace(self._resource, parameters=initial)
             # The version check proves that nobody else has begun, and if we die during the call,
             # this stamp is all that says a resource may exist.
             subject.patch(metadata={"annotations": {meta.CREATE_PENDING: meta.timestamp()}})
             try:
-                result = self._calls.call(lambda: self._calls.external.create(self._resource))
+                result = self._calls.call(lambda: self._calls.external.create(resource))
             except session.CallTimeoutError:
                 raise  # it may yet succeed, so it has not failed
             except Exception:
@@ -233,8 +300,9 @@ class _Pass:
     def _late_initialize(self, seen: Observation) -> None:
         if seen.late_init is None or not self.policy.allows("LateInitialize"):
             return
-        given = self._subject.spec.get("forProvider") or {}
-        if unset := _missing(given, schema.dump(seen.late_init)):
+        spec = self._subject.spec
+        given, initial = spec.get("forProvider") or {}, spec.get("initProvider") or {}
+        if unset := parameters.late(given, initial, schema.dump(seen.late_init)):
             with self._subject.step("CannotUpdateManagedResource", "cannot save the parameters"):
                 self._subject.patch(spec={"forProvider": unset})
                 self._resource = replace(self._resource, parameters=self._parameters())
@@ -243,7 +311,8 @@ class _Pass:
         status = self._subject.status
         if seen.ready:
             self._subject.set(conditions.AVAILABLE)
-            if status.get("bindingPhase") not in (Phase.BOUND, Phase.RELEASED):
+            is_taken = status.get("bindingPhase") in (Phase.BOUND, Phase.RELEASED)
+            if self._loop.classic and not is_taken:
                 status["bindingPhase"] = Phase.UNBOUND
         else:
             now = conditions.CREATING if self._is_creating() else conditions.UNAVAILABLE
@@ -253,16 +322,18 @@ class _Pass:
         subject = self._subject
         if seen.up_to_date:
             subject.set(conditions.OBSERVE_MATCHED)
-            return Retry() if self._is_creating() else self._poll()
+            passes.in_sync()
+            return Retry() if self._is_creating() else self._poll(seen)
         if not self.policy.allows("Update"):
             subject.set(conditions.UPDATE_RESTRICTED.saying(seen.diff))
-            return self._poll()
+            return self._poll(seen)
         try:
             with subject.step("CannotUpdateExternalResource", "update failed"):
                 result = self._calls.call(lambda: self._calls.external.update(self._resource))
         except StepError:
             subject.set(conditions.UPDATE_FAILED.saying(seen.diff))
             raise
+        passes.corrected()
         subject.set(conditions.UPDATE_REQUESTED.saying(seen.diff))
         self._publish_result("update", result)
         because = f", because {seen.diff}" if seen.diff else ""
@@ -281,8 +352,11 @@ class _Pass:
     def _parameters(self) -> Model:
         return schema.load(self._loop.parameters, self._subject.spec.get("forProvider"))
 
-    def _poll(self) -> Outcome:
-        return RequeueAfter(poll_interval(self._subject.obj, self._loop.poll) * _jitter())
+    def _poll(self, seen: Observation) -> Outcome:
+        interval = poll_interval(self._subject.obj, self._loop.poll)
+        if seen.poll is not None:
+            interval = min(interval, max(seen.poll, 1))
+        return RequeueAfter(interval * _jitter())
 
     def _hide(self, values: Mapping[str, str]) -> None:
         self._subject.secrets.update(secrets.private_values(values))
@@ -296,17 +370,11 @@ def poll_interval(obj: Object, default: float) -> float:
     return max(asked.total_seconds(), 1) if asked > timedelta() else default
 
 
+def _since(obj: Object, field: str) -> float:
+    now = datetime.now(UTC)
+    return max((now - (meta.parse_time(obj["metadata"].get(field)) or now)).total_seconds(), 0)
+
+
 def _jitter() -> float:
     # Only ever early, so that the interval is a promise.
     return random.uniform(0.9, 1)
-
-
-def _missing(given: Object, observed: Object) -> Object:
-    """The parts of `observed` that `given` does not set. False, 0 and "" count as set."""
-    missing = {}
-    for field, value in observed.items():
-        if given.get(field) is None:
-            missing[field] = value
-        elif isinstance(value, dict) and (inner := _missing(given[field], value)):
-            missing[field] = inner
-    return missing

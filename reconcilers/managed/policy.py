@@ -22,8 +22,9 @@ class Policy:
     deletes_by_default: bool
 
     @classmethod
-    def of(cls, spec: Object) -> Self:
-        deletion = spec.get("deletionPolicy") or spec.get("reclaimPolicy")
+    def of(cls, spec: Object, *, classic: bool) -> Self:
+        unset = "Retain" if classic else "Delete"
+        deletion = spec.get("deletionPolicy") or spec.get("reclaimPolicy") or unset
         return cls(frozenset(spec.get("managementPolicies", ["*"])), deletion == "Delete")
 
     @property

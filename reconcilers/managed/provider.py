@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
+from reconcilers.kube.client import Client
+from reconcilers.managed.credentials import Sources
+from reconcilers.managed.policy import Action
+from reconcilers.resource.keys import Object
 from reconcilers.resource.schema import Model
 
 P = TypeVar("P", bound=Model)
@@ -16,15 +20,48 @@ class Managed(Generic[P_co]):
     """A managed resource, as a provider sees it."""
 
     name: str
+    namespace: str = ""
+    """Empty if it is cluster-scoped."""
     uid: str
     external_name: str
     """Identifies the external resource. Empty until create, if create is what assigns it."""
     parameters: P_co
+    """`spec.forProvider`. In create, its gaps are filled from `spec.initProvider`."""
+    spec: Any = None
+    """An instance of the declaration's `spec`."""
+    config: Any = None
+    """Its ProviderConfig's spec, as an instance of the provider's `config`."""
+    object: Object = field(default_factory=dict, repr=False)
+    """A copy of the whole object, with the status that the last pass left."""
+    at_provider: Any = None
+    """`status.atProvider` as the last pass left it: an instance of its type, or None."""
+    policies: frozenset[str] = frozenset({"*"})
     deleting: bool = False
     credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """The data of the Secret that its Provider names; just one entry if that names a key."""
+    """What `config.read_credentials` returned. For a classic kind, the data of the Secret that
+    its Provider names; just one entry if that names a key."""
     connection: Mapping[str, str] | None = field(default=None, repr=False)
     """What its connection Secret holds by now, or None if it asks for no Secret."""
+    _sources: Sources | None = field(default=None, repr=False)
+    _cluster: Client | None = field(default=None, repr=False)
+
+    def may(self, action: Action) -> bool:
+        """Whether its management policies allow that."""
+        return bool(self.policies & {"*", action})
+
+    @property
+    def sources(self) -> Sources:
+        """Reads the Secrets that its parameters name, within its namespace if it has one."""
+        if self._sources is None:
+            raise RuntimeError("this Managed was made outside a pass, so it cannot read Secrets")
+        return self._sources
+
+    @property
+    def cluster(self) -> Client:
+        """The cluster that it is in, with the worker's own access: no namespace confines this."""
+        if self._cluster is None:
+            raise RuntimeError("this Managed was made outside a pass, so it has no cluster")
+        return self._cluster
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +75,8 @@ class Observation:
     """How it is out of date. It goes into conditions and events, so keep secrets out of it."""
     at_provider: Model | None = None
     """Becomes `status.atProvider`."""
+    poll: float | None = None
+    """Look again within this many seconds, if that is sooner than the poll interval."""
     late_init: Model | None = None
     """Values for those parameters that the user left unset."""
     connection: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -50,6 +89,8 @@ class Result:
     connection: Mapping[str, str] = field(default_factory=dict, repr=False)
     external_name: str = ""
     """From create only: the identifier that the external system assigned."""
+    at_provider: Model | None = None
+    """Replaces what observe reported."""
 
 
 class External(Protocol[P_contra]):
@@ -60,6 +101,10 @@ class External(Protocol[P_contra]):
 
     A provider that keeps a session may also have `connect(resource)`, which is called first, and
     `disconnect()`, which is called on every way out of a pass in which connect worked.
+
+    One that holds something in the cluster may have `retain(resource)`, called on each pass once
+    the finalizer is on, and `release(resource)`, called before it comes off. Release comes even
+    if the external resource is orphaned, and then with neither connect nor credentials.
     """
 
     def observe(self, resource: Managed[P_contra], /) -> Observation:

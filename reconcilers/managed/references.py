@@ -1,70 +1,211 @@
-"""Parameters that can be filled in from another managed resource."""
+"""Parameters that can be filled in from other managed resources."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal, Protocol
 
 from reconcilers.kube.client import Client, Query
-from reconcilers.resource import crds, meta, schema
+from reconcilers.managed import fields
+from reconcilers.resource import meta, schema
+from reconcilers.resource.crds import Name, NameRef
 from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.paths import dig
 from reconcilers.resource.schema import Model
+from reconcilers.runtime.controller import Dependency
+
+SECTIONS = ("forProvider", "initProvider")
 
 
-class UnresolvedError(Exception):
-    pass
-
-
-class _Selector(Model):
-    match_labels: dict[str, str] = {}
-    match_controller_ref: bool = False
-    """Only select a resource that has the same controller as this one."""
+class Target(Protocol):
+    def kinds(self) -> Sequence[Kind]:
+        """One for each scope that it is served in."""
 
 
 @dataclass(frozen=True)
 class Reference:
-    """The parameter `field` takes the external name of a resource of kind `to`."""
+    """Lets a parameter, or a list, take its value from other managed resources."""
 
+    to: Target | str
+    """Their declaration. A kind of the same API group can be given by name, as in a cycle."""
+    _: KW_ONLY
+    extract: Callable[[Object], Any] = meta.external_name
+    """The value, from the whole object. While it is empty or missing, the referrer waits."""
+    ref: str | None = None
+    """The field that names them, if not `<parameter>Ref`, or `<parameter>Refs` for a list."""
+    selector: str | None = None
+    """The field that selects them, if not `<parameter>Selector`."""
+
+
+class UnresolvedError(Exception):
+    """There is no target, or no value in it, yet."""
+
+
+class OutOfReachError(Exception):
+    pass
+
+
+class _Policy(Model):
+    resolution: Literal["Required", "Optional"] = "Required"
+    """With Optional, a target that is missing or has no value yet is not an error."""
+    resolve: Literal["Always", "IfNotPresent"] | None = None
+    """With Always, the value is worked out again on every pass. Otherwise it is final."""
+
+
+class _Ref(NameRef):
+    policy: _Policy | None = None
+
+
+class _Selector(Model):
+    match_labels: dict[str, str] | None = None
+    match_controller_ref: bool | None = None
+    """Only select a resource that has the same controller as this one."""
+    policy: _Policy | None = None
+
+
+class _Namespace(Model):
+    namespace: Name | None = None
+    """If given, it must be this resource's own."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    """A `Reference` of one kind in one scope. Its three fields sit together at `within`."""
+
+    within: tuple[str, ...]
     field: str
+    ref: str
+    selector: str
+    many: bool
     to: Kind
+    extract: Callable[[Object], Any]
 
-    def properties(self) -> Object:
-        # The wording is the one that consoles, ours included, read the target's kind from.
+    def add_to(self, parameters: Object) -> bool:
+        """Adds the companion fields to a schema, if the parameter is in it."""
+        holder = fields.schema_at(parameters, self.within)
+        if holder is None or self.field not in holder["properties"]:
+            return False
+        ref, selector = schema.of(_Ref), schema.of(_Selector)
+        for companion in (ref, selector) if self.to.namespaced else ():
+            companion["properties"] |= schema.of(_Namespace)["properties"]
+        if self.many:
+            ref = {"type": "array", "items": ref}
+        # The wording is the one that other consoles read the target's kind from.
         purpose = f"a {self.to.kind} to populate {self.field}."
-        return {
-            f"{self.field}Ref": schema.of(crds.NameRef)
-            | {"description": f"Reference to {purpose}"},
-            f"{self.field}Selector": schema.of(_Selector)
-            | {"description": f"Selector for {purpose}"},
+        holder["properties"] |= {
+            self.ref: ref | {"description": f"Reference to {purpose}"},
+            self.selector: selector | {"description": f"Selector for {purpose}"},
         }
+        return True
 
-    def resolve(self, client: Client, obj: Object) -> Object:
-        """The fields to add to `spec.forProvider`. A value that is already there is final."""
-        parameters = obj["spec"].get("forProvider") or {}
-        reference = parameters.get(f"{self.field}Ref")
-        selector = parameters.get(f"{self.field}Selector")
-        if parameters.get(self.field) or (reference is None and selector is None):
+    def dependencies(self, obj: Object) -> Iterator[Dependency]:
+        """What could change the value. A value that is final depends on nothing."""
+        for holder in self._open(obj["spec"]):
+            if self._selects(holder):
+                yield Dependency(self.to)
+            else:
+                for ref in self._refs(holder):
+                    yield Dependency(self.to, Key(Key.of(obj).namespace, ref["name"]))
+
+    def resolve(self, client: Client, obj: Object, spec: Object) -> None:
+        """Fills in `spec`, which is a copy of the object's."""
+        for holder in self._open(spec):
+            try:
+                if self._selects(holder):
+                    holder.update(self._select(client, obj, holder[self.selector]))
+                else:
+                    holder.update(self._follow(client, obj, holder))
+            except (UnresolvedError, OutOfReachError) as error:
+                raise type(error)(f"{'.'.join((*self.within, self.field))}: {error}") from None
+
+    def _open(self, spec: Object) -> Iterator[Object]:
+        for section in SECTIONS:
+            for holder in fields.objects_at(spec, (section, *self.within)):
+                selector = holder.get(self.selector)
+                asking = self._refs(holder) if selector is None else [selector]
+                if asking and (_is_empty(holder.get(self.field)) or any(map(_is_always, asking))):
+                    yield holder
+
+    def _refs(self, holder: Object) -> list[Object]:
+        return list(fields.objects_at(holder, [self.ref]))
+
+    def _selects(self, holder: Object) -> bool:
+        return not self._refs(holder) or _is_always(holder.get(self.selector))
+
+    def _follow(self, client: Client, obj: Object, holder: Object) -> Object:
+        refs, values = self._refs(holder), []
+        for ref in refs:
+            key = Key(_namespace(obj, ref), ref["name"])
+            try:
+                if (target := client.find(self.to, key)) is None:
+                    raise UnresolvedError(
+                        f"cannot get referenced resource: {self.to.kind} {key} does not exist"
+                    )
+                values.append(self._value(target))
+            except UnresolvedError:
+                if not _is_optional(ref):
+                    raise
+        # A target that went away must not wipe the value that it gave earlier.
+        if not values or (len(values) < len(refs) and holder.get(self.field)):
             return {}
-        target = self._get(client, reference) if reference else self._select(client, obj, selector)
-        if not (value := meta.external_name(target)):
-            raise UnresolvedError(
-                f"{self.field}: referenced field was empty:"
-                f" {meta.describe(target)} has no external name yet"
-            )
-        return {self.field: value, f"{self.field}Ref": {"name": target["metadata"]["name"]}}
+        return {self.field: values if self.many else values[0]}
 
-    def _get(self, client: Client, reference: Object) -> Object:
-        if target := client.find(self.to, Key("", reference["name"])):
-            return target
-        raise UnresolvedError(
-            f"{self.field}: cannot get referenced resource:"
-            f" {self.to.kind} {reference['name']} does not exist"
-        )
+    def _select(self, client: Client, obj: Object, selector: Object) -> Object:
+        names: dict[Any, str] = {}
+        try:
+            for target in self._matches(client, obj, selector):
+                names.setdefault(self._value(target), target["metadata"]["name"])
+                if not self.many:
+                    break
+            if not names:
+                raise UnresolvedError("no resources matched selector")
+        except UnresolvedError:
+            if _is_optional(selector):
+                return {}
+            raise
+        values = sorted(names)
+        refs = [{"name": names[value]} for value in values]
+        if self.many:
+            return {self.field: values, self.ref: refs}
+        return {self.field: values[0], self.ref: refs[0]}
 
-    def _select(self, client: Client, obj: Object, selector: Any) -> Object:
-        controller = meta.controller_of(obj)
-        for candidate in client.items(Query(self.to)):
-            is_sibling = controller is not None and controller == meta.controller_of(candidate)
-            if meta.has_labels(candidate, selector.get("matchLabels") or {}) and (
-                is_sibling or not selector.get("matchControllerRef")
+    def _matches(self, client: Client, obj: Object, selector: Object) -> Iterator[Object]:
+        controller = dig(meta.controller_of(obj), "uid")
+        for other in client.items(Query(self.to, _namespace(obj, selector))):
+            is_sibling = controller and controller == dig(meta.controller_of(other), "uid")
+            if (
+                other["metadata"]["uid"] != obj["metadata"]["uid"]
+                and meta.has_labels(other, selector.get("matchLabels") or {})
+                and (is_sibling or not selector.get("matchControllerRef"))
             ):
-                return candidate
-        raise UnresolvedError(f"{self.field}: no resources matched selector")
+                yield other
+
+    def _value(self, target: Object) -> Any:
+        try:
+            value = self.extract(target)
+        except KeyError:
+            value = None
+        if _is_empty(value):
+            what = "external name" if self.extract is meta.external_name else "value for it"
+            raise UnresolvedError(
+                f"referenced field was empty: {meta.describe(target)} has no {what} yet"
+            )
+        return value
+
+
+def _namespace(obj: Object, companion: Object) -> str:
+    own = Key.of(obj).namespace
+    if (asked := companion.get("namespace", own)) != own:
+        raise OutOfReachError(f"namespace {asked} is out of reach: only {own} can be referred to")
+    return own
+
+
+def _is_empty(value: object) -> bool:
+    return value in (None, "", [])
+
+
+def _is_always(companion: Object | None) -> bool:
+    return bool(dig(companion, "policy", "resolve") == "Always")
+
+
+def _is_optional(companion: Object) -> bool:
+    return bool(dig(companion, "policy", "resolution") == "Optional")

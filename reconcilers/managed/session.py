@@ -11,22 +11,16 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
-from reconcilers.kube.client import Client
-from reconcilers.managed import secrets
 from reconcilers.managed.provider import External, Managed
-from reconcilers.resource.keys import SECRET, Key, Kind
-from reconcilers.resource.paths import dig
 from reconcilers.runtime.controller import Run
 
 T = TypeVar("T")
 
+_REQUIRED = ("observe", "create", "update", "delete")
+
 
 class CallTimeoutError(Exception):
     """A call is still running, so nobody knows what it has done."""
-
-
-class CredentialsError(Exception):
-    pass
 
 
 class Session:
@@ -50,6 +44,18 @@ class Session:
 
         self.call(connect)
 
+    def hook(
+        self, name: str, factory: Callable[[], External[Any]], resource: Callable[[], Managed[Any]]
+    ) -> None:
+        """Calls an optional method, whether or not the provider has connected."""
+
+        def hook() -> None:
+            if method := getattr(self.external if self._connected else factory(), name, None):
+                method(resource())
+
+        if not isinstance(factory, type) or hasattr(factory, name):
+            self.call(hook)
+
     def call(self, function: Callable[[], T]) -> T:
         self._run.check()
         self._used = True
@@ -71,28 +77,9 @@ class Session:
 
 
 def check_provider(provider: type) -> None:
-    for name in ("observe", "create", "update", "delete"):
+    for name in _REQUIRED:
         if not callable(getattr(provider, name, None)):
             raise TypeError(f"{provider.__name__} has no method {name}")
-    for name in ("connect", "observe", "create", "update", "delete", "disconnect"):
+    for name in (*_REQUIRED, "connect", "disconnect", "retain", "release"):
         if inspect.iscoroutinefunction(getattr(provider, name, None)):
             raise TypeError(f"{provider.__name__}.{name} cannot be async: it runs on a thread")
-
-
-def credentials(client: Client, provider_kind: Kind, name: str) -> dict[str, str]:
-    provider = client.find(provider_kind, Key("", name))
-    if provider is None:
-        raise CredentialsError(f"{provider_kind.kind} {name} does not exist")
-    reference = dig(provider, "spec", "credentialsSecretRef")
-    if not reference:
-        return {}
-    key = Key(reference["namespace"], reference["name"])
-    secret = client.find(SECRET, key)
-    if secret is None:
-        raise CredentialsError(f"Secret {key}, with the credentials of {name}, does not exist")
-    data = secrets.decode(secret)
-    if not (entry := reference.get("key")):
-        return data
-    if entry not in data:
-        raise CredentialsError(f"Secret {key}, with the credentials of {name}, has no key {entry}")
-    return {entry: data[entry]}

@@ -34,6 +34,7 @@ OBSERVE_MATCHED = Condition(UP_TO_DATE, True, "ObserveMatched")
 UPDATE_REQUESTED = Condition(UP_TO_DATE, False, "UpdateRequested")
 UPDATE_RESTRICTED = Condition(UP_TO_DATE, False, "UpdateRestricted")
 UPDATE_FAILED = Condition(UP_TO_DATE, False, "UpdateFailed")
+IN_USE = Condition("Terminating", True, "InUse")
 
 
 def find(obj: Object, type: str) -> Object:

@@ -1,5 +1,6 @@
 """CustomResourceDefinitions, and the fields that all of Crossplane's kinds share."""
 
+import json
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -61,11 +62,17 @@ class Column(NamedTuple):
     type: str = "string"
 
 
-STATUS_COLUMNS = (
-    Column("STATUS", ".status.bindingPhase"),
-    Column("READY", ".status.conditions[?(@.type=='Ready')].status"),
-    Column("SYNCED", ".status.conditions[?(@.type=='Synced')].status"),
-)
+READY_COLUMN = Column("READY", ".status.conditions[?(@.type=='Ready')].status")
+SYNCED_COLUMN = Column("SYNCED", ".status.conditions[?(@.type=='Synced')].status")
+STATUS_COLUMNS = (Column("STATUS", ".status.bindingPhase"), READY_COLUMN, SYNCED_COLUMN)
+
+
+class StatedReference(NamedTuple):
+    """A field that names objects of another kind. Lists on its dotted path are not marked."""
+
+    path: str
+    group: str
+    kind: str
 
 
 def kind_of(api_version: str, kind: str, plural: str | None = None, *, namespaced: bool) -> Kind:
@@ -83,8 +90,10 @@ def fields(description: str, model: type[Model], **more: Object) -> Object:
     return result
 
 
-def status(**more: Object) -> Object:
+def status(*, bindable: bool = True, **more: Object) -> Object:
     result = fields("What the controller last found.", _Status, **more)
+    if not bindable:
+        del result["properties"]["bindingPhase"]
     # Keyed by type, so that writers of different conditions do not erase each other's.
     result["properties"]["conditions"] |= {
         "x-kubernetes-list-type": "map",
@@ -102,6 +111,7 @@ def build(
     rules: Sequence[Object] = (),
     categories: Sequence[str] = (),
     columns: Sequence[Column] = (),
+    references: Sequence[StatedReference] = (),
 ) -> Object:
     root: Object = {"type": "object", "description": description, "properties": properties}
     for name, values in (("required", required), ("x-kubernetes-validations", rules)):
@@ -118,10 +128,15 @@ def build(
             for column in (*columns, Column("AGE", ".metadata.creationTimestamp", "date"))
         ],
     }
+    metadata: Object = {"name": kind.name, "labels": {meta.MANAGED_BY: meta.MANAGER}}
+    # Stated even if there are none, since installing merges, and would leave the old ones.
+    if "managed" in categories:
+        stated = {path: {"group": group, "kind": to} for path, group, to in references}
+        metadata["annotations"] = {meta.REFERENCES: json.dumps(stated)}
     return {
         "apiVersion": CRD.api_version,
         "kind": CRD.kind,
-        "metadata": {"name": kind.name, "labels": {meta.MANAGED_BY: meta.MANAGER}},
+        "metadata": metadata,
         "spec": {
             "group": kind.group,
             "scope": "Namespaced" if kind.namespaced else "Cluster",

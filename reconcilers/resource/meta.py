@@ -12,6 +12,8 @@ PAUSED = "crossplane.io/paused"
 POLL_INTERVAL = "crossplane.io/poll-interval"
 RECONCILE_REQUESTED = "crossplane.io/reconcile-requested-at"
 DEFAULT_CLASS = "resourceclass.crossplane.io/is-default-class"
+REFERENCES = "xplane-admin.dev/references"
+"""On a CRD: the kind that each reference field points to, as JSON."""
 
 MANAGED_BY = "app.kubernetes.io/managed-by"
 MANAGER = "xplane-admin"

@@ -14,6 +14,7 @@ from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.runtime.controller import Done, Outcome, PassExpiredError, Retry, Run
+from reconcilers.telemetry import passes
 
 log = structlog.get_logger(__name__)
 
@@ -40,7 +41,8 @@ class Subject:
         self.status: Object = copy.deepcopy(obj.get("status") or {})
         self.secrets: set[str] = set()
         """Values to blank out of errors, which end up in conditions, events and logs."""
-        self._generation: int = obj["metadata"]["generation"]
+        passes.conceal(self.secrets)
+        self.generation: int = obj["metadata"]["generation"]
         self._released = False
 
     @property
@@ -90,7 +92,7 @@ class Subject:
         return " ".join(text.split())
 
     def set(self, condition: Condition) -> None:
-        conditions.put(self.status, condition, self._generation)
+        conditions.put(self.status, condition, self.generation)
 
     def normal(self, reason: str, note: str, related: Object | None = None) -> None:
         log.info(note, reason=reason)
@@ -105,7 +107,7 @@ class Subject:
         version = {"resourceVersion": self.obj["metadata"]["resourceVersion"]}
         patch = {"metadata": (metadata or {}) | version} | ({"spec": spec} if spec else {})
         self.obj = self.run.client.patch(self.kind, self.run.key, patch)
-        self._generation = self.obj["metadata"]["generation"]
+        self.generation = self.obj["metadata"]["generation"]
 
     def record(self, annotations: dict[str, str]) -> None:
         """Saves annotations that must not be lost, whatever has changed or expired meanwhile."""
@@ -134,6 +136,7 @@ class Subject:
 
     def _fail(self, error: StepError) -> Outcome:
         self.warning(error.reason, str(error))
+        passes.failed(str(error), terminal=isinstance(error.then, Done))
         self.set(conditions.RECONCILE_ERROR.saying(str(error)))
         return error.then
 

@@ -1,0 +1,183 @@
+"""Declaring a provider's API groups, and the loop that looks after its ProviderConfigs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reconcilers.kube.client import Query
+from reconcilers.managed import credentials
+from reconcilers.managed.access import ProviderConfigs, allow
+from reconcilers.managed.credentials import ProviderConfig, StandardConfig
+from reconcilers.resource import conditions, crds, meta, schema
+from reconcilers.resource.crds import Column, NameRef, ObjectRef
+from reconcilers.resource.keys import SECRET, Key, Kind, Object
+from reconcilers.resource.schema import Model
+from reconcilers.runtime.controller import (
+    Backoff,
+    Controller,
+    Dependency,
+    Done,
+    Outcome,
+    RequeueAfter,
+    Run,
+)
+from reconcilers.runtime.plugins import Declaration
+from reconcilers.runtime.subject import StepError, Subject
+
+FINALIZER = "in-use.crossplane.io"
+
+# Nothing announces a change to one of the worker's files.
+LOOK_AGAIN = RequeueAfter(60)
+
+
+class _UsedConfig(NameRef):
+    kind: str | None = None
+
+
+class _Usage(Model):
+    provider_config_ref: _UsedConfig
+    """What is used."""
+    resource_ref: ObjectRef
+    """The managed resource that uses it."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Provider:
+    """The API groups that a provider's kinds are in, and the ProviderConfigs that they share."""
+
+    cluster: str | None = None
+    """The `group/version` of the cluster-scoped kinds, as in Crossplane v1."""
+    namespaced: str | None = None
+    """The `group/version` of the namespaced kinds, as in Crossplane v2."""
+    config: type[ProviderConfig] = StandardConfig
+    """The type of a ProviderConfig's spec. Its docstring describes the kind."""
+    categories: Sequence[str] = ()
+    """More names under which `kubectl get` lists all of its kinds."""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.config, type) and issubclass(self.config, ProviderConfig)):
+            raise TypeError("a Provider's config must be a subclass of ProviderConfig")
+        if not self.scopes:
+            raise ValueError("a Provider needs an API version: give cluster, namespaced or both")
+        if len({scope.usage.group for scope in self.scopes}) < len(self.scopes):
+            raise ValueError("each scope needs an API group of its own, such as example.m.acme.io")
+        self.crds()  # a type that no CRD can hold fails here, at import
+
+    @cached_property
+    def scopes(self) -> list[ProviderConfigs]:
+        scopes = []
+        for api_version, namespaced in ((self.cluster, False), (self.namespaced, True)):
+            if api_version:
+                kinds = [crds.kind_of(api_version, "ProviderConfig", namespaced=namespaced)]
+                if namespaced:
+                    kinds += [crds.kind_of(api_version, "ClusterProviderConfig", namespaced=False)]
+                usage = crds.kind_of(api_version, "ProviderConfigUsage", namespaced=namespaced)
+                scopes.append(ProviderConfigs(kinds, usage, self.config))
+        return scopes
+
+    def crds(self) -> list[Object]:
+        return [
+            *(self._config_crd(kind) for scope in self.scopes for kind in scope.kinds),
+            *(self._usage_crd(scope.usage) for scope in self.scopes),
+        ]
+
+    def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
+        return [_Loop(kind, scope).controller() for scope in self.scopes for kind in scope.kinds]
+
+    def _config_crd(self, kind: Kind) -> Object:
+        spec = credentials.scoped_schema(self.config, namespaced=kind.namespaced)
+        users = {"type": "integer", "description": "How many managed resources use it."}
+        return crds.build(
+            kind,
+            description=spec.get("description", "How to reach an external system."),
+            properties={"spec": spec, "status": crds.status(bindable=False, users=users)},
+            required=["spec"] if spec.get("required") else [],
+            categories=["provider", *self.categories],
+            columns=[crds.READY_COLUMN, Column("USERS", ".status.users", "integer")],
+        )
+
+    def _usage_crd(self, kind: Kind) -> Object:
+        usage = schema.of(_Usage)
+        return crds.build(
+            kind,
+            description="Keeps a ProviderConfig from being deleted while a resource needs it.",
+            properties=usage["properties"],
+            required=usage["required"],
+            categories=["provider", *self.categories],
+            columns=[
+                Column("CONFIG-NAME", ".providerConfigRef.name"),
+                Column("RESOURCE-KIND", ".resourceRef.kind"),
+                Column("RESOURCE-NAME", ".resourceRef.name"),
+            ],
+        )
+
+
+@dataclass(frozen=True)
+class _Loop:
+    kind: Kind
+    configs: ProviderConfigs
+
+    def controller(self) -> Controller:
+        usage = self.configs.usage
+        return Controller(
+            self.kind.name,
+            Query(self.kind),
+            self._reconcile,
+            owns=[self.kind, usage],
+            rules=[
+                allow(self.kind, "get", "patch"),
+                allow(self.kind, "update", subresource="status"),
+                allow(usage, "list", "delete"),
+                allow(SECRET, "get"),
+            ],
+            watches=[Query(usage, metadata_only=True), Query(SECRET, metadata_only=True)],
+            depends_on=self._dependencies,
+            backoff=Backoff(first=1, cap=60),
+        )
+
+    def _dependencies(self, config: Object) -> Iterator[Dependency]:
+        yield Dependency(self.configs.usage)
+        paths = credentials.secret_paths(self.configs.model)
+        for key in credentials.named_secrets(paths, config.get("spec"), Key.of(config).namespace):
+            yield Dependency(SECRET, key)
+
+    def _reconcile(self, run: Run) -> Outcome:
+        obj = run.client.find(self.kind, run.key)
+        if obj is None:
+            return Done()
+        config = Subject(run, self.kind, obj)
+        return config.reconcile(lambda: self._pass(config))
+
+    def _pass(self, config: Subject) -> Outcome:
+        with config.step("UsageAccounting", "cannot count its users"):
+            config.status["users"] = users = self._count_users(config.run)
+            if not meta.is_deleting(config.obj):
+                config.add_finalizer(FINALIZER)
+            elif users:
+                self._hold(config, users)
+            else:
+                config.remove_finalizer(FINALIZER)
+                return Done()
+        try:
+            with config.step("CannotReadCredentials", "cannot get the credentials"):
+                self.configs.read(config.run.client, config.obj, config.secrets)
+        except StepError as error:
+            config.set(conditions.UNAVAILABLE.saying(str(error)))
+            raise
+        config.set(conditions.AVAILABLE)
+        return LOOK_AGAIN
+
+    def _count_users(self, run: Run) -> int:
+        users = 0
+        for usage in self.configs.usages(run.client, self.kind, run.key):
+            if meta.controller_of(usage):
+                users += 1
+            else:  # as after a restore from backup. If its resource exists, it makes another.
+                run.client.delete(self.configs.usage, Key.of(usage), read=usage)
+        return users
+
+    def _hold(self, config: Subject, users: int) -> None:
+        why = f"Deletion waits for the managed resources that still use it: {users}"
+        if conditions.find(config.obj, conditions.IN_USE.type).get("message") != why:
+            config.warning("UsageAccounting", why)
+        config.set(conditions.IN_USE.saying(why))
