@@ -217,6 +217,9 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["xplane_admin.api.auth.HasAccess"],
     "ENUM_NAME_OVERRIDES": {
         "ActionState": "xplane_admin.api.action_bodies.STATES",
+        "ControllerState": "xplane_admin.api.controllers.ACTIVITIES",
+        "ControlPlaneState": "xplane_admin.api.controllers.PLANES",
+        "PassResult": "xplane_admin.api.controllers.RESULTS",
         "Health": "xplane_admin.api.serializers.HEALTHS",
         "Level": "xplane_admin.api.access.LEVELS",
         "Role": "xplane_admin.api.serializers.ROLES",

@@ -7,11 +7,13 @@ timeout as well, only a new process can free that key, and `on_stuck` is asked f
 
 import threading
 import time
+import traceback
 import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import structlog
 from redis import RedisError
@@ -19,6 +21,7 @@ from redis import RedisError
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import ConflictError, KubeError
 from reconcilers.kube.events import Recorder
+from reconcilers.runtime.account import Account
 from reconcilers.runtime.controller import (
     Controller,
     Done,
@@ -28,7 +31,9 @@ from reconcilers.runtime.controller import (
     Retry,
     Run,
 )
-from reconcilers.runtime.queue import BACKGROUND, Add, Lease, Queue
+from reconcilers.runtime.queue import BACKGROUND, Add, Lease, Queue, Trace
+from reconcilers.runtime.reporter import Reporter
+from reconcilers.telemetry import metrics, passes, spans
 
 log = structlog.get_logger(__name__)
 
@@ -46,6 +51,7 @@ class _Pass:
     started: float
     leased_until: float
     slow: bool = False
+    timed_out: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
 
     def deadline(self) -> float:
@@ -53,7 +59,10 @@ class _Pass:
 
 
 class Drainer:
-    """One per worker process. `drain` may be called from up to `slots` threads at once."""
+    """One per worker process. `drain` may be called from up to `slots` threads at once.
+
+    `redact` is given each error before it is kept in an object's history.
+    """
 
     def __init__(
         self,
@@ -63,12 +72,15 @@ class Drainer:
         *,
         slots: int,
         on_stuck: Callable[[], None],
+        redact: Callable[[str], str] = str,
     ) -> None:
         self._client = client
         self._queue = queue
         self._controllers = {controller.name: controller for controller in controllers}
         self._slots = slots
         self._on_stuck = on_stuck
+        self._redact = redact
+        self._reporter = Reporter(queue, client.context)
         self._id = uuid.uuid4().hex
         self._passes: set[_Pass] = set()
         self._stopping = threading.Event()
@@ -87,6 +99,15 @@ class Drainer:
             own_end = min(end, running.started + running.controller.timeout)
             running.ended.wait(max(own_end - time.monotonic(), 0))
         self._stopped.set()
+        self._reporter.send(self._controllers.values())
+
+    def status(self) -> dict[str, Any]:
+        return {
+            "cluster": self._client.context,
+            "serves": list(self._controllers),
+            "slots": self._slots,
+            "running": len(self._passes),
+        }
 
     def drain(self) -> None:
         """Runs due keys, one after another, until none is left or its time is up."""
@@ -125,14 +146,17 @@ class Drainer:
     def _run(self, running: _Pass) -> None:
         item = running.lease.item
         structlog.contextvars.bind_contextvars(
-            controller=item.controller, key=str(item.key), run=running.lease.token[:12]
+            controller=item.controller, key=str(item.key), run=running.lease.run
         )
         try:
-            outcome = self._reconcile(running)
-            log.debug("pass ended", outcome=outcome, seconds=time.monotonic() - running.started)
+            account = Account(running.controller, running.lease)
+            outcome = self._reconcile(running, account)
             self._passes.discard(running)
             self._queue.finish(
-                running.lease, _again(running, outcome), failed=isinstance(outcome, Retry)
+                running.lease,
+                _again(running, outcome),
+                failed=isinstance(outcome, Retry),
+                trace=self._close(running, account, outcome),
             )
         except RedisError as error:
             log.warning("cannot release the key, so it will run again", error=str(error))
@@ -140,24 +164,41 @@ class Drainer:
             self._passes.discard(running)
             running.ended.set()
 
-    def _reconcile(self, running: _Pass) -> Outcome:
-        client = self._client.until(running.deadline)
+    def _reconcile(self, running: _Pass, account: Account) -> Outcome:
+        client = account.watching(self._client.until(running.deadline))
         events = Recorder(client, running.controller.name)
         try:
             run = Run(running.lease.item.key, client, events, running.deadline)
-            return running.controller.reconcile(run)
+            with passes.taking(account.notes), _span(running):
+                return running.controller.reconcile(run)
         except ConflictError:
             return Retry(soon=True)
         except (KubeError, PassExpiredError) as error:
-            log.warning("pass failed", error=str(error))
-        except Exception:
-            log.exception("pass crashed")
+            account.notes.error = str(error) or type(error).__name__
+            log.warning("pass failed", error=account.notes.blanked(account.notes.error))
+        except Exception as error:
+            # Nobody wrote this exception's text to be shown, so it could hold anything.
+            account.notes.error = f"crashed with {type(error).__name__}: see the worker's log"
+            account.crashed = True
+            log.error("pass crashed", exception=account.notes.blanked(traceback.format_exc()))
         return Retry()
+
+    def _close(self, running: _Pass, account: Account, outcome: Outcome) -> Trace | None:
+        seconds = time.monotonic() - running.started
+        try:
+            _count_timeout(running)
+            trace = account.close(outcome, seconds, self._redact)
+        except Exception:
+            log.exception("cannot account for the pass")
+            return None
+        log.debug("pass ended", result=trace.entry["result"], seconds=trace.entry["seconds"])
+        return trace
 
     def _keep_leases(self) -> None:
         while True:
             self._heartbeat()
             self._look_for_stuck()
+            self._reporter.send(self._controllers.values())
             if self._stopped.wait(self._queue.lease / 10):
                 return
 
@@ -173,11 +214,32 @@ class Drainer:
 
     def _look_for_stuck(self) -> None:
         for running in list(self._passes):
+            _count_timeout(running)
             overdue = time.monotonic() - running.started > running.controller.timeout * 4 / 3
             if overdue and not self._stopping.is_set():
                 log.error("a pass is stuck past its timeout", item=str(running.lease.item))
                 self._stopping.set()
                 self._on_stuck()
+
+
+def _span(running: _Pass) -> AbstractContextManager[None]:
+    kind, lease = running.controller.query.kind, running.lease
+    return spans.span(
+        "reconciler.reconcile",
+        controller=lease.item.controller,
+        api_version=kind.api_version,
+        kind=kind.kind,
+        namespace=lease.item.key.namespace,
+        name=lease.item.key.name,
+        run=lease.run,
+    )
+
+
+def _count_timeout(running: _Pass) -> None:
+    """Also while the pass runs, since one that hangs never ends."""
+    if not running.timed_out and time.monotonic() - running.started >= running.controller.timeout:
+        running.timed_out = True
+        metrics.TIMEOUTS.add(running.controller.name)
 
 
 def _again(running: _Pass, outcome: Outcome) -> Add | None:

@@ -12,6 +12,17 @@
 --   workers, slots    sorted set, hash  live workers, by expiry, and what each can run at once
 --   wakes             sorted set  wake-up messages on their way to a worker, by expiry
 --   state             hash        dispatch's own record, whose loss shows that Redis lost data
+--
+-- These are only for people to look at. No decision depends on them.
+--
+--   since, started    hash        when each item came due, and when each running one was taken
+--   delayed           hash        how many of each controller's items are in `due`
+--   backoff:CONTROLLER  set       those of them that wait to be retried
+--   passes:ITEM       list        its last passes, newest first
+--   in-sync:ITEM      string      when its external resource was last seen to be right
+--   totals            hash        every process's counters and histograms, added up
+--   reported:PROCESS  string      the number of its last batch in those totals
+--   subjects          hash        the cluster and kind of each controller
 
 local prefix = KEYS[1]
 local args = cjson.decode(ARGV[2])
@@ -20,6 +31,9 @@ local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
 local WAKE_LIFE = 500
 local BATCH = 1000
+local PASSES_KEPT = 10
+-- For what an object leaves behind if it is deleted while nothing watches.
+local TRACE_LIFE = 7 * 24 * 3600
 
 local function call(command, key, ...)
   return redis.call(command, prefix .. key, ...)
@@ -42,11 +56,23 @@ local function is_queued(item)
 end
 
 local function make_ready(item)
-  call('ZREM', 'due', item)
-  if call('SISMEMBER', 'active', controller_of(item)) == 0 then
+  local controller = controller_of(item)
+  local due_at = tonumber(call('ZSCORE', 'due', item))
+  if due_at then
+    call('ZREM', 'due', item)
+    call('HINCRBY', 'delayed', controller, -1)
+    call('SREM', 'backoff:' .. controller, item)
+  end
+  if call('SISMEMBER', 'active', controller) == 0 then
     call('HDEL', 'priority', item)
     call('HDEL', 'failures', item)
-  elseif call('ZSCORE', 'running', item) then
+    call('HDEL', 'since', item)
+    return
+  end
+  if call('HSETNX', 'since', item, math.min(due_at or now, now)) == 1 then
+    call('HINCRBYFLOAT', 'totals', 'workqueue_adds_total|' .. controller, 1)
+  end
+  if call('ZSCORE', 'running', item) then
     call('SADD', 'again', item)
   else
     local rank = -call('HGET', 'priority', item) * 1e12 + call('INCR', 'arrivals')
@@ -61,14 +87,15 @@ local function add(item, delay, priority)
   call('HSET', 'priority', item, math.max(before or priority, priority))
   if is_due or delay <= 0 then
     make_ready(item)
-  else
-    call('ZADD', 'due', 'LT', now + delay, item)
+  elseif call('ZADD', 'due', 'LT', now + delay, item) == 1 then
+    call('HINCRBY', 'delayed', controller_of(item), 1)
   end
 end
 
 local function release(item)
   call('ZREM', 'running', item)
   call('HDEL', 'holders', item)
+  call('HDEL', 'started', item)
   if call('SREM', 'again', item) == 1 then make_ready(item) end
 end
 
@@ -114,6 +141,21 @@ end
 
 local function is_open()
   return now >= (state('opens') or math.huge)
+end
+
+local function keep_trace(item, trace)
+  if trace.gone then
+    call('DEL', 'passes:' .. item)
+  else
+    call('LPUSH', 'passes:' .. item, trace.entry)
+    call('LTRIM', 'passes:' .. item, 0, PASSES_KEPT - 1)
+    call('EXPIRE', 'passes:' .. item, TRACE_LIFE)
+  end
+  if trace.gone or trace.in_sync == false then
+    call('DEL', 'in-sync:' .. item)
+  elseif trace.in_sync == true then
+    call('SET', 'in-sync:' .. item, now, 'EX', TRACE_LIFE)
+  end
 end
 
 local operations = {}
@@ -163,10 +205,21 @@ function operations.take()
   call('HDEL', 'priority', item)
   call('ZADD', 'running', now + args.lease, item)
   call('HSET', 'holders', item, args.token)
-  return {item = item, priority = priority, failures = tonumber(call('HGET', 'failures', item)) or 0}
+  local since = tonumber(call('HGET', 'since', item)) or now
+  local in_sync = tonumber(call('GET', 'in-sync:' .. item))
+  call('HDEL', 'since', item)
+  call('HSET', 'started', item, now)
+  return {
+    item = item,
+    priority = priority,
+    failures = tonumber(call('HGET', 'failures', item)) or 0,
+    waited = now - since,
+    since_in_sync = in_sync and now - in_sync,
+  }
 end
 
 function operations.finish()
+  if args.trace ~= cjson.null then keep_trace(args.item, args.trace) end
   if call('HGET', 'holders', args.item) ~= args.token then return false end
   release(args.item)
   if args.failed then
@@ -175,6 +228,9 @@ function operations.finish()
     call('HDEL', 'failures', args.item)
   end
   if args.delay ~= cjson.null then add(args.item, args.delay, args.priority) end
+  if args.failed and call('ZSCORE', 'due', args.item) then
+    call('SADD', 'backoff:' .. controller_of(args.item), args.item)
+  end
   return true
 end
 
@@ -188,12 +244,21 @@ function operations.heartbeat()
     -- Nothing is handed out for one lease after data was lost, so a running pass can reclaim its own.
     if holder == token or not is_open() then
       call('HSET', 'holders', item, token)
+      call('HSETNX', 'started', item, now)
       call('ZADD', 'running', now + args.lease, item)
       if call('ZREM', ready_set(item), item) == 1 then call('SADD', 'again', item) end
       kept[token] = true
     end
   end
   return kept
+end
+
+function operations.report()
+  for name, subject in pairs(args.subjects) do call('HSET', 'subjects', name, subject) end
+  local mark = 'reported:' .. args.process
+  if (tonumber(call('GET', mark)) or 0) >= args.number or not next(args.amounts) then return end
+  call('SET', mark, args.number, 'EX', 3600)
+  for field, amount in pairs(args.amounts) do call('HINCRBYFLOAT', 'totals', field, amount) end
 end
 
 local result = operations[ARGV[1]]()

@@ -6,17 +6,19 @@ handed out again. It may lose everything at any time; `tick` then says so.
 """
 
 import uuid
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import resources
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import orjson
 import redis
 
-from reconcilers.resource.keys import Key
+from reconcilers.resource.keys import Key, Kind
+from reconcilers.telemetry import metrics
 
 LEASE = 15.0
+PREFIX = "xplane:{queue}:"
 
 USUAL = 0
 BACKGROUND = -100
@@ -52,6 +54,35 @@ class Lease:
     token: str
     priority: int
     failures: int
+    waited: float = 0.0
+    """Seconds from coming due to being taken."""
+    since_in_sync: float | None = None
+
+    @property
+    def run(self) -> str:
+        """The id of the pass, in logs, spans and its object's history."""
+        return self.token[:12]
+
+
+class Trace(NamedTuple):
+    """What a pass leaves behind. If its object is `gone`, so are the traces of earlier passes."""
+
+    entry: Mapping[str, Any]
+    gone: bool = False
+    in_sync: bool | None = None
+
+
+class Subject(NamedTuple):
+    """What a controller's keys name."""
+
+    cluster: str
+    group: str
+    kind: str
+    gvk: str
+
+    @classmethod
+    def of(cls, cluster: str, kind: Kind) -> Self:
+        return cls(cluster, kind.group, kind.kind, metrics.gvk(kind))
 
 
 class Tick(NamedTuple):
@@ -99,10 +130,19 @@ class Queue:
             return None
         controller, namespace, name = answer["item"].split("/", 2)
         item = Item(controller, Key(namespace, name))
-        return Lease(item, token, answer["priority"], answer["failures"])
+        in_sync = answer["since_in_sync"] / 1000 if "since_in_sync" in answer else None
+        waited = answer["waited"] / 1000
+        return Lease(item, token, answer["priority"], answer["failures"], waited, in_sync)
 
-    def finish(self, lease: Lease, again: Add | None = None, *, failed: bool = False) -> bool:
-        """Ends a pass. Does nothing, and returns False, if the lease had been lost."""
+    def finish(
+        self,
+        lease: Lease,
+        again: Add | None = None,
+        *,
+        failed: bool = False,
+        trace: Trace | None = None,
+    ) -> bool:
+        """Ends a pass. If the lease had been lost, keeps only the trace, and returns False."""
         return bool(
             self._call(
                 "finish",
@@ -111,6 +151,7 @@ class Queue:
                 failed=failed,
                 delay=again and _ms(again.delay),
                 priority=again and again.priority,
+                trace=trace and trace._asdict() | {"entry": _json(trace.entry)},
             )
         )
 
@@ -119,9 +160,29 @@ class Queue:
         held = [(str(lease.item), lease.token) for lease in leases]
         return set(self._call("heartbeat", worker=worker, slots=slots, leases=held))
 
+    def report(
+        self,
+        process: str,
+        number: int,
+        amounts: Mapping[str, float],
+        subjects: Mapping[str, Subject],
+    ) -> None:
+        """Adds to the metrics' totals, unless the process has already sent that number."""
+        self._call(
+            "report",
+            process=process,
+            number=number,
+            amounts={field: f"{amount:f}" for field, amount in amounts.items()},
+            subjects={name: _json(tuple(subject)) for name, subject in subjects.items()},
+        )
+
     def _call(self, operation: str, **arguments: Any) -> Any:
         payload = orjson.dumps({"lease": _ms(self.lease), **arguments})
-        return orjson.loads(self._script(keys=["xplane:{queue}:"], args=[operation, payload]))
+        return orjson.loads(self._script(keys=[PREFIX], args=[operation, payload]))
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value).decode()
 
 
 def _ms(seconds: float) -> int:

@@ -84,7 +84,7 @@ PANICS = Counter(f"{_RUNTIME}reconcile_panics_total", "Passes ended by an unexpe
 TIMEOUTS = Counter(f"{_RUNTIME}reconcile_timeouts_total", "Passes that outlasted their timeout.")
 RECONCILE_TIME = Histogram(f"{_RUNTIME}reconcile_time_seconds", "How long passes took.", _SHORT)
 
-ADDS = Counter("workqueue_adds_total", "Keys that came due.")
+ADDS = Counter("workqueue_adds_total", "Keys that came due.")  # queue.lua adds to it
 RETRIES = Counter("workqueue_retries_total", "Keys put back with a backoff.")
 QUEUE_TIME = Histogram("workqueue_queue_duration_seconds", "From due to taken.", _SHORT)
 WORK_TIME = Histogram("workqueue_work_duration_seconds", "How long keys were held.", _SHORT)

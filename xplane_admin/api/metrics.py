@@ -1,4 +1,4 @@
-"""/metrics. Every figure is read from PostgreSQL, so all replicas give the same answer."""
+"""/metrics. Every figure is read from PostgreSQL or Redis, so all replicas give the same answer."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,15 +7,16 @@ from typing import Any
 from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from prometheus_client import generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from rest_framework.request import Request
 
-from xplane_admin.access import visibility
+from xplane_admin.access import controllers, visibility
 from xplane_admin.access.rights import Visitor
 from xplane_admin.actions import service
 from xplane_admin.actions.models import State
 from xplane_admin.api.base import OneFormatView
+from xplane_admin.control.presence import METRICS_TYPE
 
 
 class MetricsView(OneFormatView):
@@ -23,14 +24,14 @@ class MetricsView(OneFormatView):
 
     def get(self, request: Request) -> HttpResponse:
         text = generate_latest(_Figures(request.user))
-        return HttpResponse(text, content_type="text/plain; version=0.0.4; charset=utf-8")
+        return HttpResponse(text, content_type=METRICS_TYPE)
 
 
 class _Figures(Collector):
     def __init__(self, user: Visitor) -> None:
         self._user = user
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Metric]:
         labels = "cluster", "group", "kind", "role", "namespace", "owner_namespace", "health"
         yield _counts("resources", "Mirrored objects.", visibility.resources(self._user), *labels)
 
@@ -58,6 +59,8 @@ class _Figures(Collector):
 
         unfinished = service.actions(self._user).exclude(state=State.DONE).count()
         yield GaugeMetricFamily("xplane_open_actions", "Actions that are not done.", unfinished)
+
+        yield from controllers.figures(self._user)
 
 
 def _counts(name: str, about: str, rows: QuerySet[Any], *labels: str) -> GaugeMetricFamily:

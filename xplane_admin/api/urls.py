@@ -1,7 +1,18 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from xplane_admin.api import access, account, actions, audit, changes, docs, forms, problems, views
+from xplane_admin.api import (
+    access,
+    account,
+    actions,
+    audit,
+    changes,
+    controllers,
+    docs,
+    forms,
+    problems,
+    views,
+)
 
 app_name = "api"
 
@@ -31,6 +42,12 @@ urlpatterns = [
     path("v1/me/", access.Me.as_view({"get": "retrieve"}), name="me"),
     path("v1/", include(router.urls)),
     path("v1/kinds/schema/", forms.SpecSchema.as_view({"get": "read"}), name="kind-schema"),
+    path("v1/controllers/", controllers.Controllers.as_view({"get": "plane"}), name="controllers"),
+    path(
+        "v1/resources/<uuid:id>/passes/",
+        controllers.Controllers.as_view({"get": "passes"}),
+        name="resource-passes",
+    ),
     path("v1/schema/", docs.SchemaView.as_view(), name="schema"),
     path("v1/docs/", docs.DocsView.as_view(), name="docs"),
 ]

@@ -3,20 +3,27 @@
 import os
 import socket
 import threading
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, TypeAlias
 
 import orjson
 from django.conf import settings
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
+from prometheus_client import generate_latest
+from prometheus_client.core import Metric
+from prometheus_client.registry import Collector
 from redis import Redis, RedisError
 
 Status: TypeAlias = Callable[[], dict[str, Any]]
 
 EVERY = 2.0
 LIFE = 10
+METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
+# Names every entry, because a scan would also walk the history of every object.
+_INDEX = "xplane:presence"
 
 
 class PortError(Exception):
@@ -30,7 +37,8 @@ def announce(redis: Redis, role: str, status: Status, stop: threading.Event) -> 
     def repeat() -> None:
         while not stop.is_set():
             with suppress(RedisError):  # the entry expires, which is the report
-                redis.set(key, orjson.dumps(status()), ex=LIFE)
+                entry = orjson.dumps(status())
+                redis.pipeline().set(key, entry, ex=LIFE).sadd(_INDEX, key).execute()
             stop.wait(EVERY)
         with suppress(RedisError):
             redis.delete(key)
@@ -40,22 +48,31 @@ def announce(redis: Redis, role: str, status: Status, stop: threading.Event) -> 
 
 def on_this_host(redis: Redis, role: str) -> list[bytes]:
     """The status, as JSON, of each live process of that role."""
-    statuses = (redis.get(key) for key in redis.scan_iter(f"{_prefix(role)}*", count=1000))
-    return [status for status in statuses if isinstance(status, bytes)]
+    return [status for key, status in _live(redis).items() if key.startswith(_prefix(role))]
 
 
-def serve(port: int, status: Status) -> None:
+def everywhere(redis: Redis) -> defaultdict[str, dict[str, Any]]:
+    """The status of each live process, by role and then by `host:pid`."""
+    found: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    for key, status in _live(redis).items():
+        role, _, process = key.removeprefix(f"{_INDEX}:").partition(":")
+        found[role][process] = orjson.loads(status)
+    return found
+
+
+def serve(port: int, status: Status, figures: Callable[[], Iterable[Metric]]) -> None:
     """Answers probes over HTTP. A standby is ready, or a rolling update would never finish."""
-    registry = CollectorRegistry()
-    leading = Gauge("leader_election_master_status", "1 on the leader", registry=registry)
-    leading.set_function(lambda: status().get("leading", False))
+
+    class Figures(Collector):
+        def collect(self) -> Iterable[Metric]:
+            return figures()
 
     class Probes(BaseHTTPRequestHandler):
         timeout = 10
 
         def do_GET(self) -> None:
             if self.path == "/metrics":
-                self._answer(CONTENT_TYPE_LATEST, generate_latest(registry))
+                self._answer(METRICS_TYPE, generate_latest(Figures()))
             elif self.path in ("/healthz", "/readyz"):
                 self._answer("application/json", orjson.dumps(status()))
             else:
@@ -77,5 +94,15 @@ def serve(port: int, status: Status) -> None:
     threading.Thread(target=server.serve_forever, name="probes", daemon=True).start()
 
 
+def _live(redis: Redis) -> dict[str, bytes]:
+    reader: Any = redis
+    keys = sorted(key.decode() for key in reader.smembers(_INDEX))
+    statuses = dict(zip(keys, reader.mget(keys) if keys else [], strict=True))
+    # One that has only just come back is listed again with its next announcement.
+    if expired := [key for key, status in statuses.items() if status is None]:
+        redis.srem(_INDEX, *expired)
+    return {key: status for key, status in statuses.items() if status is not None}
+
+
 def _prefix(role: str) -> str:
-    return f"xplane:presence:{role}:{socket.gethostname()}:"
+    return f"{_INDEX}:{role}:{socket.gethostname()}:"

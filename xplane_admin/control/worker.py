@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import structlog
 from celery import current_app
@@ -18,6 +18,7 @@ from reconcilers.runtime import plugins
 from reconcilers.runtime.drain import Drainer
 from reconcilers.runtime.queue import Queue
 from xplane_admin import clusters
+from xplane_admin.analysis.redact import redact_text
 from xplane_admin.control import presence, tasks
 from xplane_admin.control.pool import Pool
 
@@ -41,12 +42,17 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
         controllers = plugins.load(settings.XPLANE_CONTROLLERS).controllers
         slots = settings.XPLANE_WORKER_SLOTS
         tasks.drainer = Drainer(
-            clusters.controlled(), Queue(redis), controllers, slots=slots, on_stuck=on_stuck
+            clusters.controlled(),
+            Queue(redis),
+            controllers,
+            slots=slots,
+            on_stuck=on_stuck,
+            redact=redact_text,
         )
     celery = _start_celery(stop)
     if tasks.drainer:
         tasks.drainer.start()
-    presence.announce(redis, "worker", lambda: {"controllers": settings.XPLANE_CONTROLLERS}, stop)
+    presence.announce(redis, "worker", _status, stop)
     log.info(
         "working", controllers=settings.XPLANE_CONTROLLERS, actions=settings.XPLANE_ALLOW_ACTIONS
     )
@@ -59,6 +65,11 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
         tasks.drainer.stop()
     celery.join(ACTION_GRACE)
     _end(restart=stuck.is_set(), code=int(crashed))
+
+
+def _status() -> dict[str, Any]:
+    draining = tasks.drainer.status() if tasks.drainer else {}
+    return {"controllers": settings.XPLANE_CONTROLLERS, **draining}
 
 
 def _start_celery(stop: threading.Event) -> threading.Thread:

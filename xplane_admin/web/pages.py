@@ -32,7 +32,8 @@ def is_live(request: HttpRequest) -> bool:
 
 
 def live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """For a view that depends on nothing but its URL, its user and the database."""
+    """For a view that depends on nothing but its URL, its user and the database. What it
+    shows from elsewhere may be up to `RENDER_EVERY` behind."""
 
     @functools.wraps(view)
     def refreshable(request: HttpRequest, **arguments: Any) -> HttpResponse:
@@ -43,6 +44,19 @@ def live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         quiet = request.headers[LIVE_HEADER] == moment
         response = HttpResponseNotModified() if quiet else view(request, **arguments)
         response[LIVE_HEADER] = moment
+        return response
+
+    return require_safe(refreshable)
+
+
+def always_live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For a view whose subject changes with no write to the database: every refresh renders it."""
+
+    @functools.wraps(view)
+    def refreshable(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        response = view(request, **arguments)
+        if is_live(request):
+            response[LIVE_HEADER] = "1"
         return response
 
     return require_safe(refreshable)

@@ -4,6 +4,7 @@ from xplane_admin.web import listings
 from xplane_admin.web.views import (
     audit,
     clusters,
+    controllers,
     detail,
     lists,
     overview,
@@ -30,4 +31,5 @@ urlpatterns = [
     path("", include("xplane_admin.web.account_urls")),
     path("access/", include("xplane_admin.web.access_urls")),
     path("clusters/", clusters.clusters, name="clusters"),
+    path("controllers/", controllers.index, name="controllers"),
 ]

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 
-from xplane_admin.access import visibility
+from xplane_admin.access import controllers, visibility
 from xplane_admin.analysis import drift, external
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror import graph, problems
@@ -37,6 +37,8 @@ def resource(request: HttpRequest, id: UUID) -> HttpResponse:
         "reports": found.health != Health.NONE or found.conditions,
         "whole_tree": whole_tree,
         "entries": _entries(request, id, whole_tree=whole_tree),
+        # Only for our own kinds, so that no other page depends on Redis.
+        "history": controllers.history(found) if found.resource_kind.ours else None,
         "yaml": manifest.highlighted(found.object),
         "command": manifest.kubectl(found),
         "progress": drift.progress(found.object),

@@ -1,0 +1,91 @@
+"""The account of one pass: what it adds to the metrics, and its entry in its object's history."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from reconcilers.kube.client import Client
+from reconcilers.kube.errors import NotFoundError
+from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.runtime.controller import Controller, Outcome, RequeueAfter, Retry
+from reconcilers.runtime.queue import Lease, Trace
+from reconcilers.telemetry import metrics
+from reconcilers.telemetry.passes import Notes
+
+Result: TypeAlias = Literal["success", "error", "requeue", "requeue_after"]
+
+MAX_ERROR = 1000
+
+
+@dataclass
+class Account:
+    controller: Controller
+    lease: Lease
+    notes: Notes = field(default_factory=Notes)
+    started_at: float = field(default_factory=time.time)
+    crashed: bool = False
+    uid: str = ""
+    gone: bool = False
+
+    def watching(self, client: Client) -> Client:
+        """The client, noting which object the key turns out to name, if any."""
+        return _Noting(**vars(client), account=self)
+
+    def close(self, outcome: Outcome, seconds: float, redact: Callable[[str], str]) -> Trace:
+        result = self._result(outcome)
+        self._count(result, outcome, seconds)
+        # Cut last, so that no part of a secret is left behind.
+        error = self.notes.error and redact(self.notes.blanked(self.notes.error))[:MAX_ERROR]
+        entry = {
+            "run": self.lease.run,
+            "uid": self.uid,
+            "started_at": round(self.started_at, 3),
+            "seconds": round(seconds, 4),
+            "result": result,
+            "error": error.encode(errors="replace").decode(),
+        }
+        in_sync = False if self.notes.corrected else self.notes.in_sync or None
+        return Trace(entry, gone=self.gone, in_sync=in_sync)
+
+    def _result(self, outcome: Outcome) -> Result:
+        if self.notes.error:
+            return "error"
+        if isinstance(outcome, Retry):
+            return "requeue"
+        return "requeue_after" if isinstance(outcome, RequeueAfter) else "success"
+
+    def _count(self, result: Result, outcome: Outcome, seconds: float) -> None:
+        name = self.controller.name
+        metrics.RECONCILES.add(name, result)
+        metrics.RECONCILE_TIME.observe(name, seconds=seconds)
+        metrics.WORK_TIME.observe(name, seconds=seconds)
+        metrics.QUEUE_TIME.observe(name, seconds=self.lease.waited)
+        for counter, happened in (
+            (metrics.ERRORS, result == "error"),
+            (metrics.TERMINAL, self.notes.terminal),
+            (metrics.PANICS, self.crashed),
+            (metrics.RETRIES, isinstance(outcome, Retry)),
+        ):
+            if happened:
+                counter.add(name)
+        if self.notes.corrected and self.lease.since_in_sync is not None:
+            gvk = metrics.gvk(self.controller.query.kind)
+            metrics.DRIFT.observe(gvk, seconds=self.lease.since_in_sync + seconds)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Noting(Client):
+    account: Account = field(compare=False, repr=False)
+
+    def get(self, kind: Kind, key: Key) -> Object:
+        account = self.account
+        if key != account.lease.item.key or kind.name != account.controller.query.kind.name:
+            return super().get(kind, key)
+        try:
+            obj = super().get(kind, key)
+        except NotFoundError:
+            account.gone = True
+            raise
+        account.uid, account.gone = obj["metadata"].get("uid", ""), False
+        return obj

@@ -1,0 +1,123 @@
+"""Reads the queue for people and for Prometheus. It writes nothing, and its cost does not grow
+with the number of keys. Everything here raises `redis.RedisError` while Redis is away."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal, TypeAlias
+
+import orjson
+from redis import Redis
+
+from reconcilers.resource.keys import Key
+from reconcilers.runtime.account import Result
+from reconcilers.runtime.queue import PREFIX, Item, Subject
+
+Place: TypeAlias = Literal["running", "due", "backing_off", "waiting", "idle"]
+
+
+@dataclass(frozen=True)
+class Depth:
+    """One controller's keys. A key that is asked for during its pass is also `due`."""
+
+    due: int = 0
+    waiting: int = 0
+    backing_off: int = 0
+    ages: tuple[float, ...] = ()
+    """For how many seconds each running pass has run."""
+
+    @property
+    def running(self) -> int:
+        return len(self.ages)
+
+
+@dataclass(frozen=True)
+class Pass:
+    controller: str
+    run: str
+    uid: str
+    """Empty if the pass failed before it could read its object."""
+    started_at: datetime
+    seconds: float
+    result: Result
+    error: str
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Where one key stands with one controller."""
+
+    controller: str
+    place: Place
+    due_at: datetime | None
+    failures: int
+
+
+def subjects(redis: Redis) -> dict[str, Subject]:
+    """Every controller that has been heard of, by name."""
+    stored: Any = redis.hgetall(f"{PREFIX}subjects")
+    return {name.decode(): Subject(*orjson.loads(value)) for name, value in sorted(stored.items())}
+
+
+def totals(redis: Redis) -> dict[str, float]:
+    stored: Any = redis.hgetall(f"{PREFIX}totals")
+    return {field.decode(): float(value) for field, value in stored.items()}
+
+
+def depths(redis: Redis, controllers: list[str]) -> dict[str, Depth]:
+    with redis.pipeline() as read:
+        read.time()
+        read.hgetall(f"{PREFIX}started")
+        read.smembers(f"{PREFIX}again")
+        read.hgetall(f"{PREFIX}delayed")
+        for name in controllers:
+            read.zcard(f"{PREFIX}ready:{name}")
+            read.scard(f"{PREFIX}backoff:{name}")
+        (seconds, micros), started, again, delayed, *sizes = read.execute()
+    now = seconds + micros / 1e6
+    asked_again = Counter(map(_controller, again))
+    running = [(_controller(item), now - float(at) / 1000) for item, at in started.items()]
+    return {
+        name: Depth(
+            due=ready + asked_again[name],
+            waiting=max(int(delayed.get(name.encode(), 0)) - backing_off, 0),
+            backing_off=backing_off,
+            ages=tuple(age for controller, age in running if controller == name),
+        )
+        for name, ready, backing_off in zip(controllers, sizes[::2], sizes[1::2], strict=True)
+    }
+
+
+def follow(redis: Redis, controller: str, key: Key) -> tuple[Turn, list[Pass]]:
+    """A key's next pass, and its last ones, newest first."""
+    item = str(Item(controller, key))
+    with redis.pipeline() as read:
+        read.hexists(f"{PREFIX}started", item)
+        read.hget(f"{PREFIX}since", item)
+        read.zscore(f"{PREFIX}due", item)
+        read.sismember(f"{PREFIX}backoff:{controller}", item)
+        read.hget(f"{PREFIX}failures", item)
+        read.lrange(f"{PREFIX}passes:{item}", 0, -1)
+        running, since, due, backing_off, failures, entries = read.execute()
+    places: dict[Place, object] = {
+        "running": running,
+        "due": since,
+        "backing_off": backing_off,
+        "waiting": due,
+        "idle": True,
+    }
+    place = next(place for place, applies in places.items() if applies)
+    due_at = _instant(float(since or due) / 1000) if since or due else None
+    passes = [
+        Pass(controller, **entry | {"started_at": _instant(entry["started_at"])})
+        for entry in map(orjson.loads, entries)
+    ]
+    return Turn(controller, place, due_at, int(failures or 0)), passes
+
+
+def _controller(item: bytes) -> str:
+    return item.decode().partition("/")[0]
+
+
+def _instant(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

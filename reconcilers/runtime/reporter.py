@@ -1,0 +1,43 @@
+"""Sends a process's share of the metrics to Redis, off the path of any pass."""
+
+import threading
+import uuid
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from redis import RedisError
+
+from reconcilers.runtime.controller import Controller
+from reconcilers.runtime.queue import Queue, Subject
+from reconcilers.telemetry import metrics
+
+EVERY = 2.0
+
+
+class Reporter:
+    def __init__(self, queue: Queue, cluster: str) -> None:
+        self._queue = queue
+        self._cluster = cluster
+        self._id = uuid.uuid4().hex
+        self._lock = threading.Lock()
+        self._number = 0
+        self._batch: dict[str, float] | None = None
+
+    def start(self, controllers: Sequence[Controller], stop: threading.Event) -> None:
+        """For a process with no heartbeat of its own to send from."""
+
+        def repeat() -> None:
+            self.send(controllers)
+            while not stop.wait(EVERY):
+                self.send(controllers)
+
+        threading.Thread(target=repeat, name="metrics", daemon=True).start()
+
+    def send(self, controllers: Iterable[Controller]) -> None:
+        """A batch that may not have arrived is sent again under its number, and counts once."""
+        subjects = {c.name: Subject.of(self._cluster, c.query.kind) for c in controllers}
+        with self._lock, suppress(RedisError):
+            if self._batch is None:
+                self._number, self._batch = self._number + 1, metrics.take_unsent()
+            self._queue.report(self._id, self._number, self._batch, subjects)
+            self._batch = None

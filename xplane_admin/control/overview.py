@@ -1,0 +1,151 @@
+"""The control plane as Redis knows it, put together from what each process says of itself."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from redis import Redis
+
+from reconcilers.runtime import inspection
+from reconcilers.runtime.inspection import Depth
+from xplane_admin.analysis.redact import redact_text
+from xplane_admin.control import presence
+
+
+class Plane(StrEnum):
+    RUNNING = "running"
+    NO_WORKERS = "no_workers"
+    NO_LEADER = "no_leader"
+    OFF = "off"
+    UNKNOWN = "unknown"
+
+
+MESSAGES = {
+    Plane.RUNNING: "",
+    Plane.NO_WORKERS: "No worker runs controllers, so nothing is reconciled."
+    " Start `xplane-admin worker` with `XPLANE_CONTROLLERS` set.",
+    Plane.NO_LEADER: "No dispatch process leads, so nothing is reconciled."
+    " Check that `xplane-admin dispatch` is running and can use its Lease.",
+    Plane.OFF: "The controllers of xplane-admin are off: no process is running with"
+    " `XPLANE_CONTROLLERS` set. Crossplane's own controllers are not shown here.",
+    Plane.UNKNOWN: "Redis is not answering, so the state of the controllers is unknown."
+    " While it is down, they reconcile nothing.",
+}
+
+
+class Activity(StrEnum):
+    RUNNING = "running"
+    WATCH_FAILING = "watch_failing"
+    NO_WORKER = "no_worker"
+    REFUSED = "refused"
+    STOPPED = "stopped"
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    process: str
+    leading: bool
+    errors: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Worker:
+    process: str
+    slots: int
+    running: int
+    controllers: list[str]
+
+
+@dataclass(frozen=True)
+class Loop:
+    """One controller."""
+
+    name: str
+    group: str
+    kind: str
+    gvk: str
+    state: Activity
+    error: str
+    slots: int
+    queue: Depth
+    gauges: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Overview:
+    state: Plane
+    cluster: str = ""
+    lease: str = ""
+    withheld: bool = False
+    dispatchers: list[Dispatch] = field(default_factory=list)
+    workers: list[Worker] = field(default_factory=list)
+    controllers: list[Loop] = field(default_factory=list)
+
+    @property
+    def message(self) -> str:
+        return MESSAGES[self.state]
+
+
+def read(redis: Redis) -> Overview:
+    """Raises `RedisError` while Redis is away."""
+    dispatching, working = _taking_part(redis)
+    leader = next((status for status in dispatching.values() if status["leading"]), {})
+    statuses = [*dispatching.values(), *working.values()]
+    names = {name for status in statuses for name in status["serves"]}
+    names.update(leader.get("controllers", ()))
+    workers = [Worker(name, s["slots"], s["running"], s["serves"]) for name, s in working.items()]
+    subjects = inspection.subjects(redis)
+    loops = []
+    for name, depth in inspection.depths(redis, sorted(names & set(subjects))).items():
+        slots = sum(worker.slots for worker in workers if name in worker.controllers)
+        error = redact_text(leader.get("errors", {}).get(name, ""))
+        _, group, kind, gvk = subjects[name]
+        state = _activity(name in leader.get("controllers", ()), error, slots)
+        gauges = leader.get("gauges", {}).get(name, {})
+        loops.append(Loop(name, group, kind, gvk, state, error, slots, depth, gauges))
+    return Overview(
+        _state(dispatching, working),
+        cluster=next((status["cluster"] for status in statuses), ""),
+        lease=next((status["lease"] for status in dispatching.values()), ""),
+        dispatchers=[
+            Dispatch(name, status["leading"], _own_errors(status, names))
+            for name, status in sorted(dispatching.items(), key=lambda s: not s[1]["leading"])
+        ],
+        workers=workers,
+        controllers=loops,
+    )
+
+
+def state(redis: Redis) -> Plane:
+    return _state(*_taking_part(redis))
+
+
+def _taking_part(redis: Redis) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The statuses of the dispatchers and workers whose controllers are switched on."""
+    everyone = presence.everywhere(redis)
+    dispatching, working = (
+        {name: status for name, status in everyone[role].items() if status.get("serves")}
+        for role in ("dispatch", "worker")
+    )
+    return dispatching, working
+
+
+def _state(dispatching: dict[str, Any], working: dict[str, Any]) -> Plane:
+    if not dispatching and not working:
+        return Plane.OFF
+    if not any(status["leading"] for status in dispatching.values()):
+        return Plane.NO_LEADER
+    return Plane.RUNNING if working else Plane.NO_WORKERS
+
+
+def _activity(started: bool, error: str, slots: int) -> Activity:
+    if not started:
+        return Activity.REFUSED if error else Activity.STOPPED
+    if error:
+        return Activity.WATCH_FAILING
+    return Activity.RUNNING if slots else Activity.NO_WORKER
+
+
+def _own_errors(status: dict[str, Any], controllers: set[str]) -> dict[str, str]:
+    errors = status["errors"].items()
+    return {part: redact_text(error) for part, error in errors if part not in controllers}
