@@ -6,6 +6,8 @@ can change in any release.
 
 from reconcilers.claims.database import POSTGRESQL_INSTANCE, PostgreSQLFields
 from reconcilers.claims.kinds import Binding, ClaimKind
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.managed.configs import Provider
 from reconcilers.managed.credentials import (
     Credentials,
@@ -18,29 +20,62 @@ from reconcilers.managed.kinds import ManagedKind
 from reconcilers.managed.provider import External, Managed, Observation, Result
 from reconcilers.managed.references import Reference
 from reconcilers.managed.resources import ManagedResource
+from reconcilers.pipeline import builtin
+from reconcilers.pipeline.cluster import Event
+from reconcilers.pipeline.context import Action, Context
+from reconcilers.pipeline.errors import AlreadySentError, TerminalError
+from reconcilers.pipeline.kinds import CustomKind, Version
+from reconcilers.pipeline.operator import Operator
+from reconcilers.pipeline.steps import Finalizer, Pipeline, SkipObserved, Step
+from reconcilers.pipeline.tasks import Task, TaskContext
 from reconcilers.resource.crds import Column
+from reconcilers.resource.keys import Key, Kind, Object
 from reconcilers.resource.rbac import Rule
 from reconcilers.resource.schema import Model
+from reconcilers.telemetry.spans import span
 
 __all__ = [
     "POSTGRESQL_INSTANCE",
+    "Action",
+    "AlreadySentError",
+    "ApiError",
     "Binding",
     "ClaimKind",
+    "Client",
     "Column",
+    "Context",
     "Credentials",
+    "CustomKind",
+    "Event",
     "External",
+    "Finalizer",
+    "Key",
+    "Kind",
+    "KubeError",
     "Managed",
     "ManagedKind",
     "ManagedResource",
     "Model",
+    "Object",
     "Observation",
+    "Operator",
+    "Pipeline",
     "PostgreSQLFields",
     "Provider",
     "ProviderConfig",
+    "Query",
     "Reference",
     "Result",
     "Rule",
     "SecretKeyRef",
     "SecretRef",
+    "SkipObserved",
     "Sources",
+    "Step",
+    "Task",
+    "TaskContext",
+    "TerminalError",
+    "Version",
+    "builtin",
+    "span",
 ]

@@ -24,7 +24,11 @@ def client(name: str) -> Client:
 
 
 def controlled() -> Client:
-    """The one cluster that controllers run on."""
+    """The one cluster that controllers run on, confined to the namespaces that they work in."""
+    return _controlled().confined(settings.XPLANE_WATCH_NAMESPACES)
+
+
+def _controlled() -> Client:
     if settings.XPLANE_CONTROLLER_CONTEXT:
         return Client.connect(context=settings.XPLANE_CONTROLLER_CONTEXT)
     if len(clients()) > 1:

@@ -1,17 +1,17 @@
 """Reading and writing objects, as plain dicts."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from urllib.parse import quote
 
 import orjson
 
-from reconcilers.kube import config, decoding, errors
+from reconcilers.kube import config, decoding, errors, inline
 from reconcilers.kube.transport import Transport
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.keys import EVENT, LEASE, Key, Kind, Object
 
 JSON = "application/json"
 _METADATA = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1"
@@ -49,11 +49,18 @@ class Client:
     transport: Transport
     timeout: float = 30.0
     deadline: Callable[[], float] | None = None
+    namespaces: tuple[str, ...] = ()
+    """If any, the only ones whose objects it reads and writes."""
 
     @classmethod
     def connect(cls, kubeconfig: str | None = None, context: str | None = None) -> Self:
         """A client for a kubeconfig's context. Sends nothing yet."""
         return cls(Transport(config.load(kubeconfig, context)))
+
+    @classmethod
+    def from_kubeconfig(cls, text: str) -> Self:
+        """For a kubeconfig that somebody else wrote. It may run no command and name no file."""
+        return cls(Transport(inline.load(text)))
 
     @property
     def context(self) -> str:
@@ -73,8 +80,22 @@ class Client:
         outer = self.deadline
         return replace(self, deadline=(lambda: min(outer(), deadline())) if outer else deadline)
 
+    def confined(self, namespaces: Iterable[str]) -> Self:
+        """A client for only these namespaces, or for all if there are none."""
+        return replace(self, namespaces=tuple(dict.fromkeys(namespaces)))
+
+    def covers(self, namespace: str) -> bool:
+        return not (self.namespaces and namespace) or namespace in self.namespaces
+
+    def narrow(self, query: Query) -> list[Query]:
+        """The queries that ask for the part of this one that is in scope."""
+        if not (self.namespaces and query.kind.namespaced):
+            return [query]
+        wanted = (each for each in self.namespaces if query.namespace in ("", each))
+        return [replace(query, namespace=each) for each in wanted]
+
     def get(self, kind: Kind, key: Key) -> Object:
-        return self.request("GET", path(kind, key))
+        return self.request("GET", self._path(kind, key))
 
     def find(self, kind: Kind, key: Key) -> Object | None:
         try:
@@ -84,6 +105,7 @@ class Client:
 
     def pages(self, query: Query) -> Iterator[tuple[list[Object], str]]:
         """Yields each page of one consistent list, with the list's resourceVersion."""
+        self._must_cover(query.kind, query.namespace)
         parameters = {**query.parameters(), "limit": str(query.page_size)}
         while True:
             page = self.request(
@@ -100,48 +122,75 @@ class Client:
             parameters["continue"] = page["metadata"]["continue"]
 
     def items(self, query: Query) -> Iterator[Object]:
-        for items, _ in self.pages(query):
-            yield from items
+        for part in [query] if query.namespace else self.narrow(query):
+            for items, _ in self.pages(part):
+                yield from items
 
     def create(
         self, kind: Kind, obj: Object, *, strict: bool = False, dry_run: bool = False
     ) -> Object:
         """With `strict`, an unknown field is an error. Otherwise the server drops it."""
-        where = collection_path(kind, obj["metadata"].get("namespace", ""))
+        namespace = obj["metadata"].get("namespace", "")
+        self._must_cover(kind, namespace)
+        where = collection_path(kind, namespace)
         return self._write("POST", where, obj, strict=strict, dry_run=dry_run)
 
     def update(
         self, kind: Kind, obj: Object, *, strict: bool = False, dry_run: bool = False
     ) -> Object:
         """Replaces the object, unless it has changed since the resourceVersion that it carries."""
-        return self._write("PUT", path(kind, Key.of(obj)), obj, strict=strict, dry_run=dry_run)
+        return self._write(
+            "PUT", self._path(kind, Key.of(obj)), obj, strict=strict, dry_run=dry_run
+        )
 
     def update_status(self, kind: Kind, obj: Object) -> Object:
-        return self._write("PUT", f"{path(kind, Key.of(obj))}/status", obj)
+        return self._write("PUT", f"{self._path(kind, Key.of(obj))}/status", obj)
 
     def patch(self, kind: Kind, key: Key, patch: Object) -> Object:
         """A JSON merge patch. `metadata.resourceVersion` and `uid` in it are preconditions."""
-        return self._write("PATCH", path(kind, key), patch, "application/merge-patch+json")
+        return self._write("PATCH", self._path(kind, key), patch, "application/merge-patch+json")
 
-    def apply(self, kind: Kind, obj: Object, *, manager: str = meta.MANAGER) -> Object:
+    def apply(
+        self,
+        kind: Kind,
+        obj: Object,
+        *,
+        manager: str = meta.MANAGER,
+        subresource: str = "",
+        strict: bool = False,
+        dry_run: bool = False,
+    ) -> Object:
         """Forced server-side apply."""
+        where = self._path(kind, Key.of(obj))
         return self.request(
             "PATCH",
-            path(kind, Key.of(obj)),
-            query={"fieldManager": manager, "force": "true"},
+            f"{where}/{subresource}" if subresource else where,
+            query={"fieldManager": manager, "force": "true", **_checks(strict, dry_run)},
             body=obj,
             content_type="application/apply-patch+yaml",
         )
 
-    def delete(self, kind: Kind, key: Key, *, read: Object | None = None, uid: str = "") -> None:
+    def create_subresource(self, kind: Kind, key: Key, subresource: str, body: Object) -> Object:
+        """Such as a pod's `binding` or `eviction`."""
+        return self._write("POST", f"{self._path(kind, key)}/{_segment(subresource)}", body)
+
+    def delete(
+        self,
+        kind: Kind,
+        key: Key,
+        *,
+        read: Object | None = None,
+        uid: str = "",
+        propagation: str = "Background",
+    ) -> None:
         """Deletes the object if it exists, has that `uid`, and is unchanged since that `read`."""
-        options: Object = {"propagationPolicy": "Background"}
+        options: Object = {"propagationPolicy": propagation}
         if uid:
             options["preconditions"] = {"uid": uid}
         if read:
             options["preconditions"] = {k: read["metadata"][k] for k in ("uid", "resourceVersion")}
         try:
-            self.request("DELETE", path(kind, key), body=options)
+            self.request("DELETE", self._path(kind, key), body=options)
         except errors.NotFoundError:
             return
 
@@ -188,12 +237,26 @@ class Client:
         strict: bool = False,
         dry_run: bool = False,
     ) -> Object:
-        query = {"fieldManager": meta.MANAGER}
-        if strict:
-            query["fieldValidation"] = "Strict"
-        if dry_run:
-            query["dryRun"] = "All"
+        query = {"fieldManager": meta.MANAGER, **_checks(strict, dry_run)}
         return self.request(method, path, query=query, body=body, content_type=content_type)
+
+    def _path(self, kind: Kind, key: Key) -> str:
+        self._must_cover(kind, key.namespace)
+        return path(kind, key)
+
+    def _must_cover(self, kind: Kind, namespace: str) -> None:
+        # The Lease has a setting of its own, and cluster-scoped objects' events go to `default`.
+        if kind.namespaced and kind not in (EVENT, LEASE) and not self.covers(namespace):
+            raise errors.OutOfScopeError(
+                f"the namespace {namespace} is not among those that the controllers are confined"
+                f" to ({', '.join(self.namespaces)})"
+            )
+
+
+def _checks(strict: bool, dry_run: bool) -> dict[str, str]:
+    return ({"fieldValidation": "Strict"} if strict else {}) | (
+        {"dryRun": "All"} if dry_run else {}
+    )
 
 
 def collection_path(kind: Kind, namespace: str) -> str:

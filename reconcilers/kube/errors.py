@@ -13,6 +13,10 @@ class UnreachableError(KubeError):
     """No answer came. A write may or may not have happened."""
 
 
+class OutOfScopeError(KubeError):
+    """The client is confined to other namespaces, so nothing was sent."""
+
+
 class ApiError(KubeError):
     """The API server refused. `reason` is Kubernetes' word for why, such as `Forbidden`."""
 

@@ -28,26 +28,35 @@ class Recorder:
     controller: str
 
     def normal(self, obj: Object, reason: str, note: str, related: Object | None = None) -> None:
-        self._emit("Normal", obj, reason, note, related)
+        self.emit(obj, "Normal", reason, note, related)
 
     def warning(self, obj: Object, reason: str, note: str, related: Object | None = None) -> None:
-        self._emit("Warning", obj, reason, note, related)
+        self.emit(obj, "Warning", reason, note, related)
 
-    def _emit(self, type: str, obj: Object, reason: str, note: str, related: Object | None) -> None:
+    def emit(
+        self,
+        obj: Object,
+        type: str,
+        reason: str,
+        note: str,
+        related: Object | None = None,
+        *,
+        action: str = "Reconcile",
+    ) -> None:
         note = note.encode(errors="replace")[:MAX_NOTE_BYTES].decode(errors="ignore")
         key = Key.of(obj)
-        uids = [about["metadata"]["uid"] for about in (obj, related) if about]
+        uids = [about["metadata"].get("uid", "") for about in (obj, related) if about]
         event = {
             "apiVersion": EVENT.api_version,
             "kind": EVENT.kind,
             "metadata": {
                 "namespace": key.namespace or "default",
-                "name": names.derive(key.name, self.controller, type, reason, note, *uids),
+                "name": names.derive(key.name, self.controller, type, action, reason, note, *uids),
             },
             "eventTime": meta.micro_timestamp(),
             "type": type,
             "reason": reason,
-            "action": "Reconcile",
+            "action": action,
             "note": note,
             "regarding": meta.reference_to(obj),
             "related": related and meta.reference_to(related),

@@ -17,6 +17,7 @@ import urllib3
 from reconcilers.kube import decoding, errors
 from reconcilers.kube.client import Client, Query, collection_path
 from reconcilers.resource.keys import Key, Object
+from reconcilers.telemetry import metrics
 
 log = structlog.get_logger(__name__)
 
@@ -93,9 +94,10 @@ class ListWatch:
         while not self._stopped.is_set():
             started = time.monotonic()
             try:
-                if self._version is None:
-                    self._list()
-                self._watch()
+                with metrics.watching(self._query.kind):
+                    if self._version is None:
+                        self._list()
+                    self._watch()
             except errors.GoneError:
                 self._version = None
             except Exception as error:

@@ -1,8 +1,8 @@
 """What a controller is, what one pass is given, and how it can end."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from reconcilers.kube.client import Client, Query
@@ -94,7 +94,8 @@ class Controller:
     """
 
     name: str
-    query: Query
+    query: Query | None
+    """None for periodic work, which has one key, first due after `first_wait()` seconds."""
     reconcile: Callable[[Run], Outcome]
 
     owns: Sequence[Kind] = ()
@@ -106,6 +107,14 @@ class Controller:
     watches: Sequence[Query] = ()
     depends_on: Callable[[Object], Iterable[Dependency]] = lambda obj: ()
     """Any change to a dependency, of a kind in `watches`, wakes the object that named it."""
+
+    owners: Callable[[Object], Iterable[Key]] = lambda obj: ()
+    """The other way round: which keys a change to an object in `watches` wakes."""
+
+    gauges: Mapping[str, Callable[[Object], bool]] = field(default_factory=dict)
+    """Gauges by name: each counts the objects that pass its test."""
+
+    first_wait: Callable[[], float] = lambda: 0.0
 
     settled: Callable[[Object], bool] = lambda obj: False
     """At start, settled objects keep their due time, or get one within `poll` seconds."""

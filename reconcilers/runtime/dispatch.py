@@ -54,6 +54,7 @@ class Dispatcher:
         return {
             "leading": leading is not None,
             "controllers": leading.engine.running() if leading else [],
+            "gauges": leading.engine.gauges() if leading else {},
             "errors": {part: error for part, error in errors.items() if error},
         }
 

@@ -13,6 +13,7 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Object
 from reconcilers.runtime.controller import Controller, Dependency
 from reconcilers.runtime.queue import BACKGROUND, Add, Item
+from reconcilers.telemetry.census import Census
 
 log = structlog.get_logger(__name__)
 
@@ -46,6 +47,10 @@ class Engine:
         running = self._running.get(name)
         return running.error() if running else ""
 
+    def gauges(self) -> dict[str, dict[str, int]]:
+        """Each controller's gauges, once it has seen all its objects."""
+        return {name: r.census.counts() for name, r in list(self._running.items()) if r.counted()}
+
     def take(self, limit: int) -> dict[Item, Add]:
         """Up to `limit` keys per controller, from those whose watches have all listed."""
         return {
@@ -66,10 +71,16 @@ class _Running:
         self._fingerprints: dict[Key, int] = {}
         self._dependencies: dict[Key, set[Dependency]] = {}
         self._dependents: defaultdict[Dependency, set[Key]] = defaultdict(set)
-        self._feeds = [
-            _Feed(client, controller.query, self._own_changed, notify),
-            *(_Feed(client, query, self._other_changed, notify) for query in controller.watches),
-        ]
+        self._owners: dict[tuple[Query, Key], tuple[Key, ...]] = {}
+        self.census = Census(controller.gauges)
+        own = client.narrow(controller.query) if controller.query else []
+        others = [part for query in controller.watches for part in client.narrow(query)]
+        self._own = [_Feed(client, query, self._own_changed, notify) for query in own]
+        self._feeds = self._own + [_Feed(client, q, self._other_changed, notify) for q in others]
+        if controller.query is None:
+            # A new leader keeps the due time, or frequent restarts would put the work off for ever.
+            first = Add(controller.first_wait(), BACKGROUND, unless_queued=True)
+            self._wake(Key("", controller.name), first)
         for feed in self._feeds:
             feed.watch.start()
 
@@ -79,6 +90,9 @@ class _Running:
 
     def error(self) -> str:
         return "; ".join(f"{f.query.kind.name}: {f.error}" for f in self._feeds if f.error)
+
+    def counted(self) -> bool:
+        return all(feed.listed for feed in self._own)
 
     def take(self, limit: int) -> dict[Key, Add]:
         # Holding keys back until then means that a pass cannot read a dependency which changes
@@ -92,6 +106,7 @@ class _Running:
         return taken
 
     def _own_changed(self, feed: "_Feed", obj: Object, gone: bool) -> None:
+        self.census.see(obj, gone=gone)
         key = Key.of(obj)
         with self._lock:
             before = self._fingerprints.pop(key, None)
@@ -110,6 +125,13 @@ class _Running:
             self._wake(key, add)
 
     def _other_changed(self, feed: "_Feed", obj: Object, gone: bool) -> None:
+        # Remembered, because a deletion that a list found no longer says who the owner was.
+        place = feed.query, Key.of(obj)
+        owners = tuple(self._controller.owners(obj))
+        with self._lock:
+            former = self._owners.pop(place, ())
+            if owners and not gone:
+                self._owners[place] = owners
         if not feed.listed:
             return
         kind = feed.query.kind
@@ -117,6 +139,9 @@ class _Running:
         with self._lock:
             for dependency in met:
                 for key in self._dependents.get(dependency, ()):
+                    self._wake(key, Add())
+            for key in {*owners, *former}:
+                if key in self._fingerprints:  # or else it is gone, or out of scope
                     self._wake(key, Add())
 
     def _at_start(self, obj: Object) -> Add:

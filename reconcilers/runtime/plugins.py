@@ -1,4 +1,4 @@
-"""Finding controllers. An entry point names a list of declarations, ours as much as anyone's."""
+"""Finding controllers. An entry point names one or more declarations, ours as much as anyone's."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -59,6 +59,8 @@ def _declarations(name: str) -> Sequence[Declaration]:
         declared = entry.load()
     except Exception as error:
         raise PluginError(f"cannot load {name} from {entry.value}: {error!r}") from error
+    if isinstance(declared, Declaration):
+        return [declared]
     if not isinstance(declared, Sequence) or not all(isinstance(d, Declaration) for d in declared):
-        raise PluginError(f"{entry.value} must be a list of managed kinds and bindings")
+        raise PluginError(f"{entry.value} must be a provider, operator or task, or a list of them")
     return declared

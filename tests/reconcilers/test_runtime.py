@@ -168,7 +168,8 @@ def test_a_controller_runs_only_while_its_crd_is_ours(world, start):
     finally:
         world.client.patch(CRD, crd, {"metadata": {"labels": {meta.MANAGED_BY: meta.MANAGER}}})
     eventually(lambda: passes[claim])
-    assert dispatcher.status() == {"leading": True, "controllers": ["c"], "errors": {}}
+    status = dispatcher.status()
+    assert (status["leading"], status["controllers"], status["errors"]) == (True, ["c"], {})
 
 
 def test_at_start_settled_objects_are_spread_over_a_poll_and_the_rest_run_now(world):

@@ -1,0 +1,118 @@
+"""An operator's declaration: a kind, its steps, and the watches and permissions that follow."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from reconcilers.kube.client import Query
+from reconcilers.pipeline import descendants as links
+from reconcilers.pipeline.cluster import Cluster, Live, selector
+from reconcilers.pipeline.context import Action
+from reconcilers.pipeline.kinds import CustomKind, plain
+from reconcilers.pipeline.loop import Pass, Plan
+from reconcilers.pipeline.steps import Pipeline, Step
+from reconcilers.resource import names
+from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.rbac import Rule
+from reconcilers.runtime.controller import Controller, Done, Outcome, Run
+from reconcilers.runtime.plugins import Declaration, PluginError
+
+S = TypeVar("S")
+
+_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,61}[a-z0-9])?")
+
+
+class Operator(Generic[S]):
+    """Runs `steps` for each object of `kind` when it or a descendant changes, and every `resync`
+    seconds (0 for never). docs/operators.md has the options."""
+
+    def __init__(
+        self,
+        kind: CustomKind[S] | Kind,
+        *steps: Step[S],
+        descendants: Sequence[Kind | CustomKind[Any]] = (),
+        prune: bool = False,
+        labels: Mapping[str, str] | None = None,
+        resync: float = 600.0,
+        timeout: float = 90.0,
+        rules: Sequence[Rule] = (),
+        name: str | None = None,
+    ) -> None:
+        self.kind = plain(kind)
+        default = self.kind.name if len(self.kind.name) <= 63 else names.derive(self.kind.name)
+        self.name = valid_name(name or default)
+        if not steps:
+            raise ValueError(f"{self.name}: an operator needs at least one step")
+        if resync < 0 or timeout <= 0:
+            raise ValueError(
+                f"{self.name}: resync cannot be negative, and timeout must be positive"
+            )
+        self._custom = [each for each in (kind, *descendants) if isinstance(each, CustomKind)]
+        self._timeout = timeout
+        self._rules = rules
+        self._plan = Plan(
+            self.name,
+            self.kind,
+            kind.spec if isinstance(kind, CustomKind) else None,
+            Pipeline(*steps),
+            descendants=list(dict.fromkeys(plain(each) for each in descendants)),
+            prune=prune,
+            labels=dict(labels or {}),
+            resync=resync,
+        )
+
+    def crds(self) -> Iterable[Object]:
+        return [crd for kind in self._custom for crd in kind.crds()]
+
+    def controllers(self, peers: Sequence[Declaration]) -> Iterable[Controller]:
+        must_be_alone(self, self.name, peers)
+        plan = self._plan
+        skip = plan.skip
+        yield Controller(
+            self.name,
+            Query(self.kind, labels=selector(plan.labels), metadata_only=skip is None),
+            self._reconcile,
+            owns=[each.kind for each in self._custom],
+            rules=[*self._own_rules(), *self._rules],
+            watches=[
+                Query(kind, labels=selector({links.OPERATOR: self.name}), metadata_only=True)
+                for kind in plan.descendants
+            ],
+            owners=partial(links.owners, self.kind),
+            settled=lambda obj: skip is not None and skip.is_observed(obj),
+            poll=plan.resync,
+            timeout=self._timeout,
+        )
+
+    def begin(self, cluster: Cluster, obj: Object, action: Action | None = None) -> Pass[S]:
+        """Not public: `reconcilers.testing` runs an operator without the runtime."""
+        return Pass(self._plan, cluster, obj, action)
+
+    def _reconcile(self, run: Run) -> Outcome:
+        obj = run.client.find(self.kind, run.key)
+        return self.begin(Live(run, self.name), obj).run() if obj else Done()
+
+    def _own_rules(self) -> Iterable[Rule]:
+        plan, kind = self._plan, self.kind
+        remote = kind.namespaced and plan.descendants
+        patch = ["patch"] if plan.finalizers or remote else []
+        yield Rule(kind.group, [kind.plural], ["get", *patch])
+        if plan.spec or plan.skip:
+            yield Rule(kind.group, [f"{kind.plural}/status"], ["patch"])
+        delete = ["list", "delete"] if plan.prune or remote else []
+        for each in plan.descendants:
+            # An apply that creates needs both verbs.
+            yield Rule(each.group, [each.plural], ["get", "create", "patch", *delete])
+
+
+def valid_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise ValueError(f"{name!r} is not a name: use up to 63 of a-z, 0-9, '-' and '.'")
+    return name
+
+
+def must_be_alone(declaration: Declaration, name: str, peers: Sequence[Declaration]) -> None:
+    """The queue knows a controller by its name, so one of two namesakes would never run."""
+    if any(peer is not declaration and getattr(peer, "name", "") == name for peer in peers):
+        raise PluginError(f"two operators or tasks are named {name}: give one another name")
