@@ -7,6 +7,7 @@ can change in any release.
 from reconcilers.claims.database import POSTGRESQL_INSTANCE, PostgreSQLFields
 from reconcilers.claims.kinds import Binding, ClaimKind
 from reconcilers.kube.client import Client, Query
+from reconcilers.kube.discovery import kind_of
 from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.managed.configs import Provider
 from reconcilers.managed.credentials import (
@@ -30,8 +31,10 @@ from reconcilers.pipeline.steps import Finalizer, Pipeline, SkipObserved, Step
 from reconcilers.pipeline.tasks import Task, TaskContext
 from reconcilers.resource.crds import Column
 from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.paths import FieldPath, FieldPathError
 from reconcilers.resource.rbac import Rule
 from reconcilers.resource.schema import Model
+from reconcilers.runtime.controller import Dependency
 from reconcilers.telemetry.spans import span
 
 __all__ = [
@@ -46,8 +49,11 @@ __all__ = [
     "Context",
     "Credentials",
     "CustomKind",
+    "Dependency",
     "Event",
     "External",
+    "FieldPath",
+    "FieldPathError",
     "Finalizer",
     "Key",
     "Kind",
@@ -77,5 +83,6 @@ __all__ = [
     "TerminalError",
     "Version",
     "builtin",
+    "kind_of",
     "span",
 ]

@@ -1,0 +1,49 @@
+"""Connection details: fields of objects in the manifest's cluster."""
+
+import base64
+import json
+from collections.abc import Sequence
+
+from reconcilers import Client, FieldPath
+from reconcilers.providers.kubernetes import manifests
+from reconcilers.providers.kubernetes.manifests import UnknownKindError
+from reconcilers.providers.kubernetes.types import ConnectionDetail
+
+
+class _NotYetError(Exception):
+    pass
+
+
+def collect(
+    client: Client, details: Sequence[ConnectionDetail], namespace: str
+) -> tuple[dict[str, str], str]:
+    """Those that are there, and what the rest wait for. A missing one is no failure, because the
+    next apply may be what makes it."""
+    found, awaited = {}, []
+    for detail in details:
+        try:
+            found[detail.to_connection_secret_key] = _read(client, detail, namespace)
+        except (_NotYetError, UnknownKindError) as error:
+            awaited.append(f"No connection detail {detail.to_connection_secret_key}: {error}")
+    return found, "; ".join(awaited)
+
+
+def _read(client: Client, detail: ConnectionDetail, namespace: str) -> str:
+    path = FieldPath.parse(detail.field_path)
+    address = manifests.locate(
+        client, detail.api_version, detail.kind, detail.namespace or namespace, detail.name
+    )
+    obj = client.find(*address)
+    if obj is None:
+        raise _NotYetError(f"{address} does not exist")
+    for field, pinned in (("uid", detail.uid), ("resourceVersion", detail.resource_version)):
+        if pinned and obj["metadata"].get(field) != pinned:
+            raise _NotYetError(f"{address} does not have the {field} {pinned}")
+    value = path.get(obj, None)
+    if value is None:
+        raise _NotYetError(f"{address} has no {path}")
+    if not isinstance(value, str):
+        return json.dumps(value, separators=(",", ":"), sort_keys=True)
+    if manifests.is_secret(obj) and path.segments[0] == "data":
+        return base64.b64decode(value).decode(errors="surrogateescape")
+    return value

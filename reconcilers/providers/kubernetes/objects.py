@@ -1,0 +1,181 @@
+"""The operations on one Object."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from reconcilers import ApiError, Client, FieldPathError, Key, Managed, Observation
+from reconcilers.providers.kubernetes import (
+    details,
+    manifests,
+    privacy,
+    readiness,
+    references,
+    watching,
+)
+from reconcilers.providers.kubernetes.config import KUBECONFIG
+from reconcilers.providers.kubernetes.manifests import Manifest, ObjectError, UnknownKindError
+from reconcilers.providers.kubernetes.references import References
+from reconcilers.providers.kubernetes.types import Observed, Parameters, Spec, Target
+
+_NAMED_IN_DIFF = 5
+
+
+class Objects:
+    """Observe works out the address and the manifest, which the other operations then use."""
+
+    _live: Manifest | None
+
+    def connect(self, resource: Managed[Parameters]) -> None:
+        self._kubeconfig = resource.credentials.get(KUBECONFIG)
+        self._client = (
+            Client.from_kubeconfig(self._kubeconfig) if self._kubeconfig else resource.cluster
+        )
+        self._manager = _manager(Key(resource.namespace, resource.name))
+
+    def disconnect(self) -> None:
+        if self._kubeconfig:
+            self._client.close()
+
+    def observe(self, resource: Managed[Parameters]) -> Observation:
+        if resource.deleting:
+            return self._observe_deletion(resource)
+        spec: Spec = resource.spec
+        readiness.check(spec.readiness)
+        self._aim(resource, spec)
+        self._desired = manifests.desired(self._patched, self._address)
+        live = self._live = self._find(resource)
+        held = _wanted(resource) + _references(resource).held(_dropped(resource))
+        poll = watching.INTERVAL if spec.watch else None
+        if live is None:
+            return Observation(exists=False, at_provider=Observed(held=held or None), poll=poll)
+
+        changed = self._drift(resource, live)
+        asked = spec.connection_details if resource.connection is not None else []
+        connection, awaited = details.collect(self._client, asked, resource.namespace)
+        obstacle = self._obstacle(spec, live) or awaited
+        shown = privacy.publishable(live, self._private)
+        return Observation(
+            exists=True,
+            up_to_date=not changed,
+            diff=_summary(changed),
+            ready=not obstacle,
+            message=obstacle,
+            at_provider=Observed(manifest=shown, held=held or None),
+            connection=connection,
+            poll=poll,
+        )
+
+    def create(self, resource: Managed[Parameters]) -> None:
+        self._apply()
+
+    def update(self, resource: Managed[Parameters]) -> None:
+        self._apply()
+
+    def delete(self, resource: Managed[Parameters]) -> None:
+        # Asking again would put back a finalizer that the garbage collector has dealt with.
+        if self._live and "deletionTimestamp" not in self._live["metadata"]:
+            with self._doing("cannot delete object"):
+                self._client.delete(
+                    *self._address,
+                    uid=self._live["metadata"]["uid"],
+                    propagation=resource.parameters.deletion_propagation_policy,
+                )
+
+    def retain(self, resource: Managed[Parameters]) -> None:
+        _references(resource).hold(_wanted(resource))
+        _references(resource).release(_dropped(resource))
+
+    def release(self, resource: Managed[Parameters]) -> None:
+        _references(resource).release(_wanted(resource) + _dropped(resource))
+
+    def _observe_deletion(self, resource: Managed[Parameters]) -> Observation:
+        """Needs only to know which object it is, so that little can stand in the way."""
+        try:
+            self._aim(resource, Spec(references=references.naming(resource.spec.references)))
+        except UnknownKindError:  # its objects went with it
+            self._live = None
+        else:
+            self._live = self._find(resource)
+        # Release still needs to know what is held.
+        return Observation(exists=self._live is not None, at_provider=resource.at_provider)
+
+    def _aim(self, resource: Managed[Parameters], spec: Spec) -> None:
+        try:
+            self._patched, self._private = _references(resource).resolve(
+                spec.references, resource.parameters.manifest
+            )
+        except (ObjectError, FieldPathError, ApiError) as error:
+            raise ObjectError(f"cannot resolve resource references: {error}") from None
+        self._discreet = bool(self._private) or privacy.holds_secret(self._patched)
+        default = Key(resource.namespace, resource.name)
+        self._address = manifests.address_of(self._client, self._patched, default)
+
+    def _find(self, resource: Managed[Parameters]) -> Manifest | None:
+        with self._doing("cannot get object"):
+            live = self._client.find(*self._address)
+        if live and live["metadata"].get("uid") == resource.uid:
+            raise ObjectError("the manifest names this very Object")
+        return live
+
+    def _drift(self, resource: Managed[Parameters], live: Manifest) -> list[str]:
+        if "deletionTimestamp" in live["metadata"]:
+            return []
+        if not resource.may("Update"):
+            # Its credentials may well be read-only, and even a dry run needs the right to patch.
+            return manifests.unmet(live, self._desired)
+        # Only the server knows its defaults, its spelling of values, and how its lists merge.
+        applied = self._apply(dry_run=True)
+        if applied["metadata"].get("resourceVersion") != live["metadata"].get("resourceVersion"):
+            live = self._find(resource) or live  # what others wrote in between is not drift
+        return manifests.drift(live, applied, self._manager)
+
+    def _obstacle(self, spec: Spec, live: Manifest) -> str:
+        if "deletionTimestamp" in live["metadata"]:
+            return f"{self._address} is being deleted"
+        return readiness.obstacle(spec.readiness, live, discreet=self._discreet)
+
+    def _apply(self, *, dry_run: bool = False) -> Manifest:
+        # With the uid, an update cannot turn into a create that the policies may not allow.
+        seen = {"uid": self._live["metadata"]["uid"]} if self._live else {}
+        body = self._desired | {"metadata": self._desired["metadata"] | seen}
+        with self._doing("cannot apply object"):
+            return self._client.apply(
+                self._address.kind, body, manager=self._manager, strict=True, dry_run=dry_run
+            )
+
+    @contextmanager
+    def _doing(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except ApiError as error:
+            why = privacy.discreet(error) if self._discreet else error
+            raise ObjectError(f"{what}: {why}") from None
+
+
+def _references(resource: Managed[Parameters]) -> References:
+    return References(resource.cluster, resource.namespace, resource.uid)
+
+
+def _wanted(resource: Managed[Parameters]) -> list[Target]:
+    return references.targets(resource.spec.references, resource.namespace)
+
+
+def _dropped(resource: Managed[Parameters]) -> list[Target]:
+    """What an earlier pass held, and the spec no longer names."""
+    last = resource.at_provider or Observed()
+    wanted = _wanted(resource)
+    return [target for target in last.held or [] if target not in wanted]
+
+
+def _manager(key: Key) -> str:
+    """One for each Object, so that several can each keep a part of one object."""
+    name = f"provider-kubernetes/{key}"
+    digest = hashlib.sha256(name.encode()).hexdigest()
+    return name if len(name) <= 128 else f"{name[:111]}-{digest[:16]}"
+
+
+def _summary(changed: list[str]) -> str:
+    named = ", ".join(changed[:_NAMED_IN_DIFF])
+    more = f" and {len(changed) - _NAMED_IN_DIFF} more" if changed[_NAMED_IN_DIFF:] else ""
+    return f"it differs in {named}{more}" if changed else ""

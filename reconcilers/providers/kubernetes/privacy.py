@@ -1,0 +1,62 @@
+"""Keeps a Secret's values out of an Object's status, conditions, events and logs."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from reconcilers import ApiError
+from reconcilers.providers.kubernetes.manifests import Manifest, is_secret
+
+MASK = "[redacted]"
+
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_NAME = r'"[\w.:@/-]{0,253}"'
+_HARMLESS = re.compile(
+    rf"\Anamespaces {_NAME} not found"
+    rf"|\Aadmission webhook {_NAME} denied the request"
+    rf"|\A[\w.]+ {_NAME} is forbidden: User {_NAME} cannot \w+ resource {_NAME}"
+    rf" in API group {_NAME}(?: in the namespace {_NAME})?"
+    rf"|\A[\w.]+ {_NAME} is (?:forbidden|invalid(?:: \[?[\w.\[\]-]+: (?:\w+ value|Forbidden))?)"
+    r"|field is immutable|illegal base64 data|exceeded quota|field not declared in schema"
+)
+
+
+def holds_secret(value: Any) -> bool:
+    """At any depth, since an Object can wrap an Object."""
+    if isinstance(value, dict):
+        return is_secret(value) or any(map(holds_secret, value.values()))
+    return isinstance(value, list) and any(map(holds_secret, value))
+
+
+def strings(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings(item)
+    elif isinstance(value, str) and value:
+        yield value
+
+
+def discreet(error: ApiError) -> str:
+    """A refusal can quote a value in any encoding, or in part, so searching for the values would
+    not do. Only wording that is known to hold none is kept."""
+    known = ": ".join(dict.fromkeys(_HARMLESS.findall(str(error))))
+    return f"{known or f'the API server answered {error.status}'} (the rest may quote a Secret)"
+
+
+def publishable(value: Any, private: Collection[str]) -> Any:
+    """A copy of an object without Secrets' contents, or the `private` values copied from them."""
+    if isinstance(value, list):
+        return [publishable(item, private) for item in value]
+    if not isinstance(value, dict):
+        return MASK if isinstance(value, str) and value in private else value
+    kept = _without(value, "managedFields", _LAST_APPLIED)
+    if is_secret(value):
+        # Tools copy a Secret's values into annotations of their own.
+        kept = _without(kept, "data", "stringData")
+        if isinstance(kept.get("metadata"), dict):
+            kept["metadata"] = _without(kept["metadata"], "annotations")
+    return {key: publishable(item, private) for key, item in kept.items()}
+
+
+def _without(fields: Manifest, *names: str) -> Manifest:
+    return {name: value for name, value in fields.items() if name not in names}
