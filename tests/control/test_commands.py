@@ -45,8 +45,11 @@ def test_a_standby_dispatch_is_ready_and_takes_over_when_the_leader_stops(stack)
         try:
             ready = eventually(lambda: get("/readyz"), ignoring=[urllib3.exceptions.HTTPError])
             assert (ready.status, ready.json()["leading"]) == (200, False)
+            assert b"controller_runtime" not in get("/metrics").data
             with stack.stopped("dispatch"):
-                eventually(lambda: b"leader_election_master_status 1.0" in get("/metrics").data)
+                leading = b'leader_election_master_status{name="xplane-admin-dispatch"} 1.0'
+                eventually(lambda: leading in get("/metrics").data)
+                assert b"controller_runtime_reconcile_total{" in get("/metrics").data
         finally:
             standby.terminate()
     assert standby.returncode == 0

@@ -12,8 +12,9 @@ from reconcilers.resource.keys import Key
 from reconcilers.runtime import plugins
 from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.queue import Queue
+from reconcilers.runtime.reporter import Reporter
 from xplane_admin import clusters
-from xplane_admin.control import presence, tasks
+from xplane_admin.control import metrics, presence, tasks
 
 log = structlog.get_logger(__name__)
 
@@ -22,13 +23,13 @@ LEASE_NAME = "xplane-admin-dispatch"
 
 
 def run(redis: Redis, stop: threading.Event, *, health_port: int | None) -> None:
-    dispatcher = _dispatcher(redis) if settings.XPLANE_CONTROLLERS else None
+    dispatcher, about = _dispatcher(redis, stop) if settings.XPLANE_CONTROLLERS else (None, {})
 
     def status() -> dict[str, Any]:
-        return dispatcher.status() if dispatcher else {"leading": False}
+        return dispatcher.status() | about if dispatcher else {"leading": False}
 
     if health_port:
-        presence.serve(health_port, status)
+        presence.serve(health_port, status, lambda: metrics.of_dispatch(redis, status()))
     presence.announce(redis, "dispatch", status, stop)
     if dispatcher:
         dispatcher.run(stop)
@@ -37,11 +38,16 @@ def run(redis: Redis, stop: threading.Event, *, health_port: int | None) -> None
         stop.wait()
 
 
-def _dispatcher(redis: Redis) -> Dispatcher:
+def _dispatcher(redis: Redis, stop: threading.Event) -> tuple[Dispatcher, dict[str, Any]]:
+    """With the part of its status that never changes."""
     controllers = plugins.load(settings.XPLANE_CONTROLLERS).controllers
     client = clusters.controlled()
-    elector = Elector(client, Key(settings.XPLANE_LEASE_NAMESPACE, LEASE_NAME))
-    return Dispatcher(client, Queue(redis), controllers, elector=elector, wake=_wake)
+    lease = Key(settings.XPLANE_LEASE_NAMESPACE, LEASE_NAME)
+    queue = Queue(redis)
+    Reporter(queue, client.context).start(controllers, stop)
+    serves = [controller.name for controller in controllers]
+    about = {"cluster": client.context, "lease": lease.name, "serves": serves}
+    return Dispatcher(client, queue, controllers, elector=Elector(client, lease), wake=_wake), about
 
 
 def _wake() -> None:
