@@ -35,10 +35,11 @@ from reconcilers.resource.paths import FieldPath, FieldPathError
 from reconcilers.resource.rbac import Rule
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Dependency
-from reconcilers.telemetry.spans import span
+from reconcilers.telemetry.spans import SPANS, add_tracer, span
 
 __all__ = [
     "POSTGRESQL_INSTANCE",
+    "SPANS",
     "Action",
     "AlreadySentError",
     "ApiError",
@@ -82,6 +83,7 @@ __all__ = [
     "TaskContext",
     "TerminalError",
     "Version",
+    "add_tracer",
     "builtin",
     "kind_of",
     "span",
