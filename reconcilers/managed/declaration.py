@@ -101,7 +101,11 @@ class Declared(ABC, Generic[P]):
             for section in SECTIONS:
                 if section in spec["properties"] and link.add_to(spec["properties"][section]):
                     path = ".".join(("spec", section, *link.within, link.ref))
-                    stated.append(StatedReference(path, link.to.group, link.to.kind))
+                    stated.append(
+                        StatedReference(
+                            path, link.to.group, link.to.kind, link.field, link.selector
+                        )
+                    )
         return stated
 
     def _loop(self, kind: Kind, configs: Configs, peers: Sequence[Declaration]) -> Loop:

@@ -60,6 +60,7 @@ class Column(NamedTuple):
     name: str
     path: str
     type: str = "string"
+    description: str = ""
 
 
 READY_COLUMN = Column("READY", ".status.conditions[?(@.type=='Ready')].status")
@@ -73,6 +74,9 @@ class StatedReference(NamedTuple):
     path: str
     group: str
     kind: str
+    value: str
+    """The field beside it that it fills."""
+    selector: str
 
 
 def kind_of(api_version: str, kind: str, plural: str | None = None, *, namespaced: bool) -> Kind:
@@ -131,7 +135,7 @@ def build(
     metadata: Object = {"name": kind.name, "labels": {meta.MANAGED_BY: meta.MANAGER}}
     # Stated even if there are none, since installing merges, and would leave the old ones.
     if "managed" in categories:
-        stated = {path: {"group": group, "kind": to} for path, group, to in references}
+        stated = [reference._asdict() for reference in references]
         metadata["annotations"] = {meta.REFERENCES: json.dumps(stated)}
     return {
         "apiVersion": CRD.api_version,

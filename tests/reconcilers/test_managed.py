@@ -199,7 +199,7 @@ def test_a_reconcile_request_is_echoed_even_by_a_pass_that_fails(world):
 def test_exactly_fifteen_sets_of_policies_are_valid():
     actions = ["Observe", "Create", "Update", "Delete", "LateInitialize", "*"]
     sets = [[a for bit, a in enumerate(actions) if n >> bit & 1] for n in range(64)]
-    policies = [Policy.of({"managementPolicies": chosen}) for chosen in sets]
+    policies = [Policy.of({"managementPolicies": chosen}, classic=False) for chosen in sets]
     assert sum(policy.valid or policy.paused for policy in policies) == 15
 
 

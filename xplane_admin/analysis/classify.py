@@ -153,6 +153,8 @@ def classify(crd: Object) -> KindInfo | None:
     if info.role is not Role.MANAGED:
         return info
     references, secrets = reference_fields.read(shape.schema, classic=info.classic)
+    stated = fields.mapping(crd, "metadata.annotations").get(meta.REFERENCES, "")
+    references = reference_fields.with_stated(references, stated, namespaced=shape.kind.namespaced)
     return replace(info, reference_fields=references, secret_fields=secrets)
 
 

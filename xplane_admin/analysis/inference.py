@@ -1,4 +1,4 @@
-"""Which kind a reference field points to. That is compiled into the provider, so it is inferred."""
+"""Which kind a reference field points to. Most CRDs do not say, so it is inferred."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -35,6 +35,8 @@ class Family:
 
     def infer(self, field: ReferenceField, source: Kind) -> ReferenceField:
         """With no kinds, or several, the objects themselves will have to tell."""
+        if field.kinds:  # the CRD states it
+            return field
         if field.described:
             kinds, method = self._described(*field.described, source), Inference.DESCRIPTION
         elif kinds := _nearest(self._mentioned(field.mentions), source):

@@ -1,4 +1,4 @@
-"""The fields by which a managed kind refers to others, read from its CRD's schema.
+"""The fields by which a managed kind refers to others, read from its CRD.
 
 A CRD can run to a megabyte, so only a few words are kept of each field.
 """
@@ -7,6 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import pydantic
+
+from reconcilers.resource.crds import StatedReference
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields
 
@@ -25,6 +28,7 @@ _GENERATED = re.compile(
 )
 # Capitalised words, but not "this Instance" or "the Cluster field", which are no targets.
 _NAMES = re.compile(r"(?<= )(this )?([A-Z]\w*+(?: [A-Z]\w*+)*+)( field)?")
+_STATED = pydantic.TypeAdapter(list[StatedReference])
 
 
 class ReferenceField(NamedTuple):
@@ -38,7 +42,7 @@ class ReferenceField(NamedTuple):
     mentions: tuple[str, ...] = ()
     """What a hand-written description names that could be a kind, likeliest first."""
 
-    # The rest is filled in once the provider's other kinds are known.
+    # Unless the CRD states the kind, the rest is filled in once the provider's others are known.
     kinds: tuple[tuple[str, str], ...] = ()
     inferred: str = ""
     namespaced: bool = False
@@ -67,6 +71,23 @@ def read(schema: Object, *, classic: bool) -> tuple[tuple[ReferenceField, ...], 
             elif _is_secret(name, _properties(siblings[name])):
                 secrets.append(f"{parent}.{name}")
     return tuple(sorted(found, key=lambda field: field.path)), tuple(sorted(secrets))
+
+
+def with_stated(
+    found: tuple[ReferenceField, ...], annotation: str, *, namespaced: bool
+) -> tuple[ReferenceField, ...]:
+    """What a CRD's annotation states replaces what its schema suggests. A bad one is ignored."""
+    try:
+        stated = _STATED.validate_json(annotation)
+    except pydantic.ValidationError:
+        return found
+    known = {field.path: field for field in found}
+    for path, group, kind, value, selector in stated:
+        parent, _, ref = path.rpartition(".")
+        known[path] = ReferenceField(
+            parent, ref, selector, value, kinds=((group, kind),), namespaced=namespaced
+        )
+    return tuple(known[path] for path in sorted(known))
 
 
 def _properties(schema: object) -> Object:
