@@ -69,8 +69,9 @@ class Account:
         ):
             if happened:
                 counter.add(name)
-        if self.notes.corrected and self.lease.since_in_sync is not None:
-            gvk = metrics.gvk(self.controller.query.kind)
+        query = self.controller.query
+        if query and self.notes.corrected and self.lease.since_in_sync is not None:
+            gvk = metrics.gvk(query.kind)
             metrics.DRIFT.observe(gvk, seconds=self.lease.since_in_sync + seconds)
 
 
@@ -79,8 +80,8 @@ class _Noting(Client):
     account: Account = field(compare=False, repr=False)
 
     def get(self, kind: Kind, key: Key) -> Object:
-        account = self.account
-        if key != account.lease.item.key or kind.name != account.controller.query.kind.name:
+        account, query = self.account, self.account.controller.query
+        if not query or (kind.name, key) != (query.kind.name, account.lease.item.key):
             return super().get(kind, key)
         try:
             obj = super().get(kind, key)

@@ -165,6 +165,8 @@ class Drainer:
             running.ended.set()
 
     def _reconcile(self, running: _Pass, account: Account) -> Outcome:
+        if not self._client.covers(running.lease.item.key.namespace):
+            return Done()  # queued before the namespaces were narrowed
         client = account.watching(self._client.until(running.deadline))
         events = Recorder(client, running.controller.name)
         try:
@@ -223,12 +225,12 @@ class Drainer:
 
 
 def _span(running: _Pass) -> AbstractContextManager[None]:
-    kind, lease = running.controller.query.kind, running.lease
+    query, lease = running.controller.query, running.lease
     return spans.span(
         "reconciler.reconcile",
         controller=lease.item.controller,
-        api_version=kind.api_version,
-        kind=kind.kind,
+        api_version=query.kind.api_version if query else "",
+        kind=query.kind.kind if query else "",
         namespace=lease.item.key.namespace,
         name=lease.item.key.name,
         run=lease.run,

@@ -9,13 +9,12 @@ import uuid
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import resources
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import orjson
 import redis
 
-from reconcilers.resource.keys import Key, Kind
-from reconcilers.telemetry import metrics
+from reconcilers.resource.keys import Key
 
 LEASE = 15.0
 PREFIX = "xplane:{queue}:"
@@ -73,16 +72,12 @@ class Trace(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """What a controller's keys name."""
+    """What a controller's keys name. A periodic task has no kind."""
 
     cluster: str
     group: str
     kind: str
     gvk: str
-
-    @classmethod
-    def of(cls, cluster: str, kind: Kind) -> Self:
-        return cls(cluster, kind.group, kind.kind, metrics.gvk(kind))
 
 
 class Tick(NamedTuple):

@@ -35,9 +35,15 @@ class Reporter:
 
     def send(self, controllers: Iterable[Controller]) -> None:
         """A batch that may not have arrived is sent again under its number, and counts once."""
-        subjects = {c.name: Subject.of(self._cluster, c.query.kind) for c in controllers}
+        subjects = {c.name: self._subject(c) for c in controllers}
         with self._lock, suppress(RedisError):
             if self._batch is None:
                 self._number, self._batch = self._number + 1, metrics.take_unsent()
             self._queue.report(self._id, self._number, self._batch, subjects)
             self._batch = None
+
+    def _subject(self, controller: Controller) -> Subject:
+        if not controller.query:
+            return Subject(self._cluster, "", "", "")
+        kind = controller.query.kind
+        return Subject(self._cluster, kind.group, kind.kind, metrics.gvk(kind))

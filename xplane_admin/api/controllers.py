@@ -45,7 +45,7 @@ class DepthSerializer(s.Serializer[Any]):
 class ControllerSerializer(s.Serializer[Any]):
     name = s.CharField()
     group = s.CharField()
-    kind = s.CharField()
+    kind = s.CharField(help_text="Empty for a periodic task.")
     state = s.ChoiceField(ACTIVITIES)
     error = s.CharField(help_text="Why it is refused, or its watch fails.")
     queue = DepthSerializer()
