@@ -35,7 +35,7 @@ def available() -> list[str]:
 
 
 def load(names: Iterable[str]) -> Loaded:
-    return assemble([part for name in dict.fromkeys(names) for part in _declarations(name)])
+    return assemble([part for name in dict.fromkeys(names) for part in declared_by(name)])
 
 
 def assemble(declarations: Sequence[Declaration]) -> Loaded:
@@ -51,7 +51,7 @@ def assemble(declarations: Sequence[Declaration]) -> Loaded:
     return Loaded(list(crds.values()), list(controllers.values()))
 
 
-def _declarations(name: str) -> Sequence[Declaration]:
+def declared_by(name: str) -> Sequence[Declaration]:
     if name not in available():
         raise PluginError(f"no controller is named {name!r} (there are: {', '.join(available())})")
     entry = entry_points(group=GROUP)[name]
