@@ -132,14 +132,18 @@ _RULES: list[tuple[Callable[[_Shape], bool], Role, Generation]] = [
 
 
 def classify(crd: Object) -> KindInfo | None:
-    """What a CRD defines, or None if it serves no version or has nothing to do with Crossplane."""
+    """What a CRD defines, or None if it serves no version or is neither Crossplane's nor ours."""
     shape = _shape(crd)
     if shape is None:
         return None
     if shape.kind.group in _CORE_GROUPS:
         found = _CORE_ROLES.get(shape.kind.kind, Role.OTHER), Generation.ANY
+    elif meta.is_ours(crd) and shape.has("status.descendants", "status.observedGeneration"):
+        found = Role.OTHER, Generation.OPERATOR  # whatever its spec happens to look like
     elif matches := [(role, generation) for test, role, generation in _RULES if test(shape)]:
         found = matches[0]
+    elif meta.is_ours(crd):
+        found = Role.OTHER, Generation.ANY
     else:
         return None
     info = KindInfo(

@@ -94,6 +94,16 @@ def _composed(obj: Object, info: KindInfo) -> Iterator[Reference]:
         yield Reference(EdgeType.COMPOSES, target, path)
 
 
+def _descendants(obj: Object, info: KindInfo) -> Iterator[Reference]:
+    """One beyond its owner's namespace has no owner reference, so it cannot join the tree."""
+    if info.generation is not Generation.OPERATOR:
+        return
+    for path, ref in items(obj, "status.descendants"):
+        namespace = fields.text(ref, "namespace")
+        if namespace_of(obj) in ("", namespace):
+            yield Reference(EdgeType.COMPOSES, typed(ref, namespace), path)
+
+
 def _class(obj: Object, info: KindInfo) -> Iterator[Reference]:
     if not info.classic:
         return
@@ -174,6 +184,7 @@ _UNUSED_BESIDE = ("None", "InjectedIdentity", "Environment", "Filesystem", "IRSA
 _RULES: list[tuple[tuple[Role, ...], Callable[[Object, KindInfo], Iterator[Reference]]]] = [
     ((Role.CLAIM,), _bound),
     ((Role.COMPOSITE,), _composed),
+    ((Role.OTHER,), _descendants),
     ((Role.CLAIM, Role.MANAGED, Role.CLASS), _class),
     ((Role.CLAIM,), _class_candidates),
     ((Role.MANAGED, Role.CLASS), _provider_config),

@@ -56,7 +56,8 @@ def assess(obj: Object, info: KindInfo, conditions: Conditions) -> State:
         return State(Health.NONE)
     if info.key == ("apps", "Deployment"):
         return _rollout(conditions)
-    state = _readiness(obj, conditions) if info.role in _RECONCILED else _vitals(info, conditions)
+    reconciled = info.role in _RECONCILED or info.generation is Generation.OPERATOR
+    state = _readiness(obj, conditions) if reconciled else _vitals(info, conditions)
     if state.health is Health.NONE and info.role in _MUST_REPORT:
         return State(Health.UNKNOWN)
     if state.health is Health.HEALTHY and is_behind(obj, conditions):

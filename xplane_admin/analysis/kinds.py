@@ -58,7 +58,7 @@ class KindInfo:
 
     @property
     def pausable(self) -> bool:
-        if self.role in _PAUSABLE_ROLES:
+        if self.role in _PAUSABLE_ROLES or self.generation is Generation.OPERATOR:
             return self.ours or not self.classic
         return self.core and self.kind.kind in _PAUSABLE_CORE_KINDS
 

@@ -132,4 +132,5 @@ class Generation(StrEnum):
     CLASSIC = "classic"
     V1 = "v1"
     V2 = "v2"
+    OPERATOR = "operator"  # none: it is the custom kind of one of our operators
     ANY = "any"
