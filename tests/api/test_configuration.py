@@ -24,7 +24,7 @@ def load(monkeypatch):
 def test_the_manual_lists_exactly_the_variables_that_the_settings_read():
     read = set(re.findall(r'\(\s*"(XPLANE_\w+|[A-Z]+_URL)"', SOURCE.read_text()))
     listed = set(re.findall(r"^\| `(\w+)` \|", MANUAL.read_text(), re.MULTILINE))
-    assert listed == read | {"KUBECONFIG"}
+    assert listed == read | {"XPLANE_TRUSTED_NAMESPACES", "KUBECONFIG"}
 
 
 @pytest.mark.parametrize(
