@@ -1,7 +1,7 @@
 """What a controller is, what one pass is given, and how it can end."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -107,6 +107,9 @@ class Controller:
     watches: Sequence[Query] = ()
     depends_on: Callable[[Object], Iterable[Dependency]] = lambda obj: ()
     """Any change to a dependency, of a kind in `watches`, wakes the object that named it."""
+
+    significant: Mapping[Kind, Callable[[Object], Hashable]] = field(default_factory=dict)
+    """For these watched kinds, only a change in this value, or a deletion, wakes anything."""
 
     owners: Callable[[Object], Iterable[Key]] = lambda obj: ()
     """The other way round: which keys a change to an object in `watches` wakes."""

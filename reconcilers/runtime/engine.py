@@ -72,6 +72,7 @@ class _Running:
         self._dependencies: dict[Key, set[Dependency]] = {}
         self._dependents: defaultdict[Dependency, set[Key]] = defaultdict(set)
         self._owners: dict[tuple[Query, Key], tuple[Key, ...]] = {}
+        self._significant: dict[tuple[Query, Key], Hashable] = {}
         self.census = Census(controller.gauges)
         own = client.narrow(controller.query) if controller.query else []
         others = [part for query in controller.watches for part in client.narrow(query)]
@@ -132,7 +133,7 @@ class _Running:
             former = self._owners.pop(place, ())
             if owners and not gone:
                 self._owners[place] = owners
-        if not feed.listed:
+        if not self._matters(place, obj, gone) or not feed.listed:
             return
         kind = feed.query.kind
         met = {Dependency(kind, key, only) for key in (Key.of(obj), None) for only in (False, gone)}
@@ -143,6 +144,15 @@ class _Running:
             for key in {*owners, *former}:
                 if key in self._fingerprints:  # or else it is gone, or out of scope
                     self._wake(key, Add())
+
+    def _matters(self, place: tuple[Query, Key], obj: Object, gone: bool) -> bool:
+        significant = self._controller.significant.get(place[0].kind)
+        with self._lock:
+            before = self._significant.pop(place, None)
+            if gone or significant is None:
+                return True
+            self._significant[place] = now = (significant(obj),)
+        return now != before
 
     def _at_start(self, obj: Object) -> Add:
         if self._controller.settled(obj):
