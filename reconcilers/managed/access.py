@@ -93,7 +93,7 @@ class ProviderConfigs:
     def named_by(self, resource: Object) -> tuple[Kind, Key]:
         """For a managed resource, or its usage."""
         reference = resource.get("spec", resource)["providerConfigRef"]
-        kind = next(k for k in self.kinds if k.kind == reference.get("kind", k.kind))
+        kind = next((k for k in self.kinds if k.kind == reference.get("kind")), self.kinds[0])
         return kind, Key(Key.of(resource).namespace if kind.namespaced else "", reference["name"])
 
     def open(self, resource: Subject) -> Access:

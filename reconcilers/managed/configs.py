@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from reconcilers.kube.client import Query
 from reconcilers.managed import credentials
@@ -31,7 +32,7 @@ LOOK_AGAIN = RequeueAfter(60)
 
 
 class _UsedConfig(NameRef):
-    kind: str | None = None
+    kind: Literal["ProviderConfig", "ClusterProviderConfig"] | None = None
 
 
 class _Usage(Model):
@@ -130,16 +131,22 @@ class _Loop:
                 allow(usage, "list", "delete"),
                 allow(SECRET, "get"),
             ],
-            watches=[Query(usage, metadata_only=True), Query(SECRET, metadata_only=True)],
+            watches=[Query(usage), Query(SECRET, metadata_only=True)],
             depends_on=self._dependencies,
+            owners=self._used_by,
             backoff=Backoff(first=1, cap=60),
         )
 
     def _dependencies(self, config: Object) -> Iterator[Dependency]:
-        yield Dependency(self.configs.usage)
         paths = credentials.secret_paths(self.configs.model)
         for key in credentials.named_secrets(paths, config.get("spec"), Key.of(config).namespace):
             yield Dependency(SECRET, key)
+
+    def _used_by(self, watched: Object) -> Iterator[Key]:
+        if "providerConfigRef" in watched:
+            kind, key = self.configs.named_by(watched)
+            if kind == self.kind:
+                yield key
 
     def _reconcile(self, run: Run) -> Outcome:
         obj = run.client.find(self.kind, run.key)

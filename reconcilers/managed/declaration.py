@@ -19,6 +19,7 @@ from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Backoff, Controller, Dependency
 from reconcilers.runtime.plugins import Declaration, PluginError
 from reconcilers.runtime.subject import is_settled
+from reconcilers.telemetry import metrics
 
 EXTERNAL_NAME_COLUMN = Column(
     "EXTERNAL-NAME", ".metadata.annotations." + meta.EXTERNAL_NAME.replace(".", r"\.")
@@ -174,6 +175,8 @@ class Declared(ABC, Generic[P]):
                 *self.watches,
             ],
             depends_on=dependencies,
+            significant=dict.fromkeys(configs.kinds, _usability),
+            gauges=metrics.MANAGED_GAUGES,
             settled=is_settled,
             poll=self.poll,
             backoff=Backoff(first=1, cap=60),

@@ -1,5 +1,6 @@
-"""The provider that docs/providers.md teaches from."""
+"""The providers that docs/providers.md teaches from."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -8,6 +9,16 @@ from reconcilers.runtime import ownership, plugins
 from tests.reconcilers.toys import ref
 
 EXAMPLE = str(Path(__file__).parents[2] / "examples/folders.py")
+MANUAL = Path(__file__).parents[2] / "docs/providers.md"
+
+
+def test_the_manuals_first_provider_serves_both_scopes(tmp_path):
+    (module := tmp_path / "first.py").write_text(
+        re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)[0]
+    )
+    loaded = plugins.assemble(runpy.run_path(str(module))["controllers"])
+    folders = [c.query.kind for c in loaded.controllers if c.query.kind.kind == "Folder"]
+    assert [kind.namespaced for kind in folders] == [False, True]
 
 
 def test_a_workspace_claim_becomes_a_folder_and_takes_it_along(world, tmp_path):

@@ -1,6 +1,7 @@
 """A toy provider, and a way to run its loops one pass at a time on the real API server."""
 
 import math
+import re
 from dataclasses import dataclass, field, replace
 
 from reconcilers import Binding, ClaimKind, ManagedKind, Model, Observation, Result
@@ -14,6 +15,9 @@ from reconcilers.runtime.controller import Run
 from tests.support.cluster import unique
 
 API = "toys.example.org/v1"
+
+_PATH = re.compile(r"/(?:api|apis/([^/]+))/\w+(?:/namespaces/[^/]+)?/(\w+)(/[^/]+)?(/\w+)?")
+_VERBS = {"GET": "get", "POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 
 
 class Size(Model):
@@ -128,6 +132,7 @@ class Tap:
     def __init__(self, transport):
         self._transport = transport
         self.writes = []
+        self.requests = []
         self.before = {}
         self.after = {}
 
@@ -135,6 +140,7 @@ class Tap:
         return getattr(self._transport, name)
 
     def send(self, method, path, **options):
+        self.requests.append((method, path))
         if method == "GET" or "/events" in path:
             return self._transport.send(method, path, **options)
         number = len(self.writes)
@@ -143,6 +149,19 @@ class Tap:
         response = self._transport.send(method, path, **options)
         self.after.pop(number, lambda: None)()
         return response
+
+
+def undeclared(controller, requests):
+    """What a pass asked for that its controller's rules do not state."""
+    asked = set()
+    for method, path in requests:
+        group, resource, name, sub = _PATH.fullmatch(path).groups("")
+        verb = "list" if method == "GET" and not name else _VERBS[method]
+        asked.add((group, resource + sub, verb))
+    stated = {
+        (r.group, it, verb) for r in controller.rules for it in r.resources for verb in r.verbs
+    }
+    return {request for request in asked - stated if request[1] != "events"}
 
 
 def crash():
@@ -200,7 +219,11 @@ class World:
         controller = next(c for c in self.controllers if c.query.kind == kind)
         client = replace(self.client, transport=self.tap)
         events = Recorder(client, controller.name)
-        return controller.reconcile(Run(key, client, events, lambda: deadline))
+        self.tap.requests.clear()
+        outcome = controller.reconcile(Run(key, client, events, lambda: deadline))
+        if kind.group.endswith(".example.org"):
+            assert not undeclared(controller, self.tap.requests)
+        return outcome
 
     def settle(self, kind, key):
         """Passes, until one changes nothing. Returns that one's outcome."""
