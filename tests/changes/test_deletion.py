@@ -24,6 +24,7 @@ def test_the_preview_tells_what_is_destroyed_orphaned_and_held(person):
         rows.bucket("gone"),
         rows.bucket("left", deletionPolicy="Orphan"),
         rows.bucket("watched", managementPolicies=["Observe"]),
+        rows.bucket("older", managementPolicy="Observe"),
     ]
     buckets[0]["metadata"]["annotations"] = {meta.PAUSED: "true"}
     of = {"apiVersion": "example.org/v1", "kind": "App"}
@@ -38,6 +39,7 @@ def test_the_preview_tells_what_is_destroyed_orphaned_and_held(person):
         "web-1": (True, None),
         "gone": (True, "deleted"),
         "left": (True, "orphaned"),
+        "older": (True, "orphaned"),
         "watched": (True, "orphaned"),
     }
     assert preview.blockers == [

@@ -13,6 +13,8 @@ from xplane_admin.analysis import fields
 from xplane_admin.analysis.kinds import KindInfo
 from xplane_admin.analysis.terms import Role
 
+KEEPING_POLICIES = ("Observe", "ObserveOnly", "ObserveCreateUpdate", "OrphanOnDelete")
+
 Place: TypeAlias = dict[str, str]
 """Where an external name is meant: its region, parents and account, as far as they are known."""
 
@@ -49,6 +51,9 @@ def fate(obj: Object) -> Literal["deleted", "orphaned"]:
     policies = fields.dig(obj, "spec.managementPolicies")
     if isinstance(policies, list) and policies != ["*"]:
         return "deleted" if "Delete" in policies else "orphaned"
+    # The field that came before that list.
+    if fields.text(obj, "spec.managementPolicy") in KEEPING_POLICIES:
+        return "orphaned"
     if policy := fields.text(obj, "spec.deletionPolicy"):
         return "orphaned" if policy == "Orphan" else "deleted"
     # Before there were provider configurations, the default was to keep it.

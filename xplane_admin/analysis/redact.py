@@ -129,7 +129,7 @@ def redact_text(words: str) -> str:
 
 def _copy(value: Any, depth: int, removed: set[str], *, secret: bool = False) -> Any:
     """With `secret`, all that is below is a secret value, unless it is named as a reference."""
-    if secret and type(value) in (str, int):
+    if secret and type(value) in (str, int, float):
         return _mask(value, removed)
     if isinstance(value, str):
         return redact_text(value)

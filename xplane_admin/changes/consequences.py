@@ -43,6 +43,8 @@ def policy(resource: Resource) -> str:
     spec = fields.mapping(resource.object, "spec")
     if isinstance(verbs := spec.get("managementPolicies"), list) and verbs != ["*"]:
         return f"Its managementPolicies {'include' if 'Delete' in verbs else 'leave out'} Delete."
+    if (older := spec.get("managementPolicy")) in external.KEEPING_POLICIES:
+        return f"Its managementPolicy is {older}."
     for name in ("deletionPolicy", "reclaimPolicy"):
         if value := fields.text(spec, name):
             return f"Its {name} is {value}."
