@@ -14,7 +14,7 @@ from typing import Any
 from cel_expr_python import cel
 
 SECONDS = 5
-MEMORY = 512 * 2**20
+MEMORY = 256 * 2**20
 
 
 class QueryError(Exception):

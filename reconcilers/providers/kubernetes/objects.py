@@ -73,8 +73,12 @@ class Objects:
         self._apply()
 
     def delete(self, resource: Managed[Parameters]) -> None:
+        assert self._live
+        # Held until it is gone, a part of it would keep it from ever going.
+        needed = _references(resource)
+        needed.release(needed.within(_wanted(resource) + _dropped(resource), self._live))
         # Asking again would put back a finalizer that the garbage collector has dealt with.
-        if self._live and "deletionTimestamp" not in self._live["metadata"]:
+        if "deletionTimestamp" not in self._live["metadata"]:
             with self._doing("cannot delete object"):
                 self._client.delete(
                     *self._address,

@@ -82,6 +82,16 @@ class References:
             if self._holds(obj):
                 self._save(address, obj, [f for f in _finalizers(obj) if f != self._finalizer])
 
+    def within(self, candidates: Iterable[Target], whole: Manifest) -> list[Target]:
+        """Those that are `whole`, or are in it if it is a Namespace."""
+        metadata = whole["metadata"]
+        namespace = metadata["name"] if whole.get("kind") == "Namespace" else None
+        return [
+            target
+            for target, address, obj in self._existing(candidates)
+            if obj["metadata"].get("uid") == metadata["uid"] or address.key.namespace == namespace
+        ]
+
     @property
     def _finalizer(self) -> str:
         return f"kubernetes.crossplane.io/referred-by-object-{self.uid}"
