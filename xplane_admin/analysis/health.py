@@ -8,7 +8,7 @@ from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.conditions import Condition, Conditions
 from xplane_admin.analysis.kinds import KindInfo
-from xplane_admin.analysis.terms import Health, Role, worst
+from xplane_admin.analysis.terms import Generation, Health, Role, worst
 
 _RECONCILED = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 _MUST_REPORT = (*_RECONCILED, Role.PACKAGE, Role.DEFINITION, Role.USAGE)
