@@ -31,7 +31,7 @@ class Cluster(Protocol):
 
     def find(self, kind: Kind, key: Key) -> Object | None: ...
 
-    def labelled(self, kind: Kind, labels: dict[str, str]) -> list[Object]: ...
+    def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]: ...
 
     def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
         """The object as it is now, and whether that took a write."""
@@ -60,8 +60,8 @@ class Live:
     def find(self, kind: Kind, key: Key) -> Object | None:
         return self.client.find(kind, key)
 
-    def labelled(self, kind: Kind, labels: dict[str, str]) -> list[Object]:
-        return list(self.client.items(Query(kind, labels=selector(labels))))
+    def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]:
+        return list(self.client.items(Query(kind, namespace, labels=selector(labels))))
 
     def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
         manifest = fields.stamped(manifest)

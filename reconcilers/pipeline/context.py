@@ -135,6 +135,13 @@ class Context(Generic[S]):
         if namespace := self._namespace_for(kind, metadata.pop("namespace", None)):
             metadata["namespace"] = namespace
         descendant = Descendant(kind, manifest, group, owned, block_owner_deletion)
+        is_away = self.namespace and namespace not in ("", self.namespace)
+        if is_away and not self._sender.family.other_namespaces:
+            # A spec that chose the namespace would lend its author the operator's rights there.
+            raise TerminalError(
+                f"{kind.kind} {Key.of(manifest)} is in another namespace than its owner,"
+                " and the operator does not have other_namespaces=True"
+            )
         self._sender.descendants[descendant.id] = descendant
 
     def send_descendants(self) -> list[Object]:
@@ -198,7 +205,7 @@ class Context(Generic[S]):
         wanted = manifest.get("apiVersion"), manifest.get("kind")
         if not all(wanted):
             raise TerminalError("a descendant needs an apiVersion and a kind")
-        for kind in self._sender.descendant_kinds:
+        for kind in self._sender.family.kinds:
             if (kind.api_version, kind.kind) == wanted:
                 return kind
         raise TerminalError(

@@ -1,6 +1,7 @@
 """How a descendant is tied to its owner."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reconcilers.resource import meta
@@ -10,6 +11,18 @@ OWNER_UID = "xplane-admin.dev/owner-uid"
 OPERATOR = "xplane-admin.dev/operator"
 PRIMARY = "operator-sdk/primary-resource"
 PRIMARY_TYPE = "operator-sdk/primary-resource-type"
+
+
+@dataclass(frozen=True)
+class Family:
+    """The descendants that an operator has declared."""
+
+    owner: Kind
+    kinds: Sequence[Kind]
+    other_namespaces: bool
+
+    def can_be_remote(self, kind: Kind) -> bool:
+        return self.owner.namespaced and (self.other_namespaces or not kind.namespaced)
 
 
 @dataclass

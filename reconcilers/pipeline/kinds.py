@@ -97,6 +97,11 @@ class CustomKind(Generic[S]):
             "format": "int64",
             "description": "The last generation for which every step succeeded.",
         }
+        status["properties"]["descendants"] = {
+            "type": "array",
+            "items": schema.of(crds.ObjectRef),
+            "description": "The objects that it owns.",
+        }
         if taken := own.keys() & status["properties"].keys():
             raise TypeError(f"{self.name}: every status has {', '.join(sorted(taken))} already")
         status["properties"] |= own

@@ -1,7 +1,7 @@
 """One run of an operator: finalizers, steps, and then descendants, status, events and callbacks."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Generic, TypeVar
 
@@ -12,6 +12,7 @@ from reconcilers.kube.errors import ConflictError, KubeError
 from reconcilers.pipeline import status
 from reconcilers.pipeline.cluster import Cluster, Event
 from reconcilers.pipeline.context import Action, Context
+from reconcilers.pipeline.descendants import Family
 from reconcilers.pipeline.errors import SendError, TerminalError
 from reconcilers.pipeline.sending import Sender
 from reconcilers.pipeline.status import Condition
@@ -44,7 +45,7 @@ class Plan(Generic[S]):
     spec: type[S] | None
     steps: Pipeline[S]
     _: KW_ONLY
-    descendants: Sequence[Kind]
+    family: Family
     prune: bool
     labels: dict[str, str]
     resync: float
@@ -84,7 +85,7 @@ class Pass(Generic[S]):
             plan.kind,
             obj,
             ours=plan.spec is not None,
-            descendant_kinds=plan.descendants,
+            family=plan.family,
         )
         self._paused = meta.is_paused(obj)
         self._request = status.new_request(obj)
@@ -153,7 +154,10 @@ class Pass(Generic[S]):
             if plan.prune:
                 sender.delete_descendants()
             if sender.ours:
-                sender.status[status.OBSERVED] = sender.obj["metadata"].get("generation")
+                generation = sender.obj["metadata"].get("generation")
+                ctx.set_status(
+                    {status.OBSERVED: generation, status.DESCENDANTS: sender.references()}
+                )
                 if conditions.READY not in sender.conditions:
                     sender.set_condition(Condition(*conditions.AVAILABLE))
         self._report(Condition(*conditions.RECONCILE_SUCCESS))

@@ -32,6 +32,7 @@ class Operator(Generic[S]):
         kind: CustomKind[S] | Kind,
         *steps: Step[S],
         descendants: Sequence[Kind | CustomKind[Any]] = (),
+        other_namespaces: bool = False,
         prune: bool = False,
         labels: Mapping[str, str] | None = None,
         resync: float = 600.0,
@@ -56,7 +57,9 @@ class Operator(Generic[S]):
             self.kind,
             kind.spec if isinstance(kind, CustomKind) else None,
             Pipeline(*steps),
-            descendants=list(dict.fromkeys(plain(each) for each in descendants)),
+            family=links.Family(
+                self.kind, list(dict.fromkeys(map(plain, descendants))), other_namespaces
+            ),
             prune=prune,
             labels=dict(labels or {}),
             resync=resync,
@@ -77,7 +80,7 @@ class Operator(Generic[S]):
             rules=[*self._own_rules(), *self._rules],
             watches=[
                 Query(kind, labels=selector({links.OPERATOR: self.name}), metadata_only=True)
-                for kind in plan.descendants
+                for kind in plan.family.kinds
             ],
             owners=partial(links.owners, self.kind),
             settled=lambda obj: skip is not None and skip.is_observed(obj),
@@ -95,13 +98,13 @@ class Operator(Generic[S]):
 
     def _own_rules(self) -> Iterable[Rule]:
         plan, kind = self._plan, self.kind
-        remote = kind.namespaced and plan.descendants
+        remote = list(filter(plan.family.can_be_remote, plan.family.kinds))
         patch = ["patch"] if plan.finalizers or remote else []
         yield Rule(kind.group, [kind.plural], ["get", *patch])
         if plan.spec or plan.skip:
             yield Rule(kind.group, [f"{kind.plural}/status"], ["patch"])
-        delete = ["list", "delete"] if plan.prune or remote else []
-        for each in plan.descendants:
+        for each in plan.family.kinds:
+            delete = ["list", "delete"] if plan.prune or each in remote else []
             # An apply that creates needs both verbs.
             yield Rule(each.group, [each.plural], ["get", "create", "patch", *delete])
 

@@ -90,8 +90,9 @@ class _Stage:
     def find(self, kind: Kind, key: Key) -> Object | None:
         return next((o for o in self.existing if kind.matches(o) and Key.of(o) == key), None)
 
-    def labelled(self, kind: Kind, labels: dict[str, str]) -> list[Object]:
-        return [o for o in self.existing if kind.matches(o) and meta.has_labels(o, labels)]
+    def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]:
+        near = (o for o in self.existing if namespace in ("", Key.of(o).namespace))
+        return [o for o in near if kind.matches(o) and meta.has_labels(o, labels)]
 
     def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
         if current := self.find(kind, Key.of(manifest)):

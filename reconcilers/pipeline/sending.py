@@ -3,7 +3,7 @@
 import contextvars
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from reconcilers.kube.errors import ConflictError, KubeError
 from reconcilers.pipeline import descendants, fields, status
 from reconcilers.pipeline.cluster import Cluster, Event
-from reconcilers.pipeline.descendants import Descendant
+from reconcilers.pipeline.descendants import Descendant, Family
 from reconcilers.pipeline.errors import SendError
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
@@ -32,14 +32,14 @@ class Sender:
         obj: Object,
         *,
         ours: bool,
-        descendant_kinds: Sequence[Kind],
+        family: Family,
     ) -> None:
         self.cluster = cluster
         self.operator = operator
         self.kind = kind
         self.obj = obj
         self.ours = ours
-        self.descendant_kinds = descendant_kinds
+        self.family = family
         self._stored = copy.deepcopy(obj.get("status") or {})
         if not ours:
             self._stored = fields.own_status(obj | {"status": self._stored}, operator)
@@ -88,6 +88,11 @@ class Sender:
     def linked(self, descendant: Descendant) -> Object:
         return descendant.linked(self.obj, self.operator)
 
+    def references(self) -> list[Object] | None:
+        owned = (meta.reference_to(d.manifest) for d in self.descendants.values() if d.owned)
+        # Sorted, so that steps which add them in any order cause no write.
+        return sorted(owned, key=lambda reference: list(reference.values())) or None
+
     def send_descendants(self, *, announce: bool) -> list[Object]:
         self.sent.add("descendants")
         for each in self.descendants.values():
@@ -112,12 +117,18 @@ class Sender:
             descendants.OPERATOR: self.operator,
         }
         kept = {each.id for each in self.descendants.values()}
-        for kind in self.descendant_kinds:
-            for obj in self.cluster.labelled(kind, labels):
-                spared = (kind.name, Key.of(obj)) in kept or (
-                    only_remote and meta.controller_of(obj)
-                )
-                if not (spared or meta.is_deleting(obj)) and descendants.belongs_to(obj, self.obj):
+        for kind in self.family.kinds:
+            remote = self.family.can_be_remote(kind)
+            if only_remote and not remote:
+                continue
+            for obj in self.cluster.labelled(
+                kind, labels, "" if remote else Key.of(self.obj).namespace
+            ):
+                # Kubernetes collects the near ones, in whichever way the deletion asked for.
+                spared = only_remote and meta.controller_of(obj)
+                if spared or (kind.name, Key.of(obj)) in kept or meta.is_deleting(obj):
+                    continue
+                if descendants.belongs_to(obj, self.obj):
                     self.cluster.delete(kind, obj)
 
     def send_events(self, action: str) -> None:

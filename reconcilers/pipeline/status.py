@@ -8,6 +8,7 @@ from reconcilers.resource import conditions, meta, schema
 from reconcilers.resource.keys import Object
 from reconcilers.resource.schema import Model
 
+DESCENDANTS = "descendants"
 HANDLED = "lastHandledReconcileAt"
 OBSERVED = "observedGeneration"
 

@@ -18,9 +18,6 @@ from xplane_admin.control import metrics, presence, tasks
 
 log = structlog.get_logger(__name__)
 
-# Never rename it: two releases on different Leases would both lead.
-LEASE_NAME = "xplane-admin-dispatch"
-
 
 def run(redis: Redis, stop: threading.Event, *, health_port: int | None) -> None:
     dispatcher, about = _dispatcher(redis, stop) if settings.XPLANE_CONTROLLERS else (None, {})
@@ -42,7 +39,7 @@ def _dispatcher(redis: Redis, stop: threading.Event) -> tuple[Dispatcher, dict[s
     """With the part of its status that never changes."""
     controllers = plugins.load(settings.XPLANE_CONTROLLERS).controllers
     client = clusters.controlled()
-    lease = Key(settings.XPLANE_LEASE_NAMESPACE, LEASE_NAME)
+    lease = Key(settings.XPLANE_LEASE_NAMESPACE, settings.XPLANE_LEASE_NAME)
     queue = Queue(redis)
     Reporter(queue, client.context).start(controllers, stop)
     serves = [controller.name for controller in controllers]
