@@ -35,6 +35,7 @@ Setting up:
   migrate          Create or upgrade the database's tables
   install          Apply, or print, the controllers' CRDs
   createsuperuser  Add a user who signs in with a password
+  changepassword   Set such a user's password
   access           Manage users, groups and grants
   token            Make API tokens and one-time sign-in links
 

@@ -35,7 +35,8 @@ def test_a_claim_and_its_database_acknowledge_every_click(stack):
 
 
 def test_a_failing_resource_acknowledges_too(stack):
-    failing = eventually(lambda: stack.get("managed/", health="failing")["results"])[0]
+    wanted = {"kind": "DatabaseInstance", "health": "failing"}
+    failing = eventually(lambda: stack.get("managed/", **wanted)["results"])[0]
     action = stack.post(f"resources/{failing['id']}/reconcile/")
     assert outcomes(stack, action) == [("DatabaseInstance", "acknowledged")]
 
@@ -62,7 +63,7 @@ def test_the_docs_page_can_act_under_the_content_security_policy(stack, page):
     page.goto(f"{stack.url}/api/v1/docs/")
     page.get_by_text("/api/v1/resources/{id}/reconcile/").click()
     page.get_by_role("button", name="Try it out").click()
-    page.get_by_placeholder("id").fill(bound_claim(stack)["id"])
+    page.get_by_placeholder("id", exact=True).fill(bound_claim(stack)["id"])
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text("202", timeout=20_000)
     assert complaints == []

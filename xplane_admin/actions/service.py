@@ -40,6 +40,7 @@ __all__ = [
     "actions",
     "cancel",
     "cancel_refusal",
+    "check_key",
     "filter_of",
     "plan",
     "problem_code",
@@ -55,6 +56,11 @@ __all__ = [
 log = structlog.get_logger(__name__)
 
 MAX_KEY = 200
+
+
+def check_key(key: str) -> None:
+    if len(key) > MAX_KEY or not key.isprintable():
+        raise invalid(f"An idempotency key has {MAX_KEY} printable characters at most.")
 
 
 def refusal(user: Visitor, resource: Resource | None = None) -> RefusedError | None:
@@ -134,8 +140,7 @@ def start(
         raise invalid(f"A reason is text of {MAX_REASON} characters at most.")
     if not 1 <= rate <= MAX_RATE:
         raise invalid(f"A rate is from 1 to {MAX_RATE} targets a minute.")
-    if len(key) > MAX_KEY or not key.isprintable():
-        raise invalid(f"An idempotency key has {MAX_KEY} printable characters at most.")
+    check_key(key)
     action = Action(reason=reason, rate=rate, idempotency_key=key)
     with _recording_refusals(user, order, reason):
         action.fingerprint = digest_of([asdict(order), reason, rate, expect])

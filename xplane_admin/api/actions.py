@@ -111,7 +111,9 @@ def _valid(serializer: Any, request: Request) -> Any:
 
 
 def _carry_out(request: Request, order: Order, options: dict[str, Any]) -> Response:
+    key = request.headers.get(_KEY.name, "")
     if options["dry_run"]:
+        service.check_key(key)
         return Response(bodies.PlanSerializer(service.plan(request.user, order)).data)
     started = service.start(
         request.user,
@@ -119,7 +121,7 @@ def _carry_out(request: Request, order: Order, options: dict[str, Any]) -> Respo
         reason=options["reason"],
         rate=options["rate"],
         expect=options.get("expect", ""),
-        key=request.headers.get(_KEY.name, ""),
+        key=key,
     )
     response = _reply(request, started)
     response["Location"] = reverse("api:action-detail", args=[started.id])
