@@ -8,7 +8,7 @@ import secrets
 from dataclasses import dataclass
 
 from reconcilers import Managed, Observation
-from reconcilers.providers.postgres.server import Server, ServerError, identifier
+from reconcilers.providers.postgres.server import Server, ServerError, address, identifier
 from reconcilers.providers.postgres.types import Observed, Parameters
 
 MARK = "xplane-admin:"
@@ -71,7 +71,7 @@ class Instances:
     def connect(self, resource: Managed[Parameters]) -> None:
         self._name = identifier(resource.external_name)
         self._mark = MARK + resource.uid
-        self._server = Server(resource.credentials)
+        self._server = Server(address(resource.credentials))
         try:
             self._server.lock(self._name)
         except BaseException:

@@ -22,6 +22,8 @@ _SETTINGS = {
     "statement_timeout": "50s",
     "search_path": "pg_catalog",
 }
+# A database's owner may have given it hostile defaults.
+_SAFE = "-c search_path=pg_catalog -c role=none -c default_transaction_read_only=off"
 _CONNECTION: dict[str, Any] = {
     "application_name": "xplane-admin",
     "connect_timeout": 10,
@@ -38,6 +40,11 @@ _SECRET_KEYS = {
     "database": "dbname",
     "sslmode": "sslmode",
 }
+_AFTER_THE_PASSWORD = (
+    "is not permitted to log in",
+    "permission denied for database",
+    "too many connections for",
+)
 
 
 class ServerError(Exception):
@@ -53,6 +60,11 @@ def identifier(name: str) -> str:
         return name
     suffix = hashlib.sha256(encoded).hexdigest()[:16]
     return f"{encoded[: MAX_NAME_BYTES - len(suffix) - 1].decode(errors='ignore')}-{suffix}"
+
+
+def clause(text: LiteralString, *names: str, **values: object) -> sql.Composed:
+    """SQL in which `{0}` is a quoted name, and `{word}` a quoted value or another clause."""
+    return sql.SQL(text).format(*map(sql.Identifier, names), **values)
 
 
 def address(credentials: Mapping[str, str]) -> dict[str, Any]:
@@ -78,8 +90,9 @@ def address(credentials: Mapping[str, str]) -> dict[str, Any]:
 
 
 class Server:
-    def __init__(self, credentials: Mapping[str, str]) -> None:
-        self._address = address(credentials)
+    def __init__(self, address: Mapping[str, Any]) -> None:
+        self._address = dict(address)
+        self.database = str(self._address["dbname"])
         self.host = str(self._address["host"])
         self.port = str(self._address["port"])
         try:
@@ -101,6 +114,10 @@ class Server:
             self.close()
             raise
 
+    def enter(self, database: str) -> "Server":
+        """A second session, on another database. The caller closes it."""
+        return Server(self._address | {"dbname": database, "options": _SAFE})
+
     def close(self) -> None:
         self._session.close()
 
@@ -119,14 +136,16 @@ class Server:
     def rows(self, query: LiteralString, *values: object) -> list[dict[str, Any]]:
         return self._session.execute(query, values).fetchall()
 
+    def row(self, query: LiteralString, *values: object) -> dict[str, Any] | None:
+        return self._session.execute(query, values).fetchone()
+
     def run(self, statement: LiteralString, *names: str, **values: object) -> None:
-        """Runs DDL, which takes no parameters: `{0}` is a quoted name, `{word}` a quoted value."""
-        self._session.execute(sql.SQL(statement).format(*map(sql.Identifier, names), **values))
+        """Runs DDL, which takes no parameters. The arguments are those of `clause`."""
+        self._session.execute(clause(statement, *names, **values))
 
     def drop_owned(self, role: str, database: str) -> None:
         """In another database, whose owner may have given it hostile defaults."""
-        safe = "-c search_path=pg_catalog -c role=none -c default_transaction_read_only=off"
-        there: dict[str, Any] = {"dbname": database, "options": f"{safe} -c statement_timeout=5s"}
+        there: dict[str, Any] = {"dbname": database, "options": f"{_SAFE} -c statement_timeout=5s"}
         with psycopg.connect(**self._address | there, autocommit=True) as session:
             session.execute(sql.SQL("DROP OWNED BY {}").format(sql.Identifier(role)))
 
@@ -143,6 +162,17 @@ class Server:
         except psycopg.OperationalError as error:
             return _cause(error)
         return ""
+
+    def accepts(self, role: str, password: str) -> bool | None:
+        """Whether this is the role's password, or None if the server does not get to checking."""
+        tenant: dict[str, Any] = {"user": role, "password": password}
+        try:
+            with psycopg.connect(**self._address | tenant) as session:
+                return session.pgconn.used_password or None
+        except psycopg.OperationalError as error:
+            if "password authentication failed" in str(error):
+                return False
+            return any(refusal in str(error) for refusal in _AFTER_THE_PASSWORD) or None
 
 
 def _cause(error: psycopg.OperationalError) -> str:

@@ -1,0 +1,69 @@
+"""Roles, databases and privileges on an existing PostgreSQL server, in provider-sql's API."""
+
+from functools import partial
+
+from reconcilers import Column, ManagedResource, Provider
+from reconcilers.providers.sql import databases, extensions, grants, privileges, roles, schemas
+from reconcilers.providers.sql.config import Config
+
+PROVIDER = Provider(
+    cluster="postgresql.sql.crossplane.io/v1alpha1",
+    namespaced="postgresql.sql.m.crossplane.io/v1alpha1",
+    config=Config,
+    categories=["sql"],
+)
+
+# The catalogs show at once whatever a create has done.
+_kind = partial(
+    ManagedResource, PROVIDER, safe_to_recreate=True, creation_grace=0, init_provider=False
+)
+
+
+def _columns(*fields: str) -> list[Column]:
+    return [Column(field.upper(), f".spec.forProvider.{field}") for field in fields]
+
+
+ROLE = _kind("Role", parameters=roles.Parameters, at_provider=roles.Observed, external=roles.Roles)
+DATABASE = _kind(
+    "Database",
+    parameters=databases.Parameters,
+    at_provider=databases.Observed,
+    external=databases.Databases,
+    references={"owner": ROLE},
+    columns=_columns("owner"),
+)
+SCHEMA = _kind(
+    "Schema",
+    parameters=schemas.Parameters,
+    at_provider=schemas.Observed,
+    external=schemas.Schemas,
+    columns=_columns("database", "role"),
+    references={"role": ROLE, "database": DATABASE},
+)
+EXTENSION = _kind(
+    "Extension",
+    parameters=extensions.Parameters,
+    at_provider=extensions.Observed,
+    external=extensions.Extensions,
+    columns=_columns("database", "extension", "version"),
+    references={"database": DATABASE},
+)
+GRANT = _kind(
+    "Grant",
+    parameters=grants.Parameters,
+    at_provider=privileges.Observed,
+    external=grants.Grants,
+    columns=_columns("role", "memberOf", "database", "privileges"),
+    references={"role": ROLE, "member_of": ROLE, "database": DATABASE, "schema_": SCHEMA},
+)
+DEFAULT_PRIVILEGES = _kind(
+    "DefaultPrivileges",
+    plural="defaultprivileges",
+    parameters=grants.DefaultParameters,
+    at_provider=privileges.Observed,
+    external=grants.Defaults,
+    columns=_columns("role", "targetRole", "database", "objectType", "privileges"),
+    references={"role": ROLE, "database": DATABASE},
+)
+
+controllers = [ROLE, DATABASE, SCHEMA, EXTENSION, GRANT, DEFAULT_PRIVILEGES]

@@ -1,0 +1,19 @@
+"""Names that PostgreSQL stores as they are given."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from reconcilers.providers.postgres.server import MAX_NAME_BYTES
+
+
+def checked(name: str) -> str:
+    """PostgreSQL would cut a longer name, in a query too, and so find somebody else's object."""
+    if "\0" in name:
+        raise ValueError("a name cannot hold a NUL character")
+    if (size := len(name.encode())) > MAX_NAME_BYTES:
+        raise ValueError(f"the name has {size} bytes, and PostgreSQL allows {MAX_NAME_BYTES}")
+    return name
+
+
+Name = Annotated[str, Field(max_length=MAX_NAME_BYTES), AfterValidator(checked)]

@@ -1,0 +1,261 @@
+"""The kind Role."""
+
+import secrets
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, LiteralString
+
+from psycopg import sql
+from pydantic import AwareDatetime, Field
+
+from reconcilers import Managed, Model, Observation, Result, SecretKeyRef
+from reconcilers.providers.postgres.server import ServerError, clause
+from reconcilers.providers.sql import settings
+from reconcilers.providers.sql.names import checked
+from reconcilers.providers.sql.session import Session
+
+# In the Secret, so that one write both changes the password and says that it has been changed.
+ROTATED = "rotationTrigger"
+
+_ROLE = """
+    SELECT rolsuper AS super_user, rolinherit AS inherit, rolcreatedb AS create_db,
+           rolcreaterole AS create_role, rolcanlogin AS login, rolreplication AS replication,
+           rolbypassrls AS bypass_rls, rolconnlimit AS connection_limit,
+           coalesce(rolconfig, '{}') AS settings, rolvaliduntil < now() AS expired,
+           shobj_description(oid, 'pg_authid') AS mark
+    FROM pg_roles WHERE rolname = %s
+"""
+_ATTRIBUTES: dict[str, LiteralString] = {
+    "super_user": "SUPERUSER",
+    "inherit": "INHERIT",
+    "create_db": "CREATEDB",
+    "create_role": "CREATEROLE",
+    "login": "LOGIN",
+    "replication": "REPLICATION",
+    "bypass_rls": "BYPASSRLS",
+}
+
+
+class Attributes(Model):
+    """What it may do. A new role has only `inherit`, unless these say otherwise."""
+
+    super_user: bool | None = None
+    """Pass every permission check."""
+    inherit: bool | None = None
+    """Use the privileges of the roles that it joins, without SET ROLE."""
+    create_db: bool | None = None
+    """Make databases."""
+    create_role: bool | None = None
+    """Make roles."""
+    login: bool | None = None
+    """Sign in."""
+    replication: bool | None = None
+    """Open replication connections."""
+    bypass_rls: bool | None = None
+    """See past row-level security."""
+
+
+class Setting(Model):
+    name: str = Field(pattern=r"^[A-Za-z_][A-Za-z0-9_$.]*$", max_length=63)
+    value: str
+    """As in postgresql.conf, without the outer quotes."""
+
+
+class Parameters(Model):
+    """A role: a user, or a group of them."""
+
+    privileges: Attributes | None = None
+    connection_limit: int | None = Field(default=None, ge=-1, le=2**31 - 1)
+    """How many sessions it may have at once. -1 means no limit."""
+    configuration_parameters: list[Setting] | None = None
+    """The defaults for its sessions. If this is given, any others are reset."""
+    password_secret_ref: SecretKeyRef | None = None
+    """Holds its password. Without this, one is made up for writeConnectionSecretToRef."""
+    password_rotation_trigger: AwareDatetime | None = None
+    """Each time that this is set or moved later, a made-up password is replaced at once."""
+
+
+class FoundSetting(Model):
+    name: str
+    value: str
+
+
+class Observed(Model):
+    privileges_as_clauses: list[str]
+    configuration_parameters: list[FoundSetting]
+    last_password_change: AwareDatetime | None = None
+    """When the provider last set the password."""
+
+
+class Roles(Session):
+    def observe(self, resource: Managed[Parameters]) -> Observation:
+        row = self.server.row(_ROLE, checked(resource.external_name))
+        if row and not self.is_ours(resource, "role", row["mark"]):
+            row = None
+        if resource.deleting:
+            return Observation(exists=row is not None)
+        connection = self._connection(resource, exists=row is not None)
+        self._password = connection.get("password")
+        self._row = row or {}
+        self._accepted = self._check_password(resource) if row else False
+        # Settled now: by the time of an update, the Secret has the new password.
+        self._password_is_due = self._needs_password(resource)
+        if row is None:
+            return Observation(exists=False, connection=connection)
+        last = resource.at_provider
+        drift = [
+            *(f"it is not {word}" for word in self._attributes(resource.parameters)),
+            *(f"{name} differs" for name in self._differing_settings(resource.parameters)),
+            *(["the password has to be set"] if self._password_is_due else []),
+        ]
+        if resource.parameters.connection_limit not in (None, row["connection_limit"]):
+            drift.append(f"connectionLimit is {row['connection_limit']}")
+        return Observation(
+            exists=True,
+            ready=not row["expired"],
+            message="its password has passed its VALID UNTIL" if row["expired"] else "",
+            up_to_date=not drift,
+            diff="; ".join(drift),
+            at_provider=self._observed(last.last_password_change if last else None),
+            connection=connection,
+            late_init=Parameters(
+                privileges=Attributes(**{field: row[field] for field in _ATTRIBUTES}),
+                connection_limit=row["connection_limit"],
+            ),
+        )
+
+    def create(self, resource: Managed[Parameters]) -> Result:
+        name = resource.external_name
+        with self.server.transaction():
+            self.server.run("CREATE ROLE {0} {options}", name, options=self._options(resource))
+            self.server.run("COMMENT ON ROLE {0} IS {mark}", name, mark=self.mark(resource))
+            self._apply_settings(resource)
+        return self._result()
+
+    def update(self, resource: Managed[Parameters]) -> Result:
+        name = self._not_our_own(resource.external_name)
+        if list(options := self._options(resource)):
+            self.server.run("ALTER ROLE {0} {options}", name, options=options)
+        self._apply_settings(resource)
+        if self._password and self._accepted is None and resource.connection is None:
+            raise ServerError(
+                "the password was set, but the server does not let the worker try it:"
+                " add writeConnectionSecretToRef, so that a change can be told from there"
+            )
+        return self._result()
+
+    def delete(self, resource: Managed[Parameters]) -> None:
+        """Fails while the role owns or holds anything, and the server says what."""
+        self.server.run("DROP ROLE IF EXISTS {0}", self._not_our_own(resource.external_name))
+
+    def _not_our_own(self, name: str) -> str:
+        if name == self.user:
+            raise ServerError("this is the provider's own user, which it can only observe")
+        return name
+
+    def _connection(self, resource: Managed[Parameters], *, exists: bool) -> dict[str, str]:
+        address = {"endpoint": self.server.host, "port": self.server.port}
+        password = _password(resource, settable=resource.may("Update" if exists else "Create"))
+        return address | {"username": resource.external_name} | password
+
+    def _check_password(self, resource: Managed[Parameters]) -> bool | None:
+        """A try that is bound to fail would only fill the server's log."""
+        is_pointless = not self._row["login"] and resource.connection is not None
+        if not self._password or is_pointless or self._row["expired"]:
+            return None
+        return self.server.accepts(resource.external_name, self._password)
+
+    def _needs_password(self, resource: Managed[Parameters]) -> bool:
+        if not self._password or self._accepted is not None:
+            return bool(self._password) and not self._accepted
+        # It cannot be tried. The role has what the Secret has, if the last pass went well.
+        conditions = resource.object.get("status", {}).get("conditions", [])
+        went_well = any((c["type"], c["status"]) == ("Synced", "True") for c in conditions)
+        return not went_well or self._password != (resource.connection or {}).get("password")
+
+    def _attributes(self, wanted: Parameters) -> list[LiteralString]:
+        """Only those that change: to name some of them at all takes a superuser."""
+        given = dict(wanted.privileges or Attributes())
+        return [
+            word if given[field] else "NO" + word
+            for field, word in _ATTRIBUTES.items()
+            if given[field] not in (None, self._row.get(field, field == "inherit"))
+        ]
+
+    def _options(self, resource: Managed[Parameters]) -> sql.Composed:
+        options = [clause(word) for word in self._attributes(resource.parameters)]
+        limit = resource.parameters.connection_limit
+        if limit not in (None, self._row.get("connection_limit")):
+            options.append(clause("CONNECTION LIMIT {limit}", limit=limit))
+        if self._password and self._password_is_due:
+            hashed = self.server.verifier(resource.external_name, self._password)
+            options.append(clause("PASSWORD {hashed}", hashed=hashed))
+        return sql.SQL(" ").join(options)
+
+    def _differing_settings(self, wanted: Parameters) -> list[str]:
+        found = _found_settings(self._row)
+        return settings.differing(found, _wanted_settings(wanted, found))
+
+    def _apply_settings(self, resource: Managed[Parameters]) -> None:
+        found = _found_settings(self._row)
+        wanted = _wanted_settings(resource.parameters, found)
+        settings.apply(self.server, resource.external_name, found, wanted)
+
+    def _result(self) -> Result:
+        if not self._password_is_due:
+            return Result()
+        return Result(at_provider=self._observed(datetime.now(UTC).replace(microsecond=0)))
+
+    def _observed(self, changed: datetime | None) -> Observed:
+        return Observed(
+            privileges_as_clauses=[
+                word if self._row[field] else f"NO{word}"
+                for field, word in _ATTRIBUTES.items()
+                if self._row
+            ],
+            configuration_parameters=[
+                FoundSetting(name=name, value=value)
+                for name, value in _found_settings(self._row).items()
+            ],
+            last_password_change=changed,
+        )
+
+
+def _password(resource: Managed[Parameters], *, settable: bool) -> dict[str, str]:
+    """The Secret's entries for the password. None is made up that the role would never get."""
+    reference = resource.parameters.password_secret_ref
+    trigger = resource.parameters.password_rotation_trigger
+    if trigger and (reference or resource.connection is None):
+        raise ValueError(
+            "passwordRotationTrigger is for a made-up password:"
+            " it needs writeConnectionSecretToRef, and no passwordSecretRef"
+        )
+    if reference:
+        # `echo` and editors end a file with a newline, and kubectl puts that in the Secret.
+        password = resource.sources.secret_key(reference).rstrip("\r\n")
+        if not password or "\0" in password:
+            raise ValueError(f"{reference.key} in Secret {reference.name} is empty or holds a NUL")
+        return {"password": password}
+    if resource.connection is None:
+        return {}
+    kept, rotated = resource.connection.get("password"), resource.connection.get(ROTATED)
+    is_due = trigger and (not rotated or trigger > datetime.fromisoformat(rotated))
+    if not settable or (kept and not is_due):
+        return {"password": kept} if kept else {}
+    return {"password": secrets.token_urlsafe(24)} | (
+        {ROTATED: trigger.isoformat()} if trigger else {}
+    )
+
+
+def _found_settings(row: Mapping[str, Any]) -> dict[str, str]:
+    pairs = (entry.partition("=") for entry in row.get("settings", []))
+    return {name.lower(): value for name, _, value in pairs}
+
+
+def _wanted_settings(wanted: Parameters, found: dict[str, str]) -> dict[str, str]:
+    if wanted.configuration_parameters is None:
+        return found
+    named = {setting.name.lower(): setting.value for setting in wanted.configuration_parameters}
+    if len(named) < len(wanted.configuration_parameters):
+        raise ValueError("configurationParameters names a parameter twice")
+    return named

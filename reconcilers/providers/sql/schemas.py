@@ -1,0 +1,90 @@
+"""The kind Schema."""
+
+from typing import Literal
+
+from reconcilers import Managed, Model, Observation
+from reconcilers.providers.postgres.server import Server
+from reconcilers.providers.sql.names import Name, checked
+from reconcilers.providers.sql.session import Session, differences, refuse_move
+
+_SCHEMA = "SELECT pg_get_userbyid(nspowner) AS role FROM pg_namespace WHERE nspname = %s"
+_OPEN = """
+    SELECT DISTINCT nspname AS name, pg_get_userbyid(nspowner) AS owner
+    FROM pg_namespace, aclexplode(nspacl) WHERE nspname IN ('public', %s) AND grantee = 0
+"""
+
+
+class Parameters(Model):
+    """A schema in a database."""
+
+    database: Name | None = None
+    """By default, the ProviderConfig's defaultDatabase. Fixed once the schema exists."""
+    role: Name | None = None
+    """The role that owns it. By default, the provider's user."""
+    revoke_public_on_schema: bool | None = None
+    """Takes all of PUBLIC's privileges on this schema, and on the database's schema `public`."""
+    drop_behavior: Literal["CASCADE", "RESTRICT"] = "RESTRICT"
+    """On deletion, CASCADE drops all that it holds. RESTRICT waits until it is empty."""
+
+
+class Observed(Model):
+    database: str
+    role: str
+
+
+class Schemas(Session):
+    def observe(self, resource: Managed[Parameters]) -> Observation:
+        wanted, last = resource.parameters, resource.at_provider
+        database = wanted.database or self.server.database
+        self._database = last.database if last else database
+        server = self.find(self._database)
+        row = server and server.row(_SCHEMA, checked(resource.external_name))
+        if not server or not row:
+            return Observation(exists=False)
+        self._found = Observed(database=self._database, **row)
+        if resource.deleting:
+            return Observation(exists=True)
+        refuse_move(self._found, database=database)
+        diff = differences(self._found, {"role": wanted.role or self._found.role})
+        if opened := self._open_to_public(server, resource):
+            diff = diff or f'PUBLIC has privileges on schema "{min(opened)}"'
+        return Observation(
+            exists=True,
+            up_to_date=not diff,
+            diff=diff,
+            at_provider=self._found,
+            late_init=Parameters(database=self._database, role=self._found.role),
+        )
+
+    def create(self, resource: Managed[Parameters]) -> None:
+        server = self.enter(resource.parameters.database or self.server.database)
+        owner = resource.parameters.role or self.user
+        self.act_for(server, owner)
+        server.run("CREATE SCHEMA {0} AUTHORIZATION {1}", resource.external_name, owner)
+        self._shut_out_public(server, resource)
+
+    def update(self, resource: Managed[Parameters]) -> None:
+        server, owner = self.enter(self._database), resource.parameters.role
+        if owner and owner != self._found.role:
+            self.act_for(server, self._found.role)
+            self.act_for(server, owner)
+            server.run("ALTER SCHEMA {0} OWNER TO {1}", resource.external_name, owner)
+        self._shut_out_public(server, resource)
+
+    def delete(self, resource: Managed[Parameters]) -> None:
+        server = self.enter(self._database)
+        self.act_for(server, self._found.role)
+        behaviour = "CASCADE" if resource.parameters.drop_behavior == "CASCADE" else "RESTRICT"
+        server.run("DROP SCHEMA IF EXISTS {0} " + behaviour, resource.external_name)
+
+    def _open_to_public(self, server: Server, resource: Managed[Parameters]) -> dict[str, str]:
+        if not resource.parameters.revoke_public_on_schema:
+            return {}
+        return {row["name"]: row["owner"] for row in server.rows(_OPEN, resource.external_name)}
+
+    def _shut_out_public(self, server: Server, resource: Managed[Parameters]) -> None:
+        for name, owner in self._open_to_public(server, resource).items():
+            self.act_for(server, owner)
+            server.run("REVOKE ALL ON SCHEMA {0} FROM PUBLIC", name)
+        if left := self._open_to_public(server, resource):
+            raise self.powerless(f'revoke what PUBLIC has on schema "{min(left)}"')
