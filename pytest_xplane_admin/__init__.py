@@ -78,7 +78,7 @@ def _xplane_dispatcher(
             " pytest's configuration, or override the fixture of that name",
             pytrace=False,
         )
-    parts = [plugins.declarations(c) if isinstance(c, str) else [c] for c in xplane_controllers]
+    parts = [plugins.declared_by(c) if isinstance(c, str) else [c] for c in xplane_controllers]
     loaded = plugins.assemble([declaration for part in parts for declaration in part])
     with control.running(xplane_cluster, _xplane_redis.url(), loaded) as dispatcher:
         yield dispatcher

@@ -20,7 +20,7 @@ def eventually(
     the time is up. None is not true: a check that only asserts must end with `return True`.
     """
     __tracebackhide__ = True
-    not_yet = (AssertionError, *ignoring)
+    not_yet: tuple[type[Exception], ...] = (AssertionError, *ignoring)
     deadline = time.monotonic() + timeout
     while True:
         last_try = time.monotonic() > deadline

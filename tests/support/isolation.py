@@ -12,7 +12,7 @@ _KEPT = {
 }
 
 for name in set(os.environ) - _KEPT:
-    if name.startswith(("XPLANE_", "PG", "CELERY_", "KUBERNETES_")):
+    if name.startswith(("XPLANE_", "PG", "CELERY_", "KUBERNETES_", "WATCH_NAMESPACE")):
         del os.environ[name]
 
 os.environ.update(

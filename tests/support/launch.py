@@ -19,7 +19,7 @@ COMMAND = (sys.executable, "-m", "xplane_admin")
 
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.strip()
 
 

@@ -14,18 +14,33 @@ from tests.support.launch import run
 CHECKOUT = Path(__file__).parents[2]
 
 
-def install(root):
-    """Installs the wheel, with its `sandbox` extra, in a new environment. Returns its command."""
+def install(root, extra="sandbox"):
+    """Installs the wheel, with that extra, in a new environment. Returns its command."""
     wheel = _build(root)
     venv.create(root / "venv", symlinks=True)
     python = root / "venv/bin/python"
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel)
     [packages] = root.glob("venv/lib/*/site-packages")
     [ours] = metadata.distributions(path=[str(packages)])
-    _lend_dependencies(ours, {"sandbox"}, packages, seen=set())
+    _lend(ours.requires, {extra}, packages, seen=set())
     where = run(python, "-c", "import xplane_admin; print(xplane_admin.__file__)", cwd=root)
     assert Path(where).resolve().is_relative_to(root.resolve())
     return root / "venv/bin/xplane-admin"
+
+
+def add_tools(root, *names):
+    """Adds more of this environment's distributions to that one, with their commands."""
+    [packages] = root.glob("venv/lib/*/site-packages")
+    _lend(names, set(), packages, seen=set())
+    for name in names:
+        for entry in metadata.distribution(name).entry_points.select(group="console_scripts"):
+            script = root / "venv/bin" / entry.name
+            script.write_text(
+                f"#!{root}/venv/bin/python\n"
+                f"from {entry.module} import {entry.attr} as main\n"
+                "raise SystemExit(main())\n"
+            )
+            script.chmod(0o755)
 
 
 def _build(root):
@@ -41,9 +56,9 @@ def _build(root):
     return wheel
 
 
-def _lend_dependencies(distribution, extras, packages, seen):
+def _lend(requirements, extras, packages, seen):
     """Only the declared ones, so that no test tool can stand in for one that was forgotten."""
-    for wanted in map(Requirement, distribution.requires or []):
+    for wanted in map(Requirement, requirements or []):
         applies = not wanted.marker or any(
             wanted.marker.evaluate({"extra": extra}) for extra in {"", *extras}
         )
@@ -53,4 +68,4 @@ def _lend_dependencies(distribution, extras, packages, seen):
             for top in {file.parts[0] for file in dependency.files} - {"..", "__pycache__"}:
                 if not (packages / top).is_symlink():
                     (packages / top).symlink_to(dependency.locate_file(top))
-            _lend_dependencies(dependency, wanted.extras, packages, seen)
+            _lend(dependency.requires, wanted.extras, packages, seen)

@@ -68,6 +68,7 @@ def start_console(
     settings = {
         **servers.storage.settings(),
         "KUBECONFIG": str(servers.cluster.kubeconfig),
+        "WATCH_NAMESPACE": "",
         "XPLANE_ALLOW_ACTIONS": "true",
         "XPLANE_CONTROLLERS": ",".join(controllers),
         "XPLANE_LEASE_NAMESPACE": "default",

@@ -1,0 +1,1 @@
+"""New providers and operators, from the templates in `files`."""

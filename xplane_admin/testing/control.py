@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
+import structlog
+
 from reconcilers.kube.client import Client
 from reconcilers.kube.lease import Elector
 from reconcilers.resource.keys import CRD, Key
@@ -39,7 +41,10 @@ def running(cluster: SandboxCluster, redis_url: str, loaded: Loaded) -> Iterator
     with closing(Client.connect(str(kubeconfig))) as client, queue.connect(redis_url) as redis:
         redis.flushdb()
         elector = Elector(client, Key(plan.namespace, plan.lease), retry=0.5)
-        with _threads(client, queue.Queue(redis), loaded.controllers, elector) as dispatcher:
+        with (
+            _captured_logs(),
+            _threads(client, queue.Queue(redis), loaded.controllers, elector) as dispatcher,
+        ):
             eventually(lambda: _has_started(dispatcher))
             yield dispatcher
 
@@ -65,6 +70,25 @@ def _threads(
         leader.join()
         drainer.stop(grace=5)
         slots.shutdown()
+
+
+@contextmanager
+def _captured_logs() -> Iterator[None]:
+    """Left alone, structlog would print between the lines of pytest's report."""
+    if structlog.is_configured():
+        yield
+        return
+    structlog.configure(
+        processors=[
+            structlog.contextvars.merge_contextvars,
+            structlog.dev.ConsoleRenderer(colors=False),
+        ],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+    )
+    try:
+        yield
+    finally:
+        structlog.reset_defaults()
 
 
 def _has_started(dispatcher: Dispatcher) -> bool:

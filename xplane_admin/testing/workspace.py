@@ -50,8 +50,9 @@ class Workspace:
         """A JSON merge patch."""
         return self._client.patch(*self._address(obj), changes)
 
-    def get(self, api_version: str, kind: str, name: str) -> Object | None:
-        wanted = {"apiVersion": api_version, "kind": kind, "metadata": {"name": name}}
+    def get(self, api_version: str, kind: str, name: str, namespace: str = "") -> Object | None:
+        metadata = {"name": name, "namespace": namespace}
+        wanted = {"apiVersion": api_version, "kind": kind, "metadata": metadata}
         return self._client.find(*self._address(wanted))
 
     def wait(self, obj: Object, condition: str = "Ready", status: str = "True") -> Object:
