@@ -47,7 +47,7 @@ class _RefusedError(Exception):
 class _Loader(yaml.SafeLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
         # Merged into each other, a few hundred bytes of aliases can fill the memory.
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):
             raise _RefusedError("it uses YAML aliases")
         return super().compose_node(parent, index)
 

@@ -35,7 +35,8 @@ def initial_schema(parameters: Object, *, may_be_unset: bool = False) -> Object:
 
 def at_creation(spec: Object) -> Object:
     """`forProvider`, with its gaps filled from `initProvider`."""
-    return _over(spec.get("initProvider") or {}, spec.get("forProvider") or {})
+    filled: Object = _over(spec.get("initProvider") or {}, spec.get("forProvider") or {})
+    return filled
 
 
 def _over(under: Any, over: Any) -> Any:

@@ -89,7 +89,9 @@ class Overview:
 def read(redis: Redis) -> Overview:
     """Raises `RedisError` while Redis is away."""
     dispatching, working = _taking_part(redis)
-    leader = next((status for status in dispatching.values() if status["leading"]), {})
+    leader: dict[str, Any] = next(
+        (status for status in dispatching.values() if status["leading"]), {}
+    )
     statuses = [*dispatching.values(), *working.values()]
     names = {name for status in statuses for name in status["serves"]}
     names.update(leader.get("controllers", ()))

@@ -37,8 +37,10 @@ def announce(redis: Redis, role: str, status: Status, stop: threading.Event) -> 
     def repeat() -> None:
         while not stop.is_set():
             with suppress(RedisError):  # the entry expires, which is the report
-                entry = orjson.dumps(status())
-                redis.pipeline().set(key, entry, ex=LIFE).sadd(_INDEX, key).execute()
+                both = redis.pipeline()
+                both.set(key, orjson.dumps(status()), ex=LIFE)
+                both.sadd(_INDEX, key)
+                both.execute()
             stop.wait(EVERY)
         with suppress(RedisError):
             redis.delete(key)

@@ -159,7 +159,7 @@ def _destination(reference: Reference) -> FieldPath:
 
 def _is_private(source: Manifest, path: str) -> bool:
     """What names a Secret is no secret."""
-    public = (("metadata", field) for field in ("name", "namespace", "uid", "labels"))
+    public = [("metadata", field) for field in ("name", "namespace", "uid", "labels")]
     return privacy.holds_secret(source) and FieldPath.parse(path).segments[:2] not in public
 
 
