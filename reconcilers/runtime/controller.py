@@ -53,6 +53,14 @@ class Dependency(NamedTuple):
     """For an object that the pass itself writes, whose every change would start another pass."""
 
 
+class Followed(NamedTuple):
+    """A kind as a manifest names it, and a label selector for the objects that matter."""
+
+    api_version: str
+    kind: str
+    labels: str = ""
+
+
 class PassExpiredError(Exception):
     """The pass is out of time, or its key may by now be running elsewhere."""
 
@@ -113,6 +121,14 @@ class Controller:
 
     owners: Callable[[Object], Iterable[Key]] = lambda obj: ()
     """The other way round: which keys a change to an object in `watches` wakes."""
+
+    follows: Callable[[Object], Iterable[Followed]] = lambda obj: ()
+    """Further kinds to watch, as metadata, for as long as any object names them. A change wakes
+    its `owners`."""
+
+    spawns: Callable[[Object], Sequence["Controller"]] | None = None
+    """The controllers that exist for as long as an object does, on dispatch and on every worker.
+    Their `owns` should include this controller's."""
 
     gauges: Mapping[str, Callable[[Object], bool]] = field(default_factory=dict)
     """Gauges by name: each counts the objects that pass its test."""

@@ -15,6 +15,7 @@ from reconcilers.runtime.controller import Controller
 from reconcilers.runtime.engine import Engine
 from reconcilers.runtime.ownership import OwnedKinds
 from reconcilers.runtime.queue import Add, Item, Queue
+from reconcilers.runtime.roster import Roster
 
 log = structlog.get_logger(__name__)
 
@@ -78,7 +79,7 @@ class _Leading:
         self.news = threading.Event()
         self.engine = Engine(client, self.news.set)
         self._queue = queue
-        self._controllers = controllers
+        self._roster = Roster(client, controllers)
         self._term = term
         # Without an earlier leader no pass was ever started, so there is none to wait for.
         self._never_used = term.number == 0
@@ -87,6 +88,7 @@ class _Leading:
         self._queue_error = ""
         self._owned = OwnedKinds(client, self.news.set)
         self._owned.watch.start()
+        self._roster.start()
 
     def step(self, wake: Callable[[], None]) -> None:
         self.news.clear()
@@ -114,10 +116,16 @@ class _Leading:
 
     def close(self) -> None:
         self._owned.watch.stop()
+        self._roster.stop()
         self._stop_all()
 
     def _start_and_stop(self) -> None:
-        for controller in self._controllers:
+        controllers = self._roster.current()
+        for name in self._refusals.keys() - controllers.keys():
+            log.info("stopped", controller=name)
+            self.engine.stop(name)
+            self._refusals = {other: why for other, why in self._refusals.items() if other != name}
+        for controller in controllers.values():
             refusal = self._owned.refusal(controller)
             if refusal != self._refusals.get(controller.name):
                 self._refusals = {**self._refusals, controller.name: refusal}

@@ -33,6 +33,7 @@ from reconcilers.runtime.controller import (
 )
 from reconcilers.runtime.queue import BACKGROUND, Add, Lease, Queue, Trace
 from reconcilers.runtime.reporter import Reporter
+from reconcilers.runtime.roster import Roster
 from reconcilers.telemetry import metrics, passes, spans
 
 log = structlog.get_logger(__name__)
@@ -76,7 +77,7 @@ class Drainer:
     ) -> None:
         self._client = client
         self._queue = queue
-        self._controllers = {controller.name: controller for controller in controllers}
+        self._roster = Roster(client, controllers)
         self._slots = slots
         self._on_stuck = on_stuck
         self._redact = redact
@@ -87,6 +88,7 @@ class Drainer:
         self._stopped = threading.Event()
 
     def start(self) -> None:
+        self._roster.start()
         threading.Thread(target=self._keep_leases, name="leases", daemon=True).start()
 
     def stop(self, grace: float = 30.0) -> None:
@@ -99,12 +101,13 @@ class Drainer:
             own_end = min(end, running.started + running.controller.timeout)
             running.ended.wait(max(own_end - time.monotonic(), 0))
         self._stopped.set()
-        self._reporter.send(self._controllers.values())
+        self._roster.stop()
+        self._reporter.send(self._roster.current().values())
 
     def status(self) -> dict[str, Any]:
         return {
             "cluster": self._client.context,
-            "serves": list(self._controllers),
+            "serves": list(self._roster.current()),
             "slots": self._slots,
             "running": len(self._passes),
         }
@@ -125,21 +128,19 @@ class Drainer:
 
     def _take(self, woken: bool) -> _Pass | None:
         slow = Counter(p.controller.name for p in list(self._passes) if p.slow)
-        now = (
-            time.monotonic()
-        )  # before asking, so that our idea of the lease errs on the short side
+        controllers = self._roster.current()
+        # Before asking, so that our idea of the lease errs on the short side.
+        now = time.monotonic()
         try:
             lease = self._queue.take(
-                [name for name in self._controllers if slow[name] < MAX_SLOW], woken=woken
+                [name for name in controllers if slow[name] < MAX_SLOW], woken=woken
             )
         except RedisError as error:
             log.warning("cannot take a key", error=str(error))
             return None
         if lease is None:
             return None
-        running = _Pass(
-            self._controllers[lease.item.controller], lease, now, now + self._queue.lease
-        )
+        running = _Pass(controllers[lease.item.controller], lease, now, now + self._queue.lease)
         self._passes.add(running)
         return running
 
@@ -200,7 +201,7 @@ class Drainer:
         while True:
             self._heartbeat()
             self._look_for_stuck()
-            self._reporter.send(self._controllers.values())
+            self._reporter.send(self._roster.current().values())
             if self._stopped.wait(self._queue.lease / 10):
                 return
 

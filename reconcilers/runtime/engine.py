@@ -8,10 +8,10 @@ from collections.abc import Callable, Hashable
 import structlog
 
 from reconcilers.kube.client import Client, Query
-from reconcilers.kube.watch import ListWatch
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Object
-from reconcilers.runtime.controller import Controller, Dependency
+from reconcilers.runtime.controller import Controller, Dependency, Followed
+from reconcilers.runtime.feeds import Feed, Follower
 from reconcilers.runtime.queue import BACKGROUND, Add, Item
 from reconcilers.telemetry.census import Census
 
@@ -30,7 +30,10 @@ class Engine:
         self._running: dict[str, _Running] = {}
 
     def start(self, controller: Controller) -> None:
-        """Does nothing if a controller of that name is running."""
+        """Does nothing if a controller of that name is running on the same query."""
+        running = self._running.get(controller.name)
+        if running and running.query != controller.query:
+            self.stop(controller.name)
         if controller.name not in self._running:
             self._running[controller.name] = _Running(self._client, controller, self._notify)
 
@@ -64,8 +67,11 @@ class _Running:
     """One controller's watches. It keeps a fingerprint and the dependencies of each object."""
 
     def __init__(self, client: Client, controller: Controller, notify: Callable[[], None]) -> None:
+        self.query = controller.query
+        self._client = client
         self._controller = controller
         self._notify = notify
+        self._stopped = False
         self._lock = threading.Lock()
         self._pending: dict[Key, Add] = {}
         self._fingerprints: dict[Key, int] = {}
@@ -73,11 +79,13 @@ class _Running:
         self._dependents: defaultdict[Dependency, set[Key]] = defaultdict(set)
         self._owners: dict[tuple[Query, Key], tuple[Key, ...]] = {}
         self._significant: dict[tuple[Query, Key], Hashable] = {}
+        self._followers: dict[Followed, tuple[Follower, set[Key]]] = {}
+        self._resting: set[Key] = set()
         self.census = Census(controller.gauges)
         own = client.narrow(controller.query) if controller.query else []
         others = [part for query in controller.watches for part in client.narrow(query)]
-        self._own = [_Feed(client, query, self._own_changed, notify) for query in own]
-        self._feeds = self._own + [_Feed(client, q, self._other_changed, notify) for q in others]
+        self._own = [Feed(client, query, self._own_changed, notify) for query in own]
+        self._feeds = self._own + [Feed(client, q, self._other_changed, notify) for q in others]
         if controller.query is None:
             # A new leader keeps the due time, or frequent restarts would put the work off for ever.
             first = Add(controller.first_wait(), BACKGROUND, unless_queued=True)
@@ -88,9 +96,14 @@ class _Running:
     def stop(self) -> None:
         for feed in self._feeds:
             feed.watch.stop()
+        with self._lock:
+            self._stopped = True
+            for follower, _ in self._followers.values():
+                follower.stop()
 
     def error(self) -> str:
-        return "; ".join(f"{f.query.kind.name}: {f.error}" for f in self._feeds if f.error)
+        late = [feed for follower, _ in list(self._followers.values()) for feed in follower.feeds]
+        return "; ".join(f"{f.query.kind.name}: {f.error}" for f in self._feeds + late if f.error)
 
     def counted(self) -> bool:
         return all(feed.listed for feed in self._own)
@@ -106,7 +119,7 @@ class _Running:
                 self._notify()
         return taken
 
-    def _own_changed(self, feed: "_Feed", obj: Object, gone: bool) -> None:
+    def _own_changed(self, feed: Feed, obj: Object, gone: bool) -> None:
         self.census.see(obj, gone=gone)
         key = Key.of(obj)
         with self._lock:
@@ -118,6 +131,7 @@ class _Running:
             add = Add()
             try:
                 self._index(key, set() if gone else set(self._controller.depends_on(obj)))
+                self._follow(key, set() if gone else set(self._controller.follows(obj)))
                 if not feed.listed:
                     add = self._at_start(obj)
             except Exception:
@@ -125,7 +139,7 @@ class _Running:
                 log.exception("cannot index", controller=self._controller.name, key=str(key))
             self._wake(key, add)
 
-    def _other_changed(self, feed: "_Feed", obj: Object, gone: bool) -> None:
+    def _other_changed(self, feed: Feed, obj: Object, gone: bool) -> None:
         # Remembered, because a deletion that a list found no longer says who the owner was.
         place = feed.query, Key.of(obj)
         owners = tuple(self._controller.owners(obj))
@@ -133,6 +147,12 @@ class _Running:
             former = self._owners.pop(place, ())
             if owners and not gone:
                 self._owners[place] = owners
+            if feed.late and not feed.listed:
+                # A pass may have read it before the watch began. Those that have been settled
+                # since the start have had no pass, and keep their due time.
+                for key in set(owners) - self._resting:
+                    if key in self._fingerprints:
+                        self._wake(key, Add())
         if not self._matters(place, obj, gone) or not feed.listed:
             return
         kind = feed.query.kind
@@ -169,40 +189,22 @@ class _Running:
         if dependencies:
             self._dependencies[key] = dependencies
 
+    def _follow(self, key: Key, wanted: set[Followed]) -> None:
+        if self._stopped:  # a last delivery must not start a watch that nothing would stop
+            return
+        for new in wanted - self._followers.keys():
+            self._followers[new] = Follower(self._client, new, self._other_changed), set()
+        for followed, (follower, keys) in list(self._followers.items()):
+            (keys.add if followed in wanted else keys.discard)(key)
+            if not keys:
+                follower.stop()
+                del self._followers[followed]
+
     def _wake(self, key: Key, add: Add) -> None:
+        is_resting = add.unless_queued and key in self._fingerprints
+        (self._resting.add if is_resting else self._resting.discard)(key)
         self._pending[key] = add.merge(self._pending.get(key, add))
         self._notify()
-
-
-class _Feed:
-    """One watch, and whether it is working."""
-
-    def __init__(
-        self,
-        client: Client,
-        query: Query,
-        handle: Callable[["_Feed", Object, bool], None],
-        notify: Callable[[], None],
-    ) -> None:
-        self.query = query
-        self.listed = False
-        self.error = ""
-        self.watch = ListWatch(client, query, self)
-        self._handle = handle
-        self._notify = notify
-
-    def changed(self, obj: Object, *, listed: bool) -> None:
-        self._handle(self, obj, False)
-
-    def deleted(self, obj: Object) -> None:
-        self._handle(self, obj, True)
-
-    def synced(self) -> None:
-        self.listed, self.error = True, ""
-        self._notify()
-
-    def failed(self, error: Exception) -> None:
-        self.error = str(error)
 
 
 def _fingerprint(obj: Object) -> Hashable:

@@ -12,7 +12,7 @@ from reconcilers.kube.lease import Elector
 from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, SECRET, Key
 from reconcilers.runtime import drain, ownership
-from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done, Retry
+from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done, Followed, Retry
 from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.drain import Drainer
 from reconcilers.runtime.engine import Engine
@@ -199,3 +199,43 @@ def test_one_controller_s_trouble_can_be_asked_for_and_stops_no_other(world, clu
     for name in ("good", "bad", "bad"):
         engine.stop(name)
     assert engine.running() == []
+
+
+def test_an_object_spawns_a_controller_on_dispatch_and_workers_for_as_long_as_it_exists(
+    world, start
+):
+    passes = Passes()
+    secrets = Query(SECRET, world.namespace, metadata_only=True)
+    dispatcher = start(Passes(), spawns=lambda obj: [Controller("spawned", secrets, passes)])
+    world.add(SECRET, "early")
+    eventually(lambda: dispatcher.status()["controllers"] == ["c"])
+
+    claim = world.claim()
+    eventually(lambda: passes[Key(world.namespace, "early")] == 1)
+
+    world.client.delete(CLAIM, claim)
+    eventually(lambda: dispatcher.status()["controllers"] == ["c"])
+
+
+def test_a_kind_is_followed_only_while_an_object_names_it(world, start):
+    passes, claim = Passes(), world.claim()
+    world.add(SECRET, claim.name)
+    start(
+        passes,
+        follows=lambda obj: [Followed("v1", kind) for kind in meta.annotations(obj).values()],
+        owners=lambda secret: [Key.of(secret)],
+    )
+    eventually(lambda: passes[claim] == 1)
+
+    def watches():
+        return sum(thread.name == "secrets" for thread in threading.enumerate())
+
+    before = watches()
+    world.annotate(CLAIM, claim, {"served": "Secret", "unserved": "Nonesuch"})
+    eventually(lambda: passes[claim] >= 2 and watches() > before)
+    seen = passes[claim]
+    world.annotate(SECRET, Key(world.namespace, claim.name), {"changed": "yes"})
+    eventually(lambda: passes[claim] > seen)
+
+    world.annotate(CLAIM, claim, {"served": None})
+    eventually(lambda: watches() <= before)
