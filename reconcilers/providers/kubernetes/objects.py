@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from reconcilers import ApiError, Client, FieldPathError, Key, Managed, Observation
 from reconcilers.providers.kubernetes import (
@@ -28,9 +29,11 @@ class Objects:
 
     def connect(self, resource: Managed[Parameters]) -> None:
         self._kubeconfig = resource.credentials.get(KUBECONFIG)
-        self._client = (
-            Client.from_kubeconfig(self._kubeconfig) if self._kubeconfig else resource.cluster
-        )
+        self._client = resource.cluster
+        if self._kubeconfig:
+            # A slow cluster must not keep the pass going, and writing, after its time is up.
+            other = Client.from_kubeconfig(self._kubeconfig)
+            self._client = replace(other, deadline=resource.cluster.deadline)
         self._manager = _manager(Key(resource.namespace, resource.name))
 
     def disconnect(self) -> None:
@@ -54,14 +57,13 @@ class Objects:
         asked = spec.connection_details if resource.connection is not None else []
         connection, awaited = details.collect(self._client, asked, resource.namespace)
         obstacle = self._obstacle(spec, live) or awaited
-        shown = privacy.publishable(live, self._private)
         return Observation(
             exists=True,
             up_to_date=not changed,
             diff=_summary(changed),
             ready=not obstacle,
             message=obstacle,
-            at_provider=Observed(manifest=shown, held=held or None),
+            at_provider=Observed(manifest=self._shown(resource, live), held=held or None),
             connection=connection,
             poll=poll,
         )
@@ -133,6 +135,14 @@ class Objects:
         if applied["metadata"].get("resourceVersion") != live["metadata"].get("resourceVersion"):
             live = self._find(resource) or live  # what others wrote in between is not drift
         return manifests.drift(live, applied, self._manager)
+
+    def _shown(self, resource: Managed[Parameters], live: Manifest) -> Manifest:
+        last = (resource.at_provider or Observed()).manifest
+        written = set(privacy.strings(self._desired))
+        shown: Manifest = privacy.still_masked(
+            privacy.publishable(live, self._private), last, written
+        )
+        return shown
 
     def _obstacle(self, spec: Spec, live: Manifest) -> str:
         if "deletionTimestamp" in live["metadata"]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain, repeat
 from typing import Any
 
 from reconcilers import ApiError
@@ -56,6 +57,17 @@ def publishable(value: Any, private: Collection[str]) -> Any:
         if isinstance(kept.get("metadata"), dict):
             kept["metadata"] = _without(kept["metadata"], "annotations")
     return {key: publishable(item, private) for key, item in kept.items()}
+
+
+def still_masked(value: Any, last: Any, written: Collection[str]) -> Any:
+    """Masks what was masked in `last`, unless the manifest now spells it out. The object keeps a
+    copied value for a while after its Secret has changed, or its reference was dropped."""
+    if isinstance(value, dict) and isinstance(last, dict):
+        return {key: still_masked(item, last.get(key), written) for key, item in value.items()}
+    if isinstance(value, list) and isinstance(last, list):
+        paired = zip(value, chain(last, repeat(None)), strict=False)
+        return [still_masked(item, before, written) for item, before in paired]
+    return MASK if last == MASK and isinstance(value, str) and value not in written else value
 
 
 def _without(fields: Manifest, *names: str) -> Manifest:

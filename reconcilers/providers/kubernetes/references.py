@@ -61,6 +61,11 @@ class References:
                     raise ObjectError(
                         f"cannot patch from {source.kind} {source.name}: {error}"
                     ) from None
+                if source.kind == "Object" and privacy.MASK in privacy.strings(value):
+                    raise ObjectError(
+                        f"{source.field_path} of Object {source.name} is masked:"
+                        " patch from the Secret itself"
+                    )
                 if _is_private(obj, source.field_path):
                     private.update(privacy.strings(value))
             elif reference.to_field_path or not reference.depends_on:
@@ -129,7 +134,8 @@ class References:
         for target in dict.fromkeys(candidates):
             try:
                 address = self._locate(target)
-                obj = self.client.find(*address)
+                in_scope = self.client.covers(address.key.namespace)
+                obj = self.client.find(*address) if in_scope else None
             except ObjectError:
                 continue
             except ApiError as error:

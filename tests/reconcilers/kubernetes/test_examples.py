@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from reconcilers.kube.errors import ConflictError
+from reconcilers.managed import secrets
 from tests.reconcilers.kubernetes.plane import Plane, secret
 from tests.support import eventually
 
@@ -58,15 +59,14 @@ def test_examples_become_ready_stay_quiet_and_delete_cleanly(
 
 def follow(plane, documents):
     objects = [obj for obj in map(plane.add, documents) if obj["kind"] == "Object"]
+    assert objects
     made = [wrapped(obj) for obj in objects]
     plane.settle(*objects)
     for obj, manifest in zip(objects, made, strict=True):
         assert plane.is_ready(obj), plane.get(obj)["status"]
         assert plane.condition(obj, "UpToDate")["status"] == "True"
         live = plane.get(manifest)
-        labels = manifest["metadata"].get("labels", {})
-        assert labels.items() <= live["metadata"].get("labels", {}).items()
-        assert manifest.get("data", {}).items() <= live.get("data", {}).items()
+        assert holds(live, as_stored(manifest)), live
         for reference in obj["spec"].get("references", []):
             if source := reference.get("patchesFrom"):
                 copied = plane.get(source | {"metadata": source})["data"]
@@ -89,6 +89,21 @@ def follow(plane, documents):
     for obj in documents + made:
         plane.delete(obj)
         assert plane.get(obj) is None, "a finalizer was left behind"
+
+
+def holds(live, wanted):
+    if isinstance(wanted, dict):
+        return all(key in live and holds(live[key], value) for key, value in wanted.items())
+    if isinstance(wanted, list):
+        return len(live) == len(wanted) and all(map(holds, live, wanted))
+    return live == wanted
+
+
+def as_stored(manifest):
+    stored = dict(manifest)
+    if plain := stored.pop("stringData", None):
+        stored["data"] = stored.get("data", {}) | secrets.encode(plain)
+    return stored
 
 
 def wrapped(obj):

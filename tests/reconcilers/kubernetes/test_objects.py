@@ -4,8 +4,11 @@ import pytest
 import yaml
 from structlog.testing import capture_logs
 
-from reconcilers import Dependency, Key
+from reconcilers import Dependency, Key, KubeError, Managed
 from reconcilers.providers.kubernetes import watching
+from reconcilers.providers.kubernetes.objects import Objects
+from reconcilers.providers.kubernetes.references import References
+from reconcilers.providers.kubernetes.types import Parameters, Spec, Target
 from tests.reconcilers.kubernetes.plane import (
     CONTROLLERS,
     LOADED,
@@ -285,3 +288,90 @@ def test_the_workers_own_access_needs_an_admins_leave(plane, cluster, monkeypatc
     monkeypatch.setenv("XPLANE_TRUSTED_NAMESPACES", plane.namespace)
     plane.settle(obj)
     assert plane.is_ready(obj)
+
+
+def test_a_copied_value_stays_masked_after_it_is_rotated_or_its_reference_is_dropped(plane):
+    source = plane.add(secret("source", key="first"))
+    references = [{"patchesFrom": target(source, fieldPath="data.key"), "toFieldPath": "data.a"}]
+    obj = plane.object(config_map(), references=references)
+
+    def shown_after_one_pass():
+        plane.run(obj)
+        return plane.get(obj)["status"]["atProvider"]["manifest"]["data"]["a"]
+
+    plane.settle(obj)
+    plane.patch(source, stringData={"key": "second"})
+    assert shown_after_one_pass() == "[redacted]"
+    assert plane.get(config_map())["data"] == {"a": encoded("second")}
+    plane.patch(obj, spec={"references": None, "forProvider": {"manifest": config_map(a="plain")}})
+    assert shown_after_one_pass() == "[redacted]"
+    assert shown_after_one_pass() == "plain"
+
+
+def test_the_mask_is_not_copied_as_if_it_were_the_value(plane):
+    source = target(plane.add(secret("source", key="value")), fieldPath="data.key")
+    base = plane.object(config_map(), references=[{"patchesFrom": source}])
+    plane.settle(base)
+    shown = target(base, fieldPath="status.atProvider.manifest.data.key")
+    top = plane.object(
+        config_map("top"), references=[{"patchesFrom": shown, "toFieldPath": "data.a"}]
+    )
+    assert "patch from the Secret itself" in plane.error(top)
+    assert plane.get(config_map("top")) is None
+
+
+def test_connection_details_have_only_the_rights_of_the_provider_config(plane, cluster):
+    rules = [{"apiGroups": [""], "resources": ["configmaps"], "verbs": ["get"]}]
+    plane.config("reader", kubeconfig=cluster.limited_kubeconfig(rules).read_text())
+    theirs = secret("theirs", key="value")
+    theirs["metadata"]["namespace"] = elsewhere = cluster.namespace()
+    plane.add(theirs)
+    assert plane.worker.get(*plane.address(theirs))
+    detail = target(theirs, namespace=elsewhere, fieldPath="data.key", toConnectionSecretKey="key")
+    obj = plane.object(
+        plane.add(config_map()),
+        config="reader",
+        managementPolicies=["Observe"],
+        connectionDetails=[detail],
+        writeConnectionSecretToRef={"name": "out"},
+    )
+    assert "is forbidden" in plane.error(obj)
+    assert plane.get(secret("out")) is None
+
+
+def test_an_empty_or_foreign_secret_never_means_the_workers_own_identity(plane, cluster):
+    plane.worker = cluster.client
+    plane.add(secret("empty", kubeconfig=""))
+    theirs = secret("theirs", kubeconfig=cluster.kubeconfig.read_text())
+    theirs["metadata"]["namespace"] = cluster.namespace()
+    for named, cause in [
+        ({"name": "empty"}, "shape of a kubeconfig"),
+        (plane.add(theirs)["metadata"], "is out of reach"),
+    ]:
+        credentials = {"source": "Secret", "secretRef": named | {"key": "kubeconfig"}}
+        plane.config(named["name"], credentials=credentials)
+        assert cause in plane.error(plane.object(config_map(), config=named["name"]))
+    assert plane.get(config_map()) is None
+
+
+def test_calls_to_the_other_cluster_end_with_the_pass(plane, cluster):
+    resource = Managed(
+        name="late",
+        uid="uid",
+        external_name="",
+        namespace=plane.namespace,
+        parameters=Parameters(manifest=config_map()),
+        spec=Spec(),
+        credentials={"kubeconfig": cluster.kubeconfig.read_text()},
+        _cluster=plane.worker.within(0),
+    )
+    objects = Objects()
+    objects.connect(resource)
+    with pytest.raises(KubeError, match="no time is left"):
+        objects.observe(resource)
+
+
+def test_a_reference_outside_the_workers_namespaces_does_not_block_deletion(plane):
+    outside = Target(api_version="v1", kind="ConfigMap", name="any", namespace="default")
+    confined = References(plane.worker.confined([plane.namespace]), "", "uid")
+    assert confined.held([outside]) == []
