@@ -1,5 +1,6 @@
 """The Controllers page, a resource's passes, and their routes, from what is in a real Redis."""
 
+import re
 import time
 from datetime import UTC, datetime
 
@@ -103,6 +104,14 @@ def test_the_route_and_page_show_who_leads_who_works_and_what_is_wrong(plane, ap
     figures = api.get("/metrics").text
     assert 'controller_runtime_max_concurrent_reconciles{controller="buckets"} 12.0' in figures
     assert 'crossplane_managed_resource_exists{gvk="gvk of buckets"} 3.0' in figures
+
+
+def test_troubled_controllers_come_first_and_idle_ones_last(plane, client):
+    plane.start()
+    plane.dispatch("b:2", controllers=NAMES, errors={"topics": "403"})
+    plane.queue.tick(0, NAMES, {Item("queues", Key("", "one")): Add(60)})
+    page = client.get("/controllers/").text
+    assert re.findall(r'id="loop-(\w+)"', page) == ["topics", "queues", "buckets"]
 
 
 def test_each_way_of_not_running_is_named(plane, api, client):

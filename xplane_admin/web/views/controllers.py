@@ -1,13 +1,14 @@
 from django.http import HttpRequest, HttpResponse
 
 from xplane_admin.access import controllers
+from xplane_admin.control.overview import Loop
 from xplane_admin.web.pages import Page, always_live
 
 
 @always_live
 def index(request: HttpRequest) -> HttpResponse:
     plane = controllers.seen_by(request.user)
-    loops = sorted(plane.controllers, key=lambda c: (c.state == "running", not c.queue.backing_off))
+    loops = sorted(plane.controllers, key=_rank)
     context = {
         "plane": plane,
         "loops": loops,
@@ -17,3 +18,10 @@ def index(request: HttpRequest) -> HttpResponse:
         },
     }
     return Page(request).render("web/controllers.html", context, section="controllers")
+
+
+def _rank(loop: Loop) -> tuple[bool, ...]:
+    """Troubled, then in use, then idle."""
+    queue = loop.queue
+    in_use = queue.running or queue.due or queue.waiting
+    return loop.state == "running", not queue.backing_off, not in_use
