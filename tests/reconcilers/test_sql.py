@@ -249,6 +249,24 @@ def test_a_database_follows_what_can_change_and_refuses_the_rest(place):
     database.delete()
 
 
+@pytest.mark.parametrize(("locale", "provider"), [("C", "b"), ("C.UTF-8", "c")])
+def test_a_locale_other_than_the_templates_is_the_one_that_sorts(place, locale, provider):
+    database = place.make(sql.DATABASE, template="template0", lc_collate=locale).converge()
+    sorts_by = "datlocprovider::text FROM pg_database WHERE datname = %s"
+    assert place.ask(sorts_by, database.name) == provider
+    database.delete()
+
+
+def test_a_dropped_database_comes_back_from_its_late_initialised_parameters(place):
+    database = place.make(sql.DATABASE, owner=place.owner).converge()
+    with database.session() as provider:
+        before = database.observe(provider)
+    place.run("DROP DATABASE {}", database.name)
+    database.edit(**dict(before.late_init)).converge()
+    assert database.resource.at_provider == before.at_provider
+    database.delete()
+
+
 def test_a_schema_with_data_is_dropped_only_by_cascade(place):
     schema = place.make(sql.SCHEMA, unique(AWKWARD), database=place.database, role=place.owner)
     heir = place.role().name
@@ -263,6 +281,22 @@ def test_a_schema_with_data_is_dropped_only_by_cascade(place):
     with pytest.raises(psycopg.errors.DependentObjectsStillExist):
         schema.delete()
     schema.edit(drop_behavior="CASCADE").delete()
+
+
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
+def test_a_database_of_another_encoding_is_managed_like_any(place, encoding):
+    owner, reader = (place.make(sql.ROLE).converge().name for _ in range(2))
+    database = place.make(sql.DATABASE, owner=owner, encoding=encoding)
+    place.run(
+        "CREATE DATABASE {} OWNER {} ENCODING {} TEMPLATE template0 LOCALE_PROVIDER libc",
+        *(database.name, ADMIN, encoding),
+    )
+    inside = {"database": database.converge().name}
+    schema = place.make(sql.SCHEMA, "é", role=owner, revoke_public_on_schema=True, **inside)
+    schema.converge()
+    place.grant(reader, "USAGE", schema="é", **inside).converge().delete()
+    schema.delete()
+    database.delete()
 
 
 def test_an_extension_is_installed_updated_and_dropped(place):
@@ -326,6 +360,15 @@ def test_a_routine_is_told_from_its_namesakes(place):
         place.ask("has_function_privilege(%s, %s, 'EXECUTE')", role, routine)
         for routine in ("f()", "f(text)", "f(int[], mood)")
     ] == [True, False, True]
+
+
+@pytest.mark.parametrize("slip", ["not a type", "a.b.c", "absent"])
+def test_a_grant_on_a_mistyped_routine_says_so_and_can_be_deleted(place, slip):
+    routines = [{"name": "f", "args": [slip]}]
+    grant = place.grant(place.owner, "EXECUTE", schema="public", routines=routines)
+    with pytest.raises(ServerError, match=f"type {slip} does not exist"):
+        grant.converge()
+    grant.delete()
 
 
 def test_a_membership_follows_its_options(place):
@@ -400,7 +443,7 @@ def test_an_external_name_that_the_server_would_cut_is_refused(place, kind):
 
 
 def test_a_config_reads_the_mapped_keys_and_names_one_host():
-    config = Config(credentials=SOURCE | {"secretKeyMapping": {"endpoint": "host"}})
+    config = Config(credentials=SOURCE | {"secretKeyMapping": {"endpoint": "host", "port": ""}})
     given = {"host": "db.example.org", "username": "me", "password": "secret"}
     settings = config.settings(config.read_credentials(holding(given)), confined=False)
     assert (settings["host"], settings["sslmode"]) == ("db.example.org", "verify-full")

@@ -26,6 +26,7 @@ _SETTINGS = {
 _SAFE = "-c search_path=pg_catalog -c role=none -c default_transaction_read_only=off"
 _CONNECTION: dict[str, Any] = {
     "application_name": "xplane-admin",
+    "client_encoding": "UTF8",  # in a SQL_ASCII database, text would otherwise arrive as bytes
     "connect_timeout": 10,
     "keepalives_idle": 10,
     "keepalives_interval": 5,

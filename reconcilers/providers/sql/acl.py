@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal, LiteralString
 
-from psycopg import sql
+from psycopg import errors, sql
 
 from reconcilers import Model
 from reconcilers.providers.postgres.server import Server, clause
@@ -243,7 +243,10 @@ class Access:
         return int(found["oid"])
 
     def _type(self, name: str) -> dict[str, Any]:
-        found = self.server.row(_TYPE, name, self._target.in_schema, name)
+        try:
+            found = self.server.row(_TYPE, name, self._target.in_schema, name)
+        except (errors.SyntaxError, errors.FeatureNotSupported):
+            found = None  # or a slip in the status's record would fail every later pass
         if found is None:
             raise AbsentError(f"type {name} does not exist")
         return found

@@ -43,7 +43,7 @@ class Config(ProviderConfig):
         if self.credentials.connection_secret_ref is None:
             raise ValueError("credentials.connectionSecretRef is needed")
         data = sources.secret(self.credentials.connection_secret_ref)
-        keys = dict(self.credentials.secret_key_mapping or Keys())
+        keys = {name: key or name for name, key in self.credentials.secret_key_mapping or Keys()}
         # The usual port will do, unless the mapping says that it is somewhere.
         if missing := [key for key in keys.values() if key != "port" and not data.get(key)]:
             raise ValueError(f"the Secret lacks {', '.join(missing)}")

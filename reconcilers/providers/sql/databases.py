@@ -100,7 +100,15 @@ class Databases(Session):
             raise ServerError("strategy needs PostgreSQL 15 or later")
         if "owner" in wanted:
             self.act_for(self.server, wanted["owner"])
+        template = self.server.row(_DATABASE, wanted.get("template", "template1")) or {}
+        # To name a tablespace takes a privilege on it, even if the copy would go there anyway.
+        for field in ("tablespace", "lc_collate", "lc_c_type"):
+            if wanted.get(field) == template.get(field):
+                wanted.pop(field, None)
         options = [clause(_OPTIONS[field], value=value) for field, value in wanted.items()]
+        if self.server.major >= 15 and wanted.keys() & {"lc_collate", "lc_c_type"}:
+            # A template that sorts by ICU or the built-in provider would make these do nothing.
+            options.append(clause("LOCALE_PROVIDER libc"))
         self.server.run("CREATE DATABASE {0} {options}", name, options=sql.SQL(" ").join(options))
         self.server.run("COMMENT ON DATABASE {0} IS {mark}", name, mark=self.mark(resource))
 
