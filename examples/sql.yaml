@@ -1,17 +1,9 @@
 # A database, its owner, and a second role that may connect to it. See docs/postgres.md.
-apiVersion: postgresql.sql.m.crossplane.io/v1alpha1
-kind: ProviderConfig
-metadata: {name: default}
-spec:
-  credentials:
-    source: PostgreSQLConnectionSecret
-    connectionSecretRef: {name: db-conn}
----
+# They use the ClusterProviderConfig named default, which the demo has.
 apiVersion: postgresql.sql.m.crossplane.io/v1alpha1
 kind: Role
 metadata: {name: orders-owner}
 spec:
-  providerConfigRef: {kind: ProviderConfig, name: default}
   writeConnectionSecretToRef: {name: orders-owner}
   forProvider:
     privileges: {login: true}
@@ -20,7 +12,6 @@ apiVersion: postgresql.sql.m.crossplane.io/v1alpha1
 kind: Role
 metadata: {name: orders-reports}
 spec:
-  providerConfigRef: {kind: ProviderConfig, name: default}
   writeConnectionSecretToRef: {name: orders-reports}
   forProvider:
     privileges: {login: true}
@@ -29,7 +20,6 @@ apiVersion: postgresql.sql.m.crossplane.io/v1alpha1
 kind: Database
 metadata: {name: orders}
 spec:
-  providerConfigRef: {kind: ProviderConfig, name: default}
   forProvider:
     ownerRef: {name: orders-owner}
     template: template0
@@ -38,7 +28,6 @@ apiVersion: postgresql.sql.m.crossplane.io/v1alpha1
 kind: Grant
 metadata: {name: orders-reports}
 spec:
-  providerConfigRef: {kind: ProviderConfig, name: default}
   forProvider:
     roleRef: {name: orders-reports}
     databaseRef: {name: orders}

@@ -304,6 +304,15 @@ def test_our_example_needs_no_superuser_and_reads_only_its_own_secrets(
     objects = list(yaml.safe_load_all(text))
     for obj in objects:
         obj["metadata"]["namespace"] = namespace
+        obj["spec"]["providerConfigRef"] = {"kind": "ProviderConfig", "name": "own"}
+    source = {"source": "PostgreSQLConnectionSecret", "connectionSecretRef": {"name": "db-conn"}}
+    config = {
+        "apiVersion": objects[0]["apiVersion"],
+        "kind": "ProviderConfig",
+        "metadata": {"namespace": namespace, "name": "own"},
+        "spec": {"credentials": source},
+    }
+    objects.append(config)
     role = next(obj for obj in objects if obj["kind"] == "Role")
 
     def sign_in(name):
@@ -346,6 +355,16 @@ def test_our_example_needs_no_superuser_and_reads_only_its_own_secrets(
     loops.run([role])
     assert "out of reach" in loops.why(role)
     assert sign_in("orders-owner") == "the second one"
+
+    def take_credentials_from(namespace):
+        change = {"spec": {"credentials": {"connectionSecretRef": {"namespace": namespace}}}}
+        loops.client.patch(kind_of(config), Key.of(config), change)
+        loops.run(objects)
+
+    loops.create(credentials(managed_postgres, other, ADMIN))
+    take_credentials_from(other)
+    assert all(f"{other}/db-conn is out of reach" in loops.why(obj) for obj in objects)
+    take_credentials_from(namespace)
 
     loops.delete(objects)
     assert ask(managed_postgres, "postgres", "SELECT to_regrole('\"orders-owner\"')") is None

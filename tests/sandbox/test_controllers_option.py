@@ -1,6 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from tests.support.launch import Launch
+
+GRANTS = "grants.postgresql.sql.m.crossplane.io"
 
 
 @pytest.mark.launches
@@ -19,4 +23,7 @@ def test_controllers_are_installed_only_when_asked_for(tmp_path):
         demo.start()
         assert demo.api.get("claims/")["count"] == 0
         assert demo.api.get("classes/")["count"] == 1
-        assert demo.api.get("resources/", role="provider_config")["count"] == 1
+        assert demo.api.get("resources/", role="provider_config")["count"] == 3
+
+        demo.kubectl("apply", "-f", str(Path(__file__).parents[2] / "examples/sql.yaml"))
+        demo.kubectl("wait", "--for=condition=Ready", "--timeout=90s", f"{GRANTS}/orders-reports")

@@ -1,5 +1,6 @@
 """What the demo puts in its cluster. The workers reconcile these like anything else."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from importlib import resources
 
@@ -18,16 +19,30 @@ from reconcilers.resource.paths import dig
 _ADMIN = Key("xplane-system", "postgres-admin")
 _LEGACY = Key("xplane-system", "postgres-legacy")
 
+DEFAULTS = {"postgres": "provider.yaml", "sql": "sql.yaml"}
+"""For each controller that manages PostgreSQL, the manifest that points it at the server."""
 
-def set_up(client: Client, *, host: str, port: int, username: str, password: str) -> None:
-    """A Provider for the server and a default class, unless they exist, and fresh credentials."""
-    for obj in _read("provider.yaml"):
-        _create(client, obj)
+
+def set_up(
+    client: Client,
+    controllers: Collection[str] = ("postgres",),
+    *,
+    host: str,
+    port: int,
+    username: str,
+    password: str,
+) -> None:
+    """The controllers' defaults, unless they exist, and fresh credentials for the server."""
+    namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": _ADMIN.namespace}}
+    _create(client, namespace)
     credentials = {"endpoint": host, "port": str(port), "username": username, "password": password}
     secret = {"metadata": _ADMIN._asdict(), "data": secrets.encode(credentials)}
     applicators.patching(client, SECRET, secret, applicators.unless_unchanged)
     with suppress(NotFoundError):
         client.patch(SECRET, _LEGACY, {"data": secrets.encode({"port": str(port)})})
+    for controller in DEFAULTS.keys() & controllers:
+        for obj in _read(DEFAULTS[controller]):
+            _create(client, obj)
 
 
 def add_samples(client: Client) -> None:

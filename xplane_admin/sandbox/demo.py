@@ -82,9 +82,9 @@ def start_console(
     supervisor.report("Starting web, mirror, dispatch and worker")
     console.start(*ROLES)
     servers.cluster.start_controller_manager()
-    has_new_samples = PROVIDER in controllers and _set_up_provider(
-        supervisor, servers, with_samples=with_samples
-    )
+    if samples.DEFAULTS.keys() & controllers:
+        _set_up_providers(servers, controllers)
+    has_new_samples = with_samples and PROVIDER in controllers and _add_samples(supervisor, servers)
     link = console.sign_in()
     console.wait_for_roles()
     if has_new_samples:
@@ -102,17 +102,23 @@ def _settle_samples(supervisor: Supervisor, servers: Servers, console: Console) 
     supervisor.report("The samples are still being reconciled")
 
 
-def _set_up_provider(supervisor: Supervisor, servers: Servers, *, with_samples: bool) -> bool:
-    """Returns whether it added the samples. It does so once, so that deleted ones stay deleted."""
-    managed, state = servers.managed, supervisor.state
+def _set_up_providers(servers: Servers, controllers: Sequence[str]) -> None:
+    managed = servers.managed
     managed.ensure_admin()
     with closing(Client.connect(str(servers.cluster.kubeconfig))) as client:
         password = managed.password(ADMIN)
-        samples.set_up(client, host=HOST, port=managed.port, username=ADMIN, password=password)
-        if not with_samples or state.recall("samples"):
-            return False
+        samples.set_up(
+            client, controllers, host=HOST, port=managed.port, username=ADMIN, password=password
+        )
+
+
+def _add_samples(supervisor: Supervisor, servers: Servers) -> bool:
+    """Returns whether it added them. It does so once, so that deleted ones stay deleted."""
+    if supervisor.state.recall("samples"):
+        return False
+    with closing(Client.connect(str(servers.cluster.kubeconfig))) as client:
         samples.add_samples(client)
-    state.remember("samples", True)
+    supervisor.state.remember("samples", True)
     return True
 
 
