@@ -98,13 +98,13 @@ class Pass(Generic[S]):
         ):
             log.debug("run started")
             self._attempt(self._traced)
-            if ctx.error and not isinstance(ctx.error, ConflictError):
+            if ctx.error and not _lost_a_race(ctx.error):
                 self._attempt(self._report_failure)
             sender.sent |= {"status", "descendants"}
             self._attempt(lambda: sender.send_events(ctx.action.title()))
             while sender.afterwards:
                 self._attempt(sender.afterwards.pop())
-        if ctx.error and not isinstance(ctx.error, ConflictError):
+        if ctx.error and not _lost_a_race(ctx.error):
             passes.failed(explain(ctx.error), terminal=isinstance(ctx.error, TerminalError))
         return self._outcome()
 
@@ -215,7 +215,7 @@ class Pass(Generic[S]):
             phase()
         except Exception as error:
             self.context.error = self.context.error or error
-            if not isinstance(error, ConflictError):
+            if not _lost_a_race(error):
                 crashed = not isinstance(error, _EXPECTED)
                 log.warning("run failed", error=explain(error), exc_info=crashed)
 
@@ -224,11 +224,16 @@ class Pass(Generic[S]):
         if isinstance(ctx.error, TerminalError):
             return Done()
         if ctx.error:
-            return Retry(soon=isinstance(ctx.error, ConflictError))
+            return Retry(soon=_lost_a_race(ctx.error))
         resting = self._paused or ctx.action is Action.DELETE
         resync = 0 if resting else self._plan.resync * random.uniform(1, 1 + RESYNC_JITTER)
         waits = [wait for wait in (ctx.delay, resync) if wait]
         return RequeueAfter(min(waits)) if waits else Done()
+
+
+def _lost_a_race(error: Exception) -> bool:
+    """Not worth reporting, as the next run reads afresh. But a name that is taken stays so."""
+    return isinstance(error, ConflictError) and error.reason != "AlreadyExists"
 
 
 def explain(error: Exception | None) -> str:

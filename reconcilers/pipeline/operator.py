@@ -70,6 +70,7 @@ class Operator(Generic[S]):
 
     def controllers(self, peers: Sequence[Declaration]) -> Iterable[Controller]:
         must_be_alone(self, self.name, peers)
+        self._must_own_status(peers)
         plan = self._plan
         skip = plan.skip
         yield Controller(
@@ -95,6 +96,19 @@ class Operator(Generic[S]):
     def _reconcile(self, run: Run) -> Outcome:
         obj = run.client.find(self.kind, run.key)
         return self.begin(Live(run, self.name), obj).run() if obj else Done()
+
+    def _must_own_status(self, peers: Sequence[Declaration]) -> None:
+        """One's success would hide the other's failure, and pass for its observed generation."""
+        ours = self._plan
+        for theirs in (p._plan for p in peers if isinstance(p, Operator) and p is not self):
+            apart = any(
+                theirs.labels.get(key, value) != value for key, value in ours.labels.items()
+            )
+            if ours.spec and theirs.spec and ours.kind.name == theirs.kind.name and not apart:
+                raise PluginError(
+                    f"{ours.name} and {theirs.name} would both write the status of one"
+                    f" {ours.kind.kind}: join their steps, or give them `labels` that differ"
+                )
 
     def _own_rules(self) -> Iterable[Rule]:
         plan, kind = self._plan, self.kind

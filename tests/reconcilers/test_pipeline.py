@@ -21,6 +21,7 @@ from reconcilers import (
     Version,
     builtin,
 )
+from reconcilers.kube.errors import ConflictError
 from reconcilers.pipeline import descendants, fields, rehearsal
 from reconcilers.pipeline.rehearsal import rehearse
 from reconcilers.resource import meta, rbac
@@ -369,6 +370,26 @@ def test_how_a_run_ends_decides_the_next():
     with passes.taking(notes := passes.Notes()):
         assert run(soon, give_up).outcome == Done()
     assert (notes.error, notes.terminal) == ("never", True)
+
+
+@pytest.mark.parametrize(("reason", "quiet"), [("Conflict", True), ("AlreadyExists", False)])
+def test_a_lost_race_is_retried_quietly_but_a_name_that_is_taken_is_reported(reason, quiet):
+    def step(ctx):
+        raise ConflictError(409, reason, "refused")
+
+    result = run(step)
+    assert result.outcome == Retry(soon=quiet)
+    assert result.condition("Synced").get("message") == (None if quiet else "refused")
+
+
+def test_two_operators_cannot_write_one_object_s_status():
+    def load(kind, **labels):
+        first = Operator(KIND, nothing, name="first", labels={"tier": "gold"})
+        return plugins.assemble([first, Operator(kind, nothing, name="second", labels=labels)])
+
+    assert len(load(KIND, tier="silver").controllers) == len(load(KIND.kind).controllers) == 2
+    with pytest.raises(plugins.PluginError, match="first and second would both write the status"):
+        load(KIND, zone="east")
 
 
 def test_a_run_has_a_span_that_names_its_object(request):
