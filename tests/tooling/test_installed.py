@@ -1,11 +1,12 @@
 """What `manifests` writes, applied to a cluster of its own and run with only those permissions.
 
 xplane-admin runs the built-in plug-ins everywhere. Beside it, a scaffolded operator runs on its own
-in one namespace. Local processes stand in for the containers of dispatch and worker.
+in one namespace. Local processes stand in for the containers of dispatch, worker and mirror.
 """
 
 import os
 import sys
+from contextlib import contextmanager
 
 import pytest
 import yaml
@@ -13,12 +14,14 @@ import yaml
 from reconcilers.testing import eventually
 from tests.support.launch import run
 from tests.tooling.projects import containers, manifests, new, register, variables
+from xplane_admin.mirror.models import Resource, ResourceKind
 from xplane_admin.sandbox import ports
 from xplane_admin.sandbox.children import Program
 from xplane_admin.sandbox.postgres import SUPERUSER
 from xplane_admin.testing.workspace import Workspace
 
-pytestmark = pytest.mark.launches
+# pytest-django runs the tests that use a database apart, which would install everything twice.
+pytestmark = [pytest.mark.launches, pytest.mark.django_db(transaction=True)]
 
 HOME, TEAM = "xplane", "team"
 CONSOLE = [
@@ -51,17 +54,17 @@ def installed(xplane_cluster, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def logs(installed, xplane_cluster, supervisor, redis_server):
-    """Starts the processes, and gives a way to read all that they have logged."""
+def programs(installed, xplane_cluster, supervisor, redis_server):
+    """Gives the programs that stand in for a Deployment's containers."""
     objects, project = installed
-    programs = []
-    for deployment in (obj for obj in objects if obj["kind"] == "Deployment"):
+    deployments = {obj["metadata"]["name"]: obj for obj in objects if obj["kind"] == "Deployment"}
+
+    def of(deployment, database_url=os.environ["DATABASE_URL"]):  # by default, it leads nowhere
+        deployment = deployments[deployment]
         account = deployment["spec"]["template"]["spec"]["serviceAccountName"]
-        if account not in ("pages", "xplane-admin-dispatch", "xplane-admin-worker"):
-            continue
         for container in containers([deployment])[-2:]:
             environment = variables(container, HOME, DATABASE_URL="", REDIS_URL="") | {
-                "DATABASE_URL": os.environ["DATABASE_URL"],  # which leads nowhere
+                "DATABASE_URL": database_url,
                 "KUBECONFIG": str(xplane_cluster.kubeconfig_of(HOME, account)),
                 "PYTHONPATH": str(project),
                 "REDIS_URL": redis_server.url(62 if account == "pages" else 63),
@@ -71,11 +74,27 @@ def logs(installed, xplane_cluster, supervisor, redis_server):
             port = str(supervisor.state.port(name))
             arguments = [word.replace("8383", port) for word in container["command"][1:]]
             command = [sys.executable, "-m", "xplane_admin", *arguments]
-            programs.append(Program(name, command, environment, stop_seconds=0))
-    supervisor.start(*programs)
+            yield Program(name, command, environment, stop_seconds=0)
+
+    return of
+
+
+@contextmanager
+def running(supervisor, *programs):
+    """Gives a way to read all that they have logged."""
     names = [program.name for program in programs]
-    yield lambda: "".join(supervisor.child(name).log.read_text() for name in names)
-    supervisor.stop(*names)
+    supervisor.start(*programs)
+    try:
+        yield lambda: "".join(supervisor.child(name).log.read_text() for name in names)
+    finally:
+        supervisor.stop(*names)
+
+
+@pytest.fixture
+def logs(programs, supervisor):
+    deployments = "pages", "xplane-admin-dispatch", "xplane-admin-worker"
+    with running(supervisor, *(one for name in deployments for one in programs(name))) as logs:
+        yield logs
 
 
 RESOURCES = """
@@ -179,36 +198,58 @@ def test_the_controllers_work_holding_only_the_generated_rbac(
     assert [line for line in logs().splitlines() if "forbidden" in line.lower()] == []
 
 
-@pytest.mark.parametrize(
-    ("account", "request_", "allowed"),
-    [
-        ("xplane-admin-web", "create instances.rds.aws.upbound.io", True),
-        ("xplane-admin-web", "update roles.postgresql.sql.crossplane.io", True),
-        ("xplane-admin-web", "update deployments.apps team", False),
-        ("xplane-admin-web", "get secrets team", False),
-        ("xplane-admin-web", "create providers.pkg.crossplane.io", False),
-        ("xplane-admin-mirror", "watch deployments.apps", True),
-        ("xplane-admin-mirror", "list compositions.apiextensions.crossplane.io", True),
-        ("xplane-admin-mirror", "patch instances.rds.aws.upbound.io", False),
-        ("xplane-admin-mirror", "list secrets", False),
-        ("xplane-admin-dispatch", "patch roles.postgresql.sql.crossplane.io", False),
-        ("xplane-admin-dispatch", "create leases.coordination.k8s.io team", False),
-        ("xplane-admin-worker", "patch instances.rds.aws.upbound.io", True),
-        ("xplane-admin-worker", "delete instances.rds.aws.upbound.io", False),
-        ("xplane-admin-worker", "create leases.coordination.k8s.io xplane", False),
-        ("scoped-mirror", "list buckets.s3.aws.upbound.io team", True),
-        ("scoped-mirror", "list buckets.s3.aws.upbound.io default", False),
-        ("pages", "create configmaps team", True),
-        ("pages", "create configmaps default", False),
-        ("pages", "list pages.pages.example.org", False),
-        ("pages", "get secrets team", False),
-    ],
-)
-def test_each_account_has_only_what_it_needs(installed, xplane_cluster, account, request_, allowed):
-    verb, name, namespace = [*request_.split(), ""][:3]
-    resource, _, group = name.partition(".")
-    attributes = {"verb": verb, "group": group, "resource": resource, "namespace": namespace}
-    spec = {"user": f"system:serviceaccount:{HOME}:{account}", "resourceAttributes": attributes}
-    path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
-    review = xplane_cluster.client.request("POST", path, body={"spec": spec})
-    assert review["status"]["allowed"] is allowed
+def test_the_mirror_works_holding_only_the_generated_rbac(
+    programs, supervisor, xplane_cluster, database_url
+):
+    head = {"apiVersion": "postgres.xplane-admin.dev/v1alpha1", "kind": "Provider"}
+    spec = {"credentialsSecretRef": {"namespace": TEAM, "name": "absent"}}
+    team = Workspace(xplane_cluster, TEAM)
+    granted = ResourceKind.objects.filter(group__regex=r"(crossplane\.io|xplane-admin\.dev)$")
+
+    def is_fresh():
+        rows = Resource.objects.with_staleness().filter(name="mirrored")
+        assert [row.stale for row in rows] == [False], logs()[-3000:]
+        return True
+
+    with running(supervisor, *programs("xplane-admin-mirror", database_url)) as logs:
+        team.apply(head | {"metadata": {"name": "mirrored"}, "spec": spec})
+        eventually(is_fresh, 90)
+        eventually(lambda: not any(kind.stale for kind in granted.with_staleness()))
+        assert {"Role", "Object", "PostgreSQLInstance"} <= {kind.kind for kind in granted}
+    team.clean_up()
+
+
+ACCESS = [
+    ("xplane-admin-web", "create instances.rds.aws.upbound.io", True),
+    ("xplane-admin-web", "update roles.postgresql.sql.crossplane.io", True),
+    ("xplane-admin-web", "update deployments.apps team", False),
+    ("xplane-admin-web", "get secrets team", False),
+    ("xplane-admin-web", "create providers.pkg.crossplane.io", False),
+    ("xplane-admin-mirror", "watch deployments.apps", True),
+    ("xplane-admin-mirror", "list compositions.apiextensions.crossplane.io", True),
+    ("xplane-admin-mirror", "patch instances.rds.aws.upbound.io", False),
+    ("xplane-admin-mirror", "list secrets", False),
+    ("xplane-admin-dispatch", "patch roles.postgresql.sql.crossplane.io", False),
+    ("xplane-admin-dispatch", "create leases.coordination.k8s.io team", False),
+    ("xplane-admin-worker", "patch instances.rds.aws.upbound.io", True),
+    ("xplane-admin-worker", "delete instances.rds.aws.upbound.io", False),
+    ("xplane-admin-worker", "create leases.coordination.k8s.io xplane", False),
+    ("scoped-mirror", "list buckets.s3.aws.upbound.io team", True),
+    ("scoped-mirror", "list buckets.s3.aws.upbound.io default", False),
+    ("pages", "create configmaps team", True),
+    ("pages", "create configmaps default", False),
+    ("pages", "list pages.pages.example.org", False),
+    ("pages", "get secrets team", False),
+]
+
+
+def test_each_account_has_only_what_it_needs(installed, xplane_cluster):
+    def may(account, request):
+        verb, name, namespace = [*request.split(), ""][:3]
+        resource, _, group = name.partition(".")
+        attributes = {"verb": verb, "group": group, "resource": resource, "namespace": namespace}
+        spec = {"user": f"system:serviceaccount:{HOME}:{account}", "resourceAttributes": attributes}
+        path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
+        return xplane_cluster.client.request("POST", path, body={"spec": spec})["status"]["allowed"]
+
+    assert [(account, request, may(account, request)) for account, request, _ in ACCESS] == ACCESS

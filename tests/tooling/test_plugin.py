@@ -89,6 +89,7 @@ def test_a_trial_fails_on_an_error_and_on_a_provider_that_never_settles():
 class Mood(Model):
     nosy: bool = False
     stubborn: bool = False
+    idle: bool = False
 
 
 RELEASED = []
@@ -97,6 +98,8 @@ RELEASED = []
 def pry(ctx):
     if ctx.spec.nosy:
         ctx.find(builtin.SECRET, "undeclared")
+    if ctx.spec.idle:
+        ctx.halt()
 
 
 def release(ctx):
@@ -122,6 +125,17 @@ def test_a_permission_that_was_not_declared_fails_the_wait_and_is_named(xplane):
     xplane.timeout = 0
     with pytest.raises(AssertionError, match=r'(?s)not Ready.*cannot get resource "secrets"'):
         xplane.wait(nosy)
+    del xplane.timeout
+
+
+@pytest.mark.launches
+@pytest.mark.parametrize(("change", "synced"), [("nosy", "False"), ("idle", "True")])
+def test_an_update_that_did_not_finish_is_not_taken_for_ready(xplane, change, synced):
+    calm = xplane.wait(xplane.apply(mood("calm")))
+    xplane.wait(xplane.patch(calm, {"spec": {change: True}}), "Synced", synced)
+    xplane.timeout = 0
+    with pytest.raises(AssertionError, match="is not Ready"):
+        xplane.wait(calm)
     del xplane.timeout
 
 

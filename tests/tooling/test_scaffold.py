@@ -57,11 +57,23 @@ def test_nothing_is_overwritten_without_the_flag():
     assert Path("README.md").read_text().startswith("# operator-notes")
 
 
+@pytest.mark.parametrize(
+    ("obstacle", "cause"), [("samples", "samples is a file"), ("README.md/mine", "is a folder")]
+)
+def test_not_even_the_flag_leaves_half_a_project(obstacle, cause):
+    Path(obstacle).parent.mkdir(exist_ok=True)
+    Path(obstacle).write_text("mine")
+    with pytest.raises(CommandError, match=cause):
+        new("operator", "notes", "--kind=Note", "--dir=.", "--force")
+    assert contents() == {Path(obstacle): b"mine"}
+
+
 def test_another_api_changes_no_file_and_must_fit_its_provider():
     new("provider", "notes", "--kind=Note", "--dir=.")
     before = contents()
     for arguments, cause in [
         (["--kind=Note"], "would overwrite"),
+        (["--kind=Notes"], "same plural as the kind in provider_notes/apis/note.py"),
         (["--kind=Memo", "--api=other.example.org/v1"], "namespaced and in notes.example.org"),
         (["--kind=Memo", "--cluster-scoped"], "namespaced and in notes.example.org"),
     ]:
@@ -91,7 +103,7 @@ def test_their_own_tests_pass_and_no_server_survives_even_a_killed_run(tmp_path)
     new("operator", "web-sites", "--kind=WebSite", "--dir=o")
     new("api", "--kind=Class", "--api=school.example.org/v2", "--cluster-scoped", "--dir=o")
     new("provider", "redis", "--kind=Policy", "--cluster-scoped", "--dir=p")
-    new("api", "--kind=Cache", "--api=redis.example.org/v1beta1", "--dir=p")
+    new("api", "--kind=Null", "--api=redis.example.org/v1beta1", "--dir=p")
     Path("test_killed.py").write_text(KILLED)
     path = os.pathsep.join(str(register(tmp_path / name)) for name in "op")
     options = ["-v", "-pno:django", "-oxplane_controllers=web-sites redis", "--rootdir=."]

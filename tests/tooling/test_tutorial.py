@@ -86,7 +86,7 @@ def test_it_ends_with_a_third_party_resource_ready_in_the_console(terminal, page
         eventually(lambda: demo.api.find("managed/", kind="Note", health="healthy"))
 
         page.goto(demo.link)
-        page.get_by_role("navigation").get_by_role("link", name="Managed resources").first.click()
+        page.get_by_role("navigation").get_by_role("link", name="Managed").first.click()
         page.get_by_role("link", name="example", exact=True).click()
         for condition in ("Ready", "Synced"):
             row = page.get_by_role("row").filter(has=page.get_by_text(condition, exact=True))

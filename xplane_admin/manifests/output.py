@@ -23,7 +23,7 @@ def render(objects: Iterable[Object], labels: Mapping[str, str], override: Overr
             # Ours win: they select the pods, and say whose a CRD is.
             metadata["labels"] = dict(sorted({**labels, **metadata.get("labels", {})}.items()))
         finished.append(_overridden(obj, override) if override else obj)
-    return yaml.safe_dump_all(finished, sort_keys=False)
+    return yaml.dump_all(finished, Dumper=yaml.CSafeDumper, sort_keys=False)
 
 
 def _overridden(obj: Object, override: Override) -> Object:

@@ -10,8 +10,13 @@ PORTS = {"web": 8000, "dispatch": 8383}
 LOCAL_REDIS = "redis://127.0.0.1:6379/0"
 OWN_NAMESPACE = {"fieldRef": {"fieldPath": "metadata.namespace"}}
 
-# These two hold graphs and whole lists of objects.
-_LARGER = {"web": {"cpu": "1", "memory": "1Gi"}, "mirror": {"cpu": "1", "memory": "1Gi"}}
+_LARGER = {
+    # These two hold graphs and whole lists of objects.
+    "web": {"cpu": "1", "memory": "1Gi"},
+    "mirror": {"cpu": "1", "memory": "1Gi"},
+    # It holds about 145 MB before a provider has imported its cloud's SDK.
+    "worker": {"cpu": "1", "memory": "512Mi"},
+}
 _RESOURCES = {"cpu": "200m", "memory": "200Mi"}
 
 

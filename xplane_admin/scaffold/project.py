@@ -16,6 +16,8 @@ TYPES = ("provider", "operator")
 
 _LABEL = "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
 _EVERY_PROVIDER_HAS = ("ProviderConfig", "ClusterProviderConfig", "ProviderConfigUsage")
+# Unquoted, kubectl would not read these as text.
+_YAML_WORDS = ("null", "true", "false", "yes", "no", "on", "off", "y", "n")
 
 
 class ScaffoldError(Exception):
@@ -117,9 +119,17 @@ class Project:
         }
         return self._render(templates, api)
 
+    def must_have_room(self, folder: Path, api: Api) -> None:
+        """A CRD is named for its kind's plural, and a clash would stop every kind from loading."""
+        for file in (folder / self.package / "apis").glob("*.py"):
+            if file.stem != api.module and _plural(file.stem) == _plural(api.kind):
+                raise ScaffoldError(
+                    f"{api.kind} has the same plural as the kind in {file}: choose another kind"
+                )
+
     def _must_share_provider(self, api: Api) -> None:
         group = self.api_version.partition("/")[0]
-        if api.kind in _EVERY_PROVIDER_HAS:
+        if _plural(api.kind) in map(_plural, _EVERY_PROVIDER_HAS):
             raise ScaffoldError(f"every provider has a {api.kind} already: choose another kind")
         if (api.group, api.cluster_scoped) != (group, self.cluster_scoped):
             scope = "cluster-scoped" if self.cluster_scoped else "namespaced"
@@ -137,6 +147,7 @@ class Project:
             "package": self.package,
             "api_version": api.api_version,
             "kind": api.kind,
+            "yaml_kind": f'"{api.kind}"' if api.kind.lower() in _YAML_WORDS else api.kind,
             "module": api.module,
             "lower": api.kind.lower(),
             "scope": scope,
@@ -155,11 +166,20 @@ class Project:
         }
 
 
+def _plural(name: str) -> str:
+    return inflection.pluralize(name.lower().replace("_", ""))
+
+
 def write(folder: Path, files: Mapping[str, str], *, force: bool) -> None:
     """Writes nothing if that would overwrite anything, unless forced."""
     paths = {folder / name: text for name, text in files.items()}
     if not force and (taken := [str(p) for p in paths if p.exists() or p.is_symlink()]):
         raise ScaffoldError(f"nothing was written: --force would overwrite {', '.join(taken)}")
+    for path in paths:
+        if path.is_dir():
+            raise ScaffoldError(f"nothing was written: {path} is a folder")
+        if file := next(filter(Path.is_file, path.parents), None):
+            raise ScaffoldError(f"nothing was written: {file} is a file, not a folder")
     for path in paths:
         path.parent.mkdir(parents=True, exist_ok=True)
     for path, text in paths.items():

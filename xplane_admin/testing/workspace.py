@@ -62,7 +62,7 @@ class Workspace:
         def check() -> Object:
             __tracebackhide__ = True
             now = self._client.get(*self._address(obj))
-            if conditions.find(now, condition).get("status") == status and _is_current(now):
+            if _holds(now, condition, status):
                 return now
             raise AssertionError(f"{_title(now)} is not {condition}={status}{self._story(now)}")
 
@@ -153,8 +153,22 @@ def _title(obj: Object) -> str:
     return f"{obj['kind']} {Key.of(obj)}"
 
 
+def _holds(obj: Object, condition: str, status: str) -> bool:
+    if conditions.find(obj, condition).get("status") != status or not _is_current(obj):
+        return False
+    if (condition, status) != (conditions.READY, "True"):
+        return True
+    # An update that fails, or is halted, leaves the Ready of the spec before it.
+    is_behind = dig(obj, "status", "observedGeneration") not in (None, _generation(obj))
+    return not is_behind and conditions.find(obj, conditions.SYNCED).get("status") != "False"
+
+
+def _generation(obj: Object) -> object:
+    return obj["metadata"].get("generation")
+
+
 def _is_current(obj: Object) -> bool:
     status = obj.get("status") or {}
     parts = [status, *(status.get("conditions") or [])]
     seen = [part["observedGeneration"] for part in parts if "observedGeneration" in part]
-    return not seen or obj["metadata"].get("generation") in seen
+    return not seen or _generation(obj) in seen
