@@ -20,6 +20,16 @@ def test_it_is_mirrored_only_if_we_installed_it_and_can_be_paused():
     assert classify(crd | {"metadata": {"name": crd["metadata"]["name"]}}) is None
 
 
+def test_it_can_be_asked_to_reconcile(admin_client, settings):
+    settings.XPLANE_ALLOW_ACTIONS = True
+    site = rehearse(websites.OPERATOR, {"spec": {"html": "hi"}}).object
+    mirror = rows.Mirror(crds=websites.OPERATOR.crds())
+    mirror.put(site)
+    path = f"/api/v1/resources/{mirror.id(site)}/reconcile/"
+    plan = admin_client.post(path, {"dry_run": True}, "application/json").json()
+    assert [target["outcome"] for target in plan["targets"]] == ["pending"]
+
+
 def test_its_health_includes_its_descendants():
     def launch(ctx):
         ctx.add({"apiVersion": PARENT.api_version, "kind": "Website", "spec": {"html": "hi"}})

@@ -14,7 +14,7 @@ from xplane_admin.access.rights import Visitor
 from xplane_admin.actions import holds, pause, reading, reconcile, steps
 from xplane_admin.actions.models import Action, ActionTarget, Outcome, Verb
 from xplane_admin.actions.orders import MAX_TARGETS, Order, Plan
-from xplane_admin.analysis.terms import Health, Role
+from xplane_admin.analysis.terms import Generation, Health, Role
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.mirror import problems
 from xplane_admin.mirror.filters import ResourceFilter
@@ -84,6 +84,8 @@ def plan_undo(user: Visitor, order: Order, earlier: Action) -> Plan:
 
 def why_not(verb: Verb, role: str, kind: ResourceKind) -> str:
     """Why no object of a kind is ever given the verb's annotation, or nothing if they may be."""
+    if kind.facts.get("generation") == Generation.OPERATOR:
+        return ""
     if verb == Verb.RECONCILE or role == Role.COMPOSITION:
         return reconcile.why_not(role)
     if kind.facts.get("pausable", role in (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)):

@@ -42,7 +42,7 @@ def why_not(role: str) -> str:
     """Why objects of a role are never annotated, or nothing if they may be."""
     if role in (Role.CLAIM, Role.COMPOSITE, Role.MANAGED):
         return ""
-    general = "Only claims, composites and managed resources answer a reconcile request."
+    general = "Only claims, composites, managed resources and our operators' kinds answer this."
     return _NEVER_ASKED.get(role, general)
 
 
