@@ -91,12 +91,18 @@ def test_it_ends_with_a_third_party_resource_ready_in_the_console(terminal, page
         for condition in ("Ready", "Synced"):
             row = page.get_by_role("row").filter(has=page.get_by_text(condition, exact=True))
             expect(row.first).to_contain_text("True")
-        expect(page.get_by_role("main")).to_contain_text("ClusterProviderConfig")
+        expect(page.locator("main svg a", has_text="ClusterProviderConfig")).to_be_visible()
+        address = page.url
 
         [file] = tmp_path.glob("tmp/provider-notes/**/*.txt")
         file.unlink()
         page.get_by_role("button", name="Reconcile", exact=True).click()
         eventually(lambda: file.exists() and file.read_text() == "HELLO", 20)
+
+        page.goto(address)
+        page.get_by_role("link", name="Edit", exact=True).click()
+        expect(page.locator('select[name="spec.forProvider.shout"]')).to_have_value("true")
+        expect(page.get_by_role("main")).to_contain_text("Write it in capitals.")
         demo.stop()
 
     terminal.type(ship)
