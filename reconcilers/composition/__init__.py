@@ -1,0 +1,1 @@
+"""XRDs, Compositions, composites, their claims and Usages, in Crossplane's API groups."""

@@ -1,0 +1,19 @@
+"""The fixed kinds, labels and annotations of composition."""
+
+from reconcilers.resource.keys import Kind
+
+GROUP = "apiextensions.crossplane.io"
+
+XRD = Kind(GROUP, "v1", "CompositeResourceDefinition", "compositeresourcedefinitions")
+COMPOSITION = Kind(GROUP, "v1", "Composition", "compositions")
+REVISION = Kind(GROUP, "v1", "CompositionRevision", "compositionrevisions")
+ENVIRONMENT_CONFIG = Kind(GROUP, "v1beta1", "EnvironmentConfig", "environmentconfigs")
+FUNCTION = Kind("pkg.crossplane.io", "v1", "Function", "functions")
+
+RESOURCE_NAME = "crossplane.io/composition-resource-name"
+"""The annotation that pairs a child with its name in the Composition."""
+COMPOSITE = "crossplane.io/composite"
+CLAIM_NAME = "crossplane.io/claim-name"
+CLAIM_NAMESPACE = "crossplane.io/claim-namespace"
+COMPOSITION_NAME = "crossplane.io/composition-name"
+COMPOSITION_HASH = "crossplane.io/composition-hash"
