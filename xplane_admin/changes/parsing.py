@@ -1,32 +1,17 @@
-"""YAML and JSON text to plain values, within limits. No error quotes a value."""
+"""The shared reader, with the console's limits and its kind of refusal."""
 
-import json
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
 from http import HTTPStatus
-from typing import Any, NamedTuple
+from typing import Any
 
-import yaml
-
+from reconcilers.resource import parsing
+from reconcilers.resource.parsing import NO_BREAK, Limits, Located, ReadError
 from xplane_admin.audit.trail import RefusedError
-from xplane_admin.changes import scalars
 
-MAX_DEPTH = 50
-MAX_VALUES = 100_000
-MAX_EXPANDED = 2 * 1024 * 1024
+__all__ = ["LIMITS", "NO_BREAK", "Located", "ManifestError", "documents", "refusing"]
 
-NO_BREAK = " The text has no-break spaces, as from a web page. Replace them with plain ones."
-
-_TAG = "tag:yaml.org,2002:"
-_TYPED = {f"{_TAG}{name}" for name in ("int", "float", "bool", "null")}
-_TEXT = {"!", f"{_TAG}str", f"{_TAG}timestamp"}
-_COLLECTIONS = {None, "!", f"{_TAG}map", f"{_TAG}seq"}
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]]+')
-_SPACE = re.compile(r"[ \t\n]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_MERGE = object()
-_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep."
+LIMITS = Limits(size=1024 * 1024, values=100_000, characters=2 * 1024 * 1024)
 
 
 class ManifestError(RefusedError):
@@ -36,206 +21,14 @@ class ManifestError(RefusedError):
         self.line = line
 
 
-class Located(dict[str, Any]):
-    """A mapping that knows the line where it begins, and those of its keys."""
-
-    def __init__(self, line: int) -> None:
-        self.line = line
-        self.lines: dict[str, int] = {}
-
-    def line_of(self, path: str) -> int:
-        """The line of a dotted path, or of as much of it as there is."""
-        name, _, rest = path.partition(".")
-        if rest and isinstance(below := self.get(name), Located):
-            return below.line_of(rest)
-        return self.lines.get(name, self.line)
-
-
-class _Event(NamedTuple):
-    type: str
-    """`{`, `[`, `end`, `value` or `alias`."""
-    line: int
-    value: Any = None
-    anchor: str | None = None
+@contextmanager
+def refusing() -> Iterator[None]:
+    try:
+        yield
+    except ReadError as error:
+        raise ManifestError(error.line, error.cause) from None
 
 
 def documents(text: str) -> Iterator[tuple[int, Any]]:
-    """Each top-level value with its line. Lines end in a bare line feed."""
-    events = _json_events(text) if _is_json(text) else _yaml_events(text)
-    builder = _Builder(events)
-    for event in events:
-        yield event.line, builder.value(event, 0)
-
-
-@dataclass
-class _Anchored:
-    value: Any
-    values: int
-    characters: int
-    height: int
-
-
-class _Builder:
-    """An alias counts as all that it stands for, so nothing is expanded to be measured."""
-
-    def __init__(self, events: Iterator[_Event]) -> None:
-        self._events = events
-        self._anchors: dict[str, _Anchored] = {}
-        self._values = self._characters = self._deepest = 0
-
-    def _build(self, event: _Event, depth: int) -> Any:
-        if event.type == "alias":
-            if not (known := self._anchors.get(event.value)):
-                cause = "an alias has no anchor before it. Quote a value that begins with *."
-                raise ManifestError(event.line, cause)
-            self._count(event.line, known.values, known.characters, depth + known.height)
-            return known.value
-        values, characters, deepest = self._values, self._characters, self._deepest
-        self._deepest = depth
-        self._count(event.line, 1, len(event.value) if isinstance(event.value, str) else 0, depth)
-        if event.type == "{":
-            value: Any = self._mapping(event.line, depth + 1)
-        elif event.type == "[":
-            value = [self.value(item, depth + 1) for item in self._members()]
-        else:
-            value = event.value
-        if event.anchor:
-            size = self._values - values, self._characters - characters, self._deepest - depth
-            self._anchors[event.anchor] = _Anchored(value, *size)
-        self._deepest = max(self._deepest, deepest)
-        return value
-
-    def value(self, event: _Event, depth: int) -> Any:
-        value = self._build(event, depth)
-        return "<<" if value is _MERGE else value
-
-    def _mapping(self, line: int, depth: int) -> Located:
-        mapping = Located(line)
-        lines = mapping.lines
-        for event in self._members():
-            key = self._build(event, depth)
-            value = self.value(next(self._events), depth)
-            if key is _MERGE:
-                # As in kubectl, it overrides the keys above it, and those below override it.
-                mapping.update(_merged(value, event.line))
-            elif (name := _name(key, event.line)) in lines:
-                cause = f"the key {name[:60]!r} is already on line {lines[name]}."
-                hint = " Put a line of --- between two objects." if depth == 1 else ""
-                raise ManifestError(event.line, cause + hint)
-            else:
-                mapping[name], lines[name] = value, event.line
-        return mapping
-
-    def _members(self) -> Iterator[_Event]:
-        while (event := next(self._events)).type != "end":
-            yield event
-
-    def _count(self, line: int, values: int, characters: int, depth: int) -> None:
-        self._values += values
-        self._characters += characters
-        self._deepest = max(self._deepest, depth)
-        if depth > MAX_DEPTH:
-            raise ManifestError(line, _TOO_DEEP)
-        if self._values > MAX_VALUES or self._characters > MAX_EXPANDED:
-            limits = f"{MAX_VALUES:,} keys and values, or {MAX_EXPANDED:,} characters"
-            raise ManifestError(line, f"with its aliases expanded, it has more than {limits}.")
-
-
-def _merged(value: Any, line: int) -> dict[str, Any]:
-    sources = value if isinstance(value, list) else [value]
-    if not all(isinstance(source, dict) for source in sources):
-        raise ManifestError(line, "<< takes a mapping, or a list of mappings.")
-    return {name: item for source in reversed(sources) for name, item in source.items()}
-
-
-def _name(key: Any, line: int) -> str:
-    if key is None or isinstance(key, dict | list):
-        cause = "a key must be text. If this is a {{ template }}, render it first."
-        raise ManifestError(line, cause)
-    return key if isinstance(key, str) else json.dumps(key)
-
-
-def _yaml_events(text: str) -> Iterator[_Event]:
-    try:
-        for event in yaml.parse(text, yaml.CSafeLoader):
-            line = event.start_mark.line + 1 if event.start_mark else 0
-            if isinstance(event, yaml.ScalarEvent):
-                yield _Event("value", line, _scalar(event, line), event.anchor)
-            elif isinstance(event, yaml.AliasEvent):
-                yield _Event("alias", line, event.anchor)
-            elif isinstance(event, yaml.CollectionStartEvent):
-                if event.tag not in _COLLECTIONS:
-                    raise _unknown_tag(line)
-                bracket = "{" if isinstance(event, yaml.MappingStartEvent) else "["
-                yield _Event(bracket, line, None, event.anchor)
-            elif isinstance(event, yaml.CollectionEndEvent):
-                yield _Event("end", line)
-    except yaml.MarkedYAMLError as error:
-        raise _syntax_error(text, error) from None
-    except yaml.reader.ReaderError as error:
-        line = text.encode().count(b"\n", 0, error.position) + 1
-        raise ManifestError(line, "it holds a control character.") from None
-
-
-def _scalar(event: yaml.ScalarEvent, line: int) -> Any:
-    if event.tag in _TEXT or (event.style and not event.tag):
-        return event.value
-    if event.tag and event.tag not in _TYPED:
-        raise _unknown_tag(line)
-    value = _MERGE if event.value == "<<" else scalars.resolve(event.value)
-    if value != value:
-        raise ManifestError(line, "Kubernetes takes neither infinity nor NaN. Quote it for text.")
-    return value
-
-
-def _unknown_tag(line: int) -> ManifestError:
-    return ManifestError(line, "this tag is not supported. Quote a value that begins with !.")
-
-
-def _syntax_error(text: str, error: yaml.MarkedYAMLError) -> ManifestError:
-    # libyaml's own wording is fixed. It is the excerpt that comes with it that may hold a secret.
-    lines = text.rstrip("\n").split("\n")
-    line = min(error.problem_mark.line + 1, len(lines)) if error.problem_mark else 1
-    if "nesting depth" in str(error.problem):  # its look-ahead got there before our count
-        return ManifestError(line, _TOO_DEEP)
-    cause = f"{error.problem}."
-    if error.context and error.context_mark:
-        cause = f"{error.problem}, {error.context} from line {error.context_mark.line + 1}."
-    if lines[line - 1].lstrip(" ").startswith("\t"):
-        cause += " Indent with spaces, not tabs."
-    if lines[line - 1].startswith("```"):
-        cause += " Remove the Markdown fence."
-    if "\N{NO-BREAK SPACE}" in text:
-        cause += NO_BREAK
-    return ManifestError(line, cause)
-
-
-def _is_json(text: str) -> bool:
-    """One value, or several in a row as jq prints them. YAML would refuse some of JSON."""
-    decoder, position = json.JSONDecoder(parse_constant=int), 0
-    try:
-        while space := _SPACE.match(text, position):
-            if not text.startswith(("{", "["), space.end()):
-                return space.end() == len(text)
-            _, position = decoder.raw_decode(text, space.end())
-    except (ValueError, RecursionError):
-        return False
-    return False
-
-
-def _json_events(text: str) -> Iterator[_Event]:
-    line = 1
-    for match in _JSON_TOKEN.finditer(text):
-        token = match[0]
-        if token == "\n":
-            line += 1
-        elif token in "{[":
-            yield _Event(token, line)
-        elif token in "}]":
-            yield _Event("end", line)
-        elif token[0] != '"':
-            yield _Event("value", line, scalars.resolve(token))
-        elif _SURROGATE.search(value := json.loads(token)):
-            raise ManifestError(line, "it holds half a surrogate pair.")
-        else:
-            yield _Event("value", line, value)
+    with refusing():
+        yield from parsing.documents(text, LIMITS)
