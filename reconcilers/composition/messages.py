@@ -65,6 +65,10 @@ class Request:
     required: dict[str, list[Object]] = field(default_factory=dict)
     credentials: dict[str, dict[str, bytes]] = field(default_factory=dict)
 
+    def response(self) -> "Response":
+        """One that passes on what the earlier steps made."""
+        return Response(self.desired, self.context)
+
 
 @dataclass
 class Response:
@@ -76,6 +80,10 @@ class Response:
     ttl: float | None = None
     unrendered: dict[str, str] = field(default_factory=dict)
     """Children that could not be rendered, and why. They are neither applied nor deleted."""
+
+
+class FunctionError(Exception):
+    """A function cannot be run, or cannot go on. The text is one line, fit for a user."""
 
 
 Function: TypeAlias = Callable[[Request], Response]

@@ -1,0 +1,89 @@
+"""What runs a Function: a server at a configured address, a plug-in, or a built-in."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import entry_points
+from typing import NamedTuple
+
+from reconcilers.composition import patching
+from reconcilers.composition.functions import addresses, auto_ready, environment
+from reconcilers.composition.functions.addresses import ADDRESSES, Address
+from reconcilers.composition.messages import Function, FunctionError
+from reconcilers.resource.keys import Object, group_of
+from reconcilers.resource.paths import dig
+
+GROUP = "xplane_admin.functions"
+TIMEOUT = 30.0
+"""Seconds for one call to a server."""
+
+
+class _BuiltIn(NamedTuple):
+    call: Function
+    input_group: str
+
+
+_BUILT_IN = {
+    "function-patch-and-transform": _BuiltIn(patching.function, "pt.fn.crossplane.io"),
+    "function-auto-ready": _BuiltIn(auto_ready.function, "autoready.fn.crossplane.io"),
+    "function-environment-configs": _BuiltIn(
+        environment.function, "environmentconfigs.fn.crossplane.io"
+    ),
+}
+
+
+class Runner(NamedTuple):
+    call: Function
+    how: str
+    """Such as `built in`. It completes "The function is ..."."""
+
+
+def runner(
+    function: Object,
+    *,
+    address: Address | None = None,
+    time_left: Callable[[], float] = lambda: TIMEOUT,
+) -> Runner:
+    """Raises `FunctionError`, saying how to mend it, if nothing can run this Function object."""
+    name, package = function["metadata"]["name"], str(dig(function, "spec", "package") or "")
+    short = _short_name(package)
+    configured = addresses.configured()
+    if address := address or configured.get(name) or configured.get(short):
+        # gRPC takes a tenth of a second to import, and most installations never use it.
+        from reconcilers.composition.functions.remote import Server
+
+        server = Server(address, lambda: min(TIMEOUT, time_left()))
+        return Runner(server.call, f"called at {address.target}")
+    if plug_in := _plug_in(short):
+        return plug_in
+    if short in _BUILT_IN:
+        return Runner(_BUILT_IN[short].call, "built in")
+    raise FunctionError(
+        f"Function {name} cannot run: its package {package or '(none)'} is not built in, and no"
+        f" plug-in or address is set up for it. Start its server and add {name}=HOST:PORT to"
+        f" {ADDRESSES}"
+    )
+
+
+def presumed(name: str, input: Object) -> Object:
+    """The Function that a step most likely means, when there is no such object to read."""
+    group = group_of(str(input.get("apiVersion")))
+    by_input = (package for package, it in _BUILT_IN.items() if it.input_group == group)
+    by_name = (package for package in _BUILT_IN if package.removeprefix("function-") in name)
+    package = next(by_input, name) if input else next(by_name, name)
+    return {"metadata": {"name": name}, "spec": {"package": package}}
+
+
+def _short_name(package: str) -> str:
+    """Without its registry, organisation, tag and digest."""
+    return re.split("[:@]", package.rpartition("/")[2])[0]
+
+
+@cache
+def _plug_in(name: str) -> Runner | None:
+    for entry in entry_points(group=GROUP, name=name):
+        try:
+            return Runner(entry.load(), f"the plug-in {entry.value}")
+        except Exception as error:
+            raise FunctionError(f"cannot load {name} from {entry.value}: {error!r}") from error
+    return None

@@ -1,0 +1,82 @@
+"""Calling a function's server over gRPC."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import grpc
+
+from reconcilers.composition.functions import wire
+from reconcilers.composition.functions.addresses import ADDRESSES, TLS_DIR, Address
+from reconcilers.composition.messages import FunctionError, Request, Response
+
+MAX_RESPONSE = 16 * 1024 * 1024
+
+_METHOD = "/apiextensions.fn.proto.{}.FunctionRunnerService/RunFunction"
+_OPTIONS = [
+    ("grpc.max_receive_message_length", MAX_RESPONSE),
+    # Requests hold credentials, and go only where the admin said.
+    ("grpc.enable_http_proxy", 0),
+    # Otherwise a call would inherit the backoff of others that failed before a server came back.
+    ("grpc.use_local_subchannel_pool", 1),
+]
+
+
+@dataclass(frozen=True)
+class Server:
+    """Each call connects anew, so renewed certificates and moved servers need no restart."""
+
+    address: Address
+    timeout: Callable[[], float]
+
+    def call(self, request: Request) -> Response:
+        body = wire.encode(request)
+        try:
+            with self._channel() as channel:
+                return wire.decode(self._send(channel, body))
+        except grpc.RpcError as error:
+            raise FunctionError(self._explain(error)) from None
+
+    def _send(self, channel: grpc.Channel, body: bytes) -> bytes:
+        def send(version: str) -> bytes:
+            answer: bytes = channel.unary_unary(_METHOD.format(version))(body, self.timeout())
+            return answer
+
+        try:
+            return send("v1")
+        except grpc.RpcError as error:
+            if error.code() != grpc.StatusCode.UNIMPLEMENTED:
+                raise
+        return send("v1beta1")  # the same messages, under an older name
+
+    def _channel(self) -> grpc.Channel:
+        if self.address.plaintext:
+            return grpc.insecure_channel(self.address.target, _OPTIONS)
+        return grpc.secure_channel(self.address.target, self._credentials(), _OPTIONS)
+
+    def _credentials(self) -> grpc.ChannelCredentials:
+        if not (folder := os.environ.get(TLS_DIR)):
+            raise FunctionError(
+                f"{self.address.target} is called with mutual TLS: set {TLS_DIR} to a folder with"
+                f" ca.crt, tls.crt and tls.key, or write plaintext:// before it in {ADDRESSES}"
+            )
+        try:
+            files = [Path(folder, name).read_bytes() for name in ("ca.crt", "tls.key", "tls.crt")]
+        except OSError as error:
+            raise FunctionError(
+                f"cannot read {error.filename} ({TLS_DIR}): {error.strerror}"
+            ) from None
+        return grpc.ssl_channel_credentials(*files)
+
+    def _explain(self, error: grpc.RpcError) -> str:
+        server = f"the function's server at {self.address.target}"
+        match error.code():
+            case grpc.StatusCode.DEADLINE_EXCEEDED:
+                return f"{server} did not answer in time"
+            case grpc.StatusCode.UNIMPLEMENTED:
+                return f"{self.address.target} is not a composition function's server"
+            case grpc.StatusCode.UNAVAILABLE:
+                how = "without TLS" if self.address.plaintext else f"and trusts {TLS_DIR}"
+                return f"cannot reach {server}: check that it runs {how} ({error.details()})"
+        return f"{server} failed with {error.code().name}: {error.details()}"

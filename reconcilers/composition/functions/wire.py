@@ -1,0 +1,142 @@
+"""Requests and responses, to and from the protocol buffers of Crossplane's function SDK."""
+
+import hashlib
+import math
+from decimal import Decimal
+from typing import Any, Literal
+
+from crossplane.function.proto.v1 import run_function_pb2 as proto
+from google.protobuf.message import DecodeError
+from google.protobuf.struct_pb2 import Struct, Value
+
+from reconcilers.composition.messages import (
+    CustomCondition,
+    FunctionError,
+    Report,
+    Request,
+    Requirement,
+    Resource,
+    Response,
+    State,
+)
+from reconcilers.resource.keys import Object
+
+_CAPABILITIES = [
+    proto.CAPABILITY_CAPABILITIES,
+    proto.CAPABILITY_REQUIRED_RESOURCES,
+    proto.CAPABILITY_CREDENTIALS,
+    proto.CAPABILITY_CONDITIONS,
+]
+_READY = {None: proto.READY_UNSPECIFIED, True: proto.READY_TRUE, False: proto.READY_FALSE}
+_IS_READY = {number: ready for ready, number in _READY.items()}
+_SEVERITY: dict[int, Literal["fatal", "normal"]] = {
+    proto.SEVERITY_FATAL: "fatal",
+    proto.SEVERITY_NORMAL: "normal",
+}
+_STATUS: dict[int, Literal["True", "False"]] = {
+    proto.STATUS_CONDITION_TRUE: "True",
+    proto.STATUS_CONDITION_FALSE: "False",
+}
+
+
+def encode(request: Request) -> bytes:
+    required = {
+        name: proto.Resources(items=[proto.Resource(resource=it) for it in found])
+        for name, found in request.required.items()
+    }
+    message = proto.RunFunctionRequest(
+        meta=proto.RequestMeta(capabilities=_CAPABILITIES),
+        observed=_state_message(request.observed),
+        desired=_state_message(request.desired),
+        input=request.input or None,
+        context=request.context,
+        required_resources=required,
+        extra_resources=required,  # its name for functions older than Crossplane 2
+        credentials={
+            name: proto.Credentials(credential_data=proto.CredentialData(data=data))
+            for name, data in request.credentials.items()
+        },
+    )
+    message.meta.tag = hashlib.sha256(message.SerializeToString(deterministic=True)).hexdigest()
+    body: bytes = message.SerializeToString()
+    return body
+
+
+def decode(body: bytes) -> Response:
+    try:
+        message = proto.RunFunctionResponse.FromString(body)
+    except DecodeError as error:
+        raise FunctionError(f"cannot read the function's answer: {error}") from None
+    desired, wanted = message.desired, message.requirements
+    return Response(
+        State(
+            _resource(desired.composite),
+            {name: _resource(it) for name, it in sorted(desired.resources.items())},
+        ),
+        _object(message.context),
+        [
+            Report(_SEVERITY.get(it.severity, "warning"), it.message, it.reason, _to_claim(it))
+            for it in message.results
+        ],
+        [
+            CustomCondition(
+                it.type, _STATUS.get(it.status, "Unknown"), it.reason, it.message, _to_claim(it)
+            )
+            for it in message.conditions
+        ],
+        {n: _requirement(it) for n, it in {**wanted.extra_resources, **wanted.resources}.items()},
+        message.meta.ttl.ToTimedelta().total_seconds() or None,
+    )
+
+
+def _state_message(state: State) -> proto.State:
+    return proto.State(
+        composite=_resource_message(state.composite),
+        resources={name: _resource_message(it) for name, it in state.resources.items()},
+    )
+
+
+def _resource_message(it: Resource) -> proto.Resource:
+    return proto.Resource(
+        resource=it.object or None, connection_details=it.connection, ready=_READY[it.ready]
+    )
+
+
+def _resource(it: proto.Resource) -> Resource:
+    return Resource(_object(it.resource), dict(it.connection_details), _IS_READY.get(it.ready))
+
+
+def _requirement(it: proto.ResourceSelector) -> Requirement:
+    labels = dict(it.match_labels.labels)
+    return Requirement(it.api_version, it.kind, it.match_name, labels, it.namespace)
+
+
+def _to_claim(it: proto.Result | proto.Condition) -> bool:
+    return it.target == proto.TARGET_COMPOSITE_AND_CLAIM
+
+
+def _object(struct: Struct) -> Object:
+    return {key: _plain(value) for key, value in sorted(struct.fields.items())}
+
+
+def _plain(value: Value) -> Any:
+    match value.WhichOneof("kind"):
+        case "struct_value":
+            return _object(value.struct_value)
+        case "list_value":
+            return [_plain(item) for item in value.list_value.values]
+        case "number_value":
+            return _number(value.number_value)
+        case "string_value":
+            return value.string_value
+        case "bool_value":
+            return value.bool_value
+    return None
+
+
+def _number(number: float) -> int | float:
+    """A Struct has only doubles, but `replicas: 3.0` is not what anybody wrote."""
+    if not math.isfinite(number):
+        raise FunctionError(f"the function answered with {number}, which JSON cannot hold")
+    # By way of its shortest spelling, as in Go: 1e17 + 16 is ...020, not ...016.
+    return int(Decimal(repr(number))) if number.is_integer() and abs(number) < 2**63 else number

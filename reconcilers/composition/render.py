@@ -1,0 +1,150 @@
+"""What a Composition makes of one composite. Rendering reads, and writes nothing."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from reconcilers.composition import children, patching, pipeline
+from reconcilers.composition.kinds import COMPOSITE
+from reconcilers.composition.messages import (
+    CustomCondition,
+    FunctionError,
+    Report,
+    Request,
+    Resource,
+    Response,
+    State,
+)
+from reconcilers.composition.sources import Sources
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Object, group_of
+from reconcilers.resource.paths import dig
+
+
+class RenderError(Exception):
+    """Nothing may be applied or deleted. The text is one line, fit for a user."""
+
+    def __init__(
+        self,
+        message: str,
+        reports: Sequence[Report] = (),
+        conditions: Sequence[CustomCondition] = (),
+    ) -> None:
+        super().__init__(message)
+        self.reports = list(reports)
+        self.conditions = list(conditions)
+
+
+@dataclass
+class Rendering:
+    children: dict[str, Resource]
+    """Named, labelled, owned and placed: ready to apply."""
+    unrendered: dict[str, str]
+    """Children to neither apply nor delete, and why."""
+    composite: Resource
+    """As desired. Of a pipeline's, only the status may be applied."""
+    native: bool
+    reports: list[Report] = field(default_factory=list)
+    conditions: list[CustomCondition] = field(default_factory=list)
+    ttl: float | None = None
+    context: Object = field(default_factory=dict)
+
+    @property
+    def unready(self) -> list[str]:
+        waiting = (name for name, child in self.children.items() if not child.ready)
+        return sorted({*waiting, *self.unrendered})
+
+
+def render(
+    composite: Resource,
+    composition: Object,
+    observed: dict[str, Resource],
+    sources: Sources,
+    *,
+    context: Object | None = None,
+) -> Rendering:
+    """`composition` may be a revision, and `observed` has the children that exist, by name."""
+    spec = _usable_spec(composition, composite.object)
+    state = State(_labelled(composite), observed)
+    native = (spec.get("mode") or ("Pipeline" if spec.get("pipeline") else "")) != "Pipeline"
+    made = _patched(state, spec) if native else _piped(state, spec, context or {}, sources)
+    rendering = Rendering(
+        children={},
+        unrendered={
+            name: why for name, why in made.unrendered.items() if name not in made.desired.resources
+        },
+        composite=made.desired.composite,
+        native=native,
+        reports=made.reports,
+        conditions=made.conditions,
+        ttl=made.ttl,
+        context=made.context,
+    )
+    _add_children(rendering, made.desired.resources, state, sources)
+    return rendering
+
+
+def _usable_spec(composition: Object, composite: Object) -> Object:
+    spec = composition.get("spec")
+    if not isinstance(spec, dict):
+        raise RenderError("the Composition has no spec")
+    if spec.get("environment"):
+        raise RenderError(
+            "spec.environment was removed in Crossplane 1.18: load the environment in a pipeline"
+            " step, with function-environment-configs"
+        )
+    if spec.get("mode") not in (None, "", "Resources", "Pipeline"):
+        raise RenderError(f"spec.mode must be Pipeline or Resources, not {spec['mode']}")
+    serves = [dig(spec, "compositeTypeRef", it) for it in ("kind", "apiVersion")]
+    if serves != [composite["kind"], composite["apiVersion"]]:
+        raise RenderError(
+            f"the Composition's compositeTypeRef is {serves[0]} of {serves[1]},"
+            f" not {composite['kind']} of {composite['apiVersion']}"
+        )
+    return spec
+
+
+def _labelled(composite: Resource) -> Resource:
+    """A composite that has had no pass yet lacks the label that patches often read."""
+    obj = composite.object
+    labels = {COMPOSITE: obj["metadata"]["name"]} | meta.labels(obj)
+    return replace(composite, object=obj | {"metadata": obj["metadata"] | {"labels": labels}})
+
+
+def _patched(observed: State, spec: Object) -> Response:
+    # Rendering nothing would delete every child.
+    if not spec.get("resources"):
+        raise RenderError("the Composition needs spec.resources, or spec.pipeline in mode Pipeline")
+    response = patching.native(copy.deepcopy(Request(observed, input=spec)))
+    reports = [it for it in response.reports if it.severity != "fatal"]
+    if fatal := [it for it in response.reports if it.severity == "fatal"]:
+        raise RenderError(fatal[0].message, reports)
+    return response
+
+
+def _piped(observed: State, spec: Object, context: Object, sources: Sources) -> Response:
+    run = pipeline.Run(observed, context, sources)
+    try:
+        run.through(spec)
+    except FunctionError as error:
+        raise RenderError(str(error), run.result.reports, run.result.conditions) from None
+    return run.result
+
+
+def _add_children(
+    rendering: Rendering, desired: dict[str, Resource], observed: State, sources: Sources
+) -> None:
+    taken: dict[tuple[str, str, Key], str] = {}
+    for name, resource in desired.items():
+        existing = observed.resources[name].object if name in observed.resources else None
+        try:
+            child = children.finished(
+                name, resource.object, existing, observed.composite.object, sources
+            )
+            identity = group_of(child["apiVersion"]), child["kind"], Key.of(child)
+            if (first := taken.setdefault(identity, name)) != name:
+                raise children.ChildError(f'"{first}" is also {meta.describe(child)}')
+        except children.ChildError as error:
+            message = f'composed resource "{name}": {error}'
+            raise RenderError(message, rendering.reports, rendering.conditions) from None
+        rendering.children[name] = replace(resource, object=child)
