@@ -1,0 +1,167 @@
+"""One pass over a Usage: mark what it uses or, when it is deleted, let go of that."""
+
+from functools import partial
+
+from reconcilers.composition.kinds import COMPOSITE
+from reconcilers.composition.usages import ends, kinds, marks, policy, replay
+from reconcilers.composition.usages.ends import End, EndError, Target
+from reconcilers.kube import discovery
+from reconcilers.kube.client import Query
+from reconcilers.resource import conditions, meta
+from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.rbac import Rule
+from reconcilers.runtime.controller import (
+    Backoff,
+    Controller,
+    Done,
+    Outcome,
+    RequeueAfter,
+    Retry,
+    Run,
+)
+from reconcilers.runtime.subject import StepError, Subject, is_settled
+
+FINALIZER = "usage.apiextensions.crossplane.io"
+POLL = 60.0
+WAIT = 2.0
+
+
+def controller(kind: Kind) -> Controller:
+    return Controller(
+        name=f"usage/{kind.name}",
+        query=Query(kind),
+        reconcile=partial(_reconcile, kind),
+        owns=kinds.ALL,
+        rules=[
+            Rule(kind.group, [kind.plural], ["get", "list", "patch"]),
+            Rule(kind.group, [f"{kind.plural}/status"], ["update"]),
+            *policy.RULES,
+        ],
+        settled=is_settled,
+        poll=POLL,
+        backoff=Backoff(0.25, 15),
+    )
+
+
+def _reconcile(kind: Kind, run: Run) -> Outcome:
+    if not (obj := run.client.find(kind, run.key)):
+        return Done()
+    usage = _Usage(run, kind, obj)
+    return usage.reconcile(usage.release if meta.is_deleting(obj) else usage.hold)
+
+
+class _Usage(Subject):
+    def hold(self) -> Outcome:
+        self.add_finalizer(FINALIZER)
+        try:
+            return self._hold()
+        except StepError:
+            self.set(conditions.UNAVAILABLE)
+            raise
+
+    def release(self) -> Outcome:
+        # A composite's children are all deleted at once, and this is what puts them in order.
+        if COMPOSITE in meta.labels(self.obj) and (user := self._surviving_user()):
+            waiting = f"Waiting for {meta.describe(user)} to be deleted"
+            self.set(conditions.DELETING.saying(waiting))
+            return RequeueAfter(WAIT)
+        self._let_go()
+        self.remove_finalizer(FINALIZER)
+        return Done()
+
+    def _hold(self) -> Outcome:
+        kind, target = self._resolve("of")
+        user = self._resolve("by") if "by" in self.spec else None
+        if self._held() not in (None, target):
+            self._let_go()
+        if user and target.namespace != self.run.key.namespace:
+            self._belong_to(*user)  # only a user that exists may reach into another namespace
+        used = self._mark(kind, target)
+        is_protected = meta.is_deleting(used) or self._enforce(kind, target)
+        if user:
+            self._belong_to(*user)
+        if not is_protected:
+            waiting = f"The API server does not yet enforce the admission policy {policy.NAME}"
+            self.set(conditions.CREATING.saying(waiting))
+            return Retry()
+        if not conditions.is_true(self.obj, conditions.READY):
+            self.normal("UsageConfigured", f"{meta.describe(used)} is protected from deletion")
+        self.set(conditions.AVAILABLE)
+        return RequeueAfter(POLL)
+
+    def _resolve(self, end: End) -> tuple[Kind, Target]:
+        with self.step("ResolveSelectors", f"cannot resolve spec.{end}"):
+            kind = ends.kind_at(self.run.client, self.obj, end)
+            while not (target := ends.target(self.obj, end)):
+                reference = ends.select(self.run.client, self.obj, end, kind)
+                self.patch(spec={end: {"resourceRef": reference}})
+            return kind, target
+
+    def _mark(self, kind: Kind, target: Target) -> Object:
+        with self.step("GetUsedResource", "cannot read the used resource"):
+            self.run.client.get(kind, target.key)
+        # Recorded first, so that whatever is marked can be found and unmarked again.
+        labels = {marks.HOLDS: target.digest}
+        annotations = {marks.HOLDS: str(target), kinds.DETAILS: self._details(target)}
+        is_noted = annotations.items() <= meta.annotations(self.obj).items()
+        if not (is_noted and meta.has_labels(self.obj, labels)):
+            self.patch(metadata={"labels": labels, "annotations": annotations})
+        with self.step("AddInUseLabel", "cannot mark the used resource"):
+            if not (used := marks.refresh(self.run.client, kind, target)):
+                raise EndError("it has just been deleted")
+            return used
+
+    def _enforce(self, kind: Kind, target: Target) -> bool:
+        with self.step("EnforceUsage", "cannot check that deletion is refused"):
+            if policy.protects(self.run.client, kind, target.key):
+                return True
+        with self.step("EnforceUsage", "cannot install the admission policy"):
+            policy.install(self.run.client)
+        return False
+
+    def _belong_to(self, kind: Kind, target: Target) -> None:
+        with self.step("GetUsingResource", "cannot read the using resource"):
+            owner = meta.reference_to(self.run.client.get(kind, target.key))
+        owner.pop("namespace", None)
+        owners = self.obj["metadata"].get("ownerReferences") or []
+        if all(other["uid"] != owner["uid"] for other in owners):
+            self.patch(metadata={"ownerReferences": [*owners, owner]})
+
+    def _surviving_user(self) -> Object | None:
+        if not self._held() or not (user := ends.target(self.obj, "by")):
+            return None
+        with self.step("GetUsingResource", "cannot read the using resource"):
+            kind = discovery.find(self.run.client, user.group, user.kind)
+            return self.run.client.find(kind, user.key) if kind else None
+
+    def _let_go(self) -> None:
+        if not (held := self._held()):
+            return
+        if marks.HOLDS in meta.labels(self.obj):
+            self.patch(metadata={"labels": {marks.HOLDS: None}})
+        with self.step("RemoveInUseLabel", "cannot unmark the used resource"):
+            kind = discovery.find(self.run.client, held.group, held.kind)
+            if not kind or kind.namespaced != bool(held.namespace):
+                return
+            used = marks.refresh(self.run.client, kind, held)
+        is_wanted = self.spec.get("replayDeletion") and held == ends.target(self.obj, "of")
+        if is_wanted and used and marks.SEAL not in meta.annotations(used):
+            self._replay(kind, used)
+
+    def _replay(self, kind: Kind, used: Object) -> None:
+        with self.step("ReplayDeletion", "cannot delete the used resource"):
+            if propagation := replay.awaited_policy(self.run.client, used):
+                self.run.client.delete(kind, Key.of(used), read=used, propagation=propagation)
+                self.normal("ReplayDeletion", f"Deleted {meta.describe(used)}")
+
+    def _held(self) -> Target | None:
+        return Target.parse(meta.annotations(self.obj).get(marks.HOLDS, ""))
+
+    def _details(self, used: Target) -> str:
+        if reason := self.spec.get("reason"):
+            return str(reason)[: marks.MAX_DETAIL]
+        if not (user := ends.target(self.obj, "by")):
+            return "undefined"
+        is_local = used.namespace == self.run.key.namespace
+        where = "" if is_local else f" in namespace {used.namespace}"
+        return f"{user.kind}/{user.name} uses {used.kind}/{used.name}{where}"

@@ -1,0 +1,68 @@
+"""The marks on a used object, which are all that the admission policy can see."""
+
+import hashlib
+
+from reconcilers.composition.usages import ends, kinds
+from reconcilers.composition.usages.ends import Target
+from reconcilers.kube.client import Client, Query
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.paths import dig
+
+IN_USE = "crossplane.io/in-use"
+SEAL = "xplane-admin.dev/in-use-seal"
+"""The object's uid, so that a copy of its metadata protects nothing, then a digest of its
+Usages."""
+REFUSAL = "xplane-admin.dev/in-use-by"
+ATTEMPT = "usage.crossplane.io/deletion-attempt-with-policy"
+HOLDS = "xplane-admin.dev/holds"
+"""On a Usage. The label, a digest, finds the Usages of an object. The annotation names the object,
+and outlasts the label until the object's marks are mended."""
+
+PREFIX = "This resource is in-use by"
+MAX_DETAIL = 500
+
+
+def refresh(client: Client, kind: Kind, target: Target) -> Object | None:
+    """Brings the marks in line with the object's Usages, and returns it if it exists.
+
+    The object is read before its Usages are listed, the write carries that read's version, and
+    every change to the set of Usages changes the seal. So of two passes that race, one conflicts.
+    """
+    if not (used := client.find(kind, target.key)):
+        return None
+    labels: Object = {IN_USE: None}
+    annotations: Object = {SEAL: None, REFUSAL: None}
+    if usages := _holders(client, target):
+        uids = " ".join(usage["metadata"]["uid"] for usage in usages)
+        seal = f"{used['metadata']['uid']}/{hashlib.sha256(uids.encode()).hexdigest()[:16]}"
+        labels, annotations = {IN_USE: "true"}, {SEAL: seal, REFUSAL: _refusal(usages)}
+    elif SEAL not in meta.annotations(used):
+        return used
+    present = meta.labels(used) | meta.annotations(used)
+    if all(present.get(name) == value for name, value in (labels | annotations).items()):
+        return used
+    version = {"resourceVersion": used["metadata"]["resourceVersion"]}
+    patch = {"metadata": {"labels": labels, "annotations": annotations} | version}
+    return client.patch(kind, target.key, patch)
+
+
+def _holders(client: Client, target: Target) -> list[Object]:
+    labels = f"{HOLDS}={target.digest}"
+    listed = (usage for kind in kinds.ALL for usage in client.items(Query(kind, labels=labels)))
+    # Anyone who may write a Usage may label it, so only its spec is believed.
+    return [usage for usage in listed if ends.target(usage, "of") == target]
+
+
+def _refusal(usages: list[Object]) -> str:
+    first = usages[0]
+    count = f"{len(usages)} Usages, including" if usages[1:] else "1 Usage,"
+    words = f"{PREFIX} {count} {meta.describe(first)}"
+    if by := ends.target(first, "by"):
+        words += f", for {by.kind} {by.name}"
+    # The API server drops a message that is long or has a line break.
+    if reason := " ".join((dig(first, "spec", "reason") or "").split())[:MAX_DETAIL]:
+        words += f', with the reason "{reason}"'
+    if all(dig(usage, "spec", "replayDeletion") for usage in usages):
+        words += f". To have it deleted once it is free, annotate it with {ATTEMPT}=Background"
+    return f"{words}."
