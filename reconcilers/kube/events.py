@@ -42,7 +42,9 @@ class Recorder:
         related: Object | None = None,
         *,
         action: str = "Reconcile",
+        again: bool = True,
     ) -> None:
+        """Without `again`, an event that the cluster still has causes no write."""
         note = note.encode(errors="replace")[:MAX_NOTE_BYTES].decode(errors="ignore")
         key = Key.of(obj)
         uids = [about["metadata"].get("uid", "") for about in (obj, related) if about]
@@ -65,7 +67,8 @@ class Recorder:
         }
         try:
             try:
-                self.client.create(EVENT, event)
+                if again or not self.client.find(EVENT, Key.of(event)):
+                    self.client.create(EVENT, event)
             except ConflictError:
                 self._repeat(Key.of(event))
         except KubeError as error:

@@ -6,6 +6,7 @@ and its manager still holds every field in it, nothing has drifted.
 """
 
 import base64
+import copy
 from typing import Any
 
 import orjson
@@ -49,6 +50,12 @@ def own_status(obj: Object, manager: str) -> Object:
     held = _held(obj, manager, "status").get("f:status")
     status: Object = _extract(held, obj.get("status") or {}) if held else {}
     return status
+
+
+def own_fields(obj: Object, manager: str) -> Object:
+    """The same, for all but the status."""
+    held = _held(obj, manager, "")
+    return copy.deepcopy(_extract(held, obj)) if held else {}
 
 
 def shares_conditions(obj: Object) -> bool:

@@ -1,6 +1,6 @@
 """Crossplane's conditions."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
@@ -15,7 +15,7 @@ MAX_MESSAGE = 2000
 
 class Condition(NamedTuple):
     type: str
-    status: bool
+    status: bool | Literal["Unknown"]
     reason: str
     message: str = ""
 

@@ -86,7 +86,9 @@ class Subject:
     def explain(self, error: Exception) -> str:
         """An exception as one line, with no secret in it."""
         needs_name = isinstance(error, _BUGS) or not str(error)
-        text = f"{type(error).__name__}: {error}" if needs_name else str(error)
+        return self.blanked(f"{type(error).__name__}: {error}" if needs_name else str(error))
+
+    def blanked(self, text: str) -> str:
         for secret in sorted(self.secrets, key=len, reverse=True):
             text = text.replace(secret, "[redacted]")
         return " ".join(text.split())
