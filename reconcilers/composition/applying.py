@@ -1,0 +1,66 @@
+"""Server-side apply that writes only when it must, and only to the object that was checked."""
+
+from typing import Any
+
+from reconcilers.kube.client import Client
+from reconcilers.pipeline import fields
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Kind, Object
+
+EMBEDDED = "x-kubernetes-embedded-resource"
+
+_SERVERS_OWN = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
+
+# Creating ignores it, and no object that exists can have it: so this apply creates or conflicts.
+_ABSENT = {"resourceVersion": "1"}
+
+
+def apply(
+    client: Client, kind: Kind, manifest: Object, current: Object | None, manager: str
+) -> Object:
+    """Raises a conflict unless the object is still `current`, or is still absent."""
+    if current and is_applied(manifest, current, manager):
+        return current
+    manifest = _stamped(manifest)
+    read = current and {field: current["metadata"][field] for field in ("uid", "resourceVersion")}
+    manifest["metadata"] |= read or _ABSENT
+    return client.apply(kind, manifest, manager=manager)
+
+
+def is_applied(manifest: Object, current: Object, manager: str) -> bool:
+    return fields.is_applied(_stamped(manifest), current, manager)
+
+
+def pruned(schema: Object, value: Any, *, keep_unknown: bool = False) -> Any:
+    """What the API server would keep of a value under a CRD's schema, and never a null.
+
+    A merge patch loses unknown fields in silence, but an apply refuses them. And what is sent but
+    never stored would seem to need sending again on every pass.
+    """
+    if isinstance(value, list):
+        items = schema.get("items") or {"x-kubernetes-preserve-unknown-fields": True}
+        return [pruned(items, item, keep_unknown=keep_unknown) for item in value]
+    if not isinstance(value, dict):
+        return value
+    others = schema.get("additionalProperties")
+    is_open = keep_unknown or others is True or schema.get("x-kubernetes-preserve-unknown-fields")
+    whole = ("apiVersion", "kind", "metadata") if schema.get(EMBEDDED) else ()
+    kept = {}
+    for name, each in value.items():
+        part = (schema.get("properties") or {}).get(name, others)
+        if each is None:
+            continue
+        if isinstance(part, dict) and name not in whole:
+            kept[name] = pruned(part, each, keep_unknown=keep_unknown)
+        elif is_open or name in whole:
+            kept[name] = each
+    return kept
+
+
+def _stamped(manifest: Object) -> Object:
+    metadata = {k: v for k, v in manifest["metadata"].items() if k not in _SERVERS_OWN}
+    # A digest that was copied from another object would make each of the two change the other.
+    metadata["annotations"] = {
+        name: value for name, value in meta.annotations(manifest).items() if name != fields.DIGEST
+    }
+    return fields.stamped(manifest | {"metadata": metadata})

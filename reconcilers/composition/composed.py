@@ -1,0 +1,154 @@
+"""Bringing a composite's children to what was rendered.
+
+The order is what makes a crash harmless: a child leaves `resourceRefs` only after it has been
+deleted, and is applied only after it has been entered there.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from reconcilers.composition import applying, observed
+from reconcilers.composition.definition import Definition
+from reconcilers.composition.observed import Child, Kinds, identity
+from reconcilers.composition.render import Rendering
+from reconcilers.kube.errors import ApiError, ConflictError, KubeError
+from reconcilers.managed import secrets
+from reconcilers.resource import meta, names
+from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object
+from reconcilers.resource.paths import dig
+from reconcilers.runtime.subject import Subject
+
+REASON = "ComposeResources"
+
+
+class _RefusedError(Exception):
+    """One child cannot be applied, which does not stop the others."""
+
+
+@dataclass
+class _Wanted:
+    kind: Kind
+    manifest: Object
+    current: Object | None
+
+
+def unwanted(composite: Object, found: list[Child], rendering: Rendering) -> list[Child]:
+    """The children that a pass deletes."""
+    return [
+        child
+        for child in _dropped(found, rendering)
+        if rendering.native or meta.is_controlled_by(child.object, composite)
+    ]
+
+
+def _dropped(found: list[Child], rendering: Rendering) -> list[Child]:
+    wanted = {identity(child.object) for child in rendering.children.values()}
+    return [
+        child
+        for child in found
+        if identity(child.object) not in wanted and child.name not in rendering.unrendered
+    ]
+
+
+class Family:
+    """One pass's view of the children. `unsynced` says which were left out, and why."""
+
+    def __init__(self, definition: Definition, composite: Subject) -> None:
+        self._definition = definition
+        self._composite = composite
+        self._client = composite.run.client
+        self._kinds = Kinds(self._client)
+        digest = names.digest(definition.composite.name, str(composite.run.key), length=64)
+        self._manager = f"apiextensions.crossplane.io/composed/{digest}"
+        self.found = list(observed.existing(self._kinds, definition, composite.obj))
+        self.unsynced: dict[str, str] = {}
+
+    def bring_to(self, rendering: Rendering) -> None:
+        composite = self._composite
+        self.unsynced = dict(rendering.unrendered)
+        wanted: dict[str, _Wanted] = {}
+        for name, child in rendering.children.items():
+            with composite.step(REASON, f"cannot get {name}"):
+                try:
+                    wanted[name] = self._look_up(child.object)
+                except _RefusedError as error:
+                    self.unsynced[name] = str(error)
+        for old in unwanted(composite.obj, self.found, rendering):
+            with composite.step(REASON, f"cannot delete {old.name}"):
+                self._delete(old)
+        with composite.step(REASON, "cannot save resourceRefs"):
+            dropped = _dropped(self.found, rendering)
+            kept = [child.object for child in self.found if child not in dropped]
+            self._enter([*kept, *(each.manifest for each in wanted.values())])
+        for name, each in wanted.items():
+            with composite.step(REASON, f"cannot apply {name}"):
+                try:
+                    self._apply(each, lenient=rendering.native)
+                except _RefusedError as error:
+                    self.unsynced[name] = str(error)
+
+    def _look_up(self, manifest: Object) -> _Wanted:
+        kind = self._kinds.of(manifest)
+        if kind is None:
+            raise KubeError(f"the cluster serves no {manifest['kind']} of {manifest['apiVersion']}")
+        for child in self.found:
+            if (child.kind, Key.of(child.object)) == (kind, Key.of(manifest)):
+                return _Wanted(kind, manifest, child.object)
+        return _Wanted(kind, manifest, self._find_free(kind, Key.of(manifest)))
+
+    def _find_free(self, kind: Kind, key: Key) -> Object | None:
+        """What nothing holds may be adopted. A refusal does not say whose the object is."""
+        current, composite = self._client.find(kind, key), self._composite.obj
+        if current is None or observed.belongs_to(current, composite):
+            return current
+        is_other_secret = SECRET.matches(current) and current.get("type") != secrets.TYPE
+        if meta.controller_of(current) or dig(current, "spec", "claimRef") or is_other_secret:
+            raise _RefusedError(f"{meta.describe(current)} belongs to something else")
+        return current
+
+    def _delete(self, child: Child) -> None:
+        if not meta.is_deleting(child.object):
+            self._client.delete(child.kind, Key.of(child.object), read=child.object)
+            self._composite.normal(REASON, f"Deleted {meta.describe(child.object)}")
+
+    def _enter(self, children: list[Object]) -> None:
+        """Those already there keep their order, by which unnamed templates pair with them."""
+        composite = self._composite
+        references = list({identity(each): self._reference(each) for each in children}.values())
+        if references != (self._definition.machinery(composite.obj).get("resourceRefs") or []):
+            composite.patch(spec=self._definition.as_spec({"resourceRefs": references}))
+
+    def _reference(self, child: Object) -> Object:
+        reference = meta.reference_to(child)
+        reference.pop("uid", None)
+        if self._composite.kind.namespaced:
+            reference.pop("namespace", None)
+        return reference
+
+    def _apply(self, wanted: _Wanted, *, lenient: bool) -> None:
+        kind, manifest, current = wanted.kind, wanted.manifest, wanted.current
+        if current and applying.is_applied(manifest, current, self._manager):
+            return
+        if lenient:
+            manifest = self._without_unknown_fields(kind, manifest)
+        try:
+            # Its own controller may well have written to it while we rendered.
+            with suppress(ConflictError):
+                applying.apply(self._client, kind, manifest, current, self._manager)
+                return
+            current = self._find_free(kind, Key.of(manifest))
+            applying.apply(self._client, kind, manifest, current, self._manager)
+        except ApiError as error:
+            # An apply that does not fit the schema is answered with a 500.
+            if error.reason == "Invalid" or "typed patch object" in str(error):
+                raise _RefusedError(str(error)) from error
+            raise
+
+    def _without_unknown_fields(self, kind: Kind, manifest: Object) -> Object:
+        """Native Compositions were written for a Crossplane that let these pass."""
+        crd = self._client.find(CRD, Key("", kind.name))
+        for version in dig(crd, "spec", "versions") or []:
+            if version["name"] == kind.version:
+                schema = version["schema"]["openAPIV3Schema"] | {applying.EMBEDDED: True}
+                return dict(applying.pruned(schema, manifest))
+        return manifest

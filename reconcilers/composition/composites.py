@@ -1,0 +1,212 @@
+"""One pass over a composite resource: select, render, apply, publish and report."""
+
+import copy
+import random
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from reconcilers.composition import feedback, observed, render, selection
+from reconcilers.composition.composed import REASON, Family
+from reconcilers.composition.definition import Definition
+from reconcilers.composition.kinds import COMPOSITE, COMPOSITION, XRD
+from reconcilers.composition.messages import Resource
+from reconcilers.composition.render import RenderError, Rendering
+from reconcilers.composition.sources import ClusterSources
+from reconcilers.kube.client import Query
+from reconcilers.managed import secrets
+from reconcilers.resource import conditions, meta
+from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.paths import dig
+from reconcilers.runtime.controller import (
+    Backoff,
+    Controller,
+    Dependency,
+    Done,
+    Followed,
+    Outcome,
+    RequeueAfter,
+    Retry,
+    Run,
+)
+from reconcilers.runtime.subject import StepError, Subject, is_settled
+
+FINALIZER = "composite.apiextensions.crossplane.io"
+
+POLL = 60.0
+"""For what no watch covers: children's Secrets, and whatever functions look up."""
+
+_SELECT = "SelectComposition"
+_PUBLISH = "PublishConnectionSecret"
+
+
+def controller(definition: Definition) -> Controller:
+    kind = definition.composite
+    return Controller(
+        kind.name,
+        Query(kind),
+        partial(_reconcile, definition),
+        owns=[XRD, kind],
+        watches=[
+            Query(COMPOSITION, metadata_only=True),
+            *([secrets.WRITTEN_BY_US] if definition.is_legacy else []),
+        ],
+        depends_on=partial(_dependencies, definition),
+        follows=partial(_followed, definition),
+        owners=partial(_owners, kind),
+        settled=is_settled,
+        poll=POLL,
+        backoff=Backoff(first=1, cap=30),
+        timeout=120,
+    )
+
+
+def _reconcile(definition: Definition, run: Run) -> Outcome:
+    obj = run.client.find(definition.composite, run.key)
+    if obj is None:
+        return Done()
+    composite = Subject(run, definition.composite, obj)
+    return composite.reconcile(_Pass(definition, composite).run)
+
+
+def _dependencies(definition: Definition, composite: Object) -> list[Dependency]:
+    name = dig(definition.machinery(composite), "compositionRef", "name")
+    return [Dependency(COMPOSITION, Key("", name) if name else None)]
+
+
+def _followed(definition: Definition, composite: Object) -> Iterator[Followed]:
+    for reference in definition.machinery(composite).get("resourceRefs") or []:
+        yield Followed(reference["apiVersion"], reference["kind"], labels=COMPOSITE)
+
+
+def _owners(kind: Kind, child: Object) -> Iterator[Key]:
+    if (owner := meta.controller_of(child)) and kind.matches(owner):
+        yield Key(Key.of(child).namespace if kind.namespaced else "", owner["name"])
+
+
+class _Pass:
+    def __init__(self, definition: Definition, composite: Subject) -> None:
+        self._definition = definition
+        self._composite = composite
+        self._client = composite.run.client
+
+    def run(self) -> Outcome:
+        composite = self._composite
+        if meta.is_deleting(composite.obj):  # the garbage collector deletes the children
+            with composite.step("DeleteCompositeResource", "cannot remove the finalizer"):
+                composite.remove_finalizer(FINALIZER)
+            return Done()
+        with composite.step("InitializeCompositeResource", "cannot add the finalizer"):
+            composite.add_finalizer(FINALIZER)
+        with composite.step(_SELECT, "cannot select a Composition"):
+            revision, is_outdated = self._select()
+        with composite.step(REASON, "cannot observe the composed resources"):
+            family = Family(self._definition, composite)
+            children = observed.by_name(family.found)
+            own = Resource(copy.deepcopy(composite.obj))
+            for each in (own, *children.values()):
+                each.connection = observed.connection(self._client, each.object)
+                composite.secrets.update(secrets.private_values(_as_text(each.connection)))
+        before = composite.obj
+        rendering = self._render(own, revision, children)
+        family.bring_to(rendering)
+        with composite.step(REASON, "cannot update the composite resource"):
+            desired = rendering.composite.object
+            if rendering.native:
+                feedback.patch_back(self._definition, composite, before, desired)
+            else:
+                feedback.apply_status(self._definition, composite, desired)
+        with composite.step(_PUBLISH, "cannot publish connection details"):
+            self._publish(_as_text(rendering.composite.connection))
+        self._conclude(rendering, family.unsynced, children)
+        if is_outdated:  # the new revision is moments away, and no watch would tell of it
+            return Retry(soon=True)
+        return RequeueAfter(max(rendering.ttl or POLL, 1) * random.uniform(0.9, 1.1))
+
+    def _select(self) -> tuple[Object, bool]:
+        """Saves and returns the revision, with whether a newer one is on its way."""
+        composite, definition = self._composite, self._definition
+        composition = selection.composition_for(self._client, definition, composite.obj)
+        self._refer("compositionRef", composition)
+        revision = selection.revision_for(self._client, definition, composite.obj, composition)
+        self._refer("compositionRevisionRef", revision)
+        self._configure(revision)
+        follows = not selection.is_manual(definition, composite.obj)
+        return revision, follows and selection.awaits_revision(self._client, composition, revision)
+
+    def _refer(self, field: str, chosen: Object) -> None:
+        composite, name = self._composite, chosen["metadata"]["name"]
+        if dig(self._definition.machinery(composite.obj), field, "name") != name:
+            composite.patch(spec=self._definition.as_spec({field: {"name": name}}))
+            composite.normal(_SELECT, f"Selected {meta.describe(chosen)}")
+
+    def _configure(self, revision: Object) -> None:
+        composite, patch = self._composite, {}
+        if not meta.labels(composite.obj).get(COMPOSITE):
+            patch["metadata"] = {"labels": {COMPOSITE: composite.run.key.name}}
+        namespace = revision["spec"].get("writeConnectionSecretsToNamespace")
+        if namespace and self._definition.is_legacy and not secrets.key_of(composite.obj):
+            secret = {"namespace": namespace, "name": composite.obj["metadata"]["uid"]}
+            patch["spec"] = {"writeConnectionSecretToRef": secret}
+        if patch:
+            composite.patch(**patch)
+
+    def _render(self, own: Resource, revision: Object, children: dict[str, Resource]) -> Rendering:
+        composite, definition = self._composite, self._definition
+        with composite.step(REASON, "cannot compose resources"):
+            try:
+                rendering = render.render(own, revision, children, ClusterSources(self._client))
+            except RenderError as error:
+                feedback.set_conditions(definition, composite, error.conditions, fatal=True)
+                feedback.emit(definition, composite, error.reports)
+                raise
+            composite.secrets.update(
+                secrets.private_values(_as_text(rendering.composite.connection))
+            )
+            custom = [*rendering.conditions]
+            if not rendering.native:
+                custom[:0] = feedback.custom_conditions(rendering.composite.object.get("status"))
+            feedback.set_conditions(definition, composite, custom, fatal=False)
+            feedback.emit(definition, composite, rendering.reports)
+        return rendering
+
+    def _publish(self, details: dict[str, str]) -> None:
+        composite = self._composite
+        if not (self._definition.is_legacy and secrets.key_of(composite.obj)):
+            return
+        if allowed := self._definition.spec.get("connectionSecretKeys"):
+            details = {key: value for key, value in details.items() if key in allowed}
+        publisher = secrets.Publisher(self._client, composite.obj)
+        before = publisher.uid, publisher.details
+        publisher.publish(self._client, details)
+        if (publisher.uid, publisher.details) != before:
+            composite.status["connectionDetails"] = {"lastPublishedTime": meta.timestamp()}
+            composite.normal(_PUBLISH, "Published connection details")
+
+    def _conclude(
+        self, rendering: Rendering, unsynced: dict[str, str], existing: Collection[str]
+    ) -> None:
+        composite = self._composite
+        unready = {name for name, child in rendering.children.items() if not child.ready}
+        unready |= rendering.unrendered.keys() | (unsynced.keys() - existing)
+        ready = rendering.composite.ready
+        if ready or (ready is None and not unready):
+            composite.set(conditions.AVAILABLE)
+        else:
+            why = f"Unready resources: {_some(unready)}" if unready else ""
+            composite.set(conditions.CREATING.saying(why))
+        for name, why in unsynced.items():
+            composite.warning(REASON, composite.blanked(f"{name} was not applied: {why}"))
+        if unsynced:
+            raise StepError(REASON, f"Unsynced resources: {_some(unsynced)}")
+
+
+def _as_text(connection: dict[str, bytes]) -> dict[str, str]:
+    return {key: value.decode(errors="surrogateescape") for key, value in connection.items()}
+
+
+def _some(names: Collection[str]) -> str:
+    """In Crossplane's words, which people's alerts match on."""
+    first = sorted(names)[:3]
+    if len(names) > 3:
+        return f"{', '.join(first)}, and {len(names) - 3} more"
+    return f"{first[0]}, {first[1]}, and {first[2]}" if len(first) == 3 else ", ".join(first)

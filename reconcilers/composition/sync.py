@@ -1,0 +1,94 @@
+"""What flows from a claim to its composite, and back. All of it is pure."""
+
+import copy
+
+from reconcilers.composition import selection
+from reconcilers.composition.definition import Definition
+from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE
+from reconcilers.resource import meta, names
+from reconcilers.resource.keys import Key, Object
+from reconcilers.resource.paths import dig
+
+MANAGER = "apiextensions.crossplane.io/claim"
+
+OWN_STATUS = ("conditions", "connectionDetails", "claimConditionTypes", "lastHandledReconcileAt")
+"""The loops' part of a status. The rest is the XRD's author's."""
+
+# The last two are no fields of a claim, but a schema that keeps unknown fields would let them in.
+_STAYS_ON_CLAIM = (
+    "resourceRef",
+    "compositeDeletePolicy",
+    "writeConnectionSecretToRef",
+    "publishConnectionDetailsTo",
+    "resourceRefs",
+    "claimRef",
+)
+# Sent down, these would undo a pause of the composite alone, or a request to reconcile it.
+_ORDERS = (meta.PAUSED, meta.RECONCILE_REQUESTED)
+
+
+def composite_for(definition: Definition, claim: Object, existing: Object | None) -> Object:
+    """The fields that a claim sets on its composite, as a manifest to apply."""
+    key, kind = Key.of(claim), definition.composite
+    annotations = _unreserved(meta.annotations(claim))
+    annotations = {name: value for name, value in annotations.items() if name not in _ORDERS}
+    if existing and (external_name := meta.external_name(existing)):
+        annotations[meta.EXTERNAL_NAME] = external_name
+    labels = _unreserved(meta.labels(claim))
+    labels |= {CLAIM_NAME: key.name, CLAIM_NAMESPACE: key.namespace}
+    claim_ref = {"apiVersion": claim["apiVersion"], "kind": claim["kind"], **key._asdict()}
+    return {
+        "apiVersion": kind.api_version,
+        "kind": kind.kind,
+        "metadata": {
+            "name": dig(claim, "spec", "resourceRef", "name") or derived_name(claim),
+            "labels": labels,
+            "annotations": annotations,
+        },
+        "spec": _spec(definition, claim, existing) | {"claimRef": claim_ref},
+    }
+
+
+def derived_name(claim: Object) -> str:
+    """It follows from the uid, so a claim that loses its `resourceRef` finds its composite."""
+    return names.derive(claim["metadata"]["name"], claim["metadata"].get("uid", ""))
+
+
+def claim_patch(definition: Definition, claim: Object, composite: Object) -> Object:
+    """The `metadata` and `spec` that a claim lacks of what its composite has settled."""
+    mine, theirs = claim.get("spec") or {}, composite["spec"]
+    returned = []
+    if selection.enforced(definition) or not mine.get("compositionRef"):
+        returned.append("compositionRef")
+    if not selection.is_manual(definition, composite):
+        returned.append("compositionRevisionRef")
+    patch: Object = {}
+    if spec := {f: theirs[f] for f in returned if theirs.get(f) and theirs[f] != mine.get(f)}:
+        patch["spec"] = spec
+    if (name := meta.external_name(composite)) and name != meta.external_name(claim):
+        patch["metadata"] = {"annotations": {meta.EXTERNAL_NAME: name}}
+    return patch
+
+
+def authors_part(status: Object | None) -> Object:
+    return {k: copy.deepcopy(v) for k, v in (status or {}).items() if k not in OWN_STATUS}
+
+
+def _spec(definition: Definition, claim: Object, existing: Object | None) -> Object:
+    spec = copy.deepcopy(claim.get("spec") or {})
+    for field in _STAYS_ON_CLAIM:
+        spec.pop(field, None)
+    if selection.enforced(definition):
+        spec.pop("compositionRef", None)
+    decides = claim if "compositionUpdatePolicy" in spec else existing or claim
+    if not selection.is_manual(definition, decides):
+        spec.pop("compositionRevisionRef", None)
+    return spec
+
+
+def _unreserved(entries: dict[str, str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in entries.items()
+        if not name.partition("/")[0].endswith(("kubernetes.io", "k8s.io"))
+    }
