@@ -1,0 +1,131 @@
+"""Changing a value's type, accepting the spellings that Go and Kubernetes accept."""
+
+import json
+import math
+import re
+from collections.abc import Callable
+from decimal import ROUND_UP, Context, Decimal
+from typing import Any
+
+from reconcilers.composition.patching.gofmt import text_of
+from reconcilers.composition.patching.values import (
+    INT64,
+    MAX_DEPTH,
+    PatchError,
+    decimal_text,
+    noun,
+    with_doubles,
+)
+
+_TYPES = {
+    "string": str,
+    "int": int,
+    "int64": int,
+    "float64": float,
+    "bool": bool,
+    "object": dict,
+    "array": list,
+}
+_BOOLEANS = dict.fromkeys(["1", "t", "T", "true", "True", "TRUE"], True) | dict.fromkeys(
+    ["0", "f", "F", "false", "False", "FALSE"], False
+)
+_DIGITS = r"[0-9]++(?:_[0-9]++)*+"
+_HEX = r"[0-9a-f]++(?:_[0-9a-f]++)*+"
+_FLOAT = re.compile(
+    rf"[+-]?(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:e[+-]?{_DIGITS})?"
+    rf"|(?P<hex>[+-]?0x(?:_?{_HEX}(?:\.(?:{_HEX})?)?|\.{_HEX})p[+-]?{_DIGITS})"
+    r"|(?P<word>[+-]?inf(?:inity)?|nan)",
+    re.IGNORECASE | re.ASCII,
+)
+_QUANTITY = re.compile(
+    r"(?P<number>[+-]?(?:[0-9]{1,99}(?:\.[0-9]{0,99})?|\.[0-9]{1,99}))"
+    r"(?:(?P<binary>[KMGTPE])i|(?P<decimal>[numkMGTPE])|[eE](?P<power>[+-]?[0-9]{1,3}))?"
+)
+_POWERS = {"n": -9, "u": -6, "m": -3, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
+_EXACT = Context(prec=2000, rounding=ROUND_UP)
+
+
+def convert(value: Any, to_type: str, format: str) -> Any:
+    wanted = _TYPES[to_type]
+    if type(value) is wanted:
+        return value
+    conversion = _CONVERSIONS.get((type(value), wanted, format))
+    if conversion is None:
+        raise PatchError(f"cannot convert {noun(value)} to {to_type} with format {format}")
+    result = conversion(value)
+    if type(result) is not wanted:
+        raise PatchError(f"the JSON holds {noun(result)}, not an {to_type}")
+    return result
+
+
+def _parse_integer(text: str) -> int:
+    found = re.fullmatch(r"([+-]?)0*([0-9]{1,19})", text)
+    if not found or int(found[1] + found[2]) not in INT64:
+        raise PatchError("the string is not a 64-bit integer")
+    return int(found[1] + found[2])
+
+
+def _parse_float(text: str) -> float:
+    found = _FLOAT.fullmatch(text)
+    if not found:
+        raise PatchError("the string is not a number")
+    try:
+        number = float.fromhex(text.replace("_", "")) if found["hex"] else float(text)
+    except OverflowError:
+        number = math.inf
+    if math.isinf(number) and not found["word"]:
+        raise PatchError("the number is too large for a float64")
+    return number
+
+
+def _parse_boolean(text: str) -> bool:
+    if text not in _BOOLEANS:
+        raise PatchError(f"the string is not one of {', '.join(_BOOLEANS)}")
+    return _BOOLEANS[text]
+
+
+def _parse_quantity(text: str) -> float:
+    found = _QUANTITY.fullmatch(text)
+    if not found:
+        raise PatchError("the string is not a quantity, such as 500m or 1Gi")
+    power = _POWERS[found["decimal"]] if found["decimal"] else int(found["power"] or 0)
+    amount = Decimal(f"{found['number']}e{power}")
+    if found["binary"]:
+        amount = _EXACT.multiply(amount, 1024 ** ("KMGTPE".index(found["binary"]) + 1))
+        amount = max(min(amount, Decimal(INT64[-1])), Decimal(-INT64[-1]))
+    return float(_EXACT.quantize(amount, Decimal("1e-9")))
+
+
+def _parse_json(text: str) -> Any:
+    try:
+        return with_doubles(json.loads(text, parse_int=float))
+    except json.JSONDecodeError as error:
+        raise PatchError(f"the string is not JSON: see character {error.pos + 1}") from None
+    except RecursionError:
+        raise PatchError(f"a value can be nested at most {MAX_DEPTH} deep") from None
+
+
+def _truncate(number: float) -> int:
+    # Go's answer here depends on the processor.
+    if not math.isfinite(number) or int(number) not in INT64:
+        raise PatchError("the number does not fit a 64-bit integer")
+    return int(number)
+
+
+_CONVERSIONS: dict[tuple[type, type, str], Callable[[Any], Any]] = {
+    (str, int, "none"): _parse_integer,
+    (str, float, "none"): _parse_float,
+    (str, bool, "none"): _parse_boolean,
+    (str, float, "quantity"): _parse_quantity,
+    (str, dict, "json"): _parse_json,
+    (str, list, "json"): _parse_json,
+    (int, str, "none"): text_of,
+    (int, float, "none"): float,
+    (int, bool, "none"): lambda number: number == 1,
+    (float, str, "none"): decimal_text,
+    (float, int, "none"): _truncate,
+    (float, bool, "none"): lambda number: number == 1,
+    (bool, str, "none"): text_of,
+    (bool, int, "none"): int,
+    (bool, float, "none"): float,
+}

@@ -1,0 +1,147 @@
+"""A Composition's own `resources`. One template's failure does not hold up the others."""
+
+from itertools import takewhile
+
+from reconcilers.composition.messages import Report, Request, Resource, Response, State
+from reconcilers.composition.patching.patches import MissingSourceError, Patch, write
+from reconcilers.composition.patching.settings import read
+from reconcilers.composition.patching.templates import Template, Templates, keep_identity
+from reconcilers.composition.patching.values import PatchError, with_integers, within
+from reconcilers.resource.keys import Object
+from reconcilers.resource.paths import FieldPath, FieldPathError
+
+
+def native(request: Request) -> Response:
+    """Renders the Composition's spec in `request.input`.
+
+    The desired composite holds only the fields that patches write.
+    """
+    try:
+        return _Pass(request.observed).run(read(Templates, request.input, refuse_unknown=False))
+    except PatchError as error:
+        return Response(request.desired, reports=[Report("fatal", str(error))])
+
+
+class _Pass:
+    def __init__(self, observed: State) -> None:
+        self.observed = observed
+        self.response = Response(State())
+        with within("the composite"):
+            self.composite = with_integers(observed.composite.object)
+        # Patches back to the composite reach the children only on the next pass.
+        self.patched = with_integers(self.composite)
+        self.written: list[FieldPath] = []
+
+    def run(self, templates: Templates) -> Response:
+        expanded = templates.expanded()
+        names: set[str] = set()
+        for name, _, patches in expanded:
+            if name in names:
+                raise PatchError(f'two resources are called "{name}"')
+            names.add(name)
+            _refuse_function_features(patches)
+        for name, template, patches in expanded:
+            self._compose(name, template, patches)
+        for path in self.written:
+            self._carry_over(path)
+        return self.response
+
+    def _compose(self, name: str, template: Template, patches: list[tuple[str, Patch]]) -> None:
+        live = self.observed.resources.get(name)
+        back = [(place, patch) for place, patch in patches if not patch.to_child]
+        try:
+            self._keep_status(back)
+            with within(f'resource "{name}"'):
+                child = Resource(_start(template, live), ready=False)
+            self._patch_child(child.object, live, [each for each in patches if each[1].to_child])
+        except PatchError as error:
+            self.response.unrendered[name] = str(error)
+            self._warn(str(error))
+            return
+        self.response.desired.resources[name] = child
+        if live is None:
+            return
+        # Upstream reads a child after applying it, so a failure here must not stop the apply.
+        try:
+            with within(f'resource "{name}"'):
+                self.response.desired.composite.connection |= template.connection(live)
+            for place, patch in back:
+                if self._apply(place, patch, live.object, self.patched):
+                    self.written.append(patch.destination)
+            with within(f'resource "{name}"'):
+                child.ready = template.is_ready(live)
+        except PatchError as error:
+            self._warn(str(error))
+
+    def _patch_child(
+        self, child: Object, live: Resource | None, patches: list[tuple[str, Patch]]
+    ) -> None:
+        for place, patch in patches:
+            self._apply(place, patch, self.composite, child)
+        for place, patch in patches:
+            if live and patch.to_field_path and patch.policy.merge_options:
+                with within(place):
+                    _merge_with_live(patch, child, live.object)
+
+    def _apply(self, place: str, patch: Patch, source: Object, target: Object) -> bool:
+        try:
+            with within(place):
+                for warning in patch.apply(source, with_integers, target):
+                    self._warn(f"{place}: {warning}")
+        except MissingSourceError:
+            if patch.required:
+                raise
+            return False
+        return True
+
+    def _keep_status(self, patches: list[tuple[str, Patch]]) -> None:
+        """What an earlier pass put in the status stays, even while its source is missing."""
+        for place, patch in patches:
+            with within(place):
+                if patch.destination.segments[0] == "status":
+                    self.written.append(patch.destination)
+
+    def _carry_over(self, path: FieldPath) -> None:
+        # An array can only be written whole.
+        whole = FieldPath(tuple(takewhile(lambda each: isinstance(each, str), path.segments)))
+        try:
+            if whole.segments:
+                whole.set(self.response.desired.composite.object, whole.get(self.patched))
+        except FieldPathError:
+            return  # Nothing has been written there.
+
+    def _warn(self, message: str) -> None:
+        self.response.reports.append(Report("warning", message))
+
+
+def _start(template: Template, live: Resource | None) -> Object:
+    if template.base is None:
+        raise PatchError("it has no base")
+    child: Object = with_integers(template.base)
+    if live and (kind := live.object.get("kind")) != child.get("kind"):
+        # Unnamed templates that were reordered would otherwise replace each other's children.
+        raise PatchError(f"its kind cannot change from {kind} to {child.get('kind')}")
+    if isinstance(child.get("metadata"), dict):
+        # Every composite shares the base, so only a patch can choose a name.
+        child["metadata"].pop("name", None)
+    keep_identity(child, live)
+    return child
+
+
+def _merge_with_live(patch: Patch, child: Object, live: Object) -> None:
+    """`mergeOptions` also keep what the live child holds, whoever put it there."""
+    path = patch.destination
+    if ... in path.segments:
+        return
+    wanted, present = path.get(child, None), path.get(live, None)
+    if wanted is not None and present is not None:
+        write(path, child, present, None)
+        write(path, child, wanted, patch.policy.merge_options)
+
+
+def _refuse_function_features(patches: list[tuple[str, Patch]]) -> None:
+    for place, patch in patches:
+        if patch.uses_environment:
+            raise PatchError(f"{place}: only a pipeline step has an environment")
+        if patch.policy.to_field_path:
+            raise PatchError(f"{place}: outside a pipeline, use policy.mergeOptions to merge")
