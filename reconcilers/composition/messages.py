@@ -32,6 +32,8 @@ class Report:
     message: str
     reason: str = ""
     to_claim: bool = False
+    step: str = ""
+    """The pipeline fills this in."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Running a Composition's steps, one after another."""
 
-import base64
 import copy
 import traceback
 from collections import Counter
@@ -18,11 +17,11 @@ from reconcilers.composition.messages import (
     Response,
     State,
 )
-from reconcilers.composition.sources import Sources
+from reconcilers.composition.sources import Sources, secret_data
 from reconcilers.kube.errors import KubeError
 from reconcilers.managed import secrets
 from reconcilers.resource import schema
-from reconcilers.resource.keys import SECRET, Object
+from reconcilers.resource.keys import SECRET, Key, Object
 from reconcilers.resource.paths import FieldPath, FieldPathError, dig
 from reconcilers.resource.schema import Model
 
@@ -130,7 +129,8 @@ class Run:
         for report in response.reports:
             if report.severity == "fatal":
                 raise FunctionError(report.message)
-            result.reports.append(replace(report, message=self._said(step, report.message)))
+            message = self._said(step, report.message)
+            result.reports.append(replace(report, message=message, step=step.step))
         result.desired, result.context = response.desired, response.context
         result.unrendered |= response.unrendered
         result.ttl = min((it for it in (result.ttl, response.ttl) if it and it > 0), default=None)
@@ -140,13 +140,13 @@ class Run:
         for credential in step.credentials or []:
             if credential.source != "Secret" or not (ref := credential.secret_ref):
                 continue
-            read = self._fetch(Requirement("v1", SECRET.kind, ref.name, namespace=ref.namespace))
-            if not read:
+            key = Key(ref.namespace, ref.name)
+            if not (secret := self._sources.credentials(key)):
                 raise FunctionError(
-                    f"the credentials {credential.name} are in Secret {ref.namespace}/{ref.name},"
-                    " which does not exist"
+                    f"the credentials {credential.name} are in Secret {key}, which does not exist"
                 )
-            found[credential.name] = _secret_data(read[0])
+            found[credential.name] = secret_data(secret)
+            self._hide(found[credential.name])
         return found
 
     def _declared(self, step: _Step) -> dict[str, list[Object]]:
@@ -174,7 +174,7 @@ class Run:
         wanted = replace(wanted, namespace=wanted.namespace or self._namespace)
         found = self._sources.required(wanted)
         for secret in filter(SECRET.matches, found):
-            self._hide(_secret_data(secret))
+            self._hide(secret_data(secret))
         return found
 
     def _hide(self, data: dict[str, bytes]) -> None:
@@ -187,7 +187,11 @@ class Run:
         return text
 
     def _said(self, step: _Step, text: str) -> str:
-        return f'pipeline step "{step.step}": {" ".join(self._blanked(text).split())}'
+        return prefix(step.step) + " ".join(self._blanked(text).split())
+
+
+def prefix(step: str) -> str:
+    return f'pipeline step "{step}": '
 
 
 def _steps(spec: Object) -> list[_Step]:
@@ -222,15 +226,3 @@ def _first_problem(error: pydantic.ValidationError, root: str) -> str:
     first = error.errors()[0]
     message = "Input should be a map" if first["type"] == "model_type" else first["msg"]
     return f"{FieldPath((root, *first['loc']))}: {message}"
-
-
-def _secret_data(secret: Object) -> dict[str, bytes]:
-    """A Secret in a file may still have its `stringData`."""
-    try:
-        data = {k: base64.b64decode(v) for k, v in (secret.get("data") or {}).items()}
-        return data | {k: v.encode() for k, v in (secret.get("stringData") or {}).items()}
-    except (AttributeError, TypeError, ValueError):
-        name = dig(secret, "metadata", "name")
-        raise FunctionError(
-            f"Secret {name} needs base64 in its data, and strings in its stringData"
-        ) from None

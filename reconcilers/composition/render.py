@@ -1,7 +1,7 @@
 """What a Composition makes of one composite. Rendering reads, and writes nothing."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from reconcilers.composition import children, patching, pipeline
@@ -17,6 +17,7 @@ from reconcilers.composition.messages import (
 )
 from reconcilers.composition.sources import Sources
 from reconcilers.resource import meta
+from reconcilers.resource.conditions import AVAILABLE, CREATING, Condition
 from reconcilers.resource.keys import Key, Object, group_of
 from reconcilers.resource.paths import dig
 
@@ -53,6 +54,21 @@ class Rendering:
     def unready(self) -> list[str]:
         waiting = (name for name, child in self.children.items() if not child.ready)
         return sorted({*waiting, *self.unrendered})
+
+    def readiness(self, also_unready: Iterable[str] = ()) -> Condition:
+        """The composite's `Ready`. A function's own verdict on the composite comes first."""
+        unready, verdict = {*self.unready, *also_unready}, self.composite.ready
+        if verdict or (verdict is None and not unready):
+            return AVAILABLE
+        return CREATING.saying(f"Unready resources: {some(unready)}" if unready else "")
+
+
+def some(names: Iterable[str]) -> str:
+    """Up to three, in Crossplane's wording."""
+    listed = sorted(names)
+    if len(listed) > 3:
+        return f"{', '.join(listed[:3])}, and {len(listed) - 3} more"
+    return "{}, {}, and {}".format(*listed) if len(listed) == 3 else ", ".join(listed)
 
 
 def render(

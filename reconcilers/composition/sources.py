@@ -1,5 +1,6 @@
 """All that rendering reads besides its arguments: from a cluster, or from files."""
 
+import base64
 import re
 import time
 from collections.abc import Iterable
@@ -11,7 +12,7 @@ from reconcilers.composition.kinds import FUNCTION, XRD
 from reconcilers.composition.messages import Function, FunctionError, Requirement
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.discovery import kind_of
-from reconcilers.resource.keys import CRD, Key, Kind, Object, group_of
+from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object, group_of
 from reconcilers.resource.paths import dig
 
 _RUNTIME = "render.crossplane.io/runtime"
@@ -25,6 +26,9 @@ class Sources(Protocol):
 
     def required(self, wanted: Requirement) -> list[Object]:
         """The objects that match. A namespace means nothing to a cluster-scoped kind."""
+
+    def credentials(self, key: Key) -> Object | None:
+        """The Secret that a step names."""
 
     def is_namespaced(self, api_version: str, kind: str) -> bool | None:
         """None for a kind that is not known."""
@@ -58,6 +62,9 @@ class ClusterSources:
         found = self._client.find(kind, Key(namespace, wanted.name))
         return [found] if found else []
 
+    def credentials(self, key: Key) -> Object | None:
+        return self._client.find(SECRET, key)
+
     def is_namespaced(self, api_version: str, kind: str) -> bool | None:
         found = self.kind(api_version, kind)
         return found.namespaced if found else None
@@ -89,6 +96,10 @@ class FileSources:
     def required(self, wanted: Requirement) -> list[Object]:
         return [it for it in self._of(wanted.api_version, wanted.kind) if _fits(it, wanted)]
 
+    def credentials(self, key: Key) -> Object | None:
+        wanted = Requirement(SECRET.api_version, SECRET.kind, key.name, namespace=key.namespace)
+        return next(iter(self.required(wanted)), None)
+
     def is_namespaced(self, api_version: str, kind: str) -> bool | None:
         for it in self._objects:
             defined = dig(it, "spec", "group"), dig(it, "spec", "names", "kind")
@@ -100,6 +111,18 @@ class FileSources:
     def _of(self, api_version: str, kind: str) -> list[Object]:
         # A cluster would serve an object at any version of its kind.
         return list(filter(Kind(group_of(api_version), "", kind, "").matches, self._objects))
+
+
+def secret_data(secret: Object) -> dict[str, bytes]:
+    """A Secret in a file may still have its `stringData`."""
+    try:
+        data = {k: base64.b64decode(v) for k, v in (secret.get("data") or {}).items()}
+        return data | {k: v.encode() for k, v in (secret.get("stringData") or {}).items()}
+    except (AttributeError, TypeError, ValueError):
+        name = dig(secret, "metadata", "name")
+        raise FunctionError(
+            f"Secret {name} needs base64 in its data, and strings in its stringData"
+        ) from None
 
 
 def _selector(labels: dict[str, str]) -> str:
