@@ -123,8 +123,7 @@ class _Pass:
 
     def _report(self, composite: Object) -> None:
         claim = self._claim
-        own = {field: value for field, value in claim.status.items() if field in sync.OWN_STATUS}
-        claim.status = own | sync.authors_part(composite.get("status"))
+        claim.status = sync.with_authors_part(claim.status, composite)
         shared = dig(composite, "status", "claimConditionTypes") or []
         for condition in feedback.custom_conditions(composite.get("status")):
             if condition.type in shared:

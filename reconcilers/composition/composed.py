@@ -4,13 +4,15 @@ The order is what makes a crash harmless: a child leaves `resourceRefs` only aft
 deleted, and is applied only after it has been entered there.
 """
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from reconcilers.composition import applying, observed
 from reconcilers.composition.definition import Definition
 from reconcilers.composition.observed import Child, Kinds, identity
 from reconcilers.composition.render import Rendering
+from reconcilers.composition.usages import marks
 from reconcilers.kube.errors import ApiError, ConflictError, KubeError
 from reconcilers.managed import secrets
 from reconcilers.resource import meta, names
@@ -22,7 +24,7 @@ REASON = "ComposeResources"
 
 
 class _RefusedError(Exception):
-    """One child cannot be applied, which does not stop the others."""
+    """One child cannot be applied or deleted, which does not stop the others."""
 
 
 @dataclass
@@ -68,24 +70,26 @@ class Family:
         self.unsynced = dict(rendering.unrendered)
         wanted: dict[str, _Wanted] = {}
         for name, child in rendering.children.items():
-            with composite.step(REASON, f"cannot get {name}"):
-                try:
-                    wanted[name] = self._look_up(child.object)
-                except _RefusedError as error:
-                    self.unsynced[name] = str(error)
+            with self._step("get", name):
+                wanted[name] = self._look_up(child.object)
+        dropped = _dropped(self.found, rendering)
         for old in unwanted(composite.obj, self.found, rendering):
-            with composite.step(REASON, f"cannot delete {old.name}"):
+            with self._step("delete", old.name):
                 self._delete(old)
+        kept = [c.object for c in self.found if c not in dropped or c.name in self.unsynced]
         with composite.step(REASON, "cannot save resourceRefs"):
-            dropped = _dropped(self.found, rendering)
-            kept = [child.object for child in self.found if child not in dropped]
             self._enter([*kept, *(each.manifest for each in wanted.values())])
         for name, each in wanted.items():
-            with composite.step(REASON, f"cannot apply {name}"):
-                try:
-                    self._apply(each, lenient=rendering.native)
-                except _RefusedError as error:
-                    self.unsynced[name] = str(error)
+            with self._step("apply", name):
+                self._apply(each, lenient=rendering.native)
+
+    @contextmanager
+    def _step(self, verb: str, name: str) -> Iterator[None]:
+        with self._composite.step(REASON, f'cannot {verb} composed resource "{name}"'):
+            try:
+                yield
+            except _RefusedError as error:
+                self.unsynced[name] = str(error)
 
     def _look_up(self, manifest: Object) -> _Wanted:
         kind = self._kinds.of(manifest)
@@ -107,9 +111,16 @@ class Family:
         return current
 
     def _delete(self, child: Child) -> None:
-        if not meta.is_deleting(child.object):
+        if meta.is_deleting(child.object):
+            return
+        try:
             self._client.delete(child.kind, Key.of(child.object), read=child.object)
-            self._composite.normal(REASON, f"Deleted {meta.describe(child.object)}")
+        except ApiError as error:
+            # The Usage that holds it may be the next to go.
+            if marks.PREFIX in str(error):
+                raise _RefusedError(f"cannot delete it: {error}") from error
+            raise
+        self._composite.normal(REASON, f"Deleted {meta.describe(child.object)}")
 
     def _enter(self, children: list[Object]) -> None:
         """Those already there keep their order, by which unnamed templates pair with them."""

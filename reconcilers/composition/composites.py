@@ -106,15 +106,13 @@ class _Pass:
             for each in (own, *children.values()):
                 each.connection = observed.connection(self._client, each.object)
                 composite.secrets.update(secrets.private_values(_as_text(each.connection)))
-        before = composite.obj
         rendering = self._render(own, revision, children)
         family.bring_to(rendering)
         with composite.step(REASON, "cannot update the composite resource"):
             desired = rendering.composite.object
             if rendering.native:
-                feedback.patch_back(self._definition, composite, before, desired)
-            else:
-                feedback.apply_status(self._definition, composite, desired)
+                feedback.patch_back(self._definition, composite, desired)
+            feedback.apply_status(self._definition, composite, desired, lenient=rendering.native)
         with composite.step(_PUBLISH, "cannot publish connection details"):
             self._publish(_as_text(rendering.composite.connection))
         self._conclude(rendering, family.unsynced, children)
@@ -186,8 +184,7 @@ class _Pass:
         self, rendering: Rendering, unsynced: dict[str, str], existing: Collection[str]
     ) -> None:
         composite = self._composite
-        unready = {name for name, child in rendering.children.items() if not child.ready}
-        unready |= rendering.unrendered.keys() | (unsynced.keys() - existing)
+        unready = {*rendering.unready, *(unsynced.keys() - existing)}
         ready = rendering.composite.ready
         if ready or (ready is None and not unready):
             composite.set(conditions.AVAILABLE)
@@ -195,7 +192,7 @@ class _Pass:
             why = f"Unready resources: {_some(unready)}" if unready else ""
             composite.set(conditions.CREATING.saying(why))
         for name, why in unsynced.items():
-            composite.warning(REASON, composite.blanked(f"{name} was not applied: {why}"))
+            composite.warning(REASON, composite.blanked(f'composed resource "{name}": {why}'))
         if unsynced:
             raise StepError(REASON, f"Unsynced resources: {_some(unsynced)}")
 

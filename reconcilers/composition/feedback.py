@@ -19,38 +19,33 @@ MANAGER = "apiextensions.crossplane.io/composite"
 _RESERVED = (conditions.READY, conditions.SYNCED, conditions.UP_TO_DATE, "Healthy", "Responsive")
 
 
-def apply_status(definition: Definition, composite: Subject, desired: Object) -> None:
-    """For a pipeline: the fields that it no longer sets are removed."""
-    schema = _schema(definition, "status")
-    status = applying.pruned(schema, sync.authors_part(desired.get("status")), keep_unknown=True)
-    if status == fields.own_status(composite.obj, MANAGER):
-        return
-    kept = ("name", "namespace", "resourceVersion")
-    body = {
-        "apiVersion": composite.kind.api_version,
-        "kind": composite.kind.kind,
-        "metadata": {k: v for k, v in composite.obj["metadata"].items() if k in kept},
-    } | ({"status": status} if status else {})
-    client = composite.run.client
-    _go_on_from(
-        composite, client.apply(composite.kind, body, manager=MANAGER, subresource="status")
-    )
-
-
-def patch_back(definition: Definition, composite: Subject, before: Object, after: Object) -> None:
-    """For native patches, which change the composite in place, and not only its status."""
+def patch_back(definition: Definition, composite: Subject, desired: Object) -> None:
+    """Native patches may also write to the composite's spec, labels and annotations."""
     # What the claim sets it would set again, and the two would take turns for ever.
     claimed = fields.own_fields(composite.obj, sync.MANAGER)
     (dig(claimed, "metadata", "annotations") or {}).pop(meta.EXTERNAL_NAME, None)
-    metadata = {f: v for f in ("labels", "annotations") if (v := dig(after, "metadata", f))}
-    spec = applying.pruned(_schema(definition, "spec"), after.get("spec") or {})
-    if patch := _changes(before, {"metadata": metadata, "spec": spec}, claimed):
+    metadata = {f: v for f in ("labels", "annotations") if (v := dig(desired, "metadata", f))}
+    spec = applying.pruned(_schema(definition, "spec"), desired.get("spec") or {})
+    if patch := _changes(composite.obj, {"metadata": metadata, "spec": spec}, claimed):
         composite.patch(**patch)
-    stored = composite.obj.get("status") or {}
-    patched = applying.pruned(_schema(definition, "status"), sync.authors_part(after.get("status")))
-    if stored | patched != stored:
-        updated = composite.obj | {"status": stored | patched}
-        _go_on_from(composite, composite.run.client.update_status(composite.kind, updated))
+
+
+def apply_status(
+    definition: Definition, composite: Subject, desired: Object, *, lenient: bool
+) -> None:
+    """The fields that it no longer sets are removed."""
+    status = sync.authors_part(desired.get("status"))
+    status = applying.pruned(_schema(definition, "status"), status, keep_unknown=not lenient)
+    if status == fields.own_status(composite.obj, MANAGER):
+        return
+    kind, kept = composite.kind, ("name", "namespace", "resourceVersion")
+    body = {
+        "apiVersion": kind.api_version,
+        "kind": kind.kind,
+        "metadata": {k: v for k, v in composite.obj["metadata"].items() if k in kept},
+    } | ({"status": status} if status else {})
+    composite.obj = composite.run.client.apply(kind, body, manager=MANAGER, subresource="status")
+    composite.status = sync.with_authors_part(composite.status, composite.obj)
 
 
 def set_conditions(
@@ -120,9 +115,3 @@ def _changes(before: Any, after: Object, claimed: Any) -> Object:
         elif value != old and theirs is None and name != fields.DIGEST:
             patch[name] = value
     return patch
-
-
-def _go_on_from(composite: Subject, written: Object) -> None:
-    own = {field: value for field, value in composite.status.items() if field in sync.OWN_STATUS}
-    composite.obj = written
-    composite.status = own | sync.authors_part(written.get("status"))

@@ -5,6 +5,7 @@ import copy
 from reconcilers.composition import selection
 from reconcilers.composition.definition import Definition
 from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE
+from reconcilers.composition.usages import marks
 from reconcilers.resource import meta, names
 from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.paths import dig
@@ -23,15 +24,22 @@ _STAYS_ON_CLAIM = (
     "resourceRefs",
     "claimRef",
 )
-# Sent down, these would undo a pause of the composite alone, or a request to reconcile it.
-_ORDERS = (meta.PAUSED, meta.RECONCILE_REQUESTED)
+# Each object has its own. Sent down, these would undo a pause of the composite alone, a request to
+# reconcile it, or its protection by a Usage.
+_PERSONAL = (
+    meta.PAUSED,
+    meta.RECONCILE_REQUESTED,
+    marks.IN_USE,
+    marks.SEAL,
+    marks.REFUSAL,
+    marks.ATTEMPT,
+)
 
 
 def composite_for(definition: Definition, claim: Object, existing: Object | None) -> Object:
     """The fields that a claim sets on its composite, as a manifest to apply."""
     key, kind = Key.of(claim), definition.composite
     annotations = _unreserved(meta.annotations(claim))
-    annotations = {name: value for name, value in annotations.items() if name not in _ORDERS}
     if existing and (external_name := meta.external_name(existing)):
         annotations[meta.EXTERNAL_NAME] = external_name
     labels = _unreserved(meta.labels(claim))
@@ -74,6 +82,11 @@ def authors_part(status: Object | None) -> Object:
     return {k: copy.deepcopy(v) for k, v in (status or {}).items() if k not in OWN_STATUS}
 
 
+def with_authors_part(status: Object, source: Object) -> Object:
+    own = {field: value for field, value in status.items() if field in OWN_STATUS}
+    return own | authors_part(source.get("status"))
+
+
 def _spec(definition: Definition, claim: Object, existing: Object | None) -> Object:
     spec = copy.deepcopy(claim.get("spec") or {})
     for field in _STAYS_ON_CLAIM:
@@ -90,5 +103,6 @@ def _unreserved(entries: dict[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in entries.items()
-        if not name.partition("/")[0].endswith(("kubernetes.io", "k8s.io"))
+        if name not in _PERSONAL
+        and not name.partition("/")[0].endswith(("kubernetes.io", "k8s.io"))
     }
