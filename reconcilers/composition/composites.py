@@ -14,7 +14,7 @@ from reconcilers.composition.render import RenderError, Rendering
 from reconcilers.composition.sources import ClusterSources
 from reconcilers.kube.client import Query
 from reconcilers.managed import secrets
-from reconcilers.resource import conditions, meta
+from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.runtime.controller import (
@@ -184,26 +184,12 @@ class _Pass:
         self, rendering: Rendering, unsynced: dict[str, str], existing: Collection[str]
     ) -> None:
         composite = self._composite
-        unready = {*rendering.unready, *(unsynced.keys() - existing)}
-        ready = rendering.composite.ready
-        if ready or (ready is None and not unready):
-            composite.set(conditions.AVAILABLE)
-        else:
-            why = f"Unready resources: {_some(unready)}" if unready else ""
-            composite.set(conditions.CREATING.saying(why))
+        composite.set(rendering.readiness(unsynced.keys() - existing))
         for name, why in unsynced.items():
             composite.warning(REASON, composite.blanked(f'composed resource "{name}": {why}'))
         if unsynced:
-            raise StepError(REASON, f"Unsynced resources: {_some(unsynced)}")
+            raise StepError(REASON, f"Unsynced resources: {render.some(unsynced)}")
 
 
 def _as_text(connection: dict[str, bytes]) -> dict[str, str]:
     return {key: value.decode(errors="surrogateescape") for key, value in connection.items()}
-
-
-def _some(names: Collection[str]) -> str:
-    """In Crossplane's words, which people's alerts match on."""
-    first = sorted(names)[:3]
-    if len(names) > 3:
-        return f"{', '.join(first)}, and {len(names) - 3} more"
-    return f"{first[0]}, {first[1]}, and {first[2]}" if len(first) == 3 else ", ".join(first)

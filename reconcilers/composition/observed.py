@@ -4,7 +4,6 @@ Whoever may edit a composite may write anything in its `resourceRefs`, and steer
 Secrets. So a reference counts only if the object at its other end agrees.
 """
 
-import base64
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from reconcilers.composition.definition import Definition
 from reconcilers.composition.kinds import COMPOSITE, RESOURCE_NAME
 from reconcilers.composition.messages import Resource
+from reconcilers.composition.sources import secret_data
 from reconcilers.kube import discovery
 from reconcilers.kube.client import Client
 from reconcilers.resource import meta
@@ -94,4 +94,4 @@ def connection(client: Client, owner: Object) -> dict[str, bytes]:
     secret = client.find(SECRET, Key(namespace, name)) if namespace and name else None
     if secret is None or not meta.is_controlled_by(secret, owner):
         return {}
-    return {key: base64.b64decode(value) for key, value in (secret.get("data") or {}).items()}
+    return secret_data(secret)
