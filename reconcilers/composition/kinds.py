@@ -17,3 +17,6 @@ CLAIM_NAME = "crossplane.io/claim-name"
 CLAIM_NAMESPACE = "crossplane.io/claim-namespace"
 COMPOSITION_NAME = "crossplane.io/composition-name"
 COMPOSITION_HASH = "crossplane.io/composition-hash"
+
+AGGREGATE = "rbac.crossplane.io/aggregate-to-crossplane"
+"""The label on a ClusterRole that says what may be defined and composed."""

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
+from reconcilers.composition.kinds import AGGREGATE
 from reconcilers.resource.keys import Object
 from reconcilers.resource.rbac import Rule
 from reconcilers.runtime.plugins import Loaded
-from xplane_admin.manifests import needs, workloads
+from xplane_admin.manifests import composing, needs, workloads
 from xplane_admin.manifests.accounts import EVERYWHERE, Account, Scope
 
 # Crossplane puts this on a ClusterRole for each provider and XRD, which reads just their kinds.
@@ -55,9 +56,17 @@ class Installation:
         dispatch.allow(needs.dispatch(controllers))
         dispatch.allow_in(self.namespace, needs.lease(self.lease))
         worker.allow(needs.passes(controllers))
+        if composing.is_on(self.loaded):
+            dispatch.allow(composing.dispatch(self.loaded))
+            worker.allow(composing.passes(self.loaded))
         is_global = any(c.query and not c.query.kind.namespaced for c in controllers)
         if is_global and self._scope.namespaces != [EVERYWHERE]:
             worker.allow_in("default", [needs.EVENTS])  # where cluster-scoped objects' events go
+
+    def _let_compose(self, *accounts: Account) -> Iterator[Object]:
+        if composing.is_on(self.loaded):
+            for account in accounts:
+                yield from account.aggregating("composed", AGGREGATE)
 
     def _container(self, role: str, **settings: str | Object) -> Object:
         settings |= {
@@ -79,7 +88,8 @@ class Standalone(Installation):
     def _access(self) -> Iterator[Object]:
         account = self._account(self.name)
         self._let_control(account, account)
-        return account.objects()
+        yield from account.objects()
+        yield from self._let_compose(account)
 
     def _workloads(self) -> Iterator[Object]:
         roles = [
@@ -113,11 +123,12 @@ class Console(Installation):
         mirror.allow(needs.mirror([*shown, *(Rule(group, [name], ()) for name, _, group in parts)]))
         self._let_control(dispatch, worker)
         if self.allow_actions:
-            web.allow(needs.changes(shown))
+            web.allow([*needs.changes(shown), *composing.previews()])
             worker.allow(needs.actions(shown))
         for account in accounts:
             yield from account.objects()
         yield from mirror.aggregating("crossplane", _CROSSPLANE_VIEW)
+        yield from self._let_compose(dispatch, worker)
 
     def _workloads(self) -> Iterator[Object]:
         for role in _ROLES:

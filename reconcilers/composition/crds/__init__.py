@@ -1,0 +1,1 @@
+"""CRDs: those of composition's own kinds, and those that an XRD generates."""

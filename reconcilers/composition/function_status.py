@@ -1,0 +1,50 @@
+"""Says on each Function whether the workers can run it. Nothing is pulled or started."""
+
+from reconcilers.composition import functions
+from reconcilers.composition.kinds import FUNCTION
+from reconcilers.composition.messages import FunctionError
+from reconcilers.kube.client import Query
+from reconcilers.resource.conditions import Condition
+from reconcilers.resource.rbac import Rule
+from reconcilers.runtime.controller import Controller, Done, Outcome, RequeueAfter, Run
+from reconcilers.runtime.subject import Subject
+
+POLL = 30.0
+"""The answer depends on the workers' settings and on servers, and neither can be watched."""
+
+_INSTALLED = Condition("Installed", True, "ActivePackageRevision")
+_HEALTHY = Condition("Healthy", True, "HealthyPackageRevision")
+_UNHEALTHY = Condition("Healthy", False, "UnhealthyPackageRevision")
+_NOT_INSTALLED = Condition("Installed", False, "NoRunner")
+
+
+def _reconcile(run: Run) -> Outcome:
+    if (obj := run.client.find(FUNCTION, run.key)) is None:
+        return Done()
+    function = Subject(run, FUNCTION, obj)
+    return function.reconcile(lambda: _assess(function))
+
+
+def _assess(function: Subject) -> Outcome:
+    try:
+        runner = functions.runner(function.obj)
+    except FunctionError as error:
+        function.set(_NOT_INSTALLED.saying(str(error)))
+        function.set(_UNHEALTHY.saying(str(error)))
+    else:
+        function.set(_INSTALLED.saying(f"The function is {runner.how}"))
+        function.set(_HEALTHY)
+    return RequeueAfter(POLL)
+
+
+CONTROLLER = Controller(
+    name=f"packages/{FUNCTION.name}",
+    query=Query(FUNCTION),
+    reconcile=_reconcile,
+    owns=[FUNCTION],
+    rules=[
+        Rule(FUNCTION.group, [FUNCTION.plural], ["get"]),
+        Rule(FUNCTION.group, [f"{FUNCTION.plural}/status"], ["update"]),
+    ],
+    poll=POLL,
+)

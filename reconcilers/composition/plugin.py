@@ -1,0 +1,32 @@
+"""The `composition` plug-in."""
+
+from collections.abc import Sequence
+
+from reconcilers.composition import (
+    claims,
+    composites,
+    establishing,
+    function_status,
+    revisions,
+    usages,
+)
+from reconcilers.composition.crds import fixed
+from reconcilers.resource.keys import Object
+from reconcilers.runtime.controller import Controller
+from reconcilers.runtime.plugins import Declaration
+
+
+class _Composition:
+    def crds(self) -> list[Object]:
+        return fixed.build()
+
+    def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
+        return [establishing.controller(_spawns), revisions.CONTROLLER, function_status.CONTROLLER]
+
+
+def _spawns(xrd: Object) -> list[Controller]:
+    loops = (establishing.COMPOSITE, composites.controller), (establishing.CLAIM, claims.controller)
+    return [make(found) for side, make in loops if (found := establishing.in_service(xrd, side))]
+
+
+controllers: list[Declaration] = [_Composition(), usages.declaration]

@@ -1,0 +1,36 @@
+import pytest
+
+from reconcilers.kube.transport import Transport
+from reconcilers.runtime import plugins
+from tests.composition.plane import PLUG_INS, Plane
+from xplane_admin.sandbox.redis import DATABASES
+from xplane_admin.testing import control
+
+
+@pytest.fixture(scope="package")
+def plane(cluster, redis_server):
+    """Composition and the providers that it composes, running under their generated RBAC."""
+    loaded = plugins.load(PLUG_INS)
+    plane = Plane(cluster, loaded)
+    try:
+        with control.running(cluster, redis_server.url(DATABASES - 1), loaded) as dispatcher:
+            plane.dispatcher = dispatcher
+            plane.allow("", "configmaps", "secrets", "services")
+            plane.allow("apps", "deployments")
+            yield plane
+    finally:
+        plane.clean_up()
+
+
+@pytest.fixture
+def writes(monkeypatch):
+    """The method and path of each request in this process that could change something."""
+    seen, send = [], Transport.send
+
+    def record(self, method, path, **options):
+        if method != "GET" and "dryRun" not in options["query"] and "/leases" not in path:
+            seen.append((method, path))
+        return send(self, method, path, **options)
+
+    monkeypatch.setattr(Transport, "send", record)
+    return seen
