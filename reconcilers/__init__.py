@@ -6,6 +6,16 @@ can change in any release.
 
 from reconcilers.claims.database import POSTGRESQL_INSTANCE, PostgreSQLFields
 from reconcilers.claims.kinds import Binding, ClaimKind
+from reconcilers.composition.messages import (
+    CustomCondition,
+    FunctionError,
+    Report,
+    Request,
+    Requirement,
+    Resource,
+    Response,
+    State,
+)
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.discovery import kind_of
 from reconcilers.kube.errors import ApiError, KubeError
@@ -49,6 +59,7 @@ __all__ = [
     "Column",
     "Context",
     "Credentials",
+    "CustomCondition",
     "CustomKind",
     "Dependency",
     "Event",
@@ -56,6 +67,7 @@ __all__ = [
     "FieldPath",
     "FieldPathError",
     "Finalizer",
+    "FunctionError",
     "Key",
     "Kind",
     "KubeError",
@@ -72,12 +84,18 @@ __all__ = [
     "ProviderConfig",
     "Query",
     "Reference",
+    "Report",
+    "Request",
+    "Requirement",
+    "Resource",
+    "Response",
     "Result",
     "Rule",
     "SecretKeyRef",
     "SecretRef",
     "SkipObserved",
     "Sources",
+    "State",
     "Step",
     "Task",
     "TaskContext",

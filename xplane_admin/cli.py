@@ -20,6 +20,7 @@ On your own machine:
   demo             Run everything, with a sandbox cluster and sample claims
   up               Run the console against your own clusters, read-only by default
   trace            Print a resource's tree and the cause of its trouble
+  render           Print what a Composition makes of a composite or a claim, offline
 
 In production, one process for each role:
   web              Serve the console and the REST API
