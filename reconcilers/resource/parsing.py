@@ -11,8 +11,6 @@ import yaml
 
 from reconcilers.resource import scalars
 
-MAX_DEPTH = 50
-
 NO_BREAK = " The text has no-break spaces, as from a web page. Replace them with plain ones."
 
 _TAG = "tag:yaml.org,2002:"
@@ -23,15 +21,16 @@ _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]]+')
 _SPACE = re.compile(r"[ \t\n]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MERGE = object()
-_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep."
+_TOO_DEEP = "it is nested more than {} levels deep."
 
 
 class Limits(NamedTuple):
-    """For one whole stream. The last two count an alias as all that it stands for."""
+    """For one whole stream. An alias counts as all that it stands for, except in `size`."""
 
-    size: int = 16 * 1024 * 1024
-    values: int = 1_000_000
+    size: int = 32 * 1024 * 1024
+    values: int = 2_000_000
     characters: int = 32 * 1024 * 1024
+    depth: int = 150
 
 
 LIMITS = Limits()
@@ -71,10 +70,15 @@ class Located(dict[str, Any]):
         self.lines: dict[str, int] = {}
 
     def line_of(self, path: str) -> int:
-        """The line of a dotted path, or of as much of it as there is."""
+        """The line of a dotted path, such as `spec.versions.0.name`, or of as much of it as there is."""
         name, _, rest = path.partition(".")
         if rest and isinstance(below := self.get(name), Located):
             return below.line_of(rest)
+        index, _, rest = rest.partition(".")
+        if index.isdecimal() and isinstance(items := self.get(name), list):
+            for item in items[int(index) :][:1]:
+                if isinstance(item, Located):
+                    return item.line_of(rest)
         return self.lines.get(name, self.line)
 
 
@@ -97,10 +101,16 @@ def decode(data: bytes, limits: Limits = LIMITS) -> str:
         raise ReadError(line, "this is not UTF-8. Save the file as UTF-8.") from None
 
 
-def documents(text: str, limits: Limits = LIMITS) -> Iterator[tuple[int, Any]]:
-    """Each top-level value of decoded text, with its line. An empty document is None."""
-    events = _json_events(text) if _is_json(text) else _yaml_events(text)
-    builder = _Builder(events, limits)
+def documents(
+    text: str, limits: Limits = LIMITS, repeats: list[ReadError] | None = None
+) -> Iterator[tuple[int, Any]]:
+    """Each top-level value of decoded text, with its line. An empty document is None.
+
+    A repeated key is an error. Given `repeats`, one below the top level is noted there instead,
+    and its last value counts.
+    """
+    events = _json_events(text) if _is_json(text) else _yaml_events(text, limits)
+    builder = _Builder(events, limits, repeats)
     for event in events:
         yield event.line, builder.value(event, 0)
 
@@ -116,8 +126,11 @@ class _Anchored:
 class _Builder:
     """An alias counts as all that it stands for, so nothing is expanded to be measured."""
 
-    def __init__(self, events: Iterator[_Event], limits: Limits) -> None:
+    def __init__(
+        self, events: Iterator[_Event], limits: Limits, repeats: list[ReadError] | None
+    ) -> None:
         self._events = events
+        self._repeats = repeats
         self._limits = limits
         self._anchors: dict[str, _Anchored] = {}
         self._values = self._characters = self._deepest = 0
@@ -157,12 +170,15 @@ class _Builder:
             if key is _MERGE:
                 # As in kubectl, it overrides the keys above it, and those below override it.
                 mapping.update(_merged(value, event.line))
-            elif (name := _name(key, event.line)) in lines:
+                continue
+            if (name := _name(key, event.line)) in lines:
                 cause = f"the key {name[:60]!r} is already on line {lines[name]}."
-                hint = " Put a line of --- between two objects." if depth == 1 else ""
-                raise ReadError(event.line, cause + hint)
-            else:
-                mapping[name], lines[name] = value, event.line
+                if depth == 1:
+                    raise ReadError(event.line, f"{cause} Put a line of --- between two objects.")
+                if self._repeats is None:
+                    raise ReadError(event.line, cause)
+                self._repeats.append(ReadError(event.line, cause))
+            mapping[name], lines[name] = value, event.line
         return mapping
 
     def _members(self) -> Iterator[_Event]:
@@ -173,9 +189,9 @@ class _Builder:
         self._values += values
         self._characters += characters
         self._deepest = max(self._deepest, depth)
-        if depth > MAX_DEPTH:
-            raise ReadError(line, _TOO_DEEP)
         most = self._limits
+        if depth > most.depth:
+            raise ReadError(line, _TOO_DEEP.format(most.depth))
         if self._values > most.values or self._characters > most.characters:
             limits = f"{most.values:,} keys and values, or {most.characters:,} characters"
             raise ReadError(line, f"with its aliases expanded, it has more than {limits}.")
@@ -195,7 +211,7 @@ def _name(key: Any, line: int) -> str:
     return key if isinstance(key, str) else json.dumps(key)
 
 
-def _yaml_events(text: str) -> Iterator[_Event]:
+def _yaml_events(text: str, limits: Limits) -> Iterator[_Event]:
     try:
         for event in yaml.parse(text, yaml.CSafeLoader):
             line = event.start_mark.line + 1 if event.start_mark else 0
@@ -211,7 +227,7 @@ def _yaml_events(text: str) -> Iterator[_Event]:
             elif isinstance(event, yaml.CollectionEndEvent):
                 yield _Event("end", line)
     except yaml.MarkedYAMLError as error:
-        raise _syntax_error(text, error) from None
+        raise _syntax_error(text, error, limits) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise ReadError(line, "it holds a control character.") from None
@@ -232,12 +248,12 @@ def _unknown_tag(line: int) -> ReadError:
     return ReadError(line, "this tag is not supported. Quote a value that begins with !.")
 
 
-def _syntax_error(text: str, error: yaml.MarkedYAMLError) -> ReadError:
+def _syntax_error(text: str, error: yaml.MarkedYAMLError, limits: Limits) -> ReadError:
     # libyaml's own wording is fixed. It is the excerpt that comes with it that may hold a secret.
     lines = text.rstrip("\n").split("\n")
     line = min(error.problem_mark.line + 1, len(lines)) if error.problem_mark else 1
     if "nesting depth" in str(error.problem):  # its look-ahead got there before our count
-        return ReadError(line, _TOO_DEEP)
+        return ReadError(line, _TOO_DEEP.format(limits.depth))
     cause = f"{error.problem}."
     if error.context and error.context_mark:
         cause = f"{error.problem}, {error.context} from line {error.context_mark.line + 1}."

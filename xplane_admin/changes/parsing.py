@@ -1,17 +1,13 @@
-"""The shared reader, with the console's limits and its kind of refusal."""
+"""The console's limits on a manifest, and its refusal of one that cannot be read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
-from typing import Any
 
-from reconcilers.resource import parsing
-from reconcilers.resource.parsing import NO_BREAK, Limits, Located, ReadError
+from reconcilers.resource.parsing import Limits, ReadError
 from xplane_admin.audit.trail import RefusedError
 
-__all__ = ["LIMITS", "NO_BREAK", "Located", "ManifestError", "documents", "refusing"]
-
-LIMITS = Limits(size=1024 * 1024, values=100_000, characters=2 * 1024 * 1024)
+LIMITS = Limits(size=1024 * 1024, values=100_000, characters=2 * 1024 * 1024, depth=50)
 
 
 class ManifestError(RefusedError):
@@ -27,8 +23,3 @@ def refusing() -> Iterator[None]:
         yield
     except ReadError as error:
         raise ManifestError(error.line, error.cause) from None
-
-
-def documents(text: str) -> Iterator[tuple[int, Any]]:
-    with refusing():
-        yield from parsing.documents(text, LIMITS)

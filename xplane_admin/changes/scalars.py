@@ -1,3 +1,0 @@
-from reconcilers.resource.scalars import resolve
-
-__all__ = ["resolve"]
