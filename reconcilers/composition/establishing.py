@@ -66,7 +66,7 @@ CLAIM = Side(
 
 def controller(spawns: Callable[[Object], Sequence[Controller]]) -> Controller:
     return Controller(
-        name=f"defined/{XRD.name}",
+        name=XRD.name,
         query=Query(XRD),
         reconcile=_reconcile,
         owns=[XRD],

@@ -38,7 +38,7 @@ def _assess(function: Subject) -> Outcome:
 
 
 CONTROLLER = Controller(
-    name=f"packages/{FUNCTION.name}",
+    name=FUNCTION.name,
     query=Query(FUNCTION),
     reconcile=_reconcile,
     owns=[FUNCTION],

@@ -87,7 +87,7 @@ def _owners(revision: Object) -> list[Key]:
 
 
 CONTROLLER = Controller(
-    name=f"revisions/{COMPOSITION.name}",
+    name=COMPOSITION.name,
     query=Query(COMPOSITION, metadata_only=True),
     reconcile=_reconcile,
     owns=[COMPOSITION, REVISION],

@@ -96,7 +96,8 @@ class Plane:
         """Waits for a condition whose message holds `saying`, and returns the object."""
 
         def check():
-            assert (found := self.find(obj)), f"there is no {meta.describe(obj)}"
+            found = self.find(obj)
+            assert found, f"there is no {meta.describe(obj)}"
             condition = conditions.find(found, type)
             assert condition.get("status") == status, found.get("status")
             assert saying in condition.get("message", ""), condition
@@ -106,7 +107,8 @@ class Plane:
 
     def until_gone(self, obj):
         def check():
-            assert not (found := self.find(obj)), found
+            found = self.find(obj)
+            assert not found, found
             return True
 
         eventually(check)

@@ -16,7 +16,7 @@ from xplane_admin.sandbox.redis import DATABASES
 from xplane_admin.testing import servers
 
 _THROWAWAY = ("fsync=off", "synchronous_commit=off", "full_page_writes=off")
-_redis_numbers = itertools.cycle(range(1, DATABASES))  # 0 is the stack's
+_redis_numbers = itertools.cycle(range(1, DATABASES - 1))  # the stack and composition have the rest
 
 
 @pytest.fixture(scope="session")
