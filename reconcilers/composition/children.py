@@ -76,7 +76,7 @@ def _keep_identity(child: Object, existing: Object) -> None:
             f"it is a {existing['kind']} and cannot become a {child['kind']}:"
             " give the new one another name in the Composition"
         )
-    for field in ("name", "namespace"):
+    for field in ("name", "generateName", "namespace"):
         if value := existing["metadata"].get(field):
             child["metadata"][field] = value
 

@@ -53,10 +53,8 @@ class Output:
         if context:
             yield {"apiVersion": _OUTPUT, "kind": "Context", "fields": self.rendering.context}
 
-    def warnings(self) -> Iterator[str]:
-        yield from (it.message for it in self.rendering.reports if it.severity == "warning")
-        for name, why in self.rendering.unrendered.items():
-            yield f'"{name}" is left out: {why}'
+    def warnings(self) -> list[str]:
+        return [it.message for it in self.rendering.reports if it.severity == "warning"]
 
     def _composite(self, full: bool) -> Object:
         given, desired = self.composite, self.rendering.composite.object

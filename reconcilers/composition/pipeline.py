@@ -14,6 +14,7 @@ from reconcilers.composition.messages import (
     FunctionError,
     Request,
     Requirement,
+    Resource,
     Response,
     State,
 )
@@ -209,6 +210,8 @@ def _checked(response: object) -> Response:
     if not isinstance(response, Response):
         raise FunctionError(f"the function returned {type(response).__name__}, not a Response")
     made = [response.desired.composite, *response.desired.resources.values()]
+    if not all(isinstance(it, Resource) and isinstance(it.object, dict) for it in made):
+        raise FunctionError("the function made something that is not a Resource around a dict")
     try:
         orjson.dumps([it.object for it in made], option=orjson.OPT_PASSTHROUGH_DATETIME)
     except TypeError as error:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from uuid import UUID
 
 from reconcilers.composition import children, patching, pipeline
 from reconcilers.composition.kinds import COMPOSITE
@@ -81,7 +82,7 @@ def render(
 ) -> Rendering:
     """`composition` may be a revision, and `observed` has the children that exist, by name."""
     spec = _usable_spec(composition, composite.object)
-    state = State(_labelled(composite), observed)
+    state = State(replace(composite, object=_configured(composite.object, spec)), observed)
     native = (spec.get("mode") or ("Pipeline" if spec.get("pipeline") else "")) != "Pipeline"
     made = _patched(state, spec) if native else _piped(state, spec, context or {}, sources)
     rendering = Rendering(
@@ -120,11 +121,17 @@ def _usable_spec(composition: Object, composite: Object) -> Object:
     return spec
 
 
-def _labelled(composite: Resource) -> Resource:
-    """A composite that has had no pass yet lacks the label that patches often read."""
-    obj = composite.object
-    labels = {COMPOSITE: obj["metadata"]["name"]} | meta.labels(obj)
-    return replace(composite, object=obj | {"metadata": obj["metadata"] | {"labels": labels}})
+def _configured(composite: Object, spec: Object) -> Object:
+    """A composite in a file or a preview lacks two things that its first pass would give it."""
+    metadata, own = composite["metadata"], composite.get("spec") or {}
+    labels = {COMPOSITE: metadata["name"]} | meta.labels(composite)
+    composite = composite | {"metadata": metadata | {"labels": labels}}
+    namespace = spec.get("writeConnectionSecretsToNamespace")
+    is_legacy = not metadata.get("namespace") and "crossplane" not in own
+    if namespace and is_legacy and not own.get("writeConnectionSecretToRef"):
+        secret = {"namespace": namespace, "name": metadata.get("uid") or str(UUID(int=0))}
+        composite["spec"] = own | {"writeConnectionSecretToRef": secret}
+    return composite
 
 
 def _patched(observed: State, spec: Object) -> Response:
@@ -162,5 +169,10 @@ def _add_children(
                 raise children.ChildError(f'"{first}" is also {meta.describe(child)}')
         except children.ChildError as error:
             message = f'composed resource "{name}": {error}'
-            raise RenderError(message, rendering.reports, rendering.conditions) from None
-        rendering.children[name] = replace(resource, object=child)
+            if not rendering.native:
+                raise RenderError(message, rendering.reports, rendering.conditions) from None
+            # Templates stand alone, whereas a pipeline's children may depend on each other.
+            rendering.unrendered[name] = message
+            rendering.reports.append(Report("warning", message))
+        else:
+            rendering.children[name] = replace(resource, object=child)

@@ -36,6 +36,8 @@ class Runner(NamedTuple):
     call: Function
     how: str
     """Such as `built in`. It completes "The function is ..."."""
+    check: Callable[[], None] = lambda: None
+    """Raises `FunctionError` if a server does not answer."""
 
 
 def runner(
@@ -49,11 +51,11 @@ def runner(
     short = _short_name(package)
     configured = addresses.configured()
     if address := address or configured.get(name) or configured.get(short):
-        # gRPC takes a tenth of a second to import, and most installations never use it.
+        # gRPC is slow to import, and most installations never use it.
         from reconcilers.composition.functions.remote import Server
 
         server = Server(address, lambda: min(TIMEOUT, time_left()))
-        return Runner(server.call, f"called at {address.target}")
+        return Runner(server.call, f"called at {address.target}", server.check)
     if plug_in := _plug_in(short):
         return plug_in
     if short in _BUILT_IN:
@@ -67,10 +69,10 @@ def runner(
 
 def presumed(name: str, input: Object) -> Object:
     """The Function that a step most likely means, when there is no such object to read."""
-    group = group_of(str(input.get("apiVersion")))
+    group = group_of(str(input.get("apiVersion"))).replace("-", "")
     by_input = (package for package, it in _BUILT_IN.items() if it.input_group == group)
     by_name = (package for package in _BUILT_IN if package.removeprefix("function-") in name)
-    package = next(by_input, name) if input else next(by_name, name)
+    package = next(by_input, name) if group else next(by_name, name)
     return {"metadata": {"name": name}, "spec": {"package": package}}
 
 

@@ -13,6 +13,7 @@ from reconcilers.composition.messages import FunctionError, Request, Response
 
 MAX_RESPONSE = 16 * 1024 * 1024
 
+_CHECK_TIMEOUT = 3.0
 _METHOD = "/apiextensions.fn.proto.{}.FunctionRunnerService/RunFunction"
 _OPTIONS = [
     ("grpc.max_receive_message_length", MAX_RESPONSE),
@@ -32,23 +33,25 @@ class Server:
 
     def call(self, request: Request) -> Response:
         body = wire.encode(request)
+        for version in ("v1", "v1beta1"):  # the same messages, under two names
+            if (answer := self._send(_METHOD.format(version), body, self.timeout())) is not None:
+                return wire.decode(answer)
+        raise FunctionError(f"{self.address.target} is not a composition function's server")
+
+    def check(self) -> None:
+        """Runs no function. Few servers have this method, but saying so is an answer too."""
+        self._send("/grpc.health.v1.Health/Check", b"", min(_CHECK_TIMEOUT, self.timeout()))
+
+    def _send(self, method: str, body: bytes, timeout: float) -> bytes | None:
+        """None if the server has no such method."""
         try:
             with self._channel() as channel:
-                return wire.decode(self._send(channel, body))
+                send: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(method)
+                return send(body, timeout)
         except grpc.RpcError as error:
+            if error.code() == grpc.StatusCode.UNIMPLEMENTED:
+                return None
             raise FunctionError(self._explain(error)) from None
-
-    def _send(self, channel: grpc.Channel, body: bytes) -> bytes:
-        def send(version: str) -> bytes:
-            answer: bytes = channel.unary_unary(_METHOD.format(version))(body, self.timeout())
-            return answer
-
-        try:
-            return send("v1")
-        except grpc.RpcError as error:
-            if error.code() != grpc.StatusCode.UNIMPLEMENTED:
-                raise
-        return send("v1beta1")  # the same messages, under an older name
 
     def _channel(self) -> grpc.Channel:
         if self.address.plaintext:
@@ -74,9 +77,7 @@ class Server:
         match error.code():
             case grpc.StatusCode.DEADLINE_EXCEEDED:
                 return f"{server} did not answer in time"
-            case grpc.StatusCode.UNIMPLEMENTED:
-                return f"{self.address.target} is not a composition function's server"
             case grpc.StatusCode.UNAVAILABLE:
-                how = "without TLS" if self.address.plaintext else f"and trusts {TLS_DIR}"
-                return f"cannot reach {server}: check that it runs {how} ({error.details()})"
+                how = "without TLS" if self.address.plaintext else f"with TLS that fits {TLS_DIR}"
+                return f"cannot reach {server}: check that it runs, {how} ({error.details()})"
         return f"{server} failed with {error.code().name}: {error.details()}"
