@@ -33,8 +33,16 @@ def _assess(function: Subject) -> Outcome:
         function.set(_UNHEALTHY.saying(str(error)))
     else:
         function.set(_INSTALLED.saying(f"The function is {runner.how}"))
-        function.set(_HEALTHY)
+        function.set(_health(runner))
     return RequeueAfter(POLL)
+
+
+def _health(runner: functions.Runner) -> Condition:
+    try:
+        runner.check()
+    except FunctionError as error:
+        return _UNHEALTHY.saying(str(error))
+    return _HEALTHY
 
 
 CONTROLLER = Controller(
