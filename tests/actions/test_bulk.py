@@ -43,8 +43,9 @@ def member(name, **roles):
 
 def test_a_problem_group_is_tried_on_a_few_and_then_on_the_rest(api):
     problem = "0123456789abcdef"
+    fault = dict.fromkeys(["code", "message", "pattern", "remedy"], "no") | {"health": "failing"}
     for name in "abcde":
-        row(name, health="failing", problem=problem, fault={}, problem_since=Now())
+        row(name, health="failing", problem=problem, fault=fault, problem_since=Now())
     row("other")
     order = {"verb": "reconcile", "problem": problem}
     assert post(api, **order, limit=2, dry_run=True).json()["remaining"] == 3

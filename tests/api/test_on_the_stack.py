@@ -65,7 +65,8 @@ def test_the_docs_page_can_act_under_the_content_security_policy(stack, page):
     page.get_by_role("button", name="Try it out").click()
     page.get_by_placeholder("id", exact=True).fill(bound_claim(stack)["id"])
     page.get_by_role("button", name="Execute").click()
-    expect(page.locator(".live-responses-table")).to_contain_text("202", timeout=20_000)
+    status = page.locator(".live-responses-table .response .response-col_status")
+    expect(status).to_have_text("202", timeout=20_000)
     assert complaints == []
 
 

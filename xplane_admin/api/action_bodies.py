@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import OpenApiExample, extend_schema_field, extend_schema_serializer
 from rest_framework import serializers as s
 
 from xplane_admin.actions import service
@@ -108,6 +108,11 @@ class EmptySerializer(StrictSerializer):
         return super().to_internal_value(data)
 
 
+# Left to itself, the docs page would fill in `expect` and `uid`, and its first try would be a 409.
+_PLAIN = OpenApiExample("Plain", {"reason": "", "dry_run": False}, request_only=True)
+
+
+@extend_schema_serializer(examples=[_PLAIN])
 class UndoSerializer(EmptySerializer):
     dry_run = s.BooleanField(default=False, help_text="Only list the targets.")
     reason = s.CharField(default="", allow_blank=True, max_length=MAX_REASON)
@@ -152,6 +157,10 @@ class ListFiltersSerializer(EmptySerializer):
         return {name: s.CharField(required=False, max_length=MAX_LENGTH) for name in names}
 
 
+_FAILING = {"verb": "reconcile", "filter": {"health": "failing"}, "dry_run": True}
+
+
+@extend_schema_serializer(examples=[OpenApiExample("All that fail", _FAILING, request_only=True)])
 class OrderSerializer(_ChoosingSerializer):
     """Give `resources`, or `filter` or `problem` or both."""
 
