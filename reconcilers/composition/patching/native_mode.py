@@ -118,9 +118,6 @@ def _start(template: Template, live: Resource | None) -> Object:
     if template.base is None:
         raise PatchError("it has no base")
     child: Object = with_integers(template.base)
-    if live and (kind := live.object.get("kind")) != child.get("kind"):
-        # Unnamed templates that were reordered would otherwise replace each other's children.
-        raise PatchError(f"its kind cannot change from {kind} to {child.get('kind')}")
     if isinstance(child.get("metadata"), dict):
         # Every composite shares the base, so only a patch can choose a name.
         child["metadata"].pop("name", None)
