@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from reconcilers.claims import propagation
 from reconcilers.composition import (
     claims,
     composites,
@@ -21,7 +22,12 @@ class _Composition:
         return fixed.build()
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
-        return [establishing.controller(_spawns), revisions.CONTROLLER, function_status.CONTROLLER]
+        return [
+            establishing.controller(_spawns),
+            revisions.CONTROLLER,
+            function_status.CONTROLLER,
+            propagation.CONTROLLER,
+        ]
 
 
 def _spawns(xrd: Object) -> list[Controller]:

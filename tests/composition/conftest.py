@@ -1,7 +1,7 @@
 import pytest
 
 from reconcilers.kube.transport import Transport
-from reconcilers.runtime import plugins
+from reconcilers.runtime import plugins, queue
 from tests.composition.plane import PLUG_INS, Plane
 from xplane_admin.sandbox.redis import DATABASES
 from xplane_admin.testing import control
@@ -12,14 +12,17 @@ def plane(cluster, redis_server):
     """Composition and the providers that it composes, running under their generated RBAC."""
     loaded = plugins.load(PLUG_INS)
     plane = Plane(cluster, loaded)
+    redis_url = redis_server.url(DATABASES - 1)
     try:
-        with control.running(cluster, redis_server.url(DATABASES - 1), loaded) as dispatcher:
+        with control.running(cluster, redis_url, loaded) as dispatcher:
             plane.dispatcher = dispatcher
             plane.allow("", "configmaps", "secrets", "services")
             plane.allow("apps", "deployments")
             yield plane
     finally:
         plane.clean_up()
+        with queue.connect(redis_url) as redis:
+            redis.flushdb()
 
 
 @pytest.fixture

@@ -130,8 +130,8 @@ def test_a_bad_edit_is_reported_and_stops_nothing(plane, group):
     newer = copy.deepcopy(definition["spec"]["versions"][0]) | {"name": "v2"}
     bad["spec"]["versions"].append(newer)
     plane.apply(bad)
-    running = plane.until(definition, "Synced")["status"]["controllers"]
-    assert running == {"compositeResourceType": {"apiVersion": f"{group}/v2", "kind": "XBox"}}
+    running = {"compositeResourceType": {"apiVersion": f"{group}/v2", "kind": "XBox"}}
+    eventually(lambda: plane.find(definition)["status"]["controllers"] == running)
     plane.delete(definition)
     plane.until_gone(definition)
 

@@ -14,9 +14,14 @@ from reconcilers.resource.schema import Model
 MAX_NAME = 63
 """The name of a composite or claim becomes the value of a label."""
 
-_RULES = "x-kubernetes-validations"
 # Crossplane ignores anything else that is said of `spec` or `status` itself, and XRDs rely on that.
-_CARRIED = ("description", "required", "oneOf", _RULES, "x-kubernetes-preserve-unknown-fields")
+_CARRIED = (
+    "description",
+    "required",
+    "oneOf",
+    "x-kubernetes-validations",
+    "x-kubernetes-preserve-unknown-fields",
+)
 _AGE = Column("AGE", ".metadata.creationTimestamp", "date")
 
 
@@ -178,7 +183,7 @@ def _schema(authored: Object, spec: Object, status: Object) -> Object:
     name = {"type": "string", "maxLength": limit}
     return {
         "type": "object",
-        **{k: authored[k] for k in ("description", _RULES) if authored.get(k)},
+        **({"description": about} if (about := authored.get("description")) else {}),
         "required": ["spec"],
         "properties": {
             "apiVersion": {"type": "string"},
