@@ -8,10 +8,13 @@ from xplane_admin.api.bodies import StrictSerializer
 from xplane_admin.api.serializers import ResourceSerializer
 from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.changes.manifests import MAX_DOCUMENTS
+from xplane_admin.changes.preview.results import Effect
 from xplane_admin.changes.recovery import MAX_EXTERNAL_NAME
 from xplane_admin.changes.results import Fate, Outcome
 
 OUTCOMES = [outcome.value for outcome in Outcome]
+EFFECTS = [effect.value for effect in Effect]
+FATES = [fate.value for fate in Fate]
 
 
 def _optional(limit: int, about: str) -> s.CharField:
@@ -52,6 +55,41 @@ class EditableSerializer(s.Serializer[Any]):
     base = s.CharField(help_text="Send it with the edit, so that a new status is no conflict.")
 
 
+class FieldChangeSerializer(s.Serializer[Any]):
+    path = s.CharField()
+    before = s.CharField(allow_null=True, help_text="As JSON, redacted. Null if it is not set.")
+    after = s.CharField(allow_null=True, help_text="Likewise.")
+
+
+class ComposedSerializer(s.Serializer[Any]):
+    effect = s.ChoiceField(EFFECTS)
+    depth = s.IntegerField(help_text="0 for the composite, 1 for what it composes, and so on.")
+    kind = s.CharField()
+    namespace = s.CharField()
+    name = s.CharField(help_text="A generated name ends in `*` until the object exists.")
+    resource_name = s.CharField(help_text="What its Composition calls it.")
+    resource = s.UUIDField(source="resource_id", allow_null=True, help_text="If it is mirrored.")
+    composition = s.CharField(help_text="For a composite, the one that it would use.")
+    external = s.ChoiceField(
+        FATES, allow_null=True, help_text="What deleting it does to its external resource."
+    )
+    notes = s.ListField(child=s.CharField())
+    changes = FieldChangeSerializer(many=True)
+
+
+class ComposedTreeSerializer(s.Serializer[Any]):
+    claim = s.CharField(help_text="`namespace/name`, if the composite has one.")
+    composite = ComposedSerializer()
+    children = ComposedSerializer(many=True, help_text="To any depth, each after its parent.")
+
+
+class CompositionPreviewSerializer(s.Serializer[Any]):
+    complete = s.BooleanField(help_text="False if it has gaps, or any effect is `unknown`.")
+    gaps = s.ListField(child=s.CharField(), help_text="Why there may be more than is shown.")
+    counts = s.DictField(child=s.IntegerField(), help_text="By effect.")
+    composites = ComposedTreeSerializer(many=True, help_text="Those with deletions first.")
+
+
 class DocumentSerializer(s.Serializer[Any]):
     line = s.IntegerField()
     kind = s.CharField()
@@ -64,6 +102,10 @@ class DocumentSerializer(s.Serializer[Any]):
     notes = s.ListField(child=s.CharField())
     code = s.CharField(help_text="Why it failed, as an error's `code`. Otherwise empty.")
     detail = s.CharField()
+    preview = CompositionPreviewSerializer(
+        allow_null=True,
+        help_text="In a dry run of a claim, an XR or a Composition: what composing would then do.",
+    )
 
 
 class ReportSerializer(s.Serializer[Any]):
@@ -79,7 +121,7 @@ class CasualtySerializer(s.Serializer[Any]):
     depth = s.IntegerField()
     deleted = s.BooleanField(help_text="Whether the object itself goes.")
     external = s.ChoiceField(
-        [fate.value for fate in Fate],
+        FATES,
         allow_null=True,
         help_text="What becomes of the resource outside the cluster, if it has one.",
     )

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
+from reconcilers.composition.kinds import XRD
 from reconcilers.kube import errors
 from reconcilers.kube.client import Client
 from reconcilers.resource.keys import Key, Kind, Object, group_of
@@ -12,8 +13,9 @@ from xplane_admin.access.rights import Visitor
 from xplane_admin.analysis.ids import resource_id
 from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError, Subject
-from xplane_admin.changes import content, drafts, live, permissions
+from xplane_admin.changes import content, drafts, live, permissions, promises
 from xplane_admin.changes.manifests import Document
+from xplane_admin.changes.preview import service as previews
 from xplane_admin.changes.results import Outcome, Report, Result
 from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
 
@@ -29,6 +31,8 @@ class _Plan:
     kind: ResourceKind
     draft: drafts.Draft
     live: Object | None = field(repr=False)
+    tried: Object = field(default_factory=dict, repr=False)
+    """What the dry run made of it."""
 
     @property
     def objects(self) -> list[Object]:
@@ -46,6 +50,7 @@ class Batch:
     target: Resource | None = None
     create_only: bool = False
     _checked_by: float = field(default_factory=lambda: time.monotonic() + live.SECONDS)
+    _promised: list[ResourceKind] = field(default_factory=list)
 
     def run(self, documents: list[Document]) -> Report:
         results, plans = list[Result](), list[_Plan]()
@@ -62,6 +67,8 @@ class Batch:
         )
         if not self.dry_run:
             self._write_all(plans, sound=len(plans) == len(results))
+        elif len(plans) == len(results):
+            self._preview(plans)
         return Report(self.cluster.name, self.dry_run, results, base)
 
     def _plan(self, result: Result, document: Object, earlier: list[Result]) -> _Plan:
@@ -70,6 +77,7 @@ class Batch:
             raise live.invalid(f"The same object is already on line {twin.line}.")
         client = live.connect(self.cluster).until(lambda: self._checked_by)
         address = _address(kind, document)
+        result.awaits_kind = kind.pk is None
         for left in reversed(range(live.ATTEMPTS)):
             with live.asking():
                 obj = client.find(address, Key.of(document))
@@ -89,13 +97,19 @@ class Batch:
                         raise
                     message = f"The cluster has {kind} in {kind.version}, not {address.version}."
                     raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST) from None
+        if XRD.matches(document) and not plan.live:
+            with live.asking():
+                self._promised += promises.kinds(client, self.cluster, plan.tried)
         return plan
 
     def _place(self, result: Result, document: Object) -> ResourceKind:
         """Settles where the object goes, and that the user may write there."""
         group = group_of(document["apiVersion"])
         kinds = visibility.kinds(self.user).filter(cluster=self.cluster)
-        if not (kind := kinds.filter(group=group, kind=result.kind).first()):
+        promised = (one for one in self._promised if live.kind_of(one).matches(document))
+        if not (
+            kind := kinds.filter(group=group, kind=result.kind).first() or next(promised, None)
+        ):
             message = f"{self.cluster} has no mirrored kind {result.kind} in the group {group!r}."
             raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST)
         if not kind.namespaced:
@@ -152,11 +166,29 @@ class Batch:
 
     def _try(self, client: Client, plan: _Plan) -> None:
         draft, result = plan.draft, plan.result
-        tried = _put(client, plan, draft.preview if self.dry_run else draft.object, dry_run=True)
-        result.diff = content.diff(plan.live, draft.object if draft.replaced else tried)
+        sent = draft.preview if self.dry_run else draft.object
+        try:
+            plan.tried = _put(client, plan, sent, dry_run=True)
+        except errors.NotFoundError:
+            # It was sent all the same, because RBAC answers before the path is looked up.
+            if not result.awaits_kind or _address(plan.kind, sent).version != plan.kind.version:
+                raise
+            plan.tried = sent
+            draft.notes.append(promises.UNCHECKED)
+        result.diff = content.diff(plan.live, draft.object if draft.replaced else plan.tried)
         result.notes = tuple(draft.notes)
         if plan.live and not result.diff and not draft.replaced:
             result.outcome = Outcome.UNCHANGED
+
+    def _preview(self, plans: list[_Plan]) -> None:
+        changes = [
+            previews.Change(
+                plan.result, plan.kind, plan.live, plan.tried, bool(plan.draft.replaced)
+            )
+            for plan in plans
+            if plan.result.outcome is Outcome.VALID
+        ]
+        previews.attach(self.user, self.cluster, changes)
 
     def _write_all(self, plans: list[_Plan], *, sound: bool) -> None:
         obstacle = "" if sound else "Nothing was written, because another object did not pass."
@@ -179,6 +211,8 @@ class Batch:
         )
 
         def write() -> None:
+            if result.awaits_kind:
+                promises.wait_for(client, live.kind_of(plan.kind))
             record.uid = self._put_current(client, plan)["metadata"]["uid"]
 
         try:

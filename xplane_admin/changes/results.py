@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from reconcilers.resource.keys import Object
+from xplane_admin.changes.preview.results import Preview
 from xplane_admin.mirror.models import Resource
 
 
@@ -46,6 +47,10 @@ class Result:
     code: str = ""
     detail: str = ""
     status: int = 200
+    awaits_kind: bool = False
+    """An earlier document defines its kind, so the API server cannot check it yet."""
+    preview: Preview | None = None
+    """In a dry run of a claim, a composite or a Composition: what composing would then do."""
 
     @property
     def ok(self) -> bool:

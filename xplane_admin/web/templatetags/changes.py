@@ -1,16 +1,29 @@
-"""Which changes a page should offer."""
+"""Which changes a page should offer, and how their effects are marked."""
 
 from typing import Any
 
 from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from xplane_admin.access import rights
 from xplane_admin.access.rights import Visitor
 from xplane_admin.analysis import fields
 from xplane_admin.changes import permissions, recovery
 from xplane_admin.mirror.models import Resource
+from xplane_admin.web.templatetags.console import icon
 
 register = template.Library()
+
+# A tone, an icon, a label, and what follows a count.
+_EFFECTS = {
+    "delete": ("failing", "deleting", "Delete", "to delete"),
+    "unknown": ("paused", "warning", "Not known", "not known"),
+    "create": ("healthy", "plus", "Create", "to create"),
+    "change": ("progressing", "edit", "Change", "to change"),
+    "unchanged": ("none", "none", "Unchanged", "unchanged"),
+    "unaffected": ("none", "none", "Unaffected", "unaffected"),
+}
 
 
 @register.filter
@@ -26,3 +39,15 @@ def offers(user: Visitor, resource: Resource) -> dict[str, Any]:
         "interrupted": recovery.is_interrupted(resource),
         "recover": not permissions.to_recover(user, resource),
     }
+
+
+@register.simple_tag
+def effect(name: str, count: int | None = None) -> SafeString:
+    tone, picture, label, counted = _EFFECTS[name]
+    words = label if count is None else f"{count} {counted}"
+    return format_html('<span class="badge {}">{}{}</span>', tone, icon(picture), words)
+
+
+@register.simple_tag
+def tally(counts: dict[str, int]) -> SafeString:
+    return format_html_join(" ", "{}", ([effect(*pair)] for pair in counts.items() if pair[1]))

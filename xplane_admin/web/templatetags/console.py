@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 from xplane_admin.actions.models import ActionTarget
 from xplane_admin.analysis import fields, signature
 from xplane_admin.analysis.causes import Code
+from xplane_admin.changes.preview.results import Member
 from xplane_admin.mirror.graph import Node
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web.rows import Condition
@@ -84,7 +85,7 @@ def page_url(resource: Resource) -> str:
 
 
 @register.filter
-def full_name(resource: Resource | Node | ActionTarget) -> str:
+def full_name(resource: Resource | Node | ActionTarget | Member) -> str:
     return f"{resource.namespace}/{resource.name}" if resource.namespace else resource.name
 
 

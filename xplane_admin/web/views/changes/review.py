@@ -22,7 +22,8 @@ from xplane_admin.changes.forms import complaints
 from xplane_admin.changes.forms.form import ObjectForm
 from xplane_admin.changes.manifests import MAX_BYTES
 from xplane_admin.changes.parsing import ManifestError
-from xplane_admin.changes.results import Outcome, Report, Result
+from xplane_admin.changes.preview.results import Effect
+from xplane_admin.changes.results import Fate, Outcome, Report, Result
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web.manifest import HIGHLIGHT_LIMIT
 from xplane_admin.web.views.changes import common
@@ -86,6 +87,8 @@ class Editor:
             "creating": _only_creates(report),
             "carried": [*carried, ("reviewed", report.base)],
             "max_reason": MAX_REASON,
+            "unchecked": any(one.awaits_kind for one in report.documents),
+            **_losses(report),
         }
         return self._render("review", context)
 
@@ -127,6 +130,23 @@ class Editor:
             "reason": self.request.POST.get("reason", ""),
         }
         return common.show(self.request, template, frame | self.context | context, status)
+
+
+def _losses(report: Report) -> dict[str, int]:
+    """Two documents can lead to the same deletion."""
+    previews = [one.preview for one in report.documents if one.preview]
+    deleted = {
+        (member.kind, member.namespace, member.name, member.resource_id): member.external
+        for preview in previews
+        for tree in preview.composites
+        for member in tree.children
+        if member.effect is Effect.DELETE
+    }
+    return {
+        "deleted": len(deleted),
+        "destroyed": list(deleted.values()).count(Fate.DELETED),
+        "partial": not all(preview.complete for preview in previews),
+    }
 
 
 def _only_creates(report: Report) -> bool:

@@ -1,0 +1,1 @@
+"""What composition would do with a manifest that has passed its dry run. It writes nothing."""

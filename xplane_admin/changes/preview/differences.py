@@ -1,0 +1,109 @@
+"""What applying one manifest in place of another does to a live object, field by field."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from reconcilers.composition import kinds
+from reconcilers.resource.keys import Object
+from reconcilers.resource.paths import FieldPath
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.redact import MASK, redact
+from xplane_admin.changes import masks
+from xplane_admin.changes.preview.rendering import Desired
+from xplane_admin.changes.preview.results import FieldChange
+
+Path: TypeAlias = tuple[str | int, ...]
+
+_UNSET: Any = object()
+_BOOKKEEPING = {
+    ("metadata", "annotations", kinds.RESOURCE_NAME),
+    ("metadata", "labels", kinds.COMPOSITE),
+    ("metadata", "labels", kinds.CLAIM_NAME),
+    ("metadata", "labels", kinds.CLAIM_NAMESPACE),
+}
+
+
+def between(
+    live: Object | None, before: Desired | None, after: Desired, *, opaque: bool = False
+) -> Iterator[FieldChange]:
+    """What both manifests agree on is left out: the server may store it in another form.
+
+    With `opaque`, a live value may come from a secret, unless `before` accounts for it.
+    """
+    now = redact(live) if live else {}
+    old, new = dict(_leaves(before.object if before else {})), dict(_leaves(after.object))
+    # A merge patch, which is how Crossplane applies native templates, only ever shortens lists.
+    prunes = any(
+        entry.get("operation") == "Apply"
+        for entry in fields.mappings(live, "metadata.managedFields")
+    )
+    dropped = [
+        path
+        for path in old
+        if _at(after.object, path) is _UNSET and (prunes or int in map(type, path))
+    ]
+    for path in [*new, *dropped]:
+        if path in old and path in new and _same(old[path], new[path]):
+            continue
+        wanted = _at(after.shown, path) if path in new else _UNSET
+        actual, was = _at(now, path), _at(before.shown, path) if before else _UNSET
+        if _needs_no_write(wanted, actual) or (not live and path == ("apiVersion",)):
+            continue
+        unexplained = masks.within(was) or (opaque and not _same(was, actual))
+        if actual is not _UNSET and unexplained:
+            actual = MASK
+        yield FieldChange(str(FieldPath(path)), _text(actual), _text(wanted))
+
+
+def applied(live: Any, before: Any, after: Any) -> Any:
+    """`live`, with the fields of `after` and without those that only `before` has."""
+    if not (isinstance(live, dict) and isinstance(after, dict)):
+        return after
+    before = before if isinstance(before, dict) else {}
+    kept = {name: value for name, value in live.items() if name in after or name not in before}
+    return kept | {name: applied(live.get(name), before.get(name), after[name]) for name in after}
+
+
+def _needs_no_write(wanted: Any, actual: Any) -> bool:
+    if wanted == {} and isinstance(actual, dict):
+        return True
+    return _same(wanted, actual) and not masks.within(wanted)
+
+
+def _leaves(obj: Object) -> Iterator[tuple[Path, Any]]:
+    for name, value in obj.items():
+        if name == "metadata":
+            for part in ("labels", "annotations"):
+                entries = (((name, part, k), v) for k, v in fields.mapping(value, part).items())
+                yield from (entry for entry in entries if entry[0] not in _BOOKKEEPING)
+        elif name not in ("kind", "status"):
+            yield from _below((name,), value)
+
+
+def _below(path: Path, value: Any) -> Iterator[tuple[Path, Any]]:
+    if value and isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _below((*path, step), item)
+    elif value is not None:
+        yield path, value
+
+
+def _at(value: Any, path: Path) -> Any:
+    """A mask stands for all that is below it, too."""
+    for step in path:
+        if value == MASK:
+            return MASK
+        steps = range(len(value)) if isinstance(value, list) else value
+        if not isinstance(value, dict | list) or step not in steps:
+            return _UNSET
+        value = value[step]  # type: ignore[index]
+    return _UNSET if value is None else value
+
+
+def _same(one: Any, other: Any) -> bool:
+    """A function's server gives 3.0 for 3."""
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+def _text(value: Any) -> str | None:
+    return None if value is _UNSET else masks.canonical(value).decode()

@@ -1,0 +1,38 @@
+"""How much one manifest's preview may do. docs/changes.md states each of these."""
+
+import time
+from dataclasses import dataclass, field
+
+SECONDS = 10.0
+COMPOSITES = 100
+OBJECTS = 2000
+DEPTH = 4
+FIELDS = 100
+VALUE = 500
+WARNINGS = 10
+
+
+class SpentError(Exception):
+    """The text completes "A preview stops ..."."""
+
+
+@dataclass
+class Budget:
+    deadline: float = field(default_factory=lambda: time.monotonic() + SECONDS)
+    composites: int = 0
+    objects: int = 0
+
+    def check_time(self) -> None:
+        if time.monotonic() >= self.deadline:
+            raise SpentError(f"after {SECONDS:g} s")
+
+    def spend_composite(self) -> None:
+        self.check_time()
+        self.composites += 1
+        if self.composites > COMPOSITES:
+            raise SpentError(f"at {COMPOSITES} XRs")
+
+    def spend_object(self) -> None:
+        self.objects += 1
+        if self.objects > OBJECTS:
+            raise SpentError(f"at {OBJECTS:,} objects")

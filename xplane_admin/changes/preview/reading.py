@@ -1,0 +1,89 @@
+"""The cluster as a preview sees it."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from http import HTTPStatus
+from typing import Any
+
+from reconcilers.composition import observed
+from reconcilers.composition.definition import Definition
+from reconcilers.composition.kinds import XRD
+from reconcilers.kube import errors
+from reconcilers.kube.client import Client, Query
+from reconcilers.resource import meta
+from reconcilers.resource.keys import SECRET, Key, Kind, Object, group_of
+from xplane_admin.analysis import fields
+
+
+@dataclass(frozen=True)
+class Reader(Client):
+    """A client that cannot write, reads no Secret, and asks each question once."""
+
+    pending: list[Object] = field(default_factory=list, repr=False)
+    """Objects that it answers with as if they had been applied."""
+    answers: dict[str, Object] = field(default_factory=dict, repr=False)
+
+    def get(self, kind: Kind, key: Key) -> Object:
+        if kind == SECRET:
+            raise errors.NotFoundError(HTTPStatus.NOT_FOUND, "NotFound", "no Secret is read")
+        for obj in self.pending:
+            if kind.matches(obj) and Key.of(obj) == key:
+                return copy.deepcopy(obj)
+        with _needing("get", kind):
+            return super().get(kind, key)
+
+    def items(self, query: Query) -> Iterator[Object]:
+        with _needing("list", query.kind):
+            found = {Key.of(obj): obj for obj in super().items(query)}
+        labels = dict(term.split("=", 1) for term in query.labels.split(",") if term)
+        for obj in filter(query.kind.matches, self.pending):
+            key = Key.of(obj)
+            found.pop(key, None)
+            if meta.has_labels(obj, labels) and query.namespace in ("", key.namespace):
+                found[key] = copy.deepcopy(obj)
+        return (found[key] for key in sorted(found))
+
+    def request(self, method: str, path: str, **how: Any) -> Object:
+        if method != "GET":
+            raise errors.KubeError("a preview writes nothing")
+        question = f"{path} {how.get('query')}"
+        if question not in self.answers:
+            self.answers[question] = super().request(method, path, **how)
+        return copy.deepcopy(self.answers[question])
+
+
+class Clusters:
+    """The cluster as it is, and as it would be with these objects applied."""
+
+    def __init__(self, now: Reader, pending: list[Object]) -> None:
+        self.now = now
+        self.after = replace(now, pending=pending)
+        self.kinds = observed.Kinds(now)
+
+    def definition(self, reference: Object, names: str = "names") -> Definition | None:
+        named = group_of(reference["apiVersion"]), reference["kind"]
+        for each in self._definitions:
+            if (each.spec.get("group"), fields.text(each.spec, f"{names}.kind")) == named:
+                return each
+        return None
+
+    @cached_property
+    def _definitions(self) -> list[Definition]:
+        try:
+            return [Definition(xrd) for xrd in self.after.items(Query(XRD))]
+        except errors.NotFoundError:
+            return []
+
+
+@contextmanager
+def _needing(verb: str, kind: Kind) -> Iterator[None]:
+    try:
+        yield
+    except errors.ApiError as error:
+        if error.status != HTTPStatus.FORBIDDEN:
+            raise
+        message = f"the console's web role lacks the permission to {verb} {kind.name}"
+        raise errors.ApiError(error.status, error.reason, message) from None

@@ -1,0 +1,147 @@
+"""Rendering with no secret value in it.
+
+Every input is redacted first, so nothing that comes out can depend on a hidden value, however it
+is encoded. To tell which fields would, it is rendered twice, with another stand-in for them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from reconcilers.composition import functions
+from reconcilers.composition.kinds import FUNCTION
+from reconcilers.composition.messages import FunctionError, Requirement, Resource
+from reconcilers.composition.render import RenderError, Rendering, render
+from reconcilers.composition.sources import ClusterSources
+from reconcilers.kube.client import Client
+from reconcilers.resource.keys import SECRET, Key, Object
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.redact import MASK, redact, redact_text
+from xplane_admin.changes import masks
+
+# Both are base64, and differ in length, so that they pass through most transforms and stay apart.
+_STAND_INS = ("aGlkZGVu", "c2VjcmV0LXZhbHVl")
+_MAX_MESSAGE = 1000
+
+
+class Desired(NamedTuple):
+    object: Object
+    """With stand-ins. It is for comparing."""
+    shown: Object
+    """With a mask for all that is hidden, or depends on what is."""
+
+
+@dataclass(frozen=True)
+class Rendered:
+    children: dict[str, Desired]
+    unrendered: dict[str, str]
+    warnings: list[str]
+    rendering: Rendering
+
+
+def rendered(
+    client: Client, composite: Object, revision: Object, observed: dict[str, Object]
+) -> Rendered:
+    """Raises `RenderError`."""
+    inputs = [
+        redact(composite),
+        _redacted_revision(client, revision),
+        {name: redact(obj) for name, obj in observed.items()},
+    ]
+    sources = _Sources(client, _STAND_INS[0])
+    try:
+        first = second = sources.render(inputs)
+        if sources.has_stood_in:
+            second = _Sources(client, _STAND_INS[1]).render(inputs)
+    except RenderError as error:
+        if not sources.has_stood_in:
+            raise
+        raise RenderError(f"{error} (hidden values were replaced, which may be why)") from None
+    others = {name: child.object for name, child in second.children.items()}
+    return Rendered(
+        {
+            name: Desired(child.object, _shown(child.object, others.get(name, child.object)))
+            for name, child in first.children.items()
+        },
+        {name: wording(why) for name, why in first.unrendered.items()},
+        [wording(report.message) for report in first.reports if report.severity == "warning"],
+        first,
+    )
+
+
+def outside_steps(client: Client, revision: Object) -> Iterator[Object]:
+    """Those that are not built in. Only they can put a connection detail in a child."""
+    for step in fields.mappings(revision, "spec.pipeline"):
+        function = client.find(FUNCTION, Key("", fields.text(step, "functionRef.name")))
+        try:
+            if not function or functions.runner(function).how != "built in":
+                yield step
+        except FunctionError:
+            yield step
+
+
+def wording(message: str) -> str:
+    for stand_in in _STAND_INS:
+        message = message.replace(stand_in, MASK)
+    return fields.shorten(redact_text(message), _MAX_MESSAGE)
+
+
+class _Sources(ClusterSources):
+    def __init__(self, client: Client, stand_in: str) -> None:
+        super().__init__(client)
+        self._stand_in = stand_in
+        self.has_stood_in = False
+
+    def render(self, inputs: list[Any]) -> Rendering:
+        composite, revision, observed = self._filled(inputs)
+        children = {name: Resource(obj) for name, obj in observed.items()}
+        return render(Resource(composite), revision, children, self)
+
+    def required(self, wanted: Requirement) -> list[Object]:
+        if (wanted.api_version, wanted.kind) == (SECRET.api_version, SECRET.kind):
+            raise FunctionError("it requires a Secret, and a preview never reads one")
+        return [self._filled(redact(obj)) for obj in super().required(wanted)]
+
+    def credentials(self, key: Key) -> Object | None:
+        raise FunctionError("it takes credentials, and a preview never reads a Secret")
+
+    def _filled(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: self._filled(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self._filled(item) for item in value]
+        if isinstance(value, str) and MASK in value:
+            self.has_stood_in = True
+            return value.replace(MASK, self._stand_in)
+        return value
+
+
+def _redacted_revision(client: Client, revision: Object) -> Object:
+    safe = redact({"spec": revision["spec"]})
+    steps = zip(*(fields.mappings(one, "spec.pipeline") for one in (revision, safe)), strict=True)
+    outside = list(outside_steps(client, revision))
+    for step, safe_step in steps:
+        if step in outside and step.get("input"):
+            safe_step["input"] = _with_programs(step["input"], safe_step["input"])
+    return safe
+
+
+def _with_programs(real: Any, safe: Any) -> Any:
+    """A template or a script would not survive a mask in its text. What it makes is redacted."""
+    if isinstance(safe, dict):
+        return {name: _with_programs(real.get(name), item) for name, item in safe.items()}
+    if isinstance(safe, list):
+        return [_with_programs(*pair) for pair in zip(real, safe, strict=True)]
+    return real if safe != MASK and isinstance(real, str) and "\n" in real else safe
+
+
+def _shown(one: Object, other: Object) -> Object:
+    return redact(_agreed(one, other))
+
+
+def _agreed(one: Any, other: Any) -> Any:
+    if isinstance(one, dict) and isinstance(other, dict):
+        return {name: _agreed(item, other.get(name)) for name, item in one.items()}
+    if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        return [_agreed(*pair) for pair in zip(one, other, strict=True)]
+    return one if masks.same(one, other) else MASK

@@ -1,0 +1,87 @@
+"""What a preview answers. None of it holds a secret value, or was worked out from one."""
+
+import uuid
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Effect(StrEnum):
+    DELETE = "delete"
+    UNKNOWN = "unknown"
+    """It could not be worked out."""
+    CREATE = "create"
+    CHANGE = "change"
+    UNCHANGED = "unchanged"
+    UNAFFECTED = "unaffected"
+    """A composite that would not take the change."""
+
+
+class FieldChange(NamedTuple):
+    path: str
+    before: str | None
+    """As JSON, like `after`. None where the field is not set."""
+    after: str | None
+
+
+@dataclass
+class Member:
+    """A composite, or something that it composes."""
+
+    effect: Effect
+    kind: str
+    namespace: str
+    name: str
+    resource_name: str = ""
+    """What its Composition calls it."""
+    resource_id: uuid.UUID | None = None
+    composition: str = ""
+    external: str | None = None
+    """For a managed resource that is deleted: whether the external one is deleted or orphaned."""
+    notes: list[str] = field(default_factory=list)
+    changes: list[FieldChange] = field(default_factory=list)
+    depth: int = 0
+
+
+@dataclass
+class Tree:
+    composite: Member
+    children: list[Member] = field(default_factory=list)
+    """To any depth, each after its parent."""
+    claim: str = ""
+    """The namespace and name of the composite's claim."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Of all that it composes, and of itself if it is unknown or unaffected."""
+        found = Counter(member.effect for member in self.children)
+        if self.composite.effect in (Effect.UNKNOWN, Effect.UNAFFECTED):
+            found[self.composite.effect] += 1
+        return {effect.value: found[effect] for effect in Effect}
+
+    @property
+    def effect(self) -> Effect:
+        """The gravest in it."""
+        found = {self.composite.effect, *(member.effect for member in self.children)}
+        return next(effect for effect in Effect if effect in found)
+
+
+@dataclass
+class Preview:
+    composites: list[Tree] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
+    """Why there may be more to it than is shown."""
+
+    @property
+    def complete(self) -> bool:
+        return not self.gaps and not self.counts[Effect.UNKNOWN]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        each = [tree.counts for tree in self.composites]
+        return {effect.value: sum(counts[effect] for counts in each) for effect in Effect}
+
+    def lacks(self, gap: str) -> None:
+        if gap not in self.gaps:
+            self.gaps.append(gap)

@@ -1,0 +1,268 @@
+"""From one composite, as it is and as it would be, to all that would happen below it."""
+
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from reconcilers.composition import children, composed, observed, selection
+from reconcilers.composition.defaults import with_defaults
+from reconcilers.composition.definition import Definition, DefinitionError
+from reconcilers.composition.kinds import REVISION
+from reconcilers.composition.render import RenderError
+from reconcilers.kube import errors
+from reconcilers.resource import meta
+from reconcilers.resource.keys import SECRET, Key, Object
+from xplane_admin.analysis import external, fields
+from xplane_admin.analysis.redact import MASK, redact
+from xplane_admin.changes import masks
+from xplane_admin.changes.preview import differences, limits, rendering
+from xplane_admin.changes.preview.audience import Audience
+from xplane_admin.changes.preview.reading import Clusters
+from xplane_admin.changes.preview.rendering import Desired, Rendered
+from xplane_admin.changes.preview.results import Effect, FieldChange, Member, Preview
+
+FAILURES = (RenderError, selection.SelectionError, DefinitionError, errors.KubeError)
+HIDDEN_CHANGE = "A hidden value changes. What that would change in turn is not shown."
+_UNEXPLAINED = (
+    "Its present Composition does not make it in a preview either. It would stay if it depends on"
+    " connection details, which a preview never reads."
+)
+
+
+@dataclass
+class Walk:
+    clusters: Clusters
+    audience: Audience
+    budget: limits.Budget
+    preview: Preview
+    _invented: dict[str, str] = field(default_factory=dict)
+
+    def invent(self, value: str, shown: str) -> None:
+        """Notes a name or uid that will be another when the object is really made."""
+        self._invented[value] = shown
+
+    def member(self, effect: Effect, obj: Object, depth: int = 0, name: str = "") -> Member:
+        self.budget.spend_object()
+        key = Key.of(obj)
+        row = self.audience.row(obj)
+        return Member(
+            effect,
+            obj["kind"],
+            self._said(key.namespace),
+            self._said(key.name),
+            name,
+            row and row.id,
+            depth=depth,
+        )
+
+    def compare(
+        self,
+        member: Member,
+        live: Object | None,
+        before: Desired | None,
+        after: Desired,
+        *,
+        opaque: bool = False,
+    ) -> None:
+        """Fills in its fields, and whether it changes."""
+        found = list(differences.between(live, before, after, opaque=opaque))
+        if live and not found:
+            member.effect = Effect.UNCHANGED
+        elif not self.audience.may_see(live or after.object, exists=bool(live)):
+            member.notes.append("Its fields are not shown: it is not among what you can see here.")
+        else:
+            member.changes = [self._short(change) for change in found[: limits.FIELDS]]
+            if len(found) > limits.FIELDS:
+                member.notes.append(f"These are its first {limits.FIELDS} fields of {len(found)}.")
+                self.preview.lacks(f"Only {limits.FIELDS} fields of an object are shown.")
+
+    def below(
+        self, parent: Member, definition: Definition, live: Object | None, wanted: Object
+    ) -> list[Member]:
+        """A failure is noted on `parent`, whose effect is then unknown."""
+        self.budget.check_time()
+        if live and meta.is_paused(wanted):
+            parent.notes.append("It is paused, so none of this happens until it is resumed.")
+        try:
+            return list(self._children(parent, definition, live, wanted))
+        except FAILURES as error:
+            self.fail(parent, error)
+            return []
+
+    def fail(self, member: Member, error: Exception) -> None:
+        self.budget.check_time()
+        member.effect = Effect.UNKNOWN
+        member.notes.append(f"It cannot be previewed: {self._said(rendering.wording(str(error)))}")
+
+    def _children(
+        self, parent: Member, definition: Definition, live: Object | None, wanted: Object
+    ) -> Iterator[Member]:
+        client, depth = self.clusters.after, parent.depth + 1
+        wanted = self._stored(definition, wanted, is_new=live is None)
+        composition = selection.composition_for(client, definition, wanted)
+        parent.composition = composition["metadata"]["name"]
+        revision = selection.revision_for(client, definition, wanted, composition)
+        found = self._existing(definition, live)
+        existing = {child.name: child.object for child in reversed(found)}
+        after = rendering.rendered(client, wanted, revision, existing)
+        before, opaque = self._present(definition, live, existing)
+        warnings = (w for w in after.warnings if not any(u in w for u in after.unrendered.values()))
+        parent.notes += map(self._said, islice(warnings, limits.WARNINGS))
+
+        for child in composed.unwanted(wanted, found, after.rendering):
+            gone = list(self._deleted(child.object, depth, child.name))
+            if opaque and before and child.name not in before:
+                gone[0].notes.append(_UNEXPLAINED)
+            yield from gone
+        for name, why in after.unrendered.items():
+            yield self._unrendered(name, why, existing.get(name), depth)
+        secrets = _secrets_of(definition, live)
+        for name, desired in after.children.items():
+            if name not in existing and Key.of(desired.object) not in secrets:
+                self._note_generated(name, desired.object, wanted)
+        yield from self._secrets(secrets, before, after, depth)
+        alive = {observed.identity(child.object): child.object for child in found}
+        for name, desired in after.children.items():
+            if not SECRET.matches(desired.object):
+                current = alive.get(observed.identity(desired.object))
+                yield from self._kept(name, current, before.get(name), desired, depth, opaque)
+
+    def _secrets(
+        self, listed: dict[Key, Object], before: dict[str, Desired], after: Rendered, depth: int
+    ) -> Iterator[Member]:
+        """None is read, so what exists is told from the references and the present rendering."""
+        old, new = (
+            {name: one.object for name, one in made.items() if SECRET.matches(one.object)}
+            for made in (before, after.children)
+        )
+        for name in {**old, **new}:
+            secret = listed.pop(Key.of(old.get(name) or new[name]), None)
+            if name in after.unrendered or not (secret or name in new):
+                continue
+            if not secret:
+                yield self.member(Effect.CREATE, after.children[name].shown, depth, name)
+            elif name not in new:
+                yield self.member(Effect.DELETE, secret, depth, name)
+            else:
+                same = masks.same(old.get(name), new[name])
+                yield self.member(Effect.UNCHANGED if same else Effect.CHANGE, secret, depth, name)
+        for secret in listed.values():
+            member = self.member(Effect.UNKNOWN, secret, depth)
+            member.notes.append("It may change or be deleted. A preview never reads a Secret.")
+            yield member
+
+    def _stored(self, definition: Definition, composite: Object, *, is_new: bool) -> Object:
+        """As the API server would hand it to the controller."""
+        stored = with_defaults(
+            fields.mapping(definition.version, "schema.openAPIV3Schema"), composite
+        )
+        stored["apiVersion"] = definition.composite.api_version
+        if is_new:
+            stored["metadata"] = stored["metadata"] | {"uid": str(uuid.uuid4())}
+            self.invent(stored["metadata"]["uid"], "<uid>")
+        return stored
+
+    def _existing(self, definition: Definition, live: Object | None) -> list[observed.Child]:
+        return list(observed.existing(self.clusters.kinds, definition, live)) if live else []
+
+    def _present(
+        self, definition: Definition, live: Object | None, existing: dict[str, Object]
+    ) -> tuple[dict[str, Desired], bool]:
+        """What it makes today, and whether its live children may hold more than that explains."""
+        client = self.clusters.now
+        name = fields.text(definition.machinery(live or {}), "compositionRevisionRef.name")
+        if not (live and name and (revision := client.find(REVISION, Key("", name)))):
+            return {}, False
+        opaque = any(rendering.outside_steps(client, revision))
+        try:
+            made = rendering.rendered(client, live, revision, existing)
+        except RenderError:
+            self.budget.check_time()
+            return {}, opaque or masks.within(redact(live))
+        return made.children, opaque
+
+    def _kept(
+        self,
+        name: str,
+        live: Object | None,
+        before: Desired | None,
+        after: Desired,
+        depth: int,
+        opaque: bool,
+    ) -> Iterator[Member]:
+        effect = Effect.CHANGE if live else Effect.CREATE
+        member = self.member(effect, live or after.shown, depth, name)
+        yield member
+        definition = self.clusters.definition(after.object)
+        if not (definition or self.clusters.kinds.of(after.object)):
+            served = f"{after.object['kind']} in {after.object['apiVersion']}"
+            member.effect = Effect.UNKNOWN
+            member.notes.append(f"It cannot be applied: the cluster has no kind {served}.")
+            return
+        self.compare(member, live, before if live else None, after, opaque=opaque)
+        if definition and member.effect is not Effect.UNCHANGED and self._opens(member, live):
+            if live and any(MASK in (change.after or "") for change in member.changes):
+                self.preview.lacks(HIDDEN_CHANGE)
+            # The masks go down with it, over the values that the live object has there.
+            was = before.shown if before else {}
+            present = live and differences.applied(live, {}, was)
+            wanted = differences.applied(live, was, after.shown)
+            yield from self.below(member, definition, present, wanted)
+
+    def _deleted(self, obj: Object, depth: int, name: str) -> Iterator[Member]:
+        member = self.member(Effect.DELETE, obj, depth, name)
+        yield member
+        if self.audience.is_managed(obj) and self.audience.may_see(obj, exists=True):
+            member.external = external.fate(obj)
+        if (definition := self.clusters.definition(obj)) and self._opens(member, obj):
+            for child in self._existing(definition, obj):
+                if meta.is_controlled_by(child.object, obj):
+                    yield from self._deleted(child.object, depth + 1, child.name)
+            for secret in _secrets_of(definition, obj).values():
+                yield self.member(Effect.DELETE, secret, depth + 1)
+
+    def _unrendered(self, name: str, why: str, live: Object | None, depth: int) -> Member:
+        blank = {"apiVersion": "", "kind": "", "metadata": {"name": ""}}
+        member = self.member(Effect.UNKNOWN, live or blank, depth, name)
+        outcome = "It stays as it is" if live else "It is not created"
+        member.notes.append(f"{outcome} until it can be rendered: {self._said(why)}")
+        return member
+
+    def _opens(self, composite: Member, live: Object | None) -> bool:
+        if composite.depth >= limits.DEPTH:
+            self.preview.lacks(
+                f"A preview goes {limits.DEPTH} levels deep. What is below that is not shown."
+            )
+            return False
+        if live and not self.audience.may_see(live, exists=True):
+            self.preview.lacks("It composes an XR that you cannot see, which is not followed.")
+            return False
+        return True
+
+    def _note_generated(self, name: str, child: Object, composite: Object) -> None:
+        prefix = child["metadata"].get("generateName") or ""
+        if child["metadata"]["name"] == children.generated_name(prefix, composite, name):
+            self.invent(child["metadata"]["name"], f"{self._said(prefix)}*")
+
+    def _short(self, change: FieldChange) -> FieldChange:
+        path, before, after = (text and self._said(text) for text in change)
+        before, after = (text and fields.shorten(text, limits.VALUE) for text in (before, after))
+        return FieldChange(fields.shorten(path or "", limits.VALUE), before, after)
+
+    def _said(self, text: str) -> str:
+        # Latest first, since a child's name begins with its parent's.
+        for value, shown in reversed(self._invented.items()):
+            text = text.replace(value, shown)
+        return text
+
+
+def _secrets_of(definition: Definition, composite: Object | None) -> dict[Key, Object]:
+    """Those that it composes, going by its references alone."""
+    home = fields.text(composite, "metadata.namespace")
+    references = fields.mappings(definition.machinery(composite or {}), "resourceRefs")
+    keys = (
+        Key(home or fields.text(one, "namespace"), fields.text(one, "name"))
+        for one in filter(SECRET.matches, references)
+    )
+    return {key: {"apiVersion": "v1", "kind": "Secret", "metadata": key._asdict()} for key in keys}
