@@ -75,10 +75,6 @@ class Project:
             if definition.composite.namespaced:
                 composite["metadata"].setdefault("namespace", "default")
         composite = composite | {"metadata": composite["metadata"] | {"uid": UID}}
-        # The controller does this before its first rendering.
-        if namespace := self.composition["spec"].get("writeConnectionSecretsToNamespace"):
-            secret = {"writeConnectionSecretToRef": {"name": UID, "namespace": namespace}}
-            composite["spec"] = secret | composite.get("spec", {})
         composite["status"] = LATER_STATUS.get(composite["kind"], {})
         functions = [obj for obj in reversed(self.objects) if obj.get("kind") == "Function"]
         return render(Resource(composite), self.composition, observed or {}, FileSources(functions))
