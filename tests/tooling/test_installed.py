@@ -5,15 +5,21 @@ in one namespace. Local processes stand in for the containers of dispatch, worke
 """
 
 import os
+import re
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
+import urllib3
 import yaml
 
+from reconcilers.runtime import queue
 from reconcilers.testing import eventually
+from tests.composition.plane import xrd
 from tests.support.launch import run
 from tests.tooling.projects import containers, manifests, new, register, variables
+from xplane_admin.control import overview
 from xplane_admin.mirror.models import Resource, ResourceKind
 from xplane_admin.sandbox import ports
 from xplane_admin.sandbox.children import Program
@@ -25,7 +31,7 @@ pytestmark = [pytest.mark.launches, pytest.mark.django_db(transaction=True)]
 
 HOME, TEAM = "xplane", "team"
 CONSOLE = [
-    "--controllers=postgres,sql,kubernetes",
+    "--controllers=postgres,sql,kubernetes,composition",
     "--allow-actions",
     "--group=rds.aws.upbound.io",
     "--read=deployments.apps",
@@ -198,6 +204,64 @@ def test_the_controllers_work_holding_only_the_generated_rbac(
     assert [line for line in logs().splitlines() if "forbidden" in line.lower()] == []
 
 
+COMPOSED = """
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: compose-notes
+  labels: {rbac.crossplane.io/aggregate-to-crossplane: "true"}
+rules:
+- {apiGroups: [notes.example.org], resources: ["*"], verbs: ["*"]}
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: notes}
+spec:
+  compositeTypeRef: {apiVersion: notes.example.org/v1, kind: XNote}
+  resources:
+  - name: settings
+    base: {apiVersion: apiextensions.crossplane.io/v1beta1, kind: EnvironmentConfig}
+    readinessChecks: [{type: None}]
+    patches: [{fromFieldPath: spec.text, toFieldPath: data.text}]
+"""
+
+
+def test_an_xrd_starts_and_stops_controllers_on_every_worker(
+    programs, supervisor, xplane_cluster, redis_server
+):
+    [dispatch], [first] = programs("xplane-admin-dispatch"), programs("xplane-admin-worker")
+    second = replace(first, name="second-worker")
+    metrics = f"http://{ports.HOST}:{supervisor.state.port(dispatch.name)}/metrics"
+    names = {"xnotes.notes.example.org", "notes.notes.example.org"}
+    head = {"apiVersion": "notes.example.org/v1", "kind": "Note", "metadata": {"name": "hello"}}
+
+    def shown():
+        """What the Controllers page shows: each one's state, and which workers can run it."""
+        plane = overview.read(redis)
+        states = [loop.state for loop in plane.controllers if loop.name in names]
+        return states, [names & set(worker.controllers) for worker in plane.workers]
+
+    with (
+        queue.connect(redis_server.url(63)) as redis,
+        running(supervisor, dispatch, first, second) as logs,
+    ):
+        team = Workspace(xplane_cluster, TEAM, lambda: {"logs": logs()[-3000:]})
+        team.timeout = 90
+        eventually(lambda: shown() == ([], [set(), set()]), 90)
+        team.apply(COMPOSED)
+        definition = team.wait(
+            team.apply(xrd("notes.example.org", "XNote", claim="Note")), "Offered"
+        )
+        team.wait(team.apply(head | {"spec": {"text": "Hello"}}))
+        eventually(lambda: shown() == (["running", "running"], [names, names]))
+        counted = re.compile(r'_reconcile_total{controller="xnotes.notes.example.org".*} [1-9]')
+        eventually(lambda: counted.search(urllib3.request("GET", metrics).data.decode()))
+
+        team.delete(definition)
+        eventually(lambda: shown() == ([], [set(), set()]))
+        assert "notes.example.org" not in xplane_cluster.kubectl("get", "crds")
+
+
 def test_the_mirror_works_holding_only_the_generated_rbac(
     programs, supervisor, xplane_cluster, database_url
 ):
@@ -225,6 +289,7 @@ ACCESS = [
     ("xplane-admin-web", "update deployments.apps team", False),
     ("xplane-admin-web", "get secrets team", False),
     ("xplane-admin-web", "create providers.pkg.crossplane.io", False),
+    ("xplane-admin-web", "list compositionrevisions.apiextensions.crossplane.io", True),
     ("xplane-admin-mirror", "watch deployments.apps", True),
     ("xplane-admin-mirror", "list compositions.apiextensions.crossplane.io", True),
     ("xplane-admin-mirror", "patch instances.rds.aws.upbound.io", False),
@@ -234,6 +299,10 @@ ACCESS = [
     ("xplane-admin-worker", "patch instances.rds.aws.upbound.io", True),
     ("xplane-admin-worker", "delete instances.rds.aws.upbound.io", False),
     ("xplane-admin-worker", "create leases.coordination.k8s.io xplane", False),
+    ("xplane-admin-worker", "create databases.postgresql.sql.crossplane.io", True),
+    ("xplane-admin-worker", "create compositions.apiextensions.crossplane.io", False),
+    ("xplane-admin-worker", "create deployments.apps team", False),
+    ("xplane-admin-worker", "create clusterroles.rbac.authorization.k8s.io", False),
     ("scoped-mirror", "list buckets.s3.aws.upbound.io team", True),
     ("scoped-mirror", "list buckets.s3.aws.upbound.io default", False),
     ("pages", "create configmaps team", True),
