@@ -70,7 +70,7 @@ class Located(dict[str, Any]):
         self.lines: dict[str, int] = {}
 
     def line_of(self, path: str) -> int:
-        """The line of a dotted path, such as `spec.versions.0.name`, or of as much of it as there is."""
+        """The line of a dotted path, such as `items.0.name`, or of as much of it as there is."""
         name, _, rest = path.partition(".")
         if rest and isinstance(below := self.get(name), Located):
             return below.line_of(rest)

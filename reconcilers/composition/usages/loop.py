@@ -112,12 +112,12 @@ class _Usage(Subject):
             return used
 
     def _enforce(self, kind: Kind, target: Target) -> bool:
+        # If the policy is removed later, the check ends Ready, and the next pass puts it back.
+        if not conditions.is_true(self.obj, conditions.READY):
+            with self.step("EnforceUsage", "cannot install the admission policy"):
+                policy.install(self.run.client)
         with self.step("EnforceUsage", "cannot check that deletion is refused"):
-            if policy.protects(self.run.client, kind, target.key):
-                return True
-        with self.step("EnforceUsage", "cannot install the admission policy"):
-            policy.install(self.run.client)
-        return False
+            return policy.protects(self.run.client, kind, target.key)
 
     def _belong_to(self, kind: Kind, target: Target) -> None:
         with self.step("GetUsingResource", "cannot read the using resource"):

@@ -1,0 +1,1 @@
+"""Crossplane packages: reading, linting and installing them."""
