@@ -163,6 +163,7 @@ REMEDIES = {
     Code.NO_STATUS: "If this lasts, check that the controller for this kind is installed and runs.",
     Code.PACKAGE_UNHEALTHY: (
         "Check the package's image, pull secret and version constraints, and its Deployment."
+        " If xplane-admin runs the Function, check XPLANE_FUNCTIONS and the server that it names."
     ),
     Code.PAUSED: (
         "Use Resume, which removes the annotation crossplane.io/paused. If spec.managementPolicies"
