@@ -28,7 +28,7 @@ WAIT = 2.0
 
 def controller(kind: Kind) -> Controller:
     return Controller(
-        name=f"usage/{kind.name}",
+        name=kind.name,
         query=Query(kind),
         reconcile=partial(_reconcile, kind),
         owns=kinds.ALL,

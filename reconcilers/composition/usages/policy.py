@@ -62,7 +62,7 @@ def install(client: Client) -> None:
 def protects(client: Client, kind: Kind, key: Key) -> bool:
     """Asks by a dry run, since an API server takes a moment to load a policy."""
     try:
-        client.request("DELETE", path(kind, key), body={"dryRun": ["All"]})
+        client.request("DELETE", path(kind, key), query={"dryRun": "All"})
     except ApiError as error:
         if NAME not in str(error):
             raise
