@@ -35,6 +35,7 @@ Setting up:
   manifests        Print CRDs, RBAC and Deployments, for a plug-in or for xplane-admin
   migrate          Create or upgrade the database's tables
   install          Apply, or print, the controllers' CRDs
+  package          Lint or install a Crossplane package
   createsuperuser  Add a user who signs in with a password
   changepassword   Set such a user's password
   access           Manage users, groups and grants
