@@ -1,8 +1,10 @@
 """The XRD loop: keeps an XRD's CRDs in place, and takes them away with all their objects."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from reconcilers.composition import claims
 from reconcilers.composition.crds import generated
 from reconcilers.composition.definition import Definition, DefinitionError
 from reconcilers.composition.kinds import AGGREGATE, XRD
@@ -237,7 +239,18 @@ class _Generated:
                 refusals.append(error)
         if refusals:
             raise refusals[0]
+        if self._side is CLAIM and not self._client.find(CRD, COMPOSITE.crd_key(self._subject.obj)):
+            self._release(kind, found)
         return found
+
+    def _release(self, kind: Kind, stranded: list[Object]) -> None:
+        """In a foreground deletion the garbage collector takes both CRDs at once. If the
+        composite's goes first, claims have nothing left to delete, and no controller to see it."""
+        for claim in (each for each in stranded if claims.FINALIZER in meta.finalizers(each)):
+            rest = [name for name in meta.finalizers(claim) if name != claims.FINALIZER]
+            metadata = {"finalizers": rest, "resourceVersion": claim["metadata"]["resourceVersion"]}
+            with suppress(NotFoundError):
+                self._client.patch(kind, Key.of(claim), {"metadata": metadata})
 
     @property
     def _is_in_service(self) -> bool:

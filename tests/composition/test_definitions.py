@@ -238,3 +238,16 @@ def test_an_xrd_that_is_deleted_with_orphaning_leaves_its_kind_and_objects(plane
     eventually(lambda: f"xboxs.{group}" not in plane.running())
     plane.patch(composite, RELEASE)
     plane.client.delete(CRD, Key.of(definition))
+
+
+def test_foreground_deletion_strands_no_claim_when_the_composites_crd_goes_first(plane, group):
+    definition = xrd(group, "XBox", claim="Box")
+    plane.define(definition)
+    claim = plane.apply(thing(group, "Box", namespace="default"))
+    eventually(lambda: meta.finalizers(plane.find(claim)))
+    plane.patch(claim, {"metadata": {"annotations": {meta.PAUSED: "true"}}})  # to lose the race
+    plane.until(claim, "Synced", "False", "Nothing is done")
+    plane.cluster.restart_controller_manager()
+    plane.delete(definition, propagation="Foreground")
+    plane.until_gone(definition)
+    assert not crd_of(plane, f"boxs.{group}")
