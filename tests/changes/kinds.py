@@ -33,7 +33,14 @@ CRDS = [
         compositionRef=_ANY,
         writeConnectionSecretToRef=_ANY,
     ),
-    _crd("Disk", "managed", False, forProvider=_ANY, deletionPolicy={"type": "string"}),
+    _crd(
+        "Disk",
+        "managed",
+        False,
+        forProvider=_ANY,
+        deletionPolicy={"type": "string"},
+        writeConnectionSecretToRef=_ANY,
+    ),
 ]
 KINDS = {info.kind.kind: info.kind for info in map(classify, CRDS)} | {"Secret": SECRET}
 

@@ -1,6 +1,8 @@
 """How much one manifest's preview may do. docs/changes.md states each of these."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 SECONDS = 10.0
@@ -26,8 +28,17 @@ class Budget:
         if time.monotonic() >= self.deadline:
             raise SpentError(f"after {SECONDS:g} s")
 
-    def spend_composite(self) -> None:
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        """A call that the deadline cuts short fails in words of its own, which would mislead."""
         self.check_time()
+        try:
+            yield
+        except Exception:
+            self.check_time()
+            raise
+
+    def spend_composite(self) -> None:
         self.composites += 1
         if self.composites > COMPOSITES:
             raise SpentError(f"at {COMPOSITES} XRs")

@@ -1,12 +1,13 @@
 """The cluster as a preview sees it."""
 
-import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from http import HTTPStatus
 from typing import Any
+
+import orjson
 
 from reconcilers.composition import observed
 from reconcilers.composition.definition import Definition
@@ -24,14 +25,14 @@ class Reader(Client):
 
     pending: list[Object] = field(default_factory=list, repr=False)
     """Objects that it answers with as if they had been applied."""
-    answers: dict[str, Object] = field(default_factory=dict, repr=False)
+    answers: dict[str, bytes] = field(default_factory=dict, repr=False)
 
     def get(self, kind: Kind, key: Key) -> Object:
         if kind == SECRET:
             raise errors.NotFoundError(HTTPStatus.NOT_FOUND, "NotFound", "no Secret is read")
         for obj in self.pending:
             if kind.matches(obj) and Key.of(obj) == key:
-                return copy.deepcopy(obj)
+                return _decoded(orjson.dumps(obj))
         with _needing("get", kind):
             return super().get(kind, key)
 
@@ -43,7 +44,7 @@ class Reader(Client):
             key = Key.of(obj)
             found.pop(key, None)
             if meta.has_labels(obj, labels) and query.namespace in ("", key.namespace):
-                found[key] = copy.deepcopy(obj)
+                found[key] = _decoded(orjson.dumps(obj))
         return (found[key] for key in sorted(found))
 
     def request(self, method: str, path: str, **how: Any) -> Object:
@@ -51,8 +52,8 @@ class Reader(Client):
             raise errors.KubeError("a preview writes nothing")
         question = f"{path} {how.get('query')}"
         if question not in self.answers:
-            self.answers[question] = super().request(method, path, **how)
-        return copy.deepcopy(self.answers[question])
+            self.answers[question] = orjson.dumps(super().request(method, path, **how))
+        return _decoded(self.answers[question])
 
 
 class Clusters:
@@ -76,6 +77,12 @@ class Clusters:
             return [Definition(xrd) for xrd in self.after.items(Query(XRD))]
         except errors.NotFoundError:
             return []
+
+
+def _decoded(answer: bytes) -> Object:
+    """Each caller gets a copy of its own, and decoding is far quicker than `deepcopy`."""
+    obj: Object = orjson.loads(answer)
+    return obj
 
 
 @contextmanager

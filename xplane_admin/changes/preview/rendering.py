@@ -58,13 +58,15 @@ def rendered(
             raise
         raise RenderError(f"{error} (hidden values were replaced, which may be why)") from None
     others = {name: child.object for name, child in second.children.items()}
+    # A native template's warning repeats why it is unrendered.
+    warnings = [it.message for it in first.reports if it.severity == "warning" and not first.native]
     return Rendered(
         {
             name: Desired(child.object, _shown(child.object, others.get(name, child.object)))
             for name, child in first.children.items()
         },
         {name: wording(why) for name, why in first.unrendered.items()},
-        [wording(report.message) for report in first.reports if report.severity == "warning"],
+        [wording(warning) for warning in warnings],
         first,
     )
 

@@ -52,7 +52,7 @@ def attach(user: Visitor, cluster: Cluster, changes: list[Change]) -> None:
         preview = change.result.preview = Preview()
         if change.replaces_hidden:
             preview.lacks(HIDDEN_CHANGE)
-        with _noting(preview, budget):
+        with _noting(preview), budget.timing():
             clusters = clusters or _clusters(cluster, changes, budget)
             walk = Walk(clusters, audience, budget, preview)
             if COMPOSITION.matches(change.object):
@@ -78,13 +78,11 @@ def _clusters(cluster: Cluster, changes: list[Change], budget: limits.Budget) ->
 
 
 @contextmanager
-def _noting(preview: Preview, budget: limits.Budget) -> Iterator[None]:
+def _noting(preview: Preview) -> Iterator[None]:
     try:
-        try:
-            yield
-        except FAILURES as error:
-            budget.check_time()
-            preview.lacks(f"It cannot be previewed: {rendering.wording(str(error))}")
+        yield
+    except FAILURES as error:
+        preview.lacks(f"It cannot be previewed: {rendering.wording(str(error))}")
     except limits.SpentError as spent:
         preview.lacks(f"It was not previewed, because a preview stops {spent}.")
     except Exception as error:
@@ -151,7 +149,8 @@ def _composition(walk: Walk, composition: Object) -> None:
     for done, key in enumerate(rows.values_list("namespace", "name")[: limits.COMPOSITES + 1]):
         try:
             walk.budget.spend_composite()
-            _existing(walk, definition, composition, Key(*key))
+            with walk.budget.timing():
+                _existing(walk, definition, composition, Key(*key))
         except limits.SpentError as spent:
             walk.preview.lacks(
                 f"Only {done} of {rows.count():,} XRs were previewed, because a preview stops"

@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 
 from reconcilers.composition import children, composed, observed, selection
 from reconcilers.composition.defaults import with_defaults
@@ -52,7 +51,7 @@ class Walk:
             self._said(key.namespace),
             self._said(key.name),
             name,
-            row and row.id,
+            row.id if row else None,
             depth=depth,
         )
 
@@ -81,19 +80,16 @@ class Walk:
         self, parent: Member, definition: Definition, live: Object | None, wanted: Object
     ) -> list[Member]:
         """A failure is noted on `parent`, whose effect is then unknown."""
-        self.budget.check_time()
         if live and meta.is_paused(wanted):
             parent.notes.append("It is paused, so none of this happens until it is resumed.")
         try:
-            return list(self._children(parent, definition, live, wanted))
+            with self.budget.timing():
+                return list(self._children(parent, definition, live, wanted))
         except FAILURES as error:
-            self.fail(parent, error)
+            parent.effect = Effect.UNKNOWN
+            why = self._said(rendering.wording(str(error)))
+            parent.notes.append(f"It cannot be rendered: {why}")
             return []
-
-    def fail(self, member: Member, error: Exception) -> None:
-        self.budget.check_time()
-        member.effect = Effect.UNKNOWN
-        member.notes.append(f"It cannot be previewed: {self._said(rendering.wording(str(error)))}")
 
     def _children(
         self, parent: Member, definition: Definition, live: Object | None, wanted: Object
@@ -107,8 +103,9 @@ class Walk:
         existing = {child.name: child.object for child in reversed(found)}
         after = rendering.rendered(client, wanted, revision, existing)
         before, opaque = self._present(definition, live, existing)
-        warnings = (w for w in after.warnings if not any(u in w for u in after.unrendered.values()))
-        parent.notes += map(self._said, islice(warnings, limits.WARNINGS))
+        if after.warnings:
+            parent.notes += map(self._said, after.warnings[: limits.WARNINGS])
+            self.preview.lacks("A step gave a warning. It may be holding a resource back for now.")
 
         for child in composed.unwanted(wanted, found, after.rendering):
             gone = list(self._deleted(child.object, depth, child.name))
