@@ -10,6 +10,8 @@ from crossplane.function.proto.v1 import run_function_pb2 as fn
 from crossplane.function.proto.v1 import run_function_pb2_grpc as service
 from crossplane.function.proto.v1beta1 import run_function_pb2_grpc as beta_service
 
+ENVIRONMENT = "apiextensions.crossplane.io/environment"
+
 
 class Runner(service.FunctionRunnerServiceServicer):
     """Does what its input's `do` says."""
@@ -19,6 +21,10 @@ class Runner(service.FunctionRunnerServiceServicer):
         match resource.struct_to_dict(request.input).get("do"):
             case "compose":
                 compose(request, answer)
+            case "copy":
+                data = {"tier": request.context[ENVIRONMENT]["tier"]}
+                child = {"apiVersion": "v1", "kind": "ConfigMap", "data": data}
+                resource.update(answer.desired.resources["copy"], child)
             case "fail":
                 response.fatal(answer, "out of stock")
             case "crash":

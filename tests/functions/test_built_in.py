@@ -123,6 +123,7 @@ CONFIGS = [
     config("b", {"net": {"mtu": 9000}, "rank": 1}, stage="prod"),
     config("a", {"net": {"mtu": 1400}, "rank": 2}, stage="prod"),
     config("gold", {"support": True}, tier="gold"),
+    config("flat", "text"),
 ]
 BASE = {"ref": {"name": "base"}}
 STAGE = {"key": "stage", "valueFromFieldPath": "spec.stage"}
@@ -168,6 +169,7 @@ def test_what_is_optional_may_be_missing_or_come_from_another_config():
     [
         ({"ref": {"name": "absent"}}, "EnvironmentConfig absent is required"),
         ({}, "needs ref.name"),
+        ({"ref": {"name": "flat"}}, "the data of EnvironmentConfig flat must be a map"),
         (selecting(STAGE), "exactly one EnvironmentConfig must match the labels stage, not 2"),
         (selecting(STAGE, mode="Multiple", minMatch=3), "at least 3"),
         (selecting(STAGE, mode="Multiple", sortByFieldPath="data.net"), "cannot sort by data.net"),

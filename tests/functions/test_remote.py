@@ -1,9 +1,5 @@
 import shutil
 import socket
-import subprocess
-import sys
-from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -11,26 +7,15 @@ from reconcilers import CustomCondition, FunctionError, Report, Request, Resourc
 from reconcilers.composition import functions
 from reconcilers.composition.render import RenderError
 from tests.functions.scene import function, making, run, shop, step, thing
+from tests.functions.serving import certificates, serving
 
 FAR = function("far", "team/function-far:v1")
 
 
-def certificates(folder):
-    """One self-signed certificate, which is also its own authority."""
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=fn"
-    command += " -addext subjectAltName=IP:127.0.0.1 -keyout tls.key -out tls.crt"
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    shutil.copy(folder / "tls.crt", folder / "ca.crt")
-    return folder
-
-
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    folder = certificates(tmp_path_factory.mktemp("tls"))
-    command = [sys.executable, Path(__file__).with_name("server.py"), folder]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as it:
-        plain, tls, beta, other = (f"127.0.0.1:{port}" for port in it.stdout.readline().split())
-        yield SimpleNamespace(plain=plain, tls=tls, beta=beta, other=other, folder=folder)
+    with serving(tmp_path_factory.mktemp("tls")) as running:
+        yield running
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from reconcilers.composition.messages import (
     Requirement,
     Response,
 )
-from reconcilers.resource import schema
+from reconcilers.resource import meta, schema
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import FieldPath, dig
 from reconcilers.resource.schema import Model
@@ -164,7 +164,9 @@ def _sorted(configs: list[Object], path: FieldPath) -> list[Object]:
 
 
 def _data(config: Object, to_field_path: str) -> Object:
-    data: Object = config.get("data") or {}
+    data = config.get("data") or {}
+    if not isinstance(data, dict):
+        raise FunctionError(f"the data of {meta.describe(config)} must be a map")
     if not to_field_path:
         return data
     nested: Object = {}
