@@ -141,3 +141,7 @@ class Controller:
     poll: float = 60.0
     backoff: Backoff = Backoff()  # noqa: RUF009 - a tuple, so not shared mutable state
     timeout: float = 90.0
+
+    def __post_init__(self) -> None:
+        if "/" in self.name:  # the queue joins it to a key with one
+            raise ValueError(f"a controller's name cannot hold a slash: {self.name!r}")

@@ -239,3 +239,8 @@ def test_a_kind_is_followed_only_while_an_object_names_it(world, start):
 
     world.annotate(CLAIM, claim, {"served": None})
     eventually(lambda: watches() <= before)
+
+
+def test_a_name_that_the_queue_could_not_keep_is_refused():
+    with pytest.raises(ValueError, match="cannot hold a slash: 'a/b'"):
+        Controller("a/b", Query(CLAIM), Passes())
