@@ -128,8 +128,7 @@ class _Pass:
         revision = selection.revision_for(self._client, definition, composite.obj, composition)
         self._refer("compositionRevisionRef", revision)
         self._configure(revision)
-        follows = not selection.is_manual(definition, composite.obj)
-        return revision, follows and selection.awaits_revision(self._client, composition, revision)
+        return revision, selection.awaits_revision(definition, composite.obj, composition, revision)
 
     def _refer(self, field: str, chosen: Object) -> None:
         composite, name = self._composite, chosen["metadata"]["name"]

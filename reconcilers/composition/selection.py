@@ -43,10 +43,7 @@ def revision_for(
 ) -> Object:
     machinery = definition.machinery(composite)
     if not is_manual(definition, composite):
-        selector = machinery.get("compositionRevisionSelector") or definition.spec.get(
-            "defaultCompositionRevisionSelector"
-        )
-        return _latest(client, composition, dig(selector, "matchLabels") or {})
+        return _latest(client, composition, _revision_labels(definition, composite))
     name = dig(machinery, "compositionRevisionRef", "name")
     if not name:
         return _latest(client, composition, {})
@@ -59,10 +56,16 @@ def revision_for(
     return _must_fit(definition, revision)
 
 
-def awaits_revision(client: Client, composition: Object, chosen: Object) -> bool:
-    """Whether the Composition has changed so lately that its revision is still to be made."""
-    key = Key.of(revisions.revision_of(composition))
-    return key != Key.of(chosen) and client.find(REVISION, key) is None
+def awaits_revision(
+    definition: Definition, composite: Object, composition: Object, chosen: Object
+) -> bool:
+    """Whether the Composition changed so lately that its revision was not there to be chosen."""
+    present = revisions.revision_of(composition)
+    return (
+        Key.of(present) != Key.of(chosen)
+        and not is_manual(definition, composite)
+        and meta.has_labels(present, _revision_labels(definition, composite))
+    )
 
 
 def enforced(definition: Definition) -> str:
@@ -72,6 +75,12 @@ def enforced(definition: Definition) -> str:
 def is_manual(definition: Definition, composite: Object) -> bool:
     default = definition.spec.get("defaultCompositionUpdatePolicy")
     return definition.machinery(composite).get("compositionUpdatePolicy", default) == "Manual"
+
+
+def _revision_labels(definition: Definition, composite: Object) -> dict[str, str]:
+    own = definition.machinery(composite).get("compositionRevisionSelector")
+    selector = own or definition.spec.get("defaultCompositionRevisionSelector")
+    return dig(selector, "matchLabels") or {}
 
 
 def _latest(client: Client, composition: Object, labels: dict[str, str]) -> Object:
