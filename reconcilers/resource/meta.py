@@ -14,6 +14,8 @@ RECONCILE_REQUESTED = "crossplane.io/reconcile-requested-at"
 DEFAULT_CLASS = "resourceclass.crossplane.io/is-default-class"
 REFERENCES = "xplane-admin.dev/references"
 """On a CRD: the kind that each reference field points to, as JSON."""
+IN_USE_BY = "xplane-admin.dev/in-use-by"
+"""On an object that a Usage holds: the words with which its deletion is refused."""
 
 MANAGED_BY = "app.kubernetes.io/managed-by"
 MANAGER = "xplane-admin"

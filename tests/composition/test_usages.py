@@ -9,6 +9,7 @@ from reconcilers.kube.errors import ApiError, ConflictError
 from reconcilers.resource import manifests, meta
 from reconcilers.resource.keys import CRD, NAMESPACE, Key
 from tests.support import eventually
+from xplane_admin.analysis.redact import redact
 from xplane_admin.changes import live
 from xplane_admin.testing.cluster import unique
 
@@ -148,6 +149,7 @@ def test_the_refusal_is_one_line_and_the_console_withholds_its_details(plane, te
     refused = refusal(plane, used)
     assert f"1 Usage, Usage {team.namespace}/keep, with the reason \"payroll' runs" in str(refused)
     assert str(live.explain(refused)) == "A Usage blocks its deletion."
+    assert "payroll" not in str(redact(plane.find(used)))
 
     marked = plane.find(used)["metadata"]
     remove(plane, team.thing("copy", labels=marked["labels"], annotations=marked["annotations"]))

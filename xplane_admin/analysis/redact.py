@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields, wrapped
 
@@ -19,7 +20,11 @@ MAX_DEPTH = 64
 MAX_TEXT = 100_000
 
 # Each holds a copy of the whole object, which the rules below could not see into.
-COPIES = {"kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original"}
+COPIES = {
+    "kubectl.kubernetes.io/last-applied-configuration",
+    "kapp.k14s.io/original",
+    meta.IN_USE_BY,  # or of part of a Usage, which may belong to another team
+}
 _SECRET_METADATA = (
     "name",
     "namespace",

@@ -13,7 +13,7 @@ IN_USE = "crossplane.io/in-use"
 SEAL = "xplane-admin.dev/in-use-seal"
 """The object's uid, so that a copy of its metadata protects nothing, then a digest of its
 Usages."""
-REFUSAL = "xplane-admin.dev/in-use-by"
+REFUSAL = meta.IN_USE_BY
 ATTEMPT = "usage.crossplane.io/deletion-attempt-with-policy"
 HOLDS = "xplane-admin.dev/holds"
 """On a Usage. The label, a digest, finds the Usages of an object. The annotation names the object,
