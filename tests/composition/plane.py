@@ -130,12 +130,12 @@ class Plane:
             ]
             for crd in left:
                 with suppress(NotFoundError):
-                    self._remove(crd)
+                    self.remove(crd)
             return not left
 
         eventually(remove_the_rest, 90, interval=0.2)
 
-    def _remove(self, crd):
+    def remove(self, crd):
         spec, names = crd["spec"], crd["spec"]["names"]
         [version] = [version["name"] for version in spec["versions"] if version["storage"]]
         namespaced = spec["scope"] == "Namespaced"
