@@ -22,6 +22,10 @@ _LEGACY = Key("xplane-system", "postgres-legacy")
 DEFAULTS = {"postgres": "provider.yaml", "sql": "sql.yaml"}
 """For each controller that manages PostgreSQL, the manifest that points it at the server."""
 
+APPLICATION_NEEDS = frozenset({"composition", "kubernetes", "sql"})
+"""The controllers behind the composed sample."""
+APPLICATION = Key("shop", "storefront")
+
 
 def set_up(
     client: Client,
@@ -55,6 +59,21 @@ def add_samples(client: Client) -> None:
     )
     for obj in _read("claims.yaml"):
         _create(client, obj)
+
+
+def define_application(client: Client) -> None:
+    for obj in _read("application.yaml"):
+        _create(client, obj)
+
+
+def claim_application(client: Client) -> bool:
+    """False until the workers have made the claim's kind from its definition."""
+    try:
+        for obj in _read("storefront.yaml"):
+            _create(client, obj)
+    except NotFoundError:
+        return False
+    return True
 
 
 def add_mishaps(client: Client) -> None:

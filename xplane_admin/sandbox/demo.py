@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from reconcilers.kube.client import Client
@@ -81,15 +82,40 @@ def start_console(
             ownership.install(client, plugins.load(controllers).crds)
     supervisor.report("Starting web, mirror, dispatch and worker")
     console.start(*ROLES)
-    servers.cluster.start_controller_manager()
+    wants_application = (
+        with_samples
+        and samples.APPLICATION_NEEDS.issubset(controllers)
+        and not supervisor.state.recall("application")
+    )
+    if not wants_application:
+        servers.cluster.start_controller_manager()
     if samples.DEFAULTS.keys() & controllers:
         _set_up_providers(servers, controllers)
     has_new_samples = with_samples and PROVIDER in controllers and _add_samples(supervisor, servers)
+    if wants_application:
+        _add_application(supervisor, servers, console)
+        servers.cluster.start_controller_manager()  # only now, so that it knows the new kinds
     link = console.sign_in()
     console.wait_for_roles()
     if has_new_samples:
         _settle_samples(supervisor, servers, console)
+    if wants_application and not console.wait(partial(_has_application, console), _SETTLE_SECONDS):
+        supervisor.report("The sample application is not ready yet")
     return console, link
+
+
+def _add_application(supervisor: Supervisor, servers: Servers, console: Console) -> None:
+    with closing(Client.connect(str(servers.cluster.kubeconfig))) as client:
+        samples.define_application(client)
+        if console.wait(partial(samples.claim_application, client), _SETTLE_SECONDS):
+            supervisor.state.remember("application", True)
+
+
+def _has_application(console: Console) -> bool:
+    return any(
+        (row["namespace"], row["name"]) == samples.APPLICATION and row["tree_health"] == "healthy"
+        for row in console.rest.rows("claims")
+    )
 
 
 def _settle_samples(supervisor: Supervisor, servers: Servers, console: Console) -> None:
