@@ -60,6 +60,7 @@ _SENSITIVE_NAME = re.compile(rf"(?:{_WORD}|^credentials)$", re.I)
 _SECRETS_NAME = re.compile(rf"{_SECRET}(?:s|[_-]?(?:env|data|values))$", re.I)
 _REFERENCE_NAME = re.compile(
     r"(?i:(?:^|[._])existing[^.]*secret[^.]*|^name|^namespace|secret_?name)$|(?:Refs?|Selector|From)$"
+    r"|^fromConnectionSecretKey$"
 )
 _KEY_ADDRESS = re.compile(r"arn:aws[\w-]*:(?:kms|secretsmanager):\S+|projects/[\w-]+/[\w/-]+")
 _HINT = re.compile(r"pass|pwd|token|key|secret|string|kubeconfig|bearer|basic|signature|@")
