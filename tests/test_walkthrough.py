@@ -7,6 +7,7 @@ import base64
 import json
 import re
 import signal
+from pathlib import Path
 
 import pytest
 import urllib3
@@ -65,7 +66,8 @@ def database_of(demo, name):
 def test_the_samples_were_really_reconciled_before_the_link_was_printed(demo):
     claims = demo.api.get("claims/")["results"]
     bound = [row for row in claims if row["tree_health"] == "healthy"]
-    assert len(bound) >= 2
+    assert len(bound) >= 3
+    assert "Application" in {row["kind"] for row in bound}
     assert {row["binding"]["phase"] for row in bound} == {"Bound"}
     assert any(row["binding"]["class"] is None and row not in bound for row in claims)
     assert any("password" in row["cause"]["message"] for row in claims if row["cause"])
@@ -93,6 +95,50 @@ def test_a_claim_becomes_a_database_and_goes_away_with_it(demo):
     demo.kubectl("delete", "postgresqlinstance", "my-database")
     eventually(lambda: database not in databases())
     eventually(lambda: not demo.api.find("claims/", name="my-database"))
+
+
+def test_one_claim_composes_an_application_and_takes_it_all_away_again(demo):
+    example = Path(__file__).parents[1] / "examples/application.yaml"
+    demo.kubectl("apply", "-f", example)
+    demo.kubectl("wait", "--for=condition=Ready", "--timeout=90s", "application/my-app")
+
+    database, url = database_of(demo, "my-app")
+    role = psql(demo, url, "CREATE TABLE t (n int); SELECT current_user").split()[-1]
+    assert demo.kubectl("get", "configmap/my-app", "-ojsonpath={.data.LOG_LEVEL}") == "debug"
+    assert demo.kubectl("get", "application/my-app", "-ojsonpath={.status.database}") == database
+
+    def is_drawn():
+        claim = demo.api.find("claims/", name="my-app", tree_health="healthy")
+        assert claim
+        graph = demo.api.get(f"resources/{claim['id']}/graph/")
+        # An Object's manifest may be for any cluster, so the mirror does not look for it.
+        assert [node["kind"] for node in graph["nodes"] if node.get("absent")] == ["ConfigMap"]
+        kinds = {node["id"]: node["kind"] for node in graph["nodes"]}
+        children = ["Role", "Database", "Grant", "Object"]
+        assert [[*kinds.values()].count(kind) for kind in children] == [1, 1, 1, 1]
+        assert {(kinds[edge["source"]], kinds[edge["target"]]) for edge in graph["edges"]} >= {
+            ("Application", "XApplication"),
+            ("XApplication", "Composition"),
+            *(("XApplication", child) for child in children),
+            *((child, "ProviderConfig") for child in children),
+            ("Database", "Role"),
+            ("Grant", "Role"),
+            ("Grant", "Database"),
+        }
+        return True
+
+    eventually(is_drawn)
+
+    def on_the_server():
+        query = "SELECT datname FROM pg_database UNION ALL SELECT rolname FROM pg_roles"
+        return {database, role} & set(psql(demo, demo.connection["postgres"], query).split())
+
+    assert on_the_server() == {database, role}
+    demo.kubectl("delete", "--timeout=90s", "-f", example)
+    assert on_the_server() == set()
+    everything = "composite,managed,configmaps,secrets"
+    eventually(lambda: "my-app" not in demo.kubectl("get", everything, "-A", "-oname"))
+    eventually(lambda: not demo.api.get("resources/", q="my-app")["results"])
 
 
 def test_the_printed_link_leads_to_a_page_on_which_a_claim_binds(demo, page):
@@ -145,7 +191,8 @@ def test_a_role_that_dies_comes_back(demo):
 
 
 def test_ctrl_c_leaves_no_process_and_a_restart_finds_things_as_they_were(demo):
-    sample = demo.api.get("claims/", tree_health="healthy", ordering="name")["results"][0]
+    healthy = {"kind": "PostgreSQLInstance", "tree_health": "healthy", "ordering": "name"}
+    sample = demo.api.get("claims/", **healthy)["results"][0]
     demo.kubectl("delete", "postgresqlinstance", sample["name"], "-n", sample["namespace"])
     apply_claim(demo, "kept")
     bound_claim(demo, "kept")

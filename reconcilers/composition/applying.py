@@ -6,7 +6,10 @@ from reconcilers.kube.client import Client
 from reconcilers.pipeline import fields
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.paths import dig
 
+COMPOSED = "apiextensions.crossplane.io/composed/"
+"""How the field manager of a composite's children begins."""
 EMBEDDED = "x-kubernetes-embedded-resource"
 
 _SERVERS_OWN = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
@@ -29,6 +32,26 @@ def apply(
 
 def is_applied(manifest: Object, current: Object, manager: str) -> bool:
     return fields.is_applied(_stamped(manifest), current, manager)
+
+
+def set_by_parent(obj: Object) -> Object:
+    """The fields that a composite above this object applies to it."""
+    managers = (entry.get("manager", "") for entry in obj["metadata"].get("managedFields") or [])
+    return next((fields.own_fields(obj, m) for m in managers if m.startswith(COMPOSED)), {})
+
+
+def changes(obj: Any, wanted: Object, *, sparing: Any) -> Object:
+    """A merge patch that removes nothing. It spares the fields that another loop would only set
+    again, or the two would take turns for ever."""
+    patch = {}
+    for name, value in wanted.items():
+        old, spared = dig(obj, name), dig(sparing, name)
+        if isinstance(value, dict):
+            if inner := changes(old, value, sparing=spared):
+                patch[name] = inner
+        elif value != old and spared is None and name != fields.DIGEST:
+            patch[name] = value
+    return patch
 
 
 def pruned(schema: Object, value: Any, *, keep_unknown: bool = False) -> Any:

@@ -117,7 +117,10 @@ class _Pass:
         composite = applying.apply(self._client, self._kind, desired, existing, sync.MANAGER)
         if not (existing and self._is_ours(existing)):
             claim.normal(_BIND, f"Bound to {meta.describe(composite)}", composite)
-        if patch := sync.claim_patch(self._definition, claim.obj, composite):
+        returned = sync.returned(self._definition, claim.obj, composite)
+        if patch := applying.changes(
+            claim.obj, returned, sparing=applying.set_by_parent(claim.obj)
+        ):
             claim.patch(**patch)
         return composite
 

@@ -61,7 +61,7 @@ class Family:
         self._client = composite.run.client
         self._kinds = Kinds(self._client)
         digest = names.digest(definition.composite.name, str(composite.run.key), length=64)
-        self._manager = f"apiextensions.crossplane.io/composed/{digest}"
+        self._manager = applying.COMPOSED + digest
         self.found = list(observed.existing(self._kinds, definition, composite.obj))
         self.unsynced: dict[str, str] = {}
 

@@ -5,7 +5,7 @@ import random
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from reconcilers.composition import feedback, observed, render, selection
+from reconcilers.composition import applying, feedback, observed, render, selection
 from reconcilers.composition.composed import REASON, Family
 from reconcilers.composition.definition import Definition
 from reconcilers.composition.kinds import COMPOSITE, COMPOSITION, XRD
@@ -131,9 +131,10 @@ class _Pass:
         return revision, selection.awaits_revision(definition, composite.obj, composition, revision)
 
     def _refer(self, field: str, chosen: Object) -> None:
-        composite, name = self._composite, chosen["metadata"]["name"]
-        if dig(self._definition.machinery(composite.obj), field, "name") != name:
-            composite.patch(spec=self._definition.as_spec({field: {"name": name}}))
+        composite, held = self._composite, applying.set_by_parent(self._composite.obj)
+        spec = self._definition.as_spec({field: {"name": chosen["metadata"]["name"]}})
+        if patch := applying.changes(composite.obj, {"spec": spec}, sparing=held):
+            composite.patch(**patch)
             composite.normal(_SELECT, f"Selected {meta.describe(chosen)}")
 
     def _configure(self, revision: Object) -> None:

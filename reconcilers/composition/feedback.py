@@ -1,7 +1,6 @@
 """What a rendering says about the composite itself: fields, conditions and events."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from reconcilers.composition import applying, sync
 from reconcilers.composition.composed import REASON
@@ -21,12 +20,13 @@ _RESERVED = (conditions.READY, conditions.SYNCED, conditions.UP_TO_DATE, "Health
 
 def patch_back(definition: Definition, composite: Subject, desired: Object) -> None:
     """Native patches may also write to the composite's spec, labels and annotations."""
-    # What the claim sets it would set again, and the two would take turns for ever.
     claimed = fields.own_fields(composite.obj, sync.MANAGER)
+    # The claim gives way on this one.
     (dig(claimed, "metadata", "annotations") or {}).pop(meta.EXTERNAL_NAME, None)
     metadata = {f: v for f in ("labels", "annotations") if (v := dig(desired, "metadata", f))}
     spec = applying.pruned(_schema(definition, "spec"), desired.get("spec") or {})
-    if patch := _changes(composite.obj, {"metadata": metadata, "spec": spec}, claimed):
+    held = claimed or applying.set_by_parent(composite.obj)
+    if patch := applying.changes(composite.obj, {"metadata": metadata, "spec": spec}, sparing=held):
         composite.patch(**patch)
 
 
@@ -102,16 +102,3 @@ def _claim_of(definition: Definition, composite: Subject) -> Object | None:
 
 def _schema(definition: Definition, part: str) -> Object:
     return dig(definition.version, "schema", "openAPIV3Schema", "properties", part) or {}
-
-
-def _changes(before: Any, after: Object, claimed: Any) -> Object:
-    """A merge patch that removes nothing, and leaves what is claimed alone."""
-    patch = {}
-    for name, value in after.items():
-        old, theirs = dig(before, name), dig(claimed, name)
-        if isinstance(value, dict):
-            if inner := _changes(old, value, theirs):
-                patch[name] = inner
-        elif value != old and theirs is None and name != fields.DIGEST:
-            patch[name] = value
-    return patch

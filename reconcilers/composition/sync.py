@@ -62,20 +62,18 @@ def derived_name(claim: Object) -> str:
     return names.derive(claim["metadata"]["name"], claim["metadata"].get("uid", ""))
 
 
-def claim_patch(definition: Definition, claim: Object, composite: Object) -> Object:
-    """The `metadata` and `spec` that a claim lacks of what its composite has settled."""
-    mine, theirs = claim.get("spec") or {}, composite["spec"]
-    returned = []
-    if selection.enforced(definition) or not mine.get("compositionRef"):
-        returned.append("compositionRef")
+def returned(definition: Definition, claim: Object, composite: Object) -> Object:
+    """The `metadata` and `spec` that a claim takes from its composite."""
+    fields = []
+    if selection.enforced(definition) or not dig(claim, "spec", "compositionRef"):
+        fields.append("compositionRef")
     if not selection.is_manual(definition, composite):
-        returned.append("compositionRevisionRef")
-    patch: Object = {}
-    if spec := {f: theirs[f] for f in returned if theirs.get(f) and theirs[f] != mine.get(f)}:
-        patch["spec"] = spec
-    if (name := meta.external_name(composite)) and name != meta.external_name(claim):
-        patch["metadata"] = {"annotations": {meta.EXTERNAL_NAME: name}}
-    return patch
+        fields.append("compositionRevisionRef")
+    name = meta.external_name(composite)
+    return {
+        "metadata": {"annotations": {meta.EXTERNAL_NAME: name} if name else {}},
+        "spec": {field: value for field in fields if (value := composite["spec"].get(field))},
+    }
 
 
 def authors_part(status: Object | None) -> Object:
