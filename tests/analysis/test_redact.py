@@ -168,3 +168,8 @@ def test_the_annotations_of_a_nested_secret_are_masked():
     secret = rows.secret()
     secret["metadata"]["annotations"] = {"openshift.io/token-secret.value": "hunter2"}
     assert "hunter2" not in str(redact(rows.bucket("b", items=[secret])))
+
+
+def test_the_key_that_a_composition_reads_is_a_name_and_stays():
+    detail = {"name": "password", "fromConnectionSecretKey": "attribute.password"}
+    assert redact({"connectionDetails": [detail]}) == {"connectionDetails": [detail]}

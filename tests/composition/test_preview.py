@@ -4,10 +4,13 @@ import base64
 import json
 import logging
 import time
+from urllib.parse import urlsplit
 
 import jsonschema
 import pytest
 import yaml
+from django.contrib.staticfiles import finders
+from django.db import connection
 
 from reconcilers.composition import functions
 from reconcilers.composition.kinds import COMPOSITION, ENVIRONMENT_CONFIG, FUNCTION, XRD
@@ -23,7 +26,6 @@ from tests.mirror import rows
 from tests.support import eventually
 from tests.web.test_accessibility import serious_violations
 from xplane_admin import clusters
-from xplane_admin.access import credentials
 from xplane_admin.access.models import Grant, User
 from xplane_admin.audit.models import Record
 from xplane_admin.changes.preview import limits, rendering
@@ -406,6 +408,44 @@ def test_no_secret_value_and_nothing_made_from_one_comes_out(console, caplog):
         assert form not in said
 
 
+def test_an_edit_that_replaces_a_hidden_value_still_shows_its_deletions(console):
+    old = composition("XSite", disk("logs"), disk("vault", password=PASSWORD))
+    console.settle(old, using(old, "XSite"))
+
+    swapped = console.preview(revised(old, disk("logs"), disk("cache")))
+    right, wrong = (
+        console.preview(revised(old, disk("logs"), disk("vault", password=guess)))
+        for guess in (PASSWORD, "another")
+    )
+
+    assert named(swapped, "vault")["effect"] == "delete"
+    assert right == wrong
+    assert "hidden value" in wrong["gaps"][0]
+
+
+def test_a_program_runs_as_written_and_confirms_no_guess(console, monkeypatch):
+    def function(request):
+        parameters = request.desired.resources["logs"].object["spec"]["forProvider"]
+        parameters |= yaml.safe_load(request.input["source"])
+        return Response(request.desired)
+
+    def running(password, zone):
+        head = {"apiVersion": "example.org/v1", "kind": "Program"}
+        return [step(OUTSIDE, input=head | {"source": f"zone: {zone}\npassword: {password}\n"})]
+
+    monkeypatch.setattr(functions, "_plug_in", {"function-own": functions.Runner(function, "")}.get)
+    old = composition("XSite", disk("logs"), last=running(PASSWORD, "a"))
+    console.settle(old, using(old, "XSite"))
+
+    right, wrong = (
+        console.preview(revised(old, disk("logs"), last=running(guess, "b")))
+        for guess in (PASSWORD, "another")
+    )
+
+    assert right == wrong
+    assert changes(named(right, "logs")) == {"spec.forProvider.zone": ("a", "b")}
+
+
 def test_a_value_that_a_function_took_from_connection_details_stays_hidden(console, monkeypatch):
     def function(request):
         if (logs := request.observed.resources.get("logs")) and logs.connection:
@@ -561,7 +601,15 @@ def test_an_xrd_opens_no_kind_that_is_already_served(console):
     assert console.send(posing, shop, dry_run="true").json()["code"] == "unknown_kind"
 
 
-def test_the_review_page_leads_with_deletions(console, transactional_db, live_server, page):
+@pytest.fixture(scope="module")
+def browser(browser):
+    """While Playwright's event loop is up, Django has another connection, which nothing closes."""
+    yield browser
+    connection.close()
+
+
+def test_the_review_page_leads_with_deletions(console, client, page):
+    """With no live server, whose tests run last and would start the control plane again."""
     inner = composition("XStore", disk("data"), disk("archive", policy="Orphan"))
     old = composition("XSite", disk("logs", zone="a"), store("store", inner))
     pinned = using(old, "XSite", name=unique("legacy"), compositionUpdatePolicy="Manual")
@@ -569,18 +617,28 @@ def test_the_review_page_leads_with_deletions(console, transactional_db, live_se
     console.settle(inner, old, pinned, claim, using(old, "XSite", name=unique("blog"), tier="tin"))
     mapped = copying("spec.tier", "spec.forProvider.iops", {"type": "map", "map": {"gold": 9}})
     new = revised(old, disk("logs", mapped, region="<b>us</b>"), disk("cache"))
-    page.goto(live_server.url + credentials.create_link(console.user))
-    page.goto(f"{live_server.url}/new/yaml/")
-    page.get_by_label("Manifest").fill(yaml.safe_dump(new))
+    client.force_login(console.user)
     console.mirror.beat()
+    entered = {"cluster": console.mirror.cluster, "manifest": yaml.safe_dump(new)}
 
-    page.get_by_role("button", name="Review").click()
+    review = client.post("/new/yaml/", entered | {"step": "review"}).text
 
+    def serve(route):
+        name = urlsplit(route.request.url).path.removeprefix("/static/")
+        if name == "/":
+            route.fulfill(body=review, content_type="text/html; charset=utf-8")
+        else:
+            route.fulfill(path=finders.find(name))
+
+    page.route("**/*", serve)
+    page.goto("http://localhost/")
     verdict = page.locator("#verdict").inner_text()
     assert "delete at least 3 composed resources, and destroy 1 external resource" in verdict
     first = page.locator(".composed").first
     assert first.locator('[data-effect="delete"]:visible').count() == 3
     assert '"<b>us</b>"' in first.inner_text()
     assert not serious_violations(page)
-    page.get_by_role("button", name="Apply and delete at least 3").click()
-    eventually(lambda: "cache" in json.dumps(console.plane.find(old)["spec"]))
+    assert page.get_by_role("button", name="Apply and delete at least 3").is_visible()
+    carried = page.eval_on_selector("#reason", "one => [...new FormData(one.form)]")
+    assert client.post("/new/yaml/", dict(carried) | {"step": "confirm"}).status_code == 302
+    assert "cache" in json.dumps(console.plane.find(old)["spec"])

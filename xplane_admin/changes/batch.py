@@ -32,7 +32,7 @@ class _Plan:
     draft: drafts.Draft
     live: Object | None = field(repr=False)
     tried: Object = field(default_factory=dict, repr=False)
-    """What the dry run made of it."""
+    """What the dry run made of it, unless that had to keep live values in place of new ones."""
 
     @property
     def objects(self) -> list[Object]:
@@ -168,14 +168,15 @@ class Batch:
         draft, result = plan.draft, plan.result
         sent = draft.preview if self.dry_run else draft.object
         try:
-            plan.tried = _put(client, plan, sent, dry_run=True)
+            tried = _put(client, plan, sent, dry_run=True)
         except errors.NotFoundError:
             # It was sent all the same, because RBAC answers before the path is looked up.
             if not result.awaits_kind or _address(plan.kind, sent).version != plan.kind.version:
                 raise
-            plan.tried = sent
+            tried = sent
             draft.notes.append(promises.UNCHECKED)
-        result.diff = content.diff(plan.live, draft.object if draft.replaced else plan.tried)
+        plan.tried = draft.object if draft.replaced else tried
+        result.diff = content.diff(plan.live, plan.tried)
         result.notes = tuple(draft.notes)
         if plan.live and not result.diff and not draft.replaced:
             result.outcome = Outcome.UNCHANGED

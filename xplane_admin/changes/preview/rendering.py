@@ -4,6 +4,7 @@ Every input is redacted first, so nothing that comes out can depend on a hidden 
 is encoded. To tell which fields would, it is rendered twice, with another stand-in for them.
 """
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -43,11 +44,9 @@ def rendered(
     client: Client, composite: Object, revision: Object, observed: dict[str, Object]
 ) -> Rendered:
     """Raises `RenderError`."""
-    inputs = [
-        redact(composite),
-        _redacted_revision(client, revision),
-        {name: redact(obj) for name, obj in observed.items()},
-    ]
+    safe = redact({"spec": revision["spec"]})
+    runnable = _runnable(client, revision, safe)
+    inputs = [redact(composite), runnable, {name: redact(obj) for name, obj in observed.items()}]
     sources = _Sources(client, _STAND_INS[0])
     try:
         first = second = sources.render(inputs)
@@ -60,11 +59,13 @@ def rendered(
     others = {name: child.object for name, child in second.children.items()}
     # A native template's warning repeats why it is unrendered.
     warnings = [it.message for it in first.reports if it.severity == "warning" and not first.native]
+    children = {}
+    for name, child in first.children.items():
+        # A program may have put a real value in it, and comparing that would test a guess.
+        compared = child.object if runnable == safe else redact(child.object)
+        children[name] = Desired(compared, _shown(child.object, others.get(name, child.object)))
     return Rendered(
-        {
-            name: Desired(child.object, _shown(child.object, others.get(name, child.object)))
-            for name, child in first.children.items()
-        },
+        children,
         {name: wording(why) for name, why in first.unrendered.items()},
         [wording(warning) for warning in warnings],
         first,
@@ -118,8 +119,8 @@ class _Sources(ClusterSources):
         return value
 
 
-def _redacted_revision(client: Client, revision: Object) -> Object:
-    safe = redact({"spec": revision["spec"]})
+def _runnable(client: Client, revision: Object, redacted: Object) -> Object:
+    safe = copy.deepcopy(redacted)
     steps = zip(*(fields.mappings(one, "spec.pipeline") for one in (revision, safe)), strict=True)
     outside = list(outside_steps(client, revision))
     for step, safe_step in steps:
