@@ -74,10 +74,8 @@ def custom_conditions(status: Object | None) -> Iterator[CustomCondition]:
 
 
 def put(subject: Subject, custom: CustomCondition) -> None:
-    message = subject.blanked(custom.message)
-    known = custom.status == "True"
-    status = "Unknown" if custom.status == "Unknown" else known
-    subject.set(Condition(custom.type, status, custom.reason, message))
+    status = {"True": True, "False": False}.get(custom.status)
+    subject.set(Condition(custom.type, status, custom.reason, subject.blanked(custom.message)))
 
 
 def emit(definition: Definition, composite: Subject, reports: Sequence[Report]) -> None:

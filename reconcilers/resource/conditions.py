@@ -1,6 +1,6 @@
 """Crossplane's conditions."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
@@ -15,7 +15,8 @@ MAX_MESSAGE = 2000
 
 class Condition(NamedTuple):
     type: str
-    status: bool | Literal["Unknown"]
+    status: bool | None
+    """None is Unknown."""
     reason: str
     message: str = ""
 
@@ -51,7 +52,7 @@ def put(status: Object, condition: Condition, generation: int) -> None:
     """Sets a condition. Setting it again unchanged keeps its time, and so causes no write."""
     entry: Object = {
         "type": condition.type,
-        "status": str(condition.status),
+        "status": "Unknown" if condition.status is None else str(condition.status),
         "reason": condition.reason,
         "observedGeneration": generation,
     }
