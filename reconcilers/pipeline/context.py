@@ -15,6 +15,7 @@ from reconcilers.pipeline.descendants import Descendant
 from reconcilers.pipeline.errors import AlreadySentError, TerminalError
 from reconcilers.pipeline.kinds import CustomKind, plain
 from reconcilers.resource import conditions, schema
+from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Key, Kind, Object
 from reconcilers.resource.schema import Model
 
@@ -103,7 +104,7 @@ class Context(Generic[S]):
     def set_condition(self, type: str, holds: bool | None, reason: str, message: str = "") -> None:
         """None is `Unknown`. A custom kind whose steps all succeed is Ready unless this says no."""
         self._unsent("status")
-        self._sender.set_condition(status.Condition(type, holds, reason, message))
+        self._sender.set_condition(Condition(type, holds, reason, message))
 
     def condition(self, type: str) -> Object:
         """The condition of that type, or an empty dict."""

@@ -15,9 +15,9 @@ from reconcilers.pipeline.context import Action, Context
 from reconcilers.pipeline.descendants import Family
 from reconcilers.pipeline.errors import SendError, TerminalError
 from reconcilers.pipeline.sending import Sender
-from reconcilers.pipeline.status import Condition
 from reconcilers.pipeline.steps import Finalizer, Pipeline, SkipObserved
 from reconcilers.resource import conditions, meta, schema
+from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.runtime.controller import (
     Done,
@@ -135,7 +135,7 @@ class Pass(Generic[S]):
         if self._sender.ours:
             paused = conditions.RECONCILE_PAUSED.saying("Nothing is done, not even deletion")
             is_new = self.context.condition(conditions.SYNCED).get("reason") != paused.reason
-            self._sender.set_condition(Condition(*paused))
+            self._sender.set_condition(paused)
             self._sender.send_status()
             if is_new:
                 self.context.normal("ReconciliationPaused", "Reconciliation is paused")
@@ -159,8 +159,8 @@ class Pass(Generic[S]):
                     {status.OBSERVED: generation, status.DESCENDANTS: sender.references()}
                 )
                 if conditions.READY not in sender.conditions:
-                    sender.set_condition(Condition(*conditions.AVAILABLE))
-        self._report(Condition(*conditions.RECONCILE_SUCCESS))
+                    sender.set_condition(conditions.AVAILABLE)
+        self._report(conditions.RECONCILE_SUCCESS)
 
     def _finalize(self) -> None:
         """Only cleanups run: the other steps would make again what these remove."""
@@ -182,8 +182,8 @@ class Pass(Generic[S]):
 
     def _report_waiting(self) -> None:
         if self._sender.ours:
-            self._sender.set_condition(Condition(*conditions.DELETING))
-            self._report(Condition(*conditions.RECONCILE_SUCCESS))
+            self._sender.set_condition(conditions.DELETING)
+            self._report(conditions.RECONCILE_SUCCESS)
 
     def _report_failure(self) -> None:
         """Of what the steps staged, only bad news still holds."""
@@ -192,11 +192,11 @@ class Pass(Generic[S]):
         sender.events.append(Event("Warning", conditions.RECONCILE_ERROR.reason, message))
         if sender.ours:
             sender.drop_status()
-            sender.conditions = {k: c for k, c in sender.conditions.items() if not c.holds}
+            sender.conditions = {k: c for k, c in sender.conditions.items() if not c.status}
             if "status" in sender.sent:  # and refused, perhaps for what these put in it
                 sender.conditions.clear()
                 sender.rewrites["status"].clear()
-            self._report(Condition(*conditions.RECONCILE_ERROR.saying(message)))
+            self._report(conditions.RECONCILE_ERROR.saying(message))
 
     def _report(self, synced: Condition) -> None:
         sender = self._sender

@@ -14,6 +14,7 @@ from reconcilers.pipeline.cluster import Cluster, Event
 from reconcilers.pipeline.descendants import Descendant, Family
 from reconcilers.pipeline.errors import SendError
 from reconcilers.resource import meta
+from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Key, Kind, Object
 
 T = TypeVar("T")
@@ -46,7 +47,7 @@ class Sender:
             if fields.shares_conditions(obj):
                 self._stored["conditions"] = copy.deepcopy(obj["status"].get("conditions") or [])
         self.status: Object = copy.deepcopy(self._stored)
-        self.conditions: dict[str, status.Condition] = {}
+        self.conditions: dict[str, Condition] = {}
         self.descendants: dict[tuple[str, Key], Descendant] = {}
         self.events: list[Event] = []
         self.rewrites: defaultdict[str, list[Callable[[Any], Any]]] = defaultdict(list)
@@ -64,7 +65,7 @@ class Sender:
             wanted = [*held, id] if present else [other for other in held if other != id]
             self.obj = self.cluster.set_finalizers(self.kind, self.obj, wanted)
 
-    def set_condition(self, condition: status.Condition) -> None:
+    def set_condition(self, condition: Condition) -> None:
         self.conditions[condition.type] = condition
         self._put(condition)
 
@@ -137,7 +138,7 @@ class Sender:
         for event in self.events:
             self.cluster.emit(self.obj, event, action)
 
-    def _put(self, condition: status.Condition) -> None:
+    def _put(self, condition: Condition) -> None:
         # Another's schema may have no place for a condition's generation.
         generation = self.obj["metadata"].get("generation") if self.ours else None
         status.put(self.status, condition, generation)

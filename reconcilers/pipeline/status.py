@@ -1,23 +1,15 @@
 """Changing a status so that saying the same again changes nothing."""
 
-from typing import NamedTuple
-
 from pydantic_core import to_jsonable_python
 
 from reconcilers.resource import conditions, meta, schema
+from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Object
 from reconcilers.resource.schema import Model
 
 DESCENDANTS = "descendants"
 HANDLED = "lastHandledReconcileAt"
 OBSERVED = "observedGeneration"
-
-
-class Condition(NamedTuple):
-    type: str
-    holds: bool | None
-    reason: str
-    message: str = ""
 
 
 def merge(status: Object, fields: Model | Object) -> None:
@@ -33,7 +25,7 @@ def merge(status: Object, fields: Model | Object) -> None:
 
 def put(status: Object, condition: Condition, generation: int | None) -> None:
     """Unlike Crossplane's, these conditions keep their time for as long as their truth."""
-    truth = "Unknown" if condition.holds is None else str(bool(condition.holds))
+    truth = "Unknown" if condition.status is None else str(bool(condition.status))
     by_type = {old["type"]: old for old in status.get("conditions") or []}
     old = by_type.get(condition.type, {})
     since = old.get("lastTransitionTime") if old.get("status") == truth else None
