@@ -17,6 +17,7 @@ from reconcilers.resource.manifests import Document
 from reconcilers.resource.parsing import ReadError
 from reconcilers.resource.paths import dig
 
+_SUFFIXES = (".yaml", ".yml", ".json")
 _OUTPUT = "render.crossplane.io/v1beta1"
 _TIME = "2024-01-01T00:00:00Z"
 """Crossplane's choice. It is fixed so that two outputs can be compared."""
@@ -40,6 +41,7 @@ class Output:
     composite: Object
     """As the Composition saw it."""
     rendering: Rendering
+    repeated_keys: list[str]
 
     def documents(self, *, full: bool, results: bool, context: bool) -> Iterator[Object]:
         yield self._composite(full)
@@ -54,7 +56,8 @@ class Output:
             yield {"apiVersion": _OUTPUT, "kind": "Context", "fields": self.rendering.context}
 
     def warnings(self) -> list[str]:
-        return [it.message for it in self.rendering.reports if it.severity == "warning"]
+        said = [it.message for it in self.rendering.reports if it.severity == "warning"]
+        return [*dict.fromkeys(self.repeated_keys), *said]
 
     def _composite(self, full: bool) -> Object:
         given, desired = self.composite, self.rendering.composite.object
@@ -87,19 +90,21 @@ class Output:
 
 def run(inputs: Inputs) -> Output:
     """Raises `ReadError` for a file that cannot be used, and `RenderError`."""
-    given = _only(inputs.composite, _read(inputs.composite), "composite or claim")
+    files = _Files()
+    given = _only(inputs.composite, files.read(inputs.composite), "composite or claim")
     if XRD.matches(given.object) or COMPOSITION.matches(given.object):
         raise given.error(f"expected a composite or a claim, not a {given.object['kind']}.")
-    others = [it.object for path in inputs.required for it in _read(path)]
+    others = [it.object for path in inputs.required for it in files.read(path)]
     composite = _checked(given)
     if inputs.xrd:
-        definition = _definition(inputs.xrd, given)
+        definition = _definition(inputs.xrd, files.of(inputs.xrd, XRD), given)
         composite = _as_stored(definition, composite)
         others.append(definition.xrd)
     if inputs.functions:
-        others += [it.object for it in _of(inputs.functions, FUNCTION)]
-    composition = _composition(inputs.composition, composite)
-    observed = [it for path in inputs.observed for it in _read(path)]
+        others += [it.object for it in files.of(inputs.functions, FUNCTION)]
+    found = files.of(inputs.composition, COMPOSITION, REVISION)
+    composition = _composition(inputs.composition, found, composite)
+    observed = [it for path in inputs.observed for it in files.read(path)]
     rendering = render(
         _resource(composite, observed),
         composition,
@@ -107,23 +112,34 @@ def run(inputs: Inputs) -> Output:
         FileSources(others),
         context=inputs.context,
     )
-    return Output(composite, rendering)
+    return Output(composite, rendering, files.warnings)
 
 
-def _read(path: Path) -> list[Document]:
-    if not path.is_dir():
-        return manifests.read_file(path)
-    files = sorted(it for it in path.iterdir() if it.suffix.lower() in (".yaml", ".yml", ".json"))
-    return [document for file in files for document in manifests.read_file(file)]
+class _Files:
+    """Published Compositions do repeat keys, which Crossplane allows, so that is only a warning."""
 
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
 
-def _of(path: Path, *kinds: Kind) -> list[Document]:
-    documents = _read(path)
-    if found := [it for it in documents if any(kind.matches(it.object) for kind in kinds)]:
-        return found
-    held = ", ".join(sorted({it.object["kind"] for it in documents})) or "nothing"
-    cause = f"expected a {kinds[0].kind} of {kinds[0].group}, and found {held}."
-    raise ReadError(0, cause, str(path))
+    def read(self, path: Path) -> list[Document]:
+        if not path.is_dir():
+            return self._file(path)
+        files = sorted(it for it in path.iterdir() if it.suffix.lower() in _SUFFIXES)
+        return [document for file in files for document in self._file(file)]
+
+    def of(self, path: Path, *kinds: Kind) -> list[Document]:
+        documents = self.read(path)
+        if found := [it for it in documents if any(kind.matches(it.object) for kind in kinds)]:
+            return found
+        held = ", ".join(sorted({it.object["kind"] for it in documents})) or "nothing"
+        cause = f"expected a {kinds[0].kind} of {kinds[0].group}, and found {held}."
+        raise ReadError(0, cause, str(path))
+
+    def _file(self, path: Path) -> list[Document]:
+        repeats: list[ReadError] = []
+        documents = manifests.read_file(path, repeats=repeats)
+        self.warnings += manifests.repeat_warnings(str(path), repeats)
+        return documents
 
 
 def _only(path: Path, documents: list[Document], what: str) -> Document:
@@ -141,8 +157,7 @@ def _checked(given: Document) -> Object:
     return given.object
 
 
-def _composition(path: Path, composite: Object) -> Object:
-    found = _of(path, COMPOSITION, REVISION)
+def _composition(path: Path, found: list[Document], composite: Object) -> Object:
     wanted = composite["kind"]
     fitting = [it for it in found if dig(it.object, "spec", "compositeTypeRef", "kind") == wanted]
     if not fitting and len(found) == 1:
@@ -152,8 +167,8 @@ def _composition(path: Path, composite: Object) -> Object:
     return _only(path, fitting, f"Composition for {wanted}").object
 
 
-def _definition(path: Path, given: Document) -> Definition:
-    for document in _of(path, XRD):
+def _definition(path: Path, found: list[Document], given: Document) -> Definition:
+    for document in found:
         definition = Definition(document.object)
         try:
             kinds = [definition.composite, definition.claim]
@@ -175,6 +190,9 @@ def _as_stored(definition: Definition, given: Object) -> Object:
     namespace = obj["metadata"].pop("namespace", None) or "default"
     if is_claim or definition.composite.namespaced:
         obj["metadata"]["namespace"] = namespace
+    if not (definition.is_legacy or definition.composite.namespaced):
+        # Its first pass writes this, and nothing else tells it from a legacy composite.
+        obj["spec"] = {"crossplane": {}} | (obj.get("spec") or {})
     if not is_claim:
         return obj | {"apiVersion": definition.composite.api_version}
     return sync.composite_for(definition, obj, None)

@@ -30,6 +30,7 @@ log = structlog.get_logger(__name__)
 
 MAX_REPEATS = 5
 SYSTEM_CONDITIONS = {"Ready", "Synced", "Healthy", "UpToDate", "Responsive"}
+_PROBLEMS = {"model_type": "Input should be a map", "extra_forbidden": "this is not a known field"}
 
 
 class _Named(Model):
@@ -227,5 +228,5 @@ def _fatal(response: Response) -> bool:
 
 def _first_problem(error: pydantic.ValidationError, root: str) -> str:
     first = error.errors()[0]
-    message = "Input should be a map" if first["type"] == "model_type" else first["msg"]
+    message = _PROBLEMS.get(first["type"], first["msg"])
     return f"{FieldPath((root, *first['loc']))}: {message}"

@@ -51,8 +51,7 @@ def _documents(source: Source, warnings: list[str]) -> Iterator[Document]:
         for line, value in parsing.documents(parsing.decode(source.data), repeats=repeats):
             if value is not None:
                 yield manifests.document(source.name, line, value)
-    for repeat in repeats:
-        warnings.append(f"{parsing.place(source.name, repeat.line)}: {repeat.cause} This one wins.")
+    warnings += manifests.repeat_warnings(source.name, repeats)
 
 
 def _type_of(document: Document) -> tuple[str, str]:

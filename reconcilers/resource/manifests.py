@@ -41,18 +41,27 @@ class Document(NamedTuple):
         return ReadError(self.located.line_of(path), cause, self.source)
 
 
-def read_file(path: Path, limits: Limits = LIMITS) -> list[Document]:
+def read_file(
+    path: Path, limits: Limits = LIMITS, repeats: list[ReadError] | None = None
+) -> list[Document]:
     """Raises `ReadError`, whose text has the file, the line and the cause."""
     with parsing.reading(str(path)), path.open("rb") as file:
-        return list(objects(parsing.decode(file.read(limits.size + 1), limits), str(path), limits))
+        text = parsing.decode(file.read(limits.size + 1), limits)
+        return list(objects(text, str(path), limits, repeats))
 
 
-def objects(text: str, source: str = "", limits: Limits = LIMITS) -> Iterator[Document]:
+def objects(
+    text: str, source: str = "", limits: Limits = LIMITS, repeats: list[ReadError] | None = None
+) -> Iterator[Document]:
     """The objects in decoded text, each checked. As in kubectl, a list stands for its items."""
     with parsing.reading(source):
-        for line, value in parsing.documents(text, limits):
+        for line, value in parsing.documents(text, limits, repeats):
             if value is not None:
                 yield from _unpacked(source, line, value)
+
+
+def repeat_warnings(source: str, repeats: list[ReadError]) -> list[str]:
+    return [f"{parsing.place(source, it.line)}: {it.cause} This one wins." for it in repeats]
 
 
 def document(source: str, line: int, value: Any) -> Document:

@@ -123,6 +123,10 @@ SIZES = [{"literal": "s", "result": 1}, {"type": "regexp", "regexp": "l|s", "res
         (2, to("bool"), False),
         ("1e-1", to("float64"), 0.1),
         ("500m", to("float64", "quantity"), 0.5),
+        ("700m", to("float64", "quantity"), 0.7000000000000001),
+        ("-0.1n", to("float64", "quantity"), -1e-9),
+        ("0Ei", to("float64", "quantity"), 0),
+        ("20Gi", to("float64", "quantity"), 20 * 2**30),
         ("1.5Gi", to("float64", "quantity"), 1610612736),
         ("2E", to("float64", "quantity"), 2 * 10**18),
         ("2E3", to("float64", "quantity"), 2000),
@@ -482,6 +486,30 @@ def test_a_v2_composite_gets_its_connection_details_as_a_child(spec, reference, 
 
     assert (secret.object["metadata"], secret.ready) == (metadata, True)
     assert base64.b64decode(secret.object["data"]["user"]) == b"ann"
+
+
+def test_a_secrets_combined_name_cannot_be_skipped():
+    given = request(
+        template(connectionDetails=[{"name": "user", "value": "ann"}]),
+        spec={"crossplane": {}},
+        observed=live(),
+        writeConnectionSecretToRef={"patches": [combine("%s-login", "spec.app", target="name")]},
+    )
+    severity, message = only_report(function(given))
+    assert (severity, "spec.app is required" in message) == ("fatal", True)
+
+
+@both_modes
+def test_millicores_come_back_whole(mode):
+    steps = to("float64", "quantity"), step("math", multiply=1000), to("int64")
+    assert spec_of(transformed(mode, "1001m", *steps)) == {"out": 1001}
+
+
+@both_modes
+def test_a_malformed_destination_matters_only_once_its_patch_runs(mode):
+    given = template(patch(target="spec..out"), back("status.id", "status.id."))
+    assert spec_of(mode(request(given, observed=live()))) == {}
+    assert "is not a field path" in only_report(mode(request(given, spec={"in": 1})))[1]
 
 
 def with_transform(transform):

@@ -151,6 +151,11 @@ def test_later_configs_are_merged_over_earlier_ones_and_over_defaults():
     assert environment(BASE | {"toFieldPath": "in.here"})["in"]["here"]["tier"] == "gold"
 
 
+def test_a_key_with_no_value_is_unset_and_a_migrated_policy_is_accepted():
+    assert environment(BASE | {"selector": None}, policy=None)["tier"] == "gold"
+    assert environment(BASE, policy={"resolve": "Always"})["tier"] == "gold"
+
+
 def test_several_matches_are_sorted_and_cut():
     assert environment(selecting(STAGE, mode="Multiple", maxMatch=1))["rank"] == 2
     by_rank = selecting(STAGE, mode="Multiple", maxMatch=1, sortByFieldPath="data.rank")
@@ -174,6 +179,7 @@ def test_what_is_optional_may_be_missing_or_come_from_another_config():
         (selecting(STAGE, mode="Multiple", minMatch=3), "at least 3"),
         (selecting(STAGE, mode="Multiple", sortByFieldPath="data.net"), "cannot sort by data.net"),
         (selecting(STAGE | {"valueFromFieldPath": "spec.no"}), "needs a string in spec.no"),
+        (selecting(STAGE | {"transforms": []}), r"matchLabels\[0\].transforms: .* not a known"),
         (selecting(STAGE, mode="Many"), r"input.spec.environmentConfigs\[0\].selector.mode"),
     ],
 )

@@ -112,6 +112,26 @@ def test_the_environment_comes_from_files_values_or_required_resources(render, t
     assert render(shop(), loading, *extra)[1]["data"] == {"tier": "no"}
 
 
+def test_a_repeated_key_is_a_warning_and_the_last_wins(files, tmp_path):
+    path = tmp_path / "shop.yaml"
+    path.write_text(yaml.safe_dump(shop({"size": "small"})) + "  size: large\n")
+    out, err = io.StringIO(), io.StringIO()
+    call_command("render", *files(path, SHOPS), stdout=out, stderr=err)
+    assert list(yaml.safe_load_all(out.getvalue()))[1]["data"] == {"size": "large"}
+    assert "shop.yaml:8: the key 'size' is already on line 7" in err.getvalue()
+
+
+def test_a_cluster_scoped_v2_composite_gets_the_secret_that_it_would_in_a_cluster(render):
+    spec = {key: value for key, value in XRD["spec"].items() if key != "claimNames"}
+    xrd = XRD | {"apiVersion": "apiextensions.crossplane.io/v2"}
+    xrd["spec"] = spec | {"scope": "Cluster"}
+    details = [{"name": "user", "value": "ann"}]
+    given = templates({"name": "sign", "base": thing(), "connectionDetails": details})
+    observed = "-o", thing(name="neon", annotations={NAME: "sign"})
+    _, secret, _ = render(shop(), composition(step("patch", input=given)), "--xrd", xrd, *observed)
+    assert (secret["kind"], secret["metadata"]["name"]) == ("Secret", "corner-connection")
+
+
 def test_results_are_printed_when_asked_for(render):
     required = {"fromFieldPath": "spec.size", "policy": {"fromFieldPath": "Required"}}
     given = templates({"name": "a", "base": thing(), "patches": [required]})

@@ -13,16 +13,16 @@ from reconcilers.composition.messages import (
     Requirement,
     Response,
 )
-from reconcilers.resource import meta, schema
+from reconcilers.composition.patching.settings import Settings
+from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import FieldPath, dig
-from reconcilers.resource.schema import Model
 
 _TYPE = {"apiVersion": "internal.crossplane.io/v1alpha1", "kind": "Environment"}
 _From = Literal["FromCompositeFieldPath", "FromEnvironmentFieldPath", "Value"]
 
 
-class _Label(Model):
+class _Label(Settings):
     key: str
     type: _From = "FromCompositeFieldPath"
     value: str | None = None
@@ -30,7 +30,7 @@ class _Label(Model):
     from_field_path_policy: Literal["Required", "Optional"] = "Required"
 
 
-class _Selector(Model):
+class _Selector(Settings):
     mode: Literal["Single", "Multiple"] = "Single"
     match_labels: list[_Label] = []
     min_match: NonNegativeInt = 0
@@ -38,16 +38,16 @@ class _Selector(Model):
     sort_by_field_path: str = "metadata.name"
 
 
-class _Ref(Model):
+class _Ref(Settings):
     name: str = ""
 
 
-class _Namespace(Model):
+class _Namespace(Settings):
     type: _From = "Value"
     value: str = ""
 
 
-class _Source(Model):
+class _Source(Settings):
     type: Literal["Reference", "Selector"] = "Reference"
     ref: _Ref = _Ref()
     selector: _Selector = _Selector()
@@ -57,22 +57,28 @@ class _Source(Model):
     namespace: _Namespace = _Namespace()
 
 
-class _Policy(Model):
+class _Policy(Settings):
     resolution: Literal["Required", "Optional"] = "Required"
+    resolve: str = ""
+    """Left over from a Composition's own `environment`. Every pass resolves anew."""
 
 
-class _Spec(Model):
+class _Spec(Settings):
     environment_configs: list[_Source] | None = None
     default_data: Object | None = None
     policy: _Policy = _Policy()
 
 
-class _Input(Model):
+class _Input(Settings):
+    api_version: str = ""
+    kind: str = ""
+    metadata: Object = {}
     spec: _Spec = _Spec()
 
 
 def function(request: Request) -> Response:
-    spec, response = schema.load(_Input, request.input).spec, request.response()
+    # To pass over a setting that we lack would load the wrong environment, and say nothing.
+    spec, response = _Input.model_validate(request.input, extra="forbid").spec, request.response()
     if spec.environment_configs is None:
         return response
     sources = {f"environment-config-{n}": it for n, it in enumerate(spec.environment_configs)}

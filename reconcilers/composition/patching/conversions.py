@@ -4,7 +4,8 @@ import json
 import math
 import re
 from collections.abc import Callable
-from decimal import ROUND_UP, Context, Decimal
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from reconcilers.composition.patching.gofmt import text_of
@@ -42,7 +43,6 @@ _QUANTITY = re.compile(
     r"(?:(?P<binary>[KMGTPE])i|(?P<decimal>[numkMGTPE])|[eE](?P<power>[+-]?[0-9]{1,3}))?"
 )
 _POWERS = {"n": -9, "u": -6, "m": -3, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
-_EXACT = Context(prec=2000, rounding=ROUND_UP)
 
 
 def convert(value: Any, to_type: str, format: str) -> Any:
@@ -88,12 +88,28 @@ def _parse_quantity(text: str) -> float:
     found = _QUANTITY.fullmatch(text)
     if not found:
         raise PatchError("the string is not a quantity, such as 500m or 1Gi")
-    power = _POWERS[found["decimal"]] if found["decimal"] else int(found["power"] or 0)
-    amount = Decimal(f"{found['number']}e{power}")
-    if found["binary"]:
-        amount = _EXACT.multiply(amount, 1024 ** ("KMGTPE".index(found["binary"]) + 1))
-        amount = max(min(amount, Decimal(INT64[-1])), Decimal(-INT64[-1]))
-    return float(_EXACT.quantize(amount, Decimal("1e-9")))
+    digits, power = _scaled(found)
+    # Kubernetes multiplies two floats, so 700m is a little over 0.7, and 1001m times 1000 is 1001.
+    return float(Decimal(digits)) * (float(f"1e{power}") if power >= 0 else 1 / 10**-power)
+
+
+def _scaled(quantity: re.Match[str]) -> tuple[int, int]:
+    """The digits and the power of ten that Kubernetes holds: as written if short, else in nanos."""
+    whole, _, fraction = quantity["number"].partition(".")
+    digits, length = int(whole + fraction), len(whole.lstrip("+-0") or "0") + len(fraction)
+    power = _POWERS[quantity["decimal"]] if quantity["decimal"] else int(quantity["power"] or 0)
+    power -= len(fraction)
+    is_short = length <= 18 and power >= -9
+    if quantity["binary"]:
+        rank = "KMGTPE".index(quantity["binary"]) + 1
+        digits *= 1024**rank
+        if abs(digits) > INT64[-1] * 10 ** len(fraction):
+            return INT64[-1] if digits > 0 else -INT64[-1], 0
+        is_short = not fraction and length + 3 * rank <= 14
+    if is_short or not digits:
+        return digits, power if digits else 0
+    nanos = math.ceil(abs(digits) * Fraction(10) ** (power + 9))
+    return nanos if digits > 0 else -nanos, -9
 
 
 def _parse_json(text: str) -> Any:

@@ -149,14 +149,16 @@ class _Step:
         except PatchError as error:
             self._warn(str(error))
 
-    def _apply(self, place: str, patch: Patch, source: Object, target: Object) -> None:
+    def _apply(
+        self, place: str, patch: Patch, source: Object, target: Object, *, required: bool = False
+    ) -> None:
         decode = self.decode_environment if source is self.environment else with_doubles
         try:
             with within(place):
                 for warning in patch.apply(source, decode, target):
                     self._warn(f"{place}: {warning}")
         except MissingSourceError:
-            if patch.required:
+            if required or patch.required:
                 raise
             return
         if target is self.environment:
@@ -175,7 +177,8 @@ class _Step:
         else:
             reference["name"] = f"{name}-connection"
         for place, patch in placed("writeConnectionSecretToRef", settings.patches):
-            self._apply(place, patch, self.composite, reference)
+            # As upstream: to skip a combined name would leave the Secret under another for good.
+            self._apply(place, patch, self.composite, reference, required=patch.combines)
         details = self.desired.composite.connection
         secret = {
             "apiVersion": "v1",

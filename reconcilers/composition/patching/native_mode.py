@@ -1,5 +1,6 @@
 """A Composition's own `resources`. One template's failure does not hold up the others."""
 
+from contextlib import suppress
 from itertools import takewhile
 
 from reconcilers.composition.messages import Report, Request, Resource, Response, State
@@ -49,8 +50,8 @@ class _Pass:
     def _compose(self, name: str, template: Template, patches: list[tuple[str, Patch]]) -> None:
         live = self.observed.resources.get(name)
         back = [(place, patch) for place, patch in patches if not patch.to_child]
+        self._keep_status(back)
         try:
-            self._keep_status(back)
             with within(f'resource "{name}"'):
                 child = Resource(_start(template, live), ready=False)
             self._patch_child(child.object, live, [each for each in patches if each[1].to_child])
@@ -96,8 +97,8 @@ class _Pass:
 
     def _keep_status(self, patches: list[tuple[str, Patch]]) -> None:
         """What an earlier pass put in the status stays, even while its source is missing."""
-        for place, patch in patches:
-            with within(place):
+        for _, patch in patches:
+            with suppress(FieldPathError):  # the patch reports it, if it ever runs
                 if patch.destination.segments[0] == "status":
                     self.written.append(patch.destination)
 

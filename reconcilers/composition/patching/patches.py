@@ -120,7 +120,6 @@ class Patch(Settings):
 
     def apply(self, source: Object, decode: Decoder, target: Object) -> list[str]:
         """Returns any warning. `decode` decides which of the source's numbers are floats."""
-        destination = self.destination
         warnings = []
         if self.combine and self.combines:
             values = [
@@ -137,7 +136,8 @@ class Patch(Settings):
                 value = transform.apply(value)
             if transform.type == "string" and transform.string and transform.string.fmt:
                 warnings += _misformatted(place, value)
-        write(destination, target, value, self.policy.merging)
+        # Parsed last: as upstream, a patch that is skipped may have a malformed destination.
+        write(self.destination, target, value, self.policy.merging)
         return warnings[:1]
 
 
