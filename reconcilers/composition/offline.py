@@ -116,7 +116,7 @@ def run(inputs: Inputs) -> Output:
 
 
 class _Files:
-    """Published Compositions do repeat keys, which Crossplane allows, so that is only a warning."""
+    """As in a package, a repeated key is only a warning: what lints must also render."""
 
     def __init__(self) -> None:
         self.warnings: list[str] = []

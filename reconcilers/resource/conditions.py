@@ -40,8 +40,10 @@ IN_USE = Condition("Terminating", True, "InUse")
 
 def find(obj: Object, type: str) -> Object:
     """The object's condition of that type, or an empty dict."""
-    listed = dig(obj, "status", "conditions") or []
-    return next((entry for entry in listed if entry.get("type") == type), {})
+    listed = dig(obj, "status", "conditions")
+    # Anybody's kind can be composed, and its conditions may have any shape.
+    entries = listed if isinstance(listed, list) else []
+    return next((entry for entry in entries if dig(entry, "type") == type), {})
 
 
 def is_true(obj: Object, type: str) -> bool:

@@ -81,6 +81,8 @@ RAN = {"lastScheduleTime": "2025-01-02T00:00:00Z"}
     ("type", "spec", "unready", "ready"),
     [
         ("a.org/v1 Deployment", {}, true("Available"), true("Ready")),
+        ("a.org/v1 Odd", {}, {"conditions": {"Ready": "True"}}, true("Ready")),
+        ("a.org/v1 Odd", {}, {"conditions": ["Ready", None]}, true("Ready")),
         ("apps/v1 Deployment", {"replicas": 2}, ROLLED_OUT | {"updatedReplicas": 1}, ROLLED_OUT),
         ("apps/v1 StatefulSet", {}, STATEFUL, STATEFUL | {"updateRevision": "a"}),
         ("apps/v1 DaemonSet", {}, DAEMONS, DAEMONS | {"numberAvailable": 1}),
