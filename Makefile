@@ -3,12 +3,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: help demo test lint
+.PHONY: help demo test lint bench chaos
 
 help:
 	@echo "make demo   run everything on this machine, with a sandbox cluster and samples"
 	@echo "make test   run the tests"
 	@echo "make lint   check style, types, layering and migrations"
+	@echo "make bench  measure speed against its targets"
+	@echo "make chaos  provision and delete under faults, and check the end state"
 	@echo "make .env   generate the passwords that docker-compose.yml needs"
 
 demo: .venv/.has-sandbox
@@ -16,6 +18,12 @@ demo: .venv/.has-sandbox
 
 test: .venv/.has-test
 	@exec $(BIN)/python -m pytest -n 3 --dist loadgroup $(ARGS)
+
+bench: .venv/.has-bench
+	@exec $(BIN)/python -m benchmarks $(ARGS)
+
+chaos: .venv/.has-sandbox
+	@exec $(BIN)/python -m benchmarks.chaos $(ARGS)
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check
@@ -30,8 +38,9 @@ lint: .venv/.has-lint
 
 .venv/.has-sandbox: EXTRAS := sandbox
 .venv/.has-test: EXTRAS := sandbox,test
-.venv/.has-lint: EXTRAS := sandbox,test,lint
-.venv/.has-sandbox .venv/.has-test .venv/.has-lint: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/.has-bench: EXTRAS := sandbox,bench
+.venv/.has-lint: EXTRAS := sandbox,test,bench,lint
+.venv/.has-sandbox .venv/.has-test .venv/.has-bench .venv/.has-lint: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Python packages into .venv"
 	@$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e ".[$(EXTRAS)]"
 	@touch $@
