@@ -1,0 +1,370 @@
+"""A made-up company's Crossplane, as plain dicts. The same seed gives the same objects.
+
+Each team has a namespace of claims. A claim binds a composite, which composes seven managed
+resources that refer to each other and to a ProviderConfig. `loading` puts them somewhere.
+"""
+
+import itertools
+import random
+import uuid
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Kind, Object
+
+TEAMS = [f"team-{number:02}" for number in range(50)]
+SYSTEM = "crossplane-system"
+MAIN_CONFIG = "default"
+"""Three trees in four use it."""
+CONFIGS = (MAIN_CONFIG, "staging", "analytics", "payments")
+
+_CLOUD = "cloud.example.org"
+_PLATFORM = "platform.example.org"
+_STACKS = {
+    "Database": "Instance Parameter Snapshot Proxy Endpoint Replica Subscription",
+    "Network": "Fabric Subnet Gateway Route Firewall Peering Flow",
+    "Store": "Bucket Grant Lifecycle Mirror Notification Vault Index",
+    "Cluster": "Plane Pool Addon Role Binding Issuer Balancer",
+}
+PROVIDER = Kind("pkg.crossplane.io", "v1", "Provider", "providers")
+CONFIG = Kind(_CLOUD, "v1beta1", "ProviderConfig", "providerconfigs")
+COMPOSITION = Kind("apiextensions.crossplane.io", "v1", "Composition", "compositions")
+DEFINITION = Kind(
+    COMPOSITION.group, "v1", "CompositeResourceDefinition", "compositeresourcedefinitions"
+)
+
+
+def _kind(group: str, name: str, *, namespaced: bool = False) -> Kind:
+    return Kind(group, "v1beta1", name, f"{name.lower()}s", namespaced)
+
+
+CLAIMS = {stack: _kind(_PLATFORM, stack, namespaced=True) for stack in _STACKS}
+COMPOSITES = {stack: _kind(_PLATFORM, f"X{stack}") for stack in _STACKS}
+MANAGED = {
+    stack: [_kind(f"{stack.lower()}.{_CLOUD}", name) for name in names.split()]
+    for stack, names in _STACKS.items()
+}
+IN_USE = {
+    kind.kind: kind
+    for kind in itertools.chain(
+        (PROVIDER, CONFIG, COMPOSITION, DEFINITION),
+        CLAIMS.values(),
+        COMPOSITES.values(),
+        *MANAGED.values(),
+    )
+}
+"""The 40 kinds that have objects, by name."""
+TREE_SIZE = 9
+
+_BEGAN = datetime(2025, 1, 1, tzinfo=UTC)
+_APPS = ("orders", "billing", "search", "ledger", "catalog", "checkout", "mailer", "reports")
+_SETTINGS = {
+    "region": ("eu-west-1", "eu-central-1", "us-east-1", "us-west-2"),
+    "tier": ("standard", "premium", "burstable"),
+    "engineVersion": ("15.4", "16.2", "17.1"),
+    "maintenanceWindow": ("sun:03:00-sun:04:00", "wed:01:00-wed:02:00"),
+    "backupWindow": ("00:30-01:00", "22:00-22:30"),
+    "storageType": ("general", "provisioned"),
+    "capacity": (20, 100, 500),
+    "retentionDays": (7, 14, 35),
+    "port": (443, 5432, 6379),
+    "encrypted": (True,),
+    "multiZone": (True, False),
+    "deletionProtection": (True, False),
+}
+_ERRORS = (
+    "create failed: api error QuotaExceeded: the account may hold no more of these in {region}",
+    "update failed: api error InvalidParameterValue: {name} does not support this tier",
+    "observe failed: api error AccessDenied: the role may not describe {name}",
+    "observe failed: api error Throttling: too many requests, RequestID: {request}",
+)
+_COLUMNS = {
+    "SYNCED": ".status.conditions[?(@.type=='Synced')].status",
+    "READY": ".status.conditions[?(@.type=='Ready')].status",
+    "EXTERNAL-NAME": r".metadata.annotations.crossplane\.io/external-name",
+}
+_PROSE = (
+    "Applies to the resource from its next maintenance window, unless the change is asked for at"
+    " once. If it is left out, the service chooses a value and reports it in the status."
+)
+
+
+def crds(count: int = 900) -> list[Object]:
+    """Those in use come first, however small `count` is. The rest are idle managed kinds."""
+    definition = "CompositeResourceDefinition"
+    found = [
+        _crd(PROVIDER, "pkg", _open()),
+        _crd(CONFIG, "provider", _open("credentials")),
+        _crd(COMPOSITION, "crossplane", _open()),
+        _crd(DEFINITION, "crossplane", _open()),
+    ]
+    for stack, kinds in MANAGED.items():
+        owner = _owner(DEFINITION.api_version, definition, COMPOSITES[stack].name)
+        found += [
+            _crd(CLAIMS[stack], "claim", _open("resourceRef", "compositionRef"), owner),
+            _crd(COMPOSITES[stack], "composite", _open("resourceRefs", "compositionRef"), owner),
+            *(_managed_crd(kind, kinds[0], stack.lower()) for kind in kinds),
+        ]
+    for number in range(count - len(found)):
+        group = f"service{number // 10}.{_CLOUD}"
+        kind, first = _kind(group, f"Part{number}"), _kind(group, f"Part{number // 10 * 10}")
+        found.append(_managed_crd(kind, first, "family"))
+    return found
+
+
+def objects(count: int, seed: int = 0) -> Iterator[Object]:
+    """`shared()`, then `trees(count)`. What an object's owner reference names comes before it."""
+    return itertools.chain(shared(), itertools.chain.from_iterable(trees(count, seed)))
+
+
+def shared() -> list[Object]:
+    """What the trees rest on: providers, definitions, Compositions and ProviderConfigs."""
+    rng = random.Random(0)
+    found = []
+    for name in ("family", *map(str.lower, _STACKS)):
+        provider = _object(rng, PROVIDER, f"provider-{name}")
+        provider["spec"] = {"package": f"registry.example.org/provider-{name}:v1.4.0"}
+        provider["status"] = {"conditions": [_condition(t) for t in ("Installed", "Healthy")]}
+        found.append(provider)
+    for stack, kind in COMPOSITES.items():
+        definition = _object(rng, DEFINITION, kind.name)
+        definition["spec"] = {"group": kind.group, "names": {"kind": kind.kind}}
+        definition["status"] = {"conditions": [_condition(t) for t in ("Established", "Offered")]}
+        composition = _object(rng, COMPOSITION, stack.lower())
+        made = {"apiVersion": kind.api_version, "kind": kind.kind}
+        composition["spec"] = {"compositeTypeRef": made}
+        found += [definition, composition]
+    for name in CONFIGS:
+        config = _object(rng, CONFIG, name)
+        secret = {"namespace": SYSTEM, "name": f"{name}-credentials", "key": "credentials"}
+        config["spec"] = {"credentials": {"source": "Secret", "secretRef": secret}}
+        found.append(config)
+    return found
+
+
+def trees(count: int, seed: int = 0) -> Iterator[list[Object]]:
+    """About `count` resources, as claim, composite and managed resources. One tree in ten has a
+    managed resource that fails, which leaves about 4% of all resources unhealthy."""
+    rng = random.Random(seed)
+    for number in range(-(-count // TREE_SIZE)):
+        yield _tree(rng, number)
+
+
+def failure(message: str, at: datetime = _BEGAN) -> list[Object]:
+    """The conditions of a managed resource whose provider reports an error."""
+    synced = _condition("Synced", "False", "ReconcileError", message, at)
+    return [_condition("Ready", "False", "Unavailable", at=at), synced]
+
+
+def success(at: datetime = _BEGAN) -> list[Object]:
+    ready = _condition("Ready", reason="Available", at=at)
+    return [ready, _condition("Synced", reason="ReconcileSuccess", at=at)]
+
+
+def _tree(rng: random.Random, number: int) -> list[Object]:
+    stack, team, app = rng.choice(list(_STACKS)), rng.choice(TEAMS), rng.choice(_APPS)
+    claim = _object(rng, CLAIMS[stack], f"{app}-{number}", team)
+    composite = _object(rng, COMPOSITES[stack], f"{app}-{number}-{rng.getrandbits(20):05x}")
+    claim["metadata"]["labels"] = {"app": app, "environment": rng.choice(("prod", "test"))}
+    composite["metadata"]["labels"] = claim["metadata"]["labels"] | {
+        "crossplane.io/claim-name": claim["metadata"]["name"],
+        "crossplane.io/claim-namespace": team,
+        "crossplane.io/composite": composite["metadata"]["name"],
+    }
+    settings = {name: rng.choice(values) for name, values in _SETTINGS.items()}
+    config = MAIN_CONFIG if number % 4 else rng.choice(CONFIGS[1:])
+    parts: list[Object] = []
+    for kind in MANAGED[stack]:
+        parts.append(_managed(rng, kind, composite, settings, config, parts[:1]))
+
+    spec = {"parameters": settings, "compositionRef": {"name": stack.lower()}}
+    claim["spec"] = spec | {"resourceRef": _reference(composite)}
+    composite["spec"] = spec | {
+        "claimRef": _reference(claim),
+        "resourceRefs": [_reference(part) for part in parts],
+    }
+    claim["status"], composite["status"] = {"conditions": success()}, {"conditions": success()}
+    if number % 10 == 3:
+        _break(rng, claim, composite, parts)
+    return [claim, composite, *parts]
+
+
+def _break(rng: random.Random, claim: Object, composite: Object, parts: list[Object]) -> None:
+    """If the first part fails, the others cannot resolve their references to it."""
+    broken, at = rng.choice(parts), _BEGAN + timedelta(days=300, minutes=rng.randrange(10_000))
+    words = {"name": broken["metadata"]["name"], "request": _uid(rng)}
+    message = rng.choice(_ERRORS).format(**words, **broken["spec"]["forProvider"])
+    broken["status"]["conditions"] = failure(message, at)
+    for part in parts[1:] if broken is parts[0] else ():
+        unresolved = "cannot resolve references: mg.Spec.ForProvider.ParentID: it is not ready"
+        part["status"]["conditions"] = failure(unresolved, at)
+    unready = f"Unready resources: {broken['kind'].lower()}"
+    composite["status"]["conditions"][0] = _condition("Ready", "False", "Creating", unready, at)
+    claim["status"]["conditions"][0] = _condition("Ready", "False", "Waiting", at=at)
+
+
+def _managed(
+    rng: random.Random,
+    kind: Kind,
+    composite: Object,
+    settings: Object,
+    config: str,
+    parents: list[Object],
+) -> Object:
+    labels = composite["metadata"]["labels"]
+    obj = _object(rng, kind, f"{composite['metadata']['name']}-{rng.getrandbits(20):05x}")
+    external = f"{kind.kind.lower()}-{rng.getrandbits(68):017x}"
+    created = obj["metadata"]["creationTimestamp"]
+    obj["metadata"] |= {
+        "generateName": f"{composite['metadata']['name']}-",
+        "labels": dict(labels),
+        "annotations": {
+            "crossplane.io/composition-resource-name": kind.kind.lower(),
+            "crossplane.io/external-create-pending": created,
+            "crossplane.io/external-create-succeeded": created,
+            "crossplane.io/external-name": external,
+        },
+        "finalizers": ["finalizer.managedresource.crossplane.io"],
+    }
+    meta.set_controller(obj, composite)
+    tags = {
+        "crossplane-kind": f"{kind.kind.lower()}.{kind.group}",
+        "crossplane-name": obj["metadata"]["name"],
+        "crossplane-providerconfig": config,
+        "team": labels["crossplane.io/claim-namespace"],
+    }
+    wanted = settings | {"tags": tags}
+    references: Object = {}
+    for parent in parents:
+        wanted["parentId"] = parent["status"]["atProvider"]["id"]
+        references["parentIdRef"] = {"name": parent["metadata"]["name"]}
+        references["parentIdSelector"] = {"matchControllerRef": True}
+    obj["spec"] = {
+        "deletionPolicy": "Delete",
+        "managementPolicies": ["*"],
+        "forProvider": wanted | references,
+        "providerConfigRef": {"name": config},
+    }
+    region = settings["region"]
+    observed = wanted | {
+        "id": external,
+        "arn": f"arn:cloud:{kind.group.partition('.')[0]}:{region}:123456789012:{external}",
+        "address": f"{external}.{region}.{_CLOUD}",
+        "state": "available",
+        "tagsAll": tags,
+        "zones": [
+            {"name": f"{region}{zone}", "cidr": f"10.{rng.randrange(256)}.{index}.0/24"}
+            for index, zone in enumerate("abc")
+        ],
+    }
+    obj["status"] = {"atProvider": observed, "conditions": success()}
+    return obj
+
+
+def _object(rng: random.Random, kind: Kind, name: str, namespace: str = "") -> Object:
+    created = _BEGAN - timedelta(minutes=rng.randrange(500_000))
+    metadata = {
+        "name": name,
+        **({"namespace": namespace} if namespace else {}),
+        "uid": _uid(rng),
+        "resourceVersion": "1",
+        "generation": 1,
+        "creationTimestamp": _stamp(created),
+    }
+    return {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata}
+
+
+def _reference(obj: Object) -> Object:
+    return {name: value for name, value in meta.reference_to(obj).items() if name != "uid"}
+
+
+def _condition(
+    type: str, status: str = "True", reason: str = "", message: str = "", at: datetime = _BEGAN
+) -> Object:
+    said = {"type": type, "status": status, "reason": reason or type}
+    return said | {"lastTransitionTime": _stamp(at)} | ({"message": message} if message else {})
+
+
+def _stamp(at: datetime) -> str:
+    return at.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _uid(rng: random.Random) -> str:
+    return str(uuid.UUID(int=rng.getrandbits(128), version=4))
+
+
+def _crd(
+    kind: Kind,
+    category: str,
+    spec: Object,
+    owner: Object | None = None,
+    status: Object | None = None,
+) -> Object:
+    schema = _mapping(spec=spec, status=status or _open())
+    columns = [{"name": name, "type": "string", "jsonPath": at} for name, at in _COLUMNS.items()]
+    columns.append({"name": "AGE", "type": "date", "jsonPath": ".metadata.creationTimestamp"})
+    version = {
+        "name": kind.version,
+        "served": True,
+        "storage": True,
+        "schema": {"openAPIV3Schema": schema},
+        "subresources": {"status": {}},
+        "additionalPrinterColumns": columns,
+    }
+    names = {"kind": kind.kind, "plural": kind.plural}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": kind.name, "ownerReferences": [owner] if owner else []},
+        "spec": {
+            "group": kind.group,
+            "scope": "Namespaced" if kind.namespaced else "Cluster",
+            "names": names | {"categories": sorted({"crossplane", category})},
+            "versions": [version],
+        },
+    }
+
+
+def _managed_crd(kind: Kind, parent: Kind, provider: str) -> Object:
+    """About 15 KB, mostly descriptions, as a generated provider's are."""
+    types = {str: "string", int: "integer", bool: "boolean"}
+    text = {"type": "string", "description": _PROSE}
+    settings: Object = {name: text | {"type": types[type(v[0])]} for name, v in _SETTINGS.items()}
+    settings |= {f"option{number}": text for number in range(6)}
+    settings |= {"tags": _open(), "parentId": text}
+    target = f"a {parent.kind} in {parent.group.partition('.')[0]} to populate parentId."
+    references = {
+        "parentIdRef": _mapping(name=text, policy=_open())
+        | {"description": f"Reference to {target}"},
+        "parentIdSelector": _mapping(matchControllerRef={"type": "boolean"}, matchLabels=_open())
+        | {"description": f"Selector for {target}"},
+    }
+    spec = _mapping(
+        forProvider=_mapping(**settings, **references),
+        initProvider=_mapping(**settings, **references),
+        providerConfigRef=_mapping(name=text),
+        writeConnectionSecretToRef=_mapping(name=text, namespace=text),
+        deletionPolicy=text,
+        managementPolicies={"type": "array", "items": {"type": "string"}},
+    )
+    status = _open() | _mapping(atProvider=_open() | _mapping(**settings))
+    owner = _owner(PROVIDER.api_version, PROVIDER.kind, f"provider-{provider}")
+    return _crd(kind, "managed", spec, owner, status)
+
+
+def _owner(api_version: str, kind: str, name: str) -> Object:
+    """The uid is made up, so a cluster's garbage collector would remove the CRD."""
+    uid = _uid(random.Random(name))
+    return {"apiVersion": api_version, "kind": kind, "name": name, "uid": uid, "controller": True}
+
+
+def _mapping(**properties: Object) -> Object:
+    return {"type": "object", "properties": properties}
+
+
+def _open(*declared: str) -> Object:
+    """A mapping that keeps whatever it is given."""
+    anything: Object = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    fields = {name: {"x-kubernetes-preserve-unknown-fields": True} for name in declared}
+    return anything | ({"properties": fields} if fields else {})

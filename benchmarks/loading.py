@@ -1,0 +1,94 @@
+"""Puts the fleet into a cluster, or straight through the ingest code into the mirror's tables."""
+
+import copy
+import itertools
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from benchmarks import fleet
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.errors import KubeError
+from reconcilers.resource.keys import CRD, NAMESPACE, SECRET, Key, Object
+from xplane_admin.analysis import kinds
+from xplane_admin.analysis.classify import classify, is_established
+from xplane_admin.analysis.summary import summarise
+from xplane_admin.mirror.feeds import BATCH
+from xplane_admin.mirror.ingest import Ingest
+from xplane_admin.mirror.news import Freshness
+from xplane_admin.mirror.store import clusters, db
+
+_T = TypeVar("_T")
+_R = TypeVar("_R")
+
+
+def in_parallel(work: Callable[[_T], _R], items: Iterable[_T], threads: int = 8) -> list[_R]:
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
+
+
+def into_cluster(client: Client, crds: Sequence[Object], count: int) -> list[list[Object]]:
+    """Returns the trees as they were stored. No garbage collector may be running.
+
+    The kinds in use get their status subresource last, so that each object takes one request.
+    """
+    used, idle = crds[: len(fleet.IN_USE)], crds[len(fleet.IN_USE) :]
+    _install(client, [_without_subresources(crd) for crd in used])
+    for name in (fleet.SYSTEM, *fleet.TEAMS):
+        client.create(NAMESPACE, {"metadata": {"name": name}})
+    for name in fleet.CONFIGS:
+        client.create(
+            SECRET, {"metadata": {"namespace": fleet.SYSTEM, "name": f"{name}-credentials"}}
+        )
+    _create(client, fleet.shared())
+    trees = in_parallel(lambda tree: _create(client, tree), fleet.trees(count))
+    for crd in used:
+        client.patch(CRD, Key.of(crd), {"spec": {"versions": crd["spec"]["versions"]}})
+    _install(client, idle)
+    return trees
+
+
+def into_database(
+    connection: db.Connection, cluster: str, crds: Iterable[Object], objects: Iterable[Object]
+) -> None:
+    """Analyses and writes in the mirror's own batches, and leaves the cluster fresh for 20 s."""
+    cursor = connection.cursor()
+    clusters.take_over(cursor, cluster, "https://127.0.0.1:6443")
+    catalog = kinds.catalog(filter(None, map(classify, crds)))
+    by_name = {info.kind.kind: info for info in catalog.values()}
+    ingest = Ingest(connection, cluster)
+    ingest.set_kinds(catalog)
+    summaries = (summarise(cluster, by_name[obj["kind"]], obj) for obj in objects)
+    while batch := list(itertools.islice(summaries, BATCH)):
+        ingest.apply(batch)
+    ingest.apply([Freshness(info) for info in catalog.values()])
+    clusters.beat(cursor, cluster, version="v1.34.0", not_checked={})
+
+
+def _without_subresources(crd: Object) -> Object:
+    plain = copy.deepcopy(crd)
+    del plain["spec"]["versions"][0]["subresources"]
+    return plain
+
+
+def _install(client: Client, crds: Sequence[Object]) -> None:
+    in_parallel(lambda crd: client.create(CRD, crd), crds, threads=4)
+    deadline = time.monotonic() + 180
+    while not all(map(is_established, client.items(Query(CRD)))):
+        if time.monotonic() > deadline:
+            raise KubeError("the CRDs were not established within 180 s")
+        time.sleep(1)
+
+
+def _create(client: Client, objects: Iterable[Object]) -> list[Object]:
+    """The API server chooses uids, so owner references are corrected on the way."""
+    uids: dict[str, str] = {}
+    stored = []
+    for obj in objects:
+        del obj["metadata"]["resourceVersion"]
+        for owner in obj["metadata"].get("ownerReferences", ()):
+            owner["uid"] = uids[owner["uid"]]
+        stored.append(client.create(fleet.IN_USE[obj["kind"]], obj))
+        uids[obj["metadata"]["uid"]] = stored[-1]["metadata"]["uid"]
+    return stored
