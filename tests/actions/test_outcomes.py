@@ -10,11 +10,11 @@ from reconcilers.kube.client import Client
 from reconcilers.resource import meta
 from tests.actions.gadgets import KIND, Gadget, sent, step, turn, use
 from tests.support import eventually
-from tests.support.proxy import Proxy
 from xplane_admin import clusters
 from xplane_admin.actions import reconcile, runner, service, steps
 from xplane_admin.actions.models import ActionTarget
 from xplane_admin.mirror.models import Cluster, ResourceKind
+from xplane_admin.testing.proxy import Proxy
 
 
 def test_an_echoed_token_is_acknowledged_without_the_mirror(gadget):

@@ -2,10 +2,10 @@ import pytest
 import redis
 
 from tests.api.cast import link, row
-from tests.support.proxy import Proxy
 from xplane_admin.actions import service
 from xplane_admin.actions.models import Action, Verb
 from xplane_admin.mirror.models import Cluster
+from xplane_admin.testing.proxy import Proxy
 
 
 def post(api, resource, **body):

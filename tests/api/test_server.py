@@ -13,9 +13,9 @@ import pytest
 import requests
 
 from tests.support import eventually
-from tests.support.proxy import Proxy
 from xplane_admin.access import credentials
 from xplane_admin.access.models import Installation
+from xplane_admin.testing.proxy import Proxy
 
 COMMAND = [sys.executable, "-m", "xplane_admin", "web", "--port"]
 

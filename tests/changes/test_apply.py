@@ -8,12 +8,12 @@ from reconcilers.resource.keys import Key
 from tests.api.cast import client_of
 from tests.changes.kinds import GROUP, KINDS, disk, shop
 from tests.support.cluster import unique
-from tests.support.proxy import Proxy
 from xplane_admin import clusters
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import Record
 from xplane_admin.changes import apply, live
 from xplane_admin.mirror.models import Cluster
+from xplane_admin.testing.proxy import Proxy
 
 JSON = "application/json"
 

@@ -19,12 +19,12 @@ from tests.mirror import rows
 from tests.mirror.test_live import rule, start, stop, world  # noqa: F401
 from tests.support import eventually
 from tests.support.cluster import BINDING, ROLE, unique
-from tests.support.proxy import Proxy
 from xplane_admin.access import visibility
 from xplane_admin.access.models import User
 from xplane_admin.mirror import definitions, feeds, graph
 from xplane_admin.mirror.models import Change, Cluster, Resource, ResourceKind
 from xplane_admin.sandbox.up import needs_namespace
+from xplane_admin.testing.proxy import Proxy
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -10,7 +10,7 @@ from reconcilers.kube.events import Recorder
 from reconcilers.resource import meta
 from reconcilers.resource.keys import EVENT, NAMESPACE, Key
 from tests.reconcilers.test_watch import MAP
-from tests.support.proxy import Proxy
+from xplane_admin.testing.proxy import Proxy
 
 DEFAULT = Key("", "default")
 

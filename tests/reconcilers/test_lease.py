@@ -8,7 +8,7 @@ from reconcilers.kube.client import Client
 from reconcilers.kube.lease import Elector
 from reconcilers.resource.keys import LEASE, Key
 from tests.support import eventually
-from tests.support.proxy import Proxy
+from xplane_admin.testing.proxy import Proxy
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from reconcilers.kube.watch import ListWatch
 from reconcilers.resource.keys import Key, Kind
 from tests.reconcilers.toys import CLAIM
 from tests.support import eventually
-from tests.support.proxy import Proxy
+from xplane_admin.testing.proxy import Proxy
 
 MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 

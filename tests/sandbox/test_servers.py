@@ -13,7 +13,7 @@ from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError
 from reconcilers.resource.keys import NAMESPACE, SECRET
 from tests.support import eventually
-from tests.support.proxy import Proxy
+from xplane_admin.testing.proxy import Proxy
 
 
 def test_django_has_a_real_database(db):

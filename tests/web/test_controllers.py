@@ -12,10 +12,10 @@ from reconcilers.runtime import queue
 from reconcilers.runtime.queue import Add, Item, Subject, Trace
 from tests.access import teams
 from tests.api.cast import client_of, row
-from tests.support.proxy import Proxy
 from xplane_admin.access import controllers
 from xplane_admin.access.models import Grant, User
 from xplane_admin.mirror.models import ResourceKind
+from xplane_admin.testing.proxy import Proxy
 
 NAMES = ["buckets", "queues", "topics"]
 REFUSAL = "no CRD labelled as ours"
