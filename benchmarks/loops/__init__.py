@@ -1,0 +1,1 @@
+"""What the runs about reconciling share: their controllers, their rivals and their stopwatch."""
