@@ -1,0 +1,1 @@
+"""Runs under faults. docs/faults.md describes the method."""

@@ -1,0 +1,74 @@
+"""`make chaos`. Each part yields figures, and a figure that misses its target is a violation."""
+
+import argparse
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+import django
+
+from benchmarks import report
+from benchmarks.chaos.guards import GUARDS
+
+PARTS = ("storm", "writes")
+
+
+def main() -> int:
+    given = _arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "xplane_admin.settings")
+    django.setup()
+    results: dict[str, list[report.Figure]] = {}
+    broken = []
+    for part in given.parts or PARTS:
+        results[part] = []
+        try:
+            for figure in _measure(part, given):
+                results[part].append(figure)
+        except Exception:  # the other part's figures are still worth having
+            traceback.print_exc()
+            broken.append(part)
+        about = {name: getattr(given, name) for name in ("seed", "claims", "seconds", "without")}
+        report.write(given.output, results, **about, broken=broken)
+    print(report.table(results))
+    print(f"Wrote {given.output}" + (f". Did not finish: {', '.join(broken)}" if broken else ""))
+    missed = any(figure.verdict == "MISSED" for each in results.values() for figure in each)
+    return int(missed or bool(broken))
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="make chaos ARGS=", description="Provisions and deletes under faults."
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
+    parser.add_argument("--output", type=Path, default=Path(".xplane/chaos.json"))
+    storm = parser.add_argument_group("the storm")
+    storm.add_argument("--seed", type=int, default=1, help="of the faults and the claims' stories")
+    storm.add_argument("--claims", type=int, default=240)
+    storm.add_argument("--seconds", type=int, default=150, help="for how long faults begin")
+    storm.add_argument("--without", choices=GUARDS, help="remove a guard, to see the run fail")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - set(PARTS):
+        parser.error(f"no part is named {', '.join(sorted(unknown))}")
+    if not (1 <= given.claims <= 2000 and 1 <= given.seconds <= 3600):
+        parser.error("--claims must be from 1 to 2000, and --seconds from 1 to 3600")
+    return given
+
+
+def _measure(part: str, given: argparse.Namespace) -> Iterable[report.Figure]:
+    # Imported late, as both need Django to be set up.
+    if part == "writes":
+        from benchmarks.chaos import writes
+
+        return writes.measure()
+    from benchmarks.chaos import storm
+
+    logs = given.output.with_name(f"{given.output.stem}-logs")
+    return storm.measure(given.seed, given.claims, given.seconds, given.without, logs)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
