@@ -1,10 +1,11 @@
 """A worker's side of the queue: take a key, run its pass, keep its lease, say how it ended.
 
-A thread cannot be killed. So each pass gets its own, and a drain waits for it only briefly before
-going on to the next key: a pass that hangs keeps its key, and nothing else. If it outstays its
-timeout as well, only a new process can free that key, and `on_stuck` is asked for one.
+A thread cannot be killed. So a drain runs its passes on another thread, and goes on with a new one
+when a pass is slow: a pass that hangs keeps its key, and nothing else. If it outstays its timeout
+as well, only a new process can free that key, and `on_stuck` is asked for one.
 """
 
+import contextvars
 import threading
 import time
 import traceback
@@ -13,6 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import structlog
@@ -43,6 +45,8 @@ SLOW_AFTER = 2.0
 MAX_SLOW = 32
 """With this many slow passes of one controller, a worker takes no more of its keys."""
 SOON = 0.025
+HEAD_START = 0.05
+"""How long a pass over a change has the process to itself, before polls begin beside it."""
 
 
 @dataclass(eq=False)
@@ -51,12 +55,30 @@ class _Pass:
     lease: Lease
     started: float
     leased_until: float
-    slow: bool = False
     timed_out: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
 
+    @property
+    def slow(self) -> bool:
+        return time.monotonic() >= self.started + SLOW_AFTER
+
     def deadline(self) -> float:
         return min(self.leased_until, self.started + self.controller.timeout)
+
+
+@dataclass
+class _Shift:
+    """One thread's passes. It takes no key after `until`."""
+
+    current: _Pass
+    until: float
+    over: threading.Event = field(default_factory=threading.Event)
+
+    def ends_without_a_slow_pass(self) -> bool:
+        while not self.over.wait(self.current.started + SLOW_AFTER - time.monotonic()):
+            if self.current.slow:
+                return False
+        return True
 
 
 class Drainer:
@@ -115,28 +137,26 @@ class Drainer:
     def drain(self) -> None:
         """Runs due keys, one after another, until none is left or its time is up."""
         end = time.monotonic() + DRAIN_TIME
-        woken = True
-        while time.monotonic() < end and not self._stopping.is_set():
-            running = self._take(woken)
-            if running is None:
+        take = partial(self._queue.take, woken=True)
+        while running := self._take(take, end):
+            shift = _Shift(running, end)
+            threading.Thread(target=self._work, args=(shift,), daemon=True).start()
+            if shift.ends_without_a_slow_pass():
                 return
-            woken = False
-            threading.Thread(target=self._run, args=(running,), daemon=True).start()
-            if not running.ended.wait(SLOW_AFTER):
-                running.slow = True
-                self._heartbeat()
+            shift.until = 0
+            self._heartbeat()
+            take = partial(self._queue.take, woken=False)
 
-    def _take(self, woken: bool) -> _Pass | None:
+    def _take(self, ask: Callable[[list[str]], Lease | None], until: float) -> _Pass | None:
+        """`ask` is given the controllers whose keys are wanted, which may be none."""
         slow = Counter(p.controller.name for p in list(self._passes) if p.slow)
-        controllers = self._roster.current()
         # Before asking, so that our idea of the lease errs on the short side.
         now = time.monotonic()
+        controllers = self._roster.current() if now < until and not self._stopping.is_set() else {}
         try:
-            lease = self._queue.take(
-                [name for name in controllers if slow[name] < MAX_SLOW], woken=woken
-            )
+            lease = ask([name for name in controllers if slow[name] < MAX_SLOW])
         except RedisError as error:
-            log.warning("cannot take a key", error=str(error))
+            log.warning("cannot use the queue, so a key may run again", error=str(error))
             return None
         if lease is None:
             return None
@@ -144,26 +164,44 @@ class Drainer:
         self._passes.add(running)
         return running
 
-    def _run(self, running: _Pass) -> None:
-        item = running.lease.item
+    def _work(self, shift: _Shift) -> None:
+        try:
+            # An empty context each time, so that no pass sees what an earlier one bound.
+            while following := contextvars.Context().run(self._run, shift):
+                shift.current = following
+        finally:
+            shift.over.set()
+
+    def _run(self, shift: _Shift) -> _Pass | None:
+        """Runs the shift's pass, and returns its next."""
+        running, lease = shift.current, shift.current.lease
         structlog.contextvars.bind_contextvars(
-            controller=item.controller, key=str(item.key), run=running.lease.run
+            controller=lease.item.controller, key=str(lease.item.key), run=lease.run
         )
         try:
-            account = Account(running.controller, running.lease)
+            if lease.priority <= BACKGROUND:
+                self._give_way()
+            account = Account(running.controller, lease)
             outcome = self._reconcile(running, account)
             self._passes.discard(running)
-            self._queue.finish(
-                running.lease,
+            exchange = partial(
+                self._queue.exchange,
+                lease,
                 _again(running, outcome),
                 failed=isinstance(outcome, Retry),
                 trace=self._close(running, account, outcome),
             )
-        except RedisError as error:
-            log.warning("cannot release the key, so it will run again", error=str(error))
+            return self._take(exchange, shift.until)
         finally:
             self._passes.discard(running)
             running.ended.set()
+
+    def _give_way(self) -> None:
+        """Threads share one interpreter, so a pass that is first in the queue would still wait
+        for its turn among the polls after each of its calls."""
+        for other in list(self._passes):
+            if other.lease.priority > BACKGROUND:
+                other.ended.wait(other.started + HEAD_START - time.monotonic())
 
     def _reconcile(self, running: _Pass, account: Account) -> Outcome:
         if not self._client.covers(running.lease.item.key.namespace):

@@ -204,13 +204,14 @@ function operations.take()
   call('ZREM', ready_set(item), item)
   call('HDEL', 'priority', item)
   call('ZADD', 'running', now + args.lease, item)
-  call('HSET', 'holders', item, args.token)
+  call('HSET', 'holders', item, args.new_token)
   local since = tonumber(call('HGET', 'since', item)) or now
   local in_sync = tonumber(call('GET', 'in-sync:' .. item))
   call('HDEL', 'since', item)
   call('HSET', 'started', item, now)
   return {
     item = item,
+    token = args.new_token,
     priority = priority,
     failures = tonumber(call('HGET', 'failures', item)) or 0,
     waited = now - since,
@@ -232,6 +233,11 @@ function operations.finish()
     call('SADD', 'backoff:' .. controller_of(args.item), args.item)
   end
   return true
+end
+
+function operations.exchange()
+  operations.finish()
+  return operations.take()
 end
 
 function operations.heartbeat()

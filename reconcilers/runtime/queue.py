@@ -119,15 +119,7 @@ class Queue:
 
     def take(self, controllers: Collection[str], *, woken: bool = False) -> Lease | None:
         """Leases the first due key of these controllers. `woken` accounts for one wake."""
-        token = uuid.uuid4().hex
-        answer = self._call("take", controllers=list(controllers), token=token, woken=woken)
-        if answer is None:
-            return None
-        controller, namespace, name = answer["item"].split("/", 2)
-        item = Item(controller, Key(namespace, name))
-        in_sync = answer["since_in_sync"] / 1000 if "since_in_sync" in answer else None
-        waited = answer["waited"] / 1000
-        return Lease(item, token, answer["priority"], answer["failures"], waited, in_sync)
+        return _lease(self._call("take", **_taking(controllers), woken=woken))
 
     def finish(
         self,
@@ -138,17 +130,20 @@ class Queue:
         trace: Trace | None = None,
     ) -> bool:
         """Ends a pass. If the lease had been lost, keeps only the trace, and returns False."""
-        return bool(
-            self._call(
-                "finish",
-                item=str(lease.item),
-                token=lease.token,
-                failed=failed,
-                delay=again and _ms(again.delay),
-                priority=again and again.priority,
-                trace=trace and trace._asdict() | {"entry": _json(trace.entry)},
-            )
-        )
+        return bool(self._call("finish", **_finishing(lease, again, failed, trace)))
+
+    def exchange(
+        self,
+        lease: Lease,
+        again: Add | None,
+        controllers: Collection[str],
+        *,
+        failed: bool = False,
+        trace: Trace | None = None,
+    ) -> Lease | None:
+        """`finish` and `take` as one step, so that dispatch never sees a busy slot as free."""
+        finishing = _finishing(lease, again, failed, trace)
+        return _lease(self._call("exchange", **finishing, **_taking(controllers)))
 
     def heartbeat(self, worker: str, slots: int, leases: Iterable[Lease]) -> set[str]:
         """Offers a worker's slots and renews its leases. Returns the tokens that it still holds."""
@@ -174,6 +169,33 @@ class Queue:
     def _call(self, operation: str, **arguments: Any) -> Any:
         payload = orjson.dumps({"lease": _ms(self.lease), **arguments})
         return orjson.loads(self._script(keys=[PREFIX], args=[operation, payload]))
+
+
+def _taking(controllers: Collection[str]) -> dict[str, Any]:
+    return {"controllers": list(controllers), "new_token": uuid.uuid4().hex}
+
+
+def _finishing(
+    lease: Lease, again: Add | None, failed: bool, trace: Trace | None
+) -> dict[str, Any]:
+    return {
+        "item": str(lease.item),
+        "token": lease.token,
+        "failed": failed,
+        "delay": again and _ms(again.delay),
+        "priority": again and again.priority,
+        "trace": trace and trace._asdict() | {"entry": _json(trace.entry)},
+    }
+
+
+def _lease(answer: dict[str, Any] | None) -> Lease | None:
+    if answer is None:
+        return None
+    controller, namespace, name = answer["item"].split("/", 2)
+    item = Item(controller, Key(namespace, name))
+    in_sync = answer["since_in_sync"] / 1000 if "since_in_sync" in answer else None
+    waited = answer["waited"] / 1000
+    return Lease(item, answer["token"], answer["priority"], answer["failures"], waited, in_sync)
 
 
 def _json(value: object) -> str:

@@ -52,6 +52,16 @@ def test_a_key_added_during_its_pass_runs_once_more_afterwards(queue):
     assert take(queue) is None
 
 
+def test_an_exchange_ends_one_pass_and_begins_the_next(queue):
+    add(queue, A, B)
+    second = queue.exchange(take(queue), Add(), ["c"], failed=True)
+    assert second.item == B
+    assert queue.exchange(second, None, []) is None
+    assert not queue.finish(second)
+    again = take(queue)
+    assert (again.item, again.failures, take(queue)) == (A, 1, None)
+
+
 def test_due_keys_leave_by_priority_and_then_by_arrival(queue):
     add(queue, A, priority=BACKGROUND)
     add(queue, C), add(queue, B), add(queue, C)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+import structlog
 
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.lease import Elector
@@ -16,7 +17,7 @@ from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done
 from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.drain import Drainer
 from reconcilers.runtime.engine import Engine
-from reconcilers.runtime.queue import BACKGROUND, Add, Item, Lease, Queue
+from reconcilers.runtime.queue import BACKGROUND, USUAL, Add, Item, Lease, Queue
 from tests.reconcilers.toys import CLAIM, CRDS
 from tests.support import eventually
 
@@ -139,6 +140,52 @@ def test_a_hung_pass_keeps_its_key_starves_no_other_and_is_reported(world, start
         assert [passes[key] for key in hung] == [1, 1]
     finally:
         release.set()
+
+
+def loaded_drainer(world, redis, reconcile, priorities):
+    queue = Queue(redis)
+    queue.prepare(never_used=True)
+    adds = {Item("c", Key("", name)): Add(0, priority) for name, priority in priorities.items()}
+    queue.tick(1, ["c"], adds)
+    controller = Controller("c", Query(CLAIM), reconcile)
+    return Drainer(world.client, queue, [controller], slots=2, on_stuck=lambda: None)
+
+
+def test_a_pass_sees_nothing_that_an_earlier_one_bound(world, redis):
+    seen = []
+
+    def reconcile(run):
+        seen.append(structlog.contextvars.get_contextvars().get("left"))
+        structlog.contextvars.bind_contextvars(left="behind")
+        return Done()
+
+    loaded_drainer(world, redis, reconcile, {"a": USUAL, "b": USUAL}).drain()
+    eventually(lambda: seen == [None, None])
+
+
+@pytest.mark.parametrize(("head_start", "poll_overlaps"), [(60, False), (0.05, True)])
+def test_a_poll_waits_for_a_pass_over_a_change_but_only_briefly(
+    world, redis, monkeypatch, head_start, poll_overlaps
+):
+    monkeypatch.setattr(drain, "HEAD_START", head_start)
+    monkeypatch.setattr(drain, "SLOW_AFTER", 60)
+    changing, polled, overlapped = threading.Event(), threading.Event(), []
+
+    def reconcile(run):
+        if run.key.name == "change":
+            changing.set()
+            eventually(lambda: polled.is_set() or drainer.status()["running"] == 2)
+            overlapped.append(polled.wait(30 if poll_overlaps else 0.2))
+        else:
+            polled.set()
+        return Done()
+
+    drainer = loaded_drainer(world, redis, reconcile, {"change": USUAL, "poll": BACKGROUND})
+    with ThreadPoolExecutor(1) as slot:
+        slot.submit(drainer.drain)
+        assert changing.wait(30)
+        drainer.drain()
+    assert (overlapped, polled.is_set()) == ([poll_overlaps], True)
 
 
 def test_the_queue_is_refilled_after_redis_is_wiped(world, start, redis):
