@@ -1,5 +1,8 @@
 """The WSGI application that `xplane-admin web` serves."""
 
+import gc
+from importlib import import_module
+
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
@@ -19,3 +22,6 @@ def _adopt_installation() -> None:
 
 
 _adopt_installation()
+import_module(settings.ROOT_URLCONF)
+# Or each full collection would hold up some request to walk all that was ever imported.
+gc.freeze()

@@ -1,5 +1,6 @@
 """What a user may see. Pages, REST and metrics all start from these querysets."""
 
+import functools
 from typing import TypeVar
 
 from django.db.models import Q, QuerySet
@@ -19,6 +20,7 @@ from xplane_admin.mirror.models import (
     ResourceKindQuerySet,
     ResourceQuerySet,
 )
+from xplane_admin.mirror.models.expressions import among_results
 from xplane_admin.mirror.models.reach import Reach
 from xplane_admin.mirror.timeline import Timeline
 
@@ -49,7 +51,7 @@ def resources(user: Visitor, level: Level = Level.VIEWER) -> ResourceQuerySet:
     """What a team's tree composes in another namespace is theirs to see, but not to change."""
     rows = owned(user, level)
     if rows and level is Level.VIEWER:
-        rows |= _in_trees(rows)
+        rows |= _in_mixed_trees(rows)
     return Resource.objects.filter(rows).within(reach(user))
 
 
@@ -99,16 +101,26 @@ def discreet(user: Visitor, status: _Status) -> _Status:
     return status
 
 
-def _in_trees(mine: Q) -> Q:
-    return Q(top_id__in=Resource.objects.filter(mine, parent_id=None).values("id"))
+@functools.lru_cache(maxsize=256)
+def _in_mixed_trees(mine: Q) -> Q:
+    """Of the user's trees, those that hold something which is not theirs. There are seldom any.
+    Only the SQL is cached: each query finds the trees anew."""
+    tops = Resource.objects.filter(mine, parent_id=None).values("id")
+    strays = Resource.objects.filter(~mine, among_results("top_id", tops))
+    return among_results("top_id", strays.values("top_id").distinct())
 
 
 def _past(user: Visitor) -> Q:
     """An entry stays with whoever owned its object at the time."""
     if not (mine := owned(user)):
         return mine
-    elsewhere = Resource.objects.filter(_in_trees(mine)).exclude(mine)
-    return mine | Q(resource_uid__in=elsewhere.values("uid"))
+    return mine | _about_strays(mine)
+
+
+@functools.lru_cache(maxsize=256)
+def _about_strays(mine: Q) -> Q:
+    strays = Resource.objects.filter(_in_mixed_trees(mine), ~mine)
+    return among_results("resource_uid", strays.values("uid"))
 
 
 def _in_clusters(user: Visitor, column: str) -> Q:

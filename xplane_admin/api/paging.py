@@ -7,8 +7,11 @@ from rest_framework.exceptions import NotFound
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 
+from xplane_admin.mirror.paging import IdsFirst
+
 
 class Pages(PageNumberPagination):
+    django_paginator_class = IdsFirst
     page_size = 100
     page_size_query_param = "page_size"
     page_size_query_description = "Results on a page: 100 unless given, and cut down to 1000."

@@ -7,12 +7,14 @@ import django_filters
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import F, Q, QuerySet
 
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror import problems, selectors
 from xplane_admin.mirror.models import Cluster, Resource
+from xplane_admin.mirror.models.expressions import severity
 from xplane_admin.mirror.models.reach import Reach, reach_of
+from xplane_admin.mirror.models.resources import TIE_BREAKERS
 
 MAX_LENGTH = 1000
 BLANK = "-"
@@ -32,7 +34,6 @@ ORDERINGS = (
     "since",
 )
 _COLUMNS = {"since": "cause__since"}
-_TIE_BREAKERS = ("name", "namespace", "kind", "id")
 
 
 def _invalid(words: str) -> ValidationError:
@@ -145,13 +146,8 @@ class _Problem(django_filters.CharFilter):  # type: ignore[misc]
 class _Ordering(AnyOf):
     def filter(self, rows: QuerySet[Any], values: list[str]) -> QuerySet[Any]:
         if not values and rows.ordered:
-            return rows.order_by(*rows.query.order_by, *_TIE_BREAKERS)
-        return rows.order_by(*map(_order, values), *_TIE_BREAKERS)
-
-
-def severity(field: str) -> Case:
-    """Sorts a health column worst first."""
-    return Case(*(When(**{field: health}, then=rank) for rank, health in enumerate(Health)))
+            return rows.order_by(*rows.query.order_by, *TIE_BREAKERS)
+        return rows.order_by(*map(_order, values), *TIE_BREAKERS)
 
 
 def _order(term: str) -> Any:

@@ -17,7 +17,9 @@ from xplane_admin.analysis.terms import (
     Role,
 )
 from xplane_admin.mirror.models import Edge, Resource, ResourceKind
+from xplane_admin.mirror.models.expressions import among, severity
 from xplane_admin.mirror.models.reach import reach_of
+from xplane_admin.mirror.models.resources import TIE_BREAKERS
 
 MAX_NEEDS = 500
 MAX_DEPENDENTS = 200
@@ -40,8 +42,7 @@ _OWN_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 _SHARED_ROLES = (Role.CLASS, Role.PROVIDER_CONFIG, Role.COMPOSITION, Role.DEFINITION, Role.PACKAGE)
 _OF_ANY_NAME = (Absent.WRAPPED, Absent.UNSERVED, Absent.NOT_ACTIVATED)
 
-_RANK = Case(*(When(tree_health=health, then=rank) for rank, health in enumerate(Health)))
-_WORST_FIRST = (_RANK, "kind", "namespace", "name", "id")
+_WORST_FIRST = (severity("tree_health"), *TIE_BREAKERS)
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ class _Walk:
         for depth in range(MAX_DEPTH + 1):
             walked |= level
             narrow = ~Q(type__in=WIDE_EDGES) | Q(source_id=self._start.id)
-            edges = list(_edges().filter(narrow, source_id__in=level))
+            edges = list(_edges().filter(narrow, among("source", level)))
             new = {edge.target_id for edge in edges} - self._rows.keys() - self._unseen
             room = max(MAX_NEEDS - len(self._rows) - len(self._unseen), SPARE)
             self._take_needs(new, room if depth < MAX_DEPTH else 0)
@@ -151,14 +152,16 @@ class _Walk:
         for _ in range(MAX_DEPTH):
             walked |= level
             parents = [parent for id in level if (parent := self._rows[id].parent_id)]
-            first = Case(When(id=above, then=0), When(id__in=parents, then=1), default=2)
+            first = Case(When(id=above, then=0), When(among("id", parents), then=1), default=2)
+            # Without `first`, an index gives the worst few of a shared object's many users.
+            order = (first, *_WORST_FIRST) if parents else _WORST_FIRST
             most = max(room, SPARE)
-            rows = list(self._other_users(level).order_by(first, *_WORST_FIRST)[:most])
+            rows = list(self._other_users(level).order_by(*order)[:most])
             crowded |= len(rows) == most
             room -= len(rows)
             self._rows.update((row.id, row) for row in rows)
             above = self._rows[above].parent_id if above in self._rows else None
-            known = _edges().filter(target_id__in=level, source_id__in=list(self._rows))
+            known = _edges().filter(among("target_id", level), among("source", self._rows))
             level = {edge.source_id for edge in known if self._leads_up(edge)} - walked
             if not level:
                 break
@@ -175,7 +178,7 @@ class _Walk:
             for row in self._rows.values()
         }
         shown = self._rows.keys() | self._unseen
-        found = _edges().filter(source_id__in=list(self._rows), target_id__in=shown)
+        found = _edges().filter(among("source", self._rows), among("target_id", shown))
         edges = list(
             found.order_by("source_id", "type", "target_kind", "target_name", "target_id", "field")
         )
@@ -207,12 +210,12 @@ class _Walk:
         return kept
 
     def _other_users(self, targets: set[uuid.UUID]) -> QuerySet[Resource]:
-        sources = _edges().filter(target_id__in=targets).values("source_id")
-        return self._visible.filter(id__in=sources).exclude(id__in=list(self._rows))
+        sources = _edges().filter(among("target_id", targets)).values("source_id")
+        return self._visible.filter(~among("id", self._rows), id__in=sources)
 
     def _take_needs(self, ids: set[uuid.UUID], room: int) -> None:
         """When something must go, it is the healthy rows."""
-        rows = list(self._visible.filter(id__in=ids).order_by(*_WORST_FIRST))
+        rows = list(self._visible.filter(among("id", ids)).order_by(*_WORST_FIRST))
         unseen = ids - {row.id for row in rows}
         way = [row.id for row in rows if row.id == self._cause]
         way += [row.id for row in rows if self._on_the_way(row)][:1]

@@ -20,8 +20,8 @@ from xplane_admin.analysis.causes import REMEDIES, Code
 from xplane_admin.analysis.signature import problem_id
 from xplane_admin.analysis.terms import Health, worst
 from xplane_admin.mirror.models import Resource
-from xplane_admin.mirror.models.clusters import cluster_is_stale
 from xplane_admin.mirror.models.reach import reach_of
+from xplane_admin.mirror.models.resources import is_stale
 
 Rows: TypeAlias = QuerySet[Resource]
 
@@ -30,8 +30,6 @@ PATIENCE = timedelta(minutes=10)
 
 MAX_CLAIMS = 10
 SHARED_EXTERNAL = problem_id(Code.SHARED_EXTERNAL, "")
-
-_STALE = Q(resource_kind__synced=False) | cluster_is_stale("cluster__")
 
 
 class Hit(NamedTuple):
@@ -170,7 +168,7 @@ def _conflicts(visible: Rows) -> list[Problem]:
 
 
 def _in_conflict(visible: Rows) -> set[uuid.UUID]:
-    named = visible.exclude(external_key="").order_by()
+    named = visible.filter(external_key__gt="").order_by()
     repeated = named.values("external_key").annotate(n=Count("*")).filter(n__gt=1)
     namesakes: dict[str, dict[uuid.UUID, external.Place]] = defaultdict(dict)
     for key, id, place in named.filter(
@@ -186,7 +184,7 @@ def _totals() -> dict[str, Any]:
         "first": Min("problem_since"),
         "clusters": ArrayAgg("cluster_id", distinct=True, default=[]),
         "kinds": ArrayAgg("kind", distinct=True, default=[]),
-        "behind": Count("id", filter=_STALE),
+        "behind": Count("id", filter=is_stale()),
     }
 
 

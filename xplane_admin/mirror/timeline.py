@@ -78,7 +78,8 @@ class Timeline:
         return self.changes.order_by("recorded_at").values_list("recorded_at", flat=True).first()
 
     def count(self) -> int:
-        first, *others = (rows.values("at_") for rows in self._parts())
+        parts = (self.events, self.conditions, self.changes)
+        first, *others = (rows.values("resource_id") for rows in parts)
         return first.union(*others, all=True).count()
 
     def __len__(self) -> int:

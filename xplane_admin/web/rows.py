@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from xplane_admin.analysis.terms import Health, Role
@@ -45,7 +46,7 @@ class Row:
     def matches(self) -> list[matches.Match]:
         return matches.explain(self.resource, self.query) if self.query else []
 
-    @property
+    @cached_property
     def owners(self) -> list[Resource]:
         """What binds or composes it, and so on up, with the top first."""
         chain = [self.resource]
@@ -57,7 +58,7 @@ class Row:
     def owner(self) -> Resource | None:
         return next(iter(self.owners), None)
 
-    @property
+    @cached_property
     def culprit(self) -> Resource | None:
         """Where the cause lies, if that is another resource."""
         culprit = self.related.get(_dig(self.resource.cause, "resource"))
@@ -106,7 +107,7 @@ class Row:
             if end in bound or end != "class"  # only classic claims have one
         ]
 
-    @property
+    @cached_property
     def conditions(self) -> dict[str, Condition]:
         return {one["type"]: self._condition(one) for one in self.resource.conditions}
 

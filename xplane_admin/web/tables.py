@@ -5,13 +5,13 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.core.paginator import Page as Slice
-from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror import problems
 from xplane_admin.mirror.models import Edge, Resource
+from xplane_admin.mirror.paging import IdsFirst
 from xplane_admin.web import listings, rows
 from xplane_admin.web.listings import Column, Listing
 from xplane_admin.web.pages import Page
@@ -58,14 +58,15 @@ def table(
     if listings.USERS in columns:
         cells["cell_users"] = _users(page)
     unread = [name for name in listing.unread if not (query and name == "search_text")]
-    shown = Paginator(found.defer(*unread).annotate(**cells), size).get_page(number)
+    shown = IdsFirst(found.defer(*unread).annotate(**cells), size).get_page(number)
     headers = [_header(column, ordering) for column in columns]
     related = rows.with_related(shown, page.visible, query)
     return Table(listing, headers, shown, related, _contested(page, related) if query else set())
 
 
 def _contested(page: Page, found: list[rows.Row]) -> set[UUID]:
-    namesakes = page.visible.filter(external_key__in={row.resource.external_key for row in found})
+    keys = {row.resource.external_key for row in found} - {""}
+    namesakes = page.visible.filter(external_key__in=keys)
     return set(problems.members(namesakes, problems.SHARED_EXTERNAL).values_list("id", flat=True))
 
 

@@ -575,7 +575,7 @@ class Migration(migrations.Migration):
                         ]
                     ),
                 ),
-                ("target_id", models.UUIDField(db_index=True)),
+                ("target_id", models.UUIDField()),
                 ("target_group", models.TextField(blank=True)),
                 ("target_kind", models.TextField()),
                 ("target_namespace", models.TextField(blank=True)),
@@ -637,6 +637,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
+                    models.Index(fields=["target_id", "source", "type"], name="edge_target"),
                     models.Index(
                         fields=["target_kind", "target_group"],
                         name="mirror_edge_target__336959_idx",
@@ -686,7 +687,34 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="resource",
-            index=models.Index(fields=["name"], name="mirror_reso_name_9e2ac3_idx"),
+            index=models.Index(
+                fields=["name", "namespace", "kind", "id"],
+                include=("role", "created_at"),
+                name="resource_name",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(
+                models.Func(
+                    "tree_health",
+                    output_field=models.IntegerField(),
+                    template="array_position(ARRAY['failing', 'deleting', 'paused', 'unknown', 'progressing', 'healthy', 'none'], %(expressions)s)",
+                ),
+                models.F("name"),
+                models.F("namespace"),
+                models.F("kind"),
+                models.F("id"),
+                include=("role", "tree_health"),
+                name="resource_worst_first",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(
+                fields=["role", "tree_health", "health", "kind", "resource_kind"],
+                name="resource_census",
+            ),
         ),
         migrations.AddIndex(
             model_name="resource",
@@ -694,19 +722,21 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="resource",
-            index=models.Index(fields=["role", "tree_health"], name="mirror_reso_role_b97b07_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="resource",
             index=models.Index(fields=["kind"], name="mirror_reso_kind_83e565_idx"),
         ),
         migrations.AddIndex(
             model_name="resource",
-            index=models.Index(fields=["namespace"], name="mirror_reso_namespa_f97044_idx"),
+            index=models.Index(fields=["namespace", "role"], name="resource_namespace"),
         ),
         migrations.AddIndex(
             model_name="resource",
-            index=models.Index(fields=["owner_namespace"], name="mirror_reso_owner_n_b83fce_idx"),
+            index=models.Index(fields=["owner_namespace", "parent_id"], name="resource_owner"),
+        ),
+        migrations.AddIndex(
+            model_name="resource",
+            index=models.Index(
+                fields=["top_id", "owner_namespace", "cluster"], name="resource_top"
+            ),
         ),
         migrations.AddIndex(
             model_name="resource",

@@ -25,7 +25,7 @@ class Edge(models.Model):
         help_text="The Usage or Lock that it is written in. Null if that is the source.",
     )
     type = models.TextField(choices=_EDGE_TYPES)
-    target_id = models.UUIDField(db_index=True)
+    target_id = models.UUIDField()
     target_group = models.TextField(blank=True)
     target_kind = models.TextField()
     target_namespace = models.TextField(blank=True)
@@ -47,6 +47,8 @@ class Edge(models.Model):
 
     class Meta:
         indexes = [
+            # Enough to count a ProviderConfig's thousands of users.
+            models.Index(fields=["target_id", "source", "type"], name="edge_target"),
             models.Index(fields=["target_kind", "target_group"]),
             models.Index(fields=["target_id"], condition=Q(searched=True), name="edge_searched"),
         ]

@@ -1,18 +1,29 @@
 """The mirrored objects."""
 
+import functools
 from typing import ClassVar, Self
 
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.db.models.fields.json import KT
 from django.db.models.functions import Now
 
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror.models.clusters import ROLES, Cluster, ResourceKind, cluster_is_stale, flag
+from xplane_admin.mirror.models.expressions import among_results, severity
 from xplane_admin.mirror.models.reach import Reach
 
+TIE_BREAKERS = ("name", "namespace", "kind", "id")
+
 _HEALTHS = [(health.value, health.value) for health in Health]
+
+
+@functools.cache
+def is_stale() -> Q:
+    # A subquery, since joins would stay in every count and sort that is derived from the rows.
+    behind = ResourceKind.objects.filter(Q(synced=False) | cluster_is_stale("cluster__"))
+    return among_results("resource_kind", behind.values("id"))
 
 
 class ResourceQuerySet(models.QuerySet["Resource"]):
@@ -30,8 +41,7 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
         return rows
 
     def with_staleness(self) -> Self:
-        behind = Q(resource_kind__synced=False) | cluster_is_stale("cluster__")
-        return self.annotate(stale=flag(behind))
+        return self.annotate(stale=flag(is_stale()))
 
 
 class Resource(models.Model):
@@ -86,12 +96,24 @@ class Resource(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["name"]),
+            # The two usual orders of a list. Each holds all that finding a page's ids takes.
+            models.Index(fields=TIE_BREAKERS, include=["role", "created_at"], name="resource_name"),
+            models.Index(
+                severity("tree_health"),
+                *map(F, TIE_BREAKERS),
+                include=["role", "tree_health"],
+                name="resource_worst_first",
+            ),
+            # Every page counts all resources by these.
+            models.Index(
+                fields=["role", "tree_health", "health", "kind", "resource_kind"],
+                name="resource_census",
+            ),
             models.Index(fields=["uid"]),
-            models.Index(fields=["role", "tree_health"]),
             models.Index(fields=["kind"]),
-            models.Index(fields=["namespace"]),
-            models.Index(fields=["owner_namespace"]),
+            models.Index(fields=["namespace", "role"], name="resource_namespace"),
+            models.Index(fields=["owner_namespace", "parent_id"], name="resource_owner"),
+            models.Index(fields=["top_id", "owner_namespace", "cluster"], name="resource_top"),
             models.Index(fields=["parent_id"]),
             models.Index(fields=["problem"], condition=~Q(problem=""), name="resource_problem"),
             models.Index(fields=["external_key"]),

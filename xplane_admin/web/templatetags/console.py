@@ -1,8 +1,10 @@
 """The small pieces that every page is made of. Each escapes what it is given."""
 
 import contextlib
+import functools
 import json
 import re
+import uuid
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -43,6 +45,7 @@ _HEADLINES: dict[str, str] = {
 
 
 @register.simple_tag
+@functools.lru_cache
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
 
@@ -81,7 +84,14 @@ def code_spans(text: str) -> SafeString:
 
 @register.filter
 def page_url(resource: Resource) -> str:
-    return reverse("web:resource", args=[resource.id])
+    return _page_url().format(resource.id)
+
+
+@functools.cache
+def _page_url() -> str:
+    """A list has hundreds of these links, and `reverse` is slow."""
+    blank = uuid.UUID(int=0)
+    return reverse("web:resource", args=[blank]).replace(str(blank), "{}")
 
 
 @register.filter

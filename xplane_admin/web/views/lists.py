@@ -5,8 +5,9 @@ from django.db.models import Case, Q, When
 from django.http import HttpRequest, HttpResponse, QueryDict
 
 from xplane_admin.analysis.terms import Health, Role
-from xplane_admin.mirror.filters import ResourceFilter, severity
+from xplane_admin.mirror.filters import ResourceFilter
 from xplane_admin.mirror.models import ResourceQuerySet
+from xplane_admin.mirror.models.expressions import severity
 from xplane_admin.web import listings, starter, tables
 from xplane_admin.web.choices import Choice, choice, given
 from xplane_admin.web.listings import Listing
@@ -81,7 +82,7 @@ def _choices(
     if listing.role is None:
         choices.append(choice(query, "role", Role, terms=True))
     if listings.NAMESPACE in listing.columns:
-        namespaces = scope.exclude(namespace="").values_list("namespace", flat=True)
+        namespaces = scope.filter(namespace__gt="").values_list("namespace", flat=True)
         choices.append(choice(query, "namespace", namespaces.order_by("namespace").distinct()))
     if len(clusters := page.census.coverage.clusters) > 1:
         choices.append(choice(query, "cluster", [cluster.name for cluster in clusters]))
