@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import signal
 import sys
 import time
 from collections import Counter
@@ -66,7 +67,7 @@ class Plane:
             yield
         finally:
             for name in self.running:
-                os.kill(self.rig.supervisor.child(name).pid, 9)
+                os.kill(self.rig.supervisor.child(name).pid, signal.SIGKILL)
             self.rig.supervisor.stop(*self.running)
             self.running.clear()
             self.redis.flushdb()
@@ -116,9 +117,6 @@ class Plane:
         """The proportional set size of the trial's processes, and what Redis holds."""
         memory = sum(process.memory_full_info().pss for process in self._processes())
         return float(memory + self.redis.info("memory")["used_memory_dataset"]) / 1e6
-
-    def cpu_seconds(self) -> float:
-        return sum(sum(process.cpu_times()[:2]) for process in self._processes())
 
     def requests(self) -> Counter[tuple[str, str]]:
         """The API server's own count so far, by verb and resource. Leases are renewed whatever

@@ -27,9 +27,11 @@ class Stopwatch:
         self._wanted = count
         self._enough.clear()
         started = time.monotonic()
-        while len(self.ready_at) < count and not self._enough.wait(1):
+        while len(self.ready_at) < count:
+            if self._enough.wait(1):
+                continue
             self._tend()
-            if time.monotonic() - max(started, *list(self.ready_at.values()), 0) > PATIENCE:
+            if time.monotonic() - max([started, *list(self.ready_at.values())]) > PATIENCE:
                 raise TimeoutError(f"only {len(self.ready_at)} of {count} objects became ready")
         return max(self.ready_at.values())
 

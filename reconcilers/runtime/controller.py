@@ -122,6 +122,9 @@ class Controller:
     owners: Callable[[Object], Iterable[Key]] = lambda obj: ()
     """The other way round: which keys a change to an object in `watches` wakes."""
 
+    gather: float = 0.0
+    """Seconds for which `owners` wait, so that a burst of changes brings one pass."""
+
     follows: Callable[[Object], Iterable[Followed]] = lambda obj: ()
     """Further kinds to watch, as metadata, for as long as any object names them. A change wakes
     its `owners`."""

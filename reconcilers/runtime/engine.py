@@ -4,6 +4,7 @@ import random
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from itertools import islice
 
 import structlog
 
@@ -114,7 +115,7 @@ class _Running:
         if not all(feed.listed for feed in self._feeds):
             return {}
         with self._lock:
-            taken = {key: self._pending.pop(key) for key in list(self._pending)[:limit]}
+            taken = {key: self._pending.pop(key) for key in list(islice(self._pending, limit))}
             if self._pending:
                 self._notify()
         return taken
@@ -163,7 +164,7 @@ class _Running:
                     self._wake(key, Add())
             for key in {*owners, *former}:
                 if key in self._fingerprints:  # or else it is gone, or out of scope
-                    self._wake(key, Add())
+                    self._wake(key, Add(self._controller.gather))
 
     def _matters(self, place: tuple[Query, Key], obj: Object, gone: bool) -> bool:
         significant = self._controller.significant.get(place[0].kind)

@@ -232,6 +232,17 @@ def test_at_start_settled_objects_are_spread_over_a_poll_and_the_rest_run_now(wo
     assert adds[Item("c", settled)].unless_queued
 
 
+def test_an_owner_that_gathers_changes_is_due_later(world):
+    claim, engine = world.claim(), Engine(world.client, lambda: None)
+    options = {"watches": [Query(SECRET, world.namespace)], "owners": lambda _: [claim]}
+    engine.start(Controller("c", Query(CLAIM, world.namespace), Passes(), gather=7, **options))
+    eventually(lambda: engine.take(10))
+    world.add(SECRET)
+    adds = eventually(lambda: engine.take(10))
+    engine.stop("c")
+    assert adds == {Item("c", claim): Add(7)}
+
+
 def test_one_controller_s_trouble_can_be_asked_for_and_stops_no_other(world, cluster):
     rule = {"apiGroups": [CLAIM.group], "resources": [CLAIM.plural], "verbs": ["list", "watch"]}
     engine = Engine(Client.connect(str(cluster.limited_kubeconfig([rule]))), lambda: None)
