@@ -1,0 +1,1 @@
+"""Times the console's pages and their REST twins, over HTTP."""
