@@ -42,6 +42,14 @@ def test_each_route_ends_at_its_own_target_even_with_cycles_and_twins():
         assert -2 <= y - box.y <= layout.BOX_HEIGHT + 2
 
 
+def test_only_captions_that_would_overlap_are_moved():
+    asked = [(100, 50), (110, 46), (90, 52), (300, 50), (100, 20)]
+
+    placed = layout.apart((layout.Point(*at), "composition") for at in asked)
+
+    assert placed == [(100, 50), (110, 63), (90, 76), (300, 50), (100, 20)]
+
+
 def test_layouts_made_on_many_threads_match_those_made_on_one():
     def uncached(size):
         return layout.lay_out.__wrapped__(size, tree(size))

@@ -48,6 +48,16 @@ def family(children, cause=None):
     return Graph([top, *children], links([top], "composes", children))
 
 
+def test_the_captions_of_two_boxes_that_point_at_each_other_do_not_overlap():
+    definition, composition = node("xapps", "XRD"), node("app", "Composition")
+    edges = links([definition], "composition", [composition])
+    edges += links([composition], "definition", [definition])
+
+    one, other = draw(Graph([definition, composition], edges)).lines
+
+    assert abs(one.caption_at.y - other.caption_at.y) >= 12
+
+
 def test_like_siblings_fold_apart_from_the_unhealthy_and_never_over_the_cause():
     broken = many(10, "bad", health="failing")
     graph = family([*many(40), node("slow", health="progressing"), *broken], cause=broken[4])

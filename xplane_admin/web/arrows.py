@@ -1,7 +1,7 @@
 """How each arrow of a picture looks, and what it says."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from xplane_admin.analysis.terms import TREE_EDGES
@@ -18,6 +18,7 @@ MAX_CAPTIONED = 2
 class Line:
     route: layout.Route
     caption: str
+    caption_at: layout.Point
     field: str  # the last step of its path, for a single reference
     description: str
     classes: str
@@ -35,6 +36,10 @@ def lines(
         _line(bundle, route, nodes, {"terse": alike[_word(bundle)] > MAX_CAPTIONED})
         for bundle, route in zip(framed.drawn, routes, strict=True)
     ]
+    shown = {index: line for index, line in enumerate(drawn) if "terse" not in line.classes}
+    places = layout.apart((line.caption_at, line.caption) for line in shown.values())
+    for index, place in zip(shown, places, strict=True):
+        drawn[index] = replace(drawn[index], caption_at=place)
     for strand in framed.on_demand:
         route = layout.direct(at[strand.source], at[strand.target])
         bundle = Bundle(strand.source, strand.target, [strand])
@@ -58,6 +63,7 @@ def _line(
     return Line(
         route,
         caption=_caption(bundle),
+        caption_at=route.label,
         field=captions.field(links[0]) if len(links) == 1 else "",
         description=captions.some([_describe(link, nodes) for link in links]),
         classes=" ".join(name for name, is_set in flags.items() if is_set),

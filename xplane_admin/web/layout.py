@@ -26,6 +26,8 @@ _FRAME_PADDING = 14
 _FRAME_HEADING = 32
 _FRAME_ASPECT = 1.3
 _POINTS_PER_INCH = 72
+_LETTER_WIDTH = 6
+_LINE_HEIGHT = 13
 
 # Graphviz keeps its state in globals, including while it builds and frees a graph.
 _graphviz = threading.Lock()
@@ -121,6 +123,18 @@ def direct(source: Rect, target: Rect) -> Route:
     reach = min(max(abs(tip.x - start.x) // 2, 30), 120)
     bends = Point(start.x + reach, start.y), Point(tip.x - reach - 6, tip.y)
     return Route((start, *bends, Point(tip.x - 6, tip.y), tip))
+
+
+def apart(captions: Iterable[tuple[Point, str]]) -> list[Point]:
+    """Where each caption stands: as asked, or as many lines below as keeps it off earlier ones."""
+    placed: list[tuple[Point, int]] = []
+    for at, text in captions:
+        reach = len(text) * _LETTER_WIDTH // 2
+        for other, its_reach in sorted(placed, key=lambda each: each[0].y):
+            if abs(at.x - other.x) < reach + its_reach and abs(at.y - other.y) < _LINE_HEIGHT:
+                at = Point(at.x, other.y + _LINE_HEIGHT)
+        placed.append((at, reach))
+    return [at for at, _ in placed]
 
 
 def _fill(frame: Sequence[int], arrows: Sequence[Arrow]) -> Layout:
