@@ -110,6 +110,7 @@ def test_health_and_cause(obj, health, code):
         ("create failed: LimitExceeded", "external_error"),
         ("cannot resolve references: referenced field was empty", "reference_unresolved"),
         ("cannot select Composition: no compatible Compositions found", "no_composition"),
+        ("cannot select a Composition: Composition app does not exist", "no_composition"),
     ],
 )
 def test_an_error_is_recognised_and_quoted(message, code):

@@ -44,7 +44,11 @@ _BY_MESSAGE = [
             "refusing to modify uncontrolled secret",
             "cannot establish control of existing connection secret",
         ),
-        (Code.NO_COMPOSITION, "no compatible Composition", "cannot (get|fetch) Composition"),
+        (
+            Code.NO_COMPOSITION,
+            "no compatible Composition",
+            "cannot (get|fetch|select a) Composition",
+        ),
         (
             Code.COMPOSITION_FAILED,
             "pipeline step",
