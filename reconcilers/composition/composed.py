@@ -13,7 +13,7 @@ from reconcilers.composition.definition import Definition
 from reconcilers.composition.observed import Child, Kinds, identity
 from reconcilers.composition.render import Rendering
 from reconcilers.composition.usages import marks
-from reconcilers.kube.errors import ApiError, ConflictError, KubeError
+from reconcilers.kube.errors import ApiError, ConflictError
 from reconcilers.managed import secrets
 from reconcilers.resource import meta, names
 from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object
@@ -21,6 +21,9 @@ from reconcilers.resource.paths import dig
 from reconcilers.runtime.subject import Subject
 
 REASON = "ComposeResources"
+
+# Denied, forbidden, in no namespace, or invalid. A later child may be the very thing that it lacks.
+_ABOUT_ONE_CHILD = (400, 403, 404, 422)
 
 
 class _RefusedError(Exception):
@@ -72,8 +75,11 @@ class Family:
         for name, child in rendering.children.items():
             with self._step("get", name):
                 wanted[name] = self._look_up(child.object)
-        dropped = _dropped(self.found, rendering)
-        for old in unwanted(composite.obj, self.found, rendering):
+        # What cannot be made yet may be the replacement of what would be deleted.
+        is_served = all(self._kinds.of(child.object) for child in rendering.children.values())
+        disposable = self.found if is_served else []
+        dropped = _dropped(disposable, rendering)
+        for old in unwanted(composite.obj, disposable, rendering):
             with self._step("delete", old.name):
                 self._delete(old)
         kept = [c.object for c in self.found if c not in dropped or c.name in self.unsynced]
@@ -94,7 +100,8 @@ class Family:
     def _look_up(self, manifest: Object) -> _Wanted:
         kind = self._kinds.of(manifest)
         if kind is None:
-            raise KubeError(f"the cluster serves no {manifest['kind']} of {manifest['apiVersion']}")
+            missing = f"{manifest['kind']} of {manifest['apiVersion']}"
+            raise _RefusedError(f"the cluster serves no {missing}: install its CRD")
         for child in self.found:
             if (child.kind, Key.of(child.object)) == (kind, Key.of(manifest)):
                 return _Wanted(kind, manifest, child.object)
@@ -151,7 +158,7 @@ class Family:
             applying.apply(self._client, kind, manifest, current, self._manager)
         except ApiError as error:
             # An apply that does not fit the schema is answered with a 500.
-            if error.reason == "Invalid" or "typed patch object" in str(error):
+            if error.status in _ABOUT_ONE_CHILD or "typed patch object" in str(error):
                 raise _RefusedError(str(error)) from error
             raise
 

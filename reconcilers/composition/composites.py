@@ -2,6 +2,7 @@
 
 import copy
 import random
+import textwrap
 from collections.abc import Collection, Iterator
 from functools import partial
 
@@ -35,6 +36,7 @@ FINALIZER = "composite.apiextensions.crossplane.io"
 POLL = 60.0
 """For what no watch covers: children's Secrets, and whatever functions look up."""
 
+_MAX_CAUSE = 800
 _SELECT = "SelectComposition"
 _PUBLISH = "PublishConnectionSecret"
 
@@ -185,10 +187,18 @@ class _Pass:
     ) -> None:
         composite = self._composite
         composite.set(rendering.readiness(unsynced.keys() - existing))
-        for name, why in unsynced.items():
-            composite.warning(REASON, composite.blanked(f'composed resource "{name}": {why}'))
-        if unsynced:
-            raise StepError(REASON, f"Unsynced resources: {render.some(unsynced)}")
+        if not unsynced:
+            return
+        first, *others = (composite.blanked(_naming(*each)) for each in sorted(unsynced.items()))
+        for other in others:
+            composite.warning(REASON, other)
+        # Crossplane gives only the names, and leaves the cause to events, which expire.
+        cause = textwrap.shorten(first, _MAX_CAUSE).removesuffix(".")
+        raise StepError(REASON, f"{cause}. Unsynced resources: {render.some(unsynced)}")
+
+
+def _naming(name: str, why: str) -> str:
+    return why if f'resource "{name}"' in why else f'composed resource "{name}": {why}'
 
 
 def _as_text(connection: dict[str, bytes]) -> dict[str, str]:

@@ -119,6 +119,12 @@ def said(obj, type):
     return found.get("status"), found.get("message", found.get("reason"))
 
 
+def unsynced(obj):
+    status, message = said(obj, "Synced")
+    assert status == "False"
+    return message.partition(". Unsynced resources: ")[2]
+
+
 def pointer(obj):
     return {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "name": obj["metadata"]["name"]}
 
@@ -332,7 +338,8 @@ def test_a_template_that_fails_keeps_its_child(plane, sheds, shed, home):
     claim = sheds.settle(plane.patch(claim, {"spec": {"size": "xxl"}}))
 
     composite = sheds.composite_of(claim)
-    assert said(composite, "Synced") == ("False", "Unsynced resources: door")
+    assert unsynced(composite) == "door"
+    assert "xxl" in said(composite, "Synced")[1]
     assert any("xxl" in note for note in notes_on(plane, composite))
     assert (maps_in(plane, home), composite["spec"]["resourceRefs"]) == (before, references)
 
@@ -344,7 +351,8 @@ def test_an_invalid_child_does_not_stop_the_rest(plane, huts, hut, home, wrong):
     assert huts.run(obj) == Retry()
 
     assert maps_in(plane, home).keys() == {"good"}
-    assert said(plane.find(obj), "Synced") == ("False", "Unsynced resources: bad")
+    assert unsynced(plane.find(obj)) == "bad"
+    assert said(plane.find(obj), "Synced")[1].startswith('composed resource "bad": ')
     assert any(note.startswith('composed resource "bad": ') for note in notes_on(plane, obj))
 
 
@@ -352,10 +360,26 @@ def test_a_kind_that_is_not_served_is_named_and_nothing_is_deleted(plane, huts, 
     obj = huts.settle(hut(template("door", config_map(""))))
     name = obj["spec"]["crossplane"]["compositionRef"]["name"]
     unknown = {"apiVersion": "nowhere.example.org/v1", "kind": "Gate"}
-    compose(plane, huts.composite, template("gate", unknown), name=name)
+    roof = template("roof", config_map(""))
+    compose(plane, huts.composite, template("gate", unknown), roof, name=name)
 
     assert "serves no Gate of nowhere.example.org/v1" in said(huts.settle(obj), "Synced")[1]
-    assert maps_in(plane, home).keys() == {"door"}
+    assert maps_in(plane, home).keys() == {"door", "roof"}
+
+    compose(plane, huts.composite, roof, name=name)
+    huts.settle(obj)
+    assert maps_in(plane, home).keys() == {"roof"}
+
+
+def test_a_child_may_come_before_the_namespace_that_it_needs(plane, sheds, shed):
+    yard = unique("yard")
+    namespace = {"apiVersion": "v1", "kind": "Namespace"}
+    last = template("yard", namespace, down("spec.yard", "metadata.name"))
+
+    claim = sheds.settle(sheds.settle(shed(template("door", config_map(yard)), last, yard=yard)))
+
+    assert said(claim, "Ready") == ("True", "Available")
+    assert maps_in(plane, yard).keys() == {"door"}
 
 
 def test_a_child_in_use_stays_on_record_until_it_can_be_deleted(plane, huts, hut, home):
@@ -370,7 +394,7 @@ def test_a_child_in_use_stays_on_record_until_it_can_be_deleted(plane, huts, hut
     name = obj["spec"]["crossplane"]["compositionRef"]["name"]
     compose(plane, huts.composite, template("gate", config_map("")), name=name)
 
-    assert said(huts.settle(obj), "Synced") == ("False", "Unsynced resources: door")
+    assert unsynced(huts.settle(obj)) == "door"
     assert maps_in(plane, home).keys() == {"door", "gate"}
 
     plane.delete(usage)
@@ -659,7 +683,8 @@ def test_a_name_that_is_taken_is_adopted_only_if_nothing_holds_it(plane, huts, h
 
     obj = huts.settle(hut(*(template(name, base, named(name)) for name, base in bases.items())))
 
-    assert said(obj, "Synced") == ("False", "Unsynced resources: held, tls")
+    assert unsynced(obj) == "held, tls"
+    assert any(note.startswith('composed resource "tls": ') for note in notes_on(plane, obj))
     assert said(obj, "Ready")[0] == "False"
     assert obj["spec"]["crossplane"]["resourceRefs"] == [pointer(free)]
     assert meta.is_controlled_by(plane.find(free), obj)
