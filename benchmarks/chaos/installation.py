@@ -39,7 +39,8 @@ class Installation:
         self.client = base.client
         self.proxies = proxies
         self.database_url = base.settings["DATABASE_URL"]
-        self.journal = Journal(self.supervisor.state.folder / "journal")
+        self.logs = self.supervisor.state.subfolder("logs")
+        self.journal = Journal(self.logs / "journal")
         self._base = base
 
     def open(self, without: str | None) -> None:

@@ -1,6 +1,7 @@
 """Claims come and go under a seeded schedule of faults, and must end as undisturbed ones do."""
 
 import shutil
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,7 @@ from benchmarks.chaos.users import Users
 from benchmarks.report import Figure
 
 SETTLE_SECONDS = 120
+_SET_UP_LATE = ("CompositionRevision ", "ConfigMap kube-system/")
 
 Violations = dict[str, list[str]]
 """By the name of the figure that counts them."""
@@ -48,9 +50,8 @@ def measure(
             calm = rehearse(site)
             outcome = weather(site, calm, stories.write(seed, claims, seconds), faults)
         finally:
-            shutil.copytree(site.supervisor.state.folder / "logs", logs, dirs_exist_ok=True)
+            shutil.copytree(site.logs, logs, dirs_exist_ok=True)
         passes = site.journal.passes()
-        shutil.copy(site.journal.path, logs)
     (logs / "violations.txt").write_text("\n".join([*_lines(outcome.violations), ""]))
 
     yield Figure("Claims", claims)
@@ -66,7 +67,7 @@ def measure(
         yield Figure(name, len(lines), at_most=0, note=_first(lines))
 
 
-def rehearse(site: Installation) -> Undisturbed:
+def rehearse(site: Installation, patience: float = SETTLE_SECONDS) -> Undisturbed:
     """Plays each plot once with no fault. Those that are kept then sit through the storm."""
     before = site.read()
     with _acting(site, stories.calm()) as users:
@@ -78,12 +79,9 @@ def rehearse(site: Installation) -> Undisturbed:
             left = [name for name in state.leaks(before) if not name.startswith(_SET_UP_LATE)]
             return [*left, *state.stuck(), *state.unwell(), *checks.console(site.rest)]
 
-        if found := _wait_out(troubles, SETTLE_SECONDS):
+        if found := _wait_out(troubles, patience):
             raise RuntimeError(f"the claims do not settle even without faults: {found}")
     return Undisturbed(site.read())
-
-
-_SET_UP_LATE = ("CompositionRevision ", "ConfigMap kube-system/")
 
 
 def weather(
@@ -148,8 +146,11 @@ def _acting(site: Installation, cast: Sequence[stories.Story]) -> Iterator[Users
 
 
 def _wait_out(troubles: Callable[[], list[str]], seconds: float) -> list[str]:
-    end = time.monotonic() + seconds
-    while (found := troubles()) and time.monotonic() < end:
+    began = said = time.monotonic()
+    while (found := troubles()) and (now := time.monotonic()) < began + seconds:
+        if now > said + 15:
+            said = now
+            print(f"After {now - began:.0f} s, {len(found)} to go: {found[0]}", file=sys.stderr)
         time.sleep(1)
     return found
 

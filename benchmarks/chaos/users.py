@@ -19,7 +19,7 @@ from reconcilers.resource.keys import NAMESPACE, Key, Object
 from xplane_admin.analysis.ids import resource_id
 from xplane_admin.rest import NoAnswerError
 
-_LOOK_EVERY = 0.5
+_LOOK_EVERY = 1.0
 _THINGS = """
     SELECT 'database ' || datname, oid FROM pg_database
     UNION ALL SELECT 'role ' || rolname, oid FROM pg_roles
@@ -82,6 +82,7 @@ class _User:
         self._client = users.installation.client
         self._rest = users.installation.rest
         self._kind, self._key = story.plot.kind, story.key
+        self._http = urllib3.PoolManager()
         self._uid = ""
 
     def act(self) -> None:
@@ -138,18 +139,23 @@ class _User:
         """Starts an action, under a key that makes it safe to ask again, and waits for its end."""
         action = self._post(verb)["id"]
         self._users.receipts.append(Receipt(verb, self._uid, self._reason))
-        self._until(lambda: self._rest.get(f"actions/{action}")["state"] == "done")
+        self._until(lambda: self._call("GET", f"actions/{action}")["state"] == "done")
         self._reason = str(uuid.uuid4())
 
     def _post(self, verb: str, **more: str) -> Any:
         id = resource_id(self._client.context, self._kind.group, self._kind.kind, *self._key)
-        answer = urllib3.request(
-            "POST",
-            f"{self._rest.url}/api/v1/resources/{id}/{verb}/",
-            json={"uid": self._uid, "reason": self._reason, **more},
+        body = {"uid": self._uid, "reason": self._reason, **more}
+        return self._call("POST", f"resources/{id}/{verb}", body)
+
+    def _call(self, method: str, route: str, body: Object | None = None) -> Any:
+        answer = self._http.request(
+            method,
+            f"{self._rest.url}/api/v1/{route}/",
+            json=body,
             headers={
                 "Authorization": f"Bearer {self._rest.token}",
                 "Idempotency-Key": self._reason,
+                "Connection": "close",
             },
             retries=False,
             timeout=20,
