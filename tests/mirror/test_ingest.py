@@ -14,7 +14,7 @@ from xplane_admin.analysis.kinds import KindInfo
 from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror.models import Cluster, ConditionChange, Edge, Event, Resource
 from xplane_admin.mirror.news import Freshness, Gone
-from xplane_admin.mirror.store import timeline
+from xplane_admin.mirror.store import rollups, timeline
 
 pytestmark = pytest.mark.django_db
 
@@ -69,6 +69,22 @@ def test_the_result_does_not_depend_on_the_way_there(seed):
     for obj in dice.sample(steps, len(steps)):
         (mirror.delete if obj in deleted else mirror.put)(obj)
     mirror.fail("Secret", "")
+
+    assert snapshot() == expected
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_rolling_up_in_portions_gives_the_same_rows(seed, monkeypatch):
+    dice = random.Random(seed)
+    earlier, final = tangle(dice), tangle(dice)
+    rows.Mirror().put(*final)
+    expected = snapshot()
+    Cluster.objects.all().delete()
+
+    monkeypatch.setattr(rollups, "PORTION", 1 + seed % 3)
+    mirror = rows.Mirror()
+    mirror.put(*earlier)
+    mirror.put(*final)
 
     assert snapshot() == expected
 

@@ -38,7 +38,7 @@ def scoped(found: Iterable[Reference], namespaced: Mapping[GroupKind, bool]) -> 
 
     def mend(one: Reference) -> Reference:
         # A wrapped object may be in another cluster, whose kinds are not known.
-        if one.type is EdgeType.WRAPS:
+        if one.type is EdgeType.WRAPS or not (one.target.namespace or one.search or one.source):
             return one
         search = one.search
         if search and search.kinds and not any(namespaced.get(k, True) for k in search.kinds):
@@ -55,10 +55,12 @@ def _distinct(stated: Iterable[Reference]) -> list[Reference]:
     for reference in stated:
         target, search = reference.target, reference.search
         if target.name and (target.kind or search):
-            target = Target(*(part[:_MAX_NAME] for part in target))
-            search = search and search._replace(name=search.name[:_MAX_NAME])
+            if search or max(map(len, target)) > _MAX_NAME:
+                target = Target(*(part[:_MAX_NAME] for part in target))
+                search = search and search._replace(name=search.name[:_MAX_NAME])
+                reference = reference._replace(target=target, search=search)
             key = reference.type, reference.source, target[:4], search and reference.field
-            found.setdefault(key, reference._replace(target=target, search=search))
+            found.setdefault(key, reference)
     return list(found.values())
 
 

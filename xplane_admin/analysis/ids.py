@@ -1,11 +1,13 @@
 """Ids that depend on names alone, so that they outlive a rebuild and can name an absent object."""
 
 import uuid
+from functools import lru_cache
 
 # Stored links and audit records rest on this value and on the format below: never change them.
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_DNS, "xplane-admin.dev")
 
 
+@lru_cache(maxsize=4096)  # most edges lead to the same few objects
 def resource_id(cluster: str, group: str, kind: str, namespace: str, name: str) -> uuid.UUID:
     return _id(cluster, group, kind, namespace, name)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from reconcilers.kube.client import Client
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
+from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror.feeds import Inbox
 from xplane_admin.mirror.foreign import Foreign
 from xplane_admin.mirror.ingest import Ingest
@@ -15,6 +16,13 @@ MAX_LISTING = 16
 # A kind whose list hangs, as behind a dead conversion webhook, gives up its turn. Any sooner, and
 # lists would pile up on an API server that is merely slow.
 TURN = 10.0
+_TURNS = {Role.CLAIM: 1, Role.MANAGED: 2, Role.COMPOSITE: 3}
+
+
+def in_order(infos: Iterable[KindInfo]) -> list[KindInfo]:
+    """A tree is rolled up whenever a part of it arrives. Composites hold trees together, so with
+    them last that happens once. What many trees rest on, such as a provider, comes first."""
+    return sorted(infos, key=lambda info: _TURNS.get(info.role, 0))
 
 
 class Watches:
@@ -35,7 +43,8 @@ class Watches:
         different = {info.key: info for info in changed}
         removed = (self._running.keys() | self._waiting.keys()) - catalog.keys()
         self._stop(removed | different.keys())
-        self._waiting.update(different)
+        waiting = in_order((self._waiting | different).values())
+        self._waiting = {info.key: info for info in reversed(waiting)}  # taken from the end
 
     def answered(self, key: GroupKind) -> None:
         self._listing.pop(key, None)

@@ -7,6 +7,7 @@ the thousands of healthy resources that use it.
 
 import uuid
 from collections.abc import Collection, Mapping
+from itertools import islice
 
 import orjson
 
@@ -18,7 +19,11 @@ from xplane_admin.analysis.rollup import Derived, roll_up
 from xplane_admin.analysis.terms import CAUSE_EDGES, TREE_EDGES, EdgeType, Health
 from xplane_admin.mirror.store import db, timeline
 
+# One change, as of a provider's health, can affect every tree, and memory must not follow that.
+PORTION = 1000
+
 _TYPES = {
+    "trees": list(TREE_EDGES),
     "always": [*TREE_EDGES, EdgeType.CLASS, EdgeType.HELD_BY, EdgeType.PROVIDER],
     "causes": list(CAUSE_EDGES),
     "references": [
@@ -53,6 +58,16 @@ _AFFECTED = f"""
         ) edge
     )
     SELECT id FROM affected
+"""
+_ABOVE = """
+    WITH RECURSIVE above (id) AS (
+        SELECT unnest(%(ids)s::uuid[])
+        UNION SELECT source_id FROM above, LATERAL (
+            SELECT source_id FROM mirror_edge
+            WHERE target_id = above.id AND type = ANY(%(trees)s) OFFSET 0
+        ) edge
+    )
+    SELECT id FROM above
 """
 _NEEDED = f"""
     WITH RECURSIVE needed (id) AS (
@@ -107,17 +122,23 @@ def refresh(
 ) -> None:
     """`changed` may name rows that were just deleted. `terminating` names namespaces."""
     while changed:
-        affected = _ids(cursor, _AFFECTED, changed)
-        nodes, stored = _load(cursor, affected)
-        confined = bool(nodes and cursor.execute(_CONFINED, [next(iter(nodes))]).rowcount)
-        derived = roll_up(Neighbourhood(nodes, coverage, terminating, confined), affected)
-        _write(cursor, {id: new for id, new in derived.items() if new != stored[id]})
-        moved = {
-            id: (nodes[id].uid, new.owner_namespace)
-            for id, new in derived.items()
-            if new.owner_namespace != stored[id].owner_namespace
-        }
-        timeline.adopt(cursor, {id: owner for id, owner in moved.items() if owner[1]})
+        affected = set(_ids(cursor, _AFFECTED, changed))
+        is_split = len(affected) > PORTION
+        moved: list[uuid.UUID] = []
+        while portion := list(islice(affected, PORTION)):
+            portion = _ids(cursor, _ABOVE, portion) if is_split else portion
+            nodes, stored = _load(cursor, portion)
+            confined = bool(nodes and cursor.execute(_CONFINED, [next(iter(nodes))]).rowcount)
+            derived = roll_up(Neighbourhood(nodes, coverage, terminating, confined), portion)
+            _write(cursor, {id: new for id, new in derived.items() if new != stored[id]})
+            owners = {
+                id: (nodes[id].uid, new.owner_namespace)
+                for id, new in derived.items()
+                if new.owner_namespace != stored[id].owner_namespace
+            }
+            timeline.adopt(cursor, {id: owner for id, owner in owners.items() if owner[1]})
+            moved += owners
+            affected.difference_update(portion, derived)
         # Whose a resource is decides who may be told its error.
         changed = _ids(cursor, _REFERRERS, moved) if moved else []
 
