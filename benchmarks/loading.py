@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from benchmarks import fleet
-from reconcilers.kube.client import Client, Query
+from reconcilers.kube.client import Client
 from reconcilers.kube.errors import KubeError
 from reconcilers.resource.keys import CRD, NAMESPACE, SECRET, Key, Object
 from xplane_admin.analysis import kinds
@@ -74,11 +74,12 @@ def _without_subresources(crd: Object) -> Object:
 
 def _install(client: Client, crds: Sequence[Object]) -> None:
     in_parallel(lambda crd: client.create(CRD, crd), crds, threads=4)
-    deadline = time.monotonic() + 180
-    while not all(map(is_established, client.items(Query(CRD)))):
-        if time.monotonic() > deadline:
-            raise KubeError("the CRDs were not established within 180 s")
-        time.sleep(1)
+    for crd in crds:
+        deadline = time.monotonic() + 180
+        while not is_established(client.get(CRD, Key.of(crd))):
+            if time.monotonic() > deadline:
+                raise KubeError(f"{Key.of(crd)} was not established within 180 s")
+            time.sleep(0.2)
 
 
 def _create(client: Client, objects: Iterable[Object]) -> list[Object]:

@@ -36,10 +36,14 @@ def connect() -> Connection:
     parameters = {**_NETWORK, **connection.get_connection_params()}
     parameters.update(cursor_factory=psycopg.Cursor, application_name="xplane-admin mirror")
     opened = psycopg.connect(**parameters, autocommit=True)
+    prepare(opened)
+    return opened
+
+
+def prepare(opened: Connection) -> None:
     opened.execute(
         "SELECT set_config(key, value, false) FROM json_each_text(%s)", [as_json(_SESSION)]
     )
-    return opened
 
 
 def try_lock(opened: Connection, cluster: str) -> bool:

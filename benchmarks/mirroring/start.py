@@ -1,0 +1,84 @@
+"""From starting the mirror's process to every kind being fresh, and what it then costs to keep."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+
+import psutil
+
+from benchmarks import fleet
+from benchmarks.mirroring import bare
+from benchmarks.mirroring.scene import PATIENCE, Scene, check, forget
+from benchmarks.report import Figure, interleaved, median
+
+# Each watch is opened anew within this time, which is most of what an idle mirror does.
+IDLE_SECONDS = 60
+
+
+def measure(scene: Scene, rounds: int) -> Iterator[Figure]:
+    """Leaves the mirror running."""
+    memory: list[float] = []
+    _list(scene)  # the API server sets a kind up when it is first asked for
+
+    def cold() -> float:
+        forget(scene.database)
+        try:
+            return _start(scene, memory)
+        finally:
+            scene.rig.supervisor.stop("mirror")
+
+    times = interleaved(rounds, {"mirror": cold, "bare": lambda: _list(scene)})
+    size = f"{len(scene.crds):,} CRDs, {sum(map(len, scene.trees)):,} resources"
+    yield median("Cold start", times["mirror"], "s", size)
+    yield median("Bare list of the same kinds", times["bare"], "s")
+    ratio = statistics.median(times["mirror"]) / statistics.median(times["bare"])
+    yield Figure("Cold start, against the bare list", ratio, "times", at_most=2)
+    yield Figure("Restart, with the rows in place", _start(scene, memory), "s", note="once")
+
+    process = _process(scene)
+    began, used = time.monotonic(), sum(process.cpu_times()[:2])
+    for _ in range(IDLE_SECONDS):
+        time.sleep(1)
+        memory.append(process.memory_info().rss / 1e6)
+    share = (sum(process.cpu_times()[:2]) - used) / (time.monotonic() - began)
+    if not _is_fresh(scene):
+        raise RuntimeError("the idle mirror fell behind")
+    yield Figure("Mirror process, at its largest", max(memory), "MB", at_most=400, note="RSS")
+    yield Figure("Idle", 100 * share, "% of a core", at_most=3, note=f"over {IDLE_SECONDS} s")
+
+
+def _start(scene: Scene, memory: list[float]) -> float:
+    scene.database.execute("UPDATE mirror_resourcekind SET synced = false")
+    began = time.monotonic()
+    scene.rig.start("mirror")
+    process = _process(scene)
+
+    def is_done() -> bool:
+        memory.append(process.memory_info().rss / 1e6)
+        return _is_fresh(scene)
+
+    scene.wait("every kind to be fresh", is_done)
+    seconds = time.monotonic() - began
+    check(scene.database, scene.trees)
+    return seconds
+
+
+def _list(scene: Scene) -> float:
+    command = [sys.executable, "-m", bare.__name__, scene.rig.settings["KUBECONFIG"]]
+    began = time.monotonic()
+    listed = int(subprocess.check_output(command, timeout=PATIENCE))
+    seconds = time.monotonic() - began
+    if listed != (expected := len(fleet.shared()) + sum(map(len, scene.trees))):
+        raise RuntimeError(f"the bare list found {listed} of {expected} objects")
+    return seconds
+
+
+def _is_fresh(scene: Scene) -> bool:
+    """Secrets are one more kind."""
+    return scene.count("mirror_resourcekind WHERE synced") == len(scene.crds) + 1
+
+
+def _process(scene: Scene) -> psutil.Process:
+    return psutil.Process(scene.rig.supervisor.child("mirror").pid)

@@ -1,0 +1,74 @@
+"""Ten times the objects, through the mirror's analysis and writes, with no API server."""
+
+import multiprocessing
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import orjson
+import psutil
+import psycopg
+
+from benchmarks import fleet, loading
+from benchmarks.mirroring.scene import PATIENCE, check, forget
+from benchmarks.report import Figure, interleaved, median
+from benchmarks.rig import running
+from benchmarks.speed import Options
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis.classify import classify
+from xplane_admin.mirror.store import db
+from xplane_admin.mirror.watches import in_order
+from xplane_admin.sandbox.cluster import CONTEXT
+
+_CRDS = fleet.crds(len(fleet.IN_USE))
+
+
+def measure(options: Options) -> Iterator[Figure]:
+    few = options.scaled(2_000)
+    counts = {f"{count:,}": count for count in (few, 10 * few)}
+    memory: dict[str, list[float]] = {name: [] for name in counts}
+    listed = [info.kind.kind for info in in_order(filter(None, map(classify, _CRDS)))]
+    with running() as rig, tempfile.TemporaryDirectory() as folder:
+        url = rig.console.settings["DATABASE_URL"]
+
+        def once(name: str) -> float:
+            trees = list(fleet.trees(counts[name]))
+            objects = fleet.shared() + [obj for tree in trees for obj in tree]
+            objects.sort(key=lambda obj: listed.index(obj["kind"]))
+            path = Path(folder, "objects.jsonl")
+            path.write_bytes(b"\n".join(map(orjson.dumps, objects)))
+            with psycopg.connect(url, autocommit=True) as database:
+                forget(database)
+                with multiprocessing.get_context("spawn").Pool(1) as pool:
+                    seconds, megabytes = pool.apply_async(_ingest, (url, path)).get(PATIENCE)
+                check(database, trees)
+            memory[name].append(megabytes)
+            return seconds
+
+        times = interleaved(options.rounds, {name: partial(once, name) for name in counts})
+    for what, unit, samples in (("time", "s", times), ("memory", "MB", memory)):
+        for name in counts:
+            yield median(f"Ingest of {name} resources, {what}", samples[name], unit)
+        small, large = (statistics.median(samples[name]) for name in counts)
+        yield Figure(f"Ten times the objects, {what}", large / small, "times", at_most=12)
+
+
+def _ingest(url: str, path: Path) -> tuple[float, float]:
+    """Returns the seconds, and this process's largest size in MB."""
+    process, sizes = psutil.Process(), []
+
+    def read() -> Iterator[Object]:
+        with path.open("rb") as lines:
+            for number, line in enumerate(lines):
+                if number % 100 == 0:
+                    sizes.append(process.memory_info().rss / 1e6)
+                yield orjson.loads(line)
+
+    with psycopg.connect(url, autocommit=True) as connection:
+        db.prepare(connection)
+        began = time.monotonic()
+        loading.into_database(connection, CONTEXT, _CRDS, read())
+        return time.monotonic() - began, max(sizes)

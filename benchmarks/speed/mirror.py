@@ -1,0 +1,27 @@
+"""The mirror's process, on one cluster of 900 CRDs and 10,000 resources."""
+
+from collections.abc import Iterator
+
+import psycopg
+
+from benchmarks import fleet, loading
+from benchmarks.mirroring import change, outage, start
+from benchmarks.mirroring.scene import Scene
+from benchmarks.pages import kubectl
+from benchmarks.report import Figure
+from benchmarks.rig import running
+from benchmarks.speed import Options
+
+
+def measure(options: Options) -> Iterator[Figure]:
+    crds = fleet.crds(options.scaled(900))
+    with running() as rig:
+        trees = loading.into_cluster(rig.client, crds, options.scaled(10_000))
+        with psycopg.connect(rig.console.settings["DATABASE_URL"], autocommit=True) as database:
+            scene = Scene(rig, database, crds, trees)
+            yield from start.measure(scene, options.rounds)
+            rig.start("web")
+            rig.console.sign_in()
+            yield from change.measure(scene, options.rounds)
+            yield from kubectl.compare(rig, options.rounds)
+            yield from outage.measure(scene, options.rounds, options.scaled(5_000))
