@@ -19,7 +19,7 @@ WARM_UP = 8
 
 
 def measure(options: Options) -> Iterator[Figure]:
-    few = options.scaled(500)
+    few = options.scaled(250)
     done: dict[int, list[trials.Trial]] = {few: [], 10 * few: []}
     with rig.running() as servers:
         ownership.install(servers.client, list(WIDGET.crds()))
@@ -31,7 +31,10 @@ def measure(options: Options) -> Iterator[Figure]:
 
         report.interleaved(options.rounds, {str(n): partial(converge, n) for n in done})
         yield from _growth(done)
-        yield from _latency(plane, options.rounds, done[10 * few][0].namespace, 10 * few)
+        if options.rounds == 1:  # the backlog is the objects of two large trials
+            converge(10 * few)
+        settled = [trial.namespace for trial in done[10 * few][:2]]
+        yield from _latency(plane, options.rounds, settled, 20 * few)
 
 
 def _growth(done: dict[int, list[trials.Trial]]) -> Iterator[Figure]:
@@ -50,18 +53,18 @@ def _growth(done: dict[int, list[trials.Trial]]) -> Iterator[Figure]:
         yield Figure(f"Ten times the objects: {what}", ratio, "times", at_most=12, note=note)
 
 
-def _latency(plane: Plane, rounds: int, settled: str, count: int) -> Iterator[Figure]:
+def _latency(plane: Plane, rounds: int, settled: list[str], count: int) -> Iterator[Figure]:
     every: dict[bool, list[float]] = {False: [], True: []}
     rates = []
 
     def run(busy: bool) -> float:
         namespace = plane.namespace()
-        with plane.trial(*(("restless", settled) if busy else ("widgets",)), namespace):
+        with plane.trial("restless" if busy else "widgets", namespace, *(settled if busy else [])):
             plane.start("worker")
             plane.start("dispatch")
             plane.wait_for_workers()
             if busy:
-                plane.until(lambda: _due(plane) > 0.9 * count, "the backlog")
+                plane.until(lambda: _due(plane) > 0.95 * count, "the backlog")
             samples = _create_one_by_one(plane, namespace, backlog=count if busy else 0)
             if busy:
                 rates.append(_passes_a_second(plane))
@@ -76,7 +79,7 @@ def _latency(plane: Plane, rounds: int, settled: str, count: int) -> Iterator[Fi
     yield busy
     yield Figure(f"Behind {count:,} resyncs, p95", report.p95(every[True]), "ms")
     yield Figure("Behind the backlog, against idle", busy.value / idle.value, "times", at_most=2)
-    yield report.median("Resyncs on one worker", rates, "a second")
+    yield report.median("Resyncs done meanwhile", rates, "a second")
 
 
 def _create_one_by_one(plane: Plane, namespace: str, *, backlog: int) -> list[float]:

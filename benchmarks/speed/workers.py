@@ -19,7 +19,7 @@ from reconcilers.runtime import ownership, plugins
 
 SLOTS = 2
 """So few that the provider is the limit, and not two cores that also run the API server."""
-FOR_EACH_WORKER = 24
+FOR_EACH_WORKER = 20
 
 
 def measure(options: Options) -> Iterator[Figure]:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import NotFoundError
@@ -27,9 +27,10 @@ class Account:
     crashed: bool = False
     uid: str = ""
     gone: bool = False
+    wrote: bool = False
 
     def watching(self, client: Client) -> Client:
-        """The client, noting which object the key turns out to name, if any."""
+        """The client, noting which object the key turns out to name, and any write."""
         return _Noting(**vars(client), account=self)
 
     def close(self, outcome: Outcome, seconds: float, redact: Callable[[str], str]) -> Trace:
@@ -78,6 +79,10 @@ class Account:
 @dataclass(frozen=True, kw_only=True)
 class _Noting(Client):
     account: Account = field(compare=False, repr=False)
+
+    def request(self, method: str, path: str, **options: Any) -> Object:
+        self.account.wrote |= method != "GET"
+        return super().request(method, path, **options)
 
     def get(self, kind: Kind, key: Key) -> Object:
         account, query = self.account, self.account.controller.query

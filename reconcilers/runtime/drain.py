@@ -47,6 +47,8 @@ MAX_SLOW = 32
 SOON = 0.025
 HEAD_START = 0.05
 """How long a pass over a change has the process to itself, before polls begin beside it."""
+POLL_RATE = 200
+"""The most background passes a second, of those that find nothing to write."""
 
 
 @dataclass(eq=False)
@@ -106,6 +108,8 @@ class Drainer:
         self._reporter = Reporter(queue, client.context)
         self._id = uuid.uuid4().hex
         self._passes: set[_Pass] = set()
+        self._pacing = threading.Lock()
+        self._next_turn = 0.0
         self._stopping = threading.Event()
         self._stopped = threading.Event()
 
@@ -183,14 +187,12 @@ class Drainer:
                 self._give_way()
             account = Account(running.controller, lease)
             outcome = self._reconcile(running, account)
+            trace = self._close(running, account, outcome)
+            if lease.priority <= BACKGROUND and not account.wrote:
+                self._pace()
             self._passes.discard(running)
-            exchange = partial(
-                self._queue.exchange,
-                lease,
-                _again(running, outcome),
-                failed=isinstance(outcome, Retry),
-                trace=self._close(running, account, outcome),
-            )
+            again, failed = _again(running, outcome), isinstance(outcome, Retry)
+            exchange = partial(self._queue.exchange, lease, again, failed=failed, trace=trace)
             return self._take(exchange, shift.until)
         finally:
             self._passes.discard(running)
@@ -202,6 +204,14 @@ class Drainer:
         for other in list(self._passes):
             if other.lease.priority > BACKGROUND:
                 other.ended.wait(other.started + HEAD_START - time.monotonic())
+
+    def _pace(self) -> None:
+        """Flat out, quick polls would take all the CPU that a change needs, here and in the API
+        server."""
+        with self._pacing:
+            turn = max(self._next_turn, time.monotonic())
+            self._next_turn = turn + 1 / POLL_RATE
+        self._stopping.wait(turn - time.monotonic())
 
     def _reconcile(self, running: _Pass, account: Account) -> Outcome:
         if not self._client.covers(running.lease.item.key.namespace):

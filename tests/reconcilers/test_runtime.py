@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
 import pytest
@@ -186,6 +186,32 @@ def test_a_poll_waits_for_a_pass_over_a_change_but_only_briefly(
         assert changing.wait(30)
         drainer.drain()
     assert (overlapped, polled.is_set()) == ([poll_overlaps], True)
+
+
+@pytest.mark.parametrize(
+    ("priority", "writes", "is_paced"),
+    [(BACKGROUND, False, True), (BACKGROUND, True, False), (USUAL, False, False)],
+)
+def test_only_polls_that_write_nothing_are_paced(
+    world, redis, monkeypatch, priority, writes, is_paced
+):
+    monkeypatch.setattr(drain, "POLL_RATE", 1 / 600)
+    monkeypatch.setattr(drain, "SLOW_AFTER", 60)
+    passes, claim = Passes(), world.claim()
+
+    def reconcile(run):
+        run.client.get(CLAIM, claim)
+        if writes:
+            run.client.patch(CLAIM, claim, {})
+        return passes(run)
+
+    drainer = loaded_drainer(world, redis, reconcile, dict.fromkeys("abc", priority))
+    with ThreadPoolExecutor(1) as slot:
+        drained = slot.submit(drainer.drain)
+        eventually(lambda: len(passes) >= 2)
+        wait([drained], 0.2 if is_paced else 30)
+        drainer.stop()
+    assert len(passes) == (2 if is_paced else 3)
 
 
 def test_the_queue_is_refilled_after_redis_is_wiped(world, start, redis):
