@@ -124,6 +124,7 @@ class _Pass:
             self._calls.hook("retain", self._loop.external, lambda: self._resource)
         if not seen.exists:
             return self._create()
+        self._confirm_creation(seen)
         self._late_initialize(seen)
         self._report_readiness(seen)
         return self._update(seen)
@@ -296,6 +297,16 @@ class _Pass:
         self._publish_result("create", result)
         subject.normal("CreatedExternalResource", "Asked for the external resource to be created")
         return Retry()
+
+    def _confirm_creation(self, seen: Observation) -> None:
+        """Once nothing is left of an interrupted create to finish. Until this stamp is set, every
+        reader of the object takes that create to be still under way."""
+        is_final = seen.up_to_date or not self.policy.allows("Update")
+        if self._loop.safe_to_recreate and self._resource.is_half_created and is_final:
+            with self._subject.step("CannotUpdateManagedResource", "cannot record its creation"):
+                # Not our own time, which can be behind that of the worker that began it.
+                began = meta.annotations(self._subject.obj)[meta.CREATE_PENDING]
+                self._subject.patch(metadata={"annotations": {meta.CREATE_SUCCEEDED: began}})
 
     def _late_initialize(self, seen: Observation) -> None:
         if seen.late_init is None or not self.policy.allows("LateInitialize"):

@@ -7,7 +7,9 @@ from typing import Any, Generic, Protocol, TypeVar
 from reconcilers.kube.client import Client
 from reconcilers.managed.credentials import Sources
 from reconcilers.managed.policy import Action
+from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
+from reconcilers.resource.paths import dig
 from reconcilers.resource.schema import Model
 
 P = TypeVar("P", bound=Model)
@@ -48,6 +50,16 @@ class Managed(Generic[P_co]):
     def may(self, action: Action) -> bool:
         """Whether its management policies allow that."""
         return bool(self.policies & {"*", action})
+
+    @property
+    def is_half_created(self) -> bool:
+        """Whether create has been called, and is not known to have got to its end."""
+        annotations = dig(self.object, "metadata", "annotations") or {}
+        pending, succeeded = (
+            meta.parse_time(annotations.get(stamp)) or meta.NEVER
+            for stamp in (meta.CREATE_PENDING, meta.CREATE_SUCCEEDED)
+        )
+        return pending > succeeded
 
     @property
     def sources(self) -> Sources:

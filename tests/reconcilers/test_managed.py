@@ -303,6 +303,20 @@ def test_an_interrupted_create_needs_a_person_unless_it_is_safe_to_repeat(world,
     assert world.condition(TOY, toy, "Ready") == AVAILABLE
 
 
+def test_a_create_that_worked_but_was_not_recorded_is_recorded_once_it_is_seen(world):
+    world.options(safe_to_recreate=True)
+    toy = world.toy()
+    world.shop.during["create"] = crash
+    with pytest.raises(Crash):
+        world.run(TOY, toy)
+    world.shop.toys[toy.name] = 1
+    world.annotate(TOY, toy, {meta.CREATE_PENDING: "2999-01-01T00:00:00Z"})  # by a clock far ahead
+
+    world.settle(TOY, toy)
+    assert world.condition(TOY, toy, "Ready") == AVAILABLE
+    assert not meta.is_create_unfinished(world.get(TOY, toy))
+
+
 def test_a_call_that_hangs_is_reported_and_keeps_its_key_until_it_returns(world):
     world.options(timeout=0.5)
     toy = world.toy()

@@ -18,6 +18,7 @@ _DATABASE = """
            datistemplate AS is_template, shobj_description(pg_database.oid, 'pg_database') AS mark
     FROM pg_database JOIN pg_tablespace ON pg_tablespace.oid = dattablespace WHERE datname = %s
 """
+_ACTS_FOR = "SELECT 1 WHERE pg_has_role(%s, 'USAGE')"
 _OPTIONS: dict[str, LiteralString] = {
     "owner": "OWNER {value}",
     "template": "TEMPLATE {value}",
@@ -76,8 +77,13 @@ class Observed(Model):
 class Databases(Session):
     def observe(self, resource: Managed[Parameters]) -> Observation:
         row = self.server.row(_DATABASE, checked(resource.external_name))
-        if row is None or not self.is_ours(resource, "database", row.pop("mark")):
+        if row is None or not self.is_ours(resource, "database", mark := row.pop("mark")):
             return Observation(exists=False)
+        # CREATE DATABASE cannot share a transaction with the comment that marks it. One whose
+        # owner we cannot act for was made by hand, after our own create had failed.
+        self._lacks_mark = bool(
+            not mark and resource.is_half_created and self.server.row(_ACTS_FOR, row["owner"])
+        )
         origin = resource.at_provider or resource.parameters
         self._found = Observed(**row, template=origin.template, strategy=origin.strategy)
         if resource.deleting:
@@ -86,6 +92,7 @@ class Databases(Session):
             message = "a DROP DATABASE was interrupted: drop it again, and it is made anew"
             return Observation(exists=True, ready=False, message=message)
         diff = differences(self._found, self._changes(resource))
+        diff = diff or ("it has yet to be marked as ours" if self._lacks_mark else "")
         return Observation(
             exists=True,
             up_to_date=not diff,
@@ -110,10 +117,12 @@ class Databases(Session):
             # A template that sorts by ICU or the built-in provider would make these do nothing.
             options.append(clause("LOCALE_PROVIDER libc"))
         self.server.run("CREATE DATABASE {0} {options}", name, options=sql.SQL(" ").join(options))
-        self.server.run("COMMENT ON DATABASE {0} IS {mark}", name, mark=self.mark(resource))
+        self._set_mark(resource)
 
     def update(self, resource: Managed[Parameters]) -> None:
         run, name, changes = self.server.run, resource.external_name, self._changes(resource)
+        if self._lacks_mark:
+            self._set_mark(resource)
         fixed = {field: changes.pop(field) for field in _FIXED if field in changes}
         for field, value in changes.items():
             self.act_for(self.server, self._found.owner)
@@ -137,6 +146,10 @@ class Databases(Session):
         if self._found.is_template:
             self.server.run("ALTER DATABASE {0} IS_TEMPLATE false", name)
         self.server.run("DROP DATABASE IF EXISTS {0} WITH (FORCE)", name)
+
+    def _set_mark(self, resource: Managed[Parameters]) -> None:
+        name, mark = resource.external_name, self.mark(resource)
+        self.server.run("COMMENT ON DATABASE {0} IS {mark}", name, mark=mark)
 
     def _wanted(self, resource: Managed[Parameters]) -> dict[str, Any]:
         given = resource.parameters.model_dump()
