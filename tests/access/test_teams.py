@@ -11,7 +11,7 @@ from tests.access.teams import CANARY, OURS, THEIRS, UNRESOLVED, app, bucket, li
 from tests.mirror import rows
 from tests.web.reading import Part, text, url
 from xplane_admin.access import visibility
-from xplane_admin.access.models import Level
+from xplane_admin.access.models import Grant, Level
 from xplane_admin.mirror.models import Cluster, ResourceKind
 
 REFUSED = "observe failed: the quota is used up"
@@ -112,6 +112,24 @@ def test_a_team_sees_what_it_composes_in_another_namespace_but_cannot_change_it(
     assert names(client) == {"orders", "orders-x", "inside"}
     assert names(client, "timeline/") == names(client)
     assert mirror.row(inside) not in visibility.resources(operator, Level.OPERATOR)
+
+
+def test_a_team_sees_into_another_namespace_only_while_its_tree_reaches_there(mirror, viewer):
+    Grant.objects.create(user=viewer, role="viewer", cluster="elsewhere")
+    teams.cluster("elsewhere")
+    client = teams.browser_of(viewer)
+    inside = rows.make("Local", "inside", "infra", rows.READY, forProvider={})
+    claim, composite, _ = app("orders", OURS, inside)
+    mirror.put(inside)
+    assert names(client, cluster="test") == set()
+
+    mirror.put(claim, composite)
+    assert names(client, cluster="test") == {"orders", "orders-x", "inside"}
+    assert "default" in names(client, cluster="elsewhere")
+
+    composite["spec"]["resourceRefs"] = []
+    mirror.put(composite)
+    assert names(client, cluster="test") == {"orders", "orders-x"}
 
 
 def test_a_grant_on_a_cluster_shows_its_platform_and_no_other_cluster(mirror):

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from xplane_admin.access import rights
 from xplane_admin.access.models import Level
-from xplane_admin.access.rights import Visitor
+from xplane_admin.access.rights import Rights, Visitor
 from xplane_admin.audit.models import Record
 from xplane_admin.mirror.models import (
     Change,
@@ -51,7 +51,7 @@ def resources(user: Visitor, level: Level = Level.VIEWER) -> ResourceQuerySet:
     """What a team's tree composes in another namespace is theirs to see, but not to change."""
     rows = owned(user, level)
     if rows and level is Level.VIEWER:
-        rows |= _in_mixed_trees(rows)
+        rows |= _in_mixed_trees(rights.of(user))
     return Resource.objects.filter(rows).within(reach(user))
 
 
@@ -102,11 +102,13 @@ def discreet(user: Visitor, status: _Status) -> _Status:
 
 
 @functools.lru_cache(maxsize=256)
-def _in_mixed_trees(mine: Q) -> Q:
+def _in_mixed_trees(held: Rights) -> Q:
     """Of the user's trees, those that hold something which is not theirs. There are seldom any.
     Only the SQL is cached: each query finds the trees anew."""
-    tops = Resource.objects.filter(mine, parent_id=None).values("id")
-    strays = Resource.objects.filter(~mine, among_results("top_id", tops))
+    # No tree leaves its cluster, so a grant on the whole of one adds none.
+    teams = Rights(tuple(scope for scope in held.scopes if scope.namespace))
+    tops = Resource.objects.filter(teams.rows(Level.VIEWER), parent_id=None).values("id")
+    strays = Resource.objects.filter(~held.rows(Level.VIEWER), among_results("top_id", tops))
     return among_results("top_id", strays.values("top_id").distinct())
 
 
@@ -114,12 +116,12 @@ def _past(user: Visitor) -> Q:
     """An entry stays with whoever owned its object at the time."""
     if not (mine := owned(user)):
         return mine
-    return mine | _about_strays(mine)
+    return mine | _about_strays(rights.of(user))
 
 
 @functools.lru_cache(maxsize=256)
-def _about_strays(mine: Q) -> Q:
-    strays = Resource.objects.filter(_in_mixed_trees(mine), ~mine)
+def _about_strays(held: Rights) -> Q:
+    strays = Resource.objects.filter(_in_mixed_trees(held), ~held.rows(Level.VIEWER))
     return among_results("resource_uid", strays.values("uid"))
 
 

@@ -138,7 +138,8 @@ class _Walk:
             edges = list(_edges().filter(narrow, among("source", level)))
             new = {edge.target_id for edge in edges} - self._rows.keys() - self._unseen
             room = max(MAX_NEEDS - len(self._rows) - len(self._unseen), SPARE)
-            self._take_needs(new, room if depth < MAX_DEPTH else 0)
+            if new:
+                self._take_needs(new, room if depth < MAX_DEPTH else 0)
             level = {edge.target_id for edge in edges if self._leads_down(edge)} - walked
             if not level:
                 return

@@ -78,6 +78,8 @@ def how(link: Link) -> str:
 
 def printable(text: str) -> str:
     """A reference may hold any text, and XML has no way to write a control character."""
+    if text.isprintable():
+        return text
     return "".join(
         letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in text
     )

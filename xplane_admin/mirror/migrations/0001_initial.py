@@ -712,7 +712,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="resource",
             index=models.Index(
-                fields=["role", "tree_health", "health", "kind", "resource_kind"],
+                fields=["role", "tree_health", "health", "kind", "resource_kind", "cluster"],
                 name="resource_census",
             ),
         ),

@@ -106,7 +106,7 @@ class Resource(models.Model):
             ),
             # Every page counts all resources by these.
             models.Index(
-                fields=["role", "tree_health", "health", "kind", "resource_kind"],
+                fields=["role", "tree_health", "health", "kind", "resource_kind", "cluster"],
                 name="resource_census",
             ),
             models.Index(fields=["uid"]),

@@ -45,12 +45,13 @@ _HEADLINES: dict[str, str] = {
 
 
 @register.simple_tag
-@functools.lru_cache
+@functools.lru_cache(typed=True)
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
 
 
 @register.simple_tag
+@functools.lru_cache(typed=True)
 def status(tone: str, text: str = "") -> SafeString:
     return format_html('<span class="status {}">{}{}</span>', tone, icon(tone), text or words(tone))
 
@@ -156,15 +157,10 @@ def link(resource: Resource | None, absence: str = "Not found") -> SafeString:
 
 
 @register.filter
-def verdict(condition: Condition | None) -> str:
+def verdict(condition: Condition | None) -> SafeString:
     if not condition:
         return format_html('<span class="muted" title="{}">&ndash;</span>', "Not reported")
     return status(condition.tone, condition.status)
-
-
-@register.filter
-def cell(resource: Resource, key: str) -> object:
-    return getattr(resource, f"cell_{key}")
 
 
 @register.filter

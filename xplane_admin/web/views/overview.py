@@ -57,7 +57,7 @@ def _tiles(page: Page) -> list[tuple[Listing, Tally]]:
 
 def _under_way(visible: ResourceQuerySet) -> QuerySet[Resource]:
     """What is not healthy, but has not yet been so for long enough to be a problem."""
-    begun = visible.filter(
+    begun = visible.exclude(problem="").filter(
         fault__isnull=False, passing=True, problem_since__gt=Now() - problems.PATIENCE
     )
     return begun.defer(*rows.BULKY).order_by("problem_since", "id")
