@@ -30,6 +30,8 @@ def main(style: str, namespace: str) -> None:
     settings = kopf.OperatorSettings()
     if style != "defaults":
         settings.queueing.worker_limit = 32
+        # A worker keeps its place while idle, so the default would allow 32 objects every 5 s.
+        settings.queueing.idle_timeout = 0.01
         settings.posting.enabled = False
     handler: Any = {"defaults": make_ready, "tuned": make_ready_async, "bare": do_both}[style]
     if style == "bare":
