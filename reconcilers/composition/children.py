@@ -3,7 +3,7 @@
 import copy
 import hashlib
 
-from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE, COMPOSITE, RESOURCE_NAME
+from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE, RESOURCE_NAME
 from reconcilers.composition.sources import Sources
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
@@ -38,7 +38,7 @@ def finished(
     metadata["annotations"] = metadata.get("annotations", {}) | {RESOURCE_NAME: name}
     if not metadata.get("name"):
         prefix = metadata["generateName"] = (
-            metadata.get("generateName") or f"{inherited[COMPOSITE]}-"
+            metadata.get("generateName") or f"{inherited[meta.COMPOSITE]}-"
         )
         metadata["name"] = generated_name(prefix, composite, name)
     if existing:
@@ -64,7 +64,7 @@ def _metadata(child: Object) -> Object:
 
 def _inherited_labels(composite: Object) -> dict[str, str]:
     labels = meta.labels(composite)
-    inherited = {COMPOSITE: labels.get(COMPOSITE) or composite["metadata"]["name"]}
+    inherited = {meta.COMPOSITE: labels.get(meta.COMPOSITE) or composite["metadata"]["name"]}
     if labels.get(CLAIM_NAME) and labels.get(CLAIM_NAMESPACE):
         inherited |= {key: labels[key] for key in (CLAIM_NAME, CLAIM_NAMESPACE)}
     return inherited

@@ -9,7 +9,7 @@ from functools import partial
 from reconcilers.composition import applying, feedback, observed, render, selection
 from reconcilers.composition.composed import REASON, Family
 from reconcilers.composition.definition import Definition
-from reconcilers.composition.kinds import COMPOSITE, COMPOSITION, XRD
+from reconcilers.composition.kinds import COMPOSITION, XRD
 from reconcilers.composition.messages import Resource
 from reconcilers.composition.render import RenderError, Rendering
 from reconcilers.composition.sources import ClusterSources
@@ -77,7 +77,7 @@ def _dependencies(definition: Definition, composite: Object) -> list[Dependency]
 
 def _followed(definition: Definition, composite: Object) -> Iterator[Followed]:
     for reference in definition.machinery(composite).get("resourceRefs") or []:
-        yield Followed(reference["apiVersion"], reference["kind"], labels=COMPOSITE)
+        yield Followed(reference["apiVersion"], reference["kind"], labels=meta.COMPOSITE)
 
 
 def _owners(kind: Kind, child: Object) -> Iterator[Key]:
@@ -141,8 +141,8 @@ class _Pass:
 
     def _configure(self, revision: Object) -> None:
         composite, patch = self._composite, {}
-        if not meta.labels(composite.obj).get(COMPOSITE):
-            patch["metadata"] = {"labels": {COMPOSITE: composite.run.key.name}}
+        if not meta.labels(composite.obj).get(meta.COMPOSITE):
+            patch["metadata"] = {"labels": {meta.COMPOSITE: composite.run.key.name}}
         namespace = revision["spec"].get("writeConnectionSecretsToNamespace")
         if namespace and self._definition.is_legacy and not secrets.key_of(composite.obj):
             secret = {"namespace": namespace, "name": composite.obj["metadata"]["uid"]}

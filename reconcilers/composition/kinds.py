@@ -12,7 +12,6 @@ FUNCTION = Kind("pkg.crossplane.io", "v1", "Function", "functions")
 
 RESOURCE_NAME = "crossplane.io/composition-resource-name"
 """The annotation that pairs a child with its name in the Composition."""
-COMPOSITE = "crossplane.io/composite"
 CLAIM_NAME = "crossplane.io/claim-name"
 CLAIM_NAMESPACE = "crossplane.io/claim-namespace"
 COMPOSITION_NAME = "crossplane.io/composition-name"

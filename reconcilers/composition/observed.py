@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reconcilers.composition.definition import Definition
-from reconcilers.composition.kinds import COMPOSITE, RESOURCE_NAME
+from reconcilers.composition.kinds import RESOURCE_NAME
 from reconcilers.composition.messages import Resource
 from reconcilers.composition.sources import secret_data
 from reconcilers.kube import discovery
@@ -82,8 +82,8 @@ def belongs_to(obj: Object, composite: Object) -> bool:
     """A restore from backup drops owner references. Then the label that we wrote must agree."""
     if meta.controller_of(obj):
         return meta.is_controlled_by(obj, composite)
-    label = meta.labels(composite).get(COMPOSITE) or composite["metadata"]["name"]
-    return meta.labels(obj).get(COMPOSITE) == label and not dig(obj, "spec", "claimRef")
+    label = meta.labels(composite).get(meta.COMPOSITE) or composite["metadata"]["name"]
+    return meta.labels(obj).get(meta.COMPOSITE) == label and not dig(obj, "spec", "claimRef")
 
 
 def connection(client: Client, owner: Object) -> dict[str, bytes]:

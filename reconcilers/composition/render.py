@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from reconcilers.composition import children, patching, pipeline
-from reconcilers.composition.kinds import COMPOSITE
 from reconcilers.composition.messages import (
     CustomCondition,
     FunctionError,
@@ -124,7 +123,7 @@ def _usable_spec(composition: Object, composite: Object) -> Object:
 def _configured(composite: Object, spec: Object) -> Object:
     """A composite in a file or a preview lacks two things that its first pass would give it."""
     metadata, own = composite["metadata"], composite.get("spec") or {}
-    labels = {COMPOSITE: metadata["name"]} | meta.labels(composite)
+    labels = {meta.COMPOSITE: metadata["name"]} | meta.labels(composite)
     composite = composite | {"metadata": metadata | {"labels": labels}}
     namespace = spec.get("writeConnectionSecretsToNamespace")
     is_legacy = not metadata.get("namespace") and "crossplane" not in own

@@ -1,7 +1,8 @@
 """Parameters that can be filled in from other managed resources."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+from itertools import chain
 from typing import Any, Literal, Protocol
 
 from reconcilers.kube.client import Client, Query
@@ -101,7 +102,7 @@ class Link:
         """What could change the value. A value that is final depends on nothing."""
         for holder in self._open(obj["spec"]):
             if self._selects(holder):
-                yield Dependency(self.to)
+                yield self._candidates(obj, holder[self.selector])
             else:
                 for ref in self._refs(holder):
                     yield Dependency(self.to, Key(Key.of(obj).namespace, ref["name"]))
@@ -124,6 +125,13 @@ class Link:
                 asking = self._refs(holder) if selector is None else [selector]
                 if asking and (_is_empty(holder.get(self.field)) or any(map(_is_always, asking))):
                     yield holder
+
+    def _candidates(self, obj: Object, selector: Object) -> Dependency:
+        """If any object of the kind would do, each new one would wake every referrer that waits."""
+        if selector.get("matchControllerRef") and (controller := meta.controller_of(obj)):
+            return Dependency(self.to, controller=controller["uid"])
+        labels = selector.get("matchLabels") or {}
+        return Dependency(self.to, label=min(labels.items(), default=None))
 
     def _refs(self, holder: Object) -> list[Object]:
         return list(fields.objects_at(holder, [self.ref]))
@@ -170,7 +178,12 @@ class Link:
 
     def _matches(self, client: Client, obj: Object, selector: Object) -> Iterator[Object]:
         controller = dig(meta.controller_of(obj), "uid")
-        for other in client.items(Query(self.to, _namespace(obj, selector))):
+        queries = [Query(self.to, _namespace(obj, selector))]
+        composite = meta.labels(obj).get(meta.COMPOSITE)
+        if composite and selector.get("matchControllerRef") and not self.many:
+            # Siblings nearly always share this label, which spares a list of the whole kind.
+            queries.insert(0, replace(queries[0], labels=f"{meta.COMPOSITE}={composite}"))
+        for other in chain.from_iterable(map(client.items, queries)):
             is_sibling = controller and controller == dig(meta.controller_of(other), "uid")
             if (
                 other["metadata"]["uid"] != obj["metadata"]["uid"]

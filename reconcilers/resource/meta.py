@@ -17,6 +17,8 @@ REFERENCES = "xplane-admin.dev/references"
 IN_USE_BY = "xplane-admin.dev/in-use-by"
 """On an object that a Usage holds: the words with which its deletion is refused."""
 
+COMPOSITE = "crossplane.io/composite"
+"""The label that names the outermost composite."""
 MANAGED_BY = "app.kubernetes.io/managed-by"
 MANAGER = "xplane-admin"
 

@@ -51,6 +51,10 @@ class Dependency(NamedTuple):
     key: Key | None = None
     only_deletion: bool = False
     """For an object that the pass itself writes, whose every change would start another pass."""
+    controller: str = ""
+    """Without a key: only the objects whose controller has this uid."""
+    label: tuple[str, str] | None = None
+    """Without a key or a controller: only the objects that have this label."""
 
 
 class Followed(NamedTuple):

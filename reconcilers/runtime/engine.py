@@ -10,7 +10,8 @@ import structlog
 
 from reconcilers.kube.client import Client, Query
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Key, Object
+from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.paths import dig
 from reconcilers.runtime.controller import Controller, Dependency, Followed
 from reconcilers.runtime.feeds import Feed, Follower
 from reconcilers.runtime.queue import BACKGROUND, Add, Item
@@ -156,8 +157,7 @@ class _Running:
                         self._wake(key, Add())
         if not self._matters(place, obj, gone) or not feed.listed:
             return
-        kind = feed.query.kind
-        met = {Dependency(kind, key, only) for key in (Key.of(obj), None) for only in (False, gone)}
+        met = _dependencies_met(feed.query.kind, obj, gone)
         with self._lock:
             for dependency in met:
                 for key in self._dependents.get(dependency, ()):
@@ -206,6 +206,16 @@ class _Running:
         (self._resting.add if is_resting else self._resting.discard)(key)
         self._pending[key] = add.merge(self._pending.get(key, add))
         self._notify()
+
+
+def _dependencies_met(kind: Kind, obj: Object, gone: bool) -> set[Dependency]:
+    met = {
+        Dependency(kind),
+        Dependency(kind, Key.of(obj)),
+        Dependency(kind, controller=dig(meta.controller_of(obj), "uid") or ""),
+        *(Dependency(kind, label=label) for label in meta.labels(obj).items()),
+    }
+    return met | {each._replace(only_deletion=True) for each in met if gone}
 
 
 def _fingerprint(obj: Object) -> Hashable:

@@ -1,12 +1,12 @@
 """The loops for composites and claims, one pass at a time, against the real API server."""
 
 import itertools
-from dataclasses import replace
 
 import pytest
 
+from benchmarks.chaos.writes.faults import Killed, tapped
 from reconcilers.composition import functions
-from reconcilers.composition.kinds import CLAIM_NAME, COMPOSITE
+from reconcilers.composition.kinds import CLAIM_NAME
 from reconcilers.composition.messages import CustomCondition, Report, Resource, Response, State
 from reconcilers.kube.client import Query
 from reconcilers.kube.errors import ConflictError
@@ -133,37 +133,10 @@ def detail(name, value):
     return {"name": name, "type": "FromValue", "value": value}
 
 
-class Tapped:
-    """The real transport. It notes each write, and `on_write` may act before and after it."""
-
-    def __init__(self, transport, on_write=lambda when, path: None):
-        self._transport, self._on_write = transport, on_write
-        self.writes = []
-
-    def __getattr__(self, name):
-        return getattr(self._transport, name)
-
-    def send(self, method, path, **options):
-        if method == "GET":
-            return self._transport.send(method, path, **options)
-        self.writes.append((method, path))
-        self._on_write("before", path)
-        response = self._transport.send(method, path, **options)
-        self._on_write("after", path)
-        return response
-
-
-def tapped(plane, *hook):
-    return replace(plane.client, transport=Tapped(plane.client.transport, *hook))
-
-
 def writes_of(plane, kinds, obj):
-    kinds.settle(obj, client := tapped(plane))
-    return client.transport.writes
-
-
-class Killed(BaseException):
-    """As with a real kill, no handler gets to tidy up."""
+    writes = []
+    kinds.settle(obj, tapped(plane.client, lambda when, write: writes.append((when, write))))
+    return [write for when, write in writes if when == "before"]
 
 
 def was_killed(plane, kinds, obj, moment):
@@ -175,7 +148,7 @@ def was_killed(plane, kinds, obj, moment):
             raise Killed
 
     try:
-        kinds.settle(obj, tapped(plane, kill))
+        kinds.settle(obj, tapped(plane.client, kill))
     except Killed:
         return True
     return False
@@ -646,7 +619,7 @@ def test_of_two_claims_that_race_for_one_name_the_second_loses(plane, sheds, she
             sheds.run(quick)
 
     with pytest.raises(ConflictError):
-        sheds.run(slow, tapped(plane, overtake))
+        sheds.run(slow, tapped(plane.client, overtake))
 
     assert sheds.composite_of(quick)["spec"]["claimRef"]["name"] == quick["metadata"]["name"]
 
@@ -700,7 +673,7 @@ def test_children_restored_without_owners_are_taken_back(plane, huts, hut, home)
 
     restored = huts.settle(plane.apply(copy))
 
-    assert meta.labels(restored)[COMPOSITE] == meta.labels(door)[COMPOSITE]
+    assert meta.labels(restored)[meta.COMPOSITE] == meta.labels(door)[meta.COMPOSITE]
     assert maps_in(plane, home)["door"]["metadata"]["uid"] == door["metadata"]["uid"]
     assert meta.is_controlled_by(plane.find(door), restored)
 

@@ -2,7 +2,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reconcilers.composition.kinds import COMPOSITE
 from reconcilers.composition.usages import ends, kinds, marks, policy
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import ApiError, ConflictError
@@ -211,7 +210,7 @@ def test_a_composed_usage_orders_deletion_and_replays_it(plane, team, examples, 
     parent = team.thing("parent")
     used = team.thing("used", **owned_by(parent))
     user = team.thing("user", finalizers=["example.org/slow"], **owned_by(parent))
-    composed = owned_by(parent) | {"labels": {COMPOSITE: "parent"}}
+    composed = owned_by(parent) | {"labels": {meta.COMPOSITE: "parent"}}
     usage = team.ready("order", used, user, composed, replayDeletion=True)
 
     plane.delete(parent, propagation=propagation)

@@ -332,6 +332,15 @@ def test_a_selector_can_keep_to_siblings(world):
     assert world.resolved(net)["parent"] == "x-b"
 
 
+@pytest.mark.parametrize("labels", [{meta.COMPOSITE: "top"}, {}])
+def test_a_sibling_is_found_with_or_without_the_composites_label(world, labels):
+    owner, mine = world.get(SECRET, world.credentials), {meta.COMPOSITE: "top"}
+    world.net("a", labels=mine)
+    world.net("b", owner=owner, labels=labels)
+    net = world.net(owner=owner, labels=mine, parentSelector={"matchControllerRef": True})
+    assert world.resolved(net)["parent"] == "x-b"
+
+
 def test_resolving_does_not_overwrite_an_edit_made_meanwhile(world):
     world.net("a")
     net = world.net("b", parentRef={"name": "a"})

@@ -96,6 +96,32 @@ def test_a_dependency_wakes_only_those_that_name_it(world, start):
     assert passes[claim] == 2
 
 
+def test_a_dependency_on_a_label_or_a_controller_is_met_only_by_what_has_it(world, start):
+    passes, by_label, by_controller, by_kind = Passes(), *(world.claim() for _ in range(3))
+    owner = world.get(CLAIM, by_controller)
+    wanted = {
+        by_label: Dependency(SECRET, label=("tier", "gold")),
+        by_controller: Dependency(SECRET, controller=owner["metadata"]["uid"]),
+        by_kind: Dependency(SECRET),
+    }
+    start(
+        passes,
+        watches=[Query(SECRET, world.namespace, metadata_only=True)],
+        depends_on=lambda obj: [wanted[Key.of(obj)]],
+    )
+    eventually(lambda: [passes[key] for key in wanted] == [1, 1, 1])
+    meta.set_controller(controlled := {"metadata": {"namespace": world.namespace}}, owner)
+
+    for metadata, expected in [
+        ({"labels": {"tier": "tin"}}, [1, 1, 2]),
+        ({"labels": {"a": "b", "tier": "gold"}}, [2, 1, 3]),
+        (controlled["metadata"], [2, 2, 4]),
+    ]:
+        place = {"generateName": "s-", "namespace": world.namespace}
+        world.client.create(SECRET, {"metadata": place | metadata})
+        eventually(lambda expected=expected: [passes[key] for key in wanted] == expected)
+
+
 def test_an_exception_is_retried_and_the_worker_lives(world, start):
     claim, attempts = world.claim(), []
 

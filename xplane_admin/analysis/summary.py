@@ -24,7 +24,6 @@ log = structlog.get_logger(__name__)
 MAX_SEARCH_TEXT = 8000
 MAX_IDENTIFIERS = 60
 _PART = "crossplane.io/composition-resource-name"
-_OUTERMOST = "crossplane.io/composite"
 
 
 class Facts(TypedDict):
@@ -105,7 +104,7 @@ def _without_schemas(obj: Object, info: KindInfo) -> Object:
 def _is_nested(obj: Object, info: KindInfo, claim: edges.Target) -> bool:
     """A Composition may copy claimRef into a composite below, which still belongs to its parent."""
     controller = fields.text(meta.controller_of(obj), "kind")
-    outermost = meta.labels(obj).get(_OUTERMOST) == Key.of(obj).name
+    outermost = meta.labels(obj).get(meta.COMPOSITE) == Key.of(obj).name
     return info.role is Role.COMPOSITE and controller not in ("", claim.kind) and not outermost
 
 

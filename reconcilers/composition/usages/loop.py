@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from reconcilers.composition.kinds import COMPOSITE
 from reconcilers.composition.usages import ends, kinds, marks, policy, replay
 from reconcilers.composition.usages.ends import End, EndError, Target
 from reconcilers.kube import discovery
@@ -61,7 +60,7 @@ class _Usage(Subject):
 
     def release(self) -> Outcome:
         # A composite's children are all deleted at once, and this is what puts them in order.
-        if COMPOSITE in meta.labels(self.obj) and (user := self._surviving_user()):
+        if meta.COMPOSITE in meta.labels(self.obj) and (user := self._surviving_user()):
             waiting = f"Waiting for {meta.describe(user)} to be deleted"
             self.set(conditions.DELETING.saying(waiting))
             return RequeueAfter(WAIT)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from reconcilers.composition import kinds
+from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import FieldPath
 from xplane_admin.analysis import fields
@@ -17,7 +18,7 @@ Path: TypeAlias = tuple[str | int, ...]
 _UNSET: Any = object()
 _BOOKKEEPING = {
     ("metadata", "annotations", kinds.RESOURCE_NAME),
-    ("metadata", "labels", kinds.COMPOSITE),
+    ("metadata", "labels", meta.COMPOSITE),
     ("metadata", "labels", kinds.CLAIM_NAME),
     ("metadata", "labels", kinds.CLAIM_NAMESPACE),
 }
