@@ -55,6 +55,7 @@ def controller(definition: Definition) -> Controller:
         depends_on=partial(_dependencies, definition),
         follows=partial(_followed, definition),
         owners=partial(_owners, kind),
+        gather=0.2,  # a child changes several times in a row as it is created
         settled=is_settled,
         poll=POLL,
         backoff=Backoff(first=1, cap=30),

@@ -134,7 +134,7 @@ class _Loop:
             watches=[Query(usage), Query(SECRET, metadata_only=True)],
             depends_on=self._dependencies,
             owners=self._used_by,
-            gather=1,  # a pass lists every usage, so one for each new resource would be quadratic
+            gather=3,  # a pass lists every usage, so one for each new resource would be quadratic
             backoff=Backoff(first=1, cap=60),
         )
 
