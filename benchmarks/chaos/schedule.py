@@ -50,7 +50,7 @@ DECK = (
     *(Card(verb, server) for verb in _NETWORK for server in SERVERS),
     Card("cut", PARTITION, _PAST_LEASE),
 )
-SECONDS_A_DECK = 150
+SECONDS_A_DECK = 300
 
 
 def deal(seed: int, seconds: float, deck: Sequence[Card] = DECK) -> list[Fault]:
