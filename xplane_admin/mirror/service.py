@@ -1,5 +1,6 @@
 """The `mirror` process: a writer for each cluster, and a sign of life for health checks."""
 
+import gc
 import os
 import tempfile
 import time
@@ -17,6 +18,10 @@ _TIME_TO_STOP = 3.0
 
 def run(writers: Collection[Writer]) -> None:
     """Until a `KeyboardInterrupt`."""
+    # Decoded objects are many small containers with no cycles, among which the default
+    # threshold would have the collector search all the time.
+    gc.freeze()
+    gc.set_threshold(50_000)
     try:
         for writer in writers:
             writer.start()
