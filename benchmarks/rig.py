@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
+
+import psutil
 
 from reconcilers.kube.client import Client
 from reconcilers.runtime import ownership, plugins
@@ -13,6 +15,8 @@ from xplane_admin.sandbox.cluster import API_SERVER
 from xplane_admin.sandbox.console import Console
 from xplane_admin.sandbox.supervisor import Supervisor
 from xplane_admin.testing import servers
+
+KUBERNETES = (API_SERVER, "etcd")
 
 
 class Rig:
@@ -45,6 +49,15 @@ class Rig:
         port = self.supervisor.state.port("web")
         program = Console(self.supervisor, port, {**self.settings, **settings}).command(role)
         self.supervisor.start(replace(program, name=name or role))
+
+    def cpu_seconds(self, *names: str) -> float:
+        """Used so far by these programs and their children."""
+        parents = [psutil.Process(self.supervisor.child(name).pid) for name in names]
+        total = 0.0
+        for process in (each for parent in parents for each in (parent, *parent.children())):
+            with suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])
+        return total
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from benchmarks.loops.controllers import WIDGET
 from benchmarks.loops.plane import Plane
+from benchmarks.rig import KUBERNETES
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Trial:
     megabytes: float
     requests: float
     """For each object."""
+    server_cpu: float
+    """Seconds, of the API server and etcd."""
 
 
 def converge(plane: Plane, count: int, *rival: str) -> Trial:
@@ -23,7 +26,7 @@ def converge(plane: Plane, count: int, *rival: str) -> Trial:
         if not rival:
             plane.start("worker")
         plane.fill(WIDGET.kind, namespace, count, lambda name: {"size": 1})
-        before = plane.requests()
+        before, cpu = plane.requests(), plane.rig.cpu_seconds(*KUBERNETES)
         with plane.timing(WIDGET.kind, namespace) as stopwatch:
             if rival:
                 plane.start_rival(*rival, namespace)
@@ -31,7 +34,8 @@ def converge(plane: Plane, count: int, *rival: str) -> Trial:
                 plane.wait_for_workers()
                 plane.start("dispatch")
             seconds = stopwatch.wait(count) - stopwatch.first_write
+        cpu = plane.rig.cpu_seconds(*KUBERNETES) - cpu
         megabytes = plane.megabytes()
         made = plane.requests() - before
     requests = sum(number for (verb, _), number in made.items() if verb != "LIST")
-    return Trial(namespace, seconds, megabytes, requests / count)
+    return Trial(namespace, seconds, megabytes, requests / count, cpu)

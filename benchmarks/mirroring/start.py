@@ -4,7 +4,9 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import psutil
 
@@ -12,6 +14,7 @@ from benchmarks import fleet
 from benchmarks.mirroring import bare
 from benchmarks.mirroring.scene import PATIENCE, Scene, check, forget
 from benchmarks.report import Figure, interleaved, median
+from benchmarks.rig import KUBERNETES
 
 # Each watch is opened anew within this time, which is most of what an idle mirror does.
 IDLE_SECONDS = 60
@@ -20,23 +23,42 @@ IDLE_SECONDS = 60
 def measure(scene: Scene, rounds: int) -> Iterator[Figure]:
     """Leaves the mirror running."""
     memory: list[float] = []
+    cpu: defaultdict[str, list[float]] = defaultdict(list)
     _list(scene)  # the API server sets a kind up when it is first asked for
+
+    @contextmanager
+    def charging(account: str, *programs: str) -> Iterator[None]:
+        before = scene.rig.cpu_seconds(*programs)
+        yield
+        cpu[account].append(scene.rig.cpu_seconds(*programs) - before)
 
     def cold() -> float:
         forget(scene.database)
-        try:
-            return _start(scene, memory)
-        finally:
-            scene.rig.supervisor.stop("mirror")
+        with (
+            charging("Kubernetes, in a cold start", *KUBERNETES),
+            charging("PostgreSQL, in a cold start", "postgres"),
+        ):
+            seconds = _start(scene, memory)
+        cpu["the mirror, in a cold start"].append(scene.rig.cpu_seconds("mirror"))
+        scene.rig.supervisor.stop("mirror")
+        return seconds
 
-    times = interleaved(rounds, {"mirror": cold, "bare": lambda: _list(scene)})
+    def listing() -> float:
+        with charging("Kubernetes, in a bare list", *KUBERNETES):
+            return _list(scene)
+
+    times = interleaved(rounds, {"mirror": cold, "bare": listing})
     size = f"{len(scene.crds):,} CRDs, {sum(map(len, scene.trees)):,} resources"
     yield median("Cold start", times["mirror"], "s", size)
     yield median("Bare list of the same kinds", times["bare"], "s")
     ratio = statistics.median(times["mirror"]) / statistics.median(times["bare"])
     yield Figure("Cold start, against the bare list", ratio, "times", at_most=2)
+    yield from (median(f"CPU of {account}", cpu[account], "s") for account in sorted(cpu))
     yield Figure("Restart, with the rows in place", _start(scene, memory), "s", note="once")
+    yield from _upkeep(scene, memory)
 
+
+def _upkeep(scene: Scene, memory: list[float]) -> Iterator[Figure]:
     process = _process(scene)
     began, used = time.monotonic(), sum(process.cpu_times()[:2])
     for _ in range(IDLE_SECONDS):

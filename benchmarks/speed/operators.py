@@ -40,7 +40,8 @@ def measure(options: Options) -> Iterator[Figure]:
         raise RuntimeError(f"the bare client no longer makes the same requests: {requests}")
     for name, samples in seconds.items():
         megabytes = statistics.median(trial.megabytes for trial in done[name])
-        note = f"{requests[name]:.1f} requests an object, {megabytes:.0f} MB"
+        cpu = statistics.median(trial.server_cpu for trial in done[name])
+        note = f"{requests[name]:.1f} requests each, {megabytes:.0f} MB, {cpu:.1f} s of server CPU"
         yield report.median(f"{count:,} objects to Ready: {name}", samples, "s", note)
 
     took = {name: statistics.median(samples) for name, samples in seconds.items()}
