@@ -9,9 +9,9 @@ from reconcilers.kube.errors import NotFoundError
 from reconcilers.managed import secrets
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.conditions import Condition
-from reconcilers.resource.crds import Phase
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
+from reconcilers.resource.phases import Phase
 from reconcilers.runtime.controller import Dependency, Done, Outcome, RequeueAfter, Run
 from reconcilers.runtime.subject import StepError, Subject
 

@@ -18,8 +18,8 @@ from reconcilers.managed.policy import Policy
 from reconcilers.managed.provider import External, Managed, Observation, Result
 from reconcilers.managed.references import Link
 from reconcilers.resource import conditions, meta, schema
-from reconcilers.resource.crds import Phase
 from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.phases import Phase
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Done, Outcome, RequeueAfter, Retry, Run
 from reconcilers.runtime.subject import StepError, Subject

@@ -1,5 +1,6 @@
 """Kubernetes' own kinds. For any other, write `Kind(group, version, kind, plural, namespaced)`."""
 
+from reconcilers.resource.keys import CONFIG_MAP as CONFIG_MAP
 from reconcilers.resource.keys import NAMESPACE as NAMESPACE
 from reconcilers.resource.keys import SECRET as SECRET
 from reconcilers.resource.keys import Kind
@@ -7,7 +8,6 @@ from reconcilers.resource.keys import Kind
 _NETWORKING = "networking.k8s.io"
 _RBAC = "rbac.authorization.k8s.io"
 
-CONFIG_MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 NODE = Kind("", "v1", "Node", "nodes")
 PERSISTENT_VOLUME_CLAIM = Kind(
     "", "v1", "PersistentVolumeClaim", "persistentvolumeclaims", namespaced=True

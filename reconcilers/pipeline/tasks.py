@@ -11,11 +11,10 @@ import structlog
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import KubeError
 from reconcilers.kube.events import Recorder
-from reconcilers.pipeline.builtin import CONFIG_MAP
 from reconcilers.pipeline.loop import explain
 from reconcilers.pipeline.operator import must_be_alone, valid_name
 from reconcilers.pipeline.steps import must_take_a_context
-from reconcilers.resource.keys import Key, Object
+from reconcilers.resource.keys import CONFIG_MAP, Key, Object
 from reconcilers.resource.rbac import Rule
 from reconcilers.runtime.controller import (
     Backoff,

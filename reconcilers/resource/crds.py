@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from datetime import datetime
-from enum import StrEnum
 from typing import Annotated, NamedTuple
 
 import inflection
@@ -11,6 +10,7 @@ from pydantic import Field
 
 from reconcilers.resource import meta, schema
 from reconcilers.resource.keys import CRD, Kind, Object
+from reconcilers.resource.phases import Phase
 from reconcilers.resource.schema import Model
 
 Name = Annotated[str, Field(min_length=1, max_length=253)]
@@ -29,13 +29,6 @@ class ObjectRef(NameRef):
     kind: Name
     namespace: str | None = None
     uid: str | None = None
-
-
-class Phase(StrEnum):
-    UNBINDABLE = "Unbindable"
-    UNBOUND = "Unbound"
-    BOUND = "Bound"
-    RELEASED = "Released"
 
 
 class _Condition(Model):

@@ -50,6 +50,7 @@ def group_of(api_version: str) -> str:
     return api_version.rpartition("/")[0]
 
 
+CONFIG_MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 CRD = Kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions")
 EVENT = Kind("events.k8s.io", "v1", "Event", "events", namespaced=True)
 LEASE = Kind("coordination.k8s.io", "v1", "Lease", "leases", namespaced=True)

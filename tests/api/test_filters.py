@@ -2,12 +2,10 @@ import pytest
 
 from reconcilers.kube.client import Query
 from reconcilers.kube.errors import ApiError
-from reconcilers.resource.keys import Kind
+from reconcilers.resource.keys import CONFIG_MAP
 from tests.api.cast import row
 from xplane_admin.analysis.terms import Health
 from xplane_admin.mirror.models import Resource
-
-CONFIG_MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 
 
 def names(api, path="resources", **parameters):

@@ -4,10 +4,9 @@ import psycopg
 import pytest
 
 from benchmarks.chaos import checks, installation, schedule, stories, storm
-from benchmarks.chaos.endstate import CONFIG_MAP
 from benchmarks.chaos.schedule import DISPATCHES, WORKERS, Card
 from reconcilers import POSTGRESQL_INSTANCE
-from reconcilers.resource.keys import Key
+from reconcilers.resource.keys import CONFIG_MAP, Key
 from tests.support import eventually
 
 pytestmark = [pytest.mark.launches, pytest.mark.timeout(900)]

@@ -9,12 +9,10 @@ from reconcilers.composition.kinds import REVISION
 from reconcilers.kube.client import Query
 from reconcilers.kube.events import Recorder
 from reconcilers.resource import meta
-from reconcilers.resource.keys import EVENT, SECRET, Key, Kind
+from reconcilers.resource.keys import CONFIG_MAP, EVENT, SECRET, Key
 from reconcilers.runtime.controller import Run
 from tests.support import eventually
 from xplane_admin.testing.cluster import unique
-
-CONFIG_MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 
 
 def instance(kind, namespace="", name="", **spec):

@@ -14,7 +14,7 @@ from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.kube.transport import Transport
 from reconcilers.kube.watch import ListWatch
 from reconcilers.resource import meta
-from reconcilers.resource.keys import CRD, NAMESPACE, SECRET, Key, Kind
+from reconcilers.resource.keys import CONFIG_MAP, CRD, NAMESPACE, SECRET, Key, Kind
 from tests.mirror import rows
 from tests.mirror.test_live import rule, start, stop, world  # noqa: F401
 from tests.support import eventually
@@ -30,7 +30,6 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 DEPLOYMENT = Kind("apps", "v1", "Deployment", "deployments", namespaced=True)
 SERVICE = Kind("", "v1", "Service", "services", namespaced=True)
-CONFIG_MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 ROLE_BINDING = Kind(ROLE.group, "v1", "RoleBinding", "rolebindings", namespaced=True)
 FLOW = Kind("flowcontrol.apiserver.k8s.io", "v1", "FlowSchema", "flowschemas")
 LEVEL = Kind(FLOW.group, "v1", "PriorityLevelConfiguration", "prioritylevelconfigurations")

@@ -7,11 +7,12 @@ decides; failing that, the object's own account stands.
 import re
 from collections.abc import Callable
 
+from reconcilers.resource.phases import Phase
 from xplane_admin.analysis import blockers
 from xplane_admin.analysis.causes import REMEDIES, Cause, Code
 from xplane_admin.analysis.finding import Finding, blame, blame_absence, blame_reach, own, wait_for
 from xplane_admin.analysis.nodes import Need, Neighbourhood, Node
-from xplane_admin.analysis.terms import TREE_EDGES, Absent, EdgeType, Health, Phase, Role, worst
+from xplane_admin.analysis.terms import TREE_EDGES, Absent, EdgeType, Health, Role, worst
 
 # An object's own causes that a look around can improve on. The others are already exact.
 _SILENT = (Code.NO_STATUS, Code.NOT_OBSERVED)

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from reconcilers.resource.phases import Phase
 from xplane_admin.analysis.absence import Coverage, why_absent
 from xplane_admin.analysis.causes import Cause, Code
 from xplane_admin.analysis.edges import Target
 from xplane_admin.analysis.kinds import GroupKind
 from xplane_admin.analysis.summary import Facts
-from xplane_admin.analysis.terms import Absent, EdgeType, Health, Phase
+from xplane_admin.analysis.terms import Absent, EdgeType, Health
 
 _CODES = {code.value: code for code in Code}
 _LACKING = (Absent.MISSING, Absent.UNSERVED, Absent.NOT_ACTIVATED, Absent.UNMATCHED)

@@ -12,12 +12,13 @@ from typing import NamedTuple
 import structlog
 
 from reconcilers.resource.keys import Object
+from reconcilers.resource.phases import Phase
 from xplane_admin.analysis.causes import PASSING, Cause, Code
 from xplane_admin.analysis.finding import Finding, with_error
 from xplane_admin.analysis.findings import examine
 from xplane_admin.analysis.nodes import Neighbourhood, Node
 from xplane_admin.analysis.signature import problem_id
-from xplane_admin.analysis.terms import EdgeType, Health, Phase, Role, worst
+from xplane_admin.analysis.terms import EdgeType, Health, Role, worst
 
 log = structlog.get_logger(__name__)
 

@@ -10,6 +10,7 @@ import structlog
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Object
+from reconcilers.resource.phases import Phase
 from xplane_admin.analysis import conditions, edges, external, fields, health
 from xplane_admin.analysis.causes import Code
 from xplane_admin.analysis.conditions import Condition
@@ -17,7 +18,7 @@ from xplane_admin.analysis.diagnose import diagnose, since
 from xplane_admin.analysis.ids import resource_id
 from xplane_admin.analysis.kinds import KindInfo
 from xplane_admin.analysis.redact import redact
-from xplane_admin.analysis.terms import Health, Phase, Role
+from xplane_admin.analysis.terms import Health, Role
 
 log = structlog.get_logger(__name__)
 

@@ -118,13 +118,6 @@ class Absent(StrEnum):
     WRAPPED = "wrapped"  # it lives in whichever cluster its wrapper's ProviderConfig reaches
 
 
-class Phase(StrEnum):
-    UNBINDABLE = "Unbindable"
-    UNBOUND = "Unbound"
-    BOUND = "Bound"
-    RELEASED = "Released"
-
-
 class Generation(StrEnum):
     """Which Crossplane a kind's shape comes from. One cluster can serve several."""
 

@@ -15,6 +15,7 @@ from reconcilers.providers.postgres import DATABASE_INSTANCE
 from reconcilers.resource import crds, meta
 from reconcilers.resource.keys import NAMESPACE, SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
+from reconcilers.resource.phases import Phase
 
 _ADMIN = Key("xplane-system", "postgres-admin")
 _LEGACY = Key("xplane-system", "postgres-legacy")
@@ -92,7 +93,7 @@ def add_mishaps(client: Client) -> None:
     }
     for key, change in changes.items():
         claim = client.find(POSTGRESQL_INSTANCE.kind, key)
-        if claim and dig(claim, "status", "bindingPhase") == crds.Phase.BOUND:
+        if claim and dig(claim, "status", "bindingPhase") == Phase.BOUND:
             name = claim["spec"]["resourceRef"]["name"]
             client.patch(DATABASE_INSTANCE.kind, Key("", name), change)
     client.delete(POSTGRESQL_INSTANCE.kind, scratch)

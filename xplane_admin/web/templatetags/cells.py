@@ -9,8 +9,9 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from reconcilers.resource.phases import Phase
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.terms import Health, Phase, Role
+from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.web.listings import Column, Listing
 from xplane_admin.web.rows import Row
 from xplane_admin.web.tables import Table
