@@ -3,16 +3,15 @@ figures, and starts and stops its own servers."""
 
 import argparse
 import importlib
-import os
 import pkgutil
-import signal
 import sys
-import traceback
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import django
-
-from benchmarks import report, speed
+from benchmarks import runner, speed
+from benchmarks.report import Figure
 
 
 def main() -> int:
@@ -28,25 +27,15 @@ def main() -> int:
     if given.rounds < 1 or not 0 < given.scale <= 10:
         parser.error("--rounds must be at least 1, and --scale above 0 and at most 10")
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "xplane_admin.settings")
-    django.setup()
     options = speed.Options(given.rounds, given.scale)
-    results: dict[str, list[report.Figure]] = {}
-    broken = []
-    for name in given.runs or known:
-        print(f"Measuring {name}", file=sys.stderr, flush=True)
-        results[name] = []
-        try:
-            for figure in importlib.import_module(f"{speed.__name__}.{name}").measure(options):
-                results[name].append(figure)
-        except Exception:  # the other runs' figures are still worth having
-            traceback.print_exc()
-            broken.append(name)
-        report.write(given.output, results, rounds=given.rounds, scale=given.scale, broken=broken)
-    print(report.table(results))
-    print(f"Wrote {given.output}" + (f". Did not finish: {', '.join(broken)}" if broken else ""))
-    return int(bool(broken))
+    runs = {name: partial(_measure, name, options) for name in given.runs or known}
+    return int(not runner.run(runs, given.output, rounds=given.rounds, scale=given.scale).finished)
+
+
+def _measure(name: str, options: speed.Options) -> Iterator[Figure]:
+    for figure in importlib.import_module(f"{speed.__name__}.{name}").measure(options):
+        # The targets are for the full numbers of objects.
+        yield figure if options.scale == 1 else replace(figure, at_most=None, at_least=None)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ MAIN_CONFIG = "default"
 """Three trees in four use it."""
 CONFIGS = (MAIN_CONFIG, "staging", "analytics", "payments")
 
-_CLOUD = "cloud.example.org"
+CLOUD = "cloud.example.org"
 _PLATFORM = "platform.example.org"
 _STACKS = {
     "Database": "Instance Parameter Snapshot Proxy Endpoint Replica Subscription",
@@ -28,21 +28,21 @@ _STACKS = {
     "Cluster": "Plane Pool Addon Role Binding Issuer Balancer",
 }
 PROVIDER = Kind("pkg.crossplane.io", "v1", "Provider", "providers")
-CONFIG = Kind(_CLOUD, "v1beta1", "ProviderConfig", "providerconfigs")
+CONFIG = Kind(CLOUD, "v1beta1", "ProviderConfig", "providerconfigs")
 COMPOSITION = Kind("apiextensions.crossplane.io", "v1", "Composition", "compositions")
 DEFINITION = Kind(
     COMPOSITION.group, "v1", "CompositeResourceDefinition", "compositeresourcedefinitions"
 )
 
 
-def _kind(group: str, name: str, *, namespaced: bool = False) -> Kind:
+def kind_in(group: str, name: str, *, namespaced: bool = False) -> Kind:
     return Kind(group, "v1beta1", name, f"{name.lower()}s", namespaced)
 
 
-CLAIMS = {stack: _kind(_PLATFORM, stack, namespaced=True) for stack in _STACKS}
-COMPOSITES = {stack: _kind(_PLATFORM, f"X{stack}") for stack in _STACKS}
+CLAIMS = {stack: kind_in(_PLATFORM, stack, namespaced=True) for stack in _STACKS}
+COMPOSITES = {stack: kind_in(_PLATFORM, f"X{stack}") for stack in _STACKS}
 MANAGED = {
-    stack: [_kind(f"{stack.lower()}.{_CLOUD}", name) for name in names.split()]
+    stack: [kind_in(f"{stack.lower()}.{CLOUD}", name) for name in names.split()]
     for stack, names in _STACKS.items()
 }
 IN_USE = {
@@ -59,7 +59,7 @@ TREE_SIZE = 9
 
 _BEGAN = datetime(2025, 1, 1, tzinfo=UTC)
 _APPS = ("orders", "billing", "search", "ledger", "catalog", "checkout", "mailer", "reports")
-_SETTINGS = {
+SETTINGS = {
     "region": ("eu-west-1", "eu-central-1", "us-east-1", "us-west-2"),
     "tier": ("standard", "premium", "burstable"),
     "engineVersion": ("15.4", "16.2", "17.1"),
@@ -79,38 +79,6 @@ _ERRORS = (
     "observe failed: api error AccessDenied: the role may not describe {name}",
     "observe failed: api error Throttling: too many requests, RequestID: {request}",
 )
-_COLUMNS = {
-    "SYNCED": ".status.conditions[?(@.type=='Synced')].status",
-    "READY": ".status.conditions[?(@.type=='Ready')].status",
-    "EXTERNAL-NAME": r".metadata.annotations.crossplane\.io/external-name",
-}
-_PROSE = (
-    "Applies to the resource from its next maintenance window, unless the change is asked for at"
-    " once. If it is left out, the service chooses a value and reports it in the status."
-)
-
-
-def crds(count: int = 900) -> list[Object]:
-    """Those in use come first, however small `count` is. The rest are idle managed kinds."""
-    definition = "CompositeResourceDefinition"
-    found = [
-        _crd(PROVIDER, "pkg", _open()),
-        _crd(CONFIG, "provider", _open("credentials")),
-        _crd(COMPOSITION, "crossplane", _open()),
-        _crd(DEFINITION, "crossplane", _open()),
-    ]
-    for stack, kinds in MANAGED.items():
-        owner = _owner(DEFINITION.api_version, definition, COMPOSITES[stack].name)
-        found += [
-            _crd(CLAIMS[stack], "claim", _open("resourceRef", "compositionRef"), owner),
-            _crd(COMPOSITES[stack], "composite", _open("resourceRefs", "compositionRef"), owner),
-            *(_managed_crd(kind, kinds[0], stack.lower()) for kind in kinds),
-        ]
-    for number in range(count - len(found)):
-        group = f"service{number // 10}.{_CLOUD}"
-        kind, first = _kind(group, f"Part{number}"), _kind(group, f"Part{number // 10 * 10}")
-        found.append(_managed_crd(kind, first, "family"))
-    return found
 
 
 def objects(count: int, seed: int = 0) -> Iterator[Object]:
@@ -172,7 +140,7 @@ def _tree(rng: random.Random, number: int) -> list[Object]:
         "crossplane.io/claim-namespace": team,
         "crossplane.io/composite": composite["metadata"]["name"],
     }
-    settings = {name: rng.choice(values) for name, values in _SETTINGS.items()}
+    settings = {name: rng.choice(values) for name, values in SETTINGS.items()}
     config = MAIN_CONFIG if number % 4 else rng.choice(CONFIGS[1:])
     parts: list[Object] = []
     for kind in MANAGED[stack]:
@@ -193,7 +161,7 @@ def _tree(rng: random.Random, number: int) -> list[Object]:
 def _break(rng: random.Random, claim: Object, composite: Object, parts: list[Object]) -> None:
     """If the first part fails, the others cannot resolve their references to it."""
     broken, at = rng.choice(parts), _BEGAN + timedelta(days=300, minutes=rng.randrange(10_000))
-    words = {"name": broken["metadata"]["name"], "request": _uid(rng)}
+    words = {"name": broken["metadata"]["name"], "request": uid(rng)}
     message = rng.choice(_ERRORS).format(**words, **broken["spec"]["forProvider"])
     broken["status"]["conditions"] = failure(message, at)
     for part in parts[1:] if broken is parts[0] else ():
@@ -250,7 +218,7 @@ def _managed(
     observed = wanted | {
         "id": external,
         "arn": f"arn:cloud:{kind.group.partition('.')[0]}:{region}:123456789012:{external}",
-        "address": f"{external}.{region}.{_CLOUD}",
+        "address": f"{external}.{region}.{CLOUD}",
         "state": "available",
         "tagsAll": tags,
         "zones": [
@@ -267,7 +235,7 @@ def _object(rng: random.Random, kind: Kind, name: str, namespace: str = "") -> O
     metadata = {
         "name": name,
         **({"namespace": namespace} if namespace else {}),
-        "uid": _uid(rng),
+        "uid": uid(rng),
         "resourceVersion": "1",
         "generation": 1,
         "creationTimestamp": _stamp(created),
@@ -290,81 +258,5 @@ def _stamp(at: datetime) -> str:
     return at.strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def _uid(rng: random.Random) -> str:
+def uid(rng: random.Random) -> str:
     return str(uuid.UUID(int=rng.getrandbits(128), version=4))
-
-
-def _crd(
-    kind: Kind,
-    category: str,
-    spec: Object,
-    owner: Object | None = None,
-    status: Object | None = None,
-) -> Object:
-    schema = _mapping(spec=spec, status=status or _open())
-    columns = [{"name": name, "type": "string", "jsonPath": at} for name, at in _COLUMNS.items()]
-    columns.append({"name": "AGE", "type": "date", "jsonPath": ".metadata.creationTimestamp"})
-    version = {
-        "name": kind.version,
-        "served": True,
-        "storage": True,
-        "schema": {"openAPIV3Schema": schema},
-        "subresources": {"status": {}},
-        "additionalPrinterColumns": columns,
-    }
-    names = {"kind": kind.kind, "plural": kind.plural}
-    return {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": kind.name, "ownerReferences": [owner] if owner else []},
-        "spec": {
-            "group": kind.group,
-            "scope": "Namespaced" if kind.namespaced else "Cluster",
-            "names": names | {"categories": sorted({"crossplane", category})},
-            "versions": [version],
-        },
-    }
-
-
-def _managed_crd(kind: Kind, parent: Kind, provider: str) -> Object:
-    """About 15 KB, mostly descriptions, as a generated provider's are."""
-    types = {str: "string", int: "integer", bool: "boolean"}
-    text = {"type": "string", "description": _PROSE}
-    settings: Object = {name: text | {"type": types[type(v[0])]} for name, v in _SETTINGS.items()}
-    settings |= {f"option{number}": text for number in range(6)}
-    settings |= {"tags": _open(), "parentId": text}
-    target = f"a {parent.kind} in {parent.group.partition('.')[0]} to populate parentId."
-    references = {
-        "parentIdRef": _mapping(name=text, policy=_open())
-        | {"description": f"Reference to {target}"},
-        "parentIdSelector": _mapping(matchControllerRef={"type": "boolean"}, matchLabels=_open())
-        | {"description": f"Selector for {target}"},
-    }
-    spec = _mapping(
-        forProvider=_mapping(**settings, **references),
-        initProvider=_mapping(**settings, **references),
-        providerConfigRef=_mapping(name=text),
-        writeConnectionSecretToRef=_mapping(name=text, namespace=text),
-        deletionPolicy=text,
-        managementPolicies={"type": "array", "items": {"type": "string"}},
-    )
-    status = _open() | _mapping(atProvider=_open() | _mapping(**settings))
-    owner = _owner(PROVIDER.api_version, PROVIDER.kind, f"provider-{provider}")
-    return _crd(kind, "managed", spec, owner, status)
-
-
-def _owner(api_version: str, kind: str, name: str) -> Object:
-    """The uid is made up, so a cluster's garbage collector would remove the CRD."""
-    uid = _uid(random.Random(name))
-    return {"apiVersion": api_version, "kind": kind, "name": name, "uid": uid, "controller": True}
-
-
-def _mapping(**properties: Object) -> Object:
-    return {"type": "object", "properties": properties}
-
-
-def _open(*declared: str) -> Object:
-    """A mapping that keeps whatever it is given."""
-    anything: Object = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-    fields = {name: {"x-kubernetes-preserve-unknown-fields": True} for name in declared}
-    return anything | ({"properties": fields} if fields else {})

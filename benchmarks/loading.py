@@ -51,19 +51,25 @@ def into_cluster(client: Client, crds: Sequence[Object], count: int) -> list[lis
 
 def into_database(
     connection: db.Connection, cluster: str, crds: Iterable[Object], objects: Iterable[Object]
-) -> None:
-    """Analyses and writes in the mirror's own batches, and leaves the cluster fresh for 20 s."""
+) -> Callable[[Iterable[Object]], None]:
+    """Analyses and writes in the mirror's own batches, and leaves the cluster fresh for 20 s.
+    Returns what does the same for later versions."""
     cursor = connection.cursor()
     clusters.take_over(cursor, cluster, "https://127.0.0.1:6443")
     catalog = kinds.catalog(filter(None, map(classify, crds)))
     by_name = {info.kind.kind: info for info in catalog.values()}
     ingest = Ingest(connection, cluster)
     ingest.set_kinds(catalog)
-    summaries = (summarise(cluster, by_name[obj["kind"]], obj) for obj in objects)
-    while batch := list(itertools.islice(summaries, BATCH)):
-        ingest.apply(batch)
+
+    def feed(versions: Iterable[Object]) -> None:
+        summaries = (summarise(cluster, by_name[obj["kind"]], obj) for obj in versions)
+        while batch := list(itertools.islice(summaries, BATCH)):
+            ingest.apply(batch)
+        clusters.beat(cursor, cluster, version="v1.34.0", not_checked={})
+
+    feed(objects)
     ingest.apply([Freshness(info) for info in catalog.values()])
-    clusters.beat(cursor, cluster, version="v1.34.0", not_checked={})
+    return feed
 
 
 def _without_subresources(crd: Object) -> Object:

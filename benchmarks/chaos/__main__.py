@@ -1,16 +1,12 @@
 """`make chaos`. Each part yields figures, and a figure that misses its target is a violation."""
 
 import argparse
-import os
-import signal
 import sys
-import traceback
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
-import django
-
-from benchmarks import report
+from benchmarks import report, runner
 from benchmarks.chaos.guards import GUARDS
 
 PARTS = ("storm", "writes")
@@ -18,25 +14,10 @@ PARTS = ("storm", "writes")
 
 def main() -> int:
     given = _arguments()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "xplane_admin.settings")
-    django.setup()
-    results: dict[str, list[report.Figure]] = {}
-    broken = []
-    for part in given.parts or PARTS:
-        results[part] = []
-        try:
-            for figure in _measure(part, given):
-                results[part].append(figure)
-        except Exception:  # the other part's figures are still worth having
-            traceback.print_exc()
-            broken.append(part)
-        about = {name: getattr(given, name) for name in ("seed", "claims", "seconds", "without")}
-        report.write(given.output, results, **about, broken=broken)
-    print(report.table(results))
-    print(f"Wrote {given.output}" + (f". Did not finish: {', '.join(broken)}" if broken else ""))
-    missed = any(figure.verdict == "MISSED" for each in results.values() for figure in each)
-    return int(missed or bool(broken))
+    parts = {part: partial(_measure, part, given) for part in given.parts or PARTS}
+    about = {name: getattr(given, name) for name in ("seed", "claims", "seconds", "without")}
+    ending = runner.run(parts, given.output, **about)
+    return int(ending.missed or not ending.finished)
 
 
 def _arguments() -> argparse.Namespace:

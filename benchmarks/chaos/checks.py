@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import psycopg
 
 from benchmarks.chaos import journal
-from benchmarks.chaos.endstate import CONFIG_MAP, EndState
+from benchmarks.chaos.endstate import EndState
 from benchmarks.chaos.users import Receipt
-from reconcilers.resource.keys import SECRET, Key, group_of
+from reconcilers.resource.keys import CONFIG_MAP, SECRET, Key, group_of
 from xplane_admin.rest import NoAnswerError, Rest
 
 _ROWS = 'SELECT "group", kind, namespace, name, uid, resource_version FROM mirror_resource'

@@ -11,11 +11,9 @@ import psycopg
 from reconcilers.kube.client import Client, Query
 from reconcilers.managed import secrets
 from reconcilers.resource import meta
-from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object
+from reconcilers.resource.keys import CONFIG_MAP, CRD, SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
 from xplane_admin.sandbox.postgres import Postgres
-
-CONFIG_MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 
 _CLAIMS = ("PostgreSQLInstance", "Application")
 _MAKES = {"DatabaseInstance": ("database", "role"), "Database": ("database",), "Role": ("role",)}

@@ -65,3 +65,8 @@ def deal(seed: int, seconds: float, deck: Sequence[Card] = DECK) -> list[Fault]:
         faults.append(Fault(at, verb, target, dice.uniform(*lengths)))
         free_at[target] = at + faults[-1].seconds + 1
     return sorted(faults)
+
+
+def finale(seconds: float) -> list[Fault]:
+    """Strikes as the last claims arrive, so that the time to settle is never an idle system's."""
+    return [Fault(seconds, "kill", WORKERS[0], 1), Fault(seconds, "wipe", "redis", 0)]

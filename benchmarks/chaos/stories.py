@@ -65,6 +65,6 @@ def write(seed: int, claims: int, seconds: float, namespace: str = "storm") -> l
     stories = []
     for number in range(claims):
         plot = PLOTS[number % len(PLOTS)]
-        waits = (dice.uniform(0, 0.9 * seconds), *(dice.uniform(0, 2) for _ in plot.steps[1:]))
+        waits = (dice.uniform(0, seconds), *(dice.uniform(0, 2) for _ in plot.steps[1:]))
         stories.append(Story(Key(namespace, f"{plot.name}-{number}"), plot, waits))
     return stories

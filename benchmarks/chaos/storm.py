@@ -43,7 +43,7 @@ class Outcome:
 def measure(
     seed: int, claims: int, seconds: float, without: str | None, logs: Path
 ) -> Iterator[Figure]:
-    faults = schedule.deal(seed, seconds)
+    faults = [*schedule.deal(seed, seconds), *schedule.finale(seconds)]
     with installation.running() as site:
         try:
             site.open(without)
@@ -58,10 +58,10 @@ def measure(
     yield Figure("Faults", len(faults))
     yield Figure("Writes through the console", len(outcome.users.receipts))
     yield Figure("Passes", len(passes), at_least=claims)
-    yield Figure("Passes cut short by a kill", sum(each.killed for each in passes))
+    yield Figure("Passes cut short by a kill", sum(each.killed for each in passes), at_least=1)
     excused = sum(a.frozen_past_lease or b.frozen_past_lease for a, b in journal.overlaps(passes))
-    yield Figure("Passes beside one frozen past its lease", excused)
-    yield Figure("Roles that exited", len(outcome.deaths), note=_first(outcome.deaths))
+    yield Figure("Passes beside one frozen past its lease", excused, at_least=1)
+    yield Figure("Roles that exited", len(outcome.deaths), at_most=0, note=_first(outcome.deaths))
     yield Figure("Settled after the last fault", outcome.settled_after, "s", at_most=SETTLE_SECONDS)
     for name, lines in outcome.violations.items():
         yield Figure(name, len(lines), at_most=0, note=_first(lines))

@@ -56,6 +56,7 @@ def _write(scene: Scene, parts: list[Object], conditions: list[Object]) -> float
 
 def _settle(scene: Scene, parts: list[Object], config: uuid.UUID, blamed: int) -> float:
     """`blamed` is how many rows, claims and composites included, must name it as their cause."""
+    scene.weigh()
     began = time.monotonic()
     versions = [part["metadata"]["resourceVersion"] for part in parts]
     written = "mirror_resource WHERE resource_version IN (SELECT unnest(%s::text[]))"

@@ -3,7 +3,9 @@
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import psutil
 
 from benchmarks import fleet
 from benchmarks.rig import Rig
@@ -22,6 +24,12 @@ class Scene:
     crds: list[Object]
     trees: list[list[Object]]
     """As the cluster holds them now."""
+    megabytes: list[float] = field(default_factory=list)
+    """The mirror's resident size, whenever it was looked at."""
+
+    def weigh(self) -> None:
+        mirror = psutil.Process(self.rig.supervisor.child("mirror").pid)
+        self.megabytes.append(mirror.memory_info().rss / 1e6)
 
     def report(self, obj: Object, conditions: list[Object]) -> None:
         """Writes its conditions, as its provider would."""
@@ -33,6 +41,7 @@ class Scene:
         while not condition():
             if (mirror := self.rig.supervisor.child("mirror")).status is not None:
                 raise RuntimeError(f"the mirror {mirror.ending()}")
+            self.weigh()
             if time.monotonic() > deadline:
                 raise TimeoutError(f"waited {PATIENCE:.0f} s for {what}")
             time.sleep(every)

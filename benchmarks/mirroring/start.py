@@ -8,8 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import psutil
-
 from benchmarks import fleet
 from benchmarks.mirroring import bare
 from benchmarks.mirroring.scene import PATIENCE, Scene, check, forget
@@ -22,7 +20,6 @@ IDLE_SECONDS = 60
 
 def measure(scene: Scene, rounds: int) -> Iterator[Figure]:
     """Leaves the mirror running."""
-    memory: list[float] = []
     cpu: defaultdict[str, list[float]] = defaultdict(list)
     _list(scene)  # the API server sets a kind up when it is first asked for
 
@@ -38,7 +35,7 @@ def measure(scene: Scene, rounds: int) -> Iterator[Figure]:
             charging("Kubernetes, in a cold start", *KUBERNETES),
             charging("PostgreSQL, in a cold start", "postgres"),
         ):
-            seconds = _start(scene, memory)
+            seconds = _start(scene)
         cpu["the mirror, in a cold start"].append(scene.rig.cpu_seconds("mirror"))
         scene.rig.supervisor.stop("mirror")
         return seconds
@@ -54,34 +51,26 @@ def measure(scene: Scene, rounds: int) -> Iterator[Figure]:
     ratio = statistics.median(times["mirror"]) / statistics.median(times["bare"])
     yield Figure("Cold start, against the bare list", ratio, "times", at_most=2)
     yield from (median(f"CPU of {account}", cpu[account], "s") for account in sorted(cpu))
-    yield Figure("Restart, with the rows in place", _start(scene, memory), "s", note="once")
-    yield from _upkeep(scene, memory)
+    yield Figure("Restart, with the rows in place", _start(scene), "s", note="once")
+    yield from _upkeep(scene)
 
 
-def _upkeep(scene: Scene, memory: list[float]) -> Iterator[Figure]:
-    process = _process(scene)
-    began, used = time.monotonic(), sum(process.cpu_times()[:2])
+def _upkeep(scene: Scene) -> Iterator[Figure]:
+    began, used = time.monotonic(), scene.rig.cpu_seconds("mirror")
     for _ in range(IDLE_SECONDS):
         time.sleep(1)
-        memory.append(process.memory_info().rss / 1e6)
-    share = (sum(process.cpu_times()[:2]) - used) / (time.monotonic() - began)
+        scene.weigh()
+    share = (scene.rig.cpu_seconds("mirror") - used) / (time.monotonic() - began)
     if not _is_fresh(scene):
         raise RuntimeError("the idle mirror fell behind")
-    yield Figure("Mirror process, at its largest", max(memory), "MB", at_most=400, note="RSS")
     yield Figure("Idle", 100 * share, "% of a core", at_most=3, note=f"over {IDLE_SECONDS} s")
 
 
-def _start(scene: Scene, memory: list[float]) -> float:
+def _start(scene: Scene) -> float:
     scene.database.execute("UPDATE mirror_resourcekind SET synced = false")
     began = time.monotonic()
     scene.rig.start("mirror")
-    process = _process(scene)
-
-    def is_done() -> bool:
-        memory.append(process.memory_info().rss / 1e6)
-        return _is_fresh(scene)
-
-    scene.wait("every kind to be fresh", is_done)
+    scene.wait("every kind to be fresh", lambda: _is_fresh(scene))
     seconds = time.monotonic() - began
     check(scene.database, scene.trees)
     return seconds
@@ -100,7 +89,3 @@ def _list(scene: Scene) -> float:
 def _is_fresh(scene: Scene) -> bool:
     """Secrets are one more kind."""
     return scene.count("mirror_resourcekind WHERE synced") == len(scene.crds) + 1
-
-
-def _process(scene: Scene) -> psutil.Process:
-    return psutil.Process(scene.rig.supervisor.child("mirror").pid)

@@ -5,65 +5,37 @@ import itertools
 import random
 import sys
 import time
-from collections.abc import Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 
 import django
 
-from benchmarks import fleet
-from reconcilers.resource.keys import Object, group_of
-from xplane_admin.analysis import kinds
-from xplane_admin.analysis.classify import classify
-from xplane_admin.analysis.summary import Summary, summarise
-from xplane_admin.mirror.feeds import BATCH
-from xplane_admin.mirror.ingest import Ingest
-from xplane_admin.mirror.news import Freshness
-from xplane_admin.mirror.store import clusters, db
+from benchmarks import fleet, fleet_crds, loading
+from reconcilers.resource.keys import Object
+from xplane_admin.mirror.store import db
 
 CLUSTER = "fleet"
 CHANGES_A_SECOND = 10
-
-Catalog = Mapping[kinds.GroupKind, kinds.KindInfo]
+LOADED = "loaded"
 
 
 def feed(count: int) -> None:
+    dice, kept = random.Random(0), []
+
+    def objects() -> Iterator[Object]:
+        for number, obj in enumerate(fleet.objects(count)):
+            if number % 50 == 0:
+                kept.append(obj)
+            yield obj
+
     connection = db.connect()
-    cursor = connection.cursor()
-    clusters.take_over(cursor, CLUSTER, "https://fleet.example.org")
-    catalog = kinds.catalog(filter(None, map(classify, fleet.crds())), None)
-    ingest = Ingest(connection, CLUSTER)
-    ingest.set_kinds(catalog)
-    changing = _load(ingest, catalog, count)
-    ingest.apply([Freshness(info) for info in catalog.values()])
+    update = loading.into_database(connection, CLUSTER, fleet_crds.crds(), objects())
     # As autovacuum would within a minute or two of such a load.
-    cursor.execute("VACUUM (ANALYZE, SKIP_LOCKED)")
+    connection.execute("VACUUM (ANALYZE, SKIP_LOCKED)")
     for version in itertools.count(2):
-        clusters.beat(cursor, CLUSTER, version="", not_checked={})
-        changed = [_touched(next(changing), version) for _ in range(CHANGES_A_SECOND)]
-        ingest.apply([_summary(catalog, obj) for obj in changed])
+        update(_touched(obj, version) for obj in dice.choices(kept, k=CHANGES_A_SECOND))
+        if version == 2:
+            print(LOADED, flush=True)
         time.sleep(1)
-
-
-def _load(ingest: Ingest, catalog: Catalog, count: int) -> Iterator[Object]:
-    """Returns some of the objects, without end. As in the mirror, the next batch is analysed
-    while the last is written."""
-    objects, rng, kept = fleet.objects(count), random.Random(0), []
-    with ThreadPoolExecutor(1) as writer:
-        writing: Future[None] | None = None
-        while batch := list(itertools.islice(objects, BATCH)):
-            kept += rng.choices(batch, k=10)
-            summaries = [_summary(catalog, obj) for obj in batch]
-            if writing:
-                writing.result()
-            writing = writer.submit(ingest.apply, summaries)
-        if writing:
-            writing.result()
-    rng.shuffle(kept)
-    return itertools.cycle(kept)
-
-
-def _summary(catalog: Catalog, obj: Object) -> Summary:
-    return summarise(CLUSTER, catalog[group_of(obj["apiVersion"]), obj["kind"]], obj)
 
 
 def _touched(obj: Object, version: int) -> Object:

@@ -57,7 +57,7 @@ def measure(options: Options) -> Iterator[Figure]:
     note = f"{_writes(made) / count:.1f} of them writes"
     yield Figure("API requests for each claim", made.total() / count, note=note)
     note = f"in {passes} passes, which made {resyncing.total()} requests"
-    yield Figure("Writes once settled", _writes(resyncing), at_most=0, note=note)
+    yield Figure("API writes once settled", _writes(resyncing), at_most=0, note=note)
 
 
 def _spec(name: str) -> Object:

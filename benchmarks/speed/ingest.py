@@ -12,7 +12,7 @@ import orjson
 import psutil
 import psycopg
 
-from benchmarks import fleet, loading
+from benchmarks import fleet, fleet_crds, loading
 from benchmarks.mirroring.scene import PATIENCE, check, forget
 from benchmarks.report import Figure, interleaved, median
 from benchmarks.rig import running
@@ -23,7 +23,7 @@ from xplane_admin.mirror.store import db
 from xplane_admin.mirror.watches import in_order
 from xplane_admin.sandbox.cluster import CONTEXT
 
-_CRDS = fleet.crds(len(fleet.IN_USE))
+_CRDS = fleet_crds.crds(len(fleet.IN_USE))
 
 
 def measure(options: Options) -> Iterator[Figure]:
@@ -53,7 +53,9 @@ def measure(options: Options) -> Iterator[Figure]:
         for name in counts:
             yield median(f"Ingest of {name} resources, {what}", samples[name], unit)
         small, large = (statistics.median(samples[name]) for name in counts)
-        yield Figure(f"Ten times the objects, {what}", large / small, "times", at_most=12)
+        further = f"{1000 * (large - small) / (9 * few):.2f} {unit} for each further thousand"
+        ratio = large / small
+        yield Figure(f"Ten times the objects, {what}", ratio, "times", at_most=12, note=further)
 
 
 def _ingest(url: str, path: Path) -> tuple[float, float]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import psycopg
 
-from benchmarks import fleet, loading
+from benchmarks import fleet_crds, loading
 from benchmarks.mirroring import change, outage, start
 from benchmarks.mirroring.scene import Scene
 from benchmarks.pages import kubectl
@@ -14,7 +14,7 @@ from benchmarks.speed import Options
 
 
 def measure(options: Options) -> Iterator[Figure]:
-    crds = fleet.crds(options.scaled(900))
+    crds = fleet_crds.crds(options.scaled(900))
     with running() as rig:
         trees = loading.into_cluster(rig.client, crds, options.scaled(10_000))
         with psycopg.connect(rig.console.settings["DATABASE_URL"], autocommit=True) as database:
@@ -25,3 +25,4 @@ def measure(options: Options) -> Iterator[Figure]:
             yield from change.measure(scene, options.rounds)
             yield from kubectl.compare(rig, options.rounds)
             yield from outage.measure(scene, options.rounds, options.scaled(5_000))
+    yield Figure("Mirror process, at its largest", max(scene.megabytes), "MB", at_most=400)

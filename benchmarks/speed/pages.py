@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import psycopg
-
 import benchmarks
 from benchmarks import report
 from benchmarks.pages import feeder, visitors, visits
@@ -61,8 +59,7 @@ def _loaded(supervisor: Supervisor, count: int) -> Console:
     command = [sys.executable, "-m", feeder.__name__, str(count)]
     supervisor.start(Program("feeder", command, environment))
     console.start("web")
-    with psycopg.connect(console.environment["DATABASE_URL"], autocommit=True) as database:
-        beating = "SELECT FROM mirror_cluster WHERE heartbeat_at IS NOT NULL"
-        if not console.wait(lambda: database.execute(beating).rowcount > 0, LOAD_SECONDS):
-            raise RuntimeError(f"{count} resources were not loaded after {LOAD_SECONDS} s")
+    log = supervisor.child("feeder").log
+    if not console.wait(lambda: feeder.LOADED in log.read_text().splitlines(), LOAD_SECONDS):
+        raise RuntimeError(f"{count} resources were not loaded after {LOAD_SECONDS} s")
     return console

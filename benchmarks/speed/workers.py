@@ -54,7 +54,7 @@ def measure(options: Options) -> Iterator[Figure]:
         name = f"Resources created by {workers} x {SLOTS} slots"
         yield report.median(name, samples, "a second", note)
     gain = statistics.median(rates["4"]) / statistics.median(rates["1"])
-    yield Figure("4 workers against 1", gain, "times", at_least=3.2)
+    yield Figure("4 workers against 1", gain, "times", at_least=3.2, note=f"{SLOTS} slots each")
 
 
 def _spec(name: str) -> Object:

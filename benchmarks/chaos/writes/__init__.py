@@ -14,6 +14,7 @@ def measure() -> Iterator[Figure]:
     started = time.monotonic()
     with stage.plane() as plane:
         baselines = [trials.undisturbed(plane, each) for each in SCENARIOS.values()]
+        print("Disturbing each write, which takes a few minutes", file=sys.stderr)
         tally = trials.disturb(plane, baselines)
         for failure in tally.failures:
             print(failure, file=sys.stderr)

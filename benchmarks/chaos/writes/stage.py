@@ -21,7 +21,7 @@ from reconcilers.kube.errors import KubeError
 from reconcilers.kube.events import Recorder
 from reconcilers.providers import kubernetes, sql
 from reconcilers.resource import conditions, crds, meta
-from reconcilers.resource.keys import NAMESPACE, SECRET, Key, Kind, Object
+from reconcilers.resource.keys import CONFIG_MAP, NAMESPACE, SECRET, Key, Kind, Object
 from reconcilers.runtime import plugins
 from reconcilers.runtime.controller import Controller, Outcome, Retry, Run
 from reconcilers.testing import eventually
@@ -36,7 +36,7 @@ _PLUG_INS = ["postgres", "sql", "kubernetes", "composition"]
 _ROUNDS = 20
 _BY_PRODUCTS = [
     SECRET,
-    Kind("", "v1", "ConfigMap", "configmaps", namespaced=True),
+    CONFIG_MAP,
     *(scope.usage for each in (sql, kubernetes) for scope in each.PROVIDER.scopes),
 ]
 
