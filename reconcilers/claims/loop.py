@@ -1,11 +1,12 @@
 """One pass over a classic claim: schedule, provision, bind, and in the end release."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from reconcilers.claims import propagation, scheduling
 from reconcilers.claims.route import Route, pointer_to, provisioned_key
-from reconcilers.kube.errors import NotFoundError
+from reconcilers.kube.errors import ConflictError, NotFoundError
 from reconcilers.managed import secrets
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.conditions import Condition
@@ -19,6 +20,7 @@ FINALIZER = "finalizer.resourceclaim.crossplane.io"
 
 # Watches wake a waiting claim at once. Looking again as well covers anything that they miss.
 LOOK_AGAIN = RequeueAfter(30)
+_RELEASE_TRIES = 20
 
 WAITING = Condition(
     conditions.READY, False, "Managed claim is waiting for managed resource to become bindable"
@@ -103,8 +105,20 @@ class _Pass:
             found = next(self._provisioned(), None)  # by a pass that died before saving its name
         kind, resource = found or self._create()
         with claim.step("CannotUpdateResourceClaim", "cannot save the resource's name"):
-            claim.patch(spec={"resourceRef": pointer_to(resource)})
+            try:
+                claim.patch(spec={"resourceRef": pointer_to(resource)})
+            except (NotFoundError, ConflictError):
+                if not found and claim.has_vanished():
+                    self._take_back(kind, Key.of(resource))
+                raise
         return kind, resource
+
+    def _take_back(self, kind: Kind, key: Key) -> None:
+        for _ in range(_RELEASE_TRIES):  # the resource's own first pass is writing to it too
+            with suppress(ConflictError):
+                if (resource := self._client.find(kind, key)) and self._is_ours(resource):
+                    self._release(kind, resource)
+                return
 
     def _provisioned(self) -> Iterator[tuple[Kind, Object]]:
         for kind in dict.fromkeys(route.resource_kind for route in self._loop.routes):

@@ -115,6 +115,9 @@ class _Pass:
         if claim.spec.get("resourceRef") != reference:
             claim.patch(spec={"resourceRef": reference})
         composite = applying.apply(self._client, self._kind, desired, existing, sync.MANAGER)
+        if not existing and claim.has_vanished():
+            self._client.delete(self._kind, Key.of(composite), uid=composite["metadata"]["uid"])
+            raise StepError(_BIND, "the claim was deleted meanwhile", then=Done())
         if not (existing and self._is_ours(existing)):
             claim.normal(_BIND, f"Bound to {meta.describe(composite)}", composite)
         returned = sync.returned(self._definition, claim.obj, composite)

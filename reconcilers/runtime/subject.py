@@ -89,9 +89,7 @@ class Subject:
         return self.blanked(f"{type(error).__name__}: {error}" if needs_name else str(error))
 
     def blanked(self, text: str) -> str:
-        for secret in sorted(self.secrets, key=len, reverse=True):
-            text = text.replace(secret, "[redacted]")
-        return " ".join(text.split())
+        return " ".join(passes.blank(text, self.secrets).split())
 
     def set(self, condition: Condition) -> None:
         conditions.put(self.status, condition, self.generation)
@@ -124,6 +122,12 @@ class Subject:
     def add_finalizer(self, finalizer: str) -> None:
         if finalizer not in (present := meta.finalizers(self.obj)):
             self.patch(metadata={"finalizers": [*present, finalizer]})
+
+    def has_vanished(self) -> bool:
+        """The API server finishes a DELETE that began before the finalizer went on, in spite of
+        it (kubernetes/kubernetes#77988). No later pass then knows of what this one has made."""
+        current = self.run.client.find(self.kind, self.run.key)
+        return not current or current["metadata"]["uid"] != self.obj["metadata"]["uid"]
 
     def remove_finalizer(self, finalizer: str) -> None:
         """After this, the object may be gone, and no status is written."""

@@ -15,13 +15,17 @@ class Notes:
     secrets: list[Collection[str]] = field(default_factory=list)
 
     def blanked(self, text: str) -> str:
-        values = {value for group in self.secrets for value in group if value}
-        for value in sorted(values, key=len, reverse=True):
-            text = text.replace(value, "[redacted]")
-        return text
+        return blank(text, {value for group in self.secrets for value in group})
 
 
 _current: ContextVar[Notes] = ContextVar("notes")
+
+
+def blank(text: str, secrets: Collection[str]) -> str:
+    """The longest first, since one may be part of another."""
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        text = text.replace(secret, "[redacted]")
+    return text
 
 
 def failed(message: str, *, terminal: bool = False) -> None:

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from benchmarks.chaos.writes.faults import Killed, tapped
-from reconcilers.composition import functions
+from reconcilers.composition import applying, functions
 from reconcilers.composition.kinds import CLAIM_NAME
 from reconcilers.composition.messages import CustomCondition, Report, Resource, Response, State
 from reconcilers.kube.client import Query
@@ -221,6 +221,22 @@ def test_no_crash_of_a_claims_deletion_leaves_its_composite(plane, sheds, shed):
         if not killed:
             break
     assert moment >= 4
+
+
+def test_a_claim_that_goes_in_spite_of_its_new_finalizer_takes_its_composite_along(
+    plane, sheds, shed, monkeypatch
+):
+    claim, apply, made = shed(), applying.apply, []
+
+    def lose_the_claim_first(*arguments):
+        plane.patch(claim, {"metadata": {"finalizers": None}})
+        plane.delete(claim)
+        made.append(apply(*arguments))
+        return made[0]
+
+    monkeypatch.setattr(applying, "apply", lose_the_claim_first)
+    assert sheds.run(claim) == Done()
+    assert plane.find(made[0]) is None
 
 
 # Writing only what must be written

@@ -308,6 +308,28 @@ def test_a_claim_deleted_before_its_resource_s_name_was_saved_still_removes_it(w
     assert world.get(TOY, toy) is None
 
 
+@pytest.mark.parametrize("fate", ["gone", "remade", "edited"])
+def test_a_claim_that_goes_in_spite_of_its_new_finalizer_takes_its_resource_along(world, fate):
+    spec = {"classRef": ref(CLASS, world.class_())}
+    claim = world.claim(**spec)
+    toy = provisioned_key(world.get(CLAIM, claim))
+
+    def meanwhile():
+        world.client.patch(CLAIM, claim, {"metadata": {"finalizers": None}})
+        if fate != "edited":
+            world.client.delete(CLAIM, claim)
+        if fate == "remade":
+            world.add(CLAIM, claim.name, spec=spec)
+
+    world.tap.after[1] = meanwhile
+    world.tap.before[3] = lambda: world.client.patch(TOY, toy, {"metadata": {"labels": {"a": "b"}}})
+    with suppress(ConflictError):
+        world.run(CLAIM, claim)
+
+    assert world.tap.writes[1][0] == "POST"
+    assert bool(world.get(TOY, toy)) == (fate == "edited")
+
+
 def test_a_bound_claim_cannot_be_pointed_elsewhere(world):
     claim = world.claim(resourceRef=ref(TOY, Key("", "typo")))
     world.client.patch(CLAIM, claim, {"spec": {"resourceRef": ref(TOY, available_toy(world))}})
