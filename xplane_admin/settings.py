@@ -20,9 +20,9 @@ env = environ.Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
 
 
-def _names(variable: str) -> list[str]:
+def _names(variable: str, *default: str) -> list[str]:
     names = [name.strip() for name in env.list(variable, default=[]) if name.strip()]
-    return [] if names == ["none"] else names
+    return [] if names == ["none"] else names or list(default)
 
 
 def _namespaces(variable: str) -> list[str]:
@@ -111,7 +111,7 @@ XPLANE_HISTORY_RETENTION_DAYS: int = _number("XPLANE_HISTORY_RETENTION_DAYS", 90
 XPLANE_NAMESPACES: list[str] = _namespaces("XPLANE_NAMESPACES")
 XPLANE_REFERENCE_KINDS: list[str] = _names("XPLANE_REFERENCE_KINDS")
 XPLANE_ALLOW_ACTIONS: bool = _switch("XPLANE_ALLOW_ACTIONS")
-XPLANE_OPERATOR_KINDS: list[str] = _names("XPLANE_OPERATOR_KINDS") or ["claim", "composite"]
+XPLANE_OPERATOR_KINDS: list[str] = _names("XPLANE_OPERATOR_KINDS", "claim", "composite")
 XPLANE_ACTION_SLOTS: int = _number("XPLANE_ACTION_SLOTS", 2)
 
 # The control plane.

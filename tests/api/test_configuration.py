@@ -51,6 +51,11 @@ def test_a_bad_value_is_refused_by_name(load, name, value):
     assert "hunter2" not in str(refusal.value)
 
 
+@pytest.mark.parametrize(("value", "kinds"), [("", ["claim", "composite"]), ("none", [])])
+def test_operators_can_be_left_no_kinds(load, value, kinds):
+    assert load(XPLANE_OPERATOR_KINDS=value)["XPLANE_OPERATOR_KINDS"] == kinds
+
+
 def test_an_empty_variable_means_the_default_and_there_is_no_default_key(load):
     first = load(XPLANE_ALLOW_ACTIONS="", XPLANE_PORT="", XPLANE_SECRET_KEY="")
     assert (first["XPLANE_ALLOW_ACTIONS"], first["XPLANE_PORT"]) == (False, 8000)
