@@ -220,7 +220,7 @@ class Client:
             timeout=timeout,
         )
         try:
-            return decode(response.data)
+            return decode(self.transport.read(response))
         except orjson.JSONDecodeError as error:
             raise errors.KubeError(f"cannot read the answer of {self.server}: {error}") from None
 

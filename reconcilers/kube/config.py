@@ -26,6 +26,8 @@ class Context:
     configuration: Any
     certificates: ssl.SSLContext | None = None
     """Already loaded, for a context whose certificates are in no file."""
+    max_answer_mib: int | None = None
+    """For a server that somebody else chose, which could answer without end."""
 
 
 def load(kubeconfig: str | None = None, context: str | None = None) -> Context:

@@ -19,6 +19,7 @@ from reconcilers.kube.errors import ConfigError
 from reconcilers.resource.keys import Object
 
 MAX_SIZE = 256 * 1024
+MAX_ANSWER_MIB = 16  # an API server takes no object over 3
 
 _ALLOWED = {
     "cluster": {
@@ -113,7 +114,7 @@ def _context(document: Object) -> Context:
         if not re.fullmatch(r"[!-~]+", token):
             raise _RefusedError("its token holds a space, or a character that is not ASCII")
         settings.api_key = {"BearerToken": f"Bearer {token}"}
-    return Context(name, settings, _certificates(cluster, user))
+    return Context(name, settings, _certificates(cluster, user), MAX_ANSWER_MIB)
 
 
 def _certificates(cluster: Object, user: Object) -> ssl.SSLContext:

@@ -59,6 +59,18 @@ class Transport:
             time.sleep(pause)
         raise error
 
+    def read(self, response: urllib3.BaseHTTPResponse) -> bytes:
+        """The whole body. The context's limit counts it as unpacked."""
+        mib = self.context.max_answer_mib
+        try:
+            data = response.read((mib << 20) + 1) if mib else response.data
+        except urllib3.exceptions.HTTPError as error:
+            raise self.unreachable(error) from None
+        if mib and len(data) > mib << 20:
+            response.close()
+            raise errors.KubeError(f"the answer of {self.server} is larger than {mib} MiB")
+        return data
+
     def close(self) -> None:
         self._pool.clear()
 
@@ -87,7 +99,7 @@ class Transport:
                 body=body,
                 headers={"User-Agent": "xplane-admin", **self._authorization(), **headers},
                 timeout=urllib3.Timeout(connect=min(CONNECT_TIMEOUT, left), read=left),
-                preload_content=not stream,
+                preload_content=not (stream or self.context.max_answer_mib),
                 redirect=False,
                 retries=False,
             )
@@ -98,8 +110,8 @@ class Transport:
         if response.status == 401:
             self._credentials_until = 0.0
         try:
-            body = orjson.loads(response.data)
-        except (orjson.JSONDecodeError, urllib3.exceptions.HTTPError):
+            body = orjson.loads(self.read(response))
+        except (orjson.JSONDecodeError, errors.KubeError):
             body = None
         return errors.from_status(response.status, body)
 

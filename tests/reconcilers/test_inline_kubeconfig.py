@@ -33,6 +33,18 @@ def test_it_works_as_an_editor_saves_it(cluster):
     assert Client.from_kubeconfig(text).get(NAMESPACE, DEFAULT)["metadata"]["name"] == "default"
 
 
+def test_an_answer_past_the_limit_is_refused_and_the_client_goes_on(cluster, monkeypatch):
+    monkeypatch.setattr("reconcilers.kube.inline.MAX_ANSWER_MIB", 1)
+    client = Client.from_kubeconfig(cluster.kubeconfig.read_text())
+    schemas = "/openapi/v3/api/v1"
+    assert len(str(cluster.client.request("GET", schemas))) > 1 << 20
+    with pytest.raises(KubeError, match="is larger than 1 MiB"):
+        client.request("GET", schemas)
+    assert client.get(NAMESPACE, DEFAULT)["metadata"]["name"] == "default"
+    with pytest.raises(KubeError, match='namespaces "absent" not found'):
+        client.get(NAMESPACE, Key("", "absent"))
+
+
 @pytest.mark.filterwarnings("ignore:Unverified HTTPS request")
 def test_the_server_is_verified_unless_it_says_not_to(edited):
     unknown = {"certificate-authority-data": None}
