@@ -119,6 +119,13 @@ def test_a_cause_crosses_unresolved_references_and_follows_their_target(mirror):
     assert (blamed(mirror, claim), groups()) == (("waiting", "main"), [])
 
 
+def test_a_cause_that_the_error_already_states_is_not_said_twice(mirror):
+    error = failing("cannot select a Composition: Composition app does not exist")
+    parent = rows.composite("x", error, compositionRef={"name": "app"})
+    mirror.put(parent)
+    assert message(mirror, parent) == "Composition app does not exist."
+
+
 def test_a_cycle_of_unresolved_references_ends(mirror):
     one, other = subnet("one", "other", kind="VPC"), subnet("other", "one", kind="VPC")
     mirror.put(one, other)

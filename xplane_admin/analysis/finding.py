@@ -71,4 +71,5 @@ def blame_reach(node: Node, code: Code, need: Need, around: Neighbourhood) -> Fi
 
 def with_error(node: Node, message: str) -> str:
     erring = node.health in (Health.FAILING, Health.DELETING) and node.code is not Code.DELETING
-    return f"{message} The error is: {node.message}" if erring and node.message else message
+    says_more = node.message and not node.message.endswith(message.rstrip("."))
+    return f"{message} The error is: {node.message}" if erring and says_more else message
