@@ -12,7 +12,6 @@ COMPOSED = "apiextensions.crossplane.io/composed/"
 """How the field manager of a composite's children begins."""
 EMBEDDED = "x-kubernetes-embedded-resource"
 
-_SERVERS_OWN = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
 
 # Creating ignores it, and no object that exists can have it: so this apply creates or conflicts.
 _ABSENT = {"resourceVersion": "1"}
@@ -81,7 +80,7 @@ def pruned(schema: Object, value: Any, *, keep_unknown: bool = False) -> Any:
 
 
 def _stamped(manifest: Object) -> Object:
-    metadata = {k: v for k, v in manifest["metadata"].items() if k not in _SERVERS_OWN}
+    metadata = {k: v for k, v in manifest["metadata"].items() if k not in meta.SET_BY_THE_SERVER}
     # A digest that was copied from another object would make each of the two change the other.
     metadata["annotations"] = {
         name: value for name, value in meta.annotations(manifest).items() if name != fields.DIGEST

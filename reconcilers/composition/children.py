@@ -8,7 +8,6 @@ from reconcilers.composition.sources import Sources
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 
-_SET_BY_THE_SERVER = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
 _SHAPES = {
     **dict.fromkeys(("name", "generateName", "namespace"), (str, "a string")),
     **dict.fromkeys(("labels", "annotations"), (dict, "a map")),
@@ -55,7 +54,7 @@ def _metadata(child: Object) -> Object:
     given = child.get("metadata") or {}
     if not isinstance(given, dict):
         raise ChildError("its metadata must be a map")
-    metadata = {k: v for k, v in given.items() if v is not None and k not in _SET_BY_THE_SERVER}
+    metadata = {k: v for k, v in given.items() if v is not None and k not in meta.SET_BY_THE_SERVER}
     for field, (shape, noun) in _SHAPES.items():
         if field in metadata and not isinstance(metadata[field], shape):
             raise ChildError(f"its metadata.{field} must be {noun}")

@@ -5,17 +5,15 @@ from collections.abc import Iterator, Sequence
 from reconcilers.composition import applying, sync
 from reconcilers.composition.composed import REASON
 from reconcilers.composition.definition import Definition
-from reconcilers.composition.messages import CustomCondition, Report
+from reconcilers.composition.messages import SYSTEM_CONDITIONS, CustomCondition, Report
 from reconcilers.pipeline import fields
-from reconcilers.resource import conditions, meta
+from reconcilers.resource import meta
 from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.paths import dig
 from reconcilers.runtime.subject import Subject
 
 MANAGER = "apiextensions.crossplane.io/composite"
-
-_RESERVED = (conditions.READY, conditions.SYNCED, conditions.UP_TO_DATE, "Healthy", "Responsive")
 
 
 def patch_back(definition: Definition, composite: Subject, desired: Object) -> None:
@@ -51,7 +49,7 @@ def apply_status(
 def set_conditions(
     definition: Definition, composite: Subject, custom: Sequence[CustomCondition], *, fatal: bool
 ) -> None:
-    custom = [condition for condition in custom if condition.type not in _RESERVED]
+    custom = [condition for condition in custom if condition.type not in SYSTEM_CONDITIONS]
     if fatal:
         why = "The pipeline failed before it could tell"
         for type in {c.type for c in custom_conditions(composite.status)} - {
@@ -68,7 +66,7 @@ def set_conditions(
 
 def custom_conditions(status: Object | None) -> Iterator[CustomCondition]:
     for entry in dig(status, "conditions") or []:
-        if entry["type"] not in _RESERVED:
+        if entry["type"] not in SYSTEM_CONDITIONS:
             reason, message = entry.get("reason", ""), entry.get("message", "")
             yield CustomCondition(entry["type"], entry["status"], reason, message)
 

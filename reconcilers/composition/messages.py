@@ -9,6 +9,9 @@ from reconcilers.resource.keys import Object
 ENVIRONMENT = "apiextensions.crossplane.io/environment"
 """The context key under which steps pass the environment along."""
 
+SYSTEM_CONDITIONS = ("Ready", "Synced", "Healthy", "UpToDate", "Responsive")
+"""Those that no function may set."""
+
 
 @dataclass
 class Resource:

@@ -10,6 +10,7 @@ import pydantic
 import structlog
 
 from reconcilers.composition.messages import (
+    SYSTEM_CONDITIONS,
     Function,
     FunctionError,
     Request,
@@ -25,11 +26,11 @@ from reconcilers.resource import schema
 from reconcilers.resource.keys import SECRET, Key, Object
 from reconcilers.resource.paths import FieldPath, FieldPathError, dig
 from reconcilers.resource.schema import Model
+from reconcilers.telemetry import passes
 
 log = structlog.get_logger(__name__)
 
 MAX_REPEATS = 5
-SYSTEM_CONDITIONS = {"Ready", "Synced", "Healthy", "UpToDate", "Responsive"}
 _PROBLEMS = {"model_type": "Input should be a map", "extra_forbidden": "this is not a known field"}
 
 
@@ -184,9 +185,7 @@ class Run:
         self._hidden.update(secrets.private_values(texts))
 
     def _blanked(self, text: str) -> str:
-        for value in sorted(self._hidden, key=len, reverse=True):
-            text = text.replace(value, "[redacted]")
-        return text
+        return passes.blank(text, self._hidden)
 
     def _said(self, step: _Step, text: str) -> str:
         return prefix(step.step) + " ".join(self._blanked(text).split())

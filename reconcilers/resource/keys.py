@@ -52,6 +52,7 @@ def group_of(api_version: str) -> str:
 
 CONFIG_MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 CRD = Kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions")
+CORE_EVENT = Kind("", "v1", "Event", "events", namespaced=True)
 EVENT = Kind("events.k8s.io", "v1", "Event", "events", namespaced=True)
 LEASE = Kind("coordination.k8s.io", "v1", "Lease", "leases", namespaced=True)
 NAMESPACE = Kind("", "v1", "Namespace", "namespaces")

@@ -19,6 +19,8 @@ IN_USE_BY = "xplane-admin.dev/in-use-by"
 
 COMPOSITE = "crossplane.io/composite"
 """The label that names the outermost composite."""
+SET_BY_THE_SERVER = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
+
 MANAGED_BY = "app.kubernetes.io/managed-by"
 MANAGER = "xplane-admin"
 

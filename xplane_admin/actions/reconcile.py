@@ -13,7 +13,7 @@ import orjson
 from reconcilers.kube import errors
 from reconcilers.kube.client import Client, Query
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.keys import CORE_EVENT, Object
 from xplane_admin.actions import steps
 from xplane_admin.actions.models import ActionTarget, Outcome
 from xplane_admin.actions.steps import Step
@@ -29,7 +29,6 @@ GRACE = 2.0
 
 PAUSED = f"It is paused, so its controller would ignore the request. Remove {meta.PAUSED} first."
 
-_EVENT = Kind("", "v1", "Event", "events", namespaced=True)
 _NEVER_ASKED: dict[str, str] = {
     Role.CLASS: "A class has no controller to wake.",
     Role.PROVIDER_CONFIG: "A provider's configuration is only read by the resources that use it.",
@@ -155,7 +154,7 @@ def _events(client: Client, target: ActionTarget) -> list[str] | None:
     if target.ours:
         return None  # an echo will come, so spare the API server a list that it cannot index
     query = Query(
-        _EVENT,
+        CORE_EVENT,
         target.namespace or "default",
         fields=f"involvedObject.uid={target.uid}",
         metadata_only=True,

@@ -84,11 +84,16 @@ def summarise(cluster: str, info: KindInfo, obj: Object) -> Summary:
         return _summarise(id, cluster, info, redact(_without_schemas(obj, info)))
     except Exception:
         log.exception("cannot analyse an object", kind=info.kind.name, id=str(id))
-        names = ("name", "namespace", "uid", "resourceVersion")
-        metadata = {name: fields.text(obj["metadata"], name) for name in names}
-        bare = {"apiVersion": info.kind.api_version, "kind": info.kind.kind, "metadata": metadata}
-        cause = Code.UNREADABLE, "The mirror could not make sense of this object."
-        return Summary(id, info, bare, Health.UNKNOWN, {"cause": cause, "pattern": cause[1]})
+        return unreadable(id, info, obj, "The mirror could not make sense of this object.")
+
+
+def unreadable(id: uuid.UUID, info: KindInfo, obj: Object, why: str) -> Summary:
+    """Only its name and version."""
+    names = ("name", "namespace", "uid", "resourceVersion")
+    metadata = {name: fields.text(obj["metadata"], name) for name in names}
+    bare = {"apiVersion": info.kind.api_version, "kind": info.kind.kind, "metadata": metadata}
+    facts: Facts = {"cause": (Code.UNREADABLE, why), "pattern": why}
+    return Summary(id, info, bare, Health.UNKNOWN, facts)
 
 
 def _without_schemas(obj: Object, info: KindInfo) -> Object:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.kube.watch import ListWatch, Seen
-from reconcilers.resource.keys import NAMESPACE, Key, Kind, Object
+from reconcilers.resource.keys import CORE_EVENT, NAMESPACE, Key, Object
 from xplane_admin.analysis import events, fields
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
 from xplane_admin.analysis.redact import redact_text
@@ -21,8 +21,6 @@ from xplane_admin.mirror.news import Message, Status, Terminating
 BATCH = 500
 PROBE_EVERY = 5.0
 SILENCE = 70.0
-
-_EVENTS = Kind("", "v1", "Event", "events", namespaced=True)
 
 
 class Inbox:
@@ -150,7 +148,7 @@ class Events(Watching):
         self.catalog = catalog
 
     def start(self, client: Client) -> None:
-        self._follow(client, Query(_EVENTS, self._namespace), optional=True)
+        self._follow(client, Query(CORE_EVENT, self._namespace), optional=True)
 
     def changed(self, obj: Object, *, listed: bool) -> None:
         info = self.catalog.get(events.subject_kind(obj))

@@ -12,14 +12,12 @@ import structlog
 
 from reconcilers.kube.watch import Seen
 from reconcilers.resource.keys import Key
-from xplane_admin.analysis import fields
 from xplane_admin.analysis.absence import Coverage
-from xplane_admin.analysis.causes import Code
 from xplane_admin.analysis.edges import scoped
 from xplane_admin.analysis.events import Report
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
-from xplane_admin.analysis.summary import Facts, Summary, summarise
-from xplane_admin.analysis.terms import Health, Role
+from xplane_admin.analysis.summary import Summary, summarise, unreadable
+from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror.demand import Demand
 from xplane_admin.mirror.news import Freshness, Gone, News, Terminating
 from xplane_admin.mirror.store import db, edges, history, kinds, resources, rollups, timeline
@@ -170,7 +168,8 @@ class Ingest:
                 self._write(steps[len(steps) // 2 :])
             elif isinstance(odd := steps[0], Summary):
                 log.warning("cannot store an object", id=str(odd.id), error=type(error).__name__)
-                self._store([_name_only(odd)], set())
+                why = "The mirror could not store this object."
+                self._store([unreadable(odd.id, odd.info, odd.object, why)], set())
             else:
                 raise
 
@@ -269,12 +268,3 @@ class Ingest:
             self._changed |= set(
                 rollups.in_namespaces(self._cursor, self._cluster, [news.namespace])
             )
-
-
-def _name_only(odd: Summary) -> Summary:
-    names = ("name", "namespace", "uid", "resourceVersion")
-    metadata = {name: fields.text(odd.object["metadata"], name) for name in names}
-    bare = {"apiVersion": odd.info.kind.api_version, "kind": odd.info.key[1], "metadata": metadata}
-    words = "The mirror could not store this object."
-    facts: Facts = {"cause": (Code.UNREADABLE, words), "pattern": words}
-    return Summary(odd.id, odd.info, bare, Health.UNKNOWN, facts)

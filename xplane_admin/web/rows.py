@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from reconcilers.resource import meta
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
 from xplane_admin.web import family, matches
@@ -12,7 +13,6 @@ from xplane_admin.web import family, matches
 BULKY = ("object", "search_text", "facts")
 """The columns that a list leaves in the database."""
 
-_DEFAULT_CLASS = "resourceclass.crossplane.io/is-default-class"
 _BINDING_ENDS = ("claim", "class", "resource")
 
 
@@ -113,7 +113,7 @@ class Row:
 
     @property
     def is_default_class(self) -> bool:
-        return _dig(self.resource.object, "metadata", "annotations", _DEFAULT_CLASS) == "true"
+        return _dig(self.resource.object, "metadata", "annotations", meta.DEFAULT_CLASS) == "true"
 
     def _condition(self, condition: dict[str, Any]) -> Condition:
         status = condition.get("status") or "Unknown"

@@ -8,11 +8,16 @@ import secrets
 from dataclasses import dataclass
 
 from reconcilers import Managed, Observation
-from reconcilers.providers.postgres.server import Server, ServerError, address, identifier
+from reconcilers.providers.postgres.server import (
+    HALF_DROPPED,
+    Server,
+    ServerError,
+    address,
+    identifier,
+)
 from reconcilers.providers.postgres.types import Observed, Parameters
 
 MARK = "xplane-admin:"
-_HALF_DROPPED = -2  # the connection limit that an interrupted DROP DATABASE leaves
 
 _ROLE = """
     SELECT rolname AS name, rolconnlimit AS connection_limit,
@@ -136,7 +141,7 @@ class Instances:
         run("ALTER ROLE {0} NOLOGIN", name)
         database = self._database(name)
         if database and database.owner == name:
-            if database.connection_limit != _HALF_DROPPED:
+            if database.connection_limit != HALF_DROPPED:
                 run("ALTER DATABASE {0} IS_TEMPLATE false", name)
             run("DROP DATABASE {0} WITH (FORCE)", name)
         # A tenant can keep a session, and leave things, in the database that we are connected to.
@@ -180,7 +185,7 @@ class Instances:
 
     def _outage(self, role: _Role, database: _Database | None, password: str | None) -> str:
         """Why the tenant cannot use its database, or an empty string."""
-        if database is None or database.connection_limit == _HALF_DROPPED:
+        if database is None or database.connection_limit == HALF_DROPPED:
             return "the database is missing"
         if not (database.open and database.owner_connects):
             return "the database is closed or has become a template"
@@ -218,7 +223,7 @@ class Instances:
         database = self._database(name)
         if database and database.owner != name:
             raise ServerError(f'database "{name}" has just been made by somebody else')
-        if database and database.connection_limit == _HALF_DROPPED:
+        if database and database.connection_limit == HALF_DROPPED:
             run("DROP DATABASE {0}", name)
             database = None
         if database is None:

@@ -11,6 +11,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 
 MAX_NAME_BYTES = 63
+HALF_DROPPED = -2  # the connection limit that an interrupted DROP DATABASE leaves
 OLDEST_SERVER = 14  # the first with idle_session_timeout
 
 # The idle timeouts are below the queue's lease of 15 s. So a frozen worker has lost its session,

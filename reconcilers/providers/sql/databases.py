@@ -6,11 +6,10 @@ from psycopg import sql
 from pydantic import Field
 
 from reconcilers import Managed, Model, Observation
-from reconcilers.providers.postgres.server import ServerError, clause
+from reconcilers.providers.postgres.server import HALF_DROPPED, ServerError, clause
 from reconcilers.providers.sql.names import Name, checked
 from reconcilers.providers.sql.session import Session, differences
 
-_HALF_DROPPED = -2  # the connection limit that an interrupted DROP DATABASE leaves
 _DATABASE = """
     SELECT pg_get_userbyid(datdba) AS owner, pg_encoding_to_char(encoding) AS encoding,
            datcollate AS lc_collate, datctype AS lc_c_type, spcname AS tablespace,
@@ -88,7 +87,7 @@ class Databases(Session):
         self._found = Observed(**row, template=origin.template, strategy=origin.strategy)
         if resource.deleting:
             return Observation(exists=True)
-        if row["connection_limit"] == _HALF_DROPPED:
+        if row["connection_limit"] == HALF_DROPPED:
             message = "a DROP DATABASE was interrupted: drop it again, and it is made anew"
             return Observation(exists=True, ready=False, message=message)
         diff = differences(self._found, self._changes(resource))

@@ -41,7 +41,9 @@ class Command(local.LocalCommand):
             help="mirror only this namespace; may be repeated (default: all)",
         )
         parser.add_argument(
-            "--allow-actions", action="store_true", help="let users reconcile from the console"
+            "--allow-actions",
+            action="store_true",
+            help="let users write to the clusters, as far as their grants allow",
         )
         parser.add_argument(
             "--controllers",
