@@ -27,6 +27,8 @@ class Query:
     fields: str = ""
     metadata_only: bool = False
     page_size: int = 500
+    cached: bool = False
+    """Whether a list may come from the API server's cache, and so be out of date."""
 
     def parameters(self) -> dict[str, str]:
         selectors = {"labelSelector": self.labels, "fieldSelector": self.fields}
@@ -43,8 +45,8 @@ class Query:
 
 @dataclass(frozen=True)
 class Client:
-    """One cluster. Thread-safe; every call is live and bounded, and returns objects that the
-    caller alone holds. Failures raise a `KubeError`."""
+    """One cluster. Thread-safe; every call goes to the server, is bounded, and returns objects
+    that the caller alone holds. Failures raise a `KubeError`."""
 
     transport: Transport
     timeout: float = 30.0
@@ -107,6 +109,8 @@ class Client:
         """Yields each page of one consistent list, with the list's resourceVersion."""
         self._must_cover(query.kind, query.namespace)
         parameters = {**query.parameters(), "limit": str(query.page_size)}
+        if query.cached:
+            parameters["resourceVersion"] = "0"
         while True:
             page = self.request(
                 "GET",

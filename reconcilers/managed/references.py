@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from itertools import chain
+from functools import partial
 from typing import Any, Literal, Protocol
 
 from reconcilers.kube.client import Client, Query
@@ -177,20 +177,18 @@ class Link:
         return {self.field: values[0], self.ref: refs[0]}
 
     def _matches(self, client: Client, obj: Object, selector: Object) -> Iterator[Object]:
-        controller = dig(meta.controller_of(obj), "uid")
-        queries = [Query(self.to, _namespace(obj, selector))]
+        query = Query(self.to, _namespace(obj, selector))
+        selected = partial(_is_selected, obj, selector)
         composite = meta.labels(obj).get(meta.COMPOSITE)
         if composite and selector.get("matchControllerRef") and not self.many:
-            # Siblings nearly always share this label, which spares a list of the whole kind.
-            queries.insert(0, replace(queries[0], labels=f"{meta.COMPOSITE}={composite}"))
-        for other in chain.from_iterable(map(client.items, queries)):
-            is_sibling = controller and controller == dig(meta.controller_of(other), "uid")
-            if (
-                other["metadata"]["uid"] != obj["metadata"]["uid"]
-                and meta.has_labels(other, selector.get("matchLabels") or {})
-                and (is_sibling or not selector.get("matchControllerRef"))
-            ):
-                yield other
+            # A live list can cost the API server a read of the whole kind, whatever its labels.
+            # Siblings nearly always share this label, so its cache names them, to be read live.
+            labels = f"{meta.COMPOSITE}={composite}"
+            likely = client.items(replace(query, labels=labels, metadata_only=True, cached=True))
+            for hint in filter(selected, likely):
+                if (other := client.find(self.to, Key.of(hint))) and selected(other):
+                    yield other
+        yield from filter(selected, client.items(query))
 
     def _value(self, target: Object) -> Any:
         try:
@@ -203,6 +201,16 @@ class Link:
                 f"referenced field was empty: {meta.describe(target)} has no {what} yet"
             )
         return value
+
+
+def _is_selected(obj: Object, selector: Object, other: Object) -> bool:
+    controller = dig(meta.controller_of(obj), "uid")
+    is_sibling = controller and controller == dig(meta.controller_of(other), "uid")
+    return bool(
+        other["metadata"]["uid"] != obj["metadata"]["uid"]
+        and meta.has_labels(other, selector.get("matchLabels") or {})
+        and (is_sibling or not selector.get("matchControllerRef"))
+    )
 
 
 def _namespace(obj: Object, companion: Object) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from reconcilers.kube.client import Query
+from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError, ConflictError
 from reconcilers.managed.credentials import TRUSTED
 from reconcilers.resource import conditions, meta
@@ -339,6 +339,29 @@ def test_a_sibling_is_found_with_or_without_the_composites_label(world, labels):
     world.net("b", owner=owner, labels=labels)
     net = world.net(owner=owner, labels=mine, parentSelector={"matchControllerRef": True})
     assert world.resolved(net)["parent"] == "x-b"
+
+
+@pytest.mark.parametrize("change", ["deleted", "disowned", None])
+def test_a_sibling_that_the_servers_cache_names_is_read_live(world, monkeypatch, change):
+    owner, mine = world.get(SECRET, world.credentials), {meta.COMPOSITE: "top"}
+    first = world.net("a", owner=owner, labels=mine)
+    world.net("b", owner=owner, labels=mine)
+    net = world.net(owner=owner, labels=mine, parentSelector={"matchControllerRef": True})
+    query = Query(NET, first.namespace, f"{meta.COMPOSITE}=top", metadata_only=True, cached=True)
+
+    def cached():
+        return [it for it in world.client.items(query) if meta.controller_of(it) == controller]
+
+    controller = meta.controller_of(world.get(NET, first))
+    eventually(lambda: len(cached()) == 3)
+    stale = {query: cached()}
+    if change == "deleted":
+        world.client.delete(NET, first)
+    elif change == "disowned":
+        world.client.patch(NET, first, {"metadata": {"ownerReferences": None}})
+    monkeypatch.setattr(Client, "items", lambda self, asked: iter(stale[asked]))
+
+    assert world.resolved(net)["parent"] == ("x-b" if change else "x-a")
 
 
 def test_resolving_does_not_overwrite_an_edit_made_meanwhile(world):
