@@ -44,7 +44,7 @@ def _pages(axes: Axes, resources: float, figures: list[dict[str, Any]]) -> None:
     axes.axvline(figures[0]["at_most"], color="black", linestyle="--", linewidth=1)
     axes.set(
         title=f"Pages at {resources:,.0f} resources",
-        xlabel="Milliseconds: p95, a dot for each request, and the target",
+        xlabel="Milliseconds: p95, and a dot for each request",
     )
     axes.invert_yaxis()
 
