@@ -11,12 +11,13 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import structlog
 
 from reconcilers.kube.client import Client
-from reconcilers.kube.errors import ConflictError, KubeError
+from reconcilers.kube.errors import ConflictError, KubeError, NotFoundError
 from reconcilers.resource import meta
 from reconcilers.resource.keys import LEASE, Key, Object
 
@@ -55,6 +56,7 @@ class Elector:
         self._deadline = deadline
         self._retry = retry
         self._seen: tuple[Object | None, float] = (None, 0.0)
+        self._held: Object | None = None
 
     def run(self, lead: Callable[[Term], None], stop: threading.Event) -> None:
         """Calls `lead` each time the Lease is won, until `stop` is set.
@@ -91,8 +93,9 @@ class Elector:
     def _try(self) -> Term | None:
         """Takes or renews the Lease. Leaves `error` set if the attempt proved nothing."""
         started = time.monotonic()
+        last, self._held = self._held, None
         try:
-            held = self._write_if_free(self._bounded())
+            held = self._held = self._write_if_free(self._bounded(), last)
         except ConflictError:
             # A renewal that timed out can still land, so the other writer may have been us.
             self.error = "the Lease changed while it was being written"
@@ -107,13 +110,18 @@ class Elector:
             return None
         return Term(held["spec"].get("leaseTransitions", 0), started + self._deadline)
 
-    def _write_if_free(self, client: Client) -> Object | None:
+    def _write_if_free(self, client: Client, last: Object | None) -> Object | None:
         now = meta.micro_timestamp()
         ours = {
             "holderIdentity": self.identity,
             "leaseDurationSeconds": math.ceil(self._lease),
             "renewTime": now,
         }
+        if last:
+            # One request, not two: on a slow server the second costs the lead, and the next
+            # leader's lists slow the server further.
+            with suppress(ConflictError, NotFoundError):
+                return client.update(LEASE, last | {"spec": last["spec"] | ours})
         current = client.find(LEASE, self._key)
         if current is None:
             metadata = self._key._asdict()
@@ -133,6 +141,7 @@ class Elector:
         return time.monotonic() - self._seen[1] >= duration
 
     def _release(self) -> None:
+        self._held = None
         client = self._bounded()
         try:
             current = client.get(LEASE, self._key)

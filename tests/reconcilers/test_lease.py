@@ -81,6 +81,36 @@ def test_a_leader_that_is_cut_off_stops_before_another_starts(cluster, candidate
         assert "cannot reach" in first.error
 
 
+def test_a_renewal_is_one_request(cluster, candidate, monkeypatch):
+    client = Client.connect(str(cluster.kubeconfig))
+    methods, send = [], client.transport.send
+
+    def record(method, *arguments, **options):
+        methods.append(method)
+        return send(method, *arguments, **options)
+
+    monkeypatch.setattr(client.transport, "send", record)
+    candidate(client)
+    eventually(lambda: len(methods) >= 5)
+    assert methods[:5] == ["GET", "POST", "PUT", "PUT", "PUT"]
+
+
+def test_a_leader_whose_lease_is_taken_stops_and_leaves_it_alone(cluster, key, candidate):
+    elector = candidate()
+    (term,) = eventually(lambda: elector.terms)
+    cluster.client.patch(LEASE, key, {"spec": {"holderIdentity": "other"}})
+    eventually(lambda: not term.active)
+    assert cluster.client.get(LEASE, key)["spec"]["holderIdentity"] == "other"
+
+
+def test_a_deleted_lease_is_made_again(cluster, key, candidate):
+    elector = candidate()
+    eventually(lambda: elector.terms)
+    cluster.client.delete(LEASE, key)
+    again = eventually(lambda: cluster.client.find(LEASE, key))
+    assert again["spec"]["holderIdentity"] == elector.identity
+
+
 def test_timings_that_could_give_two_leaders_are_refused(cluster, key):
     with pytest.raises(ValueError, match="lease > deadline"):
         Elector(cluster.client, key, lease=10, deadline=10)
