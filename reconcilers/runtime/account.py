@@ -28,9 +28,11 @@ class Account:
     uid: str = ""
     gone: bool = False
     wrote: bool = False
+    cluster_seconds: float = 0.0
+    """Spent on requests to the cluster that have ended."""
 
     def watching(self, client: Client) -> Client:
-        """The client, noting which object the key turns out to name, and any write."""
+        """The client, noting which object the key turns out to name, any write, and the time."""
         return _Noting(**vars(client), account=self)
 
     def close(self, outcome: Outcome, seconds: float, redact: Callable[[str], str]) -> Trace:
@@ -82,7 +84,11 @@ class _Noting(Client):
 
     def request(self, method: str, path: str, **options: Any) -> Object:
         self.account.wrote |= method != "GET"
-        return super().request(method, path, **options)
+        started = time.monotonic()
+        try:
+            return super().request(method, path, **options)
+        finally:
+            self.account.cluster_seconds += time.monotonic() - started
 
     def get(self, kind: Kind, key: Key) -> Object:
         account, query = self.account, self.account.controller.query

@@ -59,10 +59,23 @@ class _Pass:
     leased_until: float
     timed_out: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
+    account: Account = field(init=False)
+    _was_slow: bool = False
+
+    def __post_init__(self) -> None:
+        self.account = Account(self.controller, self.lease)
 
     @property
     def slow(self) -> bool:
-        return time.monotonic() >= self.started + SLOW_AFTER
+        """Once slow, it stays so: its slot has gone to another."""
+        if self.slow_in() <= 0:
+            self._was_slow = True
+        return self._was_slow
+
+    def slow_in(self) -> float:
+        # Answered requests do not count, or a busy API server would make every pass slow, and be
+        # sent more passes at once the busier it got.
+        return self.started + self.account.cluster_seconds + SLOW_AFTER - time.monotonic()
 
     def deadline(self) -> float:
         return min(self.leased_until, self.started + self.controller.timeout)
@@ -77,7 +90,7 @@ class _Shift:
     over: threading.Event = field(default_factory=threading.Event)
 
     def ends_without_a_slow_pass(self) -> bool:
-        while not self.over.wait(self.current.started + SLOW_AFTER - time.monotonic()):
+        while not self.over.wait(self.current.slow_in()):
             if self.current.slow:
                 return False
         return True
@@ -185,10 +198,9 @@ class Drainer:
         try:
             if lease.priority <= BACKGROUND:
                 self._give_way()
-            account = Account(running.controller, lease)
-            outcome = self._reconcile(running, account)
-            trace = self._close(running, account, outcome)
-            if lease.priority <= BACKGROUND and not account.wrote:
+            outcome = self._reconcile(running)
+            trace = self._close(running, outcome)
+            if lease.priority <= BACKGROUND and not running.account.wrote:
                 self._pace()
             self._passes.discard(running)
             again, failed = _again(running, outcome), isinstance(outcome, Retry)
@@ -213,7 +225,8 @@ class Drainer:
             self._next_turn = turn + 1 / POLL_RATE
         self._stopping.wait(turn - time.monotonic())
 
-    def _reconcile(self, running: _Pass, account: Account) -> Outcome:
+    def _reconcile(self, running: _Pass) -> Outcome:
+        account = running.account
         if not self._client.covers(running.lease.item.key.namespace):
             return Done()  # queued before the namespaces were narrowed
         client = account.watching(self._client.until(running.deadline))
@@ -234,11 +247,11 @@ class Drainer:
             log.error("pass crashed", exception=account.notes.blanked(traceback.format_exc()))
         return Retry()
 
-    def _close(self, running: _Pass, account: Account, outcome: Outcome) -> Trace | None:
+    def _close(self, running: _Pass, outcome: Outcome) -> Trace | None:
         seconds = time.monotonic() - running.started
         try:
             _count_timeout(running)
-            trace = account.close(outcome, seconds, self._redact)
+            trace = running.account.close(outcome, seconds, self._redact)
         except Exception:
             log.exception("cannot account for the pass")
             return None

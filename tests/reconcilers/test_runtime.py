@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import structlog
@@ -12,7 +13,7 @@ from reconcilers.kube.client import Client, Query
 from reconcilers.kube.lease import Elector
 from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, SECRET, Key
-from reconcilers.runtime import drain, ownership
+from reconcilers.runtime import account, drain, ownership
 from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done, Followed, Retry
 from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.drain import Drainer
@@ -175,6 +176,33 @@ def loaded_drainer(world, redis, reconcile, priorities):
     queue.tick(1, ["c"], adds)
     controller = Controller("c", Query(CLAIM), reconcile)
     return Drainer(world.client, queue, [controller], slots=2, on_stuck=lambda: None)
+
+
+@pytest.mark.parametrize(
+    ("request_seconds", "own_seconds", "is_slow"), [(40, 0, False), (70, 0, True), (1, 25, True)]
+)
+def test_a_busy_api_server_makes_no_pass_slow_but_one_hung_request_does(
+    world, monkeypatch, request_seconds, own_seconds, is_slow
+):
+    claim, clock = world.claim(), [0.0]
+    for module in (drain, account):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(drain, "SLOW_AFTER", 60)
+    lease = Lease(Item("c", claim), "token", 0, 0)
+    running = drain._Pass(Controller("c", Query(CLAIM), Passes()), lease, 0, 0)
+    send, seen = world.client.transport.send, []
+
+    def slowly(*arguments, **options):
+        clock[0] += request_seconds
+        seen.append(running.slow)
+        return send(*arguments, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(world.client.transport, "send", slowly)
+        for _ in range(3):
+            running.account.watching(world.client).get(CLAIM, claim)
+            clock[0] += own_seconds
+    assert (running.slow, any(seen)) == (is_slow, request_seconds > 60)
 
 
 def test_a_pass_sees_nothing_that_an_earlier_one_bound(world, redis):
