@@ -90,7 +90,7 @@ ROUTES = {
     "api:change-deletion": route("claim", GET=OPERATORS),
     "api:change-delete": route("claim", POST=OPERATORS.sending(**CONFIRM)),
     "api:change-remove-finalizer": route("stuck", POST=OPERATORS.sending(**FINALIZER)),
-    "api:change-recover": route("stuck", POST=OPERATORS.sending(uid="{stuck_uid}", external_name=None)),
+    "api:recovery-recover": route("stuck", POST=OPERATORS.sending(uid="{stuck_uid}", external_name=None)),
     "api:interrupted-list": route(GET=ANYONE),
     "api:audit-list": route(GET=ANYONE),
     "api:audit-csv": route(GET=ANYONE),

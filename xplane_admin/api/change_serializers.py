@@ -5,7 +5,6 @@ from typing import Any
 from rest_framework import serializers as s
 
 from xplane_admin.api.bodies import StrictSerializer
-from xplane_admin.api.serializers import ResourceSerializer
 from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.changes.manifests import MAX_DOCUMENTS
 from xplane_admin.changes.preview.results import Effect
@@ -116,41 +115,12 @@ class ReportSerializer(s.Serializer[Any]):
     documents = DocumentSerializer(many=True)
 
 
-class CasualtySerializer(s.Serializer[Any]):
-    resource = ResourceSerializer()
-    depth = s.IntegerField()
-    deleted = s.BooleanField(help_text="Whether the object itself goes.")
-    external = s.ChoiceField(
-        FATES,
-        allow_null=True,
-        help_text="What becomes of the resource outside the cluster, if it has one.",
-    )
-    why = s.CharField()
-
-
-class DeletionSerializer(s.Serializer[Any]):
-    name = s.CharField(source="resource.name", help_text="Send it as `confirm`.")
-    uid = s.CharField(source="resource.uid")
-    members = CasualtySerializer(many=True)
-    blockers = s.ListField(child=s.CharField())
-    cautions = s.ListField(child=s.CharField())
-
-
-class _AboutOne(StrictSerializer):
+class ObjectChangeSerializer(StrictSerializer):
     uid = s.CharField(max_length=100, help_text="Another object of the same name is left alone.")
     reason = _optional(MAX_REASON, "For the audit trail.")
 
 
-class DeleteSerializer(_AboutOne):
-    confirm = s.CharField(max_length=300, help_text="Its name.")
-
-
-class RemoveFinalizerSerializer(DeleteSerializer):
-    finalizer = s.CharField(max_length=320)
-    reason = s.CharField(max_length=MAX_REASON)
-
-
-class RecoverSerializer(_AboutOne):
+class RecoverSerializer(ObjectChangeSerializer):
     # Blank is let through to be refused. A form would otherwise read it as null.
     external_name = s.CharField(
         allow_null=True,

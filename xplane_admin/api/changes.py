@@ -1,4 +1,4 @@
-"""Creating, editing, deleting and recovering objects over REST."""
+"""Creating, editing and recovering objects over REST."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,7 +19,7 @@ from xplane_admin.access import visibility
 from xplane_admin.api import change_serializers as shapes
 from xplane_admin.api.base import StrictViewSet
 from xplane_admin.api.serializers import ResourceSerializer
-from xplane_admin.changes import apply, deletion, recovery
+from xplane_admin.changes import apply, recovery
 from xplane_admin.changes.results import Outcome, Receipt, Report
 from xplane_admin.mirror.filters import ResourceFilter
 from xplane_admin.mirror.models import Resource
@@ -28,7 +28,7 @@ _REPORTS = {
     200: OpenApiResponse(shapes.ReportSerializer, "Every object passed, or was written."),
     207: OpenApiResponse(shapes.ReportSerializer, "Some were written, or may have been. Not all."),
 }
-_RECEIPTS = {
+RECEIPTS = {
     200: OpenApiResponse(shapes.ReceiptSerializer, "It was written."),
     202: OpenApiResponse(shapes.ReceiptSerializer, "It was sent, and no answer came."),
 }
@@ -79,7 +79,7 @@ class _TakesManifests(StrictViewSet):
             if name in sent or len(values) > 1:
                 raise ValidationError({name: ["Given twice."]})
             sent[name] = values[0]
-        return {"manifest": manifest, **_valid(self.options_serializer, sent, query=True)}
+        return {"manifest": manifest, **validated(self.options_serializer, sent, query=True)}
 
 
 class Manifests(_TakesManifests):
@@ -125,38 +125,16 @@ class Edits(_TakesManifests):
         return _reported(apply.edit(request.user, self.get_object(), **self.arguments(request)))
 
 
-class Removals(StrictViewSet):
+class Recoveries(StrictViewSet):
     def get_queryset(self) -> QuerySet[Resource]:
         return visibility.resources(self.request.user)
 
-    @extend_schema(responses=shapes.DeletionSerializer)
-    @action(detail=True)
-    def deletion(self, request: Request, id: str) -> Response:
-        """What deleting it would take with it, in the cluster and outside."""
-        preview = deletion.preview(request.user, self.get_object())
-        return Response(shapes.DeletionSerializer(preview).data)
-
-    # Not named `delete`, which Django would take for the handler of that HTTP method.
-    @extend_schema(request=shapes.DeleteSerializer, responses=_RECEIPTS)
-    @action(detail=True, methods=["post"], url_path="delete", url_name="delete")
-    def remove(self, request: Request, id: str) -> Response:
-        """Deletes it."""
-        resource, body = self.get_object(), _valid(shapes.DeleteSerializer, request.data)
-        return _received(deletion.delete(request.user, resource, **body))
-
-    @extend_schema(request=shapes.RemoveFinalizerSerializer, responses=_RECEIPTS)
-    @action(detail=True, methods=["post"], url_path="remove-finalizer")
-    def remove_finalizer(self, request: Request, id: str) -> Response:
-        """Removes one finalizer from an object that is being deleted. For admins."""
-        resource, body = self.get_object(), _valid(shapes.RemoveFinalizerSerializer, request.data)
-        return _received(deletion.remove_finalizer(request.user, resource, **body))
-
-    @extend_schema(request=shapes.RecoverSerializer, responses=_RECEIPTS)
+    @extend_schema(request=shapes.RecoverSerializer, responses=RECEIPTS)
     @action(detail=True, methods=["post"])
     def recover(self, request: Request, id: str) -> Response:
         """Ends an interrupted create: adopts what it made, or confirms that it made nothing."""
-        resource, body = self.get_object(), _valid(shapes.RecoverSerializer, request.data)
-        return _received(recovery.recover(request.user, resource, **body))
+        resource, body = self.get_object(), validated(shapes.RecoverSerializer, request.data)
+        return receipt_response(recovery.recover(request.user, resource, **body))
 
 
 class InterruptedCreates(ListModelMixin, StrictViewSet):
@@ -169,13 +147,13 @@ class InterruptedCreates(ListModelMixin, StrictViewSet):
         return recovery.interrupted(self.request.user).with_staleness()
 
 
-def _valid(serializer: Any, data: Any, **context: bool) -> dict[str, Any]:
+def validated(serializer: Any, data: Any, **context: bool) -> dict[str, Any]:
     body = serializer(data=data, context=context)
     body.is_valid(raise_exception=True)
     return dict(body.validated_data)
 
 
-def _received(receipt: Receipt) -> Response:
+def receipt_response(receipt: Receipt) -> Response:
     status = HTTPStatus.OK if receipt.outcome is Outcome.APPLIED else HTTPStatus.ACCEPTED
     return Response(shapes.ReceiptSerializer(receipt).data, status)
 

@@ -8,6 +8,7 @@ from xplane_admin.api import (
     audit,
     changes,
     controllers,
+    deletion,
     docs,
     forms,
     problems,
@@ -35,7 +36,8 @@ router.register("groups", access.Groups, "group")
 router.register("grants", access.Grants, "grant")
 router.register("manifests", changes.Manifests, "manifest")
 router.register("resources", changes.Edits, "edit")
-router.register("resources", changes.Removals, "change")
+router.register("resources", deletion.Deletions, "change")
+router.register("resources", changes.Recoveries, "recovery")
 router.register("interrupted-creates", changes.InterruptedCreates, "interrupted")
 
 urlpatterns = [
