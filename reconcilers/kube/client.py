@@ -214,7 +214,7 @@ class Client:
         if self.deadline:
             timeout = min(timeout, self.deadline() - time.monotonic())
         if timeout <= 0:
-            raise errors.UnreachableError(f"no time is left to call {self.server}")
+            raise errors.TimedOutError(f"no time is left to call {self.server}")
         response = self.transport.send(
             method,
             path,

@@ -13,6 +13,10 @@ class UnreachableError(KubeError):
     """No answer came. A write may or may not have happened."""
 
 
+class TimedOutError(UnreachableError):
+    """Our own time limit ended the request. The cluster may be up, and only slow."""
+
+
 class OutOfScopeError(KubeError):
     """The client is confined to other namespaces, so nothing was sent."""
 

@@ -64,6 +64,8 @@ class Transport:
         mib = self.context.max_answer_mib
         try:
             data = response.read((mib << 20) + 1) if mib else response.data
+        except urllib3.exceptions.ReadTimeoutError:
+            raise self._timed_out() from None
         except urllib3.exceptions.HTTPError as error:
             raise self.unreachable(error) from None
         if mib and len(data) > mib << 20:
@@ -104,7 +106,13 @@ class Transport:
                 retries=False,
             )
         except urllib3.exceptions.HTTPError as error:
+            # A connection that cannot be made fails sooner, unless little time was left for it.
+            if isinstance(error, urllib3.exceptions.TimeoutError) and time.monotonic() >= deadline:
+                raise self._timed_out() from None
             raise self.unreachable(error) from None
+
+    def _timed_out(self) -> errors.TimedOutError:
+        return errors.TimedOutError(f"the request to {self.server} timed out")
 
     def _error(self, response: urllib3.BaseHTTPResponse) -> errors.ApiError:
         if response.status == 401:
