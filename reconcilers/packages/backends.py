@@ -88,7 +88,7 @@ def skip_empty(entry: Path, relative: Path) -> bool:
 
 
 def skip_not_yaml(entry: Path, relative: Path) -> bool:
-    return not entry.name.endswith((".yaml", ".yml"))
+    return not entry.name.lower().endswith((".yaml", ".yml"))
 
 
 def skip_matching(glob: str) -> Filter:

@@ -140,7 +140,11 @@ def backend_for(
 ) -> Backend:
     """A folder is filtered as Crossplane's build would filter it."""
     if not path.is_dir():
-        return archives.archive(path) if path.suffix in (".xpkg", ".tar") else backends.file(path)
+        return (
+            archives.archive(path)
+            if path.suffix.lower() in (".xpkg", ".tar")
+            else backends.file(path)
+        )
     usual = [backends.skip_not_yaml, backends.skip_folders, backends.skip_empty]
     chosen = [backends.skip_under(examples), *map(backends.skip_matching, ignore)]
     return backends.folder(path, [*usual, *chosen])

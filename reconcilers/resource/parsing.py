@@ -20,6 +20,7 @@ _COLLECTIONS = {None, "!", f"{_TAG}map", f"{_TAG}seq"}
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]]+')
 _SPACE = re.compile(r"[ \t\n]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_BYTE_ORDER_MARK = re.compile("^\ufeff", re.MULTILINE)
 _MERGE = object()
 _TOO_DEEP = "it is nested more than {} levels deep."
 
@@ -90,15 +91,27 @@ class _Event(NamedTuple):
     anchor: str | None = None
 
 
+class _TextReader(yaml.reader.Reader):
+    """PyYAML's decoder, less its check for control characters, some of which JSON allows."""
+
+    def check_printable(self, data: str) -> None:
+        pass
+
+
 def decode(data: bytes, limits: Limits = LIMITS) -> str:
-    """UTF-8, with or without a byte order mark, as text whose lines end in a bare line feed."""
+    """A file's text, with lines that end in a bare line feed, and no byte order marks.
+
+    YAML is UTF-8, or UTF-16 with a byte order mark. Files that were joined keep a mark each.
+    """
     if len(data) > limits.size:
         raise ReadError(0, f"it has more than {limits.size:,} bytes.")
     try:
-        return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ReadError(line, "this is not UTF-8. Save the file as UTF-8.") from None
+        text: str = _TextReader(data).buffer.removesuffix("\0")
+    except yaml.reader.ReaderError as error:
+        line = data[: error.position].decode(error.encoding).count("\n") + 1
+        cause = f"this is not {error.encoding.upper()}. Save the file as UTF-8."
+        raise ReadError(line, cause) from None
+    return _BYTE_ORDER_MARK.sub("", re.sub(r"\r\n?", "\n", text))
 
 
 def documents(

@@ -53,6 +53,9 @@ def objects(manifest):
     "saved",
     [
         TEXT.encode("utf-8-sig"),
+        TEXT.replace("\n", "\r\n").encode("utf-16"),
+        ("\ufeff" + TEXT).encode("utf-16-be"),
+        json.dumps(OBJECT, indent="\t").encode("utf-16"),
         "\ufeff" + TEXT.replace("\n", "\r\n"),
         f"# from a chart\n---\n---\n{TEXT}...\n---\n# nothing\n",
         json.dumps(OBJECT, indent="\t"),
@@ -65,6 +68,12 @@ def objects(manifest):
 )
 def test_a_manifest_reads_the_same_however_it_was_saved(saved):
     assert objects(saved) == [OBJECT]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_that_each_have_a_byte_order_mark_can_be_joined(encoding):
+    joined = (TEXT + "---\n").encode(encoding) + TEXT.encode(encoding)
+    assert objects(joined) == [OBJECT, OBJECT]
 
 
 def test_json_may_come_in_a_stream_and_escape_an_emoji():
@@ -99,7 +108,7 @@ BROKEN = {
     "Line 5: a key must be text": HEAD + "a: {{ .Values.a }}\n",
     "Line 5: it holds a control character": HEAD + "a: \0\n",
     "Line 5: this is not UTF-8": HEAD.encode() + b"a: caf\xe9\n",
-    "Line 1: this is not UTF-8": HEAD.encode("utf-16"),
+    "Line 5: this is not UTF-16": HEAD.encode("utf-16") + b"\x00\xd8a\x00",
     "Line 1: it holds half a surrogate": '{"a": "\\ud800"}',
     "Line 6: the object has no apiVersion": HEAD + "---\nkind: App\n",
     "Line 4: metadata.name must be text": HEAD.replace("web", "a/b"),

@@ -1,4 +1,5 @@
 import io
+import json
 import subprocess
 import sys
 
@@ -70,6 +71,21 @@ def test_it_runs_with_no_database_redis_or_cluster(files):
     done = subprocess.run(command, env={}, capture_output=True, text=True, check=True)
     assert [it["kind"] for it in yaml.safe_load_all(done.stdout)] == ["XShop", "ConfigMap"]
     assert done.stderr.startswith('Warning: resource "b"')
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda obj: yaml.safe_dump(obj).encode("utf-16"),
+        lambda obj: json.dumps(obj, indent="\t").encode(),
+    ],
+    ids=["UTF-16", "JSON with tabs"],
+)
+def test_inputs_render_the_same_however_they_were_saved(render, tmp_path, save):
+    paths = [tmp_path / name for name in ("claim", "composition", "xrd")]
+    for path, obj in zip(paths, (CLAIM, SHOPS, XRD), strict=True):
+        path.write_bytes(save(obj))
+    assert render(*paths[:2], "--xrd", paths[2]) == render(CLAIM, SHOPS, "--xrd", XRD)
 
 
 def test_a_claim_becomes_a_composite_with_the_xrds_defaults(render):

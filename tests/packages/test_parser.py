@@ -115,6 +115,13 @@ def test_a_folder_is_read_in_order_as_its_files_were_saved(tmp_path):
         package("lint", tmp_path, "--ignore", "skip")
 
 
+def test_a_folder_that_was_saved_on_windows_loses_no_file(tmp_path):
+    (tmp_path / "Crossplane.yaml").write_bytes(text(meta()).encode("utf-16"))
+    for name in ("comp.YAML", "other.Yml"):
+        write(tmp_path / name, named("Composition", name.lower()))
+    assert names(xpkg.load(xpkg.backend_for(tmp_path)).objects) == ["comp.yaml", "other.yml"]
+
+
 def test_what_cannot_be_read_is_named(tmp_path):
     with pytest.raises(CommandError, match=r"no\.yaml: cannot be read: No such file"):
         package("lint", tmp_path / "no.yaml")

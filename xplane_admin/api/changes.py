@@ -15,6 +15,7 @@ from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from reconcilers.resource import parsing
 from xplane_admin.access import visibility
 from xplane_admin.api import change_serializers as shapes
 from xplane_admin.api.base import StrictViewSet
@@ -47,7 +48,7 @@ class _RawParser(BaseParser):
     ) -> Any:
         body = stream.read()
         with suppress(ValueError):
-            sent = orjson.loads(body.decode("utf-8-sig"))
+            sent = orjson.loads(parsing.decode(body))
             if isinstance(sent, dict) and "manifest" in sent and "kind" not in sent:
                 return sent
         return {"manifest": body}

@@ -5,11 +5,9 @@ import copy
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import yaml
-
 from reconcilers.kube.client import Query, path
 from reconcilers.kube.errors import KubeError
-from reconcilers.resource import conditions
+from reconcilers.resource import conditions, parsing
 from reconcilers.resource.keys import EVENT, NAMESPACE, SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.testing import eventually
@@ -39,8 +37,10 @@ class Workspace:
 
     def apply(self, manifest: Object | str | Path) -> Object:
         """Applies an object, YAML text or a file, and returns the last object as stored."""
-        text = manifest.read_bytes() if isinstance(manifest, Path) else manifest
-        documents = [text] if isinstance(text, dict) else list(yaml.safe_load_all(text))
+        if isinstance(manifest, dict):
+            return self._apply(manifest)
+        data = manifest.read_bytes() if isinstance(manifest, Path) else manifest.encode()
+        documents = [value for _, value in parsing.documents(parsing.decode(data))]
         stored = [self._apply(document) for document in documents if document is not None]
         if not stored:
             raise ValueError("the manifest holds no object")
