@@ -20,6 +20,7 @@ from reconcilers.telemetry.census import Census
 log = structlog.get_logger(__name__)
 
 # A pass writes these around an external create. Waking on them would turn backoff into a spin.
+# No pass removes them: a person does that, to recover from an interrupted create.
 _OWN_STAMPS = (meta.CREATE_PENDING, meta.CREATE_FAILED)
 
 
@@ -77,6 +78,7 @@ class _Running:
         self._lock = threading.Lock()
         self._pending: dict[Key, Add] = {}
         self._fingerprints: dict[Key, int] = {}
+        self._create_pending: set[Key] = set()
         self._dependencies: dict[Key, set[Dependency]] = {}
         self._dependents: defaultdict[Dependency, set[Key]] = defaultdict(set)
         self._owners: dict[tuple[Query, Key], tuple[Key, ...]] = {}
@@ -128,7 +130,13 @@ class _Running:
             before = self._fingerprints.pop(key, None)
             if not gone:
                 self._fingerprints[key] = hash(_fingerprint(obj))
-            if self._fingerprints.get(key) == before:
+            was_pending = key in self._create_pending
+            is_pending = not gone and meta.CREATE_PENDING in meta.annotations(obj)
+            (self._create_pending.add if is_pending else self._create_pending.discard)(key)
+            if self._fingerprints.get(key) == before and (is_pending or not was_pending):
+                if feed.relisting:
+                    # It may have been paused and resumed meanwhile, with a pass in between.
+                    self._wake(key, Add(priority=BACKGROUND))
                 return
             add = Add()
             try:

@@ -30,15 +30,19 @@ class Feed:
         self.query = query
         self.late = late
         self.listed = False
+        self.relisting = False
+        """Whether the change being delivered was found by a list after a gap in the watch."""
         self.error = ""
         self.watch = ListWatch(client, query, self)
         self._handle = handle
         self._notify = notify
 
     def changed(self, obj: Object, *, listed: bool) -> None:
+        self.relisting = listed and self.listed
         self._handle(self, obj, False)
 
     def deleted(self, obj: Object) -> None:
+        self.relisting = False
         self._handle(self, obj, True)
 
     def synced(self) -> None:
