@@ -41,6 +41,9 @@ class Declared(ABC, Generic[P]):
     """The external system picks the identifier, and create returns it."""
     safe_to_recreate: bool = False
     """Observe finds whatever an interrupted create left, so a crash needs no person to look."""
+    holds_data: bool | Callable[[P], bool] = False
+    """A new, empty external resource is no replacement for a lost one. So once it has been Ready,
+    it is created again only if a person confirms that. A function decides by the parameters."""
     creation_grace: float = 30
     """For this many seconds after a create, a resource that is not found is waited for."""
     poll: float = 60
@@ -126,6 +129,7 @@ class Declared(ABC, Generic[P]):
             references=links,
             assigns_external_name=self.assigns_external_name,
             safe_to_recreate=self.safe_to_recreate,
+            holds_data=self.holds_data,
             creation_grace=self.creation_grace,
             poll=self.poll,
             timeout=self.timeout,

@@ -11,7 +11,7 @@ from typing import Any
 import durationpy
 import pydantic
 
-from reconcilers.managed import parameters, secrets, session
+from reconcilers.managed import absence, parameters, secrets, session
 from reconcilers.managed.access import Configs
 from reconcilers.managed.credentials import Sources
 from reconcilers.managed.policy import Policy
@@ -43,6 +43,7 @@ class Loop:
     references: Sequence[Link]
     assigns_external_name: bool
     safe_to_recreate: bool
+    holds_data: bool | Callable[[Any], bool]
     creation_grace: float
     poll: float
     timeout: float
@@ -111,6 +112,8 @@ class _Pass:
             self._resolve_references()
         self._connect()
         seen = self._observe()
+        if not self._deleting:
+            self._guard(seen)
         if not seen.exists and self._was_just_created():
             self._subject.normal("PendingExternalResource", "Waiting for it to appear")
             return Retry()
@@ -160,8 +163,9 @@ class _Pass:
             subject.set(conditions.CREATING)
             raise StepError(
                 reason,
-                "cannot determine creation result: look for the external resource, set"
-                f" {meta.EXTERNAL_NAME} if it exists, then remove {meta.CREATE_PENDING}",
+                "cannot determine creation result: look for the external resource. If it exists,"
+                f' set {meta.EXTERNAL_NAME} to its name and {meta.ADOPT} to "true". Then remove'
+                f" {meta.CREATE_PENDING}",
                 then=Done(),
             )
 
@@ -224,6 +228,27 @@ class _Pass:
             self._subject.status["atProvider"] = schema.dump(at_provider)
         elif at_provider is not None:
             raise TypeError(f"at_provider must be a {self._loop.at_provider.__name__}")
+
+    def _guard(self, seen: Observation) -> None:
+        """Ends the pass if a create would replace lost data, or stand in for an adoption."""
+        loop, resource = self._loop, self._resource
+        holds = loop.holds_data
+        holds_data = holds(resource.parameters) if callable(holds) else holds
+        data = absence.DataGuard(self._subject, resource)
+        if seen.exists:
+            if holds_data:
+                data.found(ready=seen.ready)
+            return
+        try:
+            if holds_data:
+                data.not_found()
+            if self.policy.allows("Create") or resource.adopting:
+                absence.refuse_adoption(
+                    self._subject, resource, assigns_external_name=loop.assigns_external_name
+                )
+        except absence.AbsentError as error:
+            self._set_not_ready(error.ready)
+            raise
 
     def _was_just_created(self) -> bool:
         """Some systems do not show a new resource at once. Creating it again would make two."""

@@ -52,6 +52,11 @@ class Managed(Generic[P_co]):
         return bool(self.policies & {"*", action})
 
     @property
+    def adopting(self) -> bool:
+        """Whether a person asked to take over an existing resource. Create is then never called."""
+        return bool(dig(self.object, "metadata", "annotations", meta.ADOPT) == "true")
+
+    @property
     def is_half_created(self) -> bool:
         """Whether create has been called, and is not known to have got to its end."""
         annotations = dig(self.object, "metadata", "annotations") or {}

@@ -25,10 +25,18 @@ _BUGS = (AttributeError, LookupError, NameError, TypeError)
 class StepError(Exception):
     """Ends a pass with a Warning event, `Synced=False`, and the outcome `then`."""
 
-    def __init__(self, reason: str, message: str, *, then: Outcome | None = None) -> None:
+    def __init__(
+        self,
+        reason: str,
+        message: str,
+        *,
+        then: Outcome | None = None,
+        synced: Condition = conditions.RECONCILE_ERROR,
+    ) -> None:
         super().__init__(message)
         self.reason = reason
         self.then = then or Retry()
+        self.synced = synced
 
 
 class Subject:
@@ -143,7 +151,7 @@ class Subject:
     def _fail(self, error: StepError) -> Outcome:
         self.warning(error.reason, str(error))
         passes.failed(str(error), terminal=isinstance(error.then, Done))
-        self.set(conditions.RECONCILE_ERROR.saying(str(error)))
+        self.set(error.synced.saying(str(error)))
         return error.then
 
     def _save_status(self) -> bool:

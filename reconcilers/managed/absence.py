@@ -1,0 +1,138 @@
+"""Decides whether an external resource that was not found may be created.
+
+Annotations hold what must be remembered, because a restore from backup drops the status.
+"""
+
+from enum import StrEnum
+from typing import Any
+
+from reconcilers.managed.provider import Managed
+from reconcilers.resource import conditions, meta
+from reconcilers.resource.conditions import Condition
+from reconcilers.runtime.subject import StepError, Subject
+
+
+class State(StrEnum):
+    """The values of the annotation `meta.DATA_STATE`."""
+
+    PRESENT = "present"
+    MISSING = "missing"
+    """The loss was seen while no confirmation was there, so the next one is for this loss."""
+    RECREATING = "recreating"
+    """A person confirmed. Create may be tried until the resource is Ready again."""
+
+
+class AbsentError(StepError):
+    """There is no external resource, and none may be created. Both conditions get the reason."""
+
+    def __init__(self, synced: Condition, message: str) -> None:
+        super().__init__(synced.reason, message, synced=synced)
+        self.ready = Condition(conditions.READY, False, synced.reason, message)
+
+
+def refuse_adoption(
+    subject: Subject, resource: Managed[Any], *, assigns_external_name: bool
+) -> None:
+    """Raises if the resource was meant to take over one that exists."""
+    name, annotations = resource.external_name, meta.annotations(subject.obj)
+    # An identifier that only the external system can pick, and that no create returned, was typed.
+    is_typed = (
+        assigns_external_name
+        and name
+        and meta.CREATE_SUCCEEDED not in annotations
+        and annotations.get(meta.DATA_STATE) != State.RECREATING
+    )
+    asked = [meta.ADOPT] * resource.adopting + [meta.EXTERNAL_NAME] * bool(is_typed)
+    if asked:
+        raise AbsentError(
+            conditions.NOTHING_TO_ADOPT,
+            f'nothing to adopt: no external resource "{name}" was found, and none was created.'
+            f" Correct the annotation {meta.EXTERNAL_NAME}. To create a new one instead, remove"
+            f" {' and '.join(asked)}",
+        )
+
+
+class DataGuard:
+    """Keeps a resource that holds data from being replaced by an empty one without consent."""
+
+    def __init__(self, subject: Subject, resource: Managed[Any]) -> None:
+        self._subject = subject
+        self._resource = resource
+
+    def found(self, *, ready: bool) -> None:
+        """Call this before the status says Ready, so that no crash can forget that it was."""
+        if self._state == State.MISSING and self._is_confirmed:  # a restore came first
+            self._save(State.PRESENT, remove_confirmation=True)
+        elif ready or self._has_been_ready():
+            self._save(State.PRESENT)
+            self._remove_early_confirmation()
+
+    def not_found(self) -> None:
+        """Raises, unless there was no data to lose or a person has confirmed this loss."""
+        if not self._has_been_ready():
+            return
+        if self._state != State.MISSING:
+            self._remove_early_confirmation()
+            self._save(State.PRESENT if self._is_confirmed else State.MISSING)
+        elif self._is_confirmed and self._resource.may("Create") and not self._resource.adopting:
+            self._save(State.RECREATING, remove_confirmation=True)
+            self._subject.warning(
+                "RecreatingExternalResource", "Creating a new, empty resource, as was confirmed"
+            )
+            return
+        raise AbsentError(
+            conditions.EXTERNAL_MISSING,
+            "the external resource does not exist, but it has been Ready and may have held data."
+            " Restore it, or check that the provider's config and the external name still point"
+            f" to it. {self._how_to_confirm()}",
+        )
+
+    @property
+    def _state(self) -> str | None:
+        return meta.annotations(self._subject.obj).get(meta.DATA_STATE)
+
+    @property
+    def _is_confirmed(self) -> bool:
+        return meta.annotations(self._subject.obj).get(meta.RECREATE) == "true"
+
+    def _has_been_ready(self) -> bool:
+        ready = conditions.find(self._subject.obj, conditions.READY)
+        if ready.get("status") == "True":
+            return True
+        if self._state:
+            return self._state != State.RECREATING
+        # The annotation was removed, or the kind did not declare its data at the time. Only a
+        # resource that exists is Unavailable with a message, and a new one is Creating instead.
+        was_there = ready.get("reason") == conditions.UNAVAILABLE.reason and ready.get("message")
+        return ready.get("reason") == conditions.EXTERNAL_MISSING.reason or bool(
+            was_there and not self._resource.is_half_created
+        )
+
+    def _remove_early_confirmation(self) -> None:
+        """Only once. One that comes back is in a manifest that some tool keeps applying, and if it
+        were removed at the next loss, that tool would seem to confirm the loss."""
+        was_removed = meta.RECREATE_REMOVED in meta.annotations(self._subject.obj)
+        if self._is_confirmed and not was_removed:
+            self._save(State.PRESENT, remove_confirmation=True)
+            self._subject.warning(
+                "IgnoredRecreate", f"Removed {meta.RECREATE}: it counts only after a loss is shown"
+            )
+
+    def _save(self, state: State, *, remove_confirmation: bool = False) -> None:
+        changes: dict[str, str | None] = {} if state == self._state else {meta.DATA_STATE: state}
+        if remove_confirmation:
+            changes |= {meta.RECREATE: None, meta.RECREATE_REMOVED: "true"}
+        if changes:
+            with self._subject.step("CannotUpdateManagedResource", "cannot save its annotations"):
+                self._subject.patch(metadata={"annotations": changes})
+
+    def _how_to_confirm(self) -> str:
+        steps = []
+        if not self._resource.may("Create"):
+            steps.append("add Create to spec.managementPolicies")
+        if self._resource.adopting:
+            steps.append(f"remove the annotation {meta.ADOPT}")
+        if self._state != State.MISSING:
+            steps.append(f"remove {meta.RECREATE}, which was set before the loss")
+        steps.append(f'set the annotation {meta.RECREATE}: "true"')
+        return f"To create a new, empty one instead, {', then '.join(steps)}"
