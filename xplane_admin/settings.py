@@ -235,6 +235,7 @@ INSTALLED_APPS = [
     "xplane_admin.web",
     "xplane_admin.api",
     "xplane_admin.actions",
+    "xplane_admin.changes",
     "xplane_admin.access",
     "xplane_admin.audit",
     "xplane_admin.mirror",
