@@ -51,6 +51,9 @@ class Result:
     """An earlier document defines its kind, so the API server cannot check it yet."""
     preview: Preview | None = None
     """In a dry run of a claim, a composite or a Composition: what composing would then do."""
+    uid: str = ""
+    version: str = ""
+    """The object's resourceVersion after the write."""
 
     @property
     def ok(self) -> bool:
