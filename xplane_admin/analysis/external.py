@@ -20,7 +20,14 @@ Place: TypeAlias = dict[str, str]
 
 _Id = TypeVar("_Id", bound=Hashable)
 
-_ADDRESS = "address"
+_ADDRESS, _SERVER, _PART = "address", "server id", "part"
+# Which of PostgreSQL's objects each kind manages. A DatabaseInstance manages one of each.
+_POSTGRES_PARTS = {
+    ("postgresql.sql.", "Database"): "database",
+    ("postgresql.sql.", "Role"): "role",
+    ("postgres.xplane-admin.dev", "DatabaseInstance"): "",
+}
+_MAX_POSTGRES_NAME = 63
 # A year, a port or a date is something that people put in names.
 _ASSIGNED = re.compile(
     r"[a-z-]+-(?:[0-9a-f]{17}|(?![0-9]+$)[0-9a-f]{8})|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -42,7 +49,7 @@ _ID_VALUE = re.compile(r"arn:|[a-z]+-[0-9a-f]{4,}$")
 
 class Identity(NamedTuple):
     key: str
-    """Equal for one external name of one kind, whatever its cluster or scope."""
+    """Equal for one external name of one sort of object, whatever its cluster or scope."""
     place: Place
 
 
@@ -70,7 +77,9 @@ def identity(cluster: str, obj: Object, info: KindInfo) -> Identity | None:
     # The namespaced twin of a kind is in the same group but for an "m" label, and a provider's
     # community and official builds differ in their domain.
     family = re.sub(r"\bm\.|(?:upbound|crossplane)\.io$", "", info.kind.group)
-    key = hashlib.sha256(f"{family}\0{info.kind.kind}\0{name}".encode()).hexdigest()[:32]
+    if (part := _POSTGRES_PARTS.get((family, info.kind.kind))) is not None:
+        return _in_postgres(obj, name, part)
+    key = _key(family, info.kind.kind, name)
     return Identity(key, _wrapped_place(cluster, obj) if info.wraps else _place(cluster, obj, name))
 
 
@@ -121,7 +130,23 @@ def _only_observes(obj: Object) -> bool:
 
 def _decisive(one: Place, other: Place) -> list[str]:
     common = one.keys() & other.keys()
+    if _SERVER in common:
+        return sorted(common & {_SERVER, _PART})
     return [_ADDRESS] if _ADDRESS in common else sorted(common)
+
+
+def _key(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]
+
+
+def _in_postgres(obj: Object, name: str, part: str) -> Identity:
+    """The two controllers have different kinds of config, whose names cannot be compared."""
+    place = {_PART: part, "config": _config(obj)} if part else {"provider": _config(obj)}
+    if server := fields.text(obj, "status.atProvider.serverId"):
+        place[_SERVER] = server
+    if len(name.encode()) > _MAX_POSTGRES_NAME:
+        name = fields.text(obj, "status.atProvider.database") or name
+    return Identity(_key("postgresql", name), place)
 
 
 def _place(cluster: str, obj: Object, name: str) -> Place:

@@ -154,6 +154,8 @@ def _conflicts(visible: Rows) -> list[Problem]:
     if not found:
         return []
     id, kind, name = found[0][:3]
+    if any(row[1] != kind and row[2] == name for row in found):
+        kind = "resource"
     fault = {
         "code": Code.SHARED_EXTERNAL,
         "health": Health.UNKNOWN,
