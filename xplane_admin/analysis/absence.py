@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from xplane_admin.analysis.terms import TREE_EDGES, Absent, EdgeType
+from xplane_admin.analysis.terms import FETCHING_EDGES, TREE_EDGES, Absent, EdgeType
 
 # These always lead to a Crossplane kind, which would be watched if the cluster served it.
 _TO_WATCHED_KINDS = (
@@ -29,6 +29,8 @@ class Coverage(NamedTuple):
     """Where it is listed. Empty for everywhere."""
     skipped: str = ""
     """The `Absent` of all its objects, if it is not mirrored at all."""
+    foreign: bool = False
+    """Only the targets of `FETCHING_EDGES` are mirrored."""
 
     def reaches(self, namespace: str) -> bool:
         return not self.namespaces or namespace in self.namespaces
@@ -61,7 +63,7 @@ def why_absent(
         return Absent(hint or unwatched)
     if coverage.skipped:
         return Absent.NOT_ACTIVATED if hint == Absent.NOT_ACTIVATED else Absent(coverage.skipped)
-    if not coverage.reaches(namespace):
+    if not coverage.reaches(namespace) or (coverage.foreign and edge_type not in FETCHING_EDGES):
         return Absent.NOT_CHECKED
     if not coverage.complete:
         return Absent.FORBIDDEN if coverage.forbidden else Absent.NOT_CHECKED

@@ -156,10 +156,12 @@ def classify(crd: Object) -> KindInfo | None:
     )
     if info.role is not Role.MANAGED:
         return info
-    references, secrets = reference_fields.read(shape.schema, classic=info.classic)
+    references, secrets, config_maps = reference_fields.read(shape.schema, classic=info.classic)
     stated = fields.mapping(crd, "metadata.annotations").get(meta.REFERENCES, "")
     references = reference_fields.with_stated(references, stated, namespaced=shape.kind.namespaced)
-    return replace(info, reference_fields=references, secret_fields=secrets)
+    return replace(
+        info, reference_fields=references, secret_fields=secrets, config_map_fields=config_maps
+    )
 
 
 def _owner(crd: Object, role: Role) -> tuple[str, str, str] | None:

@@ -168,7 +168,7 @@ def _secret_refs(path: str, value: Object) -> Iterator[tuple[str, Object]]:
         return
     for name in filter(None, value):
         for place, item in items(value, name, path):
-            if name.lower().endswith("secretref"):
+            if name.lower().endswith(("secretref", "secretkeyref")):
                 yield place, item
             else:
                 yield from _secret_refs(place, item)

@@ -42,6 +42,7 @@ class KindInfo:
     """How the groups of its provider end."""
     reference_fields: tuple[ReferenceField, ...] = ()
     secret_fields: tuple[str, ...] = ()
+    config_map_fields: tuple[str, ...] = ()
 
     @property
     def key(self) -> GroupKind:
@@ -50,6 +51,10 @@ class KindInfo:
     @property
     def classic(self) -> bool:
         return self.generation in (Generation.EARLY, Generation.CLASSIC)
+
+    @property
+    def foreign(self) -> bool:
+        return self.on_demand and self.role is not Role.SECRET
 
     @property
     def wraps(self) -> bool:
@@ -72,6 +77,7 @@ class KindInfo:
             "generation": self.generation,
             "echoes_reconcile": self.echoes_reconcile,
             "pausable": self.pausable,
+            "foreign": self.foreign,
         }
 
 

@@ -1,6 +1,6 @@
 """What a managed resource's parameters refer to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields, wrapped
@@ -24,13 +24,17 @@ def references(obj: Object, info: KindInfo) -> Iterator[Reference]:
         for place, parent in items(obj, field.parent):
             for reference in _of_field(obj, info, field, place, parent):
                 yield reference._replace(inferred=field.inferred)
-    for path in info.secret_fields:
-        for place, ref in items(obj, path):
-            if namespace := fields.text(ref, "namespace") or namespace_of(obj):
-                secret = Target("", "Secret", namespace, fields.text(ref, "name"))
-                yield Reference(EdgeType.SECRET, secret, place)
+    yield from _reads(obj, info.secret_fields, EdgeType.SECRET, "Secret")
+    yield from _reads(obj, info.config_map_fields, EdgeType.CONFIG_MAP, "ConfigMap")
     if info.wraps:
         yield from _of_wrapper(obj, info)
+
+
+def _reads(obj: Object, paths: Iterable[str], type: EdgeType, kind: str) -> Iterator[Reference]:
+    for path in paths:
+        for place, ref in items(obj, path):
+            if namespace := fields.text(ref, "namespace") or namespace_of(obj):
+                yield Reference(type, Target("", kind, namespace, fields.text(ref, "name")), place)
 
 
 def _of_field(

@@ -21,6 +21,8 @@ _PARAMETERS = ("forProvider", "initProvider")
 _MACHINERY = ("claimRef", "classRef", "providerRef", "providerConfigRef")
 _CONNECTION = ("writeConnectionSecretToRef", "publishConnectionDetailsTo")
 
+_KEY_SELECTORS = {"configMapKeyRef", "secretKeyRef"}
+
 _REF = re.compile(r"(.+)Refs?")
 _GENERATED = re.compile(
     r"(?:References? to|Selector for) (?:an? )?(?:list of )?(?P<kind>[A-Z]\w*)"
@@ -56,21 +58,31 @@ class ReferenceField(NamedTuple):
         return self.ref.removesuffix("s").removesuffix("Ref")
 
 
-def read(schema: Object, *, classic: bool) -> tuple[tuple[ReferenceField, ...], tuple[str, ...]]:
-    """The references to other managed resources, and the paths of those to Secrets."""
+class Found(NamedTuple):
+    references: tuple[ReferenceField, ...]
+    """To other managed resources."""
+    secrets: tuple[str, ...]
+    """The paths of the references to Secrets."""
+    config_maps: tuple[str, ...]
+
+
+def read(schema: Object, *, classic: bool) -> Found:
     spec = _properties(fields.mapping(schema, "properties.spec"))
     if classic:
         spec = {name: spec[name] for name in spec if name not in (*_MACHINERY, *_CONNECTION)}
     else:
         spec = {name: spec[name] for name in _PARAMETERS if name in spec}
-    found, secrets = [], []
+    found, secrets, config_maps = [], [], []
     for parent, siblings in _mappings("spec", spec, 0):
         for name in filter(_REF.fullmatch, siblings):
-            if field := _field(parent, name, siblings, classic=classic):
+            if _is_key_selector(name, siblings):
+                (secrets if name == "secretKeyRef" else config_maps).append(f"{parent}.{name}")
+            elif field := _field(parent, name, siblings, classic=classic):
                 found.append(field)
             elif _is_secret(name, _properties(siblings[name])):
                 secrets.append(f"{parent}.{name}")
-    return tuple(sorted(found, key=lambda field: field.path)), tuple(sorted(secrets))
+    found.sort(key=lambda field: field.path)
+    return Found(tuple(found), tuple(sorted(secrets)), tuple(sorted(config_maps)))
 
 
 def with_stated(
@@ -100,6 +112,13 @@ def _mappings(path: str, properties: Object, depth: int) -> Iterator[tuple[str, 
     for name, schema in properties.items():
         if depth < _MAX_DEPTH and (below := _properties(schema)):
             yield from _mappings(f"{path}.{name}", below, depth + 1)
+
+
+def _is_key_selector(name: str, siblings: Object) -> bool:
+    """Cloud Run has a `secretKeyRef` too, for its own store: alone, and with no namespace."""
+    shape = _properties(siblings[name]).keys()
+    is_local = "namespace" in shape or siblings.keys() >= _KEY_SELECTORS
+    return name in _KEY_SELECTORS and {"name", "key"} <= shape and is_local
 
 
 def _is_secret(name: str, properties: Object) -> bool:

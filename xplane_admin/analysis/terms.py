@@ -47,6 +47,7 @@ class EdgeType(StrEnum):
     REFERENCE = "reference"  # a managed resource takes a value from another, or waits for it
     SELECTS = "selects"  # a selector that has made no choice yet could choose it
     SECRET = "secret"  # a managed resource or a pipeline reads it
+    CONFIG_MAP = "config_map"  # a managed resource reads it
     PROVIDER = "provider"  # the package that installed a managed resource's kind
     DEFINITION = "definition"
     COMPOSITION = "composition"
@@ -85,6 +86,9 @@ CAUSE_EDGES = (
     EdgeType.HELD_BY,
 )
 """The edges whose target can explain its source's trouble. Roll-ups follow no others."""
+
+FETCHING_EDGES = (EdgeType.COMPOSES, EdgeType.USAGE_OF, EdgeType.USAGE_BY, EdgeType.CONFIG_MAP)
+"""The edges whose target the mirror fetches, even if it is not of a Crossplane kind."""
 
 WIDE_EDGES = (EdgeType.INSTALLS, EdgeType.APPLIES)
 """One source has hundreds of these. A walk follows them only from where it starts."""

@@ -5,10 +5,9 @@ from collections.abc import Collection
 
 from reconcilers.resource.keys import Key
 from xplane_admin.analysis.kinds import GroupKind
-from xplane_admin.analysis.terms import EdgeType
+from xplane_admin.analysis.terms import FETCHING_EDGES
 from xplane_admin.mirror.store import db
 
-_FOLLOWED = [EdgeType.COMPOSES, EdgeType.USAGE_OF, EdgeType.USAGE_BY]
 _TARGETS = """
     SELECT target_id, target_group, target_kind, target_namespace, target_name
     FROM mirror_edge WHERE type = ANY(%s) AND target_kind <> '' AND target_name <> '' AND
@@ -47,7 +46,7 @@ class Demand:
         return released
 
     def _read(self, where: str, value: object) -> dict[uuid.UUID, tuple[GroupKind, Key]]:
-        self._cursor.execute(f"{_TARGETS} {where}", [_FOLLOWED, value])
+        self._cursor.execute(f"{_TARGETS} {where}", [list(FETCHING_EDGES), value])
         return {
             id: ((group, kind), Key(namespace, name))
             for id, group, kind, namespace, name in self._cursor

@@ -12,11 +12,13 @@ import structlog
 
 from reconcilers.kube.watch import Seen
 from reconcilers.resource.keys import Key
+from xplane_admin.analysis import fields
 from xplane_admin.analysis.absence import Coverage
 from xplane_admin.analysis.edges import scoped
 from xplane_admin.analysis.events import Report
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
 from xplane_admin.analysis.summary import Summary, summarise, unreadable
+from xplane_admin.analysis.targets import typed
 from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror.demand import Demand
 from xplane_admin.mirror.news import Freshness, Gone, News, Terminating
@@ -137,6 +139,8 @@ class Ingest:
                 self._spare.pop(step.id, None)
         spare = {id for id in targets | {step.id for step in secrets} if id in self._spare}
         referred = edges.referred_to(self._cursor, spare)
+        # A Secret goes with its owner, so a deletion preview must find it under any name.
+        referred |= {id for id in spare if self._has_mirrored_owner(self._spare[id])}
 
         steps = [step for step in offered if isinstance(step, Gone) or step.id in self._demand]
         steps += [self._spare[id] for id in referred]
@@ -144,9 +148,14 @@ class Ingest:
             {s.info for s in steps if isinstance(s, Summary) and s.info.key not in self._kind_ids}
         )
         self._write(steps)
-        self._release(unwanted | (spare - referred))
+        self._release((unwanted | spare) - referred)
         if self._kinds:  # until then, nothing is known of the demand
             self._drop_kinds(self._foreign - self.wanted.keys())
+
+    def _has_mirrored_owner(self, secret: Summary) -> bool:
+        owners = fields.mappings(secret.object, "metadata.ownerReferences")
+        infos = (self._kinds.get(typed(owner, "")[:2]) for owner in owners)
+        return any(info and not info.on_demand for info in infos)
 
     def _write(self, steps: Sequence[Summary | Gone]) -> None:
         """If PostgreSQL refuses something, halves the batch until that is alone."""

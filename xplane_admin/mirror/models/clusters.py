@@ -104,7 +104,8 @@ class ResourceKind(models.Model):
     @property
     def coverage(self) -> Coverage:
         """Needs `with_staleness()`."""
-        return Coverage(not self.stale, self.forbidden, tuple(self.namespaces), self.skipped)
+        places, foreign = tuple(self.namespaces), self.facts.get("foreign", False)
+        return Coverage(not self.stale, self.forbidden, places, self.skipped, foreign)
 
     def spec_schema(self) -> dict[str, Any] | None:
         """What its CRD says of `spec`. Only claims, composites and managed resources have it."""

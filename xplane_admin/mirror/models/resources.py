@@ -118,6 +118,7 @@ class Resource(models.Model):
             models.Index(fields=["problem"], condition=~Q(problem=""), name="resource_problem"),
             models.Index(fields=["external_key"]),
             models.Index(KT("facts__controller"), name="resource_controller"),
+            GinIndex(F("facts__owners"), name="resource_owners"),
             GinIndex(fields=["cause_text"], opclasses=["gin_trgm_ops"], name="resource_cause"),
             GinIndex(fields=["labels"], name="resource_labels"),
             GinIndex(fields=["search_text"], opclasses=["gin_trgm_ops"], name="resource_search"),

@@ -22,13 +22,14 @@ def load(cursor: db.Cursor, cluster: str) -> dict[GroupKind, Stored]:
     # A restart alone does not undo a complete list, or every missing target would flicker.
     cursor.execute(
         """SELECT "group", kind, id, role,
-            synced_at IS NOT NULL AND error = '', forbidden, namespaces, skipped
+            synced_at IS NOT NULL AND error = '', forbidden, namespaces, skipped,
+            facts @> '{"foreign": true}'
         FROM mirror_resourcekind WHERE cluster_id = %s""",
         [cluster],
     )
     return {
-        (group, kind): Stored(id, role, Coverage(complete, forbidden, tuple(namespaces), skipped))
-        for group, kind, id, role, complete, forbidden, namespaces, skipped in cursor
+        (group, kind): Stored(id, role, Coverage(complete, forbidden, tuple(namespaces), *rest))
+        for group, kind, id, role, complete, forbidden, namespaces, *rest in cursor
     }
 
 
@@ -77,7 +78,9 @@ def mark(cursor: db.Cursor, kind_id: int, news: Freshness) -> Coverage:
             "skipped": str(news.skipped),
         },
     )
-    return Coverage(not news.error, news.forbidden, news.namespaces, news.skipped)
+    return Coverage(
+        not news.error, news.forbidden, news.namespaces, news.skipped, news.info.foreign
+    )
 
 
 def _given_rows(cursor: db.Cursor, kind_id: int, news: Freshness) -> Freshness:
