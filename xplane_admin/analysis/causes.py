@@ -24,6 +24,7 @@ class Code(StrEnum):
     HELD_BY_FINALIZER = "held_by_finalizer"
     IN_USE = "in_use"
     NAMESPACE_TERMINATING = "namespace_terminating"
+    NOTHING_TO_ADOPT = "nothing_to_adopt"
     NOT_BOUND = "not_bound"
     NOT_CHECKED = "not_checked"
     NOT_CONTROLLED = "not_controlled"
@@ -97,6 +98,27 @@ def reconcile_can_help(code: str) -> bool:
     return code not in _BEYOND_RECONCILING
 
 
+# These take the place of a code's usual remedy.
+RESTORE_OR_RECREATE = (
+    "Restore it from a backup, or correct the endpoint that the provider's configuration names. If"
+    ' its data is not needed, press "Create it again" on the managed resource\'s page, or annotate'
+    ' that resource with xplane-admin.dev/recreate: "true". It then comes back empty.'
+)
+CORRECT_THE_ADOPTION = (
+    "Nothing is created in the meantime. If this lasts, use Recover to correct the name, or to"
+    " create a new external resource instead."
+)
+ORPHAN_THE_ROLE = (
+    "The role still owns, or has privileges on, what the message names. If that is being deleted"
+    " too, wait. To keep that data, orphan this Role: set its spec.deletionPolicy to Orphan, or"
+    " leave Delete out of its spec.managementPolicies. The role then stays on the server with it."
+)
+CHECK_THE_CLAIM_CONTROLLER = (
+    "Check that the controller for this kind of claim runs. For xplane-admin's own kinds, that is"
+    " dispatch and a worker. If it does run, check that the class is of a kind that serves this"
+    " claim."
+)
+
 REMEDIES = {
     Code.BOUND_ELSEWHERE: (
         "Point spec.resourceRef at an unbound resource, or clear it to have one provisioned."
@@ -132,8 +154,9 @@ REMEDIES = {
         " trust of its workload identity, then reconcile."
     ),
     Code.DELETE_FAILED: (
-        "Remove what the message says is in the way. Stripping the finalizer would leave the"
-        " external resource behind."
+        "Remove what the message says is in the way, unless it is meant to be kept. If it is,"
+        " change this resource's policy to keep its external resource too. Stripping the finalizer"
+        " would leave the external resource behind."
     ),
     Code.DELETING: "If this lasts, check the controllers that own its finalizers.",
     Code.EXTERNAL_ERROR: "Fix the setting, permission or quota that the message names.",
@@ -148,6 +171,11 @@ REMEDIES = {
         "Nothing can be created there, and a ProviderConfig or Secret in it may be gone. If this"
         " lasts, point it at a configuration outside the namespace, or deal with the external"
         " resource by hand and then remove the finalizer."
+    ),
+    Code.NOTHING_TO_ADOPT: (
+        "Nothing was created. Correct the annotation crossplane.io/external-name, and check that"
+        " the provider's configuration reaches the right system. To create a new external resource"
+        " instead, remove the annotations that the message names."
     ),
     Code.NOT_BOUND: "It binds once that resource is ready. If this lasts, look at the resource.",
     Code.NOT_CHECKED: (

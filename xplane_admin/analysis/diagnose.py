@@ -5,7 +5,7 @@ from datetime import datetime
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
-from xplane_admin.analysis import fields, health, signature
+from xplane_admin.analysis import adoption, causes, fields, health, signature
 from xplane_admin.analysis.causes import Cause, Code
 from xplane_admin.analysis.conditions import Condition, Conditions
 from xplane_admin.analysis.kinds import KindInfo
@@ -14,6 +14,8 @@ from xplane_admin.analysis.terms import Health, Role
 _BY_REASON = {
     "NoDefaultClass": Code.NO_CLASS,
     "NoMatchingClass": Code.NO_CLASS,
+    "ExternalResourceMissing": Code.EXTERNAL_MISSING,
+    "NothingToAdopt": Code.NOTHING_TO_ADOPT,
     "DestroyFailure": Code.DELETE_FAILED,
     "AsyncDeleteFailure": Code.DELETE_FAILED,
 }
@@ -88,6 +90,8 @@ _PATTERNS = {
     Code.PROVIDER_CONFIG_IN_USE: "It is being deleted, but resources still use it.",
     Code.WAITING: "It is not ready yet.",
 }
+# PostgreSQL's words. What depends on the role may be a database that was kept on purpose.
+_ROLE_IN_USE = "cannot be dropped because some objects depend on it"
 _USUAL_FINALIZER = re.compile(r"(?:^|\.)crossplane\.io(?:/|$)|^foregroundDeletion$|^orphan$")
 
 
@@ -150,6 +154,10 @@ def _diagnose(
         return _why_undeleted(obj, info)
     if info.role is Role.PACKAGE and state.evidence and state.health is Health.FAILING:
         return Cause(Code.PACKAGE_UNHEALTHY, state.evidence.words)
+    if info.role is Role.MANAGED and _only_waits_to_adopt(obj, state):
+        words = "Its provider has not found the external resource that it is to adopt"
+        message = f"{words}, {meta.external_name(obj)}."
+        return Cause(Code.NOTHING_TO_ADOPT, message, f"{words}.", causes.CORRECT_THE_ADOPTION)
     if state.evidence and _created_since(obj, state.evidence):
         words = _PATTERNS[Code.CREATE_UNFINISHED]
         return Cause(Code.CREATE_UNFINISHED, f"{words} Before that: {state.evidence.words}")
@@ -157,7 +165,7 @@ def _diagnose(
         if code is Code.CREATE_UNFINISHED and not meta.is_create_unfinished(obj):
             words = "Its interrupted create has been resolved, and it waits for its provider."
             return Cause(Code.NOT_OBSERVED, words)
-        return Cause(code, state.evidence.words)
+        return Cause(code, state.evidence.words, advice=_advice(info, code, state.evidence))
     if state.evidence and state.health in (Health.FAILING, Health.DELETING):
         code = Code.RECONCILE_ERROR if state.evidence.type == "Synced" else Code.UNAVAILABLE
         return Cause(code, state.evidence.words)
@@ -187,6 +195,22 @@ def _recognise(evidence: Condition) -> Code | None:
         return None
     matches = (code for code, pattern in _BY_MESSAGE if pattern.search(evidence.message))
     return next(matches, _BY_TYPE.get(evidence.type))
+
+
+def _only_waits_to_adopt(obj: Object, state: health.State) -> bool:
+    """False if its provider reports some other error, which would keep it from looking."""
+    if state.health is Health.DELETING or not adoption.is_waiting(obj):
+        return False
+    about_adoption = (Code.CREATE_UNFINISHED, Code.NOTHING_TO_ADOPT)
+    return not state.evidence or _recognise(state.evidence) in about_adoption
+
+
+def _advice(info: KindInfo, code: Code, evidence: Condition) -> str:
+    if evidence.reason == "ExternalResourceMissing":
+        return causes.RESTORE_OR_RECREATE
+    if code is Code.DELETE_FAILED and info.kind.kind == "Role" and _ROLE_IN_USE in evidence.message:
+        return causes.ORPHAN_THE_ROLE
+    return ""
 
 
 def _why_waiting(obj: Object, info: KindInfo, conditions: Conditions, state: health.State) -> Cause:

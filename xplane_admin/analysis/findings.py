@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from reconcilers.resource.phases import Phase
 from xplane_admin.analysis import blockers
-from xplane_admin.analysis.causes import REMEDIES, Cause, Code
+from xplane_admin.analysis.causes import CHECK_THE_CLAIM_CONTROLLER, REMEDIES, Cause, Code
 from xplane_admin.analysis.finding import Finding, blame, blame_absence, blame_reach, own, wait_for
 from xplane_admin.analysis.nodes import Need, Neighbourhood, Node
 from xplane_admin.analysis.terms import TREE_EDGES, Absent, EdgeType, Health, Role, worst
@@ -102,6 +102,24 @@ def _missing_class(node: Node, around: Neighbourhood) -> Finding | None:
     if around.lacks(node, need) or (target and target.role != Role.CLASS):
         return blame_absence(node, Code.CLASS_MISSING, need, around)
     return None
+
+
+def _unchosen_class(node: Node, around: Neighbourhood) -> Finding | None:
+    """A class that fits exists, so what the claim lacks is a controller to choose it."""
+    if node.code is not Code.NO_CLASS:
+        return None
+    kinds = {
+        need.target.kind
+        for need in node.needs_of(EdgeType.SELECTS)
+        if (found := around.nodes.get(need.id)) and found.health is not Health.DELETING
+    }
+    is_silent = node.health is Health.UNKNOWN
+    # A controller that found no class names the kinds of class that it can use.
+    if not (kinds if is_silent else kinds.intersection(_words(node.message))):
+        return None
+    words = "A class that fits exists, but no controller has chosen it."
+    code = Code.NO_STATUS if is_silent else Code.NOT_OBSERVED
+    return own(node)._replace(cause=Cause(code, words, words, CHECK_THE_CLAIM_CONTROLLER))
 
 
 def _broken_provider(node: Node, around: Neighbourhood) -> Finding | None:
@@ -309,6 +327,7 @@ _RULES: list[Callable[[Node, Neighbourhood], Finding | None]] = [
     _broken_composition,
     _broken_tree,
     _missing_class,
+    _unchosen_class,
     _missing_config,
     _missing_secret,
     _unresolved_reference,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
-from xplane_admin.analysis import fields
+from xplane_admin.analysis import adoption, fields, terraform
 from xplane_admin.analysis.conditions import Condition, Conditions
 from xplane_admin.analysis.kinds import KindInfo
 from xplane_admin.analysis.terms import Generation, Health, Role, worst
@@ -42,7 +42,10 @@ class State(NamedTuple):
     evidence: Condition | None = None
 
 
-def assess(obj: Object, info: KindInfo, conditions: Conditions) -> State:
+def assess(
+    obj: Object, info: KindInfo, conditions: Conditions, edited: datetime | None = None
+) -> State:
+    """`edited` is when its spec was last written, if that is known."""
     if meta.is_deleting(obj):
         began = fields.time(obj, "metadata.deletionTimestamp")
         return State(Health.DELETING, _fault(_without_old_results(conditions, began)))
@@ -50,8 +53,10 @@ def assess(obj: Object, info: KindInfo, conditions: Conditions) -> State:
         return State(
             Health.PAUSED, next((c for c in conditions.values() if c.reason in _PAUSED), None)
         )
-    if fault := _fault(conditions):
+    if fault := _fault(_without_reverted_results(obj, conditions, edited)):
         return State(Health.FAILING, fault)
+    if info.role is Role.MANAGED and adoption.is_waiting(obj):
+        return State(Health.PROGRESSING)
     if _is_switched_off(obj, info, conditions):
         return State(Health.NONE)
     if info.key == ("apps", "Deployment"):
@@ -89,6 +94,18 @@ def _without_old_results(conditions: Conditions, deleted: datetime | None) -> Co
         return result.type in _RESULTS and bool(result.since and deleted and result.since < deleted)
 
     return Conditions({type: one for type, one in conditions.items() if not is_old(one)})
+
+
+def _without_reverted_results(
+    obj: Object, conditions: Conditions, edited: datetime | None
+) -> Conditions:
+    return Conditions(
+        {
+            type: one
+            for type, one in conditions.items()
+            if type not in _RESULTS or not terraform.is_reverted(obj, conditions, one, edited)
+        }
+    )
 
 
 def _fault(conditions: Conditions) -> Condition | None:

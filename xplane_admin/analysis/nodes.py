@@ -54,7 +54,8 @@ class Node:
     @property
     def cause(self) -> Cause | None:
         code = self.code
-        return Cause(code, self.message, self.facts.get("pattern", "")) if code else None
+        pattern, advice = self.facts.get("pattern", ""), self.facts.get("advice", "")
+        return Cause(code, self.message, pattern, advice) if code else None
 
     def needs_of(self, *types: EdgeType) -> Iterator[Need]:
         return (need for need in self.needs if need.type in types)

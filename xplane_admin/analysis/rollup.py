@@ -134,8 +134,13 @@ class _Judge:
         return any(trouble.problem == mine.problem for trouble in below)
 
     def _deepest(self, tree: list[tuple[int, Node]]) -> Object | None:
+        def order(depth: int, node: Node, trouble: _Trouble) -> tuple[object, ...]:
+            # A pause does not pass up: what is paused above others is paused in its own right.
+            place = depth if trouble.health is Health.PAUSED else -depth
+            return _RANK[trouble.health], self._is_echo(node), trouble.passing, place, node.id
+
         ranked = [
-            ((_RANK[trouble.health], self._is_echo(node), trouble.passing, -depth, node.id), node)
+            (order(depth, node, trouble), node)
             for depth, node in tree
             if (trouble := self._trouble(node))
         ]

@@ -2,7 +2,7 @@
 
 import uuid
 from dataclasses import dataclass, field
-from datetime import UTC
+from datetime import UTC, datetime
 from itertools import islice
 from typing import NotRequired, TypedDict
 
@@ -11,7 +11,7 @@ import structlog
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.phases import Phase
-from xplane_admin.analysis import conditions, edges, external, fields, health
+from xplane_admin.analysis import conditions, edges, external, fields, health, terraform
 from xplane_admin.analysis.causes import Code
 from xplane_admin.analysis.conditions import Condition
 from xplane_admin.analysis.diagnose import diagnose, since
@@ -32,6 +32,8 @@ class Facts(TypedDict):
 
     cause: NotRequired[tuple[str, str]]
     pattern: NotRequired[str]
+    advice: NotRequired[str]
+    """What to do, where the usual remedy for the cause's code does not fit."""
     since: NotRequired[str]
     fate: NotRequired[str]
     part: NotRequired[str]
@@ -40,6 +42,8 @@ class Facts(TypedDict):
     """What an object with no health of its own says is amiss."""
     claim: NotRequired[str]
     controller: NotRequired[str]
+    owners: NotRequired[list[str]]
+    """The uids of its owners other than the controller."""
     classic: NotRequired[bool]
     phase: NotRequired[str]
     serving: NotRequired[bool]
@@ -81,7 +85,8 @@ def summarise(cluster: str, info: KindInfo, obj: Object) -> Summary:
     """Redacts first, so that nothing derived can hold a secret. No object makes this fail."""
     id = identify(cluster, info, obj)
     try:
-        return _summarise(id, cluster, info, redact(_without_schemas(obj, info)))
+        safe = redact(_without_schemas(obj, info))
+        return _summarise(id, cluster, info, safe, terraform.last_edit(obj))
     except Exception:
         log.exception("cannot analyse an object", kind=info.kind.name, id=str(id))
         return unreadable(id, info, obj, "The mirror could not make sense of this object.")
@@ -114,13 +119,17 @@ def _is_nested(obj: Object, info: KindInfo, claim: edges.Target) -> bool:
     return info.role is Role.COMPOSITE and controller not in ("", claim.kind) and not outermost
 
 
-def _summarise(id: uuid.UUID, cluster: str, info: KindInfo, obj: Object) -> Summary:
+def _summarise(
+    id: uuid.UUID, cluster: str, info: KindInfo, obj: Object, edited: datetime | None
+) -> Summary:
     reported = conditions.read(obj)
-    state = health.assess(obj, info, reported)
+    state = health.assess(obj, info, reported, edited)
     facts: Facts = {}
     if cause := diagnose(obj, info, reported, state):
         facts["cause"] = cause.code, cause.message
         facts["pattern"] = cause.pattern
+        if cause.advice:
+            facts["advice"] = cause.advice
         if began := since(obj, reported, state, cause.code):
             facts["since"] = began.astimezone(UTC).isoformat()
     if info.role is Role.MANAGED:
@@ -147,6 +156,9 @@ def _ties(cluster: str, info: KindInfo, obj: Object) -> Facts:
         facts["claim"] = str(resource_id(cluster, *claim[:4]))
     if controller := fields.text(meta.controller_of(obj), "uid"):
         facts["controller"] = controller
+    owners = fields.mappings(obj, "metadata.ownerReferences")
+    if others := [fields.text(owner, "uid") for owner in owners if not owner.get("controller")]:
+        facts["owners"] = others
     if info.classic and info.role in (Role.CLAIM, Role.MANAGED):
         facts["classic"] = True
         if (phase := fields.text(obj, "status.bindingPhase")) in tuple(Phase):
