@@ -128,11 +128,16 @@ class RecoverSerializer(ObjectChangeSerializer):
         max_length=MAX_EXTERNAL_NAME,
         help_text="What the create made. Null confirms that it made nothing.",
     )
+    began = _optional(100, "When the create that you looked into began. Another is a conflict.")
 
     def validate(self, attrs: Any) -> Any:
         if "external_name" not in self.initial_data:
             raise s.ValidationError({"external_name": ["This field is required."]})
         return attrs
+
+
+class RecreateSerializer(ObjectChangeSerializer):
+    confirm = s.CharField(max_length=1000, help_text="The resource's name.")
 
 
 class ReceiptSerializer(s.Serializer[Any]):

@@ -20,7 +20,7 @@ from xplane_admin.access import visibility
 from xplane_admin.api import change_serializers as shapes
 from xplane_admin.api.base import StrictViewSet
 from xplane_admin.api.serializers import ResourceSerializer
-from xplane_admin.changes import apply, recovery
+from xplane_admin.changes import apply, recovery, recreation
 from xplane_admin.changes.results import Outcome, Receipt, Report
 from xplane_admin.mirror.filters import ResourceFilter
 from xplane_admin.mirror.models import Resource
@@ -136,6 +136,13 @@ class Recoveries(StrictViewSet):
         """Ends an interrupted create: adopts what it made, or confirms that it made nothing."""
         resource, body = self.get_object(), validated(shapes.RecoverSerializer, request.data)
         return receipt_response(recovery.recover(request.user, resource, **body))
+
+    @extend_schema(request=shapes.RecreateSerializer, responses=RECEIPTS)
+    @action(detail=True, methods=["post"])
+    def recreate(self, request: Request, id: str) -> Response:
+        """Confirms that a lost external resource may be created again, without its data."""
+        resource, body = self.get_object(), validated(shapes.RecreateSerializer, request.data)
+        return receipt_response(recreation.recreate(request.user, resource, **body))
 
 
 class InterruptedCreates(ListModelMixin, StrictViewSet):

@@ -13,7 +13,8 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Object, group_of
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import Rights
-from xplane_admin.analysis import fields
+from xplane_admin.actions import adoptions
+from xplane_admin.analysis import adoption, fields
 from xplane_admin.analysis.targets import items
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes import masks, permissions
@@ -36,6 +37,8 @@ _WRAPPING = ("spec.forProvider.manifest", "spec.forProvider.chart")
 _CREDENTIALS = ("spec.credentials", "spec.identity")
 _CROSSPLANES = re.compile(r"(?:[^/]*\.)?crossplane\.io/")
 _HARMLESS = (meta.PAUSED, meta.POLL_INTERVAL, meta.RECONCILE_REQUESTED)
+# Taking an adoption back writes the previous name, so a team could choose an external name.
+_ADOPTION = (adoption.LABEL, adoption.BEGAN, adoptions.PREVIOUS_NAME)
 _NAMESPACE_FIELD = re.compile(r"namespaces?$", re.I)
 _REFERENCE_FIELD = re.compile(r"(?:Refs?|Selector|From)(?:\[\d+\])?$", re.I)
 _NAMING_FIELD = re.compile(r"(?:name|key|secret)$", re.I)
@@ -92,8 +95,10 @@ class _Edit:
             for name in sorted(old.keys() | new.keys()):
                 if old.get(name) == new.get(name) or name in _HARMLESS:
                     continue
-                if name == meta.EXTERNAL_NAME:
+                if name in (meta.EXTERNAL_NAME, meta.ADOPT):
                     yield f"{name} adopts an external resource that could be anybody's"
+                elif name in _ADOPTION:
+                    yield f"{name} is the console's own record of an adoption"
                 elif _CROSSPLANES.match(name):
                     yield f"{name[:100]} is Crossplane's own record of what belongs to what"
 

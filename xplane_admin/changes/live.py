@@ -122,6 +122,13 @@ def invalid(message: str) -> RefusedError:
     return RefusedError("invalid", message, HTTPStatus.BAD_REQUEST)
 
 
+def check_typed(resource: Resource, confirm: str) -> None:
+    """Raises unless the user typed the resource's name."""
+    if confirm.strip() != resource.name:
+        message = f"To confirm, type its name: {resource.name}"
+        raise RefusedError("not_confirmed", message, HTTPStatus.BAD_REQUEST)
+
+
 def conflict(message: str) -> RefusedError:
     return RefusedError("conflict", message, HTTPStatus.CONFLICT)
 
@@ -130,6 +137,9 @@ def explain(error: errors.KubeError, *objects: Object) -> ClusterError:
     if "This resource is in-use by" in str(error):
         # Crossplane names the Usage, which may be another team's.
         return ClusterError("in_use", "A Usage blocks its deletion.", HTTPStatus.CONFLICT)
+    if isinstance(error, errors.TimedOutError):
+        message = f"The console stopped waiting after {SECONDS:g} s. The cluster may only be slow."
+        return ClusterError("cluster_unavailable", message, HTTPStatus.SERVICE_UNAVAILABLE)
     words = fields.shorten(_wording(error, objects), 2000)
     if not isinstance(error, errors.ApiError) or error.status >= 500 or error.status == 429:
         message = f"The cluster gave no usable answer: {words}"

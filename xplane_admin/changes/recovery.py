@@ -3,11 +3,14 @@
 from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 
+from django.db.models import Q
+
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import Visitor
-from xplane_admin.analysis import external, fields
+from xplane_admin.actions import adoptions
+from xplane_admin.analysis import adoption, external, fields
 from xplane_admin.analysis.kinds import KindInfo
 from xplane_admin.analysis.terms import Health, Role
 from xplane_admin.audit import trail
@@ -22,11 +25,13 @@ MAX_EXTERNAL_NAME = 2048
 
 
 def interrupted(user: Visitor) -> ResourceQuerySet:
-    """Oldest first. A pause or a deletion hides the fault, but does not mend it."""
+    """The resources that wait for a person, oldest first.
+
+    A pause or a deletion hides the fault, but does not mend it.
+    """
     rows = visibility.resources(user).filter(role=Role.MANAGED)
-    suspects = rows.exclude(health=Health.HEALTHY).filter(
-        object__metadata__annotations__has_key=meta.CREATE_PENDING
-    )
+    pending = Q(object__metadata__annotations__has_key=meta.CREATE_PENDING)
+    suspects = rows.filter(pending & ~Q(health=Health.HEALTHY) | Q(labels__has_key=adoption.LABEL))
     parts = suspects.values_list("id", "object__metadata", "object__status__conditions")
     stuck = [
         id
@@ -37,29 +42,50 @@ def interrupted(user: Visitor) -> ResourceQuerySet:
 
 
 def is_interrupted(resource: Resource) -> bool:
+    """Whether its create was interrupted, and no answer has settled that yet."""
     return resource.role == Role.MANAGED and _is_stuck(resource.object)
 
 
 def recover(
-    user: Visitor, resource: Resource, *, external_name: str | None, uid: str, reason: str = ""
+    user: Visitor,
+    resource: Resource,
+    *,
+    external_name: str | None,
+    uid: str,
+    began: str = "",
+    reason: str = "",
 ) -> Receipt:
-    """Adopts the external resource of that name. None confirms that there is none."""
+    """Adopts the external resource of that name. None confirms that there is none.
+
+    `began` is the start of the create that the user looked into. By default it is the mirror's.
+    """
     adopt = external_name is not None
     name = (external_name or "").strip()
+    shown = meta.parse_time(began or adoption.create_began(resource.object))
 
     def released(obj: Object) -> Object:
         if resource.role != Role.MANAGED or not _is_stuck(obj):
             running = resource.role == Role.MANAGED and meta.is_create_unfinished(obj)
             state = "may still be creating" if running else "has no interrupted create"
             raise RefusedError("not_interrupted", f"{resource} {state}.", HTTPStatus.CONFLICT)
-        if _pending(obj) != _pending(resource.object):
+        if meta.parse_time(adoption.create_began(obj)) != shown:
             raise live.conflict("Another create has been interrupted since. Look again.")
-        named = {meta.EXTERNAL_NAME: name} if adopt else {}
-        return {"annotations": {meta.CREATE_PENDING: None, **named}}
+        if adoption.is_waiting(obj) and not adoption.is_waiting(resource.object):
+            message = f"{resource} has no interrupted create: somebody has just adopted one."
+            raise RefusedError("not_interrupted", message, HTTPStatus.CONFLICT)
+        if adopt:
+            patch = adoptions.start(obj, name, ours=resource.resource_kind.ours)
+        else:
+            patch = adoptions.abandon(obj)
+        # crossplane-runtime filters out a change that only removes the pending stamp.
+        wake = {meta.CREATE_PENDING: None, meta.RECONCILE_REQUESTED: meta.micro_timestamp()}
+        return patch | {"annotations": patch["annotations"] | wake}
 
     verb, subject = "adopt" if adopt else "retry_create", Subject.of(resource)
     with live.vetting(user, verb, subject, reason):
-        permissions.require(permissions.to_recover(user, resource, adopt=adopt))
+        # Whoever may not adopt may not overrule an adoption either.
+        decides = adopt or adoption.is_waiting(resource.object)
+        permissions.require(permissions.to_recover(user, resource, adopt=decides))
         if adopt:
             _check_name(name)
         client = live.connect(resource.cluster)
@@ -68,28 +94,32 @@ def recover(
         if adopt:
             _check_unclaimed(user, resource, after)
     record = trail.begin(user, verb, subject, reason=reason, diff=content.diff(obj, after))
-    done = "Its provider will now " + ("look for that resource." if adopt else "create it again.")
-    if meta.is_deleting(obj):
-        done = "Its provider will now go on with the deletion."
-    if meta.is_paused(obj):
-        done = "It is released, but paused. Resume it for its provider to go on."
+    done = _what_follows(obj, adopt=adopt)
     return live.send(record, lambda: live.amend(client, resource, obj, released), done, obj)
 
 
+def _what_follows(obj: Object, *, adopt: bool) -> str:
+    if meta.is_paused(obj):
+        return "It is released, but paused. Resume it for its provider to go on."
+    if meta.is_deleting(obj):
+        return "Its provider will now go on with the deletion."
+    if adopt:
+        return "Its provider will now look for that resource, and will not create another."
+    return "Its provider will now create it again."
+
+
 def _is_stuck(obj: Object) -> bool:
+    if adoption.is_waiting(obj):
+        return True
     if not meta.is_create_unfinished(obj):
         return False
-    began = _pending(obj)
+    began = meta.parse_time(adoption.create_began(obj)) or meta.NEVER
     # A complaint from before this create began is about an earlier one.
     return datetime.now(UTC) - began > LONGEST_CREATE or any(
         "cannot determine creation result" in fields.text(condition, "message")
         and (fields.time(condition, "lastTransitionTime") or began) >= began
         for condition in fields.mappings(obj, "status.conditions")
     )
-
-
-def _pending(obj: Object) -> datetime:
-    return meta.parse_time(meta.annotations(obj).get(meta.CREATE_PENDING)) or meta.NEVER
 
 
 def _check_name(name: str) -> None:
