@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from reconcilers.kube.client import Client
+from reconcilers.resource import meta
 from reconcilers.resource.keys import Key
 from tests.api.cast import client_of
 from tests.changes.kinds import GROUP, KINDS, disk, shop
@@ -83,7 +84,18 @@ def test_a_lost_reply_is_unconfirmed_and_stops_the_rest(world, monkeypatch):
         proxy.restore()
         proxy.stall()
         monkeypatch.setattr(live, "SECONDS", 0.2)
-        assert world.submit(world.team, text(shop(world.namespace))).status_code == 503
+        slow = world.submit(world.team, text(shop(world.namespace)), dry_run="true")
+        assert slow.status_code == 503
+        assert "The console stopped waiting after 0.2 s" in slow.json()["detail"]
+        assert "cannot reach" not in slow.text
+
+
+def test_a_dry_run_that_is_refused_is_audited(world):
+    too_big, adopting = shop(world.namespace, size=101), shop(world.namespace)
+    adopting["metadata"]["annotations"] = {meta.ADOPT: "true"}
+    assert world.submit(world.team, text(too_big), dry_run="true").status_code == 422
+    assert world.submit(world.team, text(adopting), dry_run="true").status_code == 403
+    assert world.audit() == [("create", "failed"), ("create", "refused")]
 
 
 def test_an_edit_outlasts_status_updates_and_keeps_what_it_cannot_see(world, monkeypatch):

@@ -13,9 +13,11 @@ from xplane_admin.access.rights import Visitor
 from xplane_admin.analysis.ids import resource_id
 from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError, Subject
-from xplane_admin.changes import content, drafts, live, permissions, promises
+from xplane_admin.changes import content, drafts, live, permissions, promises, provisioned
 from xplane_admin.changes.manifests import Document
 from xplane_admin.changes.preview import service as previews
+from xplane_admin.changes.preview.deletions import TOKEN_PREFIX, Deletions
+from xplane_admin.changes.preview.results import Preview
 from xplane_admin.changes.results import Outcome, Report, Result
 from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
 
@@ -62,14 +64,15 @@ class Batch:
             except RefusedError as error:
                 self._stop(result, obj, error)
             results.append(result)
-        base = ".".join(
-            content.digest(plan.live) if plan.live else _absence(plan.result) for plan in plans
-        )
+        base = [content.digest(plan.live) if plan.live else _absence(plan.result) for plan in plans]
+        sound = len(plans) == len(results)
         if not self.dry_run:
-            self._write_all(plans, sound=len(plans) == len(results))
-        elif len(plans) == len(results):
-            self._preview(plans)
-        return Report(self.cluster.name, self.dry_run, results, base)
+            if sound:
+                self._check_deletions(plans)
+            self._write_all(plans, sound=sound)
+        elif sound and (shown := self._preview(plans)):
+            base.append(Deletions.of(shown).token)
+        return Report(self.cluster.name, self.dry_run, results, ".".join(base))
 
     def _plan(self, result: Result, document: Object, earlier: list[Result]) -> _Plan:
         kind = self._place(result, document)
@@ -177,11 +180,13 @@ class Batch:
             draft.notes.append(promises.UNCHECKED)
         plan.tried = draft.object if draft.replaced else tried
         result.diff = content.diff(plan.live, plan.tried)
+        if plan.live:
+            draft.notes += provisioned.note_on_edit(self.user, plan.kind, plan.live, plan.tried)
         result.notes = tuple(draft.notes)
         if plan.live and not result.diff and not draft.replaced:
-            result.outcome = Outcome.UNCHANGED
+            result.outcome, result.uid = Outcome.UNCHANGED, plan.live["metadata"]["uid"]
 
-    def _preview(self, plans: list[_Plan]) -> None:
+    def _preview(self, plans: list[_Plan]) -> list[Preview]:
         changes = [
             previews.Change(
                 plan.result, plan.kind, plan.live, plan.tried, bool(plan.draft.replaced)
@@ -190,6 +195,26 @@ class Batch:
             if plan.result.outcome is Outcome.VALID
         ]
         previews.attach(self.user, self.cluster, changes)
+        return [plan.result.preview for plan in plans if plan.result.preview]
+
+    def _check_deletions(self, plans: list[_Plan]) -> None:
+        """Renders again from the live objects, if the `base` comes from a preview."""
+        token = next((part for part in self.base.split(".") if part.startswith(TOKEN_PREFIX)), "")
+        if not token or not (rendered := self._preview(plans)):
+            return
+        now = Deletions.of(rendered)
+        for plan in plans:
+            plan.result.preview = None
+        if not now.are_covered_by(token):
+            message = (
+                "What this would delete has changed since the dry run, so nothing was written."
+                f" Composed resources that it would now delete: {'at least ' * now.partial}"
+                f"{now.deleted}. External resources that it would destroy: {now.destroyed}."
+                " Make a new dry run."
+            )
+            refusal = RefusedError("consequences_changed", message, HTTPStatus.CONFLICT)
+            subject = plans[0].subject if len(plans) == 1 else Subject(cluster=self.cluster.name)
+            raise trail.refuse(self.user, "apply", subject, refusal, reason=self.reason)
 
     def _write_all(self, plans: list[_Plan], *, sound: bool) -> None:
         obstacle = "" if sound else "Nothing was written, because another object did not pass."
@@ -214,7 +239,9 @@ class Batch:
         def write() -> None:
             if result.awaits_kind:
                 promises.wait_for(client, live.kind_of(plan.kind))
-            record.uid = self._put_current(client, plan)["metadata"]["uid"]
+            written = self._put_current(client, plan)["metadata"]
+            record.uid = result.uid = written["uid"]
+            result.version = written["resourceVersion"]
 
         try:
             done = "Edited." if plan.live else "Created."
@@ -240,9 +267,9 @@ class Batch:
     def _stop(self, result: Result, document: Object, error: RefusedError) -> None:
         by_cluster = isinstance(error, live.ClusterError)
         _fail(result, Outcome.FAILED if by_cluster else Outcome.REFUSED, error)
-        if not (by_cluster and self.dry_run):
-            verb, subject = result.operation or "apply", self._subject(result, document, None)
-            trail.note(self.user, verb, subject, result.outcome, str(error), reason=self.reason)
+        verb, subject = result.operation or "apply", self._subject(result, document, None)
+        detail = f"In a dry run: {error}" if self.dry_run else str(error)
+        trail.note(self.user, verb, subject, result.outcome, detail, reason=self.reason)
 
     def _subject(self, result: Result, document: Object, obj: Object | None) -> Subject:
         """It says nothing of an object that the user was not allowed to reach."""

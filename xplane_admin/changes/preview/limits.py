@@ -24,8 +24,12 @@ class Budget:
     composites: int = 0
     objects: int = 0
 
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() >= self.deadline
+
     def check_time(self) -> None:
-        if time.monotonic() >= self.deadline:
+        if self.is_out_of_time:
             raise SpentError(f"after {SECONDS:g} s")
 
     @contextmanager

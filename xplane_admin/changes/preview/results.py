@@ -72,6 +72,7 @@ class Preview:
     composites: list[Tree] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     """Why there may be more to it than is shown."""
+    timed_out: bool = False
 
     @property
     def complete(self) -> bool:

@@ -17,8 +17,8 @@ from reconcilers.resource.keys import Key, Object
 from xplane_admin.access.rights import Visitor
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.redact import redact
-from xplane_admin.analysis.terms import Generation, Role
-from xplane_admin.changes import live
+from xplane_admin.analysis.terms import Role
+from xplane_admin.changes import live, provisioned
 from xplane_admin.changes.preview import differences, limits, rendering
 from xplane_admin.changes.preview.audience import Audience
 from xplane_admin.changes.preview.reading import Clusters, Reader
@@ -61,11 +61,12 @@ def attach(user: Visitor, cluster: Cluster, changes: list[Change]) -> None:
                 _claim(walk, change)
             else:
                 _composite(walk, change)
+        preview.timed_out = budget.is_out_of_time and not preview.complete
         preview.composites.sort(key=lambda tree: list(Effect).index(tree.effect))
 
 
 def _is_previewed(change: Change) -> bool:
-    is_classic = change.kind.facts.get("generation") in (Generation.EARLY, Generation.CLASSIC)
+    is_classic = provisioned.is_classic_claim(change.kind)
     composes = change.kind.role in (Role.CLAIM, Role.COMPOSITE) and not is_classic
     return composes or COMPOSITION.matches(change.object)
 

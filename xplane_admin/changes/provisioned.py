@@ -1,0 +1,84 @@
+"""What stays in force on a classic claim's resource, whatever is edited on the claim.
+
+A classic claim's class and settings are read once, when its resource is made.
+"""
+
+from dataclasses import dataclass
+
+from reconcilers.resource.keys import Object
+from reconcilers.resource.phases import Phase
+from xplane_admin.access import visibility
+from xplane_admin.access.rights import Visitor
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.terms import Generation, Role
+from xplane_admin.changes import consequences
+from xplane_admin.changes.results import Fate
+from xplane_admin.mirror.models import Resource, ResourceKind
+
+NO_EFFECT = "has no effect"
+
+_STILL_READ = ("resourceRef", "writeConnectionSecretToRef")
+
+
+@dataclass(frozen=True)
+class InForce:
+    resource: Resource
+    class_name: str
+    policy: str
+    destroys: bool
+    """Whether deleting the claim destroys the external resource."""
+
+    def __str__(self) -> str:
+        origin = f", which was made from the class {self.class_name}" if self.class_name else ""
+        fate = "destroys the external resource with its data"
+        return (
+            f"The claim has {self.resource}{origin}. The policy in force is {self.policy}: deleting"
+            f" this claim {fate if self.destroys else 'keeps the external resource'}."
+            " To change that, edit the resource itself."
+        )
+
+
+def is_classic_claim(kind: ResourceKind) -> bool:
+    generation = kind.facts.get("generation")
+    return kind.role == Role.CLAIM and generation in (Generation.EARLY, Generation.CLASSIC)
+
+
+def in_force(user: Visitor, claim: Resource) -> InForce | None:
+    """None unless the claim is a classic one whose resource no edit of it can change."""
+    if not _is_settled(claim.resource_kind, claim.object):
+        return None
+    members = consequences.of(claim, visibility.resources(user)).members
+    bound = next((one for one in members if one.resource.role == Role.MANAGED), None)
+    if bound is None:
+        return None
+    row = Resource.objects.get(id=bound.resource.id)
+    policy = fields.text(row.object, "spec.reclaimPolicy") or "Retain"
+    class_name = fields.text(row.object, "spec.classRef.name")
+    return InForce(row, class_name, policy, bound.external is Fate.DELETED)
+
+
+def has_ignored_edit(claim: Resource, settled: InForce) -> bool:
+    """Whether the claim asks for something other than what its resource was made from."""
+    asked = fields.text(claim.object, "spec.classRef.name")
+    reported = any(one["reason"] == "ChangeHasNoEffect" for one in claim.conditions)
+    return reported or bool(asked and settled.class_name and asked != settled.class_name)
+
+
+def note_on_edit(user: Visitor, kind: ResourceKind, before: Object, after: Object) -> list[str]:
+    """What a dry run says of an edit that the claim's resource will not follow."""
+    old, new = (fields.mapping(obj, "spec") for obj in (before, after))
+    names = sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
+    ignored = [f"spec.{name}" for name in names if name not in _STILL_READ]
+    if not ignored or not _is_settled(kind, before):
+        return []
+    claim = visibility.resources(user).filter(uid=before["metadata"]["uid"]).first()
+    settled = claim and in_force(user, claim)
+    rest = settled or "The claim's resource stays as it was made."
+    return [f"The change of {' and '.join(ignored)} {NO_EFFECT}. {rest}"]
+
+
+def _is_settled(kind: ResourceKind, claim: Object) -> bool:
+    """Our own controller takes a correction until the claim is bound. Crossplane's takes none."""
+    if not is_classic_claim(kind) or not fields.mapping(claim, "spec.resourceRef"):
+        return False
+    return not kind.ours or fields.text(claim, "status.bindingPhase") == Phase.BOUND
