@@ -24,6 +24,7 @@ from tests.changes import kinds
 from tests.composition.plane import xrd
 from tests.mirror import rows
 from tests.support import eventually
+from tests.web.reading import entered, text, url
 from tests.web.test_accessibility import serious_violations
 from xplane_admin import clusters
 from xplane_admin.access.models import Grant, User
@@ -288,6 +289,50 @@ def test_a_changed_composition_does_what_was_shown(console, writes, native):
     console.plane.until_gone(found[named(preview, "store")["name"]])
     logs, wanted = found[named(preview, "logs")["name"]], {"region": "us", "size": 1}
     eventually(lambda: console.plane.find(logs)["spec"]["forProvider"] == wanted)
+
+
+@pytest.mark.parametrize("way", ["REST", "paste", "edit"])
+def test_an_edit_is_not_applied_if_it_would_delete_more_than_was_shown(console, client, way):
+    old = composition("XSite", disk("logs"), disk("data", policy="Orphan"))
+    [data] = [
+        one
+        for one in console.settle(old, using(old, "XSite"))
+        if one.get("spec", {}).get("deletionPolicy") == "Orphan"
+    ]
+    new = revised(old, disk("logs"))
+    client.force_login(console.user)
+    console.mirror.beat()
+    if way == "REST":
+        base = console.dry_run(new)["base"]
+    else:
+        page = "/new/yaml/" if way == "paste" else f"{url(console.mirror, old)}edit/yaml/"
+        form = entered(client.get(page)) | {"cluster": console.mirror.cluster}
+        if way == "edit":
+            new["metadata"] = console.plane.find(old)["metadata"]
+        review = client.post(page, form | {"manifest": yaml.safe_dump(new), "step": "review"})
+        assert "destroy" not in text(review, "verdict")
+        assert "What the 1 XR composes:" in text(review)
+    # Paused, so that the composite does not put the policy back.
+    composite = console.plane.find(make("XSite", meta.controller_of(data)["name"]))
+    paused = {"metadata": {"annotations": {meta.PAUSED: "true"}}}
+    console.client.patch(console.plane.cluster.kind_of(composite), Key.of(composite), paused)
+    console.plane.until(composite, "Synced", "False")
+    console.client.patch(DISK, Key.of(data), {"spec": {"deletionPolicy": "Delete"}})
+
+    if way == "REST":
+        refused = console.send(new, base=base)
+        assert refused.json()["code"] == "consequences_changed"
+    else:
+        refused = client.post(page, entered(review) | {"step": "confirm"})
+        assert "destroy 1 external resource" in text(refused, "verdict")
+    assert refused.status_code == 409
+    assert '"data"' in json.dumps(console.plane.find(old)["spec"])
+
+    if way == "REST":
+        console.apply(new)
+    else:
+        assert client.post(page, entered(refused) | {"step": "confirm"}).status_code == 302
+    assert '"data"' not in json.dumps(console.plane.find(old)["spec"])
 
 
 def test_pinned_and_failing_xrs_are_told_apart_from_the_rest(console):

@@ -46,3 +46,9 @@ def text(response, id="main"):
 
 def url(mirror, obj):
     return f"/resources/{mirror.id(obj)}/"
+
+
+def entered(response):
+    """What a browser would send of the page's hidden and one-line fields."""
+    inputs = (attrs for tag, attrs in Part(response).elements if tag == "input")
+    return {one["name"]: one.get("value", "") for one in inputs if one.get("type") != "file"}

@@ -86,6 +86,9 @@ def test_a_claim_is_created_edited_and_deleted_and_its_hung_deletion_is_ended(st
     assert client.find(claims, key) is None
     press(tab, "button", "Create")
     expect(tab.locator("#states")).to_contain_text("Healthy")
+    tab.go_back()
+    expect(tab.locator("#editor")).to_be_visible()
+    tab.go_forward()
 
     press(tab, "link", "PostgreSQLInstance .*ledger")
     press(tab, "link", "Edit")
@@ -152,6 +155,14 @@ def test_interrupted_creates_are_recovered_one_after_another(stack, tab, world):
     expect(tab.locator("#clues")).to_contain_text("size: 3")
     tab_to(tab, tab.get_by_label("It exists"))
     tab.keyboard.press("Space")
+    fill(tab, "External name", "toy-0abd")
+    press(tab, "button", "Recover")
+    world.settle(TOY, made)
+    expect(tab.locator("#states")).to_contain_text("has not found toy-0abd")
+    assert world.shop.toys == {"toy-0abc": 3}
+    press(tab, "link", "Correct the name")
+    tab_to(tab, tab.get_by_label("It exists"))
+    tab.keyboard.press("Space")
     fill(tab, "External name", "toy-0abc")
     press(tab, "button", "Recover")
     world.settle(TOY, made)
@@ -165,3 +176,54 @@ def test_interrupted_creates_are_recovered_one_after_another(stack, tab, world):
     world.settle(TOY, lost)
     expect(tab.locator("#states")).to_contain_text("Recovered")
     assert sorted(world.shop.toys.values()) == [3, 5]
+    eventually(lambda: meta.ADOPT not in meta.annotations(world.get(TOY, made)))
+
+
+@pytest.fixture
+def bound_claim(stack):
+    """Its key, and its row as REST gives it."""
+    client, key = stack.cluster.client, Key(stack.cluster.namespace(), "ledger")
+    claims = POSTGRESQL_INSTANCE.kind
+    head = {"apiVersion": claims.api_version, "kind": claims.kind, "metadata": key._asdict()}
+    client.create(claims, head | {"spec": {}})
+    yield key, eventually(lambda: stack.find("claims/", namespace=key.namespace, health="healthy"))
+    client.delete(claims, key)
+
+
+def test_every_step_of_editing_a_bound_claim_says_that_it_has_no_effect(stack, tab, bound_claim):
+    _, row = bound_claim
+    tab.goto(f"{stack.url}/resources/{row['id']}/")
+    expect(tab.locator("#in-force")).to_have_count(0)
+    press(tab, "link", "Edit")
+    expect(tab.locator("#in-force")).to_contain_text("The policy in force is Delete")
+    fill(tab, "engineVersion", "12")
+    press(tab, "button", "Review")
+    expect(tab.locator("main")).to_contain_text("The change of spec.engineVersion has no effect")
+    press(tab, "button", "Apply")
+    expect(tab.locator("#states")).to_contain_text("has no effect")
+    press(tab, "link", "PostgreSQLInstance .*ledger")
+    expect(tab.locator("#in-force")).to_contain_text("deleting this claim destroys")
+
+
+def test_a_lost_database_is_made_anew_only_by_the_button(stack, tab, managed_postgres, bound_claim):
+    client, claims, (key, row) = stack.cluster.client, POSTGRESQL_INSTANCE.kind, bound_claim
+    instance = Key("", client.get(claims, key)["spec"]["resourceRef"]["name"])
+    name = meta.external_name(client.get(DATABASE_INSTANCE.kind, instance))
+
+    def exists():
+        with managed_postgres.connect() as server:
+            return server.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount
+
+    with managed_postgres.connect() as server:
+        server.execute(f'DROP DATABASE "{name}" WITH (FORCE)')
+    wake = {"metadata": {"annotations": {meta.RECONCILE_REQUESTED: meta.timestamp()}}}
+    client.patch(DATABASE_INSTANCE.kind, instance, wake)
+    tab.goto(f"{stack.url}/resources/{row['id']}/")
+    expect(tab.locator("#missing")).to_be_visible()
+    assert not exists()
+
+    press(tab, "link", "Create it again")
+    fill(tab, "Type", instance.name)
+    press(tab, "button", "Create an empty one")
+    expect(tab.locator("#states")).to_contain_text("Healthy")
+    assert exists()

@@ -2,6 +2,8 @@
 
 # ruff: noqa: F811 - fixtures are imported
 
+import json
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
@@ -9,11 +11,12 @@ from django.test import Client
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, Key, Kind
+from tests.changes import kinds
 from tests.mirror import rows
 from tests.mirror.test_live import start, world  # noqa: F401
 from tests.support import eventually
 from tests.support.cluster import unique
-from tests.web.reading import Part, text, url
+from tests.web.reading import Part, entered, text, url
 from tests.web.test_change_forms import SPEC
 from xplane_admin.access.models import Grant, User
 from xplane_admin.analysis.classify import classify
@@ -43,18 +46,20 @@ def mirror(mirror, settings):
     return mirror
 
 
+@pytest.fixture
+def world_of_disks(configured_cluster, db, settings):
+    settings.XPLANE_ALLOW_ACTIONS = True
+    configured_cluster.install(*kinds.CRDS)
+    cluster = configured_cluster
+    return cluster, rows.Mirror(cluster.context, kinds.CRDS, cluster.url)
+
+
 def member(role, namespace="team-a"):
     user = User.objects.create_user(f"{role}-{namespace}")
     Grant.objects.create(user=user, role=role, namespace=namespace)
     client = Client()
     client.force_login(user)
     return client
-
-
-def entered(response):
-    """What a browser would send of the page's hidden and one-line fields."""
-    inputs = (attrs for tag, attrs in Part(response).elements if tag == "input")
-    return {one["name"]: one.get("value", "") for one in inputs if one.get("type") != "file"}
 
 
 def test_each_user_is_offered_only_what_they_may_create(mirror, client, settings):
@@ -115,7 +120,8 @@ def test_a_hung_deletion_leads_admins_alone_to_its_deepest_finalizer(mirror, cli
     team = member("operator")
     assert last not in Part(team.get(deletion), "finalizers").links
     assert team.get(last).status_code == team.post(last).status_code == 403
-    assert Record.objects.get(verb="remove_finalizer", outcome="refused").name == "assets"
+    refused = Record.objects.filter(verb="remove_finalizer", outcome="refused")
+    assert [record.name for record in refused] == ["assets", "assets"]
     unexplained = client.post(last, {**entered(client.get(last)), "confirm": "assets"})
     assert "required" in text(unexplained, "id_reason_error")
 
@@ -167,7 +173,7 @@ def test_yaml_is_reviewed_applied_and_edited_on_a_real_cluster(
     assert "hunter22" not in text(review)
     assert cluster.client.find(kind, key) is None
     client.post("/new/yaml/", {**entered(review), "step": "confirm", "reason": "for the shop"})
-    assert Record.objects.get(verb="create").reason == "for the shop"
+    assert Record.objects.get(verb="create", outcome="applied").reason == "for the shop"
 
     mirror.put(obj := cluster.client.get(kind, key))
     edit = f"{url(mirror, obj)}edit/"
@@ -207,3 +213,34 @@ def test_the_mirror_follows_a_schema(world, start, cluster, monkeypatch, reads_c
     eventually(lambda: size()["maximum"] == 900)
     cluster.client.delete(CRD, Key.of(crd))
     eventually(lambda: not KindSchema.objects.filter(group=world.group, kind="App").exists())
+
+
+def test_the_follow_up_page_says_that_an_edit_let_a_deletion_finish(world_of_disks, client):
+    cluster, mirror = world_of_disks
+    disks, obj = kinds.KINDS["Disk"], kinds.disk(unique("disk"), finalizers=["example.org/hold"])
+    cluster.client.create(disks, obj)
+    cluster.client.delete(disks, Key.of(obj))
+    mirror.put(obj := cluster.client.get(disks, Key.of(obj)))
+    manifest = json.dumps(
+        kinds.disk(obj["metadata"]["name"]) | {"spec": {"deletionPolicy": "Orphan"}}
+    )
+    review = client.post("/new/yaml/", {"cluster": cluster.context, "manifest": manifest})
+    follow_up = client.post("/new/yaml/", {**entered(review), "step": "confirm"}).url
+    assert "No change seen yet" in text(client.get(follow_up), "states")
+
+    mirror.delete(obj)
+    assert "Gone" in text(client.get(follow_up), "states")
+    cluster.client.patch(disks, Key.of(obj), {"metadata": {"finalizers": None}})
+
+
+def test_a_bound_classic_claim_says_that_its_class_cannot_be_changed(mirror, client):
+    gold, tin = rows.resource_class("gold", reclaimPolicy="Retain"), rows.resource_class("tin")
+    claim = rows.claim("orders", classRef=rows.ref(gold))
+    resource = rows.managed("orders-1", classRef=rows.ref(tin), reclaimPolicy="Delete")
+    mirror.put(gold, tin, *rows.bind(claim, resource))
+
+    for page in (url(mirror, claim), f"{url(mirror, claim)}edit/yaml/"):
+        said = text(client.get(page), "in-force")
+        assert "has no effect" in said
+        assert "made from the class tin" in said
+        assert "deleting this claim destroys" in said

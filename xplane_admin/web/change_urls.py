@@ -12,6 +12,7 @@ urlpatterns = [
     path("resources/<uuid:id>/deletion/", deleting.progress, name="deletion"),
     path("resources/<uuid:id>/finalizers/", deleting.remove_finalizer, name="remove-finalizer"),
     path("resources/<uuid:id>/recover/", recovering.recover, name="recover"),
+    path("resources/<uuid:id>/recreate/", recovering.recreate, name="recreate"),
     path("interrupted/", recovering.interrupted, name="interrupted"),
     path("changes/<uuid:id>/", outcome.outcome, name="change"),
 ]

@@ -8,8 +8,8 @@ from django.utils.safestring import SafeString
 
 from xplane_admin.access import rights
 from xplane_admin.access.rights import Visitor
-from xplane_admin.analysis import fields
-from xplane_admin.changes import permissions, recovery
+from xplane_admin.analysis import adoption, fields
+from xplane_admin.changes import permissions, provisioned, recovery, recreation
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web.templatetags.console import icon
 
@@ -37,8 +37,18 @@ def offers(user: Visitor, resource: Resource) -> dict[str, Any]:
         "change": not permissions.to_change(user, resource),
         "deleting": bool(fields.text(resource.object, "metadata.deletionTimestamp")),
         "interrupted": recovery.is_interrupted(resource),
+        "adopting": adoption.is_waiting(resource.object),
+        "missing": recreation.is_missing(resource),
         "recover": not permissions.to_recover(user, resource),
     }
+
+
+@register.inclusion_tag("web/changes/in_force.html")
+def in_force(user: Visitor, claim: Resource, *, editing: bool = False) -> dict[str, Any]:
+    """An editor always says what an edit cannot change. Other pages do once one has been made."""
+    settled = provisioned.in_force(user, claim)
+    is_shown = settled and (editing or provisioned.has_ignored_edit(claim, settled))
+    return {"settled": is_shown and settled, "editing": editing}
 
 
 @register.simple_tag

@@ -87,7 +87,9 @@ def _entries(request: HttpRequest, id: UUID, *, whole_tree: bool = False) -> obj
 
 def _gone(request: HttpRequest, page: Page, id: UUID) -> HttpResponse:
     # A row also goes when nothing refers to it any more, or its namespace is no longer mirrored.
-    deleted = visibility.timeline(request.user).of(id).only([EntryType.DELETED]).count() > 0
+    # An earlier deletion says nothing of a later object with the same name.
+    newest = visibility.timeline(request.user).of(id).changes.order_by("-id").first()
+    deleted = newest is not None and newest.type == EntryType.DELETED
     if is_live(request) and deleted and not page.census.coverage.filling:
         # The open page keeps what it last showed, and says that the object has gone.
         return HttpResponse(status=HTTPStatus.NO_CONTENT)

@@ -43,3 +43,11 @@ document.addEventListener("keydown", (event) => {
     document.getElementById("search").focus();
   }
 });
+
+// A page that answered a POST is not cached, so Back would ask to send that POST again. Leaving by
+// a link or a form makes it a plain visit to its address.
+for (const type of ["click", "submit"]) {
+  document.addEventListener(type, ({ target }) => {
+    if (target.closest(type === "click" ? "a[href]" : "form")) history.replaceState(history.state, "");
+  });
+}

@@ -42,11 +42,10 @@ def find_for(
     verb: str,
     check: Callable[[Visitor, Resource], RefusedError | None],
 ) -> Resource:
-    """Opening a page is no attempt to write, so only a refused POST is audited."""
+    """The resource, if `check` lets the user change it. A refusal is audited."""
     resource = find(request, id)
     if refusal := check(request.user, resource):
-        if request.method == "POST":
-            trail.refuse(request.user, verb, trail.Subject.of(resource), refusal)
+        trail.refuse(request.user, verb, trail.Subject.of(resource), refusal)
         raise PermissionDenied(str(refusal))
     return resource
 
@@ -55,6 +54,25 @@ def reason_field(*, required: bool = False) -> forms.CharField:
     return forms.CharField(
         required=required, max_length=MAX_REASON, help_text="It is kept in the audit trail."
     )
+
+
+class TypedNameForm(forms.Form):
+    """Confirms what cannot be undone, by the resource's typed name."""
+
+    uid = forms.CharField(widget=forms.HiddenInput)
+    reason = reason_field()
+    confirm = forms.CharField(
+        widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"})
+    )
+
+    def __init__(self, request: HttpRequest, resource: Resource) -> None:
+        super().__init__(posted(request), initial={"uid": resource.uid})
+        self.fields["confirm"].label = f"Type {resource.name} to confirm"
+
+    def refused(self, refusal: RefusedError) -> int:
+        """Shows the refusal on the form, and returns its HTTP status."""
+        self.add_error("confirm" if refusal.code == "not_confirmed" else None, str(refusal))
+        return refusal.status
 
 
 def show(

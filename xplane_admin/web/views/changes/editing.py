@@ -151,7 +151,9 @@ def edit(request: HttpRequest, id: UUID) -> HttpResponse:
         return Editor(request, title, text, resource=resource, action=action).show()
 
     def send(reviewed: str, **how: Any) -> Report:
-        return apply.edit(request.user, resource, body.result, base=start.base, **how)
+        return apply.edit(
+            request.user, resource, body.result, base=start.base_with(reviewed), **how
+        )
 
     form = EditForm(data, initial={"start": start.token})
     return Editor(request, title, form, body, resource).run(send)
@@ -168,7 +170,7 @@ def edit_yaml(request: HttpRequest, id: UUID) -> HttpResponse:
 
     def send(reviewed: str, **how: Any) -> Report:
         text = form.cleaned_data["manifest"]
-        return apply.edit(request.user, resource, text, base=start.base, **how)
+        return apply.edit(request.user, resource, text, base=start.base_with(reviewed), **how)
 
     return Editor(request, f"Edit {resource.name}", form, resource=resource).run(send)
 
@@ -190,6 +192,10 @@ class _Start:
             self.object, self.base = signing.loads(self.token, salt=salt)
         except signing.BadSignature:
             raise BadRequest("This form is not one that the console made.") from None
+
+    def base_with(self, reviewed: str) -> str:
+        """Its own base, joined to that of the dry run that the user confirms."""
+        return f"{self.base}.{reviewed}" if reviewed else self.base
 
 
 def _entered(request: HttpRequest) -> Data | None:

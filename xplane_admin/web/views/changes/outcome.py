@@ -8,9 +8,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from xplane_admin.access import visibility
+from xplane_admin.analysis import adoption
 from xplane_admin.changes import recovery
 from xplane_admin.changes.results import Outcome
-from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models import Change, Resource
+from xplane_admin.mirror.timeline import EntryType
 from xplane_admin.web.pages import live
 from xplane_admin.web.views.changes.common import show
 
@@ -25,11 +27,13 @@ class Item(NamedTuple):
     note: str = ""
     uid: str = ""
     version: str = ""
-    """The resourceVersion from before the change. While the mirror has that, it is behind."""
+    """The first resourceVersion that can show the change. Empty if nothing was written."""
+    warning: str = ""
 
     @classmethod
     def of(cls, row: Resource, note: str = "") -> "Item":
-        return cls(str(row.id), str(row), note, row.uid, row.resource_version)
+        """The item for a row as it was before the change."""
+        return cls(str(row.id), str(row), note, row.uid, str(_number(row.resource_version) + 1))
 
 
 def follow(
@@ -50,19 +54,29 @@ def outcome(request: HttpRequest, id: uuid.UUID) -> HttpResponse:
     items = [Item(*item) for item in change["items"]]
     ids = [item.id for item in items]
     visible = visibility.resources(request.user).with_staleness().filter(id__in=ids)
-    rows = {str(row.id): row for row in visible.defer("object")}
-    # What outlives its claim leaves the team's view, and must not then be called gone.
+    rows = {row.uid: row for row in visible}
+    # What outlives its claim leaves the team's view, and a rebuild empties the mirror. So only
+    # the history proves that an object has gone.
+    deleted = Change.objects.filter(resource_id__in=ids, type=EntryType.DELETED)
+    gone = set(deleted.values_list("resource_uid", flat=True))
     existing = set(Resource.objects.filter(id__in=ids).values_list("uid", flat=True))
-    states = [(item, rows.get(item.id), _state(item, rows, existing)) for item in items]
+    states = []
+    for item in items:
+        row = rows.get(item.uid)
+        states.append((item, row, _state(item, row, item.uid in existing, item.uid in gone)))
     context = {"change": change, "states": states, "section": ""}
     if change["verb"] == "recover":
         context["others"] = recovery.interrupted(request.user).exclude(id__in=ids)
     return show(request, "outcome", context)
 
 
-def _state(item: Item, rows: dict[str, Resource], existing: set[str]) -> str:
-    if item.uid and item.uid not in existing:
-        return "gone"
-    if item.id not in rows:
-        return "hidden" if item.uid else "unseen"
-    return "unseen" if rows[item.id].resource_version == item.version else "seen"
+def _state(item: Item, row: Resource | None, is_mirrored: bool, was_deleted: bool) -> str:
+    if row is None:
+        return "hidden" if is_mirrored else "gone" if was_deleted else "unmirrored"
+    if _number(row.resource_version) < _number(item.version):
+        return "unseen"
+    return "adopting" if adoption.is_waiting(row.object) else "seen"
+
+
+def _number(version: str) -> int:
+    return int(version) if version.isdecimal() else 0

@@ -1,4 +1,4 @@
-"""Recovering a create that was interrupted."""
+"""Recovering from a create that was interrupted, and from a lost external resource."""
 
 from uuid import UUID
 
@@ -6,10 +6,9 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
-from reconcilers.resource import meta
-from xplane_admin.analysis import fields
+from xplane_admin.analysis import adoption, fields
 from xplane_admin.audit.trail import RefusedError
-from xplane_admin.changes import permissions, recovery
+from xplane_admin.changes import permissions, recovery, recreation
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web import manifest
 from xplane_admin.web.pages import live
@@ -22,6 +21,7 @@ ADOPT, NONE = "adopt", "none"
 
 class RecoverForm(forms.Form):
     uid = forms.CharField(widget=forms.HiddenInput)
+    began = forms.CharField(widget=forms.HiddenInput, required=False)
     found = forms.ChoiceField(
         label="What did you find?",
         widget=forms.RadioSelect,
@@ -33,7 +33,11 @@ class RecoverForm(forms.Form):
     reason = common.reason_field()
 
     def __init__(self, request: HttpRequest, resource: Resource) -> None:
-        initial = {"uid": resource.uid, "external_name": resource.external_name}
+        initial = {
+            "uid": resource.uid,
+            "began": _began(resource),
+            "external_name": resource.external_name,
+        }
         super().__init__(common.posted(request), initial=initial)
         self.no_adopting = permissions.to_recover(request.user, resource, adopt=True)
         if self.no_adopting:
@@ -67,9 +71,8 @@ def recover(request: HttpRequest, id: UUID) -> HttpResponse:
         said = form.cleaned_data
         name = said["external_name"] if said["found"] == ADOPT else None
         try:
-            receipt = recovery.recover(
-                request.user, resource, external_name=name, uid=said["uid"], reason=said["reason"]
-            )
+            rest = {key: said[key] for key in ("uid", "began", "reason")}
+            receipt = recovery.recover(request.user, resource, external_name=name, **rest)
         except RefusedError as refusal:
             form.add_error(None, str(refusal))
             status = refusal.status
@@ -80,13 +83,39 @@ def recover(request: HttpRequest, id: UUID) -> HttpResponse:
         "resource": resource,
         "form": form,
         "stuck": form.is_bound or recovery.is_interrupted(resource),
+        "adopting": adoption.is_waiting(resource.object),
         "began": _began(resource),
-        "config": fields.text(resource.object, "spec.providerConfigRef.name")
-        or fields.text(resource.object, "spec.providerRef.name"),
+        "config": _config(resource),
         "wanted": wanted and manifest.highlighted(wanted),
     }
     return common.show(request, "recover", context, status)
 
 
-def _began(resource: Resource) -> object:
-    return fields.mapping(resource.object, "metadata.annotations").get(meta.CREATE_PENDING)
+@common.takes_form
+def recreate(request: HttpRequest, id: UUID) -> HttpResponse:
+    resource = common.find_for(request, id, "recreate", permissions.to_recover)
+    form = common.TypedNameForm(request, resource)
+    status = common.status_of(form)
+    if form.is_valid():
+        try:
+            receipt = recreation.recreate(request.user, resource, **form.cleaned_data)
+        except RefusedError as refusal:
+            status = form.refused(refusal)
+        else:
+            return follow(request, "recreate", *receipt, [Item.of(resource)])
+    context = {
+        "resource": resource,
+        "form": form,
+        "missing": form.is_bound or recreation.is_missing(resource),
+        "config": _config(resource),
+    }
+    return common.show(request, "recreate", context, status)
+
+
+def _began(resource: Resource) -> str:
+    return adoption.create_began(resource.object)
+
+
+def _config(resource: Resource) -> str:
+    named = (f"spec.{reference}.name" for reference in ("providerConfigRef", "providerRef"))
+    return next(filter(None, (fields.text(resource.object, path) for path in named)), "")

@@ -18,12 +18,13 @@ from pygments.lexers import DiffLexer
 
 from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.audit.trail import RefusedError
+from xplane_admin.changes import provisioned
 from xplane_admin.changes.forms import complaints
 from xplane_admin.changes.forms.form import ObjectForm
 from xplane_admin.changes.manifests import MAX_BYTES
 from xplane_admin.changes.parsing import ManifestError
-from xplane_admin.changes.preview.results import Effect
-from xplane_admin.changes.results import Fate, Outcome, Report, Result
+from xplane_admin.changes.preview.deletions import Deletions
+from xplane_admin.changes.results import Outcome, Report, Result
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web.manifest import HIGHLIGHT_LIMIT
 from xplane_admin.web.views.changes import common
@@ -50,7 +51,10 @@ class Editor:
             return self.show()
         if self.form.errors or (self.body and self.body.errors):
             return self.show(HTTPStatus.BAD_REQUEST)
-        confirmed = asked.get("step") == "confirm"
+        return self._send(send, confirmed=asked.get("step") == "confirm")
+
+    def _send(self, send: Callable[..., Report], *, confirmed: bool) -> HttpResponse:
+        asked = self.request.POST
         try:
             report = send(
                 dry_run=not confirmed,
@@ -58,6 +62,9 @@ class Editor:
                 reviewed=asked.get("reviewed", "") if confirmed else "",
             )
         except RefusedError as refusal:
+            if refusal.code == "consequences_changed":
+                self.context["outdated"] = True
+                return self._send(send, confirmed=False)
             self._complain(str(refusal), refusal.code)
             if isinstance(refusal, ManifestError) and refusal.line and not self.body:
                 self.form.fields["manifest"].widget.attrs["data-line"] = refusal.line
@@ -88,17 +95,15 @@ class Editor:
             "carried": [*carried, ("reviewed", report.base)],
             "max_reason": MAX_REASON,
             "unchecked": any(one.awaits_kind for one in report.documents),
-            **_losses(report),
+            "deletions": Deletions.of(one.preview for one in report.documents if one.preview),
         }
-        return self._render("review", context)
+        status = HTTPStatus.CONFLICT if self.context.get("outdated") else HTTPStatus.OK
+        return self._render("review", context, status)
 
     def _applied(self, report: Report) -> HttpResponse:
-        ids = [one.resource_id for one in report.documents]
-        before = {self.resource.id: self.resource.resource_version} if self.resource else {}
         items = (
-            Item(str(id), str(one), _done(one), version=before.get(id, "") if one.diff else "")
-            for id, one in zip(ids, report.documents, strict=True)
-            if id
+            Item(str(one.resource_id), str(one), _done(one), one.uid, one.version, _ignored(one))
+            for one in report.documents
         )
         verb = "create" if _only_creates(report) else "apply"
         return follow(self.request, verb, Outcome.APPLIED, "", items)
@@ -132,23 +137,6 @@ class Editor:
         return common.show(self.request, template, frame | self.context | context, status)
 
 
-def _losses(report: Report) -> dict[str, int]:
-    """Two documents can lead to the same deletion."""
-    previews = [one.preview for one in report.documents if one.preview]
-    deleted = {
-        (member.kind, member.namespace, member.name, member.resource_id): member.external
-        for preview in previews
-        for tree in preview.composites
-        for member in tree.children
-        if member.effect is Effect.DELETE
-    }
-    return {
-        "deleted": len(deleted),
-        "destroyed": list(deleted.values()).count(Fate.DELETED),
-        "partial": not all(preview.complete for preview in previews),
-    }
-
-
 def _only_creates(report: Report) -> bool:
     return all(one.operation == "create" for one in report.documents)
 
@@ -157,6 +145,10 @@ def _done(document: Result) -> str:
     if document.outcome != Outcome.APPLIED:
         return document.outcome.capitalize()
     return "Created" if document.operation == "create" else "Edited"
+
+
+def _ignored(document: Result) -> str:
+    return next((note for note in document.notes if provisioned.NO_EFFECT in note), "")
 
 
 def _highlighted(diff: str) -> SafeString:
