@@ -2,8 +2,7 @@
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from xplane_admin.actions import pause
-from xplane_admin.actions.models import Action, ActionTarget
+from xplane_admin.actions.models import Action, ActionTarget, SkipCode
 
 HELD = "A later action asked for it to be paused too, so it stays paused."
 
@@ -14,6 +13,8 @@ def held(targets: QuerySet[ActionTarget], earlier: Action) -> QuerySet[ActionTar
     # By target, because one team may undo its own share of a pause.
     undone = same.filter(action__undoes=OuterRef("action"), action__cancelled_at=None)
     later = same.filter(
-        ~Exists(undone), detail=pause.ALREADY_PAUSED, action__created_at__gt=earlier.created_at
+        ~Exists(undone),
+        skip_code=SkipCode.ALREADY_PAUSED,
+        action__created_at__gt=earlier.created_at,
     ).exclude(action__username=earlier.username, action__choice=earlier.choice)
     return targets.filter(Exists(later))

@@ -36,6 +36,16 @@ class Outcome(models.TextChoices):
     FAILED = "failed"
 
 
+class SkipCode(models.TextChoices):
+    """The reasons for a skip that other code depends on. `detail` is only for people to read."""
+
+    ALREADY_PAUSED = "already_paused"  # a pause found it so, and relies on it staying so
+    PAUSED_BEFORE = "paused_before"  # the undo of such a pause
+    NOT_PAUSED = "not_paused"
+    PAUSED = "paused"  # so it would ignore a reconcile
+    GONE = "gone"
+
+
 class Recovery(models.TextChoices):
     """Whether a target is well afterwards, whatever became of the request."""
 
@@ -45,7 +55,8 @@ class Recovery(models.TextChoices):
     HEALTHY = "healthy"  # and was not known to be otherwise before
     PAUSED_BELOW = "paused_below"  # healthy itself, over a pause that the action did not touch
     NOT_RECOVERED = "not_recovered"
-    UNKNOWN = "unknown"  # it is gone, or the mirror is stale
+    DELETED = "deleted"  # the mirror saw it go, as when a deletion was waiting for the action
+    UNKNOWN = "unknown"  # it is no longer mirrored, or the mirror is stale
 
 
 class Action(models.Model):
@@ -109,9 +120,11 @@ class ActionTarget(models.Model):
     owner_namespace = models.TextField(blank=True)
     ours = models.BooleanField(help_text="We installed its CRD, so its controller will answer.")
     health_before = models.TextField(blank=True, help_text="Its tree's. Empty if that was stale.")
+    waiting = models.JSONField(null=True, help_text="What a confirmed resume may let go ahead.")
 
     outcome = models.TextField(choices=Outcome.choices, default=Outcome.PENDING)
     detail = models.TextField(blank=True)
+    skip_code = models.TextField(choices=SkipCode.choices, blank=True, default="")
     recovery = models.TextField(choices=Recovery.choices, default=Recovery.NONE)
     seen_version = models.TextField(blank=True, help_text="The last resourceVersion that was read.")
     attempts = models.PositiveIntegerField(default=0, help_text="Steps begun that may write.")
@@ -141,6 +154,14 @@ class ActionTarget(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.key}"
+
+    def skip(self, detail: str, code: str = "") -> None:
+        self.outcome, self.detail, self.skip_code = Outcome.SKIPPED, detail, code
+
+    @property
+    def deleting(self) -> bool:
+        """Whether the preview of a resume found that its deletion had been asked for."""
+        return bool(self.waiting and self.waiting["deleting"])
 
     @property
     def key(self) -> Key:

@@ -7,7 +7,7 @@ from uuid import UUID
 
 import orjson
 
-from xplane_admin.actions.models import ActionTarget, Outcome, Verb
+from xplane_admin.actions.models import ActionTarget, Outcome, SkipCode, Verb
 
 MAX_TARGETS = 5000
 
@@ -68,10 +68,24 @@ class Plan:
         return sum(target.outcome == Outcome.PENDING for target in self.targets)
 
     @property
+    def deleting(self) -> list[UUID]:
+        """The resources whose deletion this resume lets go ahead."""
+        return [target.resource_id for target in self.targets if target.deleting]
+
+    @property
+    def withdraws(self) -> bool:
+        """Whether this undo lifts its pause's hold on objects that were paused before it."""
+        return any(target.skip_code == SkipCode.PAUSED_BEFORE for target in self.targets)
+
+    @property
     def digest(self) -> str:
-        """Changes with the objects, their uids, and which of them are skipped."""
-        targets = sorted((t.resource_id, t.uid, t.outcome) for t in self.targets)
-        return digest_of([self.verb, targets])
+        """Changes with the objects, where and whose they are, which of them are skipped, and what
+        a resume would let go ahead."""
+        targets = {
+            t.resource_id: (t.uid, t.server, t.owner_namespace, t.outcome, t.waiting)
+            for t in self.targets
+        }
+        return digest_of([self.verb, self.order.undoes, targets])
 
 
 def digest_of(value: object) -> str:

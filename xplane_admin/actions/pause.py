@@ -14,12 +14,11 @@ from reconcilers.kube import errors
 from reconcilers.kube.client import Client, path
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
-from xplane_admin.actions import steps
-from xplane_admin.actions.models import ActionTarget, Outcome
+from xplane_admin.actions import schedules, steps, waiting
+from xplane_admin.actions.models import ActionTarget, Outcome, SkipCode
 from xplane_admin.actions.steps import Step
+from xplane_admin.actions.waiting import PAUSED_BY
 from xplane_admin.analysis import fields
-
-PAUSED_BY = "xplane-admin.dev/paused-by-action"
 
 ALREADY_PAUSED = "It was already paused."
 NOT_PAUSED = f"It is not paused by {meta.PAUSED}."
@@ -36,7 +35,7 @@ def pause(client: Client, target: ActionTarget, now: datetime, stop: str = "") -
     if meta.is_paused(obj):
         if _paused_by(obj, target.action_id):
             return _applied("Paused.", obj)
-        return Step(Outcome.SKIPPED, ALREADY_PAUSED)
+        return Step(Outcome.SKIPPED, ALREADY_PAUSED, skip_code=SkipCode.ALREADY_PAUSED)
     if target.before is None:
         return Step(Outcome.PENDING, "Pausing.", before={})
     if target.attempts > 1 and meta.annotations(obj).get(PAUSED_BY) == str(target.action_id):
@@ -48,24 +47,32 @@ def pause(client: Client, target: ActionTarget, now: datetime, stop: str = "") -
 
 
 def resume(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> Step:
+    if target.sent_at:
+        return schedules.restart(client, target, target.sent_at, now)
     obj = steps.read(client, target)
-    if not meta.is_paused(obj):
-        if target.attempts > 1:
-            return _applied("It is no longer paused.", obj)
-        return Step(Outcome.SKIPPED, NOT_PAUSED)
     undoes = target.action.undoes_id
+    if not meta.is_paused(obj):
+        if target.attempts > 1 or (schedules.is_stopped(obj) and not undoes):
+            return _resumed("It is no longer paused.", obj)
+        return Step(Outcome.SKIPPED, NOT_PAUSED, skip_code=SkipCode.NOT_PAUSED)
     whose = {"managers": sorted(_managers(obj)), "action": meta.annotations(obj).get(PAUSED_BY)}
     if (undoes and not _paused_by(obj, undoes)) or target.before not in (None, whose):
         return Step(Outcome.SKIPPED, PAUSED_AGAIN)
     if target.before is None:
         return Step(Outcome.PENDING, "Resuming.", before=whose)
-    if stop:
-        return Step(Outcome.SKIPPED, stop)
+    if why := stop or waiting.change(client, target, obj):
+        return Step(Outcome.SKIPPED, why)
     # Not "false": a claim would copy that to its composite, and end a pause that is not ours.
     obj = _annotate(client, target, obj, {meta.PAUSED: None, PAUSED_BY: None})
     if fields.dig(obj, "spec.managementPolicies") == []:
         return _applied("Resumed, but its empty spec.managementPolicies still pauses it.", obj)
-    return _applied("Resumed.", obj)
+    return _resumed("Resumed.", obj)
+
+
+def _resumed(detail: str, obj: Object) -> Step:
+    if schedules.is_stopped(obj):
+        return Step(Outcome.PENDING, schedules.RESTARTING, sent=True).having_seen(obj)
+    return _applied(detail, obj)
 
 
 def _applied(detail: str, obj: Object) -> Step:

@@ -11,10 +11,10 @@ from reconcilers.resource import meta
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import Visitor
-from xplane_admin.actions import holds, pause, reading, reconcile, steps
-from xplane_admin.actions.models import Action, ActionTarget, Outcome, Verb
+from xplane_admin.actions import pause, reading, reconcile, schedules, steps
+from xplane_admin.actions.models import ActionTarget, Outcome, SkipCode, Verb
 from xplane_admin.actions.orders import MAX_TARGETS, Order, Plan
-from xplane_admin.analysis.terms import Generation, Health, Role
+from xplane_admin.analysis.terms import Generation, Role
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.mirror import problems
 from xplane_admin.mirror.filters import ResourceFilter
@@ -24,16 +24,12 @@ from xplane_admin.mirror.models.clusters import flag
 MAX_MATCHES = 50_000
 """With a limit, more may match than one action takes."""
 
-GUESSES = (reconcile.PAUSED, pause.ALREADY_PAUSED, pause.NOT_PAUSED)
+GUESSES = (SkipCode.PAUSED, SkipCode.ALREADY_PAUSED, SkipCode.NOT_PAUSED)
 """Reasons to skip that rest on the mirror, which may be a moment behind."""
 
-_IDENTITY = (
-    *("resource_id", "cluster", "server", "group", "version", "kind", "plural"),
-    *("namespace", "name", "uid", "owner_namespace", "ours"),
-)
 _COLUMNS = (
     *("cluster", "resource_kind", "group", "kind", "namespace", "name", "uid"),
-    *("role", "owner_namespace", "parent_id", "tree_health"),
+    *("role", "owner_namespace", "parent_id", "tree_health", "resource_version"),
 )
 
 
@@ -61,27 +57,6 @@ def plan(user: Visitor, order: Order) -> Plan:
     )
 
 
-def plan_undo(user: Visitor, order: Order, earlier: Action) -> Plan:
-    """From the pause's own record, so that it works whatever has become of the tree."""
-    # A write that went unanswered may have arrived. The live object says whose pause it bears.
-    written = Q(outcome__in=[Outcome.APPLIED, Outcome.UNCONFIRMED])
-    paused = Q(action=earlier) & (written | Q(detail=pause.ALREADY_PAUSED))
-    found = reading.targets(user, Level.OPERATOR).filter(paused).order_by("-position")
-    held = set(holds.held(found, earlier).values_list("id", flat=True))
-    last = max((old.stage for old in found), default=0)
-    targets = []
-    for old in found:
-        target = ActionTarget(**{name: getattr(old, name) for name in _IDENTITY})
-        target.stage, target.health_before = last - old.stage, Health.PAUSED
-        if old.outcome == Outcome.SKIPPED:
-            target.outcome, target.detail = Outcome.SKIPPED, pause.PAUSED_BEFORE
-        elif old.id in held:
-            target.outcome, target.detail = Outcome.SKIPPED, holds.HELD
-        targets.append(target)
-    seen = reading.targets(user).filter(paused).count()
-    return Plan(order, targets, not_permitted=seen - len(targets))
-
-
 def why_not(verb: Verb, role: str, kind: ResourceKind) -> str:
     """Why no object of a kind is ever given the verb's annotation, or nothing if they may be."""
     if kind.facts.get("generation") == Generation.OPERATOR:
@@ -105,11 +80,11 @@ def _chosen(user: Visitor, order: Order) -> list[Resource]:
     if order.filter is not None:
         matches = _filtered(visible, order.filter)
         if not order.pinned:
-            return _read(matches)
+            return read(matches)
         places = {id: place for place, id in enumerate(order.pinned)}
-        return sorted(_read(visible.filter(id__in=places)), key=lambda row: places[row.id])
+        return sorted(read(visible.filter(id__in=places)), key=lambda row: places[row.id])
     ids = [order.resource] if order.resource else list(dict.fromkeys(order.resources))
-    found = {row.id: row for row in _read(visible.filter(id__in=ids))}
+    found = {row.id: row for row in read(visible.filter(id__in=ids))}
     for id in ids:
         if (row := found.get(id)) is None:
             raise RefusedError("not_found", f"No resource has the id {id}.", HTTPStatus.NOT_FOUND)
@@ -138,12 +113,18 @@ def invalid(message: str) -> RefusedError:
     return RefusedError("invalid", message, HTTPStatus.BAD_REQUEST)
 
 
-def _read(rows: QuerySet[Resource]) -> list[Resource]:
+def read(rows: QuerySet[Resource]) -> list[Resource]:
+    """Only the columns that a plan needs, with `stale`, `annotated` and `schedule_stopped`."""
     annotated = flag(Q(object__metadata__annotations__contains={meta.PAUSED: "true"}))
-    slim = rows.with_staleness().only(*_COLUMNS).annotate(annotated=annotated)  # type: ignore[attr-defined]
-    found = list(slim[: MAX_MATCHES + 1])
+    stopped = flag(Q(conditions__contains=[schedules.STOPPED]))
+    slim = rows.with_staleness().only(*_COLUMNS)  # type: ignore[attr-defined]
+    found = list(slim.annotate(annotated=annotated, schedule_stopped=stopped)[: MAX_MATCHES + 1])
     _check_size(len(found), MAX_MATCHES)
     return found
+
+
+def health_of(row: Resource) -> str:
+    return "" if row.stale else row.tree_health
 
 
 def _check_size(count: int, most: int) -> None:
@@ -160,7 +141,7 @@ def _with_trees(user: Visitor, roots: list[Resource]) -> list[Resource]:
     level = roots
     while level:
         children = visibility.resources(user).filter(parent_id__in=[row.id for row in level])
-        level = [r for r in _read(children.order_by("kind", "name", "id")) if r.id not in found]
+        level = [r for r in read(children.order_by("kind", "name", "id")) if r.id not in found]
         found.update((row.id, row) for row in level)
         _check_size(len(found), MAX_MATCHES)
     return list(found.values())
@@ -188,24 +169,26 @@ def _targets(order: Order, rows: list[Resource]) -> list[ActionTarget]:
         # A kind that was uninstalled a moment ago took its rows with it.
         if kind := kinds.get(row.resource_kind_id):
             target = _target(row, kind, stages[row.id])
-            if why := _why_skip(order, row, kind):
-                target.outcome, target.detail = Outcome.SKIPPED, why
+            _skip_if_needless(target, order, row, kind)
             target.uid = order.uids.get(row.id, row.uid)
             targets.append(target)
     return targets
 
 
-def _why_skip(order: Order, row: Resource, kind: ResourceKind) -> str:
-    if order.uids.get(row.id, row.uid) != row.uid:
-        return steps.RECREATED
-    if never := why_not(order.verb, row.role, kind):
-        return never
+def _skip_if_needless(
+    target: ActionTarget, order: Order, row: Resource, kind: ResourceKind
+) -> None:
     paused = vars(row)["annotated"]
-    if order.verb == Verb.RESUME:
-        return "" if paused else pause.NOT_PAUSED
-    if not paused:
-        return ""
-    return pause.ALREADY_PAUSED if order.verb == Verb.PAUSE else reconcile.PAUSED
+    if order.uids.get(row.id, row.uid) != row.uid:
+        target.skip(steps.RECREATED, SkipCode.GONE)
+    elif never := why_not(order.verb, row.role, kind):
+        target.skip(never)
+    elif order.verb == Verb.RESUME and not (paused or vars(row)["schedule_stopped"]):
+        target.skip(pause.NOT_PAUSED, SkipCode.NOT_PAUSED)
+    elif order.verb == Verb.PAUSE and paused:
+        target.skip(pause.ALREADY_PAUSED, SkipCode.ALREADY_PAUSED)
+    elif order.verb == Verb.RECONCILE and paused:
+        target.skip(reconcile.PAUSED, SkipCode.PAUSED)
 
 
 def _stages(verb: Verb, rows: list[Resource]) -> dict[UUID, int]:
@@ -248,5 +231,5 @@ def _target(row: Resource, kind: ResourceKind, stage: int) -> ActionTarget:
         name=row.name,
         owner_namespace=row.owner_namespace,
         ours=kind.ours,
-        health_before="" if row.stale else row.tree_health,
+        health_before=health_of(row),
     )

@@ -28,7 +28,7 @@ class Progress:
 
     @property
     def well(self) -> int:
-        well = Recovery.RECOVERED, Recovery.HEALTHY, Recovery.PAUSED_BELOW
+        well = Recovery.RECOVERED, Recovery.HEALTHY, Recovery.PAUSED_BELOW, Recovery.DELETED
         return sum(self.recoveries[verdict] for verdict in well)
 
     @property

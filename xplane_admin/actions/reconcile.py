@@ -15,7 +15,7 @@ from reconcilers.kube.client import Client, Query
 from reconcilers.resource import meta
 from reconcilers.resource.keys import CORE_EVENT, Object
 from xplane_admin.actions import steps
-from xplane_admin.actions.models import ActionTarget, Outcome
+from xplane_admin.actions.models import ActionTarget, Outcome, SkipCode
 from xplane_admin.actions.steps import Step
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.terms import Role
@@ -65,7 +65,7 @@ def step(client: Client, target: ActionTarget, now: datetime, stop: str = "") ->
 def _note(client: Client, target: ActionTarget) -> Step:
     obj = steps.read(client, target)
     if meta.is_paused(obj):
-        return Step(Outcome.SKIPPED, PAUSED)
+        return Step(Outcome.SKIPPED, PAUSED, skip_code=SkipCode.PAUSED)
     if fields.dig(obj, "spec.managementPolicies") == []:
         return Step(Outcome.SKIPPED, "It is paused by its empty spec.managementPolicies.")
     return Step(Outcome.PENDING, "Sending the request.", before={"events": _events(client, target)})

@@ -1,17 +1,20 @@
 """Whether targets got better. It is judged from the mirror, and once: a verdict never changes."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from reconcilers.resource import meta
 from xplane_admin.actions import ledger
 from xplane_admin.actions.models import ActionTarget, Outcome, Recovery
+from xplane_admin.analysis.changes import EntryType
 from xplane_admin.analysis.terms import Health
-from xplane_admin.mirror.models import Resource, ResourceKind
+from xplane_admin.mirror.models import Change, Resource, ResourceKind
 from xplane_admin.mirror.models.clusters import flag
 
 WINDOW = timedelta(minutes=10)
@@ -28,12 +31,19 @@ def settle() -> None:
     if not targets:
         return
     rows = _current_rows(watched.values("resource_id"))
+    deleted = deleted_uids(Change.objects.all(), {target.resource_id for target in targets})
     verdicts = defaultdict(list)
     for target in targets:
-        if verdict := _verdict(target, rows.get(target.resource_id)):
+        if verdict := _verdict(target, rows.get(target.resource_id), deleted):
             verdicts[verdict].append(target.id)
     for verdict, ids in verdicts.items():
         ledger.update(watched.filter(id__in=ids), recovery=verdict)
+
+
+def deleted_uids(changes: QuerySet[Change], ids: Iterable[UUID]) -> set[str]:
+    """Those that the mirror saw go. Having no row proves nothing: the mirror may be rebuilding."""
+    deletions = changes.filter(resource_id__in=ids, type=EntryType.DELETED)
+    return set(deletions.values_list("resource_uid", flat=True))
 
 
 def _current_rows(ids: Any) -> dict[Any, Any]:
@@ -48,8 +58,11 @@ def _current_rows(ids: Any) -> dict[Any, Any]:
     return {row.id: row for row in found if row.id not in parents or row.top_id not in doubtful}
 
 
-def _verdict(target: Any, row: Any) -> Recovery | None:
-    if row is None or row.uid != target.uid or _older(row.resource_version, target.seen_version):
+def _verdict(target: Any, row: Any, deleted: set[str]) -> Recovery | None:
+    missing = row is None or row.uid != target.uid
+    if missing and target.uid in deleted:
+        return Recovery.DELETED
+    if missing or older(row.resource_version, target.seen_version):
         return Recovery.UNKNOWN if target.late else None
     if _is_over_another_pause(target, row):
         return Recovery.PAUSED_BELOW
@@ -68,6 +81,6 @@ def _is_over_another_pause(target: Any, row: Any) -> bool:
     return others.filter(id=row.cause["resource"]).exists()
 
 
-def _older(version: str, other: str) -> bool:
+def older(version: str, other: str) -> bool:
     """The versions of one object are whole numbers that grow."""
     return (len(version), version) < (len(other), other)

@@ -24,8 +24,8 @@ from django.db.models.functions import Now
 
 from reconcilers.kube.errors import ConfigError, KubeError
 from xplane_admin import clusters
-from xplane_admin.actions import gate, ledger, pause, reconcile, recovery, steps
-from xplane_admin.actions.models import ActionTarget, Outcome, Recovery, Verb
+from xplane_admin.actions import adoptions, gate, ledger, pause, reconcile, recovery, steps
+from xplane_admin.actions.models import ActionTarget, Outcome, Recovery, SkipCode, Verb
 from xplane_admin.actions.steps import Step
 
 log = structlog.get_logger(__name__)
@@ -47,6 +47,7 @@ def advance(seconds: float) -> None:
     deadline = time.monotonic() + seconds
     ledger.move_on()
     recovery.settle()
+    adoptions.finish_confirmed()
     with ThreadPoolExecutor(_THREADS, thread_name_prefix="action") as threads:
         running: dict[Future[Step], ActionTarget] = {}
         while running or ledger.pending().exists():
@@ -112,7 +113,7 @@ def _step(target: ActionTarget, now: datetime, stop: str) -> Step:
     except steps.GoneError as gone:
         if maybe_sent:
             return Step(Outcome.UNCONFIRMED, f"The request may have arrived earlier. {gone}")
-        return Step(Outcome.SKIPPED, str(gone))
+        return Step(Outcome.SKIPPED, str(gone), skip_code=SkipCode.GONE)
     except ConfigError as error:
         unfinished = Outcome.UNCONFIRMED if maybe_sent else Outcome.FAILED
         return Step(unfinished, f"The worker cannot use the cluster: {error}")
@@ -127,6 +128,7 @@ def _step(target: ActionTarget, now: datetime, stop: str) -> Step:
 def _save(target: ActionTarget, step: Step) -> None:
     changes: dict[str, Any] = {
         "detail": step.detail.replace("\0", ""),  # it can quote a webhook; PostgreSQL refuses NUL
+        "skip_code": step.skip_code,
         "due_at": Now() + timedelta(seconds=step.wait),
         "seen_version": step.version or target.seen_version,
         "failing_since": (target.failing_since or Now()) if step.retry else None,

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from http import HTTPStatus
+from uuid import UUID
 
 import structlog
 from django.conf import settings
@@ -17,7 +18,7 @@ from django.db.models.functions import Now
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import Visitor
-from xplane_admin.actions import ledger, planning, tasks
+from xplane_admin.actions import ledger, planning, tasks, undo, waiting
 from xplane_admin.actions.models import (
     DEFAULT_RATE,
     MAX_RATE,
@@ -37,10 +38,12 @@ from xplane_admin.mirror.models import Resource
 __all__ = [
     "Order",
     "Plan",
+    "PlanChangedError",
     "actions",
     "cancel",
     "cancel_refusal",
     "check_key",
+    "continuation",
     "filter_of",
     "plan",
     "problem_code",
@@ -56,6 +59,15 @@ __all__ = [
 log = structlog.get_logger(__name__)
 
 MAX_KEY = 200
+
+
+class PlanChangedError(RefusedError):
+    """The plan that was confirmed is not the present one, which is `plan`."""
+
+    def __init__(self, plan: Plan) -> None:
+        message = "The targets, or what would happen to them, have changed since the preview."
+        super().__init__("targets_changed", message, HTTPStatus.CONFLICT)
+        self.plan = plan
 
 
 def check_key(key: str) -> None:
@@ -116,6 +128,18 @@ def rest_of(user: Visitor, action: Action) -> Order | None:
     return Order(verb, action.resource_id, filter=asked, tree=action.tree, after=action.id)
 
 
+def continuation(user: Visitor, id: UUID) -> Order:
+    """`rest_of` the action with that id. Raises `RefusedError`, and records it."""
+    try:
+        if order := rest_of(user, _earlier(user, id)):
+            return order
+        message = "This action has no tree or filter of yours to continue with."
+        raise refusal(user) or _conflict("no_rest", message)
+    except RefusedError as refused:
+        trail.refuse(user, "continue", trail.Subject("Action", str(id)), refused)
+        raise
+
+
 def plan(user: Visitor, order: Order) -> Plan:
     """Works out the targets and stores nothing."""
     with _recording_refusals(user, order):
@@ -133,7 +157,7 @@ def start(
 ) -> Action:
     """Records the action and wakes a worker.
 
-    `rate` is in targets a minute. `expect` is a plan's digest: any other set is then a conflict.
+    `rate` is in targets a minute. `expect` is a plan's digest: any other plan is then a conflict.
     A `key` that the user has sent before gives the action of that time, and starts nothing.
     """
     if len(reason) > MAX_REASON or "\0" in reason:
@@ -183,27 +207,37 @@ def _plan(user: Visitor, order: Order) -> Plan:
     if order.limit is not None and not 1 <= order.limit <= MAX_TARGETS:
         raise invalid(f"A limit is from 1 to {MAX_TARGETS}.")
     if order.undoes:
-        earlier = actions(user).filter(id=order.undoes).first()
-        if earlier is None:
-            raise RefusedError("not_found", "Nothing has that id.", HTTPStatus.NOT_FOUND)
+        earlier = _earlier(user, order.undoes)
         if refused := undo_refusal(user, earlier):
             raise refused
-        return planning.plan_undo(user, order, earlier)
-    if refused := refusal(user):
+        planned = undo.plan(user, order, earlier)
+    elif refused := refusal(user):
         raise refused
-    return planning.plan(user, order)
+    else:
+        planned = planning.plan(user, order)
+    if order.verb == Verb.RESUME:
+        pending = [target for target in planned.targets if target.outcome == Outcome.PENDING]
+        waiting.note(visibility.resources(user), pending)
+    return planned
+
+
+def _earlier(user: Visitor, id: UUID) -> Action:
+    if action := actions(user).filter(id=id).first():
+        return action
+    raise RefusedError("not_found", "No action that you may see has that id.", HTTPStatus.NOT_FOUND)
 
 
 def _confirmed(plan: Plan, expect: str) -> Plan:
     if expect and expect != plan.digest:
-        raise _conflict("targets_changed", "The targets have changed since the preview.")
+        raise PlanChangedError(plan)
     if not plan.targets and not plan.order.undoes:
         raise _conflict("no_targets", "There is nothing to act on.")
     if not expect:
-        # Nobody was promised that these would be skipped, so the live object has the last word.
+        # Nobody was shown this plan, so the live object has the last word.
         for target in plan.targets:
-            if target.detail in planning.GUESSES:
-                target.outcome, target.detail = Outcome.PENDING, ""
+            target.waiting = None
+            if target.skip_code in planning.GUESSES:
+                target.outcome, target.detail, target.skip_code = Outcome.PENDING, "", ""
     return plan
 
 
@@ -248,8 +282,10 @@ def _subject(user: Visitor, order: Order) -> trail.Subject:
     if order.undoes:
         return trail.Subject("Action", str(order.undoes))
     ids = [order.resource] if order.resource else order.resources
-    row = visibility.resources(user).filter(id=ids[0]).first() if len(ids) == 1 else None
-    return trail.Subject.of(row) if row else trail.Subject()
+    if len(ids) != 1:
+        return trail.Subject()
+    row = visibility.resources(user).filter(id=ids[0]).first()
+    return trail.Subject.of(row) if row else trail.Subject(resource_id=ids[0])
 
 
 def _conflict(code: str, message: str) -> RefusedError:

@@ -12,6 +12,7 @@ from xplane_admin.actions.models import ActionTarget, Outcome
 RETRY_FOR = 30.0
 """Seconds for which a cluster that does not answer is tried again."""
 
+GONE = "It no longer exists."
 RECREATED = "It was deleted and created again. The new one was not touched."
 
 
@@ -28,6 +29,7 @@ class Step:
     retry: bool = False
     rejected: bool = False
     """The cluster said no, so this attempt is known to have written nothing."""
+    skip_code: str = ""
 
     def having_seen(self, obj: Object) -> Self:
         return replace(self, version=obj["metadata"]["resourceVersion"])
@@ -40,7 +42,7 @@ class GoneError(Exception):
 def read(client: Client, target: ActionTarget) -> Object:
     obj = client.find(target.api_kind, target.key)
     if obj is None:
-        raise GoneError("It no longer exists.")
+        raise GoneError(GONE)
     if obj["metadata"]["uid"] != target.uid:
         raise GoneError(RECREATED)
     return obj

@@ -20,6 +20,7 @@ from xplane_admin.actions.models import (
 )
 from xplane_admin.actions.orders import MAX_TARGETS, Order
 from xplane_admin.api.bodies import StrictSerializer
+from xplane_admin.api.schema import ErrorSerializer
 from xplane_admin.mirror.filters import MAX_LENGTH, ResourceFilter
 
 VERBS = Verb.values
@@ -51,7 +52,16 @@ class PlanSerializer(s.Serializer[Any]):
     taken = s.IntegerField(help_text="How many were left out for `after`.")
     not_permitted = s.IntegerField(help_text="How many you may see but not act on.")
     stale = s.BooleanField(help_text="Some were chosen from a stale copy.")
+    deleting = s.ListField(
+        child=s.UUIDField(), help_text="The targets whose deletion a resume lets go ahead."
+    )
     targets = TargetSerializer(many=True)
+
+
+class PlanConflictSerializer(ErrorSerializer):
+    preview = PlanSerializer(
+        required=False, help_text="With the code `targets_changed`: a new dry run."
+    )
 
 
 class ProgressSerializer(s.Serializer[Any]):
@@ -95,7 +105,9 @@ class ActionSerializer(ActionSummarySerializer):
 
     @extend_schema_field(TargetSerializer(many=True))
     def get_targets(self, action: Action) -> Any:
-        seen = service.targets(self.context["user"]).filter(action=action).defer("before")
+        seen = (
+            service.targets(self.context["user"]).filter(action=action).defer("before", "waiting")
+        )
         return TargetSerializer(seen, many=True).data
 
 
@@ -120,7 +132,7 @@ class UndoSerializer(EmptySerializer):
         default=DEFAULT_RATE, min_value=1, max_value=MAX_RATE, help_text="Most targets a minute."
     )
     expect = s.CharField(
-        required=False, max_length=64, help_text="A dry run's `digest`. Other targets are a 409."
+        required=False, max_length=64, help_text="A dry run's `digest`. Any change since is a 409."
     )
 
 

@@ -34,11 +34,20 @@ def _starts(body: Any) -> Callable[[Any], Any]:
         responses={
             200: OpenApiResponse(bodies.PlanSerializer, "A dry run's targets."),
             202: OpenApiResponse(bodies.ActionSerializer, "Poll it until it is `done`."),
+            409: OpenApiResponse(bodies.PlanConflictSerializer, "Nothing was started."),
         },
     )
 
 
-class Actions(StrictViewSet):
+class _Starting(StrictViewSet):
+    def handle_exception(self, exc: Exception) -> Response:
+        response = super().handle_exception(exc)
+        if isinstance(exc, service.PlanChangedError):
+            response.data["preview"] = bodies.PlanSerializer(exc.plan).data
+        return response
+
+
+class Actions(_Starting):
     """What users asked for and what came of it, newest first."""
 
     serializer_class = bodies.ActionSummarySerializer
@@ -78,7 +87,7 @@ class Actions(StrictViewSet):
         return _reply(request, service.cancel(request.user, self.get_object()))
 
 
-class ResourceActions(StrictViewSet):
+class ResourceActions(_Starting):
     """The routes under `resources/{id}/`. Their bodies are optional."""
 
     @_starts(bodies.ActionOptionsSerializer)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from reconcilers.resource import meta
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import Visitor
-from xplane_admin.actions import pause, service
+from xplane_admin.actions import schedules, service, waiting
 from xplane_admin.actions.models import Action, Outcome, State, Verb
 from xplane_admin.analysis import causes
 from xplane_admin.analysis.terms import Role
@@ -23,7 +23,7 @@ NEWS_FOR = timedelta(minutes=10)
 def on(user: Visitor, resource: Resource) -> dict[str, Any]:
     refusal = service.refusal(user, resource)
     pausable = not service.why_not(Verb.PAUSE, resource)
-    paused = pausable and meta.is_paused(resource.object)
+    paused = pausable and (meta.is_paused(resource.object) or schedules.is_stopped(resource.object))
     paused_by = _paused_by(user, resource) if paused else None
     return {
         "may_act": not refusal,
@@ -56,7 +56,7 @@ def _latest(user: Visitor, resource: Resource, unless: Action | None) -> dict[st
 
 def _paused_by(user: Visitor, resource: Resource) -> Action | None:
     """The action whose pause it still bears, as far as the mirror can tell."""
-    if pause.PAUSED_BY not in meta.annotations(resource.object):
+    if waiting.PAUSED_BY not in meta.annotations(resource.object):
         return None
     written = service.targets(user).filter(
         resource_id=resource.id,

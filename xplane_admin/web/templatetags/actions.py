@@ -19,6 +19,7 @@ _RECOVERIES: dict[str, tuple[str, str]] = {
     Recovery.RECOVERED: ("healthy", "Recovered"),
     Recovery.HEALTHY: ("healthy", "Healthy"),
     Recovery.PAUSED_BELOW: ("paused", "Paused below"),
+    Recovery.DELETED: ("deleting", "Deleted"),
     Recovery.NOT_RECOVERED: ("failing", "Not recovered"),
     Recovery.UNKNOWN: ("unknown", "Unknown"),
     Recovery.PENDING: ("progressing", "Not yet"),

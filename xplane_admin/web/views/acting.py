@@ -19,7 +19,10 @@ from xplane_admin.web import origins, pages, previews
 from xplane_admin.web.pages import Page
 
 _CONFLICTS = {
-    "targets_changed": "The targets changed while you were reading. Here they are as of now.",
+    "targets_changed": (
+        "The targets changed while you were reading: one was added, edited, deleted, paused or"
+        " resumed. Here they are as of now."
+    ),
     "key_reused": "You have already started an action from that preview. This is a new one.",
 }
 
@@ -51,17 +54,17 @@ def new(request: HttpRequest) -> HttpResponse:
 
 @previewed
 def rest(request: HttpRequest, id: UUID) -> HttpResponse:
-    earlier = get_object_or_404(service.actions(request.user), id=id)
-    if order := service.rest_of(request.user, earlier):
-        return _confirm(request, order, earlier)
-    message = "This action has no tree or filter of yours to continue with."
-    refusal = service.refusal(request.user) or RefusedError("no_rest", message, HTTPStatus.CONFLICT)
-    return _refused(request, refusal, earlier)
+    earlier = service.actions(request.user).filter(id=id).first()
+    try:
+        order = service.continuation(request.user, id)
+    except RefusedError as refusal:
+        return _refused(request, refusal, earlier)
+    return _confirm(request, order, earlier)
 
 
 @previewed
 def undo(request: HttpRequest, id: UUID) -> HttpResponse:
-    earlier = get_object_or_404(service.actions(request.user), id=id)
+    earlier = service.actions(request.user).filter(id=id).first()
     return _confirm(request, Order(Verb.RESUME, undoes=id), earlier)
 
 
@@ -119,7 +122,7 @@ def _preview(
     status: int = HTTPStatus.OK,
 ) -> HttpResponse:
     plan = service.plan(request.user, order)
-    if plan.pending == 1 and "rate" not in form.errors:
+    if plan.pending <= 1 and "rate" not in form.errors:
         form.fields["rate"].widget = form.fields["rate"].hidden_widget()
     origin = origins.of_order(request.user, order)
     context: dict[str, Any] = {
@@ -127,6 +130,8 @@ def _preview(
         "origin": origin,
         "earlier": earlier,
         "pending": previews.pending(plan),
+        "deleting": [target for target in plan.targets if target.deleting],
+        "schedules": any(target.kind == "CronOperation" for target in previews.pending(plan)),
         "skipped": previews.skipped(plan),
         "trial": previews.offers_trial(plan) and previews.TRIAL,
         "seal": previews.seal(plan),

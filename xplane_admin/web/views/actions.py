@@ -16,7 +16,7 @@ from xplane_admin.actions.filters import ActionFilter
 from xplane_admin.actions.models import Action, ActionTarget, Outcome, Recovery, State, Verb
 from xplane_admin.actions.reading import Progress
 from xplane_admin.mirror.filters import MAX_LENGTH, AnyOf
-from xplane_admin.web import origins
+from xplane_admin.web import origins, rows
 from xplane_admin.web.choices import Choice, choice
 from xplane_admin.web.pages import Page, live
 from xplane_admin.web.templatetags.actions import recovery_words
@@ -29,11 +29,11 @@ class _Targets(django_filters.FilterSet):  # type: ignore[misc]
     recovery = AnyOf(allowed=Recovery)
     q = django_filters.CharFilter(method="_search", max_length=MAX_LENGTH)
 
-    def _search(self, rows: QuerySet[ActionTarget], _: str, text: str) -> QuerySet[ActionTarget]:
+    def _search(self, found: QuerySet[ActionTarget], _: str, text: str) -> QuerySet[ActionTarget]:
         columns = ("name", "namespace", "kind", "cluster", "detail")
         for word in text.replace("/", " ").split():
-            rows = rows.filter(Q(*((f"{c}__icontains", word) for c in columns), _connector=Q.OR))
-        return rows
+            found = found.filter(Q(*((f"{c}__icontains", word) for c in columns), _connector=Q.OR))
+        return found
 
 
 @live
@@ -53,7 +53,7 @@ def index(request: HttpRequest) -> HttpResponse:
         ],
         "refusal": service.refusal(user),
     }
-    return _render(request, "web/actions/list.html", context)
+    return _render(Page(request), "web/actions/list.html", context)
 
 
 @live
@@ -62,6 +62,8 @@ def action(request: HttpRequest, id: UUID) -> HttpResponse:
     found = get_object_or_404(service.actions(user), id=id)
     progress = service.progress(user, [found])[id]
     recovery = choice(query, "recovery", Recovery.values)
+    page = Page(request)
+    paged = _paged(request, _Targets(query, service.targets(user).filter(action=found)))
     context = {
         "action": found,
         "origin": origins.of_actions(user, [found])[id],
@@ -70,10 +72,20 @@ def action(request: HttpRequest, id: UUID) -> HttpResponse:
             choice(query, "outcome", Outcome.values, terms=True),
             Choice(*recovery[:3], {one: recovery_words(one) for one in recovery.options}),
         ],
-        **_paged(request, _Targets(query, service.targets(user).filter(action=found))),
+        "targets": _with_rows(page, list(paged["page"])),
+        **paged,
         **_next_steps(user, found, progress),
     }
-    return _render(request, "web/actions/action.html", context)
+    return _render(page, "web/actions/action.html", context)
+
+
+def _with_rows(
+    page: Page, targets: list[ActionTarget]
+) -> list[tuple[ActionTarget, rows.Row | None]]:
+    """Each target with its resource as it is now, if the user may still see it."""
+    found = page.visible.filter(id__in=[one.resource_id for one in targets]).defer(*rows.BULKY)
+    by_uid = {row.resource.uid: row for row in rows.with_related(found, page.visible)}
+    return [(target, by_uid.get(target.uid)) for target in targets]
 
 
 def _next_steps(user: Visitor, action: Action, progress: Progress) -> dict[str, Any]:
@@ -108,6 +120,6 @@ def _paged(request: HttpRequest, filters: django_filters.FilterSet) -> dict[str,
     }
 
 
-def _render(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+def _render(page: Page, template: str, context: dict[str, Any]) -> HttpResponse:
     status = HTTPStatus.BAD_REQUEST if context["errors"] else HTTPStatus.OK
-    return Page(request).render(template, context, section="actions", status=status)
+    return page.render(template, context, section="actions", status=status)

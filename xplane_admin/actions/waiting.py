@@ -1,0 +1,113 @@
+"""The edits and deletions that wait behind a pause, and that a resume lets go ahead.
+
+A preview notes them from the mirror, and its digest covers them. The mirror may be behind and an
+action may run much later, so the worker also compares them with the live objects before it writes.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import astuple
+from typing import Any, TypedDict
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from reconcilers.kube.client import Client
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Kind, Object
+from xplane_admin.actions.models import ActionTarget
+from xplane_admin.analysis import external, fields
+from xplane_admin.analysis.terms import Role
+from xplane_admin.mirror.models import Resource
+
+PAUSED_BY = "xplane-admin.dev/paused-by-action"
+
+
+class Descendant(TypedDict):
+    """A managed resource beneath an object that is being deleted."""
+
+    kind: tuple[Any, ...]
+    namespace: str
+    name: str
+    fate: str
+
+
+class Waiting(TypedDict):
+    """What `ActionTarget.waiting` holds."""
+
+    generation: int | None
+    deleting: bool
+    paused_by: str | None
+    beneath: list[Descendant]
+
+
+def note(visible: QuerySet[Resource], targets: list[ActionTarget]) -> None:
+    """Sets `waiting` on each target that has a row."""
+    rows = visible.filter(id__in=[target.resource_id for target in targets]).values_list(
+        "uid",
+        "object__metadata__generation",
+        "object__metadata__deletionTimestamp",
+        f"object__metadata__annotations__{PAUSED_BY}",
+    )
+    found = {
+        uid: Waiting(generation=generation, deleting=bool(deleted), paused_by=by, beneath=[])
+        for uid, generation, deleted, by in rows
+    }
+    for target in targets:
+        target.waiting = found.get(target.uid)
+    deleting = {target.resource_id: found[target.uid] for target in targets if target.deleting}
+    children = _children(visible, set(deleting))
+    for id, waiting in deleting.items():
+        waiting["beneath"] = [_descendant(row) for row in _beneath(id, children)]
+
+
+def change(client: Client, target: ActionTarget, obj: Object) -> str:
+    """Why the live object's resume is not the one that was confirmed, or nothing if it is."""
+    confirmed: Waiting | None = target.waiting
+    if confirmed is None:
+        return ""
+    again = "It stays paused. Look at it, then resume it again."
+    if meta.is_deleting(obj) and not confirmed["deleting"]:
+        return f"Somebody has asked for its deletion since the preview. {again}"
+    if confirmed["generation"] not in (None, fields.number(obj, "metadata.generation")):
+        return f"Its spec has been edited since the preview. {again}"
+    # A step has a few seconds, so it reads only those that could come to a worse end.
+    for one in (one for one in confirmed["beneath"] if one["fate"] == "orphaned"):
+        live = client.find(Kind(*one["kind"]), Key(one["namespace"], one["name"]))
+        if live and external.fate(live) == "deleted":
+            return (
+                f"The deletion policy of {meta.describe(live)} has changed since the preview:"
+                f" its external resource would be deleted. {again}"
+            )
+    return ""
+
+
+def _children(visible: QuerySet[Resource], roots: set[UUID]) -> dict[UUID | None, list[Resource]]:
+    """All that lies beneath the roots, by parent, in one query for each level."""
+    children: dict[UUID | None, list[Resource]] = defaultdict(list)
+    level, asked = roots, set(roots)
+    while level:
+        rows = visible.filter(parent_id__in=level).select_related("resource_kind").order_by("id")
+        for row in rows:
+            children[row.parent_id].append(row)
+        level = {row.id for row in rows} - asked
+        asked |= level
+    return children
+
+
+def _beneath(root: UUID, children: dict[UUID | None, list[Resource]]) -> Iterator[Resource]:
+    ahead = list(children[root])
+    while ahead:
+        row = ahead.pop()
+        if row.id != root:  # a row has one parent, so a cycle can only lead back to the root
+            ahead += children[row.id]
+            if row.role == Role.MANAGED:
+                yield row
+
+
+def _descendant(row: Resource) -> Descendant:
+    of = row.resource_kind
+    kind = Kind(of.group, of.version, of.kind, of.plural, of.namespaced)
+    return Descendant(
+        kind=astuple(kind), namespace=row.namespace, name=row.name, fate=external.fate(row.object)
+    )
