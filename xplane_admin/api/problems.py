@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from xplane_admin.access import visibility
+from xplane_admin.access.rights import Visitor
 from xplane_admin.api import filters, serializers
 from xplane_admin.api.base import StrictViewSet
 from xplane_admin.api.views import UNSHOWN
@@ -67,7 +68,7 @@ class Problems(StrictViewSet):
         """One group, for as long as anything is in it."""
         found = problems.group(self.get_queryset(), id)
         if found is None:
-            raise NotFound("Nothing has that problem now.")
+            raise NotFound(_why_not_found(request.user))
         return Response(ProblemSerializer(found).data)
 
     @extend_schema(
@@ -81,3 +82,16 @@ class Problems(StrictViewSet):
         rows = visibility.resources(request.user).with_staleness().filter(id__in=hit)
         ordered = rows.defer(*UNSHOWN).order_by("namespace", "name", "id")
         return self.page(serializers.ResourceSerializer, ordered)
+
+
+def _why_not_found(user: Visitor) -> str:
+    """The same whether or not others have the problem: to say which would tell of their objects."""
+    if not visibility.reach(user).covers():
+        return (
+            "You can see nothing with that problem. It may have been solved, or it may still affect"
+            " resources outside your access."
+        )
+    kinds = visibility.kinds(user).with_staleness()
+    if not kinds.exists() or kinds.filter(Q(stale=True)).exists():
+        return "The mirror is not in sync, so something that it cannot see may still have it."
+    return "Nothing has that problem now."

@@ -18,6 +18,8 @@ class Coverage:
     stale_kinds: list[ResourceKind]
     for_a_team: bool
     """Whether the user sees only some namespaces of one of these clusters."""
+    sees_everything: bool
+    """Whether the user's grants cover every namespace of every cluster."""
 
     @classmethod
     def read(cls, user: Visitor) -> "Coverage":
@@ -29,6 +31,7 @@ class Coverage:
             clusters=[visibility.discreet(user, cluster) for cluster in clusters],
             stale_kinds=[visibility.discreet(user, kind) for kind in stale],
             for_a_team=not all(visibility.reach(user).covers(one.name) for one in clusters),
+            sees_everything=visibility.reach(user).covers(),
         )
 
     @property

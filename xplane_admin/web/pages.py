@@ -12,7 +12,7 @@ from http import HTTPStatus
 from typing import Any
 
 from django.db import connection
-from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotModified
 from django.shortcuts import render
 from django.utils.cache import get_conditional_response, patch_cache_control, set_response_etag
 from django.views.decorators.http import require_safe
@@ -42,7 +42,7 @@ def live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         # Taken first, so that a write during the render is caught by the next refresh.
         moment = _moment(request)
         quiet = request.headers[LIVE_HEADER] == moment
-        response = HttpResponseNotModified() if quiet else view(request, **arguments)
+        response = HttpResponseNotModified() if quiet else _refresh(view, request, arguments)
         response[LIVE_HEADER] = moment
         return response
 
@@ -54,12 +54,23 @@ def always_live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse
 
     @functools.wraps(view)
     def refreshable(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        response = view(request, **arguments)
-        if is_live(request):
-            response[LIVE_HEADER] = "1"
+        if not is_live(request):
+            return view(request, **arguments)
+        response = _refresh(view, request, arguments)
+        response[LIVE_HEADER] = "1"
         return response
 
     return require_safe(refreshable)
+
+
+def _refresh(
+    view: Callable[..., HttpResponse], request: HttpRequest, arguments: dict[str, Any]
+) -> HttpResponse:
+    """Answers a 404 here, so that it gets the header by which live.js tells it from a proxy's."""
+    try:
+        return view(request, **arguments)
+    except Http404:
+        return HttpResponse(status=HTTPStatus.NOT_FOUND)
 
 
 def _moment(request: HttpRequest) -> str:

@@ -1,10 +1,12 @@
 """What to apply first in a cluster that has no claims."""
 
-from xplane_admin.access import visibility
+import shlex
+
+from xplane_admin.access import rights, visibility
 from xplane_admin.access.rights import Visitor
 
 _FIRST_CLAIM = """\
-kubectl apply -f - <<EOF
+kubectl apply{flags} -f - <<EOF
 apiVersion: database.crossplane.io/v1alpha1
 kind: PostgreSQLInstance
 metadata:
@@ -16,7 +18,11 @@ EOF"""
 
 
 def command(user: Visitor) -> str:
-    """A claim that our own controllers would bind, or else a way to list the kinds of claim."""
-    if visibility.kinds(user).filter(kind="PostgreSQLInstance", ours=True).exists():
-        return _FIRST_CLAIM
-    return "kubectl api-resources --categories=claim"
+    """A claim that our own controllers would bind, in a namespace that the user can see. Without
+    those controllers, a way to list the kinds of claim."""
+    kind = visibility.kinds(user).filter(kind="PostgreSQLInstance", ours=True).first()
+    if kind is None:
+        return "kubectl api-resources --categories=claim"
+    scopes = (scope for scope in rights.of(user).scopes if scope.cluster in ("", kind.cluster_id))
+    namespace = min((scope.namespace for scope in scopes), default="")
+    return _FIRST_CLAIM.format(flags=f" -n {shlex.quote(namespace)}" if namespace else "")

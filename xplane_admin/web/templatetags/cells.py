@@ -75,10 +75,9 @@ def _owner(line: _Line) -> SafeString:
         return link(row.owner)
     if row.resource.role == Role.CLAIM:
         return SafeString()
-    phase = fields.text(row.resource.binding, "phase")
-    if (claim := row.bound.get("claim")) and phase != Phase.RELEASED:
-        return link(claim)
-    return format_html('<span class="clip muted">{}</span>', phase)
+    if fields.text(row.resource.binding, "phase") == Phase.RELEASED:
+        return link(None, "None (released)")
+    return _end(line, "claim")
 
 
 def _end(line: _Line, end: str) -> SafeString:

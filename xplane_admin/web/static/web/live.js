@@ -7,6 +7,13 @@ const POLL_MS = 1000;
 const PATIENCE_MS = 8000;
 const TYPING_MS = 150;
 
+// By status. A redirect that was not followed, as to the sign-in page, has the status 0.
+const REFUSALS = {
+  0: "Your session has ended, so nothing was done. Sign in again, then repeat it.",
+  403: "You no longer have access, or this page is too old. Nothing was done. Reload the page.",
+  404: "It no longer exists, or is outside your access. Nothing was done.",
+};
+
 const root = document.documentElement;
 const still = Boolean(document.querySelector("[data-still]"));
 let version = null; // of the page as shown
@@ -51,8 +58,10 @@ async function refresh() {
 async function apply(response) {
   if (response.type === "opaqueredirect") return "signed-out";
   if (response.status === 204) return "gone";
+  if (response.status === 403) return "forbidden";
   // Only our own pages carry the header: a proxy's error or sign-in page must not be morphed in.
   if (!response.headers.has("X-Live")) return "lost";
+  if (response.status === 404) return "not-found";
   if (response.status !== 304) {
     await morph(await response.text());
     version = response.headers.get("ETag");
@@ -134,7 +143,8 @@ async function post(form, button) {
     });
     if (response.ok) return;
     const explained = response.headers.get("Content-Type")?.startsWith("text/plain");
-    problem = explained ? await response.text() : "The request failed. Reload the page and try again.";
+    if (explained) problem = await response.text();
+    else problem = REFUSALS[response.status] ?? "The request failed. Reload the page and try again.";
   } catch {
     // Reported below.
   }
