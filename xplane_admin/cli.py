@@ -9,6 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
+from xplane_admin import open_files, system_libraries
 from xplane_admin.sandbox import environment
 
 USAGE = """\
@@ -58,6 +59,7 @@ def main() -> None:
 def _run(arguments: list[str]) -> None:
     if arguments[0] in ("demo", "up"):
         environment.forget_strays()
+    open_files.raise_limit()
     os.environ["DJANGO_SETTINGS_MODULE"] = "xplane_admin.settings"
     try:
         # Django would hide a bad setting behind "unknown command".
@@ -65,6 +67,10 @@ def _run(arguments: list[str]) -> None:
         execute_from_command_line(["xplane-admin", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(f"CommandError: {error}")
+    except ImportError as error:
+        if "--traceback" in arguments or not (advice := system_libraries.advice(error)):
+            raise
+        sys.exit(f"CommandError: {advice}")
     except OperationalError as error:
         if "--traceback" in arguments:
             raise

@@ -11,6 +11,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from reconcilers.kube.errors import KubeError
 from reconcilers.runtime import plugins
+from xplane_admin import system_libraries
 from xplane_admin.sandbox.errors import SandboxError
 
 
@@ -74,6 +75,7 @@ class LocalCommand(BaseCommand):
                 f"`{self.name}` needs the extra xplane-admin[sandbox]:"
                 f" add it with `{sys.executable} -m pip install py-rattler psutil`"
             )
+        system_libraries.load()  # now, and not after the servers have been downloaded
 
 
 def controllers(listed: str) -> list[str]:
