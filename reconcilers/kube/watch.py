@@ -8,13 +8,13 @@ import random
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import NamedTuple, Protocol
 
 import structlog
 import urllib3
 
-from reconcilers.kube import decoding, errors
+from reconcilers.kube import decoding, errors, watch_slots
 from reconcilers.kube.client import Client, Query, collection_path
 from reconcilers.resource.keys import Key, Object
 from reconcilers.telemetry import metrics
@@ -23,6 +23,7 @@ log = structlog.get_logger(__name__)
 
 MAX_PAUSE = 15.0
 MAX_PAUSE_IF_REFUSED = 60.0
+_PAUSE_BETWEEN_TURNS = 1.0
 
 
 class Sink(Protocol):
@@ -77,6 +78,8 @@ class ListWatch:
         self._failures = 0
         self._behind = True
         self._stream: urllib3.BaseHTTPResponse | None = None
+        self._slots = watch_slots.of_this_process()
+        self._has_own_slot = False
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name=query.kind.name, daemon=True)
 
@@ -93,18 +96,28 @@ class ListWatch:
     def _run(self) -> None:
         while not self._stopped.is_set():
             started = time.monotonic()
+            self._has_own_slot = self._has_own_slot or self._slots.take_own()
             try:
-                with metrics.watching(self._query.kind):
-                    if self._version is None:
-                        self._list()
-                    self._watch()
+                with nullcontext() if self._has_own_slot else self._slots.shared:
+                    self._list_and_watch()
             except errors.GoneError:
                 self._version = None
             except Exception as error:
                 self._fail(error)
                 continue
             # A server that ends every stream at once must not make us spin.
-            self._stopped.wait(started + 0.25 - time.monotonic())
+            pause = started + 0.25 - time.monotonic()
+            self._stopped.wait(pause if self._has_own_slot else _PAUSE_BETWEEN_TURNS)
+        if self._has_own_slot:
+            self._slots.release_own()
+
+    def _list_and_watch(self) -> None:
+        if self._stopped.is_set():  # while it waited for its turn
+            return
+        with metrics.watching(self._query.kind):
+            if self._version is None:
+                self._list()
+            self._watch()
 
     def _fail(self, error: Exception) -> None:
         if self._stopped.is_set():
@@ -155,7 +168,7 @@ class ListWatch:
                 "watch": "true",
                 "allowWatchBookmarks": "true",
                 "resourceVersion": self._version,
-                "timeoutSeconds": str(life),
+                "timeoutSeconds": str(life if self._has_own_slot else 1),
             },
             headers={"Accept": self._query.accept(as_list=False)},
             timeout=self._silence,
