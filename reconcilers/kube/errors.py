@@ -9,6 +9,10 @@ class ConfigError(KubeError):
     """The kubeconfig cannot be used."""
 
 
+class CredentialError(ConfigError):
+    """A credential plug-in gave nothing to sign in with, so nothing was sent. It is tried again."""
+
+
 class UnreachableError(KubeError):
     """No answer came. A write may or may not have happened."""
 

@@ -1,37 +1,34 @@
-"""HTTP to one API server: TLS, credentials, timeouts and throttling."""
+"""HTTP to one API server: timeouts, throttling, and a second try with renewed credentials."""
 
-import socket
-import ssl
 import threading
 import time
 from collections.abc import Mapping
-from typing import Any
 from urllib.parse import urlencode
 
 import orjson
 import urllib3
-from kubernetes.client.rest import should_bypass_proxies
-from urllib3.connection import HTTPConnection
 
-from reconcilers.kube import errors
+from reconcilers.kube import credentials, errors, pools
+from reconcilers.kube.authenticator import Authenticator
 from reconcilers.kube.config import Context
+from reconcilers.kube.credentials import Credential
 
 CONNECT_TIMEOUT = 5.0
-_TOKEN_LIFE = 30.0
 _THROTTLE_RETRIES = 5
 
 
 class Transport:
-    """Thread-safe. The kubernetes library supplies the credentials and urllib3 does the rest,
-    because the library's own requests cost three times the CPU and share no TLS context."""
+    """Thread-safe. It uses urllib3, because the kubernetes library's own requests cost three times
+    the CPU and share no TLS context."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.server: str = context.configuration.host
-        self._pool = _pool(context)
+        self.server = context.server
+        self.authenticator = Authenticator(context)
+        written = credentials.written(context)
+        self._pool = pools.build(written)  # now, so that a bad certificate is reported at once
+        self._pool_settings = context.cluster, written.certificate
         self._lock = threading.Lock()
-        self._credentials: dict[str, str] = {}
-        self._credentials_until = 0.0
 
     def send(
         self,
@@ -48,7 +45,7 @@ class Transport:
         url = f"{self.server}{path}?{urlencode(query)}" if query else f"{self.server}{path}"
         deadline = time.monotonic() + timeout
         for _ in range(_THROTTLE_RETRIES):
-            response = self._once(method, url, headers, body, deadline, stream)
+            response = self._authenticated(method, url, headers, body, deadline, stream)
             if response.status < 300:
                 return response
             error = self._error(response)
@@ -81,10 +78,13 @@ class Transport:
         while inner := cause.__cause__ or cause.__context__:
             cause = inner
         # A stream that ends in mid-chunk surfaces as a failure to parse the chunk's length.
-        why = "the connection was cut" if type(cause) is ValueError else cause
+        why = "the connection was cut" if type(cause) is ValueError else str(cause)
+        if why.startswith("Tunnel connection failed: 407"):
+            where = "proxy-url" if self.context.cluster.proxy_url else "HTTPS_PROXY"
+            why = f"the proxy wants a valid user and password (407): put them in {where}"
         return errors.UnreachableError(f"cannot reach {self.server}: {why}")
 
-    def _once(
+    def _authenticated(
         self,
         method: str,
         url: str,
@@ -93,13 +93,38 @@ class Transport:
         deadline: float,
         stream: bool,
     ) -> urllib3.BaseHTTPResponse:
+        """A request that got a 401 was not carried out, so even a write is safe to send again."""
+        credential = self.authenticator.credential(deadline)
+        for is_last in (False, True):
+            response = self._once(credential, method, url, headers, body, deadline, stream)
+            if response.status != 401:
+                return response
+            refusal = self._error(response)
+            if is_last or (renewed := self.authenticator.renew(credential, deadline)) == credential:
+                break
+            credential = renewed
+        why = self.authenticator.explain_rejection(credential)
+        raise errors.ApiError(401, refusal.reason, f"{refusal}: {why}")
+
+    def _once(
+        self,
+        credential: Credential,
+        method: str,
+        url: str,
+        headers: Mapping[str, str],
+        body: bytes | None,
+        deadline: float,
+        stream: bool,
+    ) -> urllib3.BaseHTTPResponse:
         left = max(deadline - time.monotonic(), 0.01)
+        all_headers = urllib3.HTTPHeaderDict({"User-Agent": "xplane-admin", **headers})
+        all_headers.extend(credential.headers)
         try:
-            return self._pool.urlopen(
+            return self._pool_for(credential).urlopen(
                 method,
                 url,
                 body=body,
-                headers={"User-Agent": "xplane-admin", **self._authorization(), **headers},
+                headers=all_headers,
                 timeout=urllib3.Timeout(connect=min(CONNECT_TIMEOUT, left), read=left),
                 preload_content=not (stream or self.context.max_answer_mib),
                 redirect=False,
@@ -115,55 +140,18 @@ class Transport:
         return errors.TimedOutError(f"the request to {self.server} timed out")
 
     def _error(self, response: urllib3.BaseHTTPResponse) -> errors.ApiError:
-        if response.status == 401:
-            self._credentials_until = 0.0
         try:
             body = orjson.loads(self.read(response))
         except (orjson.JSONDecodeError, errors.KubeError):
             body = None
         return errors.from_status(response.status, body)
 
-    def _authorization(self) -> dict[str, str]:
-        # Asked on every request, the library would rerun an exec plugin each time once its
-        # token has under five minutes left.
+    def _pool_for(self, credential: Credential) -> urllib3.PoolManager:
+        """A certificate belongs to a connection, so a new one needs new connections."""
+        settings = credential.context.cluster, credential.certificate
         with self._lock:
-            if time.monotonic() >= self._credentials_until:
-                token = self.context.configuration.get_api_key_with_prefix("BearerToken")
-                self._credentials = {"Authorization": token.strip()} if token else {}
-                self._credentials_until = time.monotonic() + _TOKEN_LIFE
-            return self._credentials
-
-
-def _pool(context: Context) -> urllib3.PoolManager:
-    settings = context.configuration
-    keep_alive = (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-    options: dict[str, Any] = {
-        "maxsize": 2048,  # each watch holds one, and they are opened only when needed
-        "socket_options": [*HTTPConnection.default_socket_options, keep_alive],
-    }
-    if settings.host.startswith("https:"):
-        options["ssl_context"] = _tls(context)
-        options["server_hostname"] = settings.tls_server_name
-    if settings.proxy and not should_bypass_proxies(settings.host, settings.no_proxy or ""):
-        if not settings.proxy.startswith(("http://", "https://")):
-            raise errors.ConfigError(f"context {context.name}: only HTTP proxies are supported")
-        return urllib3.ProxyManager(settings.proxy, **options)
-    return urllib3.PoolManager(**options)
-
-
-def _tls(context: Context) -> ssl.SSLContext:
-    settings = context.configuration
-    try:
-        tls = context.certificates or ssl.create_default_context(cafile=settings.ssl_ca_cert)
-        if settings.cert_file:
-            tls.load_cert_chain(settings.cert_file, settings.key_file)
-    except OSError as error:
-        raise errors.ConfigError(
-            f"context {context.name}: cannot load its certificates: {error}"
-        ) from None
-    # Python 3.13 turns on checks that the CAs of many clusters fail and that kubectl omits.
-    tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    if not settings.verify_ssl:
-        tls.check_hostname = False
-        tls.verify_mode = ssl.CERT_NONE
-    return tls
+            if settings != self._pool_settings:
+                outdated, self._pool = self._pool, pools.build(credential)
+                self._pool_settings = settings
+                outdated.clear()
+            return self._pool

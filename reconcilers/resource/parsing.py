@@ -32,6 +32,7 @@ class Limits(NamedTuple):
     values: int = 2_000_000
     characters: int = 32 * 1024 * 1024
     depth: int = 150
+    aliases: bool = True
 
 
 LIMITS = Limits()
@@ -115,15 +116,19 @@ def decode(data: bytes, limits: Limits = LIMITS) -> str:
 
 
 def documents(
-    text: str, limits: Limits = LIMITS, repeats: list[ReadError] | None = None
+    text: str,
+    limits: Limits = LIMITS,
+    repeats: list[ReadError] | None = None,
+    *,
+    top_level_repeats: bool = False,
 ) -> Iterator[tuple[int, Any]]:
     """Each top-level value of decoded text, with its line. An empty document is None.
 
     A repeated key is an error. Given `repeats`, one below the top level is noted there instead,
-    and its last value counts.
+    and its last value counts. With `top_level_repeats`, so is one at the top level.
     """
     events = _json_events(text) if _is_json(text) else _yaml_events(text, limits)
-    builder = _Builder(events, limits, repeats)
+    builder = _Builder(events, limits, repeats, top_level_repeats)
     for event in events:
         yield event.line, builder.value(event, 0)
 
@@ -140,16 +145,23 @@ class _Builder:
     """An alias counts as all that it stands for, so nothing is expanded to be measured."""
 
     def __init__(
-        self, events: Iterator[_Event], limits: Limits, repeats: list[ReadError] | None
+        self,
+        events: Iterator[_Event],
+        limits: Limits,
+        repeats: list[ReadError] | None,
+        top_level_repeats: bool,
     ) -> None:
         self._events = events
         self._repeats = repeats
+        self._top_level_repeats = top_level_repeats
         self._limits = limits
         self._anchors: dict[str, _Anchored] = {}
         self._values = self._characters = self._deepest = 0
 
     def _build(self, event: _Event, depth: int) -> Any:
         if event.type == "alias":
+            if not self._limits.aliases:
+                raise ReadError(event.line, "YAML aliases are not allowed here.")
             if not (known := self._anchors.get(event.value)):
                 cause = "an alias has no anchor before it. Quote a value that begins with *."
                 raise ReadError(event.line, cause)
@@ -186,7 +198,7 @@ class _Builder:
                 continue
             if (name := _name(key, event.line)) in lines:
                 cause = f"the key {name[:60]!r} is already on line {lines[name]}."
-                if depth == 1:
+                if depth == 1 and not self._top_level_repeats:
                     raise ReadError(event.line, f"{cause} Put a line of --- between two objects.")
                 if self._repeats is None:
                     raise ReadError(event.line, cause)

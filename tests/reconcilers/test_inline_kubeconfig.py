@@ -1,7 +1,6 @@
 """Kubeconfigs that somebody else wrote. Each points at the suite's own API server."""
 
 import base64
-import ssl
 
 import pytest
 import yaml
@@ -61,8 +60,9 @@ def test_a_client_certificate_is_loaded_and_left_in_no_file(cluster, edited, tmp
         for end in ("crt", "key")
     )
     pair = {"client-certificate-data": crt, "client-key-data": key}
-    loaded = Client.from_kubeconfig(edited("user", pair))
-    assert isinstance(loaded.transport.context.certificates, ssl.SSLContext)
+    loaded = Client.from_kubeconfig(edited("user", pair | {"token": None}))
+    with pytest.raises(KubeError, match="rejected the client certificate of user sandbox"):
+        loaded.get(NAMESPACE, DEFAULT)
     assert "not a PEM pair" in refusal(edited("user", pair | {"client-key-data": crt}))
     assert not list(tmp_path.iterdir())
 
@@ -108,7 +108,7 @@ def test_anything_else_is_refused_by_name_without_quoting_a_value(cluster, edite
         ("a: b\ntoken: s3cret: x", "not valid YAML at line 2"),
         ("a: &a {b: s3cret}\nc: *a", "aliases"),
         ("s3cret", "shape of a kubeconfig"),
-        ("- " * 5000, "shape of a kubeconfig"),
+        ("- " * 5000, "levels deep"),
         ("#" * 300_000, "larger than 256 KiB"),
     ]:
         message = refusal(text)

@@ -35,7 +35,7 @@ def config_map(namespace, name="map", **data):
             "no context named x",
         ),
         (lambda text: text.replace("server:", "sever:"), "has no server URL"),
-        (lambda text: text.replace("clusters:", "klusters:"), "Expected object with name"),
+        (lambda text: text.replace("clusters:", "klusters:"), "no cluster named sandbox"),
     ],
 )
 def test_a_bad_kubeconfig_gets_one_line_without_its_token(cluster, tmp_path, change, cause):
