@@ -1,3 +1,4 @@
+import copy
 import socket
 
 import pytest
@@ -8,6 +9,7 @@ from xplane_admin.sandbox import binaries, up
 from xplane_admin.sandbox.errors import SandboxError
 from xplane_admin.sandbox.state import State
 from xplane_admin.sandbox.supervisor import Supervisor
+from xplane_admin.testing.cluster import unique
 
 WIDGETS = {
     "apiVersion": "apiextensions.k8s.io/v1",
@@ -70,3 +72,35 @@ def test_controllers_need_one_cluster_to_be_named(cluster, tmp_path):
         pytest.raises(SandboxError, match=r"--controller-context \(one of: sandbox, other\)"),
     ):
         up.start(Supervisor(state, print), target, port=0)
+
+
+def test_a_mistyped_namespace_is_warned_of(cluster, tmp_path, monkeypatch):
+    def warnings(kubeconfig, *namespaces):
+        said = []
+        target = up.Target(kubeconfig, [], False, [], "", namespaces)
+        with State.hold(tmp_path / "state") as state, pytest.raises(SandboxError, match="far"):
+            up.start(Supervisor(state, said.append), target, port=0)
+        return said
+
+    def stop(*_):
+        raise SandboxError("far enough")
+
+    mine, group = cluster.namespace(), f"{unique('up')}.example.org"
+    gadgets = copy.deepcopy(WIDGETS)
+    gadgets["metadata"]["name"] = f"widgets.{group}"
+    gadgets["spec"] |= {"group": group, "scope": "Namespaced"}
+    cluster.install(gadgets)
+    monkeypatch.setattr(binaries, "fetch", stop)
+    assert warnings(cluster.kubeconfig, mine, "typo") == [
+        "Warning: context sandbox has no namespace typo. Check its spelling in --namespace."
+    ]
+
+    # These credentials may not ask whether a namespace exists.
+    cluster.kubectl("create", "serviceaccount", "team", "-n", mine)
+    cluster.kubectl("create", "role", "team", "-n", mine, "--verb=list", "--resource=*.*")
+    account = f"--serviceaccount={mine}:team"
+    cluster.kubectl("create", "rolebinding", "team", "-n", mine, "--role=team", account)
+    team = cluster.kubeconfig_of(mine, "team")
+    [warning] = eventually(lambda: len(said := warnings(team, mine, "typo")) == 1 and said)
+    assert "may not list Crossplane's kinds in namespace typo. Check its spelling" in warning
+    cluster.kubectl("delete", "-f-", "--wait=false", input=gadgets)

@@ -9,7 +9,7 @@ from pathlib import Path
 from reconcilers.kube import discovery
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError, KubeError
-from reconcilers.resource.keys import Kind
+from reconcilers.resource.keys import NAMESPACE, Key, Kind
 from xplane_admin.sandbox import binaries
 from xplane_admin.sandbox.console import ROLES, Console
 from xplane_admin.sandbox.errors import SandboxError
@@ -83,11 +83,8 @@ def _check_reachable(
         with closing(client):
             try:
                 client.within(10).request("GET", "/api")  # unlike /version, it needs a user
-                if not namespaces and needs_namespace(client):
-                    supervisor.report(
-                        f"Warning: context {client.context} may not list Crossplane's kinds across"
-                        " the cluster. Name the namespaces that it may read with --namespace."
-                    )
+                for warning in scope_warnings(client, namespaces):
+                    supervisor.report(f"Warning: {warning}")
             except KubeError as error:
                 problems.append(f"cannot use context {client.context}: {error}")
     if len(problems) == len(clients) and not supervisor.state.recall("token"):
@@ -96,15 +93,44 @@ def _check_reachable(
         supervisor.report(f"Warning: {problem}")
 
 
+def scope_warnings(client: Client, namespaces: Sequence[str]) -> Iterator[str]:
+    """Why the console would be empty with these namespaces, or with none."""
+    context = f"context {client.context}"
+    if not namespaces and needs_namespace(client):
+        yield (
+            f"{context} may not list Crossplane's kinds across the cluster."
+            " Name the namespaces that it may read with --namespace."
+        )
+    for name in dict.fromkeys(namespaces):
+        if _is_absent(client, name):
+            yield f"{context} has no namespace {name}. Check its spelling in --namespace."
+        elif _is_refused(client, name):
+            yield (
+                f"{context} may not list Crossplane's kinds in namespace {name}."
+                " Check its spelling in --namespace, and the context's permissions."
+            )
+
+
 def needs_namespace(client: Client) -> bool:
-    """Whether the credentials are refused every cluster-wide list of a namespaced custom kind.
-    It asks by listing, since an access review is a POST, and gives up after ten seconds."""
+    """Whether the credentials may list no namespaced custom kind across the cluster."""
+    return _is_refused(client, namespace="")
+
+
+def _is_absent(client: Client, namespace: str) -> bool:
+    with suppress(KubeError):  # credentials for one namespace may not read any Namespace
+        return client.within(10).find(NAMESPACE, Key("", namespace)) is None
+    return False
+
+
+def _is_refused(client: Client, namespace: str) -> bool:
+    """Whether every list of a namespaced custom kind there is forbidden. It asks by listing,
+    since an access review is a POST, and gives up after ten seconds."""
     client = client.within(10)
     refused = False
     with suppress(KubeError):
         for kind in _namespaced_kinds(client):
             try:
-                next(client.pages(Query(kind, metadata_only=True, page_size=1)))
+                next(client.pages(Query(kind, namespace, metadata_only=True, page_size=1)))
             except ApiError as error:
                 refused |= error.status == 403
             else:
