@@ -11,7 +11,7 @@ import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from xplane_admin import logs
+from xplane_admin import database_monitor, logs, redis_url
 from xplane_admin.mirror import scope
 
 django_stubs_ext.monkeypatch()
@@ -98,7 +98,13 @@ def _database(url: str) -> dict[str, Any]:
         **database.get("OPTIONS", {}),
         # The pool's retries back off for as long as `reconnect_timeout`. Giving up early lets
         # the next request try at once, so that an outage does not outlast its cause.
-        "pool": {"min_size": 0, "max_size": 32, "timeout": 5, "reconnect_timeout": 2},
+        "pool": {
+            "min_size": 0,
+            "max_size": 32,
+            "timeout": 5,
+            "reconnect_timeout": 2,
+            "connection_class": database_monitor.Connection,
+        },
     }
     return database
 
@@ -125,13 +131,15 @@ XPLANE_WORKER_SLOTS: int = _number("XPLANE_WORKER_SLOTS", 16)
 # Storage. Nothing connects until it is used, so `demo` and `worker` start without PostgreSQL.
 DATABASES = {"default": _database(_text("DATABASE_URL", "postgres:///xplane_admin"))}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-REDIS_URL: str = _text("REDIS_URL", "redis://127.0.0.1:6379/0")
+REDIS_URL: str = redis_url.verifying(_text("REDIS_URL", "redis://127.0.0.1:6379/0"))
 
 # Celery messages only wake tasks that find their own work, so none needs a result or redelivery.
 CELERY_BROKER_URL = REDIS_URL
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5}
+if os.environ.get("CELERY_BROKER_URL", "").startswith("rediss://"):  # Celery prefers this to ours
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
 CELERY_RESULT_BACKEND_THREAD_SAFE = True  # there is none, and each thread would search for it anew
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
@@ -175,6 +183,8 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 CSRF_COOKIE_HTTPONLY = True
+# Not in a cookie, which browsers share between the ports of a host.
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 XPLANE_PASSWORD_SIGN_IN: bool = _switch("XPLANE_PASSWORD_SIGN_IN", default=True)
 XPLANE_TOKEN_MAX_DAYS: int = _number("XPLANE_TOKEN_MAX_DAYS", 365, most=3650)
 
@@ -242,6 +252,7 @@ INSTALLED_APPS = [
     "xplane_admin.control",
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.messages",
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
@@ -257,10 +268,12 @@ MIDDLEWARE = [
     "xplane_admin.api.health.probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "xplane_admin.api.health.unavailable_without_database",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "xplane_admin.api.errors.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
     "xplane_admin.audit.middleware.audited",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "xplane_admin.access.middleware.AccessRequiredMiddleware",
@@ -277,6 +290,7 @@ TEMPLATES = [
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
             ],
         },
     }

@@ -41,6 +41,7 @@ def test_the_manual_lists_exactly_the_variables_that_the_settings_read():
         ("XPLANE_OIDC_GROUP_MAP", "theirs=ours"),
         ("XPLANE_OIDC_GROUP_MAP", '{"theirs": ["ours"]}'),
         ("XPLANE_LOG_LEVEL", "loud"),
+        ("REDIS_URL", "rediss://:hunter2@host/0?ssl_cert_reqs=yes"),
         ("DATABASE_URL", "sqlite:///hunter2"),
         ("DATABASE_URL", "postgres://user:hunter2/x@host/name"),
     ],

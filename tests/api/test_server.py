@@ -6,9 +6,11 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
 
 import psutil
+import psycopg
 import pytest
 import requests
 
@@ -103,4 +105,49 @@ def test_it_answers_503_while_postgresql_is_down_and_then_recovers(start, admin,
         assert answers[0].json()["code"] == "unavailable"
         proxy.restore()
         eventually(lambda: web.get("/api/v1/kinds/", headers=headers).ok)
+    assert "Traceback" not in web.log.read_text()
+
+
+@contextmanager
+def frozen(pid):
+    """Stops a PostgreSQL server's every process. The kernel goes on accepting for it."""
+    server = psutil.Process(pid)
+    server.suspend()
+    processes = [server, *server.children()]
+    try:
+        for process in processes:
+            process.suspend()
+        yield
+    finally:
+        for process in processes:
+            process.resume()
+
+
+def test_a_slow_query_is_awaited_and_a_frozen_postgresql_is_not(
+    start, admin, database_url, supervisor, console_postgres
+):
+    web, headers = start().ready(), bearer(admin)
+    cookies = web.get(credentials.create_link(admin)).cookies.get_dict()
+
+    def status(path):
+        signed_in = {"headers": headers} if path.startswith("/api/") else {"cookies": cookies}
+        return web.get(path, **signed_in).status_code
+
+    def has_waited(seconds):
+        waiting = "SELECT FROM pg_locks WHERE NOT granted AND clock_timestamp() - waitstart > %s"
+        return locker.execute(waiting, [timedelta(seconds=seconds)]).rowcount
+
+    # More requests than the server has threads, as from many open tabs.
+    paths = ["/api/v1/kinds/", "/", "/readyz"] * 30
+    with psycopg.connect(database_url) as locker, ThreadPoolExecutor(len(paths)) as threads:
+        locker.execute("LOCK mirror_resourcekind")
+        slow = threads.submit(status, "/api/v1/kinds/")
+        eventually(lambda: has_waited(4))
+        assert status("/readyz") == 200
+
+        with frozen(supervisor.child(console_postgres.name).pid):
+            assert set(threads.map(status, paths)) == {503}
+            assert slow.result() == 503
+            assert status("/healthz") == 200
+    eventually(lambda: {status(path) for path in paths[:3]} == {200})
     assert "Traceback" not in web.log.read_text()

@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from django.core.exceptions import DisallowedHost, SuspiciousOperation
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.middleware import common
 from django.views import defaults
@@ -72,14 +72,16 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if isinstance(sys.exception(), InterfaceError | OperationalError):
-        # Left alone, the pool finds its dead connections slowly, at the cost of more requests.
-        connection.pool.check()  # type: ignore[attr-defined]
-        response = _plain(request, 503, "unavailable", _DATABASE_DOWN)
-        response["Retry-After"] = "5"
-        return response
+        return database_unavailable(request)
     if _is_api(request):
         return _plain(request, 500, "server_error", "An internal error occurred. It was logged.")
     return defaults.server_error(request)
+
+
+def database_unavailable(request: HttpRequest) -> HttpResponse:
+    response = _plain(request, 503, "unavailable", _DATABASE_DOWN)
+    response["Retry-After"] = "5"
+    return response
 
 
 def shorten_outages(record: logging.LogRecord) -> bool:

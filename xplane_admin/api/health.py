@@ -1,9 +1,13 @@
-"""/healthz and /readyz."""
+"""/healthz and /readyz, and the answer to every other request while PostgreSQL is down."""
+
+from contextlib import suppress
 
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+from xplane_admin import database_monitor
 from xplane_admin.access.middleware import Handler
+from xplane_admin.api import errors
 
 
 def probes(get_response: Handler) -> Handler:
@@ -20,11 +24,22 @@ def probes(get_response: Handler) -> Handler:
     return middleware
 
 
+def unavailable_without_database(get_response: Handler) -> Handler:
+    """Answers at once. Requests that each waited to find out would take up every thread, and the
+    probes would queue behind them."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if database_monitor.is_down():
+            return errors.database_unavailable(request)
+        return get_response(request)
+
+    return middleware
+
+
 def _readiness() -> HttpResponse:
     # Redis and the clusters are left out: their outages are when the console is needed most.
-    try:
-        with connection.cursor() as cursor:
+    if not database_monitor.is_down():
+        with suppress(Error), connection.cursor() as cursor:
             cursor.execute("SELECT 1")
-    except Error:
-        return JsonResponse({"status": "PostgreSQL is not answering"}, status=503)
-    return JsonResponse({"status": "ok"})
+            return JsonResponse({"status": "ok"})
+    return JsonResponse({"status": "PostgreSQL is not answering"}, status=503)

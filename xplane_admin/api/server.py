@@ -11,11 +11,13 @@ from typing import Any
 
 import structlog
 from django.conf import settings
+from django.db import connection
 from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from xplane_admin import database_monitor
 from xplane_admin.api import errors
 
 log = structlog.get_logger(__name__)
@@ -58,6 +60,7 @@ def _load(target: str) -> Callable[..., Any]:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     application: Callable[..., Any] = import_string(target)
     logging.getLogger("django.request").addFilter(errors.shorten_outages)
+    database_monitor.start(connection.pool)  # type: ignore[attr-defined]
     return application
 
 
