@@ -28,7 +28,7 @@ from reconcilers.managed.credentials import (
     Sources,
 )
 from reconcilers.managed.kinds import ManagedKind
-from reconcilers.managed.provider import External, Managed, Observation, Result
+from reconcilers.managed.provider import External, Managed, Observation, RefusedError, Result
 from reconcilers.managed.references import Reference
 from reconcilers.managed.resources import ManagedResource
 from reconcilers.pipeline import builtin
@@ -84,6 +84,7 @@ __all__ = [
     "ProviderConfig",
     "Query",
     "Reference",
+    "RefusedError",
     "Report",
     "Request",
     "Requirement",

@@ -9,14 +9,28 @@ from reconcilers.kube import applicators
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.managed import secrets
-from reconcilers.managed.credentials import CredentialsError, ProviderConfig, Sources
+from reconcilers.managed.credentials import (
+    CLUSTER_CONFIG,
+    CredentialsError,
+    ProviderConfig,
+    Sources,
+)
 from reconcilers.resource import meta, rbac, schema
+from reconcilers.resource.crds import Name
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
+from reconcilers.resource.schema import Model
 from reconcilers.runtime.subject import Subject
 
 CONFIG_LABEL = "crossplane.io/provider-config"
 CONFIG_KIND_LABEL = "crossplane.io/provider-config-kind"
+
+
+class Sharing(Model):
+    """The fields that every ClusterProviderConfig has, beside its provider's own."""
+
+    allowed_namespaces: list[Name] | None = None
+    """Only resources in these namespaces can use it. Unset or "*" allows all, and [] none."""
 
 
 class Access(NamedTuple):
@@ -98,9 +112,13 @@ class ProviderConfigs:
 
     def open(self, resource: Subject) -> Access:
         client, (kind, key) = resource.run.client, self.named_by(resource.obj)
-        # First, so that the ProviderConfig cannot go between being read and being counted.
-        self._track(client, resource.obj)
-        config = _get(client, kind, key)
+        # A resource that is refused leaves no usage, with which it could hold up a deletion.
+        if config := client.find(kind, key):
+            _must_allow(config, resource.run.key.namespace)
+        # Read again, as the ProviderConfig could go until the resource was counted.
+        if self._track(client, resource.obj) or not config:
+            config = _get(client, kind, key)
+            _must_allow(config, resource.run.key.namespace)
         try:
             return self.read(client, config, resource.secrets)
         except CredentialsError as error:
@@ -122,9 +140,10 @@ class ProviderConfigs:
         query = Query(self.usage, key.namespace, labels=f"{CONFIG_LABEL}={_label(key.name)}")
         return [usage for usage in client.items(query) if self.named_by(usage) == (kind, key)]
 
-    def _track(self, client: Client, resource: Object) -> None:
+    def _track(self, client: Client, resource: Object) -> bool:
+        """Saves the resource's usage, and returns whether that took a write."""
         if "foregroundDeletion" in meta.finalizers(resource):
-            return  # that waits for the usage to go
+            return False  # that waits for the usage to go
         kind, key = self.named_by(resource)
         labels, reference = {CONFIG_LABEL: _label(key.name)}, {"name": key.name}
         metadata = {"name": resource["metadata"]["uid"], "labels": labels}
@@ -144,13 +163,25 @@ class ProviderConfigs:
         }
         meta.set_controller(usage, resource)
         try:
-            own = applicators.controlled_by(resource)
-            applicators.patching(client, self.usage, usage, own, applicators.unless_unchanged)
+            hooks = applicators.controlled_by(resource), applicators.unless_unchanged
+            return applicators.patching(client, self.usage, usage, *hooks).written
         except ApiError as error:
             # Nothing can be created in a namespace that is being deleted, and that is waiting
             # for this resource.
             if not (error.status == 403 and meta.is_deleting(resource)):
                 raise
+            return False
+
+
+def _must_allow(config: Object, namespace: str) -> None:
+    if config["kind"] != CLUSTER_CONFIG:
+        return
+    allowed = schema.load(Sharing, config.get("spec")).allowed_namespaces
+    if allowed is not None and not {namespace, "*"} & set(allowed):
+        raise CredentialsError(
+            f"{meta.describe(config)} does not allow namespace {namespace}: use another config,"
+            " or have its owner add the namespace to spec.allowedNamespaces"
+        )
 
 
 def _get(client: Client, kind: Kind, key: Key) -> Object:

@@ -7,8 +7,8 @@ from typing import Literal
 
 from reconcilers.kube.client import Query
 from reconcilers.managed import credentials
-from reconcilers.managed.access import ProviderConfigs, allow
-from reconcilers.managed.credentials import ProviderConfig, StandardConfig
+from reconcilers.managed.access import ProviderConfigs, Sharing, allow
+from reconcilers.managed.credentials import CLUSTER_CONFIG, ProviderConfig, StandardConfig
 from reconcilers.resource import conditions, crds, meta, schema
 from reconcilers.resource.crds import Column, NameRef, ObjectRef
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
@@ -71,7 +71,7 @@ class Provider:
             if api_version:
                 kinds = [crds.kind_of(api_version, "ProviderConfig", namespaced=namespaced)]
                 if namespaced:
-                    kinds += [crds.kind_of(api_version, "ClusterProviderConfig", namespaced=False)]
+                    kinds += [crds.kind_of(api_version, CLUSTER_CONFIG, namespaced=False)]
                 usage = crds.kind_of(api_version, "ProviderConfigUsage", namespaced=namespaced)
                 scopes.append(ProviderConfigs(kinds, usage, self.config))
         return scopes
@@ -87,6 +87,11 @@ class Provider:
 
     def _config_crd(self, kind: Kind) -> Object:
         spec = credentials.scoped_schema(self.config, namespaced=kind.namespaced)
+        if kind.kind == CLUSTER_CONFIG:
+            shared = schema.of(Sharing)["properties"]
+            if taken := shared.keys() & spec["properties"].keys():
+                raise ValueError(f"every {CLUSTER_CONFIG} already has spec.{min(taken)}")
+            spec["properties"] |= shared
         users = {"type": "integer", "description": "How many managed resources use it."}
         return crds.build(
             kind,

@@ -12,6 +12,7 @@ from reconcilers.resource.crds import Name, NameRef
 from reconcilers.resource.keys import SECRET, Key, Object
 from reconcilers.resource.schema import Model
 
+CLUSTER_CONFIG = "ClusterProviderConfig"
 TRUSTED = "XPLANE_TRUSTED_NAMESPACES"
 MAX_FILE = 1024 * 1024  # as for a Secret
 

@@ -15,7 +15,7 @@ from reconcilers.managed import absence, parameters, secrets, session
 from reconcilers.managed.access import Configs
 from reconcilers.managed.credentials import Sources
 from reconcilers.managed.policy import Policy
-from reconcilers.managed.provider import External, Managed, Observation, Result
+from reconcilers.managed.provider import External, Managed, Observation, RefusedError, Result
 from reconcilers.managed.references import Link
 from reconcilers.resource import conditions, meta, schema
 from reconcilers.resource.keys import Kind, Object
@@ -215,13 +215,27 @@ class _Pass:
 
     def _observe(self) -> Observation:
         with self._subject.step("CannotObserveExternalResource", "observe failed"):
-            seen = self._calls.call(lambda: self._calls.external.observe(self._resource))
+            try:
+                seen = self._calls.call(lambda: self._calls.external.observe(self._resource))
+            except RefusedError as error:
+                seen = self._refused(error)
             if not isinstance(seen, Observation):
                 raise TypeError("observe must return an Observation")
             if not seen.exists:
                 self._subject.status.pop("atProvider", None)
             self._report(seen.at_provider)
         return seen
+
+    def _refused(self, error: RefusedError) -> Observation:
+        """Fails the pass, unless the resource is being deleted: it then has nothing to delete."""
+        why = self._subject.explain(error)
+        if self._deleting:
+            self._subject.warning("KeptExternalResource", f"Deleted nothing: {why}")
+            return Observation(exists=False, at_provider=error.at_provider)
+        self._subject.status.pop("atProvider", None)
+        self._report(error.at_provider)
+        self._set_not_ready(conditions.REFUSED.saying(why))
+        raise error
 
     def _report(self, at_provider: object) -> None:
         if isinstance(at_provider, self._loop.at_provider):

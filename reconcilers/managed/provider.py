@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
 from reconcilers.kube.client import Client
-from reconcilers.managed.credentials import Sources
+from reconcilers.managed.credentials import CLUSTER_CONFIG, Sources
 from reconcilers.managed.policy import Action
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
@@ -55,6 +55,11 @@ class Managed(Generic[P_co]):
     def adopting(self) -> bool:
         """Whether a person asked to take over an existing resource. Create is then never called."""
         return bool(dig(self.object, "metadata", "annotations", meta.ADOPT) == "true")
+
+    @property
+    def uses_cluster_config(self) -> bool:
+        """Whether its config is a ClusterProviderConfig, which other namespaces can use too."""
+        return bool(dig(self.object, "spec", "providerConfigRef", "kind") == CLUSTER_CONFIG)
 
     @property
     def is_half_created(self) -> bool:
@@ -108,6 +113,18 @@ class Result:
     """From create only: the identifier that the external system assigned."""
     at_provider: Model | None = None
     """Replaces what observe reported."""
+
+
+class RefusedError(Exception):
+    """Raised by observe: the resource names something that is not its to act on.
+
+    The resource stops being Ready, and deleting it leaves the external resource alone.
+    """
+
+    def __init__(self, message: str, *, at_provider: Model | None = None) -> None:
+        super().__init__(message)
+        self.at_provider = at_provider
+        """Replaces `status.atProvider`."""
 
 
 class External(Protocol[P_contra]):

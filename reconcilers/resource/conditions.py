@@ -26,6 +26,7 @@ class Condition(NamedTuple):
 
 AVAILABLE = Condition(READY, True, "Available")
 UNAVAILABLE = Condition(READY, False, "Unavailable")
+REFUSED = Condition(READY, False, "Refused")
 CREATING = Condition(READY, False, "Creating")
 DELETING = Condition(READY, False, "Deleting")
 RECONCILE_SUCCESS = Condition(SYNCED, True, "ReconcileSuccess")
@@ -38,6 +39,7 @@ OBSERVE_MATCHED = Condition(UP_TO_DATE, True, "ObserveMatched")
 UPDATE_REQUESTED = Condition(UP_TO_DATE, False, "UpdateRequested")
 UPDATE_RESTRICTED = Condition(UP_TO_DATE, False, "UpdateRestricted")
 UPDATE_FAILED = Condition(UP_TO_DATE, False, "UpdateFailed")
+NO_EFFECT = Condition(UP_TO_DATE, False, "ChangeHasNoEffect")
 IN_USE = Condition("Terminating", True, "InUse")
 
 
@@ -70,3 +72,8 @@ def put(status: Object, condition: Condition, generation: int) -> None:
     if old != entry:
         by_type[condition.type] = {**entry, "lastTransitionTime": meta.timestamp()}
         status["conditions"] = list(by_type.values())
+
+
+def remove(status: Object, type: str) -> None:
+    if listed := status.get("conditions"):
+        status["conditions"] = [entry for entry in listed if entry["type"] != type]

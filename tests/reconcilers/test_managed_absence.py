@@ -2,6 +2,7 @@
 
 import pytest
 
+from reconcilers import RefusedError
 from reconcilers.resource import meta
 from tests.reconcilers.toys import CLAIM, CLASS, TOY, Crash, crash, ref
 
@@ -203,3 +204,14 @@ def test_an_adopted_resource_is_created_again_only_once_the_adoption_is_withdraw
     world.annotate(TOY, toy, {meta.ADOPT: None})
     world.settle(TOY, toy)
     assert state(world, toy) == AVAILABLE
+
+
+def test_a_refused_resource_is_not_ready_and_its_deletion_leaves_the_external_one(world, toy):
+    world.shop.failing["observe"] = RefusedError("it is somebody else's")
+    world.settle(TOY, toy)
+    assert world.condition(TOY, toy, "Ready") == ("False", "Refused", "it is somebody else's")
+    assert "atProvider" not in world.get(TOY, toy)["status"]
+
+    world.client.delete(TOY, toy)
+    world.settle(TOY, toy)
+    assert (world.get(TOY, toy), list(world.shop.toys)) == (None, [toy.name])

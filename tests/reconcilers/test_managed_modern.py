@@ -479,3 +479,28 @@ def test_each_milestone_of_a_resource_is_measured_once(world):
     counts = {k: n for k, n in metrics.take_unsent().items() if not k.endswith("sum")}
     for histogram in (metrics.FIRST_RECONCILE, metrics.FIRST_READY, metrics.DELETION):
         assert [n for series, n in counts.items() if series.startswith(histogram.name)] == [1]
+
+
+def test_a_cluster_config_can_be_limited_to_chosen_namespaces(world):
+    config = world.config(CLUSTER_CONFIG)
+
+    def allow(*namespaces):
+        world.client.patch(CLUSTER_CONFIG, config, {"spec": {"allowedNamespaces": namespaces}})
+
+    net = world.net(spec={"providerConfigRef": {"kind": CLUSTER_CONFIG.kind, "name": config.name}})
+    for others in ([], ["some-other"]):
+        allow(*others)
+        assert f"does not allow namespace {world.namespace}" in world.error(net)
+    assert world.cloud.given == {}
+    assert list(world.client.items(Query(USAGE, world.namespace))) == []
+
+    for allowed in ("*", world.namespace):
+        allow("some-other", allowed)
+        world.settle(NET, net)
+        assert world.condition(NET, net, "Synced")[0] == "True"
+    assert world.cloud.given["observe"].uses_cluster_config
+
+    allow("some-other")
+    world.client.delete(NET, net)
+    assert "spec.allowedNamespaces" in world.error(net)
+    assert net.name in world.cloud.nets
