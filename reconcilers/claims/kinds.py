@@ -167,7 +167,7 @@ def _rules(claim: Kind, routes: Sequence[Route]) -> list[Rule]:
     for route in routes:
         rules += [
             allow(route.class_kind, "get", "list"),
-            allow(route.resource_kind, "get", "create", "patch", "delete"),
+            allow(route.resource_kind, "get", "list", "create", "patch", "delete"),
             allow(route.resource_kind, "update", subresource="status"),
         ]
     return rules

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from reconcilers.claims import propagation, scheduling
+from reconcilers.claims import propagation, release, scheduling
+from reconcilers.claims.provisioning import Provisioner, wrong_kind
 from reconcilers.claims.route import Route, pointer_to, provisioned_key
 from reconcilers.kube.errors import ConflictError, NotFoundError
 from reconcilers.managed import secrets
@@ -13,7 +14,7 @@ from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.resource.phases import Phase
-from reconcilers.runtime.controller import Dependency, Done, Outcome, RequeueAfter, Run
+from reconcilers.runtime.controller import Dependency, Done, Outcome, RequeueAfter, Retry, Run
 from reconcilers.runtime.subject import StepError, Subject
 
 FINALIZER = "finalizer.resourceclaim.crossplane.io"
@@ -37,6 +38,7 @@ class Loop:
     def reconcile(self, run: Run) -> Outcome:
         obj = run.client.find(self.kind, run.key)
         if obj is None:
+            release.release_abandoned(run.client, self.kind, run.key, self.resource_kinds)
             return Done()
         subject = Subject(run, self.kind, obj)
         return subject.reconcile(_Pass(self, subject).run)
@@ -50,10 +52,12 @@ class Loop:
         else:
             yield from (Dependency(route.class_kind) for route in self.routes)
 
+    @property
+    def resource_kinds(self) -> list[Kind]:
+        return list(dict.fromkeys(route.resource_kind for route in self.routes))
+
     def resource_kind(self, reference: Object) -> Kind | None:
-        return next(
-            (r.resource_kind for r in self.routes if r.resource_kind.matches(reference)), None
-        )
+        return next((kind for kind in self.resource_kinds if kind.matches(reference)), None)
 
 
 class _Pass:
@@ -61,6 +65,7 @@ class _Pass:
         self._loop = loop
         self._claim = claim
         self._client = claim.run.client
+        self._provisioner = Provisioner(claim, loop.routes)
 
     def run(self) -> Outcome:
         claim = self._claim
@@ -74,6 +79,9 @@ class _Pass:
         try:
             kind, resource = self._load() if claim.spec.get("resourceRef") else self._provision()
             self._must_be_ours_to_bind(resource)
+            if self._is_ours(resource) and self._provisioner.correct(kind, resource):
+                claim.set(WAITING.saying(f"Applying the edit to {meta.describe(resource)}"))
+                return Retry(soon=True)
         except StepError as error:
             if error.reason != "CannotGetManagedResource":  # that proves nothing about the binding
                 claim.status.pop("bindingPhase", None)
@@ -81,15 +89,14 @@ class _Pass:
             raise
         self._add_finalizer()
         if not self._is_bindable(resource):
-            return self._wait(resource)
+            return self._wait(kind, resource)
         return self._bind(kind, resource)
 
     def _load(self) -> tuple[Kind, Object]:
         reference = self._claim.spec["resourceRef"]
         kind = self._loop.resource_kind(reference)
         if kind is None:
-            known = [route.resource_kind for route in self._loop.routes]
-            message = _wrong_kind("resourceRef", reference, known)
+            message = wrong_kind("resourceRef", reference, self._loop.resource_kinds)
             raise StepError("CannotGetManagedResource", message, then=LOOK_AGAIN)
         with self._claim.step("CannotGetManagedResource", "cannot get the managed resource"):
             resource = self._client.find(kind, Key("", reference["name"]))
@@ -103,7 +110,10 @@ class _Pass:
         self._add_finalizer()
         with claim.step("CannotGetManagedResource", "cannot get the managed resource"):
             found = next(self._provisioned(), None)  # by a pass that died before saving its name
-        kind, resource = found or self._create()
+        if found and not self._provisioner.discard(*found):
+            kind, resource = found
+        else:
+            found, (kind, resource) = None, self._provisioner.create()
         with claim.step("CannotUpdateResourceClaim", "cannot save the resource's name"):
             try:
                 claim.patch(spec={"resourceRef": pointer_to(resource)})
@@ -117,29 +127,13 @@ class _Pass:
         for _ in range(_RELEASE_TRIES):  # the resource's own first pass is writing to it too
             with suppress(ConflictError):
                 if (resource := self._client.find(kind, key)) and self._is_ours(resource):
-                    self._release(kind, resource)
+                    release.release(self._client, kind, resource)
                 return
 
     def _provisioned(self) -> Iterator[tuple[Kind, Object]]:
-        for kind in dict.fromkeys(route.resource_kind for route in self._loop.routes):
+        for kind in self._loop.resource_kinds:
             if resource := self._client.find(kind, provisioned_key(self._claim.obj)):
                 yield kind, resource
-
-    def _create(self) -> tuple[Kind, Object]:
-        claim, reference = self._claim, self._claim.spec["classRef"]
-        route = next((r for r in self._loop.routes if r.class_kind.matches(reference)), None)
-        if route is None:
-            known = [route.class_kind for route in self._loop.routes]
-            message = _wrong_kind("classRef", reference, known)
-            raise StepError("CannotGetResourceClass", message, then=LOOK_AGAIN)
-        with claim.step("CannotGetResourceClass", "cannot get the class"):
-            class_ = self._client.get(route.class_kind, Key("", reference["name"]))
-        with claim.step("CannotConfigureManagedResource", "cannot configure the managed resource"):
-            desired = route.build(claim.obj, class_)
-        with claim.step("CannotCreateManagedResource", "cannot create the managed resource"):
-            resource = self._client.create(route.resource_kind, desired)
-        claim.normal("CreatedManagedResource", f"Created {meta.describe(resource)}", resource)
-        return route.resource_kind, resource
 
     def _must_be_ours_to_bind(self, resource: Object) -> None:
         """Checked first on every pass. The refusal does not say whose the resource is."""
@@ -159,9 +153,7 @@ class _Pass:
         raise StepError("CannotBindManagedResource", message, then=LOOK_AGAIN)
 
     def _is_ours(self, resource: Object) -> bool:
-        holder = dig(resource, "spec", "claimRef") or {}
-        key = Key(holder.get("namespace", ""), holder.get("name", ""))
-        return self._loop.kind.matches(holder) and key == self._claim.run.key
+        return release.names_claim(resource, self._loop.kind, self._claim.run.key)
 
     def _is_bindable(self, resource: Object) -> bool:
         phase = dig(resource, "status", "bindingPhase")
@@ -171,8 +163,10 @@ class _Pass:
         with self._claim.step("CannotUpdateResourceClaim", "cannot add the finalizer"):
             self._claim.add_finalizer(FINALIZER)
 
-    def _wait(self, resource: Object) -> Outcome:
+    def _wait(self, kind: Kind, resource: Object) -> Outcome:
         claim = self._claim
+        if self._is_ours(resource):
+            self._provisioner.report_edits(kind, resource)
         if conditions.find(claim.obj, conditions.READY).get("reason") != WAITING.reason:
             claim.normal("WaitingToBind", f"Waiting for {meta.describe(resource)}", resource)
         claim.status.pop("bindingPhase", None)
@@ -184,7 +178,9 @@ class _Pass:
         with claim.step("CannotBindManagedResource", "cannot bind"):
             # Of claims that race, this write has one winner. So it comes before the Secret.
             if not self._is_ours(resource):
-                resource = self._set_claim_ref(kind, resource, pointer_to(claim.obj))
+                resource = release.set_claim_ref(
+                    self._client, kind, resource, pointer_to(claim.obj)
+                )
         try:
             with claim.step("CannotPropagateConnectionDetails", "cannot copy the Secret"):
                 propagation.propagate(self._client, resource, claim.obj)
@@ -192,7 +188,7 @@ class _Pass:
             claim.set(conditions.UNAVAILABLE.saying(str(error)))
             raise
         with claim.step("CannotBindManagedResource", "cannot bind"):
-            resource = self._set_phase(kind, resource, Phase.BOUND)
+            resource = release.set_phase(self._client, kind, resource, Phase.BOUND)
             if (name := meta.external_name(resource)) != meta.external_name(claim.obj):
                 claim.patch(metadata={"annotations": {meta.EXTERNAL_NAME: name or None}})
         if claim.status.get("bindingPhase") != Phase.BOUND:
@@ -202,6 +198,7 @@ class _Pass:
             claim.set(conditions.AVAILABLE)
         else:
             claim.set(conditions.UNAVAILABLE.saying(_trouble(resource)))
+        self._provisioner.report_edits(kind, resource)
         return Done()
 
     def _delete(self) -> Outcome:
@@ -210,7 +207,8 @@ class _Pass:
             claim.set(conditions.DELETING)
             with claim.step("CannotUnbindManagedResource", "cannot unbind"):
                 for kind, resource in self._held():
-                    self._release(kind, resource)
+                    release.release(self._client, kind, resource)
+                    claim.normal("UnboundManagedResource", f"Released {meta.describe(resource)}")
         with claim.step("CannotUpdateResourceClaim", "cannot remove the finalizer"):
             claim.remove_finalizer(FINALIZER)
         return Done()
@@ -232,33 +230,6 @@ class _Pass:
             )
         return [(kind, resource) for kind, resource in found if self._is_ours(resource)]
 
-    def _release(self, kind: Kind, resource: Object) -> None:
-        # `claimRef` is what permits these steps, so it goes last: a crash repeats them all.
-        propagation.withdraw(self._client, resource, self._claim.obj)
-        resource = self._set_phase(kind, resource, Phase.RELEASED)
-        if resource["spec"].get("reclaimPolicy") == "Delete" and not meta.is_deleting(resource):
-            self._client.delete(kind, Key.of(resource), read=resource)
-        self._claim.normal("UnboundManagedResource", f"Released {meta.describe(resource)}")
-        current = self._client.find(kind, Key.of(resource))
-        if current and self._is_ours(current):
-            try:
-                self._set_claim_ref(kind, current, None)
-            except NotFoundError:
-                return  # its deletion has just finished
-
-    def _set_claim_ref(self, kind: Kind, resource: Object, reference: Object | None) -> Object:
-        version = {"resourceVersion": resource["metadata"]["resourceVersion"]}
-        patch = {"metadata": version, "spec": {"claimRef": reference}}
-        return self._client.patch(kind, Key.of(resource), patch)
-
-    def _set_phase(self, kind: Kind, resource: Object, phase: Phase) -> Object:
-        status = resource.get("status") or {}
-        if status.get("bindingPhase") == phase:
-            return resource
-        return self._client.update_status(
-            kind, resource | {"status": status | {"bindingPhase": phase}}
-        )
-
 
 def _trouble(resource: Object) -> str:
     """Why a resource is not ready. A claim's owner is often not allowed to go and look."""
@@ -268,8 +239,3 @@ def _trouble(resource: Object) -> str:
     )
     why = worst.get("message") or worst.get("reason")
     return f"{meta.describe(resource)}: {why}" if why else f"Waiting for {meta.describe(resource)}"
-
-
-def _wrong_kind(field: str, reference: Object, known: Sequence[Kind]) -> str:
-    choices = " or ".join(f"{kind.kind} of {kind.api_version}" for kind in known)
-    return f"spec.{field} names a {reference['kind']} of {reference['apiVersion']}, not a {choices}"

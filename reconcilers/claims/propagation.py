@@ -38,23 +38,22 @@ def propagate(client: Client, resource: Object, claim: Object) -> None:
         "data": source.get("data") or {},
     }
     secrets.write(client, claim, copy_key, fields, _remove_other_keys)
-    _set_consent(client, source, claim, str(copy_key))
+    _annotate(client, source, {TO_PREFIX + claim["metadata"]["uid"]: str(copy_key)})
 
 
-def withdraw(client: Client, resource: Object, claim: Object) -> None:
+def withdraw(client: Client, resource: Object) -> None:
     """Stops the flow, in case the copy outlives its claim."""
     source_key = secrets.key_of(resource)
-    if source := source_key and client.find(SECRET, source_key):
-        _set_consent(client, source, claim, None)
+    source = client.find(SECRET, source_key) if source_key else None
+    if source and meta.is_controlled_by(source, resource):
+        consents = (name for name in meta.annotations(source) if name.startswith(TO_PREFIX))
+        _annotate(client, source, dict.fromkeys(consents))
 
 
-def _set_consent(client: Client, source: Object, claim: Object, destination: str | None) -> None:
-    annotation = TO_PREFIX + claim["metadata"]["uid"]
-    if meta.annotations(source).get(annotation) != destination:
-        metadata = {
-            "resourceVersion": source["metadata"]["resourceVersion"],
-            "annotations": {annotation: destination},
-        }
+def _annotate(client: Client, source: Object, changes: dict[str, str | None]) -> None:
+    if any(meta.annotations(source).get(name) != value for name, value in changes.items()):
+        version = source["metadata"]["resourceVersion"]
+        metadata = {"resourceVersion": version, "annotations": changes}
         client.patch(SECRET, Key.of(source), {"metadata": metadata})
 
 

@@ -1,5 +1,6 @@
 """One way to satisfy a claim: a class kind, and the managed kind that it makes."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -34,6 +35,7 @@ class Route:
             "kind": self.resource_kind.kind,
             "metadata": {
                 "name": provisioned_key(claim).name,
+                "labels": {meta.MADE_FOR: claim_label(claim["kind"], Key.of(claim))},
                 "annotations": {meta.EXTERNAL_NAME: name} if name else {},
             },
             "spec": {field: value for field, value in spec.items() if value is not None},
@@ -44,6 +46,11 @@ def provisioned_key(claim: Object) -> Key:
     """The name follows from the claim's uid, so no crash can make two resources or lose one."""
     key = Key.of(claim)
     return Key("", names.derive(f"{key.namespace}-{key.name}", claim["metadata"]["uid"]))
+
+
+def claim_label(kind: str, key: Key) -> str:
+    """The value of `meta.MADE_FOR`. Unlike the resource's name, it needs no uid."""
+    return hashlib.sha256(f"{kind}/{key}".encode()).hexdigest()[:32]
 
 
 def pointer_to(obj: Object) -> Object:

@@ -1,0 +1,183 @@
+"""Making a claim's managed resource, and what becomes of later edits to the claim."""
+
+from collections.abc import Sequence
+
+from reconcilers.claims import edits
+from reconcilers.claims.route import Route
+from reconcilers.managed import parameters
+from reconcilers.resource import conditions, meta
+from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.paths import dig
+from reconcilers.runtime.controller import RequeueAfter
+from reconcilers.runtime.subject import StepError, Subject
+
+_FROM_THE_CLASS = (
+    "reclaimPolicy",
+    "deletionPolicy",
+    "writeConnectionSecretToRef",
+    "classRef",
+    "forProvider",
+)
+_CONFIGURE = "CannotConfigureManagedResource"
+
+
+class Provisioner:
+    """Works for one claim, during one pass."""
+
+    def __init__(self, claim: Subject, routes: Sequence[Route]) -> None:
+        self._claim = claim
+        self._routes = routes
+        self._client = claim.run.client
+
+    def create(self) -> tuple[Kind, Object]:
+        claim = self._claim
+        kind, desired = self._desired()
+        with claim.step("CannotCreateManagedResource", "cannot create the managed resource"):
+            resource = self._client.create(kind, desired)
+        claim.normal("CreatedManagedResource", f"Created {meta.describe(resource)}", resource)
+        return kind, resource
+
+    def correct(self, kind: Kind, resource: Object) -> bool:
+        """Applies the claim's edits to a resource that never provisioned, and says if it did.
+
+        If it takes another resource, the claim forgets this one, and the next pass discards it.
+        """
+        claim = self._claim
+        if not self._is_outdated(resource):
+            return False
+        forgotten: Object = {"resourceRef": None}
+        changed = edits.unapplied_fields(claim.obj, resource)
+        if "classSelector" in changed and "classRef" not in changed:
+            forgotten["classRef"] = None
+        else:
+            wanted_kind, desired = self._desired()
+            if wanted_kind == kind and _is_same_external(resource, desired):
+                self._update(kind, resource, desired)
+                return True
+        with claim.step("CannotUpdateResourceClaim", "cannot forget the resource's name"):
+            claim.patch(spec=forgotten)
+        return True
+
+    def discard(self, kind: Kind, resource: Object) -> bool:
+        """Deletes an outdated resource that the claim has forgotten. True once it is gone."""
+        claim, key = self._claim, Key.of(resource)
+        if not (self._is_outdated(resource) or meta.is_deleting(resource)):
+            return False
+        with claim.step(_CONFIGURE, "cannot replace the managed resource"):
+            if not meta.is_deleting(resource):
+                self._client.delete(kind, key, read=resource)
+                claim.normal("ReplacingManagedResource", f"Deleted {meta.describe(resource)}")
+            if self._client.find(kind, key):
+                message = f"waiting for {meta.describe(resource)} to go, to make a new one"
+                raise StepError("ReplacingManagedResource", message)
+        return True
+
+    def report_edits(self, kind: Kind, resource: Object) -> None:
+        """Sets the claim's condition `UpToDate` while it has edits that reach nothing."""
+        claim = self._claim
+        changed = edits.unapplied_fields(claim.obj, resource)
+        if not edits.has_record(resource):
+            with claim.step("CannotBindManagedResource", "cannot record the claim's fields"):
+                changed += self._start_record(kind, resource)
+        if not changed or edits.takes_effect(claim.obj, resource):
+            conditions.remove(claim.status, conditions.UP_TO_DATE)
+            return
+        class_ = dig(resource, "spec", "classRef", "name")
+        message = (
+            f"The change of {', '.join(f'spec.{name}' for name in changed)} has no effect:"
+            f" {meta.describe(resource)} keeps the settings that it was made with"
+            f"{f', from class {class_}' if class_ else ''}. {edits.policy_in_force(resource)}"
+        )
+        if conditions.find(claim.obj, conditions.UP_TO_DATE).get("message") != message:
+            claim.warning(conditions.NO_EFFECT.reason, message)
+        claim.set(conditions.NO_EFFECT.saying(message))
+
+    def _is_outdated(self, resource: Object) -> bool:
+        claim = self._claim
+        if meta.is_paused(resource) or meta.is_deleting(resource):
+            return False
+        if not (claim.spec.get("classRef") and edits.takes_effect(claim.obj, resource)):
+            return False
+        is_renamed = meta.external_name(claim.obj) not in ("", meta.external_name(resource))
+        changed = edits.unapplied_fields(claim.obj, resource)
+        return bool(changed) or is_renamed or not edits.has_record(resource)
+
+    def _desired(self) -> tuple[Kind, Object]:
+        claim, reference = self._claim, self._claim.spec["classRef"]
+        if meta.annotations(claim.obj).get(meta.ADOPT, "false") != "false":
+            # Passing it on would let any namespace take whatever the class's credentials reach.
+            raise StepError(
+                _CONFIGURE,
+                f"a claim cannot adopt, and nothing was created: remove {meta.ADOPT}, or name in"
+                " spec.resourceRef a managed resource that an admin made with that annotation",
+                then=RequeueAfter(30),
+            )
+        route = self._route(reference)
+        if route is None:
+            message = wrong_kind("classRef", reference, [r.class_kind for r in self._routes])
+            raise StepError("CannotGetResourceClass", message, then=RequeueAfter(30))
+        with claim.step("CannotGetResourceClass", "cannot get the class"):
+            class_ = self._client.get(route.class_kind, Key("", reference["name"]))
+        with claim.step(_CONFIGURE, "cannot configure the managed resource"):
+            desired = route.build(claim.obj, class_)
+        desired["metadata"]["annotations"][meta.CLAIMED_WITH] = edits.record(claim.obj)
+        return route.resource_kind, desired
+
+    def _route(self, class_reference: Object) -> Route | None:
+        return next((r for r in self._routes if r.class_kind.matches(class_reference)), None)
+
+    def _update(self, kind: Kind, resource: Object, desired: Object) -> None:
+        before, after = (
+            {name: obj["spec"][name] for name in _FROM_THE_CLASS if name in obj["spec"]}
+            for obj in (resource, desired)
+        )
+        version = {"resourceVersion": resource["metadata"]["resourceVersion"]}
+        patch = {
+            "metadata": desired["metadata"] | version,
+            "spec": parameters.difference(before, after),
+        }
+        with self._claim.step(_CONFIGURE, "cannot correct the managed resource"):
+            self._client.patch(kind, Key.of(resource), patch)
+        note = f"Applied the claim's fields to {meta.describe(resource)}"
+        self._claim.normal("CorrectedManagedResource", note, resource)
+
+    def _start_record(self, kind: Kind, resource: Object) -> list[str]:
+        """Records the claim's fields on the resource, or returns those that it does not reflect."""
+        if changed := self._unreflected_fields(resource):
+            return changed
+        annotations = {meta.CLAIMED_WITH: edits.record(self._claim.obj)}
+        metadata = {"resourceVersion": resource["metadata"]["resourceVersion"]}
+        patch = {"metadata": metadata | {"annotations": annotations}}
+        self._client.patch(kind, Key.of(resource), patch)
+        return []
+
+    def _unreflected_fields(self, resource: Object) -> list[str]:
+        """Without a record, only configuring it again can show that the claim has been edited."""
+        reference = dig(resource, "spec", "classRef") or {}
+        route = self._route(reference)
+        class_ = self._client.find(route.class_kind, Key("", reference["name"])) if route else None
+        if not (route and class_):
+            return []
+        template = class_["specTemplate"].get("forProvider") or {}
+        spec, actual = self._claim.spec, resource["spec"].get("forProvider") or {}
+
+        def is_unreflected(field: str) -> bool:
+            try:
+                wanted = route.configure(spec, template)
+                without = route.configure({k: v for k, v in spec.items() if k != field}, template)
+            except Exception:  # a provider may refuse with any error
+                return False
+            return any(v not in (without.get(k), actual.get(k)) for k, v in wanted.items())
+
+        return sorted(filter(is_unreflected, spec))
+
+
+def _is_same_external(resource: Object, desired: Object) -> bool:
+    """A create that failed may have left something, which only this resource can find again."""
+    has_same_name = meta.external_name(desired) in ("", meta.external_name(resource))
+    return has_same_name and desired["spec"]["providerRef"] == resource["spec"]["providerRef"]
+
+
+def wrong_kind(field: str, reference: Object, known: Sequence[Kind]) -> str:
+    choices = " or ".join(f"{kind.kind} of {kind.api_version}" for kind in known)
+    return f"spec.{field} names a {reference['kind']} of {reference['apiVersion']}, not a {choices}"
