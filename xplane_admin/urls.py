@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from xplane_admin.access.views import not_allowed
 from xplane_admin.api import errors, metrics
 
 # /healthz and /readyz are answered ahead of routing, by `api.health.probes`.
@@ -11,5 +12,6 @@ urlpatterns = [
 ]
 
 handler400 = errors.bad_request
+handler403 = not_allowed
 handler404 = errors.not_found
 handler500 = errors.server_error

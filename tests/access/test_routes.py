@@ -31,6 +31,10 @@ from xplane_admin.mirror.models import KindSchema
 
 READS = ("GET", "HEAD", "OPTIONS")
 METHODS = (*READS, "POST", "PUT", "PATCH", "DELETE")
+DRY_RUNS = {
+    *(f"api:resource-{verb}" for verb in ("reconcile", "pause", "resume")),
+    *("api:action-list", "api:action-undo", "api:manifest-list", "api:edit-manifest"),
+}
 PELICAN = "pelican"
 """In all that is the outsider's own, as `CANARY` is in all that is the viewer's."""
 
@@ -48,6 +52,7 @@ class Answer(NamedTuple):
     written: set[str]
     refusals: list[str]
     """Whose were audited."""
+    verbs: list[str]
 
 
 class Visitor:
@@ -91,7 +96,8 @@ class Visitor:
             refused = Record.objects.filter(outcome="refused") if audited else []
             if audited and self.user:  # a record of one's own refusal is one's own to read
                 text += str(list(visibility.audit(self.user).filter(user_id=self.user.pk).values()))
-            answer = Answer(status, text, written, [record.username for record in refused])
+            names, verbs = [one.username for one in refused], [one.verb for one in refused]
+            answer = Answer(status, text, written, names, verbs)
             transaction.set_rollback(True)
         return answer
 
@@ -261,6 +267,47 @@ def test_every_route_tells_a_user_with_no_grant_that_they_have_no_access(aim):
             assert (name, answer.status, answer.written) == (name, 403, set())
             assert visibility.NO_ACCESS in answer.text
             assert CANARY not in answer.text
+
+
+def attempts(aim):
+    """Every write, also as a dry run, and every preview: a GET that takes the operator role."""
+    for name, method, path, body, expected in requests(aim):
+        if not expected or is_open(name) or method in ("HEAD", "OPTIONS"):
+            continue
+        if method != "GET" or (expected.viewer == 403 and expected.outsider != 403):
+            yield name, method, path, body
+        if "step" in body:
+            yield name, method, path, body | {"step": "review"}
+        elif method != "GET" and name in DRY_RUNS:
+            yield name, method, path, body | {"dry_run": True}
+
+
+@pytest.mark.parametrize("who", ["viewer", "outsider", "newcomer", "admin"])
+def test_every_refused_preview_and_write_is_audited_once_under_its_verb(aim, settings, who):
+    user = {
+        "viewer": lambda: teams.member(who, "viewer", THEIRS),
+        "outsider": lambda: teams.member(who, "operator", OURS),
+        "newcomer": lambda: User.objects.create_user(who),
+        "admin": lambda: User.objects.create_superuser(who),
+    }[who]()
+    settings.XPLANE_ALLOW_ACTIONS = who != "admin"
+    visitor, walked, found = Visitor(user), set(), []
+    for name, method, path, body in attempts(aim):
+        answer = visitor.ask(method, path, body)
+        if answer.status in (403, 404):
+            walked.add((method, name))
+            [verb, *more] = answer.verbs or ["nothing"]
+            if more or not re.fullmatch(r"(?!(nothing|write|request)$)[a-z_]+", verb):
+                found.append(f"{method} {name} was recorded as {answer.verbs}")
+    assert {("GET", "web:delete"), ("GET", "api:change-deletion"), ("GET", "web:edit")} <= walked
+    assert not found, "Add the route to audit/attempts.py:\n" + "\n".join(found)
+
+
+def test_a_refused_read_is_not_audited(aim):
+    newcomer = Visitor(User.objects.create_user("newcomer"))
+    for path in ("/", "/metrics", "/api/v1/claims/", f"/resources/{aim['claim']}/"):
+        answer = newcomer.ask("GET", path, {})
+        assert (answer.status, answer.refusals) == (403, [])
 
 
 def test_a_stranger_is_told_how_to_sign_in(client, db):

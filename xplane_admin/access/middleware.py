@@ -10,6 +10,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from xplane_admin.access import visibility
+from xplane_admin.audit import trail
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -40,6 +41,7 @@ class AccessRequiredMiddleware(MiddlewareMixin):
         if not getattr(view, "login_required", True) or visibility.has_access(request.user):
             return None
         if request.user.is_authenticated:
+            trail.explain_refusal(visibility.NO_ACCESS)
             context = {"why": visibility.NO_ACCESS, "groups": request.user.groups.order_by("name")}
             page = "registration/no_access.html"
             return render(request, page, context, status=HTTPStatus.FORBIDDEN)

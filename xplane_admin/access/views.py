@@ -13,10 +13,12 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from xplane_admin.access import credentials, identities, oidc, passwords, sessions, throttle
+from xplane_admin.audit import trail
 
 LINK_EXPIRED = (
     "That sign-in link has expired or was already used."
@@ -136,6 +138,11 @@ def sign_on_callback(request: HttpRequest) -> HttpResponse:
     throttle.forgive(request, None)
     sessions.start(request, user, "Through the OpenID provider.")
     return HttpResponseRedirect(landing)
+
+
+def not_allowed(request: HttpRequest, exception: Exception) -> HttpResponse:
+    trail.explain_refusal(str(exception))
+    return defaults.permission_denied(request, exception)
 
 
 def _ways_in() -> dict[str, Any]:

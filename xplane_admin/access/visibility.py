@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from xplane_admin.access import rights
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import Rights, Visitor
+from xplane_admin.audit import subjects
 from xplane_admin.audit.models import Record
 from xplane_admin.mirror.models import (
     Change,
@@ -70,10 +71,11 @@ def timeline(user: Visitor) -> Timeline:
 def audit(user: Visitor) -> QuerySet[Record]:
     """What was done to the objects that they can see, or to the access that they manage, and all
     that they did themselves."""
+    records = subjects.named(Record.objects.all(), resources(user))
     # An empty Q matches everything, yet adds nothing to an OR.
     if not (managed := owned(user, Level.ADMIN)):
-        return Record.objects.all()
-    return Record.objects.filter(managed | owned(user) & ~_ABOUT_ACCESS | Q(user_id=user.pk or 0))
+        return records
+    return records.filter(managed | owned(user) & ~_ABOUT_ACCESS | Q(user_id=user.pk or 0))
 
 
 def kinds(user: Visitor) -> ResourceKindQuerySet:

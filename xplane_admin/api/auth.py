@@ -7,7 +7,7 @@ from rest_framework.request import Request
 
 from xplane_admin.access import credentials, visibility
 from xplane_admin.access.models import Token, User
-from xplane_admin.audit import trail
+from xplane_admin.audit import attempts, trail
 
 
 class BearerAuthentication(TokenAuthentication):
@@ -17,10 +17,9 @@ class BearerAuthentication(TokenAuthentication):
         found = super().authenticate(request)
         # Here rather than in a permission, which a view could replace with its own.
         if found and found[1].read_only and request.method not in SAFE_METHODS:
-            user, token = found
             message = f"This token is read-only, so it cannot {request.method} {request.path}."
             error = trail.RefusedError("read_only_token", message)
-            raise trail.refuse(user, "request", trail.Subject("Token", token.name), error)
+            raise trail.refuse(found[0], *attempts.describe(request._request), error)
         return found
 
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:

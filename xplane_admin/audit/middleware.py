@@ -6,12 +6,11 @@ from http import HTTPStatus
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from xplane_admin.audit import trail
+from xplane_admin.audit import attempts, trail
 from xplane_admin.audit.models import REFUSED
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-_READS = ("GET", "HEAD", "OPTIONS")
 # An object that the user may not see is a 404 to them.
 _REFUSALS = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.TOO_MANY_REQUESTS)
 
@@ -26,7 +25,7 @@ def audited(get_response: Handler) -> Handler:
             response = get_response(request)
             if not origin.recorded and _was_refused(request, response):
                 user = request.user if request.user.is_authenticated else of_session
-                _note_refusal(user, request, response)
+                _note_refusal(user, request, response, origin.refusal)
             return response
         finally:
             trail.origin.reset(before)
@@ -43,17 +42,14 @@ def address(request: HttpRequest) -> str:
 
 
 def _was_refused(request: HttpRequest, response: HttpResponse) -> bool:
-    return request.method not in _READS and response.status_code in _REFUSALS
+    return response.status_code in _REFUSALS and attempts.is_attempt(request)
 
 
-def _note_refusal(user: trail.Actor, request: HttpRequest, response: HttpResponse) -> None:
+def _note_refusal(
+    user: trail.Actor, request: HttpRequest, response: HttpResponse, why: str
+) -> None:
     """Strangers are left out, or anybody could fill the disk."""
     if user.pk is not None:
-        said = getattr(response, "data", {}).get("detail") or response.reason_phrase
+        said = why or getattr(response, "data", {}).get("detail") or response.reason_phrase
         detail = f"{request.method} {request.path}: {said}"
-        trail.note(user, _verb(request), trail.Subject(), REFUSED, detail)
-
-
-def _verb(request: HttpRequest) -> str:
-    route = request.resolver_match
-    return (route and route.url_name) or "request"
+        trail.note(user, *attempts.describe(request), REFUSED, detail)

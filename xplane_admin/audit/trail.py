@@ -60,6 +60,8 @@ class Origin:
     token_id: uuid.UUID | None = None
     token_name: str = ""
     recorded: bool = False
+    refusal: str = ""
+    """Why a page refused the request."""
 
 
 origin: ContextVar[Origin | None] = ContextVar("origin", default=None)
@@ -120,6 +122,12 @@ def refuse(
     """Records a refusal and hands it back to be raised. A rollback would lose the record."""
     note(user, verb, subject, REFUSED, str(error), reason=reason)
     return error
+
+
+def explain_refusal(why: str) -> None:
+    """Gives the middleware the words for its record, since it cannot read them from a page."""
+    if source := origin.get():
+        source.refusal = why
 
 
 def _text(words: str, limit: int = MAX_TEXT) -> str:

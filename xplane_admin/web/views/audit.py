@@ -1,21 +1,25 @@
+from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.db.models.functions import Length
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 
 from xplane_admin.access import visibility
 from xplane_admin.audit.filters import RecordFilter
 from xplane_admin.audit.models import OUTCOMES, Record
-from xplane_admin.web.choices import choice
+from xplane_admin.web.choices import choice, given
 from xplane_admin.web.pages import Page, live
 
 PAGE_SIZE = 50
 RECENT = 20_000
 """The menus offer what occurs in this many of the latest records."""
+_BY_LINK = ("cluster", "kind", "name", "resource", "action")
+"""The filters that have no control of their own."""
+_TIMES = ("since", "until")
 
 
 @live
@@ -23,18 +27,25 @@ def index(request: HttpRequest) -> HttpResponse:
     page, query = Page(request), request.GET
     records = visibility.audit(request.user)
     chosen = RecordFilter(query, records)
+    valid = chosen.is_valid()
+    namespaces = {*_recent(records, "owner_namespace"), *_recent(records, "namespace")}
     context: dict[str, Any] = {
         "choices": [
             choice(query, "user", _recent(records, "username")),
             choice(query, "verb", _recent(records, "verb"), terms=True),
             choice(query, "outcome", OUTCOMES, terms=True),
-            choice(query, "namespace", _recent(records, "owner_namespace")),
+            choice(query, "namespace", sorted(namespaces)),
         ],
-        "narrowed": [name for name in ("resource", "action", "cluster") if query.get(name)],
+        "narrowed": [
+            (name, value, _without(query, name))
+            for name in _BY_LINK
+            if (value := given(query, name))
+        ],
+        "times": {name: _for_input(chosen.form.cleaned_data.get(name)) for name in _TIMES},
         "filters": _only(query, chosen),
     }
     status = HTTPStatus.OK
-    if chosen.is_valid():
+    if valid:
         lean = chosen.qs.defer("diff").annotate(has_diff=Length("diff"))
         context["page"] = Paginator(lean, PAGE_SIZE).get_page(query.get("page"))
     else:
@@ -56,6 +67,21 @@ def record(request: HttpRequest, id: int) -> HttpResponse:
 def _recent(records: QuerySet[Record], column: str) -> list[str]:
     latest = Record.objects.filter(id__in=records.values("id")[:RECENT]).exclude(**{column: ""})
     return list(latest.order_by(column).values_list(column, flat=True).distinct())
+
+
+def _for_input(moment: datetime | None) -> str:
+    """A `datetime-local` input shows a time as blank if it has a zone, or microseconds."""
+    if moment is None:
+        return ""
+    plain = moment.astimezone(UTC).replace(tzinfo=None)
+    return plain.isoformat(timespec="milliseconds" if plain.microsecond else "seconds")
+
+
+def _without(query: QueryDict, name: str) -> str:
+    kept = query.copy()
+    for dropped in (name, "page"):
+        kept.pop(dropped, None)
+    return kept.urlencode()
 
 
 def _only(query: Any, chosen: RecordFilter) -> str:

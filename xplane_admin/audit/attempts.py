@@ -1,0 +1,124 @@
+"""What a request was trying to do, for a refusal that came before any service was asked.
+
+The verbs are those that the services record, so that one filter finds both.
+"""
+
+import uuid
+from contextlib import suppress
+
+import orjson
+from django.core.exceptions import BadRequest, SuspiciousOperation
+from django.http import HttpRequest, RawPostDataException
+from django.http.multipartparser import MultiPartParserError
+
+from xplane_admin.audit.trail import Subject
+
+OTHER = "write"
+"""The verb for an address, or a method, that no route takes."""
+
+MAX_NAME = 253
+
+_UNREADABLE = (RawPostDataException, MultiPartParserError)
+_READS = ("GET", "HEAD", "OPTIONS")
+_ACTION_VERBS = ("reconcile", "pause", "resume")
+
+# By route: the verb, and the kind of thing that it is about. No kind means a resource.
+_PREVIEWED = {
+    "web:new": ("create", ""),
+    "web:create": ("create", ""),
+    "web:paste": ("apply", ""),
+    "web:edit": ("edit", ""),
+    "web:edit-yaml": ("edit", ""),
+    "web:delete": ("delete", ""),
+    "web:remove-finalizer": ("remove_finalizer", ""),
+    "web:recover": ("recover", ""),
+    "web:recreate": ("recreate", ""),
+    "web:action-new": ("start", ""),
+    "web:action-rest": ("continue", "Action"),
+    "web:action-undo": ("resume", "Action"),
+    "api:edit-manifest": ("edit", ""),
+    "api:change-deletion": ("delete", ""),
+}
+_WRITES = _PREVIEWED | {
+    "login": ("sign_in", "User"),
+    "logout": ("sign_out", "User"),
+    "web:reconcile": ("reconcile", ""),
+    "web:action-cancel": ("cancel", "Action"),
+    "web:account": ("create_token", "Token"),
+    "web:token-revoke": ("revoke_token", "Token"),
+    "web:password": ("change_password", "User"),
+    "web:grants": ("grant", "Grant"),
+    "web:grant-revoke": ("revoke", "Grant"),
+    "web:users": ("create", "User"),
+    "web:user": ("edit", "User"),
+    "web:user-delete": ("delete", "User"),
+    "web:groups": ("create", "Group"),
+    "web:group": ("edit", "Group"),
+    "web:group-delete": ("delete", "Group"),
+    "api:resource-reconcile": ("reconcile", ""),
+    "api:resource-pause": ("pause", ""),
+    "api:resource-resume": ("resume", ""),
+    "api:action-list": ("start", ""),
+    "api:action-cancel": ("cancel", "Action"),
+    "api:action-undo": ("resume", "Action"),
+    "api:manifest-list": ("apply", ""),
+    "api:change-delete": ("delete", ""),
+    "api:change-remove-finalizer": ("remove_finalizer", ""),
+    "api:recovery-recover": ("recover", ""),
+    "api:recovery-recreate": ("recreate", ""),
+    "api:token-list": ("create_token", "Token"),
+    "api:token-detail": ("revoke_token", "Token"),
+    "api:account-password": ("change_password", "User"),
+    "api:grant-list": ("grant", "Grant"),
+    "api:grant-detail": ("revoke", "Grant"),
+    "api:user-list": ("create", "User"),
+    "api:user-detail": ("edit", "User"),
+    "api:group-list": ("create", "Group"),
+    "api:group-detail": ("edit", "Group"),
+}
+
+
+def is_attempt(request: HttpRequest) -> bool:
+    """Whether the request is a write, or opens the preview or the form of a write to a cluster."""
+    return request.method not in _READS or _route(request) in _PREVIEWED
+
+
+def describe(request: HttpRequest) -> tuple[str, Subject]:
+    """The verb and the subject. The subject holds only what the request itself gave, because
+    users read their own records."""
+    if (known := _WRITES.get(_route(request))) is None:
+        return OTHER, Subject()
+    assert request.resolver_match
+    (verb, kind), id, given = known, request.resolver_match.kwargs.get("id"), _given(request)
+    if verb == "edit" and request.method == "DELETE":
+        verb = "delete"
+    if verb == "start":
+        verb = given["verb"] if given.get("verb") in _ACTION_VERBS else verb
+        id = _uuid(given.get("resource", ""))
+    if kind == "Action":
+        return verb, Subject(kind, str(id))
+    if id and not kind:
+        return verb, Subject(resource_id=id)
+    cluster, namespace = (given.get(name, "")[:MAX_NAME] for name in ("cluster", "namespace"))
+    return verb, Subject(kind, cluster=cluster, namespace=namespace)
+
+
+def _route(request: HttpRequest) -> str:
+    return request.resolver_match.view_name if request.resolver_match else ""
+
+
+def _given(request: HttpRequest) -> dict[str, str]:
+    """The text fields of the query and the body. A bad body must not cost us the record."""
+    given: dict[str, object] = dict(request.GET.items())
+    with suppress(ValueError, OSError, SuspiciousOperation, BadRequest, *_UNREADABLE):
+        is_json = request.content_type == "application/json"
+        body = orjson.loads(request.body) if is_json else request.POST
+        given.update(body.items() if isinstance(body, dict) else ())
+    return {name: value for name, value in given.items() if isinstance(value, str)}
+
+
+def _uuid(text: str) -> uuid.UUID | None:
+    try:
+        return uuid.UUID(text)
+    except ValueError:
+        return None
