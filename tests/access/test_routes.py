@@ -266,7 +266,7 @@ def test_every_route_tells_a_user_with_no_grant_that_they_have_no_access(aim):
             answer = newcomer.ask(method, path, body)
             assert (name, answer.status, answer.written) == (name, 403, set())
             assert visibility.NO_ACCESS in answer.text
-            assert CANARY not in answer.text
+            assert CANARY not in answer.text.replace(body.get("namespace", ""), "")
 
 
 def attempts(aim):

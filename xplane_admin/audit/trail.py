@@ -1,6 +1,7 @@
 """Writing the audit trail. A write's record is committed before the write is sent."""
 
 import uuid
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -62,6 +63,8 @@ class Origin:
     recorded: bool = False
     refusal: str = ""
     """Why a page refused the request."""
+    asked_about: Callable[[], Subject] = Subject
+    """What the request itself names."""
 
 
 origin: ContextVar[Origin | None] = ContextVar("origin", default=None)
@@ -120,6 +123,8 @@ def refuse(
     user: Actor, verb: str, subject: Subject, error: RefusedError, *, reason: str = ""
 ) -> RefusedError:
     """Records a refusal and hands it back to be raised. A rollback would lose the record."""
+    if subject == Subject() and (source := origin.get()):
+        subject = source.asked_about()
     note(user, verb, subject, REFUSED, str(error), reason=reason)
     return error
 
