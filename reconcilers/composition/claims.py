@@ -101,7 +101,14 @@ class _Pass:
             return f"{meta.describe(composite)} belongs to another claim"
         if meta.controller_of(composite):
             return f"{meta.describe(composite)} is part of another resource"
-        return f"{meta.describe(composite)} is being deleted" if meta.is_deleting(composite) else ""
+        if meta.is_deleting(composite):
+            return f"{meta.describe(composite)} is being deleted"
+        if sync.names_claim(composite, self._claim.run.key):
+            return ""
+        return (
+            f"{meta.describe(composite)} was made without a claim, or for another: to hand it over,"
+            " an admin must name this claim in its spec.claimRef"
+        )
 
     def _is_ours(self, composite: Object) -> bool:
         holder = dig(composite, "spec", "claimRef") or {}

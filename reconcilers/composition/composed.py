@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from reconcilers.composition import applying, observed
 from reconcilers.composition.definition import Definition
+from reconcilers.composition.kinds import CLAIM_NAMESPACE
 from reconcilers.composition.observed import Child, Kinds, identity
 from reconcilers.composition.render import Rendering
 from reconcilers.composition.usages import marks
@@ -44,6 +45,25 @@ def unwanted(composite: Object, found: list[Child], rendering: Rendering) -> lis
         for child in _dropped(found, rendering)
         if rendering.native or meta.is_controlled_by(child.object, composite)
     ]
+
+
+def adoption_refusal(obj: Object, composite: Object) -> str:
+    """Why an existing object cannot be the composite's child. It does not say whose that is."""
+    if meta.is_controlled_by(obj, composite):
+        return ""
+    is_other_secret = SECRET.matches(obj) and obj.get("type") != secrets.TYPE
+    is_held = meta.controller_of(obj) or dig(obj, "spec", "claimRef") or is_other_secret
+    if is_held and not observed.belongs_to(obj, composite):
+        return f"{meta.describe(obj)} belongs to something else"
+    # A claim's author can steer a child's name, and the composite's name and other labels too.
+    tenant = meta.labels(composite).get(CLAIM_NAMESPACE)
+    homes = Key.of(obj).namespace, meta.labels(obj).get(CLAIM_NAMESPACE)
+    if tenant and not Key.of(composite).namespace and tenant not in homes:
+        return (
+            f"{meta.describe(obj)} exists already, outside the claim's namespace: choose another"
+            f" name or, to hand it over, label it {CLAIM_NAMESPACE}={tenant}"
+        )
+    return ""
 
 
 def _dropped(found: list[Child], rendering: Rendering) -> list[Child]:
@@ -108,13 +128,10 @@ class Family:
         return _Wanted(kind, manifest, self._find_free(kind, Key.of(manifest)))
 
     def _find_free(self, kind: Kind, key: Key) -> Object | None:
-        """What nothing holds may be adopted. A refusal does not say whose the object is."""
-        current, composite = self._client.find(kind, key), self._composite.obj
-        if current is None or observed.belongs_to(current, composite):
-            return current
-        is_other_secret = SECRET.matches(current) and current.get("type") != secrets.TYPE
-        if meta.controller_of(current) or dig(current, "spec", "claimRef") or is_other_secret:
-            raise _RefusedError(f"{meta.describe(current)} belongs to something else")
+        """The object of that name, if the composite has it or may adopt it."""
+        current = self._client.find(kind, key)
+        if current and (why := adoption_refusal(current, self._composite.obj)):
+            raise _RefusedError(why)
         return current
 
     def _delete(self, child: Child) -> None:

@@ -62,6 +62,14 @@ def derived_name(claim: Object) -> str:
     return names.derive(claim["metadata"]["name"], claim["metadata"].get("uid", ""))
 
 
+def names_claim(composite: Object, claim: Key) -> bool:
+    """Whether the composite consents to that claim: by its `claimRef` or, if it has lost that, by
+    the labels that it got when it was bound. Whoever can only write claims can forge neither."""
+    if holder := dig(composite, "spec", "claimRef"):
+        return Key(holder.get("namespace", ""), holder.get("name", "")) == claim
+    return meta.has_labels(composite, {CLAIM_NAME: claim.name, CLAIM_NAMESPACE: claim.namespace})
+
+
 def returned(definition: Definition, claim: Object, composite: Object) -> Object:
     """The `metadata` and `spec` that a claim takes from its composite."""
     fields = []

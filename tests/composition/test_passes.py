@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.chaos.writes.faults import Killed, tapped
 from reconcilers.composition import applying, functions
-from reconcilers.composition.kinds import CLAIM_NAME
+from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE
 from reconcilers.composition.messages import CustomCondition, Report, Resource, Response, State
 from reconcilers.kube.client import Query
 from reconcilers.kube.errors import ConflictError
@@ -708,3 +708,66 @@ def test_a_secret_reference_neither_reads_nor_overwrites(plane, sheds, kennels, 
     composite = sheds.settle(plane.patch(sheds.composite_of(claim), {"spec": reference}))
     assert all("choose another name" in said(each, "Synced")[1] for each in (claim, composite))
     assert plane.find(vault) == vault
+
+
+def test_a_composite_that_was_made_without_a_claim_goes_only_to_the_claim_that_it_names(
+    plane, sheds, cluster, home
+):
+    door = template("door", config_map(home), connectionDetails=[detail("key", "brass")])
+    name = compose(plane, sheds.composite, door, writeConnectionSecretsToNamespace=home)
+    free = sheds.settle(plane.apply(instance(sheds.composite, compositionRef={"name": name})))
+    spec = {"resourceRef": pointer(free), "writeConnectionSecretToRef": {"name": "keys"}}
+    stranger, heir = (
+        plane.apply(instance(sheds.claim, cluster.namespace(), "same", **spec)) for _ in range(2)
+    )
+
+    for claim in (stranger, heir):
+        assert "was made without a claim" in said(sheds.settle(claim), "Synced")[1]
+        assert secret_of(plane, claim) is None
+    assert plane.find(free) == free
+
+    plane.patch(free, {"spec": {"claimRef": pointer(heir) | Key.of(heir)._asdict()}})
+    assert said(sheds.settle(heir), "Ready") == ("True", "Available")
+    assert secrets.decode(secret_of(plane, heir)) == {"key": "brass"}
+
+    plane.delete(stranger)
+    assert sheds.settle(stranger) is None
+    assert not meta.is_deleting(plane.find(free))
+
+
+def test_a_bound_composite_that_loses_its_claim_ref_goes_back_to_its_own_claim(plane, sheds, shed):
+    composite = sheds.composite_of(claim := sheds.settle(shed()))
+    plane.patch(composite, {"spec": {"claimRef": None}})
+
+    assert said(sheds.settle(shed(resourceRef=pointer(composite))), "Synced")[0] == "False"
+    assert said(sheds.settle(claim), "Ready") == ("True", "Available")
+    assert plane.find(composite)["spec"]["claimRef"] == composite["spec"]["claimRef"]
+
+
+def test_a_claim_cannot_take_a_composite_by_giving_its_name_to_a_child(
+    plane, sheds, kennels, shed, home
+):
+    free = plane.apply(instance(kennels.composite, colour="theirs"))
+    named = down("spec.pet", "metadata.name")
+    dog = template("dog", instance(kennels.composite, colour="ours"), named)
+
+    composite = sheds.composite_of(sheds.settle(shed(dog, pet=free["metadata"]["name"])))
+
+    assert f"label it {CLAIM_NAMESPACE}={home}" in said(composite, "Synced")[1]
+    assert plane.find(free) == free
+
+    plane.patch(free, {"metadata": {"labels": {CLAIM_NAMESPACE: home}}})
+    sheds.settle(composite)
+    assert meta.is_controlled_by(plane.find(free), composite)
+
+
+def test_a_claim_cannot_pass_its_composite_off_as_another(plane, sheds, kennels, shed):
+    orphan = instance(kennels.composite, colour="theirs")
+    orphan["metadata"]["labels"] = {meta.COMPOSITE: "gone"}
+    orphan = plane.apply(orphan)
+    dog = template("dog", instance(kennels.composite), down("spec.pet", "metadata.name"))
+    claim = shed(dog, pet=orphan["metadata"]["name"])
+
+    sheds.settle(plane.patch(claim, {"metadata": {"labels": {meta.COMPOSITE: "gone"}}}))
+
+    assert plane.find(orphan) == orphan
