@@ -85,6 +85,8 @@ class Response:
     ttl: float | None = None
     unrendered: dict[str, str] = field(default_factory=dict)
     """Children that could not be rendered, and why. They are neither applied nor deleted."""
+    postponed: set[str] = field(default_factory=set)
+    """Children that were left out until their input exists, for the composite's `Ready` to name."""
 
 
 class FunctionError(Exception):

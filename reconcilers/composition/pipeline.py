@@ -136,6 +136,7 @@ class Run:
             result.reports.append(replace(report, message=message, step=step.step))
         result.desired, result.context = response.desired, response.context
         result.unrendered |= response.unrendered
+        result.postponed |= response.postponed
         result.ttl = min((it for it in (result.ttl, response.ttl) if it and it > 0), default=None)
 
     def _credentials(self, step: _Step) -> dict[str, dict[str, bytes]]:

@@ -49,11 +49,13 @@ class Rendering:
     conditions: list[CustomCondition] = field(default_factory=list)
     ttl: float | None = None
     context: Object = field(default_factory=dict)
+    postponed: set[str] = field(default_factory=set)
+    """Children that wait for a required value before they are created."""
 
     @property
     def unready(self) -> list[str]:
         waiting = (name for name, child in self.children.items() if not child.ready)
-        return sorted({*waiting, *self.unrendered})
+        return sorted({*waiting, *self.unrendered, *self.postponed})
 
     def readiness(self, also_unready: Iterable[str] = ()) -> Condition:
         """The composite's `Ready`. A function's own verdict on the composite comes first."""
@@ -95,6 +97,7 @@ def render(
         conditions=made.conditions,
         ttl=made.ttl,
         context=made.context,
+        postponed=made.postponed - made.desired.resources.keys(),
     )
     _add_children(rendering, made.desired.resources, state, sources)
     return rendering

@@ -129,6 +129,9 @@ class _Step:
             except MissingSourceError as error:
                 if not live:
                     self._warn(f"{error}, so the resource is not created yet")
+                    self.response.postponed.add(name)
+                    # Otherwise the composite would be ready once the other children are.
+                    self.desired.composite.ready = False
                     return
                 self._warn(f"{error}, so the patch is skipped")
         self.desired.resources[name] = child
