@@ -16,7 +16,7 @@ from reconcilers.composition.sources import ClusterSources
 from reconcilers.kube.client import Query
 from reconcilers.managed import secrets
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.keys import SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.runtime.controller import (
     Backoff,
@@ -34,8 +34,13 @@ from reconcilers.runtime.subject import StepError, Subject, is_settled
 FINALIZER = "composite.apiextensions.crossplane.io"
 
 POLL = 60.0
-"""For what no watch covers: children's Secrets, and whatever functions look up."""
+"""For what no watch covers: whatever functions look up."""
+TIMEOUT = 120.0
 
+_CONNECTION_SECRETS = Query(SECRET, fields=f"type={secrets.TYPE}", metadata_only=True)
+"""The composite's own and its children's, whichever controller wrote them."""
+_RENDER_TIME = TIMEOUT - 20
+"""For all steps together. It leaves the pass time to say that they were too slow."""
 _MAX_CAUSE = 800
 _SELECT = "SelectComposition"
 _PUBLISH = "PublishConnectionSecret"
@@ -48,18 +53,16 @@ def controller(definition: Definition) -> Controller:
         Query(kind),
         partial(_reconcile, definition),
         owns=[XRD, kind],
-        watches=[
-            Query(COMPOSITION, metadata_only=True),
-            *([secrets.WRITTEN_BY_US] if definition.is_legacy else []),
-        ],
+        watches=[Query(COMPOSITION, metadata_only=True), _CONNECTION_SECRETS],
         depends_on=partial(_dependencies, definition),
         follows=partial(_followed, definition),
         owners=partial(_owners, kind),
+        indirect=[SECRET],
         gather=0.2,  # a child changes several times in a row as it is created
         settled=is_settled,
         poll=POLL,
         backoff=Backoff(first=1, cap=30),
-        timeout=120,
+        timeout=TIMEOUT,
     )
 
 
@@ -154,8 +157,9 @@ class _Pass:
     def _render(self, own: Resource, revision: Object, children: dict[str, Resource]) -> Rendering:
         composite, definition = self._composite, self._definition
         with composite.step(REASON, "cannot compose resources"):
+            sources = ClusterSources(self._client.within(_RENDER_TIME))
             try:
-                rendering = render.render(own, revision, children, ClusterSources(self._client))
+                rendering = render.render(own, revision, children, sources)
             except RenderError as error:
                 feedback.set_conditions(definition, composite, error.conditions, fatal=True)
                 feedback.emit(definition, composite, error.reports)

@@ -1,7 +1,7 @@
 """What a controller is, what one pass is given, and how it can end."""
 
 import time
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -125,6 +125,10 @@ class Controller:
 
     owners: Callable[[Object], Iterable[Key]] = lambda obj: ()
     """The other way round: which keys a change to an object in `watches` wakes."""
+
+    indirect: Collection[Kind] = ()
+    """An object of these watched kinds also wakes the `owners` of the object that controls it, as
+    a child's connection Secret wakes the child's composite."""
 
     gather: float = 0.0
     """Seconds for which `owners` wait, so that a burst of changes brings one pass."""

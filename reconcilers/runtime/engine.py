@@ -82,6 +82,7 @@ class _Running:
         self._dependencies: dict[Key, set[Dependency]] = {}
         self._dependents: defaultdict[Dependency, set[Key]] = defaultdict(set)
         self._owners: dict[tuple[Query, Key], tuple[Key, ...]] = {}
+        self._owners_by_uid: dict[str, tuple[Key, ...]] = {}
         self._significant: dict[tuple[Query, Key], Hashable] = {}
         self._followers: dict[Followed, tuple[Follower, set[Key]]] = {}
         self._resting: set[Key] = set()
@@ -154,6 +155,7 @@ class _Running:
         place = feed.query, Key.of(obj)
         owners = tuple(self._controller.owners(obj))
         with self._lock:
+            owners += self._indirect_owners(feed.query.kind, obj, () if gone else owners)
             former = self._owners.pop(place, ())
             if owners and not gone:
                 self._owners[place] = owners
@@ -173,6 +175,15 @@ class _Running:
             for key in {*owners, *former}:
                 if key in self._fingerprints:  # or else it is gone, or out of scope
                     self._wake(key, Add(self._controller.gather))
+
+    def _indirect_owners(self, kind: Kind, obj: Object, direct: tuple[Key, ...]) -> tuple[Key, ...]:
+        """Notes an object's direct owners, and returns those of the object that controls it. If
+        that one has not been seen yet, its own arrival wakes them."""
+        self._owners_by_uid.pop(obj["metadata"]["uid"], None)
+        if direct and self._controller.indirect:
+            self._owners_by_uid[obj["metadata"]["uid"]] = direct
+        controller = meta.controller_of(obj) if kind in self._controller.indirect else None
+        return self._owners_by_uid.get(controller["uid"], ()) if controller else ()
 
     def _matters(self, place: tuple[Query, Key], obj: Object, gone: bool) -> bool:
         significant = self._controller.significant.get(place[0].kind)
