@@ -11,6 +11,7 @@
 --   active            set         the controllers that may run
 --   workers, slots    sorted set, hash  live workers, by expiry, and what each can run at once
 --   wakes             sorted set  wake-up messages on their way to a worker, by expiry
+--   streak            string      takes in a row that background work did not get
 --   state             hash        dispatch's own record, whose loss shows that Redis lost data
 --
 -- These are only for people to look at. No decision depends on them.
@@ -31,6 +32,10 @@ local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
 local WAKE_LIFE = 500
 local BATCH = 1000
+-- While changes wait too, one take in this many goes to background work.
+local BACKGROUND_SHARE = 5
+-- A rank is an arrival number, less this much for each unit of priority.
+local RANKS = 1e12
 local PASSES_KEPT = 10
 -- For what an object leaves behind if it is deleted while nothing watches.
 local TRACE_LIFE = 7 * 24 * 3600
@@ -75,7 +80,7 @@ local function make_ready(item)
   if call('ZSCORE', 'running', item) then
     call('SADD', 'again', item)
   else
-    local rank = -call('HGET', 'priority', item) * 1e12 + call('INCR', 'arrivals')
+    local rank = -call('HGET', 'priority', item) * RANKS + call('INCR', 'arrivals')
     call('ZADD', ready_set(item), 'LT', rank, item)
   end
 end
@@ -143,6 +148,29 @@ local function is_open()
   return now >= (state('opens') or math.huge)
 end
 
+-- The first due item of these controllers, among the ranks from `lowest` on, and its rank.
+local function first_ready(controllers, lowest)
+  local item, best
+  for _, name in ipairs(controllers) do
+    local first = call(
+      'ZRANGE', 'ready:' .. name, lowest, '+inf', 'BYSCORE', 'LIMIT', 0, 1, 'WITHSCORES')
+    if first[1] and (not best or tonumber(first[2]) < best) then
+      item, best = first[1], tonumber(first[2])
+    end
+  end
+  return item, best
+end
+
+-- A strict order would let a steady stream of changes keep polls, and a refilled queue, waiting
+-- for ever. A fixed share does not, and no backlog of polls holds a change up by more than one.
+local function next_item(controllers)
+  local item, rank = first_ready(controllers, '-inf')
+  if not item then return end
+  if rank < RANKS and call('INCR', 'streak') < BACKGROUND_SHARE then return item end
+  call('DEL', 'streak')
+  return rank < RANKS and first_ready(controllers, RANKS) or item
+end
+
 local function keep_trace(item, trace)
   if trace.gone then
     call('DEL', 'passes:' .. item)
@@ -192,13 +220,7 @@ function operations.take()
   if args.woken then call('ZPOPMIN', 'wakes') end
   if not is_open() then return end
   advance()
-  local item, best
-  for _, name in ipairs(args.controllers) do
-    local first = call('ZRANGE', 'ready:' .. name, 0, 0, 'WITHSCORES')
-    if first[1] and (not best or tonumber(first[2]) < best) then
-      item, best = first[1], tonumber(first[2])
-    end
-  end
+  local item = next_item(args.controllers)
   if not item then return end
   local priority = tonumber(call('HGET', 'priority', item))
   call('ZREM', ready_set(item), item)

@@ -21,7 +21,7 @@ PREFIX = "xplane:{queue}:"
 
 USUAL = 0
 BACKGROUND = -100
-"""The priority of polls and of first listings, which must not hold up a new object."""
+"""The priority of polls and of first listings. Beside changes, they get one turn in five."""
 
 _SCRIPT = resources.files(__package__).joinpath("queue.lua").read_text()
 

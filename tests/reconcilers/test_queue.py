@@ -197,3 +197,14 @@ def test_no_order_of_calls_doubles_or_loses_a_key(redis, steps):
             if lease:
                 wanted.remove(lease.item)
                 running[lease.item] = lease
+
+
+def test_a_steady_stream_of_changes_leaves_one_turn_in_five_to_polls(queue):
+    polls = [Item("polled", Key("ns", f"poll-{n}")) for n in range(50)]
+    names = ["c", "polled"]
+    queue.tick(1, names, dict.fromkeys(polls, Add(priority=BACKGROUND)))
+    taken = []
+    for n in range(20):
+        queue.tick(1, names, {Item("c", Key("ns", f"new-{n}")): Add()})
+        taken.append(queue.take(names).item)
+    assert [item for item in taken if item in polls] == polls[:4]
