@@ -4,7 +4,6 @@ from typing import Any
 
 from reconcilers.kube.client import Client
 from reconcilers.pipeline import fields
-from reconcilers.resource import meta
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.paths import dig
 
@@ -13,24 +12,17 @@ COMPOSED = "apiextensions.crossplane.io/composed/"
 EMBEDDED = "x-kubernetes-embedded-resource"
 
 
-# Creating ignores it, and no object that exists can have it: so this apply creates or conflicts.
-_ABSENT = {"resourceVersion": "1"}
-
-
 def apply(
     client: Client, kind: Kind, manifest: Object, current: Object | None, manager: str
 ) -> Object:
     """Raises a conflict unless the object is still `current`, or is still absent."""
     if current and is_applied(manifest, current, manager):
         return current
-    manifest = _stamped(manifest)
-    read = current and {field: current["metadata"][field] for field in ("uid", "resourceVersion")}
-    manifest["metadata"] |= read or _ABSENT
-    return client.apply(kind, manifest, manager=manager)
+    return client.apply(kind, fields.only_over(fields.stamped(manifest), current), manager=manager)
 
 
 def is_applied(manifest: Object, current: Object, manager: str) -> bool:
-    return fields.is_applied(_stamped(manifest), current, manager)
+    return fields.is_applied(fields.stamped(manifest), current, manager)
 
 
 def set_by_parent(obj: Object) -> Object:
@@ -77,12 +69,3 @@ def pruned(schema: Object, value: Any, *, keep_unknown: bool = False) -> Any:
         elif is_open or name in whole:
             kept[name] = each
     return kept
-
-
-def _stamped(manifest: Object) -> Object:
-    metadata = {k: v for k, v in manifest["metadata"].items() if k not in meta.SET_BY_THE_SERVER}
-    # A digest that was copied from another object would make each of the two change the other.
-    metadata["annotations"] = {
-        name: value for name, value in meta.annotations(manifest).items() if name != fields.DIGEST
-    }
-    return fields.stamped(manifest | {"metadata": metadata})

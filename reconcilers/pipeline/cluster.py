@@ -31,6 +31,8 @@ class Cluster(Protocol):
 
     def find(self, kind: Kind, key: Key) -> Object | None: ...
 
+    def has_vanished(self, kind: Kind, obj: Object) -> bool: ...
+
     def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]: ...
 
     def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
@@ -60,17 +62,21 @@ class Live:
     def find(self, kind: Kind, key: Key) -> Object | None:
         return self.client.find(kind, key)
 
+    def has_vanished(self, kind: Kind, obj: Object) -> bool:
+        current = self.client.find(kind, Key.of(obj))
+        return not current or current["metadata"]["uid"] != obj["metadata"]["uid"]
+
     def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]:
         return list(self.client.items(Query(kind, namespace, labels=selector(labels))))
 
     def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
-        manifest = fields.stamped(manifest)
+        stamped = fields.stamped(manifest)
         if current := self.client.find(kind, Key.of(manifest)):
             descendants.must_be_free(current, owner)
-            if fields.is_applied(manifest, current, self.manager):
+            is_copy = fields.bare(manifest) == fields.bare(fields.without_reported_status(current))
+            if is_copy or fields.is_applied(stamped, current, self.manager):
                 return current, False
-            manifest["metadata"]["resourceVersion"] = current["metadata"]["resourceVersion"]
-        applied = self.client.apply(kind, manifest, manager=self.manager)
+        applied = self.client.apply(kind, fields.only_over(stamped, current), manager=self.manager)
         log.info("applied a descendant", descendant=meta.describe(applied))
         return applied, applied != current
 

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reconcilers.pipeline import fields
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object, group_of
 
@@ -43,9 +44,9 @@ class Descendant:
 
     def linked(self, owner: Object, operator: str) -> Object:
         """The manifest as it is sent."""
-        obj = copy.deepcopy(self.manifest)
+        obj = copy.deepcopy(fields.without_reported_status(self.manifest))
         metadata = obj["metadata"]
-        for field in ("managedFields", "resourceVersion", "uid", "creationTimestamp"):
+        for field in meta.SET_BY_THE_SERVER:
             metadata.pop(field, None)
         metadata["labels"] = meta.labels(obj) | {meta.MANAGED_BY: meta.MANAGER}
         if not self.owned:

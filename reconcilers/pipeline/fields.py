@@ -16,10 +16,34 @@ from reconcilers.resource.keys import SECRET, Object
 
 DIGEST = "xplane-admin.dev/applied"
 
+# Creating ignores it, and no object that exists can have it: so the apply creates or conflicts.
+_ABSENT = {"resourceVersion": "1"}
+
+
+def bare(obj: Object) -> Object:
+    """The object without what the server, or an earlier apply, put in its metadata. In a manifest
+    that was read from the cluster, those would change the digest with every apply."""
+    metadata = {k: v for k, v in obj["metadata"].items() if k not in meta.SET_BY_THE_SERVER}
+    metadata["annotations"] = {k: v for k, v in meta.annotations(obj).items() if k != DIGEST}
+    return obj | {"metadata": metadata}
+
+
+def without_reported_status(obj: Object) -> Object:
+    """Leaves out a status that was written through the subresource, which an apply ignores."""
+    writers = obj["metadata"].get("managedFields") or []
+    is_reported = any(entry.get("subresource") == "status" for entry in writers)
+    return {field: value for field, value in obj.items() if not (is_reported and field == "status")}
+
+
+def only_over(manifest: Object, current: Object | None) -> Object:
+    """A manifest whose apply conflicts unless the object is still `current`, or still absent."""
+    read = current and {field: current["metadata"][field] for field in ("uid", "resourceVersion")}
+    return manifest | {"metadata": manifest["metadata"] | (read or _ABSENT)}
+
 
 def stamped(manifest: Object) -> Object:
-    """The manifest, with an annotation that tells it from any other."""
-    hashed = manifest
+    """The bare manifest, with an annotation that tells it from any other."""
+    hashed = manifest = bare(manifest)
     if SECRET.matches(manifest):
         # The server moves stringData into data, where we would hold no field.
         text = manifest.get("stringData") or {}

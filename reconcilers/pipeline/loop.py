@@ -1,6 +1,7 @@
 """One run of an operator: finalizers, steps, and then descendants, status, events and callbacks."""
 
 import random
+import time
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Generic, TypeVar
@@ -33,6 +34,8 @@ log = structlog.get_logger(__name__)
 S = TypeVar("S")
 
 RESYNC_JITTER = 0.1
+LAST_CLEANUP_POLL = 2.0
+"""The longest wait for a cleanup that has to finish within this run."""
 _EXPECTED = (KubeError, PassExpiredError, SendError, TerminalError)
 
 
@@ -98,6 +101,8 @@ class Pass(Generic[S]):
         ):
             log.debug("run started")
             self._attempt(self._traced)
+            if sender.has_added_finalizer:
+                self._attempt(self._clean_up_if_vanished)
             if ctx.error and not _lost_a_race(ctx.error):
                 self._attempt(self._report_failure)
             sender.sent |= {"status", "descendants"}
@@ -167,18 +172,37 @@ class Pass(Generic[S]):
         ctx, sender = self.context, self._sender
         for finalizer in reversed(self._plan.finalizers):
             if finalizer.id in meta.finalizers(sender.obj):
-                ctx.halted = False
-                finalizer.cleanup(ctx)
-                if ctx.delay:
+                if self._clean_up(finalizer):
                     ctx.halt()
                     self._report_waiting()
                     return
                 sender.set_finalizer(finalizer.id, present=False)
         ctx.halt()
         if sender.remote_finalizer in meta.finalizers(sender.obj):
-            sender.descendants.clear()
-            sender.delete_descendants(only_remote=True)
+            sender.delete_remote_descendants()
             sender.set_finalizer(sender.remote_finalizer, present=False)
+
+    def _clean_up_if_vanished(self) -> None:
+        """The API server finishes a DELETE that began before a finalizer went on, in spite of it.
+        No later run then knows of what this one has made, so the cleanups run here, to the end."""
+        ctx, sender = self.context, self._sender
+        if not sender.cluster.has_vanished(sender.kind, sender.obj):
+            return
+        ctx.action, ctx.error = Action.DELETE, None
+        sender.sent.clear()
+        held = meta.finalizers(sender.obj)
+        for finalizer in (each for each in reversed(self._plan.finalizers) if each.id in held):
+            while wait := self._clean_up(finalizer):
+                time.sleep(min(wait, LAST_CLEANUP_POLL))
+                ctx.check()
+        if sender.remote_finalizer in held:
+            sender.delete_remote_descendants()
+
+    def _clean_up(self, finalizer: Finalizer[S]) -> float | None:
+        """Returns how long to wait before calling it again, unless it has finished."""
+        self.context.halted, self.context.delay = False, None
+        finalizer.cleanup(self.context)
+        return self.context.delay
 
     def _report_waiting(self) -> None:
         if self._sender.ours:

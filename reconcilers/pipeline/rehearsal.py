@@ -90,6 +90,9 @@ class _Stage:
     def find(self, kind: Kind, key: Key) -> Object | None:
         return next((o for o in self.existing if kind.matches(o) and Key.of(o) == key), None)
 
+    def has_vanished(self, kind: Kind, obj: Object) -> bool:
+        return False
+
     def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]:
         near = (o for o in self.existing if namespace in ("", Key.of(o).namespace))
         return [o for o in near if kind.matches(o) and meta.has_labels(o, labels)]

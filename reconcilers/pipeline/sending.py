@@ -53,6 +53,7 @@ class Sender:
         self.rewrites: defaultdict[str, list[Callable[[Any], Any]]] = defaultdict(list)
         self.afterwards: list[Callable[[], None]] = []
         self.sent: set[str] = set()
+        self.has_added_finalizer = False
 
     @property
     def remote_finalizer(self) -> str:
@@ -64,6 +65,7 @@ class Sender:
         if present != (id in held):
             wanted = [*held, id] if present else [other for other in held if other != id]
             self.obj = self.cluster.set_finalizers(self.kind, self.obj, wanted)
+            self.has_added_finalizer |= present
 
     def set_condition(self, condition: Condition) -> None:
         self.conditions[condition.type] = condition
@@ -131,6 +133,10 @@ class Sender:
                     continue
                 if descendants.belongs_to(obj, self.obj):
                     self.cluster.delete(kind, obj)
+
+    def delete_remote_descendants(self) -> None:
+        self.descendants.clear()
+        self.delete_descendants(only_remote=True)
 
     def send_events(self, action: str) -> None:
         self.sent.add("events")

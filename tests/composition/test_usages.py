@@ -244,3 +244,24 @@ def test_a_policy_that_was_removed_comes_back(plane, team):
 
     eventually(is_back, interval=0.3)
     eventually(lambda: policy.protects(plane.client, plane.cluster.kind_of(used), Key.of(used)))
+
+
+def test_a_usage_that_goes_in_spite_of_its_new_finalizer_leaves_no_mark(plane, team, monkeypatch):
+    used, refresh, marked = team.thing("used"), marks.refresh, []
+    usage = {"apiVersion": kinds.USAGE.api_version, "kind": "Usage"}
+    usage["metadata"] = {"name": "brief", "namespace": team.namespace}
+
+    def lose_the_usage_afterwards(client, kind, target):
+        found = refresh(client, kind, target)
+        if target.key == Key.of(used) and not marked:
+            plane.patch(usage, {"metadata": {"finalizers": None}})
+            plane.delete(usage)
+            marked.append(meta.labels(found)[marks.IN_USE])
+        return found
+
+    monkeypatch.setattr(marks, "refresh", lose_the_usage_afterwards)
+    team.usage("brief", used, reason="brief")
+
+    eventually(lambda: marked == ["true"])
+    eventually(lambda: marks.IN_USE not in meta.labels(plane.find(used)), 15)
+    remove(plane, used)

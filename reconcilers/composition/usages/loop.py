@@ -51,12 +51,16 @@ def _reconcile(kind: Kind, run: Run) -> Outcome:
 
 class _Usage(Subject):
     def hold(self) -> Outcome:
+        is_new = FINALIZER not in meta.finalizers(self.obj)
         self.add_finalizer(FINALIZER)
         try:
             return self._hold()
         except StepError:
             self.set(conditions.UNAVAILABLE)
             raise
+        finally:
+            if is_new and (held := self._held()) and self.has_vanished():
+                self._unmark(held)
 
     def release(self) -> Outcome:
         # A composite's children are all deleted at once, and this is what puts them in order.
@@ -138,14 +142,18 @@ class _Usage(Subject):
             return
         if marks.HOLDS in meta.labels(self.obj):
             self.patch(metadata={"labels": {marks.HOLDS: None}})
+        freed = self._unmark(held)
+        if freed and self.spec.get("replayDeletion") and held == ends.target(self.obj, "of"):
+            self._replay(*freed)
+
+    def _unmark(self, held: Target) -> tuple[Kind, Object] | None:
+        """Returns the used object, if it exists and no other Usage holds it."""
         with self.step("RemoveInUseLabel", "cannot unmark the used resource"):
             kind = discovery.find(self.run.client, held.group, held.kind)
             if not kind or kind.namespaced != bool(held.namespace):
-                return
+                return None
             used = marks.refresh(self.run.client, kind, held)
-        is_wanted = self.spec.get("replayDeletion") and held == ends.target(self.obj, "of")
-        if is_wanted and used and marks.SEAL not in meta.annotations(used):
-            self._replay(kind, used)
+        return (kind, used) if used and marks.SEAL not in meta.annotations(used) else None
 
     def _replay(self, kind: Kind, used: Object) -> None:
         with self.step("ReplayDeletion", "cannot delete the used resource"):
