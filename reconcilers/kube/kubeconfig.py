@@ -30,12 +30,13 @@ def parse(data: bytes, limits: parsing.Limits = parsing.LIMITS) -> Object:
     try:
         text = parsing.decode(data, limits)
         found = parsing.documents(text, limits, repeats=[], top_level_repeats=True)
-        document = next((value for _, value in found if value is not None), {})
+        line, document = next((each for each in found if each[1] is not None), (0, {}))
     except parsing.ReadError as error:
         where = f"not valid YAML at line {error.line}: " if error.line else ""
         raise KubeconfigError(f"{where}{error.cause.removesuffix('.')}") from None
     if not isinstance(document, dict):
-        raise KubeconfigError(_NOT_A_KUBECONFIG)
+        hint = parsing.NO_BREAK if "\N{NO-BREAK SPACE}" in text else ""
+        raise KubeconfigError(f"{_NOT_A_KUBECONFIG}: line {line} is not `key: value`.{hint}")
     return document
 
 

@@ -47,7 +47,7 @@ def test_the_image_installs_every_library_that_a_wheel_leaves_to_the_system():
     assert given == set(DEBIAN_PACKAGES)
 
 
-@pytest.mark.parametrize("command", [("demo", "--port", "0"), ("migrate",)])
+@pytest.mark.parametrize("command", [("demo", "--port", "0"), ("check",)])
 def test_a_host_that_lacks_one_is_told_what_to_install(tmp_path, command):
     (tmp_path / "pygraphviz.py").write_text(
         'raise ImportError("libX11.so.6: cannot open shared object file: No such file")'

@@ -33,7 +33,15 @@ def test_it_is_read_from_a_file_and_from_a_secret(cluster, tmp_path, form):
     assert kubeconfigs.name(Client.from_kubeconfig(secrets.decode(secret)["config"])) == "admin"
 
 
-def test_another_encoding_is_refused_with_its_line_and_the_fix(tmp_path):
-    (path := tmp_path / "config").write_text("kind: Config\n# Zoë's\n", "latin-1")
-    with pytest.raises(errors.ConfigError, match=r"line 2: .*Save the file as UTF-8"):
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("kind: Config\n# Zoë's\n".encode("latin-1"), "line 2: .*Save the file as UTF-8"),
+        ("kind:\N{NO-BREAK SPACE}Config\n".encode(), "line 1 .* no-break spaces"),
+        (b"users:\n\t- name: ada\n", "line 2: .*Indent with spaces"),
+    ],
+)
+def test_what_cannot_be_read_is_refused_with_its_line_and_the_fix(tmp_path, data, cause):
+    (path := tmp_path / "config").write_bytes(data)
+    with pytest.raises(errors.ConfigError, match=cause):
         Client.connect(str(path))
