@@ -5,8 +5,9 @@ A classic claim's class and settings are read once, when its resource is made.
 
 from dataclasses import dataclass
 
+from reconcilers.claims import edits
+from reconcilers.resource import conditions
 from reconcilers.resource.keys import Object
-from reconcilers.resource.phases import Phase
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import Visitor
 from xplane_admin.analysis import fields
@@ -16,8 +17,6 @@ from xplane_admin.changes.results import Fate
 from xplane_admin.mirror.models import Resource, ResourceKind
 
 NO_EFFECT = "has no effect"
-
-_STILL_READ = ("resourceRef", "writeConnectionSecretToRef")
 
 
 @dataclass(frozen=True)
@@ -45,13 +44,16 @@ def is_classic_claim(kind: ResourceKind) -> bool:
 
 def in_force(user: Visitor, claim: Resource) -> InForce | None:
     """None unless the claim is a classic one whose resource no edit of it can change."""
-    if not _is_settled(claim.resource_kind, claim.object):
+    if not is_classic_claim(claim.resource_kind):
         return None
     members = consequences.of(claim, visibility.resources(user)).members
     bound = next((one for one in members if one.resource.role == Role.MANAGED), None)
     if bound is None:
         return None
     row = Resource.objects.get(id=bound.resource.id)
+    # Our own controller takes a correction until something is provisioned. Crossplane's takes none.
+    if claim.resource_kind.ours and edits.takes_effect(claim.object, row.object):
+        return None
     policy = fields.text(row.object, "spec.reclaimPolicy") or "Retain"
     class_name = fields.text(row.object, "spec.classRef.name")
     return InForce(row, class_name, policy, bound.external is Fate.DELETED)
@@ -60,25 +62,17 @@ def in_force(user: Visitor, claim: Resource) -> InForce | None:
 def has_ignored_edit(claim: Resource, settled: InForce) -> bool:
     """Whether the claim asks for something other than what its resource was made from."""
     asked = fields.text(claim.object, "spec.classRef.name")
-    reported = any(one["reason"] == "ChangeHasNoEffect" for one in claim.conditions)
+    reported = any(one["reason"] == conditions.NO_EFFECT.reason for one in claim.conditions)
     return reported or bool(asked and settled.class_name and asked != settled.class_name)
 
 
 def note_on_edit(user: Visitor, kind: ResourceKind, before: Object, after: Object) -> list[str]:
     """What a dry run says of an edit that the claim's resource will not follow."""
-    old, new = (fields.mapping(obj, "spec") for obj in (before, after))
-    names = sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
-    ignored = [f"spec.{name}" for name in names if name not in _STILL_READ]
-    if not ignored or not _is_settled(kind, before):
+    if not is_classic_claim(kind):
         return []
+    ignored = edits.changed_fields(*(fields.mapping(obj, "spec") for obj in (before, after)))
     claim = visibility.resources(user).filter(uid=before["metadata"]["uid"]).first()
-    settled = claim and in_force(user, claim)
-    rest = settled or "The claim's resource stays as it was made."
-    return [f"The change of {' and '.join(ignored)} {NO_EFFECT}. {rest}"]
-
-
-def _is_settled(kind: ResourceKind, claim: Object) -> bool:
-    """Our own controller takes a correction until the claim is bound. Crossplane's takes none."""
-    if not is_classic_claim(kind) or not fields.mapping(claim, "spec.resourceRef"):
-        return False
-    return not kind.ours or fields.text(claim, "status.bindingPhase") == Phase.BOUND
+    if not (ignored and claim and (settled := in_force(user, claim))):
+        return []
+    paths = " and ".join(f"spec.{name}" for name in ignored)
+    return [f"The change of {paths} {NO_EFFECT}. {settled}"]

@@ -111,9 +111,9 @@ def _claim(walk: Walk, change: Change) -> None:
     name = fields.text(claim, "spec.resourceRef.name")
     existing = walk.clusters.now.find(definition.composite, Key("", name)) if name else None
     if existing and not (
-        _may_bind(claim, existing) and walk.audience.may_see(existing, exists=True)
+        _may_bind(change, existing) and walk.audience.may_see(existing, exists=True)
     ):
-        raise selection.SelectionError("its XR is another claim's, or is not mirrored yet")
+        raise selection.SelectionError("its XR does not name this claim, or is not mirrored yet")
     after = sync.composite_for(definition, claim, existing)
     before = existing and change.live and sync.composite_for(definition, change.live, existing)
     if not name:
@@ -126,9 +126,10 @@ def _claim(walk: Walk, change: Change) -> None:
     _grow(walk, root, definition, existing, wanted)
 
 
-def _may_bind(claim: Object, composite: Object) -> bool:
-    bound = fields.mapping(composite, "spec.claimRef")
-    return not bound or (bound.get("namespace"), bound.get("name")) == Key.of(claim)
+def _may_bind(claim: Change, composite: Object) -> bool:
+    """Crossplane's controller also binds a composite that names no claim. Ours does not."""
+    is_free = not claim.kind.ours and not fields.mapping(composite, "spec.claimRef")
+    return is_free or sync.names_claim(composite, Key.of(claim.object))
 
 
 def _desired(manifest: Object) -> Desired:
