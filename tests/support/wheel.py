@@ -14,9 +14,9 @@ from tests.support.launch import run
 CHECKOUT = Path(__file__).parents[2]
 
 
-def install(root, extra="sandbox"):
+def install(root, extra="sandbox", checkout=CHECKOUT):
     """Installs the wheel, with that extra, in a new environment. Returns its command."""
-    wheel = _build(root)
+    wheel = _build(root, checkout)
     venv.create(root / "venv", symlinks=True)
     python = root / "venv/bin/python"
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel)
@@ -43,13 +43,13 @@ def add_tools(root, *names):
             script.chmod(0o755)
 
 
-def _build(root):
+def _build(root, checkout):
     """From no more than an image's build is given."""
     source = root / "source"
     source.mkdir()
-    for name in re.findall(r"^!(.+)", (CHECKOUT / ".dockerignore").read_text(), re.MULTILINE):
-        copy = shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy
-        copy(CHECKOUT / name, source / name)
+    for name in re.findall(r"^!(.+)", (checkout / ".dockerignore").read_text(), re.MULTILINE):
+        copy = shutil.copytree if (checkout / name).is_dir() else shutil.copy
+        copy(checkout / name, source / name)
     run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", root, cwd=source)
     shutil.rmtree(source)
     [wheel] = root.glob("*.whl")
