@@ -6,13 +6,13 @@ and by patterns in text is best effort.
 
 import base64
 import re
+from collections.abc import Collection
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
-from xplane_admin.analysis import fields, wrapped
+from xplane_admin.analysis import fields, secret_names, secret_patterns, wrapped
 
 MASK = "[redacted]"
 TOO_DEEP = "[nested too deeply]"
@@ -36,72 +36,17 @@ _SECRET_METADATA = (
     "labels",
     "ownerReferences",
 )
-
-# Before "secret", these make it the name of a Secret rather than a value.
-_NAMING = (
-    "existing",
-    "external",
-    "pull",
-    "tls",
-    "cert",
-    "certificate",
-    "credentials",
-    "connection",
-)
-_SECRET = "secret" + "".join(f"(?<!{word}secret)(?<!{word}[_-]secret)" for word in _NAMING)
-# Only as a word of its own, which "bypass" is not.
-_PASS = r"(?:pass(?<![a-z]pass)(?<!proxy_pass)|(?-i:Pass)(?<!proxypass)|pwd(?<=[_.-]pwd))"
-_WORD = (
-    rf"(?:pass(?:word|wd|phrase)|{_PASS}|token|{_SECRET}|(?:secret|connection)[_-]?string|kubeconfig"
-    r"|(?:api|access|account|private|secret|encryption|signing|master|license|session|hmac)"
-    r"[_-]?key(?:[_-]?base)?)"
-)
-_SENSITIVE_NAME = re.compile(rf"(?:{_WORD}|^credentials)$", re.I)
-_SECRETS_NAME = re.compile(rf"{_SECRET}(?:s|[_-]?(?:env|data|values))$", re.I)
-_REFERENCE_NAME = re.compile(
-    r"(?i:(?:^|[._])existing[^.]*secret[^.]*|^name|^namespace|secret_?name)$|(?:Refs?|Selector|From)$"
-    r"|^fromConnectionSecretKey$"
-)
-_KEY_ADDRESS = re.compile(r"arn:aws[\w-]*:(?:kms|secretsmanager):\S+|projects/[\w-]+/[\w/-]+")
-_HINT = re.compile(r"pass|pwd|token|key|secret|string|kubeconfig|bearer|basic|signature|@")
-_QUOTED_KEY = rf"""{_WORD}(?:\\*["']\s*[:=]\s*|[:=])"""
-# The lines that YAML puts under the key whose indent is group 2, across blanks and template lines.
-_BELOW = r"(?:(?:\n[ \t\r]*+(?=\n))*+\n(?:\2 |[ \t]*+(?:#|\{\{)).*)*+"
-
-# In each, the first group is kept and the rest is masked.
-_PATTERNS = [
-    re.compile(pattern, re.I)
-    for pattern in (
-        r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:[^-]|-(?!----))*",
-        rf'({_QUOTED_KEY}(\\+)")(?:(?!(?<!\\)\2").)*',
-        rf'((?:{_QUOTED_KEY}|{_WORD}\s*=\s*|password:\s+)")(?:[^"\\]|\\.)*',
-        rf"((?:{_QUOTED_KEY}|{_WORD}\s*=\s*|password:\s+)')[^']*",
-        rf"""((?:{_WORD}|signature)=)[^\s"'\\&;][^\s"&;]*""",
-        # As Go prints a struct or a map.
-        rf"""((?<![^\s{{\[])\w{{0,60}}{_WORD}:)(?!map\[)[^\s"'\\{{\[][^\s}}\]]*""",
-        rf"(?m)^(( {{0,80}})secrets:)(?=[ \t\r]*\n\2 +\w){_BELOW}",
-        rf"(?m)^(( {{0,80}})[\t -]{{0,4}}[\w.]{{0,60}}{_WORD}:[ \t]+)[|>].*{_BELOW}",
-        # Not alone on a single line, where it would be an error such as "token: expired".
-        rf"((?:\n|\A(?=.*\n))[ \t-]{{0,80}}[\w.]{{0,60}}{_WORD}:[ \t]+)(?!\{{\{{)\S.*",
-        r"(://[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)",
-        r"(\bbearer\s+|authorization:\s*basic\s+)[\w.~+/=-]{16,}",
-    )
-]
-_SECRET_IN_TEXT = re.compile(r"""kind\\*["']?:\s*\\*["']?Secret\b""")
-_DATA_IN_TEXT = [
-    # Go prints a map with no quotes, so where it ends cannot be told.
-    re.compile(r"(\b(?:data|stringData):map\[).*", re.S),
-    # In JSON that is itself quoted, where a value ends cannot be told, so all the rest goes.
-    re.compile(r"""(\b(?:data|stringData)\\+":\s*\{).*""", re.S),
-    re.compile(
-        r"""(\b(?:data|stringData)["']?:\s*\{)(?!\{)(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^}])*+"""
-    ),
-    re.compile(rf"^(( *)(?:data|stringData):)(?![ \t]*(?:\{{(?!\{{)|\[redacted)).*{_BELOW}", re.M),
-]
+# Shorter values would match ordinary words.
+_MIN_SEARCHED = 6
 
 
 def redact(obj: Object) -> Object:
     """A safe copy. Redacting it again changes nothing."""
+    return split(obj)[0]
+
+
+def split(obj: Object) -> tuple[Object, frozenset[str]]:
+    """A safe copy, and the removed values, to mask wherever something quotes them."""
     if _is_secret(obj) and obj.get("apiVersion") == "v1":
         # Tools copy a Secret's values into annotations of their own, so none is kept.
         kept = {name: obj["metadata"][name] for name in _SECRET_METADATA if name in obj["metadata"]}
@@ -109,42 +54,69 @@ def redact(obj: Object) -> Object:
     removed: set[str] = set()
     safe: Object = _copy(obj, 0, removed)
     # The API server quotes the values that it rejects, and providers pass that on.
-    for condition in fields.mappings(safe, "status.conditions") if removed else []:
-        for value in sorted(removed, key=lambda value: (-len(value), value)):
-            if value in (message := fields.text(condition, "message")):
-                condition["message"] = message.replace(value, MASK)
+    mask_conditions(safe, removed)
     for condition in (
         fields.mappings(safe, "status.conditions") if wrapped.holds_secret(safe) else []
     ):
         if message := fields.text(condition, "message"):
             condition["message"] = wrapped.known_wording(message, MASK)
-    return safe
+    return safe, frozenset(removed)
 
 
 def redact_text(words: str) -> str:
+    """The text, with a mask for whatever has the shape of a secret."""
+    return _copy_text(words, set())
+
+
+def mask_values(words: str, values: Collection[str]) -> str:
+    """The text, with a mask for each of these values."""
+    for value in sorted((one for one in values if one in words), key=lambda one: (-len(one), one)):
+        words = MASK.join(part.replace(value, MASK) for part in words.split(MASK))
+    return words
+
+
+def mask_conditions(obj: Object, values: Collection[str]) -> None:
+    """Masks these values in the messages of the object's conditions, in place."""
+    for condition in fields.mappings(obj, "status.conditions") if values else []:
+        if message := fields.text(condition, "message"):
+            condition["message"] = mask_values(message, values)
+
+
+def _copy_text(words: str, removed: set[str]) -> str:
+    def mask(match: re.Match[str]) -> str:
+        if secret_patterns.is_reference(match):
+            return match[0]
+        _remember(match[0][len(match[1]) :], removed)
+        return match[1] + MASK
+
     if len(words) > MAX_TEXT:
         words = words[: MAX_TEXT - 1] + "…"
     words = _storable(words)
-    if not _HINT.search(words.lower()):
-        return words
-    patterns = _DATA_IN_TEXT + _PATTERNS if _SECRET_IN_TEXT.search(words) else _PATTERNS
-    for pattern in patterns:
-        words = pattern.sub(rf"\1{MASK}", words)
+    for pattern in secret_patterns.that_may_match(words):
+        words = pattern.sub(mask, words)
     return words
 
 
 def _copy(value: Any, depth: int, removed: set[str], *, secret: bool = False) -> Any:
-    """With `secret`, all that is below is a secret value, unless it is named as a reference."""
+    """With `secret`, all that is below is a secret value, unless it only describes one."""
     if secret and type(value) in (str, int, float):
         return _mask(value, removed)
     if isinstance(value, str):
-        return redact_text(value)
+        return _copy_text(value, removed)
     if not isinstance(value, dict | list):
         return value
     if depth >= MAX_DEPTH:
         return TOO_DEEP
     if isinstance(value, list):
-        return [_copy(item, depth + 1, removed, secret=secret) for item in value]
+        flagged = map(secret_names.is_secret_argument, [None, *value], value)
+        return [
+            _copy(item, depth + 1, removed, secret=secret or is_flagged)
+            for item, is_flagged in zip(value, flagged, strict=True)
+        ]
+    return _copy_mapping(value, depth, removed, secret=secret)
+
+
+def _copy_mapping(value: Object, depth: int, removed: set[str], *, secret: bool) -> Object:
     hidden = _hidden_fields(value)
     copy = {}
     for name, item in value.items():
@@ -152,9 +124,14 @@ def _copy(value: Any, depth: int, removed: set[str], *, secret: bool = False) ->
             continue
         if name in hidden:
             copy[_storable(name)] = _mask(item, removed)
-        else:
-            below = not _is_reference(name) if secret else _holds_secrets(name, item)
+        elif secret:
+            below = not secret_names.describes_secret(name, value)
             copy[_storable(name)] = _copy(item, depth + 1, removed, secret=below)
+        else:
+            # In prose, what only looks like a secret is too often an ordinary word.
+            found = set() if name == "message" else removed
+            below = secret_names.holds_secrets(name, item)
+            copy[_storable(name)] = _copy(item, depth + 1, found, secret=below)
     if _is_secret(value) and (annotations := fields.mapping(copy, "metadata.annotations")):
         annotations.update(dict.fromkeys(annotations, MASK))
     return copy
@@ -163,51 +140,28 @@ def _copy(value: Any, depth: int, removed: set[str], *, secret: bool = False) ->
 def _hidden_fields(value: Object) -> tuple[str, ...]:
     if _is_secret(value):
         return "data", "stringData"
-    # An environment variable, a Terraform variable, or a Helm value, whose name is a path.
     for label in ("name", "key") if "value" in value else ():
-        path = fields.text(value, label)[-100:]
-        *parents, last = path.split(".")
-        if _is_sensitive(path) or (any(map(_is_secrets, parents)) and not _is_reference(last)):
+        if secret_names.labels_secret(fields.text(value, label), value["value"]):
             return ("value",)
     return ()
-
-
-def _holds_secrets(name: str, item: object) -> bool:
-    if isinstance(item, dict):
-        is_schema = item.get("type") in ("object", "array", "string")
-        return (_is_secrets(name) and not is_schema) or ("value" in item and _is_sensitive(name))
-    if isinstance(item, list):
-        # Without values, it is a list of the names of Secrets.
-        return _is_secrets(name) and any(isinstance(one, dict) and "value" in one for one in item)
-    return _is_sensitive(name) and not (isinstance(item, str) and _KEY_ADDRESS.fullmatch(item))
 
 
 def _is_secret(value: Object) -> bool:
     return value.get("kind") == "Secret"
 
 
-@lru_cache(maxsize=8192)
-def _is_sensitive(name: str) -> bool:
-    return bool(_SENSITIVE_NAME.search(name)) and not _is_reference(name)
-
-
-@lru_cache(maxsize=8192)
-def _is_secrets(name: str) -> bool:
-    return bool(_SECRETS_NAME.search(name)) and not _is_reference(name)
-
-
-def _is_reference(name: str) -> bool:
-    return bool(_REFERENCE_NAME.search(name[-100:]))
-
-
 def _mask(value: object, removed: set[str]) -> object:
     if value in ("", None):
         return value
     for secret in value.values() if isinstance(value, dict) else [value]:
-        if isinstance(secret, str) and secret != MASK:
-            # Shorter ones would match ordinary words.
-            removed.update(form for form in (secret, _decoded(secret)) if len(form) >= 6)
+        if isinstance(secret, str):
+            _remember(secret, removed)
     return {_storable(name): MASK for name in value} if isinstance(value, dict) else MASK
+
+
+def _remember(secret: str, removed: set[str]) -> None:
+    if secret != MASK:
+        removed.update(form for form in (secret, _decoded(secret)) if len(form) >= _MIN_SEARCHED)
 
 
 def _decoded(secret: str) -> str:
