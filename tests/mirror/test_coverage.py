@@ -105,7 +105,8 @@ def test_an_xr_that_composes_a_deployment_and_a_service_has_both_as_children(wor
     assert stored() == {"web", "key"}
 
     compose(world, xr, (SERVICE, "front"), (SERVICE, "later"))
-    eventually(lambda: stored() == {"later"})
+    # The Secret stays, since it would still go with its owner.
+    eventually(lambda: stored() == {"later", "key"})
     assert [kind.kind for kind in foreign.all()] == ["Service"]
     eventually(lambda: "deployments.apps" not in {thread.name for thread in threading.enumerate()})
     past = Change.objects.filter(namespace=namespace, name__in=["web", "front"])

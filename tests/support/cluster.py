@@ -1,5 +1,9 @@
 """The run's Kubernetes cluster, as tests use it."""
 
+import os
+import signal
+from contextlib import contextmanager
+
 from reconcilers.resource.keys import CRD, Key, Kind
 from reconcilers.testing import eventually
 from xplane_admin.sandbox import cluster as servers
@@ -43,6 +47,16 @@ class SharedCluster(SandboxCluster):
     def kubeconfig_through(self, proxy, kubeconfig=None):
         """The admin's kubeconfig, or another, by way of a fault proxy."""
         return self._write(proxy.url((kubeconfig or self.kubeconfig).read_text()))
+
+    @contextmanager
+    def frozen_etcd(self):
+        """The API server keeps running, and its storage answers nothing."""
+        pid = self._supervisor.child(servers.ETCD).pid
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(pid, signal.SIGCONT)
 
     def _create(self, kind, metadata, **fields):
         head = {"apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata}

@@ -30,6 +30,10 @@ class Catalog:
         """The API groups whose kinds are not known, and why."""
         return self._discovered.unread if self._discovered else {}
 
+    @property
+    def reads_crds(self) -> bool:
+        return not self._discovery
+
     def take_change(self) -> list[Defined] | None:
         """All kinds, if they changed. Only a complete list proves that one is gone."""
         if not (self._is_whole and self._has_changed):

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from reconcilers.kube.client import Client, Query
-from reconcilers.kube.errors import ApiError, KubeError
+from reconcilers.kube.errors import ApiError, KubeError, TimedOutError
 from reconcilers.kube.watch import ListWatch, Seen
-from reconcilers.resource.keys import CORE_EVENT, NAMESPACE, Key, Object
+from reconcilers.resource.keys import CORE_EVENT, CRD, NAMESPACE, Key, Kind, Object
 from xplane_admin.analysis import events, fields
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
 from xplane_admin.analysis.redact import redact_text
@@ -59,9 +59,15 @@ class Feed:
 
 
 class Probe(Feed):
-    """A quiet watch looks like a dead one for a minute. This tells them apart in seconds."""
+    """A quiet watch looks like a dead one for a minute. This tells them apart in seconds.
+
+    An API server whose etcd hangs still gives its version and keeps its watches open, so the probe
+    also makes a read that only etcd can answer.
+    """
 
     version = ""
+    readable: tuple[Kind, str] = CRD, ""
+    """A kind that the credentials may list, and in which namespace."""
 
     def start(self, client: Client) -> None:
         threading.Thread(target=self._run, args=[client], name="probe", daemon=True).start()
@@ -70,6 +76,7 @@ class Probe(Feed):
         while not self.stopped.is_set():
             try:
                 self.version = server_version(client)
+                read_storage(client, *self.readable)
             except KubeError as error:
                 self.send(Status(describe(error)))
                 self.stopped.wait(1)
@@ -115,10 +122,14 @@ class Watching(Feed):
 
 
 class Namespaces(Watching):
-    """Which are terminating. That only sharpens a cause, so a failure to find out is not shown."""
+    """Which are terminating and, given a name, whether that one exists. Credentials need not
+    cover namespaces, so a failure to find out is not shown."""
+
+    exists: bool | None = None
 
     def __init__(self, inbox: Inbox, name: str) -> None:
         super().__init__(inbox)
+        self.name = name
         self._selector = f"metadata.name={name}" if name else ""
 
     def start(self, client: Client) -> None:
@@ -126,13 +137,16 @@ class Namespaces(Watching):
         self._follow(client, query, optional=True)
 
     def changed(self, obj: Object, *, listed: bool) -> None:
+        self.exists = True
         self.send(Terminating(obj["metadata"]["name"], "deletionTimestamp" in obj["metadata"]))
 
     def deleted(self, obj: Object) -> None:
+        self.exists = False
         self.send(Terminating(obj["metadata"]["name"], False))
 
     def synced(self) -> None:
-        pass
+        self.exists = bool(self.exists)
+        self.send(Status())
 
     def failed(self, error: Exception) -> None:
         pass
@@ -161,6 +175,19 @@ class Events(Watching):
 
 def server_version(client: Client) -> str:
     return fields.text(client.within(2 * PROBE_EVERY).request("GET", "/version"), "gitVersion")
+
+
+def read_storage(client: Client, kind: Kind, namespace: str) -> None:
+    """Raises if the API server cannot reach etcd. Lists one name, which needs no more rights than
+    the watch has, and finds nothing."""
+    query = Query(kind, namespace, fields="metadata.name=xplane-admin-probe", metadata_only=True)
+    try:
+        next(client.within(2 * PROBE_EVERY).pages(query))
+    except (ApiError, TimedOutError) as error:
+        # A refusal is about this kind or this moment, and the kind's own watch reports it.
+        if not isinstance(error, ApiError) or error.status >= 500:
+            why = f"the API server answers, but cannot read its storage (etcd): {error}"
+            raise KubeError(why) from None
 
 
 def is_forbidden(error: Exception | None) -> bool:

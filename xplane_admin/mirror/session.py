@@ -7,6 +7,7 @@ cluster again, so it finds whatever was queued, in flight or missed when the las
 import time
 
 from reconcilers.kube.client import Client
+from reconcilers.resource.keys import CRD, Kind
 from xplane_admin.analysis import fields, kinds
 from xplane_admin.analysis.terms import Absent
 from xplane_admin.mirror import feeds
@@ -26,6 +27,7 @@ from xplane_admin.mirror.store import clusters, db, history, schemas, timeline
 from xplane_admin.mirror.watches import Watches
 
 PRUNE_EVERY = 600.0
+_REFUSED = (Absent.NOT_CHECKED, Absent.FORBIDDEN)
 
 
 class Session:
@@ -46,7 +48,7 @@ class Session:
         self._events: dict[feeds.Events, str] = {}
         self._kinds: dict[kinds.GroupKind, kinds.KindInfo] = {}
         self._contact: Status | None = None
-        self._refusals: dict[kinds.GroupKind, Freshness] = {}
+        self._answers: dict[kinds.GroupKind, Freshness] = {}
         self._prune_at = 0.0
 
     def start(self) -> None:
@@ -88,6 +90,7 @@ class Session:
         # The probe's word comes through the same queue as the objects, so a heartbeat also
         # shows that the queue moves.
         if reported:
+            self._probe.readable = self._readable()
             self._report()
             self._follow_events()
             self._prune()
@@ -108,25 +111,47 @@ class Session:
             self._events[feed] = status.error
         elif feed is self._probe:
             self._contact = status
-        else:
+        elif not isinstance(feed, feeds.Namespaces):
             self._catalog.hear(feed, status)
 
     def _answered(self, news: Freshness) -> None:
         self._watches.answered(news.info.key)
-        if news.skipped in (Absent.NOT_CHECKED, Absent.FORBIDDEN):
-            self._refusals[news.info.key] = news
-        else:
-            self._refusals.pop(news.info.key, None)
+        self._answers[news.info.key] = news
+
+    def _readable(self) -> tuple[Kind, str]:
+        """What the probe is to list. Never Secrets, since clusters audit that."""
+        for news in () if self._catalog.reads_crds else self._answers.values():
+            if not news.error and not news.info.on_demand and news.info.key in self._kinds:
+                return news.info.kind, next(iter(news.namespaces), "")
+        return CRD, ""
+
+    def _unusable_namespaces(self) -> list[str]:
+        """Why nothing can be mirrored from a namespace of the scope, for each such namespace."""
+        answers = [
+            self._answers.get(key) for key, info in self._kinds.items() if info.kind.namespaced
+        ]
+        reasons = []
+        for feed in self._namespaces if self._options.namespaces else ():
+            if feed.exists is False:
+                reasons.append(f"the namespace {feed.name} does not exist")
+            elif answers and all(news and feed.name not in news.namespaces for news in answers):
+                reasons.append(f"the credentials may list nothing in the namespace {feed.name}")
+        return reasons
 
     def _report(self) -> None:
-        if error := (self._contact and self._contact.error) or self._catalog.error:
+        error = (self._contact and self._contact.error) or self._catalog.error
+        unusable = self._unusable_namespaces()
+        if not error and len(unusable) == len(self._places):
+            error = f"{'; '.join(unusable)}: check --namespace or XPLANE_NAMESPACES"
+        if error:
             clusters.fail(self._cursor, self._cluster, error)
         elif self._kinds and self._contact:
+            gaps = {"some namespaces": "; ".join(unusable)} if unusable else {}
             clusters.beat(
                 self._cursor,
                 self._cluster,
                 version=self._probe.version,
-                not_checked=self._not_checked(),
+                not_checked=self._not_checked() | gaps,
                 delay=time.monotonic() - self._contact.at,
             )
         else:
@@ -136,7 +161,11 @@ class Session:
         error = next(filter(None, self._events.values()), "")
         reasons = {"events": error} if error else {}
         reasons |= {f"kinds of {group}": why for group, why in self._catalog.unread.items()}
-        refused = [news for key, news in self._refusals.items() if key in self._ingest.coverage]
+        refused = [
+            news
+            for key, news in self._answers.items()
+            if key in self._ingest.coverage and news.skipped in _REFUSED
+        ]
         reasons |= {news.info.kind.name: news.error for news in refused if news.info.on_demand}
         # Namespace-only credentials are refused hundreds of kinds, which get one line.
         if names := sorted(news.info.kind.kind for news in refused if not news.info.on_demand):
