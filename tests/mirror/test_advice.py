@@ -190,3 +190,24 @@ def test_a_failed_terraform_apply_counts_until_its_edit_is_reverted(mirror):
         mirror.put(obj)
         found[case] = mirror.row(obj).health
     assert found == {case: health for case, (_, health) in APPLIES.items()}
+
+
+def test_a_resumed_schedule_is_not_paused_by_its_old_condition(mirror):
+    group = "ops.crossplane.io"
+    said = [
+        condition("Scheduling", "True", "ScheduleActive"),
+        condition("Synced", "False", "ReconcilePaused"),
+    ]
+    cron = rows.make("CronOperation", "nightly", "", said, group=group)
+    mirror.put(rows.crd("CronOperation", group=group), cron)
+    assert mirror.row(cron).health == "healthy"
+    cron["metadata"]["annotations"] = {meta.PAUSED: "true"}
+    mirror.put(cron)
+    assert mirror.row(cron).health == "paused"
+
+
+def test_a_token_that_our_own_client_had_refused_is_a_refused_credential(mirror):
+    said = "observe failed: Unauthorized: https://example.org rejected the token of user u."
+    bucket = rows.bucket("b", failing(said))
+    mirror.put(bucket)
+    assert mirror.row(bucket).cause["code"] == "credentials_refused"

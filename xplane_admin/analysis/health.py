@@ -72,6 +72,14 @@ def assess(
     return state
 
 
+def current(obj: Object, conditions: Conditions) -> Conditions:
+    """Without the pause that a resumed CronOperation reports until it next makes an Operation."""
+    is_running = conditions["Scheduling"].reason == "ScheduleActive" and not meta.is_paused(obj)
+    if is_running and conditions["Synced"].reason in _PAUSED:
+        return Conditions({type: one for type, one in conditions.items() if type != "Synced"})
+    return conditions
+
+
 def is_paused(obj: Object, info: KindInfo, conditions: Conditions) -> bool:
     return (
         (info.pausable and meta.is_paused(obj))

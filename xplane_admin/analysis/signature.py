@@ -12,7 +12,9 @@ from functools import lru_cache
 BLANK = "…"
 MAX_PATTERN = 400
 
-REFUSED_TOKEN = r"(?:^|: )Unauthorized\W*$|asked for the client to provide credentials"
+REFUSED_TOKEN = (
+    r"(?:^|: )Unauthorized(?:\W*$|: \S+ rejected )|asked for the client to provide credentials"
+)
 """How Kubernetes' clients report a 401."""
 REFUSED_IDENTITY = r"perform:? sts:AssumeRoleWithWebIdentity|InvalidIdentityToken|IDPRejectedClaim"
 """How AWS turns down a pod's service account."""
