@@ -15,7 +15,7 @@ from reconcilers.resource.keys import CRD, SECRET, Key, Kind
 from tests.mirror import rows
 from tests.support import eventually
 from tests.support.cluster import ROLE, unique
-from xplane_admin.mirror import graph
+from xplane_admin.mirror import feeds, graph
 from xplane_admin.mirror.models import Cluster, ConditionChange, Event, Resource, ResourceKind
 from xplane_admin.mirror.writer import Writer
 from xplane_admin.testing.proxy import Proxy
@@ -212,6 +212,50 @@ def test_an_unreachable_cluster_reads_stale_and_leaves_the_others_alone(world, s
         assert world.stale().health == "healthy"
         proxy.restore()
         world.fresh(health="progressing")
+
+
+def test_an_api_server_whose_etcd_hangs_reads_stale(world, start, cluster, monkeypatch):
+    monkeypatch.setattr(feeds, "PROBE_EVERY", 0.75)
+    world.create("Bucket", "logs")
+    start()
+    start(cluster.limited_kubeconfig([rule(world.group, "buckets")]), name="limited")
+    world.fresh()
+    world.fresh(cluster="limited")
+    with cluster.frozen_etcd():
+        eventually(lambda: Cluster.objects.filter(error__contains="(etcd)").count() == 2)
+        assert world.rows().get().stale
+    world.fresh()
+    world.fresh(cluster="limited")
+
+
+def test_a_scope_that_names_no_usable_namespace_is_not_fresh(world, start, cluster):
+    real, typo = cluster.namespace(), unique("typo")
+    start(namespaces=[typo])
+    start(name="partly", namespaces=[real, typo])
+    start(cluster.limited_kubeconfig([rule(CRD.group, CRD.plural)]), "refused", namespaces=[typo])
+    found = Cluster.objects.with_staleness()
+    missing = f"the namespace {typo} does not exist"
+    assert eventually(found.filter(name="live", error__contains=missing).first).stale
+    eventually(
+        found.filter(name="refused", error__contains=f"nothing in the namespace {typo}").exists
+    )
+    partly = found.filter(name="partly", stale=False)
+    eventually(partly.filter(not_checked__contains={"some namespaces": missing}).exists)
+
+    cluster.kubectl("create", "namespace", typo)
+    eventually(found.filter(name="live", stale=False).exists)
+
+
+def test_events_are_masked_for_an_object_that_did_not_change_across_a_restart(world, start):
+    bucket = world.create("Bucket", "logs", password="swordfish")
+    writer = start()
+    world.fresh()
+    stop(writer)
+    event = {"metadata": {"name": unique("e"), "namespace": "default"}, "reason": world.group}
+    about = {"involvedObject": meta.reference_to(bucket), "message": "swordfish is too weak"}
+    world.client.create(EVENTS, event | about)
+    start()
+    eventually(Event.objects.filter(reason=world.group, message="[redacted] is too weak").exists)
 
 
 def test_a_lost_database_connection_loses_no_change(world, start, database_url, monkeypatch):

@@ -1,7 +1,7 @@
 """What happened to an object between two of its versions."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum
 from itertools import islice
@@ -59,12 +59,17 @@ def state_of(version: Summary, before: State | None) -> State:
     """A revision or condition that vanishes for a while and comes back the same is no change."""
     paths = _REVISION_FIELDS.get(version.info.role, ())
     revision = next(filter(None, (fields.text(version.object, path) for path in paths)), "")
-    conditions = {condition.type: _mark(condition) for condition in version.conditions}
+    conditions = marks(version.conditions)
     return {
         "generation": fields.number(version.object, "metadata.generation"),
         "revision": fields.shorten(revision, 253) or (before["revision"] if before else ""),
         "conditions": conditions or (before["conditions"] if before else {}),
     }
+
+
+def marks(conditions: Iterable[Condition]) -> dict[str, list[str]]:
+    """These conditions, as a `State` holds them."""
+    return {condition.type: _mark(condition) for condition in conditions}
 
 
 def new_conditions(

@@ -2,14 +2,15 @@
 
 import re
 import uuid
+from collections.abc import Collection
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from reconcilers.resource.keys import Object, group_of
 from xplane_admin.analysis import fields, ids, wrapped
 from xplane_admin.analysis.conditions import MAX_MESSAGE
 from xplane_admin.analysis.kinds import GroupKind, KindInfo
-from xplane_admin.analysis.redact import MASK, redact_text
+from xplane_admin.analysis.redact import MASK, mask_values, redact_text
 
 # The API server quotes the values that it rejects. Those of a wrapped object may be a Secret's.
 _REJECTED = re.compile(r'((?:Invalid|Unsupported|Duplicate) value: )"(?:[^"\\]|\\.)*+"?')
@@ -31,8 +32,18 @@ class Report(NamedTuple):
     name: str
     on_demand: bool
     """It is kept only if its subject is mirrored."""
-    guarded_message: str | None = None
-    """Stored in place of `message`, unless its subject is known to wrap no Secret."""
+    is_withheld: bool = False
+
+    def masked(self, values: Collection[str], *, wraps_secret: bool) -> Self:
+        """As it may be stored, given the secret values that its subject holds."""
+        message = mask_values(self.message, values)
+        if wraps_secret:
+            message = wrapped.known_wording(message, MASK)
+        return self._replace(message=fields.shorten(message, MAX_MESSAGE))
+
+    def withheld(self) -> Self:
+        """As it may be stored while nothing is known of its subject."""
+        return self.masked((), wraps_secret=True)._replace(is_withheld=True)
 
 
 def subject_kind(event: Object) -> GroupKind:
@@ -49,6 +60,8 @@ def read(cluster: str, info: KindInfo, event: Object) -> Report:
     def time(*paths: str) -> datetime | None:
         return next(filter(None, (fields.time(event, path) for path in paths)), None)
 
+    # Cut only once it is masked, or half of a value might be left.
+    message = redact_text(fields.text(event, "message"))
     namespace = text("involvedObject.namespace")[:63] if info.kind.namespaced else ""
     first = time("firstTimestamp", "eventTime", "metadata.creationTimestamp") or datetime.now(UTC)
     return Report(
@@ -58,7 +71,7 @@ def read(cluster: str, info: KindInfo, event: Object) -> Report:
         namespace,
         text("type") or "Normal",
         text("reason"),
-        _REJECTED.sub(rf'\1"{MASK}"', text("message")) if info.wraps else text("message"),
+        _REJECTED.sub(rf'\1"{MASK}"', message) if info.wraps else message,
         text("reportingComponent") or text("source.component"),
         max(fields.number(event, "series.count"), fields.number(event, "count"), 1),
         first,
@@ -66,5 +79,4 @@ def read(cluster: str, info: KindInfo, event: Object) -> Report:
         info.kind.kind,
         text("involvedObject.name"),
         info.on_demand,
-        wrapped.known_wording(text("message"), MASK) if info.wraps else None,
     )

@@ -1,7 +1,8 @@
 """Everything that one object says by itself."""
 
 import uuid
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import islice
 from typing import NotRequired, TypedDict
@@ -11,13 +12,13 @@ import structlog
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.phases import Phase
-from xplane_admin.analysis import conditions, edges, external, fields, health, terraform
+from xplane_admin.analysis import conditions, edges, external, fields, health, terraform, wrapped
 from xplane_admin.analysis.causes import Code
 from xplane_admin.analysis.conditions import Condition
 from xplane_admin.analysis.diagnose import diagnose, since
 from xplane_admin.analysis.ids import resource_id
 from xplane_admin.analysis.kinds import KindInfo
-from xplane_admin.analysis.redact import redact
+from xplane_admin.analysis.redact import split
 from xplane_admin.analysis.terms import Health, Role
 
 log = structlog.get_logger(__name__)
@@ -44,6 +45,8 @@ class Facts(TypedDict):
     controller: NotRequired[str]
     owners: NotRequired[list[str]]
     """The uids of its owners other than the controller."""
+    masked: NotRequired[bool]
+    """It holds secret values, which its events may quote."""
     classic: NotRequired[bool]
     phase: NotRequired[str]
     serving: NotRequired[bool]
@@ -61,19 +64,29 @@ class Summary:
     facts: Facts
     conditions: list[Condition] = field(default_factory=list)
     references: list[edges.Reference] = field(default_factory=list)
+    secrets: frozenset[str] = field(default=frozenset(), repr=False)
+    """The values that redaction removed. They must never be stored."""
+
+    @property
+    def uid(self) -> str:
+        return fields.text(self.object, "metadata.uid")
 
     def search_text(self) -> str:
-        namespace, name = Key.of(self.object)
-        observed = external.identifiers(fields.mapping(self.object, "status.atProvider"))
-        words = [
-            f"{self.info.kind.kind}/{name}",
-            f"{namespace}/{name}" if namespace else "",
-            meta.external_name(self.object),
-            *(f"{label}={value}" for label, value in meta.labels(self.object).items()),
-            *(fields.shorten(c.words, 2000) for c in self.conditions if not c.true),
-            *dict.fromkeys(islice(observed, MAX_IDENTIFIERS)),
-        ]
-        return "\n".join(filter(None, words)).lower()[:MAX_SEARCH_TEXT]
+        return search_text(self.info.kind.kind, self.object, self.conditions)
+
+
+def search_text(kind: str, obj: Object, reported: Iterable[Condition]) -> str:
+    namespace, name = Key.of(obj)
+    observed = external.identifiers(fields.mapping(obj, "status.atProvider"))
+    words = [
+        f"{kind}/{name}",
+        f"{namespace}/{name}" if namespace else "",
+        meta.external_name(obj),
+        *(f"{label}={value}" for label, value in meta.labels(obj).items()),
+        *(fields.shorten(c.words, 2000) for c in reported if not c.true),
+        *dict.fromkeys(islice(observed, MAX_IDENTIFIERS)),
+    ]
+    return "\n".join(filter(None, words)).lower()[:MAX_SEARCH_TEXT]
 
 
 def identify(cluster: str, info: KindInfo, obj: Object) -> uuid.UUID:
@@ -85,8 +98,11 @@ def summarise(cluster: str, info: KindInfo, obj: Object) -> Summary:
     """Redacts first, so that nothing derived can hold a secret. No object makes this fail."""
     id = identify(cluster, info, obj)
     try:
-        safe = redact(_without_schemas(obj, info))
-        return _summarise(id, cluster, info, safe, terraform.last_edit(obj))
+        safe, secrets = split(_without_schemas(obj, info))
+        summary = _summarise(id, cluster, info, safe, terraform.last_edit(obj))
+        if secrets or wrapped.holds_secret(safe):
+            return replace(summary, facts=summary.facts | {"masked": True}, secrets=secrets)
+        return summary
     except Exception:
         log.exception("cannot analyse an object", kind=info.kind.name, id=str(id))
         return unreadable(id, info, obj, "The mirror could not make sense of this object.")
@@ -122,7 +138,8 @@ def _is_nested(obj: Object, info: KindInfo, claim: edges.Target) -> bool:
 def _summarise(
     id: uuid.UUID, cluster: str, info: KindInfo, obj: Object, edited: datetime | None
 ) -> Summary:
-    reported = conditions.read(obj)
+    written = conditions.read(obj)
+    reported = health.current(obj, written)
     state = health.assess(obj, info, reported, edited)
     facts: Facts = {}
     if cause := diagnose(obj, info, reported, state):
@@ -146,7 +163,7 @@ def _summarise(
         facts["revision"] = fields.number(obj, "spec.revision")
     facts.update(_ties(cluster, info, obj))
     references = edges.references(obj, info)
-    return Summary(id, info, obj, state.health, facts, list(reported.values()), references)
+    return Summary(id, info, obj, state.health, facts, list(written.values()), references)
 
 
 def _ties(cluster: str, info: KindInfo, obj: Object) -> Facts:

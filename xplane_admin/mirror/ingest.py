@@ -21,6 +21,7 @@ from xplane_admin.analysis.summary import Summary, summarise, unreadable
 from xplane_admin.analysis.targets import typed
 from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror.demand import Demand
+from xplane_admin.mirror.event_masking import EventMasking
 from xplane_admin.mirror.news import Freshness, Gone, News, Terminating
 from xplane_admin.mirror.store import db, edges, history, kinds, resources, rollups, timeline
 
@@ -50,6 +51,7 @@ class Ingest:
         self._saved: dict[GroupKind, KindInfo] = {}
         self._namespaced = edges.scopes(self._cursor, cluster)
         self._demand = Demand(self._cursor, cluster)
+        self._masking = EventMasking(self._cursor, cluster)
         # The metadata of every Secret, in case something comes to refer to it.
         self._spare: dict[uuid.UUID, Summary] = {}
         self._terminating: frozenset[str] = frozenset()
@@ -98,13 +100,17 @@ class Ingest:
         return history.alive(self._cursor, self._cluster, info.key) | stored
 
     def apply(self, batch: Sequence[News]) -> None:
-        steps = [news for news in batch if isinstance(news, Summary | Gone)]
-        reports = [news for news in batch if isinstance(news, Report)]
-        again = [one for one in reports if one.on_demand or one.guarded_message is not None]
         with self._connection.transaction():
+            steps = [
+                self._masking.learn(news) if isinstance(news, Summary) else news
+                for news in batch
+                if isinstance(news, Summary | Gone)
+            ]
+            reports = self._masking.mask([one for one in batch if isinstance(one, Report)], steps)
+            again = [one for one in reports if one.on_demand]
             self._learn_scopes(news.info for news in batch if isinstance(news, Freshness))
             # An event needs its owner from a row that the batch may delete. One about a foreign
-            # object or a wrapper needs a row that the batch may add.
+            # object needs a row that the batch may add.
             timeline.record_events(self._cursor, self._cluster, reports)
             self._write([step for step in steps if not step.info.on_demand])
             self._settle(

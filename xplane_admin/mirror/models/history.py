@@ -26,6 +26,9 @@ class Event(_About):
     type = models.TextField()
     reason = models.TextField(blank=True)
     message = models.TextField(blank=True)
+    is_withheld = models.BooleanField(
+        db_default=False, help_text="Its message is masked until its object has been read."
+    )
     source = models.TextField(blank=True)
     count = models.PositiveIntegerField(default=1)
     first_seen = models.DateTimeField()

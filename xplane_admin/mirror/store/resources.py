@@ -51,10 +51,12 @@ _UPSERT = f"""
 
 
 def known(cursor: db.Cursor, kind_id: int, info: KindInfo) -> dict[Key, Seen]:
-    """What a watch need not deliver again. A row that was read differently has no version."""
+    """What a watch need not deliver again. A row has no version if it was read differently, or if
+    its object holds secret values, which are needed to mask its events."""
     cursor.execute(
-        "SELECT namespace, name, uid, CASE WHEN analysis = %s THEN resource_version ELSE '' END"
-        " FROM mirror_resource WHERE resource_kind_id = %s",
+        """SELECT namespace, name, uid,
+            CASE WHEN analysis = %s AND NOT facts ? 'masked' THEN resource_version ELSE '' END
+        FROM mirror_resource WHERE resource_kind_id = %s""",
         ["" if info.on_demand else info.digest, kind_id],
     )
     return {Key(namespace, name): Seen(uid, version) for namespace, name, uid, version in cursor}

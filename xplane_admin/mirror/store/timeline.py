@@ -5,38 +5,53 @@ from collections.abc import Collection, Mapping
 from datetime import timedelta
 
 from xplane_admin.analysis.events import Report
+from xplane_admin.analysis.redact import MASK, mask_values
 from xplane_admin.mirror.store import db
 
-_SAVE_EVENTS = """
+# After a restart, the value that a stored message masks may have left its object and be unknown.
+_KEEPS_MESSAGE = f"""(excluded.is_withheld OR NOT old.is_withheld
+    AND strpos(old.message, '{MASK}') > 0 AND strpos(excluded.message, '{MASK}') = 0)"""
+_SAVE_EVENTS = f"""
     INSERT INTO mirror_event AS old (id, cluster, resource_id, resource_uid, owner_namespace, type,
-        reason, message, source, count, first_seen, last_seen, kind, namespace, name)
+        reason, message, is_withheld, source, count, first_seen, last_seen, kind, namespace, name)
     SELECT id, %s, resource_id, resource_uid,
         coalesce((
             SELECT owner_namespace FROM mirror_resource
             WHERE id = new.resource_id AND new.resource_uid IN ('', uid)
         ), namespace),
-        type, reason,
-        CASE WHEN guarded_message IS NULL OR (
-            SELECT 'Secret' NOT IN (
-                object #>> '{spec,forProvider,manifest,kind}',
-                coalesce(object #>> '{status,atProvider,manifest,kind}', '')
-            ) FROM mirror_resource WHERE id = new.resource_id AND new.resource_uid IN ('', uid)
-        ) THEN message ELSE guarded_message END,
-        source, repeats, first_seen, last_seen, kind, namespace, name
+        type, reason, message, is_withheld, source, repeats, first_seen, last_seen, kind, namespace,
+        name
     FROM json_to_recordset(%s) new (id uuid, resource_id uuid, resource_uid text, namespace text,
         type text, reason text, message text, source text, repeats int, first_seen timestamptz,
-        last_seen timestamptz, kind text, name text, on_demand bool, guarded_message text)
+        last_seen timestamptz, kind text, name text, on_demand bool, is_withheld bool)
     WHERE NOT on_demand OR EXISTS (SELECT FROM mirror_resource WHERE id = new.resource_id OFFSET 0)
-    ON CONFLICT (id) DO UPDATE
-    SET (message, count, last_seen) = (excluded.message, excluded.count, excluded.last_seen)
-    WHERE (old.message, old.count, old.last_seen)
-        <> (excluded.message, excluded.count, excluded.last_seen)
+    ON CONFLICT (id) DO UPDATE SET count = excluded.count, last_seen = excluded.last_seen,
+        message = CASE WHEN {_KEEPS_MESSAGE} THEN old.message ELSE excluded.message END,
+        is_withheld = old.is_withheld AND excluded.is_withheld
+    WHERE (old.count, old.last_seen) <> (excluded.count, excluded.last_seen)
+        OR NOT {_KEEPS_MESSAGE} AND (old.is_withheld OR old.message <> excluded.message)
 """
 
 
 def record_events(cursor: db.Cursor, cluster: str, reports: Collection[Report]) -> None:
     if rows := {report.id: report._asdict() for report in reports}:
         cursor.execute(_SAVE_EVENTS, [cluster, db.as_json(list(rows.values()))])
+
+
+def subjects(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> dict[uuid.UUID, tuple[str, bool]]:
+    """For those that are mirrored: the uid, and whether the object holds secret values."""
+    if not ids:
+        return {}
+    query = "SELECT id, uid, facts ? 'masked' FROM mirror_resource WHERE id = ANY(%s)"
+    return {id: (uid, masked) for id, uid, masked in cursor.execute(query, [list(ids)])}
+
+
+def mask_events(cursor: db.Cursor, resource_id: uuid.UUID, values: Collection[str]) -> None:
+    """Searches here and not in SQL, because PostgreSQL may log a statement's parameters."""
+    cursor.execute("SELECT id, message FROM mirror_event WHERE resource_id = %s", [resource_id])
+    for id, message in cursor.fetchall():
+        if (masked := mask_values(message, values)) != message:
+            cursor.execute("UPDATE mirror_event SET message = %s WHERE id = %s", [masked, id])
 
 
 def adopt(cursor: db.Cursor, owners: Mapping[uuid.UUID, tuple[str, str]]) -> None:
