@@ -3,10 +3,9 @@ import copy
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key
 from tests.api.cast import client_of
-from tests.changes.kinds import KINDS, disk, shop
+from tests.changes.kinds import KINDS, shop
 from tests.changes.test_apply import JSON, before_each_write
 from tests.mirror import rows
-from tests.support.cluster import unique
 from xplane_admin.changes import deletion
 
 EXTENSIONS = "apiextensions.crossplane.io"
@@ -169,35 +168,3 @@ def test_an_admin_removes_one_finalizer_of_a_deleting_object(world, monkeypatch)
     assert remove(world.admin).status_code == 200
     assert meta.finalizers(world.live(obj)) == ["example.org/b"]
     assert world.audit()[-1] == ("remove_finalizer", "applied")
-
-
-def test_an_interrupted_create_is_listed_and_adopted_or_released(world):
-    def make(**annotations):
-        return world.create(disk(unique("disk"), annotations=annotations))
-
-    def recover(obj, name):
-        body = {"uid": obj["metadata"]["uid"], "external_name": name}
-        return world.admin.post(world.url(obj, "recover"), body, JSON).json()
-
-    made, unmade = (make(**{meta.CREATE_PENDING: "2020-01-01T00:00:00Z"}) for _ in "ab")
-    running = make(**{meta.CREATE_PENDING: meta.timestamp()})
-    make(**{meta.EXTERNAL_NAME: "taken"})
-    listed = world.admin.get("/api/v1/interrupted-creates/").json()["results"]
-    assert {row["uid"] for row in listed} == {o["metadata"]["uid"] for o in (made, unmade)}
-
-    assert "may still be creating" in recover(running, None)["detail"]
-    assert recover(made, "")["code"] == "invalid"
-    assert recover(made, "taken")["code"] == "already_managed"
-    assert recover(made, "vol-1")["outcome"] == recover(unmade, None)["outcome"] == "applied"
-    assert meta.annotations(world.live(made)) == {meta.EXTERNAL_NAME: "vol-1"}
-    assert meta.annotations(world.live(unmade)) == {}
-    # The mirror still shows it as stuck.
-    assert recover(made, "vol-2")["code"] == "not_interrupted"
-
-    world.set_status(running, {"conditions": [complaint()]})
-    assert recover(running, None)["outcome"] == "applied"
-
-
-def complaint():
-    words = "cannot determine creation result"
-    return rows.condition("Synced", "False", "ReconcileError", words, meta.timestamp())

@@ -2,16 +2,17 @@
 
 from http import HTTPStatus
 
+from reconcilers.kube import errors
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import Visitor
-from xplane_admin.analysis import diagnose, external
+from xplane_admin.analysis import diagnose
 from xplane_admin.analysis.terms import Role
 from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError, Subject
-from xplane_admin.changes import consequences, content, live, permissions
-from xplane_admin.changes.results import Deletion, Receipt
+from xplane_admin.changes import confirmation, consequences, content, fates, live, permissions
+from xplane_admin.changes.results import Deletion, Fate, Receipt
 from xplane_admin.mirror.models import Resource
 
 
@@ -22,20 +23,43 @@ def preview(user: Visitor, resource: Resource) -> Deletion:
 
 
 def delete(
-    user: Visitor, resource: Resource, *, confirm: str, uid: str, reason: str = ""
+    user: Visitor, resource: Resource, *, confirm: str, uid: str, base: str = "", reason: str = ""
 ) -> Receipt:
-    """`confirm` is the typed name, and `uid` that of the object that the preview showed."""
+    """`confirm` is the typed name. `uid` and `base` are those of the preview that was shown."""
+
+    def write(obj: Object) -> None:
+        """Deletes only the version that was checked, so a new policy or Usage is a conflict."""
+        client = live.connect(resource.cluster)  # a large tree can use up the first one's time
+        for left in reversed(range(live.ATTEMPTS)):
+            try:
+                client.delete(*live.address(resource), read=obj)
+            except errors.ConflictError:
+                if not left:
+                    raise
+            else:
+                return
+            checked, obj = obj, live.read(client, resource, uid)
+            # Walking the tree again could lose every race with a busy status.
+            if _without_status(obj) != _without_status(checked):
+                confirmation.check(user, resource, obj, client, base, deleting=True)
+
     subject = Subject.of(resource)
     with live.vetting(user, "delete", subject, reason):
         permissions.require(permissions.to_change(user, resource))
-        _check_typed(resource, confirm)
+        live.check_typed(resource, confirm)
         client = live.connect(resource.cluster)
         obj = live.read(client, resource, uid)
-        if resource.role == Role.MANAGED and external.fate(obj) != external.fate(resource.object):
-            raise live.conflict("Its deletion policy has just changed. Look at the preview again.")
+        confirmation.check(user, resource, obj, client, base, deleting=True)
     record = trail.begin(user, "delete", subject, reason=reason, diff=content.diff(obj, None))
     done = "The cluster accepted the deletion. Its controllers may take a while to finish."
-    return live.send(record, lambda: client.delete(*live.address(resource), uid=uid), done, obj)
+    receipt = live.send(record, lambda: write(obj), done, obj)
+    confirmation.forget(user, resource)
+    return receipt
+
+
+def _without_status(obj: Object) -> Object:
+    metadata = obj["metadata"] | {"resourceVersion": "", "managedFields": []}
+    return obj | {"metadata": metadata, "status": {}}
 
 
 def finalizer_cautions(resource: Resource) -> list[str]:
@@ -50,9 +74,11 @@ def finalizer_cautions(resource: Resource) -> list[str]:
 
 def _removing(resource: Resource, name: str, held: list[str], foreign: list[str]) -> str:
     words = f"Removing {name} skips whatever its controller has not yet cleaned up."
-    if resource.role != Role.MANAGED or external.fate(resource.object) != "deleted":
+    if resource.role == Role.CLAIM and "crossplane.io" in name:
+        return f"{words} What the claim binds then stays, unless it is already being deleted."
+    if resource.role != Role.MANAGED or fates.of_object(resource.object) is not Fate.DELETED:
         return words
-    it = f"the external resource {resource.external_name}".strip()
+    it = f"the external resource {fates.name_of(resource)}".strip()
     providers = [one for one in held if one not in foreign and "crossplane.io" in one]
     if providers and name not in providers:
         return f"{words} The provider's finalizer stays, so the provider then destroys {it}."
@@ -65,7 +91,14 @@ def _removing(resource: Resource, name: str, held: list[str], foreign: list[str]
 
 
 def remove_finalizer(
-    user: Visitor, resource: Resource, finalizer: str, *, confirm: str, uid: str, reason: str
+    user: Visitor,
+    resource: Resource,
+    finalizer: str,
+    *,
+    confirm: str,
+    uid: str,
+    reason: str,
+    base: str = "",
 ) -> Receipt:
     def without(obj: Object) -> Object:
         if not meta.is_deleting(obj):
@@ -73,6 +106,7 @@ def remove_finalizer(
             raise RefusedError("not_deleting", message, HTTPStatus.CONFLICT)
         if finalizer not in meta.finalizers(obj):
             raise live.conflict(f"{resource} has no finalizer {finalizer[:320]!r}.")
+        confirmation.check(user, resource, obj, client, base, deleting=False)
         return {"finalizers": [name for name in meta.finalizers(obj) if name != finalizer]}
 
     verb, subject = "remove_finalizer", Subject.of(resource)
@@ -80,16 +114,17 @@ def remove_finalizer(
         permissions.require(permissions.to_remove_finalizer(user, resource))
         if not reason.strip():
             raise live.invalid("Give a reason for removing a finalizer.")
-        _check_typed(resource, confirm)
+        live.check_typed(resource, confirm)
         client = live.connect(resource.cluster)
         obj = live.read(client, resource, uid)
-        diff = content.diff(obj, {**obj, "metadata": obj["metadata"] | without(obj)})
+        patch = without(obj)
+        diff = content.diff(obj, {**obj, "metadata": obj["metadata"] | patch})
+
+    def write() -> None:
+        live.amend(client, resource, obj, lambda read: patch if read is obj else without(read))
+
     record = trail.begin(user, verb, subject, reason=reason, diff=diff)
     done = f"Removed the finalizer {finalizer}."
-    return live.send(record, lambda: live.amend(client, resource, obj, without), done, obj)
-
-
-def _check_typed(resource: Resource, confirm: str) -> None:
-    if confirm.strip() != resource.name:
-        message = f"To confirm, type its name: {resource.name}"
-        raise RefusedError("not_confirmed", message, HTTPStatus.BAD_REQUEST)
+    receipt = live.send(record, write, done, obj)
+    confirmation.forget(user, resource)
+    return receipt

@@ -80,6 +80,9 @@ class Fate(StrEnum):
     DELETED = "deleted"
     ORPHANED = "orphaned"
     KEPT = "kept"
+    """It stays, and a resource in the cluster still manages it."""
+    ABSENT = "absent"
+    """It was never created."""
 
 
 class Casualty(NamedTuple):
@@ -90,15 +93,23 @@ class Casualty(NamedTuple):
     external: Fate | None
     """What becomes of the thing outside the cluster. None if it stands for no such thing."""
     why: str
+    external_name: str
+    """What that thing is called. For an `Object`, the kind and name of what it wraps."""
 
 
 @dataclass(frozen=True)
 class Deletion:
     resource: Resource
     members: list[Casualty]
-    """The object and all that it binds or composes, parents first."""
+    """The object and all that its deletion reaches, parents first, if the reader may see them."""
     blockers: list[str]
     cautions: list[str]
+    destroyed: frozenset[uuid.UUID]
+    """The managed resources whose external resources are destroyed, hidden ones included."""
+    in_use: str
+    """Which Usage holds the object itself, in words. Empty if none does."""
+    base: str
+    """Hand it back with the confirmation: it tells which consequences were shown."""
 
 
 class Receipt(NamedTuple):

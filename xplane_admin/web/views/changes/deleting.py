@@ -1,7 +1,9 @@
 """Deleting, and getting a deletion that has hung to finish."""
 
+from collections.abc import Callable
+from functools import partial
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django import forms
@@ -10,10 +12,13 @@ from django.shortcuts import redirect
 
 from reconcilers.resource import meta
 from xplane_admin.access import visibility
+from xplane_admin.actions import service
+from xplane_admin.actions.models import Verb
 from xplane_admin.analysis import diagnose, fields
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes import consequences, deletion, permissions
-from xplane_admin.changes.results import Fate
+from xplane_admin.changes.confirmation import ConsequencesChangedError
+from xplane_admin.changes.results import Deletion, Fate, Receipt
 from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.timeline import EntryType
 from xplane_admin.web.listings import WORKLOADS
@@ -24,37 +29,58 @@ from xplane_admin.web.views.changes.outcome import Item, follow
 MEMBERS_SHOWN = 200
 
 
-class DeleteForm(forms.Form):
-    uid = forms.CharField(widget=forms.HiddenInput)
-    reason = common.reason_field()
-    confirm = forms.CharField(
-        widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"})
-    )
+class DeleteForm(common.TypedNameForm):
+    """Its hidden fields always stand for the preview that is shown beside it."""
 
-    def __init__(self, request: HttpRequest, resource: Resource) -> None:
-        super().__init__(common.posted(request), initial={"uid": resource.uid})
-        self.fields["confirm"].label = f"Type {resource.name} to confirm"
+    base = forms.CharField(widget=forms.HiddenInput, required=False)
 
-    def refused(self, refusal: RefusedError) -> int:
-        self.add_error("confirm" if refusal.code == "not_confirmed" else None, str(refusal))
-        return refusal.status
+    def __init__(self, request: HttpRequest, preview: Deletion) -> None:
+        super().__init__(request, preview.resource)
+        self.preview = preview
+        self.status: int = HTTPStatus.BAD_REQUEST if self.is_bound else HTTPStatus.OK
+        self.has_changed_consequences = False
+
+    def clean_base(self) -> str:
+        # To the service, an empty one would mean that no preview was read.
+        return str(self.cleaned_data["base"] or "none")
+
+    def submit(self, write: Callable[..., Receipt]) -> Receipt | None:
+        """Calls `write` with the fields. Without a receipt, the form is ready to be shown."""
+        if self.is_valid():
+            try:
+                return write(**self.cleaned_data)
+            except ConsequencesChangedError as change:
+                self.preview, self.status = change.preview, change.status
+                self.has_changed_consequences = True
+            except RefusedError as refusal:
+                self.status = self.refused(refusal)
+        self.initial |= {"uid": self.preview.resource.uid, "base": self.preview.base}
+        if self.is_bound and self.data.get("base") != self.preview.base:
+            self.has_changed_consequences = True
+        if self.has_changed_consequences:
+            self.data = {**dict(self.data.items()), **self.initial, "confirm": ""}
+        return None
 
 
 class FinalizerForm(DeleteForm):
     reason = common.reason_field(required=True)
+    finalizer = forms.ChoiceField(widget=forms.RadioSelect)
     field_order = ["finalizer"]
 
-    def __init__(self, request: HttpRequest, resource: Resource) -> None:
-        super().__init__(request, resource)
-        blocking = diagnose.foreign_finalizers(resource.object)
-        held = [
-            (name, f"{name} (holds it up)" if name in blocking else name)
-            for name in _finalizers(resource)
-        ]
-        self.fields["finalizer"] = forms.ChoiceField(
-            choices=held, widget=forms.RadioSelect, initial=held[0][0] if len(held) == 1 else None
-        )
-        self.order_fields(self.field_order)
+    def __init__(self, request: HttpRequest, preview: Deletion) -> None:
+        super().__init__(request, preview)
+        self._offer(preview.resource)
+
+    def submit(self, write: Callable[..., Receipt]) -> Receipt | None:
+        receipt = super().submit(write)
+        self._offer(self.preview.resource)
+        return receipt
+
+    def _offer(self, resource: Resource) -> None:
+        blocking, held = diagnose.foreign_finalizers(resource.object), _finalizers(resource)
+        field = cast(forms.ChoiceField, self.fields["finalizer"])
+        field.choices = [(one, f"{one} (holds it up)" if one in blocking else one) for one in held]
+        field.initial = held[0] if len(held) == 1 else None
 
 
 @common.takes_form
@@ -62,30 +88,23 @@ def delete(request: HttpRequest, id: UUID) -> HttpResponse:
     resource = common.find_for(request, id, "delete", permissions.to_change)
     if _deleted_at(resource):
         return redirect("web:deletion", id=id)
-    preview = _preview(request, resource)
-    form = DeleteForm(request, resource)
-    status = common.status_of(form)
-    if form.is_valid():
-        try:
-            receipt = deletion.delete(request.user, resource, **form.cleaned_data)
-        except RefusedError as refusal:
-            status = form.refused(refusal)
-        else:
-            # A Secret or a foreign object also leaves the mirror once nothing refers to it.
-            below = [one.resource for one in preview["preview"].members[1:] if one.deleted]
-            going = map(Item.of, [resource, *(row for row in below if row.role in WORKLOADS)])
-            return follow(request, "delete", *receipt, going)
-    return common.show(request, "delete", {"form": form, **preview}, status)
+    form = DeleteForm(request, _preview(request, resource))
+    if receipt := form.submit(partial(deletion.delete, request.user, resource)):
+        # A Secret or a foreign object also leaves the mirror once nothing refers to it.
+        below = [one.resource for one in form.preview.members[1:] if one.deleted]
+        going = map(Item.of, [resource, *(row for row in below if row.role in WORKLOADS)])
+        return follow(request, "delete", *receipt, going)
+    return common.show(request, "delete", {"form": form, **_context(form.preview)}, form.status)
 
 
 @live
 def progress(request: HttpRequest, id: UUID) -> HttpResponse:
-    gone = is_live(request) and not common.visible(request).filter(id=id).exists()
-    if gone and visibility.timeline(request.user).of(id).only([EntryType.DELETED]).count():
+    if is_live(request) and _is_gone(request, id):
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
     resource = common.find(request, id)
     preview = _preview(request, resource)
-    waiting = [one.resource for one in preview["preview"].members if _deleted_at(one.resource)]
+    going = [one.resource for one in preview.members if one.deleted]
+    waiting = [row for row in going if _deleted_at(row)]
     # Deepest first: a parent's finalizer goes by itself once its children have.
     holders = [
         (row, _finalizers(row), not permissions.to_remove_finalizer(request.user, row))
@@ -94,8 +113,15 @@ def progress(request: HttpRequest, id: UUID) -> HttpResponse:
     ]
     blamed = resource.cause and resource.cause["resource"]
     culprit = common.visible(request).filter(id=blamed).exclude(id=id).first() if blamed else None
-    context = {"since": _deleted_at(resource), "holders": holders, "culprit": culprit}
-    return common.show(request, "deletion", context | preview)
+    suspects = dict.fromkeys([*going, culprit] if culprit else going)
+    paused = [row for row in suspects if meta.is_paused(row.object)][:MEMBERS_SHOWN]
+    context = {
+        "since": _deleted_at(resource),
+        "holders": holders,
+        "culprit": culprit,
+        "resumable": [row for row in paused if _may_resume(request, row)],
+    }
+    return common.show(request, "deletion", context | _context(preview))
 
 
 @common.takes_form
@@ -103,31 +129,39 @@ def remove_finalizer(request: HttpRequest, id: UUID) -> HttpResponse:
     resource = common.find_for(request, id, "remove_finalizer", permissions.to_remove_finalizer)
     if not (_deleted_at(resource) and _finalizers(resource)):
         return redirect("web:deletion", id=id)
-    form = FinalizerForm(request, resource)
-    status = common.status_of(form)
-    if form.is_valid():
-        try:
-            receipt = deletion.remove_finalizer(request.user, resource, **form.cleaned_data)
-        except RefusedError as refusal:
-            status = form.refused(refusal)
-        else:
-            return follow(request, "finalizer", *receipt, [Item.of(resource)])
-    cautions = deletion.finalizer_cautions(resource)
-    context = {"resource": resource, "form": form, "cautions": cautions}
-    return common.show(request, "finalizer", context, status)
+    form = FinalizerForm(request, _preview(request, resource))
+    if receipt := form.submit(partial(deletion.remove_finalizer, request.user, resource)):
+        return follow(request, "finalizer", *receipt, [Item.of(resource)])
+    context = {"form": form, "cautions": deletion.finalizer_cautions(form.preview.resource)}
+    return common.show(request, "finalizer", context | _context(form.preview), form.status)
 
 
-def _preview(request: HttpRequest, resource: Resource) -> dict[str, Any]:
-    preview = consequences.of(resource, visibility.resources(request.user))
-    fates = [member.external for member in preview.members]
+def _preview(request: HttpRequest, resource: Resource) -> Deletion:
+    return consequences.of(resource, visibility.resources(request.user))
+
+
+def _context(preview: Deletion) -> dict[str, Any]:
     return {
-        "resource": resource,
+        "resource": preview.resource,
         "preview": preview,
         "members": preview.members[:MEMBERS_SHOWN],
         "going": sum(member.deleted for member in preview.members),
-        "destroyed": fates.count(Fate.DELETED),
-        "orphaned": fates.count(Fate.ORPHANED),
+        "destroyed": len(preview.destroyed),
+        "orphaned": sum(member.external is Fate.ORPHANED for member in preview.members),
     }
+
+
+def _is_gone(request: HttpRequest, id: UUID) -> bool:
+    """A missing row proves nothing, since a rebuild of the mirror drops them all."""
+    if Resource.objects.filter(id=id).exists():
+        return False
+    changes = visibility.timeline(request.user).of(id).changes
+    newest = changes.order_by("-recorded_at", "-id").first()
+    return newest is not None and newest.type == EntryType.DELETED
+
+
+def _may_resume(request: HttpRequest, row: Resource) -> bool:
+    return not (service.refusal(request.user, row) or service.why_not(Verb.RESUME, row))
 
 
 def _deleted_at(resource: Resource) -> str:
