@@ -123,7 +123,7 @@ def test_a_resource_whose_credentials_never_worked_can_be_deleted(team):
     eventually(lambda: team.client.find(INSTANCE, instance) is None)
 
 
-def test_lost_secrets_and_a_dropped_database_come_back(team):
+def test_lost_secrets_come_back_and_a_dropped_database_only_on_request(team):
     claim = team.claim()
     instance = team.bound(claim)
     source = secrets.key_of(team.client.get(INSTANCE, instance))
@@ -136,6 +136,14 @@ def test_lost_secrets_and_a_dropped_database_come_back(team):
         sql.SQL("DROP DATABASE {} WITH (FORCE)").format(sql.Identifier(instance.name))
     )
     team.client.delete(SECRET, source)
+    eventually(
+        lambda: (
+            conditions.find(team.client.get(INSTANCE, instance), conditions.READY)["reason"]
+            == conditions.EXTERNAL_MISSING.reason
+        )
+    )
+    assert team.on_server(team.namespace) == [instance.name]  # the role alone
+    team.client.patch(INSTANCE, instance, {"metadata": {"annotations": {meta.RECREATE: "true"}}})
     eventually(lambda: team.client.get(SECRET, claim)["data"] != copied)
     eventually(lambda: team.signs_in(claim), ignoring=[psycopg.OperationalError])
 

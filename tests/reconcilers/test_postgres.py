@@ -115,7 +115,6 @@ def test_a_tenant_owns_its_database_and_no_other_tenant_gets_in(tenant):
 @pytest.mark.parametrize(
     ("statement", "diff"),
     [
-        ("DROP DATABASE {}", "missing"),
         ("ALTER DATABASE {} CONNECTION LIMIT 3", "limit is 3, not 5"),
         ("ALTER ROLE {} CONNECTION LIMIT 0", "limit is 0, not 5"),
         ("ALTER ROLE {} PASSWORD 'other'", "does not sign in: password authentication failed"),
@@ -305,6 +304,29 @@ def test_credentials_are_read_as_people_save_them_and_never_quoted():
         server.address({"url": "postgres://me:hunter2%zz@db"})
     with pytest.raises(ServerError, match="as %40"):
         server.address({"url": "postgres://me:p@ssword@db"})
+
+
+@pytest.mark.parametrize(
+    ("given", "mode"),
+    [
+        ({"endpoint": "db.example.org"}, "verify-full"),
+        ({"endpoint": "localhost,db.example.org"}, "verify-full"),
+        ({"endpoint": "db.example.org", "sslmode": "require"}, "require"),
+        ({"endpoint": "::1"}, "prefer"),
+    ],
+)
+def test_tls_is_verified_except_on_loopback_or_by_choice(given, mode):
+    found = server.address({"username": "me", "password": "secret", **given})
+    assert (found["sslmode"], "sslrootcert" in found) == (mode, mode == "verify-full")
+
+
+def test_a_named_server_without_tls_is_not_sent_the_password(tenant, managed_postgres):
+    # libpq connects to hostaddr, and uses the name only to verify the certificate.
+    url = f"{managed_postgres.admin_url}?host=db.example.org&hostaddr=127.0.0.1"
+    ours = tenant()
+    ours.resource = replace(ours.resource, credentials={"url": url})
+    with pytest.raises(ServerError, match=r"does not support SSL.*clusterCA"):
+        ours.run()
 
 
 def test_what_a_role_owns_in_somebody_s_database_stops_its_deletion(tenant, root):

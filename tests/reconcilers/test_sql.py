@@ -14,6 +14,7 @@ from reconcilers import Managed
 from reconcilers.providers import sql
 from reconcilers.providers.postgres.server import ServerError
 from reconcilers.providers.sql.config import Config
+from reconcilers.resource import meta
 from tests.support import eventually
 from tests.support.cluster import unique
 from xplane_admin.sandbox import binaries
@@ -35,12 +36,12 @@ class Thing:
 
     def __init__(self, postgres, kind, name=None, **parameters):
         self.kind, self.name, self.given, self.secret = kind, name or unique("x"), parameters, {}
-        spec = {"providerConfigRef": {"kind": "ProviderConfig"}}
+        spec = {"providerConfigRef": {"kind": "ProviderConfig", "name": "own"}}
         address = {"endpoint": HOST, "port": str(postgres.port)}
         self.resource = Managed(
             name=unique("resource"),
             namespace="shop",
-            uid="1",
+            uid=unique("uid"),
             external_name=self.name,
             parameters=kind.parameters(**parameters),
             config=Config(credentials=SOURCE),
@@ -53,6 +54,10 @@ class Thing:
     def set(self, **fields):
         self.resource = replace(self.resource, **fields)
         return self
+
+    def adopting(self):
+        metadata = {"annotations": {meta.ADOPT: "true"}}
+        return self.set(object=self.resource.object | {"metadata": metadata})
 
     def edit(self, **parameters):
         self.given |= parameters
@@ -207,20 +212,11 @@ def test_no_password_is_made_up_for_a_role_that_is_only_observed(place):
     assert "password" not in watcher.resource.connection
 
 
-def test_what_another_resource_made_is_neither_taken_nor_dropped(place):
-    for kind, name in [(sql.ROLE, place.owner), (sql.DATABASE, place.database)]:
-        rival = place.make(kind, name)
-        with pytest.raises(ServerError, match="made for another resource"):
-            rival.converge()
-        rival.delete()
-    assert place.ask("count(*) FROM pg_roles WHERE rolname = %s", place.owner) == 1
-
-
 def test_the_provider_does_not_lock_itself_out(place):
     with pytest.raises(ServerError, match="own user"):
-        place.make(sql.ROLE, ADMIN, privileges={"login": False}).converge()
+        place.make(sql.ROLE, ADMIN, privileges={"login": False}).adopting().converge()
     with pytest.raises(ServerError, match="is needed"):
-        place.make(sql.DATABASE, "template1").delete()
+        place.make(sql.DATABASE, "template1").adopting().delete()
 
 
 def test_a_database_follows_what_can_change_and_refuses_the_rest(place):
@@ -291,7 +287,7 @@ def test_a_database_of_another_encoding_is_managed_like_any(place, encoding):
         "CREATE DATABASE {} OWNER {} ENCODING {} TEMPLATE template0 LOCALE_PROVIDER libc",
         *(database.name, ADMIN, encoding),
     )
-    inside = {"database": database.converge().name}
+    inside = {"database": database.adopting().converge().name}
     schema = place.make(sql.SCHEMA, "é", role=owner, revoke_public_on_schema=True, **inside)
     schema.converge()
     place.grant(reader, "USAGE", schema="é", **inside).converge().delete()
@@ -466,7 +462,7 @@ def test_tls_is_verified_and_a_namespace_is_not_let_in_on_trust(supervisor):
         session.execute("ALTER SYSTEM SET ssl = on")
         session.execute("SELECT pg_reload_conf()")
 
-    thing = Thing(server, sql.DATABASE, "postgres")
+    thing = Thing(server, sql.DATABASE, "postgres").adopting()
     guess = thing.resource.credentials | {"username": SUPERUSER, "password": "a guess"}
     authority = {"clusterCA": (data / "server.crt").read_text()}
     config = Config(credentials=SOURCE, ssl_mode="verify-full")

@@ -225,6 +225,8 @@ def test_the_crds_have_the_fields_of_provider_sql(corpus):
         (spec, status), (our_spec, our_status) = map(spec_and_status, (crd, ours[name]))
         if crd["spec"]["scope"] == "Namespaced":  # here it may be given, if it is the object's own
             our_spec -= {name for name in our_spec if name.endswith("SecretRef.namespace")}
+        if "providerconfigs." in name:  # the fields that keep namespaces apart
+            our_spec -= {n for n in our_spec if n.startswith(("spec.shared", "spec.allowedName"))}
         if "usages" in name:  # only the loop writes these
             our_spec &= spec
         if difference := (spec ^ our_spec) | (status - our_status):

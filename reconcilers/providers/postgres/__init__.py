@@ -10,6 +10,7 @@ DATABASE_INSTANCE = ManagedKind(
     at_provider=types.Observed,
     external=instances.Instances,
     safe_to_recreate=True,
+    holds_data=True,
     creation_grace=0,
 )
 

@@ -1,14 +1,18 @@
 """A database and its owning role, under one name.
 
-The role's comment holds the uid of the managed resource that it was made for. A tenant can change
-its database's comment but not its role's. A database counts as ours only while that role owns it.
+The role's comment holds the uid of the managed resource that it was made for, and its claim's
+namespace. A tenant can change its database's comment but not its role's. A database counts as ours
+only while that role owns it.
 """
 
 import secrets
 from dataclasses import dataclass
 
 from reconcilers import Managed, Observation
+from reconcilers.providers.postgres import marks
+from reconcilers.providers.postgres.marks import Mark
 from reconcilers.providers.postgres.server import (
+    AUTHORITY,
     HALF_DROPPED,
     Server,
     ServerError,
@@ -16,18 +20,19 @@ from reconcilers.providers.postgres.server import (
     identifier,
 )
 from reconcilers.providers.postgres.types import Observed, Parameters
-
-MARK = "xplane-admin:"
+from reconcilers.resource import meta
+from reconcilers.resource.paths import dig
 
 _ROLE = """
     SELECT rolname AS name, rolconnlimit AS connection_limit,
            rolcanlogin AND coalesce(rolvaliduntil, 'infinity') = 'infinity' AS can_sign_in,
-           pg_has_role(oid, 'USAGE') AS inherited,
+           pg_has_role(oid, 'USAGE') AS inherited, shobj_description(oid, 'pg_authid') AS comment,
            (SELECT count(*) FROM pg_stat_activity WHERE usesysid = role.oid) AS sessions
     FROM pg_roles AS role
     WHERE oid IN (SELECT objoid FROM pg_shdescription
-                  WHERE classoid = 'pg_authid'::regclass AND description = %s)
-    ORDER BY rolname = %s DESC
+                  WHERE classoid = 'pg_authid'::regclass AND starts_with(description, %s))
+       OR rolname = %s
+    ORDER BY shobj_description(oid, 'pg_authid') LIKE 'xplane-admin:%%' IS NOT TRUE, rolname <> %s
 """
 _DATABASE = """
     SELECT pg_get_userbyid(datdba) AS owner, datconnlimit AS connection_limit,
@@ -58,6 +63,7 @@ class _Role:
     can_sign_in: bool
     inherited: bool
     sessions: int
+    comment: str | None
 
 
 @dataclass(frozen=True)
@@ -75,8 +81,10 @@ class Instances:
 
     def connect(self, resource: Managed[Parameters]) -> None:
         self._name = identifier(resource.external_name)
-        self._mark = MARK + resource.uid
-        self._server = Server(address(resource.credentials))
+        self._marked_as = marks.INSTANCE + resource.uid
+        self._is_adopting = resource.adopting
+        credentials = resource.credentials
+        self._server = Server(address(credentials), credentials.get(AUTHORITY, ""))
         try:
             self._server.lock(self._name)
         except BaseException:
@@ -102,13 +110,17 @@ class Instances:
         }
         if role is None:
             self._check_version(resource.parameters)
+        if role is None or database is None or database.connection_limit == HALF_DROPPED:
             return Observation(exists=False, connection=connection)
         broken = self._outage(role, database, None if resource.connection is None else password)
         drift = broken or _drift(role, database, resource.parameters)
+        if resource.may("Update") and role.comment != self._comment(resource, role.comment):
+            drift = drift or "its role has yet to be marked with its namespace"
         observed = Observed(
             database=self._name,
             role=self._name,
             server_version=self._server.version,
+            server_id=self._server.system_identifier(),
             connection_limit=role.connection_limit,
         )
         return Observation(
@@ -122,15 +134,24 @@ class Instances:
         )
 
     def create(self, resource: Managed[Parameters]) -> None:
-        with self._server.transaction():  # so that no role of ours is ever without its mark
-            self._server.run("CREATE ROLE {0}", self._name)
-            self._server.run("COMMENT ON ROLE {0} IS {mark}", self._name, mark=self._mark)
-        self.update(resource)
+        if self._our_role() is None:
+            with self._server.transaction():  # so that no role of ours is ever without its mark
+                self._server.run("CREATE ROLE {0}", self._name)
+                self._mark(resource, None)
+        elif (half := self._database(self._name)) and half.connection_limit == HALF_DROPPED:
+            self._refuse_what_is_not_ours(self._our_role(), half)
+            self._server.run("DROP DATABASE {0}", self._name)
+        self._converge(resource, may_create=True)
 
     def update(self, resource: Managed[Parameters]) -> None:
+        self._converge(resource, may_create=False)
+
+    def _converge(self, resource: Managed[Parameters], *, may_create: bool) -> None:
+        if role := self._our_role():
+            self._mark(resource, role.comment)
         limit = resource.parameters.connection_limit
         self._update_role(limit, _password(resource))
-        self._update_database(limit)
+        self._update_database(limit, may_create=may_create)
 
     def delete(self, resource: Managed[Parameters]) -> None:
         role = self._our_role()
@@ -149,18 +170,35 @@ class Instances:
             "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = %s", name
         )
         run("DROP OWNED BY {0}", name)
-        for row in self._server.rows(_LITTERED, name, MARK):
+        for row in self._server.rows(_LITTERED, name, marks.INSTANCE):
             self._server.drop_owned(name, row["name"])
         run("DROP ROLE {0}", name)
 
     def _our_role(self) -> _Role | None:
         """Found by its mark, so a changed external name cannot make us forget it."""
-        return next(
-            (_Role(**row) for row in self._server.rows(_ROLE, self._mark, self._name)), None
-        )
+        for row in self._server.rows(_ROLE, self._marked_as, self._name, self._name):
+            mark = Mark.parse(row["comment"])
+            if mark.resource == self._marked_as if mark else self._is_adoptable(row["name"]):
+                return _Role(**row)
+        return None
+
+    def _is_adoptable(self, role: str) -> bool:
+        database = self._database(role) if self._is_adopting else None
+        return database is not None and database.owner == role != self._server.user
+
+    def _comment(self, resource: Managed[Parameters], current: str | None) -> str:
+        """A claim that has gone leaves its namespace in the mark: the data is still that team's."""
+        mark = Mark.parse(current)
+        claims = dig(resource.object, "spec", "claimRef", "namespace")
+        return Mark(self._marked_as, claims or (mark and mark.namespace) or "").comment(current)
+
+    def _mark(self, resource: Managed[Parameters], current: str | None) -> None:
+        if (comment := self._comment(resource, current)) != current:
+            self._server.run("COMMENT ON ROLE {0} IS {comment}", self._name, comment=comment)
 
     def _database(self, name: str) -> _Database | None:
-        return next((_Database(**row) for row in self._server.rows(_DATABASE, MARK, name)), None)
+        row = self._server.row(_DATABASE, marks.INSTANCE, name)
+        return _Database(**row) if row else None
 
     def _refuse_what_is_not_ours(self, role: _Role | None, database: _Database | None) -> None:
         name = self._name
@@ -169,7 +207,11 @@ class Instances:
                 f'its role is named "{role.name}", not "{name}": restore the external name'
             )
         if not role and self._server.rows("SELECT FROM pg_roles WHERE rolname = %s", name):
-            raise ServerError(f'role "{name}" already exists and was not made for this resource')
+            raise ServerError(
+                f'role "{name}" already exists and was not made for this resource: choose another'
+                f" external name. {meta.ADOPT} takes over a role that no other resource has"
+                " marked, and that owns a database of its name"
+            )
         if database and not (role and database.owner == name):
             raise ServerError(
                 f'database "{name}" already exists and was not made for this resource'
@@ -179,14 +221,12 @@ class Instances:
         if self._server.major < (parameters.minimum_version or 0):
             raise ServerError(
                 f"the server runs PostgreSQL {self._server.major},"
-                f" and at least {parameters.minimum_version} is asked for: lower the"
-                " DatabaseInstance's spec.forProvider.minimumVersion, or make its claim anew"
+                f" and at least {parameters.minimum_version} is asked for: lower the claim's"
+                " engineVersion or, without a claim, spec.forProvider.minimumVersion"
             )
 
-    def _outage(self, role: _Role, database: _Database | None, password: str | None) -> str:
+    def _outage(self, role: _Role, database: _Database, password: str | None) -> str:
         """Why the tenant cannot use its database, or an empty string."""
-        if database is None or database.connection_limit == HALF_DROPPED:
-            return "the database is missing"
         if not (database.open and database.owner_connects):
             return "the database is closed or has become a template"
         if not role.can_sign_in:
@@ -218,14 +258,13 @@ class Instances:
         elif not role.inherited:
             self._server.run("GRANT {0} TO CURRENT_USER", role.name)
 
-    def _update_database(self, limit: int) -> None:
+    def _update_database(self, limit: int, *, may_create: bool) -> None:
         run, name = self._server.run, self._name
         database = self._database(name)
         if database and database.owner != name:
             raise ServerError(f'database "{name}" has just been made by somebody else')
-        if database and database.connection_limit == HALF_DROPPED:
-            run("DROP DATABASE {0}", name)
-            database = None
+        if database is None and not may_create:
+            raise ServerError(f'database "{name}" has just been dropped')
         if database is None:
             # A session on template1 would block this. It stays closed until PUBLIC is shut out.
             run("CREATE DATABASE {0} OWNER {0} TEMPLATE template0 ALLOW_CONNECTIONS false", name)
@@ -245,11 +284,11 @@ def _password(resource: Managed[Parameters]) -> str | None:
     return (resource.connection or {}).get("password")
 
 
-def _drift(role: _Role, database: _Database | None, parameters: Parameters) -> str:
+def _drift(role: _Role, database: _Database, parameters: Parameters) -> str:
     limit = parameters.connection_limit
-    if database and (database.public or database.other_tenants):
+    if database.public or database.other_tenants:
         return "other roles may connect to the database"
     for found in (role, database):
-        if found and found.connection_limit != limit:
+        if found.connection_limit != limit:
             return f"the connection limit is {found.connection_limit}, not {limit}"
     return ""

@@ -1,8 +1,14 @@
 """An administrator's session on a PostgreSQL server."""
 
 import hashlib
+import ipaddress
+import os
+import re
+import ssl
+import tempfile
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack, closing
+from pathlib import Path
 from typing import Any, LiteralString
 
 import psycopg
@@ -10,6 +16,7 @@ from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 
+AUTHORITY = "clusterCA"  # the credentials' key for a certificate to trust
 MAX_NAME_BYTES = 63
 HALF_DROPPED = -2  # the connection limit that an interrupted DROP DATABASE leaves
 OLDEST_SERVER = 14  # the first with idle_session_timeout
@@ -42,6 +49,7 @@ _SECRET_KEYS = {
     "database": "dbname",
     "sslmode": "sslmode",
 }
+_UNVERIFIED = re.compile("does not support SSL|certificate")
 _AFTER_THE_PASSWORD = (
     "is not permitted to log in",
     "permission denied for database",
@@ -87,23 +95,50 @@ def address(credentials: Mapping[str, str]) -> dict[str, Any]:
         raise ServerError(f"the credentials lack {', '.join(missing)}")
     if "@" in str(given["host"]):  # the rest of a password, which every error would then quote
         raise ServerError('the host has an "@" in it: in a URL, write a password\'s "@" as %40')
-    defaults = {"port": "5432", "dbname": "postgres", "sslmode": "prefer"}
-    return _CONNECTION | defaults | {name: value for name, value in given.items() if value}
+    settings = {"port": "5432", "dbname": "postgres"} | {k: v for k, v in given.items() if v}
+    hosts = f"{settings['host']},{settings.get('hostaddr', '')}".split(",")
+    is_local = all(_is_local(host) for host in hosts if host)
+    settings.setdefault("sslmode", "prefer" if is_local else "verify-full")
+    if settings["sslmode"] in ("verify-ca", "verify-full") and not _has_own_authorities():
+        settings.setdefault("sslrootcert", system_authorities())
+    return _CONNECTION | settings
+
+
+def system_authorities() -> str:
+    """The libpq in psycopg's wheel does not know where this system keeps them."""
+    return ssl.get_default_verify_paths().cafile or "system"
+
+
+def _has_own_authorities() -> bool:
+    """Whether the worker has some where libpq looks."""
+    usual = Path(os.path.expanduser("~/.postgresql/root.crt"))  # noqa: PTH111 (it may have no home)
+    return "PGSSLROOTCERT" in os.environ or usual.is_file()
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.startswith("/")
 
 
 class Server:
-    def __init__(self, address: Mapping[str, Any]) -> None:
+    def __init__(self, address: Mapping[str, Any], authority: str = "") -> None:
+        """`authority` is a PEM certificate to trust in place of any others."""
         self._address = dict(address)
         self.database = str(self._address["dbname"])
+        self.user = str(self._address["user"])
         self.host = str(self._address["host"])
         self.port = str(self._address["port"])
-        try:
-            self._session = psycopg.connect(**self._address, autocommit=True, row_factory=dict_row)
-        except psycopg.OperationalError as error:
-            raise ServerError(f"{_cause(error)} (at {self.host}:{self.port})") from None
-        self.major = self._session.info.server_version // 10_000
-        self.version = self._session.info.parameter_status("server_version") or ""
-        try:
+        with ExitStack() as stack:
+            if authority:
+                file = stack.enter_context(tempfile.NamedTemporaryFile("w", suffix=".crt"))
+                file.write(authority)
+                file.flush()
+                self._address["sslrootcert"] = file.name
+            self._session = stack.enter_context(closing(self._connect()))
+            self.major = self._session.info.server_version // 10_000
+            self.version = self._session.info.parameter_status("server_version") or ""
             if self.major < OLDEST_SERVER:
                 raise ServerError(f"PostgreSQL {self.version} is older than {OLDEST_SERVER}")
             self.rows(
@@ -112,16 +147,34 @@ class Server:
                 list(_SETTINGS),
                 list(_SETTINGS.values()),
             )
-        except BaseException:
-            self.close()
-            raise
+            self._open = stack.pop_all()
+
+    def _connect(self) -> psycopg.Connection[dict[str, Any]]:
+        try:
+            return psycopg.connect(**self._address, autocommit=True, row_factory=dict_row)
+        except psycopg.OperationalError as error:
+            cause = f"{_cause(error)} (at {self.host}:{self.port})"
+            if self._address["sslmode"] == "verify-full" and _UNVERIFIED.search(cause):
+                cause += (
+                    f": the SSL mode is verify-full. Put the server's authority in {AUTHORITY} in"
+                    " the credentials Secret, or choose another mode"
+                )
+            raise ServerError(cause) from None
 
     def enter(self, database: str) -> "Server":
         """A second session, on another database. The caller closes it."""
         return Server(self._address | {"dbname": database, "options": _SAFE})
 
     def close(self) -> None:
-        self._session.close()
+        self._open.close()
+
+    def system_identifier(self) -> str | None:
+        """What tells one server from another, whatever address it is reached at."""
+        try:
+            [row] = self.rows("SELECT system_identifier::text FROM pg_control_system()")
+        except (psycopg.errors.InsufficientPrivilege, psycopg.errors.FeatureNotSupported):
+            return None
+        return str(row["system_identifier"])
 
     def lock(self, name: str) -> None:
         """Holds a lock until the session ends. The session of a killed worker keeps it until its

@@ -23,6 +23,8 @@ class Observed(Model):
     database: str
     role: str
     server_version: str
+    server_id: str | None = None
+    """The server's system identifier."""
     connection_limit: int
 
 

@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from reconcilers import Column, ManagedResource, Provider
+from reconcilers import Column, ManagedResource, Provider, Reference
 from reconcilers.providers.sql import databases, extensions, grants, privileges, roles, schemas
 from reconcilers.providers.sql.config import Config
+from reconcilers.providers.sql.ownership import observed_name
 
 PROVIDER = Provider(
     cluster="postgresql.sql.crossplane.io/v1alpha1",
@@ -24,29 +25,34 @@ def _columns(*fields: str) -> list[Column]:
 
 
 ROLE = _kind("Role", parameters=roles.Parameters, at_provider=roles.Observed, external=roles.Roles)
+_ROLE = Reference(ROLE, extract=observed_name)
 DATABASE = _kind(
     "Database",
     parameters=databases.Parameters,
     at_provider=databases.Observed,
     external=databases.Databases,
-    references={"owner": ROLE},
+    holds_data=True,
+    references={"owner": _ROLE},
     columns=_columns("owner"),
 )
+_DATABASE = Reference(DATABASE, extract=observed_name)
 SCHEMA = _kind(
     "Schema",
     parameters=schemas.Parameters,
     at_provider=schemas.Observed,
     external=schemas.Schemas,
+    holds_data=True,
     columns=_columns("database", "role"),
-    references={"role": ROLE, "database": DATABASE},
+    references={"role": _ROLE, "database": _DATABASE},
 )
+_SCHEMA = Reference(SCHEMA, extract=observed_name)
 EXTENSION = _kind(
     "Extension",
     parameters=extensions.Parameters,
     at_provider=extensions.Observed,
     external=extensions.Extensions,
     columns=_columns("database", "extension", "version"),
-    references={"database": DATABASE},
+    references={"database": _DATABASE},
 )
 GRANT = _kind(
     "Grant",
@@ -54,7 +60,7 @@ GRANT = _kind(
     at_provider=privileges.Observed,
     external=grants.Grants,
     columns=_columns("role", "memberOf", "database", "privileges"),
-    references={"role": ROLE, "member_of": ROLE, "database": DATABASE, "schema_": SCHEMA},
+    references={"role": _ROLE, "member_of": _ROLE, "database": _DATABASE, "schema_": _SCHEMA},
 )
 DEFAULT_PRIVILEGES = _kind(
     "DefaultPrivileges",
@@ -63,7 +69,7 @@ DEFAULT_PRIVILEGES = _kind(
     at_provider=privileges.Observed,
     external=grants.Defaults,
     columns=_columns("role", "targetRole", "database", "objectType", "privileges"),
-    references={"role": ROLE, "database": DATABASE},
+    references={"role": _ROLE, "database": _DATABASE},
 )
 
 controllers = [ROLE, DATABASE, SCHEMA, EXTENSION, GRANT, DEFAULT_PRIVILEGES]

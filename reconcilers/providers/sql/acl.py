@@ -8,7 +8,7 @@ from psycopg import errors, sql
 from reconcilers import Model
 from reconcilers.providers.postgres.server import Server, clause
 from reconcilers.providers.sql.names import Name
-from reconcilers.providers.sql.session import AbsentError
+from reconcilers.providers.sql.scope import AbsentError
 
 ObjectType = Literal[
     "role",

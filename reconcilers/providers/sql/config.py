@@ -1,15 +1,20 @@
 """A ProviderConfig's spec, and the connection settings that it stands for."""
 
-import ipaddress
-import ssl
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from pydantic import Field
+
 from reconcilers import Model, ProviderConfig, SecretRef, Sources
-from reconcilers.providers.postgres.server import ServerError, address
+from reconcilers.providers.postgres.server import (
+    AUTHORITY,
+    ServerError,
+    address,
+    system_authorities,
+)
 from reconcilers.providers.sql.names import Name
 
-AUTHORITY = "clusterCA"
+SharedField = Literal["roles", "databases", "privileges", "parameters", "extensions"]
 
 
 class Keys(Model):
@@ -30,6 +35,25 @@ class Credentials(Model):
     secret_key_mapping: Keys | None = None
 
 
+class Shared(Model):
+    """What some namespaces may use, besides what they made. In any list, `*` means all."""
+
+    namespaces: list[str] = Field(min_length=1)
+    roles: list[Name] = []
+    """They may join these, grant to them, give them objects, and adopt those that are unmarked."""
+    databases: list[Name] = []
+    """They may copy these, grant on them, add to them, and adopt those that are unmarked."""
+    privileges: list[Literal["superUser", "createRole", "replication", "bypassRls", "*"]] = []
+    """Their Roles may have these. Each lets a role reach past its namespace."""
+    parameters: list[str] = []
+    """Their Roles may set these, although an ordinary role could not."""
+    extensions: list[str] = []
+    """They may install these, although the server does not count them as trusted."""
+
+    def opens(self, namespace: str, what: SharedField, name: str) -> bool:
+        return bool({namespace, "*"} & {*self.namespaces} and {name, "*"} & {*getattr(self, what)})
+
+
 class Config(ProviderConfig):
     """How to reach a PostgreSQL server."""
 
@@ -38,6 +62,8 @@ class Config(ProviderConfig):
     """The database to connect to, unless a resource names another."""
     ssl_mode: Literal["disable", "require", "verify-ca", "verify-full"] | None = None
     """By default verify-full, except that an endpoint on loopback needs no TLS."""
+    shared: list[Shared] | None = None
+    """A namespaced resource acts only on its own namespace's roles and databases, and on these."""
 
     def read_credentials(self, sources: Sources) -> Mapping[str, str]:
         if self.credentials.connection_secret_ref is None:
@@ -61,7 +87,7 @@ class Config(ProviderConfig):
         found = address(credentials)
         if not str(found["port"]).isdecimal():
             raise ServerError("the port is not a number")
-        mode = self.ssl_mode or ("prefer" if _is_loopback(found["host"]) else "verify-full")
+        mode = self.ssl_mode or found["sslmode"]
         found |= {
             "dbname": self.default_database or "postgres",
             "sslmode": mode,
@@ -70,13 +96,7 @@ class Config(ProviderConfig):
             "require_auth": "password,md5,scram-sha-256" + ("" if confined else ",none"),
         }
         if mode.startswith("verify"):
-            # The libpq in psycopg's wheel does not know where this system keeps its authorities.
-            found["sslrootcert"] = ssl.get_default_verify_paths().cafile or "system"
+            found["sslrootcert"] = system_authorities()
+        else:
+            found.pop("sslrootcert", None)  # with it, libpq would verify under `require` too
         return found
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

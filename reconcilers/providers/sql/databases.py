@@ -1,23 +1,33 @@
 """The kind Database."""
 
+import hashlib
 from typing import Any, Literal, LiteralString
 
 from psycopg import sql
 from pydantic import Field
 
-from reconcilers import Managed, Model, Observation
+from reconcilers import Managed, Model, Observation, Result
+from reconcilers.providers.postgres.marks import Mark
 from reconcilers.providers.postgres.server import HALF_DROPPED, ServerError, clause
 from reconcilers.providers.sql.names import Name, checked
-from reconcilers.providers.sql.session import Session, differences
+from reconcilers.providers.sql.ownership import Owned, Ownership
+from reconcilers.providers.sql.scope import Scope
+from reconcilers.providers.sql.session import differences
 
 _DATABASE = """
     SELECT pg_get_userbyid(datdba) AS owner, pg_encoding_to_char(encoding) AS encoding,
            datcollate AS lc_collate, datctype AS lc_c_type, spcname AS tablespace,
            datallowconn AS allow_connections, datconnlimit AS connection_limit,
-           datistemplate AS is_template, shobj_description(pg_database.oid, 'pg_database') AS mark
+           datistemplate AS is_template
     FROM pg_database JOIN pg_tablespace ON pg_tablespace.oid = dattablespace WHERE datname = %s
 """
-_ACTS_FOR = "SELECT 1 WHERE pg_has_role(%s, 'USAGE')"
+_COMMENTS = """
+    SELECT shobj_description(oid, 'pg_database') AS own,
+           shobj_description(datdba, 'pg_authid') AS owners,
+           pg_has_role(datdba, 'USAGE') OR pg_has_role(datdba, 'MEMBER WITH ADMIN OPTION')
+               AS is_writable
+    FROM pg_database WHERE datname = %s
+"""
 _OPTIONS: dict[str, LiteralString] = {
     "owner": "OWNER {value}",
     "template": "TEMPLATE {value}",
@@ -58,7 +68,7 @@ class Parameters(Model):
     """True lets every role with CREATEDB copy it."""
 
 
-class Observed(Model):
+class Observed(Owned):
     owner: str
     encoding: str
     lc_collate: str
@@ -73,22 +83,35 @@ class Observed(Model):
     """What was asked for when it was first seen. The server keeps no record of this."""
 
 
-class Databases(Session):
+class Databases(Ownership):
     def observe(self, resource: Managed[Parameters]) -> Observation:
-        row = self.server.row(_DATABASE, checked(resource.external_name))
-        if row is None or not self.is_ours(resource, "database", mark := row.pop("mark")):
-            return Observation(exists=False)
-        # CREATE DATABASE cannot share a transaction with the comment that marks it. One whose
-        # owner we cannot act for was made by hand, after our own create had failed.
-        self._lacks_mark = bool(
-            not mark and resource.is_half_created and self.server.row(_ACTS_FOR, row["owner"])
+        name, wanted = checked(resource.external_name), resource.parameters
+        row, comments = self.server.row(_DATABASE, name), self.server.row(_COMMENTS, name)
+        if row is None or comments is None:
+            return Observation(exists=False, at_provider=self._while_missing(resource))
+        self._comment = comments["own"]
+        self._is_unfinished = row["connection_limit"] == _unfinished_limit(resource)
+        with self.refusing(resource):
+            managed = self._is_managed(resource, row["owner"], Mark.parse(comments["owners"]))
+        if self._is_unfinished:
+            row["connection_limit"] = _limit(wanted)
+        is_markable = (
+            resource.may("Update") and comments["is_writable"] and not self._is_vital(name)
         )
-        origin = resource.at_provider or resource.parameters
-        self._found = Observed(**row, template=origin.template, strategy=origin.strategy)
+        self._lacks_mark = self._is_unfinished or (
+            managed and is_markable and Mark.parse(self._comment) != self.mark(resource)
+        )
+        origin = resource.at_provider or wanted
+        self._found = Observed(
+            **row,
+            **self.identity(resource, managed=managed),
+            template=origin.template,
+            strategy=origin.strategy,
+        )
         if resource.deleting:
             return Observation(exists=True)
         if row["connection_limit"] == HALF_DROPPED:
-            message = "a DROP DATABASE was interrupted: drop it again, and it is made anew"
+            message = "a DROP DATABASE was interrupted: drop it again, then restore or recreate it"
             return Observation(exists=True, ready=False, message=message)
         diff = differences(self._found, self._changes(resource))
         diff = diff or ("it has yet to be marked as ours" if self._lacks_mark else "")
@@ -100,34 +123,41 @@ class Databases(Session):
             late_init=Parameters(**row),
         )
 
-    def create(self, resource: Managed[Parameters]) -> None:
+    def create(self, resource: Managed[Parameters]) -> Result:
         name, wanted = resource.external_name, self._wanted(resource)
         if "strategy" in wanted and self.server.major < 15:
             raise ServerError("strategy needs PostgreSQL 15 or later")
+        if "template" in wanted:
+            self.scope.template(wanted["template"])
         if "owner" in wanted:
+            is_as_before = self._has_managed(resource, wanted["owner"])
+            (self.scope.kept() if is_as_before else self.scope).owner(wanted["owner"])
             self.act_for(self.server, wanted["owner"])
         template = self.server.row(_DATABASE, wanted.get("template", "template1")) or {}
         # To name a tablespace takes a privilege on it, even if the copy would go there anyway.
         for field in ("tablespace", "lc_collate", "lc_c_type"):
             if wanted.get(field) == template.get(field):
                 wanted.pop(field, None)
+        wanted["connection_limit"] = _unfinished_limit(resource)
         options = [clause(_OPTIONS[field], value=value) for field, value in wanted.items()]
         if self.server.major >= 15 and wanted.keys() & {"lc_collate", "lc_c_type"}:
             # A template that sorts by ICU or the built-in provider would make these do nothing.
             options.append(clause("LOCALE_PROVIDER libc"))
         self.server.run("CREATE DATABASE {0} {options}", name, options=sql.SQL(" ").join(options))
+        self._comment, self._is_unfinished = None, True
         self._set_mark(resource)
+        return self._result(resource, resource.parameters)
 
-    def update(self, resource: Managed[Parameters]) -> None:
+    def update(self, resource: Managed[Parameters]) -> Result:
         run, name, changes = self.server.run, resource.external_name, self._changes(resource)
         if self._lacks_mark:
+            self.act_for(self.server, self._found.owner)
             self._set_mark(resource)
         fixed = {field: changes.pop(field) for field in _FIXED if field in changes}
         for field, value in changes.items():
             self.act_for(self.server, self._found.owner)
             if field == "owner":
-                self.act_for(self.server, value)
-                run("ALTER DATABASE {0} OWNER TO {1}", name, value)
+                self._change_owner(resource, value)
             elif field == "tablespace":
                 run("ALTER DATABASE {0} SET TABLESPACE {1}", name, value)
             else:
@@ -136,19 +166,73 @@ class Databases(Session):
             raise ServerError(
                 f"{differences(self._found, fixed)}, which is fixed once a database exists"
             )
+        return self._result(resource, self._found)
 
     def delete(self, resource: Managed[Parameters]) -> None:
         name = resource.external_name
-        if name in ("template0", "template1", self.server.database):
+        if self._is_vital(name):
             raise ServerError(f'database "{name}" is needed by the server or by this provider')
         self.act_for(self.server, self._found.owner)
         if self._found.is_template:
             self.server.run("ALTER DATABASE {0} IS_TEMPLATE false", name)
         self.server.run("DROP DATABASE IF EXISTS {0} WITH (FORCE)", name)
 
+    def _is_vital(self, name: str) -> bool:
+        return name in ("template0", "template1", self.server.database)
+
+    def _has_managed(self, resource: Managed[Parameters], owner: str) -> bool:
+        """One that was restored has lost its mark, but has its owner. A namesake has neither."""
+        last: Observed | None = resource.at_provider
+        return last is not None and last.owner == owner and self.has_managed(resource, last)
+
+    def _is_managed(self, resource: Managed[Parameters], owner: str, owners: Mark | None) -> bool:
+        ours, has_managed = self.mark(resource), self._has_managed(resource, owner)
+        mark = ours if self._is_unfinished else Mark.parse(self._comment)
+        is_other_teams = owners is not None and owners.namespace != ours.namespace
+        if owners and owners.is_instance and owner == resource.external_name:
+            mark = owners
+        elif mark and mark.resource == ours.resource and is_other_teams and not has_managed:
+            # Its owner may have written that mark, to be handed this resource's data.
+            if owner == resource.parameters.owner:
+                self.scope.owner(owner)
+            else:
+                mark = None
+        return self.manages(
+            resource, "database", mark, has_managed=has_managed, check=Scope.database
+        )
+
+    def _while_missing(self, resource: Managed[Parameters]) -> Observed | None:
+        """The record by which a restored database is known. A new one may have another template."""
+        last: Observed | None = resource.at_provider
+        if last is None:
+            return None
+        fields = resource.parameters.model_dump(include={"template", "strategy"})
+        if last.is_from_first_release:
+            fields |= self.identity(resource, managed=self.has_managed(resource, last))
+        return last.model_copy(update=fields)
+
     def _set_mark(self, resource: Managed[Parameters]) -> None:
-        name, mark = resource.external_name, self.mark(resource)
-        self.server.run("COMMENT ON DATABASE {0} IS {mark}", name, mark=mark)
+        run, name = self.server.run, resource.external_name
+        comment = self.mark(resource).comment(self._comment)
+        with self.server.transaction():
+            run("COMMENT ON DATABASE {0} IS {comment}", name, comment=comment)
+            if self._is_unfinished:
+                run("ALTER DATABASE {0} CONNECTION LIMIT {n}", name, n=_limit(resource.parameters))
+
+    def _change_owner(self, resource: Managed[Parameters], owner: str) -> None:
+        self.scope.owner(owner)
+        self.act_for(self.server, owner)
+        with self.server.transaction():
+            self.server.run("ALTER DATABASE {0} OWNER TO {1}", resource.external_name, owner)
+            if not self._is_vital(resource.external_name):
+                self._set_mark(resource)  # the old owner could change it until now
+
+    def _result(self, resource: Managed[Parameters], origin: Parameters | Observed) -> Result:
+        row = self.server.row(_DATABASE, resource.external_name)
+        fields = self.identity(resource, managed=True) | origin.model_dump(
+            include={"template", "strategy"}
+        )
+        return Result(at_provider=Observed(**row, **fields) if row else None)
 
     def _wanted(self, resource: Managed[Parameters]) -> dict[str, Any]:
         given = resource.parameters.model_dump()
@@ -168,3 +252,17 @@ class Databases(Session):
     def _changes(self, resource: Managed[Parameters]) -> dict[str, Any]:
         wanted = self._wanted(resource)
         return {k: value for k, value in wanted.items() if value != getattr(self._found, k)}
+
+
+def _limit(parameters: Parameters) -> int:
+    return -1 if parameters.connection_limit is None else parameters.connection_limit
+
+
+def _unfinished_limit(resource: Managed[Parameters]) -> int:
+    """A new database's connection limit until it is marked, by which a crash in between is known.
+
+    CREATE DATABASE cannot share a transaction with the comment. The annotations that record a
+    create are no proof, as a manifest can carry them.
+    """
+    digest = hashlib.sha256(resource.uid.encode()).digest()
+    return 2**30 + int.from_bytes(digest[:4]) % 2**30

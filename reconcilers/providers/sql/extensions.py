@@ -5,7 +5,8 @@ from pydantic import Field
 from reconcilers import Managed, Model, Observation
 from reconcilers.providers.postgres.server import ServerError
 from reconcilers.providers.sql.names import Name
-from reconcilers.providers.sql.session import Session, differences, refuse_move
+from reconcilers.providers.sql.scope import Scope
+from reconcilers.providers.sql.session import Kept, Session, differences, refuse_move
 
 _EXTENSION = """
     SELECT extname AS extension, extversion AS version, nspname AS schema_
@@ -31,7 +32,7 @@ class Parameters(Model):
     """Where its objects go. By default the schema that it insists on, or else `public`."""
 
 
-class Observed(Model):
+class Observed(Kept):
     extension: str
     database: str
     version: str
@@ -42,11 +43,27 @@ class Extensions(Session):
     def observe(self, resource: Managed[Parameters]) -> Observation:
         wanted, last = resource.parameters, resource.at_provider
         database = wanted.database or self.server.database
-        server = self.find(last.database if last else database)
-        row = server and server.row(_EXTENSION, (last or wanted).extension)
-        if not server or not row:
-            return Observation(exists=False)
-        found = self._found = Observed(database=server.database, **row)
+        was_kept = self.was_kept(last)
+        self._is_awaited = was_kept and (last.database, last.extension) == (
+            database,
+            wanted.extension,
+        )
+        with self.refusing(resource):
+            server = self.find(last.database if last else database, was_kept=was_kept)
+            row = server and server.row(_EXTENSION, (last or wanted).extension)
+            if not server or not row:
+                return Observation(exists=False, at_provider=last if self._is_awaited else None)
+
+            def check(scope: Scope) -> None:
+                scope.database(server.database)
+                # One that an administrator installed can be looked at, but not dropped.
+                if was_kept or resource.deleting:
+                    scope.extension(row["extension"], row["version"])
+
+            scope = self.admit(check, was_kept=was_kept)
+        found = self._found = Observed(
+            provider_config=self.scope.config, kept=scope.is_kept, database=server.database, **row
+        )
         if resource.deleting:
             return Observation(exists=True)
         refuse_move(found, database=database, extension=wanted.extension)
@@ -62,16 +79,20 @@ class Extensions(Session):
             up_to_date=not diff,
             diff=diff,
             at_provider=found,
-            late_init=Parameters(**found.model_dump()),
+            late_init=Parameters(database=found.database, **row),
         )
 
     def create(self, resource: Managed[Parameters]) -> None:
         wanted = resource.parameters
-        server = self.enter(wanted.database or self.server.database)
+        server = self.enter(wanted.database or self.server.database, was_kept=self._is_awaited)
+        scope = self.scope.kept() if self._is_awaited else self.scope
         offered = server.row(_AVAILABLE, wanted.extension, wanted.version or None)
         if offered is None:
             version = f" in version {wanted.version}" if wanted.version else ""
             raise ServerError(f'the server has no extension "{wanted.extension}"{version}')
+        scope.extension(wanted.extension, offered["version"])
+        if not offered["schema"]:
+            scope.schema(server, wanted.schema_ or "public")
         server.run(
             "CREATE EXTENSION {0} SCHEMA {1} VERSION {version}",
             wanted.extension,
@@ -81,11 +102,15 @@ class Extensions(Session):
 
     def update(self, resource: Managed[Parameters]) -> None:
         wanted, found = resource.parameters, self._found
-        run = self.enter(found.database).run
+        server = self.enter(found.database, was_kept=found.kept)
+        run, scope = server.run, self.scope.kept() if found.kept else self.scope
+        scope.extension(found.extension, wanted.version or found.version)
         if wanted.version and wanted.version != found.version:
             run("ALTER EXTENSION {0} UPDATE TO {version}", found.extension, version=wanted.version)
         if wanted.schema_ and wanted.schema_ != found.schema_:
+            scope.schema(server, wanted.schema_)
             run("ALTER EXTENSION {0} SET SCHEMA {1}", found.extension, wanted.schema_)
 
     def delete(self, resource: Managed[Parameters]) -> None:
-        self.enter(self._found.database).run("DROP EXTENSION IF EXISTS {0}", self._found.extension)
+        server = self.enter(self._found.database, was_kept=self._found.kept)
+        server.run("DROP EXTENSION IF EXISTS {0}", self._found.extension)

@@ -97,6 +97,7 @@ class Grants(Privileges[Parameters]):
             on, flag = self._membership(parameters), parameters.with_inherit
             self.server.run("GRANT {0} TO {1} WITH INHERIT {flag}", on.name, on.role, flag=flag)
         if access := self._open_database(parameters):
+            self.scope.database(parameters.database or "")
             self.prepare(access)
             access.revoke(access.held, only_option=False)
         if left := self.other_drift(parameters):
@@ -120,9 +121,8 @@ class Grants(Privileges[Parameters]):
     def _open_database(self, parameters: Parameters) -> Access | None:
         if not (parameters.revoke_public_on_db and parameters.database):
             return None
-        access = self.access(
-            Target(role="public", object_type="database", name=parameters.database)
-        )
+        target = Target(role="public", object_type="database", name=parameters.database)
+        access = Access(self.server, target)
         return access if access.held else None
 
 

@@ -10,9 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from reconcilers import Managed, Model, Observation
+from reconcilers import Managed, Model, Observation, RefusedError
 from reconcilers.providers.sql.acl import Access, Target
-from reconcilers.providers.sql.session import AbsentError, Session
+from reconcilers.providers.sql.scope import AbsentError, Scope, UndecidedError
+from reconcilers.providers.sql.session import Record, Session
 
 P = TypeVar("P", bound=Model)
 
@@ -21,9 +22,15 @@ class Granted(Model):
     on: Target
     privileges: list[str]
     with_option: bool = False
+    kept: bool = False
+    """Its namespace does not own what this names, but it was granted before that was checked."""
+
+    def covers(self, other: "Granted") -> bool:
+        is_wider = other.with_option and not self.with_option
+        return not is_wider and {*other.privileges} <= {*self.privileges}
 
 
-class Observed(Model):
+class Observed(Record):
     granted: list[Granted] = []
     """What this resource has granted, and revokes when it is narrowed or deleted."""
 
@@ -59,15 +66,18 @@ class Privileges(Session, ABC, Generic[P]):
     def observe(self, resource: Managed[P]) -> Observation:
         self._seen: dict[Target, Access | None] = {}
         self._recorded = (resource.at_provider or Observed()).granted
-        if resource.deleting:
-            with suppress(ValueError):  # an edit that was refused has granted nothing
-                self._recorded = [*self._recorded, *self.wanted(resource.parameters)]
-            self._wanted = []
-            return Observation(exists=any(self._steps()))
-        self._wanted = self.wanted(resource.parameters)
+        with self.refusing(resource):
+            self._kept = self._kept_before(resource.at_provider)
+            if resource.deleting:
+                return self._observe_deletion(resource.parameters)
+            self._wanted = [self._admitted(new) for new in self.wanted(resource.parameters)]
         steps = list(self._steps())
-        stale = [old for old in self._recorded if any(self._revocations(old))]
-        record = Observed(granted=[*stale, *self._wanted])
+        stale = [
+            old.model_copy(update={"kept": self._kept.get(old.on) == old})
+            for old in self._recorded
+            if any(self._revocations(old))
+        ]
+        record = Observed(provider_config=self.scope.config, granted=[*stale, *self._wanted])
         missing = any(not step.revoke for step in steps)
         held = any(set(g.privileges) & self._held(g.on).keys() for g in self._wanted)
         if not (held or stale):
@@ -93,13 +103,78 @@ class Privileges(Session, ABC, Generic[P]):
         self._converge()
 
     def access(self, target: Target) -> Access:
-        return Access(self.enter(target.database or self.server.database), target)
+        """The only way to a privilege. Refuses a target that is out of scope."""
+        return self._access(self.scope.kept() if target in self._kept else self.scope, target)
 
     def prepare(self, access: Access) -> None:
         """Two sessions that change one access list at once would fail each other."""
         access.server.lock("privileges")
         if access.owner:
             self.act_for(access.server, access.owner)
+
+    def _access(self, scope: Scope, target: Target) -> Access:
+        if target.role != "public":
+            scope.role(target.role)
+        if target.created_by:
+            scope.role(target.created_by)
+        elif target.object_type == "role":
+            scope.role(target.name)
+        elif target.object_type == "database":
+            scope.database(target.name)
+        if not target.database:
+            return Access(self.server, target)
+        server = self.enter(target.database, was_kept=scope.is_kept)
+        scope.database(target.database)
+        access = Access(server, target)
+        if target.created_by:  # these reach only what that role makes
+            return access
+        if target.object_type == "schema":
+            scope.schema(server, target.name)
+        elif access.owner == self.user and target.object_type in ("table", "column", "sequence"):
+            scope.schema(server, target.in_schema)
+        else:
+            scope.owned(str(target), access.owner)
+        return access
+
+    def _kept_before(self, last: Observed | None) -> dict[Target, Granted]:
+        if last is None or not self.scope.namespace:
+            return {}
+        if not last.is_from_first_release:
+            is_valid = last.provider_config == self.scope.config
+            return {old.on: old for old in last.granted if old.kept and is_valid}
+        kept = {}
+        for old in last.granted:  # which also lists what was only tried
+            try:
+                held = self._access(self.scope.kept(), old.on).held
+            except UndecidedError:
+                raise
+            except (AbsentError, RefusedError):
+                continue
+            if held.keys() & old.privileges:
+                kept[old.on] = old
+        return kept
+
+    def _admitted(self, new: Granted) -> Granted:
+        """Raises RefusedError. What was kept can be narrowed, but not widened."""
+        was_kept = new.on in self._kept and self._kept[new.on].covers(new)
+
+        def check(scope: Scope) -> None:
+            self._seen[new.on] = self._access(scope, new.on)
+
+        try:
+            is_kept = self.admit(check, was_kept=was_kept).is_kept
+        except AbsentError:
+            is_kept = was_kept
+        if not is_kept:
+            self._kept.pop(new.on, None)
+        return new.model_copy(update={"kept": is_kept})
+
+    def _observe_deletion(self, parameters: P) -> Observation:
+        self._wanted = []
+        with suppress(ValueError):  # an edit that was refused has granted nothing
+            unrecorded = [new for new in self.wanted(parameters) if new.on not in self._kept]
+            self._recorded = [*self._recorded, *unrecorded]
+        return Observation(exists=any(self._steps()))
 
     def _converge(self) -> None:
         """Revokes first: a grant that fails must not keep a narrowing from taking effect."""
@@ -148,7 +223,7 @@ class Privileges(Session, ABC, Generic[P]):
     def _held(self, target: Target) -> dict[str, bool]:
         if target not in self._seen:
             self._seen[target] = None
-            with suppress(AbsentError):
+            with suppress(AbsentError, RefusedError):  # neither has anything of ours to revoke
                 self._seen[target] = self.access(target)
         access = self._seen[target]
         return access.held if access else {}

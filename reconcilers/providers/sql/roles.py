@@ -9,21 +9,27 @@ from psycopg import sql
 from pydantic import AwareDatetime, Field
 
 from reconcilers import Managed, Model, Observation, Result, SecretKeyRef
+from reconcilers.providers.postgres.marks import Mark
 from reconcilers.providers.postgres.server import ServerError, clause
 from reconcilers.providers.sql import settings
 from reconcilers.providers.sql.names import checked
-from reconcilers.providers.sql.session import Session
+from reconcilers.providers.sql.ownership import Owned, Ownership
+from reconcilers.providers.sql.scope import Scope
 
 # In the Secret, so that one write both changes the password and says that it has been changed.
 ROTATED = "rotationTrigger"
 
 _ROLE = """
-    SELECT rolsuper AS super_user, rolinherit AS inherit, rolcreatedb AS create_db,
+    SELECT oid, rolsuper AS super_user, rolinherit AS inherit, rolcreatedb AS create_db,
            rolcreaterole AS create_role, rolcanlogin AS login, rolreplication AS replication,
            rolbypassrls AS bypass_rls, rolconnlimit AS connection_limit,
            coalesce(rolconfig, '{}') AS settings, rolvaliduntil < now() AS expired,
-           shobj_description(oid, 'pg_authid') AS mark
-    FROM pg_roles WHERE rolname = %s
+           shobj_description(oid, 'pg_authid') AS comment,
+           (SELECT me.rolsuper OR me.rolcreaterole AND NOT role.rolsuper AND (
+                       current_setting('server_version_num')::int < 160000
+                       OR pg_has_role(role.oid, 'MEMBER WITH ADMIN OPTION'))
+            FROM pg_roles AS me WHERE me.rolname = current_user) AS is_writable
+    FROM pg_roles AS role WHERE rolname = %s
 """
 _ATTRIBUTES: dict[str, LiteralString] = {
     "super_user": "SUPERUSER",
@@ -80,18 +86,26 @@ class FoundSetting(Model):
     value: str
 
 
-class Observed(Model):
+class Observed(Owned):
+    oid: int | None = None
+    """Tells the role from a later one of the same name."""
     privileges_as_clauses: list[str]
     configuration_parameters: list[FoundSetting]
     last_password_change: AwareDatetime | None = None
     """When the provider last set the password."""
 
 
-class Roles(Session):
+class Roles(Ownership):
     def observe(self, resource: Managed[Parameters]) -> Observation:
         row = self.server.row(_ROLE, checked(resource.external_name))
-        if row and not self.is_ours(resource, "role", row["mark"]):
-            row = None
+        mark = Mark.parse(row["comment"]) if row else None
+        last: Observed | None = resource.at_provider
+        is_namesake = last and row and last.oid not in (None, row["oid"])
+        has_managed = self.has_managed(resource, last) and not is_namesake
+        with self.refusing(resource):
+            self._is_managed = row is None or self.manages(
+                resource, "role", mark, has_managed=has_managed, check=Scope.role
+            )
         if resource.deleting:
             return Observation(exists=row is not None)
         connection = self._connection(resource, exists=row is not None)
@@ -101,12 +115,23 @@ class Roles(Session):
         # Settled now: by the time of an update, the Secret has the new password.
         self._password_is_due = self._needs_password(resource)
         if row is None:
-            return Observation(exists=False, connection=connection)
-        last = resource.at_provider
+            # The role may only be out of sight, as behind a wrong endpoint.
+            record = last if has_managed else None
+            if record and record.is_from_first_release:
+                record = record.model_copy(update=self.identity(resource, managed=True))
+            return Observation(exists=False, connection=connection, at_provider=record)
+        is_markable = row["is_writable"] and resource.external_name != self.user
+        self._lacks_mark = (
+            self._is_managed
+            and is_markable
+            and resource.may("Update")
+            and mark != self.mark(resource)
+        )
         drift = [
             *(f"it is not {word}" for word in self._attributes(resource.parameters)),
             *(f"{name} differs" for name in self._differing_settings(resource.parameters)),
             *(["the password has to be set"] if self._password_is_due else []),
+            *(["it has yet to be marked as ours"] if self._lacks_mark else []),
         ]
         if resource.parameters.connection_limit not in (None, row["connection_limit"]):
             drift.append(f"connectionLimit is {row['connection_limit']}")
@@ -116,7 +141,7 @@ class Roles(Session):
             message="its password has passed its VALID UNTIL" if row["expired"] else "",
             up_to_date=not drift,
             diff="; ".join(drift),
-            at_provider=self._observed(last.last_password_change if last else None),
+            at_provider=self._observed(resource, last.last_password_change if last else None),
             connection=connection,
             late_init=Parameters(
                 privileges=Attributes(**{field: row[field] for field in _ATTRIBUTES}),
@@ -126,14 +151,18 @@ class Roles(Session):
 
     def create(self, resource: Managed[Parameters]) -> Result:
         name = resource.external_name
+        self._check_scope(resource.parameters)
         with self.server.transaction():
             self.server.run("CREATE ROLE {0} {options}", name, options=self._options(resource))
-            self.server.run("COMMENT ON ROLE {0} IS {mark}", name, mark=self.mark(resource))
+            self._set_mark(resource)
             self._apply_settings(resource)
-        return self._result()
+        return self._result(resource)
 
     def update(self, resource: Managed[Parameters]) -> Result:
         name = self._not_our_own(resource.external_name)
+        if self._lacks_mark:
+            self._set_mark(resource)
+        self._check_scope(resource.parameters)
         if list(options := self._options(resource)):
             self.server.run("ALTER ROLE {0} {options}", name, options=options)
         self._apply_settings(resource)
@@ -142,11 +171,24 @@ class Roles(Session):
                 "the password was set, but the server does not let the worker try it:"
                 " add writeConnectionSecretToRef, so that a change can be told from there"
             )
-        return self._result()
+        return self._result(resource)
 
     def delete(self, resource: Managed[Parameters]) -> None:
         """Fails while the role owns or holds anything, and the server says what."""
         self.server.run("DROP ROLE IF EXISTS {0}", self._not_our_own(resource.external_name))
+
+    def _set_mark(self, resource: Managed[Parameters]) -> None:
+        comment = self.mark(resource).comment(self._row.get("comment"))
+        self.server.run("COMMENT ON ROLE {0} IS {comment}", resource.external_name, comment=comment)
+
+    def _check_scope(self, wanted: Parameters) -> None:
+        """Only what would be added: the role keeps what somebody else has given it."""
+        for field, value in wanted.privileges or Attributes():
+            if value and not self._row.get(field):
+                self.scope.attribute(Attributes.model_fields[field].alias or field)
+        values = _wanted_settings(wanted, _found_settings(self._row))
+        for name in self._differing_settings(wanted):
+            self.scope.setting(name, values.get(name, "none"))
 
     def _not_our_own(self, name: str) -> str:
         if name == self.user:
@@ -201,17 +243,19 @@ class Roles(Session):
         wanted = _wanted_settings(resource.parameters, found)
         settings.apply(self.server, resource.external_name, found, wanted)
 
-    def _result(self) -> Result:
-        if not self._password_is_due:
-            return Result()
-        return Result(at_provider=self._observed(datetime.now(UTC).replace(microsecond=0)))
+    def _result(self, resource: Managed[Parameters]) -> Result:
+        self._row = self.server.row(_ROLE, resource.external_name) or {}
+        changed = resource.at_provider.last_password_change if resource.at_provider else None
+        if self._password_is_due:
+            changed = datetime.now(UTC).replace(microsecond=0)
+        return Result(at_provider=self._observed(resource, changed) if self._row else None)
 
-    def _observed(self, changed: datetime | None) -> Observed:
+    def _observed(self, resource: Managed[Parameters], changed: datetime | None) -> Observed:
         return Observed(
+            **self.identity(resource, managed=self._is_managed),
+            oid=self._row["oid"],
             privileges_as_clauses=[
-                word if self._row[field] else f"NO{word}"
-                for field, word in _ATTRIBUTES.items()
-                if self._row
+                word if self._row[field] else f"NO{word}" for field, word in _ATTRIBUTES.items()
             ],
             configuration_parameters=[
                 FoundSetting(name=name, value=value)

@@ -5,7 +5,8 @@ from typing import Literal
 from reconcilers import Managed, Model, Observation
 from reconcilers.providers.postgres.server import Server
 from reconcilers.providers.sql.names import Name, checked
-from reconcilers.providers.sql.session import Session, differences, refuse_move
+from reconcilers.providers.sql.scope import Scope
+from reconcilers.providers.sql.session import Kept, Session, differences, refuse_move
 
 _SCHEMA = "SELECT pg_get_userbyid(nspowner) AS role FROM pg_namespace WHERE nspname = %s"
 _OPEN = """
@@ -27,7 +28,8 @@ class Parameters(Model):
     """On deletion, CASCADE drops all that it holds. RESTRICT waits until it is empty."""
 
 
-class Observed(Model):
+class Observed(Kept):
+    name: str | None = None
     database: str
     role: str
 
@@ -37,11 +39,22 @@ class Schemas(Session):
         wanted, last = resource.parameters, resource.at_provider
         database = wanted.database or self.server.database
         self._database = last.database if last else database
-        server = self.find(self._database)
-        row = server and server.row(_SCHEMA, checked(resource.external_name))
-        if not server or not row:
-            return Observation(exists=False)
-        self._found = Observed(database=self._database, **row)
+        name = checked(resource.external_name)
+        self._was_kept = self.was_kept(last) and last.name in (None, name)
+        with self.refusing(resource):
+            server = self.find(self._database, was_kept=self._was_kept)
+            row = server and server.row(_SCHEMA, name)
+            if not server or not row:
+                is_awaited = self._was_kept and database == self._database
+                record = self._record(name, last.role, kept=True) if is_awaited else None
+                return Observation(exists=False, at_provider=record)
+
+            def check(scope: Scope) -> None:
+                scope.database(self._database)
+                scope.schema(server, name)
+
+            scope = self.admit(check, was_kept=self._was_kept)
+        self._found = self._record(name, row["role"], kept=scope.is_kept)
         if resource.deleting:
             return Observation(exists=True)
         refuse_move(self._found, database=database)
@@ -57,25 +70,35 @@ class Schemas(Session):
         )
 
     def create(self, resource: Managed[Parameters]) -> None:
-        server = self.enter(resource.parameters.database or self.server.database)
+        database = resource.parameters.database or self.server.database
+        server = self.enter(database, was_kept=self._was_kept and database == self._database)
         owner = resource.parameters.role or self.user
+        self.scope.owner(owner)
         self.act_for(server, owner)
         server.run("CREATE SCHEMA {0} AUTHORIZATION {1}", resource.external_name, owner)
         self._shut_out_public(server, resource)
 
     def update(self, resource: Managed[Parameters]) -> None:
-        server, owner = self.enter(self._database), resource.parameters.role
+        server = self.enter(self._database, was_kept=self._found.kept)
+        owner = resource.parameters.role
         if owner and owner != self._found.role:
+            self.scope.owner(owner)
             self.act_for(server, self._found.role)
             self.act_for(server, owner)
             server.run("ALTER SCHEMA {0} OWNER TO {1}", resource.external_name, owner)
         self._shut_out_public(server, resource)
 
     def delete(self, resource: Managed[Parameters]) -> None:
-        server = self.enter(self._database)
+        server = self.enter(self._database, was_kept=self._found.kept)
         self.act_for(server, self._found.role)
         behaviour = "CASCADE" if resource.parameters.drop_behavior == "CASCADE" else "RESTRICT"
         server.run("DROP SCHEMA IF EXISTS {0} " + behaviour, resource.external_name)
+
+    def _record(self, name: str, role: str, *, kept: bool) -> Observed:
+        config = self.scope.config
+        return Observed(
+            provider_config=config, kept=kept, name=name, database=self._database, role=role
+        )
 
     def _open_to_public(self, server: Server, resource: Managed[Parameters]) -> dict[str, str]:
         if not resource.parameters.revoke_public_on_schema:
@@ -84,6 +107,9 @@ class Schemas(Session):
 
     def _shut_out_public(self, server: Server, resource: Managed[Parameters]) -> None:
         for name, owner in self._open_to_public(server, resource).items():
+            if name != resource.external_name:
+                self.scope.database(server.database)
+                self.scope.schema(server, name)
             self.act_for(server, owner)
             server.run("REVOKE ALL ON SCHEMA {0} FROM PUBLIC", name)
         if left := self._open_to_public(server, resource):

@@ -1,16 +1,14 @@
 """What the six kinds share: their sessions on the server, and the rules for acting there."""
 
-import tempfile
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from reconcilers import Managed, Model
-from reconcilers.providers.postgres.instances import MARK as CLASSIC_MARK
-from reconcilers.providers.postgres.server import Server, ServerError
-from reconcilers.providers.sql.config import AUTHORITY
+from reconcilers import Managed, Model, RefusedError
+from reconcilers.providers.postgres.server import AUTHORITY, Server, ServerError
+from reconcilers.providers.sql.scope import AbsentError, Scope, UndecidedError
 
-MARK = "xplane-admin/sql:"
+_EXISTS = "SELECT 1 FROM pg_database WHERE datname = %s"
 _STANDING = """
     SELECT pg_has_role(oid, 'USAGE') AND pg_has_role(oid, %s) AS acts,
            pg_has_role(oid, 'MEMBER WITH ADMIN OPTION') AS administers, rolsuper
@@ -18,39 +16,60 @@ _STANDING = """
 """
 
 
+class Record(Model):
+    """What every kind's `status.atProvider` has."""
+
+    provider_config: str | None = None
+    """The config through which this was observed. Through another, it proves nothing."""
+
+    @property
+    def is_from_first_release(self) -> bool:
+        """The first release let a resource act on anything, and this is the proof that it did."""
+        return self.provider_config is None
+
+
+class Kept(Record):
+    kept: bool = False
+    """Its namespace does not own what it names, but it was managed before that was checked."""
+
+
 class Session:
     """One pass's sessions. `server` is on the ProviderConfig's default database."""
 
     def connect(self, resource: Managed[Any]) -> None:
         reference = resource.object["spec"]["providerConfigRef"]
-        confined = bool(resource.namespace) and reference["kind"] == "ProviderConfig"
-        settings = resource.config.settings(resource.credentials, confined=confined)
-        self.user: str = settings["user"]
-        with ExitStack() as stack:
-            if authority := resource.credentials.get(AUTHORITY):
-                file = stack.enter_context(tempfile.NamedTemporaryFile("w", suffix=".crt"))
-                file.write(authority)
-                file.flush()
-                settings["sslrootcert"] = file.name
-            self.server = Server(settings)
-            stack.callback(self.server.close)
-            self._open = stack.pop_all()
+        kind = reference.get("kind", "ProviderConfig")
+        is_own = bool(resource.namespace) and kind == "ProviderConfig"
+        settings = resource.config.settings(resource.credentials, confined=is_own)
+        self.server = Server(settings, resource.credentials.get(AUTHORITY, ""))
+        self.user = self.server.user
+        self._open = ExitStack()
+        self._open.callback(self.server.close)
         self._sessions = {self.server.database: self.server}
+        self.scope = Scope(
+            server=self.server,
+            user=self.user,
+            namespace=resource.namespace,
+            config=f"{kind} {reference['name']}",
+            shared=resource.config.shared or [],
+            has_credentials=is_own,
+        )
 
     def disconnect(self) -> None:
         self._open.close()
 
-    def find(self, database: str) -> Server | None:
-        """A session on the database, or None if there is no such database."""
+    def find(self, database: str, *, was_kept: bool = False) -> Server | None:
+        """A session on the database, or None if there is none. Refuses one that is out of scope."""
+        if not (database in self._sessions or self.server.row(_EXISTS, database)):
+            return None
+        self.admit(lambda scope: scope.database(database), was_kept=was_kept)
         if database not in self._sessions:
-            if not self.server.row("SELECT 1 FROM pg_database WHERE datname = %s", database):
-                return None
             self._sessions[database] = self.server.enter(database)
             self._open.callback(self._sessions[database].close)
         return self._sessions[database]
 
-    def enter(self, database: str) -> Server:
-        if (server := self.find(database)) is None:
+    def enter(self, database: str, *, was_kept: bool = False) -> Server:
+        if (server := self.find(database, was_kept=was_kept)) is None:
             raise AbsentError(f'database "{database}" does not exist')
         return server
 
@@ -73,27 +92,37 @@ class Session:
     def powerless(self, action: str) -> ServerError:
         return ServerError(f"the provider's user lacks the privileges to {action}")
 
-    def mark(self, resource: Managed[Any]) -> str:
-        """By name and not uid, so that a resource that is restored finds what it made."""
-        return f"{MARK}{resource.namespace}/{resource.name}"
-
-    def is_ours(self, resource: Managed[Any], what: str, comment: str | None) -> bool:
-        """Anything can be adopted, except what was made for another resource."""
-        is_marked = (comment or "").startswith((MARK, CLASSIC_MARK))
-        if not is_marked or comment == self.mark(resource):
-            return True
-        if resource.deleting:
+    def was_kept(self, last: Kept | None) -> bool:
+        if last is None:
             return False
-        if not (resource.may("Create") or resource.may("Update") or resource.may("Delete")):
-            return True
-        raise ServerError(
-            f'{what} "{resource.external_name}" was made for another resource ({comment}):'
-            " choose another external name, or clear its comment to hand it over"
+        return last.is_from_first_release or (
+            last.kept and last.provider_config == self.scope.config
         )
 
+    def admit(self, check: Callable[[Scope], object], *, was_kept: bool) -> Scope:
+        """The narrowest scope that passes the check."""
+        try:
+            check(self.scope)
+        except RefusedError:
+            if not was_kept:
+                raise
+            check(self.scope.kept())
+            return self.scope.kept()
+        return self.scope
 
-class AbsentError(ServerError):
-    """A database, role or object that a resource names does not exist."""
+    @contextmanager
+    def refusing(self, resource: Managed[Any]) -> Iterator[None]:
+        """Goes around observe. A refusal keeps the record, but not as the first release's:
+        an edit could otherwise turn that proof on another object."""
+        last: Record | None = resource.at_provider
+        try:
+            yield
+        except RefusedError as error:
+            if isinstance(error, UndecidedError) and not resource.deleting:
+                raise ServerError(str(error)) from None
+            if last and last.is_from_first_release:
+                last = last.model_copy(update={"provider_config": self.scope.config})
+            raise RefusedError(str(error), at_provider=last) from None
 
 
 def differences(found: Model, wanted: Mapping[str, object]) -> str:
