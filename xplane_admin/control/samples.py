@@ -48,6 +48,8 @@ def set_up(
     for controller in DEFAULTS.keys() & controllers:
         for obj in _read(DEFAULTS[controller]):
             _create(client, obj)
+    if APPLICATION_NEEDS.issubset(controllers):
+        update_application(client)
 
 
 def add_samples(client: Client) -> None:
@@ -65,6 +67,16 @@ def add_samples(client: Client) -> None:
 def define_application(client: Client) -> None:
     for obj in _read("application.yaml"):
         _create(client, obj)
+
+
+def update_application(client: Client) -> None:
+    """Brings the sample definition and Composition up to date, unless somebody has edited them."""
+    for obj in _read("application.yaml"):
+        if obj["kind"] in ("CompositeResourceDefinition", "Composition"):
+            current = client.find(_kind(obj), Key.of(obj))
+            if current is None or current["metadata"]["generation"] > 1:
+                return  # the Composition needs the definition that comes before it
+            client.patch(_kind(obj), Key.of(obj), {"spec": obj["spec"]})
 
 
 def claim_application(client: Client) -> bool:

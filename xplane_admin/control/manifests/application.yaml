@@ -38,6 +38,10 @@ spec:
                 database:
                   type: string
                   description: The database's name on the server.
+                resourceNames:
+                  type: object
+                  description: The names of the composed resources, which the Composition keeps.
+                  additionalProperties: {type: string}
 ---
 apiVersion: pkg.crossplane.io/v1
 kind: Function
@@ -69,6 +73,17 @@ spec:
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
+        # A generated name follows from the entry's name below, so renaming an entry would delete
+        # its resource and make an empty one. Each entry therefore saves its resource's name in the
+        # status, and reuses it. These two patches keep that status while an entry is being renamed.
+        environment:
+          patches:
+            - type: FromCompositeFieldPath
+              fromFieldPath: status.resourceNames
+              toFieldPath: resourceNames
+            - type: ToCompositeFieldPath
+              fromFieldPath: resourceNames
+              toFieldPath: status.resourceNames
         resources:
           - name: role
             base:
@@ -79,6 +94,12 @@ spec:
                 forProvider:
                   privileges: {login: true}
             patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: status.resourceNames.role
+                toFieldPath: metadata.name
+              - type: ToCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: status.resourceNames.role
               - type: FromCompositeFieldPath
                 fromFieldPath: metadata.name
                 toFieldPath: spec.writeConnectionSecretToRef.name
@@ -99,6 +120,12 @@ spec:
                   ownerSelector: {matchControllerRef: true}
                   template: template0
             patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: status.resourceNames.database
+                toFieldPath: metadata.name
+              - type: ToCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: status.resourceNames.database
               - type: FromCompositeFieldPath
                 fromFieldPath: spec.size
                 toFieldPath: spec.forProvider.connectionLimit
@@ -122,6 +149,13 @@ spec:
                   databaseSelector: {matchControllerRef: true}
                   privileges: [CONNECT]
                   revokePublicOnDb: true
+            patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: status.resourceNames.grant
+                toFieldPath: metadata.name
+              - type: ToCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: status.resourceNames.grant
           - name: settings
             base:
               apiVersion: kubernetes.crossplane.io/v1alpha2
@@ -131,6 +165,12 @@ spec:
                 forProvider:
                   manifest: {apiVersion: v1, kind: ConfigMap}
             patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: status.resourceNames.settings
+                toFieldPath: metadata.name
+              - type: ToCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: status.resourceNames.settings
               - type: FromCompositeFieldPath
                 fromFieldPath: spec.claimRef.namespace
                 toFieldPath: spec.forProvider.manifest.metadata.namespace
