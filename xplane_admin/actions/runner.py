@@ -27,6 +27,7 @@ from xplane_admin import clusters
 from xplane_admin.actions import adoptions, gate, ledger, pause, reconcile, recovery, steps
 from xplane_admin.actions.models import ActionTarget, Outcome, Recovery, SkipCode, Verb
 from xplane_admin.actions.steps import Step
+from xplane_admin.analysis.redact import redact_text
 
 log = structlog.get_logger(__name__)
 
@@ -127,7 +128,7 @@ def _step(target: ActionTarget, now: datetime, stop: str) -> Step:
 
 def _save(target: ActionTarget, step: Step) -> None:
     changes: dict[str, Any] = {
-        "detail": step.detail.replace("\0", ""),  # it can quote a webhook; PostgreSQL refuses NUL
+        "detail": redact_text(step.detail),  # it can quote the API server or a webhook
         "skip_code": step.skip_code,
         "due_at": Now() + timedelta(seconds=step.wait),
         "seen_version": step.version or target.seen_version,
