@@ -5,9 +5,9 @@ import ssl
 import time
 from dataclasses import replace
 
-import requests.certs
 from kubernetes import client
 from kubernetes.config import kube_config
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from reconcilers.kube import exec_plugin
 from reconcilers.kube.credentials import Credential
@@ -27,7 +27,7 @@ class AuthProvider:
         provider = copy.deepcopy(provider)
         if isinstance(settings := provider.get("config"), dict):
             # With no authority named, the library would not verify the identity provider.
-            trusted = ssl.get_default_verify_paths().cafile or requests.certs.where()
+            trusted = ssl.get_default_verify_paths().cafile or DEFAULT_CA_BUNDLE_PATH
             settings.setdefault("idp-certificate-authority", trusted)
         self._document = {
             "clusters": [{"name": "only", "cluster": {}}],

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 
 import structlog
@@ -33,6 +34,14 @@ class Authenticator:
         self._read_at = time.monotonic()
         self._unusable = ""
         self._adopt(context)
+        if context.user.exec and exec_plugin.is_interactive(context.user.exec):
+            # A person's typing must not count against the time limit of the first request.
+            with suppress(CredentialError):
+                self.sign_in()
+
+    def sign_in(self) -> None:
+        """Waits for the plug-in, if there is one, for as long as it is allowed to run."""
+        self.credential(time.monotonic() + _ABANDON_AFTER)
 
     def credential(self, deadline: float) -> Credential:
         """Raises `CredentialError` if a plug-in fails, or is still running at the deadline."""

@@ -62,7 +62,7 @@ class Context:
 
 
 def load(kubeconfig: str | None = None, context: str | None = None) -> Context:
-    """Loads a context, by default the current one. Contacts no cluster and runs no plug-in.
+    """Loads a context, by default the current one. Contacts no cluster.
 
     The file is `kubeconfig`, else $KUBECONFIG, else ~/.kube/config; with none of those, a pod's
     service account is used. The file is never written to.

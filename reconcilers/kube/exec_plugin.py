@@ -57,8 +57,12 @@ def run(context: Context, plugin: ExecConfig) -> Credential:
         ) from None
 
 
+def is_interactive(plugin: ExecConfig) -> bool:
+    return plugin.interactive_mode != "Never" and os.isatty(0) and os.isatty(2)
+
+
 def _output(context: Context, plugin: ExecConfig) -> bytes:
-    interactive = plugin.interactive_mode != "Never" and os.isatty(0) and os.isatty(2)
+    interactive = is_interactive(plugin)
     limit = LIMIT_AT_A_TERMINAL if interactive else LIMIT
     # Not a pipe, which a browser or an agent that the plug-in starts would hold open.
     with tempfile.TemporaryFile() as errors:

@@ -1,6 +1,7 @@
 """A kubeconfig's credential plug-in. The one here is a shell script that the test rewrites."""
 
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -141,6 +142,19 @@ def test_a_hung_one_does_not_outlive_a_killed_process(plugin):
         eventually(lambda: len(psutil.Process(process.pid).children()) == 2)
         process.kill()
     eventually(lambda: has_ended(child))
+
+
+def test_at_a_terminal_it_may_ask_before_any_request_begins(plugin):
+    plugin.gives("read code; echo $code > typed", token=plugin.token)
+    plugin.connect(interactiveMode="IfAvailable")
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"123456\n")
+    code = "import sys, reconcilers; reconcilers.Client.connect(sys.argv[1])"
+    command = [sys.executable, "-c", code, plugin.kubeconfig]
+    subprocess.run(command, stdin=terminal, stderr=terminal, check=True)
+    os.close(keyboard)
+    os.close(terminal)
+    assert (plugin.folder / "typed").read_text() == "123456\n"
 
 
 def test_a_program_that_it_leaves_running_is_neither_awaited_nor_ended(plugin):

@@ -82,6 +82,7 @@ def _check_reachable(
     for client in clients:
         with closing(client):
             try:
+                client.transport.authenticator.sign_in()  # a plug-in may need more than 10 s
                 client.within(10).request("GET", "/api")  # unlike /version, it needs a user
                 for warning in scope_warnings(client, namespaces):
                     supervisor.report(f"Warning: {warning}")
