@@ -9,6 +9,7 @@ from functools import partial
 from reconcilers.composition import applying, feedback, observed, render, selection
 from reconcilers.composition.composed import REASON, Family
 from reconcilers.composition.definition import Definition
+from reconcilers.composition.functions import limits
 from reconcilers.composition.kinds import COMPOSITION, XRD
 from reconcilers.composition.messages import Resource
 from reconcilers.composition.render import RenderError, Rendering
@@ -35,12 +36,12 @@ FINALIZER = "composite.apiextensions.crossplane.io"
 
 POLL = 60.0
 """For what no watch covers: whatever functions look up."""
-TIMEOUT = 120.0
+TIMEOUT = limits.MOST + 20
+"""It leaves the pass time to say that its functions were too slow."""
 
 _CONNECTION_SECRETS = Query(SECRET, fields=f"type={secrets.TYPE}", metadata_only=True)
 """The composite's own and its children's, whichever controller wrote them."""
-_RENDER_TIME = TIMEOUT - 20
-"""For all steps together. It leaves the pass time to say that they were too slow."""
+
 _MAX_CAUSE = 800
 _SELECT = "SelectComposition"
 _PUBLISH = "PublishConnectionSecret"
@@ -157,7 +158,7 @@ class _Pass:
     def _render(self, own: Resource, revision: Object, children: dict[str, Resource]) -> Rendering:
         composite, definition = self._composite, self._definition
         with composite.step(REASON, "cannot compose resources"):
-            sources = ClusterSources(self._client.within(_RENDER_TIME))
+            sources = ClusterSources(self._client.within(limits.MOST))
             try:
                 rendering = render.render(own, revision, children, sources)
             except RenderError as error:

@@ -1,21 +1,19 @@
 """Running a Composition's steps, one after another."""
 
 import copy
-import traceback
 from collections import Counter
 from dataclasses import replace
 
-import orjson
 import pydantic
 import structlog
 
+from reconcilers.composition.functions import calling
 from reconcilers.composition.messages import (
     SYSTEM_CONDITIONS,
     Function,
     FunctionError,
     Request,
     Requirement,
-    Resource,
     Response,
     State,
 )
@@ -24,14 +22,13 @@ from reconcilers.kube.errors import KubeError
 from reconcilers.managed import secrets
 from reconcilers.resource import schema
 from reconcilers.resource.keys import SECRET, Key, Object
-from reconcilers.resource.paths import FieldPath, FieldPathError, dig
+from reconcilers.resource.paths import FieldPathError, dig
 from reconcilers.resource.schema import Model
 from reconcilers.telemetry import passes
 
 log = structlog.get_logger(__name__)
 
 MAX_REPEATS = 5
-_PROBLEMS = {"model_type": "Input should be a map", "extra_forbidden": "this is not a known field"}
 
 
 class _Named(Model):
@@ -113,16 +110,10 @@ class Run:
 
     def _call(self, step: _Step, function: Function, request: Request) -> Response:
         try:
-            return _checked(function(copy.deepcopy(request)))
-        except (FunctionError, FieldPathError):
+            return calling.call(function, copy.deepcopy(request))
+        except calling.CrashError as error:
+            log.warning("function raised", step=step.step, at=error.where)
             raise
-        except pydantic.ValidationError as error:
-            raise FunctionError(_first_problem(error, "input")) from None
-        except Exception as error:
-            # Only where it happened is logged: the text may quote a credential.
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            log.warning("function raised", step=step.step, at=f"{where.filename}:{where.lineno}")
-            raise FunctionError(f"the function raised {type(error).__name__}: {error}") from None
 
     def _take(self, step: _Step, response: Response) -> None:
         result = self.result
@@ -200,33 +191,12 @@ def _steps(spec: Object) -> list[_Step]:
     try:
         steps = schema.load(_Spec, spec).pipeline
     except pydantic.ValidationError as error:
-        raise FunctionError(_first_problem(error, "spec")) from None
+        raise FunctionError(calling.first_problem(error, "spec")) from None
     name, count = Counter(it.step for it in steps).most_common(1)[0]
     if count > 1:
         raise FunctionError(f'{count} steps of the pipeline are named "{name}"')
     return steps
 
 
-def _checked(response: object) -> Response:
-    if not isinstance(response, Response):
-        raise FunctionError(f"the function returned {type(response).__name__}, not a Response")
-    made = [response.desired.composite, *response.desired.resources.values()]
-    if not all(isinstance(it, Resource) and isinstance(it.object, dict) for it in made):
-        raise FunctionError("the function made something that is not a Resource around a dict")
-    try:
-        orjson.dumps([it.object for it in made], option=orjson.OPT_PASSTHROUGH_DATETIME)
-    except TypeError as error:
-        raise FunctionError(f"the function made an object that is not JSON: {error}") from None
-    if not all(isinstance(value, bytes) for it in made for value in it.connection.values()):
-        raise FunctionError("the function made a connection detail that is not bytes")
-    return response
-
-
 def _fatal(response: Response) -> bool:
     return any(report.severity == "fatal" for report in response.reports)
-
-
-def _first_problem(error: pydantic.ValidationError, root: str) -> str:
-    first = error.errors()[0]
-    message = _PROBLEMS.get(first["type"], first["msg"])
-    return f"{FieldPath((root, *first['loc']))}: {message}"

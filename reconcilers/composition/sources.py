@@ -1,6 +1,7 @@
 """All that rendering reads besides its arguments: from a cluster, or from files."""
 
 import base64
+import math
 import re
 import time
 from collections.abc import Iterable
@@ -76,7 +77,7 @@ class ClusterSources:
 
     def _time_left(self) -> float:
         deadline = self._client.deadline
-        return deadline() - time.monotonic() if deadline else functions.TIMEOUT
+        return deadline() - time.monotonic() if deadline else math.inf
 
 
 class FileSources:

@@ -108,7 +108,9 @@ def scripted(plane, hut, monkeypatch):
         spec = {"pipeline": [{"step": "only", "functionRef": {"name": "scripted"}}]}
 
     runner = functions.Runner(lambda request: Script.response, "scripted")
-    monkeypatch.setattr(functions, "_plug_in", lambda name: runner if name == "scripted" else None)
+    monkeypatch.setattr(
+        functions, "_plug_in", lambda name, _: runner if name == "scripted" else None
+    )
     function = {"apiVersion": "pkg.crossplane.io/v1", "kind": "Function"}
     plane.apply(function | {"metadata": {"name": "scripted"}, "spec": {"package": "scripted:v1"}})
     return Script

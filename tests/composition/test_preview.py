@@ -468,6 +468,11 @@ def test_an_edit_that_replaces_a_hidden_value_still_shows_its_deletions(console)
     assert "hidden value" in wrong["gaps"][0]
 
 
+def plug_in(monkeypatch, function):
+    own = {"function-own": functions.Runner(function, "")}
+    monkeypatch.setattr(functions, "_plug_in", lambda name, time_left: own.get(name))
+
+
 def test_a_program_runs_as_written_and_confirms_no_guess(console, monkeypatch):
     def function(request):
         parameters = request.desired.resources["logs"].object["spec"]["forProvider"]
@@ -478,7 +483,7 @@ def test_a_program_runs_as_written_and_confirms_no_guess(console, monkeypatch):
         head = {"apiVersion": "example.org/v1", "kind": "Program"}
         return [step(OUTSIDE, input=head | {"source": f"zone: {zone}\npassword: {password}\n"})]
 
-    monkeypatch.setattr(functions, "_plug_in", {"function-own": functions.Runner(function, "")}.get)
+    plug_in(monkeypatch, function)
     old = composition("XSite", disk("logs"), last=running(PASSWORD, "a"))
     console.settle(old, using(old, "XSite"))
 
@@ -498,7 +503,7 @@ def test_a_value_that_a_function_took_from_connection_details_stays_hidden(conso
             parameters["dsn"] = logs.connection["dsn"].decode()
         return Response(request.desired)
 
-    monkeypatch.setattr(functions, "_plug_in", {"function-own": functions.Runner(function, "")}.get)
+    plug_in(monkeypatch, function)
     publishing = disk("logs", dsn="none yet")
     place = {"name": "logs", "namespace": console.namespace}
     publishing["base"]["spec"]["writeConnectionSecretToRef"] = place
@@ -535,7 +540,7 @@ def test_a_slow_function_ends_the_preview_and_keeps_what_was_done(console, monke
         return Response(request.desired)
 
     monkeypatch.setattr(limits, "Budget", lambda: budget)
-    monkeypatch.setattr(functions, "_plug_in", {"function-own": functions.Runner(function, "")}.get)
+    plug_in(monkeypatch, function)
 
     preview = console.preview(revised(old, disk("logs", zone="b"), last=[step(OUTSIDE)]))
 

@@ -92,9 +92,15 @@ def test_a_wrong_address_is_reported(server, call):
 
 def test_a_call_ends_at_the_deadline(server, monkeypatch):
     monkeypatch.setenv("XPLANE_FUNCTIONS", f"far=plaintext://{server.plain}")
-    runner = functions.runner(FAR, time_left=lambda: 0.2)
+    left = iter([0.05, 0.05, 0.05, 0])  # a lease, which is renewed twice and then lost
+    runner = functions.runner(FAR, time_left=lambda: next(left))
     with pytest.raises(FunctionError, match="did not answer in time"):
         runner.call(Request(State(), input={"do": "hang"}))
+    assert list(left) == []
+
+    monkeypatch.setenv("XPLANE_FUNCTION_TIMEOUT", "0.2")
+    with pytest.raises(FunctionError, match=r"did not answer (within 0\.2 s|in time)"):
+        functions.runner(FAR).call(Request(State(), input={"do": "hang"}))
 
 
 def test_a_check_tells_a_server_that_answers_from_one_that_does_not(server, monkeypatch):

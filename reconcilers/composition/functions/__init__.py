@@ -1,21 +1,24 @@
 """What runs a Function: a server at a configured address, a plug-in, or a built-in."""
 
 import re
+import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import entry_points
 from typing import NamedTuple
 
 from reconcilers.composition import patching
-from reconcilers.composition.functions import addresses, auto_ready, environment
+from reconcilers.composition.functions import addresses, auto_ready, environment, limits
 from reconcilers.composition.functions.addresses import ADDRESSES, Address
+from reconcilers.composition.functions.plugins import PlugIn
 from reconcilers.composition.messages import Function, FunctionError
 from reconcilers.resource.keys import Object, group_of
 from reconcilers.resource.paths import dig
 
 GROUP = "xplane_admin.functions"
-TIMEOUT = 30.0
-"""Seconds for one call to a server."""
+
+_FINDING = threading.Lock()
+"""So that passes which begin together share one server."""
 
 
 class _BuiltIn(NamedTuple):
@@ -44,7 +47,7 @@ def runner(
     function: Object,
     *,
     address: Address | None = None,
-    time_left: Callable[[], float] = lambda: TIMEOUT,
+    time_left: limits.TimeLeft = limits.unlimited,
 ) -> Runner:
     """Raises `FunctionError`, saying how to mend it, if nothing can run this Function object."""
     name, package = function["metadata"]["name"], str(dig(function, "spec", "package") or "")
@@ -54,9 +57,9 @@ def runner(
         # gRPC is slow to import, and most installations never use it.
         from reconcilers.composition.functions.remote import Server
 
-        server = Server(address, lambda: min(TIMEOUT, time_left()))
+        server = Server(address, time_left)
         return Runner(server.call, f"called at {address.target}", server.check)
-    if plug_in := _plug_in(short):
+    if plug_in := _plug_in(short, time_left):
         return plug_in
     if short in _BUILT_IN:
         return Runner(_BUILT_IN[short].call, "built in")
@@ -81,11 +84,15 @@ def _short_name(package: str) -> str:
     return re.split("[:@]", package.rpartition("/")[2])[0]
 
 
+def _plug_in(name: str, time_left: limits.TimeLeft) -> Runner | None:
+    with _FINDING:
+        plug_in = _installed(name)
+    if plug_in is None:
+        return None
+    plug_in.load(time_left)
+    return Runner(partial(plug_in.call, time_left=time_left), f"the plug-in {plug_in.target}")
+
+
 @cache
-def _plug_in(name: str) -> Runner | None:
-    for entry in entry_points(group=GROUP, name=name):
-        try:
-            return Runner(entry.load(), f"the plug-in {entry.value}")
-        except Exception as error:
-            raise FunctionError(f"cannot load {name} from {entry.value}: {error!r}") from error
-    return None
+def _installed(name: str) -> PlugIn | None:
+    return next(map(PlugIn, entry_points(group=GROUP, name=name)), None)

@@ -1,7 +1,8 @@
 """Calling a function's server over gRPC."""
 
 import os
-from collections.abc import Callable
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import grpc
 
 from reconcilers.composition.functions import wire
 from reconcilers.composition.functions.addresses import ADDRESSES, TLS_DIR, Address
+from reconcilers.composition.functions.limits import Countdown, TimeLeft
 from reconcilers.composition.messages import FunctionError, Request, Response
 
 MAX_RESPONSE = 16 * 1024 * 1024
@@ -29,29 +31,38 @@ class Server:
     """Each call connects anew, so renewed certificates and moved servers need no restart."""
 
     address: Address
-    timeout: Callable[[], float]
+    time_left: TimeLeft
 
     def call(self, request: Request) -> Response:
-        body = wire.encode(request)
+        body, countdown = wire.encode(request), Countdown(self.time_left)
         for version in ("v1", "v1beta1"):  # the same messages, under two names
-            if (answer := self._send(_METHOD.format(version), body, self.timeout())) is not None:
+            if (answer := self._send(_METHOD.format(version), body, countdown)) is not None:
                 return wire.decode(answer)
         raise FunctionError(f"{self.address.target} is not a composition function's server")
 
     def check(self) -> None:
         """Runs no function. Few servers have this method, but saying so is an answer too."""
-        self._send("/grpc.health.v1.Health/Check", b"", min(_CHECK_TIMEOUT, self.timeout()))
+        end = time.monotonic() + _CHECK_TIMEOUT
+        countdown = Countdown(lambda: min(end - time.monotonic(), self.time_left()))
+        self._send("/grpc.health.v1.Health/Check", b"", countdown)
 
-    def _send(self, method: str, body: bytes, timeout: float) -> bytes | None:
+    def _send(self, method: str, body: bytes, countdown: Countdown) -> bytes | None:
         """None if the server has no such method."""
         try:
             with self._channel() as channel:
                 send: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(method)
-                return send(body, timeout)
+                # The server is told the call's own limit. The caller's can grow while we wait.
+                answer = send.future(body, countdown.seconds)
+                while (left := countdown.left()) > 0:
+                    with suppress(grpc.FutureTimeoutError):
+                        return answer.result(left)
+                answer.cancel()
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.UNIMPLEMENTED:
                 return None
-            raise FunctionError(self._explain(error)) from None
+            if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
+                raise FunctionError(self._explain(error)) from None
+        raise FunctionError(f"{self._name} did not answer {countdown.missed()}")
 
     def _channel(self) -> grpc.Channel:
         if self.address.plaintext:
@@ -72,12 +83,12 @@ class Server:
             ) from None
         return grpc.ssl_channel_credentials(*files)
 
+    @property
+    def _name(self) -> str:
+        return f"the function's server at {self.address.target}"
+
     def _explain(self, error: grpc.RpcError) -> str:
-        server = f"the function's server at {self.address.target}"
-        match error.code():
-            case grpc.StatusCode.DEADLINE_EXCEEDED:
-                return f"{server} did not answer in time"
-            case grpc.StatusCode.UNAVAILABLE:
-                how = "without TLS" if self.address.plaintext else f"with TLS that fits {TLS_DIR}"
-                return f"cannot reach {server}: check that it runs, {how} ({error.details()})"
-        return f"{server} failed with {error.code().name}: {error.details()}"
+        if error.code() == grpc.StatusCode.UNAVAILABLE:
+            how = "without TLS" if self.address.plaintext else f"with TLS that fits {TLS_DIR}"
+            return f"cannot reach {self._name}: check that it runs, {how} ({error.details()})"
+        return f"{self._name} failed with {error.code().name}: {error.details()}"

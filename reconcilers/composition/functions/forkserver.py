@@ -1,0 +1,129 @@
+"""The process that imports one plug-in function, and forks a child for each call to it.
+
+A caller sends two sockets on standard input. The child reads a pickled request from the first, and
+writes the pickled answer to it. The second carries nothing: when it closes, because the caller has
+its answer, has given up or has died, the child is killed with every process that it started.
+"""
+
+import gc
+import os
+import pickle
+import selectors
+import signal
+import socket
+import sys
+from contextlib import suppress
+from importlib.metadata import EntryPoint
+from typing import NoReturn
+
+from reconcilers.composition.functions import calling
+from reconcilers.composition.messages import Function, FunctionError, Request, Response
+from reconcilers.resource.paths import FieldPathError
+from reconcilers.runtime import processes
+
+
+class LoadError(FunctionError):
+    """The plug-in cannot be imported."""
+
+
+def main(name: str, target: str, seconds: str) -> NoReturn:
+    """Ends once its standard input is closed and no call is left."""
+    control = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    try:
+        _serve(control, _load(EntryPoint(name, target, ""), float(seconds)))
+    finally:
+        _flush()
+        processes.kill(processes.descendants(os.getpid()))
+    os._exit(0)  # a normal exit would wait for any thread that the import started
+
+
+def _load(entry: EntryPoint, seconds: float) -> Function | LoadError:
+    def give_up(*_: object) -> NoReturn:
+        processes.kill(processes.descendants(os.getpid()))
+        raise TimeoutError(f"it was not imported within {seconds:g} s")
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        function: Function = entry.load()
+    except (Exception, SystemExit) as error:
+        return LoadError(f"cannot load {entry.name} from {entry.value}: {error!r}")
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    return function
+
+
+def _serve(control: socket.socket, function: Function | LoadError) -> None:
+    gc.freeze()  # or each child's first collection would copy every page
+    _flush()
+    waiting = selectors.PollSelector()
+    waiting.register(control, selectors.EVENT_READ)
+    while waiting.get_map():
+        for ready, _ in waiting.select():
+            if ready.fileobj is not control:
+                _end(ready.data)
+                waiting.unregister(ready.fd)
+                os.close(ready.fd)
+            elif sockets := socket.recv_fds(control, 1, 2)[1]:
+                exchange, held = sockets
+                if (child := os.fork()) == 0:
+                    _run_child(function, exchange, [held, *waiting.get_map()])
+                os.close(exchange)
+                waiting.register(held, selectors.EVENT_READ, child)
+            else:
+                waiting.unregister(control)
+
+
+def _end(child: int) -> None:
+    # The tree has those that left its process group, and the group those that lost their parent.
+    processes.kill([child, *processes.descendants(child)])
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child, signal.SIGKILL)
+    with suppress(ChildProcessError):  # the plug-in may have had SIGCHLD ignored
+        os.waitpid(child, 0)
+
+
+def _run_child(function: Function | LoadError, exchange: int, others: list[int]) -> NoReturn:
+    try:
+        os.setsid()
+        for descriptor in others:
+            os.close(descriptor)
+        os.set_inheritable(exchange, False)
+        caller = socket.socket(fileno=exchange)
+        answer = _answer(function, pickle.load(caller.makefile("rb")))
+        _flush()
+        caller.sendall(_pickled(answer))
+        caller.shutdown(socket.SHUT_WR)
+        # Staying alive keeps its children beneath it, where they can be found.
+        caller.recv(1)
+    finally:
+        os._exit(0)
+
+
+def _answer(
+    function: Function | LoadError, request: Request | None
+) -> Response | FunctionError | None:
+    """A request of None asks only whether the plug-in could be imported."""
+    if isinstance(function, LoadError):
+        return function
+    try:
+        return request and calling.call(function, request)
+    except calling.CrashError as error:
+        return error
+    except (FunctionError, FieldPathError) as error:
+        return FunctionError(str(error))  # the caller need not know a plug-in's own subclass
+
+
+def _pickled(answer: Response | FunctionError | None) -> bytes:
+    try:
+        return pickle.dumps(answer)
+    except Exception as error:
+        return pickle.dumps(FunctionError(f"the function's response cannot be sent back: {error}"))
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()

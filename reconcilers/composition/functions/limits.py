@@ -1,0 +1,49 @@
+"""How long one call to a plug-in or a server may take."""
+
+import math
+import os
+import time
+from collections.abc import Callable
+from typing import TypeAlias
+
+from reconcilers.composition.messages import FunctionError
+
+TIMEOUT = "XPLANE_FUNCTION_TIMEOUT"
+DEFAULT = 30.0
+MOST = 100.0
+"""Also for all of a pipeline's steps together."""
+
+TimeLeft: TypeAlias = Callable[[], float]
+"""The caller's own seconds. A pass has them only one lease at a time, so they can grow."""
+
+
+def unlimited() -> float:
+    return math.inf
+
+
+class Countdown:
+    """Starts when it is made."""
+
+    def __init__(self, time_left: TimeLeft) -> None:
+        self.seconds = _configured()
+        self._end = time.monotonic() + self.seconds
+        self._time_left = time_left
+
+    def left(self) -> float:
+        return min(self._end - time.monotonic(), self._time_left())
+
+    def missed(self) -> str:
+        """Says which limit was reached. It completes "The function did not answer ..."."""
+        is_own = time.monotonic() >= self._end
+        return f"within {self.seconds:g} s ({TIMEOUT})" if is_own else "in time"
+
+
+def _configured() -> float:
+    text = os.environ.get(TIMEOUT, "").strip()
+    try:
+        seconds = float(text or DEFAULT)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds <= MOST:
+        raise FunctionError(f"{TIMEOUT} takes a number of seconds up to {MOST:g}, not {text!r}")
+    return seconds
