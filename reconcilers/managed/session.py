@@ -1,22 +1,26 @@
 """A provider's calls during one pass: on one thread of their own, under one deadline.
 
 The pass waits for each call only until the deadline, so that it can still record a timeout. It
-does not end until the thread has, so a call that hangs never overlaps the next pass.
+then gives the call the rest of its own time, and interrupts it, so that the provider's code never
+goes on beside the next pass.
 """
 
 import contextvars
 import inspect
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from reconcilers.managed.provider import External, Managed
+from reconcilers.runtime import interruption
 from reconcilers.runtime.controller import Run
 
 T = TypeVar("T")
 
 _REQUIRED = ("observe", "create", "update", "delete")
+_LOOK_EVERY = 0.25
 
 
 class CallTimeoutError(Exception):
@@ -30,7 +34,8 @@ class Session:
         self._run = run
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="provider")
+        self._executor = ThreadPoolExecutor(1, "provider", initializer=self._note_thread)
+        self._thread: threading.Thread | None = None
         self._used = False
         self._connected = False
 
@@ -59,17 +64,25 @@ class Session:
     def call(self, function: Callable[[], T]) -> T:
         self._run.check()
         self._used = True
-        future = self._thread.submit(contextvars.copy_context().run, function)
+        future = self._executor.submit(contextvars.copy_context().run, function)
         if not wait([future], self._deadline - time.monotonic()).done:
             raise CallTimeoutError(f"the provider gave no answer within {self._timeout:g} s")
         return future.result()
 
     def close(self) -> None:
-        """Waits for any call that is still running, then disconnects."""
+        """Waits for any call that is still running, up to the pass's end, then disconnects."""
         if not self._used:
             return
-        with self._thread:
-            self._thread.submit(self._disconnect).result()
+        disconnected = self._executor.submit(self._disconnect)
+        self._executor.shutdown(wait=False)
+        while not wait([disconnected], _LOOK_EVERY).done:
+            if self._thread and time.monotonic() >= max(self._deadline, self._run.deadline()):
+                interruption.interrupt(self._thread)
+                raise CallTimeoutError("the provider gave no answer, and was stopped")
+        disconnected.result()
+
+    def _note_thread(self) -> None:
+        self._thread = threading.current_thread()
 
     def _disconnect(self) -> None:
         if self._connected and hasattr(self.external, "disconnect"):

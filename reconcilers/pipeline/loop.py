@@ -27,6 +27,7 @@ from reconcilers.runtime.controller import (
     RequeueAfter,
     Retry,
 )
+from reconcilers.runtime.interruption import Interrupted, TimeLimitError
 from reconcilers.telemetry import passes, spans
 
 log = structlog.get_logger(__name__)
@@ -95,20 +96,36 @@ class Pass(Generic[S]):
         self.context = Context(self._sender, action or plan.action(obj), plan.spec)
 
     def run(self) -> Outcome:
+        return self._run(self._traced)
+
+    def fail(self, error: Exception) -> Outcome:
+        """Reports that another run failed, in a way that kept it from saying so itself."""
+
+        def fail() -> None:
+            raise error
+
+        return self._run(fail)
+
+    def _run(self, work: Callable[[], None]) -> Outcome:
         ctx, sender = self.context, self._sender
         with structlog.contextvars.bound_contextvars(
             action=ctx.action.value, kind=sender.kind.kind
         ):
             log.debug("run started")
-            self._attempt(self._traced)
-            if sender.has_added_finalizer:
-                self._attempt(self._clean_up_if_vanished)
-            if ctx.error and not _lost_a_race(ctx.error):
-                self._attempt(self._report_failure)
-            sender.sent |= {"status", "descendants"}
-            self._attempt(lambda: sender.send_events(ctx.action.title()))
-            while sender.afterwards:
-                self._attempt(sender.afterwards.pop())
+            try:
+                self._attempt(work)
+                if sender.has_added_finalizer:
+                    self._attempt(self._clean_up_if_vanished)
+                if ctx.error and not _lost_a_race(ctx.error):
+                    self._attempt(self._report_failure)
+                sender.sent |= {"status", "descendants"}
+                self._attempt(lambda: sender.send_events(ctx.action.title()))
+            except Interrupted:
+                ctx.error = TimeLimitError("the run was stopped at its timeout")
+                raise
+            finally:
+                while sender.afterwards:
+                    self._attempt(sender.afterwards.pop())
         if ctx.error and not _lost_a_race(ctx.error):
             passes.failed(explain(ctx.error), terminal=isinstance(ctx.error, TerminalError))
         return self._outcome()

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from reconcilers.kube.client import Query
 from reconcilers.pipeline import descendants as links
+from reconcilers.pipeline import timeouts
 from reconcilers.pipeline.cluster import Cluster, Live, selector
 from reconcilers.pipeline.context import Action
 from reconcilers.pipeline.kinds import CustomKind, plain
@@ -16,6 +17,7 @@ from reconcilers.resource import names
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.rbac import Rule
 from reconcilers.runtime.controller import Controller, Done, Outcome, Run
+from reconcilers.runtime.interruption import TimeLimitError
 from reconcilers.runtime.plugins import Declaration, PluginError
 
 S = TypeVar("S")
@@ -86,7 +88,7 @@ class Operator(Generic[S]):
             owners=partial(links.owners, self.kind),
             settled=lambda obj: skip is not None and skip.is_observed(obj),
             poll=plan.resync,
-            timeout=self._timeout,
+            timeout=self._timeout + timeouts.REPORT_TIME,
         )
 
     def begin(self, cluster: Cluster, obj: Object, action: Action | None = None) -> Pass[S]:
@@ -94,6 +96,16 @@ class Operator(Generic[S]):
         return Pass(self._plan, cluster, obj, action)
 
     def _reconcile(self, run: Run) -> Outcome:
+        try:
+            return timeouts.limited(
+                self._run, run, self._timeout, what="the operator", name=self.name
+            )
+        except TimeLimitError as error:
+            # A new pass, since the interrupted thread may still hold the old one.
+            obj = run.client.find(self.kind, run.key)
+            return self.begin(Live(run, self.name), obj).fail(error) if obj else Done()
+
+    def _run(self, run: Run) -> Outcome:
         obj = run.client.find(self.kind, run.key)
         return self.begin(Live(run, self.name), obj).run() if obj else Done()
 

@@ -11,6 +11,7 @@ import structlog
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import KubeError
 from reconcilers.kube.events import Recorder
+from reconcilers.pipeline import timeouts
 from reconcilers.pipeline.loop import explain
 from reconcilers.pipeline.operator import must_be_alone, valid_name
 from reconcilers.pipeline.steps import must_take_a_context
@@ -21,6 +22,7 @@ from reconcilers.runtime.controller import (
     Controller,
     Done,
     Outcome,
+    PassExpiredError,
     RequeueAfter,
     Retry,
     Run,
@@ -84,7 +86,7 @@ class Task:
             first_wait=self._wait,
             rules=rules,
             backoff=Backoff(self.every, self.every),
-            timeout=self.timeout,
+            timeout=self.timeout + timeouts.REPORT_TIME,
         )
 
     @property
@@ -96,17 +98,20 @@ class Task:
 
     def _run(self, run: Run) -> Outcome:
         try:
-            before = self._load(run.client)
-            ctx = TaskContext(run.client, run.events, run.check, orjson.loads(before))
-            with spans.span("task.execution", task=self.name):
-                self.function(ctx)
-            if (after := orjson.dumps(ctx.state).decode()) != before:
-                self._save(run.client, after)
+            return timeouts.limited(self._call, run, self.timeout, what="the task", name=self.name)
         except Exception as error:
-            crashed = not isinstance(error, KubeError)
+            crashed = not isinstance(error, KubeError | PassExpiredError)
             log.warning("task failed", error=explain(error), exc_info=crashed)
             passes.failed(explain(error))
             return Retry()
+
+    def _call(self, run: Run) -> Outcome:
+        before = self._load(run.client)
+        ctx = TaskContext(run.client, run.events, run.check, orjson.loads(before))
+        with spans.span("task.execution", task=self.name):
+            self.function(ctx)
+        if (after := orjson.dumps(ctx.state).decode()) != before:
+            self._save(run.client, after)
         return Done() if ctx.stopped else RequeueAfter(self._wait())
 
     def _load(self, client: Client) -> str:

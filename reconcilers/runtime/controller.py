@@ -83,6 +83,12 @@ class Run:
         if time.monotonic() >= self.deadline():
             raise PassExpiredError("the pass ran out of time or lost its lease")
 
+    def until(self, end: float) -> "Run":
+        """The same pass, for work that must be over by `end` on the monotonic clock."""
+        client = self.client.until(lambda: end)
+        events = replace(self.events, client=client)
+        return Run(self.key, client, events, lambda: min(end, self.deadline()))
+
     def insist(self, write: Callable[[Client], T]) -> T:
         """For recording what has already happened and would otherwise be lost: it goes ahead
         after the pass has expired, and outlasts a brief outage."""

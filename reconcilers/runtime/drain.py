@@ -1,8 +1,9 @@
 """A worker's side of the queue: take a key, run its pass, keep its lease, say how it ended.
 
-A thread cannot be killed. So a drain runs its passes on another thread, and goes on with a new one
-when a pass is slow: a pass that hangs keeps its key, and nothing else. If it outstays its timeout
-as well, only a new process can free that key, and `on_stuck` is asked for one.
+A drain runs its passes on another thread, and goes on with a new one when a pass is slow: a pass
+that hangs keeps its key, and nothing else. Each loop interrupts its plug-in's code at the timeout.
+`on_stuck` asks for a new process as a last resort: if a pass still does not end, or if too many
+interrupted threads stay blocked.
 """
 
 import contextvars
@@ -23,6 +24,7 @@ from redis import RedisError
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import ConflictError, KubeError
 from reconcilers.kube.events import Recorder
+from reconcilers.runtime import interruption
 from reconcilers.runtime.account import Account
 from reconcilers.runtime.controller import (
     Controller,
@@ -44,6 +46,8 @@ DRAIN_TIME = 10.0
 SLOW_AFTER = 2.0
 MAX_SLOW = 32
 """With this many slow passes of one controller, a worker takes no more of its keys."""
+MAX_BLOCKED = 256
+"""Interrupted threads that never end. Each may hold a socket, of which a process has few."""
 SOON = 0.025
 HEAD_START = 0.05
 """How long a pass over a change has the process to itself, before polls begin beside it."""
@@ -76,6 +80,12 @@ class _Pass:
         # Answered requests do not count, or a busy API server would make every pass slow, and be
         # sent more passes at once the busier it got.
         return self.started + self.account.cluster_seconds + SLOW_AFTER - time.monotonic()
+
+    @property
+    def stuck(self) -> bool:
+        timeout = self.controller.timeout
+        grace = max(timeout / 3, 3 * interruption.CLEAN_UP_TIME)
+        return time.monotonic() > self.started + timeout + grace
 
     def deadline(self) -> float:
         return min(self.leased_until, self.started + self.controller.timeout)
@@ -279,11 +289,16 @@ class Drainer:
     def _look_for_stuck(self) -> None:
         for running in list(self._passes):
             _count_timeout(running)
-            overdue = time.monotonic() - running.started > running.controller.timeout * 4 / 3
-            if overdue and not self._stopping.is_set():
-                log.error("a pass is stuck past its timeout", item=str(running.lease.item))
-                self._stopping.set()
-                self._on_stuck()
+            if running.stuck:
+                self._give_up("a pass is stuck past its timeout", item=str(running.lease.item))
+        if (blocked := interruption.blocked_threads()) >= MAX_BLOCKED:
+            self._give_up("too many interrupted threads are still blocked", threads=blocked)
+
+    def _give_up(self, why: str, **details: object) -> None:
+        if not self._stopping.is_set():
+            log.error(why, **details)
+            self._stopping.set()
+            self._on_stuck()
 
 
 def _span(running: _Pass) -> AbstractContextManager[None]:

@@ -14,7 +14,7 @@ from django.conf import settings
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
-from reconcilers.runtime import plugins
+from reconcilers.runtime import plugins, processes
 from reconcilers.runtime.drain import Drainer
 from reconcilers.runtime.queue import Queue
 from xplane_admin import clusters
@@ -107,6 +107,7 @@ def _end(*, restart: bool, code: int) -> NoReturn:
     # A normal exit would wait for the threads of hung passes.
     if restart:
         log.warning("starting afresh, to end a pass that is stuck")
+    processes.kill(processes.descendants(os.getpid()))  # no pass is left to wait for them
     logging.shutdown()
     if restart:
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
