@@ -35,6 +35,10 @@ DRY_RUNS = {
     *(f"api:resource-{verb}" for verb in ("reconcile", "pause", "resume")),
     *("api:action-list", "api:action-undo", "api:manifest-list", "api:edit-manifest"),
 }
+OWN_ACCOUNT = {
+    *("api:me", "api:token-list", "api:token-detail", "api:account-password"),
+    *("web:account", "web:password", "web:token-revoke"),
+}
 PELICAN = "pelican"
 """In all that is the outsider's own, as `CANARY` is in all that is the viewer's."""
 
@@ -262,8 +266,12 @@ def test_what_the_walk_is_refused_an_admin_is_not_and_no_other_site_can_send(aim
 def test_every_route_tells_a_user_with_no_grant_that_they_have_no_access(aim):
     newcomer = Visitor(User.objects.create_user("newcomer", is_staff=True))
     for name, method, path, body, expected in requests(aim):
-        if expected and method != "HEAD" and not is_open(name) and name != "api:me":
+        if expected and method != "HEAD" and not is_open(name):
             answer = newcomer.ask(method, path, body)
+            if name in OWN_ACCOUNT and not expected.writes:
+                assert (name, answer.status, answer.written) == (name, expected.outsider, set())
+                assert CANARY not in answer.text
+                continue
             assert (name, answer.status, answer.written) == (name, 403, set())
             assert visibility.NO_ACCESS in answer.text
             assert CANARY not in answer.text.replace(body.get("namespace", ""), "")

@@ -2,7 +2,6 @@
 
 import socket
 from datetime import timedelta
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from django.contrib.auth import get_user
@@ -14,42 +13,11 @@ from django.utils import timezone
 from joserfc.jwk import RSAKey
 from playwright.sync_api import expect
 
-from tests.access.provider import CLIENT_ID, CLIENT_SECRET, running
+from tests.access.sign_on import begin, groups_of, sign_in
 from tests.api.cast import client_of
 from xplane_admin.access import throttle
-from xplane_admin.access.models import Grant, Identity, User
+from xplane_admin.access.models import Identity, User
 from xplane_admin.audit.models import Record
-
-
-def begin(client, next=""):
-    """What the console asks of the provider."""
-    return dict(parse_qsl(urlsplit(client.get("/sign-in/oidc/", {"next": next}).url).query))
-
-
-def sign_in(provider, client, subject="s1", next="", **claims):
-    provider.claims = claims
-    return client.get(provider.authorize(begin(client, next), subject))
-
-
-def groups_of(client):
-    return {group.name for group in get_user(client).groups.all()}
-
-
-@pytest.fixture(scope="module")
-def server():
-    with running() as server:
-        yield server
-
-
-@pytest.fixture
-def provider(server, db, settings, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    server.reset()
-    settings.XPLANE_OIDC_ISSUER = server.url
-    settings.XPLANE_OIDC_CLIENT_ID = CLIENT_ID
-    settings.XPLANE_OIDC_CLIENT_SECRET = CLIENT_SECRET
-    Grant.objects.create(group=Group.objects.create(name="shop"), role="viewer", namespace="shop")
-    return server
 
 
 def test_groups_follow_the_provider_and_local_memberships_stay(provider, client):

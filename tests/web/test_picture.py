@@ -213,3 +213,79 @@ def test_what_is_its_own_cause_is_not_failing_below():
     claim = node("thief", "App", below="failing", cause=node("thief"))
 
     assert shown(draw(Graph([claim], []))) == {"thief": "Failing"}
+
+
+def arrowheads(graph):
+    """Where each arrow of the exported picture ends, by its description."""
+    root = ElementTree.fromstring(export.svg(graph).encode())
+    return {
+        edge.find(f"{SVG}title").text: [
+            tuple(map(int, path.get("d").rpartition("L")[2].split(",")))
+            for path in edge.iter(f"{SVG}path")
+            if path.get("marker-end")
+        ]
+        for edge in root.iter(f"{SVG}g")
+        if edge.get("class", "").startswith("edge")
+    }
+
+
+def with_outsider(members, referred):
+    graph, outsider = family(members), node("outsider", "Policy")
+    graph.nodes.append(outsider)
+    graph.edges.extend(links([outsider], "reference", referred))
+    return graph
+
+
+@pytest.mark.parametrize("chosen", [[0], [10], [19], [4, 11]])
+def test_an_arrow_to_some_members_of_an_open_fold_ends_at_those(chosen):
+    members = many(20)
+    graph = with_outsider(members, [members[number] for number in chosen])
+
+    [tips] = [tips for said, tips in arrowheads(graph).items() if "outsider" in said]
+
+    touched = {
+        box.name
+        for box in draw(graph, opened=None).boxes
+        for x, y in tips
+        if 0 <= x - box.at.x <= box.at.width and 0 <= y - box.at.y <= box.at.height
+    }
+    assert touched == {members[number].name for number in chosen}
+
+
+@pytest.mark.parametrize(
+    ("opened", "count", "caption"),
+    [
+        (None, 7, "refers to \u00d77 (7 of 20)"),
+        ((), 1, "refers to (1 of 20)"),
+        (None, 20, "refers to \u00d720"),
+    ],
+)
+def test_an_arrow_that_ends_at_a_fold_says_if_it_means_only_some(opened, count, caption):
+    members = many(20)
+
+    drawn = draw(with_outsider(members, members[:count]), opened)
+
+    assert {" ".join(line.caption.split()) for line in drawn.lines} == {"composes", caption}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_caption_lies_on_a_box(seed):
+    dice, nodes = random.Random(seed), [node(f"n{n}", f"Kind{n}") for n in range(14)]
+    edges = [Link(nodes[n // 3].id, nodes[n].id, "composes") for n in range(1, 14)]
+    types = [type for type in EdgeType if type != "composes"]
+    edges += [Link(*(n.id for n in dice.sample(nodes, 2)), type) for type in dice.sample(types, 12)]
+    graph = Graph(nodes, edges)
+
+    root = ElementTree.fromstring(export.svg(graph).encode())
+
+    captions = [
+        text
+        for edge in root.iter(f"{SVG}g")
+        if "terse" not in edge.get("class", "")
+        for text in edge.findall(f"{SVG}text[@class='caption']")
+    ]
+    assert len(captions) >= 10
+    for text, box in itertools.product(captions, draw(graph, opened=None).boxes):
+        across = abs(int(text.get("x")) - box.at.x - box.at.width / 2) - box.at.width / 2
+        down = abs(int(text.get("y")) - box.at.y - box.at.height / 2) - box.at.height / 2
+        assert across >= len(text.text) * 2.5 or down >= 5, f"{text.text} is on {box.name}"

@@ -1,27 +1,32 @@
 """Changes to users, groups and grants, for pages, REST and the command alike.
 
 Each is recorded in its own transaction. Bad input raises `ValidationError` by field, and what the
-actor may not do raises `RefusedError`.
+actor may not do raises `RefusedError`. Each reads its user or group again under one lock, so that
+it never writes back what somebody else has changed since.
 """
 
+import hashlib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
+from typing import TypeVar
 
+from django.conf import settings
 from django.contrib.auth import password_validation
 from django.contrib.auth.models import Group
-from django.core.exceptions import ValidationError
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 
 from xplane_admin.access import rights
-from xplane_admin.access.models import Grant, Identity, Level, User
+from xplane_admin.access.models import Grant, Identity, Level, ProviderGroup, User
 from xplane_admin.access.rights import Rights, Scope, Visitor
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import APPLIED
 from xplane_admin.audit.trail import Actor, RefusedError, Subject
 from xplane_admin.mirror import scope
+from xplane_admin.mirror.models import Cluster, Resource
 
 COMMAND = trail.Nobody("(command)")
 """Whoever can run a command already has the database."""
@@ -31,6 +36,27 @@ ONLY_ADMINS = "Only an admin may manage grants."
 ONLY_GLOBAL_ADMINS = "Only an admin of every cluster and namespace may manage users and groups."
 _LAST_ADMIN = "That would leave no active admin of every cluster. Make another one first."
 _LOCK = "SELECT pg_advisory_xact_lock(hashtext('xplane-admin'), hashtext('access'))"
+
+_Member = TypeVar("_Member", User, Group)
+
+
+def lock() -> None:
+    """Holds off every other change to users, groups and grants until the transaction ends."""
+    with connection.cursor() as cursor:
+        cursor.execute(_LOCK)
+
+
+def version(row: User | Group) -> str:
+    """Changes whenever anything does that an edit could overwrite."""
+    if isinstance(row, User):
+        state = row.is_active, sorted(group.pk for group in row.groups.all())
+    else:
+        state = is_from_provider(row), sorted(user.pk for user in row.user_set.all())
+    return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+
+
+def is_from_provider(group: Group) -> bool:
+    return hasattr(group, "provider")
 
 
 def manages_grants(user: Visitor) -> bool:
@@ -55,7 +81,7 @@ def users() -> QuerySet[User]:
 
 
 def groups() -> QuerySet[Group]:
-    return Group.objects.prefetch_related("user_set").order_by("name")
+    return Group.objects.select_related("provider").prefetch_related("user_set").order_by("name")
 
 
 def global_admins() -> QuerySet[User]:
@@ -85,7 +111,7 @@ def add_user(
         user.set_unusable_password()
         user.full_clean()
         user.save()
-        done += _set_password(user, password) + _set_groups(user, groups)
+        done += _set_password(user, password) + _move_user(user, groups)
     return user
 
 
@@ -102,41 +128,69 @@ def change_user(
     active: bool | None = None,
     password: str = "",
     groups: Collection[str] | None = None,
-) -> None:
+    add_groups: Collection[str] = (),
+    remove_groups: Collection[str] = (),
+    version: str = "",
+) -> list[str]:
+    """Says what it did. `groups` replaces them all. Any other `version` is a conflict."""
     with _change(actor, "edit", Subject("User", user.username)) as done:
+        _reread(user, version)
         if active is not None and active != user.is_active:
             user.is_active = active
             user.save(update_fields=["is_active"])
             done.append("Enabled." if active else "Disabled.")
         done += _set_password(user, password)
-        if groups is not None:
-            done += _set_groups(user, groups)
+        done += _move_user(user, groups, add_groups, remove_groups)
+    return done
 
 
 def remove_user(actor: Actor, user: User) -> None:
-    with _change(actor, "delete", Subject("User", user.username)) as done:
+    with _change(actor, "delete", Subject("User", user.username, uid=str(user.pk))) as done:
+        _reread(user)
         done += [f"Was {held}." for held in user.grants.all()]
         User.objects.filter(pk=user.pk).delete()
 
 
-def add_group(actor: Actor, name: str, *, members: Collection[str] = ()) -> Group:
+def add_group(
+    actor: Actor, name: str, *, members: Collection[str] = (), from_provider: bool = False
+) -> Group:
     with _change(actor, "create", Subject("Group", name)) as done:
         group = Group(name=name)
-        group.full_clean()
+        group.clean_fields()
+        if other := groups().filter(name__iexact=name).first():
+            whose = "The sign-on provider's" if is_from_provider(other) else "The"
+            advice = "" if other.name == name else " Names must differ in more than case."
+            raise ValidationError({"name": f"{whose} group {other.name!r} already exists.{advice}"})
         group.save()
-        done += _set_members(group, members)
+        done += _set_from_provider(group, from_provider) + _move_members(group, members)
     return group
 
 
-def change_group(actor: Actor, group: Group, *, members: Collection[str]) -> None:
+def change_group(
+    actor: Actor,
+    group: Group,
+    *,
+    members: Collection[str] | None = None,
+    add_members: Collection[str] = (),
+    remove_members: Collection[str] = (),
+    from_provider: bool | None = None,
+    version: str = "",
+) -> list[str]:
+    """Says what it did. `members` replaces them all. Any other `version` is a conflict."""
     with _change(actor, "edit", Subject("Group", group.name)) as done:
-        done += _set_members(group, members)
+        _reread(group, version)
+        done += _move_members(group, members, add_members, remove_members)
+        if from_provider is not None:
+            done += _set_from_provider(group, from_provider)
+    group.refresh_from_db()
+    return done
 
 
 def remove_group(actor: Actor, group: Group) -> None:
-    with _change(actor, "delete", Subject("Group", group.name)) as done:
+    with _change(actor, "delete", Subject("Group", group.name, uid=str(group.pk))) as done:
+        _reread(group)
         done += [f"Was {held}." for held in Grant.objects.filter(group=group)]
-        done += _set_members(group, ())
+        done += _move_members(group, ())
         Group.objects.filter(pk=group.pk).delete()
 
 
@@ -160,13 +214,14 @@ def grant(
             raise ValidationError({"role": f"The {new.holder} is already {new}."})
         new.save()
         done.append(f"Now {new}.")
-    return new
+    return _in_order(Q(pk=new.pk)).get()
 
 
 def revoke(actor: Actor, held: Grant) -> None:
     about = _about(held, str(held.user or ""), str(held.group or ""))
-    with _change(actor, "revoke", about) as done:
-        Grant.objects.filter(pk=held.pk).delete()
+    with _change(actor, "revoke", about._replace(uid=str(held.pk))) as done:
+        if not Grant.objects.filter(pk=held.pk).delete()[0]:
+            raise _gone("grant")
         done.append(f"No longer {held}.")
 
 
@@ -176,9 +231,9 @@ def _change(actor: Actor, verb: str, subject: Subject) -> Iterator[list[str]]:
     done: list[str] = []
     try:
         _authorise(actor, subject)
-        with transaction.atomic(), connection.cursor() as cursor:
+        with transaction.atomic():
             # One at a time, or two admins could each remove the other.
-            cursor.execute(_LOCK)
+            lock()
             had_admin = global_admins().exists()
             yield done
             if had_admin and not global_admins().exists():
@@ -187,6 +242,21 @@ def _change(actor: Actor, verb: str, subject: Subject) -> Iterator[list[str]]:
                 trail.note(actor, verb, subject, APPLIED, " ".join(done))
     except RefusedError as error:
         raise trail.refuse(actor, verb, subject._replace(owner_namespace=""), error) from None
+
+
+def _reread(row: User | Group, expected: str = "") -> None:
+    what = type(row).__name__.lower()
+    try:
+        row.refresh_from_db()
+    except ObjectDoesNotExist:
+        raise _gone(what) from None
+    if expected and expected != version(row):
+        message = f"The {what} was changed after you read it. Read it again, and edit that."
+        raise RefusedError("conflict", message, HTTPStatus.CONFLICT)
+
+
+def _gone(what: str) -> RefusedError:
+    return RefusedError("not_found", f"That {what} no longer exists.", HTTPStatus.NOT_FOUND)
 
 
 def _authorise(actor: Actor, subject: Subject) -> None:
@@ -234,18 +304,53 @@ def _set_password(user: User, password: str) -> list[str]:
     return ["Password set."]
 
 
-def _set_groups(user: User, names: Collection[str]) -> list[str]:
-    before, after = set(user.groups.all()), {group_named(name, "groups") for name in names}
+def _move_user(
+    user: User,
+    groups: Collection[str] | None,
+    add: Collection[str] = (),
+    remove: Collection[str] = (),
+) -> list[str]:
+    before = set(user.groups.all())
+    after = _after(before, groups, add, remove, lambda name: group_named(name, "groups"))
     user.groups.set(after)
     _forget_provider(identity__user=user, group__in=before ^ after)
     return _moves("Joined", after - before) + _moves("Left", before - after)
 
 
-def _set_members(group: Group, names: Collection[str]) -> list[str]:
-    before, after = set(group.user_set.all()), {user_named(name, "members") for name in names}
+def _move_members(
+    group: Group,
+    members: Collection[str] | None,
+    add: Collection[str] = (),
+    remove: Collection[str] = (),
+) -> list[str]:
+    before = set(group.user_set.all())
+    after = _after(before, members, add, remove, lambda name: user_named(name, "members"))
     group.user_set.set(after)
     _forget_provider(identity__user__in=before ^ after, group=group)
     return _moves("Added", after - before) + _moves("Removed", before - after)
+
+
+def _after(
+    before: set[_Member],
+    whole: Collection[str] | None,
+    add: Collection[str],
+    remove: Collection[str],
+    named: Callable[[str], _Member],
+) -> set[_Member]:
+    kept = before if whole is None else set(map(named, whole))
+    return (kept - set(map(named, remove))) | set(map(named, add))
+
+
+def _set_from_provider(group: Group, wanted: bool) -> list[str]:
+    if wanted:
+        _, made = ProviderGroup.objects.get_or_create(group=group)
+        return ["Opened to the sign-on provider's group of the same name."] * made
+    if not ProviderGroup.objects.filter(group=group).delete()[0]:
+        return []
+    mapped = group.name in settings.XPLANE_OIDC_GROUP_MAP.values()
+    given = () if mapped else User.objects.filter(identity__groups=group)
+    leavers = [user.username for user in given]
+    return ["Closed to the sign-on provider.", *_move_members(group, None, remove=leavers)]
 
 
 def _forget_provider(**memberships: object) -> None:
@@ -258,5 +363,16 @@ def _moves(verb: str, moved: Collection[object]) -> list[str]:
 
 
 def _in_order(which: Q) -> QuerySet[Grant]:
-    found = Grant.objects.filter(which).select_related("user", "group")
-    return found.order_by("cluster", "namespace", "group__name", "user__username", "role")
+    """Each with `unmatched` set."""
+    cluster = Cluster.objects.filter(name=OuterRef("cluster"))
+    owned = Resource.objects.filter(owner_namespace=OuterRef("namespace"))
+    here = owned.filter(cluster=OuterRef("cluster"))
+    unmatched = Case(
+        When(~Q(cluster="") & ~Exists(cluster), then=Value("cluster")),
+        When(Q(namespace="") | Q(cluster="") & Exists(owned) | Exists(here), then=Value("")),
+        default=Value("namespace"),
+    )
+    found = Grant.objects.filter(which).select_related("user", "group__provider")
+    return found.annotate(unmatched=unmatched).order_by(
+        "cluster", "namespace", "group__name", "user__username", "role"
+    )

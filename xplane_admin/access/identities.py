@@ -6,31 +6,38 @@ import secrets
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
-from xplane_admin.access import oidc
-from xplane_admin.access.models import Identity, User
+from xplane_admin.access import credentials, directory, oidc
+from xplane_admin.access.models import Identity, ProviderGroup, User
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import APPLIED
 
 MAX_GROUP_NAME = 150
 MAX_USERNAME = 140
 """Leaves room for a suffix."""
+OVERAGE = (
+    "The sign-on provider sent no list of groups, because there are too many (a group overage)."
+    " Its admin can have it send only the groups that are assigned to this application."
+)
 
 
 @transaction.atomic
 def admit(claims: oidc.Claims) -> User:
     """Only the issuer and the subject say who it is. Names and addresses can be chosen."""
     names = _group_names(claims)
-    with connection.cursor() as cursor:
-        # Sign-ins take turns, as two at once could both create a user, or choose one name.
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s), 0)", [__name__])
+    # Or two sign-ins, or one and an admin, could both create a user or a group of one name.
+    directory.lock()
     key = {"issuer": claims["iss"], "subject": claims["sub"]}
-    identity = Identity.objects.filter(**key).first() or Identity(**key, user=_new_user(claims))
-    identity.confirmed_at = timezone.now()
+    identity = Identity.objects.filter(**key).first() or Identity.objects.create(
+        **key, user=_new_user(claims), confirmed_at=timezone.now()
+    )
+    if oidc.is_overage(claims, settings.XPLANE_OIDC_GROUPS_CLAIM):
+        _keep_groups(identity)
+    else:
+        _set_groups(identity, names)
     identity.save()
-    _set_groups(identity, names)
     return identity.user
 
 
@@ -61,18 +68,57 @@ def _group_names(claims: oidc.Claims) -> set[str]:
     return {name for name in names if 0 < len(name) <= MAX_GROUP_NAME and name.isprintable()}
 
 
+def _keep_groups(identity: Identity) -> None:
+    """Memberships that cannot be checked stay, but last no longer than they would for a token.
+    Otherwise somebody who was removed from a group could keep it by joining many others."""
+    if not identity.groups.exists():
+        identity.confirmed_at, identity.groups_problem = timezone.now(), OVERAGE
+    elif credentials.is_suspended(identity.user):
+        raise oidc.SignOnError(
+            f"{OVERAGE} The groups of {identity.user} were last confirmed too long ago, on"
+            f" {identity.confirmed_at:%Y-%m-%d}. An admin of this console can remove them, and"
+            " then add them by hand."
+        )
+    else:
+        identity.groups_problem = (
+            f"{OVERAGE} The groups of {identity.confirmed_at:%Y-%m-%d} are kept, but signing in is"
+            f" refused {settings.XPLANE_OIDC_TOKEN_DAYS} days after that."
+        )
+
+
+def _joinable(names: set[str]) -> set[Group]:
+    """The groups of those names, made if need be, less those that are not the provider's."""
+    if settings.XPLANE_OIDC_GROUP_MAP:
+        return {Group.objects.get_or_create(name=name)[0] for name in names}
+    found = set(Group.objects.filter(name__in=names, provider__isnull=False))
+    local = Group.objects.filter(provider=None).values_list("name", flat=True)
+    taken = {name.lower() for name in local}
+    new = [name for name in names - {group.name for group in found} if name.lower() not in taken]
+    made = Group.objects.bulk_create(Group(name=name) for name in new)
+    ProviderGroup.objects.bulk_create(ProviderGroup(group=group) for group in made)
+    return found | set(made)
+
+
 def _set_groups(identity: Identity, names: set[str]) -> None:
     """Takes away only what the provider gave, so memberships from an admin are kept."""
-    Group.objects.bulk_create([Group(name=name) for name in names], ignore_conflicts=True)
-    user, wanted = identity.user, set(Group.objects.filter(name__in=names))
+    user, wanted = identity.user, _joinable(names)
     joined, left = wanted - set(user.groups.all()), set(identity.groups.all()) - wanted
     for groups in (user.groups, identity.groups):
         groups.add(*joined)
         groups.remove(*left)
-    if changes := [
+    changes = [
         f"{verb} {', '.join(sorted(group.name for group in which))}."
         for verb, which in (("Joined", joined), ("Left", left))
         if which
-    ]:
+    ]
+    clashes = ", ".join(sorted(names - {group.name for group in user.groups.all()}))
+    problem = clashes and (
+        f"Not joined, because this console has a local group of the same name: {clashes}."
+        " An admin can open that group to the sign-on provider."
+    )
+    if problem and problem != identity.groups_problem:
+        changes.append(problem)
+    identity.confirmed_at, identity.groups_problem = timezone.now(), problem
+    if changes:
         subject = trail.Subject("User", user.username)
         trail.note(user, "sync_groups", subject, APPLIED, " ".join(changes))

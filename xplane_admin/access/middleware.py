@@ -2,17 +2,25 @@
 
 from collections.abc import Callable
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypeVar
+from urllib.parse import urlencode, urlsplit
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from xplane_admin.access import visibility
 from xplane_admin.audit import trail
 
 Handler = Callable[[HttpRequest], HttpResponse]
+_View = TypeVar("_View", bound=Callable[..., HttpResponse])
+
+UNSENT = "unsent"
+"""In the sign-in page's query: a form was sent after its session had ended."""
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none';"
@@ -31,6 +39,18 @@ def content_security_policy(get_response: Handler) -> Handler:
     return middleware
 
 
+def grant_not_required(view: _View) -> _View:
+    """Opens a view to anybody who is signed in."""
+    vars(view)["grant_required"] = False
+    return view
+
+
+def has_confirmation_page(view: _View) -> _View:
+    """Marks a view whose GET offers to do what its POST does, so a sign-in may return to it."""
+    vars(view)["has_confirmation_page"] = True
+    return view
+
+
 class AccessRequiredMiddleware(MiddlewareMixin):
     """Denies every view that is not marked `login_not_required`. REST framework marks its own,
     and they are guarded by its default permission instead."""
@@ -40,9 +60,23 @@ class AccessRequiredMiddleware(MiddlewareMixin):
     ) -> HttpResponse | None:
         if not getattr(view, "login_required", True) or visibility.has_access(request.user):
             return None
-        if request.user.is_authenticated:
-            trail.explain_refusal(visibility.NO_ACCESS)
-            context = {"why": visibility.NO_ACCESS, "groups": request.user.groups.order_by("name")}
-            page = "registration/no_access.html"
-            return render(request, page, context, status=HTTPStatus.FORBIDDEN)
+        if not request.user.is_authenticated:
+            return _to_sign_in(request, view)
+        if not getattr(view, "grant_required", True):
+            return None
+        trail.explain_refusal(visibility.NO_ACCESS)
+        context = {"why": visibility.NO_ACCESS, "groups": request.user.groups.order_by("name")}
+        return render(request, "registration/no_access.html", context, status=HTTPStatus.FORBIDDEN)
+
+
+def _to_sign_in(request: HttpRequest, view: Callable[..., Any]) -> HttpResponse:
+    """A browser comes back with a GET, which a form's target may not take. So it is sent back to
+    the page that held the form."""
+    if request.method in ("GET", "HEAD"):
         return redirect_to_login(request.get_full_path())
+    back, referer = settings.LOGIN_REDIRECT_URL, request.headers.get("Referer", "")
+    if getattr(view, "has_confirmation_page", False):
+        back = request.get_full_path()
+    elif url_has_allowed_host_and_scheme(referer, request.get_host()):
+        back = urlsplit(referer)._replace(scheme="", netloc="").geturl()
+    return redirect(f"{reverse('login')}?{urlencode({'next': back, UNSENT: 1}, safe='/')}")

@@ -70,6 +70,20 @@ def claim(claims: Claims, name: str) -> Any:
     return claim(claims[first], rest) if isinstance(claims.get(first), dict) else None
 
 
+def is_overage(claims: Claims, name: str) -> bool:
+    """Whether the provider says that the claim has values, and has left them out.
+
+    `_claim_names` is OpenID's pointer to claims that are kept elsewhere. Entra ID sends it, or
+    `hasgroups`, for a user with more groups than fit in a token.
+    """
+    if claim(claims, name):
+        return False
+    elsewhere = claims.get("_claim_names")
+    if isinstance(elsewhere, dict) and {name, name.partition(".")[0]} & elsewhere.keys():
+        return True
+    return name == "groups" and claims.get("hasgroups") in (True, "true")
+
+
 def _client() -> DjangoOAuth2App:
     """A new one reads the provider's keys and endpoints anew, so it notices an outage too."""
     issuer = settings.XPLANE_OIDC_ISSUER

@@ -35,12 +35,17 @@ def change(request: HttpRequest, user: User, current: str, new: str) -> None:
         _check(request, user, current, new)
     except trail.RefusedError as error:
         raise trail.refuse(user, VERB, subject, error) from None
-    user.set_password(new)
-    with transaction.atomic():
-        user.save(update_fields=["password"])
-        trail.note(user, VERB, subject, APPLIED)
+    store(user, user, new)
     if request.session.session_key:
         update_session_auth_hash(request, user)
+
+
+@transaction.atomic
+def store(actor: trail.Actor, user: User, new: str) -> None:
+    """Saves and records a password that has been checked."""
+    user.set_password(new)
+    user.save(update_fields=["password"])
+    trail.note(actor, VERB, trail.Subject("User", user.username), APPLIED)
 
 
 def _check(request: HttpRequest, user: User, current: str, new: str) -> None:

@@ -41,3 +41,9 @@ def note_failure(request: HttpRequest, why: str, username: str = "") -> None:
         user = User.objects.filter(username=username).first()
         subject = trail.Subject("User", user.username if user else "")
         trail.note(user or _STRANGER, VERB, subject, REFUSED, why + _NO_MORE * (room == 1))
+
+
+def follow_edit(request: HttpRequest, edited: User) -> None:
+    """Keeps the session of an admin who has set their own password, which would end it."""
+    if edited == request.user and request.session.session_key:
+        auth.update_session_auth_hash(request, edited)

@@ -49,11 +49,15 @@ def issue(
     read_only: bool = False,
     *,
     parent: Token | None = None,
+    unique: bool = False,
 ) -> tuple[Token, str]:
-    """The new token and its secret. `parent` is the token that asks, if one does."""
+    """The new token and its secret. `parent` is the token that asks, if one does. With `unique`,
+    the name of a live token is refused."""
     try:
         with transaction.atomic():
             _make_room(owner)
+            if unique:
+                _check_unique(owner, name)
             token, secret = credentials.new_token(owner, name, _expiry(days, parent), read_only)
             detail = _describe(token) + (f" Made with the token {parent.id}." if parent else "")
             trail.note(actor, "create_token", _subject(token), APPLIED, detail)
@@ -75,6 +79,15 @@ def _make_room(owner: User) -> None:
     if owner.tokens.filter(expires_at__gt=now).count() >= MAX_PER_USER:
         message = f"A user may have {MAX_PER_USER} live tokens at most. Revoke one first."
         raise trail.RefusedError("too_many_tokens", message, HTTPStatus.CONFLICT)
+
+
+def _check_unique(owner: User, name: str) -> None:
+    if owner.tokens.filter(name=name, expires_at__gt=timezone.now()).exists():
+        message = (
+            f"You already have a live token named “{name}”, so no other was made. Its secret"
+            " cannot be shown again. If you have lost that, revoke it; or choose another name."
+        )
+        raise trail.RefusedError("name_taken", message, HTTPStatus.CONFLICT)
 
 
 def _expiry(days: int | None, parent: Token | None) -> datetime:

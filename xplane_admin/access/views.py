@@ -17,7 +17,15 @@ from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from xplane_admin.access import credentials, identities, oidc, passwords, sessions, throttle
+from xplane_admin.access import (
+    credentials,
+    identities,
+    middleware,
+    oidc,
+    passwords,
+    sessions,
+    throttle,
+)
 from xplane_admin.audit import trail
 
 LINK_EXPIRED = (
@@ -25,6 +33,7 @@ LINK_EXPIRED = (
     " To get another, run `xplane-admin demo --link` (or `up --link`),"
     " or on a server `xplane-admin token link USER`."
 )
+NOT_DONE = "Your session had ended, so nothing was changed. Sign in, then do it again."
 NO_PROVIDER = "Single sign-on is not set up on this console."
 NO_ATTEMPT = "That sign-on took too long, or was begun in another browser. Please start again."
 DISABLED = "Your account on this console is disabled. Ask one of its admins."
@@ -58,8 +67,11 @@ class SignInView(LoginView):
     form_class = SignInForm
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        expired = self.request.method == "GET" and self.request.GET.get("link") == "expired"
-        notice = LINK_EXPIRED if expired else ""
+        notice = ""
+        if self.request.method == "GET" and self.request.GET.get("link") == "expired":
+            notice = LINK_EXPIRED
+        elif self.request.method == "GET" and middleware.UNSENT in self.request.GET:
+            notice = NOT_DONE
         return super().get_context_data(notice=notice, **_ways_in(), **kwargs)
 
     def post(self, request: HttpRequest, *args: str, **kwargs: Any) -> HttpResponse:
@@ -136,7 +148,8 @@ def sign_on_callback(request: HttpRequest) -> HttpResponse:
         sessions.note_failure(request, "The account is disabled.", user.username)
         return _failed(request, DISABLED, HTTPStatus.FORBIDDEN, landing)
     throttle.forgive(request, None)
-    sessions.start(request, user, "Through the OpenID provider.")
+    how = f"Through the OpenID provider. {user.identity.groups_problem}"
+    sessions.start(request, user, how.strip())
     return HttpResponseRedirect(landing)
 
 

@@ -13,7 +13,7 @@ from rest_framework.permissions import BasePermission, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from xplane_admin.access import directory
+from xplane_admin.access import directory, sessions
 from xplane_admin.access.models import Grant, Level, User
 from xplane_admin.api.base import StrictViewSet
 from xplane_admin.api.bodies import StrictSerializer
@@ -21,6 +21,7 @@ from xplane_admin.api.bodies import StrictSerializer
 LEVELS = Level.values
 MAX_NAME = 150
 MAX_NAMES = 1000
+_FROM_PROVIDER = "Whether members of the OpenID provider's group of the same name join it."
 
 
 def _names(about: str, **options: Any) -> s.ListField:
@@ -32,6 +33,18 @@ def _optional(about: str, most: int = MAX_NAME) -> s.CharField:
     return s.CharField(required=False, allow_blank=True, max_length=most, help_text=about)
 
 
+def _expected() -> s.CharField:
+    about = "As it was read. If it has changed since, the answer is 409 and nothing is written."
+    return s.CharField(required=False, max_length=MAX_NAME, help_text=about)
+
+
+class _VersionedSerializer(s.Serializer[Any]):
+    version = s.SerializerMethodField(help_text="Send it with a PATCH that rests on this reading.")
+
+    def get_version(self, row: User | Group) -> str:
+        return directory.version(row)
+
+
 class GrantSerializer(s.Serializer[Any]):
     id = s.IntegerField()
     user = s.CharField(allow_null=True)
@@ -40,6 +53,7 @@ class GrantSerializer(s.Serializer[Any]):
     cluster = s.CharField(help_text="Empty for every cluster.")
     namespace = s.CharField(help_text="Empty for every namespace, and for what belongs to none.")
     created_at = s.DateTimeField()
+    warning = s.CharField(help_text="Why it gives access to nothing yet, if so.")
 
 
 class NewGrantSerializer(StrictSerializer):
@@ -58,12 +72,13 @@ class NewGrantSerializer(StrictSerializer):
     )
 
 
-class UserSerializer(s.Serializer[Any]):
+class UserSerializer(_VersionedSerializer):
     id = s.IntegerField()
     username = s.CharField()
     active = s.BooleanField(source="is_active")
     superuser = s.BooleanField(source="is_superuser", help_text="An admin of everything.")
     local = s.BooleanField(source="is_local", help_text="False for the OpenID provider's.")
+    has_password = s.BooleanField(source="has_usable_password")
     groups = s.ListField(child=s.CharField(), source="groups.all")
     last_login = s.DateTimeField(allow_null=True)
 
@@ -79,22 +94,34 @@ class NewUserSerializer(_PasswordSerializer):
 
 class UserChangeSerializer(_PasswordSerializer):
     active = s.BooleanField(required=False)
-    groups = _names("All of the user's groups.", required=False)
+    groups = _names("All of the user's groups. Send `version` with it.", required=False)
+    add_groups = _names("Those to join.", required=False)
+    remove_groups = _names("Those to leave.", required=False)
+    version = _expected()
 
 
-class GroupSerializer(s.Serializer[Any]):
+class GroupSerializer(_VersionedSerializer):
     id = s.IntegerField()
     name = s.CharField()
     members = s.ListField(child=s.CharField(), source="user_set.all")
+    from_provider = s.SerializerMethodField(help_text=_FROM_PROVIDER)
+
+    def get_from_provider(self, group: Group) -> bool:
+        return directory.is_from_provider(group)
 
 
 class NewGroupSerializer(StrictSerializer):
     name = s.CharField(max_length=MAX_NAME)
     members = _names("Usernames.", required=False)
+    from_provider = s.BooleanField(required=False, help_text=_FROM_PROVIDER)
 
 
 class GroupChangeSerializer(StrictSerializer):
-    members = _names("The usernames of all its members.", required=False)
+    members = _names("The usernames of all its members. Send `version` with it.", required=False)
+    add_members = _names("Usernames.", required=False)
+    remove_members = _names("Usernames.", required=False)
+    from_provider = s.BooleanField(required=False, help_text=_FROM_PROVIDER)
+    version = _expected()
 
 
 class MeSerializer(UserSerializer):
@@ -160,7 +187,10 @@ class Users(_Directory):
     @extend_schema(request=UserChangeSerializer)
     def partial_update(self, request: Request, id: int) -> Response:
         user = self.get_object()
-        directory.change_user(self.actor, user, **self.body(UserChangeSerializer))
+        body = self.body(UserChangeSerializer)
+        directory.change_user(self.actor, user, **body)
+        if "password" in body:
+            sessions.follow_edit(request._request, user)
         return Response(UserSerializer(user).data)
 
     def destroy(self, request: Request, id: int) -> Response:

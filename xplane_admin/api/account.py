@@ -9,6 +9,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -63,6 +64,10 @@ class Tokens(ListModelMixin, RetrieveModelMixin, StrictViewSet):
     serializer_class = TokenSerializer
     filterset_class = TokenFilter
 
+    def get_permissions(self) -> list[Any]:
+        """Somebody who has lost their grants can still see their tokens, and revoke them."""
+        return list(super().get_permissions()) if self.action == "create" else [IsAuthenticated()]
+
     def get_queryset(self) -> QuerySet[Token]:
         return tokens.visible(self.request.user)
 
@@ -83,6 +88,8 @@ class Tokens(ListModelMixin, RetrieveModelMixin, StrictViewSet):
 
 
 class Account(StrictViewSet):
+    permission_classes = [IsAuthenticated]
+
     @extend_schema(request=PasswordChangeSerializer, responses={204: None})
     @action(detail=False, methods=["post"])
     def password(self, request: Request) -> Response:

@@ -36,6 +36,8 @@ _PREVIEWED = {
     "web:action-new": ("start", ""),
     "web:action-rest": ("continue", "Action"),
     "web:action-undo": ("resume", "Action"),
+    "web:grant-revoke": ("revoke", "Grant"),
+    "web:token-revoke": ("revoke_token", "Token"),
     "api:edit-manifest": ("edit", ""),
     "api:change-deletion": ("delete", ""),
 }
@@ -45,10 +47,8 @@ _WRITES = _PREVIEWED | {
     "web:reconcile": ("reconcile", ""),
     "web:action-cancel": ("cancel", "Action"),
     "web:account": ("create_token", "Token"),
-    "web:token-revoke": ("revoke_token", "Token"),
     "web:password": ("change_password", "User"),
     "web:grants": ("grant", "Grant"),
-    "web:grant-revoke": ("revoke", "Grant"),
     "web:users": ("create", "User"),
     "web:user": ("edit", "User"),
     "web:user-delete": ("delete", "User"),
@@ -79,7 +79,7 @@ _WRITES = _PREVIEWED | {
 
 
 def is_attempt(request: HttpRequest) -> bool:
-    """Whether the request is a write, or opens the preview or the form of a write to a cluster."""
+    """Whether the request is a write, or opens the preview or the confirmation of one."""
     return request.method not in _READS or _route(request) in _PREVIEWED
 
 

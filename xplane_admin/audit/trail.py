@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, Self
 
 from django.db.models.functions import Now
 
-from xplane_admin.audit.models import MAX_REASON, REFUSED, UNCONFIRMED, Record
+from xplane_admin.audit.models import APPLIED, MAX_REASON, REFUSED, UNCONFIRMED, Record
 from xplane_admin.mirror.models import Resource
 
 MAX_TEXT = 4000
@@ -127,6 +127,12 @@ def refuse(
         subject = source.asked_about()
     note(user, verb, subject, REFUSED, str(error), reason=reason)
     return error
+
+
+def has_done(user: Actor, verb: str, kind: str, uid: object) -> bool:
+    """Whether the user has done that already, as the first click of a double click has."""
+    own = Record.objects.filter(username=user.get_username(), user_id=user.pk, outcome=APPLIED)
+    return own.filter(verb=verb, group="", kind=kind, uid=str(uid)).exists()
 
 
 def explain_refusal(why: str) -> None:

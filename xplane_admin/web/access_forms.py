@@ -1,10 +1,68 @@
-"""The forms of the access pages. Their fields are the arguments of `access.directory`."""
+"""The forms of the access pages. Their `arguments` are those of `access.directory`."""
 
 from typing import Any
 
 from django import forms
 
 from xplane_admin.access.models import Level
+
+RETYPE = "Enter the password again. It is not sent back with a form that has an error."
+
+
+class AccessForm(forms.Form):
+    def arguments(self) -> dict[str, Any]:
+        return self.cleaned_data
+
+    def prepare_to_show(self) -> None:
+        """Called once all its errors are known."""
+
+    def shown(self, name: str) -> Any:
+        """A field's value when the page was first opened. It needs `show_hidden_initial`."""
+        bound = self[name]
+        return bound.field.clean(self.data.get(bound.html_initial_name, bound.initial))
+
+    def was_outdated(self) -> bool:
+        """Whether what it edits had changed between the opening of the page and its sending."""
+        tracked = (bound for bound in self if bound.field.show_hidden_initial)
+        return any(self.shown(one.name) != one.field.clean(one.initial) for one in tracked)
+
+    def if_changed(self, name: str) -> Any:
+        """None for a field that was left alone, so that it cannot undo another admin's change."""
+        value = self.cleaned_data.get(name)
+        return None if name not in self.fields or value == self.shown(name) else value
+
+    def moves(self, name: str) -> dict[str, set[str]]:
+        """The lines that were added and removed, for the same reason."""
+        before, after = set(self.shown(name)), set(self.cleaned_data[name])
+        now = set(self.fields[name].clean(self[name].initial))
+        return {f"add_{name}": after - before, f"remove_{name}": (before - after) & now}
+
+
+class _WithPassword(AccessForm):
+    """Its password is optional, so a box that an error has emptied must not pass for a choice."""
+
+    retype = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    no_password = forms.BooleanField(required=False, label="Set no password after all")
+
+    def clean(self) -> None:
+        said = self.cleaned_data
+        if said.get("retype") and not said.get("no_password") and said.get("password") == "":
+            self.add_error("password", RETYPE)
+
+    def prepare_to_show(self) -> None:
+        lost = self.data.get("password") or self.has_error("password")
+        if not (lost and "password" in self.fields):
+            del self.fields["retype"], self.fields["no_password"]
+            return
+        self.data = {**dict(self.data.items()), "retype": "on"}
+        if not self.has_error("password"):
+            self.add_error("password", RETYPE)
+
+
+def _from_provider(**options: Any) -> forms.BooleanField:
+    label = "Members of the sign-on provider's group of this name join it"
+    about = "Whoever can make or join that group there gets this group's grants."
+    return forms.BooleanField(required=False, label=label, help_text=about, **options)
 
 
 class _Names(forms.CharField):
@@ -27,7 +85,7 @@ def _suggested(name: str, about: str) -> forms.CharField:
     return forms.CharField(required=False, widget=widget, help_text=about)
 
 
-class NewGrant(forms.Form):
+class NewGrant(AccessForm):
     group = _suggested("group", "")
     user = _suggested("user", "In place of a group.")
     role = forms.ChoiceField(choices=Level.choices)
@@ -35,22 +93,38 @@ class NewGrant(forms.Form):
     namespace = _suggested("namespace", "Empty for every namespace, and the platform too.")
 
 
-class NewUser(forms.Form):
+class NewUser(_WithPassword):
     username = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
     password = _password("Without one, they need a sign-in link or a token.")
     groups = _Names(help_text="One to a line.")
+    field_order = ["username", "password", "no_password"]
+
+    def arguments(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in ("username", "password", "groups")}
 
 
-class UserChange(forms.Form):
-    active = forms.BooleanField(required=False, label="May sign in and use tokens")
+class UserChange(_WithPassword):
+    active = forms.BooleanField(
+        required=False, label="May sign in and use tokens", show_hidden_initial=True
+    )
     password = _password("Empty to leave it as it is.")
-    groups = _Names(help_text="One to a line.")
+    groups = _Names(help_text="One to a line.", show_hidden_initial=True)
+    field_order = ["active", "password", "no_password"]
+
+    def arguments(self) -> dict[str, Any]:
+        password = self.cleaned_data.get("password", "")
+        return {"active": self.if_changed("active"), "password": password, **self.moves("groups")}
 
 
-class NewGroup(forms.Form):
+class NewGroup(AccessForm):
     name = forms.CharField()
     members = _Names(help_text="Usernames, one to a line.")
+    from_provider = _from_provider()
 
 
-class GroupChange(forms.Form):
-    members = _Names(help_text="Usernames, one to a line.")
+class GroupChange(AccessForm):
+    members = _Names(help_text="Usernames, one to a line.", show_hidden_initial=True)
+    from_provider = _from_provider(show_hidden_initial=True)
+
+    def arguments(self) -> dict[str, Any]:
+        return {"from_provider": self.if_changed("from_provider"), **self.moves("members")}

@@ -2,16 +2,19 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 from uuid import UUID
 
 from xplane_admin.analysis.terms import TREE_EDGES
 from xplane_admin.mirror.graph import Link, Node
-from xplane_admin.web import captions, layout
-from xplane_admin.web.folding import Strand
-from xplane_admin.web.framing import Bundle, Framed
+from xplane_admin.web import captions, labelling, layout
+from xplane_admin.web.folding import Item, Strand
+from xplane_admin.web.framing import Bundle, Frame, Framed
 
 # More arrows alike than this show their captions only on demand.
 MAX_CAPTIONED = 2
+# An arrow that concerns more of a frame's boxes than this gives their number instead.
+MAX_BRANCHES = 3
 
 
 @dataclass(frozen=True)
@@ -26,18 +29,51 @@ class Line:
     # The keys of the boxes that it joins.
     sources: str
     targets: str
+    # SVG paths within a frame: from the boxes that it leaves, and on to those that it reaches.
+    tails: tuple[str, ...] = ()
+    heads: tuple[str, ...] = ()
+
+    @property
+    def pointed(self) -> tuple[str, ...]:
+        """The paths that end in an arrowhead."""
+        return self.heads or (self.route.path,)
+
+    @property
+    def caption_rows(self) -> list[tuple[int, str]]:
+        """Each with its y."""
+        rows = enumerate(labelling.rows(self.caption))
+        return [(self.caption_at.y + n * labelling.LINE_HEIGHT, row) for n, row in rows]
+
+    @property
+    def shows_caption(self) -> bool:
+        """Without being pointed at. graph.css has the same rule."""
+        flags = self.classes.split()
+        return "terse" not in flags or self.to_cause or "ambiguous" in flags
+
+
+class _Scene(NamedTuple):
+    at: dict[str, layout.Rect]
+    items: dict[str, Item]
+    frames: dict[str, Frame]
+    nodes: dict[UUID, Node]
 
 
 def lines(
-    framed: Framed, routes: list[layout.Route], at: dict[str, layout.Rect], nodes: dict[UUID, Node]
+    framed: Framed,
+    routes: list[layout.Route],
+    at: dict[str, layout.Rect],
+    items: dict[str, Item],
+    nodes: dict[UUID, Node],
 ) -> list[Line]:
+    scene = _Scene(at, items, {frame.key: frame for frame in framed.frames}, nodes)
     alike = Counter(_word(bundle) for bundle in framed.drawn)
     drawn = [
-        _line(bundle, route, nodes, {"terse": alike[_word(bundle)] > MAX_CAPTIONED})
+        _drawn_line(bundle, route, scene, terse=alike[_word(bundle)] > MAX_CAPTIONED)
         for bundle, route in zip(framed.drawn, routes, strict=True)
     ]
-    shown = {index: line for index, line in enumerate(drawn) if "terse" not in line.classes}
-    places = layout.apart((line.caption_at, line.caption) for line in shown.values())
+    shown = {index: line for index, line in enumerate(drawn) if line.shows_caption}
+    boxes = [*(at[key] for key in items), *(layout.heading_of(at[key]) for key in scene.frames)]
+    places = labelling.apart(((line.caption_at, line.caption) for line in shown.values()), boxes)
     for index, place in zip(shown, places, strict=True):
         drawn[index] = replace(drawn[index], caption_at=place)
     for strand in framed.on_demand:
@@ -47,6 +83,43 @@ def lines(
     return sorted(drawn, key=lambda line: line.to_cause)  # drawn last, so on top
 
 
+def _drawn_line(bundle: Bundle, route: layout.Route, scene: _Scene, *, terse: bool) -> Line:
+    """An arrow that ends at a frame or a fold means all of it. So one that means less goes on to
+    its own boxes, or else says how many it means."""
+    targets = {strand.target for strand in (*bundle.strands, *bundle.hidden)}
+    sources = {strand.source for strand in bundle.strands}
+    heads = _branches(bundle.target, targets, route.points[-1], scene)
+    tails = _branches(bundle.source, sources, route.points[0], scene)
+    share = _share(bundle, targets if heads else None, scene)
+    line = _line(bundle, route, scene.nodes, {"terse": terse and not share})
+    return replace(line, caption=f"{line.caption} {share}".strip(), tails=tails, heads=heads)
+
+
+def _branches(end: str, keys: set[str], gate: layout.Point, scene: _Scene) -> tuple[str, ...]:
+    frame = scene.frames.get(end)
+    if not frame or len(keys) > MAX_BRANCHES:
+        return ()
+    boxes = [scene.at[item.key] for item in (*frame.items, *frame.secrets)]
+    ways = [layout.branch(scene.at[end], gate, scene.at[key], boxes) for key in sorted(keys)]
+    paths = tuple(f"M{' L'.join(map(str, way))}" for way in ways if way)
+    return paths if len(paths) == len(ways) else ()
+
+
+def _share(bundle: Bundle, reached: set[str] | None, scene: _Scene) -> str:
+    """How many of the resources that it seems to point at it does, unless that is all."""
+    if frame := scene.frames.get(bundle.target):
+        seeming = [scene.items[key] for key in reached] if reached else frame.items
+    else:
+        seeming = [scene.items[bundle.target]]
+    meant = {link.target for link in _links([*bundle.strands, *bundle.hidden])}
+    members = {node.id for item in seeming for node in item.nodes}
+    if members <= meant:
+        return ""
+    if not meant <= members:
+        members |= meant | {node.id for item in seeming for node in item.below}
+    return f"({len(meant)}\N{NO-BREAK SPACE}of\N{NO-BREAK SPACE}{len(members)})"
+
+
 def _line(
     bundle: Bundle, route: layout.Route, nodes: dict[UUID, Node], flags: dict[str, bool]
 ) -> Line:
@@ -54,7 +127,7 @@ def _line(
     to_cause = bundle.to_cause and "on-demand" not in flags
     flags = flags | {
         "to-cause": to_cause,
-        "many": len(links) > 1 or bundle.also > 0,
+        "many": len(links) > 1 or bool(bundle.hidden),
         "broken": all(nodes[k.target].absent or k.stale or not k.confirmed for k in links),
         "inferred": any(link.inferred for link in links),
         "ambiguous": any(link.ambiguous for link in links),
@@ -83,7 +156,7 @@ def _word(bundle: Bundle) -> str:
 
 
 def _caption(bundle: Bundle) -> str:
-    count = len(_links(bundle.strands)) + bundle.also
+    count = len(_links([*bundle.strands, *bundle.hidden]))
     # A frame or a fold says itself how many are composed.
     if count == 1 or bundle.type in TREE_EDGES:
         return _word(bundle)

@@ -13,6 +13,7 @@ _VERBS: dict[str, str] = {
     EdgeType.REFERENCE: "refers to",
     EdgeType.SELECTS: "may select",
     EdgeType.SECRET: "reads",
+    EdgeType.CONFIG_MAP: "reads",
     EdgeType.USAGE_OF: "protects",
     EdgeType.USAGE_BY: "used by",
 }

@@ -36,7 +36,7 @@ class Bundle:
     source: str
     target: str
     strands: list[Strand]
-    also: int = 0  # links to the same target that are not drawn
+    hidden: list[Strand] = field(default_factory=list)  # to the same target, and not drawn
 
     @property
     def type(self) -> str:
@@ -108,8 +108,7 @@ def _thin_hubs(every: list[Bundle], here: str) -> tuple[list[Bundle], list[Stran
             continue
         first, *rest = sorted(bundles, key=lambda bundle: not bundle.to_cause)
         hidden = [strand for bundle in rest for strand in bundle.strands]
-        also = sum(len(strand.links) for strand in hidden)
-        drawn.append(Bundle(first.source, target, first.strands, also))
+        drawn.append(Bundle(first.source, target, first.strands, hidden))
         on_demand += hidden
     return drawn, on_demand
 

@@ -13,6 +13,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import pygraphviz
@@ -21,13 +22,12 @@ BOX_WIDTH = 188
 BOX_HEIGHT = 62
 _COLUMN_GAP = 76
 _ROW_GAP = 16
+_GUTTER = 10  # from a box to a line beside it, with room for an arrowhead
 _MARGIN = 8
 _FRAME_PADDING = 14
 _FRAME_HEADING = 32
 _FRAME_ASPECT = 1.3
 _POINTS_PER_INCH = 72
-_LETTER_WIDTH = 6
-_LINE_HEIGHT = 13
 
 # Graphviz keeps its state in globals, including while it builds and frees a graph.
 _graphviz = threading.Lock()
@@ -61,6 +61,18 @@ class Rect(NamedTuple):
 
     def moved(self, by: Point) -> "Rect":
         return self._replace(x=self.x + by.x, y=self.y + by.y)
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    def overlaps(self, other: "Rect") -> bool:
+        across = self.x < other.right and other.x < self.right
+        return across and self.y < other.bottom and other.y < self.bottom
 
 
 class Route(NamedTuple):
@@ -125,16 +137,35 @@ def direct(source: Rect, target: Rect) -> Route:
     return Route((start, *bends, Point(tip.x - 6, tip.y), tip))
 
 
-def apart(captions: Iterable[tuple[Point, str]]) -> list[Point]:
-    """Where each caption stands: as asked, or as many lines below as keeps it off earlier ones."""
-    placed: list[tuple[Point, int]] = []
-    for at, text in captions:
-        reach = len(text) * _LETTER_WIDTH // 2
-        for other, its_reach in sorted(placed, key=lambda each: each[0].y):
-            if abs(at.x - other.x) < reach + its_reach and abs(at.y - other.y) < _LINE_HEIGHT:
-                at = Point(at.x, other.y + _LINE_HEIGHT)
-        placed.append((at, reach))
-    return [at for at, _ in placed]
+def branch(frame: Rect, gate: Point, box: Rect, boxes: Sequence[Rect]) -> list[Point] | None:
+    """The corners of a way from a point on a frame's edge to one of its `boxes`. It runs down the
+    frame's padding and along the gap between two rows. None if other boxes block those."""
+    inset = _FRAME_PADDING // 2
+    sides = [(frame.x + inset, box.x), (frame.right - inset, box.right)]
+    y = min(max(gate.y, frame.y + inset), frame.bottom - inset)
+    middle = box.y + box.height // 2
+    for x, side in sorted(sides, key=lambda side: abs(side[0] - gate.x)):
+        near = side + (2 * _ROW_GAP if side == box.x else -2 * _ROW_GAP)
+        below, above = box.bottom + _GUTTER, box.y - _GUTTER
+        endings = [
+            [Point(x, middle), Point(side, middle)],
+            [Point(x, below), Point(near, below), Point(near, box.bottom)],
+        ]
+        if box.y > frame.y + _FRAME_HEADING:
+            endings.append([Point(x, above), Point(near, above), Point(near, box.y)])
+        for ending in endings:
+            way = [gate, Point(gate.x, y), Point(x, y), *ending]
+            if not any(_spanned(a, b).overlaps(one) for a, b in pairwise(way) for one in boxes):
+                return list(dict.fromkeys(way))
+    return None
+
+
+def heading_of(frame: Rect) -> Rect:
+    return frame._replace(height=_FRAME_HEADING)
+
+
+def _spanned(a: Point, b: Point) -> Rect:
+    return Rect(min(a.x, b.x), min(a.y, b.y), abs(a.x - b.x), abs(a.y - b.y))
 
 
 def _fill(frame: Sequence[int], arrows: Sequence[Arrow]) -> Layout:

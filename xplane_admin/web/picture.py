@@ -99,7 +99,7 @@ def draw(graph: Graph, here: Resource, opened: Collection[str] | None = ()) -> P
             Outline(at[frame.key], _heading(frame, items), frame.key in entered)
             for frame in framed.frames
         ],
-        lines=arrows.lines(framed, routes, at, nodes),
+        lines=arrows.lines(framed, routes, at, items, nodes),
         guesses=_guesses(graph.edges, nodes),
         open_folds=[_open_fold(key, folded.items, open_keys) for key in open_keys],
         query=_query(open_keys) if open_keys else "",

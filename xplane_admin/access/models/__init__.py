@@ -2,6 +2,7 @@ from xplane_admin.access.models.grants import Grant, Level
 from xplane_admin.access.models.users import (
     Identity,
     Installation,
+    ProviderGroup,
     SignInAttempt,
     SignInLink,
     Token,
@@ -13,6 +14,7 @@ __all__ = [
     "Identity",
     "Installation",
     "Level",
+    "ProviderGroup",
     "SignInAttempt",
     "SignInLink",
     "Token",

@@ -29,6 +29,8 @@ class Grant(models.Model):
     )
     created_at = models.DateTimeField(db_default=Now())
 
+    unmatched: str  # set by `directory`: `cluster` or `namespace`, if the mirror has nothing there
+
     class Meta:
         constraints = [
             models.CheckConstraint(
@@ -51,3 +53,15 @@ class Grant(models.Model):
     @property
     def holder(self) -> str:
         return f"user {self.user}" if self.user else f"group {self.group}"
+
+    @property
+    def warning(self) -> str:
+        """Why it gives access to nothing yet, if so. Namespaces themselves are not mirrored."""
+        if self.unmatched == "cluster":
+            return f"This console has no cluster named {self.cluster!r}. Check the spelling."
+        if self.unmatched == "namespace":
+            return (
+                f"This console has seen nothing in a namespace named {self.namespace!r}."
+                " Check the spelling, unless it is new or empty."
+            )
+        return ""

@@ -4,12 +4,33 @@ import secrets
 import uuid
 
 from django.contrib.auth.models import AbstractUser, Group
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
 
+def validate_distinct(username: str) -> None:
+    """Refuses a new name that differs from another only in case.
+
+    It is no constraint, because a database may hold such a pair, and both must keep working.
+    """
+    if "\0" in username:
+        return  # PostgreSQL cannot be asked, and the other validator refuses it
+    alike = list(User.objects.filter(username__iexact=username).values_list("username", flat=True))
+    if alike and username not in alike:
+        raise ValidationError(f"The user {alike[0]!r} exists. Names must differ in more than case.")
+
+
 class User(AbstractUser):
     """Our own model from the start, because Django cannot swap it once there is data."""
+
+    username = models.CharField(
+        max_length=150,
+        unique=True,
+        validators=[UnicodeUsernameValidator(), validate_distinct],
+        error_messages={"unique": "A user with that username already exists."},
+    )
 
     REQUIRED_FIELDS = []
 
@@ -90,9 +111,21 @@ class Identity(models.Model):
     groups = models.ManyToManyField(
         Group, related_name="+", help_text="Those of the user's groups that the provider gave."
     )
+    groups_problem = models.TextField(
+        blank=True, db_default="", help_text="Why the last sign-in could not set all the groups."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="identity_once")]
 
     def __str__(self) -> str:
         return f"{self.subject} at {self.issuer}"
+
+
+class ProviderGroup(models.Model):
+    """Marks a group that the members of the OpenID provider's group of the same name join."""
+
+    group = models.OneToOneField(Group, models.CASCADE, primary_key=True, related_name="provider")
+
+    def __str__(self) -> str:
+        return str(self.group)

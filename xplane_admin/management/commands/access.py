@@ -21,6 +21,8 @@ _VERBS = {
     "remove-user": ("delete a user, with their grants and tokens", "user"),
     "add-group": ("add a group", "group"),
     "remove-group": ("delete a group, with its grants", "group"),
+    "open-group": ("let the sign-on provider's group of the same name join a group", "group"),
+    "close-group": ("undo that, and remove the members that the provider gave", "group"),
     "join": ("put a user in a group", "user", "group"),
     "leave": ("take a user out of a group", "user", "group"),
     "grant": ("give a user or a group a role",),
@@ -54,7 +56,7 @@ class Command(BaseCommand):
                 said = _everything()
             elif verb in ("grant", "revoke"):
                 place = {name: options[name] or "" for name in ("cluster", "namespace")}
-                change = _grant if verb == "grant" else _revoke
+                change = self._grant if verb == "grant" else _revoke
                 said = [change(options["role"], user, group, place)]
             else:
                 _change(verb, user, group)
@@ -65,6 +67,12 @@ class Command(BaseCommand):
             raise CommandError(str(error)) from None
         # A provider's names are not the terminal's to interpret.
         return "\n".join(line if line.isprintable() else ascii(line) for line in said)
+
+    def _grant(self, role: str, user: str, group: str, place: dict[str, str]) -> str:
+        new = directory.grant(COMMAND, role, user=user, group=group, **place)
+        if new.warning:
+            self.stderr.write(f"Note: {new.warning}")
+        return f"The {new.holder} is now {new}."
 
 
 def _place(name: str) -> str:
@@ -88,11 +96,12 @@ def _change(verb: str, user: str, group: str) -> None:
             directory.add_group(COMMAND, group)
         case "remove-group":
             directory.remove_group(COMMAND, group_named(group))
-        case _:
-            account, named = user_named(user), {group_named(group).name}
-            now = {one.name for one in account.groups.all()}
-            groups = now | named if verb == "join" else now - named
-            directory.change_user(COMMAND, account, groups=groups)
+        case "open-group" | "close-group":
+            directory.change_group(COMMAND, group_named(group), from_provider=verb == "open-group")
+        case "join":
+            directory.change_user(COMMAND, user_named(user), add_groups=[group])
+        case "leave":
+            directory.change_user(COMMAND, user_named(user), remove_groups=[group])
 
 
 def _password() -> str:
@@ -100,11 +109,6 @@ def _password() -> str:
     if not typed:
         raise CommandError("the password is empty")
     return typed
-
-
-def _grant(role: str, user: str, group: str, place: dict[str, str]) -> str:
-    new = directory.grant(COMMAND, role, user=user, group=group, **place)
-    return f"The {new.holder} is now {new}."
 
 
 def _revoke(role: str, user: str, group: str, place: dict[str, str]) -> str:
@@ -121,8 +125,11 @@ def _everything() -> list[str]:
     lines = []
     for user in directory.users():
         notes = ["superuser"] * user.is_superuser + ["disabled"] * (not user.is_active)
+        notes += ["no password"] * (user.is_local and not user.has_usable_password())
         lines.append(" ".join([f"user {user}", *(f"({note})" for note in notes)]))
     for group in directory.groups():
-        lines.append(f"group {group}: {', '.join(map(str, group.user_set.all())) or 'no members'}")
+        source = " (single sign-on)" * directory.is_from_provider(group)
+        members = ", ".join(map(str, group.user_set.all())) or "no members"
+        lines.append(f"group {group}{source}: {members}")
     held = Grant.objects.select_related("user", "group").order_by("cluster", "namespace", "id")
     return lines + [f"grant to {one.holder}: {one}" for one in held]

@@ -1,20 +1,30 @@
 import getpass
 from typing import Any
 
+from django.contrib.auth import password_validation
 from django.contrib.auth.management.commands import changepassword
+from django.core.exceptions import ValidationError
+from django.core.management.base import CommandError
 
 from xplane_admin.access import directory, passwords
-from xplane_admin.audit import trail
-from xplane_admin.audit.models import APPLIED
 from xplane_admin.management import database
 
 
 class Command(changepassword.Command):
+    """Django's own saves the whole user as they were before its prompt, and so would enable one
+    who was disabled meanwhile."""
+
     requires_migrations_checks = False
 
-    def handle(self, *args: Any, **options: Any) -> str | None:
+    def handle(self, *args: Any, username: str | None, **options: Any) -> str:
         database.require_migrated()
-        said = super().handle(*args, **options)
-        subject = trail.Subject("User", options["username"] or getpass.getuser())
-        trail.note(directory.COMMAND, passwords.VERB, subject, APPLIED)
-        return said
+        try:
+            user = directory.user_named(username or getpass.getuser())
+            new = getpass.getpass(f"New password for {user}: ")
+            password_validation.validate_password(new, user)
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from None
+        if getpass.getpass("The same again: ") != new:
+            raise CommandError("the two passwords differ")
+        passwords.store(directory.COMMAND, user, new)
+        return f"The password of {user} is changed."

@@ -1,28 +1,33 @@
 """What a user may do, and the pages on which admins decide that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypeVar
 
-from django import forms
 from django.conf import settings
+from django.contrib import auth, messages
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST
 
-from xplane_admin.access import directory, rights, visibility
+from xplane_admin.access import directory, rights, sessions
+from xplane_admin.access.middleware import has_confirmation_page
 from xplane_admin.access.models import Level, User
+from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.web import access_forms
+from xplane_admin.web.access_forms import AccessForm
 from xplane_admin.web.pages import Page, live
 
 PAGE_SIZE = 50
 SUGGESTED = 500
 
+_Result = TypeVar("_Result")
 _with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
@@ -45,8 +50,11 @@ def grants(request: HttpRequest) -> HttpResponse:
     initial = {"cluster": first.cluster, "namespace": first.namespace}
     initial |= {name: request.GET.get(name, "") for name in ("user", "group")}
     form = _form(request, access_forms.NewGrant, initial)
-    status = _submit(form, partial(directory.grant, admin))
-    if status is None:
+    new, status = _submit(form, partial(directory.grant, admin))
+    if new:
+        messages.success(request, f"The {new.holder} is now {new}.")
+        if new.warning:
+            messages.warning(request, new.warning)
         return redirect("web:grants")
     columns = "user__username", "group__name", "cluster", "namespace"
     context = {
@@ -57,34 +65,46 @@ def grants(request: HttpRequest) -> HttpResponse:
     return _render(request, "grants", context, status)
 
 
-@require_POST
+@has_confirmation_page
+@_with_form
 def revoke(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request, of_people=False)
-    held = get_object_or_404(directory.grants(admin), id=id)
-    return _remove(request, partial(directory.revoke, admin, held), "web:grants")
+    if (held := directory.grants(admin).filter(id=id).first()) is None:
+        return _gone(request, "revoke", "Grant", id)
+    if request.method != "POST":
+        own = directory.grants_of(admin).filter(id=id).exists()
+        members = held.group and held.group.user_set.count()
+        return _render(request, "revoke", {"grant": held, "own": own, "members": members})
+    done = f"The {held.holder} is no longer {held}."
+    return _remove(request, partial(directory.revoke, admin, held), done, "revoke", "Grant", id)
 
 
+@sensitive_post_parameters()
 @_with_form
 def users(request: HttpRequest) -> HttpResponse:
     admin, form = _admin(request), _form(request, access_forms.NewUser)
-    status = _submit(form, partial(directory.add_user, admin))
-    if status is None:
-        return redirect("web:user", directory.user_named(form.cleaned_data["username"]).pk)
+    new, status = _submit(form, partial(directory.add_user, admin))
+    if new:
+        messages.success(request, f"The user {new} is added.")
+        return redirect("web:user", new.pk)
     context = {"form": form, "page": _listed(request, directory.users(), "username")}
     return _render(request, "users", context, status)
 
 
+@sensitive_post_parameters()
 @_with_form
 def user(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
     account = get_object_or_404(directory.users(), id=id)
-    initial = {"active": account.is_active, "groups": "\n".join(map(str, account.groups.all()))}
+    initial = {"active": account.is_active, "groups": _lines(account.groups.all())}
     form = _form(request, access_forms.UserChange, initial)
     if not account.is_local:
         del form.fields["password"]
-    status = _submit(form, partial(directory.change_user, admin, account))
-    if status is None:
-        return redirect("web:users")
+    done, status = _submit(form, partial(directory.change_user, admin, account))
+    if done is not None:
+        if form.cleaned_data.get("password"):
+            sessions.follow_edit(request, account)
+        return _saved(request, account, done, form, "web:users")
     context = {"form": form, "account": account, "grants": directory.grants_of(account)}
     return _render(request, "user", context, status)
 
@@ -92,16 +112,21 @@ def user(request: HttpRequest, id: int) -> HttpResponse:
 @require_POST
 def delete_user(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
-    account = get_object_or_404(directory.users(), id=id)
-    return _remove(request, partial(directory.remove_user, admin, account), "web:users")
+    if (account := directory.users().filter(id=id).first()) is None:
+        return _gone(request, "delete", "User", id)
+    remove, done = partial(directory.remove_user, admin, account), f"The user {account} is deleted."
+    return _remove(request, remove, done, "delete", "User", id)
 
 
 @_with_form
 def groups(request: HttpRequest) -> HttpResponse:
     admin, form = _admin(request), _form(request, access_forms.NewGroup)
-    status = _submit(form, partial(directory.add_group, admin))
-    if status is None:
-        return redirect("web:group", directory.group_named(form.cleaned_data["name"]).pk)
+    if not _joins_by_name():
+        del form.fields["from_provider"]
+    new, status = _submit(form, partial(directory.add_group, admin))
+    if new:
+        messages.success(request, f"The group {new} is added.")
+        return redirect("web:group", new.pk)
     context = {"form": form, "page": _listed(request, directory.groups(), "name")}
     return _render(request, "groups", context, status)
 
@@ -110,11 +135,14 @@ def groups(request: HttpRequest) -> HttpResponse:
 def group(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
     team = get_object_or_404(directory.groups(), id=id)
-    initial = {"members": "\n".join(map(str, team.user_set.all()))}
+    members = _lines(team.user_set.all())
+    initial = {"members": members, "from_provider": directory.is_from_provider(team)}
     form = _form(request, access_forms.GroupChange, initial)
-    status = _submit(form, partial(directory.change_group, admin, team))
-    if status is None:
-        return redirect("web:groups")
+    if not _joins_by_name():
+        del form.fields["from_provider"]
+    done, status = _submit(form, partial(directory.change_group, admin, team))
+    if done is not None:
+        return _saved(request, team, done, form, "web:groups")
     context = {"form": form, "group": team, "grants": directory.grants(admin).filter(group=team)}
     return _render(request, "group", context, status)
 
@@ -122,8 +150,10 @@ def group(request: HttpRequest, id: int) -> HttpResponse:
 @require_POST
 def delete_group(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
-    team = get_object_or_404(directory.groups(), id=id)
-    return _remove(request, partial(directory.remove_group, admin, team), "web:groups")
+    if (team := directory.groups().filter(id=id).first()) is None:
+        return _gone(request, "delete", "Group", id)
+    remove, done = partial(directory.remove_group, admin, team), f"The group {team} is deleted."
+    return _remove(request, remove, done, "delete", "Group", id)
 
 
 def _admin(request: HttpRequest, *, of_people: bool = True) -> User:
@@ -135,35 +165,85 @@ def _admin(request: HttpRequest, *, of_people: bool = True) -> User:
     return request.user
 
 
+def _joins_by_name() -> bool:
+    return bool(settings.XPLANE_OIDC_ISSUER) and not settings.XPLANE_OIDC_GROUP_MAP
+
+
+def _lines(rows: Iterable[object]) -> str:
+    return "\n".join(sorted(map(str, rows)))
+
+
 def _form(
-    request: HttpRequest, shape: type[forms.Form], initial: dict[str, Any] | None = None
-) -> forms.Form:
-    return shape(request.POST) if request.method == "POST" else shape(initial=initial)
+    request: HttpRequest, shape: type[AccessForm], initial: dict[str, Any] | None = None
+) -> AccessForm:
+    return shape(request.POST if request.method == "POST" else None, initial=initial)
 
 
-def _submit(form: forms.Form, change: Callable[..., object]) -> int | None:
-    """The status to show the form with, or None once the change is made."""
-    if not form.is_valid():
-        return HTTPStatus.BAD_REQUEST if form.is_bound else HTTPStatus.OK
+def _submit(form: AccessForm, change: Callable[..., _Result]) -> tuple[_Result | None, int]:
+    """What the change gave, or else None and the status to show the form with."""
+    status: int = HTTPStatus.BAD_REQUEST if form.is_bound else HTTPStatus.OK
     try:
-        change(**form.cleaned_data)
+        if form.is_valid():
+            return change(**form.arguments()), HTTPStatus.OK
     except ValidationError as error:
         form.add_error(None, error)
-        return HTTPStatus.BAD_REQUEST
     except RefusedError as error:
         form.add_error(None, str(error))
-        return error.status
-    return None
+        status = error.status
+    form.prepare_to_show()
+    return None, status
 
 
-def _remove(request: HttpRequest, remove: Callable[[], None], back: str) -> HttpResponse:
+def _saved(
+    request: HttpRequest, row: object, done: list[str], form: AccessForm, back: str
+) -> HttpResponse:
+    response = _back_to(request, back)
+    messages.success(request, f"{row}: {' '.join(done) or 'You changed nothing.'}")
+    if form.was_outdated():
+        kept = f"{row} was changed by somebody else while your page was open. That change is kept."
+        messages.warning(request, kept)
+    return response
+
+
+def _remove(
+    request: HttpRequest, remove: Callable[[], None], done: str, verb: str, kind: str, id: int
+) -> HttpResponse:
     try:
         remove()
     except RefusedError as error:
-        return _render(request, "refused", {"error": error, "back": back}, error.status)
-    # They may have removed their own right to that page.
-    still = User.objects.filter(pk=request.user.pk or 0).first()
-    return redirect(back if still and directory.manages_grants(still) else "web:access")
+        if error.status == HTTPStatus.NOT_FOUND:
+            return _gone(request, verb, kind, id)
+        return _render(request, "refused", {"error": error, "back": _list_of(kind)}, error.status)
+    response = _back_to(request, _list_of(kind))
+    messages.success(request, done)
+    return response
+
+
+def _gone(request: HttpRequest, verb: str, kind: str, id: int) -> HttpResponse:
+    """The second click of a double click ends where the first did."""
+    assert isinstance(request.user, User)
+    if trail.has_done(request.user, verb, kind, id):
+        if not messages.get_messages(request):
+            messages.success(request, f"You have already {verb}d that {kind.lower()}.")
+        return _back_to(request, _list_of(kind))
+    error = f"That {kind.lower()} no longer exists, or is not yours to manage."
+    context = {"error": error, "back": _list_of(kind)}
+    return _render(request, "refused", context, HTTPStatus.NOT_FOUND)
+
+
+def _list_of(kind: str) -> str:
+    return f"web:{kind.lower()}s"
+
+
+def _back_to(request: HttpRequest, page: str) -> HttpResponse:
+    """They may have removed their own right to that page, or their own account."""
+    still = User.objects.filter(pk=request.user.pk or 0, is_active=True).first()
+    if still is None:
+        auth.logout(request)
+        messages.warning(request, "That was your own account, so you are signed out.")
+        return redirect("login")
+    may = directory.manages_grants if page == "web:grants" else directory.manages_people
+    return redirect(page if may(still) else "web:account")
 
 
 def _listed(request: HttpRequest, rows: QuerySet[Any], *columns: str) -> object:
@@ -191,7 +271,7 @@ def _render(
 ) -> HttpResponse:
     frame = {
         "tab": name,
-        "known_clusters": visibility.clusters(request.user).values_list("name", flat=True),
+        "joins_by_name": _joins_by_name(),
         "manages_grants": directory.manages_grants(request.user),
         "manages_people": directory.manages_people(request.user),
     }

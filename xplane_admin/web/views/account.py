@@ -6,25 +6,25 @@ from uuid import UUID
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
+from django.shortcuts import redirect, render
+from django.utils.cache import patch_cache_control
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
-from xplane_admin.access import passwords, rights, tokens
+from xplane_admin.access import passwords, rights, tokens, visibility
+from xplane_admin.access.middleware import grant_not_required, has_confirmation_page
 from xplane_admin.access.models import Level, User
+from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.web.pages import Page
 
 PAGE_SIZE = 100
-_DONE = {
-    "revoked": "The token is revoked.",
-    "password": "Your password is changed, and your other sessions have ended.",
-}
+_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 def _password_field(label: str, autocomplete: str, help_text: str = "") -> forms.CharField:
@@ -44,15 +44,19 @@ class PasswordForm(forms.Form):
         return again
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@grant_not_required
+@_with_form
 def account(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        return _account(request, done=_DONE.get(request.GET.get("done", "")))
+        return _account(request)
+    if not visibility.has_access(request.user):
+        raise PermissionDenied(visibility.NO_ACCESS)
     user, form = cast(User, request.user), tokens.TokenForm(request.POST)
     if not form.is_valid():
         return _account(request, HTTPStatus.BAD_REQUEST, token_form=form)
     try:
-        token, secret = tokens.issue(user, user, **form.cleaned_data)
+        # A reload sends the form again.
+        token, secret = tokens.issue(user, user, unique=True, **form.cleaned_data)
     except RefusedError as error:
         form.add_error(None, str(error))
         return _account(request, error.status, token_form=form)
@@ -60,9 +64,12 @@ def account(request: HttpRequest) -> HttpResponse:
     return _account(request, made=token, secret=secret)
 
 
+@grant_not_required
 @sensitive_post_parameters()
-@require_POST
+@_with_form
 def password(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("web:account")
     form = PasswordForm(request.POST)
     if not form.is_valid():
         return _account(request, HTTPStatus.BAD_REQUEST, password_form=form)
@@ -72,7 +79,8 @@ def password(request: HttpRequest) -> HttpResponse:
     except RefusedError as error:
         form.add_error(None, str(error))
         return _account(request, error.status, password_form=form)
-    return redirect(f"{reverse('web:account')}?done=password")
+    messages.success(request, "Your password is changed, and your other sessions have ended.")
+    return redirect("web:account")
 
 
 @require_safe
@@ -83,18 +91,26 @@ def all_tokens(request: HttpRequest) -> HttpResponse:
     found = tokens.visible(request.user).filter(
         Q(user__username__icontains=wanted) | Q(name__icontains=wanted)
     )
-    context = {
-        "page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page")),
-        "done": _DONE.get(request.GET.get("done", "")),
-    }
+    context = {"page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))}
     return Page(request).render("web/account/tokens.html", context, section="account")
 
 
-@require_POST
+@grant_not_required
+@has_confirmation_page
+@_with_form
 def revoke(request: HttpRequest, id: UUID) -> HttpResponse:
-    tokens.revoke(cast(User, request.user), get_object_or_404(tokens.visible(request.user), id=id))
-    back = "web:tokens" if "everybody" in request.POST else "web:account"
-    return redirect(f"{reverse(back)}?done=revoked")
+    user = cast(User, request.user)
+    token = tokens.visible(user).filter(id=id).first()
+    if token is None and not trail.has_done(user, "revoke_token", "Token", id):
+        return _render(request, "revoke", {}, HTTPStatus.NOT_FOUND)
+    if token and request.method != "POST":
+        return _render(request, "revoke", {"token": token})
+    if token:
+        tokens.revoke(user, token)
+    # The second click of a double click may find the first one's message still waiting.
+    if token or not messages.get_messages(request):
+        messages.success(request, "The token is revoked.")
+    return redirect("web:tokens" if "everybody" in request.POST else "web:account")
 
 
 def _account(request: HttpRequest, status: int = HTTPStatus.OK, **shown: Any) -> HttpResponse:
@@ -111,4 +127,17 @@ def _account(request: HttpRequest, status: int = HTTPStatus.OK, **shown: Any) ->
         "password_form": PasswordForm(),
         **shown,
     }
-    return Page(request).render("web/account/own.html", context, section="account", status=status)
+    return _render(request, "own", context, status)
+
+
+def _render(
+    request: HttpRequest, name: str, context: dict[str, Any], status: int = HTTPStatus.OK
+) -> HttpResponse:
+    """Without a grant there is no menu, since every page in it would be refused."""
+    template = f"web/account/{name}.html"
+    if visibility.has_access(request.user):
+        return Page(request).render(template, context, section="account", status=status)
+    bare = {"frame": "web/account/bare.html", "no_access": visibility.NO_ACCESS}
+    response = render(request, template, context | bare, status=status)
+    patch_cache_control(response, no_store=True)
+    return response

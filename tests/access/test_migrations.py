@@ -1,0 +1,54 @@
+"""A database of the first release keeps its users and their access."""
+
+from django.contrib.auth.hashers import make_password
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.test import Client
+from django.utils import timezone
+
+from xplane_admin.access.models import ProviderGroup, User
+
+FIRST = [("access", "0001_initial"), ("audit", "0001_initial")]
+PASSWORD = "correct horse battery"
+
+
+def migrate(targets=None):
+    executor = MigrationExecutor(connection)
+    executor.migrate(targets or executor.loader.graph.leaf_nodes())
+    return executor.loader.project_state(targets).apps
+
+
+def test_twin_names_and_the_providers_groups_survive_an_upgrade(db, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    settings.XPLANE_OIDC_GROUP_MAP = {"eng": "mapped"}
+    with connection.cursor() as cursor:
+        # Or PostgreSQL would not alter, in the test's transaction, a table that it has filled.
+        cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+    old = migrate(FIRST).get_model
+    twins = [
+        old("access", "User").objects.create(
+            username=name, password=make_password(PASSWORD), is_superuser=True
+        )
+        for name in ("Dev", "dev")
+    ]
+    groups = {
+        name: old("auth", "Group").objects.create(name=name)
+        for name in ("filled", "emptied", "mapped", "local", "once-joined")
+    }
+    remote = old("access", "User").objects.create(username="remote")
+    identity = old("access", "Identity").objects.create(user=remote, confirmed_at=timezone.now())
+    identity.groups.add(groups["filled"], groups["mapped"])
+    records = old("audit", "Record").objects
+    records.create(verb="sync_groups", outcome="applied", detail="Left emptied, once-joined.")
+    for name in ("filled", "local", "once-joined"):
+        records.create(verb="create", kind="Group", name=name, outcome="applied")
+
+    migrate()
+
+    assert {str(one) for one in ProviderGroup.objects.all()} == {"filled", "emptied"}
+    for twin in twins:
+        browser = Client()
+        browser.post("/sign-in/", {"username": twin.username, "password": PASSWORD})
+        assert browser.get("/api/v1/me/").json()["id"] == twin.id
+        browser.post(f"/access/users/{twin.id}/", {"active": "on", "groups": "local"})
+    assert User.objects.filter(groups__name="local").count() == 2
