@@ -55,4 +55,7 @@ def changes(shown: Iterable[Rule]) -> Iterator[Rule]:
 
 def actions(shown: Iterable[Rule]) -> Iterator[Rule]:
     yield Rule("", ["events"], ["list"])  # they show that a reconcile had an effect
-    yield from (rule._replace(verbs=["get", "patch"]) for rule in shown)
+    for rule in shown:
+        yield rule._replace(verbs=["get", "patch"])
+        if rule.group == "ops.crossplane.io":  # a CronOperation is woken through an Operation
+            yield Rule(rule.group, ["operations"], ["list"])
