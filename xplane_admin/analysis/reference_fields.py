@@ -72,7 +72,9 @@ def read(schema: Object, *, classic: bool) -> Found:
         spec = {name: spec[name] for name in spec if name not in (*_MACHINERY, *_CONNECTION)}
     else:
         spec = {name: spec[name] for name in _PARAMETERS if name in spec}
-    found, secrets, config_maps = [], [], []
+    found: list[ReferenceField] = []
+    secrets: list[str] = []
+    config_maps: list[str] = []
     for parent, siblings in _mappings("spec", spec, 0):
         for name in filter(_REF.fullmatch, siblings):
             if _is_key_selector(name, siblings):
