@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from reconcilers.composition.functions import addresses
+from reconcilers.composition.functions import addresses, limits
 from xplane_admin import settings
 
 SOURCE = Path(settings.__file__)
@@ -25,8 +25,8 @@ def load(monkeypatch):
 def test_the_manual_lists_exactly_the_variables_that_the_settings_read():
     read = set(re.findall(r'\(\s*"(XPLANE_\w+|WATCH_\w+|[A-Z]+_URL)"', SOURCE.read_text()))
     listed = set(re.findall(r"^\| `(\w+)` \|", MANUAL.read_text(), re.MULTILINE))
-    by_the_library = {"XPLANE_TRUSTED_NAMESPACES", addresses.ADDRESSES, addresses.TLS_DIR}
-    assert listed == read | by_the_library | {"KUBECONFIG"}
+    of_functions = {addresses.ADDRESSES, addresses.TLS_DIR, limits.TIMEOUT}
+    assert listed == read | of_functions | {"KUBECONFIG", "XPLANE_TRUSTED_NAMESPACES"}
 
 
 @pytest.mark.parametrize(
