@@ -9,7 +9,7 @@ import psycopg
 import pytest
 from psycopg import sql
 
-from reconcilers import Managed, PostgreSQLFields
+from reconcilers import Managed, PostgreSQLFields, RefusedError
 from reconcilers.providers.postgres import server, types
 from reconcilers.providers.postgres.instances import Instances
 from reconcilers.providers.postgres.server import Server, ServerError
@@ -187,7 +187,7 @@ def test_what_was_not_made_for_a_resource_is_neither_taken_over_nor_dropped(tena
     before = exists(root, name)
     intruder = tenant(name)
 
-    with pytest.raises(ServerError, match="was not made for this resource"):
+    with pytest.raises(RefusedError, match="was not made for this resource"):
         intruder.run()
     intruder.delete()
     assert exists(root, name) == before
@@ -196,7 +196,7 @@ def test_what_was_not_made_for_a_resource_is_neither_taken_over_nor_dropped(tena
 def test_a_database_that_has_changed_hands_is_left_behind(tenant, root):
     ours = tenant().converge()
     run(root, "ALTER DATABASE {} OWNER TO CURRENT_USER", ours.name)
-    with pytest.raises(ServerError, match="was not made for this resource"):
+    with pytest.raises(RefusedError, match="was not made for this resource"):
         ours.run()
     ours.delete()
     assert exists(root, ours.name) == (False, True)

@@ -24,6 +24,7 @@ _GENERATED = re.compile(
 _HISTORY = {
     *("resourceVersion", "generation", "observedGeneration", "managedFields", "lastPasswordChange"),
     *(meta.CREATE_PENDING, meta.CREATE_SUCCEEDED, meta.CREATE_FAILED),
+    "oid",
 }
 """These tell how a state was reached, and so differ by rights."""
 

@@ -8,7 +8,7 @@ only while that role owns it.
 import secrets
 from dataclasses import dataclass
 
-from reconcilers import Managed, Observation
+from reconcilers import Managed, Observation, RefusedError
 from reconcilers.providers.postgres import marks
 from reconcilers.providers.postgres.marks import Mark
 from reconcilers.providers.postgres.server import (
@@ -207,14 +207,15 @@ class Instances:
                 f'its role is named "{role.name}", not "{name}": restore the external name'
             )
         if not role and self._server.rows("SELECT FROM pg_roles WHERE rolname = %s", name):
-            raise ServerError(
+            raise RefusedError(
                 f'role "{name}" already exists and was not made for this resource: choose another'
                 f" external name. {meta.ADOPT} takes over a role that no other resource has"
                 " marked, and that owns a database of its name"
             )
         if database and not (role and database.owner == name):
-            raise ServerError(
-                f'database "{name}" already exists and was not made for this resource'
+            restored = f': if it was restored, make role "{name}" its owner' if role else ""
+            raise RefusedError(
+                f'database "{name}" already exists and was not made for this resource{restored}'
             )
 
     def _check_version(self, parameters: Parameters) -> None:

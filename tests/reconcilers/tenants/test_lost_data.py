@@ -60,6 +60,19 @@ def test_what_was_dropped_stays_missing_until_it_is_restored_or_confirmed(site, 
     site.delete(store.resource)
 
 
+def test_a_claim_is_not_ready_on_somebody_else_s_database_of_its_name(site, one):
+    asked = site.make(claim(one.namespace))
+    name = site.secret(asked)["database"]
+    site.sql("DROP DATABASE {}", name)
+    site.sql("CREATE DATABASE {}", name)
+    site.run(asked, asked)
+    assert site.reason(asked) == "Unavailable"
+    assert "if it was restored" in site.failure(site.instance(asked))
+    site.sql("ALTER DATABASE {0} OWNER TO {0}", name)
+    site.settle(site.instance(asked))
+    site.settle(asked)
+
+
 def test_a_wrong_endpoint_gets_no_empty_copy(site, one, managed_postgres):
     key = Key("xplane-system", "postgres-admin")
     resources = [site.instance(one.claim), one.database_resource]
