@@ -88,11 +88,23 @@ def _drawn_line(bundle: Bundle, route: layout.Route, scene: _Scene, *, terse: bo
     its own boxes, or else says how many it means."""
     targets = {strand.target for strand in (*bundle.strands, *bundle.hidden)}
     sources = {strand.source for strand in bundle.strands}
+    if route == layout.direct(scene.at[bundle.source], scene.at[bundle.target]):
+        # At the middle of the frame, where all others meet, nobody could tell whose it is.
+        ends = (bundle.source, sources), (bundle.target, targets)
+        route = layout.direct(*(_level_with(end, keys, scene) for end, keys in ends))
     heads = _branches(bundle.target, targets, route.points[-1], scene)
     tails = _branches(bundle.source, sources, route.points[0], scene)
     share = _share(bundle, targets if heads else None, scene)
     line = _line(bundle, route, scene.nodes, {"terse": terse and not share})
     return replace(line, caption=f"{line.caption} {share}".strip(), tails=tails, heads=heads)
+
+
+def _level_with(end: str, keys: set[str], scene: _Scene) -> layout.Rect:
+    """The band of a frame that holds the first of a few boxes, or else the whole end."""
+    if end not in scene.frames or len(keys) > MAX_BRANCHES:
+        return scene.at[end]
+    first = min((scene.at[key] for key in keys), key=lambda box: box.y)
+    return scene.at[end]._replace(y=first.y, height=first.height)
 
 
 def _branches(end: str, keys: set[str], gate: layout.Point, scene: _Scene) -> tuple[str, ...]:
