@@ -373,6 +373,6 @@ def _in_order(which: Q) -> QuerySet[Grant]:
         default=Value("namespace"),
     )
     found = Grant.objects.filter(which).select_related("user", "group__provider")
-    return found.annotate(unmatched=unmatched).order_by(
+    return found.annotate(unmatched=unmatched).order_by(  # type: ignore[no-redef]
         "cluster", "namespace", "group__name", "user__username", "role"
     )

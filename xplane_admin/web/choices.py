@@ -1,6 +1,6 @@
 """The menus of a filter bar, for parts/choices.html."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from django.http import QueryDict
@@ -28,3 +28,10 @@ def choice(
     return Choice(
         name, title or name, value, {one: words(one) if terms else one for one in offered}
     )
+
+
+def cluster_errors(query: QueryDict, names: Collection[str]) -> dict[str, str]:
+    """For parts/errors.html, or an empty page would pass for a fact about a mistyped cluster."""
+    cluster = query.get("cluster", "")
+    unknown = cluster and cluster not in names
+    return {"cluster": f"There is no cluster named {cluster!r}."} if unknown else {}

@@ -1,8 +1,10 @@
+from http import HTTPStatus
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from xplane_admin.access import visibility
-from xplane_admin.web.choices import choice
+from xplane_admin.web.choices import choice, cluster_errors
 from xplane_admin.web.pages import Page, live
 
 PAGE_SIZE = 100
@@ -29,12 +31,15 @@ def clusters(request: HttpRequest) -> HttpResponse:
         key=lambda k: (not k.error, not k.stale, not numbers[k.pk], str(k), k.cluster_id),
     )
     shown = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
+    errors = cluster_errors(request.GET, names)
     context = {
+        "errors": errors,
         "page": shown,
         "kinds": [(kind, numbers[kind.pk]) for kind in shown],
         "everything": everything,
         "busy": len(busy),
         "total": len(kinds),
-        "choices": [choice(request.GET, "cluster", names)] if len(names) > 1 else [],
+        "choices": [choice(request.GET, "cluster", names)] if len(names) > 1 or errors else [],
     }
-    return page.render("web/clusters.html", context, section="clusters")
+    status = HTTPStatus.BAD_REQUEST if errors else HTTPStatus.OK
+    return page.render("web/clusters.html", context, section="clusters", status=status)

@@ -66,7 +66,11 @@ def timeline(request: HttpRequest) -> HttpResponse:
             choice(query, "type", _TYPES, title="entry", terms=True),
             choice(query, "kind", page.census.kind_names(None)),
             choice(query, "namespace", owners.order_by("owner_namespace").distinct()),
-            *([choice(query, "cluster", clusters)] if len(clusters) > 1 else []),
+            *(
+                [choice(query, "cluster", clusters)]
+                if len(clusters) > 1 or query.get("cluster")
+                else []
+            ),
         ],
     }
     filters = _Filters(query)
