@@ -1,7 +1,7 @@
 """Any Kubernetes object as a managed resource, with provider-kubernetes' API."""
 
 from reconcilers import Column, ManagedResource, Provider, Rule
-from reconcilers.providers.kubernetes import config, objects, types, watching
+from reconcilers.providers.kubernetes import config, manifests, objects, types, watching
 
 PROVIDER = Provider(
     cluster="kubernetes.crossplane.io/v1alpha1",
@@ -22,6 +22,7 @@ OBJECT = ManagedResource(
     external=objects.Objects,
     init_provider=False,
     safe_to_recreate=True,
+    holds_data=lambda parameters: manifests.holds_data(parameters.manifest),
     creation_grace=0,
     columns=[
         Column("KIND", ".spec.forProvider.manifest.kind"),

@@ -15,6 +15,11 @@ class Config(ProviderConfig):
     """A kubeconfig that runs no command and names no file, or the worker's own identity."""
     identity: dict[str, Any] | None = None
     """Cloud identities are not supported. A configuration that has one is not Ready."""
+    trusted_namespaces: list[str] | None = None
+    """Objects in these namespaces have all of its rights, and others are confined to their own.
+    "*" means all. Unset means none for InjectedIdentity in a ClusterProviderConfig, else all."""
+    shared_namespaces: list[str] | None = None
+    """Confined Objects may also read and write in these. Setting it confines the untrusted."""
 
     def read_credentials(self, sources: Sources) -> Mapping[str, str]:
         if self.identity is not None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from reconcilers import Client, FieldPath
 from reconcilers.providers.kubernetes import manifests
+from reconcilers.providers.kubernetes.confinement import Confinement
 from reconcilers.providers.kubernetes.manifests import UnknownKindError
 from reconcilers.providers.kubernetes.types import ConnectionDetail
 
@@ -15,24 +16,27 @@ class _NotYetError(Exception):
 
 
 def collect(
-    client: Client, details: Sequence[ConnectionDetail], namespace: str
+    client: Client, details: Sequence[ConnectionDetail], namespace: str, confinement: Confinement
 ) -> tuple[dict[str, str], str]:
     """Those that are there, and what the rest wait for. A missing one is no failure, because the
     next apply may be what makes it."""
     found, awaited = {}, []
     for detail in details:
         try:
-            found[detail.to_connection_secret_key] = _read(client, detail, namespace)
+            found[detail.to_connection_secret_key] = _read(client, detail, namespace, confinement)
         except (_NotYetError, UnknownKindError) as error:
             awaited.append(f"No connection detail {detail.to_connection_secret_key}: {error}")
     return found, "; ".join(awaited)
 
 
-def _read(client: Client, detail: ConnectionDetail, namespace: str) -> str:
+def _read(
+    client: Client, detail: ConnectionDetail, namespace: str, confinement: Confinement
+) -> str:
     path = FieldPath.parse(detail.field_path)
     address = manifests.locate(
         client, detail.api_version, detail.kind, detail.namespace or namespace, detail.name
     )
+    confinement.must_allow_reading(address)
     obj = client.find(*address)
     if obj is None:
         raise _NotYetError(f"{address} does not exist")

@@ -22,6 +22,10 @@ class UnknownKindError(ObjectError):
     pass
 
 
+class NotOursError(ObjectError):
+    """The Object names something that it may not act on."""
+
+
 class Address(NamedTuple):
     kind: Kind
     key: Key
@@ -70,6 +74,16 @@ def desired(manifest: Manifest, address: Address) -> Manifest:
 
 def is_secret(obj: Manifest) -> bool:
     return (obj.get("apiVersion"), obj.get("kind")) == ("v1", "Secret")
+
+
+def managers(obj: Manifest) -> set[str]:
+    """Those that own any of its fields outside the status."""
+    entries = obj["metadata"].get("managedFields") or []
+    return {entry.get("manager") for entry in entries if entry.get("subresource") != "status"}
+
+
+def holds_data(manifest: Manifest) -> bool:
+    return (manifest.get("apiVersion"), manifest.get("kind")) == ("v1", "PersistentVolumeClaim")
 
 
 def drift(live: Manifest, applied: Manifest, manager: str) -> list[str]:

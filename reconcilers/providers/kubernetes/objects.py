@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from reconcilers import ApiError, Client, FieldPathError, Key, Managed, Observation
+from reconcilers import (
+    ApiError,
+    Client,
+    FieldPathError,
+    Key,
+    Managed,
+    Observation,
+    RefusedError,
+    Result,
+)
 from reconcilers.providers.kubernetes import (
     details,
     manifests,
@@ -15,9 +24,16 @@ from reconcilers.providers.kubernetes import (
     watching,
 )
 from reconcilers.providers.kubernetes.config import KUBECONFIG
-from reconcilers.providers.kubernetes.manifests import Manifest, ObjectError, UnknownKindError
+from reconcilers.providers.kubernetes.confinement import Confinement
+from reconcilers.providers.kubernetes.manifests import (
+    Manifest,
+    NotOursError,
+    ObjectError,
+    UnknownKindError,
+)
 from reconcilers.providers.kubernetes.references import References
 from reconcilers.providers.kubernetes.types import Observed, Parameters, Spec, Target
+from reconcilers.resource import meta
 
 _NAMED_IN_DIFF = 5
 
@@ -35,27 +51,37 @@ class Objects:
             other = Client.from_kubeconfig(self._kubeconfig)
             self._client = replace(other, deadline=resource.cluster.deadline)
         self._manager = _manager(Key(resource.namespace, resource.name))
+        self._confinement = Confinement.of(resource)
 
     def disconnect(self) -> None:
         if self._kubeconfig:
             self._client.close()
 
     def observe(self, resource: Managed[Parameters]) -> Observation:
-        if resource.deleting:
-            return self._observe_deletion(resource)
+        try:
+            return (
+                self._observe_deletion(resource) if resource.deleting else self._observe(resource)
+            )
+        except NotOursError as error:
+            # The status says what is held, and which object was this Object's before.
+            raise RefusedError(str(error), at_provider=resource.at_provider) from None
+
+    def _observe(self, resource: Managed[Parameters]) -> Observation:
         spec: Spec = resource.spec
         readiness.check(spec.readiness)
         self._aim(resource, spec)
         self._desired = manifests.desired(self._patched, self._address)
         live = self._live = self._find(resource)
-        held = _wanted(resource) + _references(resource).held(_dropped(resource))
+        held = self._held = _wanted(resource) + _references(resource).held(_dropped(resource))
         poll = watching.INTERVAL if spec.watch else None
         if live is None:
             return Observation(exists=False, at_provider=Observed(held=held or None), poll=poll)
 
         changed = self._drift(resource, live)
         asked = spec.connection_details if resource.connection is not None else []
-        connection, awaited = details.collect(self._client, asked, resource.namespace)
+        connection, awaited = details.collect(
+            self._client, asked, resource.namespace, self._confinement
+        )
         obstacle = self._obstacle(spec, live) or awaited
         return Observation(
             exists=True,
@@ -68,8 +94,9 @@ class Objects:
             poll=poll,
         )
 
-    def create(self, resource: Managed[Parameters]) -> None:
-        self._apply()
+    def create(self, resource: Managed[Parameters]) -> Result:
+        shown = self._shown(resource, self._apply())
+        return Result(at_provider=Observed(manifest=shown, held=self._held or None))
 
     def update(self, resource: Managed[Parameters]) -> None:
         self._apply()
@@ -116,13 +143,30 @@ class Objects:
         self._discreet = bool(self._private) or privacy.holds_secret(self._patched)
         default = Key(resource.namespace, resource.name)
         self._address = manifests.address_of(self._client, self._patched, default)
+        self._confinement.must_allow_reading(self._address)
+        if resource.policies - {"Observe", "LateInitialize"}:
+            self._confinement.must_allow_writing(self._address, self._patched)
 
     def _find(self, resource: Managed[Parameters]) -> Manifest | None:
         with self._doing("cannot get object"):
             live = self._client.find(*self._address)
         if live and live["metadata"].get("uid") == resource.uid:
             raise ObjectError("the manifest names this very Object")
+        if live and _would_take_over(resource) and not self._is_ours(resource, live):
+            raise NotOursError(
+                f"{self._address} already exists and was not made by this Object. Choose another"
+                f' name, or set the annotation {meta.ADOPT}: "true" to take it over'
+            )
         return live
+
+    def _is_ours(self, resource: Managed[Parameters], live: Manifest) -> bool:
+        owners = manifests.managers(live)
+        if self._manager in owners:
+            return True
+        # Others can take over every field, and a manifest that has only a name never had one.
+        if last := (resource.at_provider or Observed()).manifest:
+            return bool(last["metadata"].get("uid") == live["metadata"].get("uid"))
+        return not owners and meta.CREATE_PENDING in meta.annotations(resource.object)
 
     def _drift(self, resource: Managed[Parameters], live: Manifest) -> list[str]:
         if "deletionTimestamp" in live["metadata"]:
@@ -165,6 +209,12 @@ class Objects:
         except ApiError as error:
             why = privacy.discreet(error) if self._discreet else error
             raise ObjectError(f"{what}: {why}") from None
+
+
+def _would_take_over(resource: Managed[Parameters]) -> bool:
+    """Whether it would change an existing object unasked. Policies without Create do ask."""
+    changes = resource.may("Update") or resource.may("Delete")
+    return changes and resource.may("Create") and not resource.adopting
 
 
 def _references(resource: Managed[Parameters]) -> References:

@@ -22,9 +22,11 @@ def dependencies(obj: Manifest) -> Iterator[Dependency]:
     if not obj["spec"].get("watch"):
         return
     named = map(Reference.model_validate, obj["spec"].get("references") or [])
-    for target in references.targets(named, Key.of(obj).namespace):
+    own = Key.of(obj).namespace
+    for target in references.targets(named, own):
         for kind in KINDS:
-            if (kind.api_version, kind.kind) == (target.api_version, target.kind):
-                yield Dependency(
-                    kind, Key(target.namespace if kind.namespaced else "", target.name)
-                )
+            key = Key(target.namespace if kind.namespaced else "", target.name)
+            # Being woken by what it may not read would tell an Object when that changes.
+            is_in_reach = own in ("", key.namespace)
+            if is_in_reach and (kind.api_version, kind.kind) == (target.api_version, target.kind):
+                yield Dependency(kind, key)

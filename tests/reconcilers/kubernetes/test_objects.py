@@ -146,6 +146,7 @@ def test_a_reference_is_let_go_when_it_is_dropped_or_the_object_is_orphaned(plan
 def test_an_object_that_refers_to_what_it_adopts_can_be_deleted(plane):
     made = plane.add(config_map(a="1"))
     obj = plane.object(made, references=[{"dependsOn": target(made)}])
+    plane.patch(obj, metadata={"annotations": {"xplane-admin.dev/adopt": "true"}})
     plane.settle(obj)
     plane.delete(obj)
     plane.settle(obj)
@@ -242,7 +243,7 @@ def test_watch_follows_references_and_looks_again_soon(plane):
     source = Dependency(watching.KINDS[0], Key(plane.namespace, "source"))
     assert source.kind in {query.kind for query in controller.watches}
     for watch in (True, False):
-        obj = plane.object(config_map(), references=references, watch=watch)
+        obj = plane.object(config_map(str(watch).lower()), references=references, watch=watch)
         assert (plane.settle(obj).seconds <= 5) == watch
         assert (source in controller.depends_on(plane.get(obj))) == watch
 
