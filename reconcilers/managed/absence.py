@@ -6,7 +6,7 @@ Annotations hold what must be remembered, because a restore from backup drops th
 from enum import StrEnum
 from typing import Any
 
-from reconcilers.managed.provider import Managed
+from reconcilers.managed.provider import Managed, Observation
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.conditions import Condition
 from reconcilers.runtime.subject import StepError, Subject
@@ -30,11 +30,36 @@ class AbsentError(StepError):
         self.ready = Condition(conditions.READY, False, synced.reason, message)
 
 
-def refuse_adoption(
+def guard(
+    subject: Subject,
+    resource: Managed[Any],
+    seen: Observation,
+    *,
+    holds_data: bool,
+    assigns_external_name: bool,
+) -> None:
+    """Raises if a create would replace lost data, or stand in for an adoption."""
+    data = _DataGuard(subject, resource)
+    if seen.exists:
+        if holds_data:
+            data.found(ready=seen.ready)
+        return
+    if holds_data:
+        data.not_found()
+    if resource.may("Create") or resource.adopting:
+        _refuse_adoption(subject, resource, assigns_external_name=assigns_external_name)
+
+
+def _refuse_adoption(
     subject: Subject, resource: Managed[Any], *, assigns_external_name: bool
 ) -> None:
     """Raises if the resource was meant to take over one that exists."""
     name, annotations = resource.external_name, meta.annotations(subject.obj)
+    if annotations.get(meta.ADOPT, "false") not in ("true", "false"):
+        raise AbsentError(
+            conditions.NOTHING_TO_ADOPT,
+            f'nothing was created: the annotation {meta.ADOPT} must be "true" or "false"',
+        )
     # An identifier that only the external system can pick, and that no create returned, was typed.
     is_typed = (
         assigns_external_name
@@ -52,7 +77,7 @@ def refuse_adoption(
         )
 
 
-class DataGuard:
+class _DataGuard:
     """Keeps a resource that holds data from being replaced by an empty one without consent."""
 
     def __init__(self, subject: Subject, resource: Managed[Any]) -> None:

@@ -120,13 +120,17 @@ class Declared(ABC, Generic[P]):
             if isinstance(to, str) and (kind.group, to) not in served:
                 raise PluginError(f"{kind.kind} refers to {to}, which {kind.group} does not have")
             links.append(replace(link, to=served.get((link.to.group, link.to.kind), link.to)))
+        return replace(self.bare_loop(kind, configs), references=links)
+
+    def bare_loop(self, kind: Kind, configs: Configs) -> Loop:
+        """The loop for one of its kinds, without references, which need the other declarations."""
         return Loop(
             kind=kind,
             configs=configs,
             parameters=self.parameters,
             at_provider=self.at_provider or Model,
             external=self.external,
-            references=links,
+            references=(),
             assigns_external_name=self.assigns_external_name,
             safe_to_recreate=self.safe_to_recreate,
             holds_data=self.holds_data,

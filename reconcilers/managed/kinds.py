@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Literal
 
 from reconcilers.managed import credentials, parameters
-from reconcilers.managed.access import ClassicProviders
+from reconcilers.managed.access import ClassicProviders, Configs
 from reconcilers.managed.declaration import EXTERNAL_NAME_COLUMN, Declared
+from reconcilers.managed.loop import Loop
 from reconcilers.managed.policy import Action
 from reconcilers.managed.provider import P
 from reconcilers.resource import crds, schema
@@ -82,7 +83,10 @@ class ManagedKind(Declared[P]):
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
         loop = self._loop(self.kind, ClassicProviders(self._provider_kind), peers)
-        return [self._controller(replace(loop, classic=True), peers)]
+        return [self._controller(loop, peers)]
+
+    def bare_loop(self, kind: Kind, configs: Configs) -> Loop:
+        return replace(super().bare_loop(kind, configs), classic=True)
 
     def _managed_crd(self) -> Object:
         wanted = credentials.scoped_schema(self.parameters, namespaced=False)

@@ -1,29 +1,27 @@
 """One pass over a managed resource. The loop owns all ordering; a provider only answers."""
 
 import copy
-import random
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
-import durationpy
 import pydantic
 
-from reconcilers.managed import absence, parameters, secrets, session
+from reconcilers.managed import absence, parameters, secrets, session, timing
 from reconcilers.managed.access import Configs
 from reconcilers.managed.credentials import Sources
 from reconcilers.managed.policy import Policy
 from reconcilers.managed.provider import External, Managed, Observation, RefusedError, Result
 from reconcilers.managed.references import Link
+from reconcilers.managed.rollback import Rollback
 from reconcilers.resource import conditions, meta, schema
-from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.keys import Kind
 from reconcilers.resource.phases import Phase
 from reconcilers.resource.schema import Model
-from reconcilers.runtime.controller import Done, Outcome, RequeueAfter, Retry, Run
+from reconcilers.runtime.controller import Done, Outcome, Retry, Run
 from reconcilers.runtime.subject import StepError, Subject
-from reconcilers.telemetry import metrics, passes
+from reconcilers.telemetry import passes
 
 FINALIZER = "finalizer.managedresource.crossplane.io"
 
@@ -53,48 +51,66 @@ class Loop:
         if obj is None:
             return Done()
         subject = Subject(run, self.kind, obj)
-        calls = session.Session(run, self.timeout)
-        current = _Pass(self, subject, calls)
+        current = _Pass(self, subject)
         try:
-            outcome = subject.reconcile(current.run, paused=current.policy.paused)
-        finally:
-            try:
-                calls.close()
-            except Exception as error:
-                message = f"disconnect failed: {subject.explain(error)}"
-                subject.warning("CannotDisconnectFromProvider", message)
-        self._measure(obj, subject.obj)
+            outcome = current.reconcile()
+        except Exception:
+            current.roll_back_if_vanished()
+            raise
+        current.roll_back_if_vanished()
+        timing.measure_pass(self.kind, obj, subject.obj)
         return outcome
 
-    def _measure(self, before: Object, after: Object) -> None:
-        """From what was saved, so that a pass which is repeated does not count twice."""
-        gvk, age = metrics.gvk(self.kind), _since(after, "creationTimestamp")
-        if conditions.find(after, conditions.SYNCED) and not conditions.find(
-            before, conditions.SYNCED
-        ):
-            metrics.FIRST_RECONCILE.observe(gvk, seconds=age)
-        # One that was Unavailable may well have been ready before.
-        was = conditions.find(before, conditions.READY).get("reason")
-        if conditions.is_true(after, conditions.READY) and was in (
-            None,
-            conditions.CREATING.reason,
-        ):
-            metrics.FIRST_READY.observe(gvk, seconds=age)
+    def view(self, subject: Subject) -> Managed[Any]:
+        """The resource as its provider sees it, before any credentials are read."""
+        key, client, at_provider = subject.run.key, subject.run.client, None
+        # One that an older version of the provider wrote must not stop it from being replaced.
+        with suppress(KeyError, pydantic.ValidationError):
+            at_provider = schema.load(self.at_provider, subject.status["atProvider"])
+        return Managed(
+            name=key.name,
+            namespace=key.namespace,
+            uid=subject.obj["metadata"]["uid"],
+            external_name=meta.external_name(subject.obj),
+            parameters=schema.load(self.parameters, subject.spec.get("forProvider")),
+            spec=schema.load(self.spec, subject.spec) if self.spec else None,
+            object=copy.deepcopy(subject.obj),
+            at_provider=at_provider,
+            policies=Policy.of(subject.spec, classic=self.classic).actions,
+            deleting=meta.is_deleting(subject.obj),
+            _sources=Sources(client, key.namespace, subject.secrets),
+            _cluster=client,
+        )
 
 
 class _Pass:
     _resource: Managed[Any]
     _publisher: secrets.Publisher
 
-    def __init__(self, loop: Loop, subject: Subject, calls: session.Session) -> None:
+    def __init__(self, loop: Loop, subject: Subject) -> None:
         self.policy = Policy.of(subject.spec, classic=loop.classic)
         self._loop = loop
         self._subject = subject
-        self._calls = calls
+        self._calls = session.Session(subject.run, loop.timeout)
         self._client = subject.run.client
         self._deleting = meta.is_deleting(subject.obj)
+        self._rollback: Rollback | None = None
 
-    def run(self) -> Outcome:
+    def reconcile(self) -> Outcome:
+        try:
+            return self._subject.reconcile(self._run_and_stamp, paused=self.policy.paused)
+        finally:
+            try:
+                self._calls.close()
+            except Exception as error:
+                message = f"disconnect failed: {self._subject.explain(error)}"
+                self._subject.warning("CannotDisconnectFromProvider", message)
+
+    def roll_back_if_vanished(self) -> None:
+        if self._rollback and self._subject.has_vanished():
+            self._rollback.run(self._subject, self._loop.external, self._loop.timeout)
+
+    def _run_and_stamp(self) -> Outcome:
         try:
             return self._run()
         finally:
@@ -114,15 +130,19 @@ class _Pass:
         seen = self._observe()
         if not self._deleting:
             self._guard(seen)
-        if not seen.exists and self._was_just_created():
+        if not seen.exists and timing.was_just_created(
+            self._subject.obj, self._loop.creation_grace
+        ):
             self._subject.normal("PendingExternalResource", "Waiting for it to appear")
             return Retry()
         if self._deleting:
             return self._delete(seen)
         self._require_existence_or_create(seen)
         self._publish(seen.connection)
-        with self._subject.step("CannotUpdateManagedResource", "cannot add the finalizer"):
-            self._subject.add_finalizer(FINALIZER)
+        if not holds_something:
+            with self._subject.step("CannotUpdateManagedResource", "cannot add the finalizer"):
+                self._subject.add_finalizer(FINALIZER)
+            self._rollback = Rollback(self._resource)
         with self._subject.step("CannotUpdateManagedResource", "retain failed"):
             self._calls.hook("retain", self._loop.external, lambda: self._resource)
         if not seen.exists:
@@ -144,13 +164,11 @@ class _Pass:
         subject = self._subject
         if was_held := FINALIZER in meta.finalizers(subject.obj):
             with subject.step("CannotUpdateManagedResource", "release failed"):
-                self._calls.hook("release", self._loop.external, self._view)
+                self._calls.hook("release", self._loop.external, lambda: self._loop.view(subject))
         with subject.step("CannotUpdateManagedResource", "cannot remove the finalizer"):
             subject.remove_finalizer(FINALIZER)
         if was_held:
-            metrics.DELETION.observe(
-                metrics.gvk(subject.kind), seconds=_since(subject.obj, "deletionTimestamp")
-            )
+            timing.measure_deletion(subject.kind, subject.obj)
         self._loop.configs.release(self._client, subject.obj)
         return Done()
 
@@ -185,33 +203,12 @@ class _Pass:
             self._hide(credentials)
             self._hide(self._publisher.details or {})
             self._resource = replace(
-                self._view(),
+                self._loop.view(subject),
                 config=config,
                 credentials=credentials,
                 connection=self._publisher.details,
             )
             self._calls.connect(self._loop.external, self._resource)
-
-    def _view(self) -> Managed[Any]:
-        subject, spec = self._subject, self._loop.spec
-        at_provider = None
-        # One that an older version of the provider wrote must not stop it from being replaced.
-        with suppress(KeyError, pydantic.ValidationError):
-            at_provider = schema.load(self._loop.at_provider, subject.status["atProvider"])
-        return Managed(
-            name=subject.run.key.name,
-            namespace=subject.run.key.namespace,
-            uid=subject.obj["metadata"]["uid"],
-            external_name=meta.external_name(subject.obj),
-            parameters=self._parameters(),
-            spec=schema.load(spec, subject.spec) if spec else None,
-            object=copy.deepcopy(subject.obj),
-            at_provider=at_provider,
-            policies=self.policy.actions,
-            deleting=self._deleting,
-            _sources=Sources(self._client, subject.run.key.namespace, subject.secrets),
-            _cluster=self._client,
-        )
 
     def _observe(self) -> Observation:
         with self._subject.step("CannotObserveExternalResource", "observe failed"):
@@ -244,32 +241,18 @@ class _Pass:
             raise TypeError(f"at_provider must be a {self._loop.at_provider.__name__}")
 
     def _guard(self, seen: Observation) -> None:
-        """Ends the pass if a create would replace lost data, or stand in for an adoption."""
-        loop, resource = self._loop, self._resource
-        holds = loop.holds_data
-        holds_data = holds(resource.parameters) if callable(holds) else holds
-        data = absence.DataGuard(self._subject, resource)
-        if seen.exists:
-            if holds_data:
-                data.found(ready=seen.ready)
-            return
+        holds = self._loop.holds_data
         try:
-            if holds_data:
-                data.not_found()
-            if self.policy.allows("Create") or resource.adopting:
-                absence.refuse_adoption(
-                    self._subject, resource, assigns_external_name=loop.assigns_external_name
-                )
+            absence.guard(
+                self._subject,
+                self._resource,
+                seen,
+                holds_data=holds(self._resource.parameters) if callable(holds) else holds,
+                assigns_external_name=self._loop.assigns_external_name,
+            )
         except absence.AbsentError as error:
             self._set_not_ready(error.ready)
             raise
-
-    def _was_just_created(self) -> bool:
-        """Some systems do not show a new resource at once. Creating it again would make two."""
-        created = meta.parse_time(meta.annotations(self._subject.obj).get(meta.CREATE_SUCCEEDED))
-        age = datetime.now(UTC) - (created or meta.NEVER)
-        grace = timedelta(seconds=self._loop.creation_grace)
-        return bool(grace) and abs(age) < grace
 
     def _delete(self, seen: Observation) -> Outcome:
         subject = self._subject
@@ -321,14 +304,18 @@ class _Pass:
             # The version check proves that nobody else has begun, and if we die during the call,
             # this stamp is all that says a resource may exist.
             subject.patch(metadata={"annotations": {meta.CREATE_PENDING: meta.timestamp()}})
+            stamped = replace(resource, object=copy.deepcopy(subject.obj))
+            self._rollback = Rollback(stamped, deletes=self.policy.deletes, is_expected=True)
             try:
                 result = self._calls.call(lambda: self._calls.external.create(resource))
             except session.CallTimeoutError:
                 raise  # it may yet succeed, so it has not failed
             except Exception:
+                self._rollback.is_expected = False
                 subject.record({meta.CREATE_FAILED: meta.timestamp()})
                 raise
         assigned = result.external_name if isinstance(result, Result) else ""
+        self._rollback.note(result)
         name = {meta.EXTERNAL_NAME: assigned} if assigned else {}
         doing = f"cannot record that {assigned or 'it'} was created"
         with subject.step("CannotUpdateManagedResource", doing):
@@ -403,28 +390,7 @@ class _Pass:
         return schema.load(self._loop.parameters, self._subject.spec.get("forProvider"))
 
     def _poll(self, seen: Observation) -> Outcome:
-        interval = poll_interval(self._subject.obj, self._loop.poll)
-        if seen.poll is not None:
-            interval = min(interval, max(seen.poll, 1))
-        return RequeueAfter(interval * _jitter())
+        return timing.next_poll(self._subject.obj, self._loop.poll, at_most=seen.poll)
 
     def _hide(self, values: Mapping[str, str]) -> None:
         self._subject.secrets.update(secrets.private_values(values))
-
-
-def poll_interval(obj: Object, default: float) -> float:
-    try:
-        asked: timedelta = durationpy.from_str(meta.annotations(obj)[meta.POLL_INTERVAL])
-    except (KeyError, ValueError, OverflowError):
-        return default
-    return max(asked.total_seconds(), 1) if asked > timedelta() else default
-
-
-def _since(obj: Object, field: str) -> float:
-    now = datetime.now(UTC)
-    return max((now - (meta.parse_time(obj["metadata"].get(field)) or now)).total_seconds(), 0)
-
-
-def _jitter() -> float:
-    # Only ever early, so that the interval is a promise.
-    return random.uniform(0.9, 1)

@@ -82,7 +82,7 @@ class Managed(Generic[P_co]):
     def cluster(self) -> Client:
         """The cluster that it is in, with the worker's own access: no namespace confines this."""
         if self._cluster is None:
-            raise RuntimeError("this Managed was made outside a pass, so it has no cluster")
+            raise RuntimeError("this Managed has no cluster: in a Trial, pass cluster=")
         return self._cluster
 
 

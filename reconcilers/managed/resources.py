@@ -5,8 +5,10 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Literal
 
 from reconcilers.managed import credentials, parameters
+from reconcilers.managed.access import Configs
 from reconcilers.managed.configs import Provider
 from reconcilers.managed.declaration import EXTERNAL_NAME_COLUMN, Declared
+from reconcilers.managed.loop import Loop
 from reconcilers.managed.policy import Action
 from reconcilers.managed.provider import P
 from reconcilers.resource import crds
@@ -72,9 +74,11 @@ class ManagedResource(Declared[P]):
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
         controllers = []
         for kind, scope in zip(self.kinds(), self.provider.scopes, strict=True):
-            loop = replace(self._loop(kind, scope, peers), spec=self.spec)
-            controllers.append(self._controller(loop, peers))
+            controllers.append(self._controller(self._loop(kind, scope, peers), peers))
         return [*controllers, *self.provider.controllers(peers)]
+
+    def bare_loop(self, kind: Kind, configs: Configs) -> Loop:
+        return replace(super().bare_loop(kind, configs), spec=self.spec)
 
     def _crd(self, kind: Kind) -> Object:
         wanted = credentials.scoped_schema(self.parameters, namespaced=kind.namespaced)

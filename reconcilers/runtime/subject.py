@@ -134,7 +134,7 @@ class Subject:
     def has_vanished(self) -> bool:
         """The API server finishes a DELETE that began before the finalizer went on, in spite of
         it (kubernetes/kubernetes#77988). No later pass then knows of what this one has made."""
-        current = self.run.client.find(self.kind, self.run.key)
+        current = self.run.insist(lambda client: client.find(self.kind, self.run.key))
         return not current or current["metadata"]["uid"] != self.obj["metadata"]["uid"]
 
     def remove_finalizer(self, finalizer: str) -> None:

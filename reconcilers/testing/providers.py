@@ -1,24 +1,36 @@
-"""Calling a provider in the order that the managed loop does, with no cluster."""
+"""Running a provider in the real managed loop, with no cluster."""
 
+import math
 import uuid
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import Any, Generic, cast
 
 from reconcilers.kube.client import Client
-from reconcilers.managed import secrets as encoding
-from reconcilers.managed.credentials import Sources
+from reconcilers.kube.events import Recorder
+from reconcilers.managed import secrets as connections
+from reconcilers.managed.access import Access, Configs
 from reconcilers.managed.declaration import Declared
-from reconcilers.managed.provider import External, Managed, Observation, P, Result
-from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.managed.loop import FINALIZER
+from reconcilers.managed.parameters import difference
+from reconcilers.managed.provider import External, Managed, Observation, P
+from reconcilers.managed.session import check_provider
+from reconcilers.resource import conditions, meta, schema
+from reconcilers.resource.keys import SECRET, Key, Object
+from reconcilers.resource.schema import Model
+from reconcilers.runtime.controller import Run
+from reconcilers.runtime.subject import Subject
+from reconcilers.testing.memory import Memory
 
 MAX_PASSES = 10
+_CHANGES = ("create", "update", "delete")
 
 
 class Trial(Generic[P]):
-    """One resource's life. `fields` are any others of `Managed`, such as `credentials`.
+    """One resource's life. The keywords after `secrets` are the fields of `Managed`.
 
-    Policies, references, late initialisation and timeouts are the loop's, and are not played here.
+    References are not resolved, and a new resource gets no time to appear.
     """
 
     def __init__(
@@ -28,78 +40,184 @@ class Trial(Generic[P]):
         *,
         name: str = "example",
         secrets: Mapping[str, Mapping[str, str]] | None = None,
-        **fields: Any,
+        namespace: str | None = None,
+        uid: str = "",
+        external_name: str | None = None,
+        spec: Model | None = None,
+        config: Any = None,
+        credentials: Mapping[str, str] | None = None,
+        connection: Mapping[str, str] | None = MappingProxyType({}),
+        at_provider: Model | None = None,
+        policies: Iterable[str] = ("*",),
+        object: Object | None = None,
+        cluster: Client | None = None,
     ) -> None:
-        namespaced = any(kind.namespaced for kind in declared.kinds())
-        given: dict[str, Any] = {
-            "namespace": "default" if namespaced else "",
-            "uid": str(uuid.uuid4()),
-            "external_name": "" if declared.assigns_external_name else name,
-            "connection": {},
-            **fields,
-        }
-        sources = Sources(cast(Client, _Secrets(secrets or {})), given["namespace"], set())
-        self.resource = Managed(name=name, parameters=parameters, _sources=sources, **given)
-        """As the provider would next be given it."""
         self.calls: list[str] = []
         """Each create, update and delete so far."""
-        self._declared = declared
+        kinds = declared.kinds()
+        if namespace is None:
+            namespace = "default" if any(kind.namespaced for kind in kinds) else ""
+        if external_name is None and not declared.assigns_external_name:
+            external_name = name
+        kind = next((k for k in kinds if k.namespaced == bool(namespace)), kinds[0])
+        self._external, self._cluster = declared.external, cluster
+        self._access = _Given(Access(credentials or {}, config))
+        loop = declared.bare_loop(kind, cast(Configs, self._access))
+        self._loop = replace(loop, creation_grace=0)
+        self._memory = Memory(secrets or {})
+        client = cast(Client, self._memory)
+        events = Recorder(client, "trial")
+        self._run = Run(Key(namespace, name), client, events, lambda: math.inf)
+
+        uid = uid or str(uuid.uuid4())
+        secret = Key(namespace or "default", uid)
+        self._memory.create(kind, {"metadata": self._run.key._asdict()})
+        self._patch(object or {})
+        self._patch(
+            {
+                "apiVersion": kind.api_version,
+                "kind": kind.kind,
+                "metadata": {**self._run.key._asdict(), "uid": uid},
+                "spec": {
+                    **(schema.dump(spec) if spec else {}),
+                    "forProvider": schema.dump(parameters),
+                    "managementPolicies": list(policies),
+                    "deletionPolicy": "Delete",
+                    "writeConnectionSecretToRef": None if connection is None else secret._asdict(),
+                },
+                "status": {"atProvider": schema.dump(at_provider)} if at_provider else {},
+            }
+        )
+        self.annotate({meta.EXTERNAL_NAME: external_name} if external_name else {})
+        if connection:
+            connections.Publisher(client, self._object).publish(client, connection)
+
+    @property
+    def resource(self) -> Managed[P]:
+        """As the provider would next be given it."""
+        key = connections.key_of(self._object)
+        return replace(
+            self._loop.view(Subject(self._run, self._loop.kind, self._object)),
+            config=self._access.given.config,
+            credentials=self._access.given.credentials,
+            connection=connections.decode(self._memory.find(SECRET, key)) if key else None,
+            _cluster=self._cluster,
+        )
+
+    def annotate(self, annotations: Mapping[str, str | None]) -> None:
+        """Sets annotations, as a user would. None removes one."""
+        self._patch({"metadata": {"annotations": dict(annotations)}})
 
     def reconcile(self, parameters: P | None = None) -> Observation:
         """Runs passes until one finds nothing to do, and returns what that one observed."""
         if parameters is not None:
-            self.resource = replace(self.resource, parameters=parameters)
-        return self._settle(
-            lambda seen: "create" if not seen.exists else "" if seen.up_to_date else "update"
-        )
+            changes = difference(self._object["spec"]["forProvider"], schema.dump(parameters))
+            self._patch({"spec": {"forProvider": changes}})
+        seen = self._settle()
+        assert seen, "the resource is paused or deleted, so observe was not called"
+        return seen
 
     def delete(self) -> None:
-        """Runs passes until the external resource is gone."""
-        self.resource = replace(self.resource, deleting=True)
-        self._settle(lambda seen: "delete" if seen.exists else "")
+        """Runs passes until the external resource is gone, or the policies have kept it."""
+        # The finalizer of an earlier life, so that a trial can begin with a deletion.
+        self._patch(
+            {"metadata": {"deletionTimestamp": meta.timestamp(), "finalizers": [FINALIZER]}}
+        )
+        self._settle()
 
-    def _settle(self, choose: Callable[[Observation], str]) -> Observation:
+    @property
+    def _object(self) -> Object:
+        obj = self._memory.find(self._loop.kind, self._run.key)
+        assert obj
+        return obj
+
+    def _patch(self, patch: Object) -> None:
+        self._memory.patch(self._loop.kind, self._run.key, patch)
+
+    def _settle(self) -> Observation | None:
         for _ in range(MAX_PASSES):
-            seen = self._pass(choose)
-            if not choose(seen):
-                return seen
-        raise AssertionError(f"{choose(seen)} is still wanted after {MAX_PASSES} passes: {seen}")
+            done = self._pass()
+            if not done.changes:
+                return done.seen
+        wanted = done.changes[-1]
+        raise AssertionError(f"{wanted} is still wanted after {MAX_PASSES} passes: {done.seen}")
 
-    def _pass(self, choose: Callable[[Observation], str]) -> Observation:
-        external = self._declared.external()
-        if hasattr(external, "connect"):
-            external.connect(self.resource)
+    def _pass(self) -> "_Notes":
+        notes = _Notes()
+        # Otherwise a pass that ends by letting go would leave the failure of the one before.
+        status = self._object["status"]
+        conditions.remove(status, conditions.SYNCED)
+        self._patch({"status": status})
+        loop = replace(self._loop, external=lambda: _Spy(self._external(), notes, self._cluster))
+        loop.reconcile(self._run)
+        self.calls += notes.changes
+        synced = conditions.find(self._object, conditions.SYNCED)
+        if synced.get("status") == "False":
+            raise notes.error or AssertionError(synced["message"])
+        if notes.disconnect_error:
+            raise notes.disconnect_error
+        return notes
+
+
+@dataclass(frozen=True)
+class _Given:
+    """Stands in for a ProviderConfig."""
+
+    given: Access
+
+    def open(self, resource: Subject) -> Access:
+        return self.given
+
+    def release(self, client: Client, resource: Object) -> None:
+        pass
+
+
+@dataclass
+class _Notes:
+    """What the provider did in one pass."""
+
+    changes: list[str] = field(default_factory=list)
+    seen: Observation | None = None
+    error: Exception | None = None
+    disconnect_error: Exception | None = None
+
+
+class _Spy:
+    """Passes each call on to the provider, and notes what the loop would turn into conditions."""
+
+    def __init__(self, external: External[Any], notes: _Notes, cluster: Client | None) -> None:
+        check_provider(type(external))
+        self._external = external
+        self._notes = notes
+        self._cluster = cluster
+
+    def observe(self, resource: Managed[Any]) -> Observation:
+        self._notes.seen = seen = cast(Observation, self._call("observe", resource))
+        return seen
+
+    def create(self, resource: Managed[Any]) -> Any:
+        return self._call("create", resource)
+
+    def update(self, resource: Managed[Any]) -> Any:
+        return self._call("update", resource)
+
+    def delete(self, resource: Managed[Any]) -> None:
+        self._call("delete", resource)
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        """The optional methods, for a provider that has them."""
+        getattr(self._external, name)
+        return lambda *resource: self._call(name, *resource)
+
+    def _call(self, name: str, *resource: Managed[Any]) -> Any:
+        if name in _CHANGES:
+            self._notes.changes.append(name)
+        given = [replace(it, _cluster=self._cluster) for it in resource]
         try:
-            seen = external.observe(self.resource)
-            if not isinstance(seen, Observation):
-                raise TypeError("observe must return an Observation")
-            self._publish(seen.connection)
-            if operation := choose(seen):
-                self._call(external, operation)
-            return seen
-        finally:
-            if hasattr(external, "disconnect"):
-                external.disconnect()
-
-    def _call(self, external: External[P], operation: str) -> None:
-        self.calls.append(operation)
-        result = getattr(external, operation)(self.resource) or Result()
-        self._publish(result.connection)
-        if operation == "create" and result.external_name:
-            self.resource = replace(self.resource, external_name=result.external_name)
-
-    def _publish(self, details: Mapping[str, str]) -> None:
-        if (known := self.resource.connection) is not None:
-            self.resource = replace(self.resource, connection={**known, **details})
-
-
-class _Secrets:
-    """All that `Sources` asks of a client."""
-
-    def __init__(self, data: Mapping[str, Mapping[str, str]]) -> None:
-        self._data = data
-
-    def find(self, kind: Kind, key: Key) -> Object | None:
-        if key.name not in self._data:
-            return None
-        return {"metadata": key._asdict(), "data": encoding.encode(self._data[key.name])}
+            return getattr(self._external, name)(*given)
+        except Exception as error:
+            if name == "disconnect":
+                self._notes.disconnect_error = error
+            else:
+                self._notes.error = error
+            raise

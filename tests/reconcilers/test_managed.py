@@ -6,7 +6,7 @@ import pytest
 
 from reconcilers import Observation
 from reconcilers.kube.errors import ConflictError, UnreachableError
-from reconcilers.managed import loop, secrets
+from reconcilers.managed import loop, secrets, timing
 from reconcilers.managed.policy import Policy
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key
@@ -393,7 +393,7 @@ def test_references_are_resolved_before_anything_else_and_not_during_deletion(wo
 )
 def test_the_poll_interval_can_be_set_by_annotation(text, seconds):
     obj = {"metadata": {"annotations": {meta.POLL_INTERVAL: text}}}
-    assert loop.poll_interval(obj, 60) == seconds
+    assert timing.poll_interval(obj, 60) == seconds
 
 
 def test_every_form_of_a_secret_counts_as_private():

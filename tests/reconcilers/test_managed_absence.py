@@ -215,3 +215,10 @@ def test_a_refused_resource_is_not_ready_and_its_deletion_leaves_the_external_on
     world.client.delete(TOY, toy)
     world.settle(TOY, toy)
     assert (world.get(TOY, toy), list(world.shop.toys)) == (None, [toy.name])
+
+
+def test_a_misspelt_request_to_adopt_creates_nothing(world):
+    toy = world.toy(metadata={"annotations": {meta.ADOPT: "yes"}})
+    world.settle(TOY, toy)
+    assert world.shop.toys == {}
+    assert 'must be "true" or "false"' in world.condition(TOY, toy, "Synced")[2]

@@ -1,0 +1,53 @@
+"""When a managed resource is next looked at, and the metrics of how long its stages took."""
+
+import random
+from datetime import UTC, datetime, timedelta
+
+import durationpy
+
+from reconcilers.resource import conditions, meta
+from reconcilers.resource.keys import Kind, Object
+from reconcilers.runtime.controller import RequeueAfter
+from reconcilers.telemetry import metrics
+
+
+def poll_interval(obj: Object, default: float) -> float:
+    try:
+        asked: timedelta = durationpy.from_str(meta.annotations(obj)[meta.POLL_INTERVAL])
+    except (KeyError, ValueError, OverflowError):
+        return default
+    return max(asked.total_seconds(), 1) if asked > timedelta() else default
+
+
+def next_poll(obj: Object, default: float, *, at_most: float | None) -> RequeueAfter:
+    interval = poll_interval(obj, default)
+    if at_most is not None:
+        interval = min(interval, max(at_most, 1))
+    # Only ever early, so that the interval is a promise.
+    return RequeueAfter(interval * random.uniform(0.9, 1))
+
+
+def was_just_created(obj: Object, grace: float) -> bool:
+    """Some systems do not show a new resource at once. Creating it again would make two."""
+    created = meta.parse_time(meta.annotations(obj).get(meta.CREATE_SUCCEEDED))
+    return abs(datetime.now(UTC) - (created or meta.NEVER)) < timedelta(seconds=grace)
+
+
+def measure_pass(kind: Kind, before: Object, after: Object) -> None:
+    """Measures from what was saved, so that a pass which is repeated does not count twice."""
+    gvk, age = metrics.gvk(kind), _since(after, "creationTimestamp")
+    if conditions.find(after, conditions.SYNCED) and not conditions.find(before, conditions.SYNCED):
+        metrics.FIRST_RECONCILE.observe(gvk, seconds=age)
+    # One that was Unavailable may well have been ready before.
+    was = conditions.find(before, conditions.READY).get("reason")
+    if conditions.is_true(after, conditions.READY) and was in (None, conditions.CREATING.reason):
+        metrics.FIRST_READY.observe(gvk, seconds=age)
+
+
+def measure_deletion(kind: Kind, obj: Object) -> None:
+    metrics.DELETION.observe(metrics.gvk(kind), seconds=_since(obj, "deletionTimestamp"))
+
+
+def _since(obj: Object, field: str) -> float:
+    now = datetime.now(UTC)
+    return max((now - (meta.parse_time(obj["metadata"].get(field)) or now)).total_seconds(), 0)
