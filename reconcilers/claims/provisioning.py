@@ -47,7 +47,9 @@ class Provisioner:
             return False
         forgotten: Object = {"resourceRef": None}
         changed = edits.unapplied_fields(claim.obj, resource)
-        if "classSelector" in changed and "classRef" not in changed:
+        # A class that the user named outranks a selector.
+        chosen = meta.annotations(claim.obj).get(meta.CHOSEN_CLASS)
+        if "classSelector" in changed and chosen == claim.spec["classRef"]["name"]:
             forgotten["classRef"] = None
         else:
             wanted_kind, desired = self._desired()

@@ -24,7 +24,8 @@ def schedule(claim: Subject, class_kinds: Sequence[Kind]) -> bool:
         return False
     chosen = random.choice(fitting)
     with claim.step("CannotUpdateResourceClaim", "cannot save the class"):
-        claim.patch(spec={"classRef": pointer_to(chosen)})
+        annotations = {meta.CHOSEN_CLASS: chosen["metadata"]["name"]}
+        claim.patch(metadata={"annotations": annotations}, spec={"classRef": pointer_to(chosen)})
     reason = "DefaultResourceClass" if selector is None else "SelectedResourceClass"
     claim.normal(reason, f"Chose {meta.describe(chosen)}", chosen)
     return True

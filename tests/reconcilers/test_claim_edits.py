@@ -121,6 +121,14 @@ def test_a_corrected_selector_chooses_again(world):
     assert world.condition(CLAIM, claim, "Ready")[0] == "True"
 
 
+def test_a_new_selector_does_not_displace_a_class_that_the_user_named(world):
+    named = ref(CLASS, world.class_(reclaimPolicy="Retain", providerRef={"name": "nobody"}))
+    world.class_(metadata={"labels": {"tier": "sound"}})
+    converge(world, claim := world.claim(classRef=named))
+    edit(world, claim, classSelector={"matchLabels": {"tier": "sound"}})
+    assert resource_of(world, claim)["spec"]["classRef"] == named
+
+
 def test_a_crash_while_a_claim_moves_to_another_provider_leaves_one_resource(world):
     broken = world.class_(providerRef={"name": "nobody"})
     sound = world.class_(providerRef={"name": world.add(PROVIDER).name})
