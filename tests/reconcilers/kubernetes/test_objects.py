@@ -346,7 +346,7 @@ def test_an_empty_or_foreign_secret_never_means_the_workers_own_identity(plane, 
     theirs = secret("theirs", kubeconfig=cluster.kubeconfig.read_text())
     theirs["metadata"]["namespace"] = cluster.namespace()
     for named, cause in [
-        ({"name": "empty"}, "shape of a kubeconfig"),
+        ({"name": "empty"}, "cannot use the kubeconfig"),
         (plane.add(theirs)["metadata"], "is out of reach"),
     ]:
         credentials = {"source": "Secret", "secretRef": named | {"key": "kubeconfig"}}
