@@ -2,6 +2,7 @@
 with the number of keys. Everything here raises `redis.RedisError` while Redis is away."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
@@ -11,7 +12,7 @@ from redis import Redis
 
 from reconcilers.resource.keys import Key
 from reconcilers.runtime.account import Result
-from reconcilers.runtime.queue import PREFIX, Item, Subject
+from reconcilers.runtime.queue import PREFIX, RANKS, Item, Subject
 
 Place: TypeAlias = Literal["running", "due", "backing_off", "waiting", "idle"]
 
@@ -25,6 +26,8 @@ class Depth:
     backing_off: int = 0
     ages: tuple[float, ...] = ()
     """For how many seconds each running pass has run."""
+    due_since: datetime | None = None
+    """When the key that has waited longest for a pass came due."""
 
     @property
     def running(self) -> int:
@@ -77,15 +80,41 @@ def depths(redis: Redis, controllers: list[str]) -> dict[str, Depth]:
     now = seconds + micros / 1e6
     asked_again = Counter(map(_controller, again))
     running = [(_controller(item), now - float(at) / 1000) for item, at in started.items()]
+    waiting = [
+        name for name, n in zip(controllers, sizes[::2], strict=True) if n or asked_again[name]
+    ]
+    oldest = {item.controller: at for item, at in reversed(longest_due(redis, waiting, 1).items())}
     return {
         name: Depth(
             due=ready + asked_again[name],
             waiting=max(int(delayed.get(name.encode(), 0)) - backing_off, 0),
             backing_off=backing_off,
             ages=tuple(age for controller, age in running if controller == name),
+            due_since=oldest.get(name),
         )
         for name, ready, backing_off in zip(controllers, sizes[::2], sizes[1::2], strict=True)
     }
+
+
+def longest_due(redis: Redis, controllers: Sequence[str], most: int) -> dict[Item, datetime]:
+    """Due keys as `due_times` gives them. They include each controller's `most` oldest."""
+    if not controllers:
+        return {}
+    with redis.pipeline() as read:
+        read.smembers(f"{PREFIX}again")
+        for name in controllers:
+            # Changes and polls each wait in the order of their arrival.
+            read.zrangebyscore(f"{PREFIX}ready:{name}", "-inf", f"({RANKS}", 0, most)
+            read.zrangebyscore(f"{PREFIX}ready:{name}", RANKS, "+inf", 0, most)
+        items = [Item.parse(item.decode()) for found in read.execute() for item in found]
+    return due_times(redis, [item for item in items if item.controller in controllers])
+
+
+def due_times(redis: Redis, items: Sequence[Item]) -> dict[Item, datetime]:
+    """Those of the keys that are due, with when each came due, the longest waiting first."""
+    times: Any = redis.hmget(f"{PREFIX}since", list(map(str, items))) if items else []
+    due = sorted((float(at), item) for item, at in zip(items, times, strict=True) if at)
+    return {item: _instant(at / 1000) for at, item in due}
 
 
 def follow(redis: Redis, controller: str, key: Key) -> tuple[Turn, list[Pass]]:

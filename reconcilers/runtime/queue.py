@@ -22,6 +22,8 @@ PREFIX = "xplane:{queue}:"
 USUAL = 0
 BACKGROUND = -100
 """The priority of polls and of first listings. Beside changes, they get one turn in five."""
+RANKS = 10**12
+"""Where background work begins in a ready set. queue.lua has the same number."""
 
 _SCRIPT = resources.files(__package__).joinpath("queue.lua").read_text()
 
@@ -32,6 +34,11 @@ class Item(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.controller}/{self.key.namespace}/{self.key.name}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Item":
+        controller, namespace, name = text.split("/", 2)
+        return cls(controller, Key(namespace, name))
 
 
 class Add(NamedTuple):
@@ -191,8 +198,7 @@ def _finishing(
 def _lease(answer: dict[str, Any] | None) -> Lease | None:
     if answer is None:
         return None
-    controller, namespace, name = answer["item"].split("/", 2)
-    item = Item(controller, Key(namespace, name))
+    item = Item.parse(answer["item"])
     in_sync = answer["since_in_sync"] / 1000 if "since_in_sync" in answer else None
     waited = answer["waited"] / 1000
     return Lease(item, answer["token"], answer["priority"], answer["failures"], waited, in_sync)

@@ -186,3 +186,85 @@ def test_a_silent_redis_is_reported_and_waited_for_only_once(
             assert api.get(f"/api/v1/{route}/").json()["state"] == "unknown"
         assert "xplane_redis_up 0.0" in api.get("/metrics").text
     assert caplog.text.count("from Redis") == 1
+
+
+def told(user):
+    """What the overview and REST say of an outage, once they are seen to agree."""
+    page = teams.browser_of(user).get("/").text
+    outages = [row["controllers_outage"] for row in rows_of(user, "clusters")]
+    [outage] = list(filter(None, outages)) or [None]
+    assert ('id="controllers-outage-' in page) == bool(outage)
+    assert not outage or outage["message"][:30] in page
+    return outage and outage["state"]
+
+
+def rows_of(user, route):
+    return client_of(user).get(f"/api/v1/{route}/").json()["results"]
+
+
+def test_the_overview_and_rest_say_when_nothing_is_reconciled(plane, db):
+    bucket(), row("vpc", cluster="elsewhere")
+    admin, team = User.objects.create_superuser("root"), teams.member("viewer")
+    stranger = teams.member("stranger", cluster="elsewhere")
+    plane.start()
+    assert told(admin) is None
+
+    for stopped, state in [
+        (["worker:a:3", "worker:b:4"], "no_workers"),
+        (["dispatch:b:2"], "no_leader"),
+        (["dispatch:a:1"], "off"),
+    ]:
+        plane.redis.delete(*(f"xplane:presence:{process}" for process in stopped))
+        assert [told(user) for user in (admin, team, stranger)] == [state, state, None]
+
+    plane.start()
+    assert told(team) is None
+
+
+def test_a_console_that_never_ran_controllers_reports_no_outage(redis_url, settings, db):
+    admin = User.objects.create_superuser("root")
+    bucket()  # of another installation, which has its own Redis
+    assert told(admin) is None
+
+    settings.REDIS_URL = "redis://127.0.0.1:0/0"
+    assert told(admin) == "unknown"
+    ResourceKind.objects.update(ours=False)
+    assert told(admin) is None
+
+
+def test_due_objects_are_named_with_how_late_they_are_and_a_team_sees_only_its_own(
+    plane, api, client
+):
+    plane.start()
+    ours, theirs = bucket(), bucket(teams.THEIRS)
+
+    def add(namespace, name, **options):
+        plane.queue.tick(0, NAMES, {Item("buckets", Key(namespace, name)): Add(**options)})
+        time.sleep(0.002)  # due times are kept in whole milliseconds
+
+    before = datetime.now(UTC).replace(microsecond=0)
+    add(teams.THEIRS, "logs", priority=queue.BACKGROUND)
+    for number in range(controllers.DUE_SHOWN):
+        add(teams.THEIRS, f"unmirrored-{number}")
+    add(teams.OURS, "logs")
+    add(teams.OURS, "not-yet", delay=600)
+
+    body = api.get("/api/v1/controllers/").json()
+    first, second, *rest = body["due"]
+    assert (first["resource"], first["kind"], first["name"]) == (str(theirs.id), "Bucket", "logs")
+    assert (second["resource"], second["name"]) == (None, "unmirrored-0")
+    assert len(rest) + 2 == controllers.DUE_SHOWN
+    assert before <= datetime.fromisoformat(first["due_at"]) <= datetime.now(UTC)
+    assert [c["queue"]["due_since"] for c in body["controllers"]] == [first["due_at"], None, None]
+    page = client.get("/controllers/").text
+    assert all(words in page for words in (f"/resources/{theirs.id}/", "unmirrored-0", "2 more"))
+    assert re.search(
+        r'oldest_due_seconds{controller="buckets"} 0*\.?0*[1-9]', api.get("/metrics").text
+    )
+
+    viewer = teams.member("viewer")
+    body = client_of(viewer).get("/api/v1/controllers/")
+    assert [one["resource"] for one in body.json()["due"]] == [str(ours.id)]
+    page = teams.browser_of(viewer).get("/controllers/").text
+    assert f"/resources/{ours.id}/" in page
+    assert teams.CANARY not in page + body.text

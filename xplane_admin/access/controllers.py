@@ -4,8 +4,11 @@ without: the wait for it is short, and after a failure it is left alone for a wh
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cache
+from itertools import islice
 from typing import TypeVar
+from uuid import UUID
 
 import structlog
 from django.conf import settings
@@ -17,12 +20,13 @@ from redis.retry import Retry
 from reconcilers.resource.keys import Key
 from reconcilers.runtime import inspection
 from reconcilers.runtime.inspection import Pass, Turn
+from reconcilers.runtime.queue import Item
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import Visitor
 from xplane_admin.analysis import redact, wrapped
 from xplane_admin.control import metrics, overview
-from xplane_admin.control.overview import Overview, Plane
-from xplane_admin.mirror.models import Resource
+from xplane_admin.control.overview import Due, Loop, Overview, Plane
+from xplane_admin.mirror.models import Resource, ResourceQuerySet
 
 log = structlog.get_logger(__name__)
 
@@ -30,6 +34,12 @@ T = TypeVar("T")
 
 PATIENCE = 0.5
 REST = 5.0
+DUE_SHOWN = 20
+
+_ALL_STOPPED = (
+    "Neither dispatch nor a worker is running, so nothing is reconciled."
+    " Start `xplane-admin dispatch` and `xplane-admin worker` with `XPLANE_CONTROLLERS` set."
+)
 
 
 @dataclass(frozen=True)
@@ -43,12 +53,76 @@ class History:
         return overview.MESSAGES[self.state]
 
 
+@dataclass(frozen=True)
+class Outage:
+    """Our controllers should be reconciling this cluster, and are not known to."""
+
+    cluster: str
+    state: Plane
+
+    @property
+    def message(self) -> str:
+        return _ALL_STOPPED if self.state is Plane.OFF else overview.MESSAGES[self.state]
+
+
+def outages(user: Visitor) -> list[Outage]:
+    """In the clusters that the user may enter. A console that runs no controllers has none."""
+    state, clusters = _ask(overview.standing) or (Plane.UNKNOWN, set())
+    if state is Plane.RUNNING:
+        return []
+    if state is Plane.UNKNOWN or (state is Plane.OFF and clusters):
+        # No process speaks for the controllers, but their kinds show that they are missed.
+        ours = set(visibility.kinds(user).filter(ours=True).values_list("cluster_id", flat=True))
+        clusters = ours if state is Plane.UNKNOWN else ours & clusters
+    return [Outage(name, state) for name in sorted(clusters) if visibility.reach(user).enters(name)]
+
+
 def seen_by(user: Visitor) -> Overview:
-    """Errors and counts are about every team's objects, so a team learns only the state."""
-    whole = _ask(overview.read) or Overview(Plane.UNKNOWN)
-    if whole.cluster and not visibility.reach(user).covers(whole.cluster):
-        return Overview(whole.state, withheld=True)
-    return whole
+    """Errors and counts are about every team's objects, so a team learns only the state, and which
+    of its own objects are due."""
+
+    def read(redis: Redis) -> Overview:
+        whole = overview.read(redis)
+        behind = {loop.name: loop for loop in whole.controllers if loop.queue.due}
+        rows = visibility.resources(user).filter(cluster_id=whole.cluster)
+        if whole.cluster and not visibility.reach(user).covers(whole.cluster):
+            return Overview(whole.state, withheld=True, due=_due_among(redis, behind, rows))
+        return replace(whole, due=_longest_due(redis, behind, rows))
+
+    return _ask(read) or Overview(Plane.UNKNOWN)
+
+
+def _longest_due(redis: Redis, loops: dict[str, Loop], rows: ResourceQuerySet) -> list[Due]:
+    times = dict(islice(inspection.longest_due(redis, list(loops), DUE_SHOWN).items(), DUE_SHOWN))
+    named = rows.filter(name__in={item.key.name for item in times})
+    return _listed(times, loops, _ids(loops, named))
+
+
+def _due_among(redis: Redis, loops: dict[str, Loop], rows: ResourceQuerySet) -> list[Due]:
+    """It starts from the rows, which may be far behind other teams' in the queue."""
+    ids = _ids(loops, rows)
+    return _listed(inspection.due_times(redis, list(ids)), loops, ids)
+
+
+def _ids(loops: dict[str, Loop], rows: ResourceQuerySet) -> dict[Item, UUID]:
+    """The rows that these controllers reconcile, by their keys in the queue."""
+    of_their_kinds = rows.filter(kind__in={loop.kind for loop in loops.values()})
+    columns = of_their_kinds.values_list("id", "group", "kind", "namespace", "name")
+    return {
+        Item(loop.name, Key(namespace, name)): id
+        for id, group, kind, namespace, name in columns
+        for loop in loops.values()
+        if (loop.group, loop.kind) == (group, kind)
+    }
+
+
+def _listed(
+    times: dict[Item, datetime], loops: dict[str, Loop], ids: dict[Item, UUID]
+) -> list[Due]:
+    return [
+        Due(item.controller, loops[item.controller].kind, *item.key, due_at, ids.get(item))
+        for item, due_at in islice(times.items(), DUE_SHOWN)
+    ]
 
 
 def figures(user: Visitor) -> list[Metric]:

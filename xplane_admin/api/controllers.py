@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from reconcilers.runtime.account import Result
 from reconcilers.runtime.inspection import Place
 from xplane_admin.access import controllers, visibility
+from xplane_admin.access.controllers import DUE_SHOWN
 from xplane_admin.api.base import StrictViewSet
 from xplane_admin.control.overview import Activity, Plane
 
@@ -40,6 +41,16 @@ class DepthSerializer(s.Serializer[Any]):
     waiting = s.IntegerField(help_text="For their next poll.")
     backing_off = s.IntegerField(help_text="Waiting to be retried.")
     running = s.IntegerField()
+    due_since = s.DateTimeField(allow_null=True, help_text="Of the key that has waited longest.")
+
+
+class DueSerializer(s.Serializer[Any]):
+    controller = s.CharField()
+    kind = s.CharField(help_text="Empty for a periodic task.")
+    namespace = s.CharField()
+    name = s.CharField()
+    due_at = s.DateTimeField()
+    resource = s.UUIDField(allow_null=True, help_text="Null if it is not in the mirror.")
 
 
 class ControllerSerializer(s.Serializer[Any]):
@@ -56,12 +67,21 @@ class _Stated(s.Serializer[Any]):
     message = s.CharField(help_text="The state in words. Empty while it is `running`.")
 
 
+class OutageSerializer(_Stated):
+    """Why the controllers of xplane-admin reconcile nothing."""
+
+
 class ControlPlaneSerializer(_Stated):
     cluster = s.CharField()
-    withheld = s.BooleanField(help_text="The lists are only for those who see the whole cluster.")
+    withheld = s.BooleanField(help_text="All lists but `due` take access to the whole cluster.")
     dispatchers = DispatcherSerializer(many=True)
     workers = WorkerSerializer(many=True)
     controllers = ControllerSerializer(many=True)
+    due = DueSerializer(
+        many=True,
+        help_text=f"Up to {DUE_SHOWN} of the objects that you may see and that wait"
+        " for a free slot, the longest waiting first.",
+    )
 
 
 class TurnSerializer(s.Serializer[Any]):

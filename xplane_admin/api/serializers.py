@@ -1,15 +1,19 @@
 """The shapes of REST bodies. Fields may be added, but never renamed or removed."""
 
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers as s
 
+from xplane_admin.access import controllers
 from xplane_admin.analysis import drift
 from xplane_admin.analysis.changes import EntryType
 from xplane_admin.analysis.terms import Absent, EdgeType, Health, Role
+from xplane_admin.api.controllers import OutageSerializer
 from xplane_admin.mirror.graph import Node
+from xplane_admin.mirror.models import Cluster
 
 ROLES = [role.value for role in Role]
 HEALTHS = [health.value for health in Health]
@@ -211,3 +215,15 @@ class ClusterSerializer(_CoverageSerializer):
         child=s.CharField(), help_text="What is not watched, such as `secrets`, and why."
     )
     heartbeat_at = s.DateTimeField(allow_null=True)
+    controllers_outage = s.SerializerMethodField(
+        help_text="Null unless our own controllers should reconcile this cluster, and do not."
+    )
+
+    @extend_schema_field(OutageSerializer(allow_null=True))
+    def get_controllers_outage(self, cluster: Cluster) -> dict[str, Any] | None:
+        outage = self._outages.get(cluster.name)
+        return OutageSerializer(outage).data if outage else None
+
+    @cached_property
+    def _outages(self) -> dict[str, controllers.Outage]:
+        return {each.cluster: each for each in controllers.outages(self.context["request"].user)}

@@ -1,5 +1,6 @@
 """The control plane's metrics, as Prometheus reads them. They cover every process."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, product
@@ -36,6 +37,11 @@ _GAUGES: list[tuple[str, str, Callable[[Loop], float]]] = [
         "workqueue_longest_running_processor_seconds",
         "The age of the oldest running pass.",
         lambda c: max(c.queue.ages, default=0),
+    ),
+    (
+        "xplane_queue_oldest_due_seconds",
+        "For how long the key that has waited longest has been due.",
+        lambda c: max(time.time() - c.queue.due_since.timestamp(), 0) if c.queue.due_since else 0,
     ),
     ("xplane_queue_waiting", "Keys that wait for their next poll.", lambda c: c.queue.waiting),
     ("xplane_queue_backing_off", "Keys that wait to be retried.", lambda c: c.queue.backing_off),

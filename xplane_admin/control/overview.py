@@ -1,8 +1,10 @@
 """The control plane as Redis knows it, put together from what each process says of itself."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import Any
+from uuid import UUID
 
 from redis import Redis
 
@@ -72,6 +74,19 @@ class Loop:
 
 
 @dataclass(frozen=True)
+class Due:
+    """An object that waits for a free slot."""
+
+    controller: str
+    kind: str
+    namespace: str
+    name: str
+    due_at: datetime
+    resource: UUID | None
+    """Its row, if it has one."""
+
+
+@dataclass(frozen=True)
 class Overview:
     state: Plane
     cluster: str = ""
@@ -80,6 +95,7 @@ class Overview:
     dispatchers: list[Dispatch] = field(default_factory=list)
     workers: list[Worker] = field(default_factory=list)
     controllers: list[Loop] = field(default_factory=list)
+    due: list[Due] = field(default_factory=list)
 
     @property
     def message(self) -> str:
@@ -120,6 +136,14 @@ def read(redis: Redis) -> Overview:
 
 def state(redis: Redis) -> Plane:
     return _state(*_taking_part(redis))
+
+
+def standing(redis: Redis) -> tuple[Plane, set[str]]:
+    """The state, with the cluster that the controllers run on or, if they are off, last ran on."""
+    dispatching, working = _taking_part(redis)
+    clusters = {status["cluster"] for status in (*dispatching.values(), *working.values())}
+    former = () if clusters else inspection.subjects(redis).values()
+    return _state(dispatching, working), clusters | {subject.cluster for subject in former}
 
 
 def _taking_part(redis: Redis) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -9,13 +9,16 @@ from xplane_admin.web.pages import Page, always_live
 def index(request: HttpRequest) -> HttpResponse:
     plane = controllers.seen_by(request.user)
     loops = sorted(plane.controllers, key=_rank)
+    totals = {
+        place: sum(getattr(loop.queue, place) for loop in loops)
+        for place in ("running", "due", "backing_off", "waiting")
+    }
+    due_since = min(filter(None, (loop.queue.due_since for loop in loops)), default=None)
     context = {
         "plane": plane,
         "loops": loops,
-        "totals": {
-            place: sum(getattr(loop.queue, place) for loop in loops)
-            for place in ("running", "due", "backing_off", "waiting")
-        },
+        "totals": {**totals, "due_since": due_since},
+        "more_due": max(totals["due"] - len(plane.due), 0),
     }
     return Page(request).render("web/controllers.html", context, section="controllers")
 
