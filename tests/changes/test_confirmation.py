@@ -237,6 +237,17 @@ def test_the_mirror_stands_in_for_a_kind_that_web_may_not_read_unless_it_is_stal
     assert scene.live(scene.claim) is None
 
 
+def test_a_secret_that_the_mirror_may_not_list_does_not_stop_a_confirmation(scene):
+    secret = rows.secret("keys", Key.of(scene.claim).namespace)
+    meta.set_controller(secret, scene.claim)
+    scene.create(secret)
+    scene.mirrored(scene.patch(scene.claim, spec={"writeConnectionSecretToRef": {"name": "keys"}}))
+    scene.mirror.fail("Secret", "it is forbidden", forbidden=True)
+    scene.preview(scene.claim)
+    assert scene.confirm(scene.claim).status_code == 200
+    assert scene.live(scene.claim) is None
+
+
 def test_a_finalizer_stays_once_its_removal_would_destroy_more_than_was_shown(scene):
     scene.hang(scene.server)
     address, name = scene.page(scene.server, "finalizers"), scene.server["metadata"]["name"]

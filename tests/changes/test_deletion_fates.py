@@ -111,6 +111,19 @@ def test_other_kinds_that_would_lose_a_database_are_named(mirror, preview):
     ]
 
 
+def test_a_resource_that_was_refused_neither_destroys_nor_manages_its_namesake(mirror, preview):
+    owner = sql("Database", "owner", "orders", {"deletionPolicy": "Orphan"})
+    refused = sql("Database", "refused", "orders")
+    refused["metadata"]["finalizers"] = [FINALIZER]
+    refused["status"] = {
+        "conditions": [rows.condition("Ready", "False", "Refused")],
+        "atProvider": {"owner": "shop"},
+    }
+    mirror.put(owner, refused)
+    assert fates(preview(refused)) == {"refused": "absent"}
+    assert fates(preview(owner)) == {"owner": "orphaned"}
+
+
 def test_a_team_is_told_of_a_second_manager_but_not_its_name(mirror, preview, person):
     claim, composite = rows.bind(rows.app_claim("shop"), rows.composite("shop-1"))
     left = named(rows.bucket("left", deletionPolicy="Orphan"), "logs")

@@ -146,9 +146,7 @@ class LiveSource(MirrorSource):
         by_kind: dict[ResourceKind, dict[uuid.UUID, Key]] = defaultdict(dict)
         for id, target in wanted.items():
             kind = self.kind(target[:2])
-            # Secrets that no preview can list would make every confirmation fail once.
-            is_unlisted = kind and kind.role == Role.SECRET and kind.forbidden
-            if kind and not is_unlisted and _covers(kind, target.namespace):
+            if kind and _covers(kind, target.namespace):
                 by_kind[kind][id] = Key(target.namespace if kind.namespaced else "", target.name)
         found = {}
         for kind, keys in by_kind.items():
@@ -226,6 +224,10 @@ class LiveSource(MirrorSource):
         return self._lists[kind.pk]
 
     def _read(self, kind: ResourceKind, key: Key, mirrored: Resource | None) -> Resource | None:
+        # No preview can list such an object, so finding it would fail every confirmation.
+        if kind.forbidden and kind.role in (Role.SECRET, Role.OTHER):
+            self._forbidden.add(kind.pk)
+            return mirrored
         try:
             obj = self._get(kind, key)
         except errors.ApiError as error:

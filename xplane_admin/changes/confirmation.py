@@ -37,7 +37,7 @@ def remember(user: Visitor, preview: Deletion) -> None:
     """Lets a confirmation that names no `base` be checked against this preview."""
     ShownDeletion.objects.filter(shown_at__lt=timezone.now() - REMEMBERED_FOR).delete()
     ShownDeletion.objects.update_or_create(
-        user_id=user.pk, uid=preview.resource.uid, defaults={"base": preview.base}
+        user_id=user.pk or 0, uid=preview.resource.uid, defaults={"base": preview.base}
     )
 
 

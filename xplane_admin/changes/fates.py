@@ -32,6 +32,8 @@ def of_object(obj: Object) -> Fate:
 
 def was_never_created(obj: Object) -> bool:
     """False on any sign of an external resource, since a wrong True would hide a loss of data."""
+    if _is_refused(obj):
+        return True
     stamps = meta.annotations(obj)
     if meta.CREATE_SUCCEEDED in stamps or meta.DATA_STATE in stamps:
         return False
@@ -44,6 +46,12 @@ def was_never_created(obj: Object) -> bool:
     if not meta.finalizers(obj):
         return True
     return meta.CREATE_FAILED in stamps and ready.get("reason") != conditions.UNAVAILABLE.reason
+
+
+def _is_refused(obj: Object) -> bool:
+    """Whether its provider has found that the external resource is somebody else's."""
+    ready = conditions.find(obj, conditions.READY)
+    return ready.get("reason") == conditions.REFUSED.reason
 
 
 def name_of(row: Resource) -> str:
@@ -101,7 +109,10 @@ class Fates:
         row, fate = step.row, self._own[step.row.id]
         why = f"{step.why} {policy(row)}".strip() if step.deleted else step.why
         if fate is Fate.ABSENT:
-            return Verdict(fate, f"{step.why} Its provider has not created anything.".strip())
+            words = "Its provider has not created anything."
+            if _is_refused(row.object):
+                words = "What has that name is not its own, so its provider leaves that alone."
+            return Verdict(fate, f"{step.why} {words}".strip())
         if fate is Fate.DELETED:
             return Verdict(fate, why)
         if database := self._dropped.database_of(row):
@@ -123,19 +134,19 @@ class Fates:
         )
         places: dict[str, dict[uuid.UUID, external.Place]] = defaultdict(dict)
         for id, key, place in known.values_list("id", "external_key", "external_place"):
-            places[key][id] = place
+            places[key][id] = place or {}
         managers = {key: set(some) for key, some in places.items()}
         for id, (key, place) in identities.items():
             places[key][id] = place
         shared = {key: external.shared(some) for key, some in places.items()}
-        found = known.in_bulk([id for some in shared.values() for id in some])
+        candidates = known.in_bulk([id for some in shared.values() for id in some])
         return {
             id: [
-                found[other]
+                candidates[other]
                 for other in sorted(shared[key] & managers.get(key, set()) - {id})
                 if external.same(place, places[key][other])
-                and other in found
-                and not was_never_created(found[other].object)
+                and other in candidates
+                and not was_never_created(candidates[other].object)
             ]
             for id, (key, place) in identities.items()
             if id in shared[key]

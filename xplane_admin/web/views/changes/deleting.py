@@ -54,7 +54,7 @@ class DeleteForm(common.TypedNameForm):
                 self.has_changed_consequences = True
             except RefusedError as refusal:
                 self.status = self.refused(refusal)
-        self.initial |= {"uid": self.preview.resource.uid, "base": self.preview.base}
+        self.initial = {"uid": self.preview.resource.uid, "base": self.preview.base}
         if self.is_bound and self.data.get("base") != self.preview.base:
             self.has_changed_consequences = True
         if self.has_changed_consequences:
