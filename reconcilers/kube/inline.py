@@ -65,6 +65,8 @@ def _pick(entries: dict[str, Object], section: str, name: str) -> Object:
 
 
 def _context(document: Object) -> Context:
+    if not document:
+        raise KubeconfigError(f"{kubeconfig.NOT_A_KUBECONFIG}: it is empty")
     clusters, users, contexts = (_entries(document, section) for section in kubeconfig.SECTIONS)
     current = document.get("current-context") or (len(contexts) == 1 and next(iter(contexts)))
     if not current:

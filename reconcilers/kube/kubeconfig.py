@@ -9,7 +9,7 @@ from reconcilers.resource import parsing
 from reconcilers.resource.keys import Object
 
 SECTIONS = ("cluster", "user", "context")
-_NOT_A_KUBECONFIG = "it does not have the shape of a kubeconfig"
+NOT_A_KUBECONFIG = "it does not have the shape of a kubeconfig"
 
 _HeaderValue = Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f\x7f]*$")]
 _EXPECTED = {
@@ -36,7 +36,7 @@ def parse(data: bytes, limits: parsing.Limits = parsing.LIMITS) -> Object:
         raise KubeconfigError(f"{where}{error.cause.removesuffix('.')}") from None
     if not isinstance(document, dict):
         hint = parsing.NO_BREAK if "\N{NO-BREAK SPACE}" in text else ""
-        raise KubeconfigError(f"{_NOT_A_KUBECONFIG}: line {line} is not `key: value`.{hint}")
+        raise KubeconfigError(f"{NOT_A_KUBECONFIG}: line {line} is not `key: value`.{hint}")
     return document
 
 
@@ -47,7 +47,7 @@ def entries(document: Object, section: str) -> dict[str, Object]:
         for item in document.get(f"{section}s") or []:
             found.setdefault(str(item["name"]), _without_empty(item.get(section) or {}))
     except (AttributeError, KeyError, TypeError):
-        raise KubeconfigError(f"{_NOT_A_KUBECONFIG}: see its list of {section}s") from None
+        raise KubeconfigError(f"{NOT_A_KUBECONFIG}: see its list of {section}s") from None
     return found
 
 
