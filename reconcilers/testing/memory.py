@@ -3,36 +3,39 @@
 import copy
 import uuid
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from reconcilers.managed import secrets as encoding
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
 
 
+@dataclass(frozen=True)
 class Memory:
     """The part of `Client` that the managed loop uses. `secrets` are found in any namespace."""
 
-    def __init__(self, secrets: Mapping[str, Mapping[str, str]]) -> None:
-        self._secrets = secrets
-        self._objects: dict[tuple[Kind, Key], Object] = {}
+    secrets: Mapping[str, Mapping[str, str]]
+    objects: dict[tuple[Kind, Key], Object] = field(default_factory=dict)
+    deadline: None = None
+    """`Run.insist` copies a client to clear this."""
 
     def find(self, kind: Kind, key: Key) -> Object | None:
-        if kind == SECRET and key.name in self._secrets:
-            return {"metadata": key._asdict(), "data": encoding.encode(self._secrets[key.name])}
-        return copy.deepcopy(self._objects.get((kind, key)))
+        if kind == SECRET and key.name in self.secrets:
+            return {"metadata": key._asdict(), "data": encoding.encode(self.secrets[key.name])}
+        return copy.deepcopy(self.objects.get((kind, key)))
 
     def create(self, kind: Kind, obj: Object) -> Object:
         assigned = {"uid": str(uuid.uuid4()), "resourceVersion": "1", "generation": 1}
         return self._save(kind, _merged({"metadata": assigned}, obj))
 
     def patch(self, kind: Kind, key: Key, patch: Object) -> Object:
-        return self._save(kind, _merged(self._objects[kind, key], patch))
+        return self._save(kind, _merged(self.objects[kind, key], patch))
 
     def update_status(self, kind: Kind, obj: Object) -> Object:
         return self._save(kind, obj)
 
     def _save(self, kind: Kind, obj: Object) -> Object:
-        self._objects[kind, Key.of(obj)] = copy.deepcopy(obj)
+        self.objects[kind, Key.of(obj)] = copy.deepcopy(obj)
         return copy.deepcopy(obj)
 
 
