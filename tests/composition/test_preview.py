@@ -585,7 +585,7 @@ def test_a_claim_bound_to_anothers_xr_shows_nothing_of_it(console):
     preview = console.preview(claim, api=console.team)
 
     assert not preview["composites"]
-    assert "another claim's" in preview["gaps"][0]
+    assert "does not name this claim" in preview["gaps"][0]
 
 
 def test_what_cannot_be_previewed_says_why_and_is_still_applied(

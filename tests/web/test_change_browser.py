@@ -53,7 +53,7 @@ def tab_to(page, target):
 
 def press(page, role, name):
     tab_to(page, page.get_by_role(role, name=re.compile(f"^{name}")).first)
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.keyboard.press("Enter")
 
 

@@ -70,7 +70,8 @@ def test_each_user_is_offered_only_what_they_may_create(mirror, client, settings
     assert team.get("/new/form/?cluster=test&kind=Bucket.example.org").status_code == 403
     assert 'value="team-a"' in team.get(FORM).text
     assert "Select a valid choice" in text(team.post(FORM, {"namespace": "team-b"}), "faults")
-    assert Record.objects.get(verb="create", outcome="refused").namespace == "team-b"
+    refused = Record.objects.filter(verb="create", outcome="refused").order_by("id")
+    assert [record.namespace for record in refused] == ["", "team-b"]
 
     viewer = member("viewer")
     assert "/new/" not in Part(viewer.get("/"), "sidebar").links

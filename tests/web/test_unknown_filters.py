@@ -5,11 +5,12 @@ import pytest
 from tests.mirror import rows
 from tests.web.reading import text
 
-PAGES = ["clusters", "problems", "timeline", "claims", "resources", "audit"]
+PAGES = ["clusters", "problems", "timeline", "claims", "resources", "audit", "new"]
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_a_page_names_the_unknown_cluster_that_it_was_filtered_by(client, mirror, page):
+def test_a_page_names_the_unknown_cluster_that_it_was_filtered_by(client, mirror, settings, page):
+    settings.XPLANE_ALLOW_ACTIONS = True
     mirror.put(rows.claim("orders"))
 
     said = text(client.get(f"/{page}/?cluster=zz"))

@@ -181,8 +181,8 @@ class Batch:
         plan.tried = draft.object if draft.replaced else tried
         result.diff = content.diff(plan.live, plan.tried)
         if plan.live:
-            draft.notes += provisioned.note_on_edit(self.user, plan.kind, plan.live, plan.tried)
-        result.notes = tuple(draft.notes)
+            result.no_effect = provisioned.note_on_edit(self.user, plan.kind, plan.live, plan.tried)
+        result.notes = tuple(filter(None, [result.no_effect, *draft.notes]))
         if plan.live and not result.diff and not draft.replaced:
             result.outcome, result.uid = Outcome.UNCHANGED, plan.live["metadata"]["uid"]
 

@@ -16,8 +16,6 @@ from xplane_admin.changes import consequences
 from xplane_admin.changes.results import Fate
 from xplane_admin.mirror.models import Resource, ResourceKind
 
-NO_EFFECT = "has no effect"
-
 
 @dataclass(frozen=True)
 class InForce:
@@ -66,13 +64,13 @@ def has_ignored_edit(claim: Resource, settled: InForce) -> bool:
     return reported or bool(asked and settled.class_name and asked != settled.class_name)
 
 
-def note_on_edit(user: Visitor, kind: ResourceKind, before: Object, after: Object) -> list[str]:
-    """What a dry run says of an edit that the claim's resource will not follow."""
+def note_on_edit(user: Visitor, kind: ResourceKind, before: Object, after: Object) -> str:
+    """What a dry run says of an edit that the claim's resource will not follow, or nothing."""
     if not is_classic_claim(kind):
-        return []
+        return ""
     ignored = edits.changed_fields(*(fields.mapping(obj, "spec") for obj in (before, after)))
     claim = visibility.resources(user).filter(uid=before["metadata"]["uid"]).first()
     if not (ignored and claim and (settled := in_force(user, claim))):
-        return []
+        return ""
     paths = " and ".join(f"spec.{name}" for name in ignored)
-    return [f"The change of {paths} {NO_EFFECT}. {settled}"]
+    return f"The change of {paths} has no effect. {settled}"

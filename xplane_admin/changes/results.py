@@ -44,6 +44,8 @@ class Result:
     outcome: Outcome = Outcome.VALID
     diff: str = ""
     notes: tuple[str, ...] = ()
+    no_effect: str = ""
+    """The one of the notes, if any, that says that a controller will ignore this edit."""
     code: str = ""
     detail: str = ""
     status: int = 200

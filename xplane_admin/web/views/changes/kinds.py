@@ -1,5 +1,7 @@
 """Choosing what to create."""
 
+from http import HTTPStatus
+
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 
@@ -7,7 +9,7 @@ from xplane_admin.access import visibility
 from xplane_admin.changes import permissions
 from xplane_admin.mirror.definitions import WITH_FORMS
 from xplane_admin.web import listings
-from xplane_admin.web.choices import choice
+from xplane_admin.web.choices import choice, cluster_errors
 from xplane_admin.web.pages import live
 from xplane_admin.web.views.changes.common import show
 
@@ -38,5 +40,7 @@ def choose(request: HttpRequest) -> HttpResponse:
         for role in WITH_FORMS
         if (found := [kind for kind in kinds if kind.role == role])
     ]
-    choices = [choice(request.GET, "cluster", clusters)] if len(clusters) > 1 else []
-    return show(request, "new", {"groups": groups, "choices": choices})
+    errors = cluster_errors(request.GET, clusters)
+    choices = [choice(request.GET, "cluster", clusters)] if len(clusters) > 1 or errors else []
+    context = {"groups": groups, "choices": choices, "errors": errors}
+    return show(request, "new", context, HTTPStatus.BAD_REQUEST if errors else HTTPStatus.OK)

@@ -18,7 +18,6 @@ from pygments.lexers import DiffLexer
 
 from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.audit.trail import RefusedError
-from xplane_admin.changes import provisioned
 from xplane_admin.changes.forms import complaints
 from xplane_admin.changes.forms.form import ObjectForm
 from xplane_admin.changes.manifests import MAX_BYTES
@@ -102,7 +101,7 @@ class Editor:
 
     def _applied(self, report: Report) -> HttpResponse:
         items = (
-            Item(str(one.resource_id), str(one), _done(one), one.uid, one.version, _ignored(one))
+            Item(str(one.resource_id), str(one), _done(one), one.uid, one.version, one.no_effect)
             for one in report.documents
         )
         verb = "create" if _only_creates(report) else "apply"
@@ -145,10 +144,6 @@ def _done(document: Result) -> str:
     if document.outcome != Outcome.APPLIED:
         return document.outcome.capitalize()
     return "Created" if document.operation == "create" else "Edited"
-
-
-def _ignored(document: Result) -> str:
-    return next((note for note in document.notes if provisioned.NO_EFFECT in note), "")
 
 
 def _highlighted(diff: str) -> SafeString:
