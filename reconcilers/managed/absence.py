@@ -159,5 +159,5 @@ class _DataGuard:
             steps.append(f"remove the annotation {meta.ADOPT}")
         if self._state != State.MISSING:
             steps.append(f"remove {meta.RECREATE}, which was set before the loss")
-        steps.append(f'set the annotation {meta.RECREATE}: "true"')
+        steps.append(f'set the annotation {meta.RECREATE}: "true" on the managed resource')
         return f"To create a new, empty one instead, {', then '.join(steps)}"
