@@ -10,7 +10,7 @@ from reconcilers import CustomKind, Key, Model, Operator, Task
 from reconcilers.kube.lease import Elector
 from reconcilers.resource import conditions
 from reconcilers.resource.keys import CRD
-from reconcilers.runtime import inspection, ownership, plugins
+from reconcilers.runtime import drain, inspection, ownership, plugins
 from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.drain import Drainer
 from reconcilers.runtime.queue import Queue
@@ -129,6 +129,15 @@ def test_a_task_that_hangs_is_stopped_and_runs_again(start, redis, tmp_path):
     first = inspection.follow(redis, "t", Key("", "t"))[1][-1]
     assert first.error == "the task did not finish within 2 s, and was stopped"
     assert not restart.is_set()
+
+
+def test_too_many_threads_that_stay_blocked_do_ask_for_a_restart(start, release, monkeypatch):
+    monkeypatch.setattr(drain, "MAX_BLOCKED", 2)
+    runs = []
+    task = Task("t", lambda ctx: runs.append(1) or release.wait(), every=0.01, timeout=0.2)
+
+    assert start(plugins.assemble([task]).controllers).wait(30)
+    assert len(runs) >= 2
 
 
 def test_a_provider_that_hangs_is_stopped_and_tried_again(world, start, tmp_path):

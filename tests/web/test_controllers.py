@@ -189,12 +189,13 @@ def test_a_silent_redis_is_reported_and_waited_for_only_once(
 
 
 def told(user):
-    """What the overview and REST say of an outage, once they are seen to agree."""
-    page = teams.browser_of(user).get("/").text
+    """What the pages and REST say of an outage, once they are seen to agree."""
     outages = [row["controllers_outage"] for row in rows_of(user, "clusters")]
     [outage] = list(filter(None, outages)) or [None]
-    assert ('id="controllers-outage-' in page) == bool(outage)
-    assert not outage or outage["message"][:30] in page
+    for path, all_clear in (("/", "Nothing needs attention"), ("/problems/", "No problems")):
+        page = teams.browser_of(user).get(path).text
+        assert ('id="controllers-outage-' in page) == bool(outage)
+        assert not outage or (outage["message"][:30] in page and all_clear not in page)
     return outage and outage["state"]
 
 

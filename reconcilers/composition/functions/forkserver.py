@@ -68,8 +68,9 @@ def _serve(control: socket.socket, function: Function | LoadError) -> None:
                 os.close(ready.fd)
             elif sockets := socket.recv_fds(control, 1, 2)[1]:
                 exchange, held = sockets
+                inherited = [key.fd for key in waiting.get_map().values()]
                 if (child := os.fork()) == 0:
-                    _run_child(function, exchange, [held, *waiting.get_map()])
+                    _run_child(function, exchange, [held, *inherited])
                 os.close(exchange)
                 waiting.register(held, selectors.EVENT_READ, child)
             else:
@@ -109,7 +110,7 @@ def _answer(
     if isinstance(function, LoadError):
         return function
     try:
-        return request and calling.call(function, request)
+        return calling.call(function, request) if request else None
     except calling.CrashError as error:
         return error
     except (FunctionError, FieldPathError) as error:

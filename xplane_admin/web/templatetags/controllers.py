@@ -1,7 +1,5 @@
 """What other pages say about our own control plane."""
 
-from typing import Any
-
 from django import template
 
 from xplane_admin.access import controllers
@@ -9,7 +7,7 @@ from xplane_admin.access import controllers
 register = template.Library()
 
 
-@register.inclusion_tag("web/parts/controllers_notice.html", takes_context=True)
-def controllers_notice(context: template.Context) -> dict[str, Any]:
-    """A notice while our controllers reconcile nothing."""
-    return {"outages": controllers.outages(context["request"].user)}
+@register.simple_tag(takes_context=True)
+def controller_outages(context: template.Context) -> list[controllers.Outage]:
+    """For parts/controllers_notice.html. While there are any, a page gives no all-clear."""
+    return controllers.outages(context["request"].user)
