@@ -204,6 +204,11 @@ def test_the_v1_end_to_end_claims(plane, given):
     reaches(plane, claim, "status.coolerField", "I'M COOL!")
 
     claim = given(f"{folder}/bind-existing-xr", "xr", "claim")
+    # Crossplane binds this pair as it stands. Here the composite has to name its claim.
+    refused = plane.until(claim, "Synced", "False", "was made without a claim")
+    [composite] = below(plane, refused)
+    holder = {"apiVersion": claim["apiVersion"], "kind": claim["kind"], **Key.of(claim)._asdict()}
+    plane.patch(composite, {"spec": {"claimRef": holder}})
     assert provide(claim)["spec"]["coolField"] == "Set by claim"
 
     provide(given(f"{folder}/minimal", "claim"))
