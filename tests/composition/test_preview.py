@@ -37,6 +37,7 @@ GROUP = "preview.example.org"
 DISK = kinds.KINDS["Disk"]
 XRDS = [xrd(GROUP, "XSite", claim="Site"), xrd(GROUP, "XStore"), xrd(GROUP, "Page", api="v2")]
 PATCHER, ENVIRONMENT, OUTSIDE = "preview-patcher", "preview-environment", "preview-outside"
+CREATED = "2026-01-01T00:00:00Z"
 PASSWORD = "correct-horse-battery"
 SHOWN = [Rule(group, ["*"], ()) for group in (GROUP, kinds.GROUP, XRD.group)]
 WEB = [*needs.changes(SHOWN), *composing.previews(), Rule("", ["configmaps"], ["get"])]
@@ -55,6 +56,8 @@ def copying(source, target, *transforms):
 def disk(name, *patches, policy="Delete", **parameters):
     spec = {"deletionPolicy": policy, "forProvider": {"region": "eu", **parameters}}
     base = {"apiVersion": DISK.api_version, "kind": "Disk", "spec": spec}
+    # No provider runs here, so this stands for one having created it.
+    base["metadata"] = {"annotations": {meta.CREATE_SUCCEEDED: CREATED}}
     sized = copying("spec.size", "spec.forProvider.size")
     return {"name": name, "base": base, "patches": [sized, *patches]}
 
@@ -223,6 +226,7 @@ def test_a_new_claim_shows_what_is_then_created(console):
         if one["kind"] == "Disk" and "owner" not in one["spec"]["forProvider"]
     )
     assert changes(named(preview, "data")) == {
+        f'metadata.annotations["{meta.CREATE_SUCCEEDED}"]': (None, CREATED),
         "spec.deletionPolicy": (None, made["spec"]["deletionPolicy"]),
         **{f"spec.forProvider.{k}": (None, v) for k, v in made["spec"]["forProvider"].items()},
     }

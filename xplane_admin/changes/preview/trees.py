@@ -12,9 +12,9 @@ from reconcilers.composition.render import RenderError
 from reconcilers.kube import errors
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key, Object
-from xplane_admin.analysis import external, fields
+from xplane_admin.analysis import fields
 from xplane_admin.analysis.redact import MASK, redact
-from xplane_admin.changes import masks
+from xplane_admin.changes import fates, masks
 from xplane_admin.changes.preview import differences, limits, rendering
 from xplane_admin.changes.preview.audience import Audience
 from xplane_admin.changes.preview.reading import Clusters
@@ -211,7 +211,7 @@ class Walk:
         member = self.member(Effect.DELETE, obj, depth, name)
         yield member
         if self.audience.is_managed(obj) and self.audience.may_see(obj, exists=True):
-            member.external = external.fate(obj)
+            member.external = fates.of_object(obj)
         if (definition := self.clusters.definition(obj)) and self._opens(member, obj):
             for child in self._existing(definition, obj):
                 if meta.is_controlled_by(child.object, obj):
