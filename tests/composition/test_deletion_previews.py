@@ -1,8 +1,10 @@
 """Deletion previews, held against what the real controllers and garbage collector then remove."""
 
 import random
+from importlib import resources
 
 import pytest
+import yaml
 
 from reconcilers.composition.kinds import COMPOSITION, REVISION
 from reconcilers.composition.usages.kinds import CLUSTER_USAGE
@@ -22,7 +24,7 @@ from xplane_admin.sandbox.ports import HOST
 from xplane_admin.sandbox.postgres import ADMIN
 from xplane_admin.testing.cluster import unique
 
-GROUP, DEMO, SQL = "nests.example.org", "demo.xplane-admin.dev", "postgresql.sql.crossplane.io"
+GROUP, DEMO, SQL = "nests.example.org", "kept.example.org", "postgresql.sql.crossplane.io"
 NEST = Kind(GROUP, "v1", "Nest", "nests", namespaced=True)
 XNEST = Kind(GROUP, "v1", "XNest", "xnests")
 APPLICATION = Kind(DEMO, "v1alpha1", "Application", "applications", namespaced=True)
@@ -46,10 +48,13 @@ POLICIES = [
 def defined(plane, managed_postgres):
     address = {"host": HOST, "port": managed_postgres.port, "username": ADMIN}
     samples.set_up(plane.client, ["sql"], **address, password=managed_postgres.password(ADMIN))
-    plane.allow(DEMO)
-    samples.define_application(plane.client)
-    plane.define(xrd(GROUP, "XNest", claim="Nest"))
-    eventually(lambda: APPLICATION.name in plane.running())
+    # The demo's Application, under names of its own: another test upgrades the real one.
+    shipped = (resources.files("xplane_admin.control") / "manifests/application.yaml").read_text()
+    shipped = shipped.replace("demo.xplane-admin.dev", DEMO)
+    definition, *others = yaml.safe_load_all(shipped.replace("name: application", "name: kept"))
+    plane.define(definition, xrd(GROUP, "XNest", claim="Nest"))
+    for obj in others:
+        plane.apply(obj)
     plane.cluster.restart_controller_manager()
 
 
