@@ -44,7 +44,7 @@ class _Selector(Model):
     match_labels: dict[str, str] | None = None
     """Labels that the class must have."""
     match_expressions: list[_Expression] | None = None
-    """Accepted and ignored, as Crossplane does."""
+    """Conditions that the class's labels must all meet."""
 
 
 class _ClaimSpec(Model):

@@ -17,8 +17,6 @@ def schedule(claim: Subject, class_kinds: Sequence[Kind]) -> bool:
     with claim.step("CannotGetResourceClass", "cannot list classes"):
         classes = [c for kind in class_kinds for c in claim.run.client.items(Query(kind))]
     fitting = [c for c in classes if _fits(c, selector) and not meta.is_deleting(c)]
-    if selector and selector.get("matchExpressions"):
-        claim.warning("IgnoredMatchExpressions", "Only classSelector.matchLabels selects a class")
     if not fitting:
         claim.set(_why_not(selector, class_kinds))
         return False
@@ -34,7 +32,16 @@ def schedule(claim: Subject, class_kinds: Sequence[Kind]) -> bool:
 def _fits(class_: Object, selector: Object | None) -> bool:
     if selector is None:
         return meta.annotations(class_).get(meta.DEFAULT_CLASS) == "true"
-    return meta.has_labels(class_, selector.get("matchLabels") or {})
+    return meta.has_labels(class_, selector.get("matchLabels") or {}) and all(
+        _meets(meta.labels(class_), one) for one in selector.get("matchExpressions") or ()
+    )
+
+
+def _meets(labels: dict[str, str], expression: Object) -> bool:
+    value, operator = labels.get(expression["key"]), expression["operator"]
+    if operator in ("In", "NotIn"):
+        return (value in (expression.get("values") or ())) == (operator == "In")
+    return (value is not None) == (operator == "Exists")
 
 
 def _why_not(selector: Object | None, class_kinds: Sequence[Kind]) -> Condition:
@@ -42,6 +49,10 @@ def _why_not(selector: Object | None, class_kinds: Sequence[Kind]) -> Condition:
     if selector is None:
         message = f'No {kinds} is annotated {meta.DEFAULT_CLASS}: "true"'
         return Condition(conditions.READY, False, "NoDefaultClass", message)
-    labels = ", ".join(f"{k}={v}" for k, v in sorted((selector.get("matchLabels") or {}).items()))
+    terms = [f"{k}={v}" for k, v in sorted((selector.get("matchLabels") or {}).items())]
+    for one in selector.get("matchExpressions") or ():
+        values = f" ({', '.join(one['values'])})" if one.get("values") else ""
+        terms.append(f"{one['key']} {one['operator']}{values}")
+    labels = ", ".join(terms)
     message = f"No {kinds} has the labels {labels}" if labels else f"There is no {kinds}"
     return Condition(conditions.READY, False, "NoMatchingClass", message)

@@ -86,6 +86,32 @@ def test_a_selector_outranks_the_default_and_looks_at_every_class_kind(world):
     assert "SelectedResourceClass" in world.reasons(claim)
 
 
+@pytest.mark.parametrize(
+    ("operator", "values", "fitting"),
+    [
+        ("In", ["delete"], {"delete"}),
+        ("NotIn", ["delete", "retain"], {"plain"}),
+        ("Exists", [], {"delete", "retain"}),
+        ("DoesNotExist", [], {"plain"}),
+        ("In", ["gold"], set()),
+    ],
+)
+def test_a_selectors_expressions_count(world, operator, values, fitting):
+    names = {}
+    for policy in ("delete", "retain", "plain"):
+        labels = {} if policy == "plain" else {"policy": policy}
+        names[ref(CLASS, world.class_(metadata={"labels": labels}))["name"]] = policy
+    expression = {"key": "policy", "operator": operator, "values": values}
+    for _ in range(4):  # the choice among those that fit is random
+        claim = world.claim(classSelector={"matchExpressions": [expression]})
+        world.settle(CLAIM, claim)
+        if fitting:
+            assert names[world.get(CLAIM, claim)["spec"]["classRef"]["name"]] in fitting
+        else:
+            _, reason, message = world.condition(CLAIM, claim, "Ready")
+            assert (reason, f"policy {operator}" in message) == ("NoMatchingClass", True)
+
+
 def test_a_class_ref_outranks_a_selector_and_a_resource_ref_outranks_both(world):
     named = world.class_()
     world.class_(metadata={"labels": {"a": "b"}})
