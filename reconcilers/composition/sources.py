@@ -48,7 +48,7 @@ class ClusterSources:
             found = self._client.find(FUNCTION, Key("", name))
             if found is None:
                 raise FunctionError(f"there is no Function named {name}: create it")
-            self._functions[name] = functions.runner(found, time_left=self._time_left).call
+            self._functions[name] = functions.runner(found, time_left=self.time_left).call
         return self._functions[name]
 
     def required(self, wanted: Requirement) -> list[Object]:
@@ -75,7 +75,8 @@ class ClusterSources:
             self._kinds[api_version, kind] = kind_of(self._client, api_version, kind)
         return self._kinds[api_version, kind]
 
-    def _time_left(self) -> float:
+    def time_left(self) -> float:
+        """Seconds until the client's deadline."""
         deadline = self._client.deadline
         return deadline() - time.monotonic() if deadline else math.inf
 

@@ -74,10 +74,11 @@ def rendered(
 
 def outside_steps(client: Client, revision: Object) -> Iterator[Object]:
     """Those that are not built in. Only they can put a connection detail in a child."""
+    time_left = ClusterSources(client).time_left
     for step in fields.mappings(revision, "spec.pipeline"):
         function = client.find(FUNCTION, Key("", fields.text(step, "functionRef.name")))
         try:
-            if not function or functions.runner(function).how != "built in":
+            if not function or functions.runner(function, time_left=time_left).how != "built in":
                 yield step
         except FunctionError:
             yield step
