@@ -1,3 +1,4 @@
+import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,6 +15,7 @@ from xplane_admin.testing.cluster import unique
 
 V1 = "crossplane-v1/examples/apiextensions/usage/standalone"
 V2 = "crossplane-v2/examples/protection/usage"
+USABLE_FROM = "xplane-admin.dev/usable-from"
 
 
 class Team:
@@ -97,6 +99,8 @@ def test_real_usages_hold_until_the_user_is_gone(plane, examples, folder):
     used, using, usage = (
         plane.apply(examples(f"{folder}/{name}.yaml")) for name in ("used", "using", "usage")
     )
+    if "across" in folder:
+        plane.patch(used, {"metadata": {"annotations": {USABLE_FROM: Key.of(usage).namespace}}})
     usage = plane.until(usage, "Ready")
     assert usage["spec"]["of"]["resourceRef"]["name"] == used["metadata"]["name"]
     assert " uses " in meta.annotations(usage)[kinds.DETAILS]
@@ -140,6 +144,57 @@ def test_a_namespaced_usage_holds_nothing_outside_without_a_user(plane, team):
     plane.until(wide, "Synced", "False", "takes a ClusterUsage")
     for each in (usage, wide):
         remove(plane, each)
+
+
+def test_a_usage_holds_another_namespaces_object_only_while_that_allows_it(plane, team):
+    other = Team(plane)
+    theirs, user = other.thing("payroll", labels={"a": "b"}), team.thing("user")
+
+    def far(name):
+        return {"resourceRef": {"name": name, "namespace": other.namespace}}
+
+    named, absent = team.usage("named", far("payroll"), user), team.usage("no", far("no"), user)
+    selector = {"resourceSelector": {"matchLabels": {"a": "b"}, "namespace": other.namespace}}
+    selecting = team.usage("selecting", selector, user)
+    for usage in (named, absent):
+        plane.until(usage, "Synced", "False", "does not exist, or does not list this namespace")
+    assert "payroll" not in str(plane.until(selecting, "Synced", "False", "matches"))
+
+    # Nor does a copied label make it a holder, when the owner's own Usage comes and goes.
+    own = other.ready("own", theirs, reason="ours")
+    plane.patch(named, {"metadata": {"labels": {marks.HOLDS: meta.labels(own)[marks.HOLDS]}}})
+    remove(plane, own)
+    assert marks.IN_USE not in meta.labels(plane.find(theirs))
+
+    plane.patch(theirs, {"metadata": {"annotations": {USABLE_FROM: f"x, {team.namespace}"}}})
+    for usage in (named, selecting):
+        nudge(plane, usage)
+        plane.until(usage, "Ready")
+    refusal(plane, theirs)
+
+    plane.patch(theirs, {"metadata": {"annotations": {USABLE_FROM: None}}})
+    nudge(plane, named)
+    plane.until(named, "Ready", "False")
+    remove(plane, theirs)
+    remove(plane, user)
+
+
+def test_a_hold_across_namespaces_from_the_first_release_stays(plane, team):
+    theirs, user = Team(plane).thing("theirs"), team.thing("user")
+    far = {"resourceRef": Key.of(theirs)._asdict()}
+    usage = team.usage("far", far, user, {"annotations": {meta.PAUSED: "true"}})
+    target, uid = ends.target(usage, "of"), usage["metadata"]["uid"]
+    seal = f"{theirs['metadata']['uid']}/{hashlib.sha256(uid.encode()).hexdigest()[:16]}"
+    sealed = {"labels": {marks.IN_USE: "true"}, "annotations": {marks.SEAL: seal}}
+    plane.patch(theirs, {"metadata": sealed})
+    held = {"labels": {marks.HOLDS: target.digest}, "annotations": {meta.PAUSED: None}}
+    plane.patch(usage, {"metadata": held})
+
+    plane.until(usage, "Ready")
+    refusal(plane, theirs)
+    assert meta.annotations(plane.find(theirs))[USABLE_FROM] == team.namespace
+    remove(plane, usage)
+    remove(plane, theirs)
 
 
 def test_the_refusal_is_one_line_and_the_console_withholds_its_details(plane, team):

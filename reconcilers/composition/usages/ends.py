@@ -11,6 +11,9 @@ from reconcilers.resource.paths import dig
 
 End: TypeAlias = Literal["of", "by"]
 
+USABLE_FROM = "xplane-admin.dev/usable-from"
+"""On a used object: the other namespaces whose Usages may hold it, with commas between, or `*`."""
+
 
 class EndError(Exception):
     """The text is one line, fit for a user."""
@@ -50,6 +53,13 @@ def target(usage: Object, end: End) -> Target | None:
     return Target(group_of(named["apiVersion"]), named["kind"], namespace, reference["name"])
 
 
+def may_hold(usage: Object, used: Object) -> bool:
+    """Whether the object is in the Usage's own namespace, or allows Usages from there."""
+    home = Key.of(usage).namespace
+    allowed = {name.strip() for name in meta.annotations(used).get(USABLE_FROM, "").split(",")}
+    return home == Key.of(used).namespace or bool(home and allowed & {home, "*"})
+
+
 def kind_at(client: Client, usage: Object, end: End) -> Kind:
     """Raises unless a Usage of this scope may name it."""
     named = usage["spec"][end]
@@ -72,11 +82,14 @@ def select(client: Client, usage: Object, end: End, kind: Kind) -> Object:
     query = Query(kind, elsewhere or Key.of(usage).namespace, labels, metadata_only=True)
     for found in client.items(query):
         # Checked again, since a comma in a value would have read as one more term.
-        if meta.has_labels(found, wanted) and (
-            not selector.get("matchControllerRef") or _are_siblings(usage, found)
+        if (
+            meta.has_labels(found, wanted)
+            and (not elsewhere or may_hold(usage, found))
+            and (not selector.get("matchControllerRef") or _are_siblings(usage, found))
         ):
             return {"name": Key.of(found).name} | ({"namespace": elsewhere} if elsewhere else {})
-    raise EndError(f"no {kind.kind} matches its resourceSelector")
+    allowing = f" and lists this namespace in {USABLE_FROM}" if elsewhere else ""
+    raise EndError(f"no {kind.kind} matches its resourceSelector{allowing}")
 
 
 def _are_siblings(usage: Object, other: Object) -> bool:

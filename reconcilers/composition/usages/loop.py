@@ -102,7 +102,10 @@ class _Usage(Subject):
 
     def _mark(self, kind: Kind, target: Target) -> Object:
         with self.step("GetUsedResource", "cannot read the used resource"):
-            self.run.client.get(kind, target.key)
+            if target.namespace == self.run.key.namespace:
+                self.run.client.get(kind, target.key)
+            else:
+                self._require_consent(kind, target)
         # Recorded first, so that whatever is marked can be found and unmarked again.
         labels = {marks.HOLDS: target.digest}
         annotations = {marks.HOLDS: str(target), kinds.DETAILS: self._details(target)}
@@ -113,6 +116,15 @@ class _Usage(Subject):
             if not (used := marks.refresh(self.run.client, kind, target)):
                 raise EndError("it has just been deleted")
             return used
+
+    def _require_consent(self, kind: Kind, target: Target) -> None:
+        """Raises in the same words whether or not the other namespace has such an object."""
+        used = marks.refresh(self.run.client, kind, target)  # ends a hold that is not allowed
+        if not (used and ends.may_hold(self.obj, used)):
+            raise EndError(
+                f"{kind.kind} {target.key} does not exist, or does not list this namespace in"
+                f" its annotation {ends.USABLE_FROM}"
+            )
 
     def _enforce(self, kind: Kind, target: Target) -> bool:
         # If the policy is removed later, the check ends Ready, and the next pass puts it back.

@@ -6,7 +6,7 @@ from reconcilers.composition.usages import ends, kinds
 from reconcilers.composition.usages.ends import Target
 from reconcilers.kube.client import Client, Query
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.keys import Key, Kind, Object
 from reconcilers.resource.paths import dig
 
 IN_USE = "crossplane.io/in-use"
@@ -33,10 +33,13 @@ def refresh(client: Client, kind: Kind, target: Target) -> Object | None:
         return None
     labels: Object = {IN_USE: None}
     annotations: Object = {SEAL: None, REFUSAL: None}
-    if usages := _holders(client, target):
-        uids = " ".join(usage["metadata"]["uid"] for usage in usages)
-        seal = f"{used['metadata']['uid']}/{hashlib.sha256(uids.encode()).hexdigest()[:16]}"
-        labels, annotations = {IN_USE: "true"}, {SEAL: seal, REFUSAL: _refusal(usages)}
+    naming = _naming(client, target)
+    allowance = _first_release_allowance(used, naming)
+    allowing = used | {"metadata": used["metadata"] | {"annotations": allowance}}
+    judged = allowing if allowance else used
+    if usages := [usage for usage in naming if ends.may_hold(usage, judged)]:
+        labels = {IN_USE: "true"}
+        annotations = {SEAL: _seal(judged, usages), REFUSAL: _refusal(usages), **allowance}
     elif SEAL not in meta.annotations(used):
         return used
     present = meta.labels(used) | meta.annotations(used)
@@ -47,7 +50,26 @@ def refresh(client: Client, kind: Kind, target: Target) -> Object | None:
     return client.patch(kind, target.key, patch)
 
 
-def _holders(client: Client, target: Target) -> list[Object]:
+def _seal(used: Object, usages: list[Object]) -> str:
+    uids = " ".join(usage["metadata"]["uid"] for usage in usages)
+    sealed = uids + meta.annotations(used).get(ends.USABLE_FROM, "")
+    return f"{used['metadata']['uid']}/{hashlib.sha256(sealed.encode()).hexdigest()[:16]}"
+
+
+def _first_release_allowance(used: Object, usages: list[Object]) -> dict[str, str]:
+    """The annotation that keeps the holds which version 1 made across namespaces.
+
+    Only that version sealed such a Usage in without the annotation.
+    """
+    others = {Key.of(usage).namespace for usage in usages} - {Key.of(used).namespace}
+    annotations = meta.annotations(used)
+    if not others or ends.USABLE_FROM in annotations:
+        return {}
+    is_sealed_in = annotations.get(SEAL) == _seal(used, usages)
+    return {ends.USABLE_FROM: ",".join(sorted(others))} if is_sealed_in else {}
+
+
+def _naming(client: Client, target: Target) -> list[Object]:
     labels = f"{HOLDS}={target.digest}"
     listed = (usage for kind in kinds.ALL for usage in client.items(Query(kind, labels=labels)))
     # Anyone who may write a Usage may label it, so only its spec is believed.
