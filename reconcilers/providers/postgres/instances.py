@@ -9,7 +9,7 @@ import secrets
 from dataclasses import dataclass
 
 from reconcilers import Managed, Observation, RefusedError
-from reconcilers.providers.postgres import marks
+from reconcilers.providers.postgres import connect_roles, marks
 from reconcilers.providers.postgres.marks import Mark
 from reconcilers.providers.postgres.server import (
     AUTHORITY,
@@ -149,6 +149,7 @@ class Instances:
     def _converge(self, resource: Managed[Parameters], *, may_create: bool) -> None:
         if role := self._our_role():
             self._mark(resource, role.comment)
+            connect_roles.sync(self._server, _claims_namespace(resource))
         limit = resource.parameters.connection_limit
         self._update_role(limit, _password(resource))
         self._update_database(limit, may_create=may_create)
@@ -189,8 +190,8 @@ class Instances:
     def _comment(self, resource: Managed[Parameters], current: str | None) -> str:
         """A claim that has gone leaves its namespace in the mark: the data is still that team's."""
         mark = Mark.parse(current)
-        claims = dig(resource.object, "spec", "claimRef", "namespace")
-        return Mark(self._marked_as, claims or (mark and mark.namespace) or "").comment(current)
+        namespace = _claims_namespace(resource) or (mark and mark.namespace) or ""
+        return Mark(self._marked_as, namespace).comment(current)
 
     def _mark(self, resource: Managed[Parameters], current: str | None) -> None:
         if (comment := self._comment(resource, current)) != current:
@@ -279,6 +280,10 @@ class Instances:
                 name,
                 n=limit,
             )
+
+
+def _claims_namespace(resource: Managed[Parameters]) -> str:
+    return dig(resource.object, "spec", "claimRef", "namespace") or ""
 
 
 def _password(resource: Managed[Parameters]) -> str | None:

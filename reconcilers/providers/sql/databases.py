@@ -7,6 +7,8 @@ from psycopg import sql
 from pydantic import Field
 
 from reconcilers import Managed, Model, Observation, Result
+from reconcilers.providers.postgres import connect_roles
+from reconcilers.providers.postgres.connect_roles import ConnectRole
 from reconcilers.providers.postgres.marks import Mark
 from reconcilers.providers.postgres.server import HALF_DROPPED, ServerError, clause
 from reconcilers.providers.sql.names import Name, checked
@@ -25,7 +27,8 @@ _COMMENTS = """
     SELECT shobj_description(oid, 'pg_database') AS own,
            shobj_description(datdba, 'pg_authid') AS owners,
            pg_has_role(datdba, 'USAGE') OR pg_has_role(datdba, 'MEMBER WITH ADMIN OPTION')
-               AS is_writable
+               AS is_writable,
+           datacl IS NULL AS has_default_privileges
     FROM pg_database WHERE datname = %s
 """
 _OPTIONS: dict[str, LiteralString] = {
@@ -87,14 +90,17 @@ class Databases(Ownership):
     def observe(self, resource: Managed[Parameters]) -> Observation:
         name, wanted = checked(resource.external_name), resource.parameters
         row, comments = self.server.row(_DATABASE, name), self.server.row(_COMMENTS, name)
+        self._exists = row is not None and comments is not None
         if row is None or comments is None:
-            return Observation(exists=False, at_provider=self._while_missing(resource))
+            has_leftovers = resource.deleting and bool(self._unused_connect_roles(resource))
+            return Observation(exists=has_leftovers, at_provider=self._while_missing(resource))
         self._comment = comments["own"]
         self._is_unfinished = row["connection_limit"] == _unfinished_limit(resource)
         with self.refusing(resource):
             managed = self._is_managed(resource, row["owner"], Mark.parse(comments["owners"]))
         if self._is_unfinished:
             row["connection_limit"] = _limit(wanted)
+            row["allow_connections"] = wanted.allow_connections is not False
         is_markable = (
             resource.may("Update") and comments["is_writable"] and not self._is_vital(name)
         )
@@ -113,10 +119,16 @@ class Databases(Ownership):
         if row["connection_limit"] == HALF_DROPPED:
             message = "a DROP DATABASE was interrupted: drop it again, then restore or recreate it"
             return Observation(exists=True, ready=False, message=message)
+        roles = self._connect_roles(resource) if managed and is_markable else []
+        # As after a restore into a database that was made by hand.
+        self._is_reopened = bool(roles) and comments["has_default_privileges"]
         diff = differences(self._found, self._changes(resource))
+        if self._is_reopened or any(connect_roles.misplaced(self.server, role) for role in roles):
+            diff = diff or "the roles that may connect are not those of its namespace"
         diff = diff or ("it has yet to be marked as ours" if self._lacks_mark else "")
         return Observation(
             exists=True,
+            ready=not self._is_unfinished,
             up_to_date=not diff,
             diff=diff,
             at_provider=self._found,
@@ -138,21 +150,26 @@ class Databases(Ownership):
         for field in ("tablespace", "lc_collate", "lc_c_type"):
             if wanted.get(field) == template.get(field):
                 wanted.pop(field, None)
-        wanted["connection_limit"] = _unfinished_limit(resource)
+        wanted |= {"connection_limit": _unfinished_limit(resource), "allow_connections": False}
         options = [clause(_OPTIONS[field], value=value) for field, value in wanted.items()]
         if self.server.major >= 15 and wanted.keys() & {"lc_collate", "lc_c_type"}:
             # A template that sorts by ICU or the built-in provider would make these do nothing.
             options.append(clause("LOCALE_PROVIDER libc"))
         self.server.run("CREATE DATABASE {0} {options}", name, options=sql.SQL(" ").join(options))
-        self._comment, self._is_unfinished = None, True
-        self._set_mark(resource)
+        self._comment = None
+        self._finish(resource)
+        connect_roles.sync(self.server, resource.namespace, name)
         return self._result(resource, resource.parameters)
 
     def update(self, resource: Managed[Parameters]) -> Result:
         run, name, changes = self.server.run, resource.external_name, self._changes(resource)
-        if self._lacks_mark:
+        if self._lacks_mark or self._is_reopened:
             self.act_for(self.server, self._found.owner)
-            self._set_mark(resource)
+            with self.server.transaction():
+                (self._finish if self._is_unfinished else self._set_mark)(resource)
+                if self._is_reopened:
+                    connect_roles.close(self.server, resource.namespace, name)
+        connect_roles.sync(self.server, resource.namespace, name)
         fixed = {field: changes.pop(field) for field in _FIXED if field in changes}
         for field, value in changes.items():
             self.act_for(self.server, self._found.owner)
@@ -169,7 +186,12 @@ class Databases(Ownership):
         return self._result(resource, self._found)
 
     def delete(self, resource: Managed[Parameters]) -> None:
-        name = resource.external_name
+        if self._exists:
+            self._drop(resource.external_name)
+        for role in self._unused_connect_roles(resource):
+            self.server.run("DROP ROLE IF EXISTS {0}", role.name)
+
+    def _drop(self, name: str) -> None:
         if self._is_vital(name):
             raise ServerError(f'database "{name}" is needed by the server or by this provider')
         self.act_for(self.server, self._found.owner)
@@ -212,12 +234,33 @@ class Databases(Ownership):
         return last.model_copy(update=fields)
 
     def _set_mark(self, resource: Managed[Parameters]) -> None:
-        run, name = self.server.run, resource.external_name
-        comment = self.mark(resource).comment(self._comment)
+        name, comment = resource.external_name, self.mark(resource).comment(self._comment)
+        self.server.run("COMMENT ON DATABASE {0} IS {comment}", name, comment=comment)
+
+    def _finish(self, resource: Managed[Parameters]) -> None:
+        """Marks a new database, and only then lets anybody in."""
+        name, wanted = resource.external_name, resource.parameters
         with self.server.transaction():
-            run("COMMENT ON DATABASE {0} IS {comment}", name, comment=comment)
-            if self._is_unfinished:
-                run("ALTER DATABASE {0} CONNECTION LIMIT {n}", name, n=_limit(resource.parameters))
+            self._set_mark(resource)
+            if resource.uses_cluster_config:
+                connect_roles.close(self.server, resource.namespace, name)
+            self.server.run(
+                "ALTER DATABASE {0} CONNECTION LIMIT {limit} ALLOW_CONNECTIONS {allow}",
+                name,
+                limit=_limit(wanted),
+                allow=wanted.allow_connections is not False,
+            )
+
+    def _connect_roles(self, resource: Managed[Parameters]) -> list[ConnectRole]:
+        namespace, name = resource.namespace, resource.external_name
+        return (
+            connect_roles.find(self.server, namespace=namespace, database=name) if namespace else []
+        )
+
+    def _unused_connect_roles(self, resource: Managed[Parameters]) -> list[ConnectRole]:
+        """One that somebody has granted to elsewhere stays, and must not hold up the deletion."""
+        roles = self._connect_roles(resource)
+        return [role for role in roles if role.is_writable and not role.is_in_use]
 
     def _change_owner(self, resource: Managed[Parameters], owner: str) -> None:
         self.scope.owner(owner)

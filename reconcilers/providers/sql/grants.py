@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reconcilers import Model
+from reconcilers.providers.postgres import connect_roles
 from reconcilers.providers.postgres.server import ServerError
 from reconcilers.providers.sql import acl
 from reconcilers.providers.sql.acl import Access, Target
@@ -88,7 +89,7 @@ class Grants(Privileges[Parameters]):
     def other_drift(self, parameters: Parameters) -> str:
         if self._wrongly_inherited(parameters):
             return f"the membership's INHERIT is not {parameters.with_inherit}"
-        if self._open_database(parameters):
+        if self._publics_access(parameters):
             return f'PUBLIC has privileges on database "{parameters.database}"'
         return ""
 
@@ -96,7 +97,7 @@ class Grants(Privileges[Parameters]):
         if self._wrongly_inherited(parameters):
             on, flag = self._membership(parameters), parameters.with_inherit
             self.server.run("GRANT {0} TO {1} WITH INHERIT {flag}", on.name, on.role, flag=flag)
-        if access := self._open_database(parameters):
+        for access in self._publics_access(parameters):
             self.scope.database(parameters.database or "")
             self.prepare(access)
             access.revoke(access.held, only_option=False)
@@ -118,12 +119,13 @@ class Grants(Privileges[Parameters]):
         wanted = parameters.with_inherit
         return wanted is not None and self.access(self._membership(parameters)).inherits != wanted
 
-    def _open_database(self, parameters: Parameters) -> Access | None:
-        if not (parameters.revoke_public_on_db and parameters.database):
-            return None
-        target = Target(role="public", object_type="database", name=parameters.database)
-        access = Access(self.server, target)
-        return access if access.held else None
+    def _publics_access(self, parameters: Parameters) -> list[Access]:
+        """What is to be revoked from PUBLIC, and from the role that stands in for it."""
+        if not (parameters.revoke_public_on_db and (name := parameters.database)):
+            return []
+        roles = ["public", *(role.name for role in connect_roles.find(self.server, database=name))]
+        targets = (Target(role=role, object_type="database", name=name) for role in roles)
+        return [access for target in targets if (access := Access(self.server, target)).held]
 
 
 class Defaults(Privileges[DefaultParameters]):

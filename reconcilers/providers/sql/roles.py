@@ -9,6 +9,7 @@ from psycopg import sql
 from pydantic import AwareDatetime, Field
 
 from reconcilers import Managed, Model, Observation, Result, SecretKeyRef
+from reconcilers.providers.postgres import connect_roles
 from reconcilers.providers.postgres.marks import Mark
 from reconcilers.providers.postgres.server import ServerError, clause
 from reconcilers.providers.sql import settings
@@ -156,12 +157,14 @@ class Roles(Ownership):
             self.server.run("CREATE ROLE {0} {options}", name, options=self._options(resource))
             self._set_mark(resource)
             self._apply_settings(resource)
+        connect_roles.sync(self.server, self.mark(resource).namespace or "")
         return self._result(resource)
 
     def update(self, resource: Managed[Parameters]) -> Result:
         name = self._not_our_own(resource.external_name)
         if self._lacks_mark:
             self._set_mark(resource)
+            connect_roles.sync(self.server, self.mark(resource).namespace or "")
         self._check_scope(resource.parameters)
         if list(options := self._options(resource)):
             self.server.run("ALTER ROLE {0} {options}", name, options=options)
