@@ -15,6 +15,7 @@ from reconcilers import (
     RefusedError,
     Result,
 )
+from reconcilers.pipeline import fields
 from reconcilers.providers.kubernetes import (
     details,
     manifests,
@@ -194,9 +195,12 @@ class Objects:
         return readiness.obstacle(spec.readiness, live, discreet=self._discreet)
 
     def _apply(self, *, dry_run: bool = False) -> Manifest:
-        # With the uid, an update cannot turn into a create that the policies may not allow.
-        seen = {"uid": self._live["metadata"]["uid"]} if self._live else {}
-        body = self._desired | {"metadata": self._desired["metadata"] | seen}
+        if self._live:
+            # With the uid, an update cannot turn into a create that the policies may not allow.
+            seen = {"uid": self._live["metadata"]["uid"]}
+            body = self._desired | {"metadata": self._desired["metadata"] | seen}
+        else:  # nor can a create take over what somebody has made since observe
+            body = fields.only_over(self._desired, None)
         with self._doing("cannot apply object"):
             return self._client.apply(
                 self._address.kind, body, manager=self._manager, strict=True, dry_run=dry_run

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reconcilers.kube.transport import Transport
 from reconcilers.resource import meta
 from tests.reconcilers.kubernetes.plane import (
     CONTROLLERS,
@@ -161,6 +162,22 @@ def test_an_existing_object_is_taken_over_only_when_that_is_asked_for(plane):
     plane.patch(asked, metadata={"annotations": {meta.ADOPT: "true"}})
     plane.settle(asked)
     assert plane.get(existing)["data"] == {"a": "mine"}
+
+
+def test_of_two_objects_that_race_for_one_name_the_second_is_refused(plane, monkeypatch):
+    winner, loser = plane.object(config_map(a="first")), plane.object(config_map(a="second"))
+    waiting, send = [winner], Transport.send
+
+    def overtake(self, method, path, **options):
+        if waiting and method == "PATCH" and "/configmaps/" in path:
+            plane.run(waiting.pop())
+        return send(self, method, path, **options)
+
+    monkeypatch.setattr(Transport, "send", overtake)
+    plane.run(loser)
+    assert "already exists" in plane.error(loser)
+    remove(plane, loser)
+    assert plane.get(config_map())["data"] == {"a": "first"}
 
 
 @pytest.mark.parametrize("manifest", [config_map(a="1"), bare("ConfigMap")])
