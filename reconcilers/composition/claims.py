@@ -95,6 +95,8 @@ class _Pass:
         reference = self._claim.spec.get("resourceRef")
         if reference and not self._kind.matches(reference):
             return f"spec.resourceRef must name a {self._kind.kind} of {self._kind.api_version}"
+        if composite is None and meta.annotations(self._claim.obj).get(meta.ADOPT) == "true":
+            return f"a claim cannot adopt, and nothing was created: remove {meta.ADOPT}"
         if composite is None or self._is_ours(composite):
             return ""
         if dig(composite, "spec", "claimRef"):

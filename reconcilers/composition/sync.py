@@ -40,6 +40,8 @@ def composite_for(definition: Definition, claim: Object, existing: Object | None
     """The fields that a claim sets on its composite, as a manifest to apply."""
     key, kind = Key.of(claim), definition.composite
     annotations = _unreserved(meta.annotations(claim))
+    # Copied on to a cluster-scoped child, it would take whatever that child's credentials reach.
+    annotations.pop(meta.ADOPT, None)
     if existing and (external_name := meta.external_name(existing)):
         annotations[meta.EXTERNAL_NAME] = external_name
     labels = _unreserved(meta.labels(claim))

@@ -737,6 +737,18 @@ def test_a_composite_that_was_made_without_a_claim_goes_only_to_the_claim_that_i
     assert not meta.is_deleting(plane.find(free))
 
 
+def test_a_claim_cannot_ask_its_children_to_adopt(plane, sheds, shed):
+    """Many Compositions copy all annotations to a cluster-scoped child, which can name anything."""
+    bound, new = sheds.settle(shed()), shed()
+    for claim in (bound, new):
+        plane.patch(claim, {"metadata": {"annotations": {meta.ADOPT: "true"}}})
+
+    sheds.settle(bound)
+    assert meta.ADOPT not in meta.annotations(sheds.composite_of(bound))
+    assert "a claim cannot adopt" in said(sheds.settle(new), "Synced")[1]
+    assert "resourceRef" not in plane.find(new)["spec"]
+
+
 def test_a_bound_composite_that_loses_its_claim_ref_goes_back_to_its_own_claim(plane, sheds, shed):
     composite = sheds.composite_of(claim := sheds.settle(shed()))
     plane.patch(composite, {"spec": {"claimRef": None}})
