@@ -1,12 +1,14 @@
 """A database of the first release keeps its users and their access."""
 
+import uuid
+
 from django.contrib.auth.hashers import make_password
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.test import Client
 from django.utils import timezone
 
-from xplane_admin.access.models import ProviderGroup, User
+from xplane_admin.access.models import ProviderGroup, Token, User
 
 FIRST = [("access", "0001_initial"), ("audit", "0001_initial")]
 PASSWORD = "correct horse battery"
@@ -52,3 +54,26 @@ def test_twin_names_and_the_providers_groups_survive_an_upgrade(db, settings):
         assert browser.get("/api/v1/me/").json()["id"] == twin.id
         browser.post(f"/access/users/{twin.id}/", {"active": "on", "groups": "local"})
     assert User.objects.filter(groups__name="local").count() == 2
+
+
+def test_earlier_tokens_learn_from_the_audit_trail_which_token_made_them(db):
+    with connection.cursor() as cursor:
+        cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+    old = migrate(FIRST).get_model
+    user = old("access", "User").objects.create(username="ann")
+    makers = {"root": None, "child": "root", "revoked": "child", "last": "revoked"}
+    makers |= {"rotated-away": None, "successor": "rotated-away"}
+    ids = {name: uuid.uuid4() for name in makers}
+    for name, maker in makers.items():
+        old("audit", "Record").objects.create(
+            verb="create_token", outcome="applied", uid=str(ids[name]), token_id=ids.get(maker)
+        )
+        if name not in ("revoked", "rotated-away"):
+            old("access", "Token").objects.create(
+                id=ids[name], name=name, digest=name, user=user, expires_at=timezone.now()
+            )
+
+    migrate()
+
+    parents = dict(Token.objects.values_list("name", "parent__name"))
+    assert parents == {"root": None, "child": "root", "last": "child", "successor": None}

@@ -25,11 +25,13 @@ def default_days() -> int:
     return min(TOKEN_DAYS, settings.XPLANE_TOKEN_MAX_DAYS)
 
 
-def new_token(user: User, name: str, expires_at: datetime, read_only: bool) -> tuple[Token, str]:
+def new_token(
+    user: User, name: str, expires_at: datetime, read_only: bool, parent: Token | None = None
+) -> tuple[Token, str]:
     """The row and its secret. `tokens.issue` adds the limits and the audit record."""
     secret = TOKEN_PREFIX + secrets.token_hex(32)
     token = user.tokens.create(
-        digest=_digest(secret), name=name, expires_at=expires_at, read_only=read_only
+        digest=_digest(secret), name=name, expires_at=expires_at, read_only=read_only, parent=parent
     )
     return token, secret
 

@@ -37,7 +37,7 @@ class TokenForm(forms.Form):
 
 def visible(user: rights.Visitor) -> QuerySet[Token]:
     """Those that the user may list, and revoke."""
-    every = Token.objects.select_related("user__identity")
+    every = Token.objects.select_related("user__identity", "parent")
     return every if rights.of(user).allows(Level.ADMIN) else every.filter(user=user.pk or 0)
 
 
@@ -55,10 +55,15 @@ def issue(
     the name of a live token is refused."""
     try:
         with transaction.atomic():
+            _lock(owner)
+            if parent and not Token.objects.filter(id=parent.id).exists():
+                message = "This token has just been revoked."
+                raise trail.RefusedError("permission_denied", message)
             _make_room(owner)
             if unique:
                 _check_unique(owner, name)
-            token, secret = credentials.new_token(owner, name, _expiry(days, parent), read_only)
+            expiry = _expiry(days, parent)
+            token, secret = credentials.new_token(owner, name, expiry, read_only, parent)
             detail = _describe(token) + (f" Made with the token {parent.id}." if parent else "")
             trail.note(actor, "create_token", _subject(token), APPLIED, detail)
     except trail.RefusedError as error:
@@ -66,14 +71,36 @@ def issue(
     return token, secret
 
 
+def descendants(token: Token) -> list[Token]:
+    """The tokens that were made with it, or with one of those."""
+    found: list[Token] = []
+    level = [token]
+    while level := list(Token.objects.filter(parent__in=level).select_related("user")):
+        found += level
+    return found
+
+
 @transaction.atomic
-def revoke(actor: trail.Actor, token: Token) -> None:
-    if Token.objects.filter(id=token.id).delete()[0]:
-        trail.note(actor, "revoke_token", _subject(token), APPLIED, _describe(token))
+def revoke(actor: trail.Actor, token: Token) -> int:
+    """Revokes its descendants too, since whoever has a leaked token can make others with it.
+    Returns how many tokens it revoked."""
+    _lock(token.user)
+    others = descendants(token)
+    if not Token.objects.filter(id=token.id).delete()[0]:
+        return 0
+    trail.note(actor, "revoke_token", _subject(token), APPLIED, _describe(token))
+    for other in others:
+        detail = f"{_describe(other)} Revoked with the token {token.id}, which it came from."
+        trail.note(actor, "revoke_token", _subject(other), APPLIED, detail)
+    return 1 + len(others)
+
+
+def _lock(owner: User) -> None:
+    """Makes one user's parallel requests issue and revoke in turn."""
+    User.objects.select_for_update().filter(pk=owner.pk).exists()
 
 
 def _make_room(owner: User) -> None:
-    User.objects.select_for_update().get(pk=owner.pk)  # parallel requests count in turn
     now = timezone.now()
     owner.tokens.filter(expires_at__lt=now - KEPT_AFTER_EXPIRY).delete()
     if owner.tokens.filter(expires_at__gt=now).count() >= MAX_PER_USER:

@@ -24,6 +24,7 @@ class TokenSerializer(s.Serializer[Any]):
     user = s.CharField(source="user.username")
     name = s.CharField()
     read_only = s.BooleanField()  # type: ignore[assignment]
+    parent = s.UUIDField(source="parent_id", allow_null=True, help_text="The token that made it.")  # type: ignore[assignment]
     created_at = s.DateTimeField()
     expires_at = s.DateTimeField()
     last_used_at = s.DateTimeField(allow_null=True, help_text="To the minute.")
@@ -82,7 +83,7 @@ class Tokens(ListModelMixin, RetrieveModelMixin, StrictViewSet):
         return Response(body, HTTPStatus.CREATED, headers={"Cache-Control": "no-store"})
 
     def destroy(self, request: Request, id: str) -> Response:
-        """Revokes a token at once."""
+        """Revokes a token at once, and every token that was made with it."""
         tokens.revoke(cast(User, request.user), self.get_object())
         return Response(status=HTTPStatus.NO_CONTENT)
 

@@ -84,6 +84,9 @@ class Token(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     digest = models.TextField(unique=True)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    parent = models.ForeignKey(
+        "self", models.CASCADE, null=True, related_name="+", help_text="The token that made it."
+    )
     name = models.TextField()
     read_only = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)

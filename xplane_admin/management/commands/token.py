@@ -25,7 +25,7 @@ class Command(BaseCommand):
         for verb, does in {
             "create": "print a new API token",
             "list": "list the user's API tokens, or everybody's",
-            "revoke": "revoke one of the user's API tokens, or all of them",
+            "revoke": "revoke one of the user's API tokens and those made with it, or all",
             "link": "print the path of a new one-time sign-in link",
             "bootstrap": "create the superuser if missing, and print a token and a link as JSON",
         }.items():
@@ -92,9 +92,8 @@ def _revoke(user: User, which: str | None) -> str:
             f"{user} has {len(chosen)} tokens called {which!r}:"
             f" take an id from `xplane-admin token list {user}`"
         )
-    for token in chosen:
-        tokens.revoke(directory.COMMAND, token)
-    return f"Revoked {len(chosen)} token(s)."
+    revoked = sum(tokens.revoke(directory.COMMAND, token) for token in chosen)
+    return f"Revoked {revoked} token(s)."
 
 
 def _existing(name: str) -> User:

@@ -103,13 +103,15 @@ def revoke(request: HttpRequest, id: UUID) -> HttpResponse:
     token = tokens.visible(user).filter(id=id).first()
     if token is None and not trail.has_done(user, "revoke_token", "Token", id):
         return _render(request, "revoke", {}, HTTPStatus.NOT_FOUND)
-    if token and request.method != "POST":
-        return _render(request, "revoke", {"token": token})
-    if token:
-        tokens.revoke(user, token)
+    others = tokens.descendants(token) if token else []
+    is_confirmed = request.method == "POST" and (not others or "with_descendants" in request.POST)
+    if token and not is_confirmed:
+        return _render(request, "revoke", {"token": token, "others": others})
+    revoked = tokens.revoke(user, token) if token else 0
     # The second click of a double click may find the first one's message still waiting.
     if token or not messages.get_messages(request):
-        messages.success(request, "The token is revoked.")
+        also = f", and {revoked - 1} more made with it" if revoked > 1 else ""
+        messages.success(request, f"The token is revoked{also}.")
     return redirect("web:tokens" if "everybody" in request.POST else "web:account")
 
 
@@ -117,7 +119,7 @@ def _account(request: HttpRequest, status: int = HTTPStatus.OK, **shown: Any) ->
     user = cast(User, request.user)
     held = rights.of(user)
     context = {
-        "tokens": user.tokens.select_related("user"),
+        "tokens": user.tokens.select_related("user", "parent"),
         "groups": user.groups.order_by("name"),
         "scopes": held.scopes,
         "sees_all_tokens": held.allows(Level.ADMIN),
