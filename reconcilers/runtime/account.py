@@ -14,6 +14,8 @@ from reconcilers.telemetry import metrics
 from reconcilers.telemetry.passes import Notes
 
 Result: TypeAlias = Literal["success", "error", "requeue", "requeue_after"]
+Redact: TypeAlias = Callable[[str, Object], str]
+"""Takes an error, and the object that the pass read, or an empty one if it read none."""
 
 MAX_ERROR = 1000
 
@@ -25,7 +27,7 @@ class Account:
     notes: Notes = field(default_factory=Notes)
     started_at: float = field(default_factory=time.time)
     crashed: bool = False
-    uid: str = ""
+    obj: Object = field(default_factory=dict, repr=False)
     gone: bool = False
     wrote: bool = False
     cluster_seconds: float = 0.0
@@ -35,14 +37,16 @@ class Account:
         """The client, noting which object the key turns out to name, any write, and the time."""
         return _Noting(**vars(client), account=self)
 
-    def close(self, outcome: Outcome, seconds: float, redact: Callable[[str], str]) -> Trace:
+    def close(self, outcome: Outcome, seconds: float, redact: Redact) -> Trace:
         result = self._result(outcome)
         self._count(result, outcome, seconds)
         # Cut last, so that no part of a secret is left behind.
-        error = self.notes.error and redact(self.notes.blanked(self.notes.error))[:MAX_ERROR]
+        error = (
+            self.notes.error and redact(self.notes.blanked(self.notes.error), self.obj)[:MAX_ERROR]
+        )
         entry = {
             "run": self.lease.run,
-            "uid": self.uid,
+            "uid": self.obj.get("metadata", {}).get("uid", ""),
             "started_at": round(self.started_at, 3),
             "seconds": round(seconds, 4),
             "result": result,
@@ -99,5 +103,5 @@ class _Noting(Client):
         except NotFoundError:
             account.gone = True
             raise
-        account.uid, account.gone = obj["metadata"].get("uid", ""), False
+        account.obj, account.gone = obj, False
         return obj

@@ -25,7 +25,7 @@ from reconcilers.kube.client import Client
 from reconcilers.kube.errors import ConflictError, KubeError
 from reconcilers.kube.events import Recorder
 from reconcilers.runtime import interruption
-from reconcilers.runtime.account import Account
+from reconcilers.runtime.account import Account, Redact
 from reconcilers.runtime.controller import (
     Controller,
     Done,
@@ -120,7 +120,7 @@ class Drainer:
         *,
         slots: int,
         on_stuck: Callable[[], None],
-        redact: Callable[[str], str] = str,
+        redact: Redact = lambda error, _: error,
     ) -> None:
         self._client = client
         self._queue = queue

@@ -2,6 +2,8 @@
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from reconcilers.providers.postgres import DATABASE_INSTANCE
+from reconcilers.resource.keys import Key
 from tests.support import eventually
 
 
@@ -28,3 +30,25 @@ def test_the_managed_resources_are_counted(stack):
     managed = ("exists", "ready", "synced", "first_time_to_readiness_seconds_count")
     wanted = {f"crossplane_managed_resource_{name}" for name in managed}
     eventually(lambda: wanted | {"controller_runtime_reconcile_total"} <= names())
+
+
+def test_a_pass_keeps_no_value_that_its_objects_condition_masks(stack):
+    """The error quotes a secret of the object, in words that no pattern could tell it by."""
+    obj = {
+        "apiVersion": DATABASE_INSTANCE.api_version,
+        "kind": DATABASE_INSTANCE.name,
+        "metadata": {"name": "quoted", "annotations": {"example.org/password": "correct-horse"}},
+        "spec": {"providerRef": {"name": "correct-horse"}},
+    }
+    stack.cluster.client.create(DATABASE_INSTANCE.kind, obj)
+
+    def errors():
+        for row in stack.get("managed/", kind="DatabaseInstance", name="quoted")["results"]:
+            passes = stack.get(f"resources/{row['id']}/passes/")["passes"]
+            yield from (one["error"] for one in passes if one["error"])
+
+    try:
+        error = eventually(lambda: next(errors(), None))
+    finally:
+        stack.cluster.client.delete(DATABASE_INSTANCE.kind, Key("", "quoted"))
+    assert ("correct-horse" in error, "[redacted]" in error) == (False, True)

@@ -37,7 +37,7 @@ class Plane:
     def add(self, key=KEY, delay=0.0):
         self.queue.tick(0, ["c"], {Item("c", key): Add(delay)})
 
-    def worker(self, reconcile, client=UNCONNECTED, redact=str, **options):
+    def worker(self, reconcile, client=UNCONNECTED, redact=lambda error, _: error, **options):
         controller = Controller("c", Query(SECRET), reconcile, backoff=Backoff(60, 60), **options)
         return drain.Drainer(
             client, self.queue, [controller], slots=1, on_stuck=lambda: None, redact=redact
@@ -78,10 +78,10 @@ def trace():
 
 
 def raising(error):
-    def reconcile(run):
+    def fail(*_):
         raise error
 
-    return reconcile
+    return fail
 
 
 def giving_up(run):
@@ -234,7 +234,10 @@ def test_no_secret_reaches_redis_or_the_log(plane, caplog):
 
         return reconcile
 
-    plane.run(failing(KubeError("hunter2 or swordfish " + "x" * 5000)), redact=str.upper)
+    plane.run(
+        failing(KubeError("hunter2 or swordfish " + "x" * 5000)),
+        redact=lambda error, _: error.upper(),
+    )
     plane.run(failing(ValueError("hunter2 or swordfish")))
     crashed, refused = (one.error for one in plane.passes())
     assert crashed == "crashed with ValueError: see the worker's log"

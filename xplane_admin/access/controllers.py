@@ -167,10 +167,13 @@ def _is_of(one: Pass, resource: Resource) -> bool:
 
 
 def _discreet(one: Pass, resource: Resource) -> Pass:
-    """As with its conditions: an error about a wrapped Secret can quote the values."""
+    """As with its conditions: an error about a wrapped Secret can quote the values.
+
+    Redis may also hold an error that was redacted under earlier rules.
+    """
     if one.error and wrapped.holds_secret(resource.object):
         return replace(one, error=wrapped.known_wording(one.error, redact.MASK))
-    return one
+    return replace(one, error=redact.redact_text(one.error))
 
 
 class _Link:

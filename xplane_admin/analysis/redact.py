@@ -68,6 +68,11 @@ def redact_text(words: str) -> str:
     return _copy_text(words, set())
 
 
+def redact_error(words: str, obj: Object) -> str:
+    """An error about the object, without the object's secret values or the shape of any other."""
+    return redact_text(mask_values(words, split(obj)[1]))
+
+
 def mask_values(words: str, values: Collection[str]) -> str:
     """The text, with a mask for each of these values."""
     for value in sorted((one for one in values if one in words), key=lambda one: (-len(one), one)):

@@ -18,7 +18,7 @@ from reconcilers.runtime import plugins, processes
 from reconcilers.runtime.drain import Drainer
 from reconcilers.runtime.queue import Queue
 from xplane_admin import clusters
-from xplane_admin.analysis.redact import redact_text
+from xplane_admin.analysis.redact import redact_error
 from xplane_admin.control import presence, tasks
 from xplane_admin.control.pool import Pool
 
@@ -47,7 +47,7 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
             controllers,
             slots=slots,
             on_stuck=on_stuck,
-            redact=redact_text,
+            redact=redact_error,
         )
     celery = _start_celery(stop)
     if tasks.drainer:
