@@ -211,3 +211,14 @@ def test_a_token_that_our_own_client_had_refused_is_a_refused_credential(mirror)
     bucket = rows.bucket("b", failing(said))
     mirror.put(bucket)
     assert mirror.row(bucket).cause["code"] == "credentials_refused"
+
+
+@pytest.mark.parametrize(
+    ("error", "code"),
+    [("observe failed: logs is not yours", "refused"), ("observe failed: 500", "external_error")],
+)
+def test_a_providers_own_refusal_is_not_blamed_on_the_external_system(mirror, error, code):
+    """`Ready` stays as it was when a later pass fails before the provider can decide."""
+    refused = condition("Ready", "False", "Refused", "logs is not yours")
+    mirror.put(bucket := rows.bucket("b", [refused, synced("False", error, LATE)]))
+    assert mirror.row(bucket).cause["code"] == code

@@ -41,6 +41,7 @@ class Code(StrEnum):
     READINESS_UNREPORTED = "readiness_unreported"
     RECONCILE_ERROR = "reconcile_error"
     REFERENCE_UNRESOLVED = "reference_unresolved"
+    REFUSED = "refused"
     RELEASED = "released"
     RESOURCE_MISSING = "resource_missing"
     SECRET_CONFLICT = "secret_conflict"
@@ -213,6 +214,10 @@ REMEDIES = {
     ),
     Code.RECONCILE_ERROR: "Fix what the message names, then reconcile. Its events may say more.",
     Code.REFERENCE_UNRESOLVED: "Repair the resource that it refers to, or the name or selector.",
+    Code.REFUSED: (
+        "Its provider leaves alone what is not this resource's to manage. Use another name, or ask"
+        " whoever runs the provider's configuration to allow what the message names."
+    ),
     Code.RELEASED: (
         "A released resource is never bound again. Point spec.resourceRef at an unbound one, or"
         " clear it to have one provisioned."

@@ -161,7 +161,7 @@ def _diagnose(
     if state.evidence and _created_since(obj, state.evidence):
         words = _PATTERNS[Code.CREATE_UNFINISHED]
         return Cause(Code.CREATE_UNFINISHED, f"{words} Before that: {state.evidence.words}")
-    if state.evidence and (code := _recognise(state.evidence)):
+    if state.evidence and (code := _recognise(state.evidence, conditions["Ready"])):
         if code is Code.CREATE_UNFINISHED and not meta.is_create_unfinished(obj):
             words = "Its interrupted create has been resolved, and it waits for its provider."
             return Cause(Code.NOT_OBSERVED, words)
@@ -187,7 +187,10 @@ def _why_undeleted(obj: Object, info: KindInfo) -> Cause:
     )
 
 
-def _recognise(evidence: Condition) -> Code | None:
+def _recognise(evidence: Condition, ready: Condition | None = None) -> Code | None:
+    # Ready keeps this reason after a later pass has failed in some other way.
+    if ready and ready.reason == "Refused" and ready.message and ready.message in evidence.message:
+        return Code.REFUSED
     if evidence.reason in _BY_REASON:
         return _BY_REASON[evidence.reason]
     # Ready's message may quote another object's error, which that object reports for itself.

@@ -39,6 +39,7 @@ _HEADLINES: dict[str, str] = {
     Code.EXTERNAL_MISSING: "External resource missing",
     Code.NO_STATUS: "No controller has reported",
     Code.NOT_OBSERVED: "Latest spec not observed",
+    Code.REFUSED: "Refused by its provider",
     Code.SHARED_EXTERNAL: "One external object, several managers",
     Code.WAITING: "Still not ready",
 }
