@@ -54,6 +54,18 @@ def test_a_deletion_has_not_finished_because_a_namesake_once_went(mirror, client
     assert refresh() == 404
 
 
+def test_going_back_to_a_form_of_a_deleted_resource_says_that_it_is_deleted(mirror, client):
+    mirror.put(bucket := rows.bucket("assets"))
+    mirror.delete(bucket)
+    stranger = Client()
+    stranger.force_login(user := User.objects.create_user("stranger"))
+    Grant.objects.create(user=user, role="operator", namespace="team-b")
+    for form in ("delete", "deletion", "finalizers", "edit", "recreate"):
+        address = f"{url(mirror, bucket)}{form}/"
+        assert "assets has been deleted" in client.get(address, follow=True).text
+        assert stranger.get(address).status_code == 404
+
+
 def test_nothing_is_said_to_be_destroyed_that_was_never_created(mirror, client, settings):
     settings.XPLANE_ALLOW_ACTIONS = True
     mirror.put(bucket := rows.bucket("assets", rows.failing("connect failed: no credentials")))

@@ -1,12 +1,13 @@
 from collections.abc import Callable
+from functools import wraps
 from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
@@ -16,12 +17,38 @@ from xplane_admin.audit import trail
 from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
+from xplane_admin.mirror.timeline import EntryType
 from xplane_admin.web import listings
 from xplane_admin.web.pages import Page
 
 
 def takes_form(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    return sensitive_post_parameters()(require_http_methods(["GET", "HEAD", "POST"])(view))
+    allowed = require_http_methods(["GET", "HEAD", "POST"])
+    return sensitive_post_parameters()(allowed(redirects_if_deleted(view)))
+
+
+def redirects_if_deleted(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Leads to the page that says that the resource was deleted, as after Back from an outcome."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, **route: Any) -> HttpResponse:
+        try:
+            return view(request, **route)
+        except Http404:
+            if request.method == "POST" or "id" not in route or not is_gone(request, route["id"]):
+                raise
+            return redirect("web:resource", **route)
+
+    return wrapper
+
+
+def is_gone(request: HttpRequest, id: UUID) -> bool:
+    """A missing row proves nothing, since a rebuild of the mirror drops them all."""
+    if Resource.objects.filter(id=id).exists():
+        return False
+    changes = visibility.timeline(request.user).of(id).changes
+    newest = changes.order_by("-recorded_at", "-id").first()
+    return newest is not None and newest.type == EntryType.DELETED
 
 
 def posted(request: HttpRequest) -> QueryDict | None:

@@ -20,7 +20,6 @@ from xplane_admin.changes import consequences, deletion, permissions
 from xplane_admin.changes.confirmation import ConsequencesChangedError
 from xplane_admin.changes.results import Deletion, Fate, Receipt
 from xplane_admin.mirror.models import Resource
-from xplane_admin.mirror.timeline import EntryType
 from xplane_admin.web.listings import WORKLOADS
 from xplane_admin.web.pages import is_live, live
 from xplane_admin.web.views.changes import common
@@ -98,8 +97,9 @@ def delete(request: HttpRequest, id: UUID) -> HttpResponse:
 
 
 @live
+@common.redirects_if_deleted
 def progress(request: HttpRequest, id: UUID) -> HttpResponse:
-    if is_live(request) and _is_gone(request, id):
+    if is_live(request) and common.is_gone(request, id):
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
     resource = common.find(request, id)
     preview = _preview(request, resource)
@@ -149,15 +149,6 @@ def _context(preview: Deletion) -> dict[str, Any]:
         "destroyed": len(preview.destroyed),
         "orphaned": sum(member.external is Fate.ORPHANED for member in preview.members),
     }
-
-
-def _is_gone(request: HttpRequest, id: UUID) -> bool:
-    """A missing row proves nothing, since a rebuild of the mirror drops them all."""
-    if Resource.objects.filter(id=id).exists():
-        return False
-    changes = visibility.timeline(request.user).of(id).changes
-    newest = changes.order_by("-recorded_at", "-id").first()
-    return newest is not None and newest.type == EntryType.DELETED
 
 
 def _may_resume(request: HttpRequest, row: Resource) -> bool:
