@@ -98,3 +98,11 @@ def test_a_phone_offers_every_section_and_keeps_a_tag_whole(page, visit, mirror,
 
     page.goto(page.url.split("/access/")[0] + "/access/grants/")
     assert page.locator("#grants .tag", has_text="Group").bounding_box()["height"] < 30
+
+
+def test_a_phone_shows_a_grant_with_its_warning_and_its_button(page, visit, mirror, admin):
+    group = Group.objects.create(name="storefront-developers")
+    Grant.objects.create(group=group, role="operator", namespace="shoop")
+    visit(admin, "/access/grants/", width=390)
+    for words in ("no such namespace", "Revoke"):
+        expect(page.locator("#grants td").get_by_text(words)).to_be_in_viewport(ratio=1)
