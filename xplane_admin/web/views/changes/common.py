@@ -37,7 +37,7 @@ def redirects_if_deleted(view: Callable[..., HttpResponse]) -> Callable[..., Htt
         except Http404:
             if request.method == "POST" or "id" not in route or not is_gone(request, route["id"]):
                 raise
-            return redirect("web:resource", **route)
+            return redirect("web:resource", id=route["id"])
 
     return wrapper
 
