@@ -38,7 +38,7 @@ def _fits(class_: Object, selector: Object | None) -> bool:
 
 
 def _meets(labels: dict[str, str], expression: Object) -> bool:
-    value, operator = labels.get(expression["key"]), expression["operator"]
+    value, operator = labels.get(expression["key"]), str(expression["operator"])
     if operator in ("In", "NotIn"):
         return (value in (expression.get("values") or ())) == (operator == "In")
     return (value is not None) == (operator == "Exists")

@@ -19,7 +19,7 @@ pytestmark = [pytest.mark.launches, pytest.mark.timeout(600)]
 RELEASE = "4442a74"
 MISSED_SECRET = "s3cr3t-that-version-1-stored"
 RECORDS = ("users/", "groups/", "grants/", "tokens/", "actions/", "audit/", "timeline/")
-VOLATILE = {"last_used_at", "last_login", "repeats", "at"}
+VOLATILE = {"last_used_at", "last_login", "count", "at"}
 
 ADOPTED = """
 apiVersion: postgresql.sql.crossplane.io/v1alpha1
