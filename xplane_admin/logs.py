@@ -5,7 +5,9 @@ import sys
 from typing import Any
 
 import structlog
-from structlog.typing import Processor
+from structlog.typing import EventDict, Processor
+
+from reconcilers.telemetry import passes
 
 _FIELDS: list[Processor] = [
     structlog.contextvars.merge_contextvars,
@@ -18,6 +20,14 @@ def _without_refusal_traceback(record: logging.LogRecord) -> bool:
     if getattr(record, "status_code", None) == 403:
         record.exc_info = None
     return True
+
+
+def _without_secrets(logger: object, method: str, event: EventDict) -> EventDict:
+    """Masks the secrets of the pass, if any, during which the line is logged."""
+    for name in ("event", "error", "exception"):
+        if isinstance(event.get(name), str):
+            event[name] = passes.blanked(event[name])
+    return event
 
 
 def configure(*, level: str, as_json: bool) -> dict[str, Any]:
@@ -46,6 +56,7 @@ def configure(*, level: str, as_json: bool) -> dict[str, Any]:
         "processors": [
             structlog.stdlib.ProcessorFormatter.remove_processors_meta,
             structlog.processors.format_exc_info,
+            _without_secrets,
             renderer,
         ],
     }

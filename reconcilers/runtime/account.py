@@ -1,7 +1,6 @@
 """The account of one pass: what it adds to the metrics, and its entry in its object's history."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -14,8 +13,6 @@ from reconcilers.telemetry import metrics
 from reconcilers.telemetry.passes import Notes
 
 Result: TypeAlias = Literal["success", "error", "requeue", "requeue_after"]
-Redact: TypeAlias = Callable[[str, Object], str]
-"""Takes an error, and the object that the pass read, or an empty one if it read none."""
 
 MAX_ERROR = 1000
 
@@ -27,7 +24,6 @@ class Account:
     notes: Notes = field(default_factory=Notes)
     started_at: float = field(default_factory=time.time)
     crashed: bool = False
-    obj: Object = field(default_factory=dict, repr=False)
     gone: bool = False
     wrote: bool = False
     cluster_seconds: float = 0.0
@@ -37,16 +33,14 @@ class Account:
         """The client, noting which object the key turns out to name, any write, and the time."""
         return _Noting(**vars(client), account=self)
 
-    def close(self, outcome: Outcome, seconds: float, redact: Redact) -> Trace:
+    def close(self, outcome: Outcome, seconds: float) -> Trace:
         result = self._result(outcome)
         self._count(result, outcome, seconds)
         # Cut last, so that no part of a secret is left behind.
-        error = (
-            self.notes.error and redact(self.notes.blanked(self.notes.error), self.obj)[:MAX_ERROR]
-        )
+        error = self.notes.error and self.notes.blanked(self.notes.error)[:MAX_ERROR]
         entry = {
             "run": self.lease.run,
-            "uid": self.obj.get("metadata", {}).get("uid", ""),
+            "uid": self.notes.obj.get("metadata", {}).get("uid", ""),
             "started_at": round(self.started_at, 3),
             "seconds": round(seconds, 4),
             "result": result,
@@ -103,5 +97,5 @@ class _Noting(Client):
         except NotFoundError:
             account.gone = True
             raise
-        account.obj, account.gone = obj, False
+        account.notes.obj, account.gone = obj, False
         return obj

@@ -25,7 +25,7 @@ from reconcilers.kube.client import Client
 from reconcilers.kube.errors import ConflictError, KubeError
 from reconcilers.kube.events import Recorder
 from reconcilers.runtime import interruption
-from reconcilers.runtime.account import Account, Redact
+from reconcilers.runtime.account import Account
 from reconcilers.runtime.controller import (
     Controller,
     Done,
@@ -120,7 +120,7 @@ class Drainer:
         *,
         slots: int,
         on_stuck: Callable[[], None],
-        redact: Redact = lambda error, _: error,
+        redact: passes.Redact | None = None,
     ) -> None:
         self._client = client
         self._queue = queue
@@ -237,6 +237,7 @@ class Drainer:
 
     def _reconcile(self, running: _Pass) -> Outcome:
         account = running.account
+        account.notes.redact = self._redact
         if not self._client.covers(running.lease.item.key.namespace):
             return Done()  # queued before the namespaces were narrowed
         client = account.watching(self._client.until(running.deadline))
@@ -261,7 +262,7 @@ class Drainer:
         seconds = time.monotonic() - running.started
         try:
             _count_timeout(running)
-            trace = running.account.close(outcome, seconds, self._redact)
+            trace = running.account.close(outcome, seconds)
         except Exception:
             log.exception("cannot account for the pass")
             return None

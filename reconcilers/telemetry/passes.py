@@ -1,9 +1,15 @@
 """Notes on the pass that this thread is running. Outside a pass they are dropped."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from reconcilers.resource.keys import Object
+
+Redact: TypeAlias = Callable[[str, Object], str]
+"""Takes a text, and the object that the pass read, or an empty one if it read none."""
 
 
 @dataclass
@@ -13,9 +19,13 @@ class Notes:
     in_sync: bool = False
     corrected: bool = False
     secrets: list[Collection[str]] = field(default_factory=list)
+    obj: Object = field(default_factory=dict, repr=False)
+    redact: Redact | None = None
 
     def blanked(self, text: str) -> str:
-        return blank(text, {value for group in self.secrets for value in group})
+        """The text without the secrets that the pass has read, or that its object holds."""
+        text = blank(text, {value for group in self.secrets for value in group})
+        return self.redact(text, self.obj) if self.redact else text
 
 
 _current: ContextVar[Notes] = ContextVar("notes")
@@ -26,6 +36,12 @@ def blank(text: str, secrets: Collection[str]) -> str:
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         text = text.replace(secret, "[redacted]")
     return text
+
+
+def blanked(text: str) -> str:
+    """The text without the running pass's secrets. Outside a pass, it is unchanged."""
+    notes = _current.get(None)
+    return notes.blanked(text) if notes else text
 
 
 def failed(message: str, *, terminal: bool = False) -> None:

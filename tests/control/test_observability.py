@@ -52,3 +52,5 @@ def test_a_pass_keeps_no_value_that_its_objects_condition_masks(stack):
     finally:
         stack.cluster.client.delete(DATABASE_INSTANCE.kind, Key("", "quoted"))
     assert ("correct-horse" in error, "[redacted]" in error) == (False, True)
+    [logged, *_] = (line for line in stack.log("worker").splitlines() if "key=quoted" in line)
+    assert ("correct-horse" in logged, "[redacted]" in logged) == (False, True)
