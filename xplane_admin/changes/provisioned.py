@@ -31,7 +31,7 @@ class InForce:
         return (
             f"The claim has {self.resource}{origin}. The policy in force is {self.policy}: deleting"
             f" this claim {fate if self.destroys else 'keeps the external resource'}."
-            " To change that, edit the resource itself."
+            " An admin can change that on the resource itself."
         )
 
 
