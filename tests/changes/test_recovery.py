@@ -5,13 +5,23 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from reconcilers.resource import meta
-from tests.changes.kinds import disk
+from reconcilers.resource.keys import Key
+from tests.changes.kinds import KINDS, disk
 from tests.mirror import rows
 from tests.support.cluster import unique
 from xplane_admin.actions import adoptions
+from xplane_admin.mirror.models import Resource
 
 JSON = "application/json"
 LONG_AGO = "2020-01-01T00:00:00Z"
+
+
+@pytest.fixture(autouse=True)
+def no_disk_left_waiting(world):
+    """The cluster is shared, and its other tests list interrupted creates too."""
+    yield
+    for row in Resource.objects.filter(kind="Disk"):
+        world.client.delete(KINDS["Disk"], Key("", row.name))
 
 
 def interrupted(world, began=LONG_AGO, **annotations):

@@ -169,7 +169,11 @@ def test_interrupted_creates_are_recovered_one_after_another(stack, tab, world):
     expect(tab.locator("#states")).to_contain_text("Recovered")
     assert world.shop.toys == {"toy-0abc": 3}
 
-    press(tab, "link", f"Next: {lost.name}")
+    # The cluster is shared, so other tests' interrupted creates may come first.
+    oldest = stack.get("interrupted-creates/")["results"][0]
+    expect(tab.locator("#next")).to_contain_text(f"Next: {oldest['name']}")
+    press(tab, "link", r"\d+ more to recover")
+    press(tab, "link", f"Recover {lost.name}")
     tab_to(tab, tab.get_by_label("It exists"))
     tab.keyboard.press("ArrowDown")
     press(tab, "button", "Recover")
