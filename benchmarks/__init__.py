@@ -1,1 +1,1 @@
-"""Measurements and fault runs on the sandbox. docs/performance.md is their manual."""
+"""Measurements and fault runs on the sandbox. docs/reference/performance.md is their manual."""

@@ -11,13 +11,13 @@ from benchmarks import fleet
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import KubeError
 from reconcilers.resource.keys import CRD, NAMESPACE, SECRET, Key, Object
-from xplane_admin.analysis import kinds
-from xplane_admin.analysis.classify import classify, is_established
-from xplane_admin.analysis.summary import summarise
-from xplane_admin.mirror.feeds import BATCH
-from xplane_admin.mirror.ingest import Ingest
-from xplane_admin.mirror.news import Freshness
+from xplane_admin.analysis.kinds import kind_info
+from xplane_admin.analysis.kinds.classify import classify, is_established
+from xplane_admin.analysis.objects.summary import summarise
 from xplane_admin.mirror.store import clusters, db
+from xplane_admin.mirror.sync.ingest import Ingest
+from xplane_admin.mirror.watch.feeds import BATCH
+from xplane_admin.mirror.watch.messages import SyncStatus
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
@@ -56,7 +56,7 @@ def into_database(
     Returns what does the same for later versions."""
     cursor = connection.cursor()
     clusters.take_over(cursor, cluster, "https://127.0.0.1:6443")
-    catalog = kinds.catalog(filter(None, map(classify, crds)))
+    catalog = kind_info.catalog(filter(None, map(classify, crds)))
     by_name = {info.kind.kind: info for info in catalog.values()}
     ingest = Ingest(connection, cluster)
     ingest.set_kinds(catalog)
@@ -68,7 +68,7 @@ def into_database(
         clusters.beat(cursor, cluster, version="v1.34.0", not_checked={})
 
     feed(objects)
-    ingest.apply([Freshness(info) for info in catalog.values()])
+    ingest.apply([SyncStatus(info) for info in catalog.values()])
     return feed
 
 

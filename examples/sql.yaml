@@ -1,4 +1,4 @@
-# A database, its owner, and a second role that may connect to it. See docs/postgres.md.
+# A database, its owner, and a second role that may connect to it. See docs/control-plane/postgres.md.
 # They use the ClusterProviderConfig named default, which the demo has. A server has one set of
 # names for all namespaces: to apply this in a second namespace, change them.
 apiVersion: postgresql.sql.m.crossplane.io/v1alpha1

@@ -1,4 +1,4 @@
-"""Fixtures for testing providers and operators on a real cluster. See docs/testing.md.
+"""Fixtures for testing providers and operators on a real cluster. See docs/extending/testing.md.
 
 pytest loads this wherever xplane-admin is installed. So it stands outside both packages, and
 imports neither until a test asks for a fixture.

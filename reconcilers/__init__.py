@@ -1,12 +1,12 @@
 """Crossplane-style control loops, for providers written in Python.
 
-The names in `__all__` are the public API, and docs/providers.md is their manual. The subpackages
-can change in any release.
+The names in `__all__` are the public API, and docs/extending/providers.md is their manual.
+The subpackages can change in any release.
 """
 
 from reconcilers.claims.database import POSTGRESQL_INSTANCE, PostgreSQLFields
 from reconcilers.claims.kinds import Binding, ClaimKind
-from reconcilers.composition.messages import (
+from reconcilers.composition.rendering.messages import (
     CustomCondition,
     FunctionError,
     Report,
@@ -31,14 +31,14 @@ from reconcilers.managed.kinds import ManagedKind
 from reconcilers.managed.provider import External, Managed, Observation, RefusedError, Result
 from reconcilers.managed.references import Reference
 from reconcilers.managed.resources import ManagedResource
-from reconcilers.pipeline import builtin
-from reconcilers.pipeline.cluster import Event
-from reconcilers.pipeline.context import Action, Context
-from reconcilers.pipeline.errors import AlreadySentError, TerminalError
-from reconcilers.pipeline.kinds import CustomKind, Version
-from reconcilers.pipeline.operator import Operator
-from reconcilers.pipeline.steps import Finalizer, Pipeline, SkipObserved, Step
-from reconcilers.pipeline.tasks import Task, TaskContext
+from reconcilers.operators import builtin
+from reconcilers.operators.cluster import Event
+from reconcilers.operators.context import Action, Context
+from reconcilers.operators.errors import AlreadySentError, TerminalError
+from reconcilers.operators.kinds import CustomKind, Version
+from reconcilers.operators.operator import Operator
+from reconcilers.operators.steps import Finalizer, Pipeline, SkipObserved, Step
+from reconcilers.operators.tasks import Task, TaskContext
 from reconcilers.resource.crds import Column
 from reconcilers.resource.keys import Key, Kind, Object
 from reconcilers.resource.paths import FieldPath, FieldPathError

@@ -7,7 +7,6 @@ import base64
 import json
 import re
 import signal
-from pathlib import Path
 
 import pytest
 import urllib3
@@ -15,7 +14,8 @@ from playwright.sync_api import expect
 
 from tests.support import eventually, wheel
 from tests.support.launch import Launch, run
-from xplane_admin.sandbox import leftovers
+from tests.support.wheel import CHECKOUT
+from xplane_admin.sandbox import orphans as leftovers
 
 pytestmark = pytest.mark.launches
 
@@ -98,7 +98,7 @@ def test_a_claim_becomes_a_database_and_goes_away_with_it(demo):
 
 
 def test_one_claim_composes_an_application_and_takes_it_all_away_again(demo):
-    example = Path(__file__).parents[1] / "examples/application.yaml"
+    example = CHECKOUT / "examples/application.yaml"
     demo.kubectl("apply", "-f", example)
     demo.kubectl("wait", "--for=condition=Ready", "--timeout=90s", "application/my-app")
 

@@ -9,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
-from xplane_admin import open_files, system_libraries
+from xplane_admin.core import open_files, system_libraries
 from xplane_admin.sandbox import environment
 
 USAGE = """\

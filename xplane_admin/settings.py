@@ -1,4 +1,4 @@
-"""Settings, all read from the environment. docs/configuration.md describes each variable."""
+"""Settings, all read from the environment. See docs/reference/configuration.md."""
 
 import json
 import os
@@ -11,8 +11,8 @@ import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from xplane_admin import database_monitor, logs, redis_url
-from xplane_admin.mirror import scope
+from xplane_admin.core import database_monitor, logs, redis_url
+from xplane_admin.mirror.sync import scope
 
 django_stubs_ext.monkeypatch()
 
@@ -205,19 +205,19 @@ if bool(XPLANE_OIDC_ISSUER) != bool(XPLANE_OIDC_CLIENT_ID):
 # The REST API.
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "xplane_admin.api.auth.BearerAuthentication",
+        "xplane_admin.api.common.auth.BearerAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["xplane_admin.api.auth.HasAccess"],
+    "DEFAULT_PERMISSION_CLASSES": ["xplane_admin.api.common.auth.HasAccess"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "xplane_admin.api.paging.Pages",
+    "DEFAULT_PAGINATION_CLASS": "xplane_admin.api.common.paging.Pages",
     "DEFAULT_PARSER_CLASSES": [
-        "xplane_admin.api.parsing.JSONParser",
+        "xplane_admin.api.common.parsing.JSONParser",
         "rest_framework.parsers.FormParser",
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "xplane_admin.api.schema.Schema",
-    "EXCEPTION_HANDLER": "xplane_admin.api.errors.handle",
+    "DEFAULT_SCHEMA_CLASS": "xplane_admin.api.common.schema.ApiSchema",
+    "EXCEPTION_HANDLER": "xplane_admin.api.common.errors.handle",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "xplane-admin",
@@ -225,18 +225,20 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
-    "PARSER_WHITELIST": ["xplane_admin.api.parsing.JSONParser"],  # forms are only a convenience
-    "SERVE_PERMISSIONS": ["xplane_admin.api.auth.HasAccess"],
+    "PARSER_WHITELIST": [
+        "xplane_admin.api.common.parsing.JSONParser"
+    ],  # forms are only a convenience
+    "SERVE_PERMISSIONS": ["xplane_admin.api.common.auth.HasAccess"],
     "ENUM_NAME_OVERRIDES": {
-        "ActionState": "xplane_admin.api.action_bodies.STATES",
-        "ControllerState": "xplane_admin.api.controllers.ACTIVITIES",
-        "ControlPlaneState": "xplane_admin.api.controllers.PLANES",
-        "PassResult": "xplane_admin.api.controllers.RESULTS",
-        "Health": "xplane_admin.api.serializers.HEALTHS",
-        "Level": "xplane_admin.api.access.LEVELS",
-        "Role": "xplane_admin.api.serializers.ROLES",
-        "ChangeOutcome": "xplane_admin.api.change_serializers.OUTCOMES",
-        "EdgeType": "xplane_admin.api.serializers.EDGE_TYPES",
+        "ActionState": "xplane_admin.api.actions.serializers.STATES",
+        "ControllerState": "xplane_admin.api.controllers.views.ACTIVITIES",
+        "ControlPlaneState": "xplane_admin.api.controllers.views.PLANES",
+        "PassResult": "xplane_admin.api.controllers.views.RESULTS",
+        "Health": "xplane_admin.api.resources.serializers.HEALTHS",
+        "Level": "xplane_admin.api.access.views.LEVELS",
+        "Role": "xplane_admin.api.resources.serializers.ROLES",
+        "ChangeOutcome": "xplane_admin.api.changes.serializers.OUTCOMES",
+        "EdgeType": "xplane_admin.api.resources.serializers.EDGE_TYPES",
     },
 }
 
@@ -265,12 +267,12 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "xplane_admin.access.middleware.content_security_policy",
-    "xplane_admin.api.health.probes",
+    "xplane_admin.api.monitoring.health.probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "xplane_admin.api.health.unavailable_without_database",
+    "xplane_admin.api.monitoring.health.unavailable_without_database",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "xplane_admin.api.errors.CommonMiddleware",
+    "xplane_admin.api.common.errors.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

@@ -1,7 +1,8 @@
 from django.urls import include, path
 
 from xplane_admin.access.views import not_allowed
-from xplane_admin.api import errors, metrics
+from xplane_admin.api.common import errors
+from xplane_admin.api.monitoring import metrics
 
 # /healthz and /readyz are answered ahead of routing, by `api.health.probes`.
 urlpatterns = [

@@ -1,1 +1,1 @@
-"""Runs under faults. docs/faults.md describes the method."""
+"""Runs under faults. docs/internals/faults.md describes the method."""

@@ -9,7 +9,7 @@ from benchmarks.chaos import journal
 from benchmarks.chaos.endstate import EndState
 from benchmarks.chaos.users import Receipt
 from reconcilers.resource.keys import CONFIG_MAP, SECRET, Key, group_of
-from xplane_admin.rest import NoAnswerError, Rest
+from xplane_admin.client.rest import NoAnswerError, Rest
 
 _ROWS = 'SELECT "group", kind, namespace, name, uid, resource_version FROM mirror_resource'
 _RECORDS = "SELECT verb, uid, reason, outcome FROM audit_record"

@@ -14,7 +14,7 @@ from redis import Redis
 
 from benchmarks.chaos.installation import ROLES, Installation
 from benchmarks.chaos.schedule import DISPATCHES, LEADER, WORKERS, Fault
-from xplane_admin.sandbox.children import Child
+from xplane_admin.sandbox.children import ChildProcess
 
 THROTTLED = 20_000
 """Bytes a second."""
@@ -72,7 +72,7 @@ class Faults:
                 return self._disturbed(fault)
 
     @contextmanager
-    def _down(self, child: Child, *, politely: bool) -> Iterator[None]:
+    def _down(self, child: ChildProcess, *, politely: bool) -> Iterator[None]:
         if politely:
             child.ask_to_stop()
             child.finish(time.monotonic())
@@ -81,14 +81,14 @@ class Faults:
         child.start()
         self._supervisor.wait_ready(child.program.name)
 
-    def _end(self, child: Child) -> None:
+    def _end(self, child: ChildProcess) -> None:
         if child.status is None:
             os.kill(child.pid, signal.SIGKILL)
         child.finish(asked=0)
         self._journal.write("gone", child.pid)
 
     @contextmanager
-    def _frozen(self, child: Child) -> Iterator[None]:
+    def _frozen(self, child: ChildProcess) -> Iterator[None]:
         if child.status is not None:  # its id is no longer ours to signal
             child.start()
         os.kill(child.pid, signal.SIGSTOP)

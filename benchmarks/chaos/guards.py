@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 from unittest import mock
 
-from reconcilers.claims import loop, route
+from reconcilers.claims import class_binding, reconciler
 from reconcilers.resource.keys import Key, Object
 from reconcilers.runtime import queue
 
@@ -30,12 +30,12 @@ def _refill() -> None:
 
 def _stable_names() -> None:
     """A classic claim's pass cannot find the resource that an interrupted one created."""
-    stable = route.provisioned_key
+    stable = class_binding.provisioned_key
 
     def fresh(claim: Object) -> Key:
         return stable({**claim, "metadata": claim["metadata"] | {"uid": str(uuid.uuid4())}})
 
-    for module in (loop, route):
+    for module in (reconciler, class_binding):
         mock.patch.object(module, "provisioned_key", fresh).start()
 
 

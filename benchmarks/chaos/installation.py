@@ -16,8 +16,8 @@ from benchmarks.chaos.schedule import DISPATCHES, PARTITION, SERVERS, WORKERS
 from benchmarks.chaos.stories import CLAIM_KINDS
 from reconcilers.kube.client import collection_path
 from reconcilers.kube.errors import NotFoundError
+from xplane_admin.client.rest import Rest
 from xplane_admin.control import samples
-from xplane_admin.rest import Rest
 from xplane_admin.sandbox.console import USER, Console
 from xplane_admin.sandbox.ports import HOST
 from xplane_admin.sandbox.postgres import ADMIN

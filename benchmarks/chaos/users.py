@@ -17,7 +17,7 @@ from reconcilers.kube.errors import ConflictError, KubeError
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import NAMESPACE, Key, Object
 from xplane_admin.analysis.ids import resource_id
-from xplane_admin.rest import NoAnswerError
+from xplane_admin.client.rest import NoAnswerError
 
 _LOOK_EVERY = 1.0
 _THINGS = """

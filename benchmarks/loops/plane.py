@@ -21,7 +21,7 @@ from reconcilers.kube.client import Query
 from reconcilers.kube.watch import ListWatch
 from reconcilers.resource.keys import NAMESPACE, Kind, Object
 from reconcilers.runtime import inspection, plugins, queue
-from xplane_admin.control import presence
+from xplane_admin.control import heartbeat
 from xplane_admin.sandbox import environment
 from xplane_admin.sandbox.children import Program
 
@@ -84,7 +84,7 @@ class Plane:
         self.running.append(module)
 
     def wait_for_workers(self, count: int = 1) -> None:
-        self.until(lambda: len(presence.on_this_host(self.redis, "worker")) == count, "workers")
+        self.until(lambda: len(heartbeat.on_this_host(self.redis, "worker")) == count, "workers")
 
     def until(self, condition: Callable[[], object], what: str) -> None:
         deadline = time.monotonic() + PATIENCE

@@ -11,7 +11,7 @@ from benchmarks.loading import in_parallel
 from benchmarks.mirroring.scene import Scene, check, id_of, is_failing
 from benchmarks.report import Figure, median
 from reconcilers.resource.keys import SECRET, Key, Object
-from xplane_admin.analysis.causes import Code
+from xplane_admin.analysis.diagnosis.causes import Code
 
 _SECRET = Key(fleet.SYSTEM, f"{fleet.MAIN_CONFIG}-credentials")
 _ERROR = f'connect failed: cannot get credentials secret: Secret "{_SECRET.name}" not found'

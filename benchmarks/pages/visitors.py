@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import urllib3
 
-from xplane_admin.rest import Rest
+from xplane_admin.client.rest import Rest
 from xplane_admin.sandbox.console import Console
 from xplane_admin.sandbox.supervisor import Supervisor
 

@@ -15,7 +15,7 @@ from reconcilers.kube.client import Query
 from reconcilers.managed import secrets
 from reconcilers.resource.keys import SECRET, Key, Object
 from reconcilers.runtime import plugins
-from reconcilers.runtime.queue import BACKGROUND, Add, Item, Queue
+from reconcilers.runtime.queue import BACKGROUND, Add, Queue, QueueItem
 from xplane_admin.control import samples
 from xplane_admin.sandbox.ports import HOST
 from xplane_admin.sandbox.postgres import ADMIN
@@ -85,7 +85,7 @@ def _pass_over_everything(plane: Plane) -> int:
     """Makes every key due now, which saves waiting for a poll interval."""
     controllers = plugins.load(["postgres"]).controllers
     adds = {
-        Item(controller.name, Key.of(obj)): Add(priority=BACKGROUND)
+        QueueItem(controller.name, Key.of(obj)): Add(priority=BACKGROUND)
         for controller in controllers
         if controller.query
         for obj in plane.rig.client.items(controller.query)

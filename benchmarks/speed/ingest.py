@@ -18,9 +18,9 @@ from benchmarks.report import Figure, interleaved, median
 from benchmarks.rig import running
 from benchmarks.speed import Options
 from reconcilers.resource.keys import Object
-from xplane_admin.analysis.classify import classify
+from xplane_admin.analysis.kinds.classify import classify
 from xplane_admin.mirror.store import db
-from xplane_admin.mirror.watches import in_order
+from xplane_admin.mirror.watch.watches import in_order
 from xplane_admin.sandbox.cluster import CONTEXT
 
 _CRDS = fleet_crds.crds(len(fleet.IN_USE))

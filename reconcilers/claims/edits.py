@@ -3,9 +3,9 @@
 import hashlib
 import json
 
-from reconcilers.claims.route import provisioned_key
-from reconcilers.managed.loop import FINALIZER
-from reconcilers.managed.policy import Policy
+from reconcilers.claims.class_binding import provisioned_key
+from reconcilers.managed.policy import ManagementPolicy
+from reconcilers.managed.reconciler import FINALIZER
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.paths import dig
@@ -56,7 +56,7 @@ def policy_in_force(resource: Object) -> str:
     """A sentence on what deleting the resource's claim would do."""
     spec = resource["spec"]
     reclaim = spec.get("reclaimPolicy") or "Retain"
-    deletes = reclaim == "Delete" and Policy.of(spec, classic=True).deletes
+    deletes = reclaim == "Delete" and ManagementPolicy.of(spec, classic=True).deletes
     fate = (
         "deletes the external resource and its data" if deletes else "keeps the external resource"
     )

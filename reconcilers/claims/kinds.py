@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 from reconcilers.claims import propagation
-from reconcilers.claims.loop import Loop
-from reconcilers.claims.route import Route
+from reconcilers.claims.class_binding import ClassBinding
+from reconcilers.claims.reconciler import ClaimReconciler
 from reconcilers.kube.client import Query
 from reconcilers.managed import parameters, secrets
-from reconcilers.managed.access import allow
+from reconcilers.managed.config_lookup import allow
 from reconcilers.managed.kinds import ManagedKind, SharedSpec
 from reconcilers.managed.provider import P
 from reconcilers.resource import crds, schema
@@ -20,7 +20,7 @@ from reconcilers.resource.rbac import Rule
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Backoff, Controller
 from reconcilers.runtime.plugins import Declaration
-from reconcilers.runtime.subject import is_settled
+from reconcilers.runtime.reconciled_object import is_settled
 
 C = TypeVar("C", bound=Model)
 T = TypeVar("T", bound=Model)
@@ -119,9 +119,9 @@ class Binding(Generic[C, T, P]):
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
         # One controller serves all of a claim kind's bindings, so they need not race to schedule.
         bindings = [p for p in peers if isinstance(p, Binding) and p.claim.kind == self.claim.kind]
-        routes = [Route(b.class_kind, b.resource.kind, b._configure) for b in bindings]
+        routes = [ClassBinding(b.class_kind, b.resource.kind, b._configure) for b in bindings]
         others = list(dict.fromkeys(k for r in routes for k in (r.class_kind, r.resource_kind)))
-        loop = Loop(self.claim.kind, routes)
+        loop = ClaimReconciler(self.claim.kind, routes)
         claims = Controller(
             self.claim.kind.name,
             Query(self.claim.kind),
@@ -157,7 +157,7 @@ class Binding(Generic[C, T, P]):
         )
 
 
-def _rules(claim: Kind, routes: Sequence[Route]) -> list[Rule]:
+def _rules(claim: Kind, routes: Sequence[ClassBinding]) -> list[Rule]:
     rules = [
         allow(claim, "get", "patch"),
         allow(claim, "update", subresource="status"),

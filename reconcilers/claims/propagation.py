@@ -8,10 +8,17 @@ from collections.abc import Iterator
 
 from reconcilers.kube.client import Client, Query
 from reconcilers.managed import secrets
-from reconcilers.managed.access import allow
+from reconcilers.managed.config_lookup import allow
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key, Object
-from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done, Outcome, Run
+from reconcilers.runtime.controller import (
+    Backoff,
+    Controller,
+    Dependency,
+    Done,
+    Outcome,
+    ReconcileContext,
+)
 from reconcilers.runtime.ownership import OURS
 
 FROM_NAMESPACE = "from.propagate.crossplane.io/namespace"
@@ -73,7 +80,7 @@ def _consents(source: Object, copy: Key) -> bool:
     return any(name.startswith(TO_PREFIX) and value == str(copy) for name, value in annotations)
 
 
-def _reconcile(run: Run) -> Outcome:
+def _reconcile(run: ReconcileContext) -> Outcome:
     copy = run.client.find(SECRET, run.key)
     source_key = _source_of(copy) if copy else None
     source = run.client.find(SECRET, source_key) if source_key else None

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from reconcilers.claims import edits
-from reconcilers.claims.route import Route
+from reconcilers.claims.class_binding import ClassBinding
 from reconcilers.managed import parameters
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Key, Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.runtime.controller import RequeueAfter
-from reconcilers.runtime.subject import StepError, Subject
+from reconcilers.runtime.reconciled_object import ReconciledObject, StepError
 
 _FROM_THE_CLASS = (
     "reclaimPolicy",
@@ -24,7 +24,7 @@ _CONFIGURE = "CannotConfigureManagedResource"
 class Provisioner:
     """Works for one claim, during one pass."""
 
-    def __init__(self, claim: Subject, routes: Sequence[Route]) -> None:
+    def __init__(self, claim: ReconciledObject, routes: Sequence[ClassBinding]) -> None:
         self._claim = claim
         self._routes = routes
         self._client = claim.run.client
@@ -125,7 +125,7 @@ class Provisioner:
         desired["metadata"]["annotations"][meta.CLAIMED_WITH] = edits.record(claim.obj)
         return route.resource_kind, desired
 
-    def _route(self, class_reference: Object) -> Route | None:
+    def _route(self, class_reference: Object) -> ClassBinding | None:
         return next((r for r in self._routes if r.class_kind.matches(class_reference)), None)
 
     def _update(self, kind: Kind, resource: Object, desired: Object) -> None:

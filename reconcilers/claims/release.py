@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from reconcilers.claims import propagation
-from reconcilers.claims.route import claim_label
+from reconcilers.claims.class_binding import claim_label
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import NotFoundError
 from reconcilers.resource import meta

@@ -3,15 +3,15 @@
 import random
 from collections.abc import Sequence
 
-from reconcilers.claims.route import pointer_to
+from reconcilers.claims.class_binding import pointer_to
 from reconcilers.kube.client import Query
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Kind, Object
-from reconcilers.runtime.subject import Subject
+from reconcilers.runtime.reconciled_object import ReconciledObject
 
 
-def schedule(claim: Subject, class_kinds: Sequence[Kind]) -> bool:
+def schedule(claim: ReconciledObject, class_kinds: Sequence[Kind]) -> bool:
     """Saves a class that fits as `classRef`, or says in the claim's status why none does."""
     selector = claim.spec.get("classSelector")
     with claim.step("CannotGetResourceClass", "cannot list classes"):

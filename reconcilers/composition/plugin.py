@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 
 from reconcilers.claims import propagation
-from reconcilers.composition import (
-    claims,
-    composites,
-    establishing,
-    function_status,
-    revisions,
-    usages,
-)
-from reconcilers.composition.crds import fixed
+from reconcilers.composition import revisions, usages
+from reconcilers.composition.claim import reconciler
+from reconcilers.composition.composite import reconciler as composites
+from reconcilers.composition.functions import reconciler as function_status
+from reconcilers.composition.xrd import reconciler as establishing
+from reconcilers.composition.xrd.crds import fixed
 from reconcilers.resource.keys import Object
 from reconcilers.runtime.controller import Controller
 from reconcilers.runtime.plugins import Declaration
@@ -31,7 +28,10 @@ class _Composition:
 
 
 def _spawns(xrd: Object) -> list[Controller]:
-    loops = (establishing.COMPOSITE, composites.controller), (establishing.CLAIM, claims.controller)
+    loops = (
+        (establishing.COMPOSITE, composites.controller),
+        (establishing.CLAIM, reconciler.controller),
+    )
     return [make(found) for side, make in loops if (found := establishing.in_service(xrd, side))]
 
 

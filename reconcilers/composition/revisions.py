@@ -11,7 +11,7 @@ from reconcilers.kube.errors import ApiError
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.rbac import Rule
-from reconcilers.runtime.controller import Backoff, Controller, Done, Outcome, Run
+from reconcilers.runtime.controller import Backoff, Controller, Done, Outcome, ReconcileContext
 
 # Asking for a pass, or applying the same text with another tool, changes nothing.
 _NOT_CONTENT = (meta.RECONCILE_REQUESTED, "kubectl.kubernetes.io/last-applied-configuration")
@@ -37,7 +37,7 @@ def revision_of(composition: Object, number: int = 1) -> Object:
     }
 
 
-def _reconcile(run: Run) -> Outcome:
+def _reconcile(run: ReconcileContext) -> Outcome:
     composition = run.client.find(COMPOSITION, run.key)
     if composition is None or meta.is_deleting(composition) or meta.is_paused(composition):
         return Done()
@@ -49,7 +49,7 @@ def _reconcile(run: Run) -> Outcome:
     return Done()
 
 
-def _revise(run: Run, composition: Object) -> None:
+def _revise(run: ReconcileContext, composition: Object) -> None:
     kept = _revisions(run, composition)
     wanted = revision_of(composition)
     current = kept.pop(Key.of(wanted), None)
@@ -65,7 +65,7 @@ def _revise(run: Run, composition: Object) -> None:
         run.events.normal(composition, "UpdateRevision", f"Revision {was} is now {number}")
 
 
-def _revisions(run: Run, composition: Object) -> dict[Key, Object]:
+def _revisions(run: ReconcileContext, composition: Object) -> dict[Key, Object]:
     """Adopts those with no owner, as after a restore from backup. Those of an earlier Composition
     of this name are deleted, as the garbage collector would soon do."""
     kept = {}

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import orjson
 
-from reconcilers.kube import config, decoding, errors, inline
+from reconcilers.kube import config, decoding, errors, untrusted_kubeconfig
 from reconcilers.kube.transport import Transport
 from reconcilers.resource import meta
 from reconcilers.resource.keys import EVENT, LEASE, Key, Kind, Object
@@ -62,7 +62,7 @@ class Client:
     @classmethod
     def from_kubeconfig(cls, text: str) -> Self:
         """For a kubeconfig that somebody else wrote. It may run no command and name no file."""
-        return cls(Transport(inline.load(text)))
+        return cls(Transport(untrusted_kubeconfig.load(text)))
 
     @property
     def context(self) -> str:

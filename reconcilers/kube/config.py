@@ -27,7 +27,7 @@ POD = "the pod's service account"
 
 
 @dataclass(frozen=True)
-class Context:
+class KubeContext:
     """A context as it was when it was read. What its files held is in `cluster` and `user`."""
 
     name: str
@@ -41,7 +41,7 @@ class Context:
     uses_environment_proxy: bool = True
     max_answer_mib: int | None = None
     """For a server that somebody else chose, which could answer without end."""
-    reread: Callable[[], "Context"] | None = field(default=None, compare=False)
+    reread: Callable[[], "KubeContext"] | None = field(default=None, compare=False)
     """Gives the same context as its files have it now, or raises `ConfigError`."""
 
     @property
@@ -61,7 +61,7 @@ class Context:
         return f"user {self.user_name} in {self.source}" if self.user_name else self.source
 
 
-def load(kubeconfig: str | None = None, context: str | None = None) -> Context:
+def load(kubeconfig: str | None = None, context: str | None = None) -> KubeContext:
     """Loads a context, by default the current one. Contacts no cluster.
 
     The file is `kubeconfig`, else $KUBECONFIG, else ~/.kube/config; with none of those, a pod's
@@ -74,7 +74,7 @@ def load(kubeconfig: str | None = None, context: str | None = None) -> Context:
     return _Files(paths or str(default)).context(context)
 
 
-def _from_pod(name: str) -> Context:
+def _from_pod(name: str) -> KubeContext:
     host, port = (os.environ.get(f"KUBERNETES_SERVICE_{part}") for part in ("HOST", "PORT"))
     if not (host and port):
         raise ConfigError(f"cannot use {POD}: KUBERNETES_SERVICE_HOST or its _PORT is empty")
@@ -84,7 +84,7 @@ def _from_pod(name: str) -> Context:
     }
     user = {"tokenFile": incluster_config.SERVICE_TOKEN_FILENAME}
     try:
-        return Context(
+        return KubeContext(
             name,
             _with_authority(ClusterEntry.read(cluster, POD), Path()),
             _with_credentials(UserEntry.read(user, POD), Path()),
@@ -103,7 +103,7 @@ class _Files:
         self._paths = [Path(p).expanduser().absolute() for p in paths.split(os.pathsep) if p]
         self._parsed: dict[Path, tuple[bytes, Object]] = {}
 
-    def context(self, name: str | None) -> Context:
+    def context(self, name: str | None) -> KubeContext:
         try:
             documents = {path: self._document(path) for path in self._paths if path.exists()}
             if not any(documents.values()):
@@ -130,7 +130,7 @@ class _Files:
         return known[1]
 
 
-def _context(documents: dict[Path, Object], name: str | None) -> Context:
+def _context(documents: dict[Path, Object], name: str | None) -> KubeContext:
     clusters, users, contexts = (_merged(documents, section) for section in SECTIONS)
     current = (document.get("current-context") for document in documents.values())
     name = name or str(next(filter(None, current), ""))
@@ -153,7 +153,7 @@ def _context(documents: dict[Path, Object], name: str | None) -> Context:
         raise KubeconfigError(
             f"user {user_name} has as-groups, as-uid or as-user-extra, and so needs `as` too"
         )
-    return Context(
+    return KubeContext(
         name,
         _with_authority(cluster, cluster_file.parent),
         _with_credentials(user, user_file.parent),

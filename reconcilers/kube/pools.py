@@ -13,9 +13,9 @@ import urllib3
 from kubernetes.client.rest import should_bypass_proxies
 from urllib3.connection import HTTPConnection
 
-from reconcilers.kube import credentials
-from reconcilers.kube.config import Context
-from reconcilers.kube.credentials import Credential
+from reconcilers.kube.auth import credentials
+from reconcilers.kube.auth.credentials import Credential
+from reconcilers.kube.config import KubeContext
 from reconcilers.kube.errors import ConfigError
 from reconcilers.kube.kubeconfig import KubeconfigError
 
@@ -67,7 +67,7 @@ def _tls(credential: Credential) -> ssl.SSLContext:
     return tls
 
 
-def _environment_proxy(context: Context) -> str:
+def _environment_proxy(context: KubeContext) -> str:
     """As in kubectl, NO_PROXY limits only this proxy, and loopback never goes through it."""
     if context.is_loopback or not context.uses_environment_proxy:
         return ""

@@ -8,10 +8,11 @@ from urllib.parse import urlencode
 import orjson
 import urllib3
 
-from reconcilers.kube import credentials, errors, pools
-from reconcilers.kube.authenticator import Authenticator
-from reconcilers.kube.config import Context
-from reconcilers.kube.credentials import Credential
+from reconcilers.kube import errors, pools
+from reconcilers.kube.auth import credentials
+from reconcilers.kube.auth.authenticator import Authenticator
+from reconcilers.kube.auth.credentials import Credential
+from reconcilers.kube.config import KubeContext
 
 CONNECT_TIMEOUT = 5.0
 _THROTTLE_RETRIES = 5
@@ -21,7 +22,7 @@ class Transport:
     """Thread-safe. It uses urllib3, because the kubernetes library's own requests cost three times
     the CPU and share no TLS context."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: KubeContext) -> None:
         self.context = context
         self.server = context.server
         self.authenticator = Authenticator(context)

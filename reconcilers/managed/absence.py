@@ -9,10 +9,10 @@ from typing import Any
 from reconcilers.managed.provider import Managed, Observation
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.conditions import Condition
-from reconcilers.runtime.subject import StepError, Subject
+from reconcilers.runtime.reconciled_object import ReconciledObject, StepError
 
 
-class State(StrEnum):
+class DataState(StrEnum):
     """The values of the annotation `meta.DATA_STATE`."""
 
     PRESENT = "present"
@@ -22,7 +22,7 @@ class State(StrEnum):
     """A person confirmed. Create may be tried until the resource is Ready again."""
 
 
-class AbsentError(StepError):
+class ExternalAbsentError(StepError):
     """There is no external resource, and none may be created. Both conditions get the reason."""
 
     def __init__(self, synced: Condition, message: str) -> None:
@@ -31,7 +31,7 @@ class AbsentError(StepError):
 
 
 def guard(
-    subject: Subject,
+    subject: ReconciledObject,
     resource: Managed[Any],
     seen: Observation,
     *,
@@ -51,12 +51,12 @@ def guard(
 
 
 def _refuse_adoption(
-    subject: Subject, resource: Managed[Any], *, assigns_external_name: bool
+    subject: ReconciledObject, resource: Managed[Any], *, assigns_external_name: bool
 ) -> None:
     """Raises if the resource was meant to take over one that exists."""
     name, annotations = resource.external_name, meta.annotations(subject.obj)
     if annotations.get(meta.ADOPT, "false") not in ("true", "false"):
-        raise AbsentError(
+        raise ExternalAbsentError(
             conditions.NOTHING_TO_ADOPT,
             f'nothing was created: the annotation {meta.ADOPT} must be "true" or "false"',
         )
@@ -65,11 +65,11 @@ def _refuse_adoption(
         assigns_external_name
         and name
         and meta.CREATE_SUCCEEDED not in annotations
-        and annotations.get(meta.DATA_STATE) != State.RECREATING
+        and annotations.get(meta.DATA_STATE) != DataState.RECREATING
     )
     asked = [meta.ADOPT] * resource.adopting + [meta.EXTERNAL_NAME] * bool(is_typed)
     if asked:
-        raise AbsentError(
+        raise ExternalAbsentError(
             conditions.NOTHING_TO_ADOPT,
             f'nothing to adopt: no external resource "{name}" was found, and none was created.'
             f" Correct the annotation {meta.EXTERNAL_NAME}. To create a new one instead, remove"
@@ -80,32 +80,32 @@ def _refuse_adoption(
 class _DataGuard:
     """Keeps a resource that holds data from being replaced by an empty one without consent."""
 
-    def __init__(self, subject: Subject, resource: Managed[Any]) -> None:
+    def __init__(self, subject: ReconciledObject, resource: Managed[Any]) -> None:
         self._subject = subject
         self._resource = resource
 
     def found(self, *, ready: bool) -> None:
         """Call this before the status says Ready, so that no crash can forget that it was."""
-        if self._state == State.MISSING and self._is_confirmed:  # a restore came first
-            self._save(State.PRESENT, remove_confirmation=True)
+        if self._state == DataState.MISSING and self._is_confirmed:  # a restore came first
+            self._save(DataState.PRESENT, remove_confirmation=True)
         elif ready or self._has_been_ready():
-            self._save(State.PRESENT)
+            self._save(DataState.PRESENT)
             self._remove_early_confirmation()
 
     def not_found(self) -> None:
         """Raises, unless there was no data to lose or a person has confirmed this loss."""
         if not self._has_been_ready():
             return
-        if self._state != State.MISSING:
+        if self._state != DataState.MISSING:
             self._remove_early_confirmation()
-            self._save(State.PRESENT if self._is_confirmed else State.MISSING)
+            self._save(DataState.PRESENT if self._is_confirmed else DataState.MISSING)
         elif self._is_confirmed and self._resource.may("Create") and not self._resource.adopting:
-            self._save(State.RECREATING, remove_confirmation=True)
+            self._save(DataState.RECREATING, remove_confirmation=True)
             self._subject.warning(
                 "RecreatingExternalResource", "Creating a new, empty resource, as was confirmed"
             )
             return
-        raise AbsentError(
+        raise ExternalAbsentError(
             conditions.EXTERNAL_MISSING,
             "the external resource does not exist, but it has been Ready and may have held data."
             " Restore it, or check that the provider's config and the external name still point"
@@ -125,7 +125,7 @@ class _DataGuard:
         if ready.get("status") == "True":
             return True
         if self._state:
-            return self._state != State.RECREATING
+            return self._state != DataState.RECREATING
         # The annotation was removed, or the kind did not declare its data at the time. Only a
         # resource that exists is Unavailable with a message, and a new one is Creating instead.
         was_there = ready.get("reason") == conditions.UNAVAILABLE.reason and ready.get("message")
@@ -138,12 +138,12 @@ class _DataGuard:
         were removed at the next loss, that tool would seem to confirm the loss."""
         was_removed = meta.RECREATE_REMOVED in meta.annotations(self._subject.obj)
         if self._is_confirmed and not was_removed:
-            self._save(State.PRESENT, remove_confirmation=True)
+            self._save(DataState.PRESENT, remove_confirmation=True)
             self._subject.warning(
                 "IgnoredRecreate", f"Removed {meta.RECREATE}: it counts only after a loss is shown"
             )
 
-    def _save(self, state: State, *, remove_confirmation: bool = False) -> None:
+    def _save(self, state: DataState, *, remove_confirmation: bool = False) -> None:
         changes: dict[str, str | None] = {} if state == self._state else {meta.DATA_STATE: state}
         if remove_confirmation:
             changes |= {meta.RECREATE: None, meta.RECREATE_REMOVED: "true"}
@@ -157,7 +157,7 @@ class _DataGuard:
             steps.append("add Create to spec.managementPolicies")
         if self._resource.adopting:
             steps.append(f"remove the annotation {meta.ADOPT}")
-        if self._state != State.MISSING:
+        if self._state != DataState.MISSING:
             steps.append(f"remove {meta.RECREATE}, which was set before the loss")
         steps.append(f'set the annotation {meta.RECREATE}: "true" on the managed resource')
         return f"To create a new, empty one instead, {', then '.join(steps)}"

@@ -7,7 +7,7 @@ from typing import Literal
 
 from reconcilers.kube.client import Query
 from reconcilers.managed import credentials
-from reconcilers.managed.access import ProviderConfigs, Sharing, allow
+from reconcilers.managed.config_lookup import ProviderConfigs, Sharing, allow
 from reconcilers.managed.credentials import CLUSTER_CONFIG, ProviderConfig, StandardConfig
 from reconcilers.resource import conditions, crds, meta, schema
 from reconcilers.resource.crds import Column, NameRef, ObjectRef
@@ -19,11 +19,11 @@ from reconcilers.runtime.controller import (
     Dependency,
     Done,
     Outcome,
+    ReconcileContext,
     RequeueAfter,
-    Run,
 )
 from reconcilers.runtime.plugins import Declaration
-from reconcilers.runtime.subject import StepError, Subject
+from reconcilers.runtime.reconciled_object import ReconciledObject, StepError
 
 FINALIZER = "in-use.crossplane.io"
 
@@ -154,14 +154,14 @@ class _Loop:
             if kind == self.kind:
                 yield key
 
-    def _reconcile(self, run: Run) -> Outcome:
+    def _reconcile(self, run: ReconcileContext) -> Outcome:
         obj = run.client.find(self.kind, run.key)
         if obj is None:
             return Done()
-        config = Subject(run, self.kind, obj)
+        config = ReconciledObject(run, self.kind, obj)
         return config.reconcile(lambda: self._pass(config))
 
-    def _pass(self, config: Subject) -> Outcome:
+    def _pass(self, config: ReconciledObject) -> Outcome:
         with config.step("UsageAccounting", "cannot count its users"):
             config.status["users"] = users = self._count_users(config.run)
             if not meta.is_deleting(config.obj):
@@ -180,7 +180,7 @@ class _Loop:
         config.set(conditions.AVAILABLE)
         return LOOK_AGAIN
 
-    def _count_users(self, run: Run) -> int:
+    def _count_users(self, run: ReconcileContext) -> int:
         users = 0
         for usage in self.configs.usages(run.client, self.kind, run.key):
             if meta.controller_of(usage):
@@ -189,7 +189,7 @@ class _Loop:
                 run.client.delete(self.configs.usage, Key.of(usage), read=usage)
         return users
 
-    def _hold(self, config: Subject, users: int) -> None:
+    def _hold(self, config: ReconciledObject, users: int) -> None:
         why = f"Deletion waits for the managed resources that still use it: {users}"
         if conditions.find(config.obj, conditions.IN_USE.type).get("message") != why:
             config.warning("UsageAccounting", why)

@@ -7,10 +7,10 @@ from typing import Generic
 
 from reconcilers.kube.client import Query
 from reconcilers.managed import credentials, fields, secrets, session
-from reconcilers.managed.access import Configs, allow
-from reconcilers.managed.loop import Loop
+from reconcilers.managed.config_lookup import Configs, allow
 from reconcilers.managed.provider import External, P
-from reconcilers.managed.references import SECTIONS, Link, Reference, Target
+from reconcilers.managed.reconciler import ManagedReconciler
+from reconcilers.managed.references import SECTIONS, BoundReference, Reference, ReferenceTarget
 from reconcilers.resource import conditions, crds, meta, schema
 from reconcilers.resource.crds import Column, StatedReference
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
@@ -18,7 +18,7 @@ from reconcilers.resource.rbac import Rule
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Backoff, Controller, Dependency
 from reconcilers.runtime.plugins import Declaration, PluginError
-from reconcilers.runtime.subject import is_settled
+from reconcilers.runtime.reconciled_object import is_settled
 from reconcilers.telemetry import metrics
 
 EXTERNAL_NAME_COLUMN = Column(
@@ -34,7 +34,7 @@ class Declared(ABC, Generic[P]):
     """Usually the class that has the four operations."""
     at_provider: type[Model] | None = None
     """The type of `status.atProvider`."""
-    references: Mapping[str, Reference | Target | str] = field(default_factory=dict)
+    references: Mapping[str, Reference | ReferenceTarget | str] = field(default_factory=dict)
     """Parameters that can be filled in from other resources. Dots lead into models and lists."""
     plural: str | None = None
     assigns_external_name: bool = False
@@ -72,7 +72,7 @@ class Declared(ABC, Generic[P]):
             session.check_provider(self.external)
         self.crds()  # a type that no CRD can hold fails here, at import
 
-    def _links(self, kind: Kind) -> list[Link]:
+    def _links(self, kind: Kind) -> list[BoundReference]:
         known = {parameter.name: parameter for parameter in fields.of(self.parameters)}
         links = []
         for name, declared in self.references.items():
@@ -81,7 +81,7 @@ class Declared(ABC, Generic[P]):
                 raise ValueError(f"{kind.kind}: {name} must be a parameter that defaults to None")
             reference = declared if isinstance(declared, Reference) else Reference(declared)
             value = parameter.path[-1]
-            link = Link(
+            link = BoundReference(
                 within=parameter.path[:-1],
                 field=value,
                 ref=reference.ref or value + ("Refs" if parameter.many else "Ref"),
@@ -112,7 +112,9 @@ class Declared(ABC, Generic[P]):
                     )
         return stated
 
-    def _loop(self, kind: Kind, configs: Configs, peers: Sequence[Declaration]) -> Loop:
+    def _loop(
+        self, kind: Kind, configs: Configs, peers: Sequence[Declaration]
+    ) -> ManagedReconciler:
         served = {(k.group, k.kind): k for k in self._served(peers)}
         links = []
         for link, declared in zip(self._links(kind), self.references.values(), strict=True):
@@ -122,9 +124,9 @@ class Declared(ABC, Generic[P]):
             links.append(replace(link, to=served.get((link.to.group, link.to.kind), link.to)))
         return replace(self.bare_loop(kind, configs), references=links)
 
-    def bare_loop(self, kind: Kind, configs: Configs) -> Loop:
+    def bare_loop(self, kind: Kind, configs: Configs) -> ManagedReconciler:
         """The loop for one of its kinds, without references, which need the other declarations."""
-        return Loop(
+        return ManagedReconciler(
             kind=kind,
             configs=configs,
             parameters=self.parameters,
@@ -142,7 +144,7 @@ class Declared(ABC, Generic[P]):
     def _served(self, peers: Iterable[object]) -> list[Kind]:
         return [k for peer in (self, *peers) if isinstance(peer, Declared) for k in peer.kinds()]
 
-    def _controller(self, loop: Loop, peers: Sequence[Declaration]) -> Controller:
+    def _controller(self, loop: ManagedReconciler, peers: Sequence[Declaration]) -> Controller:
         kind, configs = loop.kind, loop.configs
         targets = list(dict.fromkeys(link.to for link in loop.references))
         secret_paths = [
@@ -192,7 +194,7 @@ class Declared(ABC, Generic[P]):
         )
 
 
-def _target(kind: Kind, parameter: str, to: Target | str) -> Kind:
+def _target(kind: Kind, parameter: str, to: ReferenceTarget | str) -> Kind:
     if isinstance(to, str):
         return crds.kind_of(kind.api_version, to, namespaced=kind.namespaced)
     for target in to.kinds():

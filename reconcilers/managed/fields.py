@@ -10,7 +10,7 @@ from reconcilers.resource.keys import Object
 from reconcilers.resource.schema import Model
 
 
-class Field(NamedTuple):
+class ModelField(NamedTuple):
     name: str
     """In Python, with dots: `network.subnet_ids`."""
     path: tuple[str, ...]
@@ -24,10 +24,10 @@ class Field(NamedTuple):
         return isinstance(self.type, type) and issubclass(self.type, model)
 
 
-def of(model: type[Model]) -> Iterator[Field]:
+def of(model: type[Model]) -> Iterator[ModelField]:
     """Every field of a model that does not contain itself, and of the models in it."""
     for name, info in model.model_fields.items():
-        field = Field(name, (info.alias or name,), *_unwrap(info.annotation), info)
+        field = ModelField(name, (info.alias or name,), *_unwrap(info.annotation), info)
         yield field
         for inner in of(field.type) if field.is_a(Model) else ():
             yield inner._replace(name=f"{name}.{inner.name}", path=field.path + inner.path)

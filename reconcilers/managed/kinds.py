@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Literal
 
 from reconcilers.managed import credentials, parameters
-from reconcilers.managed.access import ClassicProviders, Configs
+from reconcilers.managed.config_lookup import ClassicProviders, Configs
 from reconcilers.managed.declaration import EXTERNAL_NAME_COLUMN, Declared
-from reconcilers.managed.loop import Loop
 from reconcilers.managed.policy import Action
 from reconcilers.managed.provider import P
+from reconcilers.managed.reconciler import ManagedReconciler
 from reconcilers.resource import crds, schema
 from reconcilers.resource.crds import Column, NameRef, NamespacedRef, ObjectRef
 from reconcilers.resource.keys import Kind, Object
@@ -85,7 +85,7 @@ class ManagedKind(Declared[P]):
         loop = self._loop(self.kind, ClassicProviders(self._provider_kind), peers)
         return [self._controller(loop, peers)]
 
-    def bare_loop(self, kind: Kind, configs: Configs) -> Loop:
+    def bare_loop(self, kind: Kind, configs: Configs) -> ManagedReconciler:
         return replace(super().bare_loop(kind, configs), classic=True)
 
     def _managed_crd(self) -> Object:

@@ -17,7 +17,7 @@ _WITHOUT_CREATE = [
 
 
 @dataclass(frozen=True)
-class Policy:
+class ManagementPolicy:
     actions: frozenset[str]
     deletes_by_default: bool
 

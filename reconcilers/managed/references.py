@@ -17,7 +17,7 @@ from reconcilers.runtime.controller import Dependency
 SECTIONS = ("forProvider", "initProvider")
 
 
-class Target(Protocol):
+class ReferenceTarget(Protocol):
     def kinds(self) -> Sequence[Kind]:
         """One for each scope that it is served in."""
 
@@ -26,7 +26,7 @@ class Target(Protocol):
 class Reference:
     """Lets a parameter, or a list, take its value from other managed resources."""
 
-    to: Target | str
+    to: ReferenceTarget | str
     """Their declaration. A kind of the same API group can be given by name, as in a cycle."""
     _: KW_ONLY
     extract: Callable[[Object], Any] = meta.external_name
@@ -69,7 +69,7 @@ class _Namespace(Model):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Link:
+class BoundReference:
     """A `Reference` of one kind in one scope. Its three fields sit together at `within`."""
 
     within: tuple[str, ...]

@@ -5,12 +5,12 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Literal
 
 from reconcilers.managed import credentials, parameters
-from reconcilers.managed.access import Configs
+from reconcilers.managed.config_lookup import Configs
 from reconcilers.managed.configs import Provider
 from reconcilers.managed.declaration import EXTERNAL_NAME_COLUMN, Declared
-from reconcilers.managed.loop import Loop
 from reconcilers.managed.policy import Action
 from reconcilers.managed.provider import P
+from reconcilers.managed.reconciler import ManagedReconciler
 from reconcilers.resource import crds
 from reconcilers.resource.crds import NameRef, NamespacedRef
 from reconcilers.resource.keys import Kind, Object
@@ -77,7 +77,7 @@ class ManagedResource(Declared[P]):
             controllers.append(self._controller(self._loop(kind, scope, peers), peers))
         return [*controllers, *self.provider.controllers(peers)]
 
-    def bare_loop(self, kind: Kind, configs: Configs) -> Loop:
+    def bare_loop(self, kind: Kind, configs: Configs) -> ManagedReconciler:
         return replace(super().bare_loop(kind, configs), spec=self.spec)
 
     def _crd(self, kind: Kind) -> Object:

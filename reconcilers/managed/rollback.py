@@ -11,8 +11,8 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from reconcilers.managed.provider import External, Managed, RefusedError, Result
-from reconcilers.managed.session import Session
-from reconcilers.runtime.subject import Subject
+from reconcilers.managed.session import ProviderSession
+from reconcilers.runtime.reconciled_object import ReconciledObject
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 5.0
 
@@ -37,11 +37,13 @@ class Rollback:
                 at_provider=created.at_provider,
             )
 
-    def run(self, subject: Subject, external: Callable[[], External[Any]], timeout: float) -> None:
+    def run(
+        self, subject: ReconciledObject, external: Callable[[], External[Any]], timeout: float
+    ) -> None:
         resource = replace(self.resource, deleting=True)
         name = resource.external_name or "(its name is unknown)"
         try:
-            with closing(Session(subject.run, timeout)) as calls:
+            with closing(ProviderSession(subject.run, timeout)) as calls:
                 if self.deletes:
                     calls.connect(external, resource)
                     end = min(time.monotonic() + timeout, subject.run.deadline())
@@ -55,7 +57,7 @@ class Rollback:
                 f" what was made for it by hand: {subject.explain(error)}",
             )
 
-    def _delete(self, calls: Session, resource: Managed[Any], end: float) -> None:
+    def _delete(self, calls: ProviderSession, resource: Managed[Any], end: float) -> None:
         """Deletes until observe finds nothing. Raises the last obstacle once the time is up."""
         pause, is_awaited = _FIRST_PAUSE, self.is_expected
         while True:

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from reconcilers.managed.provider import External, Managed
 from reconcilers.runtime import interruption
-from reconcilers.runtime.controller import Run
+from reconcilers.runtime.controller import ReconcileContext
 
 T = TypeVar("T")
 
@@ -27,10 +27,10 @@ class CallTimeoutError(Exception):
     """A call is still running, so nobody knows what it has done."""
 
 
-class Session:
+class ProviderSession:
     external: External[Any]
 
-    def __init__(self, run: Run, timeout: float) -> None:
+    def __init__(self, run: ReconcileContext, timeout: float) -> None:
         self._run = run
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout

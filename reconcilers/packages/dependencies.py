@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reconcilers.composition import functions
 from reconcilers.composition.kinds import FUNCTION
-from reconcilers.composition.messages import FunctionError
+from reconcilers.composition.rendering.messages import FunctionError
 from reconcilers.kube.client import Client
 from reconcilers.packages import records
 from reconcilers.packages.records import Installed
@@ -21,7 +21,7 @@ BUILT_IN = {"provider-kubernetes": "kubernetes", "provider-sql": "sql"}
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
 
 
-class Need(NamedTuple):
+class PackageRequirement(NamedTuple):
     type: str
     image: str
     version: str
@@ -35,27 +35,27 @@ class Need(NamedTuple):
         return " ".join(filter(None, self)) or "a dependency"
 
 
-class Verdict(NamedTuple):
-    need: Need
+class RequirementStatus(NamedTuple):
+    need: PackageRequirement
     is_met: bool
     why: str
 
 
-def needs(package: Package) -> list[Need]:
+def needs(package: Package) -> list[PackageRequirement]:
     return [_need(dependency) for dependency in package.dependencies]
 
 
-def judge(package: Package, client: Client | None = None) -> list[Verdict]:
+def judge(package: Package, client: Client | None = None) -> list[RequirementStatus]:
     """Without a client, only what is built in counts."""
     installed = records.installed(client) if client else None
-    return [Verdict(need, *_judge(need, client, installed)) for need in needs(package)]
+    return [RequirementStatus(need, *_judge(need, client, installed)) for need in needs(package)]
 
 
 def is_tag(text: str) -> bool:
     return is_version(text) or bool(_DIGEST.fullmatch(text))
 
 
-def function_for(need: Need) -> Object:
+def function_for(need: PackageRequirement) -> Object:
     """Named as Crossplane names a dependency, since that is the name that Compositions use."""
     host, _, path = need.image.partition("/")
     repository = path if path and re.search("[.:]|^localhost$", host) else need.image
@@ -89,7 +89,7 @@ def built_in_provider(name: str, client: Client | None) -> tuple[bool, str]:
     return True, f"it is built in, as the controller {controller}"
 
 
-def _need(dependency: Dependency) -> Need:
+def _need(dependency: Dependency) -> PackageRequirement:
     named = (
         (dependency.kind, dependency.package),
         ("Configuration", dependency.configuration),
@@ -97,11 +97,11 @@ def _need(dependency: Dependency) -> Need:
         ("Function", dependency.function),
     )
     type, image = next(((type, image) for type, image in named if type and image), ("", ""))
-    return Need(type, image, dependency.version or "")
+    return PackageRequirement(type, image, dependency.version or "")
 
 
 def _judge(
-    need: Need, client: Client | None, installed: dict[str, Installed] | None
+    need: PackageRequirement, client: Client | None, installed: dict[str, Installed] | None
 ) -> tuple[bool, str]:
     if not need.image:
         return False, "it has no provider, configuration or function, nor a kind and a package"
@@ -119,7 +119,7 @@ def _judge(
 
 
 def _among(
-    installed: dict[str, Installed], need: Need, constraint: Constraint | None
+    installed: dict[str, Installed], need: PackageRequirement, constraint: Constraint | None
 ) -> tuple[bool, str]:
     found = installed.get(need.name)
     if not found or found.type != need.type:

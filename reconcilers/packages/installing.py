@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from reconcilers.composition import establishing
-from reconcilers.composition.definition import Definition, DefinitionError
 from reconcilers.composition.kinds import COMPOSITION, FUNCTION, XRD
+from reconcilers.composition.xrd import reconciler
+from reconcilers.composition.xrd.definition import Definition, DefinitionError
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError
 from reconcilers.packages import contents, dependencies, records
@@ -26,7 +26,7 @@ MANAGER = "xplane-admin-package"
 
 _NAME = re.compile(r"[a-z0-9](?:[a-z0-9.-]{0,61}[a-z0-9])?")
 _FIELD = re.compile(r"\b(?:spec|metadata)(?:\.\w+|\[\d+\])+")
-_SIDES = (establishing.COMPOSITE, establishing.CLAIM)
+_SIDES = (reconciler.COMPOSITE, reconciler.CLAIM)
 
 
 class Write(NamedTuple):
@@ -36,19 +36,19 @@ class Write(NamedTuple):
 
 
 @dataclass
-class Plan:
+class InstallPlan:
     record: Object
     writes: list[Write] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def plan(client: Client, package: Package, name: str, version: str) -> Plan:
+def plan(client: Client, package: Package, name: str, version: str) -> InstallPlan:
     """Raises `ReadError` for an object that cannot be installed, and otherwise `KubeError`."""
     _check_identity(client, package, name, version)
     _check_control_plane(client)
     held = contents.of(package, name)
     _check_distinct([document for _, document in held.objects])
-    result = Plan(records.record(name, package.kind, version), notes=held.notes)
+    result = InstallPlan(records.record(name, package.kind, version), notes=held.notes)
     result.writes += _functions(client, package, name, version)
     for kind, document in held.objects:
         with _blaming(document):
@@ -58,7 +58,7 @@ def plan(client: Client, package: Package, name: str, version: str) -> Plan:
     return result
 
 
-def apply(client: Client, plan: Plan) -> Iterator[Write]:
+def apply(client: Client, plan: InstallPlan) -> Iterator[Write]:
     """Yields each write once it is made. The record comes last, so that it implies the rest."""
     ownership.install(client, [records.crd()])
     for write in plan.writes:
@@ -68,7 +68,7 @@ def apply(client: Client, plan: Plan) -> Iterator[Write]:
     client.apply(records.RECORD, plan.record, manager=MANAGER)
 
 
-def unserved(client: Client, plan: Plan, timeout: float) -> list[str]:
+def unserved(client: Client, plan: InstallPlan, timeout: float) -> list[str]:
     """Waits for the package's kinds, and says of each that is still not served why."""
     deadline = time.monotonic() + timeout
     waiting = [write for write in plan.writes if XRD.matches(write.object) or write.kind == CRD]

@@ -70,7 +70,7 @@ class PassExpiredError(Exception):
 
 
 @dataclass(frozen=True)
-class Run:
+class ReconcileContext:
     """One pass over one key. `client` refuses to send once the pass has expired."""
 
     key: Key
@@ -83,11 +83,11 @@ class Run:
         if time.monotonic() >= self.deadline():
             raise PassExpiredError("the pass ran out of time or lost its lease")
 
-    def until(self, end: float) -> "Run":
+    def until(self, end: float) -> "ReconcileContext":
         """The same pass, for work that must be over by `end` on the monotonic clock."""
         client = self.client.until(lambda: end)
         events = replace(self.events, client=client)
-        return Run(self.key, client, events, lambda: min(end, self.deadline()))
+        return ReconcileContext(self.key, client, events, lambda: min(end, self.deadline()))
 
     def insist(self, write: Callable[[Client], T]) -> T:
         """For recording what has already happened and would otherwise be lost: it goes ahead
@@ -114,7 +114,7 @@ class Controller:
     name: str
     query: Query | None
     """None for periodic work, which has one key, first due after `first_wait()` seconds."""
-    reconcile: Callable[[Run], Outcome]
+    reconcile: Callable[[ReconcileContext], Outcome]
 
     owns: Sequence[Kind] = ()
     """It runs only while the CRDs of these kinds exist and are labelled as ours."""

@@ -14,8 +14,8 @@ from reconcilers.kube.lease import Elector, Term
 from reconcilers.runtime.controller import Controller
 from reconcilers.runtime.engine import Engine
 from reconcilers.runtime.ownership import OwnedKinds
-from reconcilers.runtime.queue import Add, Item, Queue
-from reconcilers.runtime.roster import Roster
+from reconcilers.runtime.queue import Add, Queue, QueueItem
+from reconcilers.runtime.registry import ControllerRegistry
 
 log = structlog.get_logger(__name__)
 
@@ -79,11 +79,11 @@ class _Leading:
         self.news = threading.Event()
         self.engine = Engine(client, self.news.set)
         self._queue = queue
-        self._roster = Roster(client, controllers)
+        self._roster = ControllerRegistry(client, controllers)
         self._term = term
         # Without an earlier leader no pass was ever started, so there is none to wait for.
         self._never_used = term.number == 0
-        self._unsent: dict[Item, Add] = {}
+        self._unsent: dict[QueueItem, Add] = {}
         self._refusals: dict[str, str] = {}
         self._queue_error = ""
         self._owned = OwnedKinds(client, self.news.set)

@@ -13,9 +13,9 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.runtime.controller import Controller, Dependency, Followed
-from reconcilers.runtime.feeds import Feed, Follower
-from reconcilers.runtime.queue import BACKGROUND, Add, Item
-from reconcilers.telemetry.census import Census
+from reconcilers.runtime.queue import BACKGROUND, Add, QueueItem
+from reconcilers.runtime.watches import ControllerWatch, Follower
+from reconcilers.telemetry.gauges import ObjectGauges
 
 log = structlog.get_logger(__name__)
 
@@ -57,10 +57,10 @@ class Engine:
         """Each controller's gauges, once it has seen all its objects."""
         return {name: r.census.counts() for name, r in list(self._running.items()) if r.counted()}
 
-    def take(self, limit: int) -> dict[Item, Add]:
+    def take(self, limit: int) -> dict[QueueItem, Add]:
         """Up to `limit` keys per controller, from those whose watches have all listed."""
         return {
-            Item(name, key): add
+            QueueItem(name, key): add
             for name, running in self._running.items()
             for key, add in running.take(limit).items()
         }
@@ -86,11 +86,13 @@ class _Running:
         self._significant: dict[tuple[Query, Key], Hashable] = {}
         self._followers: dict[Followed, tuple[Follower, set[Key]]] = {}
         self._resting: set[Key] = set()
-        self.census = Census(controller.gauges)
+        self.census = ObjectGauges(controller.gauges)
         own = client.narrow(controller.query) if controller.query else []
         others = [part for query in controller.watches for part in client.narrow(query)]
-        self._own = [Feed(client, query, self._own_changed, notify) for query in own]
-        self._feeds = self._own + [Feed(client, q, self._other_changed, notify) for q in others]
+        self._own = [ControllerWatch(client, query, self._own_changed, notify) for query in own]
+        self._feeds = self._own + [
+            ControllerWatch(client, q, self._other_changed, notify) for q in others
+        ]
         if controller.query is None:
             # A new leader keeps the due time, or frequent restarts would put the work off for ever.
             first = Add(controller.first_wait(), BACKGROUND, unless_queued=True)
@@ -124,7 +126,7 @@ class _Running:
                 self._notify()
         return taken
 
-    def _own_changed(self, feed: Feed, obj: Object, gone: bool) -> None:
+    def _own_changed(self, feed: ControllerWatch, obj: Object, gone: bool) -> None:
         self.census.see(obj, gone=gone)
         key = Key.of(obj)
         with self._lock:
@@ -150,7 +152,7 @@ class _Running:
                 log.exception("cannot index", controller=self._controller.name, key=str(key))
             self._wake(key, add)
 
-    def _other_changed(self, feed: Feed, obj: Object, gone: bool) -> None:
+    def _other_changed(self, feed: ControllerWatch, obj: Object, gone: bool) -> None:
         # Remembered, because a deletion that a list found no longer says who the owner was.
         place = feed.query, Key.of(obj)
         owners = tuple(self._controller.owners(obj))

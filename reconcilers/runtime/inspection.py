@@ -11,8 +11,8 @@ import orjson
 from redis import Redis
 
 from reconcilers.resource.keys import Key
-from reconcilers.runtime.account import Result
-from reconcilers.runtime.queue import PREFIX, RANKS, Item, Subject
+from reconcilers.runtime.queue import PREFIX, RANKS, QueuedKind, QueueItem
+from reconcilers.runtime.stats import Result
 
 Place: TypeAlias = Literal["running", "due", "backing_off", "waiting", "idle"]
 
@@ -35,7 +35,7 @@ class Depth:
 
 
 @dataclass(frozen=True)
-class Pass:
+class ReconcileRecord:
     controller: str
     run: str
     uid: str
@@ -56,10 +56,12 @@ class Turn:
     failures: int
 
 
-def subjects(redis: Redis) -> dict[str, Subject]:
+def subjects(redis: Redis) -> dict[str, QueuedKind]:
     """Every controller that has been heard of, by name."""
     stored: Any = redis.hgetall(f"{PREFIX}subjects")
-    return {name.decode(): Subject(*orjson.loads(value)) for name, value in sorted(stored.items())}
+    return {
+        name.decode(): QueuedKind(*orjson.loads(value)) for name, value in sorted(stored.items())
+    }
 
 
 def totals(redis: Redis) -> dict[str, float]:
@@ -96,7 +98,7 @@ def depths(redis: Redis, controllers: list[str]) -> dict[str, Depth]:
     }
 
 
-def longest_due(redis: Redis, controllers: Sequence[str], most: int) -> dict[Item, datetime]:
+def longest_due(redis: Redis, controllers: Sequence[str], most: int) -> dict[QueueItem, datetime]:
     """Due keys as `due_times` gives them. They include each controller's `most` oldest."""
     if not controllers:
         return {}
@@ -106,20 +108,20 @@ def longest_due(redis: Redis, controllers: Sequence[str], most: int) -> dict[Ite
             # Changes and polls each wait in the order of their arrival.
             read.zrangebyscore(f"{PREFIX}ready:{name}", "-inf", f"({RANKS}", 0, most)
             read.zrangebyscore(f"{PREFIX}ready:{name}", RANKS, "+inf", 0, most)
-        items = [Item.parse(item.decode()) for found in read.execute() for item in found]
+        items = [QueueItem.parse(item.decode()) for found in read.execute() for item in found]
     return due_times(redis, [item for item in items if item.controller in controllers])
 
 
-def due_times(redis: Redis, items: Sequence[Item]) -> dict[Item, datetime]:
+def due_times(redis: Redis, items: Sequence[QueueItem]) -> dict[QueueItem, datetime]:
     """Those of the keys that are due, with when each came due, the longest waiting first."""
     times: Any = redis.hmget(f"{PREFIX}since", list(map(str, items))) if items else []
     due = sorted((float(at), item) for item, at in zip(items, times, strict=True) if at)
     return {item: _instant(at / 1000) for at, item in due}
 
 
-def follow(redis: Redis, controller: str, key: Key) -> tuple[Turn, list[Pass]]:
+def follow(redis: Redis, controller: str, key: Key) -> tuple[Turn, list[ReconcileRecord]]:
     """A key's next pass, and its last ones, newest first."""
-    item = str(Item(controller, key))
+    item = str(QueueItem(controller, key))
     with redis.pipeline() as read:
         read.hexists(f"{PREFIX}started", item)
         read.hget(f"{PREFIX}since", item)
@@ -138,7 +140,7 @@ def follow(redis: Redis, controller: str, key: Key) -> tuple[Turn, list[Pass]]:
     place = next(place for place, applies in places.items() if applies)
     due_at = _instant(float(since or due) / 1000) if since or due else None
     passes = [
-        Pass(controller, **entry | {"started_at": _instant(entry["started_at"])})
+        ReconcileRecord(controller, **entry | {"started_at": _instant(entry["started_at"])})
         for entry in map(orjson.loads, entries)
     ]
     return Turn(controller, place, due_at, int(failures or 0)), passes

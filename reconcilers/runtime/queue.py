@@ -28,7 +28,7 @@ RANKS = 10**12
 _SCRIPT = resources.files(__package__).joinpath("queue.lua").read_text()
 
 
-class Item(NamedTuple):
+class QueueItem(NamedTuple):
     controller: str
     key: Key
 
@@ -36,7 +36,7 @@ class Item(NamedTuple):
         return f"{self.controller}/{self.key.namespace}/{self.key.name}"
 
     @classmethod
-    def parse(cls, text: str) -> "Item":
+    def parse(cls, text: str) -> "QueueItem":
         controller, namespace, name = text.split("/", 2)
         return cls(controller, Key(namespace, name))
 
@@ -56,7 +56,7 @@ class Add(NamedTuple):
 
 @dataclass(frozen=True)
 class Lease:
-    item: Item
+    item: QueueItem
     token: str
     priority: int
     failures: int
@@ -78,7 +78,7 @@ class Trace(NamedTuple):
     in_sync: bool | None = None
 
 
-class Subject(NamedTuple):
+class QueuedKind(NamedTuple):
     """What a controller's keys name. A periodic task has no kind."""
 
     cluster: str
@@ -112,7 +112,7 @@ class Queue:
         """If Redis is empty, starts the wait for passes that may be running unrecorded."""
         self._call("prepare", wait=0 if never_used else _ms(self.lease))
 
-    def tick(self, term: int, controllers: Collection[str], adds: dict[Item, Add]) -> Tick:
+    def tick(self, term: int, controllers: Collection[str], adds: dict[QueueItem, Add]) -> Tick:
         """The leader's one operation: says which controllers run, adds keys, and moves time on."""
         answer = self._call(
             "tick",
@@ -162,7 +162,7 @@ class Queue:
         process: str,
         number: int,
         amounts: Mapping[str, float],
-        subjects: Mapping[str, Subject],
+        subjects: Mapping[str, QueuedKind],
     ) -> None:
         """Adds to the metrics' totals, unless the process has already sent that number."""
         self._call(
@@ -198,7 +198,7 @@ def _finishing(
 def _lease(answer: dict[str, Any] | None) -> Lease | None:
     if answer is None:
         return None
-    item = Item.parse(answer["item"])
+    item = QueueItem.parse(answer["item"])
     in_sync = answer["since_in_sync"] / 1000 if "since_in_sync" in answer else None
     waited = answer["waited"] / 1000
     return Lease(item, answer["token"], answer["priority"], answer["failures"], waited, in_sync)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from redis import RedisError
 
 from reconcilers.runtime.controller import Controller
-from reconcilers.runtime.queue import Queue, Subject
+from reconcilers.runtime.queue import Queue, QueuedKind
 from reconcilers.telemetry import metrics
 
 EVERY = 2.0
@@ -42,8 +42,8 @@ class Reporter:
             self._queue.report(self._id, self._number, self._batch, subjects)
             self._batch = None
 
-    def _subject(self, controller: Controller) -> Subject:
+    def _subject(self, controller: Controller) -> QueuedKind:
         if not controller.query:
-            return Subject(self._cluster, "", "", "")
+            return QueuedKind(self._cluster, "", "", "")
         kind = controller.query.kind
-        return Subject(self._cluster, kind.group, kind.kind, metrics.gvk(kind))
+        return QueuedKind(self._cluster, kind.group, kind.kind, metrics.gvk(kind))

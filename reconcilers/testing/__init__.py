@@ -1,6 +1,6 @@
-"""Testing providers and steps without a cluster. docs/testing.md is the manual."""
+"""Testing providers and steps without a cluster. docs/extending/testing.md is the manual."""
 
-from reconcilers.pipeline.rehearsal import Rehearsal, rehearse
+from reconcilers.operators.rehearsal import Rehearsal, rehearse
 from reconcilers.testing.providers import Trial
 from reconcilers.testing.waiting import eventually
 

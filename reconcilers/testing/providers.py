@@ -10,17 +10,17 @@ from typing import Any, Generic, cast
 from reconcilers.kube.client import Client
 from reconcilers.kube.events import Recorder
 from reconcilers.managed import secrets as connections
-from reconcilers.managed.access import Access, Configs
+from reconcilers.managed.config_lookup import Configs, ResolvedConfig
 from reconcilers.managed.declaration import Declared
-from reconcilers.managed.loop import FINALIZER
 from reconcilers.managed.parameters import difference
 from reconcilers.managed.provider import External, Managed, Observation, P
+from reconcilers.managed.reconciler import FINALIZER
 from reconcilers.managed.session import check_provider
 from reconcilers.resource import conditions, meta, schema
 from reconcilers.resource.keys import SECRET, Key, Object
 from reconcilers.resource.schema import Model
-from reconcilers.runtime.controller import Run
-from reconcilers.runtime.subject import Subject
+from reconcilers.runtime.controller import ReconcileContext
+from reconcilers.runtime.reconciled_object import ReconciledObject
 from reconcilers.testing.memory import Memory
 
 MAX_PASSES = 10
@@ -61,13 +61,13 @@ class Trial(Generic[P]):
             external_name = name
         kind = next((k for k in kinds if k.namespaced == bool(namespace)), kinds[0])
         self._external, self._cluster = declared.external, cluster
-        self._access = _Given(Access(credentials or {}, config))
+        self._access = _Given(ResolvedConfig(credentials or {}, config))
         loop = declared.bare_loop(kind, cast(Configs, self._access))
         self._loop = replace(loop, creation_grace=0)
         self._memory = Memory(secrets or {})
         client = cast(Client, self._memory)
         events = Recorder(client, "trial")
-        self._run = Run(Key(namespace, name), client, events, lambda: math.inf)
+        self._run = ReconcileContext(Key(namespace, name), client, events, lambda: math.inf)
 
         uid = uid or str(uuid.uuid4())
         secret = Key(namespace or "default", uid)
@@ -97,7 +97,7 @@ class Trial(Generic[P]):
         """As the provider would next be given it."""
         key = connections.key_of(self._object)
         return replace(
-            self._loop.view(Subject(self._run, self._loop.kind, self._object)),
+            self._loop.view(ReconciledObject(self._run, self._loop.kind, self._object)),
             config=self._access.given.config,
             credentials=self._access.given.credentials,
             connection=connections.decode(self._memory.find(SECRET, key)) if key else None,
@@ -163,9 +163,9 @@ class Trial(Generic[P]):
 class _Given:
     """Stands in for a ProviderConfig."""
 
-    given: Access
+    given: ResolvedConfig
 
-    def open(self, resource: Subject) -> Access:
+    def open(self, resource: ReconciledObject) -> ResolvedConfig:
         return self.given
 
     def release(self, client: Client, resource: Object) -> None:

@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 from tests.access.teams import OURS, browser_of, member
 from tests.api.cast import client_of
 from tests.web.reading import text
-from xplane_admin.access import directory, rights
+from xplane_admin.access import rights, services
 from xplane_admin.access.models import Grant, Identity, Level, User
 from xplane_admin.audit.models import Record
 from xplane_admin.audit.trail import RefusedError
@@ -137,13 +137,13 @@ def test_an_admin_grants_and_sees_only_within_their_own_scope(boss):
     assert send(api, "delete", f"grants/{boss.grants.get(cluster='').id}").status_code == 404
     assert send(api, "post", "users", username="friend").status_code == 403
     with pytest.raises(RefusedError, match="Only an admin of every cluster"):
-        directory.change_user(User.objects.get(username="lead"), boss, password=PASSWORD)
+        services.change_user(User.objects.get(username="lead"), boss, password=PASSWORD)
 
 
 def test_no_change_leaves_the_console_without_an_admin(db):
-    only = directory.add_user(directory.COMMAND, "only")
-    group = directory.add_group(directory.COMMAND, "admins", members=["only"])
-    grant = directory.grant(directory.COMMAND, "admin", group="admins")
+    only = services.add_user(services.COMMAND, "only")
+    group = services.add_group(services.COMMAND, "admins", members=["only"])
+    grant = services.grant(services.COMMAND, "admin", group="admins")
     User.objects.create_superuser("disabled", is_active=False)
     api = client_of(only)
 
@@ -162,7 +162,7 @@ def test_no_change_leaves_the_console_without_an_admin(db):
     assert Record.objects.filter(outcome="refused").count() == len(refusals)
     with pytest.raises(CommandError, match="no active admin"):
         access("remove-user", "only")
-    assert list(directory.global_admins()) == [only]
+    assert list(services.global_admins()) == [only]
 
 
 def test_two_admins_cannot_remove_each_other_at_once(transactional_db):
@@ -173,7 +173,7 @@ def test_two_admins_cannot_remove_each_other_at_once(transactional_db):
         try:
             rights.of(actor)
             both.wait()
-            directory.change_user(actor, other, active=False)
+            services.change_user(actor, other, active=False)
         except RefusedError as error:
             return error.code
         finally:

@@ -12,7 +12,7 @@ from django.test import Client
 from tests.access.teams import OURS, browser_of, member
 from tests.api.cast import client_of, row
 from tests.web.reading import Part, text
-from xplane_admin.access import directory, tokens
+from xplane_admin.access import services, tokens
 from xplane_admin.access.models import Grant, Token, User
 from xplane_admin.audit.models import Record
 
@@ -66,8 +66,8 @@ def browser(admin):
 @pytest.fixture
 def dev(admin):
     for name in ("old", "new", "mine"):
-        directory.add_group(admin, name)
-    return directory.add_user(admin, "dev", groups=["old"])
+        services.add_group(admin, name)
+    return services.add_user(admin, "dev", groups=["old"])
 
 
 @pytest.mark.parametrize("mistake_first", [False, True])
@@ -87,8 +87,8 @@ def test_an_old_user_page_saves_only_what_was_changed_on_it(browser, api, dev, m
 
 def test_an_old_group_page_neither_drops_nor_brings_back_members(browser, admin, api):
     for name in ("ann", "bob", "cat", "dan", "eve"):
-        directory.add_user(admin, name)
-    group = directory.add_group(admin, "devs", members=["ann", "bob", "eve"])
+        services.add_user(admin, name)
+    group = services.add_group(admin, "devs", members=["ann", "bob", "eve"])
     page = f"/access/groups/{group.id}/"
     form = filled(browser.get(page))
     send(api, "patch", f"groups/{group.id}", members=["ann", "cat"])
@@ -121,11 +121,11 @@ def test_rest_refuses_an_edit_of_an_old_version_and_takes_single_moves(api, dev)
 
 
 def test_a_change_is_worked_out_from_the_user_as_they_are_when_it_is_made(admin, dev):
-    directory.change_user(admin, dev, active=False)
-    read_earlier = directory.users().get(id=dev.id)
-    directory.change_user(admin, dev, active=True)
+    services.change_user(admin, dev, active=False)
+    read_earlier = services.users().get(id=dev.id)
+    services.change_user(admin, dev, active=True)
 
-    directory.change_user(admin, read_earlier, active=False)
+    services.change_user(admin, read_earlier, active=False)
 
     assert not User.objects.get(id=dev.id).is_active
 
@@ -245,7 +245,7 @@ def test_any_other_form_leads_back_to_its_page_after_signing_in(admin, client, d
 
 
 def test_revoking_a_grant_asks_first_and_says_what_it_did(browser, admin, dev):
-    grant = directory.grant(admin, "viewer", group="old", namespace=OURS)
+    grant = services.grant(admin, "viewer", group="old", namespace=OURS)
     route = f"/access/grants/{grant.id}/revoke/"
 
     assert route in Part(browser.get("/access/grants/"), "grants").links
@@ -257,7 +257,7 @@ def test_revoking_a_grant_asks_first_and_says_what_it_did(browser, admin, dev):
 
 def test_a_double_click_on_any_removal_ends_as_a_single_one(browser, admin, dev):
     routes = {
-        f"/access/grants/{directory.grant(admin, 'viewer', user='dev').id}/revoke/": "no longer",
+        f"/access/grants/{services.grant(admin, 'viewer', user='dev').id}/revoke/": "no longer",
         f"/tokens/{tokens.issue(admin, admin, 'ci')[0].id}/revoke/": "is revoked",
         f"/access/groups/{dev.groups.get().id}/delete/": "is deleted",
         f"/access/users/{dev.id}/delete/": "is deleted",
@@ -309,7 +309,7 @@ def test_not_allowed_leads_somewhere(db):
 
 
 def test_a_user_with_no_grant_manages_their_account_but_makes_no_token(admin):
-    user = directory.add_user(admin, "ann", password=PASSWORD)
+    user = services.add_user(admin, "ann", password=PASSWORD)
     first, second = (tokens.issue(admin, user, name)[0] for name in ("one", "two"))
     browser = browser_of(user)
     change = {"current": PASSWORD, "new": "battery staple", "again": "battery staple"}

@@ -13,7 +13,7 @@ from django.test import Client
 from tests.access.sign_on import groups_of, sign_in
 from tests.access.teams import browser_of
 from tests.web.reading import text
-from xplane_admin.access import directory
+from xplane_admin.access import services
 from xplane_admin.access.models import Identity, User
 from xplane_admin.audit.models import Record
 
@@ -22,8 +22,8 @@ ELSEWHERE = {"_claim_names": {"groups": "src1"}, "_claim_sources": {"src1": {"en
 
 @pytest.fixture
 def platform(admin):
-    group = directory.add_group(admin, "platform")
-    directory.grant(admin, "admin", group="platform")
+    group = services.add_group(admin, "platform")
+    services.grant(admin, "admin", group="platform")
     return group
 
 

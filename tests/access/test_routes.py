@@ -21,12 +21,12 @@ from tests.access.routes import ROUTES
 from tests.access.teams import CANARY, OURS, THEIRS, app, bucket
 from tests.api.cast import row
 from tests.mirror import rows
-from xplane_admin import clusters
 from xplane_admin.access import credentials, visibility
 from xplane_admin.access.models import Grant, User
-from xplane_admin.actions import service
+from xplane_admin.actions import services
 from xplane_admin.actions.models import Action, State, Verb
 from xplane_admin.audit.models import Record
+from xplane_admin.core import clusters
 from xplane_admin.mirror.models import KindSchema
 
 READS = ("GET", "HEAD", "OPTIONS")
@@ -135,7 +135,7 @@ def populate(mirror, namespace, mark):
     credentials.create_token(user)
     user.tokens.update(name=mark)
     pause, running = (
-        service.start(user, service.Order(verb, mirror.id(claim)), reason=mark)
+        services.start(user, services.ActionRequest(verb, mirror.id(claim)), reason=mark)
         for verb in (Verb.PAUSE, Verb.RECONCILE)
     )
     Action.objects.filter(id=pause.id).update(state=State.DONE)

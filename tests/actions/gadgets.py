@@ -12,10 +12,10 @@ from reconcilers.resource.keys import Key, Kind
 from tests.api.cast import row
 from tests.support import eventually
 from tests.support.cluster import unique
-from xplane_admin import clusters
-from xplane_admin.actions import runner, service
+from xplane_admin.actions import runner, services
 from xplane_admin.actions.models import MAX_RATE, Action, ActionTarget, Verb
-from xplane_admin.actions.orders import Order
+from xplane_admin.actions.requests import ActionRequest
+from xplane_admin.core import clusters
 from xplane_admin.mirror.models import Cluster
 
 KIND = Kind("actions.example.org", "v1", "Gadget", "gadgets")
@@ -60,12 +60,12 @@ class Gadget:
         return self.kube.create(KIND, {**head, "metadata": {"name": self.key.name}})
 
     def ask(self, verb=Verb.RECONCILE, **options):
-        return self.start(Order(verb, self.row.id), **options).targets.get()
+        return self.start(ActionRequest(verb, self.row.id), **options).targets.get()
 
     def start(self, order, *, rate=MAX_RATE, user=None):
         server = clusters.clients().get(self.row.cluster_id, self.kube).server
         Cluster.objects.filter(name=self.row.cluster_id).update(server=server)
-        return service.start(user or self.admin, order, rate=rate)
+        return services.start(user or self.admin, order, rate=rate)
 
     def paused(self):
         return meta.is_paused(self.kube.get(KIND, self.key))

@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 
 from tests.api.cast import client_of, link, row
 from xplane_admin.access.models import Grant, User
-from xplane_admin.actions import planning, service
+from xplane_admin.actions import planning, services
 from xplane_admin.actions.models import Action, ActionTarget, Verb
 from xplane_admin.audit.models import Record
 from xplane_admin.mirror.models import Resource, ResourceKind
@@ -78,11 +78,11 @@ def test_only_the_previewed_set_is_confirmed(api, change):
 
 def test_pinned_targets_are_confirmed_although_the_filter_finds_others_now(admin):
     b, a = row("b", health="failing"), row("a", health="failing")
-    order = service.Order(Verb.RECONCILE, filter={"health": "failing"}, limit=1)
-    digest = service.plan(admin, order).digest
+    order = services.ActionRequest(Verb.RECONCILE, filter={"health": "failing"}, limit=1)
+    digest = services.plan(admin, order).digest
     Resource.objects.update(health="healthy")
     row("0", health="failing")
-    action = service.start(admin, replace(order, pinned=[a.id, b.id]), expect=digest)
+    action = services.start(admin, replace(order, pinned=[a.id, b.id]), expect=digest)
     assert (action.targets.get().name, action.remaining) == ("a", 1)
 
 
@@ -173,13 +173,13 @@ def test_a_key_gives_its_user_the_first_action_again(api):
 
 @pytest.mark.django_db(transaction=True)
 def test_twins_that_race_start_one_action(admin, monkeypatch):
-    order = service.Order(Verb.RECONCILE, row("a", "class").id)
+    order = services.ActionRequest(Verb.RECONCILE, row("a", "class").id)
     both, plan = threading.Barrier(2, timeout=30), planning.plan
     monkeypatch.setattr(planning, "plan", lambda *a: (both.wait(), plan(*a))[1])
 
     def start(_):
         try:
-            return service.start(admin, order, key="k").id
+            return services.start(admin, order, key="k").id
         finally:
             connection.close()
 

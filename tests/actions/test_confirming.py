@@ -5,9 +5,9 @@ import pytest
 from reconcilers.resource import meta
 from tests.actions.gadgets import KIND, Gadget, finish
 from tests.api.cast import link
-from xplane_admin.actions import service
+from xplane_admin.actions import services
 from xplane_admin.actions.models import Action, Verb
-from xplane_admin.actions.orders import Order
+from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.mirror.models import Cluster, Resource
 
 
@@ -96,17 +96,19 @@ def test_a_resume_without_a_preview_follows_the_live_object(paused, post):
 
 
 def test_a_digest_holds_for_one_pause_one_team_and_one_kind_of_resume(paused, admin):
-    resume = Order(Verb.RESUME, paused.row.id)
-    digests = [service.plan(admin, Order(Verb.RESUME, undoes=Action.objects.get().id)).digest]
-    digests.append(service.plan(admin, resume).digest)
+    resume = ActionRequest(Verb.RESUME, paused.row.id)
+    digests = [
+        services.plan(admin, ActionRequest(Verb.RESUME, undoes=Action.objects.get().id)).digest
+    ]
+    digests.append(services.plan(admin, resume).digest)
     paused.annotate(meta.PAUSED, None)
     finish(paused.ask(Verb.PAUSE).action)
     mirror(paused)
-    digests.append(service.plan(admin, resume).digest)
+    digests.append(services.plan(admin, resume).digest)
     Resource.objects.update(owner_namespace="another")
-    digests.append(service.plan(admin, resume).digest)
+    digests.append(services.plan(admin, resume).digest)
     Cluster.objects.update(server="https://elsewhere.example.org")
-    digests.append(service.plan(admin, resume).digest)
+    digests.append(services.plan(admin, resume).digest)
 
     assert len(set(digests)) == len(digests)
 

@@ -3,19 +3,21 @@
 from reconcilers.resource import meta
 from tests.actions.gadgets import Gadget, finish, step
 from xplane_admin.access.models import Grant, User
-from xplane_admin.actions import service
+from xplane_admin.actions import services
 from xplane_admin.actions.models import Verb
-from xplane_admin.actions.orders import Order
+from xplane_admin.actions.requests import ActionRequest
 
 
 def pause(*gadgets, **options):
-    action = gadgets[0].start(Order(Verb.PAUSE, resources=[g.row.id for g in gadgets]), **options)
+    action = gadgets[0].start(
+        ActionRequest(Verb.PAUSE, resources=[g.row.id for g in gadgets]), **options
+    )
     finish(action)
     return action
 
 
 def undo(gadget, action, **options):
-    return gadget.start(Order(Verb.RESUME, undoes=action.id), **options)
+    return gadget.start(ActionRequest(Verb.RESUME, undoes=action.id), **options)
 
 
 def test_another_list_from_the_same_user_is_no_repeat(gadget):
@@ -32,8 +34,11 @@ def test_a_pause_that_comes_while_the_undo_is_running_holds(gadget):
     step(target)
     gadget.row.object = {"metadata": {"annotations": {meta.PAUSED: "true"}}}
     gadget.row.save()
-    second, order = User.objects.create_superuser("second"), Order(Verb.PAUSE, gadget.row.id)
-    service.start(second, order, expect=service.plan(second, order).digest)
+    second, order = (
+        User.objects.create_superuser("second"),
+        ActionRequest(Verb.PAUSE, gadget.row.id),
+    )
+    services.start(second, order, expect=services.plan(second, order).digest)
     assert (step(target), gadget.paused()) == ("skipped", True)
 
 

@@ -7,9 +7,9 @@ from reconcilers.resource import meta
 from tests.actions.gadgets import KIND, Gadget, finish, step, turn
 from tests.api.cast import link
 from xplane_admin.access.models import User
-from xplane_admin.actions import holds, pause, runner
+from xplane_admin.actions import overlapping_pauses, pause, runner
 from xplane_admin.actions.models import ActionTarget, Verb
-from xplane_admin.actions.orders import Order
+from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.audit.models import Record
 
 
@@ -22,11 +22,11 @@ def tree(gadget):
 
 
 def freeze(top):
-    return top.start(Order(Verb.PAUSE, top.row.id, tree=True))
+    return top.start(ActionRequest(Verb.PAUSE, top.row.id, tree=True))
 
 
 def undo(gadget, action):
-    return gadget.start(Order(Verb.RESUME, undoes=action.id))
+    return gadget.start(ActionRequest(Verb.RESUME, undoes=action.id))
 
 
 def lose_a_write(target, monkeypatch):
@@ -50,7 +50,11 @@ def test_a_tree_is_paused_from_the_top_and_resumed_from_the_bottom(tree, undone)
     top = tree[0]
     action = freeze(top)
     down = states_until_done(action, tree)
-    back = undo(top, action) if undone else top.start(Order(Verb.RESUME, top.row.id, tree=True))
+    back = (
+        undo(top, action)
+        if undone
+        else top.start(ActionRequest(Verb.RESUME, top.row.id, tree=True))
+    )
     up = states_until_done(back, tree)
     assert (down[0], up[0]) == ([0, 1, 2, 3], [3, 2, 1, 0])
     assert all(list(state) == sorted(state, reverse=True) for state in down[1] + up[1])
@@ -91,7 +95,7 @@ def test_undo_leaves_what_a_later_action_paused_or_relies_on(tree):
     finish(leaf.ask(Verb.PAUSE).action)
     finish(middle.ask(Verb.PAUSE, user=User.objects.create_superuser("second")).action)
     details = [detail for _, detail in finish(undo(top, action))]
-    assert details == [pause.PAUSED_AGAIN, holds.HELD, "Resumed."]
+    assert details == [pause.PAUSED_AGAIN, overlapping_pauses.HELD, "Resumed."]
 
 
 def copy_down(claim, composite):

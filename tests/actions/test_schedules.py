@@ -11,9 +11,9 @@ from reconcilers.resource.keys import Key, Kind
 from tests.actions.gadgets import CRD, sent, step
 from tests.api.cast import row
 from tests.support.cluster import unique
-from xplane_admin.actions import service
+from xplane_admin.actions import services
 from xplane_admin.actions.models import Verb
-from xplane_admin.actions.orders import Order
+from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.mirror.models import Cluster, ResourceKind
 
 CRON = Kind("ops.crossplane.io", "v1", "CronOperation", "cronoperations")
@@ -78,9 +78,9 @@ class Nightly:
         )
         ResourceKind.objects.update(facts={"pausable": True})
         Cluster.objects.update(server=self.kube.server)
-        order = Order(Verb.RESUME, mirrored.id)
-        digest = service.plan(self.admin, order).digest
-        return sent(service.start(self.admin, order, expect=digest).targets.get())
+        order = ActionRequest(Verb.RESUME, mirrored.id)
+        digest = services.plan(self.admin, order).digest
+        return sent(services.start(self.admin, order, expect=digest).targets.get())
 
 
 @pytest.fixture

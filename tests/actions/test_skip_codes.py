@@ -7,9 +7,9 @@ from django.db.migrations.executor import MigrationExecutor
 from tests.actions.gadgets import finish
 from tests.api.cast import row
 from xplane_admin.access.models import User
-from xplane_admin.actions import holds, pause, service
+from xplane_admin.actions import overlapping_pauses, pause, services
 from xplane_admin.actions.models import Action, ActionTarget, Verb
-from xplane_admin.actions.orders import Order
+from xplane_admin.actions.requests import ActionRequest
 
 
 def test_a_later_pause_holds_however_its_detail_is_worded(gadget):
@@ -18,16 +18,16 @@ def test_a_later_pause_holds_however_its_detail_is_worded(gadget):
     finish(gadget.ask(Verb.PAUSE, user=User.objects.create_superuser("second")).action)
     ActionTarget.objects.update(detail="Reworded.")
 
-    undo = gadget.start(Order(Verb.RESUME, undoes=first.id))
+    undo = gadget.start(ActionRequest(Verb.RESUME, undoes=first.id))
 
-    assert (finish(undo), gadget.paused()) == ([("skipped", holds.HELD)], True)
+    assert (finish(undo), gadget.paused()) == ([("skipped", overlapping_pauses.HELD)], True)
 
 
 @pytest.mark.django_db(transaction=True)
 def test_a_hold_that_was_stored_as_a_sentence_outlives_the_upgrade(admin, actions_on):
-    order = Order(Verb.PAUSE, row("orders").id)
-    first = service.start(admin, order)
-    later = service.start(User.objects.create_superuser("second"), order)
+    order = ActionRequest(Verb.PAUSE, row("orders").id)
+    first = services.start(admin, order)
+    later = services.start(User.objects.create_superuser("second"), order)
     first.targets.update(outcome="applied", detail="Paused.")
     later.targets.update(outcome="skipped", detail="It was already paused.")
     Action.objects.update(state="done")
@@ -37,8 +37,10 @@ def test_a_hold_that_was_stored_as_a_sentence_outlives_the_upgrade(admin, action
     upgrade.migrate(upgrade.loader.graph.leaf_nodes())
     ActionTarget.objects.update(detail="Reworded.")
 
-    plans = [service.plan(admin, Order(Verb.RESUME, undoes=one.id)) for one in (first, later)]
+    plans = [
+        services.plan(admin, ActionRequest(Verb.RESUME, undoes=one.id)) for one in (first, later)
+    ]
     assert [[target.detail for target in plan.targets] for plan in plans] == [
-        [holds.HELD],
+        [overlapping_pauses.HELD],
         [pause.PAUSED_BEFORE],
     ]

@@ -2,7 +2,7 @@ import pytest
 import redis
 
 from tests.api.cast import link, row
-from xplane_admin.actions import service
+from xplane_admin.actions import services
 from xplane_admin.actions.models import Action, Verb
 from xplane_admin.mirror.models import Cluster
 from xplane_admin.testing.proxy import Proxy
@@ -89,7 +89,9 @@ def test_a_kind_that_must_not_be_annotated_is_skipped_at_once(api, actions_on, r
 
 
 def test_the_record_outlives_its_user_and_the_mirror(admin, actions_on):
-    service.start(admin, service.Order(Verb.RECONCILE, row("orders").id), reason="<b>incident</b>")
+    services.start(
+        admin, services.ActionRequest(Verb.RECONCILE, row("orders").id), reason="<b>incident</b>"
+    )
     admin.delete()
     Cluster.objects.all().delete()
     action = Action.objects.get()

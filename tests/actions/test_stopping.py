@@ -9,9 +9,9 @@ from django.db.models import F
 
 from tests.actions.gadgets import Gadget, finish, step, turn
 from xplane_admin.access.models import Grant, User
-from xplane_admin.actions import runner, service
+from xplane_admin.actions import runner, services
 from xplane_admin.actions.models import Action, ActionTarget, Verb
-from xplane_admin.actions.orders import Order
+from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.audit.models import Record
 from xplane_admin.mirror.models import Resource
 
@@ -23,7 +23,7 @@ def many(gadget):
 
 def pause(many, **options):
     """So slowly that only the test hands out turns, however busy the machine is."""
-    order = Order(Verb.PAUSE, resources=[one.row.id for one in many])
+    order = ActionRequest(Verb.PAUSE, resources=[one.row.id for one in many])
     return many[0].start(order, rate=1, **options)
 
 
@@ -64,7 +64,7 @@ def test_writes_that_were_held_up_take_their_turns_again(many):
 def test_a_cancel_skips_the_rest_and_keeps_what_was_done(many):
     action = pause(many)
     turn(), turn()
-    service.cancel(many[0].admin, action)
+    services.cancel(many[0].admin, action)
     assert [outcome for outcome, _ in finish(action)] == ["applied"] + ["skipped"] * 3
     assert [one.paused() for one in many] == [True, False, False, False]
     records = Record.objects.filter(action_id=action.id, verb="pause").order_by("id")
@@ -81,7 +81,7 @@ def test_a_cancel_looks_whether_a_dead_workers_write_arrived(gadget, monkeypatch
         if not arrived:
             dying.setattr(runner, "_step", lambda *_: None)
         turn()
-    service.cancel(gadget.admin, target.action)
+    services.cancel(gadget.admin, target.action)
     assert (step(target) == "skipped", target.sent_at is None) == (not arrived, not arrived)
     assert bool(gadget.paused() or gadget.token()) == arrived
 

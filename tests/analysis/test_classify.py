@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from tests.mirror.rows import crd
-from xplane_admin.analysis import kinds
-from xplane_admin.analysis.classify import classify
+from xplane_admin.analysis.kinds import kind_info
+from xplane_admin.analysis.kinds.classify import classify
 
 # What each CRD of the corpus is, by `Kind.group`: from names, where the product goes by shapes.
 EXPECTED = [
@@ -91,6 +91,6 @@ def test_only_the_kinds_that_a_new_provider_config_serves_are_read_again():
         for group in ("rds.aws.example.org", "sql.gcp.example.org")
     )
     config = classify(crd("ProviderConfig", "status.users", group="aws.example.org"))
-    before, after = kinds.catalog([served, other]), kinds.catalog([served, other, config])
+    before, after = kind_info.catalog([served, other]), kind_info.catalog([served, other, config])
     assert before[served.key].digest != after[served.key].digest
     assert before[other.key].digest == after[other.key].digest

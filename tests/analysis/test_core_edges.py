@@ -4,15 +4,16 @@ import pytest
 
 from tests.analysis.schemas import CORE, EXTENSIONS, OPERATIONS, PACKAGES, managed, owned
 from tests.mirror import rows
-from xplane_admin.analysis import edges, kinds
-from xplane_admin.analysis.classify import classify
+from xplane_admin.analysis.kinds import kind_info
+from xplane_admin.analysis.kinds.classify import classify
+from xplane_admin.analysis.references import edges
 
 XRD = EXTENSIONS, "CompositeResourceDefinition", "sites.example.org"
 
 
 def read(obj, crd=None):
     """Each edge as `[source] type target`."""
-    catalog = kinds.catalog(map(classify, [crd] if crd else CORE))
+    catalog = kind_info.catalog(map(classify, [crd] if crd else CORE))
     [info] = [info for info in catalog.values() if info.kind.kind == obj["kind"]]
     return {f"{r.source or ''} {r.type} {r.target}".strip() for r in edges.references(obj, info)}
 

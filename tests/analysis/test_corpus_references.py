@@ -8,8 +8,9 @@ import pytest
 import yaml
 
 from reconcilers.resource.keys import group_of
-from xplane_admin.analysis import edges, kinds
-from xplane_admin.analysis.classify import classify
+from xplane_admin.analysis.kinds import kind_info
+from xplane_admin.analysis.kinds.classify import classify
+from xplane_admin.analysis.references import edges
 
 PROVIDERS = ["provider-aws", "provider-sql", "classic/2019-10-v0.4", "classic/2020-05-v0.11"]
 
@@ -26,7 +27,7 @@ def documents(folder):
 
 @cache
 def catalog(folder):
-    return kinds.catalog(filter(None, map(classify, documents(folder / "crds"))))
+    return kind_info.catalog(filter(None, map(classify, documents(folder / "crds"))))
 
 
 def reference_fields(folder):
@@ -75,7 +76,7 @@ def test_the_examples_refer_to_one_another(corpus, provider):
 
 def test_field_names_alone_never_contradict_the_generated_descriptions(corpus):
     described = catalog(corpus / "provider-aws")
-    blind = kinds.catalog(
+    blind = kind_info.catalog(
         replace(info, reference_fields=tuple(map(without_description, info.reference_fields)))
         for info in described.values()
     )

@@ -3,8 +3,8 @@ import json
 import pytest
 import yaml
 
-from xplane_admin.analysis import drift
-from xplane_admin.analysis.redact import redact
+from xplane_admin.analysis.objects import drift
+from xplane_admin.analysis.redaction.redact import redact
 
 
 def compare(desired, observed):

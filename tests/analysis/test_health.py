@@ -6,8 +6,8 @@ from reconcilers.resource.keys import group_of
 from tests.analysis.test_summary import AFTER, BEFORE, bucket, failed_apply, read
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, condition, failing
-from xplane_admin.analysis.causes import REMEDIES, reconcile_can_help
-from xplane_admin.analysis.external import fate
+from xplane_admin.analysis.diagnosis.causes import REMEDIES, reconcile_can_help
+from xplane_admin.analysis.objects.external import fate
 
 
 def verdict(obj):

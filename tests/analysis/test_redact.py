@@ -4,7 +4,7 @@ import json
 import pytest
 
 from tests.mirror import rows
-from xplane_admin.analysis.redact import redact, redact_text
+from xplane_admin.analysis.redaction.redact import redact, redact_text
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from tests.mirror import rows
-from xplane_admin.analysis.redact import redact, redact_text
+from xplane_admin.analysis.redaction.redact import redact, redact_text
 
 SECRET = "Zq7hunter2Xw9Lk4Pm8Rt3Vb"
 LOGIN = base64.b64encode(f"bob:{SECRET}".encode()).decode()

@@ -4,8 +4,9 @@ import pytest
 
 from tests.analysis.schemas import listed, managed, mapping, reference
 from tests.mirror import rows
-from xplane_admin.analysis import edges, kinds, overrides
-from xplane_admin.analysis.classify import classify
+from xplane_admin.analysis.kinds import kind_info, overrides
+from xplane_admin.analysis.kinds.classify import classify
+from xplane_admin.analysis.references import edges
 
 CLOUD = "cloud.example.org"
 NET, SQL, IAM = (f"{service}.{CLOUD}" for service in ("net", "sql", "iam"))
@@ -19,7 +20,7 @@ OTHERS = [
 
 
 def info_of(crd, *entries):
-    catalog = kinds.catalog(map(classify, [crd, *OTHERS]), overrides.parse(entries))
+    catalog = kind_info.catalog(map(classify, [crd, *OTHERS]), overrides.parse(entries))
     return catalog[crd["spec"]["group"], crd["spec"]["names"]["kind"]]
 
 
@@ -127,6 +128,9 @@ def test_a_malformed_override_is_named():
 def test_a_new_kind_makes_only_those_that_may_refer_to_it_be_read_again():
     described = classify(managed("A", group=SQL, x="Reference to a Disk in sql to populate x."))
     guessed, disk = classify(managed("B", group=SQL, disk="")), classify(managed("Disk", group=SQL))
-    before, after = kinds.catalog([described, guessed]), kinds.catalog([described, guessed, disk])
+    before, after = (
+        kind_info.catalog([described, guessed]),
+        kind_info.catalog([described, guessed, disk]),
+    )
     assert before[described.key].digest == after[described.key].digest
     assert before[guessed.key].digest != after[guessed.key].digest

@@ -2,7 +2,7 @@ import pytest
 
 from tests.analysis.test_summary import read
 from tests.mirror import rows
-from xplane_admin.analysis.signature import innermost, pattern, problem_id
+from xplane_admin.analysis.diagnosis.signature import innermost, pattern, problem_id
 
 OBSERVE = "observe failed: failed to observe the resource: "
 # Each entry is one cause, as several resources would report it. NAME is the resource's own.

@@ -7,11 +7,11 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import group_of
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, SYNCED, condition, failing
-from xplane_admin.analysis import kinds
-from xplane_admin.analysis.causes import REMEDIES, Code
-from xplane_admin.analysis.classify import classify
+from xplane_admin.analysis.diagnosis.causes import REMEDIES, Code
 from xplane_admin.analysis.ids import resource_id
-from xplane_admin.analysis.summary import summarise
+from xplane_admin.analysis.kinds import kind_info
+from xplane_admin.analysis.kinds.classify import classify
+from xplane_admin.analysis.objects.summary import summarise
 
 BEFORE, AFTER = "2025-01-01T00:00:00Z", "2027-01-01T00:00:00Z"
 PKG, EXTENSIONS = "pkg.crossplane.io", "apiextensions.crossplane.io"
@@ -25,7 +25,7 @@ CRDS = [
 
 
 def read(obj, crds=CRDS):
-    catalog = kinds.catalog(filter(None, map(classify, crds)))
+    catalog = kind_info.catalog(filter(None, map(classify, crds)))
     return summarise("test", catalog[group_of(obj["apiVersion"]), obj["kind"]], obj)
 
 

@@ -8,7 +8,7 @@ from django.test import Client
 
 from xplane_admin.access import credentials
 from xplane_admin.access.models import User
-from xplane_admin.analysis.terms import TREE_EDGES
+from xplane_admin.analysis.choices import TREE_EDGES
 from xplane_admin.mirror.models import Cluster, Edge, Resource, ResourceKind
 
 

@@ -6,10 +6,11 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from reconcilers.composition.functions import addresses, limits
+from tests.support.wheel import CHECKOUT
 from xplane_admin import settings
 
 SOURCE = Path(settings.__file__)
-MANUAL = Path(__file__).parents[2] / "docs" / "configuration.md"
+MANUAL = CHECKOUT / "docs/reference/configuration.md"
 
 
 @pytest.fixture

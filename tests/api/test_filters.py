@@ -4,7 +4,7 @@ from reconcilers.kube.client import Query
 from reconcilers.kube.errors import ApiError
 from reconcilers.resource.keys import CONFIG_MAP
 from tests.api.cast import row
-from xplane_admin.analysis.terms import Health
+from xplane_admin.analysis.choices import Health
 from xplane_admin.mirror.models import Resource
 
 

@@ -13,7 +13,7 @@ from xplane_admin.audit.models import Record
 
 
 def did(user, name, namespace="shop", kind="App"):
-    subject = trail.Subject(kind, name, "prod", namespace=namespace, owner_namespace=namespace)
+    subject = trail.AuditSubject(kind, name, "prod", namespace=namespace, owner_namespace=namespace)
     trail.note(user, "pause", subject, "applied")
 
 

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from tests.api.cast import client_of, row
 from tests.web.reading import Part, text
-from xplane_admin.access import directory
+from xplane_admin.access import services
 from xplane_admin.access.models import Grant, User
 from xplane_admin.audit import export, trail
 from xplane_admin.audit.models import Record
@@ -22,7 +22,9 @@ def member(name, namespace, role="viewer"):
 
 
 def did(user, name, namespace="shop", verb="pause", outcome="applied", reason=""):
-    subject = trail.Subject("App", name, "prod", namespace=namespace, owner_namespace=namespace)
+    subject = trail.AuditSubject(
+        "App", name, "prod", namespace=namespace, owner_namespace=namespace
+    )
     trail.note(user, verb, subject, outcome, reason=reason)
 
 
@@ -37,7 +39,7 @@ def downloaded(client, route):
 
 
 def test_a_write_that_never_got_its_answer_reads_as_unconfirmed(api, admin):
-    trail.begin(admin, "delete", trail.Subject.of(row("orders")), reason="tidying")
+    trail.begin(admin, "delete", trail.AuditSubject.of(row("orders")), reason="tidying")
 
     [record] = api.get("/api/v1/audit/").json()["results"]
 
@@ -73,10 +75,12 @@ def test_a_team_reads_what_was_done_to_its_own_objects_and_what_it_did_itself(ad
 
 
 def test_records_of_users_and_grants_are_for_those_who_manage_them(admin):
-    directory.add_user(admin, "dev")
+    services.add_user(admin, "dev")
     for namespace in ("shop", "payments"):
-        directory.grant(admin, "viewer", user="dev", namespace=namespace)
-    trail.note(admin, "pause", trail.Subject("User", "cloud", "prod", "iam.example.org"), "applied")
+        services.grant(admin, "viewer", user="dev", namespace=namespace)
+    trail.note(
+        admin, "pause", trail.AuditSubject("User", "cloud", "prod", "iam.example.org"), "applied"
+    )
 
     assert names(client_of(member("reader", "", "operator"))) == ["cloud"]
     assert names(client_of(member("shop-viewer", "shop"))) == []
@@ -161,7 +165,9 @@ def test_a_bad_filter_is_refused_and_not_ignored(admin, client, route, query):
 def test_the_page_shows_text_as_text_and_exports_what_it_shows(admin, client):
     client.force_login(admin)
     diff = "-size: 1\n+size: <b>2</b>"
-    record = trail.begin(admin, "edit", trail.Subject("App", "db"), reason="<i>why</i>", diff=diff)
+    record = trail.begin(
+        admin, "edit", trail.AuditSubject("App", "db"), reason="<i>why</i>", diff=diff
+    )
     did(admin, "other")
 
     page = client.get("/audit/?verb=edit&page=1")

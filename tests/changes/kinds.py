@@ -2,7 +2,7 @@
 
 from reconcilers.resource.keys import SECRET
 from tests.mirror import rows
-from xplane_admin.analysis.classify import classify
+from xplane_admin.analysis.kinds.classify import classify
 
 GROUP = "changes.example.org"
 _ANY = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}

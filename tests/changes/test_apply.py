@@ -9,10 +9,11 @@ from reconcilers.resource.keys import Key
 from tests.api.cast import client_of
 from tests.changes.kinds import GROUP, KINDS, disk, shop
 from tests.support.cluster import unique
-from xplane_admin import clusters
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import Record
-from xplane_admin.changes import apply, live
+from xplane_admin.changes import live
+from xplane_admin.changes.apply import services
+from xplane_admin.core import clusters
 from xplane_admin.mirror.models import Cluster
 from xplane_admin.testing.proxy import Proxy
 
@@ -185,7 +186,7 @@ def test_a_preview_answers_a_right_guess_as_it_does_a_wrong_one(world):
 
 def test_the_servers_error_names_the_field_and_not_the_secret(world, person, caplog):
     obj = shop(world.namespace, password="Hunter_2!", size=101)
-    report = apply.submit(person("admin"), world.cluster.context, obj, dry_run=False)
+    report = services.submit(person("admin"), world.cluster.context, obj, dry_run=False)
     assert "spec.password: Invalid value" in report.documents[0].detail
     assert "less than or equal to 100" in report.documents[0].detail
     assert "Hunter_2" not in f"{report}{list(Record.objects.values())}{caplog.text}"

@@ -11,9 +11,9 @@ from tests.mirror import rows
 from tests.support import eventually
 from tests.support.cluster import unique
 from tests.web.reading import Part, text
-from xplane_admin import clusters
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import Record
+from xplane_admin.core import clusters
 
 GROUP, JSON = "confirmation.example.org", "application/json"
 PROVIDERS, BACKUP = "finalizer.managedresource.crossplane.io", "example.org/backup"

@@ -6,7 +6,7 @@ from tests.api.cast import client_of
 from tests.changes.kinds import KINDS, shop
 from tests.changes.test_apply import JSON, before_each_write
 from tests.mirror import rows
-from xplane_admin.changes import deletion
+from xplane_admin.changes.deletion import services
 
 EXTENSIONS = "apiextensions.crossplane.io"
 USAGES = rows.crd("Usage", "spec.of", group="protection.crossplane.io", namespaced=True)
@@ -32,7 +32,7 @@ def test_the_preview_tells_what_is_destroyed_orphaned_and_held(person):
     mirror.put(claim, *rows.compose(xr, *buckets), usage)
 
     team = person("operator", "team-a")
-    preview = deletion.preview(team, mirror.row(claim))
+    preview = services.preview(team, mirror.row(claim))
     assert fates(preview) == {
         "web": (True, None),
         "web-1": (True, None),
@@ -67,14 +67,14 @@ def test_a_definition_takes_every_object_of_its_kinds(person):
     mirror.put(claim, *rows.compose(xr, rows.bucket("logs")), rows.composite("lone"))
     mirror.put(rows.bucket("spare", deletionPolicy="Orphan"))
 
-    members = deletion.preview(admin, mirror.row(xrd)).members[1:]
+    members = services.preview(admin, mirror.row(xrd)).members[1:]
     assert [(one.resource.name, one.depth, one.external) for one in members] == [
         ("web", 1, None),
         ("web-1", 2, None),
         ("logs", 3, "deleted"),
         ("lone", 1, None),
     ]
-    assert fates(deletion.preview(admin, mirror.row(mrd))) == {
+    assert fates(services.preview(admin, mirror.row(mrd))) == {
         "managedresourcedefinition": (True, None),
         "logs": (True, "deleted"),
         "spare": (True, "orphaned"),
@@ -87,8 +87,8 @@ def test_a_connection_secret_goes_only_with_the_object_that_controls_it(person):
     secret = rows.secret("keys", "team-a")
     meta.set_controller(secret, owner)
     mirror.put(owner, other, secret)
-    assert set(fates(deletion.preview(admin, mirror.row(owner)))) == {"a", "keys"}
-    assert set(fates(deletion.preview(admin, mirror.row(other)))) == {"b"}
+    assert set(fates(services.preview(admin, mirror.row(owner)))) == {"a", "keys"}
+    assert set(fates(services.preview(admin, mirror.row(other)))) == {"b"}
 
 
 def test_the_preview_names_who_else_manages_what_it_would_destroy(person):
@@ -97,7 +97,7 @@ def test_the_preview_names_who_else_manages_what_it_would_destroy(person):
     for bucket in buckets:
         bucket["metadata"]["annotations"] = {meta.EXTERNAL_NAME: "shared"}
     mirror.put(*buckets)
-    assert [deletion.preview(admin, mirror.row(bucket)).cautions for bucket in buckets] == [
+    assert [services.preview(admin, mirror.row(bucket)).cautions for bucket in buckets] == [
         ["Bucket two manages the same external resource as Bucket one, and would lose it."],
         [],
     ]
@@ -106,7 +106,7 @@ def test_the_preview_names_who_else_manages_what_it_would_destroy(person):
 def test_empty_management_policies_hold_a_deletion_up(person):
     mirror = rows.Mirror()
     mirror.put(bucket := rows.bucket("idle", managementPolicies=[]))
-    [blocker] = deletion.preview(person("admin"), mirror.row(bucket)).blockers
+    [blocker] = services.preview(person("admin"), mirror.row(bucket)).blockers
     assert "paused by empty managementPolicies" in blocker
 
 
@@ -114,7 +114,7 @@ def test_only_the_providers_own_finalizer_is_said_to_orphan(db):
     mirror, bucket = rows.Mirror(), rows.bucket("logs")
     bucket["metadata"]["finalizers"] = ["finalizer.managedresource.crossplane.io", "a.org/backup"]
     mirror.put(bucket)
-    own, other = deletion.finalizer_cautions(mirror.row(bucket))
+    own, other = services.finalizer_cautions(mirror.row(bucket))
     assert ("orphans" in own, "destroys" in own) == (True, False)
     assert ("orphans" in other, "destroys" in other) == (False, True)
 
@@ -124,7 +124,7 @@ def test_a_classic_claim_takes_its_resource_only_under_the_delete_policy(person)
     for policy, expected in (("Delete", (True, "deleted")), ("Retain", (False, "kept"))):
         claim, server = rows.bind(rows.claim("db"), rows.managed("db-1", reclaimPolicy=policy))
         mirror.put(claim, server)
-        assert fates(deletion.preview(admin, mirror.row(claim)))["db-1"] == expected
+        assert fates(services.preview(admin, mirror.row(claim)))["db-1"] == expected
 
 
 def test_deleting_takes_the_typed_name_and_spares_a_namesake(world, monkeypatch):

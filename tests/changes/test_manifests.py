@@ -3,7 +3,7 @@ import json
 import pytest
 
 from xplane_admin.audit.trail import RefusedError
-from xplane_admin.changes import manifests
+from xplane_admin.changes.manifests import documents
 
 HEAD = "apiVersion: example.org/v1\nkind: App\nmetadata:\n  name: web\n"
 TEXT = HEAD + "spec:\n  note: |\n    café\n    two\n"
@@ -46,7 +46,7 @@ SCALARS = [
 
 
 def objects(manifest):
-    return [document.object for document in manifests.read(manifest)]
+    return [document.object for document in documents.read(manifest)]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def objects(manifest):
         json.dumps(OBJECT, indent="\t"),
         json.dumps([OBJECT]),
         json.dumps(LIST),
-        manifests.dump(LIST),
+        documents.dump(LIST),
         OBJECT,
     ],
     ids=lambda saved: ascii(saved)[:20],
@@ -92,7 +92,7 @@ def test_values_mean_what_they_mean_to_kubectl(cluster):
 
 def test_what_is_dumped_reads_back_the_same():
     obj = OBJECT | {"spec": {word: word for word in [*SCALARS, "", "<<", " a\n\tb ", ".inf"]}}
-    assert objects(manifests.dump(obj)) == [obj]
+    assert objects(documents.dump(obj)) == [obj]
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
@@ -130,6 +130,6 @@ BROKEN = {
 @pytest.mark.parametrize("expected", BROKEN)
 def test_a_broken_manifest_gets_its_line_and_cause_and_no_value(expected):
     with pytest.raises(RefusedError) as caught:
-        manifests.read(BROKEN[expected])
+        documents.read(BROKEN[expected])
     assert expected in str(caught.value)
     assert "hunter2" not in str(caught.value)

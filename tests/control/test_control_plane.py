@@ -9,7 +9,7 @@ import redis
 from psycopg import sql
 
 from reconcilers import POSTGRESQL_INSTANCE
-from reconcilers.claims.route import provisioned_key
+from reconcilers.claims.class_binding import provisioned_key
 from reconcilers.managed import secrets
 from reconcilers.providers.postgres import DATABASE_INSTANCE, controllers
 from reconcilers.resource import conditions, meta

@@ -1,7 +1,7 @@
 import pytest
 
 from reconcilers.resource.rbac import Rule
-from xplane_admin.manifests import needs
+from xplane_admin.deploy import needs
 
 
 @pytest.mark.parametrize(("group", "lists"), [("ops.crossplane.io", True), ("example.org", False)])

@@ -1,4 +1,4 @@
-"""The commands of docs/operations.md, from a console in use to a new database and new processes."""
+"""The backup commands of the docs, from a console in use to a new database and new processes."""
 
 import io
 import os
@@ -21,13 +21,13 @@ from tests.support import eventually, wheel
 from tests.support.api import Api
 from tests.support.launch import run
 from xplane_admin.access.models import User
-from xplane_admin.mirror.writer import Writer
+from xplane_admin.mirror.sync.writer import Writer
 from xplane_admin.sandbox import ports
 from xplane_admin.sandbox.cluster import CONTEXT
 from xplane_admin.sandbox.console import Console
 from xplane_admin.testing.cluster import unique
 
-PAGE = (wheel.CHECKOUT / "docs/operations.md").read_text()
+PAGE = (wheel.CHECKOUT / "docs/admin/operations.md").read_text()
 BACK_UP, RESTORE = re.findall(r"^```sh\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
 
 

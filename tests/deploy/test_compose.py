@@ -12,7 +12,6 @@ import subprocess
 import sysconfig
 from contextlib import closing
 from graphlib import TopologicalSorter
-from pathlib import Path
 
 import pytest
 import urllib3
@@ -20,17 +19,17 @@ import urllib3
 from tests.support import eventually
 from tests.support.api import Api
 from tests.support.cluster import SharedCluster
+from tests.support.wheel import CHECKOUT
 from xplane_admin.control import samples
 from xplane_admin.sandbox import binaries
+from xplane_admin.sandbox.banner import CLAIM
 from xplane_admin.sandbox.children import Program
-from xplane_admin.sandbox.cluster import API_SERVER, Cluster
-from xplane_admin.sandbox.greeting import CLAIM
+from xplane_admin.sandbox.cluster import API_SERVER, LocalCluster
 from xplane_admin.sandbox.ports import HOST
 from xplane_admin.sandbox.postgres import ADMIN, Postgres
-from xplane_admin.sandbox.state import State
+from xplane_admin.sandbox.state import StateFolder
 from xplane_admin.sandbox.supervisor import Supervisor
 
-CHECKOUT = Path(__file__).parents[2]
 ROLES = {"web", "mirror", "dispatch", "worker"}
 
 
@@ -76,7 +75,7 @@ def test_by_default_it_is_read_only_and_only_the_console_is_published(compose):
 
 
 def test_web_has_the_cluster_credentials_and_alone_the_sign_on_settings(compose):
-    manual = (CHECKOUT / "docs" / "configuration.md").read_text()
+    manual = (CHECKOUT / "docs/reference/configuration.md").read_text()
     given = dict.fromkeys(re.findall(r"XPLANE_(?:OIDC|TOKEN|PASSWORD)_\w+", manual), "set")
     services = compose(**given)
     web = services["web"]
@@ -167,9 +166,9 @@ class Containers:
 
 @pytest.mark.launches
 def test_the_services_turn_an_empty_cluster_into_a_bound_claim(compose, managed_postgres, tmp_path):
-    with State.hold(tmp_path / "state") as state, Supervisor(state, print) as supervisor:
+    with StateFolder.hold(tmp_path / "state") as state, Supervisor(state, print) as supervisor:
         # A cluster of its own, since the shared one may have the CRDs already.
-        server = Cluster(supervisor, binaries.fetch(binaries.KUBERNETES, print))
+        server = LocalCluster(supervisor, binaries.fetch(binaries.KUBERNETES, print))
         server.start()
         supervisor.wait_ready(API_SERVER)
         services = compose(XPLANE_CONTROLLERS="postgres", XPLANE_KUBECONFIG=str(server.kubeconfig))

@@ -5,14 +5,14 @@ import re
 import subprocess
 import sys
 from importlib import metadata
-from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
-from xplane_admin.system_libraries import DEBIAN_PACKAGES
+from tests.support.wheel import CHECKOUT
+from xplane_admin.core.system_libraries import DEBIAN_PACKAGES
 
-DOCKERFILE = Path(__file__).parents[2] / "Dockerfile"
+DOCKERFILE = CHECKOUT / "Dockerfile"
 IN_EVERY_DEBIAN = re.compile(r"lib(c|dl|gcc_s|m|pthread|resolv|rt|stdc\+\+|util|z)\.so\.\d+")
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's loader")

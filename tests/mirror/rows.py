@@ -19,14 +19,15 @@ from django.db import connection, transaction
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import group_of
-from xplane_admin.analysis import events, kinds
-from xplane_admin.analysis.classify import classify
 from xplane_admin.analysis.ids import resource_id
-from xplane_admin.analysis.summary import identify, summarise
-from xplane_admin.mirror.ingest import Ingest
+from xplane_admin.analysis.kinds import kind_info
+from xplane_admin.analysis.kinds.classify import classify
+from xplane_admin.analysis.objects import events
+from xplane_admin.analysis.objects.summary import identify, summarise
 from xplane_admin.mirror.models import Resource
-from xplane_admin.mirror.news import Freshness, Gone, Terminating
 from xplane_admin.mirror.store import clusters
+from xplane_admin.mirror.sync.ingest import Ingest
+from xplane_admin.mirror.watch.messages import NamespaceTerminating, ObjectDeleted, SyncStatus
 
 GROUP = "example.org"
 _versions = itertools.count(1)
@@ -199,7 +200,7 @@ class Mirror:
                 continue
             self._objects.pop(self.id(obj), None)
             if info := self._catalog.get(_key(obj)):
-                self.apply(Gone(identify(self.cluster, info, obj), info))
+                self.apply(ObjectDeleted(identify(self.cluster, info, obj), info))
 
     def event(self, obj, reason, message="", type="Normal", **fields):
         event = {
@@ -213,10 +214,10 @@ class Mirror:
     def fail(self, kind, error, forbidden=False):
         """A kind, by its name, can no longer be listed. An empty error mends it."""
         [info] = [info for info in self._catalog.values() if info.kind.kind == kind]
-        self.apply(Freshness(info, error, forbidden))
+        self.apply(SyncStatus(info, error, forbidden))
 
     def terminate(self, *namespaces, terminating=True):
-        self.apply(*(Terminating(name, terminating) for name in namespaces))
+        self.apply(*(NamespaceTerminating(name, terminating) for name in namespaces))
 
     def apply(self, *news):
         with self._writing():
@@ -233,11 +234,11 @@ class Mirror:
 
     def _set_kinds(self, crds):
         self._classified.update((crd["metadata"]["name"], classify(crd)) for crd in crds)
-        self._catalog = kinds.catalog(filter(None, self._classified.values()))
+        self._catalog = kind_info.catalog(filter(None, self._classified.values()))
         with self._writing():
             listed = {info.key: info for info in self.ingest.set_kinds(self._catalog)}
         summaries = self.summaries(self._objects.values(), listed)
-        self.apply(*summaries, *map(Freshness, listed.values()))
+        self.apply(*summaries, *map(SyncStatus, listed.values()))
 
     def summaries(self, objects, catalog=None):
         catalog = self._catalog if catalog is None else catalog

@@ -5,9 +5,9 @@ import pytest
 from reconcilers.resource import meta
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, SYNCED, bind, compose, condition, failing
-from xplane_admin.analysis.causes import reconcile_can_help
-from xplane_admin.mirror import problems
+from xplane_admin.analysis.diagnosis.causes import reconcile_can_help
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.queries import problems
 
 PKG, EXTENSIONS = "pkg.crossplane.io", "apiextensions.crossplane.io"
 PROTECTION = "protection.crossplane.io"

@@ -21,8 +21,9 @@ from tests.support import eventually
 from tests.support.cluster import BINDING, ROLE, unique
 from xplane_admin.access import visibility
 from xplane_admin.access.models import User
-from xplane_admin.mirror import definitions, feeds, graph
 from xplane_admin.mirror.models import Change, Cluster, Resource, ResourceKind
+from xplane_admin.mirror.queries import graph
+from xplane_admin.mirror.watch import definitions, feeds
 from xplane_admin.sandbox.up import needs_namespace
 from xplane_admin.testing.proxy import Proxy
 

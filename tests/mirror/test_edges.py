@@ -8,9 +8,9 @@ from reconcilers.resource import meta
 from tests.analysis.schemas import CORE, EXTENSIONS, PROTECTION, managed
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, failing, ref
-from xplane_admin.mirror import graph
 from xplane_admin.mirror.models import Cluster, Edge, Resource
 from xplane_admin.mirror.models.edges import InactiveKind, Lookup
+from xplane_admin.mirror.queries import graph
 
 pytestmark = pytest.mark.django_db
 

@@ -3,8 +3,8 @@ import pytest
 from reconcilers.resource import meta
 from tests.mirror import rows
 from tests.mirror.rows import bind, compose, ref
-from xplane_admin.mirror import graph
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.queries import graph
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from tests.mirror.rows import READY, condition
 from xplane_admin.access import visibility
 from xplane_admin.access.models import User
 from xplane_admin.mirror.models import Change, Cluster, ConditionChange, Resource, ResourceKind
-from xplane_admin.mirror.news import Freshness
 from xplane_admin.mirror.store import history
+from xplane_admin.mirror.watch.messages import SyncStatus
 
 pytestmark = pytest.mark.django_db
 
@@ -166,15 +166,15 @@ def test_lag_counts_from_when_a_kind_was_last_known_to_be_whole():
 def test_a_refusal_is_an_error_only_where_rows_would_go_out_of_date():
     mirror = rows.Mirror()
     [claim] = mirror.summaries([rows.claim("c", "team-a")])
-    refusal = Freshness(claim.info, "forbidden", True, skipped="not_checked")
+    refusal = SyncStatus(claim.info, "forbidden", True, skipped="not_checked")
     shown = visibility.kinds(User(is_superuser=True)).filter(kind="Database")
     mirror.apply(refusal)
     assert not shown.exists()
     mirror.apply(claim, refusal)
     assert shown.get().error == "forbidden"
-    mirror.apply(Freshness(claim.info, namespaces=("team-b",)))
+    mirror.apply(SyncStatus(claim.info, namespaces=("team-b",)))
     assert "team-a" in shown.get().error
-    mirror.apply(Freshness(claim.info, namespaces=("team-a",)))
+    mirror.apply(SyncStatus(claim.info, namespaces=("team-a",)))
     assert not mirror.row(claim.object).stale
 
 

@@ -10,11 +10,11 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, bind, compose, failing, ref
-from xplane_admin.analysis.kinds import KindInfo
-from xplane_admin.analysis.terms import Role
+from xplane_admin.analysis.choices import Role
+from xplane_admin.analysis.kinds.kind_info import KindInfo
 from xplane_admin.mirror.models import Cluster, ConditionChange, Edge, Event, Resource
-from xplane_admin.mirror.news import Freshness, Gone
 from xplane_admin.mirror.store import rollups, timeline
+from xplane_admin.mirror.watch.messages import ObjectDeleted, SyncStatus
 
 pytestmark = pytest.mark.django_db
 
@@ -150,7 +150,7 @@ def test_an_object_replaced_within_a_batch_ends_as_the_new_one():
     old, new = rows.bucket("b"), rows.bucket("b", CREATING)
     mirror.put(old)
     [summary] = mirror.summaries([copy.deepcopy(new)])
-    mirror.apply(Gone(summary.id, summary.info), summary)
+    mirror.apply(ObjectDeleted(summary.id, summary.info), summary)
     assert mirror.row(new).uid == new["metadata"]["uid"]
 
 
@@ -214,7 +214,7 @@ def test_a_foreign_child_is_wanted_without_its_namespace_once_it_proves_cluster_
     child = {"apiVersion": "v1", "kind": "Namespace", "name": "web", "namespace": "team-a"}
     mirror.put(rows.composite("x", resourceRefs=[child]))
     kind = Kind("", "v1", "Namespace", "namespaces", namespaced=False)
-    mirror.apply(Freshness(KindInfo(kind, Role.OTHER, on_demand=True)))
+    mirror.apply(SyncStatus(KindInfo(kind, Role.OTHER, on_demand=True)))
     assert mirror.ingest.wanted == {("", "Namespace"): {Key("", "web")}}
 
     restarted = rows.Mirror()

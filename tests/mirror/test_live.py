@@ -15,9 +15,10 @@ from reconcilers.resource.keys import CRD, SECRET, Key, Kind
 from tests.mirror import rows
 from tests.support import eventually
 from tests.support.cluster import ROLE, unique
-from xplane_admin.mirror import feeds, graph
 from xplane_admin.mirror.models import Cluster, ConditionChange, Event, Resource, ResourceKind
-from xplane_admin.mirror.writer import Writer
+from xplane_admin.mirror.queries import graph
+from xplane_admin.mirror.sync.writer import Writer
+from xplane_admin.mirror.watch import feeds
 from xplane_admin.testing.proxy import Proxy
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -16,9 +16,9 @@ from tests.api.cast import admin, api  # noqa: F401
 from tests.mirror import rows
 from tests.mirror.test_live import EVENTS, start, world  # noqa: F401
 from tests.support import eventually
-from xplane_admin.analysis.classify import classify
-from xplane_admin.mirror import graph
+from xplane_admin.analysis.kinds.classify import classify
 from xplane_admin.mirror.models import Cluster, Edge, Event, Resource, ResourceKind
+from xplane_admin.mirror.queries import graph
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

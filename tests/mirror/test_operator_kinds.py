@@ -4,9 +4,9 @@ import pytest
 
 from examples import websites
 from reconcilers import CustomKind, Model, Operator
-from reconcilers.pipeline.rehearsal import rehearse
+from reconcilers.operators.rehearsal import rehearse
 from tests.mirror import rows
-from xplane_admin.analysis.classify import classify
+from xplane_admin.analysis.kinds.classify import classify
 
 pytestmark = pytest.mark.django_db
 

@@ -5,9 +5,9 @@ import pytest
 from reconcilers.resource import meta
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, SYNCED, bind, compose, condition, failing
-from xplane_admin.mirror import problems
-from xplane_admin.mirror.filters import ResourceFilter
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.queries import problems
+from xplane_admin.mirror.queries.filters import ResourceFilter
 
 ALL = Resource.objects.all()
 TWIN = "m.example.org"

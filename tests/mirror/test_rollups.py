@@ -3,9 +3,9 @@ import pytest
 from reconcilers.resource import meta
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, bind, compose, condition, failing, ref
-from xplane_admin.analysis import findings
+from xplane_admin.analysis.diagnosis import graph_rules
 from xplane_admin.mirror.models import Cluster, Resource
-from xplane_admin.mirror.news import Freshness
+from xplane_admin.mirror.watch.messages import SyncStatus
 
 
 @pytest.fixture
@@ -199,7 +199,7 @@ def test_a_rule_that_raises_marks_its_object_and_spares_the_batch(mirror, monkey
         if node.id == mirror.id(odd):
             raise IndexError
 
-    monkeypatch.setattr(findings, "_RULES", [rule])
+    monkeypatch.setattr(graph_rules, "_RULES", [rule])
     mirror.put(odd, innocent)
     assert verdict(mirror, odd) == ("unknown", "unreadable")
     assert verdict(mirror, innocent) == ("healthy", None)
@@ -209,7 +209,7 @@ def test_a_child_outside_the_mirrored_namespaces_is_neither_green_nor_a_problem(
     Cluster.objects.update(namespaces=["mine"])
     disk = rows.make("Disk", "d", "other")
     mirror.put(rows.crd("Disk", namespaced=True, categories=["managed"]))
-    mirror.apply(Freshness(mirror.summaries([disk])[0].info, namespaces=("mine",)))
+    mirror.apply(SyncStatus(mirror.summaries([disk])[0].info, namespaces=("mine",)))
     mirror.put(parent := compose(rows.composite("x"), disk)[0])
     assert verdict(mirror, parent) == ("unknown", "not_checked")
     assert mirror.row(parent).problem == ""

@@ -2,8 +2,8 @@
 
 from reconcilers.resource import meta
 from tests.mirror import rows
-from xplane_admin.mirror import problems
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.queries import problems
 
 SQL, SQL_M = "postgresql.sql.crossplane.io", "postgresql.sql.m.crossplane.io"
 POSTGRES = "postgres.xplane-admin.dev"

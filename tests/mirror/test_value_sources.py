@@ -2,7 +2,7 @@
 
 from tests.analysis import schemas
 from tests.mirror import rows
-from xplane_admin.analysis.absence import Coverage, why_absent
+from xplane_admin.analysis.references.absence import KindCoverage, why_absent
 from xplane_admin.mirror.models import Edge
 
 
@@ -46,6 +46,6 @@ def test_a_reference_to_a_clouds_own_secret_store_is_no_edge(db):
 
 
 def test_a_config_map_that_is_never_fetched_is_not_checked_and_not_missing():
-    fetched_on_demand = Coverage(complete=True, foreign=True)
+    fetched_on_demand = KindCoverage(complete=True, foreign=True)
     assert why_absent("config_map", fetched_on_demand, source_deleting=False) == "missing"
     assert why_absent("reference", fetched_on_demand, source_deleting=False) == "not_checked"

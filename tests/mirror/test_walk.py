@@ -5,8 +5,8 @@ import pytest
 from tests.analysis import schemas
 from tests.mirror import rows
 from tests.mirror.rows import bind, compose, make
-from xplane_admin.mirror import graph
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.queries import graph
 
 LINK = schemas.managed("Link", nextId="Reference to a Link to populate nextId.")
 

@@ -11,7 +11,7 @@ from reconcilers.managed import secrets
 from reconcilers.resource import conditions
 from reconcilers.resource.keys import EVENT, SECRET, Key
 from reconcilers.runtime import plugins
-from reconcilers.runtime.controller import Run
+from reconcilers.runtime.controller import ReconcileContext
 from tests.support.cluster import unique
 
 API = "toys.example.org/v1"
@@ -220,7 +220,7 @@ class World:
         client = replace(self.client, transport=self.tap)
         events = Recorder(client, controller.name)
         self.tap.requests.clear()
-        outcome = controller.reconcile(Run(key, client, events, lambda: deadline))
+        outcome = controller.reconcile(ReconcileContext(key, client, events, lambda: deadline))
         if kind.group.endswith(".example.org"):
             assert not undeclared(controller, self.tap.requests)
         return outcome

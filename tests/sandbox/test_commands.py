@@ -13,7 +13,7 @@ from django.core.management import CommandError, call_command, get_commands
 
 from tests.support.launch import COMMAND, Launch
 from xplane_admin import cli
-from xplane_admin.sandbox.state import State
+from xplane_admin.sandbox.state import StateFolder
 
 
 def refusal(*arguments, **variables):
@@ -52,7 +52,7 @@ def test_a_taken_port_is_one_line(tmp_path):
 
 
 def test_a_second_run_in_one_folder_is_one_line_and_disturbs_nothing(tmp_path):
-    with State.hold(tmp_path):
+    with StateFolder.hold(tmp_path):
         (tmp_path / "connection.json").write_text("{}")
         assert f"already running in {tmp_path}" in refusal("demo", "--dir", tmp_path, "--port", 0)
     assert (tmp_path / "connection.json").exists()

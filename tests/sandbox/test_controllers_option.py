@@ -1,8 +1,7 @@
-from pathlib import Path
-
 import pytest
 
 from tests.support.launch import Launch
+from tests.support.wheel import CHECKOUT
 
 GRANTS = "grants.postgresql.sql.m.crossplane.io"
 
@@ -25,5 +24,5 @@ def test_controllers_are_installed_only_when_asked_for(tmp_path):
         assert demo.api.get("classes/")["count"] == 1
         assert demo.api.get("resources/", role="provider_config")["count"] == 3
 
-        demo.kubectl("apply", "-f", str(Path(__file__).parents[2] / "examples/sql.yaml"))
+        demo.kubectl("apply", "-f", str(CHECKOUT / "examples/sql.yaml"))
         demo.kubectl("wait", "--for=condition=Ready", "--timeout=90s", f"{GRANTS}/orders-reports")

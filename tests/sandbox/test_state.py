@@ -7,12 +7,12 @@ import redis
 from xplane_admin.sandbox import binaries
 from xplane_admin.sandbox.errors import SandboxError
 from xplane_admin.sandbox.redis import Redis
-from xplane_admin.sandbox.state import State
+from xplane_admin.sandbox.state import StateFolder
 from xplane_admin.sandbox.supervisor import Supervisor
 
 
 def open_and_close(folder):
-    with State.hold(folder) as state:
+    with StateFolder.hold(folder) as state:
         return state.secret("redis"), state.port("redis")
 
 
@@ -72,7 +72,7 @@ def test_state_that_cannot_be_read_is_left_as_it_is(tmp_path, content, complaint
 
 
 def test_redis_keeps_its_data_over_a_clean_stop_and_forgets_it_in_a_crash(tmp_path):
-    with State.hold(tmp_path) as state, Supervisor(state, print) as supervisor:
+    with StateFolder.hold(tmp_path) as state, Supervisor(state, print) as supervisor:
         server = Redis(supervisor, binaries.fetch(binaries.STORAGE, print))
 
         def restarted():

@@ -6,11 +6,11 @@ import psutil
 import pytest
 
 from tests.support import eventually
-from xplane_admin.sandbox import children, leftovers
-from xplane_admin.sandbox.children import Child, Program
+from xplane_admin.sandbox import children, orphans
+from xplane_admin.sandbox.children import ChildProcess, Program
 from xplane_admin.sandbox.errors import SandboxError
-from xplane_admin.sandbox.state import State
-from xplane_admin.sandbox.supervisor import Backoff, Supervisor
+from xplane_admin.sandbox.state import StateFolder
+from xplane_admin.sandbox.supervisor import RestartBackoff, Supervisor
 
 
 def shell(name, script, **options):
@@ -25,7 +25,7 @@ def family(child):
 
 @pytest.fixture
 def state(tmp_path):
-    with State.hold(tmp_path / "state") as state:
+    with StateFolder.hold(tmp_path / "state") as state:
         yield state
 
 
@@ -36,7 +36,7 @@ def said():
 
 @pytest.fixture
 def keeper(state, said):
-    with Supervisor(state, said.append, Backoff(delays=(0.01, 0.02))) as supervisor:
+    with Supervisor(state, said.append, RestartBackoff(delays=(0.01, 0.02))) as supervisor:
         yield supervisor
 
 
@@ -46,7 +46,7 @@ def test_a_child_that_dies_is_restarted_without_its_orphans(keeper, said):
     first.kill()
     eventually(lambda: keeper.tend() or keeper.child("server").pid != first.pid)
     assert keeper.child("server").status is None
-    assert not leftovers.is_alive(orphan)
+    assert not orphans.is_alive(orphan)
     assert said == [
         f"Restarting server, which was ended by signal 9 (see {keeper.child('server').log})"
     ]
@@ -60,7 +60,7 @@ def test_a_child_that_keeps_dying_is_reported_with_its_last_words(keeper, said):
 
 
 def test_deaths_far_apart_never_add_up(state, said):
-    with Supervisor(state, said.append, Backoff(delays=(0.01,), steady=0)) as keeper:
+    with Supervisor(state, said.append, RestartBackoff(delays=(0.01,), steady=0)) as keeper:
         keeper.start(shell("server", "exit 1"))
         eventually(lambda: keeper.tend() or len(said) > 3)
 
@@ -80,7 +80,7 @@ def test_a_child_that_ignores_the_request_to_stop_is_killed(state):
     with Supervisor(state, print) as keeper:
         keeper.start(shell("stubborn", "trap '' TERM; sleep 600 & wait", stop_seconds=0.1))
         processes = family(keeper.child("stubborn"))
-    assert not any(map(leftovers.is_alive, processes))
+    assert not any(map(orphans.is_alive, processes))
 
 
 def test_servers_stop_after_those_who_need_them(state):
@@ -93,10 +93,10 @@ def test_servers_stop_after_those_who_need_them(state):
 
 
 def test_a_start_ends_what_an_earlier_run_left_and_nothing_else(state, tmp_path, said):
-    left = Child(shell("server", "exec sleep 600"), state)
+    left = ChildProcess(shell("server", "exec sleep 600"), state)
     left.start()
     with (
-        State.hold(tmp_path / "another") as another,
+        StateFolder.hold(tmp_path / "another") as another,
         Supervisor(another, print) as neighbour,
         subprocess.Popen(["sleep", "600"], cwd=state.folder) as stranger,
     ):

@@ -7,7 +7,7 @@ from tests.support import eventually
 from tests.support.launch import Launch
 from xplane_admin.sandbox import binaries, up
 from xplane_admin.sandbox.errors import SandboxError
-from xplane_admin.sandbox.state import State
+from xplane_admin.sandbox.state import StateFolder
 from xplane_admin.sandbox.supervisor import Supervisor
 from xplane_admin.testing.cluster import unique
 
@@ -66,9 +66,9 @@ def test_controllers_need_one_cluster_to_be_named(cluster, tmp_path):
     second = "contexts:\n- {name: other, context: {cluster: sandbox, user: sandbox}}\n"
     kubeconfig = tmp_path / "config"
     kubeconfig.write_text(cluster.kubeconfig.read_text().replace("contexts:\n", second))
-    target = up.Target(kubeconfig, ["sandbox", "other"], False, ["postgres"], "")
+    target = up.UpOptions(kubeconfig, ["sandbox", "other"], False, ["postgres"], "")
     with (
-        State.hold(tmp_path / "state") as state,
+        StateFolder.hold(tmp_path / "state") as state,
         pytest.raises(SandboxError, match=r"--controller-context \(one of: sandbox, other\)"),
     ):
         up.start(Supervisor(state, print), target, port=0)
@@ -77,8 +77,11 @@ def test_controllers_need_one_cluster_to_be_named(cluster, tmp_path):
 def test_a_mistyped_namespace_is_warned_of(cluster, tmp_path, monkeypatch):
     def warnings(kubeconfig, *namespaces):
         said = []
-        target = up.Target(kubeconfig, [], False, [], "", namespaces)
-        with State.hold(tmp_path / "state") as state, pytest.raises(SandboxError, match="far"):
+        target = up.UpOptions(kubeconfig, [], False, [], "", namespaces)
+        with (
+            StateFolder.hold(tmp_path / "state") as state,
+            pytest.raises(SandboxError, match="far"),
+        ):
             up.start(Supervisor(state, said.append), target, port=0)
         return said
 

@@ -1,4 +1,4 @@
-"""What tests share. The fixtures are described in docs/development.md."""
+"""What tests share. The fixtures are described in docs/internals/development.md."""
 
 from reconcilers.testing import eventually
 

@@ -4,7 +4,7 @@ import sys
 
 from xplane_admin.sandbox import binaries
 
-COMPOSE = binaries.Bundle("compose", "docker-compose", ("docker-compose",))
+COMPOSE = binaries.PackageBundle("compose", "docker-compose", ("docker-compose",))
 
 if __name__ == "__main__":
     print(binaries.fetch(COMPOSE, lambda line: print(line, file=sys.stderr)))

@@ -12,7 +12,7 @@ import psutil
 
 from reconcilers.testing import eventually
 from tests.support.api import Api
-from xplane_admin.sandbox import leftovers
+from xplane_admin.sandbox import orphans
 
 COMMAND = (sys.executable, "-m", "xplane_admin")
 
@@ -41,7 +41,7 @@ class Launch:
         if self.process:
             self.process.kill()
             self.process.wait()
-        leftovers.kill(leftovers.mark(self.folder))
+        orphans.kill(orphans.mark(self.folder))
 
     @property
     def output(self):
@@ -84,7 +84,7 @@ class Launch:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def child(self, name):
-        marked = leftovers.find(leftovers.mark(self.folder, name))
+        marked = orphans.find(orphans.mark(self.folder, name))
         [child] = set(psutil.Process(self.process.pid).children()) & set(marked)
         return child
 
@@ -108,6 +108,6 @@ class Launch:
         descendants = self.descendants()
         os.killpg(self.process.pid, number)
         assert self.process.wait(60) == 0, self.output
-        assert [process for process in descendants if leftovers.is_alive(process)] == []
-        assert leftovers.find(leftovers.mark(self.folder)) == []
+        assert [process for process in descendants if orphans.is_alive(process)] == []
+        assert orphans.find(orphans.mark(self.folder)) == []
         assert "Traceback" not in self.output

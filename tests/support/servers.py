@@ -8,7 +8,8 @@ from django.conf import settings as django_settings
 from django.db import connection
 
 from tests.support.cluster import SharedCluster
-from xplane_admin import celery_app, clusters
+from xplane_admin import celery_app
+from xplane_admin.core import clusters
 from xplane_admin.sandbox import binaries
 from xplane_admin.sandbox.ports import HOST
 from xplane_admin.sandbox.postgres import SUPERUSER, Postgres
@@ -96,7 +97,7 @@ def cluster(supervisor):
 
 @pytest.fixture
 def configured_cluster(cluster, monkeypatch):
-    """The cluster, which `xplane_admin.clusters` also gives for the length of the test."""
+    """The cluster, which `xplane_admin.core.clusters` also gives for the length of the test."""
     monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
     clusters.clients.cache_clear()
     yield cluster

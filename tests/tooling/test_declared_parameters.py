@@ -13,9 +13,9 @@ from reconcilers import ManagedResource, Model, Provider, SecretKeyRef
 from reconcilers.runtime import plugins
 from tests.mirror import rows
 from tests.web.reading import text
-from xplane_admin.analysis.classify import classify
-from xplane_admin.mirror import definitions
+from xplane_admin.analysis.kinds.classify import classify
 from xplane_admin.mirror.store import schemas
+from xplane_admin.mirror.watch import definitions
 
 GROUP = "mail.example.org"
 FORM = f"/new/form/?cluster=test&kind=Mailbox.{GROUP}"

@@ -16,7 +16,7 @@ import yaml
 
 from reconcilers.runtime import queue
 from reconcilers.testing import eventually
-from tests.composition.plane import xrd
+from tests.reconcilers.composition.plane import xrd
 from tests.support.launch import run
 from tests.tooling.projects import containers, manifests, new, register, variables
 from xplane_admin.control import overview

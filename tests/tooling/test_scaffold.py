@@ -12,7 +12,7 @@ from django.core.management import CommandError
 
 from tests.support import eventually
 from tests.tooling.projects import new, register
-from xplane_admin.sandbox import leftovers
+from xplane_admin.sandbox import orphans
 
 
 @pytest.fixture(autouse=True)
@@ -118,4 +118,4 @@ def test_their_own_tests_pass_and_no_server_survives_even_a_killed_run(tmp_path)
     assert (outcomes, done.returncode) == (["PASSED"] * 8, -signal.SIGKILL), done.stdout
     servers = Path(Path("servers").read_text())
     eventually(lambda: not servers.exists())
-    assert leftovers.find(leftovers.mark(servers)) == []
+    assert orphans.find(orphans.mark(servers)) == []

@@ -1,4 +1,4 @@
-"""docs/tutorial.md, as a reader follows it: in an empty folder, with the built wheel.
+"""The tutorial, as a reader follows it: in an empty folder, with the built wheel.
 
 Only the installation is not the page's own, because it would use the network.
 """
@@ -17,7 +17,7 @@ from tests.support.launch import Launch, run
 
 pytestmark = pytest.mark.launches
 
-TEXT = (wheel.CHECKOUT / "docs/tutorial.md").read_text()
+TEXT = (wheel.CHECKOUT / "docs/getting-started/tutorial.md").read_text()
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", TEXT, re.MULTILINE | re.DOTALL)
 
 

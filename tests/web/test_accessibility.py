@@ -30,7 +30,7 @@ def serious_violations(page):
 def test_axe_finds_nothing_serious_on_any_page(live_server, page, transactional_db, settings):
     settings.XPLANE_ALLOW_ACTIONS = True
     scene, admin = Scene(), User.objects.create_superuser("admin")
-    trail.begin(admin, "edit", trail.Subject("App", "orders"), diff="@@ -1 +1 @@\n-a\n+b")
+    trail.begin(admin, "edit", trail.AuditSubject("App", "orders"), diff="@@ -1 +1 @@\n-a\n+b")
     page.goto(f"{live_server.url}/sign-in/")
     found = serious_violations(page)
     page.goto(live_server.url + credentials.create_link(admin))

@@ -9,9 +9,9 @@ from tests.api.cast import actions_on  # noqa: F401
 from tests.mirror import rows
 from tests.web.reading import Part, text
 from xplane_admin.access.models import User
-from xplane_admin.actions import recovery, service
+from xplane_admin.actions import recovery, services
 from xplane_admin.actions.models import Action, ActionTarget, Verb
-from xplane_admin.actions.orders import Order
+from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.audit.models import Record
 from xplane_admin.mirror.models import Resource
 
@@ -20,8 +20,8 @@ pytestmark = pytest.mark.usefixtures("actions_on")
 
 def act(mirror, verb, *objects, outcome="applied", user="admin"):
     """As a worker would leave it."""
-    order = Order(verb, resources=[mirror.id(obj) for obj in objects])
-    action = service.start(User.objects.get(username=user), order)
+    order = ActionRequest(verb, resources=[mirror.id(obj) for obj in objects])
+    action = services.start(User.objects.get(username=user), order)
     for target in action.targets.all():
         target.outcome, target.finished_at = outcome, Now()
         target.recovery = "none" if verb == Verb.PAUSE else "pending"

@@ -169,7 +169,7 @@ def test_outcome_and_recovery_are_counted_filtered_and_paged_apart(client, group
     for path in (f"{page}?outcome=fine", f"{page}?q=%00", "/actions/?resource=x"):
         assert client.get(path).status_code == 400
     whole = queries(page)
-    monkeypatch.setattr("xplane_admin.web.views.actions.PAGE_SIZE", 3)
+    monkeypatch.setattr("xplane_admin.web.actions.views.PAGE_SIZE", 3)
     assert "b6" in text(client.get(f"{page}?page=3"), "targets")
     assert queries(page) == whole
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from reconcilers import POSTGRESQL_INSTANCE
-from reconcilers.managed.loop import FINALIZER
+from reconcilers.managed.reconciler import FINALIZER
 from reconcilers.providers.postgres import DATABASE_INSTANCE
 from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, Key

@@ -7,11 +7,11 @@ from django.template.loader import render_to_string
 
 from tests.analysis.test_corpus_references import documents
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.classify import classify, spec_schema
-from xplane_admin.changes.forms import complaints
-from xplane_admin.changes.forms.form import ObjectForm
-from xplane_admin.changes.forms.layout import MAX_FIELDS
-from xplane_admin.mirror.definitions import WITH_FORMS
+from xplane_admin.analysis.kinds.classify import classify, spec_schema
+from xplane_admin.mirror.watch.definitions import WITH_FORMS
+from xplane_admin.web.changes.forms import field_errors
+from xplane_admin.web.changes.forms.form import ObjectForm
+from xplane_admin.web.changes.forms.layout import MAX_FIELDS
 
 TEXT = {"type": "string"}
 
@@ -177,11 +177,11 @@ def test_a_refusal_is_taken_apart_by_field():
         " spec.c: Invalid value: \"X: 1\": spec.c in body should match '^[a-z]+$', <nil>: Invalid"
         ' value: "null": some validation rules were not checked because the object was invalid]'
     )
-    assert complaints.split(refusal) == [
+    assert field_errors.split(refusal) == [
         ("spec.a[0].b", "Required value"),
         ("spec.c", "should match '^[a-z]+$'"),
     ]
-    assert complaints.split("The cluster refused: namespaces 'a' not found") == []
+    assert field_errors.split("The cluster refused: namespaces 'a' not found") == []
 
 
 def test_machinery_is_folded_or_left_out():

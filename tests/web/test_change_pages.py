@@ -19,11 +19,11 @@ from tests.support.cluster import unique
 from tests.web.reading import Part, entered, text, url
 from tests.web.test_change_forms import SPEC
 from xplane_admin.access.models import Grant, User
-from xplane_admin.analysis.classify import classify
+from xplane_admin.analysis.kinds.classify import classify
 from xplane_admin.audit.models import Record
-from xplane_admin.mirror import definitions
 from xplane_admin.mirror.models import KindSchema, ResourceKind
 from xplane_admin.mirror.store import schemas
+from xplane_admin.mirror.watch import definitions
 
 FORM = "/new/form/?cluster=test&kind=App.example.org"
 

@@ -9,7 +9,7 @@ import pytest
 
 from reconcilers.resource.keys import Key
 from reconcilers.runtime import queue
-from reconcilers.runtime.queue import Add, Item, Subject, Trace
+from reconcilers.runtime.queue import Add, QueuedKind, QueueItem, Trace
 from tests.access import teams
 from tests.api.cast import client_of, row
 from xplane_admin.access import controllers
@@ -26,7 +26,9 @@ class Plane:
         self.redis = redis
         self.queue = queue.Queue(redis)
         self.queue.prepare(never_used=True)
-        subjects = {n: Subject("test", "example.org", n.title()[:-1], f"gvk of {n}") for n in NAMES}
+        subjects = {
+            n: QueuedKind("test", "example.org", n.title()[:-1], f"gvk of {n}") for n in NAMES
+        }
         self.queue.report("p", 1, {}, subjects)
 
     def announce(self, role, process, **status):
@@ -51,7 +53,7 @@ class Plane:
         self.announce("worker", "b:4", slots=4, running=0)
 
     def fail(self, resource, error, **entry):
-        item = Item("buckets", Key(resource.namespace, resource.name))
+        item = QueueItem("buckets", Key(resource.namespace, resource.name))
         self.queue.tick(0, NAMES, {item: Add()})
         lease = self.queue.take(NAMES)
         usual = {"run": lease.run, "uid": resource.uid, "started_at": time.time(), "seconds": 0.25}
@@ -109,7 +111,7 @@ def test_the_route_and_page_show_who_leads_who_works_and_what_is_wrong(plane, ap
 def test_troubled_controllers_come_first_and_idle_ones_last(plane, client):
     plane.start()
     plane.dispatch("b:2", controllers=NAMES, errors={"topics": "403"})
-    plane.queue.tick(0, NAMES, {Item("queues", Key("", "one")): Add(60)})
+    plane.queue.tick(0, NAMES, {QueueItem("queues", Key("", "one")): Add(60)})
     page = client.get("/controllers/").text
     assert re.findall(r'id="loop-(\w+)"', page) == ["topics", "queues", "buckets"]
 
@@ -240,7 +242,7 @@ def test_due_objects_are_named_with_how_late_they_are_and_a_team_sees_only_its_o
     ours, theirs = bucket(), bucket(teams.THEIRS)
 
     def add(namespace, name, **options):
-        plane.queue.tick(0, NAMES, {Item("buckets", Key(namespace, name)): Add(**options)})
+        plane.queue.tick(0, NAMES, {QueueItem("buckets", Key(namespace, name)): Add(**options)})
         time.sleep(0.002)  # due times are kept in whole milliseconds
 
     before = datetime.now(UTC).replace(microsecond=0)

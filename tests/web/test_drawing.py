@@ -8,7 +8,8 @@ import yaml
 from django.utils.html import strip_tags
 
 from xplane_admin.mirror.models import Resource, ResourceKind
-from xplane_admin.web import labelling, layout, manifest
+from xplane_admin.web.common import manifest
+from xplane_admin.web.graph import label_placement, layout
 from xplane_admin.web.templatetags.console import ago
 
 
@@ -45,7 +46,7 @@ def test_each_route_ends_at_its_own_target_even_with_cycles_and_twins():
 def test_only_captions_that_would_overlap_are_moved():
     asked = [(100, 50), (110, 46), (90, 52), (300, 50), (100, 20)]
 
-    placed = labelling.apart((layout.Point(*at), "composition") for at in asked)
+    placed = label_placement.apart((layout.Point(*at), "composition") for at in asked)
 
     assert placed == [(100, 50), (110, 63), (90, 76), (300, 50), (100, 20)]
 

@@ -9,7 +9,7 @@ from tests.api.cast import actions_on  # noqa: F401
 from tests.mirror import rows
 from xplane_admin.access import credentials
 from xplane_admin.access.models import Grant, User
-from xplane_admin.actions import service
+from xplane_admin.actions import services
 from xplane_admin.actions.models import Verb
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("actions_on")]
@@ -39,7 +39,7 @@ def admin(client):
 def test_an_open_page_says_why_it_may_no_longer_update(page, visit, mirror, admin):
     claim = rows.claim("orders", teams.OURS)
     mirror.put(claim)
-    action = service.start(admin, service.Order(Verb.PAUSE, mirror.id(claim)))
+    action = services.start(admin, services.ActionRequest(Verb.PAUSE, mirror.id(claim)))
     ann = teams.member("ann")
     visit(ann, f"/actions/{action.id}/")
     outage, targets = page.locator(".outage:visible"), page.locator("#targets")

@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 import pygraphviz
 import pytest
 
-from xplane_admin.analysis.terms import Absent, EdgeType
-from xplane_admin.mirror.graph import Graph, Link, Node
+from xplane_admin.analysis.choices import Absent, EdgeType
 from xplane_admin.mirror.models import Resource
-from xplane_admin.web import export, picture
+from xplane_admin.mirror.queries.graph import Graph, GraphEdge, GraphNode
+from xplane_admin.web.graph import export, render
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -20,7 +20,7 @@ def node(name, kind="Bucket", health="healthy", *, below=None, cause=None):
     id = uuid.uuid5(uuid.NAMESPACE_DNS, name)
     row = Resource(id=id, kind=kind, name=name, health=health, tree_health=below or health)
     row.cause, row.stale = cause and {"resource": str(cause.id)}, False
-    return Node(id, "example.org", kind, "", name, resource=row)
+    return GraphNode(id, "example.org", kind, "", name, resource=row)
 
 
 def many(count, prefix="b", **options):
@@ -28,11 +28,11 @@ def many(count, prefix="b", **options):
 
 
 def links(sources, type, targets, **options):
-    return [Link(a.id, b.id, type, **options) for a in sources for b in targets]
+    return [GraphEdge(a.id, b.id, type, **options) for a in sources for b in targets]
 
 
 def draw(graph, opened=()):
-    return picture.draw(graph, graph.nodes[0].resource, opened)
+    return render.draw(graph, graph.nodes[0].resource, opened)
 
 
 def shown(drawn):
@@ -78,11 +78,11 @@ def test_a_fold_holds_what_its_members_compose_but_nothing_that_is_unwell():
     composites, buckets = many(12, "x", kind="XApp"), many(12)
     composites[3] = node("x003", "XApp", below="paused")
     buckets[3] = node("b003", health="paused")
-    gone = Node(uuid.uuid4(), "", "Bucket", "", "gone", absent=Absent.MISSING)
+    gone = GraphNode(uuid.uuid4(), "", "Bucket", "", "gone", absent=Absent.MISSING)
     graph = family(composites)
     graph.nodes.extend([*buckets, gone])
     for parent, child in [*zip(composites, buckets, strict=True), (composites[0], gone)]:
-        graph.edges.append(Link(parent.id, child.id, "composes"))
+        graph.edges.append(GraphEdge(parent.id, child.id, "composes"))
 
     assert shown(draw(graph)) == {
         "top": "Healthy",
@@ -123,7 +123,7 @@ def test_the_way_to_the_cause_is_drawn_even_where_other_arrows_to_a_hub_are_not(
     graph.edges.extend(links(graph.nodes[:1], "composes", users))
     parts = many(20, "part")  # so that each user is a parent, and stands in no frame
     graph.nodes.extend(parts)
-    graph.edges.extend(Link(a.id, b.id, "composes") for a, b in zip(users, parts, strict=True))
+    graph.edges.extend(GraphEdge(a.id, b.id, "composes") for a, b in zip(users, parts, strict=True))
     graph.edges.extend(links(users, "reference", [hub]))
 
     [line] = [line for line in visible(draw(graph)) if line.targets == str(hub.id)]
@@ -144,8 +144,8 @@ def test_a_cause_that_needs_the_resource_is_marked_too():
 def test_inferred_and_ambiguous_edges_say_so_and_say_how():
     a, b, c = many(3)
     edges = [
-        Link(a.id, b.id, "reference", field="spec.forProvider.vpcIdRef", inferred="stem"),
-        Link(a.id, c.id, "reference", inferred="name", ambiguous=True),
+        GraphEdge(a.id, b.id, "reference", field="spec.forProvider.vpcIdRef", inferred="stem"),
+        GraphEdge(a.id, c.id, "reference", inferred="name", ambiguous=True),
     ]
 
     inferred, ambiguous = draw(Graph([a, b, c], edges)).lines
@@ -164,10 +164,12 @@ def test_any_graph_is_drawn_whole_without_overlap_and_the_same_in_any_order(seed
         for n in range(50)
     ]
     edges = [
-        Link(dice.choice(nodes[: min(n, 3)]).id, nodes[n].id, "composes") for n in range(1, 45)
+        GraphEdge(dice.choice(nodes[: min(n, 3)]).id, nodes[n].id, "composes") for n in range(1, 45)
     ]
     types = [type for type in EdgeType if type != "composes"]
-    edges += [Link(*(dice.choice(nodes).id for _ in "ab"), dice.choice(types)) for _ in range(40)]
+    edges += [
+        GraphEdge(*(dice.choice(nodes).id for _ in "ab"), dice.choice(types)) for _ in range(40)
+    ]
 
     drawn = draw(Graph(nodes, edges), opened=None)
 
@@ -187,7 +189,7 @@ def test_any_graph_is_drawn_whole_without_overlap_and_the_same_in_any_order(seed
 @pytest.fixture
 def awkward():
     name = '"];<b>&lt;\\N\x01\\'
-    return family([*many(9), Node(uuid.uuid4(), "", "K", "", name, absent=Absent.MISSING)])
+    return family([*many(9), GraphNode(uuid.uuid4(), "", "K", "", name, absent=Absent.MISSING)])
 
 
 def test_an_svg_export_stands_alone_with_every_node_and_its_text_as_text(awkward):
@@ -271,9 +273,11 @@ def test_an_arrow_that_ends_at_a_fold_says_if_it_means_only_some(opened, count, 
 @pytest.mark.parametrize("seed", range(8))
 def test_no_caption_lies_on_a_box(seed):
     dice, nodes = random.Random(seed), [node(f"n{n}", f"Kind{n}") for n in range(14)]
-    edges = [Link(nodes[n // 3].id, nodes[n].id, "composes") for n in range(1, 14)]
+    edges = [GraphEdge(nodes[n // 3].id, nodes[n].id, "composes") for n in range(1, 14)]
     types = [type for type in EdgeType if type != "composes"]
-    edges += [Link(*(n.id for n in dice.sample(nodes, 2)), type) for type in dice.sample(types, 12)]
+    edges += [
+        GraphEdge(*(n.id for n in dice.sample(nodes, 2)), type) for type in dice.sample(types, 12)
+    ]
     graph = Graph(nodes, edges)
 
     root = ElementTree.fromstring(export.svg(graph).encode())

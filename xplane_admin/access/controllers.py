@@ -19,13 +19,13 @@ from redis.retry import Retry
 
 from reconcilers.resource.keys import Key
 from reconcilers.runtime import inspection
-from reconcilers.runtime.inspection import Pass, Turn
-from reconcilers.runtime.queue import Item
+from reconcilers.runtime.inspection import ReconcileRecord, Turn
+from reconcilers.runtime.queue import QueueItem
 from xplane_admin.access import visibility
-from xplane_admin.access.rights import Visitor
-from xplane_admin.analysis import redact, wrapped
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.analysis.redaction import redact, wrapped
 from xplane_admin.control import metrics, overview
-from xplane_admin.control.overview import Due, Loop, Overview, Plane
+from xplane_admin.control.overview import ControllerStatus, Due, Overview, Plane
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
 
 log = structlog.get_logger(__name__)
@@ -46,7 +46,7 @@ _ALL_STOPPED = (
 class History:
     state: Plane
     next: list[Turn] = field(default_factory=list)
-    passes: list[Pass] = field(default_factory=list)
+    passes: list[ReconcileRecord] = field(default_factory=list)
 
     @property
     def message(self) -> str:
@@ -65,7 +65,7 @@ class Outage:
         return _ALL_STOPPED if self.state is Plane.OFF else overview.MESSAGES[self.state]
 
 
-def outages(user: Visitor) -> list[Outage]:
+def outages(user: AnyUser) -> list[Outage]:
     """In the clusters that the user may enter. A console that runs no controllers has none."""
     state, clusters = _ask(overview.standing) or (Plane.UNKNOWN, set())
     if state is Plane.RUNNING:
@@ -74,10 +74,12 @@ def outages(user: Visitor) -> list[Outage]:
         # No process speaks for the controllers, but their kinds show that they are missed.
         ours = set(visibility.kinds(user).filter(ours=True).values_list("cluster_id", flat=True))
         clusters = ours if state is Plane.UNKNOWN else ours & clusters
-    return [Outage(name, state) for name in sorted(clusters) if visibility.reach(user).enters(name)]
+    return [
+        Outage(name, state) for name in sorted(clusters) if visibility.scope_of(user).enters(name)
+    ]
 
 
-def seen_by(user: Visitor) -> Overview:
+def seen_by(user: AnyUser) -> Overview:
     """Errors and counts are about every team's objects, so a team learns only the state, and which
     of its own objects are due."""
 
@@ -85,31 +87,35 @@ def seen_by(user: Visitor) -> Overview:
         whole = overview.read(redis)
         behind = {loop.name: loop for loop in whole.controllers if loop.queue.due}
         rows = visibility.resources(user).filter(cluster_id=whole.cluster)
-        if whole.cluster and not visibility.reach(user).covers(whole.cluster):
+        if whole.cluster and not visibility.scope_of(user).covers(whole.cluster):
             return Overview(whole.state, withheld=True, due=_due_among(redis, behind, rows))
         return replace(whole, due=_longest_due(redis, behind, rows))
 
     return _ask(read) or Overview(Plane.UNKNOWN)
 
 
-def _longest_due(redis: Redis, loops: dict[str, Loop], rows: ResourceQuerySet) -> list[Due]:
+def _longest_due(
+    redis: Redis, loops: dict[str, ControllerStatus], rows: ResourceQuerySet
+) -> list[Due]:
     times = dict(islice(inspection.longest_due(redis, list(loops), DUE_SHOWN).items(), DUE_SHOWN))
     named = rows.filter(name__in={item.key.name for item in times})
     return _listed(times, loops, _ids(loops, named))
 
 
-def _due_among(redis: Redis, loops: dict[str, Loop], rows: ResourceQuerySet) -> list[Due]:
+def _due_among(
+    redis: Redis, loops: dict[str, ControllerStatus], rows: ResourceQuerySet
+) -> list[Due]:
     """It starts from the rows, which may be far behind other teams' in the queue."""
     ids = _ids(loops, rows)
     return _listed(inspection.due_times(redis, list(ids)), loops, ids)
 
 
-def _ids(loops: dict[str, Loop], rows: ResourceQuerySet) -> dict[Item, UUID]:
+def _ids(loops: dict[str, ControllerStatus], rows: ResourceQuerySet) -> dict[QueueItem, UUID]:
     """The rows that these controllers reconcile, by their keys in the queue."""
     of_their_kinds = rows.filter(kind__in={loop.kind for loop in loops.values()})
     columns = of_their_kinds.values_list("id", "group", "kind", "namespace", "name")
     return {
-        Item(loop.name, Key(namespace, name)): id
+        QueueItem(loop.name, Key(namespace, name)): id
         for id, group, kind, namespace, name in columns
         for loop in loops.values()
         if (loop.group, loop.kind) == (group, kind)
@@ -117,7 +123,7 @@ def _ids(loops: dict[str, Loop], rows: ResourceQuerySet) -> dict[Item, UUID]:
 
 
 def _listed(
-    times: dict[Item, datetime], loops: dict[str, Loop], ids: dict[Item, UUID]
+    times: dict[QueueItem, datetime], loops: dict[str, ControllerStatus], ids: dict[QueueItem, UUID]
 ) -> list[Due]:
     return [
         Due(item.controller, loops[item.controller].kind, *item.key, due_at, ids.get(item))
@@ -125,9 +131,9 @@ def _listed(
     ]
 
 
-def figures(user: Visitor) -> list[Metric]:
+def figures(user: AnyUser) -> list[Metric]:
     """Nothing, unless the user may see all of the cluster that the controllers run on."""
-    reach = visibility.reach(user)
+    reach = visibility.scope_of(user)
 
     def read(redis: Redis) -> list[Metric]:
         whole = overview.read(redis)
@@ -159,14 +165,14 @@ def history(resource: Resource) -> History:
     return _ask(read) or History(Plane.UNKNOWN)
 
 
-def _is_of(one: Pass, resource: Resource) -> bool:
+def _is_of(one: ReconcileRecord, resource: Resource) -> bool:
     """An earlier object of the same name may have been another team's."""
     if one.uid:
         return one.uid == resource.uid
     return resource.created_at is not None and one.started_at >= resource.created_at
 
 
-def _discreet(one: Pass, resource: Resource) -> Pass:
+def _discreet(one: ReconcileRecord, resource: Resource) -> ReconcileRecord:
     """As with its conditions: an error about a wrapped Secret can quote the values.
 
     Redis may also hold an error that was redacted under earlier rules.

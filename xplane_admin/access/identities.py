@@ -9,7 +9,7 @@ from django.contrib.auth.models import Group
 from django.db import transaction
 from django.utils import timezone
 
-from xplane_admin.access import credentials, directory, oidc
+from xplane_admin.access import credentials, oidc, services
 from xplane_admin.access.models import Identity, ProviderGroup, User
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import APPLIED
@@ -28,7 +28,7 @@ def admit(claims: oidc.Claims) -> User:
     """Only the issuer and the subject say who it is. Names and addresses can be chosen."""
     names = _group_names(claims)
     # Or two sign-ins, or one and an admin, could both create a user or a group of one name.
-    directory.lock()
+    services.lock()
     key = {"issuer": claims["iss"], "subject": claims["sub"]}
     identity = Identity.objects.filter(**key).first() or Identity.objects.create(
         **key, user=_new_user(claims), confirmed_at=timezone.now()
@@ -49,7 +49,7 @@ def _new_user(claims: oidc.Claims) -> User:
         name = f"{plain}-{secrets.token_hex(3)}"
     user = User.objects.create(username=name, password=make_password(None))
     detail = f"The subject {claims['sub']} of {claims['iss']}."
-    trail.note(user, "create_user", trail.Subject("User", name), APPLIED, detail)
+    trail.note(user, "create_user", trail.AuditSubject("User", name), APPLIED, detail)
     return user
 
 
@@ -120,5 +120,5 @@ def _set_groups(identity: Identity, names: set[str]) -> None:
         changes.append(problem)
     identity.confirmed_at, identity.groups_problem = timezone.now(), problem
     if changes:
-        subject = trail.Subject("User", user.username)
+        subject = trail.AuditSubject("User", user.username)
         trail.note(user, "sync_groups", subject, APPLIED, " ".join(changes))

@@ -30,7 +30,7 @@ def obstacle(user: User) -> str:
 
 def change(request: HttpRequest, user: User, current: str, new: str) -> None:
     """Ends the user's other sessions. Their tokens keep working."""
-    subject = trail.Subject("User", user.username)
+    subject = trail.AuditSubject("User", user.username)
     try:
         _check(request, user, current, new)
     except trail.RefusedError as error:
@@ -45,7 +45,7 @@ def store(actor: trail.Actor, user: User, new: str) -> None:
     """Saves and records a password that has been checked."""
     user.set_password(new)
     user.save(update_fields=["password"])
-    trail.note(actor, VERB, trail.Subject("User", user.username), APPLIED)
+    trail.note(actor, VERB, trail.AuditSubject("User", user.username), APPLIED)
 
 
 def _check(request: HttpRequest, user: User, current: str, new: str) -> None:

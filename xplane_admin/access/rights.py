@@ -9,10 +9,10 @@ from django.db.models import Q
 
 from xplane_admin.access.models import Grant, Level, User
 
-Visitor: TypeAlias = AbstractBaseUser | AnonymousUser
+AnyUser: TypeAlias = AbstractBaseUser | AnonymousUser
 
 
-class Scope(NamedTuple):
+class GrantScope(NamedTuple):
     level: Level
     cluster: str = ""
     namespace: str = ""
@@ -20,7 +20,7 @@ class Scope(NamedTuple):
 
 @dataclass(frozen=True)
 class Rights:
-    scopes: tuple[Scope, ...]
+    scopes: tuple[GrantScope, ...]
 
     def allows(self, level: Level, cluster: str = "", namespace: str = "") -> bool:
         """An empty namespace asks about the whole cluster, and an empty cluster about them all."""
@@ -29,7 +29,7 @@ class Rights:
             for scope in self.at_least(level)
         )
 
-    def at_least(self, level: Level) -> list[Scope]:
+    def at_least(self, level: Level) -> list[GrantScope]:
         return [scope for scope in self.scopes if scope.level.covers(level)]
 
     def rows(self, level: Level, cluster: str = "cluster", namespace: str = "owner_namespace") -> Q:
@@ -43,15 +43,15 @@ class Rights:
         return allowed
 
 
-def of(user: Visitor) -> Rights:
+def of(user: AnyUser) -> Rights:
     """Read once for each instance, which is once for each request."""
     if not isinstance(user, User) or not user.is_active:
         return Rights(())
     if user.is_superuser:
-        return Rights((Scope(Level.ADMIN),))
+        return Rights((GrantScope(Level.ADMIN),))
     if "rights" not in vars(user):
         held = Grant.objects.filter(Q(user=user) | Q(group__in=user.groups.all()))
-        scopes = (Scope(Level(grant.role), grant.cluster, grant.namespace) for grant in held)
+        scopes = (GrantScope(Level(grant.role), grant.cluster, grant.namespace) for grant in held)
         vars(user)["rights"] = Rights(tuple(dict.fromkeys(scopes)))
     rights: Rights = vars(user)["rights"]
     return rights

@@ -18,7 +18,7 @@ VERB = "sign_in"
 MAX_FAILURES = 200
 """Recorded in one throttle window, from all addresses together: strangers cannot fill the disk."""
 
-_STRANGER = trail.Nobody("(unknown)")
+_STRANGER = trail.SystemActor("(unknown)")
 _NO_MORE = " There are too many failures to record them all."
 
 
@@ -28,7 +28,7 @@ def start(request: HttpRequest, user: User, how: str) -> None:
     # An instant, because a number of seconds would count anew from each change to the session.
     end = timezone.now() + timedelta(hours=settings.XPLANE_OIDC_SESSION_HOURS)
     request.session.set_expiry(None if user.is_local else end)
-    trail.note(user, VERB, trail.Subject("User", user.username), APPLIED, how)
+    trail.note(user, VERB, trail.AuditSubject("User", user.username), APPLIED, how)
 
 
 def note_failure(request: HttpRequest, why: str, username: str = "") -> None:
@@ -39,7 +39,7 @@ def note_failure(request: HttpRequest, why: str, username: str = "") -> None:
     repeated = why == throttle.WAIT and recent.filter(address=address(request), detail=why).exists()
     if room > 0 and not repeated:
         user = User.objects.filter(username=username).first()
-        subject = trail.Subject("User", user.username if user else "")
+        subject = trail.AuditSubject("User", user.username if user else "")
         trail.note(user or _STRANGER, VERB, subject, REFUSED, why + _NO_MORE * (room == 1))
 
 

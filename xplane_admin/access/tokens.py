@@ -35,7 +35,7 @@ class TokenForm(forms.Form):
         days.help_text = f"At most {most}."
 
 
-def visible(user: rights.Visitor) -> QuerySet[Token]:
+def visible(user: rights.AnyUser) -> QuerySet[Token]:
     """Those that the user may list, and revoke."""
     every = Token.objects.select_related("user__identity", "parent")
     return every if rights.of(user).allows(Level.ADMIN) else every.filter(user=user.pk or 0)
@@ -67,7 +67,9 @@ def issue(
             detail = _describe(token) + (f" Made with the token {parent.id}." if parent else "")
             trail.note(actor, "create_token", _subject(token), APPLIED, detail)
     except trail.RefusedError as error:
-        raise trail.refuse(actor, "create_token", trail.Subject("Token", name), error) from None
+        raise trail.refuse(
+            actor, "create_token", trail.AuditSubject("Token", name), error
+        ) from None
     return token, secret
 
 
@@ -133,8 +135,8 @@ def _expiry(days: int | None, parent: Token | None) -> datetime:
     )
 
 
-def _subject(token: Token) -> trail.Subject:
-    return trail.Subject("Token", token.name, uid=str(token.id))
+def _subject(token: Token) -> trail.AuditSubject:
+    return trail.AuditSubject("Token", token.name, uid=str(token.id))
 
 
 def _describe(token: Token) -> str:

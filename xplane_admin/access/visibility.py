@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from xplane_admin.access import rights
 from xplane_admin.access.models import Level
-from xplane_admin.access.rights import Rights, Visitor
+from xplane_admin.access.rights import AnyUser, Rights
 from xplane_admin.audit import subjects
 from xplane_admin.audit.models import Record
 from xplane_admin.mirror.models import (
@@ -22,8 +22,8 @@ from xplane_admin.mirror.models import (
     ResourceQuerySet,
 )
 from xplane_admin.mirror.models.expressions import among_results
-from xplane_admin.mirror.models.reach import Reach
-from xplane_admin.mirror.timeline import Timeline
+from xplane_admin.mirror.models.scope import AccessScope
+from xplane_admin.mirror.queries.timeline import Timeline
 
 NO_ACCESS = "Your account has no access to any cluster. Ask an admin of this console for a grant."
 WITHHELD = "It cannot be read. Somebody with access to the whole cluster can see why."
@@ -34,41 +34,41 @@ _ABOUT_ACCESS = Q(group="", kind__in=("User", "Group", "Grant", "Token"))
 _Status = TypeVar("_Status", Cluster, ResourceKind)
 
 
-def has_access(user: Visitor) -> bool:
+def has_access(user: AnyUser) -> bool:
     """Whether there is anything at all that the user may see."""
     return bool(rights.of(user).scopes)
 
 
-def owned(user: Visitor, level: Level = Level.VIEWER) -> Q:
+def owned(user: AnyUser, level: Level = Level.VIEWER) -> Q:
     """For any table with the columns `cluster` and `owner_namespace`."""
     return rights.of(user).rows(level)
 
 
-def reach(user: Visitor) -> Reach:
-    return Reach(tuple((scope.cluster, scope.namespace) for scope in rights.of(user).scopes))
+def scope_of(user: AnyUser) -> AccessScope:
+    return AccessScope(tuple((scope.cluster, scope.namespace) for scope in rights.of(user).scopes))
 
 
-def resources(user: Visitor, level: Level = Level.VIEWER) -> ResourceQuerySet:
+def resources(user: AnyUser, level: Level = Level.VIEWER) -> ResourceQuerySet:
     """What a team's tree composes in another namespace is theirs to see, but not to change."""
     rows = owned(user, level)
     if rows and level is Level.VIEWER:
         rows |= _in_mixed_trees(rights.of(user))
-    return Resource.objects.filter(rows).within(reach(user))
+    return Resource.objects.filter(rows).within(scope_of(user))
 
 
-def events(user: Visitor) -> QuerySet[Event]:
+def events(user: AnyUser) -> QuerySet[Event]:
     return Event.objects.filter(_past(user))
 
 
-def history(user: Visitor) -> QuerySet[ConditionChange]:
+def history(user: AnyUser) -> QuerySet[ConditionChange]:
     return ConditionChange.objects.filter(_past(user))
 
 
-def timeline(user: Visitor) -> Timeline:
+def timeline(user: AnyUser) -> Timeline:
     return Timeline(events(user), history(user), Change.objects.filter(_past(user)))
 
 
-def audit(user: Visitor) -> QuerySet[Record]:
+def audit(user: AnyUser) -> QuerySet[Record]:
     """What was done to the objects that they can see, or to the access that they manage, and all
     that they did themselves."""
     records = subjects.named(Record.objects.all(), resources(user))
@@ -78,19 +78,19 @@ def audit(user: Visitor) -> QuerySet[Record]:
     return records.filter(managed | owned(user) & ~_ABOUT_ACCESS | Q(user_id=user.pk or 0))
 
 
-def kinds(user: Visitor) -> ResourceKindQuerySet:
+def kinds(user: AnyUser) -> ResourceKindQuerySet:
     """Those that are mirrored, or should be. A cluster's `not_checked` tells of the others."""
     return ResourceKind.objects.filter(_in_clusters(user, "cluster"), skipped="")
 
 
-def clusters(user: Visitor) -> ClusterQuerySet:
+def clusters(user: AnyUser) -> ClusterQuerySet:
     return Cluster.objects.filter(_in_clusters(user, "name"))
 
 
-def discreet(user: Visitor, status: _Status) -> _Status:
+def redact_status(user: AnyUser, status: _Status) -> _Status:
     """A cluster or kind as it is shown. Its errors and limits can name any team's objects."""
     cluster = status.name if isinstance(status, Cluster) else status.cluster_id
-    seen = reach(user)
+    seen = scope_of(user)
     if seen.covers(cluster):
         return status
     status.error = status.error and WITHHELD
@@ -114,19 +114,19 @@ def _in_mixed_trees(held: Rights) -> Q:
     return among_results("top_id", strays.values("top_id").distinct())
 
 
-def _past(user: Visitor) -> Q:
+def _past(user: AnyUser) -> Q:
     """An entry stays with whoever owned its object at the time."""
     if not (mine := owned(user)):
         return mine
-    return mine | _about_strays(rights.of(user))
+    return mine | _cross_namespace_filter(rights.of(user))
 
 
 @functools.lru_cache(maxsize=256)
-def _about_strays(held: Rights) -> Q:
+def _cross_namespace_filter(held: Rights) -> Q:
     strays = Resource.objects.filter(_in_mixed_trees(held), ~held.rows(Level.VIEWER))
     return among_results("resource_uid", strays.values("uid"))
 
 
-def _in_clusters(user: Visitor, column: str) -> Q:
+def _in_clusters(user: AnyUser, column: str) -> Q:
     names = {scope.cluster for scope in rights.of(user).scopes}
     return Q() if "" in names else Q(**{f"{column}__in": names})

@@ -14,11 +14,11 @@ import structlog
 from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
-from xplane_admin import clusters
 from xplane_admin.access.models import User
-from xplane_admin.analysis.adoption import BEGAN, LABEL, create_began, is_found
+from xplane_admin.analysis.objects.adoption import BEGAN, LABEL, create_began, is_found
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import APPLIED, FAILED, UNCONFIRMED, Record
+from xplane_admin.core import clusters
 from xplane_admin.mirror.models import Resource
 
 log = structlog.get_logger(__name__)
@@ -84,8 +84,10 @@ def _record(row: Resource, adoption: Record) -> Record:
     tried = Record.objects.filter(resource_id=row.id, verb=_FINISH, id__gt=adoption.id)
     if earlier := tried.first():
         return earlier
-    user = User.objects.filter(id=adoption.user_id or 0).first() or trail.Nobody(adoption.username)
-    return trail.begin(user, _FINISH, trail.Subject.of(row), reason=adoption.reason)
+    user = User.objects.filter(id=adoption.user_id or 0).first() or trail.SystemActor(
+        adoption.username
+    )
+    return trail.begin(user, _FINISH, trail.AuditSubject.of(row), reason=adoption.reason)
 
 
 def _ended(annotations: dict[str, Any]) -> Object:

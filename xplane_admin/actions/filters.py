@@ -5,9 +5,9 @@ from uuid import UUID
 import django_filters
 from django.db.models import QuerySet
 
-from xplane_admin.actions import reading
+from xplane_admin.actions import queries
 from xplane_admin.actions.models import Action, State, Verb
-from xplane_admin.mirror.filters import MAX_LENGTH, AnyOf
+from xplane_admin.mirror.queries.filters import MAX_LENGTH, AnyOf
 
 
 class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -24,5 +24,5 @@ class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
         fields: list[str] = []
 
     def _on(self, actions: QuerySet[Action], _: str, id: UUID) -> QuerySet[Action]:
-        targets = reading.targets(self.request.user).filter(resource_id=id)
+        targets = queries.targets(self.request.user).filter(resource_id=id)
         return actions.filter(id__in=targets.values("action"))

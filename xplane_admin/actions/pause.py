@@ -16,7 +16,7 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from xplane_admin.actions import schedules, steps, waiting
 from xplane_admin.actions.models import ActionTarget, Outcome, SkipCode
-from xplane_admin.actions.steps import Step
+from xplane_admin.actions.steps import StepResult
 from xplane_admin.actions.waiting import PAUSED_BY
 from xplane_admin.analysis import fields
 
@@ -30,23 +30,23 @@ PAUSED_BEFORE = "It was paused before that action, which leaves nothing to undo.
 _GO_BETWEENS = {"apiextensions.crossplane.io/claim", "ancient-changes"}
 
 
-def pause(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> Step:
+def pause(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> StepResult:
     obj = steps.read(client, target)
     if meta.is_paused(obj):
         if _paused_by(obj, target.action_id):
             return _applied("Paused.", obj)
-        return Step(Outcome.SKIPPED, ALREADY_PAUSED, skip_code=SkipCode.ALREADY_PAUSED)
+        return StepResult(Outcome.SKIPPED, ALREADY_PAUSED, skip_code=SkipCode.ALREADY_PAUSED)
     if target.before is None:
-        return Step(Outcome.PENDING, "Pausing.", before={})
+        return StepResult(Outcome.PENDING, "Pausing.", before={})
     if target.attempts > 1 and meta.annotations(obj).get(PAUSED_BY) == str(target.action_id):
         return _applied("Paused, and since resumed by somebody else.", obj)
     if stop:
-        return Step(Outcome.SKIPPED, stop)
+        return StepResult(Outcome.SKIPPED, stop)
     marks = {meta.PAUSED: "true", PAUSED_BY: str(target.action_id)}
     return _applied("Paused.", _annotate(client, target, obj, marks))
 
 
-def resume(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> Step:
+def resume(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> StepResult:
     if target.sent_at:
         return schedules.restart(client, target, target.sent_at, now)
     obj = steps.read(client, target)
@@ -54,29 +54,29 @@ def resume(client: Client, target: ActionTarget, now: datetime, stop: str = "") 
     if not meta.is_paused(obj):
         if target.attempts > 1 or (schedules.is_stopped(obj) and not undoes):
             return _resumed("It is no longer paused.", obj)
-        return Step(Outcome.SKIPPED, NOT_PAUSED, skip_code=SkipCode.NOT_PAUSED)
+        return StepResult(Outcome.SKIPPED, NOT_PAUSED, skip_code=SkipCode.NOT_PAUSED)
     whose = {"managers": sorted(_managers(obj)), "action": meta.annotations(obj).get(PAUSED_BY)}
     if (undoes and not _paused_by(obj, undoes)) or target.before not in (None, whose):
-        return Step(Outcome.SKIPPED, PAUSED_AGAIN)
+        return StepResult(Outcome.SKIPPED, PAUSED_AGAIN)
     if target.before is None:
-        return Step(Outcome.PENDING, "Resuming.", before=whose)
+        return StepResult(Outcome.PENDING, "Resuming.", before=whose)
     if why := stop or waiting.change(client, target, obj):
-        return Step(Outcome.SKIPPED, why)
+        return StepResult(Outcome.SKIPPED, why)
     # Not "false": a claim would copy that to its composite, and end a pause that is not ours.
     obj = _annotate(client, target, obj, {meta.PAUSED: None, PAUSED_BY: None})
-    if fields.dig(obj, "spec.managementPolicies") == []:
+    if fields.value_at(obj, "spec.managementPolicies") == []:
         return _applied("Resumed, but its empty spec.managementPolicies still pauses it.", obj)
     return _resumed("Resumed.", obj)
 
 
-def _resumed(detail: str, obj: Object) -> Step:
+def _resumed(detail: str, obj: Object) -> StepResult:
     if schedules.is_stopped(obj):
-        return Step(Outcome.PENDING, schedules.RESTARTING, sent=True).having_seen(obj)
+        return StepResult(Outcome.PENDING, schedules.RESTARTING, sent=True).having_seen(obj)
     return _applied(detail, obj)
 
 
-def _applied(detail: str, obj: Object) -> Step:
-    return Step(Outcome.APPLIED, detail, sent=True).having_seen(obj)
+def _applied(detail: str, obj: Object) -> StepResult:
+    return StepResult(Outcome.APPLIED, detail, sent=True).having_seen(obj)
 
 
 def _annotate(client: Client, target: ActionTarget, read: Object, marks: Object) -> Object:
@@ -110,6 +110,6 @@ def _managers(obj: Object) -> set[str]:
     return {
         entry.get("manager", "")
         for entry in obj["metadata"].get("managedFields", [])
-        if isinstance(owned := fields.dig(entry, "fieldsV1.f:metadata.f:annotations"), dict)
+        if isinstance(owned := fields.value_at(entry, "fieldsV1.f:metadata.f:annotations"), dict)
         and f"f:{meta.PAUSED}" in owned
     }

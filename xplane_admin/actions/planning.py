@@ -10,16 +10,16 @@ from django.db.models import Q, QuerySet
 from reconcilers.resource import meta
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
-from xplane_admin.access.rights import Visitor
-from xplane_admin.actions import pause, reading, reconcile, schedules, steps
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.actions import pause, queries, reconcile, schedules, steps
 from xplane_admin.actions.models import ActionTarget, Outcome, SkipCode, Verb
-from xplane_admin.actions.orders import MAX_TARGETS, Order, Plan
-from xplane_admin.analysis.terms import Generation, Role
+from xplane_admin.actions.requests import MAX_TARGETS, ActionPlan, ActionRequest
+from xplane_admin.analysis.choices import Generation, Role
 from xplane_admin.audit.trail import RefusedError
-from xplane_admin.mirror import problems
-from xplane_admin.mirror.filters import ResourceFilter
 from xplane_admin.mirror.models import Resource, ResourceKind
 from xplane_admin.mirror.models.clusters import flag
+from xplane_admin.mirror.queries import problems
+from xplane_admin.mirror.queries.filters import ResourceFilter
 
 MAX_MATCHES = 50_000
 """With a limit, more may match than one action takes."""
@@ -33,7 +33,7 @@ _COLUMNS = (
 )
 
 
-def plan(user: Visitor, order: Order) -> Plan:
+def plan(user: AnyUser, order: ActionRequest) -> ActionPlan:
     rows = _chosen(user, order)
     if order.tree:
         rows = _with_trees(user, rows)
@@ -47,7 +47,7 @@ def plan(user: Visitor, order: Order) -> Plan:
         wanted = [target for target in targets if target.outcome == Outcome.PENDING]
         targets, remaining = wanted[: order.limit], len(wanted[order.limit :])
     _check_size(len(targets), MAX_TARGETS)
-    return Plan(
+    return ActionPlan(
         order,
         targets,
         remaining,
@@ -68,14 +68,14 @@ def why_not(verb: Verb, role: str, kind: ResourceKind) -> str:
     return f"The kind {kind.kind} ignores {meta.PAUSED}."
 
 
-def problem_code(user: Visitor, order: Order) -> str:
+def problem_code(user: AnyUser, order: ActionRequest) -> str:
     """The code of the problem group that the order names, while the user can see that group."""
     id = (order.filter or {}).get("problem", "").strip()
     found = re.fullmatch("[0-9a-f]{16}", id) and problems.group(visibility.resources(user), id)
     return found.code if found else ""
 
 
-def _chosen(user: Visitor, order: Order) -> list[Resource]:
+def _chosen(user: AnyUser, order: ActionRequest) -> list[Resource]:
     visible = visibility.resources(user)
     if order.filter is not None:
         matches = _filtered(visible, order.filter)
@@ -136,7 +136,7 @@ def _check_size(count: int, most: int) -> None:
         )
 
 
-def _with_trees(user: Visitor, roots: list[Resource]) -> list[Resource]:
+def _with_trees(user: AnyUser, roots: list[Resource]) -> list[Resource]:
     found = {row.id: row for row in roots}
     level = roots
     while level:
@@ -147,19 +147,19 @@ def _with_trees(user: Visitor, roots: list[Resource]) -> list[Resource]:
     return list(found.values())
 
 
-def _taken(user: Visitor, after: UUID) -> set[tuple[UUID, str]]:
+def _taken(user: AnyUser, after: UUID) -> set[tuple[UUID, str]]:
     """What was skipped, for a cancel say, is still to do."""
-    action = reading.actions(user).filter(id=after).first()
+    action = queries.actions(user).filter(id=after).first()
     if action is None:
         raise RefusedError("not_found", f"No action has the id {after}.", HTTPStatus.NOT_FOUND)
     chain = [action]
     while earlier := chain[-1].after:
         chain.append(earlier)
-    took = reading.targets(user).filter(action__in=chain).exclude(outcome=Outcome.SKIPPED)
+    took = queries.targets(user).filter(action__in=chain).exclude(outcome=Outcome.SKIPPED)
     return set(took.values_list("resource_id", "uid"))
 
 
-def _targets(order: Order, rows: list[Resource]) -> list[ActionTarget]:
+def _targets(order: ActionRequest, rows: list[Resource]) -> list[ActionTarget]:
     kinds = ResourceKind.objects.select_related("cluster").in_bulk(
         {row.resource_kind_id for row in rows}
     )
@@ -176,7 +176,7 @@ def _targets(order: Order, rows: list[Resource]) -> list[ActionTarget]:
 
 
 def _skip_if_needless(
-    target: ActionTarget, order: Order, row: Resource, kind: ResourceKind
+    target: ActionTarget, order: ActionRequest, row: Resource, kind: ResourceKind
 ) -> None:
     paused = vars(row)["annotated"]
     if order.uids.get(row.id, row.uid) != row.uid:

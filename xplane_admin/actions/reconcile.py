@@ -16,9 +16,9 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import CORE_EVENT, Object
 from xplane_admin.actions import steps
 from xplane_admin.actions.models import ActionTarget, Outcome, SkipCode
-from xplane_admin.actions.steps import Step
+from xplane_admin.actions.steps import StepResult
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.terms import Role
+from xplane_admin.analysis.choices import Role
 
 ECHO_WINDOW = 40.0
 """Seconds to wait for a controller that is known to echo: longer than a dead worker's lease."""
@@ -50,7 +50,7 @@ def token(target: ActionTarget) -> str:
     return target.action.created_at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
-def step(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> Step:
+def step(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> StepResult:
     if target.sent_at:
         return _watch(client, target, (now - target.sent_at).total_seconds())
     if target.before is None:
@@ -58,20 +58,22 @@ def step(client: Client, target: ActionTarget, now: datetime, stop: str = "") ->
     if stop:
         obj = steps.read(client, target)
         arrived = meta.annotations(obj).get(meta.RECONCILE_REQUESTED) == token(target)
-        return _sent(target, obj) if arrived else Step(Outcome.SKIPPED, stop)
+        return _sent(target, obj) if arrived else StepResult(Outcome.SKIPPED, stop)
     return _send(client, target)
 
 
-def _note(client: Client, target: ActionTarget) -> Step:
+def _note(client: Client, target: ActionTarget) -> StepResult:
     obj = steps.read(client, target)
     if meta.is_paused(obj):
-        return Step(Outcome.SKIPPED, PAUSED, skip_code=SkipCode.PAUSED)
-    if fields.dig(obj, "spec.managementPolicies") == []:
-        return Step(Outcome.SKIPPED, "It is paused by its empty spec.managementPolicies.")
-    return Step(Outcome.PENDING, "Sending the request.", before={"events": _events(client, target)})
+        return StepResult(Outcome.SKIPPED, PAUSED, skip_code=SkipCode.PAUSED)
+    if fields.value_at(obj, "spec.managementPolicies") == []:
+        return StepResult(Outcome.SKIPPED, "It is paused by its empty spec.managementPolicies.")
+    return StepResult(
+        Outcome.PENDING, "Sending the request.", before={"events": _events(client, target)}
+    )
 
 
-def _send(client: Client, target: ActionTarget) -> Step:
+def _send(client: Client, target: ActionTarget) -> StepResult:
     patch = {"uid": target.uid, "annotations": {meta.RECONCILE_REQUESTED: token(target)}}
     try:
         obj = client.patch(target.api_kind, target.key, {"metadata": patch})
@@ -83,37 +85,41 @@ def _send(client: Client, target: ActionTarget) -> Step:
     return _sent(target, obj)
 
 
-def _sent(target: ActionTarget, obj: Object) -> Step:
+def _sent(target: ActionTarget, obj: Object) -> StepResult:
     before = {**target.before, "status": _status_digest(obj), "handled": _handled(obj)}
-    step = Step(Outcome.PENDING, "Sent. Waiting for its controller.", 0.05, before, sent=True)
+    step = StepResult(Outcome.PENDING, "Sent. Waiting for its controller.", 0.05, before, sent=True)
     return step.having_seen(obj)
 
 
-def _watch(client: Client, target: ActionTarget, waited: float) -> Step:
+def _watch(client: Client, target: ActionTarget, waited: float) -> StepResult:
     obj = client.find(target.api_kind, target.key)
     if obj is None or obj["metadata"]["uid"] != target.uid:
-        return Step(Outcome.ACTIVITY_SEEN, "It was deleted after the request was sent.")
+        return StepResult(Outcome.ACTIVITY_SEEN, "It was deleted after the request was sent.")
     return _judge(client, target, obj, waited).having_seen(obj)
 
 
-def _judge(client: Client, target: ActionTarget, obj: Object, waited: float) -> Step:
+def _judge(client: Client, target: ActionTarget, obj: Object, waited: float) -> StepResult:
     if echo := _echo(target, obj):
-        return Step(Outcome.ACKNOWLEDGED, echo)
+        return StepResult(Outcome.ACKNOWLEDGED, echo)
     if meta.is_paused(obj):
-        return Step(Outcome.UNCONFIRMED, "It was paused before its controller answered.")
+        return StepResult(Outcome.UNCONFIRMED, "It was paused before its controller answered.")
     echoes = target.ours or target.before["handled"] is not None
     window = ECHO_WINDOW if echoes else QUIET_WINDOW
     if waited >= (window if echoes else GRACE) and (sign := _activity(client, target, obj)):
-        return Step(Outcome.ACTIVITY_SEEN, f"{sign}, but its controller did not acknowledge it.")
+        return StepResult(
+            Outcome.ACTIVITY_SEEN, f"{sign}, but its controller did not acknowledge it."
+        )
     if waited >= window:
         hint = (
             "Check that its controller is running."
             if echoes
             else "A pass that changes nothing leaves no trace, so it may well have run."
         )
-        return Step(Outcome.UNCONFIRMED, f"Sent, but nothing was seen in {window:.0f} s. {hint}")
+        return StepResult(
+            Outcome.UNCONFIRMED, f"Sent, but nothing was seen in {window:.0f} s. {hint}"
+        )
     wait = min(max(waited / 4, 0.05), 1.0 if echoes else 3.0, window - waited)
-    return Step(Outcome.PENDING, "Sent. Waiting for its controller.", wait)
+    return StepResult(Outcome.PENDING, "Sent. Waiting for its controller.", wait)
 
 
 def _echo(target: ActionTarget, obj: Object) -> str:

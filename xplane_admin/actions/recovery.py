@@ -10,10 +10,10 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from reconcilers.resource import meta
-from xplane_admin.actions import ledger
+from xplane_admin.actions import state
 from xplane_admin.actions.models import ActionTarget, Outcome, Recovery
-from xplane_admin.analysis.changes import EntryType
-from xplane_admin.analysis.terms import Health
+from xplane_admin.analysis.choices import Health
+from xplane_admin.analysis.objects.history import EntryType
 from xplane_admin.mirror.models import Change, Resource, ResourceKind
 from xplane_admin.mirror.models.clusters import flag
 
@@ -37,7 +37,7 @@ def settle() -> None:
         if verdict := _verdict(target, rows.get(target.resource_id), deleted):
             verdicts[verdict].append(target.id)
     for verdict, ids in verdicts.items():
-        ledger.update(watched.filter(id__in=ids), recovery=verdict)
+        state.update(watched.filter(id__in=ids), recovery=verdict)
 
 
 def deleted_uids(changes: QuerySet[Change], ids: Iterable[UUID]) -> set[str]:

@@ -23,11 +23,11 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from reconcilers.kube.errors import ConfigError, KubeError
-from xplane_admin import clusters
-from xplane_admin.actions import adoptions, gate, ledger, pause, reconcile, recovery, steps
+from xplane_admin.actions import admission, adoptions, pause, reconcile, recovery, state, steps
 from xplane_admin.actions.models import ActionTarget, Outcome, Recovery, SkipCode, Verb
-from xplane_admin.actions.steps import Step
-from xplane_admin.analysis.redact import redact_text
+from xplane_admin.actions.steps import StepResult
+from xplane_admin.analysis.redaction.redact import redact_text
+from xplane_admin.core import clusters
 
 log = structlog.get_logger(__name__)
 
@@ -46,12 +46,12 @@ _VERBS = {
 def advance(seconds: float) -> None:
     """Works until nothing is pending, or for `seconds` and then to the end of running steps."""
     deadline = time.monotonic() + seconds
-    ledger.move_on()
+    state.advance_actions()
     recovery.settle()
     adoptions.finish_confirmed()
     with ThreadPoolExecutor(_THREADS, thread_name_prefix="action") as threads:
-        running: dict[Future[Step], ActionTarget] = {}
-        while running or ledger.pending().exists():
+        running: dict[Future[StepResult], ActionTarget] = {}
+        while running or state.pending().exists():
             _turn(threads, running, avoid=set())
             if time.monotonic() >= deadline:
                 break
@@ -63,10 +63,12 @@ def advance(seconds: float) -> None:
             _save(running[future], future.result())
 
 
-def _turn(threads: Executor, running: dict[Future[Step], ActionTarget], avoid: set[str]) -> None:
+def _turn(
+    threads: Executor, running: dict[Future[StepResult], ActionTarget], avoid: set[str]
+) -> None:
     busy = Counter(target.cluster for target in running.values())
     for target, now in _take(busy, avoid):
-        stop = "" if target.sent_at else gate.why_stop(target)
+        stop = "" if target.sent_at else admission.why_stop(target)
         running[threads.submit(_step, target, now, stop)] = target
     if not running:
         time.sleep(_POLL)
@@ -79,8 +81,8 @@ def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datet
     going by position lets a small action overtake the tail of a large one."""
     full = {cluster for cluster, count in busy.items() if count >= STEPS_PER_CLUSTER}
     due = (
-        ledger.pending()
-        .filter(gate.OPEN, due_at__lte=Now())
+        state.pending()
+        .filter(admission.OPEN, due_at__lte=Now())
         .exclude(cluster__in=full | avoid)
         .select_related("action")
         .select_for_update(skip_locked=True, of=["self"])
@@ -90,7 +92,7 @@ def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datet
     taken = []
     with transaction.atomic():
         for target in due[: min(STEPS_PER_CLUSTER, _THREADS - busy.total())]:
-            if busy[target.cluster] < STEPS_PER_CLUSTER and gate.admit(target, target.now):
+            if busy[target.cluster] < STEPS_PER_CLUSTER and admission.admit(target, target.now):
                 busy[target.cluster] += 1
                 target.due_at = target.now + LEASE
                 # Counted before the write, so that a cancel and a later step know it may exist.
@@ -100,33 +102,33 @@ def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datet
     return [(target, target.now) for target in taken]
 
 
-def _step(target: ActionTarget, now: datetime, stop: str) -> Step:
+def _step(target: ActionTarget, now: datetime, stop: str) -> StepResult:
     """Runs in a thread that has no database connection. Never raises, so that one bad target
     cannot stop the others, or be retried for ever. With a reason to `stop`, it writes nothing."""
     maybe_sent = target.sent_at or target.attempts > 1
     if stop and not maybe_sent:
-        return Step(Outcome.SKIPPED, stop)
+        return StepResult(Outcome.SKIPPED, stop)
     try:
         client = clusters.client(target.cluster).within(STEP_SECONDS)
         if client.server != target.server:
             raise ConfigError(f"{target.cluster} is {client.server} here, not {target.server}")
         return _VERBS[target.action.verb](client, target, now, stop)
-    except steps.GoneError as gone:
+    except steps.TargetGoneError as gone:
         if maybe_sent:
-            return Step(Outcome.UNCONFIRMED, f"The request may have arrived earlier. {gone}")
-        return Step(Outcome.SKIPPED, str(gone), skip_code=SkipCode.GONE)
+            return StepResult(Outcome.UNCONFIRMED, f"The request may have arrived earlier. {gone}")
+        return StepResult(Outcome.SKIPPED, str(gone), skip_code=SkipCode.GONE)
     except ConfigError as error:
         unfinished = Outcome.UNCONFIRMED if maybe_sent else Outcome.FAILED
-        return Step(unfinished, f"The worker cannot use the cluster: {error}")
+        return StepResult(unfinished, f"The worker cannot use the cluster: {error}")
     except KubeError as error:
         return steps.after_error(target, error, now)
     except Exception:
         log.exception("action step crashed", action=str(target.action_id), target=str(target))
         unfinished = Outcome.UNCONFIRMED if target.attempts else Outcome.FAILED
-        return Step(unfinished, "An internal error occurred. The worker's log has the cause.")
+        return StepResult(unfinished, "An internal error occurred. The worker's log has the cause.")
 
 
-def _save(target: ActionTarget, step: Step) -> None:
+def _save(target: ActionTarget, step: StepResult) -> None:
     changes: dict[str, Any] = {
         "detail": redact_text(step.detail),  # it can quote the API server or a webhook
         "skip_code": step.skip_code,
@@ -141,11 +143,11 @@ def _save(target: ActionTarget, step: Step) -> None:
     if step.rejected and target.attempts and not target.sent_at:
         changes["attempts"] = target.attempts - 1
     # If our lease ran out and another worker took the target, its due time is no longer ours.
-    ours = ledger.pending().filter(id=target.id, due_at=target.due_at)
+    ours = state.pending().filter(id=target.id, due_at=target.due_at)
     if step.outcome == Outcome.PENDING:
         ours.update(**changes)
         return
     if target.action.verb != Verb.PAUSE and step.outcome not in (Outcome.SKIPPED, Outcome.FAILED):
         changes["recovery"] = Recovery.PENDING
-    ledger.update(ours, outcome=step.outcome, finished_at=Now(), **changes)
-    ledger.move_on(target.action_id)
+    state.update(ours, outcome=step.outcome, finished_at=Now(), **changes)
+    state.advance_actions(target.action_id)

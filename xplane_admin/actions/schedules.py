@@ -14,7 +14,7 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
 from xplane_admin.actions import reconcile, steps
 from xplane_admin.actions.models import ActionTarget, Outcome
-from xplane_admin.actions.steps import Step
+from xplane_admin.actions.steps import StepResult
 from xplane_admin.analysis import fields
 
 STOPPED = {"type": "Scheduling", "reason": "SchedulePaused"}
@@ -30,19 +30,19 @@ def is_stopped(obj: Object) -> bool:
     return any(STOPPED.items() <= condition.items() for condition in conditions)
 
 
-def restart(client: Client, target: ActionTarget, sent_at: datetime, now: datetime) -> Step:
+def restart(client: Client, target: ActionTarget, sent_at: datetime, now: datetime) -> StepResult:
     """One look at a CronOperation whose pause this action has removed. Safe to repeat."""
     obj = steps.read(client, target)
     if meta.is_paused(obj):
-        step = Step(Outcome.APPLIED, "Resumed, and since paused again by somebody else.")
+        step = StepResult(Outcome.APPLIED, "Resumed, and since paused again by somebody else.")
     elif not is_stopped(obj):
-        step = Step(Outcome.APPLIED, "Resumed, and its schedule is running again.")
+        step = StepResult(Outcome.APPLIED, "Resumed, and its schedule is running again.")
     elif why := _wake(client, target, obj):
         step = _still_stopped(why)
     elif (now - sent_at).total_seconds() >= reconcile.QUIET_WINDOW:
         step = _still_stopped(f"Crossplane did not react in {reconcile.QUIET_WINDOW:.0f} s")
     else:
-        step = Step(Outcome.PENDING, RESTARTING, wait=1.0)
+        step = StepResult(Outcome.PENDING, RESTARTING, wait=1.0)
     return step.having_seen(obj)
 
 
@@ -73,8 +73,8 @@ def _is_finished(operation: Object) -> bool:
     )
 
 
-def _still_stopped(why: str) -> Step:
-    return Step(
+def _still_stopped(why: str) -> StepResult:
+    return StepResult(
         Outcome.UNCONFIRMED,
         f"The pause is removed, but its schedule is still stopped: {why}. Edit its spec, for"
         " example startingDeadlineSeconds, to make Crossplane look at it.",

@@ -17,7 +17,7 @@ RECREATED = "It was deleted and created again. The new one was not touched."
 
 
 @dataclass(frozen=True)
-class Step:
+class StepResult:
     """The result of one step on a target. While it is pending, the next is `wait` seconds off."""
 
     outcome: Outcome
@@ -35,29 +35,31 @@ class Step:
         return replace(self, version=obj["metadata"]["resourceVersion"])
 
 
-class GoneError(Exception):
+class TargetGoneError(Exception):
     """The object that was asked for is no more."""
 
 
 def read(client: Client, target: ActionTarget) -> Object:
     obj = client.find(target.api_kind, target.key)
     if obj is None:
-        raise GoneError(GONE)
+        raise TargetGoneError(GONE)
     if obj["metadata"]["uid"] != target.uid:
-        raise GoneError(RECREATED)
+        raise TargetGoneError(RECREATED)
     return obj
 
 
-def after_error(target: ActionTarget, error: errors.KubeError, now: datetime) -> Step:
+def after_error(target: ActionTarget, error: errors.KubeError, now: datetime) -> StepResult:
     waited = (now - (target.sent_at or target.failing_since or now)).total_seconds()
     status = error.status if isinstance(error, errors.ApiError) else None
     rejected = isinstance(error, errors.ConfigError) or (status is not None and status < 500)
     if waited < RETRY_FOR and (not rejected or status in (409, 429)):
         wait = min(0.2 + waited / 2, 3.0)
-        return Step(Outcome.PENDING, f"Retrying: {error}", wait, retry=True, rejected=rejected)
+        return StepResult(
+            Outcome.PENDING, f"Retrying: {error}", wait, retry=True, rejected=rejected
+        )
     if target.sent_at:
-        return Step(Outcome.UNCONFIRMED, f"Sent, but the result could not be read: {error}")
+        return StepResult(Outcome.UNCONFIRMED, f"Sent, but the result could not be read: {error}")
     # A rejection speaks only for this attempt, not for an earlier one that went unanswered.
     if target.attempts > (1 if rejected else 0):
-        return Step(Outcome.UNCONFIRMED, f"The request may or may not have arrived: {error}")
-    return Step(Outcome.FAILED, f"Not sent: {error}")
+        return StepResult(Outcome.UNCONFIRMED, f"The request may or may not have arrived: {error}")
+    return StepResult(Outcome.FAILED, f"Not sent: {error}")

@@ -4,11 +4,11 @@ from django.db.models import Q
 
 from xplane_admin.access import visibility
 from xplane_admin.access.models import Level
-from xplane_admin.access.rights import Visitor
-from xplane_admin.actions import holds, pause, planning, reading, recovery, steps
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.actions import overlapping_pauses, pause, planning, queries, recovery, steps
 from xplane_admin.actions.models import Action, ActionTarget, Outcome, SkipCode
-from xplane_admin.actions.orders import Order, Plan
-from xplane_admin.analysis.terms import Health
+from xplane_admin.actions.requests import ActionPlan, ActionRequest
+from xplane_admin.analysis.choices import Health
 from xplane_admin.mirror.models import Resource
 
 UNDONE = "An earlier undo has already dealt with it."
@@ -19,17 +19,17 @@ _IDENTITY = (
 )
 
 
-def plan(user: Visitor, order: Order, earlier: Action) -> Plan:
+def plan(user: AnyUser, order: ActionRequest, earlier: Action) -> ActionPlan:
     """Takes its targets from the pause's own record, so that it works whatever has become of the
     tree, and their present state from the mirror."""
     # A write that went unanswered may have arrived. The live object says whose pause it bears.
     written = Q(outcome__in=[Outcome.APPLIED, Outcome.UNCONFIRMED])
     paused = Q(action=earlier) & (written | Q(skip_code=SkipCode.ALREADY_PAUSED))
-    found = reading.targets(user, Level.OPERATOR).filter(paused).order_by("-position")
+    found = queries.targets(user, Level.OPERATOR).filter(paused).order_by("-position")
     ids = [old.resource_id for old in found]
     rows = {row.uid: row for row in planning.read(visibility.resources(user).filter(id__in=ids))}
     deleted = recovery.deleted_uids(visibility.timeline(user).changes, ids)
-    held = set(holds.held(found, earlier).values_list("id", flat=True))
+    held = set(overlapping_pauses.held(found, earlier).values_list("id", flat=True))
     undos = ActionTarget.objects.filter(action__undoes=earlier)
     resumed = set(undos.filter(outcome=Outcome.APPLIED).values_list("uid", flat=True))
     withdrawn = set(undos.filter(action__cancelled_at=None).values_list("uid", flat=True))
@@ -50,11 +50,11 @@ def plan(user: Visitor, order: Order, earlier: Action) -> Plan:
         elif row and _was_resumed(old, row):
             target.skip(pause.NOT_PAUSED, SkipCode.NOT_PAUSED)
         elif old.id in held:
-            target.skip(holds.HELD)
+            target.skip(overlapping_pauses.HELD)
         targets.append(target)
-    seen = reading.targets(user).filter(paused).count()
+    seen = queries.targets(user).filter(paused).count()
     stale = any(row.stale for row in rows.values())
-    return Plan(order, targets, not_permitted=seen - len(targets), stale=stale)
+    return ActionPlan(order, targets, not_permitted=seen - len(targets), stale=stale)
 
 
 def _was_resumed(old: ActionTarget, row: Resource) -> bool:

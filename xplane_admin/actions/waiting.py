@@ -16,14 +16,15 @@ from reconcilers.kube.client import Client
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
 from xplane_admin.actions.models import ActionTarget
-from xplane_admin.analysis import external, fields
-from xplane_admin.analysis.terms import Role
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.choices import Role
+from xplane_admin.analysis.objects import external
 from xplane_admin.mirror.models import Resource
 
 PAUSED_BY = "xplane-admin.dev/paused-by-action"
 
 
-class Descendant(TypedDict):
+class ManagedDescendant(TypedDict):
     """A managed resource beneath an object that is being deleted."""
 
     kind: tuple[Any, ...]
@@ -38,7 +39,7 @@ class Waiting(TypedDict):
     generation: int | None
     deleting: bool
     paused_by: str | None
-    beneath: list[Descendant]
+    beneath: list[ManagedDescendant]
 
 
 def note(visible: QuerySet[Resource], targets: list[ActionTarget]) -> None:
@@ -105,9 +106,9 @@ def _beneath(root: UUID, children: dict[UUID | None, list[Resource]]) -> Iterato
                 yield row
 
 
-def _descendant(row: Resource) -> Descendant:
+def _descendant(row: Resource) -> ManagedDescendant:
     of = row.resource_kind
     kind = Kind(of.group, of.version, of.kind, of.plural, of.namespaced)
-    return Descendant(
+    return ManagedDescendant(
         kind=astuple(kind), namespace=row.namespace, name=row.name, fate=external.fate(row.object)
     )

@@ -4,40 +4,37 @@ from datetime import datetime
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
+from reconcilers.resource.paths import dig
 
 
-def dig(value: object, path: str) -> object:
+def value_at(value: object, path: str) -> object:
     """The value at a dotted path."""
-    for step in path.split("."):
-        if not isinstance(value, dict):
-            return None
-        value = value.get(step)
-    return value
+    return dig(value, *path.split("."))
 
 
 def text(value: object, path: str) -> str:
-    found = dig(value, path)
+    found = value_at(value, path)
     return found if isinstance(found, str) else ""
 
 
 def number(value: object, path: str) -> int:
-    found = dig(value, path)
+    found = value_at(value, path)
     return found if type(found) is int else 0
 
 
 def mapping(value: object, path: str) -> Object:
-    found = dig(value, path)
+    found = value_at(value, path)
     return found if isinstance(found, dict) else {}
 
 
 def mappings(value: object, path: str) -> list[Object]:
-    found = dig(value, path)
+    found = value_at(value, path)
     return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
 
 
 def time(value: object, path: str) -> datetime | None:
     """Go's zero time, and others that no time zone can display, read as unset."""
-    found = meta.parse_time(dig(value, path))
+    found = meta.parse_time(value_at(value, path))
     return found if found and 1970 <= found.year < 9999 else None
 
 

@@ -1,53 +1,58 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from xplane_admin.api import (
-    access,
-    account,
-    actions,
-    audit,
-    changes,
-    controllers,
-    deletion,
-    docs,
-    forms,
-    problems,
-    views,
-)
+from xplane_admin.api.access import account_views
+from xplane_admin.api.access import views as access
+from xplane_admin.api.actions import views as actions
+from xplane_admin.api.audit import views as audit
+from xplane_admin.api.changes import deletion_views, schema_views
+from xplane_admin.api.changes import views as changes
+from xplane_admin.api.common import docs
+from xplane_admin.api.controllers import views as controllers
+from xplane_admin.api.problems import views as problems
+from xplane_admin.api.resources import views
 
 app_name = "api"
 
 router = SimpleRouter(use_regex_path=False)
-router.register("resources", views.Resources, "resource")
-router.register("claims", views.Claims, "claim")
-router.register("classes", views.Classes, "class")
-router.register("managed", views.Managed, "managed")
-router.register("composites", views.Composites, "composite")
-router.register("problems", problems.Problems, "problem")
-router.register("timeline", views.Timeline, "timeline")
-router.register("actions", actions.Actions, "action")
-router.register("audit", audit.Audit, "audit")
-router.register("kinds", views.Kinds, "kind")
-router.register("clusters", views.Clusters, "cluster")
-router.register("tokens", account.Tokens, "token")
-router.register("account", account.Account, "account")
-router.register("users", access.Users, "user")
-router.register("groups", access.Groups, "group")
-router.register("grants", access.Grants, "grant")
-router.register("manifests", changes.Manifests, "manifest")
-router.register("resources", changes.Edits, "edit")
-router.register("resources", deletion.Deletions, "change")
-router.register("resources", changes.Recoveries, "recovery")
-router.register("interrupted-creates", changes.InterruptedCreates, "interrupted")
+router.register("resources", views.ResourceViewSet, "resource")
+router.register("claims", views.ClaimViewSet, "claim")
+router.register("classes", views.ClassViewSet, "class")
+router.register("managed", views.ManagedViewSet, "managed")
+router.register("composites", views.CompositeViewSet, "composite")
+router.register("problems", problems.ProblemViewSet, "problem")
+router.register("timeline", views.TimelineViewSet, "timeline")
+router.register("actions", actions.ActionViewSet, "action")
+router.register("audit", audit.AuditViewSet, "audit")
+router.register("kinds", views.KindViewSet, "kind")
+router.register("clusters", views.ClusterViewSet, "cluster")
+router.register("tokens", account_views.TokenViewSet, "token")
+router.register("account", account_views.AccountViewSet, "account")
+router.register("users", access.UserViewSet, "user")
+router.register("groups", access.GroupViewSet, "group")
+router.register("grants", access.GrantViewSet, "grant")
+router.register("manifests", changes.ManifestViewSet, "manifest")
+router.register("resources", changes.EditViewSet, "edit")
+router.register("resources", deletion_views.DeletionViewSet, "change")
+router.register("resources", changes.RecoveryViewSet, "recovery")
+router.register("interrupted-creates", changes.InterruptedCreateViewSet, "interrupted")
 
 urlpatterns = [
-    path("v1/me/", access.Me.as_view({"get": "retrieve"}), name="me"),
+    path("v1/me/", access.MeViewSet.as_view({"get": "retrieve"}), name="me"),
     path("v1/", include(router.urls)),
-    path("v1/kinds/schema/", forms.SpecSchema.as_view({"get": "read"}), name="kind-schema"),
-    path("v1/controllers/", controllers.Controllers.as_view({"get": "plane"}), name="controllers"),
+    path(
+        "v1/kinds/schema/",
+        schema_views.SpecSchemaViewSet.as_view({"get": "read"}),
+        name="kind-schema",
+    ),
+    path(
+        "v1/controllers/",
+        controllers.ControllerViewSet.as_view({"get": "plane"}),
+        name="controllers",
+    ),
     path(
         "v1/resources/<uuid:id>/passes/",
-        controllers.Controllers.as_view({"get": "passes"}),
+        controllers.ControllerViewSet.as_view({"get": "passes"}),
         name="resource-passes",
     ),
     path("v1/schema/", docs.SchemaView.as_view(), name="schema"),

@@ -11,7 +11,7 @@ from django.core.exceptions import BadRequest, SuspiciousOperation
 from django.http import HttpRequest, RawPostDataException
 from django.http.multipartparser import MultiPartParserError
 
-from xplane_admin.audit.trail import Subject
+from xplane_admin.audit.trail import AuditSubject
 
 OTHER = "write"
 """The verb for an address, or a method, that no route takes."""
@@ -83,11 +83,11 @@ def is_attempt(request: HttpRequest) -> bool:
     return request.method not in _READS or _route(request) in _PREVIEWED
 
 
-def describe(request: HttpRequest) -> tuple[str, Subject]:
+def describe(request: HttpRequest) -> tuple[str, AuditSubject]:
     """The verb and the subject. The subject holds only what the request itself gave, because
     users read their own records."""
     if (known := _WRITES.get(_route(request))) is None:
-        return OTHER, Subject()
+        return OTHER, AuditSubject()
     assert request.resolver_match
     (verb, kind), id, given = known, request.resolver_match.kwargs.get("id"), _given(request)
     if verb == "edit" and request.method == "DELETE":
@@ -96,11 +96,11 @@ def describe(request: HttpRequest) -> tuple[str, Subject]:
         verb = given["verb"] if given.get("verb") in _ACTION_VERBS else verb
         id = _uuid(given.get("resource", ""))
     if kind == "Action":
-        return verb, Subject(kind, str(id))
+        return verb, AuditSubject(kind, str(id))
     if id and not kind:
-        return verb, Subject(resource_id=id)
+        return verb, AuditSubject(resource_id=id)
     cluster, namespace = (given.get(name, "")[:MAX_NAME] for name in ("cluster", "namespace"))
-    return verb, Subject(kind, cluster=cluster, namespace=namespace)
+    return verb, AuditSubject(kind, cluster=cluster, namespace=namespace)
 
 
 def _route(request: HttpRequest) -> str:

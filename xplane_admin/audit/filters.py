@@ -9,7 +9,7 @@ from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Concat
 
 from xplane_admin.audit.models import OUTCOMES, Record
-from xplane_admin.mirror.filters import BLANK, MAX_LENGTH, AnyOf
+from xplane_admin.mirror.queries.filters import BLANK, MAX_LENGTH, AnyOf
 
 
 def _storable(moment: datetime) -> None:

@@ -17,7 +17,7 @@ _REFUSALS = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.TOO_MANY_REQ
 
 def audited(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
-        origin = trail.Origin("browser", address(request))
+        origin = trail.RequestOrigin("browser", address(request))
         origin.asked_about = lambda: attempts.describe(request)[1]
         # REST framework puts a stranger in the place of a session whose CSRF check fails.
         of_session = request.user

@@ -23,7 +23,7 @@ class Actor(Protocol):
     def get_username(self) -> str: ...
 
 
-class Nobody(NamedTuple):
+class SystemActor(NamedTuple):
     """Acts without an account: a command, or somebody who failed to sign in."""
 
     name: str
@@ -33,7 +33,7 @@ class Nobody(NamedTuple):
         return self.name
 
 
-class Subject(NamedTuple):
+class AuditSubject(NamedTuple):
     """What a record is about. Users, grants and tokens have only a kind and a name."""
 
     kind: str = ""
@@ -53,7 +53,7 @@ class Subject(NamedTuple):
 
 
 @dataclass
-class Origin:
+class RequestOrigin:
     """The request that is being served."""
 
     via: str
@@ -63,11 +63,11 @@ class Origin:
     recorded: bool = False
     refusal: str = ""
     """Why a page refused the request."""
-    asked_about: Callable[[], Subject] = Subject
+    asked_about: Callable[[], AuditSubject] = AuditSubject
     """What the request itself names."""
 
 
-origin: ContextVar[Origin | None] = ContextVar("origin", default=None)
+origin: ContextVar[RequestOrigin | None] = ContextVar("origin", default=None)
 
 
 class RefusedError(Exception):
@@ -79,9 +79,11 @@ class RefusedError(Exception):
         self.status = status
 
 
-def draft(user: Actor, verb: str, subject: Subject, *, reason: str = "", diff: str = "") -> Record:
+def draft(
+    user: Actor, verb: str, subject: AuditSubject, *, reason: str = "", diff: str = ""
+) -> Record:
     """A pending record that is not saved yet, for `bulk_create`."""
-    source = origin.get() or Origin("command")
+    source = origin.get() or RequestOrigin("command")
     source.recorded = True
     about = {k: _text(v) if isinstance(v, str) else v for k, v in subject._asdict().items()}
     return Record(
@@ -98,7 +100,9 @@ def draft(user: Actor, verb: str, subject: Subject, *, reason: str = "", diff: s
     )
 
 
-def begin(user: Actor, verb: str, subject: Subject, *, reason: str = "", diff: str = "") -> Record:
+def begin(
+    user: Actor, verb: str, subject: AuditSubject, *, reason: str = "", diff: str = ""
+) -> Record:
     """Call it outside any transaction, then write to the cluster, then `finish`. The record is
     true as it stands, should this process die in between."""
     record = draft(user, verb, subject, reason=reason, diff=diff)
@@ -113,17 +117,23 @@ def finish(record: Record, outcome: str, detail: str = "") -> None:
 
 
 def note(
-    user: Actor, verb: str, subject: Subject, outcome: str, detail: str = "", *, reason: str = ""
+    user: Actor,
+    verb: str,
+    subject: AuditSubject,
+    outcome: str,
+    detail: str = "",
+    *,
+    reason: str = "",
 ) -> None:
     """For what is already decided: a refusal, or a change in the same transaction."""
     finish(draft(user, verb, subject, reason=reason), outcome, detail)
 
 
 def refuse(
-    user: Actor, verb: str, subject: Subject, error: RefusedError, *, reason: str = ""
+    user: Actor, verb: str, subject: AuditSubject, error: RefusedError, *, reason: str = ""
 ) -> RefusedError:
     """Records a refusal and hands it back to be raised. A rollback would lose the record."""
-    if subject == Subject() and (source := origin.get()):
+    if subject == AuditSubject() and (source := origin.get()):
         subject = source.asked_about()
     note(user, verb, subject, REFUSED, str(error), reason=reason)
     return error

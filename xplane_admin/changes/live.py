@@ -8,15 +8,16 @@ from http import HTTPStatus
 from reconcilers.kube import errors
 from reconcilers.kube.client import Client
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
-from xplane_admin import clusters
-from xplane_admin.access.rights import Visitor
-from xplane_admin.analysis import fields, wrapped
-from xplane_admin.analysis.redact import MASK, redact, redact_text
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.redaction import wrapped
+from xplane_admin.analysis.redaction.redact import MASK, redact, redact_text
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import Record
-from xplane_admin.audit.trail import RefusedError, Subject
-from xplane_admin.changes import masks
-from xplane_admin.changes.results import Outcome, Receipt
+from xplane_admin.audit.trail import AuditSubject, RefusedError
+from xplane_admin.changes.manifests import masks
+from xplane_admin.changes.results import Receipt, WriteOutcome
+from xplane_admin.core import clusters
 from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
 
 SECONDS = 20.0
@@ -56,7 +57,7 @@ def address(resource: Resource) -> tuple[Kind, Key]:
 
 def read(client: Client, resource: Resource, uid: str) -> Object:
     """The live object, which must be the one that the user was looking at."""
-    with asking():
+    with translate_cluster_errors():
         obj = client.find(*address(resource))
     if obj is None:
         raise conflict(f"{resource} no longer exists.")
@@ -86,20 +87,20 @@ def send(record: Record, write: Callable[[], object], done: str, *objects: Objec
     """Makes the write that has been recorded, and records what came of it."""
     try:
         write()
-        receipt = Receipt(Outcome.APPLIED, done)
+        receipt = Receipt(WriteOutcome.APPLIED, done)
     except (errors.KubeError, RefusedError) as error:
         failure = error if isinstance(error, RefusedError) else explain(error, *objects)
         if isinstance(error, RefusedError) or _is_definite(error):
-            trail.finish(record, Outcome.FAILED, str(failure))
+            trail.finish(record, WriteOutcome.FAILED, str(failure))
             raise failure from None
         doubt = "It may or may not have been written. Look before you try again."
-        receipt = Receipt(Outcome.UNCONFIRMED, f"{doubt} {failure}")
+        receipt = Receipt(WriteOutcome.UNCONFIRMED, f"{doubt} {failure}")
     trail.finish(record, *receipt)
     return receipt
 
 
 @contextmanager
-def asking(*objects: Object) -> Iterator[None]:
+def translate_cluster_errors(*objects: Object) -> Iterator[None]:
     """For reads and dry runs about these objects."""
     try:
         yield
@@ -108,12 +109,14 @@ def asking(*objects: Object) -> Iterator[None]:
 
 
 @contextmanager
-def vetting(user: Visitor, verb: str, subject: Subject, reason: str = "") -> Iterator[None]:
+def audit_refusals(
+    user: AnyUser, verb: str, subject: AuditSubject, reason: str = ""
+) -> Iterator[None]:
     """Records whatever stops a write before it is sent."""
     try:
         yield
     except RefusedError as error:
-        outcome = Outcome.FAILED if isinstance(error, ClusterError) else Outcome.REFUSED
+        outcome = WriteOutcome.FAILED if isinstance(error, ClusterError) else WriteOutcome.REFUSED
         trail.note(user, verb, subject, outcome, str(error), reason=reason)
         raise
 

@@ -4,18 +4,18 @@ from django.conf import settings
 
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
-from xplane_admin.access.rights import Visitor
+from xplane_admin.access.rights import AnyUser
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.mirror.models import Resource, ResourceKind
 
 
-def creatable(user: Visitor) -> list[ResourceKind]:
+def creatable(user: AnyUser) -> list[ResourceKind]:
     """The kinds that the user may create somewhere."""
     kinds = visibility.kinds(user).order_by("cluster_id", "kind", "group")
     return [kind for kind in kinds if namespaces(user, kind) != []]
 
 
-def namespaces(user: Visitor, kind: ResourceKind) -> list[str] | None:
+def namespaces(user: AnyUser, kind: ResourceKind) -> list[str] | None:
     """Where the user may write objects of the kind. None for anywhere."""
     held, needed = rights.of(user), level(kind)
     if _read_only():
@@ -26,14 +26,14 @@ def namespaces(user: Visitor, kind: ResourceKind) -> list[str] | None:
     return sorted({scope.namespace for scope in here}) if kind.namespaced else []
 
 
-def to_submit(user: Visitor, cluster: str) -> RefusedError | None:
+def to_submit(user: AnyUser, cluster: str) -> RefusedError | None:
     """Why the user can write nothing at all to the cluster, if so."""
     if any(scope.cluster in ("", cluster) for scope in rights.of(user).at_least(Level.OPERATOR)):
         return _read_only()
     return _read_only() or denied("Changes take the operator role in this cluster.")
 
 
-def to_write(user: Visitor, kind: ResourceKind, namespace: str) -> RefusedError | None:
+def to_write(user: AnyUser, kind: ResourceKind, namespace: str) -> RefusedError | None:
     """It is the object's own namespace that counts, not that of the claim above it."""
     needed = level(kind)
     if rights.of(user).allows(needed, kind.cluster_id, namespace):
@@ -41,12 +41,12 @@ def to_write(user: Visitor, kind: ResourceKind, namespace: str) -> RefusedError 
     return _read_only() or denied(f"Changing a {kind} takes {_role(needed, namespace)}.")
 
 
-def to_change(user: Visitor, resource: Resource) -> RefusedError | None:
+def to_change(user: AnyUser, resource: Resource) -> RefusedError | None:
     """Why the user can neither edit nor delete the object, if so."""
     return to_write(user, resource.resource_kind, resource.namespace)
 
 
-def to_recover(user: Visitor, resource: Resource, *, adopt: bool = False) -> RefusedError | None:
+def to_recover(user: AnyUser, resource: Resource, *, adopt: bool = False) -> RefusedError | None:
     """An external name can be anybody's, so no team may adopt one."""
     namespace = "" if adopt else resource.owner_namespace
     if rights.of(user).allows(Level.OPERATOR, resource.cluster_id, namespace):
@@ -55,7 +55,7 @@ def to_recover(user: Visitor, resource: Resource, *, adopt: bool = False) -> Ref
     return _read_only() or denied(f"{what} takes {_role(Level.OPERATOR, namespace)}.")
 
 
-def to_remove_finalizer(user: Visitor, resource: Resource) -> RefusedError | None:
+def to_remove_finalizer(user: AnyUser, resource: Resource) -> RefusedError | None:
     if rights.of(user).allows(Level.ADMIN, resource.cluster_id, resource.namespace):
         return _read_only()
     role = _role(Level.ADMIN, resource.namespace)

@@ -10,7 +10,7 @@ from xplane_admin.changes.preview.results import Preview
 from xplane_admin.mirror.models import Resource
 
 
-class Outcome(StrEnum):
+class WriteOutcome(StrEnum):
     VALID = "valid"
     """It passed the dry run, and no more was asked."""
     UNCHANGED = "unchanged"
@@ -31,7 +31,7 @@ class Editable(NamedTuple):
 
 
 @dataclass
-class Result:
+class DocumentResult:
     """What came of one document."""
 
     line: int
@@ -41,7 +41,7 @@ class Result:
     resource_id: uuid.UUID | None = None
     operation: str = ""
     """`create` or `edit`. Empty if it was refused before that was known."""
-    outcome: Outcome = Outcome.VALID
+    outcome: WriteOutcome = WriteOutcome.VALID
     diff: str = ""
     notes: tuple[str, ...] = ()
     no_effect: str = ""
@@ -59,17 +59,17 @@ class Result:
 
     @property
     def ok(self) -> bool:
-        return self.outcome in (Outcome.VALID, Outcome.UNCHANGED, Outcome.APPLIED)
+        return self.outcome in (WriteOutcome.VALID, WriteOutcome.UNCHANGED, WriteOutcome.APPLIED)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.namespace}{'/' if self.namespace else ''}{self.name}"
 
 
 @dataclass(frozen=True)
-class Report:
+class ApplyReport:
     cluster: str
     dry_run: bool
-    documents: list[Result]
+    documents: list[DocumentResult]
     base: str
     """Hand a dry run's back with the real one: it tells what the diffs started from."""
 
@@ -78,7 +78,7 @@ class Report:
         return all(document.ok for document in self.documents)
 
 
-class Fate(StrEnum):
+class DeletionEffect(StrEnum):
     DELETED = "deleted"
     ORPHANED = "orphaned"
     KEPT = "kept"
@@ -87,12 +87,12 @@ class Fate(StrEnum):
     """It was never created."""
 
 
-class Casualty(NamedTuple):
+class AffectedResource(NamedTuple):
     resource: Resource
     depth: int
     deleted: bool
     """Whether the object itself goes."""
-    external: Fate | None
+    external: DeletionEffect | None
     """What becomes of the thing outside the cluster. None if it stands for no such thing."""
     why: str
     external_name: str
@@ -100,9 +100,9 @@ class Casualty(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Deletion:
+class DeletionImpact:
     resource: Resource
-    members: list[Casualty]
+    members: list[AffectedResource]
     """The object and all that its deletion reaches, parents first, if the reader may see them."""
     blockers: list[str]
     cautions: list[str]
@@ -117,5 +117,5 @@ class Deletion:
 class Receipt(NamedTuple):
     """What came of one write: `applied` or `unconfirmed`. Anything else is raised."""
 
-    outcome: Outcome
+    outcome: WriteOutcome
     detail: str

@@ -13,8 +13,8 @@ from reconcilers.runtime import plugins
 from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.queue import Queue
 from reconcilers.runtime.reporter import Reporter
-from xplane_admin import clusters
-from xplane_admin.control import metrics, presence, tasks
+from xplane_admin.control import heartbeat, metrics, tasks
+from xplane_admin.core import clusters
 
 log = structlog.get_logger(__name__)
 
@@ -26,8 +26,8 @@ def run(redis: Redis, stop: threading.Event, *, health_port: int | None) -> None
         return dispatcher.status() | about if dispatcher else {"leading": False}
 
     if health_port:
-        presence.serve(health_port, status, lambda: metrics.of_dispatch(redis, status()))
-    presence.announce(redis, "dispatch", status, stop)
+        heartbeat.serve(health_port, status, lambda: metrics.of_dispatch(redis, status()))
+    heartbeat.announce(redis, "dispatch", status, stop)
     if dispatcher:
         dispatcher.run(stop)
     else:

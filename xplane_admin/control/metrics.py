@@ -16,11 +16,11 @@ from prometheus_client.utils import floatToGoString
 from redis import Redis, RedisError
 
 from reconcilers.runtime import inspection
-from reconcilers.runtime.account import Result
+from reconcilers.runtime.stats import Result
 from reconcilers.telemetry.metrics import ALL, SEPARATOR, Counter, Histogram
-from xplane_admin.control.overview import Loop, Overview, read
+from xplane_admin.control.overview import ControllerStatus, Overview, read
 
-_GAUGES: list[tuple[str, str, Callable[[Loop], float]]] = [
+_GAUGES: list[tuple[str, str, Callable[[ControllerStatus], float]]] = [
     ("controller_runtime_active_workers", "Passes running now.", lambda c: c.queue.running),
     (
         "controller_runtime_max_concurrent_reconciles",
@@ -115,7 +115,7 @@ def _histogram(metric: Histogram, totals: dict[tuple[str, ...], float]) -> Metri
     return family
 
 
-def _queue_gauges(loops: Iterable[Loop]) -> Iterator[Metric]:
+def _queue_gauges(loops: Iterable[ControllerStatus]) -> Iterator[Metric]:
     for name, about, value in _GAUGES:
         family = GaugeMetricFamily(name, about, labels=_named(name, ["controller"]))
         for loop in loops:
@@ -123,7 +123,7 @@ def _queue_gauges(loops: Iterable[Loop]) -> Iterator[Metric]:
         yield family
 
 
-def _censuses(loops: list[Loop]) -> Iterator[Metric]:
+def _censuses(loops: list[ControllerStatus]) -> Iterator[Metric]:
     for name in sorted({name for loop in loops for name in loop.gauges}):
         family = GaugeMetricFamily(name, "Objects, as the leader sees them.", labels=["gvk"])
         counts = {loop.gvk: loop.gauges[name] for loop in loops if name in loop.gauges}

@@ -10,8 +10,8 @@ from redis import Redis
 
 from reconcilers.runtime import inspection
 from reconcilers.runtime.inspection import Depth
-from xplane_admin.analysis.redact import redact_text
-from xplane_admin.control import presence
+from xplane_admin.analysis.redaction.redact import redact_text
+from xplane_admin.control import heartbeat
 
 
 class Plane(StrEnum):
@@ -59,7 +59,7 @@ class Worker:
 
 
 @dataclass(frozen=True)
-class Loop:
+class ControllerStatus:
     """One controller."""
 
     name: str
@@ -94,7 +94,7 @@ class Overview:
     withheld: bool = False
     dispatchers: list[Dispatch] = field(default_factory=list)
     workers: list[Worker] = field(default_factory=list)
-    controllers: list[Loop] = field(default_factory=list)
+    controllers: list[ControllerStatus] = field(default_factory=list)
     due: list[Due] = field(default_factory=list)
 
     @property
@@ -120,7 +120,7 @@ def read(redis: Redis) -> Overview:
         _, group, kind, gvk = subjects[name]
         state = _activity(name in leader.get("controllers", ()), error, slots)
         gauges = leader.get("gauges", {}).get(name, {})
-        loops.append(Loop(name, group, kind, gvk, state, error, slots, depth, gauges))
+        loops.append(ControllerStatus(name, group, kind, gvk, state, error, slots, depth, gauges))
     return Overview(
         _state(dispatching, working),
         cluster=next((status["cluster"] for status in statuses), ""),
@@ -148,7 +148,7 @@ def standing(redis: Redis) -> tuple[Plane, set[str]]:
 
 def _taking_part(redis: Redis) -> tuple[dict[str, Any], dict[str, Any]]:
     """The statuses of the dispatchers and workers whose controllers are switched on."""
-    everyone = presence.everywhere(redis)
+    everyone = heartbeat.everywhere(redis)
     dispatching, working = (
         {name: status for name, status in everyone[role].items() if status.get("serves")}
         for role in ("dispatch", "worker")

@@ -10,7 +10,7 @@ from reconcilers import POSTGRESQL_INSTANCE
 from reconcilers.kube import applicators
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import ConflictError, NotFoundError
-from reconcilers.managed import loop, secrets
+from reconcilers.managed import reconciler, secrets
 from reconcilers.providers.postgres import DATABASE_INSTANCE
 from reconcilers.resource import crds, meta
 from reconcilers.resource.keys import NAMESPACE, SECRET, Key, Kind, Object
@@ -96,7 +96,7 @@ def add_mishaps(client: Client) -> None:
         "metadata": {"annotations": {meta.PAUSED: "true"}},
         "spec": {"forProvider": {"connectionLimit": 100}},
     }
-    held = {"metadata": {"finalizers": [loop.FINALIZER, "example.org/final-backup"]}}
+    held = {"metadata": {"finalizers": [reconciler.FINALIZER, "example.org/final-backup"]}}
     scratch = Key("analytics", "scratch")
     changes: dict[Key, Object] = {
         Key("payments", "refunds"): moved,

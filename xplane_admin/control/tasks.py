@@ -2,9 +2,9 @@
 
 from celery import shared_task
 
-from reconcilers.runtime.drain import Drainer
+from reconcilers.runtime.worker import QueueWorker
 
-drainer: Drainer | None = None
+drainer: QueueWorker | None = None
 """Set by a worker whose controllers are switched on."""
 
 

@@ -15,12 +15,12 @@ from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
 from reconcilers.runtime import plugins, processes
-from reconcilers.runtime.drain import Drainer
 from reconcilers.runtime.queue import Queue
-from xplane_admin import clusters
-from xplane_admin.analysis.redact import redact_error
-from xplane_admin.control import presence, tasks
+from reconcilers.runtime.worker import QueueWorker
+from xplane_admin.analysis.redaction.redact import redact_error
+from xplane_admin.control import heartbeat, tasks
 from xplane_admin.control.pool import Pool
+from xplane_admin.core import clusters
 
 log = structlog.get_logger(__name__)
 
@@ -41,7 +41,7 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
     if settings.XPLANE_CONTROLLERS:
         controllers = plugins.load(settings.XPLANE_CONTROLLERS).controllers
         slots = settings.XPLANE_WORKER_SLOTS
-        tasks.drainer = Drainer(
+        tasks.drainer = QueueWorker(
             clusters.controlled(),
             Queue(redis),
             controllers,
@@ -52,7 +52,7 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
     celery = _start_celery(stop)
     if tasks.drainer:
         tasks.drainer.start()
-    presence.announce(redis, "worker", _status, stop)
+    heartbeat.announce(redis, "worker", _status, stop)
     log.info(
         "working", controllers=settings.XPLANE_CONTROLLERS, actions=settings.XPLANE_ALLOW_ACTIONS
     )

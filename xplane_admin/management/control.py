@@ -12,7 +12,7 @@ from redis import Redis, RedisError
 from reconcilers.kube.errors import KubeError
 from reconcilers.runtime import queue
 from reconcilers.runtime.plugins import PluginError
-from xplane_admin.control import presence
+from xplane_admin.control import heartbeat
 
 
 class ControlCommand(BaseCommand):
@@ -48,7 +48,7 @@ class ControlCommand(BaseCommand):
 
     def _check(self, redis: Redis) -> None:
         try:
-            statuses = presence.on_this_host(redis, self.role)
+            statuses = heartbeat.on_this_host(redis, self.role)
         except RedisError as error:
             raise CommandError(f"cannot use Redis (REDIS_URL): {error}") from None
         if not statuses:

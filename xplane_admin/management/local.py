@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from reconcilers.kube.errors import KubeError
 from reconcilers.runtime import plugins
-from xplane_admin import system_libraries
+from xplane_admin.core import system_libraries
 from xplane_admin.sandbox.errors import SandboxError
 
 

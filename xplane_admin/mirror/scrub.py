@@ -9,10 +9,11 @@ from django.apps.registry import Apps
 from django.db.models import QuerySet
 
 from reconcilers.resource import meta
-from xplane_admin.analysis import changes, conditions, scrubbing, wrapped
-from xplane_admin.analysis.changes import EntryType
-from xplane_admin.analysis.redact import MASK, mask_values, redact_text, split
-from xplane_admin.analysis.summary import search_text
+from xplane_admin.analysis.objects import conditions, history
+from xplane_admin.analysis.objects.history import EntryType
+from xplane_admin.analysis.objects.summary import search_text
+from xplane_admin.analysis.redaction import scrubbing, wrapped
+from xplane_admin.analysis.redaction.redact import MASK, mask_values, redact_text, split
 
 _CHUNK = 500
 
@@ -102,11 +103,11 @@ class _Scrubber:
     def _without_values(self, text: str, row: dict[str, Any]) -> str:
         return mask_values(text, self._values.get(str(row["resource_id"]), ()))
 
-    def _update_baseline(self, id: uuid.UUID, reported: list[conditions.Condition]) -> None:
+    def _update_baseline(self, id: uuid.UUID, reported: list[conditions.ObservedCondition]) -> None:
         """Or the newly masked message would be recorded as a change of the condition."""
         baseline = self._rows("mirror.Baseline").filter(id=id)
         if reported and (state := baseline.values_list("state", flat=True).first()):
-            baseline.update(state=state | {"conditions": changes.marks(reported)})
+            baseline.update(state=state | {"conditions": history.marks(reported)})
 
     def _rewrite(
         self, model: str, column: str, scrubbed: Callable[[str, dict[str, Any]], str], *more: str

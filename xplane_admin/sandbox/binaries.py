@@ -23,7 +23,7 @@ _UNUSED = {"kubernetes-node"}  # the kubelet, which the API server's package dep
 
 
 @dataclass(frozen=True)
-class Bundle:
+class PackageBundle:
     """Packages that are installed together."""
 
     name: str
@@ -36,8 +36,8 @@ class Bundle:
 
 
 # State folders hold data of this PostgreSQL major version, which no other can open.
-STORAGE = Bundle("storage", "PostgreSQL and Redis", ("postgresql 18.*", "redis-server 8.*"))
-KUBERNETES = Bundle(
+STORAGE = PackageBundle("storage", "PostgreSQL and Redis", ("postgresql 18.*", "redis-server 8.*"))
+KUBERNETES = PackageBundle(
     "kubernetes",
     "Kubernetes and etcd",
     ("kubernetes-server 1.34.*", "kubernetes-client 1.34.*", "etcd 3.4.*", "openssl 3.*"),
@@ -53,7 +53,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "xplane-admin"
 
 
-def fetch(bundle: Bundle, report: Report) -> Path:
+def fetch(bundle: PackageBundle, report: Report) -> Path:
     """The folder that holds the bundle's programs. Uses the network only the first time."""
     prefix = cache_folder() / bundle.folder_name
     complete = prefix / ".complete"
@@ -95,7 +95,7 @@ def _acquire(lock: int, report: Report) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
 
 
-def _download(bundle: Bundle, prefix: Path, report: Report) -> None:
+def _download(bundle: PackageBundle, prefix: Path, report: Report) -> None:
     # Whatever an interrupted run had linked is suspect; the packages it had fetched are kept.
     shutil.rmtree(prefix)
     downloads = prefix.parent / f"{prefix.name}.downloads"
@@ -106,7 +106,7 @@ def _download(bundle: Bundle, prefix: Path, report: Report) -> None:
 
 
 async def _install(
-    bundle: Bundle, channel: str, prefix: Path, downloads: Path, report: Report
+    bundle: PackageBundle, channel: str, prefix: Path, downloads: Path, report: Report
 ) -> None:
     import rattler  # a large library that a start from the cache does without
     from rattler.exceptions import SolverError

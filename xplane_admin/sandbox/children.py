@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from xplane_admin.sandbox import leftovers
+from xplane_admin.sandbox import orphans
 from xplane_admin.sandbox.errors import SandboxError
-from xplane_admin.sandbox.state import State
+from xplane_admin.sandbox.state import StateFolder
 
 LOG_BYTES = 5_000_000
 
@@ -35,13 +35,13 @@ class Program:
     """Lower stops first, so that no process outlives a server that it needs."""
 
 
-class Child:
+class ChildProcess:
     """A program's current process."""
 
-    def __init__(self, program: Program, state: State) -> None:
+    def __init__(self, program: Program, state: StateFolder) -> None:
         self.program = program
         self.log = state.subfolder("logs") / f"{program.name}.log"
-        self._mark = leftovers.mark(state.folder, program.name)
+        self._mark = orphans.mark(state.folder, program.name)
         self._process: subprocess.Popen[bytes]
         self.started = 0.0
 
@@ -64,7 +64,7 @@ class Child:
                 self._log_start = log.tell()
                 self._process = subprocess.Popen(
                     program.arguments,
-                    env={**program.environment, leftovers.VARIABLE: self._mark},
+                    env={**program.environment, orphans.VARIABLE: self._mark},
                     cwd=program.folder,
                     stdin=stdin or subprocess.DEVNULL,
                     stdout=stdout or log,
@@ -87,7 +87,7 @@ class Child:
         """Waits out what is left of its time to stop, then kills it and all that it started."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(max(0, asked + self.program.stop_seconds - time.monotonic()))
-        leftovers.kill(self._mark)
+        orphans.kill(self._mark)
         self._process.kill()
         self._process.wait()
 

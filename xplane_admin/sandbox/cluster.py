@@ -34,7 +34,7 @@ authorityKeyIdentifier = keyid:always
 """
 
 
-class Cluster:
+class LocalCluster:
     """The API server takes a generated token; etcd takes only a generated client certificate."""
 
     def __init__(self, supervisor: Supervisor, programs: Path) -> None:

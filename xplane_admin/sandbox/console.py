@@ -11,8 +11,8 @@ import psycopg
 from django.db.migrations.loader import MigrationLoader
 from redis import Redis, RedisError
 
-from xplane_admin.control import presence
-from xplane_admin.rest import NoAnswerError, Rest
+from xplane_admin.client.rest import NoAnswerError, Rest
+from xplane_admin.control import heartbeat
 from xplane_admin.sandbox import environment
 from xplane_admin.sandbox.children import Program
 from xplane_admin.sandbox.ports import HOST
@@ -107,6 +107,6 @@ class Console:
 
 def _is_present(redis: Redis, role: str) -> bool:
     try:
-        return bool(presence.on_this_host(redis, role))
+        return bool(heartbeat.on_this_host(redis, role))
     except RedisError:
         return False

@@ -10,10 +10,10 @@ from typing import Any
 
 from reconcilers.kube.client import Client
 from reconcilers.runtime import ownership, plugins
+from xplane_admin.client.rest import Rest
 from xplane_admin.control import samples
-from xplane_admin.rest import Rest
 from xplane_admin.sandbox import binaries
-from xplane_admin.sandbox.cluster import API_SERVER, Cluster
+from xplane_admin.sandbox.cluster import API_SERVER, LocalCluster
 from xplane_admin.sandbox.console import ROLES, Console
 from xplane_admin.sandbox.errors import SandboxError
 from xplane_admin.sandbox.ports import HOST
@@ -31,7 +31,7 @@ _STILL_SECONDS = 1
 class Servers:
     storage: Storage
     managed: Postgres
-    cluster: Cluster
+    cluster: LocalCluster
 
     def details(self) -> dict[str, str]:
         """What the demo adds to connection.json."""
@@ -48,7 +48,7 @@ def start_servers(supervisor: Supervisor) -> Servers:
     if os.pathsep in str(supervisor.state.folder):
         raise SandboxError("KUBECONFIG cannot name a path with a colon in it: choose another --dir")
     storage_programs = binaries.fetch(binaries.STORAGE, supervisor.report)
-    cluster = Cluster(supervisor, binaries.fetch(binaries.KUBERNETES, supervisor.report))
+    cluster = LocalCluster(supervisor, binaries.fetch(binaries.KUBERNETES, supervisor.report))
     supervisor.report("Starting Kubernetes, PostgreSQL and Redis")
     cluster.start()
     storage = Storage.start(supervisor, storage_programs)

@@ -10,11 +10,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
-from xplane_admin.rest import Rest
+from xplane_admin.client.rest import Rest
 from xplane_admin.sandbox import environment, ports
 from xplane_admin.sandbox.console import COMMAND, USER, Console
 from xplane_admin.sandbox.errors import SandboxError
-from xplane_admin.sandbox.state import State, write_private
+from xplane_admin.sandbox.state import StateFolder, write_private
 from xplane_admin.sandbox.supervisor import Supervisor
 
 CONNECTION = "connection.json"
@@ -30,7 +30,7 @@ def supervising(folder: Path) -> Iterator[Supervisor]:
     """Ends quietly on a signal. However it ends, no child survives it."""
     environment.bypass_proxy()
     _on_signals(_interrupt)
-    with suppress(KeyboardInterrupt), State.hold(folder) as state:
+    with suppress(KeyboardInterrupt), StateFolder.hold(folder) as state:
         (folder / CONNECTION).unlink(missing_ok=True)  # a killed run's
         with Supervisor(state, say) as supervisor:
             try:
@@ -43,7 +43,7 @@ def supervising(folder: Path) -> Iterator[Supervisor]:
         say(f"Stopped. Its state is kept in {folder}")
 
 
-def web_port(state: State, wanted: int) -> int:
+def web_port(state: StateFolder, wanted: int) -> int:
     if wanted == 0:
         return state.port("web")
     if cause := ports.refusal(wanted):
@@ -74,7 +74,7 @@ def new_link(folder: Path) -> str:
         url = ""
     if not (url and Rest(url).answers("/healthz")):
         raise SandboxError(f"nothing is running in {folder}: start it, or name its --dir")
-    settings = environment.for_roles({"DATABASE_URL": State(folder).recall("database_url")})
+    settings = environment.for_roles({"DATABASE_URL": StateFolder(folder).recall("database_url")})
     done = subprocess.run(
         [*COMMAND, "token", "link", USER], env=settings, capture_output=True, text=True
     )

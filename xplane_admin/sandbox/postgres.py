@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
-from xplane_admin.sandbox import leftovers
+from xplane_admin.sandbox import orphans
 from xplane_admin.sandbox.children import Program
 from xplane_admin.sandbox.errors import SandboxError
 from xplane_admin.sandbox.ports import HOST
@@ -54,7 +54,7 @@ class Postgres:
             _check_usable_by_nobody(self._programs)
         if not self._data.exists():
             self._initialise()
-        mark = leftovers.mark(self._state.folder, self.name)
+        mark = orphans.mark(self._state.folder, self.name)
         self._supervisor.start(
             Program(
                 self.name,
@@ -66,7 +66,7 @@ class Postgres:
                     "--unix_socket_directories=",
                     "--max_connections=200",
                     "--log_min_error_statement=panic",  # a failed statement may hold a password
-                    leftovers.POSTGRES_OPTION + mark,
+                    orphans.POSTGRES_OPTION + mark,
                     *(f"--{setting}" for setting in settings),
                 ],
                 folder=self._data,

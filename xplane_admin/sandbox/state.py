@@ -18,8 +18,8 @@ FORMAT = 1
 _PARTS = ("secrets", "ports", "notes")
 
 
-class State:
-    """A state folder. Only the process that holds it, through `State.hold`, may change it."""
+class StateFolder:
+    """A state folder. Only the process that holds it, through `StateFolder.hold`, may change it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

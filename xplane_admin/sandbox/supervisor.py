@@ -9,16 +9,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Self
 
-from xplane_admin.sandbox import leftovers
-from xplane_admin.sandbox.children import Child, Program
+from xplane_admin.sandbox import orphans
+from xplane_admin.sandbox.children import ChildProcess, Program
 from xplane_admin.sandbox.errors import SandboxError
-from xplane_admin.sandbox.state import State
+from xplane_admin.sandbox.state import StateFolder
 
 START_SECONDS = 120.0
 
 
 @dataclass(frozen=True)
-class Backoff:
+class RestartBackoff:
     """The waits before each restart in a row. Running for `steady` seconds ends the row."""
 
     delays: tuple[float, ...] = (0.25, 1, 2, 4, 8)
@@ -27,7 +27,7 @@ class Backoff:
 
 @dataclass
 class _Watched:
-    child: Child
+    child: ChildProcess
     deaths: int = 0
     restart_at: float | None = None
 
@@ -36,19 +36,22 @@ class Supervisor:
     """Entering it stops what a killed run left in the folder; leaving it stops every child."""
 
     def __init__(
-        self, state: State, report: Callable[[str], None], backoff: Backoff | None = None
+        self,
+        state: StateFolder,
+        report: Callable[[str], None],
+        backoff: RestartBackoff | None = None,
     ) -> None:
         self.state = state
         self.report = report
-        self._backoff = backoff or Backoff()
+        self._backoff = backoff or RestartBackoff()
         self._watched: dict[str, _Watched] = {}
         self._lock = threading.RLock()
 
     def __enter__(self) -> Self:
-        mark = leftovers.mark(self.state.folder)
-        if found := leftovers.find(mark):
+        mark = orphans.mark(self.state.folder)
+        if found := orphans.find(mark):
             self.report(f"Stopping {len(found)} processes that an earlier run left behind")
-            leftovers.stop(mark)
+            orphans.stop(mark)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -56,15 +59,15 @@ class Supervisor:
             self.stop(*self._watched)
         finally:
             # This also finds a child that an interrupt kept us from recording.
-            leftovers.kill(leftovers.mark(self.state.folder))
+            orphans.kill(orphans.mark(self.state.folder))
 
-    def child(self, name: str) -> Child:
+    def child(self, name: str) -> ChildProcess:
         return self._watched[name].child
 
     def start(self, *programs: Program) -> None:
         with self._lock:
             for program in programs:
-                child = Child(program, self.state)
+                child = ChildProcess(program, self.state)
                 child.start()
                 self._watched[program.name] = _Watched(child)
 
@@ -94,7 +97,7 @@ class Supervisor:
         self, program: Program, stdin: IO[bytes] | None = None
     ) -> Iterator[Callable[[], str]]:
         """Starts a program, and gives a function that waits for what it printed."""
-        child = Child(program, self.state)
+        child = ChildProcess(program, self.state)
 
         def result() -> str:
             while child.status is None:
@@ -148,5 +151,5 @@ class Supervisor:
         watched.restart_at = time.monotonic() + delay
 
 
-def _stop_order(child: Child) -> int:
+def _stop_order(child: ChildProcess) -> int:
     return child.program.stop_order

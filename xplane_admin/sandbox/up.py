@@ -18,7 +18,7 @@ from xplane_admin.sandbox.supervisor import Supervisor
 
 
 @dataclass(frozen=True)
-class Target:
+class UpOptions:
     """Which clusters to show, and what may be written to them."""
 
     kubeconfig: Path | None
@@ -29,7 +29,7 @@ class Target:
     namespaces: Sequence[str] = ()
 
 
-def start(supervisor: Supervisor, target: Target, *, port: int) -> tuple[Console, str]:
+def start(supervisor: Supervisor, target: UpOptions, *, port: int) -> tuple[Console, str]:
     """Returns once everything is ready, with a sign-in link."""
     settings = _cluster_settings(supervisor, target)
     programs = binaries.fetch(binaries.STORAGE, supervisor.report)
@@ -46,7 +46,7 @@ def start(supervisor: Supervisor, target: Target, *, port: int) -> tuple[Console
     return console, link
 
 
-def _cluster_settings(supervisor: Supervisor, target: Target) -> dict[str, str]:
+def _cluster_settings(supervisor: Supervisor, target: UpOptions) -> dict[str, str]:
     kubeconfig = os.fspath(target.kubeconfig.absolute()) if target.kubeconfig else None
     clients = [Client.connect(kubeconfig, name) for name in target.contexts or [""]]
     names = list(dict.fromkeys(client.context for client in clients))
@@ -62,7 +62,7 @@ def _cluster_settings(supervisor: Supervisor, target: Target) -> dict[str, str]:
     }
 
 
-def _controlled(target: Target, names: list[str]) -> str:
+def _controlled(target: UpOptions, names: list[str]) -> str:
     if not target.controllers:
         return ""
     chosen = target.controller_context or (names[0] if len(names) == 1 else "")

@@ -1,1 +1,1 @@
-"""What stands behind the pytest plug-in. docs/testing.md names the parts that are public."""
+"""What stands behind the pytest plug-in. docs/extending/testing.md names the public parts."""

@@ -22,7 +22,7 @@ def unique(prefix: str) -> str:
 class SandboxCluster:
     """Every test of a run shares it, so each works under names or a namespace of its own."""
 
-    def __init__(self, supervisor: Supervisor, server: servers.Cluster) -> None:
+    def __init__(self, supervisor: Supervisor, server: servers.LocalCluster) -> None:
         self._supervisor = supervisor
         self._kinds: dict[tuple[str, str], Kind] = {}
         self.server = server

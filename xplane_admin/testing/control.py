@@ -17,10 +17,10 @@ from reconcilers.resource.keys import CRD, Key
 from reconcilers.runtime import ownership, queue
 from reconcilers.runtime.controller import Controller
 from reconcilers.runtime.dispatch import Dispatcher
-from reconcilers.runtime.drain import Drainer
 from reconcilers.runtime.plugins import Loaded
+from reconcilers.runtime.worker import QueueWorker
 from reconcilers.testing import eventually
-from xplane_admin.manifests.installation import Standalone
+from xplane_admin.deploy.installation import Standalone
 from xplane_admin.testing.cluster import SandboxCluster, unique
 
 SLOTS = 4
@@ -53,7 +53,7 @@ def running(cluster: SandboxCluster, redis_url: str, loaded: Loaded) -> Iterator
 def _threads(
     client: Client, keys: queue.Queue, controllers: Sequence[Controller], elector: Elector
 ) -> Iterator[Dispatcher]:
-    drainer = Drainer(client, keys, controllers, slots=SLOTS, on_stuck=lambda: None)
+    drainer = QueueWorker(client, keys, controllers, slots=SLOTS, on_stuck=lambda: None)
     slots, stop = ThreadPoolExecutor(SLOTS), threading.Event()
 
     def wake() -> None:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from xplane_admin.sandbox import binaries, leftovers
-from xplane_admin.sandbox.cluster import API_SERVER, Cluster
+from xplane_admin.sandbox import binaries, orphans
+from xplane_admin.sandbox.cluster import API_SERVER, LocalCluster
 from xplane_admin.sandbox.redis import Redis
-from xplane_admin.sandbox.state import State
+from xplane_admin.sandbox.state import StateFolder
 from xplane_admin.sandbox.supervisor import Supervisor
 
 
@@ -20,14 +20,14 @@ def supervising() -> Iterator[Supervisor]:
     with (
         tempfile.TemporaryDirectory(prefix="xplane-tests-") as folder,
         _reaper(folder),
-        State.hold(Path(folder)) as state,
+        StateFolder.hold(Path(folder)) as state,
         Supervisor(state, print) as supervisor,
     ):
         yield supervisor
 
 
-def start_cluster(supervisor: Supervisor) -> Cluster:
-    server = Cluster(supervisor, binaries.fetch(binaries.KUBERNETES, print))
+def start_cluster(supervisor: Supervisor) -> LocalCluster:
+    server = LocalCluster(supervisor, binaries.fetch(binaries.KUBERNETES, print))
     server.start()
     supervisor.wait_ready(API_SERVER)
     server.start_controller_manager()
@@ -57,5 +57,5 @@ def _reaper(folder: str) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    leftovers.kill(leftovers.mark(Path(sys.argv[1])))
+    orphans.kill(orphans.mark(Path(sys.argv[1])))
     shutil.rmtree(sys.argv[1], ignore_errors=True)

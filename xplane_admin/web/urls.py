@@ -1,16 +1,13 @@
 from django.urls import include, path
 
-from xplane_admin.web import listings
-from xplane_admin.web.views import (
-    audit,
-    clusters,
-    controllers,
-    detail,
-    lists,
-    overview,
-    problems,
-    timeline,
-)
+from xplane_admin.web.audit import views
+from xplane_admin.web.clusters import views as clusters
+from xplane_admin.web.common import listings
+from xplane_admin.web.controllers import views as controllers
+from xplane_admin.web.overview import views as overview
+from xplane_admin.web.problems import views as problems
+from xplane_admin.web.resources import detail, lists
+from xplane_admin.web.timeline import views as timeline
 
 app_name = "web"
 urlpatterns = [
@@ -23,13 +20,13 @@ urlpatterns = [
         for listing in listings.ALL
     ),
     path("resources/<uuid:id>/", detail.resource, name="resource"),
-    path("", include("xplane_admin.web.action_urls")),
-    path("", include("xplane_admin.web.change_urls")),
-    path("", include("xplane_admin.web.graph_urls")),
-    path("audit/", audit.index, name="audit"),
-    path("audit/<int:id>/", audit.record, name="audit-record"),
-    path("", include("xplane_admin.web.account_urls")),
-    path("access/", include("xplane_admin.web.access_urls")),
+    path("", include("xplane_admin.web.actions.urls")),
+    path("", include("xplane_admin.web.changes.urls")),
+    path("", include("xplane_admin.web.graph.urls")),
+    path("audit/", views.index, name="audit"),
+    path("audit/<int:id>/", views.record, name="audit-record"),
+    path("", include("xplane_admin.web.access.account_urls")),
+    path("access/", include("xplane_admin.web.access.urls")),
     path("clusters/", clusters.clusters, name="clusters"),
     path("controllers/", controllers.index, name="controllers"),
 ]

@@ -11,9 +11,9 @@ from benchmarks.chaos.writes import trials
 from benchmarks.chaos.writes.faults import Fault
 from benchmarks.chaos.writes.scenarios import SCENARIOS
 from benchmarks.chaos.writes.stage import Plane
-from reconcilers.composition import children
-from reconcilers.composition.composed import Family
-from reconcilers.composition.render import Rendering
+from reconcilers.composition.composite import children
+from reconcilers.composition.composite.applier import ComposedResourceApplier
+from reconcilers.composition.rendering.render import Rendering
 from reconcilers.providers.postgres.server import Server
 
 
@@ -43,9 +43,9 @@ def _transaction() -> None:
 
 def _known_children() -> None:
     """Two guards, as either is enough: a child's name is derived, and is saved before its use."""
-    bring_to = Family.bring_to
+    bring_to = ComposedResourceApplier.bring_to
 
-    def entering_last(family: Family, rendering: Rendering) -> None:
+    def entering_last(family: ComposedResourceApplier, rendering: Rendering) -> None:
         with mock.patch.object(family, "_enter") as enter:
             bring_to(family, rendering)
         family._enter(*enter.call_args.args)
@@ -53,7 +53,7 @@ def _known_children() -> None:
     def random_name(prefix: str, *_: object) -> str:
         return prefix + uuid.uuid4().hex[:12]
 
-    mock.patch.object(Family, "bring_to", entering_last).start()
+    mock.patch.object(ComposedResourceApplier, "bring_to", entering_last).start()
     mock.patch.object(children, "generated_name", random_name).start()
 
 

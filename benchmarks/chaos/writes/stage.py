@@ -23,7 +23,7 @@ from reconcilers.providers import kubernetes, sql
 from reconcilers.resource import conditions, crds, meta
 from reconcilers.resource.keys import CONFIG_MAP, NAMESPACE, SECRET, Key, Kind, Object
 from reconcilers.runtime import plugins
-from reconcilers.runtime.controller import Controller, Outcome, Retry, Run
+from reconcilers.runtime.controller import Controller, Outcome, ReconcileContext, Retry
 from reconcilers.testing import eventually
 from xplane_admin.control import samples
 from xplane_admin.sandbox.ports import HOST
@@ -92,7 +92,7 @@ def _run(controller: Controller, client: Client, key: Key) -> Outcome:
     end = time.monotonic() + controller.timeout
     try:
         return controller.reconcile(
-            Run(key, client, Recorder(client, controller.name), lambda: end)
+            ReconcileContext(key, client, Recorder(client, controller.name), lambda: end)
         )
     except (KubeError, Killed):
         return Retry()  # as a worker does for the one, and a lease that runs out for the other

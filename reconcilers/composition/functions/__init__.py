@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from reconcilers.composition import patching
 from reconcilers.composition.functions import addresses, auto_ready, environment, limits
-from reconcilers.composition.functions.addresses import ADDRESSES, Address
+from reconcilers.composition.functions.addresses import ADDRESSES, FunctionAddress
 from reconcilers.composition.functions.plugins import PlugIn
-from reconcilers.composition.messages import Function, FunctionError
+from reconcilers.composition.rendering.messages import Function, FunctionError
 from reconcilers.resource.keys import Object, group_of
 from reconcilers.resource.paths import dig
 
@@ -46,7 +46,7 @@ class Runner(NamedTuple):
 def runner(
     function: Object,
     *,
-    address: Address | None = None,
+    address: FunctionAddress | None = None,
     time_left: limits.TimeLeft = limits.unlimited,
 ) -> Runner:
     """Raises `FunctionError`, saying how to mend it, if nothing can run this Function object."""
@@ -55,9 +55,9 @@ def runner(
     configured = addresses.configured()
     if address := address or configured.get(name) or configured.get(short):
         # gRPC is slow to import, and most installations never use it.
-        from reconcilers.composition.functions.remote import Server
+        from reconcilers.composition.functions.remote import FunctionServer
 
-        server = Server(address, time_left)
+        server = FunctionServer(address, time_left)
         return Runner(server.call, f"called at {address.target}", server.check)
     if plug_in := _plug_in(short, time_left):
         return plug_in

@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from reconcilers.composition.messages import FunctionError
+from reconcilers.composition.rendering.messages import FunctionError
 
 ADDRESSES = "XPLANE_FUNCTIONS"
 TLS_DIR = "XPLANE_FUNCTION_TLS_DIR"
@@ -15,12 +15,12 @@ _ENTRY = re.compile(
 )
 
 
-class Address(NamedTuple):
+class FunctionAddress(NamedTuple):
     target: str
     plaintext: bool = False
 
 
-def configured() -> dict[str, Address]:
+def configured() -> dict[str, FunctionAddress]:
     """By the name of a Function, or of its package."""
     found = {}
     for entry in filter(None, map(str.strip, os.environ.get(ADDRESSES, "").split(","))):
@@ -29,5 +29,5 @@ def configured() -> dict[str, Address]:
             raise FunctionError(
                 f"{ADDRESSES} takes NAME=HOST:PORT or NAME=plaintext://HOST:PORT, not {entry!r}"
             )
-        found[parts["name"]] = Address(parts["target"], bool(parts["plaintext"]))
+        found[parts["name"]] = FunctionAddress(parts["target"], bool(parts["plaintext"]))
     return found

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from reconcilers.composition.messages import FunctionError, Request, Response
+from reconcilers.composition.rendering.messages import FunctionError, Request, Response
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Object, group_of
 from reconcilers.resource.paths import dig

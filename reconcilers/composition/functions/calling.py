@@ -5,7 +5,13 @@ import traceback
 import orjson
 import pydantic
 
-from reconcilers.composition.messages import Function, FunctionError, Request, Resource, Response
+from reconcilers.composition.rendering.messages import (
+    Function,
+    FunctionError,
+    Request,
+    Resource,
+    Response,
+)
 from reconcilers.resource.paths import FieldPath, FieldPathError
 
 _PROBLEMS = {"model_type": "Input should be a map", "extra_forbidden": "this is not a known field"}

@@ -6,14 +6,14 @@ from typing import Any, Literal
 from pydantic import NonNegativeInt
 
 from reconcilers.composition.kinds import CLAIM_NAMESPACE, ENVIRONMENT_CONFIG
-from reconcilers.composition.messages import (
+from reconcilers.composition.patching.settings import Settings
+from reconcilers.composition.rendering.messages import (
     ENVIRONMENT,
     FunctionError,
     Request,
     Requirement,
     Response,
 )
-from reconcilers.composition.patching.settings import Settings
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import FieldPath, dig

@@ -17,7 +17,7 @@ from importlib.metadata import EntryPoint
 from typing import NoReturn
 
 from reconcilers.composition.functions import calling
-from reconcilers.composition.messages import Function, FunctionError, Request, Response
+from reconcilers.composition.rendering.messages import Function, FunctionError, Request, Response
 from reconcilers.resource.paths import FieldPathError
 from reconcilers.runtime import processes
 

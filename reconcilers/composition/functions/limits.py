@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TypeAlias
 
-from reconcilers.composition.messages import FunctionError
+from reconcilers.composition.rendering.messages import FunctionError
 
 TIMEOUT = "XPLANE_FUNCTION_TIMEOUT"
 DEFAULT = 30.0

@@ -17,7 +17,7 @@ from importlib.metadata import EntryPoint
 
 from reconcilers.composition.functions import forkserver
 from reconcilers.composition.functions.limits import Countdown, TimeLeft
-from reconcilers.composition.messages import FunctionError, Request, Response
+from reconcilers.composition.rendering.messages import FunctionError, Request, Response
 
 RELOAD_AFTER = 10.0
 """Seconds for which a failed import is not tried again."""

@@ -9,9 +9,9 @@ from pathlib import Path
 import grpc
 
 from reconcilers.composition.functions import wire
-from reconcilers.composition.functions.addresses import ADDRESSES, TLS_DIR, Address
+from reconcilers.composition.functions.addresses import ADDRESSES, TLS_DIR, FunctionAddress
 from reconcilers.composition.functions.limits import Countdown, TimeLeft
-from reconcilers.composition.messages import FunctionError, Request, Response
+from reconcilers.composition.rendering.messages import FunctionError, Request, Response
 
 MAX_RESPONSE = 16 * 1024 * 1024
 
@@ -27,10 +27,10 @@ _OPTIONS = [
 
 
 @dataclass(frozen=True)
-class Server:
+class FunctionServer:
     """Each call connects anew, so renewed certificates and moved servers need no restart."""
 
-    address: Address
+    address: FunctionAddress
     time_left: TimeLeft
 
     def call(self, request: Request) -> Response:

@@ -9,7 +9,7 @@ from crossplane.function.proto.v1 import run_function_pb2 as proto
 from google.protobuf.message import DecodeError
 from google.protobuf.struct_pb2 import Struct, Value
 
-from reconcilers.composition.messages import (
+from reconcilers.composition.rendering.messages import (
     CustomCondition,
     FunctionError,
     Report,

@@ -5,7 +5,6 @@ from typing import Self
 
 from pydantic import model_validator
 
-from reconcilers.composition.messages import ENVIRONMENT, Report, Request, Resource, Response
 from reconcilers.composition.patching.patches import MissingSourceError, Patch
 from reconcilers.composition.patching.settings import Settings, read
 from reconcilers.composition.patching.templates import Template, Templates, keep_identity, placed
@@ -16,6 +15,13 @@ from reconcilers.composition.patching.values import (
     with_doubles,
     with_integers,
     within,
+)
+from reconcilers.composition.rendering.messages import (
+    ENVIRONMENT,
+    Report,
+    Request,
+    Resource,
+    Response,
 )
 from reconcilers.managed import secrets
 from reconcilers.resource.keys import Object

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from itertools import takewhile
 
-from reconcilers.composition.messages import Report, Request, Resource, Response, State
 from reconcilers.composition.patching.patches import MissingSourceError, Patch, write
 from reconcilers.composition.patching.settings import read
 from reconcilers.composition.patching.templates import Template, Templates, keep_identity
 from reconcilers.composition.patching.values import PatchError, with_integers, within
+from reconcilers.composition.rendering.messages import Report, Request, Resource, Response, State
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import FieldPath, FieldPathError
 

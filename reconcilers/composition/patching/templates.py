@@ -5,7 +5,6 @@ from typing import Self
 
 from pydantic import model_validator
 
-from reconcilers.composition.messages import Resource
 from reconcilers.composition.patching.observing import (
     ConnectionDetail,
     ReadinessCheck,
@@ -14,6 +13,7 @@ from reconcilers.composition.patching.observing import (
 from reconcilers.composition.patching.patches import Patch
 from reconcilers.composition.patching.settings import Settings
 from reconcilers.composition.patching.values import PatchError, within
+from reconcilers.composition.rendering.messages import Resource
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import FieldPath, dig
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reconcilers.composition.usages import kinds, loop
+from reconcilers.composition.usages import kinds, reconciler
 from reconcilers.resource.keys import Object
 from reconcilers.runtime.controller import Controller
 from reconcilers.runtime.plugins import Declaration
@@ -13,7 +13,7 @@ class _Usages:
         return [kinds.crd(kind) for kind in kinds.ALL]
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
-        return [loop.controller(kind) for kind in kinds.ALL]
+        return [reconciler.controller(kind) for kind in kinds.ALL]
 
 
 declaration: Declaration = _Usages()

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from reconcilers.composition.usages import ends, kinds
-from reconcilers.composition.usages.ends import Target
+from reconcilers.composition.usages import kinds, references
+from reconcilers.composition.usages.references import ObjectIdentity
 from reconcilers.kube.client import Client, Query
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
@@ -23,7 +23,7 @@ PREFIX = "This resource is in-use by"
 MAX_DETAIL = 500
 
 
-def refresh(client: Client, kind: Kind, target: Target) -> Object | None:
+def refresh(client: Client, kind: Kind, target: ObjectIdentity) -> Object | None:
     """Brings the marks in line with the object's Usages, and returns it if it exists.
 
     The object is read before its Usages are listed, the write carries that read's version, and
@@ -37,7 +37,7 @@ def refresh(client: Client, kind: Kind, target: Target) -> Object | None:
     allowance = _first_release_allowance(used, naming)
     allowing = used | {"metadata": used["metadata"] | {"annotations": allowance}}
     judged = allowing if allowance else used
-    if usages := [usage for usage in naming if ends.may_hold(usage, judged)]:
+    if usages := [usage for usage in naming if references.may_hold(usage, judged)]:
         labels = {IN_USE: "true"}
         annotations = {SEAL: _seal(judged, usages), REFUSAL: _refusal(usages), **allowance}
     elif SEAL not in meta.annotations(used):
@@ -52,7 +52,7 @@ def refresh(client: Client, kind: Kind, target: Target) -> Object | None:
 
 def _seal(used: Object, usages: list[Object]) -> str:
     uids = " ".join(usage["metadata"]["uid"] for usage in usages)
-    sealed = uids + meta.annotations(used).get(ends.USABLE_FROM, "")
+    sealed = uids + meta.annotations(used).get(references.USABLE_FROM, "")
     return f"{used['metadata']['uid']}/{hashlib.sha256(sealed.encode()).hexdigest()[:16]}"
 
 
@@ -63,24 +63,24 @@ def _first_release_allowance(used: Object, usages: list[Object]) -> dict[str, st
     """
     others = {Key.of(usage).namespace for usage in usages} - {Key.of(used).namespace}
     annotations = meta.annotations(used)
-    if not others or ends.USABLE_FROM in annotations:
+    if not others or references.USABLE_FROM in annotations:
         return {}
     is_sealed_in = annotations.get(SEAL) == _seal(used, usages)
-    return {ends.USABLE_FROM: ",".join(sorted(others))} if is_sealed_in else {}
+    return {references.USABLE_FROM: ",".join(sorted(others))} if is_sealed_in else {}
 
 
-def _naming(client: Client, target: Target) -> list[Object]:
+def _naming(client: Client, target: ObjectIdentity) -> list[Object]:
     labels = f"{HOLDS}={target.digest}"
     listed = (usage for kind in kinds.ALL for usage in client.items(Query(kind, labels=labels)))
     # Anyone who may write a Usage may label it, so only its spec is believed.
-    return [usage for usage in listed if ends.target(usage, "of") == target]
+    return [usage for usage in listed if references.target(usage, "of") == target]
 
 
 def _refusal(usages: list[Object]) -> str:
     first = usages[0]
     count = f"{len(usages)} Usages, including" if usages[1:] else "1 Usage,"
     words = f"{PREFIX} {count} {meta.describe(first)}"
-    if by := ends.target(first, "by"):
+    if by := references.target(first, "by"):
         words += f", for {by.kind} {by.name}"
     # The API server drops a message that is long or has a line break.
     if reason := " ".join((dig(first, "spec", "reason") or "").split())[:MAX_DETAIL]:

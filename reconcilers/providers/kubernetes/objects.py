@@ -15,7 +15,7 @@ from reconcilers import (
     RefusedError,
     Result,
 )
-from reconcilers.pipeline import fields
+from reconcilers.kube import managed_fields
 from reconcilers.providers.kubernetes import (
     details,
     manifests,
@@ -200,7 +200,7 @@ class Objects:
             seen = {"uid": self._live["metadata"]["uid"]}
             body = self._desired | {"metadata": self._desired["metadata"] | seen}
         else:  # nor can a create take over what somebody has made since observe
-            body = fields.only_over(self._desired, None)
+            body = managed_fields.only_over(self._desired, None)
         with self._doing("cannot apply object"):
             return self._client.apply(
                 self._address.kind, body, manager=self._manager, strict=True, dry_run=dry_run

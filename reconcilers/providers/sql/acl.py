@@ -112,7 +112,7 @@ _MEMBERSHIP = """
 """
 
 
-class Target(Model):
+class PrivilegeTarget(Model):
     """A role, and an object that it can hold privileges on."""
 
     role: Name
@@ -147,10 +147,10 @@ def expand(object_type: ObjectType, privileges: Iterable[str], major: int) -> li
     return [name for name in known if given & {name, "ALL", "ALL PRIVILEGES"}]
 
 
-class Access:
+class TargetAcl:
     """A target, as a session on its database finds it."""
 
-    def __init__(self, server: Server, target: Target) -> None:
+    def __init__(self, server: Server, target: PrivilegeTarget) -> None:
         self.server = server
         self._target = target
         self.owner = ""

@@ -13,7 +13,7 @@ from reconcilers.providers.postgres.marks import Mark
 from reconcilers.providers.postgres.server import HALF_DROPPED, ServerError, clause
 from reconcilers.providers.sql.names import Name, checked
 from reconcilers.providers.sql.ownership import Owned, Ownership
-from reconcilers.providers.sql.scope import Scope
+from reconcilers.providers.sql.scope import NamespaceScope
 from reconcilers.providers.sql.session import differences
 
 _DATABASE = """
@@ -220,7 +220,7 @@ class Databases(Ownership):
             else:
                 mark = None
         return self.manages(
-            resource, "database", mark, has_managed=has_managed, check=Scope.database
+            resource, "database", mark, has_managed=has_managed, check=NamespaceScope.database
         )
 
     def _while_missing(self, resource: Managed[Parameters]) -> Observed | None:

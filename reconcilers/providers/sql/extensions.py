@@ -5,8 +5,8 @@ from pydantic import Field
 from reconcilers import Managed, Model, Observation
 from reconcilers.providers.postgres.server import ServerError
 from reconcilers.providers.sql.names import Name
-from reconcilers.providers.sql.scope import Scope
-from reconcilers.providers.sql.session import Kept, Session, differences, refuse_move
+from reconcilers.providers.sql.scope import NamespaceScope
+from reconcilers.providers.sql.session import Kept, SqlSession, differences, refuse_move
 
 _EXTENSION = """
     SELECT extname AS extension, extversion AS version, nspname AS schema_
@@ -39,7 +39,7 @@ class Observed(Kept):
     schema_: str = Field(alias="schema")
 
 
-class Extensions(Session):
+class Extensions(SqlSession):
     def observe(self, resource: Managed[Parameters]) -> Observation:
         wanted, last = resource.parameters, resource.at_provider
         database = wanted.database or self.server.database
@@ -54,7 +54,7 @@ class Extensions(Session):
             if not server or not row:
                 return Observation(exists=False, at_provider=last if self._is_awaited else None)
 
-            def check(scope: Scope) -> None:
+            def check(scope: NamespaceScope) -> None:
                 scope.database(server.database)
                 # One that an administrator installed can be looked at, but not dropped.
                 if was_kept or resource.deleting:

@@ -9,7 +9,7 @@ from reconcilers import Model
 from reconcilers.providers.postgres import connect_roles
 from reconcilers.providers.postgres.server import ServerError
 from reconcilers.providers.sql import acl
-from reconcilers.providers.sql.acl import Access, Target
+from reconcilers.providers.sql.acl import PrivilegeTarget, TargetAcl
 from reconcilers.providers.sql.names import Name
 from reconcilers.providers.sql.privileges import Granted, Privileges
 
@@ -104,7 +104,7 @@ class Grants(Privileges[Parameters]):
         if left := self.other_drift(parameters):
             raise self.powerless(f"change that {left}")
 
-    def _membership(self, parameters: Parameters) -> Target:
+    def _membership(self, parameters: Parameters) -> PrivilegeTarget:
         allowed = {"role", "member_of", "with_inherit", "with_option"}
         given = parameters.model_dump(by_alias=True, exclude=allowed)
         if extra := [field for field, value in given.items() if value]:
@@ -113,19 +113,21 @@ class Grants(Privileges[Parameters]):
             raise ValueError("withOption must be ADMIN for a membership")
         if parameters.with_inherit is not None and self.server.major < 16:
             raise ServerError("withInherit needs PostgreSQL 16 or later")
-        return Target(role=_role(parameters), object_type="role", name=parameters.member_of or "")
+        return PrivilegeTarget(
+            role=_role(parameters), object_type="role", name=parameters.member_of or ""
+        )
 
     def _wrongly_inherited(self, parameters: Parameters) -> bool:
         wanted = parameters.with_inherit
         return wanted is not None and self.access(self._membership(parameters)).inherits != wanted
 
-    def _publics_access(self, parameters: Parameters) -> list[Access]:
+    def _publics_access(self, parameters: Parameters) -> list[TargetAcl]:
         """What is to be revoked from PUBLIC, and from the role that stands in for it."""
         if not (parameters.revoke_public_on_db and (name := parameters.database)):
             return []
         roles = ["public", *(role.name for role in connect_roles.find(self.server, database=name))]
-        targets = (Target(role=role, object_type="database", name=name) for role in roles)
-        return [access for target in targets if (access := Access(self.server, target)).held]
+        targets = (PrivilegeTarget(role=role, object_type="database", name=name) for role in roles)
+        return [access for target in targets if (access := TargetAcl(self.server, target)).held]
 
 
 class Defaults(Privileges[DefaultParameters]):
@@ -134,7 +136,7 @@ class Defaults(Privileges[DefaultParameters]):
             raise ValueError("schema must be left out when objectType is schema")
         if parameters.object_type != "schema" and not parameters.schema_:
             raise ValueError(f"schema is needed when objectType is {parameters.object_type}")
-        target = Target(
+        target = PrivilegeTarget(
             role=_role(parameters),
             object_type=parameters.object_type,
             database=parameters.database or self.server.database,
@@ -150,7 +152,9 @@ def _role(parameters: Parameters | DefaultParameters) -> str:
     return parameters.role
 
 
-def _granted(target: Target, parameters: Parameters | DefaultParameters, major: int) -> Granted:
+def _granted(
+    target: PrivilegeTarget, parameters: Parameters | DefaultParameters, major: int
+) -> Granted:
     if not parameters.privileges:
         raise ValueError("privileges are needed")
     if parameters.with_option == "ADMIN":
@@ -159,15 +163,15 @@ def _granted(target: Target, parameters: Parameters | DefaultParameters, major: 
     return Granted(on=target, privileges=privileges, with_option=bool(parameters.with_option))
 
 
-def _objects(parameters: Parameters) -> Iterator[Target]:
+def _objects(parameters: Parameters) -> Iterator[PrivilegeTarget]:
     role, database, schema = _role(parameters), parameters.database, parameters.schema_ or ""
     if not database:
         raise ValueError("database is needed, or memberOf")
     _check_lists(parameters)
 
-    def target(object_type: acl.ObjectType, name: str, **more: object) -> Target:
+    def target(object_type: acl.ObjectType, name: str, **more: object) -> PrivilegeTarget:
         fields = {"role": role, "database": database, "in_schema": schema, "name": name}
-        return Target.model_validate(fields | {"object_type": object_type} | more)
+        return PrivilegeTarget.model_validate(fields | {"object_type": object_type} | more)
 
     if not any(getattr(parameters, field) for field in _LISTS):
         if schema:

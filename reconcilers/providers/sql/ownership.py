@@ -7,8 +7,8 @@ from reconcilers import Key, Managed, Object, RefusedError
 from reconcilers.composition.kinds import CLAIM_NAMESPACE
 from reconcilers.providers.postgres import marks
 from reconcilers.providers.postgres.marks import Mark
-from reconcilers.providers.sql.scope import Scope
-from reconcilers.providers.sql.session import Record, Session
+from reconcilers.providers.sql.scope import NamespaceScope
+from reconcilers.providers.sql.session import Record, SqlSession
 from reconcilers.resource import conditions, crds, meta
 from reconcilers.resource.paths import dig
 
@@ -22,7 +22,7 @@ class Owned(Record):
     """The server's system identifier."""
 
 
-class Ownership(Session):
+class Ownership(SqlSession):
     def mark(self, resource: Managed[Any]) -> Mark:
         """By name and not uid, so that a resource that is restored finds what it made."""
         claims = dig(resource.object, "metadata", "labels", CLAIM_NAMESPACE) or ""
@@ -55,7 +55,7 @@ class Ownership(Session):
         mark: Mark | None,
         *,
         has_managed: bool,
-        check: Callable[[Scope, str], None],
+        check: Callable[[NamespaceScope, str], None],
     ) -> bool:
         """For an object that exists. False if the resource may only look, which is all it asks."""
         ours, name = self.mark(resource), resource.external_name

@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from reconcilers import Managed, Model, Observation, RefusedError
-from reconcilers.providers.sql.acl import Access, Target
-from reconcilers.providers.sql.scope import AbsentError, Scope, UndecidedError
-from reconcilers.providers.sql.session import Record, Session
+from reconcilers.providers.sql.acl import PrivilegeTarget, TargetAcl
+from reconcilers.providers.sql.scope import AbsentError, NamespaceScope, UndecidedError
+from reconcilers.providers.sql.session import Record, SqlSession
 
 P = TypeVar("P", bound=Model)
 
 
 class Granted(Model):
-    on: Target
+    on: PrivilegeTarget
     privileges: list[str]
     with_option: bool = False
     kept: bool = False
@@ -39,7 +39,7 @@ class Observed(Record):
 class _Step:
     """`privileges` are to be granted or revoked. With `option`, a revocation takes only that."""
 
-    target: Target
+    target: PrivilegeTarget
     privileges: list[str]
     revoke: bool
     option: bool
@@ -52,7 +52,7 @@ class _Step:
         return f'grant {what} on {self.target} to "{self.target.role}"'
 
 
-class Privileges(Session, ABC, Generic[P]):
+class Privileges(SqlSession, ABC, Generic[P]):
     @abstractmethod
     def wanted(self, parameters: P) -> list[Granted]:
         """Raises ValueError for parameters that make no sense together."""
@@ -64,7 +64,7 @@ class Privileges(Session, ABC, Generic[P]):
         return
 
     def observe(self, resource: Managed[P]) -> Observation:
-        self._seen: dict[Target, Access | None] = {}
+        self._seen: dict[PrivilegeTarget, TargetAcl | None] = {}
         self._recorded = (resource.at_provider or Observed()).granted
         with self.refusing(resource):
             self._kept = self._kept_before(resource.at_provider)
@@ -102,17 +102,17 @@ class Privileges(Session, ABC, Generic[P]):
     def delete(self, resource: Managed[P]) -> None:
         self._converge()
 
-    def access(self, target: Target) -> Access:
+    def access(self, target: PrivilegeTarget) -> TargetAcl:
         """The only way to a privilege. Refuses a target that is out of scope."""
         return self._access(self.scope.kept() if target in self._kept else self.scope, target)
 
-    def prepare(self, access: Access) -> None:
+    def prepare(self, access: TargetAcl) -> None:
         """Two sessions that change one access list at once would fail each other."""
         access.server.lock("privileges")
         if access.owner:
             self.act_for(access.server, access.owner)
 
-    def _access(self, scope: Scope, target: Target) -> Access:
+    def _access(self, scope: NamespaceScope, target: PrivilegeTarget) -> TargetAcl:
         if target.role != "public":
             scope.role(target.role)
         if target.created_by:
@@ -122,10 +122,10 @@ class Privileges(Session, ABC, Generic[P]):
         elif target.object_type == "database":
             scope.database(target.name)
         if not target.database:
-            return Access(self.server, target)
+            return TargetAcl(self.server, target)
         server = self.enter(target.database, was_kept=scope.is_kept)
         scope.database(target.database)
-        access = Access(server, target)
+        access = TargetAcl(server, target)
         if target.created_by:  # these reach only what that role makes
             return access
         if target.object_type == "schema":
@@ -136,7 +136,7 @@ class Privileges(Session, ABC, Generic[P]):
             scope.owned(str(target), access.owner)
         return access
 
-    def _kept_before(self, last: Observed | None) -> dict[Target, Granted]:
+    def _kept_before(self, last: Observed | None) -> dict[PrivilegeTarget, Granted]:
         if last is None or not self.scope.namespace:
             return {}
         if not last.is_from_first_release:
@@ -158,7 +158,7 @@ class Privileges(Session, ABC, Generic[P]):
         """Raises RefusedError. What was kept can be narrowed, but not widened."""
         was_kept = new.on in self._kept and self._kept[new.on].covers(new)
 
-        def check(scope: Scope) -> None:
+        def check(scope: NamespaceScope) -> None:
             self._seen[new.on] = self._access(scope, new.on)
 
         try:
@@ -220,7 +220,7 @@ class Privileges(Session, ABC, Generic[P]):
         if old.with_option and narrowed:
             yield _Step(old.on, narrowed, revoke=True, option=True)
 
-    def _held(self, target: Target) -> dict[str, bool]:
+    def _held(self, target: PrivilegeTarget) -> dict[str, bool]:
         if target not in self._seen:
             self._seen[target] = None
             with suppress(AbsentError, RefusedError):  # neither has anything of ours to revoke

@@ -15,7 +15,7 @@ from reconcilers.providers.postgres.server import ServerError, clause
 from reconcilers.providers.sql import settings
 from reconcilers.providers.sql.names import checked
 from reconcilers.providers.sql.ownership import Owned, Ownership
-from reconcilers.providers.sql.scope import Scope
+from reconcilers.providers.sql.scope import NamespaceScope
 
 # In the Secret, so that one write both changes the password and says that it has been changed.
 ROTATED = "rotationTrigger"
@@ -105,7 +105,7 @@ class Roles(Ownership):
         has_managed = self.has_managed(resource, last) and not is_namesake
         with self.refusing(resource):
             self._is_managed = row is None or self.manages(
-                resource, "role", mark, has_managed=has_managed, check=Scope.role
+                resource, "role", mark, has_managed=has_managed, check=NamespaceScope.role
             )
         if resource.deleting:
             return Observation(exists=row is not None)

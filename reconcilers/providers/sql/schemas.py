@@ -5,8 +5,8 @@ from typing import Literal
 from reconcilers import Managed, Model, Observation
 from reconcilers.providers.postgres.server import Server
 from reconcilers.providers.sql.names import Name, checked
-from reconcilers.providers.sql.scope import Scope
-from reconcilers.providers.sql.session import Kept, Session, differences, refuse_move
+from reconcilers.providers.sql.scope import NamespaceScope
+from reconcilers.providers.sql.session import Kept, SqlSession, differences, refuse_move
 
 _SCHEMA = "SELECT pg_get_userbyid(nspowner) AS role FROM pg_namespace WHERE nspname = %s"
 _OPEN = """
@@ -34,7 +34,7 @@ class Observed(Kept):
     role: str
 
 
-class Schemas(Session):
+class Schemas(SqlSession):
     def observe(self, resource: Managed[Parameters]) -> Observation:
         wanted, last = resource.parameters, resource.at_provider
         database = wanted.database or self.server.database
@@ -49,7 +49,7 @@ class Schemas(Session):
                 record = self._record(name, last.role, kept=True) if is_awaited else None
                 return Observation(exists=False, at_provider=record)
 
-            def check(scope: Scope) -> None:
+            def check(scope: NamespaceScope) -> None:
                 scope.database(self._database)
                 scope.schema(server, name)
 

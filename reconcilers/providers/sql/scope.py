@@ -36,7 +36,7 @@ class UndecidedError(RefusedError):
 
 
 @dataclass(frozen=True)
-class Scope:
+class NamespaceScope:
     """Each check raises RefusedError, or AbsentError for what does not exist: whoever made it a
     moment later would otherwise have passed."""
 

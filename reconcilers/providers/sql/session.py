@@ -6,7 +6,7 @@ from typing import Any
 
 from reconcilers import Managed, Model, RefusedError
 from reconcilers.providers.postgres.server import AUTHORITY, Server, ServerError
-from reconcilers.providers.sql.scope import AbsentError, Scope, UndecidedError
+from reconcilers.providers.sql.scope import AbsentError, NamespaceScope, UndecidedError
 
 _EXISTS = "SELECT 1 FROM pg_database WHERE datname = %s"
 _STANDING = """
@@ -33,7 +33,7 @@ class Kept(Record):
     """Its namespace does not own what it names, but it was managed before that was checked."""
 
 
-class Session:
+class SqlSession:
     """One pass's sessions. `server` is on the ProviderConfig's default database."""
 
     def connect(self, resource: Managed[Any]) -> None:
@@ -46,7 +46,7 @@ class Session:
         self._open = ExitStack()
         self._open.callback(self.server.close)
         self._sessions = {self.server.database: self.server}
-        self.scope = Scope(
+        self.scope = NamespaceScope(
             server=self.server,
             user=self.user,
             namespace=resource.namespace,
@@ -99,7 +99,7 @@ class Session:
             last.kept and last.provider_config == self.scope.config
         )
 
-    def admit(self, check: Callable[[Scope], object], *, was_kept: bool) -> Scope:
+    def admit(self, check: Callable[[NamespaceScope], object], *, was_kept: bool) -> NamespaceScope:
         """The narrowest scope that passes the check."""
         try:
             check(self.scope)

@@ -5,15 +5,15 @@ from functools import cached_property
 
 from reconcilers.resource.keys import Key, Object, group_of
 from xplane_admin.access import visibility
-from xplane_admin.access.rights import Visitor
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.analysis.choices import Role
 from xplane_admin.analysis.ids import resource_id
-from xplane_admin.analysis.terms import Role
 from xplane_admin.mirror.models import Cluster, Resource, ResourceKind, ResourceQuerySet
 
 
 @dataclass
 class Audience:
-    user: Visitor
+    user: AnyUser
     cluster: Cluster
 
     @property
@@ -35,7 +35,7 @@ class Audience:
         return self.rows.filter(id=id, uid=uid).only("id").first()
 
     def may_see(self, obj: Object, *, exists: bool) -> bool:
-        if visibility.reach(self.user).covers(self.cluster.name):
+        if visibility.scope_of(self.user).covers(self.cluster.name):
             return True
         if exists:
             return self.row(obj) is not None

@@ -11,7 +11,7 @@ TOKEN_PREFIX = "deletes-"
 
 
 @dataclass(frozen=True)
-class Deletions:
+class ComposedDeletions:
     external: dict[str, str | None]
     """For each object that is deleted, what becomes of its external resource."""
     partial: bool

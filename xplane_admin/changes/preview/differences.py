@@ -8,8 +8,8 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import FieldPath
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.redact import MASK, redact
-from xplane_admin.changes import masks
+from xplane_admin.analysis.redaction.redact import MASK, redact
+from xplane_admin.changes.manifests import masks
 from xplane_admin.changes.preview.rendering import Desired
 from xplane_admin.changes.preview.results import FieldChange
 

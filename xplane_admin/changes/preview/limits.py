@@ -1,4 +1,4 @@
-"""How much one manifest's preview may do. docs/changes.md states each of these."""
+"""How much one manifest's preview may do. docs/console/changes.md states each of these."""
 
 import time
 from collections.abc import Iterator

@@ -9,9 +9,9 @@ from typing import Any
 
 import orjson
 
-from reconcilers.composition import observed
-from reconcilers.composition.definition import Definition
+from reconcilers.composition.composite import observed
 from reconcilers.composition.kinds import XRD
+from reconcilers.composition.xrd.definition import Definition
 from reconcilers.kube import errors
 from reconcilers.kube.client import Client, Query
 from reconcilers.resource import meta
@@ -56,13 +56,13 @@ class Reader(Client):
         return _decoded(self.answers[question])
 
 
-class Clusters:
+class ClusterViews:
     """The cluster as it is, and as it would be with these objects applied."""
 
     def __init__(self, now: Reader, pending: list[Object]) -> None:
         self.now = now
         self.after = replace(now, pending=pending)
-        self.kinds = observed.Kinds(now)
+        self.kinds = observed.KindCache(now)
 
     def definition(self, reference: Object, names: str = "names") -> Definition | None:
         named = group_of(reference["apiVersion"]), reference["kind"]

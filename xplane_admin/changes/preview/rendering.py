@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 from reconcilers.composition import functions
 from reconcilers.composition.kinds import FUNCTION
-from reconcilers.composition.messages import FunctionError, Requirement, Resource
-from reconcilers.composition.render import RenderError, Rendering, render
-from reconcilers.composition.sources import ClusterSources
+from reconcilers.composition.rendering.messages import FunctionError, Requirement, Resource
+from reconcilers.composition.rendering.render import RenderError, Rendering, render
+from reconcilers.composition.rendering.sources import ClusterSources
 from reconcilers.kube.client import Client
 from reconcilers.resource.keys import SECRET, Key, Object
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.redact import MASK, redact, redact_text
-from xplane_admin.changes import masks
+from xplane_admin.analysis.redaction.redact import MASK, redact, redact_text
+from xplane_admin.changes.manifests import masks
 
 # Both are base64, and differ in length, so that they pass through most transforms and stay apart.
 _STAND_INS = ("aGlkZGVu", "c2VjcmV0LXZhbHVl")

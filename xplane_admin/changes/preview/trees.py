@@ -4,20 +4,21 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from reconcilers.composition import children, composed, observed, selection
-from reconcilers.composition.defaults import with_defaults
-from reconcilers.composition.definition import Definition, DefinitionError
+from reconcilers.composition.composite import applier, children, observed, selection
 from reconcilers.composition.kinds import REVISION
-from reconcilers.composition.render import RenderError
+from reconcilers.composition.rendering.render import RenderError
+from reconcilers.composition.xrd.defaults import with_defaults
+from reconcilers.composition.xrd.definition import Definition, DefinitionError
 from reconcilers.kube import errors
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key, Object
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.redact import MASK, redact
-from xplane_admin.changes import fates, masks
+from xplane_admin.analysis.redaction.redact import MASK, redact
+from xplane_admin.changes.deletion import external_effects
+from xplane_admin.changes.manifests import masks
 from xplane_admin.changes.preview import differences, limits, rendering
 from xplane_admin.changes.preview.audience import Audience
-from xplane_admin.changes.preview.reading import Clusters
+from xplane_admin.changes.preview.reading import ClusterViews
 from xplane_admin.changes.preview.rendering import Desired, Rendered
 from xplane_admin.changes.preview.results import Effect, FieldChange, Member, Preview
 
@@ -31,7 +32,7 @@ _UNEXPLAINED = (
 
 @dataclass
 class Walk:
-    clusters: Clusters
+    clusters: ClusterViews
     audience: Audience
     budget: limits.Budget
     preview: Preview
@@ -107,7 +108,7 @@ class Walk:
             parent.notes += map(self._said, after.warnings[: limits.WARNINGS])
             self.preview.lacks("A step gave a warning. It may be holding a resource back for now.")
 
-        for child in composed.unwanted(wanted, found, after.rendering):
+        for child in applier.unwanted(wanted, found, after.rendering):
             gone = list(self._deleted(child.object, depth, child.name))
             if opaque and before and child.name not in before:
                 gone[0].notes.append(_UNEXPLAINED)
@@ -160,7 +161,9 @@ class Walk:
             self.invent(stored["metadata"]["uid"], "<uid>")
         return stored
 
-    def _existing(self, definition: Definition, live: Object | None) -> list[observed.Child]:
+    def _existing(
+        self, definition: Definition, live: Object | None
+    ) -> list[observed.ComposedResource]:
         return list(observed.existing(self.clusters.kinds, definition, live)) if live else []
 
     def _present(
@@ -211,7 +214,7 @@ class Walk:
         member = self.member(Effect.DELETE, obj, depth, name)
         yield member
         if self.audience.is_managed(obj) and self.audience.may_see(obj, exists=True):
-            member.external = fates.of_object(obj)
+            member.external = external_effects.of_object(obj)
         if (definition := self.clusters.definition(obj)) and self._opens(member, obj):
             for child in self._existing(definition, obj):
                 if meta.is_controlled_by(child.object, obj):

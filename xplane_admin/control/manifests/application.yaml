@@ -1,4 +1,4 @@
-# What a platform team writes so that examples/application.yaml works. See docs/composites.md.
+# What a platform team writes so that examples/application.yaml works. See docs/control-plane/composites.md.
 apiVersion: apiextensions.crossplane.io/v1
 kind: CompositeResourceDefinition
 metadata:

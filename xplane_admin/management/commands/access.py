@@ -6,9 +6,9 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
-from xplane_admin.access import directory
-from xplane_admin.access.directory import COMMAND, group_named, user_named
+from xplane_admin.access import services
 from xplane_admin.access.models import Grant, Level
+from xplane_admin.access.services import COMMAND, group_named, user_named
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.management import database
 
@@ -69,7 +69,7 @@ class Command(BaseCommand):
         return "\n".join(line if line.isprintable() else ascii(line) for line in said)
 
     def _grant(self, role: str, user: str, group: str, place: dict[str, str]) -> str:
-        new = directory.grant(COMMAND, role, user=user, group=group, **place)
+        new = services.grant(COMMAND, role, user=user, group=group, **place)
         if new.warning:
             self.stderr.write(f"Note: {new.warning}")
         return f"The {new.holder} is now {new}."
@@ -85,23 +85,23 @@ def _place(name: str) -> str:
 def _change(verb: str, user: str, group: str) -> None:
     match verb:
         case "add-user":
-            directory.add_user(COMMAND, user)
+            services.add_user(COMMAND, user)
         case "password":
-            directory.change_user(COMMAND, user_named(user), password=_password())
+            services.change_user(COMMAND, user_named(user), password=_password())
         case "disable" | "enable":
-            directory.change_user(COMMAND, user_named(user), active=verb == "enable")
+            services.change_user(COMMAND, user_named(user), active=verb == "enable")
         case "remove-user":
-            directory.remove_user(COMMAND, user_named(user))
+            services.remove_user(COMMAND, user_named(user))
         case "add-group":
-            directory.add_group(COMMAND, group)
+            services.add_group(COMMAND, group)
         case "remove-group":
-            directory.remove_group(COMMAND, group_named(group))
+            services.remove_group(COMMAND, group_named(group))
         case "open-group" | "close-group":
-            directory.change_group(COMMAND, group_named(group), from_provider=verb == "open-group")
+            services.change_group(COMMAND, group_named(group), from_provider=verb == "open-group")
         case "join":
-            directory.change_user(COMMAND, user_named(user), add_groups=[group])
+            services.change_user(COMMAND, user_named(user), add_groups=[group])
         case "leave":
-            directory.change_user(COMMAND, user_named(user), remove_groups=[group])
+            services.change_user(COMMAND, user_named(user), remove_groups=[group])
 
 
 def _password() -> str:
@@ -117,18 +117,18 @@ def _revoke(role: str, user: str, group: str, place: dict[str, str]) -> str:
     held = Grant.objects.filter(role=role, **holder, **place).first()
     if not held:
         raise CommandError(f"the {wanted.holder} has no grant as {wanted}")
-    directory.revoke(COMMAND, held)
+    services.revoke(COMMAND, held)
     return f"The {held.holder} is no longer {held}."
 
 
 def _everything() -> list[str]:
     lines = []
-    for user in directory.users():
+    for user in services.users():
         notes = ["superuser"] * user.is_superuser + ["disabled"] * (not user.is_active)
         notes += ["no password"] * (user.is_local and not user.has_usable_password())
         lines.append(" ".join([f"user {user}", *(f"({note})" for note in notes)]))
-    for group in directory.groups():
-        source = " (single sign-on)" * directory.is_from_provider(group)
+    for group in services.groups():
+        source = " (single sign-on)" * services.is_from_provider(group)
         members = ", ".join(map(str, group.user_set.all())) or "no members"
         lines.append(f"group {group}{source}: {members}")
     held = Grant.objects.select_related("user", "group").order_by("cluster", "namespace", "id")

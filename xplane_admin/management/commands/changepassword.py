@@ -6,7 +6,7 @@ from django.contrib.auth.management.commands import changepassword
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
-from xplane_admin.access import directory, passwords
+from xplane_admin.access import passwords, services
 from xplane_admin.management import database
 
 
@@ -19,12 +19,12 @@ class Command(changepassword.Command):
     def handle(self, *args: Any, username: str | None, **options: Any) -> str:
         database.require_migrated()
         try:
-            user = directory.user_named(username or getpass.getuser())
+            user = services.user_named(username or getpass.getuser())
             new = getpass.getpass(f"New password for {user}: ")
             password_validation.validate_password(new, user)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from None
         if getpass.getpass("The same again: ") != new:
             raise CommandError("the two passwords differ")
-        passwords.store(directory.COMMAND, user, new)
+        passwords.store(services.COMMAND, user, new)
         return f"The password of {user} is changed."

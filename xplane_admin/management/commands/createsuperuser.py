@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib.auth.management.commands import createsuperuser
 
-from xplane_admin.access import directory
+from xplane_admin.access import services
 from xplane_admin.access.models import User
 from xplane_admin.management import database
 
@@ -17,4 +17,4 @@ class Command(createsuperuser.Command):
         before = list(superusers.values_list("pk", flat=True))
         super().handle(*args, **options)
         for user in superusers.exclude(pk__in=before):
-            directory.note_superuser(user)
+            services.note_superuser(user)

@@ -21,7 +21,7 @@ class Command(local.LocalCommand):
         parser.add_argument("--no-samples", action="store_true", help="add no sample claims")
 
     def run(self, folder: Path, options: dict[str, Any]) -> None:
-        from xplane_admin.sandbox import demo, foreground, greeting
+        from xplane_admin.sandbox import banner, demo, foreground
 
         controllers = local.controllers(options["controllers"])
         with foreground.supervising(folder) as supervisor:
@@ -34,7 +34,7 @@ class Command(local.LocalCommand):
                 controllers=controllers,
                 with_samples=not options["no_samples"],
             )
-            text = greeting.for_demo(
+            text = banner.for_demo(
                 supervisor.state, servers, console, link, has_provider=demo.PROVIDER in controllers
             )
             foreground.serve(supervisor, console, text, servers.details())

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError
 from redis import Redis
 
-from xplane_admin.control import dispatch, presence
+from xplane_admin.control import dispatch, heartbeat
 from xplane_admin.management.control import ControlCommand
 
 
@@ -25,5 +25,5 @@ class Command(ControlCommand):
     def run(self, redis: Redis, stop: threading.Event, options: dict[str, Any]) -> None:
         try:
             dispatch.run(redis, stop, health_port=options["health_port"])
-        except presence.PortError as error:
+        except heartbeat.PortError as error:
             raise CommandError(str(error)) from None

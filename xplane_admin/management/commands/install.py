@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from reconcilers.kube.errors import KubeError
 from reconcilers.runtime import ownership, plugins
-from xplane_admin import clusters
+from xplane_admin.core import clusters
 from xplane_admin.management import local
 
 

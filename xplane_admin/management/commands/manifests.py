@@ -9,9 +9,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from reconcilers.runtime import plugins
+from xplane_admin.deploy import output
+from xplane_admin.deploy.installation import BaseInstallation, ConsoleInstallation, Standalone
 from xplane_admin.management import local
-from xplane_admin.manifests import output
-from xplane_admin.manifests.installation import Console, Installation, Standalone
 
 _LABEL = "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
 _DOMAIN = rf"{_LABEL}(\.{_LABEL})*"
@@ -61,7 +61,7 @@ class Command(BaseCommand):
             raise CommandError(error) from error
 
 
-def _installation(options: dict[str, Any]) -> Installation:
+def _installation(options: dict[str, Any]) -> BaseInstallation:
     plugin = options["plugin"]
     names = [plugin] if plugin else local.controllers(options["controllers"])
     loaded = plugins.load(names)
@@ -80,7 +80,7 @@ def _installation(options: dict[str, Any]) -> Installation:
         raise CommandError(
             "--allow-actions needs something to act on: add --group or --controllers"
         )
-    return Console(
+    return ConsoleInstallation(
         name,
         loaded,
         groups=options["group"],

@@ -9,11 +9,11 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 
 from reconcilers.kube.errors import KubeError
-from xplane_admin import clusters
-from xplane_admin.analysis import overrides
+from xplane_admin.analysis.kinds import overrides
+from xplane_admin.core import clusters
 from xplane_admin.management import database
-from xplane_admin.mirror import service
-from xplane_admin.mirror.writer import Writer
+from xplane_admin.mirror.sync import service
+from xplane_admin.mirror.sync.writer import Writer
 
 
 class Command(BaseCommand):

@@ -14,7 +14,7 @@ from reconcilers.packages.xpkg import Package
 from reconcilers.resource import meta
 from reconcilers.resource.parsing import ReadError
 from reconcilers.runtime.plugins import PluginError
-from xplane_admin import clusters
+from xplane_admin.core import clusters
 from xplane_admin.management import local
 
 _DONE = {"create": "created", "update": "updated", "keep": "unchanged"}

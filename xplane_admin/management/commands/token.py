@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 
-from xplane_admin.access import credentials, directory, tokens, visibility
+from xplane_admin.access import credentials, services, tokens, visibility
 from xplane_admin.access.models import Token, User
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import APPLIED
@@ -62,7 +62,7 @@ def _create(user: User, options: dict[str, Any]) -> str:
     if not form.is_valid():
         raise CommandError(" ".join(f"--{name}: {why[0]}" for name, why in form.errors.items()))
     try:
-        return tokens.issue(directory.COMMAND, user, **form.cleaned_data)[1]
+        return tokens.issue(services.COMMAND, user, **form.cleaned_data)[1]
     except trail.RefusedError as error:
         raise CommandError(str(error)) from None
 
@@ -70,7 +70,7 @@ def _create(user: User, options: dict[str, Any]) -> str:
 def _link(user: User) -> str:
     if not user.is_local:
         raise CommandError(f"the user {user.username!r} signs in through the OpenID provider")
-    trail.note(directory.COMMAND, "create_link", trail.Subject("User", user.username), APPLIED)
+    trail.note(services.COMMAND, "create_link", trail.AuditSubject("User", user.username), APPLIED)
     return credentials.create_link(user)
 
 
@@ -92,7 +92,7 @@ def _revoke(user: User, which: str | None) -> str:
             f"{user} has {len(chosen)} tokens called {which!r}:"
             f" take an id from `xplane-admin token list {user}`"
         )
-    revoked = sum(tokens.revoke(directory.COMMAND, token) for token in chosen)
+    revoked = sum(tokens.revoke(services.COMMAND, token) for token in chosen)
     return f"Revoked {revoked} token(s)."
 
 
@@ -125,7 +125,7 @@ def _superuser(name: str) -> User:
         defaults={"password": fresh.password, "is_superuser": True, "is_staff": True},
     )
     if created:
-        directory.note_superuser(user)
+        services.note_superuser(user)
     if not user.is_superuser:
         raise CommandError(f"the user {name!r} exists and is not a superuser: choose another name")
     return _active(user)

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from xplane_admin.client.rest import NoAnswerError
+from xplane_admin.client.trace import lookup, report
 from xplane_admin.management import local
-from xplane_admin.rest import NoAnswerError
-from xplane_admin.trace import lookup, report
 
 
 class Command(BaseCommand):
@@ -47,5 +47,5 @@ class Command(BaseCommand):
         except (lookup.LookupFailedError, NoAnswerError) as error:
             raise CommandError(report.printable(str(error))) from None
         width = shutil.get_terminal_size().columns if self.stdout.isatty() else None
-        for line in report.Report(graph).lines(width):
+        for line in report.TraceReport(graph).lines(width):
             self.stdout.write(line)

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from xplane_admin.management import local
-from xplane_admin.mirror import scope
+from xplane_admin.mirror.sync import scope
 
 
 def _namespace(name: str) -> str:
@@ -59,9 +59,9 @@ class Command(local.LocalCommand):
         )
 
     def run(self, folder: Path, options: dict[str, Any]) -> None:
-        from xplane_admin.sandbox import foreground, greeting, up
+        from xplane_admin.sandbox import banner, foreground, up
 
-        target = up.Target(
+        target = up.UpOptions(
             kubeconfig=options["kubeconfig"],
             contexts=options["context"],
             allow_actions=options["allow_actions"],
@@ -72,5 +72,5 @@ class Command(local.LocalCommand):
         with foreground.supervising(folder) as supervisor:
             port = foreground.web_port(supervisor.state, options["port"])
             console, link = up.start(supervisor, target, port=port)
-            text = greeting.for_up(supervisor.state, target, console, link)
+            text = banner.for_up(supervisor.state, target, console, link)
             foreground.serve(supervisor, console, text, {})

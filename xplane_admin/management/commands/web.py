@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 
-from xplane_admin.api import server
+from xplane_admin.api.common import server
 from xplane_admin.management import database
 
 

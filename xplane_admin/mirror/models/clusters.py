@@ -10,8 +10,8 @@ from django.db import models
 from django.db.models import Case, ExpressionWrapper, F, Q, When
 from django.db.models.functions import Least, Now
 
-from xplane_admin.analysis.absence import Coverage
-from xplane_admin.analysis.terms import Role
+from xplane_admin.analysis.choices import Role
+from xplane_admin.analysis.references.absence import KindCoverage
 
 STALE_AFTER = timedelta(seconds=20)
 
@@ -102,10 +102,10 @@ class ResourceKind(models.Model):
         return f"{self.kind}.{self.group}" if self.group else self.kind
 
     @property
-    def coverage(self) -> Coverage:
+    def coverage(self) -> KindCoverage:
         """Needs `with_staleness()`."""
         places, foreign = tuple(self.namespaces), self.facts.get("foreign", False)
-        return Coverage(not self.stale, self.forbidden, places, self.skipped, foreign)
+        return KindCoverage(not self.stale, self.forbidden, places, self.skipped, foreign)
 
     def spec_schema(self) -> dict[str, Any] | None:
         """What its CRD says of `spec`. Only claims, composites and managed resources have it."""

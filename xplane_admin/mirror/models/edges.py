@@ -6,7 +6,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
-from xplane_admin.analysis.terms import EdgeType
+from xplane_admin.analysis.choices import EdgeType
 from xplane_admin.mirror.models.resources import Resource
 
 _EDGE_TYPES = [(edge.value, edge.value) for edge in EdgeType]

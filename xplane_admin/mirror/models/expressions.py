@@ -8,7 +8,7 @@ from django.core.exceptions import EmptyResultSet
 from django.db.models import BooleanField, F, Func, IntegerField, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from xplane_admin.analysis.terms import Health
+from xplane_admin.analysis.choices import Health
 
 
 def severity(field: str) -> Func:

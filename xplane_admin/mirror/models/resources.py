@@ -9,10 +9,10 @@ from django.db.models import F, Q
 from django.db.models.fields.json import KT
 from django.db.models.functions import Now
 
-from xplane_admin.analysis.terms import Health, Role
+from xplane_admin.analysis.choices import Health, Role
 from xplane_admin.mirror.models.clusters import ROLES, Cluster, ResourceKind, cluster_is_stale, flag
 from xplane_admin.mirror.models.expressions import among_results, severity
-from xplane_admin.mirror.models.reach import Reach
+from xplane_admin.mirror.models.scope import AccessScope
 
 TIE_BREAKERS = ("name", "namespace", "kind", "id")
 
@@ -27,9 +27,9 @@ def is_stale() -> Q:
 
 
 class ResourceQuerySet(models.QuerySet["Resource"]):
-    reach = Reach()
+    reach = AccessScope()
 
-    def within(self, reach: Reach) -> Self:
+    def within(self, reach: AccessScope) -> Self:
         """Notes whose view these rows are, for graphs, problems and filters. It filters nothing."""
         rows = self.all()
         rows.reach = reach

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from xplane_admin.mirror.store import db
 
 
-class Identity(NamedTuple):
+class ClusterIdentity(NamedTuple):
     server: str
     uid: str
     is_untried: bool = False
     """Nothing was ever mirrored from it, so a mistyped address can simply be corrected."""
 
 
-def take_over(cursor: db.Cursor, name: str, server: str) -> Identity:
+def take_over(cursor: db.Cursor, name: str, server: str) -> ClusterIdentity:
     """Returns whom the name has meant so far. Nothing is fresh until it is listed again."""
     cursor.execute(
         """INSERT INTO mirror_cluster (name, server, uid, version, error, not_checked)
@@ -30,10 +30,10 @@ def take_over(cursor: db.Cursor, name: str, server: str) -> Identity:
     [row] = cursor.execute(
         "SELECT server, uid, heartbeat_at IS NULL FROM mirror_cluster WHERE name = %s", [name]
     )
-    return Identity(*row)
+    return ClusterIdentity(*row)
 
 
-def identify(cursor: db.Cursor, name: str, identity: Identity) -> None:
+def identify(cursor: db.Cursor, name: str, identity: ClusterIdentity) -> None:
     cursor.execute(
         "UPDATE mirror_cluster SET server = %s, uid = %s WHERE name = %s",
         [identity.server, identity.uid, name],

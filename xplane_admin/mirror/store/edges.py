@@ -7,13 +7,13 @@ from typing import NamedTuple, TypeAlias
 import orjson
 
 from reconcilers.resource.keys import Object
-from xplane_admin.analysis.absence import hint_for
-from xplane_admin.analysis.core_edges import inactive_kind
+from xplane_admin.analysis.choices import EdgeType
 from xplane_admin.analysis.ids import resource_id
-from xplane_admin.analysis.kinds import GroupKind
-from xplane_admin.analysis.summary import Summary
-from xplane_admin.analysis.targets import Reference
-from xplane_admin.analysis.terms import EdgeType
+from xplane_admin.analysis.kinds.kind_info import GroupKind
+from xplane_admin.analysis.objects.summary import Summary
+from xplane_admin.analysis.references.absence import hint_for
+from xplane_admin.analysis.references.core_edges import inactive_kind
+from xplane_admin.analysis.references.targets import ObjectReference
 from xplane_admin.mirror.store import db, lookups
 
 _Ends: TypeAlias = tuple[uuid.UUID, uuid.UUID]
@@ -122,7 +122,7 @@ def misplaced(
     return [((group, kind), orjson.loads(text)) for group, kind, text in cursor]
 
 
-def _row(cluster: str, holder: uuid.UUID, reference: Reference, *, searched: bool) -> _Row:
+def _row(cluster: str, holder: uuid.UUID, reference: ObjectReference, *, searched: bool) -> _Row:
     target = reference.target
     # A wrapped object may be in any cluster, so its id must never be that of a row.
     place = f"wrapped by {holder}" if reference.type is EdgeType.WRAPS else cluster

@@ -9,10 +9,11 @@ import orjson
 
 from reconcilers.kube.watch import Seen
 from reconcilers.resource.keys import Key, Object
-from xplane_admin.analysis import changes, fields
-from xplane_admin.analysis.changes import EntryType, State
-from xplane_admin.analysis.kinds import GroupKind
-from xplane_admin.analysis.summary import Summary
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.kinds.kind_info import GroupKind
+from xplane_admin.analysis.objects import history
+from xplane_admin.analysis.objects.history import EntryType, ObjectSnapshot
+from xplane_admin.analysis.objects.summary import Summary
 from xplane_admin.mirror.store import db
 
 NOBODY = "-"
@@ -50,7 +51,7 @@ class _Baseline:
     owner: str
     tie: str
     """The claim or controller that it names."""
-    state: State
+    state: ObjectSnapshot
 
 
 @dataclass
@@ -69,7 +70,7 @@ class _Recorder:
             self.lose(version.id, fields.time(obj, "metadata.creationTimestamp"))
         base = self.baselines.get(version.id)
         before = base.state if base else None
-        state = changes.state_of(version, before)
+        state = history.state_of(version, before)
         if not base:
             key = Key.of(obj)
             names = version.id, uid, *info.key, *key
@@ -87,9 +88,9 @@ class _Recorder:
         self.previous[version.id] = obj
         # In whole seconds, like the cluster's times, or a change would sort after its effects.
         seen_at = self.now.replace(microsecond=0)
-        for type, message, at in changes.happenings(version, state, before, previous):
+        for type, message, at in history.history_entries(version, state, before, previous):
             self.changes.append((*about, type.value, message, at or seen_at))
-        for new, at in changes.new_conditions(version, before):
+        for new, at in history.new_conditions(version, before):
             said = new.type, new.status, new.reason, new.message
             self.conditions.append((*about, *said, at or self.now))
 

@@ -5,17 +5,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from xplane_admin.analysis.absence import Coverage
-from xplane_admin.analysis.kinds import GroupKind, KindInfo
-from xplane_admin.analysis.terms import TREE_EDGES
-from xplane_admin.mirror.news import Freshness
+from xplane_admin.analysis.choices import TREE_EDGES
+from xplane_admin.analysis.kinds.kind_info import GroupKind, KindInfo
+from xplane_admin.analysis.references.absence import KindCoverage
 from xplane_admin.mirror.store import db
+from xplane_admin.mirror.watch.messages import SyncStatus
 
 
 class Stored(NamedTuple):
     id: int
     role: str
-    coverage: Coverage
+    coverage: KindCoverage
 
 
 def load(cursor: db.Cursor, cluster: str) -> dict[GroupKind, Stored]:
@@ -28,7 +28,7 @@ def load(cursor: db.Cursor, cluster: str) -> dict[GroupKind, Stored]:
         [cluster],
     )
     return {
-        (group, kind): Stored(id, role, Coverage(complete, forbidden, tuple(namespaces), *rest))
+        (group, kind): Stored(id, role, KindCoverage(complete, forbidden, tuple(namespaces), *rest))
         for group, kind, id, role, complete, forbidden, namespaces, *rest in cursor
     }
 
@@ -62,7 +62,7 @@ def save(cursor: db.Cursor, cluster: str, infos: Collection[KindInfo]) -> dict[G
     return {(group, kind): id for group, kind, id in cursor}
 
 
-def mark(cursor: db.Cursor, kind_id: int, news: Freshness) -> Coverage:
+def mark(cursor: db.Cursor, kind_id: int, news: SyncStatus) -> KindCoverage:
     news = _given_rows(cursor, kind_id, news)
     cursor.execute(
         """UPDATE mirror_resourcekind SET synced = %(ok)s, error = %(error)s, forbidden = %(no)s,
@@ -78,12 +78,12 @@ def mark(cursor: db.Cursor, kind_id: int, news: Freshness) -> Coverage:
             "skipped": str(news.skipped),
         },
     )
-    return Coverage(
+    return KindCoverage(
         not news.error, news.forbidden, news.namespaces, news.skipped, news.info.foreign
     )
 
 
-def _given_rows(cursor: db.Cursor, kind_id: int, news: Freshness) -> Freshness:
+def _given_rows(cursor: db.Cursor, kind_id: int, news: SyncStatus) -> SyncStatus:
     """A refusal where we hold rows is a gap, and not merely the edge of the scope."""
     if not (news.skipped or (news.namespaces and not news.error)):
         return news

@@ -7,10 +7,10 @@ edges are therefore a function of the rows, whatever order they came in.
 import uuid
 from collections.abc import Collection, Iterator
 
-from xplane_admin.analysis.matches import Match, choose
-from xplane_admin.analysis.summary import Summary
-from xplane_admin.analysis.targets import Reference, Search, Target
-from xplane_admin.analysis.terms import EdgeType
+from xplane_admin.analysis.choices import EdgeType
+from xplane_admin.analysis.objects.summary import Summary
+from xplane_admin.analysis.references.matches import Match, choose
+from xplane_admin.analysis.references.targets import EdgeTarget, ObjectReference, Search
 from xplane_admin.mirror.store import db
 
 MAX_MATCHES = 50
@@ -86,16 +86,16 @@ def replace(
 
 def answer(
     cursor: db.Cursor, sources: Collection[uuid.UUID]
-) -> Iterator[tuple[uuid.UUID, Reference]]:
+) -> Iterator[tuple[uuid.UUID, ObjectReference]]:
     for source, stored, found in cursor.execute(_MATCHES, [list(sources)]).fetchall():
         type, target, field, inferred, ambiguous, values, many = stored
-        reference = Reference(EdgeType(type), Target(*target), field, inferred, ambiguous)
-        matches = [Match(Target(*names), known_as) for *names, known_as in found or []]
+        reference = ObjectReference(EdgeType(type), EdgeTarget(*target), field, inferred, ambiguous)
+        matches = [Match(EdgeTarget(*names), known_as) for *names, known_as in found or []]
         yield from ((source, chosen) for chosen in choose(reference, matches, values, many=many))
 
 
 def _row(
-    cluster: str, source: uuid.UUID, reference: Reference, search: Search
+    cluster: str, source: uuid.UUID, reference: ObjectReference, search: Search
 ) -> tuple[object, ...]:
     type, target, field, inferred, ambiguous, *_ = reference
     return (

@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping
 from reconcilers.kube.watch import Seen
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key
-from xplane_admin.analysis import external, fields
-from xplane_admin.analysis.kinds import GroupKind, KindInfo
-from xplane_admin.analysis.summary import Summary
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.kinds.kind_info import GroupKind, KindInfo
+from xplane_admin.analysis.objects import external
+from xplane_admin.analysis.objects.summary import Summary
 from xplane_admin.mirror.store import db
 
 _COLUMNS = (

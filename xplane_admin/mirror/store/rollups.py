@@ -11,12 +11,12 @@ from itertools import islice
 
 import orjson
 
-from xplane_admin.analysis.absence import Coverage
-from xplane_admin.analysis.edges import Target
-from xplane_admin.analysis.kinds import GroupKind
-from xplane_admin.analysis.nodes import Need, Neighbourhood, Node
-from xplane_admin.analysis.rollup import Derived, roll_up
-from xplane_admin.analysis.terms import CAUSE_EDGES, TREE_EDGES, EdgeType, Health
+from xplane_admin.analysis.choices import CAUSE_EDGES, TREE_EDGES, EdgeType, Health
+from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node, NodeDependency
+from xplane_admin.analysis.diagnosis.rollup import Derived, roll_up
+from xplane_admin.analysis.kinds.kind_info import GroupKind
+from xplane_admin.analysis.references.absence import KindCoverage
+from xplane_admin.analysis.references.targets import EdgeTarget
 from xplane_admin.mirror.store import db, timeline
 
 # One change, as of a provider's health, can affect every tree, and memory must not follow that.
@@ -117,7 +117,7 @@ _WRITE = f"""
 def refresh(
     cursor: db.Cursor,
     changed: Collection[uuid.UUID],
-    coverage: Mapping[GroupKind, Coverage],
+    coverage: Mapping[GroupKind, KindCoverage],
     terminating: Collection[str] = (),
 ) -> None:
     """`changed` may name rows that were just deleted. `terminating` names namespaces."""
@@ -171,7 +171,7 @@ def _load(
         nodes[id] = Node(id, uid, namespace, role, Health(health), facts, since, owner)
     cursor.execute(_EDGES, {**_TYPES, "ids": list(nodes)})
     for source, type, target_id, field, hint, *names in cursor.fetchall():
-        nodes[source].needs.append(Need(type, target_id, Target(*names), field, hint))
+        nodes[source].needs.append(NodeDependency(type, target_id, EdgeTarget(*names), field, hint))
     for node in nodes.values():
         node.needs.sort()
     if revisions := [id for id, node in nodes.items() if node.code and "revision" in node.facts]:

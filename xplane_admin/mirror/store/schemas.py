@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
-from xplane_admin.analysis.kinds import GroupKind
-from xplane_admin.mirror.news import Schema
+from xplane_admin.analysis.kinds.kind_info import GroupKind
 from xplane_admin.mirror.store import db
+from xplane_admin.mirror.watch.messages import SchemaChanged
 
 
-def save(cursor: db.Cursor, cluster: str, schemas: Sequence[Schema]) -> None:
+def save(cursor: db.Cursor, cluster: str, schemas: Sequence[SchemaChanged]) -> None:
     if not schemas:
         return
     cursor.executemany(

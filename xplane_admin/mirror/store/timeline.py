@@ -4,8 +4,8 @@ import uuid
 from collections.abc import Collection, Mapping
 from datetime import timedelta
 
-from xplane_admin.analysis.events import Report
-from xplane_admin.analysis.redact import MASK, mask_values
+from xplane_admin.analysis.objects.events import EventSummary
+from xplane_admin.analysis.redaction.redact import MASK, mask_values
 from xplane_admin.mirror.store import db
 
 # After a restart, the value that a stored message masks may have left its object and be unknown.
@@ -33,7 +33,7 @@ _SAVE_EVENTS = f"""
 """
 
 
-def record_events(cursor: db.Cursor, cluster: str, reports: Collection[Report]) -> None:
+def record_events(cursor: db.Cursor, cluster: str, reports: Collection[EventSummary]) -> None:
     if rows := {report.id: report._asdict() for report in reports}:
         cursor.execute(_SAVE_EVENTS, [cluster, db.as_json(list(rows.values()))])
 

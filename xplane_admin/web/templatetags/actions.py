@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 from django import template
 from django.urls import reverse
 
-from xplane_admin.actions import service
+from xplane_admin.actions import services
 from xplane_admin.actions.models import Action, Outcome, Recovery, State
-from xplane_admin.actions.reading import Progress
-from xplane_admin.analysis.terms import Role
+from xplane_admin.actions.queries import ActionProgress
+from xplane_admin.analysis.choices import Role
 from xplane_admin.mirror.models import Resource
-from xplane_admin.web import listings
+from xplane_admin.web.common import listings
 from xplane_admin.web.templatetags import console
 
 register = template.Library()
@@ -27,7 +27,7 @@ _RECOVERIES: dict[str, tuple[str, str]] = {
 }
 
 
-class Share(NamedTuple):
+class ProgressShare(NamedTuple):
     value: str
     tone: str
     words: str
@@ -62,7 +62,7 @@ def _bulk(context: template.Context, filters: dict[str, str], count: int) -> dic
     return {
         "url": reverse("web:action-new", query=filters),
         "count": count,
-        "refusal": service.refusal(context["request"].user),
+        "refusal": services.refusal(context["request"].user),
     }
 
 
@@ -77,23 +77,23 @@ def recovery_words(recovery: str) -> str:
 
 
 @register.filter
-def outcomes(progress: Progress) -> list[Share]:
+def outcomes(progress: ActionProgress) -> list[ProgressShare]:
     order = sorted(Outcome.values, key=lambda outcome: outcome == Outcome.PENDING)
     looks = {outcome: (console.tone(outcome), console.words(outcome)) for outcome in order}
     return _shares(progress.outcomes, looks)
 
 
 @register.filter
-def recoveries(progress: Progress) -> list[Share]:
+def recoveries(progress: ActionProgress) -> list[ProgressShare]:
     return _shares(progress.recoveries, _RECOVERIES)
 
 
-def _shares(counts: dict[str, int], looks: dict[str, tuple[str, str]]) -> list[Share]:
+def _shares(counts: dict[str, int], looks: dict[str, tuple[str, str]]) -> list[ProgressShare]:
     shares, before, total = [], 0, sum(counts.values())
     for value, (tone, words) in looks.items():
         if number := counts[value]:
             start, width = f"{before / total:.2%}", f"{number / total:.2%}"
-            shares.append(Share(value, tone, words, number, start, width))
+            shares.append(ProgressShare(value, tone, words, number, start, width))
             before += number
     return shares
 

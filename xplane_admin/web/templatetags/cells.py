@@ -11,10 +11,10 @@ from django.utils.safestring import SafeString, mark_safe
 
 from reconcilers.resource.phases import Phase
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.terms import Health, Role
-from xplane_admin.web.listings import Column, Listing
-from xplane_admin.web.rows import Row
-from xplane_admin.web.tables import Table
+from xplane_admin.analysis.choices import Health, Role
+from xplane_admin.web.common.listings import ListColumn, Listing
+from xplane_admin.web.common.rows import Row
+from xplane_admin.web.common.tables import Table
 from xplane_admin.web.templatetags.console import age, link, page_url, status, verdict
 
 register = template.Library()
@@ -38,7 +38,7 @@ def cells(row: Row, table: Table, absence: str) -> SafeString:
     )
 
 
-def _cell(line: _Line, column: Column) -> SafeString:
+def _cell(line: _Line, column: ListColumn) -> SafeString:
     if column.value:
         return _text(truncatechars(getattr(line.row.resource, f"cell_{column.key}"), 300))
     return _CELLS[column.key](line)

@@ -7,9 +7,12 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from xplane_admin.access import rights
-from xplane_admin.access.rights import Visitor
-from xplane_admin.analysis import adoption, fields
-from xplane_admin.changes import permissions, provisioned, recovery, recreation
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.objects import adoption
+from xplane_admin.changes import permissions
+from xplane_admin.changes.apply import provisioned
+from xplane_admin.changes.recovery import interrupted_creates, lost_resources
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web.templatetags.console import icon
 
@@ -27,24 +30,24 @@ _EFFECTS = {
 
 
 @register.filter
-def may_create(user: Visitor) -> bool:
+def may_create(user: AnyUser) -> bool:
     return any(not permissions.to_submit(user, scope.cluster) for scope in rights.of(user).scopes)
 
 
 @register.simple_tag
-def offers(user: Visitor, resource: Resource) -> dict[str, Any]:
+def offers(user: AnyUser, resource: Resource) -> dict[str, Any]:
     return {
         "change": not permissions.to_change(user, resource),
         "deleting": bool(fields.text(resource.object, "metadata.deletionTimestamp")),
-        "interrupted": recovery.is_interrupted(resource),
+        "interrupted": interrupted_creates.is_interrupted(resource),
         "adopting": adoption.is_waiting(resource.object),
-        "missing": recreation.is_missing(resource),
+        "missing": lost_resources.is_missing(resource),
         "recover": not permissions.to_recover(user, resource),
     }
 
 
 @register.inclusion_tag("web/changes/in_force.html")
-def in_force(user: Visitor, claim: Resource, *, editing: bool = False) -> dict[str, Any]:
+def in_force(user: AnyUser, claim: Resource, *, editing: bool = False) -> dict[str, Any]:
     """An editor always says what an edit cannot change. Other pages do once one has been made."""
     settled = provisioned.in_force(user, claim)
     is_shown = settled and (editing or provisioned.has_ignored_edit(claim, settled))

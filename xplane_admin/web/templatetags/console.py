@@ -14,12 +14,13 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from xplane_admin.actions.models import ActionTarget
-from xplane_admin.analysis import fields, signature
-from xplane_admin.analysis.causes import Code
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.diagnosis import signature
+from xplane_admin.analysis.diagnosis.causes import Code
 from xplane_admin.changes.preview.results import Member
-from xplane_admin.mirror.graph import Node
 from xplane_admin.mirror.models import Resource
-from xplane_admin.web.rows import Condition
+from xplane_admin.mirror.queries.graph import GraphNode
+from xplane_admin.web.common.rows import ConditionRow
 
 register = template.Library()
 
@@ -97,7 +98,7 @@ def _page_url() -> str:
 
 
 @register.filter
-def full_name(resource: Resource | Node | ActionTarget | Member) -> str:
+def full_name(resource: Resource | GraphNode | ActionTarget | Member) -> str:
     return f"{resource.namespace}/{resource.name}" if resource.namespace else resource.name
 
 
@@ -158,7 +159,7 @@ def link(resource: Resource | None, absence: str = "Not found") -> SafeString:
 
 
 @register.filter
-def verdict(condition: Condition | None) -> SafeString:
+def verdict(condition: ConditionRow | None) -> SafeString:
     if not condition:
         return format_html('<span class="muted" title="{}">&ndash;</span>', "Not reported")
     return status(condition.tone, condition.status)

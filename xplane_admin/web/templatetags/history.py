@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from django import template
 from django.utils.safestring import SafeString
 
-from xplane_admin.mirror.timeline import Entry
-from xplane_admin.web.rollouts import NO_FAULT
+from xplane_admin.mirror.queries.rollouts import NO_FAULT
+from xplane_admin.mirror.queries.timeline import TimelineEntry
 from xplane_admin.web.templatetags.console import icon
 
 register = template.Library()
@@ -27,7 +27,7 @@ def iso(moment: datetime) -> str:
 
 
 @register.filter
-def entry_id(entry: Entry) -> str:
+def entry_id(entry: TimelineEntry) -> str:
     return f"entry-{zlib.crc32(repr(entry).encode()):x}"
 
 

@@ -1,0 +1,1 @@
+"""The reconciler of the claims that XRDs offer."""

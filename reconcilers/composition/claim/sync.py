@@ -1,0 +1,116 @@
+"""What flows from a claim to its composite, and back. All of it is pure."""
+
+import copy
+
+from reconcilers.composition.composite import selection
+from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE
+from reconcilers.composition.usages import marks
+from reconcilers.composition.xrd.definition import Definition
+from reconcilers.resource import meta, names
+from reconcilers.resource.keys import Key, Object
+from reconcilers.resource.paths import dig
+
+MANAGER = "apiextensions.crossplane.io/claim"
+
+OWN_STATUS = ("conditions", "connectionDetails", "claimConditionTypes", "lastHandledReconcileAt")
+"""The loops' part of a status. The rest is the XRD's author's."""
+
+# The last two are no fields of a claim, but a schema that keeps unknown fields would let them in.
+_STAYS_ON_CLAIM = (
+    "resourceRef",
+    "compositeDeletePolicy",
+    "writeConnectionSecretToRef",
+    "publishConnectionDetailsTo",
+    "resourceRefs",
+    "claimRef",
+)
+# Each object has its own. Sent down, these would undo a pause of the composite alone, a request to
+# reconcile it, or its protection by a Usage.
+_PERSONAL = (
+    meta.PAUSED,
+    meta.RECONCILE_REQUESTED,
+    marks.IN_USE,
+    marks.SEAL,
+    marks.REFUSAL,
+    marks.ATTEMPT,
+)
+
+
+def composite_for(definition: Definition, claim: Object, existing: Object | None) -> Object:
+    """The fields that a claim sets on its composite, as a manifest to apply."""
+    key, kind = Key.of(claim), definition.composite
+    annotations = _unreserved(meta.annotations(claim))
+    # Copied on to a cluster-scoped child, it would take whatever that child's credentials reach.
+    annotations.pop(meta.ADOPT, None)
+    if existing and (external_name := meta.external_name(existing)):
+        annotations[meta.EXTERNAL_NAME] = external_name
+    labels = _unreserved(meta.labels(claim))
+    labels |= {CLAIM_NAME: key.name, CLAIM_NAMESPACE: key.namespace}
+    claim_ref = {"apiVersion": claim["apiVersion"], "kind": claim["kind"], **key._asdict()}
+    return {
+        "apiVersion": kind.api_version,
+        "kind": kind.kind,
+        "metadata": {
+            "name": dig(claim, "spec", "resourceRef", "name") or derived_name(claim),
+            "labels": labels,
+            "annotations": annotations,
+        },
+        "spec": _spec(definition, claim, existing) | {"claimRef": claim_ref},
+    }
+
+
+def derived_name(claim: Object) -> str:
+    """It follows from the uid, so a claim that loses its `resourceRef` finds its composite."""
+    return names.derive(claim["metadata"]["name"], claim["metadata"].get("uid", ""))
+
+
+def names_claim(composite: Object, claim: Key) -> bool:
+    """Whether the composite consents to that claim: by its `claimRef` or, if it has lost that, by
+    the labels that it got when it was bound. Whoever can only write claims can forge neither."""
+    if holder := dig(composite, "spec", "claimRef"):
+        return Key(holder.get("namespace", ""), holder.get("name", "")) == claim
+    return meta.has_labels(composite, {CLAIM_NAME: claim.name, CLAIM_NAMESPACE: claim.namespace})
+
+
+def returned(definition: Definition, claim: Object, composite: Object) -> Object:
+    """The `metadata` and `spec` that a claim takes from its composite."""
+    fields = []
+    if selection.enforced(definition) or not dig(claim, "spec", "compositionRef"):
+        fields.append("compositionRef")
+    if not selection.is_manual(definition, composite):
+        fields.append("compositionRevisionRef")
+    name = meta.external_name(composite)
+    return {
+        "metadata": {"annotations": {meta.EXTERNAL_NAME: name} if name else {}},
+        "spec": {field: value for field in fields if (value := composite["spec"].get(field))},
+    }
+
+
+def authors_part(status: Object | None) -> Object:
+    return {k: copy.deepcopy(v) for k, v in (status or {}).items() if k not in OWN_STATUS}
+
+
+def with_authors_part(status: Object, source: Object) -> Object:
+    own = {field: value for field, value in status.items() if field in OWN_STATUS}
+    return own | authors_part(source.get("status"))
+
+
+def _spec(definition: Definition, claim: Object, existing: Object | None) -> Object:
+    spec = copy.deepcopy(claim.get("spec") or {})
+    for field in _STAYS_ON_CLAIM:
+        spec.pop(field, None)
+    if selection.enforced(definition):
+        spec.pop("compositionRef", None)
+    decides = claim if "compositionUpdatePolicy" in spec else existing or claim
+    if not selection.is_manual(definition, decides):
+        spec.pop("compositionRevisionRef", None)
+    return spec
+
+
+def _unreserved(entries: dict[str, str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in entries.items()
+        if name not in _PERSONAL
+        and not name.partition("/")[0].endswith(("kubernetes.io", "k8s.io"))
+    }

@@ -1,0 +1,1 @@
+"""The reconciler of composite resources (XRs), and how it applies their children."""

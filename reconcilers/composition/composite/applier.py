@@ -1,0 +1,191 @@
+"""Bringing a composite's children to what was rendered.
+
+The order is what makes a crash harmless: a child leaves `resourceRefs` only after it has been
+deleted, and is applied only after it has been entered there.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from reconcilers.composition.composite import applying, observed
+from reconcilers.composition.composite.observed import ComposedResource, KindCache, identity
+from reconcilers.composition.kinds import CLAIM_NAMESPACE
+from reconcilers.composition.rendering.render import Rendering
+from reconcilers.composition.usages import marks
+from reconcilers.composition.xrd.definition import Definition
+from reconcilers.kube.errors import ApiError, ConflictError
+from reconcilers.managed import secrets
+from reconcilers.resource import meta, names
+from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object
+from reconcilers.resource.paths import dig
+from reconcilers.runtime.reconciled_object import ReconciledObject
+
+REASON = "ComposeResources"
+
+# Denied, forbidden, in no namespace, or invalid. A later child may be the very thing that it lacks.
+_ABOUT_ONE_CHILD = (400, 403, 404, 422)
+
+
+class _RefusedError(Exception):
+    """One child cannot be applied or deleted, which does not stop the others."""
+
+
+@dataclass
+class _Wanted:
+    kind: Kind
+    manifest: Object
+    current: Object | None
+
+
+def unwanted(
+    composite: Object, found: list[ComposedResource], rendering: Rendering
+) -> list[ComposedResource]:
+    """The children that a pass deletes."""
+    return [
+        child
+        for child in _dropped(found, rendering)
+        if rendering.native or meta.is_controlled_by(child.object, composite)
+    ]
+
+
+def adoption_refusal(obj: Object, composite: Object) -> str:
+    """Why an existing object cannot be the composite's child. It does not say whose that is."""
+    if meta.is_controlled_by(obj, composite):
+        return ""
+    is_other_secret = SECRET.matches(obj) and obj.get("type") != secrets.TYPE
+    is_held = meta.controller_of(obj) or dig(obj, "spec", "claimRef") or is_other_secret
+    if is_held and not observed.belongs_to(obj, composite):
+        return f"{meta.describe(obj)} belongs to something else"
+    # A claim's author can steer a child's name, and the composite's name and other labels too.
+    tenant = meta.labels(composite).get(CLAIM_NAMESPACE)
+    homes = Key.of(obj).namespace, meta.labels(obj).get(CLAIM_NAMESPACE)
+    if tenant and not Key.of(composite).namespace and tenant not in homes:
+        return (
+            f"{meta.describe(obj)} exists already, outside the claim's namespace: choose another"
+            f" name or, to hand it over, label it {CLAIM_NAMESPACE}={tenant}"
+        )
+    return ""
+
+
+def _dropped(found: list[ComposedResource], rendering: Rendering) -> list[ComposedResource]:
+    wanted = {identity(child.object) for child in rendering.children.values()}
+    return [
+        child
+        for child in found
+        if identity(child.object) not in wanted and child.name not in rendering.unrendered
+    ]
+
+
+class ComposedResourceApplier:
+    """One pass's view of the children. `unsynced` says which were left out, and why."""
+
+    def __init__(self, definition: Definition, composite: ReconciledObject) -> None:
+        self._definition = definition
+        self._composite = composite
+        self._client = composite.run.client
+        self._kinds = KindCache(self._client)
+        digest = names.digest(definition.composite.name, str(composite.run.key), length=64)
+        self._manager = applying.COMPOSED + digest
+        self.found = list(observed.existing(self._kinds, definition, composite.obj))
+        self.unsynced: dict[str, str] = {}
+
+    def bring_to(self, rendering: Rendering) -> None:
+        composite = self._composite
+        self.unsynced = dict(rendering.unrendered)
+        wanted: dict[str, _Wanted] = {}
+        for name, child in rendering.children.items():
+            with self._step("get", name):
+                wanted[name] = self._look_up(child.object)
+        # What cannot be made yet may be the replacement of what would be deleted.
+        is_served = all(self._kinds.of(child.object) for child in rendering.children.values())
+        disposable = self.found if is_served else []
+        dropped = _dropped(disposable, rendering)
+        for old in unwanted(composite.obj, disposable, rendering):
+            with self._step("delete", old.name):
+                self._delete(old)
+        kept = [c.object for c in self.found if c not in dropped or c.name in self.unsynced]
+        with composite.step(REASON, "cannot save resourceRefs"):
+            self._enter([*kept, *(each.manifest for each in wanted.values())])
+        for name, each in wanted.items():
+            with self._step("apply", name):
+                self._apply(each, lenient=rendering.native)
+
+    @contextmanager
+    def _step(self, verb: str, name: str) -> Iterator[None]:
+        with self._composite.step(REASON, f'cannot {verb} composed resource "{name}"'):
+            try:
+                yield
+            except _RefusedError as error:
+                self.unsynced[name] = str(error)
+
+    def _look_up(self, manifest: Object) -> _Wanted:
+        kind = self._kinds.of(manifest)
+        if kind is None:
+            missing = f"{manifest['kind']} of {manifest['apiVersion']}"
+            raise _RefusedError(f"the cluster serves no {missing}: install its CRD")
+        for child in self.found:
+            if (child.kind, Key.of(child.object)) == (kind, Key.of(manifest)):
+                return _Wanted(kind, manifest, child.object)
+        return _Wanted(kind, manifest, self._find_free(kind, Key.of(manifest)))
+
+    def _find_free(self, kind: Kind, key: Key) -> Object | None:
+        """The object of that name, if the composite has it or may adopt it."""
+        current = self._client.find(kind, key)
+        if current and (why := adoption_refusal(current, self._composite.obj)):
+            raise _RefusedError(why)
+        return current
+
+    def _delete(self, child: ComposedResource) -> None:
+        if meta.is_deleting(child.object):
+            return
+        try:
+            self._client.delete(child.kind, Key.of(child.object), read=child.object)
+        except ApiError as error:
+            # The Usage that holds it may be the next to go.
+            if marks.PREFIX in str(error):
+                raise _RefusedError(f"cannot delete it: {error}") from error
+            raise
+        self._composite.normal(REASON, f"Deleted {meta.describe(child.object)}")
+
+    def _enter(self, children: list[Object]) -> None:
+        """Those already there keep their order, by which unnamed templates pair with them."""
+        composite = self._composite
+        references = list({identity(each): self._reference(each) for each in children}.values())
+        if references != (self._definition.machinery(composite.obj).get("resourceRefs") or []):
+            composite.patch(spec=self._definition.as_spec({"resourceRefs": references}))
+
+    def _reference(self, child: Object) -> Object:
+        reference = meta.reference_to(child)
+        reference.pop("uid", None)
+        if self._composite.kind.namespaced:
+            reference.pop("namespace", None)
+        return reference
+
+    def _apply(self, wanted: _Wanted, *, lenient: bool) -> None:
+        kind, manifest, current = wanted.kind, wanted.manifest, wanted.current
+        if current and applying.is_applied(manifest, current, self._manager):
+            return
+        if lenient:
+            manifest = self._without_unknown_fields(kind, manifest)
+        try:
+            # Its own controller may well have written to it while we rendered.
+            with suppress(ConflictError):
+                applying.apply(self._client, kind, manifest, current, self._manager)
+                return
+            current = self._find_free(kind, Key.of(manifest))
+            applying.apply(self._client, kind, manifest, current, self._manager)
+        except ApiError as error:
+            # An apply that does not fit the schema is answered with a 500.
+            if error.status in _ABOUT_ONE_CHILD or "typed patch object" in str(error):
+                raise _RefusedError(str(error)) from error
+            raise
+
+    def _without_unknown_fields(self, kind: Kind, manifest: Object) -> Object:
+        """Native Compositions were written for a Crossplane that let these pass."""
+        crd = self._client.find(CRD, Key("", kind.name))
+        for version in dig(crd, "spec", "versions") or []:
+            if version["name"] == kind.version:
+                schema = version["schema"]["openAPIV3Schema"] | {applying.EMBEDDED: True}
+                return dict(applying.pruned(schema, manifest))
+        return manifest

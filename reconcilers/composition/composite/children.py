@@ -1,0 +1,112 @@
+"""The name, namespace, labels and owner that every child gets, whatever made it."""
+
+import copy
+import hashlib
+
+from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE, RESOURCE_NAME
+from reconcilers.composition.rendering.sources import RenderSources
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+
+_SHAPES = {
+    **dict.fromkeys(("name", "generateName", "namespace"), (str, "a string")),
+    **dict.fromkeys(("labels", "annotations"), (dict, "a map")),
+    "ownerReferences": (list, "a list"),
+}
+
+
+class ChildError(Exception):
+    """A child cannot be applied. The text is one line, fit for a user."""
+
+
+def generated_name(prefix: str, composite: Object, name: str) -> str:
+    """The same as Crossplane's, so a pass that is repeated cannot make a second child."""
+    uid = composite["metadata"].get("uid") or ""
+    suffix = hashlib.sha256(f"{uid}{name}".encode()).hexdigest()[:12]
+    return f"{prefix[:50].removesuffix('-').rstrip('.')}-{suffix}"
+
+
+def finished(
+    name: str, desired: Object, existing: Object | None, composite: Object, sources: RenderSources
+) -> Object:
+    """A copy of `desired`, ready to apply."""
+    child = copy.deepcopy(desired)
+    metadata = child["metadata"] = _metadata(child)
+    inherited = _inherited_labels(composite)
+    metadata["labels"] = metadata.get("labels", {}) | inherited
+    metadata["annotations"] = metadata.get("annotations", {}) | {RESOURCE_NAME: name}
+    if not metadata.get("name"):
+        prefix = metadata["generateName"] = (
+            metadata.get("generateName") or f"{inherited[meta.COMPOSITE]}-"
+        )
+        metadata["name"] = generated_name(prefix, composite, name)
+    if existing:
+        _keep_identity(child, existing)
+    _place(child, composite, sources)
+    _own(child, composite)
+    return child
+
+
+def _metadata(child: Object) -> Object:
+    for field in ("apiVersion", "kind"):
+        if not (child.get(field) and isinstance(child[field], str)):
+            raise ChildError(f"it has no {field}")
+    given = child.get("metadata") or {}
+    if not isinstance(given, dict):
+        raise ChildError("its metadata must be a map")
+    metadata = {k: v for k, v in given.items() if v is not None and k not in meta.SET_BY_THE_SERVER}
+    for field, (shape, noun) in _SHAPES.items():
+        if field in metadata and not isinstance(metadata[field], shape):
+            raise ChildError(f"its metadata.{field} must be {noun}")
+    return metadata
+
+
+def _inherited_labels(composite: Object) -> dict[str, str]:
+    labels = meta.labels(composite)
+    inherited = {meta.COMPOSITE: labels.get(meta.COMPOSITE) or composite["metadata"]["name"]}
+    if labels.get(CLAIM_NAME) and labels.get(CLAIM_NAMESPACE):
+        inherited |= {key: labels[key] for key in (CLAIM_NAME, CLAIM_NAMESPACE)}
+    return inherited
+
+
+def _keep_identity(child: Object, existing: Object) -> None:
+    if existing["kind"] != child["kind"]:
+        raise ChildError(
+            f"it is a {existing['kind']} and cannot become a {child['kind']}:"
+            " give the new one another name in the Composition"
+        )
+    for field in ("name", "generateName", "namespace"):
+        if value := existing["metadata"].get(field):
+            child["metadata"][field] = value
+
+
+def _place(child: Object, composite: Object, sources: RenderSources) -> None:
+    metadata, kind = child["metadata"], child["kind"]
+    namespaced = sources.is_namespaced(child["apiVersion"], kind)
+    if namespace := composite["metadata"].get("namespace"):
+        if namespaced is False:
+            raise ChildError(f"a namespaced composite cannot compose the cluster-scoped {kind}")
+        metadata["namespace"] = namespace
+    elif namespaced is False:
+        metadata.pop("namespace", None)
+    elif namespaced and not metadata.get("namespace"):
+        raise ChildError(f"a {kind} needs metadata.namespace, as the composite has none")
+
+
+def _own(child: Object, composite: Object) -> None:
+    # A composite that is only in a file, or in a preview, has no UID yet.
+    uid = composite["metadata"].get("uid") or ""
+    owner = {
+        "apiVersion": composite["apiVersion"],
+        "kind": composite["kind"],
+        "name": composite["metadata"]["name"],
+        "uid": uid,
+    }
+    listed = child["metadata"].get("ownerReferences", [])
+    if not all(isinstance(it, dict) for it in listed):
+        raise ChildError("its metadata.ownerReferences must be a list of maps")
+    others = [it for it in listed if it.get("uid") != uid]
+    if any(it.get("controller") for it in others):
+        raise ChildError("it names a controller other than the composite")
+    controller = {**owner, "controller": True, "blockOwnerDeletion": True}
+    child["metadata"]["ownerReferences"] = [*others, controller]

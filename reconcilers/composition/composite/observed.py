@@ -1,0 +1,99 @@
+"""Reading a composite's children and their connection details. Nothing here writes.
+
+Whoever may edit a composite may write anything in its `resourceRefs`, and steer the names of
+Secrets. So a reference counts only if the object at its other end agrees.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from reconcilers.composition.kinds import RESOURCE_NAME
+from reconcilers.composition.rendering.messages import Resource
+from reconcilers.composition.rendering.sources import secret_data
+from reconcilers.composition.xrd.definition import Definition
+from reconcilers.kube import discovery
+from reconcilers.kube.client import Client
+from reconcilers.resource import meta
+from reconcilers.resource.keys import SECRET, Key, Kind, Object, group_of
+from reconcilers.resource.paths import dig
+
+
+class ComposedResource(NamedTuple):
+    name: str
+    """What the Composition calls it."""
+    kind: Kind
+    object: Object
+
+
+@dataclass
+class KindCache:
+    """Discovery, remembered for one pass."""
+
+    client: Client
+    _known: dict[tuple[str, str], Kind | None] = field(default_factory=dict)
+
+    def of(self, reference: Object) -> Kind | None:
+        named = reference.get("apiVersion", ""), reference.get("kind", "")
+        if named not in self._known:
+            self._known[named] = discovery.kind_of(self.client, *named)
+        return self._known[named]
+
+    def at_any_version(self, reference: Object) -> Kind | None:
+        group = group_of(reference.get("apiVersion", ""))
+        return self.of(reference) or discovery.find(self.client, group, reference.get("kind", ""))
+
+
+def children(client: Client, definition: Definition, composite: Object) -> dict[str, Resource]:
+    """Without their connection details."""
+    return by_name(list(existing(KindCache(client), definition, composite)))
+
+
+def existing(
+    kinds: KindCache, definition: Definition, composite: Object
+) -> Iterator[ComposedResource]:
+    """In the order of `resourceRefs`."""
+    home = composite["metadata"].get("namespace", "")
+    for position, reference in enumerate(definition.machinery(composite).get("resourceRefs") or []):
+        kind = kinds.at_any_version(reference) if reference.get("name") else None
+        if kind is None or (home and not kind.namespaced):
+            continue
+        namespace = (home or reference.get("namespace", "")) if kind.namespaced else ""
+        if kind.namespaced and not namespace:
+            continue
+        obj = kinds.client.find(kind, Key(namespace, reference["name"]))
+        if obj and belongs_to(obj, composite):
+            name = meta.annotations(obj).get(RESOURCE_NAME) or f"resource-{position}"
+            yield ComposedResource(name, kind, obj)
+
+
+def by_name(found: list[ComposedResource]) -> dict[str, Resource]:
+    """Of two with one name, the first stands."""
+    named: dict[str, Resource] = {}
+    for child in found:
+        named.setdefault(child.name, Resource(child.object))
+    return named
+
+
+def identity(obj: Object) -> tuple[str, str, Key]:
+    """What stays the same when only the API version changes."""
+    return group_of(obj["apiVersion"]), obj["kind"], Key.of(obj)
+
+
+def belongs_to(obj: Object, composite: Object) -> bool:
+    """A restore from backup drops owner references. Then the label that we wrote must agree."""
+    if meta.controller_of(obj):
+        return meta.is_controlled_by(obj, composite)
+    label = meta.labels(composite).get(meta.COMPOSITE) or composite["metadata"]["name"]
+    return meta.labels(obj).get(meta.COMPOSITE) == label and not dig(obj, "spec", "claimRef")
+
+
+def connection(client: Client, owner: Object) -> dict[str, bytes]:
+    """What an object has published: the data of the Secret that it both names and controls."""
+    reference = dig(owner, "spec", "writeConnectionSecretToRef")
+    namespace = owner["metadata"].get("namespace") or dig(reference, "namespace")
+    name = dig(reference, "name")
+    secret = client.find(SECRET, Key(namespace, name)) if namespace and name else None
+    if secret is None or not meta.is_controlled_by(secret, owner):
+        return {}
+    return secret_data(secret)

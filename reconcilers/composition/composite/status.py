@@ -1,0 +1,105 @@
+"""What a rendering says about the composite itself: fields, conditions and events."""
+
+from collections.abc import Iterator, Sequence
+
+from reconcilers.composition.claim import sync
+from reconcilers.composition.composite import applying
+from reconcilers.composition.composite.applier import REASON
+from reconcilers.composition.rendering.messages import SYSTEM_CONDITIONS, CustomCondition, Report
+from reconcilers.composition.xrd.definition import Definition
+from reconcilers.kube import managed_fields
+from reconcilers.resource import meta
+from reconcilers.resource.conditions import Condition
+from reconcilers.resource.keys import Key, Object
+from reconcilers.resource.paths import dig
+from reconcilers.runtime.reconciled_object import ReconciledObject
+
+MANAGER = "apiextensions.crossplane.io/composite"
+
+
+def patch_back(definition: Definition, composite: ReconciledObject, desired: Object) -> None:
+    """Native patches may also write to the composite's spec, labels and annotations."""
+    claimed = managed_fields.own_fields(composite.obj, sync.MANAGER)
+    # The claim gives way on this one.
+    (dig(claimed, "metadata", "annotations") or {}).pop(meta.EXTERNAL_NAME, None)
+    metadata = {f: v for f in ("labels", "annotations") if (v := dig(desired, "metadata", f))}
+    spec = applying.pruned(_schema(definition, "spec"), desired.get("spec") or {})
+    held = claimed or applying.set_by_parent(composite.obj)
+    if patch := applying.changes(composite.obj, {"metadata": metadata, "spec": spec}, sparing=held):
+        composite.patch(**patch)
+
+
+def apply_status(
+    definition: Definition, composite: ReconciledObject, desired: Object, *, lenient: bool
+) -> None:
+    """The fields that it no longer sets are removed."""
+    status = sync.authors_part(desired.get("status"))
+    status = applying.pruned(_schema(definition, "status"), status, keep_unknown=not lenient)
+    if status == managed_fields.own_status(composite.obj, MANAGER):
+        return
+    kind, kept = composite.kind, ("name", "namespace", "resourceVersion")
+    body = {
+        "apiVersion": kind.api_version,
+        "kind": kind.kind,
+        "metadata": {k: v for k, v in composite.obj["metadata"].items() if k in kept},
+    } | ({"status": status} if status else {})
+    composite.obj = composite.run.client.apply(kind, body, manager=MANAGER, subresource="status")
+    composite.status = sync.with_authors_part(composite.status, composite.obj)
+
+
+def set_conditions(
+    definition: Definition,
+    composite: ReconciledObject,
+    custom: Sequence[CustomCondition],
+    *,
+    fatal: bool,
+) -> None:
+    custom = [condition for condition in custom if condition.type not in SYSTEM_CONDITIONS]
+    if fatal:
+        why = "The pipeline failed before it could tell"
+        for type in {c.type for c in custom_conditions(composite.status)} - {
+            c.type for c in custom
+        }:
+            put(composite, CustomCondition(type, "Unknown", "FatalError", why))
+    for condition in {condition.type: condition for condition in custom}.values():
+        put(composite, condition)
+        if condition.to_claim and definition.is_legacy:
+            shared = composite.status.setdefault("claimConditionTypes", [])
+            if condition.type not in shared:
+                shared.append(condition.type)
+
+
+def custom_conditions(status: Object | None) -> Iterator[CustomCondition]:
+    for entry in dig(status, "conditions") or []:
+        if entry["type"] not in SYSTEM_CONDITIONS:
+            reason, message = entry.get("reason", ""), entry.get("message", "")
+            yield CustomCondition(entry["type"], entry["status"], reason, message)
+
+
+def put(subject: ReconciledObject, custom: CustomCondition) -> None:
+    status = {"True": True, "False": False}.get(custom.status)
+    subject.set(Condition(custom.type, status, custom.reason, subject.blanked(custom.message)))
+
+
+def emit(definition: Definition, composite: ReconciledObject, reports: Sequence[Report]) -> None:
+    """A function says the same on every pass, so an event that is there is not counted again."""
+    claim = _claim_of(definition, composite) if any(r.to_claim for r in reports) else None
+    for report in reports:
+        if report.severity == "fatal":  # the pass's own error says it
+            continue
+        type, note = report.severity.title(), composite.blanked(report.message)
+        for about in [composite.obj, *([claim] if claim and report.to_claim else [])]:
+            composite.run.events.emit(about, type, report.reason or REASON, note, again=False)
+
+
+def _claim_of(definition: Definition, composite: ReconciledObject) -> Object | None:
+    reference = composite.spec.get("claimRef")
+    if not (definition.claim and reference):
+        return None
+    key = Key(reference["namespace"], reference["name"])
+    claim = composite.run.client.find(definition.claim, key)
+    return claim if dig(claim, "spec", "resourceRef", "name") == composite.run.key.name else None
+
+
+def _schema(definition: Definition, part: str) -> Object:
+    return dig(definition.version, "schema", "openAPIV3Schema", "properties", part) or {}

@@ -1,0 +1,1 @@
+"""Running a Composition for one composite. Nothing here writes to a cluster."""

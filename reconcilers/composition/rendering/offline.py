@@ -1,0 +1,224 @@
+"""Rendering from files, with the inputs and the output of `crossplane render`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reconcilers.composition.claim import sync
+from reconcilers.composition.composite import children
+from reconcilers.composition.kinds import COMPOSITION, FUNCTION, RESOURCE_NAME, REVISION, XRD
+from reconcilers.composition.rendering import pipeline
+from reconcilers.composition.rendering.messages import Resource
+from reconcilers.composition.rendering.render import Rendering, render
+from reconcilers.composition.rendering.sources import FileSources, secret_data
+from reconcilers.composition.xrd.defaults import with_defaults
+from reconcilers.composition.xrd.definition import Definition, DefinitionError
+from reconcilers.resource import manifests, meta
+from reconcilers.resource.keys import SECRET, Key, Kind, Object
+from reconcilers.resource.manifests import Document
+from reconcilers.resource.parsing import ReadError
+from reconcilers.resource.paths import dig
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+_OUTPUT = "render.crossplane.io/v1beta1"
+_TIME = "2024-01-01T00:00:00Z"
+"""Crossplane's choice. It is fixed so that two outputs can be compared."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Each path is a file or a folder of them."""
+
+    composite: Path
+    composition: Path
+    functions: Path | None = None
+    xrd: Path | None = None
+    observed: Sequence[Path] = ()
+    required: Sequence[Path] = ()
+    context: Object = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Output:
+    composite: Object
+    """As the Composition saw it."""
+    rendering: Rendering
+    repeated_keys: list[str]
+
+    def documents(self, *, full: bool, results: bool, context: bool) -> Iterator[Object]:
+        yield self._composite(full)
+        for name, child in sorted(self.rendering.children.items()):
+            yield self._child(name, child.object)
+        for report in self.rendering.reports if results else ():
+            severity = f"SEVERITY_{report.severity.upper()}"
+            message = report.message.removeprefix(pipeline.prefix(report.step))
+            said = {"step": report.step, "severity": severity, "message": message}
+            yield {"apiVersion": _OUTPUT, "kind": "Result", **said}
+        if context:
+            yield {"apiVersion": _OUTPUT, "kind": "Context", "fields": self.rendering.context}
+
+    def warnings(self) -> list[str]:
+        said = [it.message for it in self.rendering.reports if it.severity == "warning"]
+        return [*dict.fromkeys(self.repeated_keys), *said]
+
+    def _composite(self, full: bool) -> Object:
+        given, desired = self.composite, self.rendering.composite.object
+        identity = {k: v for k, v in given["metadata"].items() if k in ("name", "namespace")}
+        shown = {"apiVersion": given["apiVersion"], "kind": given["kind"], "metadata": identity}
+        if full:
+            shown |= {key: given[key] for key in ("metadata", "spec") if key in given}
+        status = desired.get("status")
+        status = status if isinstance(status, dict) else {}
+        return shown | {"status": status | {"conditions": self._conditions()}}
+
+    def _conditions(self) -> list[Object]:
+        ready = self.rendering.readiness()
+        found = [(ready.type, str(ready.status), ready.reason, ready.message)]
+        found += [(it.type, it.status, it.reason, it.message) for it in self.rendering.conditions]
+        names = ("type", "status", "reason", "message")
+        return [
+            {"lastTransitionTime": _TIME} | {k: v for k, v in zip(names, it, strict=True) if v}
+            for it in found
+        ]
+
+    def _child(self, name: str, child: Object) -> Object:
+        """A generated name follows from the composite's UID. Without one it would mislead."""
+        metadata = dict(child["metadata"])
+        generated = children.generated_name(metadata.get("generateName", ""), self.composite, name)
+        if metadata["name"] == generated and not self.composite["metadata"].get("uid"):
+            del metadata["name"]
+        return child | {"metadata": metadata}
+
+
+def run(inputs: Inputs) -> Output:
+    """Raises `ReadError` for a file that cannot be used, and `RenderError`."""
+    files = _Files()
+    given = _only(inputs.composite, files.read(inputs.composite), "composite or claim")
+    if XRD.matches(given.object) or COMPOSITION.matches(given.object):
+        raise given.error(f"expected a composite or a claim, not a {given.object['kind']}.")
+    others = [it.object for path in inputs.required for it in files.read(path)]
+    composite = _checked(given)
+    if inputs.xrd:
+        definition = _definition(inputs.xrd, files.of(inputs.xrd, XRD), given)
+        composite = _as_stored(definition, composite)
+        others.append(definition.xrd)
+    if inputs.functions:
+        others += [it.object for it in files.of(inputs.functions, FUNCTION)]
+    found = files.of(inputs.composition, COMPOSITION, REVISION)
+    composition = _composition(inputs.composition, found, composite)
+    observed = [it for path in inputs.observed for it in files.read(path)]
+    rendering = render(
+        _resource(composite, observed),
+        composition,
+        _children(observed, composite),
+        FileSources(others),
+        context=inputs.context,
+    )
+    return Output(composite, rendering, files.warnings)
+
+
+class _Files:
+    """As in a package, a repeated key is only a warning: what lints must also render."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+
+    def read(self, path: Path) -> list[Document]:
+        if not path.is_dir():
+            return self._file(path)
+        files = sorted(it for it in path.iterdir() if it.suffix.lower() in _SUFFIXES)
+        return [document for file in files for document in self._file(file)]
+
+    def of(self, path: Path, *kinds: Kind) -> list[Document]:
+        documents = self.read(path)
+        if found := [it for it in documents if any(kind.matches(it.object) for kind in kinds)]:
+            return found
+        held = ", ".join(sorted({it.object["kind"] for it in documents})) or "nothing"
+        cause = f"expected a {kinds[0].kind} of {kinds[0].group}, and found {held}."
+        raise ReadError(0, cause, str(path))
+
+    def _file(self, path: Path) -> list[Document]:
+        repeats: list[ReadError] = []
+        documents = manifests.read_file(path, repeats=repeats)
+        self.warnings += manifests.repeat_warnings(str(path), repeats)
+        return documents
+
+
+def _only(path: Path, documents: list[Document], what: str) -> Document:
+    if not documents:
+        raise ReadError(0, f"it holds no {what}.", str(path))
+    if len(documents) > 1:
+        raise documents[1].error(f"expected one {what}, and here is a second.")
+    return documents[0]
+
+
+def _checked(given: Document) -> Object:
+    for part in ("spec", "status"):
+        if not isinstance(given.object.get(part), dict | None):
+            raise given.error(f"{part} must be a mapping.", part)
+    return given.object
+
+
+def _composition(path: Path, found: list[Document], composite: Object) -> Object:
+    wanted = composite["kind"]
+    fitting = [it for it in found if dig(it.object, "spec", "compositeTypeRef", "kind") == wanted]
+    if not fitting and len(found) == 1:
+        serves = dig(found[0].object, "spec", "compositeTypeRef", "kind") or "no kind"
+        cause = f"this Composition is for {serves}, not {wanted}. For a claim, add --xrd."
+        raise found[0].error(cause, "spec.compositeTypeRef")
+    return _only(path, fitting, f"Composition for {wanted}").object
+
+
+def _definition(path: Path, found: list[Document], given: Document) -> Definition:
+    for document in found:
+        definition = Definition(document.object)
+        try:
+            kinds = [definition.composite, definition.claim]
+        except DefinitionError as error:
+            raise document.error(f"{error}.", "spec.versions") from None
+        except (AttributeError, KeyError, TypeError):
+            cause = "an XRD needs spec.group, names with a kind and a plural, and named versions."
+            raise document.error(cause, "spec") from None
+        if any(kind and kind.matches(given.object) for kind in kinds):
+            return definition
+    cause = f"it does not define {given.object['kind']} of {given.object['apiVersion']}."
+    raise ReadError(0, cause, str(path))
+
+
+def _as_stored(definition: Definition, given: Object) -> Object:
+    """The composite that the Composition would see if `given` were applied."""
+    is_claim = not definition.composite.matches(given)
+    obj = with_defaults(dig(definition.version, "schema", "openAPIV3Schema"), given)
+    namespace = obj["metadata"].pop("namespace", None) or "default"
+    if is_claim or definition.composite.namespaced:
+        obj["metadata"]["namespace"] = namespace
+    if not (definition.is_legacy or definition.composite.namespaced):
+        # Its first pass writes this, and nothing else tells it from a legacy composite.
+        obj["spec"] = {"crossplane": {}} | (obj.get("spec") or {})
+    if not is_claim:
+        return obj | {"apiVersion": definition.composite.api_version}
+    return sync.composite_for(definition, obj, None)
+
+
+def _children(observed: list[Document], composite: Object) -> dict[str, Resource]:
+    found: dict[str, Resource] = {}
+    for document in observed:
+        obj = document.object
+        name = meta.annotations(obj).get(RESOURCE_NAME)
+        if name in found:
+            raise document.error(f"another observed resource is already {name}.")
+        if name:
+            found[name] = _resource(_checked(document), observed)
+        elif not SECRET.matches(obj) and obj["kind"] != composite["kind"]:
+            raise document.error(f"an observed resource needs the annotation {RESOURCE_NAME}.")
+    return found
+
+
+def _resource(obj: Object, observed: list[Document]) -> Resource:
+    """With its connection details, if its Secret is among the observed."""
+    reference = dig(obj, "spec", "writeConnectionSecretToRef")
+    key = Key.of(obj).namespace or dig(reference, "namespace"), dig(reference, "name")
+    for document in observed:
+        if SECRET.matches(document.object) and Key.of(document.object) == key:
+            return Resource(obj, secret_data(document.object))
+    return Resource(obj)

@@ -1,0 +1,202 @@
+"""Running a Composition's steps, one after another."""
+
+import copy
+from collections import Counter
+from dataclasses import replace
+
+import pydantic
+import structlog
+
+from reconcilers.composition.functions import calling
+from reconcilers.composition.rendering.messages import (
+    SYSTEM_CONDITIONS,
+    Function,
+    FunctionError,
+    Request,
+    Requirement,
+    Response,
+    State,
+)
+from reconcilers.composition.rendering.sources import RenderSources, secret_data
+from reconcilers.kube.errors import KubeError
+from reconcilers.managed import secrets
+from reconcilers.resource import schema
+from reconcilers.resource.keys import SECRET, Key, Object
+from reconcilers.resource.paths import FieldPathError, dig
+from reconcilers.resource.schema import Model
+from reconcilers.telemetry import passes
+
+log = structlog.get_logger(__name__)
+
+MAX_REPEATS = 5
+
+
+class _Named(Model):
+    name: str
+
+
+class _SecretRef(_Named):
+    namespace: str
+
+
+class _Credential(_Named):
+    source: str
+    secret_ref: _SecretRef | None = None
+
+
+class _Required(Model):
+    requirement_name: str
+    api_version: str
+    kind: str
+    name: str = ""
+    match_labels: dict[str, str] = {}
+    namespace: str = ""
+
+
+class _Requirements(Model):
+    required_resources: list[_Required] = []
+    required_schemas: list[Object] = []
+
+
+class _Step(Model):
+    step: str
+    function_ref: _Named
+    input: Object | None = None
+    credentials: list[_Credential] | None = None
+    requirements: _Requirements | None = None
+
+
+class _Spec(Model):
+    pipeline: list[_Step] = pydantic.Field(min_length=1)
+
+
+class PipelineRun:
+    """One run. `result` holds what the steps have made so far, even after one has failed."""
+
+    def __init__(self, observed: State, context: Object, sources: RenderSources) -> None:
+        self.result = Response(State(), context)
+        self._observed = observed
+        self._sources = sources
+        self._namespace = dig(observed.composite.object, "metadata", "namespace") or ""
+        self._hidden: set[str] = set()
+        for resource in (observed.composite, *observed.resources.values()):
+            self._hide(resource.connection)
+
+    def through(self, spec: Object) -> None:
+        """Raises `FunctionError` at the first step that fails."""
+        for step in _steps(spec):
+            try:
+                self._take(step, self._answer(step))
+            except (FunctionError, FieldPathError, KubeError) as error:
+                raise FunctionError(self._said(step, str(error))) from None
+
+    def _answer(self, step: _Step) -> Response:
+        """Calls the function until what it requires stops changing."""
+        request = Request(
+            self._observed, self.result.desired, step.input or {}, self.result.context
+        )
+        function = self._sources.function(step.function_ref.name, request.input)
+        request.credentials = self._credentials(step)
+        request.required = declared = self._declared(step)
+        wanted: dict[str, Requirement] = {}
+        for _ in range(MAX_REPEATS + 1):
+            response = self._call(step, function, request)
+            if response.requirements == wanted or _fatal(response):
+                return response
+            wanted = response.requirements
+            asked = {name: self._fetch(self._confined(it)) for name, it in wanted.items()}
+            request.required, request.context = declared | asked, response.context
+        raise FunctionError(f"what it requires was still changing after {MAX_REPEATS} repeats")
+
+    def _call(self, step: _Step, function: Function, request: Request) -> Response:
+        try:
+            return calling.call(function, copy.deepcopy(request))
+        except calling.CrashError as error:
+            log.warning("function raised", step=step.step, at=error.where)
+            raise
+
+    def _take(self, step: _Step, response: Response) -> None:
+        result = self.result
+        settable = (it for it in response.conditions if it.type not in SYSTEM_CONDITIONS)
+        blanked = [replace(it, message=self._blanked(it.message)) for it in settable]
+        result.conditions = list({it.type: it for it in result.conditions + blanked}.values())
+        for report in response.reports:
+            if report.severity == "fatal":
+                raise FunctionError(report.message)
+            message = self._said(step, report.message)
+            result.reports.append(replace(report, message=message, step=step.step))
+        result.desired, result.context = response.desired, response.context
+        result.unrendered |= response.unrendered
+        result.postponed |= response.postponed
+        result.ttl = min((it for it in (result.ttl, response.ttl) if it and it > 0), default=None)
+
+    def _credentials(self, step: _Step) -> dict[str, dict[str, bytes]]:
+        found = {}
+        for credential in step.credentials or []:
+            if credential.source != "Secret" or not (ref := credential.secret_ref):
+                continue
+            key = Key(ref.namespace, ref.name)
+            if not (secret := self._sources.credentials(key)):
+                raise FunctionError(
+                    f"the credentials {credential.name} are in Secret {key}, which does not exist"
+                )
+            found[credential.name] = secret_data(secret)
+            self._hide(found[credential.name])
+        return found
+
+    def _declared(self, step: _Step) -> dict[str, list[Object]]:
+        requirements = step.requirements or _Requirements()
+        if requirements.required_schemas:
+            raise FunctionError("requirements.requiredSchemas is not supported")
+        return {
+            it.requirement_name: self._fetch(
+                Requirement(it.api_version, it.kind, it.name, it.match_labels, it.namespace)
+            )
+            for it in requirements.required_resources
+        }
+
+    def _confined(self, wanted: Requirement) -> Requirement:
+        """What a function asks for can be steered by a tenant's spec, unlike what a step names."""
+        is_secret = (wanted.api_version, wanted.kind) == (SECRET.api_version, SECRET.kind)
+        if is_secret and self._namespace and wanted.namespace not in ("", self._namespace):
+            raise FunctionError(
+                f"a composite in {self._namespace} cannot require Secrets in {wanted.namespace}:"
+                " name them in the step's credentials or requirements"
+            )
+        return wanted
+
+    def _fetch(self, wanted: Requirement) -> list[Object]:
+        wanted = replace(wanted, namespace=wanted.namespace or self._namespace)
+        found = self._sources.required(wanted)
+        for secret in filter(SECRET.matches, found):
+            self._hide(secret_data(secret))
+        return found
+
+    def _hide(self, data: dict[str, bytes]) -> None:
+        texts = {key: value.decode(errors="replace") for key, value in data.items()}
+        self._hidden.update(secrets.private_values(texts))
+
+    def _blanked(self, text: str) -> str:
+        return passes.blank(text, self._hidden)
+
+    def _said(self, step: _Step, text: str) -> str:
+        return prefix(step.step) + " ".join(self._blanked(text).split())
+
+
+def prefix(step: str) -> str:
+    return f'pipeline step "{step}": '
+
+
+def _steps(spec: Object) -> list[_Step]:
+    try:
+        steps = schema.load(_Spec, spec).pipeline
+    except pydantic.ValidationError as error:
+        raise FunctionError(calling.first_problem(error, "spec")) from None
+    name, count = Counter(it.step for it in steps).most_common(1)[0]
+    if count > 1:
+        raise FunctionError(f'{count} steps of the pipeline are named "{name}"')
+    return steps
+
+
+def _fatal(response: Response) -> bool:
+    return any(report.severity == "fatal" for report in response.reports)

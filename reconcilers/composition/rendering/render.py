@@ -1,0 +1,182 @@
+"""What a Composition makes of one composite. Rendering reads, and writes nothing."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from uuid import UUID
+
+from reconcilers.composition import patching
+from reconcilers.composition.composite import children
+from reconcilers.composition.rendering import pipeline
+from reconcilers.composition.rendering.messages import (
+    CustomCondition,
+    FunctionError,
+    Report,
+    Request,
+    Resource,
+    Response,
+    State,
+)
+from reconcilers.composition.rendering.sources import RenderSources
+from reconcilers.resource import meta
+from reconcilers.resource.conditions import AVAILABLE, CREATING, Condition
+from reconcilers.resource.keys import Key, Object, group_of
+from reconcilers.resource.paths import dig
+
+
+class RenderError(Exception):
+    """Nothing may be applied or deleted. The text is one line, fit for a user."""
+
+    def __init__(
+        self,
+        message: str,
+        reports: Sequence[Report] = (),
+        conditions: Sequence[CustomCondition] = (),
+    ) -> None:
+        super().__init__(message)
+        self.reports = list(reports)
+        self.conditions = list(conditions)
+
+
+@dataclass
+class Rendering:
+    children: dict[str, Resource]
+    """Named, labelled, owned and placed: ready to apply."""
+    unrendered: dict[str, str]
+    """Children to neither apply nor delete, and why."""
+    composite: Resource
+    """As desired. Of a pipeline's, only the status may be applied."""
+    native: bool
+    reports: list[Report] = field(default_factory=list)
+    conditions: list[CustomCondition] = field(default_factory=list)
+    ttl: float | None = None
+    context: Object = field(default_factory=dict)
+    postponed: set[str] = field(default_factory=set)
+    """Children that wait for a required value before they are created."""
+
+    @property
+    def unready(self) -> list[str]:
+        waiting = (name for name, child in self.children.items() if not child.ready)
+        return sorted({*waiting, *self.unrendered, *self.postponed})
+
+    def readiness(self, also_unready: Iterable[str] = ()) -> Condition:
+        """The composite's `Ready`. A function's own verdict on the composite comes first."""
+        unready, verdict = {*self.unready, *also_unready}, self.composite.ready
+        if verdict or (verdict is None and not unready):
+            return AVAILABLE
+        return CREATING.saying(f"Unready resources: {some(unready)}" if unready else "")
+
+
+def some(names: Iterable[str]) -> str:
+    """Up to three, in Crossplane's wording."""
+    listed = sorted(names)
+    if len(listed) > 3:
+        return f"{', '.join(listed[:3])}, and {len(listed) - 3} more"
+    return "{}, {}, and {}".format(*listed) if len(listed) == 3 else ", ".join(listed)
+
+
+def render(
+    composite: Resource,
+    composition: Object,
+    observed: dict[str, Resource],
+    sources: RenderSources,
+    *,
+    context: Object | None = None,
+) -> Rendering:
+    """`composition` may be a revision, and `observed` has the children that exist, by name."""
+    spec = _usable_spec(composition, composite.object)
+    state = State(replace(composite, object=_configured(composite.object, spec)), observed)
+    native = (spec.get("mode") or ("Pipeline" if spec.get("pipeline") else "")) != "Pipeline"
+    made = _patched(state, spec) if native else _piped(state, spec, context or {}, sources)
+    rendering = Rendering(
+        children={},
+        unrendered={
+            name: why for name, why in made.unrendered.items() if name not in made.desired.resources
+        },
+        composite=made.desired.composite,
+        native=native,
+        reports=made.reports,
+        conditions=made.conditions,
+        ttl=made.ttl,
+        context=made.context,
+        postponed=made.postponed - made.desired.resources.keys(),
+    )
+    _add_children(rendering, made.desired.resources, state, sources)
+    return rendering
+
+
+def _usable_spec(composition: Object, composite: Object) -> Object:
+    spec = composition.get("spec")
+    if not isinstance(spec, dict):
+        raise RenderError("the Composition has no spec")
+    if spec.get("environment"):
+        raise RenderError(
+            "spec.environment was removed in Crossplane 1.18: load the environment in a pipeline"
+            " step, with function-environment-configs"
+        )
+    if spec.get("mode") not in (None, "", "Resources", "Pipeline"):
+        raise RenderError(f"spec.mode must be Pipeline or Resources, not {spec['mode']}")
+    serves = [dig(spec, "compositeTypeRef", it) for it in ("kind", "apiVersion")]
+    if serves != [composite["kind"], composite["apiVersion"]]:
+        raise RenderError(
+            f"the Composition's compositeTypeRef is {serves[0]} of {serves[1]},"
+            f" not {composite['kind']} of {composite['apiVersion']}"
+        )
+    return spec
+
+
+def _configured(composite: Object, spec: Object) -> Object:
+    """A composite in a file or a preview lacks two things that its first pass would give it."""
+    metadata, own = composite["metadata"], composite.get("spec") or {}
+    labels = {meta.COMPOSITE: metadata["name"]} | meta.labels(composite)
+    composite = composite | {"metadata": metadata | {"labels": labels}}
+    namespace = spec.get("writeConnectionSecretsToNamespace")
+    is_legacy = not metadata.get("namespace") and "crossplane" not in own
+    if namespace and is_legacy and not own.get("writeConnectionSecretToRef"):
+        secret = {"namespace": namespace, "name": metadata.get("uid") or str(UUID(int=0))}
+        composite["spec"] = own | {"writeConnectionSecretToRef": secret}
+    return composite
+
+
+def _patched(observed: State, spec: Object) -> Response:
+    # Rendering nothing would delete every child.
+    if not spec.get("resources"):
+        raise RenderError("the Composition needs spec.resources, or spec.pipeline in mode Pipeline")
+    response = patching.native(copy.deepcopy(Request(observed, input=spec)))
+    reports = [it for it in response.reports if it.severity != "fatal"]
+    if fatal := [it for it in response.reports if it.severity == "fatal"]:
+        raise RenderError(fatal[0].message, reports)
+    return response
+
+
+def _piped(observed: State, spec: Object, context: Object, sources: RenderSources) -> Response:
+    run = pipeline.PipelineRun(observed, context, sources)
+    try:
+        run.through(spec)
+    except FunctionError as error:
+        raise RenderError(str(error), run.result.reports, run.result.conditions) from None
+    return run.result
+
+
+def _add_children(
+    rendering: Rendering, desired: dict[str, Resource], observed: State, sources: RenderSources
+) -> None:
+    taken: dict[tuple[str, str, Key], str] = {}
+    for name, resource in desired.items():
+        existing = observed.resources[name].object if name in observed.resources else None
+        try:
+            child = children.finished(
+                name, resource.object, existing, observed.composite.object, sources
+            )
+            identity = group_of(child["apiVersion"]), child["kind"], Key.of(child)
+            if (first := taken.setdefault(identity, name)) != name:
+                raise children.ChildError(f'"{first}" is also {meta.describe(child)}')
+        except children.ChildError as error:
+            message = f'composed resource "{name}": {error}'
+            if not rendering.native:
+                raise RenderError(message, rendering.reports, rendering.conditions) from None
+            # Templates stand alone, whereas a pipeline's children may depend on each other.
+            rendering.unrendered[name] = message
+            rendering.reports.append(Report("warning", message))
+        else:
+            rendering.children[name] = replace(resource, object=child)

@@ -1,0 +1,152 @@
+"""All that rendering reads besides its arguments: from a cluster, or from files."""
+
+import base64
+import math
+import re
+import time
+from collections.abc import Iterable
+from typing import Protocol
+
+from reconcilers.composition import functions
+from reconcilers.composition.functions.addresses import FunctionAddress
+from reconcilers.composition.kinds import FUNCTION, XRD
+from reconcilers.composition.rendering.messages import Function, FunctionError, Requirement
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.discovery import kind_of
+from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object, group_of
+from reconcilers.resource.paths import dig
+
+_RUNTIME = "render.crossplane.io/runtime"
+_DEVELOPMENT_TARGET = "render.crossplane.io/runtime-development-target"
+_LABEL_TEXT = re.compile(r"[-./\w]*", re.ASCII)
+
+
+class RenderSources(Protocol):
+    def function(self, name: str, input: Object) -> Function:
+        """What runs a step that names this Function. Raises `FunctionError` if nothing can."""
+
+    def required(self, wanted: Requirement) -> list[Object]:
+        """The objects that match. A namespace means nothing to a cluster-scoped kind."""
+
+    def credentials(self, key: Key) -> Object | None:
+        """The Secret that a step names."""
+
+    def is_namespaced(self, api_version: str, kind: str) -> bool | None:
+        """None for a kind that is not known."""
+
+
+class ClusterSources:
+    """Live reads, for one pass or one preview: it remembers kinds and Functions."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._kinds: dict[tuple[str, str], Kind | None] = {}
+        self._functions: dict[str, Function] = {}
+
+    def function(self, name: str, input: Object) -> Function:
+        if name not in self._functions:
+            found = self._client.find(FUNCTION, Key("", name))
+            if found is None:
+                raise FunctionError(f"there is no Function named {name}: create it")
+            self._functions[name] = functions.runner(found, time_left=self.time_left).call
+        return self._functions[name]
+
+    def required(self, wanted: Requirement) -> list[Object]:
+        kind = self.kind(wanted.api_version, wanted.kind)
+        if kind is None:
+            raise FunctionError(f"the cluster has no kind {wanted.kind} in {wanted.api_version}")
+        namespace = wanted.namespace if kind.namespaced else ""
+        if not wanted.name:
+            return list(self._client.items(Query(kind, namespace, _selector(wanted.labels))))
+        if kind.namespaced and not namespace:
+            raise FunctionError(f"{wanted.kind} {wanted.name} is required without a namespace")
+        found = self._client.find(kind, Key(namespace, wanted.name))
+        return [found] if found else []
+
+    def credentials(self, key: Key) -> Object | None:
+        return self._client.find(SECRET, key)
+
+    def is_namespaced(self, api_version: str, kind: str) -> bool | None:
+        found = self.kind(api_version, kind)
+        return found.namespaced if found else None
+
+    def kind(self, api_version: str, kind: str) -> Kind | None:
+        if (api_version, kind) not in self._kinds:
+            self._kinds[api_version, kind] = kind_of(self._client, api_version, kind)
+        return self._kinds[api_version, kind]
+
+    def time_left(self) -> float:
+        """Seconds until the client's deadline."""
+        deadline = self._client.deadline
+        return deadline() - time.monotonic() if deadline else math.inf
+
+
+class FileSources:
+    """Objects from files: Functions, Secrets, whatever steps require, and CRDs for scope."""
+
+    def __init__(self, objects: Iterable[Object] = ()) -> None:
+        self._objects = list(objects)
+
+    def function(self, name: str, input: Object) -> Function:
+        listed = {dig(it, "metadata", "name"): it for it in self._objects if FUNCTION.matches(it)}
+        if not listed:
+            return functions.runner(functions.presumed(name, input)).call
+        if name not in listed:
+            raise FunctionError(f"there is no Function named {name} among those given: add it")
+        return functions.runner(listed[name], address=_in_development(listed[name])).call
+
+    def required(self, wanted: Requirement) -> list[Object]:
+        return [it for it in self._of(wanted.api_version, wanted.kind) if _fits(it, wanted)]
+
+    def credentials(self, key: Key) -> Object | None:
+        wanted = Requirement(SECRET.api_version, SECRET.kind, key.name, namespace=key.namespace)
+        return next(iter(self.required(wanted)), None)
+
+    def is_namespaced(self, api_version: str, kind: str) -> bool | None:
+        for it in self._objects:
+            defined = dig(it, "spec", "group"), dig(it, "spec", "names", "kind")
+            if (CRD.matches(it) or XRD.matches(it)) and defined == (group_of(api_version), kind):
+                default = "Namespaced" if it["apiVersion"].endswith("/v2") else "Cluster"
+                return bool((it["spec"].get("scope") or default) == "Namespaced")
+        return None
+
+    def _of(self, api_version: str, kind: str) -> list[Object]:
+        # A cluster would serve an object at any version of its kind.
+        return list(filter(Kind(group_of(api_version), "", kind, "").matches, self._objects))
+
+
+def secret_data(secret: Object) -> dict[str, bytes]:
+    """A Secret in a file may still have its `stringData`."""
+    try:
+        data = {k: base64.b64decode(v) for k, v in (secret.get("data") or {}).items()}
+        return data | {k: v.encode() for k, v in (secret.get("stringData") or {}).items()}
+    except (AttributeError, TypeError, ValueError):
+        name = dig(secret, "metadata", "name")
+        raise FunctionError(
+            f"Secret {name} needs base64 in its data, and strings in its stringData"
+        ) from None
+
+
+def _selector(labels: dict[str, str]) -> str:
+    # A value may come from a tenant's spec, and must not add terms of its own.
+    for key, value in labels.items():
+        if not (key and _LABEL_TEXT.fullmatch(key + value)):
+            raise FunctionError(f"cannot select by {key!r}: {value!r}, which is not a valid label")
+    return ",".join(f"{key}={value}" for key, value in labels.items())
+
+
+def _fits(obj: Object, wanted: Requirement) -> bool:
+    namespace = dig(obj, "metadata", "namespace")
+    if namespace and wanted.namespace not in ("", namespace):
+        return False
+    if wanted.name:
+        return bool(dig(obj, "metadata", "name") == wanted.name)
+    return all(dig(obj, "metadata", "labels", k) == v for k, v in wanted.labels.items())
+
+
+def _in_development(function: Object) -> FunctionAddress | None:
+    """Only the user's own files may name an address: an object in a cluster never can."""
+    if dig(function, "metadata", "annotations", _RUNTIME) != "Development":
+        return None
+    target = dig(function, "metadata", "annotations", _DEVELOPMENT_TARGET) or "localhost:9443"
+    return FunctionAddress(str(target), plaintext=True)

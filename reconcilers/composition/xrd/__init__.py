@@ -1,0 +1,1 @@
+"""XRDs: reading one, generating its CRDs, and the reconciler that installs them."""

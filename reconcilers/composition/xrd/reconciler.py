@@ -1,0 +1,288 @@
+"""The XRD loop: keeps an XRD's CRDs in place, and takes them away with all their objects."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from reconcilers.composition.claim import reconciler
+from reconcilers.composition.kinds import AGGREGATE, XRD
+from reconcilers.composition.xrd.crds import generated
+from reconcilers.composition.xrd.definition import Definition, DefinitionError
+from reconcilers.kube.client import Query
+from reconcilers.kube.errors import ApiError, NotFoundError
+from reconcilers.resource import conditions, meta
+from reconcilers.resource.conditions import Condition
+from reconcilers.resource.keys import CRD, Key, Kind, Object
+from reconcilers.resource.paths import dig
+from reconcilers.resource.rbac import Rule
+from reconcilers.runtime.controller import (
+    Backoff,
+    Controller,
+    Dependency,
+    Done,
+    Outcome,
+    ReconcileContext,
+    Retry,
+)
+from reconcilers.runtime.reconciled_object import ReconciledObject, StepError
+
+
+@dataclass(frozen=True)
+class GeneratedCRDRole:
+    """What differs between an XRD's composite and its claim. The words are Crossplane's."""
+
+    names: str
+    generate: Callable[[Definition], Object]
+    condition: str
+    noun: str
+    slot: str
+    finalizer: str
+    making: str
+    removing: str
+
+    def crd_key(self, xrd: Object) -> Key:
+        return Key("", f"{xrd['spec'][self.names]['plural']}.{xrd['spec']['group']}")
+
+
+COMPOSITE = GeneratedCRDRole(
+    names="names",
+    generate=generated.composite_crd,
+    condition="Established",
+    noun="CompositeResource",
+    slot="compositeResourceType",
+    finalizer="defined.apiextensions.crossplane.io",
+    making="EstablishComposite",
+    removing="TerminateComposite",
+)
+CLAIM = GeneratedCRDRole(
+    names="claimNames",
+    generate=generated.claim_crd,
+    condition="Offered",
+    noun="CompositeResourceClaim",
+    slot="compositeResourceClaimType",
+    finalizer="offered.apiextensions.crossplane.io",
+    making="OfferClaim",
+    removing="RedactClaim",
+)
+
+
+def controller(spawns: Callable[[Object], Sequence[Controller]]) -> Controller:
+    return Controller(
+        name=XRD.name,
+        query=Query(XRD),
+        reconcile=_reconcile,
+        owns=[XRD],
+        rules=[
+            # Each worker watches XRDs, to know which controllers there are.
+            Rule(XRD.group, [XRD.plural], ["get", "list", "watch", "patch"]),
+            Rule(XRD.group, [f"{XRD.plural}/status", f"{XRD.plural}/finalizers"], ["update"]),
+            Rule(CRD.group, [CRD.plural], ["get", "create", "update", "delete"]),
+        ],
+        watches=[Query(CRD, metadata_only=True)],
+        depends_on=lambda xrd: [Dependency(CRD, side.crd_key(xrd)) for side in _sides(xrd)],
+        spawns=spawns,
+        backoff=Backoff(0.1, 10),
+    )
+
+
+def in_service(xrd: Object, side: GeneratedCRDRole) -> Definition | None:
+    """The definition to run that side's controller with, if its CRD is this XRD's own.
+
+    It refers to the version that was last established, so that a bad edit stops nothing.
+    """
+    if not (api_version := dig(xrd, "status", "controllers", side.slot, "apiVersion")):
+        return None
+    name = api_version.rpartition("/")[2]
+    listed = {version["name"]: version for version in xrd["spec"]["versions"]}
+    listed.setdefault(name, {"name": name, "served": True})
+    versions = [version | {"referenceable": each == name} for each, version in listed.items()]
+    return Definition(xrd | {"spec": xrd["spec"] | {"versions": versions}})
+
+
+def _sides(xrd: Object) -> list[GeneratedCRDRole]:
+    return [side for side in (COMPOSITE, CLAIM) if side.names in xrd["spec"]]
+
+
+def _reconcile(run: ReconcileContext) -> Outcome:
+    if (xrd := run.client.find(XRD, run.key)) is None:
+        return Done()
+    subject = ReconciledObject(run, XRD, xrd)
+    return subject.reconcile(lambda: (_remove if meta.is_deleting(xrd) else _establish)(subject))
+
+
+def _establish(subject: ReconciledObject) -> Outcome:
+    sides = _sides(subject.obj)
+    if CLAIM not in sides:  # claimNames that were never offered can be taken back
+        listed = subject.status.get("conditions") or []
+        listed[:] = [each for each in listed if each["type"] != CLAIM.condition]
+    for side in sides:
+        subject.add_finalizer(side.finalizer)
+        if not _Generated(subject, side).establish():
+            return Retry()
+    return Done()
+
+
+def _remove(subject: ReconciledObject) -> Outcome:
+    if "orphan" in meta.finalizers(subject.obj):
+        return Done()  # the garbage collector is about to disown the CRDs, which then stay
+    # Claims first: each would bring its composite back.
+    for side in reversed(_sides(subject.obj)):
+        with subject.step(side.removing, f"cannot remove {side.crd_key(subject.obj)}"):
+            if not _Generated(subject, side).remove():
+                return Retry()
+    for side in (CLAIM, COMPOSITE):
+        subject.remove_finalizer(side.finalizer)
+    return Done()
+
+
+class _Generated:
+    """One of an XRD's two CRDs, during one pass."""
+
+    def __init__(self, subject: ReconciledObject, side: GeneratedCRDRole) -> None:
+        self._subject = subject
+        self._side = side
+        self._client = subject.run.client
+        self._key = side.crd_key(subject.obj)
+
+    def establish(self) -> bool:
+        """Whether the kind is served, and may be reconciled."""
+        try:
+            with self._subject.step(self._side.making, f"cannot define {self._key}"):
+                return self._establish()
+        except StepError as error:
+            # A kind that is in service stays so when an edit fails. Synced tells of that.
+            if not self._is_in_service:
+                self._report(False, f"CannotDefine{self._side.noun}", str(error))
+            raise
+
+    def remove(self) -> bool:
+        """Whether nothing of it is left that this XRD controls."""
+        crd = self._client.find(CRD, self._key)
+        if crd is None or not meta.is_controlled_by(crd, self._subject.obj):
+            self._record(None)
+            self._report(False, f"Terminating{self._side.noun}")
+            return True
+        # If no controller ever ran, none has anything to undo, and we may lack the right to list.
+        left = self._delete_objects(_stored_kind(crd)) if self._is_in_service else []
+        if not left and not meta.is_deleting(crd):
+            self._client.delete(CRD, self._key, read=crd)
+        waiting = f"{meta.describe(left[0])} ({len(left)} left)" if left else f"CRD {self._key}"
+        self._report(
+            False, f"Terminating{self._side.noun}", f"Waiting for the deletion of {waiting}"
+        )
+        return False
+
+    def _establish(self) -> bool:
+        crd = self._apply()
+        names = conditions.find(crd, "NamesAccepted")
+        if names.get("status") == "False":
+            raise DefinitionError(f"another CRD has one of its names: {names.get('message')}")
+        kind = _stored_kind(crd)
+        if meta.is_deleting(crd):
+            self._report(False, "Creating", f"CRD {self._key} is being deleted, and will come back")
+            return False
+        if not (conditions.is_true(crd, "Established") and self._can_list(kind)):
+            self._report(False, "Creating", f"Waiting for the API server to serve {self._key}")
+            return False
+        self._record(kind)
+        self._report(True, f"Watching{self._side.noun}")
+        return True
+
+    def _apply(self) -> Object:
+        xrd = self._subject.obj
+        current = self._client.find(CRD, self._key)
+        if current is None or not meta.is_controlled_by(current, xrd):
+            self._record(None)
+            if current:
+                raise DefinitionError(_whose(current))
+        desired = self._side.generate(Definition(xrd))
+        if current is None:
+            meta.set_controller(desired, xrd)
+            crd = self._client.create(CRD, desired)
+            self._subject.normal(self._side.making, f"Created CRD {self._key}")
+            return crd
+        desired["metadata"] = current["metadata"] | desired["metadata"]
+        if meta.is_deleting(current) or _is_same(current, desired):
+            return current
+        # The server tidies a schema, so only it can tell whether the difference is real.
+        if _is_same(current, self._client.update(CRD, desired, dry_run=True)):
+            return current
+        crd = self._client.update(CRD, desired)
+        self._subject.normal(self._side.making, f"Updated CRD {self._key}")
+        return crd
+
+    def _can_list(self, kind: Kind) -> bool:
+        try:
+            for query in self._client.narrow(Query(kind, metadata_only=True, page_size=1)):
+                next(self._client.pages(query))
+        except ApiError as error:
+            if error.status == 403:
+                raise DefinitionError(
+                    f"the controllers may not list it: grant them {kind.group} in a ClusterRole"
+                    f" labelled {AGGREGATE}=true"
+                ) from error
+            if error.status not in (404, 429):  # both mean that its storage is still starting
+                raise
+            return False
+        return True
+
+    def _delete_objects(self, kind: Kind) -> list[Object]:
+        try:
+            found = list(self._client.items(Query(kind, metadata_only=True)))
+        except NotFoundError:  # the CRD has just gone
+            return []
+        refusals = []
+        for obj in (obj for obj in found if not meta.is_deleting(obj)):
+            try:
+                self._client.delete(kind, Key.of(obj), uid=obj["metadata"]["uid"])
+            except ApiError as error:  # it may be in use by one that comes later in the list
+                refusals.append(error)
+        if refusals:
+            raise refusals[0]
+        if self._side is CLAIM and not self._client.find(CRD, COMPOSITE.crd_key(self._subject.obj)):
+            self._release(kind, found)
+        return found
+
+    def _release(self, kind: Kind, stranded: list[Object]) -> None:
+        """In a foreground deletion the garbage collector takes both CRDs at once. If the
+        composite's goes first, claims have nothing left to delete, and no controller to see it."""
+        for claim in (each for each in stranded if reconciler.FINALIZER in meta.finalizers(each)):
+            rest = [name for name in meta.finalizers(claim) if name != reconciler.FINALIZER]
+            metadata = {"finalizers": rest, "resourceVersion": claim["metadata"]["resourceVersion"]}
+            with suppress(NotFoundError):
+                self._client.patch(kind, Key.of(claim), {"metadata": metadata})
+
+    @property
+    def _is_in_service(self) -> bool:
+        return bool(dig(self._subject.status, "controllers", self._side.slot))
+
+    def _record(self, kind: Kind | None) -> None:
+        """This is what starts and stops the kind's controller, on dispatch and on each worker."""
+        status, slot = self._subject.status, self._side.slot
+        if kind:
+            running = {"apiVersion": kind.api_version, "kind": kind.kind}
+            status.setdefault("controllers", {})[slot] = running
+        else:
+            status.get("controllers", {}).pop(slot, None)
+
+    def _report(self, status: bool, reason: str, message: str = "") -> None:
+        self._subject.set(Condition(self._side.condition, status, reason, message))
+
+
+def _stored_kind(crd: Object) -> Kind:
+    spec = crd["spec"]
+    [version] = (version["name"] for version in spec["versions"] if version["storage"])
+    names, namespaced = spec["names"], spec["scope"] == "Namespaced"
+    return Kind(spec["group"], version, names["kind"], names["plural"], namespaced)
+
+
+def _is_same(crd: Object, other: Object) -> bool:
+    return all(part(crd) == part(other) for part in (meta.labels, meta.annotations)) and (
+        crd["spec"] == other["spec"]
+    )
+
+
+def _whose(crd: Object) -> str:
+    owner = meta.controller_of(crd)
+    whose = f"{owner['kind']} {owner['name']}" if owner else "no XRD"
+    return f"a CRD of that name exists and is controlled by {whose}, so it is left alone"

@@ -1,0 +1,1 @@
+"""Getting and renewing the credentials that a kubeconfig names."""

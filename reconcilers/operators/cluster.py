@@ -1,0 +1,118 @@
+"""All that a run reads and sends, behind one seam, so that steps can also run with no cluster."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import structlog
+
+from reconcilers.kube import managed_fields
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.errors import NotFoundError
+from reconcilers.operators import descendants
+from reconcilers.operators.errors import SendError
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.runtime.controller import ReconcileContext
+
+log = structlog.get_logger(__name__)
+
+
+class Event(NamedTuple):
+    type: str
+    reason: str
+    note: str
+    related: Object | None = None
+
+
+class ClusterAccess(Protocol):
+    @property
+    def client(self) -> Client: ...
+
+    def check(self) -> None: ...
+
+    def find(self, kind: Kind, key: Key) -> Object | None: ...
+
+    def has_vanished(self, kind: Kind, obj: Object) -> bool: ...
+
+    def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]: ...
+
+    def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
+        """The object as it is now, and whether that took a write."""
+
+    def delete(self, kind: Kind, obj: Object) -> None: ...
+
+    def set_finalizers(self, kind: Kind, obj: Object, finalizers: list[str]) -> Object: ...
+
+    def set_status(self, kind: Kind, obj: Object, status: Object) -> None: ...
+
+    def emit(self, obj: Object, event: Event, action: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class LiveClusterAccess:
+    run: ReconcileContext
+    manager: str
+
+    @property
+    def client(self) -> Client:
+        return self.run.client
+
+    def check(self) -> None:
+        self.run.check()
+
+    def find(self, kind: Kind, key: Key) -> Object | None:
+        return self.client.find(kind, key)
+
+    def has_vanished(self, kind: Kind, obj: Object) -> bool:
+        current = self.client.find(kind, Key.of(obj))
+        return not current or current["metadata"]["uid"] != obj["metadata"]["uid"]
+
+    def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]:
+        return list(self.client.items(Query(kind, namespace, labels=selector(labels))))
+
+    def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
+        stamped = managed_fields.stamped(manifest)
+        if current := self.client.find(kind, Key.of(manifest)):
+            descendants.must_be_free(current, owner)
+            is_copy = managed_fields.bare(manifest) == managed_fields.bare(
+                managed_fields.without_reported_status(current)
+            )
+            if is_copy or managed_fields.is_applied(stamped, current, self.manager):
+                return current, False
+        applied = self.client.apply(
+            kind, managed_fields.only_over(stamped, current), manager=self.manager
+        )
+        log.info("applied a descendant", descendant=meta.describe(applied))
+        return applied, applied != current
+
+    def delete(self, kind: Kind, obj: Object) -> None:
+        self.client.delete(kind, Key.of(obj), uid=obj["metadata"]["uid"])
+        log.info("deleted a descendant", descendant=meta.describe(obj))
+
+    def set_finalizers(self, kind: Kind, obj: Object, finalizers: list[str]) -> Object:
+        metadata = {"resourceVersion": obj["metadata"]["resourceVersion"], "finalizers": finalizers}
+        return self.client.patch(kind, Key.of(obj), {"metadata": metadata})
+
+    def set_status(self, kind: Kind, obj: Object, status: Object) -> None:
+        kept = ("name", "namespace", "resourceVersion")
+        body = {
+            "apiVersion": kind.api_version,
+            "kind": kind.kind,
+            "metadata": {field: value for field, value in obj["metadata"].items() if field in kept},
+            "status": status,
+        }
+        try:
+            self.client.apply(kind, body, manager=self.manager, subresource="status")
+        except NotFoundError:
+            if self.client.find(kind, Key.of(obj)):
+                raise SendError(f"{kind.name} has no status subresource") from None
+        else:
+            log.info("applied the status")
+
+    def emit(self, obj: Object, event: Event, action: str) -> None:
+        log.info(event.note, reason=event.reason, type=event.type)
+        self.run.events.emit(obj, *event, action=action)
+
+
+def selector(labels: dict[str, str]) -> str:
+    return ",".join(f"{name}={value}" for name, value in labels.items())

@@ -1,0 +1,106 @@
+"""How a descendant is tied to its owner."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reconcilers.kube import managed_fields
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Kind, Object, group_of
+
+OWNER_UID = "xplane-admin.dev/owner-uid"
+OPERATOR = "xplane-admin.dev/operator"
+PRIMARY = "operator-sdk/primary-resource"
+PRIMARY_TYPE = "operator-sdk/primary-resource-type"
+
+
+@dataclass(frozen=True)
+class OwnedResourceSpec:
+    """The descendants that an operator has declared."""
+
+    owner: Kind
+    kinds: Sequence[Kind]
+    other_namespaces: bool
+
+    def can_be_remote(self, kind: Kind) -> bool:
+        return self.owner.namespaced and (self.other_namespaces or not kind.namespaced)
+
+
+@dataclass
+class Descendant:
+    kind: Kind
+    manifest: Object
+    group: int = 0
+    owned: bool = True
+    block_owner_deletion: bool = False
+
+    @property
+    def id(self) -> tuple[str, Key]:
+        return self.kind.name, Key.of(self.manifest)
+
+    def is_remote(self, owner: Object) -> bool:
+        """Whether it is owned from where an owner reference, and so Kubernetes, cannot reach."""
+        return self.owned and Key.of(owner).namespace not in ("", Key.of(self.manifest).namespace)
+
+    def linked(self, owner: Object, operator: str) -> Object:
+        """The manifest as it is sent."""
+        obj = copy.deepcopy(managed_fields.without_reported_status(self.manifest))
+        metadata = obj["metadata"]
+        for field in meta.SET_BY_THE_SERVER:
+            metadata.pop(field, None)
+        metadata["labels"] = meta.labels(obj) | {meta.MANAGED_BY: meta.MANAGER}
+        if not self.owned:
+            return obj
+        metadata["labels"] |= {OWNER_UID: owner["metadata"]["uid"], OPERATOR: operator}
+        if self.is_remote(owner):
+            link = {PRIMARY: str(Key.of(owner)), PRIMARY_TYPE: _type_of(owner)}
+            metadata["annotations"] = meta.annotations(obj) | link
+        else:
+            meta.set_controller(obj, owner)
+            for reference in metadata["ownerReferences"]:
+                if reference.get("controller"):
+                    reference["blockOwnerDeletion"] = self.block_owner_deletion
+        return obj
+
+
+def must_be_free(current: Object, owner: Object) -> None:
+    """Refuses an object that another owner controls, by either kind of link."""
+    notes = meta.annotations(current)
+    if (other := meta.controller_of(current)) and not meta.is_controlled_by(current, owner):
+        holder = f"{other['kind']} {other['name']}"
+    elif PRIMARY in notes and not _is_annotated(current, owner):
+        holder = f"{notes.get(PRIMARY_TYPE)} {notes[PRIMARY]}"
+    else:
+        return
+    raise meta.AlreadyControlledError(f"it is already controlled by {holder}")
+
+
+def belongs_to(obj: Object, owner: Object) -> bool:
+    """Labels alone do not say so: controllers copy them to objects of their own."""
+    if meta.controller_of(obj):
+        return meta.is_controlled_by(obj, owner)
+    return _is_annotated(obj, owner)
+
+
+def owners(kind: Kind, obj: Object) -> list[Key]:
+    """The object of that kind, if any, of which `obj` is a descendant."""
+    if (reference := meta.controller_of(obj)) and kind.matches(reference):
+        return [Key(Key.of(obj).namespace if kind.namespaced else "", reference["name"])]
+    notes = meta.annotations(obj)
+    namespace, _, name = notes.get(PRIMARY, "").partition("/")
+    if namespace and name and notes.get(PRIMARY_TYPE) == _type(kind.kind, kind.group):
+        return [Key(namespace, name)]
+    return []
+
+
+def _is_annotated(obj: Object, owner: Object) -> bool:
+    notes = meta.annotations(obj)
+    return (notes.get(PRIMARY), notes.get(PRIMARY_TYPE)) == (str(Key.of(owner)), _type_of(owner))
+
+
+def _type_of(obj: Object) -> str:
+    return _type(obj["kind"], group_of(obj["apiVersion"]))
+
+
+def _type(kind: str, group: str) -> str:
+    return f"{kind}.{group}" if group else kind

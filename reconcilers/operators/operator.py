@@ -1,0 +1,149 @@
+"""An operator's declaration: a kind, its steps, and the watches and permissions that follow."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from reconcilers.kube.client import Query
+from reconcilers.operators import descendants as links
+from reconcilers.operators import timeouts
+from reconcilers.operators.cluster import ClusterAccess, LiveClusterAccess, selector
+from reconcilers.operators.context import Action
+from reconcilers.operators.kinds import CustomKind, plain
+from reconcilers.operators.reconciler import OperatorReconciler, OperatorSettings
+from reconcilers.operators.steps import Pipeline, Step
+from reconcilers.resource import names
+from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.rbac import Rule
+from reconcilers.runtime.controller import Controller, Done, Outcome, ReconcileContext
+from reconcilers.runtime.interruption import TimeLimitError
+from reconcilers.runtime.plugins import Declaration, PluginError
+
+S = TypeVar("S")
+
+_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,61}[a-z0-9])?")
+
+
+class Operator(Generic[S]):
+    """Runs `steps` for each object of `kind` when it or a descendant changes, and every `resync`
+    seconds (0 for never). docs/extending/operators.md has the options."""
+
+    def __init__(
+        self,
+        kind: CustomKind[S] | Kind,
+        *steps: Step[S],
+        descendants: Sequence[Kind | CustomKind[Any]] = (),
+        other_namespaces: bool = False,
+        prune: bool = False,
+        labels: Mapping[str, str] | None = None,
+        resync: float = 600.0,
+        timeout: float = 90.0,
+        rules: Sequence[Rule] = (),
+        name: str | None = None,
+    ) -> None:
+        self.kind = plain(kind)
+        default = self.kind.name if len(self.kind.name) <= 63 else names.derive(self.kind.name)
+        self.name = valid_name(name or default)
+        if not steps:
+            raise ValueError(f"{self.name}: an operator needs at least one step")
+        if resync < 0 or timeout <= 0:
+            raise ValueError(
+                f"{self.name}: resync cannot be negative, and timeout must be positive"
+            )
+        self._custom = [each for each in (kind, *descendants) if isinstance(each, CustomKind)]
+        self._timeout = timeout
+        self._rules = rules
+        self._plan = OperatorSettings(
+            self.name,
+            self.kind,
+            kind.spec if isinstance(kind, CustomKind) else None,
+            Pipeline(*steps),
+            family=links.OwnedResourceSpec(
+                self.kind, list(dict.fromkeys(map(plain, descendants))), other_namespaces
+            ),
+            prune=prune,
+            labels=dict(labels or {}),
+            resync=resync,
+        )
+
+    def crds(self) -> Iterable[Object]:
+        return [crd for kind in self._custom for crd in kind.crds()]
+
+    def controllers(self, peers: Sequence[Declaration]) -> Iterable[Controller]:
+        must_be_alone(self, self.name, peers)
+        self._must_own_status(peers)
+        plan = self._plan
+        skip = plan.skip
+        yield Controller(
+            self.name,
+            Query(self.kind, labels=selector(plan.labels), metadata_only=skip is None),
+            self._reconcile,
+            owns=[each.kind for each in self._custom],
+            rules=[*self._own_rules(), *self._rules],
+            watches=[
+                Query(kind, labels=selector({links.OPERATOR: self.name}), metadata_only=True)
+                for kind in plan.family.kinds
+            ],
+            owners=partial(links.owners, self.kind),
+            settled=lambda obj: skip is not None and skip.is_observed(obj),
+            poll=plan.resync,
+            timeout=self._timeout + timeouts.REPORT_TIME,
+        )
+
+    def begin(
+        self, cluster: ClusterAccess, obj: Object, action: Action | None = None
+    ) -> OperatorReconciler[S]:
+        """Not public: `reconcilers.testing` runs an operator without the runtime."""
+        return OperatorReconciler(self._plan, cluster, obj, action)
+
+    def _reconcile(self, run: ReconcileContext) -> Outcome:
+        try:
+            return timeouts.limited(
+                self._run, run, self._timeout, what="the operator", name=self.name
+            )
+        except TimeLimitError as error:
+            # A new pass, since the interrupted thread may still hold the old one.
+            obj = run.client.find(self.kind, run.key)
+            return self.begin(LiveClusterAccess(run, self.name), obj).fail(error) if obj else Done()
+
+    def _run(self, run: ReconcileContext) -> Outcome:
+        obj = run.client.find(self.kind, run.key)
+        return self.begin(LiveClusterAccess(run, self.name), obj).run() if obj else Done()
+
+    def _must_own_status(self, peers: Sequence[Declaration]) -> None:
+        """One's success would hide the other's failure, and pass for its observed generation."""
+        ours = self._plan
+        for theirs in (p._plan for p in peers if isinstance(p, Operator) and p is not self):
+            apart = any(
+                theirs.labels.get(key, value) != value for key, value in ours.labels.items()
+            )
+            if ours.spec and theirs.spec and ours.kind.name == theirs.kind.name and not apart:
+                raise PluginError(
+                    f"{ours.name} and {theirs.name} would both write the status of one"
+                    f" {ours.kind.kind}: join their steps, or give them `labels` that differ"
+                )
+
+    def _own_rules(self) -> Iterable[Rule]:
+        plan, kind = self._plan, self.kind
+        remote = list(filter(plan.family.can_be_remote, plan.family.kinds))
+        patch = ["patch"] if plan.finalizers or remote else []
+        yield Rule(kind.group, [kind.plural], ["get", *patch])
+        if plan.spec or plan.skip:
+            yield Rule(kind.group, [f"{kind.plural}/status"], ["patch"])
+        for each in plan.family.kinds:
+            delete = ["list", "delete"] if plan.prune or each in remote else []
+            # An apply that creates needs both verbs.
+            yield Rule(each.group, [each.plural], ["get", "create", "patch", *delete])
+
+
+def valid_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise ValueError(f"{name!r} is not a name: use up to 63 of a-z, 0-9, '-' and '.'")
+    return name
+
+
+def must_be_alone(declaration: Declaration, name: str, peers: Sequence[Declaration]) -> None:
+    """The queue knows a controller by its name, so one of two namesakes would never run."""
+    if any(peer is not declaration and getattr(peer, "name", "") == name for peer in peers):
+        raise PluginError(f"two operators or tasks are named {name}: give one another name")

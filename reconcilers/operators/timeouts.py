@@ -1,0 +1,34 @@
+"""The `timeout` of an operator or a task."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from reconcilers.runtime import interruption
+from reconcilers.runtime.controller import ReconcileContext
+from reconcilers.runtime.interruption import TimeLimitError
+from reconcilers.telemetry import metrics
+
+T = TypeVar("T")
+
+REPORT_TIME = 15.0
+"""Seconds that a pass has beyond that timeout, in which to say that it was reached."""
+
+
+def limited(
+    work: Callable[[ReconcileContext], T],
+    run: ReconcileContext,
+    seconds: float,
+    *,
+    what: str,
+    name: str,
+) -> T:
+    """Raises `TimeLimitError` if `work` had to be interrupted. `name` is the controller's."""
+    end = time.monotonic() + seconds
+    too_slow = TimeLimitError(f"{what} did not finish within {seconds:g} s, and was stopped")
+    try:
+        return interruption.call(partial(work, run.until(end)), until=end, or_raise=too_slow)
+    except TimeLimitError:
+        metrics.TIMEOUTS.add(name)
+        raise

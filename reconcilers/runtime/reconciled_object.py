@@ -1,0 +1,178 @@
+"""The object that a pass works on, and the parts of a pass that Crossplane's loops share."""
+
+import copy
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import pydantic
+import structlog
+
+from reconcilers.kube.errors import ConflictError, NotFoundError
+from reconcilers.resource import conditions, meta, schema
+from reconcilers.resource.conditions import Condition
+from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.paths import dig
+from reconcilers.runtime.controller import Done, Outcome, PassExpiredError, ReconcileContext, Retry
+from reconcilers.telemetry import passes
+
+log = structlog.get_logger(__name__)
+
+_HANDLED = "lastHandledReconcileAt"
+_BUGS = (AttributeError, LookupError, NameError, TypeError)
+
+
+class StepError(Exception):
+    """Ends a pass with a Warning event, `Synced=False`, and the outcome `then`."""
+
+    def __init__(
+        self,
+        reason: str,
+        message: str,
+        *,
+        then: Outcome | None = None,
+        synced: Condition = conditions.RECONCILE_ERROR,
+    ) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.then = then or Retry()
+        self.synced = synced
+
+
+class ReconciledObject:
+    """`obj` is what the API server last returned, and `status` what the pass has found so far."""
+
+    def __init__(self, run: ReconcileContext, kind: Kind, obj: Object) -> None:
+        self.run = run
+        self.kind = kind
+        self.obj = obj
+        self.status: Object = copy.deepcopy(obj.get("status") or {})
+        self.secrets: set[str] = set()
+        """Values to blank out of errors, which end up in conditions, events and logs."""
+        passes.conceal(self.secrets)
+        self.generation: int = obj["metadata"]["generation"]
+        self._released = False
+
+    @property
+    def spec(self) -> Object:
+        return self.obj.get("spec") or {}
+
+    def reconcile(self, body: Callable[[], Outcome], *, paused: bool = False) -> Outcome:
+        """Runs `body` unless the object is paused, and writes the status once, if it changed."""
+        if paused or meta.is_paused(self.obj):
+            self._pause()
+            return Done()
+        request = meta.annotations(self.obj).get(meta.RECONCILE_REQUESTED)
+        try:
+            outcome = body()
+        except StepError as error:
+            outcome = self._fail(error)
+        else:
+            self.set(conditions.RECONCILE_SUCCESS)
+        is_new = request and request != self.status.get(_HANDLED)
+        if is_new:
+            self.status[_HANDLED] = request
+        if self._save_status() and is_new:
+            self.normal("ReconcileRequestHandled", "Handled a request to reconcile")
+        return outcome
+
+    @contextmanager
+    def step(self, reason: str, doing: str) -> Iterator[None]:
+        """Turns any failure into a `StepError`, except a conflict, which only needs a new pass."""
+        try:
+            yield
+        except (StepError, ConflictError, PassExpiredError):
+            raise
+        except pydantic.ValidationError as error:
+            raise StepError(reason, f"{doing}: {schema.explain(error)}") from error
+        except Exception as error:
+            if isinstance(error, _BUGS):
+                # The frames only: the exception's own text has not been redacted.
+                log.error("a step crashed", at="".join(traceback.format_tb(error.__traceback__)))
+            raise StepError(reason, f"{doing}: {self.explain(error)}") from error
+
+    def explain(self, error: Exception) -> str:
+        """An exception as one line, with no secret in it."""
+        needs_name = isinstance(error, _BUGS) or not str(error)
+        return self.blanked(f"{type(error).__name__}: {error}" if needs_name else str(error))
+
+    def blanked(self, text: str) -> str:
+        return " ".join(passes.blank(text, self.secrets).split())
+
+    def set(self, condition: Condition) -> None:
+        conditions.put(self.status, condition, self.generation)
+
+    def normal(self, reason: str, note: str, related: Object | None = None) -> None:
+        log.info(note, reason=reason)
+        self.run.events.normal(self.obj, reason, note, related)
+
+    def warning(self, reason: str, note: str) -> None:
+        log.warning(note, reason=reason)
+        self.run.events.warning(self.obj, reason, note)
+
+    def patch(self, *, metadata: Object | None = None, spec: Object | None = None) -> None:
+        """Saves a change, unless the object has changed since it was read."""
+        version = {"resourceVersion": self.obj["metadata"]["resourceVersion"]}
+        patch = {"metadata": (metadata or {}) | version} | ({"spec": spec} if spec else {})
+        self.obj = self.run.client.patch(self.kind, self.run.key, patch)
+        self.generation = self.obj["metadata"]["generation"]
+
+    def record(self, annotations: dict[str, str]) -> None:
+        """Saves annotations that must not be lost, whatever has changed or expired meanwhile."""
+        patch = {"metadata": {"uid": self.obj["metadata"]["uid"], "annotations": annotations}}
+        before = self.obj.get("status") or {}
+        self.obj = self.run.insist(lambda client: client.patch(self.kind, self.run.key, patch))
+        # This write skipped the version check, so keep what others put in the status meanwhile.
+        for field, value in (self.obj.get("status") or {}).items():
+            if value != before.get(field):
+                self.status[field] = copy.deepcopy(value)
+
+    def add_finalizer(self, finalizer: str) -> None:
+        if finalizer not in (present := meta.finalizers(self.obj)):
+            self.patch(metadata={"finalizers": [*present, finalizer]})
+
+    def has_vanished(self) -> bool:
+        """The API server finishes a DELETE that began before the finalizer went on, in spite of
+        it (kubernetes/kubernetes#77988). No later pass then knows of what this one has made."""
+        current = self.run.insist(lambda client: client.find(self.kind, self.run.key))
+        return not current or current["metadata"]["uid"] != self.obj["metadata"]["uid"]
+
+    def remove_finalizer(self, finalizer: str) -> None:
+        """After this, the object may be gone, and no status is written."""
+        if finalizer in (present := meta.finalizers(self.obj)):
+            self.patch(metadata={"finalizers": [f for f in present if f != finalizer]})
+        self._released = True
+
+    def _pause(self) -> None:
+        self.set(conditions.RECONCILE_PAUSED.saying("Nothing is done, not even deletion"))
+        if self._save_status():
+            self.normal("ReconciliationPaused", "Reconciliation is paused")
+
+    def _fail(self, error: StepError) -> Outcome:
+        self.warning(error.reason, str(error))
+        passes.failed(str(error), terminal=isinstance(error.then, Done))
+        self.set(error.synced.saying(str(error)))
+        return error.then
+
+    def _save_status(self) -> bool:
+        if self._released or self.status == (self.obj.get("status") or {}):
+            return False
+        try:
+            self.obj = self.run.client.update_status(self.kind, self.obj | {"status": self.status})
+        except NotFoundError:
+            return False
+        return True
+
+
+def is_settled(obj: Object) -> bool:
+    """Whether the last pass left the object Ready and Synced, and nothing was asked of it since."""
+    synced = conditions.find(obj, conditions.SYNCED)
+    handled = dig(obj, "status", _HANDLED)
+    return (
+        conditions.is_true(obj, conditions.READY)
+        and synced.get("status") == "True"
+        and synced.get("observedGeneration") == obj["metadata"]["generation"]
+        and meta.annotations(obj).get(meta.RECONCILE_REQUESTED, handled) == handled
+        and not meta.is_paused(obj)
+        and not meta.is_deleting(obj)
+    )

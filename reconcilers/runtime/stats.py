@@ -1,0 +1,101 @@
+"""The account of one pass: what it adds to the metrics, and its entry in its object's history."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from reconcilers.kube.client import Client
+from reconcilers.kube.errors import NotFoundError
+from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.runtime.controller import Controller, Outcome, RequeueAfter, Retry
+from reconcilers.runtime.queue import Lease, Trace
+from reconcilers.telemetry import metrics
+from reconcilers.telemetry.passes import Notes
+
+Result: TypeAlias = Literal["success", "error", "requeue", "requeue_after"]
+
+MAX_ERROR = 1000
+
+
+@dataclass
+class ReconcileStats:
+    controller: Controller
+    lease: Lease
+    notes: Notes = field(default_factory=Notes)
+    started_at: float = field(default_factory=time.time)
+    crashed: bool = False
+    gone: bool = False
+    wrote: bool = False
+    cluster_seconds: float = 0.0
+    """Spent on requests to the cluster that have ended."""
+
+    def watching(self, client: Client) -> Client:
+        """The client, noting which object the key turns out to name, any write, and the time."""
+        return _InstrumentedClient(**vars(client), account=self)
+
+    def close(self, outcome: Outcome, seconds: float) -> Trace:
+        result = self._result(outcome)
+        self._count(result, outcome, seconds)
+        # Cut last, so that no part of a secret is left behind.
+        error = self.notes.error and self.notes.blanked(self.notes.error)[:MAX_ERROR]
+        entry = {
+            "run": self.lease.run,
+            "uid": self.notes.obj.get("metadata", {}).get("uid", ""),
+            "started_at": round(self.started_at, 3),
+            "seconds": round(seconds, 4),
+            "result": result,
+            "error": error.encode(errors="replace").decode(),
+        }
+        in_sync = False if self.notes.corrected else self.notes.in_sync or None
+        return Trace(entry, gone=self.gone, in_sync=in_sync)
+
+    def _result(self, outcome: Outcome) -> Result:
+        if self.notes.error:
+            return "error"
+        if isinstance(outcome, Retry):
+            return "requeue"
+        return "requeue_after" if isinstance(outcome, RequeueAfter) else "success"
+
+    def _count(self, result: Result, outcome: Outcome, seconds: float) -> None:
+        name = self.controller.name
+        metrics.RECONCILES.add(name, result)
+        metrics.RECONCILE_TIME.observe(name, seconds=seconds)
+        metrics.WORK_TIME.observe(name, seconds=seconds)
+        metrics.QUEUE_TIME.observe(name, seconds=self.lease.waited)
+        for counter, happened in (
+            (metrics.ERRORS, result == "error"),
+            (metrics.TERMINAL, self.notes.terminal),
+            (metrics.PANICS, self.crashed),
+            (metrics.RETRIES, isinstance(outcome, Retry)),
+        ):
+            if happened:
+                counter.add(name)
+        query = self.controller.query
+        if query and self.notes.corrected and self.lease.since_in_sync is not None:
+            gvk = metrics.gvk(query.kind)
+            metrics.DRIFT.observe(gvk, seconds=self.lease.since_in_sync + seconds)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _InstrumentedClient(Client):
+    account: ReconcileStats = field(compare=False, repr=False)
+
+    def request(self, method: str, path: str, **options: Any) -> Object:
+        self.account.wrote |= method != "GET"
+        started = time.monotonic()
+        try:
+            return super().request(method, path, **options)
+        finally:
+            self.account.cluster_seconds += time.monotonic() - started
+
+    def get(self, kind: Kind, key: Key) -> Object:
+        account, query = self.account, self.account.controller.query
+        if not query or (kind.name, key) != (query.kind.name, account.lease.item.key):
+            return super().get(kind, key)
+        try:
+            obj = super().get(kind, key)
+        except NotFoundError:
+            account.gone = True
+            raise
+        account.notes.obj, account.gone = obj, False
+        return obj

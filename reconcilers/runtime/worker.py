@@ -1,0 +1,338 @@
+"""A worker's side of the queue: take a key, run its pass, keep its lease, say how it ended.
+
+A drain runs its passes on another thread, and goes on with a new one when a pass is slow: a pass
+that hangs keeps its key, and nothing else. Each loop interrupts its plug-in's code at the timeout.
+`on_stuck` asks for a new process as a last resort: if a pass still does not end, or if too many
+interrupted threads stay blocked.
+"""
+
+import contextvars
+import threading
+import time
+import traceback
+import uuid
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import structlog
+from redis import RedisError
+
+from reconcilers.kube.client import Client
+from reconcilers.kube.errors import ConflictError, KubeError
+from reconcilers.kube.events import Recorder
+from reconcilers.runtime import interruption
+from reconcilers.runtime.controller import (
+    Controller,
+    Done,
+    Outcome,
+    PassExpiredError,
+    ReconcileContext,
+    RequeueAfter,
+    Retry,
+)
+from reconcilers.runtime.queue import BACKGROUND, Add, Lease, Queue, Trace
+from reconcilers.runtime.registry import ControllerRegistry
+from reconcilers.runtime.reporter import Reporter
+from reconcilers.runtime.stats import ReconcileStats
+from reconcilers.telemetry import metrics, passes, spans
+
+log = structlog.get_logger(__name__)
+
+DRAIN_TIME = 10.0
+SLOW_AFTER = 2.0
+MAX_SLOW = 32
+"""With this many slow passes of one controller, a worker takes no more of its keys."""
+MAX_BLOCKED = 256
+"""Interrupted threads that never end. Each may hold a socket, of which a process has few."""
+SOON = 0.025
+HEAD_START = 0.05
+"""How long a pass over a change has the process to itself, before polls begin beside it."""
+POLL_RATE = 200
+"""The most background passes a second, of those that find nothing to write."""
+
+
+@dataclass(eq=False)
+class _RunningReconcile:
+    controller: Controller
+    lease: Lease
+    started: float
+    leased_until: float
+    timed_out: bool = False
+    ended: threading.Event = field(default_factory=threading.Event)
+    account: ReconcileStats = field(init=False)
+    _was_slow: bool = False
+
+    def __post_init__(self) -> None:
+        self.account = ReconcileStats(self.controller, self.lease)
+
+    @property
+    def slow(self) -> bool:
+        """Once slow, it stays so: its slot has gone to another."""
+        if self.slow_in() <= 0:
+            self._was_slow = True
+        return self._was_slow
+
+    def slow_in(self) -> float:
+        # Answered requests do not count, or a busy API server would make every pass slow, and be
+        # sent more passes at once the busier it got.
+        return self.started + self.account.cluster_seconds + SLOW_AFTER - time.monotonic()
+
+    @property
+    def stuck(self) -> bool:
+        timeout = self.controller.timeout
+        grace = max(timeout / 3, 3 * interruption.CLEAN_UP_TIME)
+        return time.monotonic() > self.started + timeout + grace
+
+    def deadline(self) -> float:
+        return min(self.leased_until, self.started + self.controller.timeout)
+
+
+@dataclass
+class _WorkerThread:
+    """One thread's passes. It takes no key after `until`."""
+
+    current: _RunningReconcile
+    until: float
+    over: threading.Event = field(default_factory=threading.Event)
+
+    def ends_without_a_slow_pass(self) -> bool:
+        while not self.over.wait(self.current.slow_in()):
+            if self.current.slow:
+                return False
+        return True
+
+
+class QueueWorker:
+    """One per worker process. `drain` may be called from up to `slots` threads at once.
+
+    `redact` is given each error before it is kept in an object's history.
+    """
+
+    def __init__(
+        self,
+        client: Client,
+        queue: Queue,
+        controllers: Sequence[Controller],
+        *,
+        slots: int,
+        on_stuck: Callable[[], None],
+        redact: passes.Redact | None = None,
+    ) -> None:
+        self._client = client
+        self._queue = queue
+        self._roster = ControllerRegistry(client, controllers)
+        self._slots = slots
+        self._on_stuck = on_stuck
+        self._redact = redact
+        self._reporter = Reporter(queue, client.context)
+        self._id = uuid.uuid4().hex
+        self._passes: set[_RunningReconcile] = set()
+        self._pacing = threading.Lock()
+        self._next_turn = 0.0
+        self._stopping = threading.Event()
+        self._stopped = threading.Event()
+
+    def start(self) -> None:
+        self._roster.start()
+        threading.Thread(target=self._keep_leases, name="leases", daemon=True).start()
+
+    def stop(self, grace: float = 30.0) -> None:
+        """Takes no more keys, and waits for the passes that are still within their timeout.
+        The leases of the rest run out."""
+        self._stopping.set()
+        self._heartbeat()
+        end = time.monotonic() + grace
+        for running in list(self._passes):
+            own_end = min(end, running.started + running.controller.timeout)
+            running.ended.wait(max(own_end - time.monotonic(), 0))
+        self._stopped.set()
+        self._roster.stop()
+        self._reporter.send(self._roster.current().values())
+
+    def status(self) -> dict[str, Any]:
+        return {
+            "cluster": self._client.context,
+            "serves": list(self._roster.current()),
+            "slots": self._slots,
+            "running": len(self._passes),
+        }
+
+    def drain(self) -> None:
+        """Runs due keys, one after another, until none is left or its time is up."""
+        end = time.monotonic() + DRAIN_TIME
+        take = partial(self._queue.take, woken=True)
+        while running := self._take(take, end):
+            shift = _WorkerThread(running, end)
+            threading.Thread(target=self._work, args=(shift,), daemon=True).start()
+            if shift.ends_without_a_slow_pass():
+                return
+            shift.until = 0
+            self._heartbeat()
+            take = partial(self._queue.take, woken=False)
+
+    def _take(
+        self, ask: Callable[[list[str]], Lease | None], until: float
+    ) -> _RunningReconcile | None:
+        """`ask` is given the controllers whose keys are wanted, which may be none."""
+        slow = Counter(p.controller.name for p in list(self._passes) if p.slow)
+        # Before asking, so that our idea of the lease errs on the short side.
+        now = time.monotonic()
+        controllers = self._roster.current() if now < until and not self._stopping.is_set() else {}
+        try:
+            lease = ask([name for name in controllers if slow[name] < MAX_SLOW])
+        except RedisError as error:
+            log.warning("cannot use the queue, so a key may run again", error=str(error))
+            return None
+        if lease is None:
+            return None
+        running = _RunningReconcile(
+            controllers[lease.item.controller], lease, now, now + self._queue.lease
+        )
+        self._passes.add(running)
+        return running
+
+    def _work(self, shift: _WorkerThread) -> None:
+        try:
+            # An empty context each time, so that no pass sees what an earlier one bound.
+            while following := contextvars.Context().run(self._run, shift):
+                shift.current = following
+        finally:
+            shift.over.set()
+
+    def _run(self, shift: _WorkerThread) -> _RunningReconcile | None:
+        """Runs the shift's pass, and returns its next."""
+        running, lease = shift.current, shift.current.lease
+        structlog.contextvars.bind_contextvars(
+            controller=lease.item.controller, key=str(lease.item.key), run=lease.run
+        )
+        try:
+            if lease.priority <= BACKGROUND:
+                self._give_way()
+            outcome = self._reconcile(running)
+            trace = self._close(running, outcome)
+            if lease.priority <= BACKGROUND and not running.account.wrote:
+                self._pace()
+            self._passes.discard(running)
+            again, failed = _again(running, outcome), isinstance(outcome, Retry)
+            exchange = partial(self._queue.exchange, lease, again, failed=failed, trace=trace)
+            return self._take(exchange, shift.until)
+        finally:
+            self._passes.discard(running)
+            running.ended.set()
+
+    def _give_way(self) -> None:
+        """Threads share one interpreter, so a pass that is first in the queue would still wait
+        for its turn among the polls after each of its calls."""
+        for other in list(self._passes):
+            if other.lease.priority > BACKGROUND:
+                other.ended.wait(other.started + HEAD_START - time.monotonic())
+
+    def _pace(self) -> None:
+        """Flat out, quick polls would take all the CPU that a change needs, here and in the API
+        server."""
+        with self._pacing:
+            turn = max(self._next_turn, time.monotonic())
+            self._next_turn = turn + 1 / POLL_RATE
+        self._stopping.wait(turn - time.monotonic())
+
+    def _reconcile(self, running: _RunningReconcile) -> Outcome:
+        account = running.account
+        account.notes.redact = self._redact
+        if not self._client.covers(running.lease.item.key.namespace):
+            return Done()  # queued before the namespaces were narrowed
+        client = account.watching(self._client.until(running.deadline))
+        events = Recorder(client, running.controller.name)
+        try:
+            run = ReconcileContext(running.lease.item.key, client, events, running.deadline)
+            with passes.taking(account.notes), _span(running):
+                return running.controller.reconcile(run)
+        except ConflictError:
+            return Retry(soon=True)
+        except (KubeError, PassExpiredError) as error:
+            account.notes.error = str(error) or type(error).__name__
+            log.warning("pass failed", error=account.notes.blanked(account.notes.error))
+        except Exception as error:
+            # Nobody wrote this exception's text to be shown, so it could hold anything.
+            account.notes.error = f"crashed with {type(error).__name__}: see the worker's log"
+            account.crashed = True
+            log.error("pass crashed", exception=account.notes.blanked(traceback.format_exc()))
+        return Retry()
+
+    def _close(self, running: _RunningReconcile, outcome: Outcome) -> Trace | None:
+        seconds = time.monotonic() - running.started
+        try:
+            _count_timeout(running)
+            trace = running.account.close(outcome, seconds)
+        except Exception:
+            log.exception("cannot account for the pass")
+            return None
+        log.debug("pass ended", result=trace.entry["result"], seconds=trace.entry["seconds"])
+        return trace
+
+    def _keep_leases(self) -> None:
+        while True:
+            self._heartbeat()
+            self._look_for_stuck()
+            self._reporter.send(self._roster.current().values())
+            if self._stopped.wait(self._queue.lease / 10):
+                return
+
+    def _heartbeat(self) -> None:
+        now = time.monotonic()
+        # A pass that has outlived its lease stays expired: its key may have run since.
+        passes = [p for p in list(self._passes) if p.leased_until > now]
+        slots = 0 if self._stopping.is_set() else self._slots + sum(p.slow for p in passes)
+        with suppress(RedisError):  # if it lasts, the leases run out here as they do there
+            kept = self._queue.heartbeat(self._id, slots, [p.lease for p in passes])
+            for running in passes:
+                running.leased_until = now + self._queue.lease if running.lease.token in kept else 0
+
+    def _look_for_stuck(self) -> None:
+        for running in list(self._passes):
+            _count_timeout(running)
+            if running.stuck:
+                self._give_up("a pass is stuck past its timeout", item=str(running.lease.item))
+        if (blocked := interruption.blocked_threads()) >= MAX_BLOCKED:
+            self._give_up("too many interrupted threads are still blocked", threads=blocked)
+
+    def _give_up(self, why: str, **details: object) -> None:
+        if not self._stopping.is_set():
+            log.error(why, **details)
+            self._stopping.set()
+            self._on_stuck()
+
+
+def _span(running: _RunningReconcile) -> AbstractContextManager[None]:
+    query, lease = running.controller.query, running.lease
+    return spans.span(
+        "reconciler.reconcile",
+        controller=lease.item.controller,
+        api_version=query.kind.api_version if query else "",
+        kind=query.kind.kind if query else "",
+        namespace=lease.item.key.namespace,
+        name=lease.item.key.name,
+        run=lease.run,
+    )
+
+
+def _count_timeout(running: _RunningReconcile) -> None:
+    """Also while the pass runs, since one that hangs never ends."""
+    if not running.timed_out and time.monotonic() - running.started >= running.controller.timeout:
+        running.timed_out = True
+        metrics.TIMEOUTS.add(running.controller.name)
+
+
+def _again(running: _RunningReconcile, outcome: Outcome) -> Add | None:
+    match outcome:
+        case Done():
+            return None
+        case RequeueAfter(seconds):
+            return Add(seconds, BACKGROUND)
+        case Retry(soon):
+            first, cap = running.controller.backoff
+            delay = (min(first, SOON) if soon else first) * 2 ** min(running.lease.failures, 30)
+            return Add(min(delay, cap), running.lease.priority)

@@ -1,0 +1,21 @@
+"""Counts the objects that a watch sees, so that gauges cost no request."""
+
+from collections.abc import Callable, Mapping
+
+from reconcilers.resource.keys import Key, Object
+
+
+class ObjectGauges:
+    """For each named test, how many objects pass it. `counts` may be read from any thread."""
+
+    def __init__(self, tests: Mapping[str, Callable[[Object], bool]]) -> None:
+        self._tests = tests
+        self._passing: dict[str, set[Key]] = {name: set() for name in tests}
+
+    def see(self, obj: Object, *, gone: bool) -> None:
+        for name, test in self._tests.items():
+            passing = self._passing[name]
+            (passing.add if not gone and test(obj) else passing.discard)(Key.of(obj))
+
+    def counts(self) -> dict[str, int]:
+        return {name: len(keys) for name, keys in self._passing.items()}

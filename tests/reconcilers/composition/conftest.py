@@ -1,0 +1,39 @@
+import pytest
+
+from reconcilers.kube.transport import Transport
+from reconcilers.runtime import plugins, queue
+from tests.reconcilers.composition.plane import PLUG_INS, Plane
+from xplane_admin.sandbox.redis import DATABASES
+from xplane_admin.testing import control
+
+
+@pytest.fixture(scope="package")
+def plane(cluster, redis_server):
+    """Composition and the providers that it composes, running under their generated RBAC."""
+    loaded = plugins.load(PLUG_INS)
+    plane = Plane(cluster, loaded)
+    redis_url = redis_server.url(DATABASES - 1)
+    try:
+        with control.running(cluster, redis_url, loaded) as dispatcher:
+            plane.dispatcher = dispatcher
+            plane.allow("", "configmaps", "secrets", "services")
+            plane.allow("apps", "deployments")
+            yield plane
+    finally:
+        plane.clean_up()
+        with queue.connect(redis_url) as redis:
+            redis.flushdb()
+
+
+@pytest.fixture
+def writes(monkeypatch):
+    """The method and path of each request in this process that could change something."""
+    seen, send = [], Transport.send
+
+    def record(self, method, path, **options):
+        if method != "GET" and "dryRun" not in options["query"] and "/leases" not in path:
+            seen.append((method, path))
+        return send(self, method, path, **options)
+
+    monkeypatch.setattr(Transport, "send", record)
+    return seen

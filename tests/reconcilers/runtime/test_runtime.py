@@ -1,0 +1,386 @@
+"""Dispatch and drains together, with threads standing where Celery's messages would."""
+
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+import structlog
+
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.lease import Elector
+from reconcilers.resource import meta
+from reconcilers.resource.keys import CRD, SECRET, Key
+from reconcilers.runtime import ownership, stats, worker
+from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done, Followed, Retry
+from reconcilers.runtime.dispatch import Dispatcher
+from reconcilers.runtime.engine import Engine
+from reconcilers.runtime.queue import BACKGROUND, USUAL, Add, Lease, Queue, QueueItem
+from reconcilers.runtime.worker import QueueWorker
+from tests.reconcilers.toys import CLAIM, CRDS
+from tests.support import eventually
+
+
+@pytest.fixture
+def start(world, redis, background):
+    """Starts a dispatcher and a one-slot worker for a controller of the test's claims."""
+
+    def start(reconcile, *, lease=15, on_stuck=lambda: None, **options):
+        controller = Controller("c", Query(CLAIM, world.namespace), reconcile, **options)
+        queue = Queue(redis, lease=lease)
+        drainer = QueueWorker(world.client, queue, [controller], slots=1, on_stuck=on_stuck)
+        slot = ThreadPoolExecutor(1)
+        dispatcher = Dispatcher(
+            world.client,
+            queue,
+            [controller],
+            elector=Elector(world.client, Key(world.namespace, "lease")),
+            wake=lambda: slot.submit(drainer.drain),
+        )
+
+        def run(stop):
+            drainer.start()
+            dispatcher.run(stop)
+            drainer.stop()
+            slot.shutdown()
+
+        background(run)
+        return dispatcher
+
+    return start
+
+
+class Passes(Counter):
+    def __call__(self, run):
+        self[run.key] += 1
+        return Done()
+
+
+def test_changes_wake_a_controller_but_its_own_status_and_stamps_do_not(world, start):
+    passes, claim, marker = Passes(), world.claim(), world.claim()
+    start(passes)
+    eventually(lambda: passes[claim] == passes[marker] == 1)
+
+    world.client.update_status(
+        CLAIM, world.get(CLAIM, claim) | {"status": {"bindingPhase": "Bound"}}
+    )
+    world.annotate(CLAIM, claim, {meta.CREATE_PENDING: "x", meta.CREATE_FAILED: "x"})
+    world.annotate(CLAIM, marker, {"later": "than those"})
+    eventually(lambda: passes[marker] == 2)
+    assert passes[claim] == 1
+
+    changes = [{"spec": {"colour": "red"}}, {"metadata": {"labels": {"a": "b"}}}]
+    for count, change in enumerate(changes, 2):
+        world.client.patch(CLAIM, claim, change)
+        eventually(lambda count=count: passes[claim] == count)
+    world.client.delete(CLAIM, claim)
+    eventually(lambda: passes[claim] == 4)
+
+
+def test_a_dependency_wakes_only_those_that_name_it(world, start):
+    passes, claim, other = Passes(), world.claim(), world.claim()
+    start(
+        passes,
+        watches=[Query(SECRET, world.namespace, metadata_only=True)],
+        depends_on=lambda obj: [
+            Dependency(SECRET, Key.of(obj), only_deletion=Key.of(obj) == other)
+        ],
+    )
+    eventually(lambda: passes[claim] == passes[other] == 1)
+    world.add(SECRET, other.name), world.add(SECRET, claim.name)
+    eventually(lambda: passes[claim] == 2)
+    assert passes[other] == 1
+    world.client.delete(SECRET, other)
+    eventually(lambda: passes[other] == 2)
+    assert passes[claim] == 2
+
+
+def test_a_dependency_on_a_label_or_a_controller_is_met_only_by_what_has_it(world, start):
+    passes, by_label, by_controller, by_kind = Passes(), *(world.claim() for _ in range(3))
+    owner = world.get(CLAIM, by_controller)
+    wanted = {
+        by_label: Dependency(SECRET, label=("tier", "gold")),
+        by_controller: Dependency(SECRET, controller=owner["metadata"]["uid"]),
+        by_kind: Dependency(SECRET),
+    }
+    start(
+        passes,
+        watches=[Query(SECRET, world.namespace, metadata_only=True)],
+        depends_on=lambda obj: [wanted[Key.of(obj)]],
+    )
+    eventually(lambda: [passes[key] for key in wanted] == [1, 1, 1])
+    meta.set_controller(controlled := {"metadata": {"namespace": world.namespace}}, owner)
+
+    for metadata, expected in [
+        ({"labels": {"tier": "tin"}}, [1, 1, 2]),
+        ({"labels": {"a": "b", "tier": "gold"}}, [2, 1, 3]),
+        (controlled["metadata"], [2, 2, 4]),
+    ]:
+        place = {"generateName": "s-", "namespace": world.namespace}
+        world.client.create(SECRET, {"metadata": place | metadata})
+        eventually(lambda expected=expected: [passes[key] for key in wanted] == expected)
+
+
+def test_an_exception_is_retried_and_the_worker_lives(world, start):
+    claim, attempts = world.claim(), []
+
+    def reconcile(run):
+        attempts.append(run.key)
+        if len(attempts) < 3:
+            raise RuntimeError("a bug")
+        return Done()
+
+    start(reconcile)
+    eventually(lambda: attempts == [claim] * 3)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "failures", "delay"),
+    [(Retry(), 0, 1), (Retry(), 3, 8), (Retry(), 5000, 60), (Retry(soon=True), 0, worker.SOON)],
+)
+def test_the_backoff_doubles_to_its_cap(outcome, failures, delay):
+    controller = Controller("c", Query(CLAIM), Passes(), backoff=Backoff(1, 60))
+    lease = Lease(QueueItem("c", Key("", "a")), "token", 0, failures)
+    assert worker._again(worker._RunningReconcile(controller, lease, 0, 0), outcome) == Add(delay)
+
+
+def test_a_hung_pass_keeps_its_key_starves_no_other_and_is_reported(world, start, monkeypatch):
+    monkeypatch.setattr(worker, "SLOW_AFTER", 0.1)
+    passes, release, stuck = Passes(), threading.Event(), threading.Event()
+    hung = [world.claim(), world.claim()]
+
+    def reconcile(run):
+        passes(run)
+        if run.key in hung:
+            release.wait()
+        return Done()
+
+    start(reconcile, lease=2, timeout=4, on_stuck=stuck.set)
+    try:
+        eventually(lambda: all(passes[key] for key in hung))
+        world.annotate(CLAIM, hung[0], {"again": "please"})
+        healthy = world.claim()
+        eventually(lambda: passes[healthy])
+        assert stuck.wait(30)  # by which time it has outlived more than two leases
+        assert [passes[key] for key in hung] == [1, 1]
+    finally:
+        release.set()
+
+
+def loaded_drainer(world, redis, reconcile, priorities):
+    queue = Queue(redis)
+    queue.prepare(never_used=True)
+    adds = {
+        QueueItem("c", Key("", name)): Add(0, priority) for name, priority in priorities.items()
+    }
+    queue.tick(1, ["c"], adds)
+    controller = Controller("c", Query(CLAIM), reconcile)
+    return QueueWorker(world.client, queue, [controller], slots=2, on_stuck=lambda: None)
+
+
+@pytest.mark.parametrize(
+    ("request_seconds", "own_seconds", "is_slow"), [(40, 0, False), (70, 0, True), (1, 25, True)]
+)
+def test_a_busy_api_server_makes_no_pass_slow_but_one_hung_request_does(
+    world, monkeypatch, request_seconds, own_seconds, is_slow
+):
+    claim, clock = world.claim(), [0.0]
+    for module in (worker, stats):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(worker, "SLOW_AFTER", 60)
+    lease = Lease(QueueItem("c", claim), "token", 0, 0)
+    running = worker._RunningReconcile(Controller("c", Query(CLAIM), Passes()), lease, 0, 0)
+    send, seen = world.client.transport.send, []
+
+    def slowly(*arguments, **options):
+        clock[0] += request_seconds
+        seen.append(running.slow)
+        return send(*arguments, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(world.client.transport, "send", slowly)
+        for _ in range(3):
+            running.account.watching(world.client).get(CLAIM, claim)
+            clock[0] += own_seconds
+    assert (running.slow, any(seen)) == (is_slow, request_seconds > 60)
+
+
+def test_a_pass_sees_nothing_that_an_earlier_one_bound(world, redis):
+    seen = []
+
+    def reconcile(run):
+        seen.append(structlog.contextvars.get_contextvars().get("left"))
+        structlog.contextvars.bind_contextvars(left="behind")
+        return Done()
+
+    loaded_drainer(world, redis, reconcile, {"a": USUAL, "b": USUAL}).drain()
+    eventually(lambda: seen == [None, None])
+
+
+@pytest.mark.parametrize(("head_start", "poll_overlaps"), [(60, False), (0.05, True)])
+def test_a_poll_waits_for_a_pass_over_a_change_but_only_briefly(
+    world, redis, monkeypatch, head_start, poll_overlaps
+):
+    monkeypatch.setattr(worker, "HEAD_START", head_start)
+    monkeypatch.setattr(worker, "SLOW_AFTER", 60)
+    changing, polled, overlapped = threading.Event(), threading.Event(), []
+
+    def reconcile(run):
+        if run.key.name == "change":
+            changing.set()
+            eventually(lambda: polled.is_set() or drainer.status()["running"] == 2)
+            overlapped.append(polled.wait(30 if poll_overlaps else 0.2))
+        else:
+            polled.set()
+        return Done()
+
+    drainer = loaded_drainer(world, redis, reconcile, {"change": USUAL, "poll": BACKGROUND})
+    with ThreadPoolExecutor(1) as slot:
+        slot.submit(drainer.drain)
+        assert changing.wait(30)
+        drainer.drain()
+    assert (overlapped, polled.is_set()) == ([poll_overlaps], True)
+
+
+@pytest.mark.parametrize(
+    ("priority", "writes", "is_paced"),
+    [(BACKGROUND, False, True), (BACKGROUND, True, False), (USUAL, False, False)],
+)
+def test_only_polls_that_write_nothing_are_paced(
+    world, redis, monkeypatch, priority, writes, is_paced
+):
+    monkeypatch.setattr(worker, "POLL_RATE", 1 / 600)
+    monkeypatch.setattr(worker, "SLOW_AFTER", 60)
+    passes, claim = Passes(), world.claim()
+
+    def reconcile(run):
+        run.client.get(CLAIM, claim)
+        if writes:
+            run.client.patch(CLAIM, claim, {})
+        return passes(run)
+
+    drainer = loaded_drainer(world, redis, reconcile, dict.fromkeys("abc", priority))
+    with ThreadPoolExecutor(1) as slot:
+        drained = slot.submit(drainer.drain)
+        eventually(lambda: len(passes) >= 2)
+        wait([drained], 0.2 if is_paced else 30)
+        drainer.stop()
+    assert len(passes) == (2 if is_paced else 3)
+
+
+def test_the_queue_is_refilled_after_redis_is_wiped(world, start, redis):
+    passes, claim = Passes(), world.claim()
+    start(passes, lease=1)
+    eventually(lambda: passes[claim])
+    redis.flushdb()
+    eventually(lambda: passes[claim] >= 2)
+
+
+def test_a_controller_runs_only_while_its_crd_is_ours(world, start):
+    crd, passes = Key("", CLAIM.name), Passes()
+    world.client.patch(CRD, crd, {"metadata": {"labels": {meta.MANAGED_BY: "helm"}}})
+    try:
+        claim = world.claim()
+        dispatcher = start(passes, owns=[CLAIM])
+        assert CLAIM.name in eventually(lambda: dispatcher.status()["errors"].get("c"))
+        assert (dispatcher.status()["controllers"], passes) == ([], {})
+
+        before = [world.get(CRD, Key.of(each)) for each in CRDS]
+        changed = [
+            each | {"metadata": each["metadata"] | {"annotations": {"a": "b"}}} for each in CRDS
+        ]
+        with pytest.raises(ownership.InstallError, match=f"{CLAIM.name} was installed by somebody"):
+            ownership.install(world.client, changed)
+        assert [world.get(CRD, Key.of(each)) for each in CRDS] == before
+    finally:
+        world.client.patch(CRD, crd, {"metadata": {"labels": {meta.MANAGED_BY: meta.MANAGER}}})
+    eventually(lambda: passes[claim])
+    status = dispatcher.status()
+    assert (status["leading"], status["controllers"], status["errors"]) == (True, ["c"], {})
+
+
+def test_at_start_settled_objects_are_spread_over_a_poll_and_the_rest_run_now(world):
+    settled, waiting = world.claim(colour="settled"), world.claim()
+    engine = Engine(world.client, lambda: None)
+    query = Query(CLAIM, world.namespace)
+    engine.start(Controller("c", query, Passes(), settled=lambda obj: "colour" in obj["spec"]))
+    adds = eventually(lambda: engine.take(10))
+    engine.stop("c")
+
+    assert adds[QueueItem("c", waiting)] == Add(0, BACKGROUND)
+    assert 0 < adds[QueueItem("c", settled)].delay <= 60
+    assert adds[QueueItem("c", settled)].unless_queued
+
+
+def test_an_owner_that_gathers_changes_is_due_later(world):
+    claim, engine = world.claim(), Engine(world.client, lambda: None)
+    options = {"watches": [Query(SECRET, world.namespace)], "owners": lambda _: [claim]}
+    engine.start(Controller("c", Query(CLAIM, world.namespace), Passes(), gather=7, **options))
+    eventually(lambda: engine.take(10))
+    world.add(SECRET)
+    adds = eventually(lambda: engine.take(10))
+    engine.stop("c")
+    assert adds == {QueueItem("c", claim): Add(7)}
+
+
+def test_one_controller_s_trouble_can_be_asked_for_and_stops_no_other(world, cluster):
+    rule = {"apiGroups": [CLAIM.group], "resources": [CLAIM.plural], "verbs": ["list", "watch"]}
+    engine = Engine(Client.connect(str(cluster.limited_kubeconfig([rule]))), lambda: None)
+    claim = world.claim()
+    good = Controller("good", Query(CLAIM, world.namespace), Passes())
+    for controller in (good, good, replace(good, name="bad", watches=[Query(SECRET)])):
+        engine.start(controller)
+
+    assert list(eventually(lambda: engine.take(10))) == [QueueItem("good", claim)]
+    assert "secrets is forbidden" in eventually(lambda: engine.error("bad"))
+    assert (engine.running(), engine.error("good"), engine.take(10)) == (["good", "bad"], "", {})
+    for name in ("good", "bad", "bad"):
+        engine.stop(name)
+    assert engine.running() == []
+
+
+def test_an_object_spawns_a_controller_on_dispatch_and_workers_for_as_long_as_it_exists(
+    world, start
+):
+    passes = Passes()
+    secrets = Query(SECRET, world.namespace, metadata_only=True)
+    dispatcher = start(Passes(), spawns=lambda obj: [Controller("spawned", secrets, passes)])
+    world.add(SECRET, "early")
+    eventually(lambda: dispatcher.status()["controllers"] == ["c"])
+
+    claim = world.claim()
+    eventually(lambda: passes[Key(world.namespace, "early")] == 1)
+
+    world.client.delete(CLAIM, claim)
+    eventually(lambda: dispatcher.status()["controllers"] == ["c"])
+
+
+def test_a_kind_is_followed_only_while_an_object_names_it(world, start):
+    passes, claim = Passes(), world.claim()
+    world.add(SECRET, claim.name)
+    start(
+        passes,
+        follows=lambda obj: [Followed("v1", kind) for kind in meta.annotations(obj).values()],
+        owners=lambda secret: [Key.of(secret)],
+    )
+    eventually(lambda: passes[claim] == 1)
+
+    def watches():
+        return sum(thread.name == "secrets" for thread in threading.enumerate())
+
+    before = watches()
+    world.annotate(CLAIM, claim, {"served": "Secret", "unserved": "Nonesuch"})
+    eventually(lambda: passes[claim] >= 2 and watches() > before)
+    seen = passes[claim]
+    world.annotate(SECRET, Key(world.namespace, claim.name), {"changed": "yes"})
+    eventually(lambda: passes[claim] > seen)
+
+    world.annotate(CLAIM, claim, {"served": None})
+    eventually(lambda: watches() <= before)
+
+
+def test_a_name_that_the_queue_could_not_keep_is_refused():
+    with pytest.raises(ValueError, match="cannot hold a slash: 'a/b'"):
+        Controller("a/b", Query(CLAIM), Passes())

@@ -1,0 +1,79 @@
+"""Which changes make the engine queue an object."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+
+from reconcilers.kube.client import Query
+from reconcilers.kube.errors import GoneError
+from reconcilers.resource import meta
+from reconcilers.runtime.controller import Controller, Done
+from reconcilers.runtime.engine import Engine
+from reconcilers.runtime.queue import Add, QueueItem
+from tests.reconcilers.toys import CLAIM
+from tests.support import eventually
+
+PENDING = {meta.CREATE_PENDING: "2026-01-01T00:00:00Z"}
+
+
+@pytest.fixture
+def watch(world):
+    """Starts an engine on the test's claims, and takes the keys of its first list."""
+    engines = []
+
+    def start(client=world.client):
+        engines.append(engine := Engine(client, lambda: None))
+        engine.start(Controller("c", Query(CLAIM, world.namespace), lambda run: Done()))
+        eventually(lambda: engine.take(10))
+        return engine
+
+    yield start
+    for engine in engines:
+        engine.stop("c")
+
+
+@pytest.mark.parametrize("stamped_before_start", [True, False])
+def test_removing_the_create_pending_annotation_wakes_the_object(
+    world, watch, stamped_before_start
+):
+    claim = world.claim(metadata={"annotations": PENDING if stamped_before_start else {}})
+    engine = watch()
+    world.annotate(CLAIM, claim, PENDING)
+
+    world.annotate(CLAIM, claim, {meta.CREATE_PENDING: None})
+
+    assert eventually(lambda: engine.take(10), timeout=10) == {QueueItem("c", claim): Add()}
+
+
+class ExpiringWatches:
+    """A transport whose watches deliver nothing, and end with 410 Gone once `expire` is set."""
+
+    def __init__(self, transport):
+        self.transport = transport
+        self.expire = threading.Event()
+
+    def __getattr__(self, name):
+        return getattr(self.transport, name)
+
+    def send(self, method, path, **options):
+        if options.get("stream"):
+            self.expire.wait()
+            raise GoneError(410, "Expired", "too old resource version")
+        return self.transport.send(method, path, **options)
+
+
+@pytest.mark.parametrize("annotations", [PENDING, {meta.PAUSED: "true"}])
+def test_a_change_that_was_undone_while_the_watch_was_down_wakes_the_object(
+    world, watch, annotations
+):
+    """A pass may have seen the change, and now waits for it to be undone."""
+    claim, _untouched = world.claim(), world.claim()
+    transport = ExpiringWatches(world.client.transport)
+    engine = watch(replace(world.client, transport=transport))
+    world.annotate(CLAIM, claim, annotations)
+    world.annotate(CLAIM, claim, dict.fromkeys(annotations))
+
+    transport.expire.set()
+
+    assert list(eventually(lambda: engine.take(10), timeout=10)) == [QueueItem("c", claim)]

@@ -1,0 +1,378 @@
+"""Changes to users, groups and grants, for pages, REST and the command alike.
+
+Each is recorded in its own transaction. Bad input raises `ValidationError` by field, and what the
+actor may not do raises `RefusedError`. Each reads its user or group again under one lock, so that
+it never writes back what somebody else has changed since.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+from typing import TypeVar
+
+from django.conf import settings
+from django.contrib.auth import password_validation
+from django.contrib.auth.models import Group
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
+from django.db import connection, transaction
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
+
+from xplane_admin.access import rights
+from xplane_admin.access.models import Grant, Identity, Level, ProviderGroup, User
+from xplane_admin.access.rights import AnyUser, GrantScope, Rights
+from xplane_admin.audit import trail
+from xplane_admin.audit.models import APPLIED
+from xplane_admin.audit.trail import Actor, AuditSubject, RefusedError
+from xplane_admin.mirror.models import Cluster, Resource
+from xplane_admin.mirror.sync import scope
+
+COMMAND = trail.SystemActor("(command)")
+"""Whoever can run a command already has the database."""
+
+MAX_CLUSTER = 253
+ONLY_ADMINS = "Only an admin may manage grants."
+ONLY_GLOBAL_ADMINS = "Only an admin of every cluster and namespace may manage users and groups."
+_LAST_ADMIN = "That would leave no active admin of every cluster. Make another one first."
+_LOCK = "SELECT pg_advisory_xact_lock(hashtext('xplane-admin'), hashtext('access'))"
+
+_Member = TypeVar("_Member", User, Group)
+
+
+def lock() -> None:
+    """Holds off every other change to users, groups and grants until the transaction ends."""
+    with connection.cursor() as cursor:
+        cursor.execute(_LOCK)
+
+
+def version(row: User | Group) -> str:
+    """Changes whenever anything does that an edit could overwrite."""
+    if isinstance(row, User):
+        state = row.is_active, sorted(group.pk for group in row.groups.all())
+    else:
+        state = is_from_provider(row), sorted(user.pk for user in row.user_set.all())
+    return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+
+
+def is_from_provider(group: Group) -> bool:
+    return hasattr(group, "provider")
+
+
+def manages_grants(user: AnyUser) -> bool:
+    return bool(rights.of(user).at_least(Level.ADMIN))
+
+
+def manages_people(user: AnyUser) -> bool:
+    return rights.of(user).allows(Level.ADMIN)
+
+
+def grants(admin: AnyUser) -> QuerySet[Grant]:
+    """Those that lie wholly within what the user is an admin of."""
+    return _in_order(rights.of(admin).rows(Level.ADMIN, namespace="namespace"))
+
+
+def grants_of(user: User) -> QuerySet[Grant]:
+    return _in_order(Q(user=user) | Q(group__in=user.groups.all()))
+
+
+def users() -> QuerySet[User]:
+    return User.objects.select_related("identity").prefetch_related("groups").order_by("username")
+
+
+def groups() -> QuerySet[Group]:
+    return Group.objects.select_related("provider").prefetch_related("user_set").order_by("name")
+
+
+def global_admins() -> QuerySet[User]:
+    whole = Grant.objects.filter(role=Level.ADMIN, cluster="", namespace="")
+    granted = Q(is_superuser=True) | Q(grants__in=whole) | Q(groups__grants__in=whole)
+    return User.objects.filter(granted, is_active=True).distinct()
+
+
+def user_named(name: str, field: str = "user") -> User:
+    if found := User.objects.filter(username=User.normalize_username(name)).first():
+        return found
+    raise ValidationError({field: f"There is no user named {name!r}."})
+
+
+def group_named(name: str, field: str = "group") -> Group:
+    if found := Group.objects.filter(name=name).first():
+        return found
+    raise ValidationError({field: f"There is no group named {name!r}."})
+
+
+def add_user(
+    actor: Actor, username: str, *, password: str = "", groups: Collection[str] = ()
+) -> User:
+    """Without a password, the user needs a sign-in link or a token."""
+    with _change(actor, "create", AuditSubject("User", username)) as done:
+        user = User(username=User.normalize_username(username))
+        user.set_unusable_password()
+        user.full_clean()
+        user.save()
+        done += _set_password(user, password) + _move_user(user, groups)
+    return user
+
+
+def note_superuser(user: User) -> None:
+    """For the commands that make one."""
+    detail = "A superuser, and so an admin of everything."
+    trail.note(COMMAND, "create", AuditSubject("User", user.username), APPLIED, detail)
+
+
+def change_user(
+    actor: Actor,
+    user: User,
+    *,
+    active: bool | None = None,
+    password: str = "",
+    groups: Collection[str] | None = None,
+    add_groups: Collection[str] = (),
+    remove_groups: Collection[str] = (),
+    version: str = "",
+) -> list[str]:
+    """Says what it did. `groups` replaces them all. Any other `version` is a conflict."""
+    with _change(actor, "edit", AuditSubject("User", user.username)) as done:
+        _reread(user, version)
+        if active is not None and active != user.is_active:
+            user.is_active = active
+            user.save(update_fields=["is_active"])
+            done.append("Enabled." if active else "Disabled.")
+        done += _set_password(user, password)
+        done += _move_user(user, groups, add_groups, remove_groups)
+    return done
+
+
+def remove_user(actor: Actor, user: User) -> None:
+    with _change(actor, "delete", AuditSubject("User", user.username, uid=str(user.pk))) as done:
+        _reread(user)
+        done += [f"Was {held}." for held in user.grants.all()]
+        User.objects.filter(pk=user.pk).delete()
+
+
+def add_group(
+    actor: Actor, name: str, *, members: Collection[str] = (), from_provider: bool = False
+) -> Group:
+    with _change(actor, "create", AuditSubject("Group", name)) as done:
+        group = Group(name=name)
+        group.clean_fields()
+        if other := groups().filter(name__iexact=name).first():
+            whose = "The sign-on provider's" if is_from_provider(other) else "The"
+            advice = "" if other.name == name else " Names must differ in more than case."
+            raise ValidationError({"name": f"{whose} group {other.name!r} already exists.{advice}"})
+        group.save()
+        done += _set_from_provider(group, from_provider) + _move_members(group, members)
+    return group
+
+
+def change_group(
+    actor: Actor,
+    group: Group,
+    *,
+    members: Collection[str] | None = None,
+    add_members: Collection[str] = (),
+    remove_members: Collection[str] = (),
+    from_provider: bool | None = None,
+    version: str = "",
+) -> list[str]:
+    """Says what it did. `members` replaces them all. Any other `version` is a conflict."""
+    with _change(actor, "edit", AuditSubject("Group", group.name)) as done:
+        _reread(group, version)
+        done += _move_members(group, members, add_members, remove_members)
+        if from_provider is not None:
+            done += _set_from_provider(group, from_provider)
+    group.refresh_from_db()
+    return done
+
+
+def remove_group(actor: Actor, group: Group) -> None:
+    with _change(actor, "delete", AuditSubject("Group", group.name, uid=str(group.pk))) as done:
+        _reread(group)
+        done += [f"Was {held}." for held in Grant.objects.filter(group=group)]
+        done += _move_members(group, ())
+        Group.objects.filter(pk=group.pk).delete()
+
+
+def grant(
+    actor: Actor,
+    role: str,
+    *,
+    user: str = "",
+    group: str = "",
+    cluster: str = "",
+    namespace: str = "",
+) -> Grant:
+    """The cluster and the namespace need not exist yet."""
+    _check_grant(user, group, cluster, namespace)
+    new = Grant(role=Level(role), cluster=cluster, namespace=namespace)
+    with _change(actor, "grant", _about(new, user, group)) as done:
+        new.user = user_named(user) if user else None
+        new.group = group_named(group) if group else None
+        same = {"user": new.user, "group": new.group, "role": role}
+        if Grant.objects.filter(**same, cluster=cluster, namespace=namespace).exists():
+            raise ValidationError({"role": f"The {new.holder} is already {new}."})
+        new.save()
+        done.append(f"Now {new}.")
+    return _in_order(Q(pk=new.pk)).get()
+
+
+def revoke(actor: Actor, held: Grant) -> None:
+    about = _about(held, str(held.user or ""), str(held.group or ""))
+    with _change(actor, "revoke", about._replace(uid=str(held.pk))) as done:
+        if not Grant.objects.filter(pk=held.pk).delete()[0]:
+            raise _gone("grant")
+        done.append(f"No longer {held}.")
+
+
+@contextmanager
+def _change(actor: Actor, verb: str, subject: AuditSubject) -> Iterator[list[str]]:
+    """Yields a list for the sentences of the record."""
+    done: list[str] = []
+    try:
+        _authorise(actor, subject)
+        with transaction.atomic():
+            # One at a time, or two admins could each remove the other.
+            lock()
+            had_admin = global_admins().exists()
+            yield done
+            if had_admin and not global_admins().exists():
+                raise RefusedError("last_admin", _LAST_ADMIN, HTTPStatus.CONFLICT)
+            if done or verb != "edit":
+                trail.note(actor, verb, subject, APPLIED, " ".join(done))
+    except RefusedError as error:
+        raise trail.refuse(actor, verb, subject._replace(owner_namespace=""), error) from None
+
+
+def _reread(row: User | Group, expected: str = "") -> None:
+    what = type(row).__name__.lower()
+    try:
+        row.refresh_from_db()
+    except ObjectDoesNotExist:
+        raise _gone(what) from None
+    if expected and expected != version(row):
+        message = f"The {what} was changed after you read it. Read it again, and edit that."
+        raise RefusedError("conflict", message, HTTPStatus.CONFLICT)
+
+
+def _gone(what: str) -> RefusedError:
+    return RefusedError("not_found", f"That {what} no longer exists.", HTTPStatus.NOT_FOUND)
+
+
+def _authorise(actor: Actor, subject: AuditSubject) -> None:
+    held = rights.of(actor) if isinstance(actor, User) else Rights(())
+    if actor is COMMAND:
+        held = Rights((GrantScope(Level.ADMIN),))
+    if held.allows(Level.ADMIN, subject.cluster, subject.namespace):
+        return
+    if subject.kind != "Grant":
+        raise RefusedError("permission_denied", ONLY_GLOBAL_ADMINS)
+    where = Grant(cluster=subject.cluster, namespace=subject.namespace).place
+    raise RefusedError("permission_denied", f"You are not an admin in {where}.")
+
+
+def _check_grant(user: str, group: str, cluster: str, namespace: str) -> None:
+    if bool(user) == bool(group):
+        raise ValidationError({"user": "Name a user or a group, and not both."})
+    # Any name is taken, so a pattern would quietly match nothing.
+    if len(cluster) > MAX_CLUSTER or re.search(r"[*,]|^\s|\s$", cluster):
+        raise ValidationError({"cluster": "Name one cluster, or leave it empty for them all."})
+    try:
+        if namespace:
+            scope.namespace(namespace)
+    except ValueError as error:
+        raise ValidationError({"namespace": f"{error}. Leave it empty for them all."}) from None
+
+
+def _about(held: Grant, user: str, group: str) -> AuditSubject:
+    holder = f"user {user}" if user else f"group {group}"
+    place = held.namespace
+    return AuditSubject("Grant", holder, held.cluster, namespace=place, owner_namespace=place)
+
+
+def _set_password(user: User, password: str) -> list[str]:
+    if not password:
+        return []
+    if not user.is_local:
+        raise ValidationError({"password": "This user signs in through the OpenID provider."})
+    try:
+        password_validation.validate_password(password, user)
+    except ValidationError as error:
+        raise ValidationError({"password": error.messages}) from None
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    return ["Password set."]
+
+
+def _move_user(
+    user: User,
+    groups: Collection[str] | None,
+    add: Collection[str] = (),
+    remove: Collection[str] = (),
+) -> list[str]:
+    before = set(user.groups.all())
+    after = _after(before, groups, add, remove, lambda name: group_named(name, "groups"))
+    user.groups.set(after)
+    _forget_provider(identity__user=user, group__in=before ^ after)
+    return _moves("Joined", after - before) + _moves("Left", before - after)
+
+
+def _move_members(
+    group: Group,
+    members: Collection[str] | None,
+    add: Collection[str] = (),
+    remove: Collection[str] = (),
+) -> list[str]:
+    before = set(group.user_set.all())
+    after = _after(before, members, add, remove, lambda name: user_named(name, "members"))
+    group.user_set.set(after)
+    _forget_provider(identity__user__in=before ^ after, group=group)
+    return _moves("Added", after - before) + _moves("Removed", before - after)
+
+
+def _after(
+    before: set[_Member],
+    whole: Collection[str] | None,
+    add: Collection[str],
+    remove: Collection[str],
+    named: Callable[[str], _Member],
+) -> set[_Member]:
+    kept = before if whole is None else set(map(named, whole))
+    return (kept - set(map(named, remove))) | set(map(named, add))
+
+
+def _set_from_provider(group: Group, wanted: bool) -> list[str]:
+    if wanted:
+        _, made = ProviderGroup.objects.get_or_create(group=group)
+        return ["Opened to the sign-on provider's group of the same name."] * made
+    if not ProviderGroup.objects.filter(group=group).delete()[0]:
+        return []
+    mapped = group.name in settings.XPLANE_OIDC_GROUP_MAP.values()
+    given = () if mapped else User.objects.filter(identity__groups=group)
+    leavers = [user.username for user in given]
+    return ["Closed to the sign-on provider.", *_move_members(group, None, remove=leavers)]
+
+
+def _forget_provider(**memberships: object) -> None:
+    """A membership that an admin has made is not the provider's to take back."""
+    Identity.groups.through.objects.filter(**memberships).delete()
+
+
+def _moves(verb: str, moved: Collection[object]) -> list[str]:
+    return [f"{verb} {', '.join(sorted(map(str, moved)))}."] if moved else []
+
+
+def _in_order(which: Q) -> QuerySet[Grant]:
+    """Each with `unmatched` set."""
+    cluster = Cluster.objects.filter(name=OuterRef("cluster"))
+    owned = Resource.objects.filter(owner_namespace=OuterRef("namespace"))
+    here = owned.filter(cluster=OuterRef("cluster"))
+    unmatched = Case(
+        When(~Q(cluster="") & ~Exists(cluster), then=Value("cluster")),
+        When(Q(namespace="") | Q(cluster="") & Exists(owned) | Exists(here), then=Value("")),
+        default=Value("namespace"),
+    )
+    found = Grant.objects.filter(which).select_related("user", "group__provider")
+    return found.annotate(unmatched=unmatched).order_by(  # type: ignore[no-redef]
+        "cluster", "namespace", "group__name", "user__username", "role"
+    )

@@ -1,0 +1,43 @@
+"""The rules for what, outside an object, holds up its deletion."""
+
+from xplane_admin.analysis.choices import TREE_EDGES, EdgeType, Health
+from xplane_admin.analysis.diagnosis.causes import Code
+from xplane_admin.analysis.diagnosis.finding import Finding, blame, own, with_error
+from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node
+
+
+def usage(node: Node, around: Neighbourhood) -> Finding | None:
+    """A Usage has the request to delete refused, so what it holds shows no sign of it."""
+    if node.health is not Health.DELETING or node.code not in (Code.DELETING, Code.IN_USE):
+        return None
+    for held in (*around.children[node.id], node):
+        if need := held.need(EdgeType.HELD_BY):
+            # Another team's Usage is not named.
+            ours = need.target.namespace in ("", *(up.namespace for up in around.lineage(held)))
+            holder = str(need.target) if ours else "a Usage in another namespace"
+            if ours and need.id in around.nodes and around.is_foreign(held, around.nodes[need.id]):
+                holder = "a Usage of another team's"
+            message = f"It cannot be deleted while {holder} holds it."
+            found = own(node, Code.IN_USE, message, "A Usage blocks its deletion.")
+            return found._replace(resource=held.id)
+    return None
+
+
+def child(node: Node, around: Neighbourhood) -> Finding | None:
+    """A child that is being deleted too speaks for itself."""
+    children = around.children[node.id]
+    if node.code is not Code.DELETING or any(c.health is Health.DELETING for c in children):
+        return None
+    for need in node.needs_of(*TREE_EDGES):
+        if around.parents.get(need.id) is node:
+            words = "still exists, and the deletion above it waits for it"
+            return blame(node, Code.DELETING, need, words)._replace(resource=need.id)
+    return None
+
+
+def namespace(node: Node, around: Neighbourhood) -> Finding | None:
+    suspect = node.code in (Code.DELETING, Code.CANNOT_CONNECT, Code.RECONCILE_ERROR)
+    if not suspect or node.namespace not in around.terminating or around.children[node.id]:
+        return None
+    words = f"Its namespace, {node.namespace}, is terminating."
+    return own(node, Code.NAMESPACE_TERMINATING, with_error(node, words), words)

@@ -1,0 +1,75 @@
+"""What a rule says of a node, and the few ways to say it."""
+
+import uuid
+from typing import NamedTuple
+
+from xplane_admin.analysis.choices import Absent, EdgeType, Health
+from xplane_admin.analysis.diagnosis.causes import Cause, Code
+from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node, NodeDependency
+from xplane_admin.analysis.diagnosis.signature import BLANK
+from xplane_admin.analysis.references.targets import EdgeTarget
+
+# Many resources share the thing that these name, and each such thing is a problem of its own.
+_SHARED = (
+    Code.CLASS_MISSING,
+    Code.CREDENTIALS_MISSING,
+    Code.FUNCTION_MISSING,
+    Code.NO_COMPOSITION,
+    Code.PROVIDER_CONFIG_MISSING,
+    Code.PROVIDER_MISSING,
+)
+_ABSENCES = {
+    Absent.UNSERVED: "does not exist: its kind is not installed",
+    Absent.NOT_ACTIVATED: "cannot exist: the definition of its kind is not activated",
+    Absent.UNMATCHED: "matches nothing",
+}
+
+
+class Finding(NamedTuple):
+    health: Health
+    resource: uuid.UUID
+    cause: Cause | None
+    behind: Node | None = None
+    """Another object, whose trouble explains this one's."""
+
+
+def own(node: Node, code: Code | None = None, message: str = "", pattern: str = "") -> Finding:
+    """The object's own account, or these words in its place."""
+    return Finding(node.health, node.id, Cause(code, message, pattern) if code else node.cause)
+
+
+def wait_for(node: Node, other: Node) -> Finding:
+    return own(node)._replace(behind=other)
+
+
+def blame(
+    node: Node, code: Code, need: NodeDependency, words: str, at_best: Health = Health.FAILING
+) -> Finding:
+    """Says `words` of the need's target. An object that already admits to trouble keeps its word
+    for its health. One that claims to be healthy is overruled."""
+    health = at_best if node.health is Health.HEALTHY else node.health
+    message = f"{need.target} {words.rstrip('.')}.".lstrip()
+    anonymous = f"{need.target.kind} {BLANK} {words.partition(': ')[0]}.".lstrip()
+    pattern = message if code in _SHARED else anonymous
+    return Finding(health, node.id, Cause(code, with_error(node, message), pattern))
+
+
+def blame_absence(node: Node, code: Code, need: NodeDependency, around: Neighbourhood) -> Finding:
+    absent = around.absent(node, need) or Absent.MISSING
+    return blame(node, code, need, _ABSENCES.get(absent, "does not exist"))
+
+
+def blame_reach(node: Node, code: Code, need: NodeDependency, around: Neighbourhood) -> Finding:
+    """For a target that is absent or another team's. The words must not tell which."""
+    if around.absent(node, need) in (Absent.UNSERVED, Absent.NOT_ACTIVATED):
+        return blame_absence(node, code, need, around)
+    if need.type != EdgeType.SELECTS:
+        return blame(node, code, need, "does not exist, or belongs to something else")
+    selector = need._replace(target=EdgeTarget("", "Selector", "", need.field))
+    return blame(node, code, selector, "matches nothing, or only what belongs to something else")
+
+
+def with_error(node: Node, message: str) -> str:
+    erring = node.health in (Health.FAILING, Health.DELETING) and node.code is not Code.DELETING
+    says_more = node.message and not node.message.endswith(message.rstrip("."))
+    return f"{message} The error is: {node.message}" if erring and says_more else message

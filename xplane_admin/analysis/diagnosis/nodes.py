@@ -1,0 +1,157 @@
+"""A piece of one cluster's graph, reduced to what roll-ups read."""
+
+import uuid
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from reconcilers.resource.phases import Phase
+from xplane_admin.analysis.choices import Absent, EdgeType, Health
+from xplane_admin.analysis.diagnosis.causes import Cause, Code
+from xplane_admin.analysis.kinds.kind_info import GroupKind
+from xplane_admin.analysis.objects.summary import Facts
+from xplane_admin.analysis.references.absence import KindCoverage, why_absent
+from xplane_admin.analysis.references.targets import EdgeTarget
+
+_CODES = {code.value: code for code in Code}
+_LACKING = (Absent.MISSING, Absent.UNSERVED, Absent.NOT_ACTIVATED, Absent.UNMATCHED)
+
+
+class NodeDependency(NamedTuple):
+    type: str
+    id: uuid.UUID
+    target: EdgeTarget
+    field: str = ""
+    hint: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    id: uuid.UUID
+    uid: str
+    namespace: str
+    role: str
+    health: Health
+    facts: Facts
+    since: str | None = None
+    """When its own account last became a different one."""
+    owner: str = ""
+    """As last stored, for a node whose ancestors are not at hand."""
+    needs: list[NodeDependency] = field(default_factory=list)
+    superseded: bool = False
+    """It is a CompositionRevision in trouble, and there is a later one."""
+
+    @property
+    def code(self) -> Code | None:
+        cause = self.facts.get("cause")
+        # A row may have been written by another release, and its kind not yet listed again.
+        return _CODES.get(cause[0], Code.RECONCILE_ERROR) if cause else None
+
+    @property
+    def message(self) -> str:
+        return self.facts.get("cause", ("", ""))[1]
+
+    @property
+    def cause(self) -> Cause | None:
+        code = self.code
+        pattern, advice = self.facts.get("pattern", ""), self.facts.get("advice", "")
+        return Cause(code, self.message, pattern, advice) if code else None
+
+    def needs_of(self, *types: EdgeType) -> Iterator[NodeDependency]:
+        return (need for need in self.needs if need.type in types)
+
+    def need(self, type: EdgeType) -> NodeDependency | None:
+        return next(self.needs_of(type), None)
+
+
+class Neighbourhood:
+    """Some nodes, together with every node that they need."""
+
+    def __init__(
+        self,
+        nodes: Mapping[uuid.UUID, Node],
+        coverage: Mapping[GroupKind, KindCoverage],
+        terminating: Collection[str] = (),
+        confined: bool = False,
+    ) -> None:
+        """`confined` says that only some of the cluster's namespaces are mirrored."""
+        self.confined = confined
+        self.nodes = nodes
+        self.terminating = terminating
+        self._coverage = coverage
+        self.whole: Collection[uuid.UUID] = ()
+        """The nodes whose ancestors are all at hand."""
+        self.parents: dict[uuid.UUID, Node] = {}
+        self.children: dict[uuid.UUID, list[Node]] = {id: [] for id in nodes}
+        for node in nodes.values():
+            for need in node.needs:
+                if (child := nodes.get(need.id)) and _confirms(child, need.type, node):
+                    self.parents[child.id] = node
+                    self.children[node.id].append(child)
+
+    def absent(self, source: Node, need: NodeDependency) -> Absent | None:
+        if need.id in self.nodes:
+            return None
+        coverage = self._coverage.get((need.target.group, need.target.kind))
+        deleting = source.health is Health.DELETING
+        return why_absent(
+            need.type,
+            coverage,
+            source_deleting=deleting,
+            hint=need.hint,
+            namespace=need.target.namespace,
+        )
+
+    def cannot_list(self, need: NodeDependency) -> bool:
+        """Whether the target's kind is watched and yet not known in full where the target is."""
+        coverage = self._coverage.get((need.target.group, need.target.kind))
+        return coverage is not None and not (
+            coverage.complete and coverage.reaches(need.target.namespace)
+        )
+
+    def lacks(self, source: Node, need: NodeDependency) -> bool:
+        """Whether the target is known not to exist."""
+        return self.absent(source, need) in _LACKING
+
+    def owner(self, node: Node) -> str:
+        if node.id not in self.whole:
+            return node.owner
+        return next((up.namespace for up in self.lineage(node) if up.namespace), "")
+
+    def is_foreign(self, node: Node, other: Node) -> bool:
+        """Whether `node` is one team's, and `other` is or was another's. Anybody can refer to
+        anything, which must not get them word of it."""
+        if not (mine := self.owner(node)):
+            return False
+        if theirs := self.owner(other):
+            return theirs != mine
+        return "claim" in other.facts or other.facts.get("phase") == Phase.RELEASED
+
+    def could_be_foreign(self, node: Node, need: NodeDependency) -> bool:
+        """The same by the reference alone, so that the answer does not tell what is there."""
+        return self.owner(node) not in ("", need.target.namespace)
+
+    def tree(self, root: Node) -> Iterator[tuple[int, Node]]:
+        """The node and all that it binds or composes, each with its depth."""
+        level, depth = [root], 0
+        while level:
+            yield from ((depth, node) for node in level)
+            # No node has two parents, so a cycle can only lead back to the root.
+            level = [c for node in level for c in self.children[node.id] if c is not root]
+            depth += 1
+
+    def lineage(self, node: Node) -> Iterator[Node]:
+        """The node, its parent, and so on up."""
+        seen = set()
+        above: Node | None = node
+        while above and above.id not in seen:
+            seen.add(above.id)
+            yield above
+            above = self.parents.get(above.id)
+
+
+def _confirms(child: Node, edge_type: str, parent: Node) -> bool:
+    """Anybody can point at anything. Only the target's own word makes it theirs."""
+    if "claim" in child.facts:
+        return edge_type == EdgeType.BINDS and child.facts["claim"] == str(parent.id)
+    return edge_type == EdgeType.COMPOSES and child.facts.get("controller") == parent.uid

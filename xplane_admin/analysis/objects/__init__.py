@@ -1,0 +1,1 @@
+"""What one object says about itself: health, conditions, drift and history."""

@@ -1,0 +1,257 @@
+"""What an object asks for, against what its controller last saw.
+
+Only the provider knows which differences matter, so this errs towards saying what it cannot tell.
+"""
+
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import orjson
+
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.objects import conditions
+from xplane_admin.analysis.redaction.redact import MASK, MAX_DEPTH
+
+MAX_PAIRS = 2500
+"""How many pairings of list items are tried, over all levels of one nest of lists."""
+
+# Elsewhere a key that is not echoed may be a field which the provider never reports.
+_FREE_MAPS = ("tags", "labels", "annotations")
+_TAG_LISTS = ("tags", "tag", "labels")
+_ORDERED = re.compile(r"(?:args|arguments|commands?|cmd|entry_?point)$", re.I)
+_ADDRESS = re.compile(r"arn:|projects/|https://[\w.]+\.googleapis\.com/")
+_SELECTOR_KEYS = {"matchLabels", "matchControllerRef", "policy", "namespace"}
+
+
+class DriftState(StrEnum):
+    """Most telling first."""
+
+    DIFFERS = "differs"
+    REDACTED = "redacted"
+    UNREPORTED = "unreported"
+    REFERENCE = "reference"
+    SAME = "same"
+
+
+class DriftField(NamedTuple):
+    """A side that has no value is None."""
+
+    path: str
+    state: DriftState
+    desired: Any
+    observed: Any
+    note: str = ""
+
+
+class GenerationProgress(NamedTuple):
+    generation: int
+    observed: int  # 0 if the controller does not say
+
+    @property
+    def behind(self) -> bool:
+        return 0 < self.observed < self.generation
+
+
+def progress(obj: Object) -> GenerationProgress:
+    """Ready may keep an old generation long after a pass, so the newest that is stated counts."""
+    stated = [condition.generation for condition in conditions.read(obj).values()]
+    observed = max([fields.number(obj, "status.observedGeneration"), *stated])
+    return GenerationProgress(fields.number(obj, "metadata.generation"), observed)
+
+
+def may_update(obj: Object) -> bool:
+    """Whether its management policies let the provider correct a difference."""
+    policies = fields.value_at(obj, "spec.managementPolicies")
+    return not isinstance(policies, list) or "*" in policies or "Update" in policies
+
+
+def compare(obj: Object) -> list[DriftField]:
+    """Each field of a redacted object's `forProvider`, with real differences first."""
+    desired = fields.mapping(obj, "spec.forProvider")
+    found = _mappings(_Place(), desired, fields.mapping(obj, "status.atProvider"))
+    return sorted(found, key=lambda field: list(DriftState).index(field.state))
+
+
+class _Place(NamedTuple):
+    path: str = ""
+    depth: int = 0
+    pairs: int = MAX_PAIRS
+    whole: bool = False  # the provider reports all that is here, so an absence is a difference
+    in_json: bool = False
+    name: str = ""
+
+    @property
+    def tags(self) -> bool:
+        """Clouds and providers add tags of their own."""
+        return self.name in _TAG_LISTS and not self.in_json
+
+    def key(self, name: str) -> "_Place":
+        step = f".{name}" if name.isidentifier() else f"[{name}]"
+        return self._replace(
+            path=(self.path + step).removeprefix("."), depth=self.depth + 1, name=name
+        )
+
+    def item(self, index: int | str) -> "_Place":
+        return self._replace(path=f"{self.path}[{index}]", depth=self.depth + 1)
+
+
+def _values(at: _Place, desired: Any, observed: Any) -> list[DriftField]:
+    if at.depth < MAX_DEPTH:
+        if isinstance(desired, dict) and desired and isinstance(observed, dict | None):
+            return list(_mappings(at, desired, observed))
+        if at.in_json and isinstance(desired, list) != isinstance(observed, list):
+            # Clouds rewrite a policy's list of one as that one.
+            desired, observed = _listed(desired), _listed(observed)
+        if isinstance(desired, list) and isinstance(observed, list):
+            return _lists(at, desired, observed)
+        if desired != observed and (ours := _json(desired)) and (theirs := _json(observed)):
+            inside = _values(at._replace(whole=True, in_json=True), ours, theirs)
+            telling = [field for field in inside if field.state is not DriftState.SAME]
+            return telling or [
+                DriftField(at.path, DriftState.SAME, desired, observed, "Equivalent JSON")
+            ]
+    return [_leaf(at, desired, observed)]
+
+
+def _mappings(at: _Place, desired: Object, observed: Object | None) -> Iterator[DriftField]:
+    seen = observed or {}
+    for name in sorted(desired.keys() | (seen.keys() if at.in_json else ())):
+        ours, theirs, here = desired.get(name), seen.get(name), at.key(name)
+        if theirs is None and not at.whole and _is_reference(name, ours):
+            yield DriftField(here.path, DriftState.REFERENCE, ours, None)
+        elif ours is not None or (at.in_json and theirs is not None):
+            free = name in _FREE_MAPS and isinstance(theirs, dict)
+            yield from _values(here._replace(whole=at.whole or free), ours, theirs)
+
+
+def _lists(at: _Place, desired: list[Any], observed: list[Any]) -> list[DriftField]:
+    if desired and observed and all(isinstance(item, dict) for item in desired + observed):
+        return list(_blocks(at, desired, observed))
+    ours, theirs = ([_plain(item) for item in side] for side in (desired, observed))
+    note = None if MASK in str(ours) else _alike(at, ours, theirs)
+    if note is None:
+        return [_leaf(at, desired, observed)]
+    return [DriftField(at.path, DriftState.SAME, desired, observed, note)]
+
+
+def _alike(at: _Place, ours: list[str], theirs: list[str]) -> str | None:
+    """A note on how two lists mean the same, or None if they do not."""
+    if ours == theirs:
+        return ""
+    if _ORDERED.search(at.name):
+        return None
+    if sorted(ours) == sorted(theirs):
+        return "In another order"
+    if at.tags and set(ours) < set(theirs):
+        return "Others were added"
+    if len(ours) != len(theirs):
+        return None
+    by_name = (sorted(side, key=lambda one: one.rpartition("/")[2]) for side in (ours, theirs))
+    notes = [_respelt(at, a, b) for a, b in zip(*by_name, strict=True) if a != b]
+    return notes[0] if all(notes) else None
+
+
+def _blocks(at: _Place, desired: list[Object], observed: list[Object]) -> Iterator[DriftField]:
+    """Clouds return rules and the like in any order, so each is set against its closest match."""
+    pairs = len(desired) * len(observed)
+    inner = at._replace(pairs=at.pairs // pairs)
+    if pairs <= at.pairs:
+        candidates = list(itertools.product(range(len(desired)), range(len(observed))))
+    else:
+        candidates = list(zip(_ranked(desired, desired), _ranked(observed, desired), strict=False))
+    tried = {(i, j): _values(inner.item(i), desired[i], observed[j]) for i, j in candidates}
+    partners: dict[int, int] = {}
+    spare = set(range(len(observed)))
+    for i, j in sorted(tried, key=lambda pair: (_distance(tried[pair]), pair[0] != pair[1])):
+        if i not in partners and j in spare:
+            partners[i] = j
+            spare.remove(j)
+    for i, item in enumerate(desired):
+        if i in partners:
+            yield from tried[i, partners[i]]
+        else:
+            yield DriftField(at.item(i).path, DriftState.DIFFERS, item, None)
+    for j in () if at.tags else sorted(spare):
+        yield DriftField(at.item("+").path, DriftState.DIFFERS, None, observed[j])
+
+
+def _ranked(items: list[Object], desired: list[Object]) -> list[int]:
+    """Positions, in an order that depends only on the fields which are asked for."""
+    names = sorted(set(desired[0]).intersection(*desired))
+    return sorted(range(len(items)), key=lambda i: [_plain(items[i].get(name)) for name in names])
+
+
+def _distance(found: list[DriftField]) -> tuple[int, int]:
+    states = [field.state for field in found]
+    return states.count(DriftState.DIFFERS), -states.count(DriftState.SAME)
+
+
+def _leaf(at: _Place, desired: Any, observed: Any) -> DriftField:
+    ours, theirs = _plain(desired), _plain(observed)
+    if observed is None:
+        state = DriftState.DIFFERS if at.whole else DriftState.UNREPORTED
+    elif MASK in ours or MASK in theirs:
+        state = DriftState.REDACTED
+    elif ours == theirs or (desired == {} and isinstance(observed, dict) and not at.in_json):
+        state = DriftState.SAME
+    elif note := _respelt(at, ours, theirs):
+        return DriftField(at.path, DriftState.SAME, desired, observed, note)
+    else:
+        state = DriftState.DIFFERS
+    return DriftField(at.path, state, desired, observed)
+
+
+def _respelt(at: _Place, ours: str, theirs: str) -> str:
+    """How the cloud has rewritten a value without changing its meaning, if it has."""
+    name = at.name.lower()
+    if at.whole or not ours:  # tags and documents are kept to the letter
+        return ""
+    if name.endswith(("location", "locations", "region")) and _squeezed(ours) == _squeezed(theirs):
+        return "Spelt another way"
+    if ours.startswith("/subscriptions/") and ours.lower() == theirs.lower():
+        return "Spelt another way"
+    if name.endswith("version") and theirs.startswith((f"{ours}.", f"{ours}-gke.")):
+        return "A release of that version"
+    if _ADDRESS.match(theirs) and theirs.endswith((f"/{ours}", f":{ours}")):
+        return "By its full address"
+    return ""
+
+
+def _squeezed(place: str) -> str:
+    # With a slash it is a path, whose case matters.
+    return place if "/" in place else place.replace(" ", "").lower()
+
+
+def _plain(value: Any) -> str:
+    """Providers report 20 as 20.0 or "20" where their own schema is loose."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, dict | list | bool):
+        return json.dumps(value, sort_keys=True)
+    return str(value)
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | None) else [value]
+
+
+def _json(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
+            parsed = orjson.loads(value)
+            orjson.dumps(parsed)  # refuses nesting that would exhaust Python's stack
+            return parsed
+    return None
+
+
+def _is_reference(name: str, value: Any) -> bool:
+    if name.endswith("Selector"):
+        return isinstance(value, dict) and value.keys() <= _SELECTOR_KEYS
+    named = all(isinstance(item, dict) and "name" in item for item in _listed(value) or [None])
+    return named and name.endswith(("Ref", "Refs"))

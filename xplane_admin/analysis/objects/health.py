@@ -1,0 +1,197 @@
+"""An object's own health, and the condition that decides it."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.choices import Generation, Health, Role, worst
+from xplane_admin.analysis.kinds.kind_info import KindInfo
+from xplane_admin.analysis.objects import adoption, terraform
+from xplane_admin.analysis.objects.conditions import Conditions, ObservedCondition
+
+_RECONCILED = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
+_MUST_REPORT = (*_RECONCILED, Role.PACKAGE, Role.DEFINITION, Role.USAGE)
+
+# On Crossplane's own kinds, each of these that is present must be True.
+_VITAL = (
+    "Installed",
+    "Healthy",
+    "RevisionHealthy",
+    "RuntimeHealthy",
+    "Verified",
+    "Established",
+    "Offered",
+    "ValidPipeline",
+    "Resolved",
+    "Succeeded",
+    "Scheduling",
+    "Watching",
+    "Ready",
+    "Synced",
+)
+_UNDER_WAY = ("Creating", "PendingManagedResource", "PipelineRunning")
+_SWITCHED_OFF = ("InactiveManagedResource", "InactivePackageRevision")
+_PAUSED = ("ReconcilePaused", "SchedulePaused", "WatchPaused")
+# Each tells of one operation, and stays until another ends.
+_RESULTS = ("LastAsyncOperation", "Unknown", "UpToDate")
+
+
+class HealthState(NamedTuple):
+    health: Health
+    evidence: ObservedCondition | None = None
+
+
+def assess(
+    obj: Object, info: KindInfo, conditions: Conditions, edited: datetime | None = None
+) -> HealthState:
+    """`edited` is when its spec was last written, if that is known."""
+    if meta.is_deleting(obj):
+        began = fields.time(obj, "metadata.deletionTimestamp")
+        return HealthState(Health.DELETING, _fault(_without_old_results(conditions, began)))
+    if is_paused(obj, info, conditions):
+        return HealthState(
+            Health.PAUSED, next((c for c in conditions.values() if c.reason in _PAUSED), None)
+        )
+    if fault := _fault(_without_reverted_results(obj, conditions, edited)):
+        return HealthState(Health.FAILING, fault)
+    if info.role is Role.MANAGED and adoption.is_waiting(obj):
+        return HealthState(Health.PROGRESSING)
+    if _is_switched_off(obj, info, conditions):
+        return HealthState(Health.NONE)
+    if info.key == ("apps", "Deployment"):
+        return _rollout(conditions)
+    reconciled = info.role in _RECONCILED or info.generation is Generation.OPERATOR
+    state = _readiness(obj, conditions) if reconciled else _vitals(info, conditions)
+    if state.health is Health.NONE and info.role in _MUST_REPORT:
+        return HealthState(Health.UNKNOWN)
+    if state.health is Health.HEALTHY and is_behind(obj, conditions):
+        return HealthState(Health.PROGRESSING)
+    if state.health is Health.HEALTHY and conditions["Responsive"].false:
+        return HealthState(Health.PROGRESSING, conditions["Responsive"])
+    return state
+
+
+def current(obj: Object, conditions: Conditions) -> Conditions:
+    """Without the pause that a resumed CronOperation reports until it next makes an Operation."""
+    is_running = conditions["Scheduling"].reason == "ScheduleActive" and not meta.is_paused(obj)
+    if is_running and conditions["Synced"].reason in _PAUSED:
+        return Conditions({type: one for type, one in conditions.items() if type != "Synced"})
+    return conditions
+
+
+def is_paused(obj: Object, info: KindInfo, conditions: Conditions) -> bool:
+    return (
+        (info.pausable and meta.is_paused(obj))
+        or (info.role is Role.MANAGED and fields.value_at(obj, "spec.managementPolicies") == [])
+        or any(condition.reason in _PAUSED for condition in conditions.values())
+    )
+
+
+def is_behind(obj: Object, conditions: Conditions) -> bool:
+    """Whether the status describes an older spec. A provider may leave Ready alone when it
+    observes a new one, so the newest condition counts."""
+    observed = max((condition.generation for condition in conditions.values()), default=0)
+    return 0 < observed < fields.number(obj, "metadata.generation")
+
+
+def _without_old_results(conditions: Conditions, deleted: datetime | None) -> Conditions:
+    """An operation that failed before a deletion began is not what holds it up."""
+
+    def is_old(result: ObservedCondition) -> bool:
+        return result.type in _RESULTS and bool(result.since and deleted and result.since < deleted)
+
+    return Conditions({type: one for type, one in conditions.items() if not is_old(one)})
+
+
+def _without_reverted_results(
+    obj: Object, conditions: Conditions, edited: datetime | None
+) -> Conditions:
+    return Conditions(
+        {
+            type: one
+            for type, one in conditions.items()
+            if type not in _RESULTS or not terraform.is_reverted(obj, conditions, one, edited)
+        }
+    )
+
+
+def _fault(conditions: Conditions) -> ObservedCondition | None:
+    synced, ready = conditions["Synced"], conditions["Ready"]
+    if synced.false and synced.reason not in _PAUSED:
+        return synced
+    if conditions["UpToDate"].reason == "UpdateFailed":
+        return conditions["UpToDate"]
+    # Upjet gives the type Unknown to an error that it cannot classify.
+    for last in (conditions["LastAsyncOperation"], conditions["Unknown"]):
+        # A provider does not always clear these when a later pass succeeds.
+        recovered = all(
+            good.true and (good.since or meta.NEVER) > (last.since or meta.NEVER)
+            for good in (synced, ready)
+        )
+        if last.false and not recovered:
+            return last
+    return None
+
+
+def _is_switched_off(obj: Object, info: KindInfo, conditions: Conditions) -> bool:
+    if not info.core:
+        return False
+    if info.kind.kind == "ManagedResourceDefinition":
+        return fields.text(obj, "spec.state") != "Active"
+    return fields.text(obj, "spec.desiredState") == "Inactive" or any(
+        condition.reason in _SWITCHED_OFF for condition in conditions.values()
+    )
+
+
+def _readiness(obj: Object, conditions: Conditions) -> HealthState:
+    ready, synced = conditions["Ready"], conditions["Synced"]
+    if conditions["ReferencesResolved"].false:
+        return HealthState(Health.PROGRESSING, conditions["ReferencesResolved"])
+    if ready.false:
+        return HealthState(
+            Health.FAILING if ready.reason == "Unavailable" else Health.PROGRESSING, ready
+        )
+    # Every create passes through this state, so it is no fault until the provider says so.
+    if meta.is_create_unfinished(obj):
+        return HealthState(Health.PROGRESSING)
+    if "Synced" in conditions and not synced.true:
+        return HealthState(Health.UNKNOWN, synced)
+    if ready.true:
+        return HealthState(Health.HEALTHY)
+    if "Ready" in conditions:
+        return HealthState(Health.UNKNOWN, ready)
+    return HealthState(Health.PROGRESSING if synced.true else Health.UNKNOWN)
+
+
+def _rollout(conditions: Conditions) -> HealthState:
+    # A refusal to create pods is why a deadline then passes.
+    if conditions["ReplicaFailure"].true:
+        return HealthState(Health.FAILING, conditions["ReplicaFailure"])
+    if conditions["Progressing"].reason == "ProgressDeadlineExceeded":
+        return HealthState(Health.FAILING, conditions["Progressing"])
+    if conditions["Available"].false:
+        return HealthState(Health.PROGRESSING, conditions["Available"])
+    return HealthState(Health.HEALTHY if conditions["Available"].true else Health.NONE)
+
+
+def _vitals(info: KindInfo, conditions: Conditions) -> HealthState:
+    # On anybody else's kinds, the other types mean what their authors like.
+    types = _VITAL if info.core or info.role is Role.DEFINITION else ("Ready", "Synced")
+    states = [_vital(conditions[type], conditions) for type in types if type in conditions]
+    health = worst(state.health for state in states)
+    return next((state for state in states if state.health is health), HealthState(Health.NONE))
+
+
+def _vital(condition: ObservedCondition, conditions: Conditions) -> HealthState:
+    if condition.true:
+        return HealthState(Health.HEALTHY)
+    if condition.reason == "UnpackingPackage":
+        # It is also the reason given when an image cannot be fetched, as in a bad upgrade.
+        failed = conditions["Healthy"].true or "cannot " in condition.message
+        return HealthState(Health.FAILING if failed else Health.PROGRESSING, condition)
+    unready = condition.type == "Ready" and condition.false and condition.reason != "Unavailable"
+    if unready or condition.reason in _UNDER_WAY:
+        return HealthState(Health.PROGRESSING, condition)
+    return HealthState(Health.FAILING if condition.false else Health.UNKNOWN, condition)

@@ -1,0 +1,186 @@
+"""Everything that one object says by itself."""
+
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from itertools import islice
+from typing import NotRequired, TypedDict
+
+import structlog
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Object
+from reconcilers.resource.phases import Phase
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.choices import Health, Role
+from xplane_admin.analysis.diagnosis.causes import Code
+from xplane_admin.analysis.diagnosis.object_rules import diagnose, since
+from xplane_admin.analysis.ids import resource_id
+from xplane_admin.analysis.kinds.kind_info import KindInfo
+from xplane_admin.analysis.objects import conditions, external, health, terraform
+from xplane_admin.analysis.objects.conditions import ObservedCondition
+from xplane_admin.analysis.redaction import wrapped
+from xplane_admin.analysis.redaction.redact import split
+from xplane_admin.analysis.references import edges
+
+log = structlog.get_logger(__name__)
+
+MAX_SEARCH_TEXT = 8000
+MAX_IDENTIFIERS = 60
+_PART = "crossplane.io/composition-resource-name"
+
+
+class Facts(TypedDict):
+    """What a roll-up needs of an object, besides its health and references."""
+
+    cause: NotRequired[tuple[str, str]]
+    pattern: NotRequired[str]
+    advice: NotRequired[str]
+    """What to do, where the usual remedy for the cause's code does not fit."""
+    since: NotRequired[str]
+    fate: NotRequired[str]
+    part: NotRequired[str]
+    """Its name in the Composition."""
+    remark: NotRequired[str]
+    """What an object with no health of its own says is amiss."""
+    claim: NotRequired[str]
+    controller: NotRequired[str]
+    owners: NotRequired[list[str]]
+    """The uids of its owners other than the controller."""
+    masked: NotRequired[bool]
+    """It holds secret values, which its events may quote."""
+    classic: NotRequired[bool]
+    phase: NotRequired[str]
+    serving: NotRequired[bool]
+    """A package's current revision runs, whatever keeps another from being installed."""
+    revision: NotRequired[int]
+    """A CompositionRevision's number."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: uuid.UUID
+    info: KindInfo
+    object: Object
+    health: Health
+    facts: Facts
+    conditions: list[ObservedCondition] = field(default_factory=list)
+    references: list[edges.ObjectReference] = field(default_factory=list)
+    secrets: frozenset[str] = field(default=frozenset(), repr=False)
+    """The values that redaction removed. They must never be stored."""
+
+    @property
+    def uid(self) -> str:
+        return fields.text(self.object, "metadata.uid")
+
+    def search_text(self) -> str:
+        return search_text(self.info.kind.kind, self.object, self.conditions)
+
+
+def search_text(kind: str, obj: Object, reported: Iterable[ObservedCondition]) -> str:
+    namespace, name = Key.of(obj)
+    observed = external.identifiers(fields.mapping(obj, "status.atProvider"))
+    words = [
+        f"{kind}/{name}",
+        f"{namespace}/{name}" if namespace else "",
+        meta.external_name(obj),
+        *(f"{label}={value}" for label, value in meta.labels(obj).items()),
+        *(fields.shorten(c.words, 2000) for c in reported if not c.true),
+        *dict.fromkeys(islice(observed, MAX_IDENTIFIERS)),
+    ]
+    return "\n".join(filter(None, words)).lower()[:MAX_SEARCH_TEXT]
+
+
+def identify(cluster: str, info: KindInfo, obj: Object) -> uuid.UUID:
+    metadata = obj["metadata"]
+    return resource_id(cluster, *info.key, metadata.get("namespace", ""), metadata["name"])
+
+
+def summarise(cluster: str, info: KindInfo, obj: Object) -> Summary:
+    """Redacts first, so that nothing derived can hold a secret. No object makes this fail."""
+    id = identify(cluster, info, obj)
+    try:
+        safe, secrets = split(_without_schemas(obj, info))
+        summary = _summarise(id, cluster, info, safe, terraform.last_edit(obj))
+        if secrets or wrapped.holds_secret(safe):
+            return replace(summary, facts=summary.facts | {"masked": True}, secrets=secrets)
+        return summary
+    except Exception:
+        log.exception("cannot analyse an object", kind=info.kind.name, id=str(id))
+        return unreadable(id, info, obj, "The mirror could not make sense of this object.")
+
+
+def unreadable(id: uuid.UUID, info: KindInfo, obj: Object, why: str) -> Summary:
+    """Only its name and version."""
+    names = ("name", "namespace", "uid", "resourceVersion")
+    metadata = {name: fields.text(obj["metadata"], name) for name in names}
+    bare = {"apiVersion": info.kind.api_version, "kind": info.kind.kind, "metadata": metadata}
+    facts: Facts = {"cause": (Code.UNREADABLE, why), "pattern": why}
+    return Summary(id, info, bare, Health.UNKNOWN, facts)
+
+
+def _without_schemas(obj: Object, info: KindInfo) -> Object:
+    """A provider brings hundreds of these definitions, each with a schema of up to a megabyte."""
+    if not info.core or info.kind.kind != "ManagedResourceDefinition":
+        return obj
+    versions = [
+        {name: value for name, value in version.items() if name != "schema"}
+        for version in fields.mappings(obj, "spec.versions")
+    ]
+    return {**obj, "spec": {**obj["spec"], "versions": versions}} if versions else obj
+
+
+def _is_nested(obj: Object, info: KindInfo, claim: edges.EdgeTarget) -> bool:
+    """A Composition may copy claimRef into a composite below, which still belongs to its parent."""
+    controller = fields.text(meta.controller_of(obj), "kind")
+    outermost = meta.labels(obj).get(meta.COMPOSITE) == Key.of(obj).name
+    return info.role is Role.COMPOSITE and controller not in ("", claim.kind) and not outermost
+
+
+def _summarise(
+    id: uuid.UUID, cluster: str, info: KindInfo, obj: Object, edited: datetime | None
+) -> Summary:
+    written = conditions.read(obj)
+    reported = health.current(obj, written)
+    state = health.assess(obj, info, reported, edited)
+    facts: Facts = {}
+    if cause := diagnose(obj, info, reported, state):
+        facts["cause"] = cause.code, cause.message
+        facts["pattern"] = cause.pattern
+        if cause.advice:
+            facts["advice"] = cause.advice
+        if began := since(obj, reported, state, cause.code):
+            facts["since"] = began.astimezone(UTC).isoformat()
+    if info.role is Role.MANAGED:
+        facts["fate"] = external.fate(obj)
+    if part := meta.annotations(obj).get(_PART):
+        facts["part"] = part
+    if state.health is Health.NONE and (
+        bad := next((c for c in reported.values() if c.false), None)
+    ):
+        facts["remark"] = f": {fields.shorten(bad.words, 500)}"
+    if info.role is Role.PACKAGE and reported["Healthy"].true:
+        facts["serving"] = True
+    if info.core and info.kind.kind == "CompositionRevision":
+        facts["revision"] = fields.number(obj, "spec.revision")
+    facts.update(_ties(cluster, info, obj))
+    references = edges.references(obj, info)
+    return Summary(id, info, obj, state.health, facts, list(written.values()), references)
+
+
+def _ties(cluster: str, info: KindInfo, obj: Object) -> Facts:
+    """Whose it says that it is."""
+    facts: Facts = {}
+    if (claim := edges.claim_of(obj, info)) and not _is_nested(obj, info, claim):
+        facts["claim"] = str(resource_id(cluster, *claim[:4]))
+    if controller := fields.text(meta.controller_of(obj), "uid"):
+        facts["controller"] = controller
+    owners = fields.mappings(obj, "metadata.ownerReferences")
+    if others := [fields.text(owner, "uid") for owner in owners if not owner.get("controller")]:
+        facts["owners"] = others
+    if info.classic and info.role in (Role.CLAIM, Role.MANAGED):
+        facts["classic"] = True
+        if (phase := fields.text(obj, "status.bindingPhase")) in tuple(Phase):
+            facts["phase"] = phase
+    return facts

@@ -1,0 +1,1 @@
+"""Removing secret values from objects and text before they are stored."""

@@ -1,0 +1,1 @@
+"""What an object refers to. These references are the edges of the graph."""

@@ -1,0 +1,1 @@
+"""The REST routes for users, groups, grants and tokens."""

@@ -1,0 +1,1 @@
+"""The REST routes for reconciles, pauses and resumes."""

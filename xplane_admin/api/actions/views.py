@@ -1,0 +1,149 @@
+"""Actions over REST."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from xplane_admin.actions import services
+from xplane_admin.actions.filters import ActionFilter
+from xplane_admin.actions.models import Action, Verb
+from xplane_admin.actions.requests import ActionRequest
+from xplane_admin.api.actions import serializers
+from xplane_admin.api.common.base import StrictViewSet
+
+_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    {"type": "string", "maxLength": services.MAX_KEY},
+    OpenApiParameter.HEADER,
+    description="Sent again with the same request, it gives the first action and starts no other.",
+)
+
+
+def _starts(body: Any) -> Callable[[Any], Any]:
+    return extend_schema(
+        request=body,
+        parameters=[_KEY],
+        responses={
+            200: OpenApiResponse(serializers.PlanSerializer, "A dry run's targets."),
+            202: OpenApiResponse(serializers.ActionSerializer, "Poll it until it is `done`."),
+            409: OpenApiResponse(serializers.PlanConflictSerializer, "Nothing was started."),
+        },
+    )
+
+
+class _Starting(StrictViewSet):
+    def handle_exception(self, exc: Exception) -> Response:
+        response = super().handle_exception(exc)
+        if isinstance(exc, services.PlanChangedError):
+            response.data["preview"] = serializers.PlanSerializer(exc.plan).data
+        return response
+
+
+class ActionViewSet(_Starting):
+    """What users asked for and what came of it, newest first."""
+
+    serializer_class = serializers.ActionSummarySerializer
+    filterset_class = ActionFilter
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return services.actions(self.request.user)
+
+    def list(self, request: Request) -> Response:
+        shown = self.paginate_queryset(self.filter_queryset(self.get_queryset())) or []
+        found = serializers.ActionSummarySerializer(
+            shown, many=True, context=_context(request, *shown)
+        )
+        return self.get_paginated_response(found.data)
+
+    @extend_schema(responses=serializers.ActionSerializer)
+    def retrieve(self, request: Request, id: UUID) -> Response:
+        """One action, with its targets."""
+        return _reply(request, self.get_object(), HTTPStatus.OK)
+
+    @_starts(serializers.OrderSerializer)
+    def create(self, request: Request) -> Response:
+        """Acts on resources chosen by id, by the filters of the lists, or by their problem."""
+        body = _valid(serializers.OrderSerializer, request)
+        return _carry_out(request, body.order(), body.validated_data)
+
+    @_starts(serializers.UndoSerializer)
+    @action(detail=True, methods=["post"])
+    def undo(self, request: Request, id: UUID) -> Response:
+        """Resumes what this pause paused, unless somebody has paused it again."""
+        body = _valid(serializers.UndoSerializer, request)
+        return _carry_out(request, ActionRequest(Verb.RESUME, undoes=id), body.validated_data)
+
+    @extend_schema(request=None, responses={202: serializers.ActionSerializer})
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, id: UUID) -> Response:
+        """Skips the targets that nothing has been sent to. The others still get their outcome."""
+        _valid(serializers.EmptySerializer, request)
+        return _reply(request, services.cancel(request.user, self.get_object()))
+
+
+class ResourceActions(_Starting):
+    """The routes under `resources/{id}/`. Their bodies are optional."""
+
+    @_starts(serializers.ActionOptionsSerializer)
+    @action(detail=True, methods=["post"])
+    def reconcile(self, request: Request, id: UUID) -> Response:
+        """Asks its controller for a pass now."""
+        return self._act(request, Verb.RECONCILE, id)
+
+    @_starts(serializers.ActionOptionsSerializer)
+    @action(detail=True, methods=["post"])
+    def pause(self, request: Request, id: UUID) -> Response:
+        """Halts all work on it, deletion included. A tree is paused parents first."""
+        return self._act(request, Verb.PAUSE, id)
+
+    @_starts(serializers.ActionOptionsSerializer)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, id: UUID) -> Response:
+        """Ends its pause, whoever began it. A tree is resumed children first."""
+        return self._act(request, Verb.RESUME, id)
+
+    def _act(self, request: Request, verb: Verb, id: UUID) -> Response:
+        body = _valid(serializers.ActionOptionsSerializer, request)
+        return _carry_out(request, body.order(verb, id), body.validated_data)
+
+
+def _valid(serializer: Any, request: Request) -> Any:
+    body = serializer(data=request.data)
+    body.is_valid(raise_exception=True)
+    return body
+
+
+def _carry_out(request: Request, order: ActionRequest, options: dict[str, Any]) -> Response:
+    key = request.headers.get(_KEY.name, "")
+    if options["dry_run"]:
+        services.check_key(key)
+        return Response(serializers.PlanSerializer(services.plan(request.user, order)).data)
+    started = services.start(
+        request.user,
+        order,
+        reason=options["reason"],
+        rate=options["rate"],
+        expect=options.get("expect", ""),
+        key=key,
+    )
+    response = _reply(request, started)
+    response["Location"] = reverse("api:action-detail", args=[started.id])
+    return response
+
+
+def _reply(request: Request, shown: Action, status: int = HTTPStatus.ACCEPTED) -> Response:
+    return Response(
+        serializers.ActionSerializer(shown, context=_context(request, shown)).data, status
+    )
+
+
+def _context(request: Request, *shown: Action) -> dict[str, Any]:
+    return {"user": request.user, "progress": services.progress(request.user, shown)}

@@ -1,0 +1,1 @@
+"""The REST routes for creating, editing, deleting and recovering objects."""

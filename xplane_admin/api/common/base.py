@@ -1,0 +1,67 @@
+"""What every REST view has in common."""
+
+from typing import Any
+
+from django.conf import settings
+from rest_framework.exceptions import ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+from rest_framework.viewsets import GenericViewSet
+
+from xplane_admin.api.common import errors
+
+_PAGING = ["page", "page_size"]
+
+
+class OneFormatView(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # There is nothing to choose between, so no Accept header is worth a refusal.
+        return super().perform_content_negotiation(request, force=True)
+
+
+class StrictViewSet(OneFormatView, GenericViewSet[Any]):
+    """Refuses input that it would otherwise ignore."""
+
+    filterset_class: Any = None
+    query_serializer: Any = None
+    """In place of a FilterSet, for a list that is no queryset."""
+    filtered_actions = {"list"}
+    paged_actions = {"list"}
+    lookup_url_kwarg = "id"
+    lookup_value_converter = "uuid"
+    metadata_class = None
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if self.action is None:  # the method is wrong, which matters more than the rest
+            return
+        _check_body(request)
+        known = self._parameters()
+        if unknown := [name for name in request.query_params if name not in known]:
+            hint = f"These are known: {', '.join(known)}." if known else "This route takes none."
+            raise ValidationError({n[:100]: [f"Unknown parameter. {hint}"] for n in unknown[:10]})
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        filtered = self.action in self.filtered_actions
+        return super().filter_queryset(queryset) if filtered else queryset
+
+    def page(self, serializer: Any, rows: Any) -> Response:
+        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
+
+    def _parameters(self) -> list[str]:
+        filters = []
+        if self.action in self.filtered_actions and self.filterset_class:
+            filters = list(self.filterset_class.base_filters)
+        elif self.action == "list" and self.query_serializer:
+            filters = list(self.query_serializer().fields)
+        return filters + (_PAGING if self.action in self.paged_actions else [])
+
+
+def _check_body(request: Request) -> None:
+    length = request.headers.get("Content-Length", "")
+    if not length and "Transfer-Encoding" in request.headers:
+        # Django would read such a body as empty, and so a dry run as a real one.
+        raise errors.LengthRequiredError
+    if length.isdecimal() and int(length) > (limit := settings.DATA_UPLOAD_MAX_MEMORY_SIZE):
+        raise errors.TooLargeError(f"A body may have {limit} bytes at most.")

@@ -1,0 +1,37 @@
+"""The OpenAPI document, and a browser for it."""
+
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpResponse
+from django.shortcuts import render
+from drf_spectacular.views import SpectacularAPIView
+from rest_framework.exceptions import NotAuthenticated
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from xplane_admin.api.common.base import OneFormatView
+
+
+class SchemaView(SpectacularAPIView):
+    def handle_exception(self, exc: Exception) -> Response:
+        # Errors are JSON everywhere, also where the answer would have been YAML.
+        self.request.accepted_renderer = JSONRenderer()
+        self.request.accepted_media_type = JSONRenderer.media_type
+        return super().handle_exception(exc)
+
+
+class DocsView(OneFormatView):
+    """Our own page, because the library's has inline styles, which the pages' policy forbids."""
+
+    schema = None
+
+    def get(self, request: Request) -> HttpResponse:
+        return render(request._request, "api/docs.html")
+
+    def handle_exception(self, exc: Exception) -> Any:
+        in_browser = "text/html" in self.request.headers.get("Accept", "")
+        if isinstance(exc, NotAuthenticated) and in_browser:
+            return redirect_to_login(self.request.path)
+        return super().handle_exception(exc)

@@ -1,0 +1,71 @@
+"""Serving the WSGI application with granian."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import structlog
+from django.conf import settings
+from django.db import connection
+from django.utils.module_loading import import_string
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from xplane_admin.api.common import errors
+from xplane_admin.core import database_monitor
+
+log = structlog.get_logger(__name__)
+
+THREADS = 8
+
+
+def free_address(host: str, port: int) -> tuple[str, int]:
+    """Resolves the host, and raises `OSError` if the port is taken. Granian would not notice:
+    it sets SO_REUSEPORT, so a second console would silently get half of the first's requests."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    with socket.socket(family) as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind((host, port))
+        address, port = probe.getsockname()[:2]
+    return address, port
+
+
+def serve(address: str, port: int) -> None:
+    """Returns after SIGTERM or SIGINT."""
+    log.info("serving", address=address, port=port)
+    Granian(
+        settings.WSGI_APPLICATION,
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        websockets=False,
+        workers=settings.XPLANE_WEB_PROCESSES,
+        blocking_threads=THREADS,
+        # This counts connections, idle ones too, and every open tab keeps several.
+        backpressure=1024,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+        log_level=LogLevels.error,
+        log_dictconfig={**settings.LOGGING, "loggers": {"_granian": {}}},
+    ).serve(target_loader=_load)
+
+
+def _load(target: str) -> Callable[..., Any]:
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    application: Callable[..., Any] = import_string(target)
+    logging.getLogger("django.request").addFilter(errors.shorten_outages)
+    database_monitor.start(connection.pool)  # type: ignore[attr-defined]
+    return application
+
+
+def _die_with_parent() -> None:
+    # An orphan would hold the port against the next start.
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGKILL)

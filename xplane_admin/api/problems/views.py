@@ -1,0 +1,97 @@
+"""Failures grouped by cause, over REST."""
+
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers as s
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from xplane_admin.access import visibility
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.api.common.base import StrictViewSet
+from xplane_admin.api.resources import filters, serializers
+from xplane_admin.api.resources.views import UNSHOWN
+from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.queries import problems
+
+_ID = OpenApiParameter("id", OpenApiTypes.STR, OpenApiParameter.PATH)
+
+
+class HitSerializer(s.Serializer[Any]):
+    id = s.UUIDField()
+    cluster = s.CharField()
+    kind = s.CharField()
+    namespace = s.CharField()
+    name = s.CharField()
+
+
+class ProblemSerializer(s.Serializer[Any]):
+    id = s.CharField(help_text="`resources/?problem=ID` lists the resources at fault.")
+    code = s.CharField()
+    health = s.ChoiceField(serializers.HEALTHS)
+    message = s.CharField(help_text="What the errors have in common, without names and ids.")
+    example = s.CharField()
+    example_resource = s.UUIDField()
+    remedy = s.CharField()
+    count = s.IntegerField(help_text="The resources at fault, without those above them.")
+    since = s.DateTimeField(allow_null=True)
+    clusters = s.ListField(child=s.CharField())
+    kinds = s.ListField(child=s.CharField())
+    namespaces = s.ListField(child=s.CharField())
+    claim_count = s.IntegerField()
+    claims = HitSerializer(many=True, help_text="The first few.")
+    stale = s.BooleanField(help_text="Some of its resources are stale.")
+
+
+class ProblemViewSet(StrictViewSet):
+    """Failures grouped by cause: the worst first, and of those the largest."""
+
+    serializer_class = ProblemSerializer
+    filterset_class = filters.ProblemFilter
+    paged_actions = {"list", "claims"}
+    lookup_value_converter = "slug"
+
+    def get_queryset(self) -> QuerySet[Resource]:
+        return visibility.resources(self.request.user)
+
+    def list(self, request: Request) -> Response:
+        asked = filters.ProblemFilter(request.query_params, self.get_queryset(), request=request)
+        return self.page(ProblemSerializer, asked.groups())
+
+    @extend_schema(parameters=[_ID])
+    def retrieve(self, request: Request, id: str) -> Response:
+        """One group, for as long as anything is in it."""
+        found = problems.group(self.get_queryset(), id)
+        if found is None:
+            raise NotFound(_why_not_found(request.user))
+        return Response(ProblemSerializer(found).data)
+
+    @extend_schema(
+        parameters=[_ID], responses=serializers.ResourceSerializer(many=True), filters=False
+    )
+    @action(detail=True)
+    def claims(self, request: Request, id: str) -> Response:
+        """Every claim that it hits, and the top composite of each tree that has no claim."""
+        # As a subquery under ORDER BY and LIMIT, this gets a quadratic plan.
+        hit = list(problems.claims_hit(self.get_queryset(), id).values_list("id", flat=True))
+        rows = visibility.resources(request.user).with_staleness().filter(id__in=hit)
+        ordered = rows.defer(*UNSHOWN).order_by("namespace", "name", "id")
+        return self.page(serializers.ResourceSerializer, ordered)
+
+
+def _why_not_found(user: AnyUser) -> str:
+    """The same whether or not others have the problem: to say which would tell of their objects."""
+    if not visibility.scope_of(user).covers():
+        return (
+            "You can see nothing with that problem. It may have been solved, or it may still affect"
+            " resources outside your access."
+        )
+    kinds = visibility.kinds(user).with_staleness()
+    if not kinds.exists() or kinds.filter(Q(stale=True)).exists():
+        return "The mirror is not in sync, so something that it cannot see may still have it."
+    return "Nothing has that problem now."

@@ -1,0 +1,229 @@
+"""The shapes of REST bodies. Fields may be added, but never renamed or removed."""
+
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
+from rest_framework import serializers as s
+
+from xplane_admin.access import controllers
+from xplane_admin.analysis.choices import Absent, EdgeType, Health, Role
+from xplane_admin.analysis.objects import drift
+from xplane_admin.analysis.objects.history import EntryType
+from xplane_admin.api.controllers.views import OutageSerializer
+from xplane_admin.mirror.models import Cluster
+from xplane_admin.mirror.queries.graph import GraphNode
+
+ROLES = [role.value for role in Role]
+HEALTHS = [health.value for health in Health]
+EDGE_TYPES = [edge.value for edge in EdgeType]
+ENTRY_TYPES = [type.value for type in EntryType]
+DRIFT_STATES = [state.value for state in drift.DriftState]
+
+
+class BindingSerializer(s.Serializer[Any]):
+    phase = s.CharField()
+    claim = s.UUIDField(allow_null=True)
+    resource = s.UUIDField(allow_null=True)
+
+    def get_fields(self) -> dict[str, Any]:
+        return {**super().get_fields(), "class": s.UUIDField(allow_null=True)}
+
+
+class CauseSerializer(s.Serializer[Any]):
+    resource = s.UUIDField()
+    code = s.CharField()
+    message = s.CharField()
+    remedy = s.CharField()
+    since = s.DateTimeField(allow_null=True, default=None)
+
+
+class ConditionSerializer(s.Serializer[Any]):
+    type = s.CharField()
+    status = s.CharField()
+    reason = s.CharField(required=False)
+    message = s.CharField(required=False)
+    lastTransitionTime = s.CharField(required=False, allow_null=True)
+    observedGeneration = s.IntegerField(required=False)
+
+
+@extend_schema_field(ConditionSerializer(many=True))
+class _Conditions(s.JSONField):
+    """Passed on as stored."""
+
+
+class _IdentitySerializer(s.Serializer[Any]):
+    id = s.UUIDField(help_text="Follows from the cluster, group, kind, namespace and name.")
+    group = s.CharField()
+    kind = s.CharField()
+    namespace = s.CharField(help_text="Empty if it has none.")
+    name = s.CharField()
+
+
+class ResourceSerializer(_IdentitySerializer):
+    cluster = s.CharField(source="cluster_id")
+    api_version = s.CharField()
+    uid = s.CharField()
+    role = s.ChoiceField(ROLES)
+    owner_namespace = s.CharField(help_text="Its own namespace, or that of the claim above it.")
+    external_name = s.CharField()
+    labels = s.DictField(child=s.CharField())
+    conditions = _Conditions()
+    health = s.ChoiceField(HEALTHS)
+    tree_health = s.ChoiceField(HEALTHS)
+    binding = BindingSerializer(allow_null=True)
+    cause = CauseSerializer(allow_null=True)
+    stale = s.BooleanField(help_text="The mirror cannot vouch that this row is current.")
+    created_at = s.DateTimeField(allow_null=True)
+
+
+class ResourceDetailSerializer(ResourceSerializer):
+    object = s.DictField(help_text="The Kubernetes object, redacted.")
+    shares_external_with = s.ListField(
+        child=s.UUIDField(), help_text="The others that manage the same external object."
+    )
+
+
+class DriftSerializer(s.Serializer[Any]):
+    path = s.CharField(help_text="Under `spec.forProvider`.")
+    state = s.ChoiceField(DRIFT_STATES)
+    desired = s.JSONField(allow_null=True)
+    observed = s.JSONField(allow_null=True)
+    note = s.CharField()
+
+
+class RowNodeSerializer(ResourceSerializer):
+    absent = s.CharField(default=None, allow_null=True, read_only=True, help_text="Always null.")
+
+
+class PlaceholderSerializer(_IdentitySerializer):
+    absent = s.ChoiceField([why.value for why in Absent], help_text="Why there is no row.")
+
+
+@extend_schema_field(
+    PolymorphicProxySerializer(
+        component_name="Node",
+        serializers=[RowNodeSerializer, PlaceholderSerializer],
+        resource_type_field_name=None,
+        many=True,
+    )
+)
+class _Nodes(s.Field[list[GraphNode], Any, Any, Any]):
+    def to_representation(self, nodes: list[GraphNode]) -> list[Any]:
+        row, placeholder = RowNodeSerializer(), PlaceholderSerializer()
+        return [
+            row.to_representation(node.resource)
+            if node.resource
+            else placeholder.to_representation(node)
+            for node in nodes
+        ]
+
+
+class EdgeSerializer(s.Serializer[Any]):
+    target = s.UUIDField()
+    type = s.ChoiceField(EDGE_TYPES)
+    confirmed = s.BooleanField(help_text="False if the target does not point back, and should.")
+    stale = s.BooleanField(help_text="It refers to an earlier object of the target's name.")
+    field = s.CharField(help_text="Where the reference is written, if in one place.")
+    inferred = s.CharField(help_text="How the target's kind was inferred. Empty if it is stated.")
+    ambiguous = s.BooleanField(help_text="Another target is as likely.")
+
+    def get_fields(self) -> dict[str, Any]:
+        return {"source": s.UUIDField(), **super().get_fields()}
+
+
+class GraphSerializer(s.Serializer[Any]):
+    nodes = _Nodes(help_text="The first is the resource that was asked about.")
+    edges = EdgeSerializer(many=True)
+    omitted = s.IntegerField(help_text="How many neighbours were left out for size.")
+
+
+class EventSerializer(s.Serializer[Any]):
+    id = s.UUIDField()
+    resource_uid = s.CharField()
+    type = s.CharField()
+    reason = s.CharField()
+    message = s.CharField()
+    count = s.IntegerField()
+    first_seen = s.DateTimeField()
+    last_seen = s.DateTimeField()
+
+    def get_fields(self) -> dict[str, Any]:
+        return {**super().get_fields(), "source": s.CharField()}
+
+
+class ConditionChangeSerializer(s.Serializer[Any]):
+    resource_uid = s.CharField()
+    type = s.CharField()
+    status = s.CharField()
+    reason = s.CharField()
+    message = s.CharField()
+    at = s.DateTimeField()
+
+
+class EntrySerializer(s.Serializer[Any]):
+    at = s.DateTimeField()
+    type = s.ChoiceField(ENTRY_TYPES)
+    resource = s.UUIDField(source="resource_id")
+    resource_uid = s.CharField()
+    cluster = s.CharField()
+    kind = s.CharField()
+    namespace = s.CharField()
+    name = s.CharField()
+    condition = s.CharField(help_text="Which condition changed, if one did.")
+    status = s.CharField(help_text="A condition's new status, or an event's type.")
+    reason = s.CharField()
+    message = s.CharField()
+    count = s.IntegerField(source="repeats")
+
+
+@extend_schema_field(s.FloatField(allow_null=True))
+class _Seconds(s.Field[timedelta, Any, float, Any]):
+    def to_representation(self, value: timedelta) -> float:
+        return round(max(value.total_seconds(), 0.0), 3)
+
+
+class _CoverageSerializer(s.Serializer[Any]):
+    stale = s.BooleanField()
+    lag_seconds = _Seconds(
+        source="lag",
+        allow_null=True,
+        help_text="Since it was last known to be current. Null if it never was.",
+    )
+    namespaces = s.ListField(child=s.CharField(), help_text="Its limit. Empty if it has none.")
+
+
+class KindSerializer(_CoverageSerializer):
+    cluster = s.CharField(source="cluster_id")
+    group = s.CharField()
+    version = s.CharField()
+    kind = s.CharField()
+    plural = s.CharField()
+    namespaced = s.BooleanField()
+    role = s.ChoiceField(ROLES)
+    error = s.CharField(help_text="Why it cannot be listed or watched, if it cannot.")
+    synced_at = s.DateTimeField(allow_null=True)
+
+
+class ClusterSerializer(_CoverageSerializer):
+    name = s.CharField()
+    server = s.CharField()
+    version = s.CharField()
+    error = s.CharField(help_text="Why it cannot be mirrored, if it cannot.")
+    not_checked = s.DictField(
+        child=s.CharField(), help_text="What is not watched, such as `secrets`, and why."
+    )
+    heartbeat_at = s.DateTimeField(allow_null=True)
+    controllers_outage = s.SerializerMethodField(
+        help_text="Null unless our own controllers should reconcile this cluster, and do not."
+    )
+
+    @extend_schema_field(OutageSerializer(allow_null=True))
+    def get_controllers_outage(self, cluster: Cluster) -> dict[str, Any] | None:
+        outage = self._outages.get(cluster.name)
+        return OutageSerializer(outage).data if outage else None
+
+    @cached_property
+    def _outages(self) -> dict[str, controllers.Outage]:
+        return {each.cluster: each for each in controllers.outages(self.context["request"].user)}

@@ -1,0 +1,159 @@
+"""The REST routes. Reads come from PostgreSQL alone."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from xplane_admin.access import visibility
+from xplane_admin.analysis.choices import Role
+from xplane_admin.analysis.objects import drift
+from xplane_admin.api.actions import views
+from xplane_admin.api.common.base import StrictViewSet
+from xplane_admin.api.resources import filters, serializers
+from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.queries import graph, problems
+from xplane_admin.mirror.queries.filters import ResourceFilter
+
+UNSHOWN = ("object", "search_text", "facts", "analysis")
+
+
+class _ResourceList(ListModelMixin, StrictViewSet):
+    serializer_class: Any = serializers.ResourceSerializer
+    filterset_class = ResourceFilter
+    role: Role | None = None
+
+    def get_queryset(self) -> QuerySet[Resource]:
+        rows = visibility.resources(self.request.user).with_staleness()
+        if self.role:
+            rows = rows.filter(role=self.role)
+        return rows if self.action in ("retrieve", "drift") else rows.defer(*UNSHOWN)
+
+
+class ClaimViewSet(_ResourceList):
+    """Resources whose role is `claim`."""
+
+    role = Role.CLAIM
+
+
+class ClassViewSet(_ResourceList):
+    """Resources whose role is `class`."""
+
+    role = Role.CLASS
+
+
+class ManagedViewSet(_ResourceList):
+    """Resources whose role is `managed`."""
+
+    role = Role.MANAGED
+
+
+class CompositeViewSet(_ResourceList):
+    """Resources whose role is `composite`."""
+
+    role = Role.COMPOSITE
+
+
+class ResourceViewSet(views.ResourceActions, _ResourceList):
+    """Mirrored objects of every role."""
+
+    paged_actions = {"list", "events", "history", "timeline", "dependents", "drift"}
+
+    @extend_schema(responses=serializers.ResourceDetailSerializer)
+    def retrieve(self, request: Request, id: str) -> Response:
+        """One row, with its redacted object."""
+        row = self.get_object()
+        others = problems.sharing(row, visibility.resources(request.user))
+        row.shares_external_with = [other.id for other in others]
+        return Response(serializers.ResourceDetailSerializer(row).data)
+
+    @extend_schema(responses=serializers.GraphSerializer)
+    @action(detail=True)
+    def graph(self, request: Request, id: str) -> Response:
+        """What it needs and what needs it. An edge points from the dependent to what it needs."""
+        around = graph.around(self.get_object(), self.get_queryset())
+        return Response(serializers.GraphSerializer(around).data)
+
+    @extend_schema(responses=serializers.ResourceSerializer(many=True), filters=False)
+    @action(detail=True)
+    def dependents(self, request: Request, id: str) -> Response:
+        """All that refers to it directly, the least healthy first."""
+        rows = graph.dependents(self.get_object(), self.get_queryset())
+        return self.page(serializers.ResourceSerializer, rows)
+
+    @extend_schema(responses=serializers.DriftSerializer(many=True), filters=False)
+    @action(detail=True)
+    def drift(self, request: Request, id: str) -> Response:
+        """Each field of `forProvider` against `atProvider`, with real differences first."""
+        return self.page(serializers.DriftSerializer, drift.compare(self.get_object().object))
+
+    @extend_schema(responses=serializers.EntrySerializer(many=True), filters=False)
+    @action(detail=True)
+    def timeline(self, request: Request, id: str) -> Response:
+        """Its events and its changes of condition, spec and revision, newest first."""
+        entries = self._about(id, visibility.timeline(request.user))
+        return self.page(serializers.EntrySerializer, entries)
+
+    @extend_schema(responses=serializers.EventSerializer(many=True), filters=False)
+    @action(detail=True)
+    def events(self, request: Request, id: str) -> Response:
+        """Kubernetes events about it, newest first."""
+        events = self._about(id, visibility.events(request.user))
+        return self.page(serializers.EventSerializer, events.order_by("-last_seen", "id"))
+
+    @extend_schema(responses=serializers.ConditionChangeSerializer(many=True), filters=False)
+    @action(detail=True)
+    def history(self, request: Request, id: str) -> Response:
+        """Changes of its conditions, newest first."""
+        changes = self._about(id, visibility.history(request.user))
+        return self.page(serializers.ConditionChangeSerializer, changes.order_by("-at", "-id"))
+
+    def _about(self, id: str, entries: Any) -> Any:
+        """They outlive their object, so only an id with neither is a 404."""
+        entries = entries.filter(resource_id=id)
+        if not entries.count():
+            self.get_object()
+        return entries
+
+
+class TimelineViewSet(StrictViewSet):
+    """What happened to all resources, newest first. It outlives them."""
+
+    serializer_class = serializers.EntrySerializer
+    filter_backends = ()
+    query_serializer = filters.TimelineQuery
+
+    @extend_schema(parameters=[filters.TimelineQuery])
+    def list(self, request: Request) -> Response:
+        entries = filters.TimelineQuery.apply(request, visibility.timeline(request.user))
+        return self.page(serializers.EntrySerializer, entries)
+
+
+class _Statuses(ListModelMixin, StrictViewSet):
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        shown = super().paginate_queryset(queryset) or []
+        return [visibility.redact_status(self.request.user, status) for status in shown]
+
+
+class KindViewSet(_Statuses):
+    """The mirrored kinds, and how fresh each is."""
+
+    serializer_class = serializers.KindSerializer
+    filterset_class = filters.KindFilter
+
+    def get_queryset(self) -> QuerySet[Any]:
+        kinds = visibility.kinds(self.request.user).with_staleness()
+        return kinds.defer("facts").order_by("cluster", "group", "kind")
+
+
+class ClusterViewSet(_Statuses):
+    """The mirrored clusters, and how fresh each is."""
+
+    serializer_class = serializers.ClusterSerializer
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return visibility.clusters(self.request.user).with_staleness().order_by("name")

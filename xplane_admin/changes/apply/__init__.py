@@ -1,0 +1,1 @@
+"""Creating and editing objects, with a dry run first."""

@@ -1,0 +1,327 @@
+"""One manifest on its way to a cluster. Every document passes a dry run before any is written."""
+
+import time
+from dataclasses import dataclass, field
+from http import HTTPStatus
+
+from reconcilers.composition.kinds import XRD
+from reconcilers.kube import errors
+from reconcilers.kube.client import Client
+from reconcilers.resource.keys import Key, Kind, Object, group_of
+from xplane_admin.access import rights, visibility
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.analysis.ids import resource_id
+from xplane_admin.audit import trail
+from xplane_admin.audit.trail import AuditSubject, RefusedError
+from xplane_admin.changes import live, permissions
+from xplane_admin.changes.apply import pending_kinds, provisioned
+from xplane_admin.changes.manifests import content, drafts
+from xplane_admin.changes.manifests.documents import ManifestDocument
+from xplane_admin.changes.preview import services
+from xplane_admin.changes.preview.deletions import TOKEN_PREFIX, ComposedDeletions
+from xplane_admin.changes.preview.results import Preview
+from xplane_admin.changes.results import ApplyReport, DocumentResult, WriteOutcome
+from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
+
+_GRACE = 5.0  # for a write that is sent at the last moment
+_CHANGED = "It was changed after you read it. Read it again, and make your edit on that."
+
+
+@dataclass
+class _Plan:
+    result: DocumentResult
+    subject: AuditSubject
+    document: Object = field(repr=False)
+    kind: ResourceKind
+    draft: drafts.Draft
+    live: Object | None = field(repr=False)
+    tried: Object = field(default_factory=dict, repr=False)
+    """What the dry run made of it, unless that had to keep live values in place of new ones."""
+
+    @property
+    def objects(self) -> list[Object]:
+        return [self.draft.object, *filter(None, [self.live])]
+
+
+@dataclass
+class Batch:
+    user: AnyUser
+    cluster: Cluster
+    dry_run: bool
+    base: str
+    reason: str
+    namespace: str
+    target: Resource | None = None
+    create_only: bool = False
+    _checked_by: float = field(default_factory=lambda: time.monotonic() + live.SECONDS)
+    _promised: list[ResourceKind] = field(default_factory=list)
+
+    def run(self, documents: list[ManifestDocument]) -> ApplyReport:
+        results, plans = list[DocumentResult](), list[_Plan]()
+        for line, obj in documents:
+            place = obj["metadata"].get("namespace") or self.namespace
+            result = DocumentResult(line, obj["kind"], place, obj["metadata"]["name"])
+            try:
+                plans.append(self._plan(result, obj, results))
+            except RefusedError as error:
+                self._stop(result, obj, error)
+            results.append(result)
+        base = [content.digest(plan.live) if plan.live else _absence(plan.result) for plan in plans]
+        sound = len(plans) == len(results)
+        if not self.dry_run:
+            if sound:
+                self._check_deletions(plans)
+            self._write_all(plans, sound=sound)
+        elif sound and (shown := self._preview(plans)):
+            base.append(ComposedDeletions.of(shown).token)
+        return ApplyReport(self.cluster.name, self.dry_run, results, ".".join(base))
+
+    def _plan(
+        self, result: DocumentResult, document: Object, earlier: list[DocumentResult]
+    ) -> _Plan:
+        kind = self._place(result, document)
+        if twin := next((r for r in earlier if r.resource_id == result.resource_id), None):
+            raise live.invalid(f"The same object is already on line {twin.line}.")
+        client = live.connect(self.cluster).until(lambda: self._checked_by)
+        address = _address(kind, document)
+        result.awaits_kind = kind.pk is None
+        for left in reversed(range(live.ATTEMPTS)):
+            with live.translate_cluster_errors():
+                obj = client.find(address, Key.of(document))
+            result.operation = "edit" if obj or self.target else "create"
+            draft = self._draft(result, kind, document, obj)
+            plan = _Plan(result, self._subject(result, document, obj), document, kind, draft, obj)
+            with live.translate_cluster_errors(*plan.objects):
+                try:
+                    self._try(client, plan)
+                    break
+                except errors.ConflictError:
+                    if not left:
+                        raise
+                except errors.NotFoundError as error:
+                    # A missing namespace has a reason. A path that is not served has none.
+                    if error.reason or address.version == kind.version:
+                        raise
+                    message = f"The cluster has {kind} in {kind.version}, not {address.version}."
+                    raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST) from None
+        if XRD.matches(document) and not plan.live:
+            with live.translate_cluster_errors():
+                self._promised += pending_kinds.kinds(client, self.cluster, plan.tried)
+        return plan
+
+    def _place(self, result: DocumentResult, document: Object) -> ResourceKind:
+        """Settles where the object goes, and that the user may write there."""
+        group = group_of(document["apiVersion"])
+        kinds = visibility.kinds(self.user).filter(cluster=self.cluster)
+        promised = (one for one in self._promised if live.kind_of(one).matches(document))
+        if not (
+            kind := kinds.filter(group=group, kind=result.kind).first() or next(promised, None)
+        ):
+            message = f"{self.cluster} has no mirrored kind {result.kind} in the group {group!r}."
+            raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST)
+        if not kind.namespaced:
+            result.namespace = ""
+            document["metadata"].pop("namespace", None)
+        elif result.namespace:
+            document["metadata"]["namespace"] = result.namespace
+        else:
+            raise live.invalid(f"A {kind.kind} needs a namespace. Set metadata.namespace.")
+        permissions.require(permissions.to_write(self.user, kind, result.namespace))
+        mirrored = self.cluster.namespaces
+        if mirrored and result.namespace and result.namespace not in mirrored:
+            raise permissions.denied(f"This console leaves the namespace {result.namespace} alone.")
+        where = self.cluster.name, group, kind.kind, result.namespace, result.name
+        result.resource_id = resource_id(*where)
+        return kind
+
+    def _draft(
+        self, result: DocumentResult, kind: ResourceKind, document: Object, obj: Object | None
+    ) -> drafts.Draft:
+        if obj is None:
+            if self.target:
+                raise live.conflict("It no longer exists.")
+            if self.base and _absence(result) not in self.base.split("."):
+                raise live.conflict("It was deleted after the dry run, or was not part of it.")
+            return drafts.create(rights.of(self.user), kind, document)
+        if self.create_only:
+            message = "An object of that name already exists."
+            raise RefusedError("already_exists", message, HTTPStatus.CONFLICT)
+        self._check_current(document, obj)
+        return self._edit(kind, document, obj)
+
+    def _edit(self, kind: ResourceKind, document: Object, obj: Object) -> drafts.Draft:
+        whole = bool(self.target or document["metadata"].get("resourceVersion"))
+        return drafts.edit(rights.of(self.user), kind, document, obj, whole=whole)
+
+    def _check_current(self, document: Object, obj: Object) -> None:
+        stated, actual = document["metadata"], obj["metadata"]
+        uids = {stated.get("uid"), self.target and self.target.uid} - {None, ""}
+        if uids - {actual["uid"]}:
+            raise live.conflict(
+                "This was read from another object of the same name, as metadata.uid shows."
+            )
+        if content.digest(obj) in self.base.split("."):
+            return
+        if version := stated.get("resourceVersion"):
+            if version != actual["resourceVersion"] and not _same_but_for_status(document, obj):
+                raise live.conflict(_CHANGED)
+        elif self.base:
+            raise live.conflict(_CHANGED)
+        elif not self.dry_run:
+            message = "It already exists. To edit it, make a dry run and send the `base` of that."
+            raise RefusedError("already_exists", message, HTTPStatus.CONFLICT)
+
+    def _try(self, client: Client, plan: _Plan) -> None:
+        draft, result = plan.draft, plan.result
+        sent = draft.preview if self.dry_run else draft.object
+        try:
+            tried = _put(client, plan, sent, dry_run=True)
+        except errors.NotFoundError:
+            # It was sent all the same, because RBAC answers before the path is looked up.
+            if not result.awaits_kind or _address(plan.kind, sent).version != plan.kind.version:
+                raise
+            tried = sent
+            draft.notes.append(pending_kinds.UNCHECKED)
+        plan.tried = draft.object if draft.replaced else tried
+        result.diff = content.diff(plan.live, plan.tried)
+        if plan.live:
+            result.no_effect = provisioned.note_on_edit(self.user, plan.kind, plan.live, plan.tried)
+        result.notes = tuple(filter(None, [result.no_effect, *draft.notes]))
+        if plan.live and not result.diff and not draft.replaced:
+            result.outcome, result.uid = WriteOutcome.UNCHANGED, plan.live["metadata"]["uid"]
+
+    def _preview(self, plans: list[_Plan]) -> list[Preview]:
+        changes = [
+            services.PendingChange(
+                plan.result, plan.kind, plan.live, plan.tried, bool(plan.draft.replaced)
+            )
+            for plan in plans
+            if plan.result.outcome is WriteOutcome.VALID
+        ]
+        services.attach(self.user, self.cluster, changes)
+        return [plan.result.preview for plan in plans if plan.result.preview]
+
+    def _check_deletions(self, plans: list[_Plan]) -> None:
+        """Renders again from the live objects, if the `base` comes from a preview."""
+        token = next((part for part in self.base.split(".") if part.startswith(TOKEN_PREFIX)), "")
+        if not token or not (rendered := self._preview(plans)):
+            return
+        now = ComposedDeletions.of(rendered)
+        for plan in plans:
+            plan.result.preview = None
+        if not now.are_covered_by(token):
+            message = (
+                "What this would delete has changed since the dry run, so nothing was written."
+                f" Composed resources that it would now delete: {'at least ' * now.partial}"
+                f"{now.deleted}. External resources that it would destroy: {now.destroyed}."
+                " Make a new dry run."
+            )
+            refusal = RefusedError("consequences_changed", message, HTTPStatus.CONFLICT)
+            subject = (
+                plans[0].subject if len(plans) == 1 else AuditSubject(cluster=self.cluster.name)
+            )
+            raise trail.refuse(self.user, "apply", subject, refusal, reason=self.reason)
+
+    def _write_all(self, plans: list[_Plan], *, sound: bool) -> None:
+        obstacle = "" if sound else "Nothing was written, because another object did not pass."
+        written_by = time.monotonic() + live.SECONDS
+        for plan in (plan for plan in plans if plan.result.outcome is WriteOutcome.VALID):
+            result = plan.result
+            if not obstacle and time.monotonic() > written_by:
+                obstacle = "It was not sent, because the cluster was slow and time ran out."
+            if obstacle:
+                result.outcome, result.detail = WriteOutcome.SKIPPED, obstacle
+                continue
+            self._write(plan, written_by + _GRACE)
+            if result.outcome is WriteOutcome.UNCONFIRMED:
+                obstacle = "It was not sent, because the cluster had stopped answering."
+
+    def _write(self, plan: _Plan, deadline: float) -> None:
+        result, client = plan.result, live.connect(self.cluster).until(lambda: deadline)
+        record = trail.begin(
+            self.user, result.operation, plan.subject, reason=self.reason, diff=result.diff
+        )
+
+        def write() -> None:
+            if result.awaits_kind:
+                pending_kinds.wait_for(client, live.kind_of(plan.kind))
+            written = self._put_current(client, plan)["metadata"]
+            record.uid = result.uid = written["uid"]
+            result.version = written["resourceVersion"]
+
+        try:
+            done = "Edited." if plan.live else "Created."
+            result.outcome, result.detail = live.send(record, write, done, *plan.objects)
+        except RefusedError as error:
+            _fail(result, WriteOutcome.FAILED, error)
+
+    def _put_current(self, client: Client, plan: _Plan) -> Object:
+        """A controller's write in between is no conflict if it left alone all that people edit."""
+        for _ in range(live.ATTEMPTS):
+            try:
+                return _put(client, plan, plan.draft.object, dry_run=False)
+            except errors.ConflictError:
+                if not plan.live:
+                    raise
+            with live.translate_cluster_errors():
+                obj = client.find(_address(plan.kind, plan.document), Key.of(plan.document))
+            if not obj or content.digest(obj) != content.digest(plan.live):
+                break
+            plan.draft = self._edit(plan.kind, plan.document, obj)
+        raise live.conflict(_CHANGED)
+
+    def _stop(self, result: DocumentResult, document: Object, error: RefusedError) -> None:
+        by_cluster = isinstance(error, live.ClusterError)
+        _fail(result, WriteOutcome.FAILED if by_cluster else WriteOutcome.REFUSED, error)
+        verb, subject = result.operation or "apply", self._subject(result, document, None)
+        detail = f"In a dry run: {error}" if self.dry_run else str(error)
+        trail.note(self.user, verb, subject, result.outcome, detail, reason=self.reason)
+
+    def _subject(
+        self, result: DocumentResult, document: Object, obj: Object | None
+    ) -> AuditSubject:
+        """It says nothing of an object that the user was not allowed to reach."""
+        owner = ""
+        if result.resource_id:
+            row = Resource.objects.filter(id=result.resource_id).only("owner_namespace").first()
+            owner = row.owner_namespace if row else result.namespace
+        return AuditSubject(
+            result.kind,
+            result.name,
+            self.cluster.name,
+            group_of(document["apiVersion"]),
+            result.namespace,
+            obj["metadata"]["uid"] if obj else "",
+            result.resource_id,
+            owner,
+        )
+
+
+def _absence(result: DocumentResult) -> str:
+    """Its part of a `base`, so that an edit that was reviewed never turns into a create."""
+    return str(result.resource_id).replace("-", "")[:20]
+
+
+def _same_but_for_status(document: Object, obj: Object) -> bool:
+    """The generation vouches for all but metadata, where an edit and a lag look alike."""
+    generation = document["metadata"].get("generation")
+    ours, theirs = (content.shown(one)["metadata"] for one in (document, obj))
+    return (
+        generation is not None
+        and generation == obj["metadata"].get("generation")
+        and ours == theirs
+    )
+
+
+def _address(kind: ResourceKind, document: Object) -> Kind:
+    return live.kind_of(kind, document["apiVersion"].rpartition("/")[2])
+
+
+def _put(client: Client, plan: _Plan, obj: Object, *, dry_run: bool) -> Object:
+    write = client.update if plan.live else client.create
+    return write(_address(plan.kind, obj), obj, strict=True, dry_run=dry_run)
+
+
+def _fail(result: DocumentResult, outcome: WriteOutcome, error: RefusedError) -> None:
+    result.outcome, result.detail = outcome, str(error)
+    result.code, result.status = error.code, error.status

@@ -1,0 +1,71 @@
+"""Creating and editing objects."""
+
+from reconcilers.resource.keys import Object
+from xplane_admin.access import visibility
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.audit.trail import AuditSubject
+from xplane_admin.changes import live, permissions
+from xplane_admin.changes.apply.batch import Batch
+from xplane_admin.changes.manifests import content
+from xplane_admin.changes.manifests import documents as manifests
+from xplane_admin.changes.results import ApplyReport, Editable
+from xplane_admin.mirror.models import Resource
+
+
+def editable(user: AnyUser, resource: Resource) -> Editable:
+    """From the mirror, and so redacted."""
+    with live.audit_refusals(user, "edit", AuditSubject.of(resource)):
+        permissions.require(permissions.to_change(user, resource))
+    obj = content.editable(resource.object)
+    obj["metadata"] |= {"uid": resource.uid, "resourceVersion": resource.resource_version}
+    return Editable(obj, manifests.dump(obj), content.digest(resource.object))
+
+
+def submit(
+    user: AnyUser,
+    cluster: str,
+    manifest: str | bytes | Object,
+    *,
+    dry_run: bool,
+    namespace: str = "",
+    base: str = "",
+    reason: str = "",
+    create_only: bool = False,
+) -> ApplyReport:
+    """Creates each object, or edits it if it exists. Raises `RefusedError` for what concerns the
+    whole manifest, and reports all else by document."""
+    with live.audit_refusals(user, "apply", AuditSubject(cluster=cluster), reason):
+        permissions.require(permissions.to_submit(user, cluster))
+        if not (home := visibility.clusters(user).filter(name=cluster).first()):
+            raise live.invalid(f"No cluster is named {cluster[:100]!r}.")
+        if namespace and not manifests.NAMESPACE.fullmatch(namespace):
+            raise live.invalid(f"{namespace[:100]!r} is not the name of a namespace.")
+        documents = manifests.read(manifest)
+    batch = Batch(user, home, dry_run, base, reason, namespace, create_only=create_only)
+    return batch.run(documents)
+
+
+def edit(
+    user: AnyUser,
+    resource: Resource,
+    manifest: str | bytes | Object,
+    *,
+    dry_run: bool,
+    base: str = "",
+    reason: str = "",
+) -> ApplyReport:
+    """Replaces one object with an edit of its `editable` text."""
+    with live.audit_refusals(user, "edit", AuditSubject.of(resource), reason):
+        permissions.require(permissions.to_change(user, resource))
+        documents = manifests.read(manifest)
+        obj = documents[0].object
+        place = obj["metadata"].get("namespace") or resource.namespace
+        stated = obj["apiVersion"], obj["kind"], place, obj["metadata"]["name"]
+        own = resource.api_version, resource.kind, resource.namespace, resource.name
+        if len(documents) > 1 or stated != own:
+            raise live.invalid(
+                f"An edit takes the one object {resource}, and cannot change its apiVersion,"
+                " kind, namespace or name."
+            )
+    batch = Batch(user, resource.cluster, dry_run, base, reason, resource.namespace, resource)
+    return batch.run(documents)

@@ -1,0 +1,1 @@
+"""Deleting objects, with a preview of all that the deletion reaches."""

@@ -1,0 +1,175 @@
+"""What a deletion does to the external resources of the managed resources that it reaches."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from reconcilers.resource import conditions, meta
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.choices import EdgeType, Role
+from xplane_admin.analysis.objects import external
+from xplane_admin.changes.deletion import postgres
+from xplane_admin.changes.deletion.cascade import Cascade, CascadeStep, targets
+from xplane_admin.changes.deletion.cascade_sources import info_of
+from xplane_admin.changes.results import DeletionEffect
+from xplane_admin.mirror.models import Resource, ResourceQuerySet
+
+
+class ExternalEffect(NamedTuple):
+    fate: DeletionEffect
+    why: str
+    because_of: Resource | None = None
+    """Another resource that decides it. `why` has `{}` where its name goes."""
+
+
+def of_object(obj: Object) -> DeletionEffect:
+    """What deleting a managed resource does, going by that object alone."""
+    return DeletionEffect.ABSENT if was_never_created(obj) else DeletionEffect(external.fate(obj))
+
+
+def was_never_created(obj: Object) -> bool:
+    """False on any sign of an external resource, since a wrong True would hide a loss of data."""
+    if _is_refused(obj):
+        return True
+    stamps = meta.annotations(obj)
+    if meta.CREATE_SUCCEEDED in stamps or meta.DATA_STATE in stamps:
+        return False
+    if meta.is_create_unfinished(obj) or fields.mapping(obj, "status.atProvider"):
+        return False
+    ready = conditions.find(obj, conditions.READY)
+    if ready.get("status") == "True" or ready.get("reason") == conditions.EXTERNAL_MISSING.reason:
+        return False
+    # A provider adds its finalizer before it creates or adopts anything.
+    if not meta.finalizers(obj):
+        return True
+    return meta.CREATE_FAILED in stamps and ready.get("reason") != conditions.UNAVAILABLE.reason
+
+
+def _is_refused(obj: Object) -> bool:
+    """Whether its provider has found that the external resource is somebody else's."""
+    ready = conditions.find(obj, conditions.READY)
+    return ready.get("reason") == conditions.REFUSED.reason
+
+
+def name_of(row: Resource) -> str:
+    """An `Object` stands for the object in its manifest, whatever its external name."""
+    wrapped = targets(row, EdgeType.WRAPS) if row.role == Role.MANAGED else []
+    return str(wrapped[0]) if wrapped else row.external_name
+
+
+def policy(row: Resource) -> str:
+    """The field that decides what becomes of its external resource."""
+    spec = fields.mapping(row.object, "spec")
+    if isinstance(verbs := spec.get("managementPolicies"), list) and verbs != ["*"]:
+        return f"Its managementPolicies {'include' if 'Delete' in verbs else 'leave out'} Delete."
+    if (older := spec.get("managementPolicy")) in external.KEEPING_POLICIES:
+        return f"Its managementPolicy is {older}."
+    for name in ("deletionPolicy", "reclaimPolicy"):
+        if value := fields.text(spec, name):
+            return f"Its {name} is {value}."
+    return "That is the default for its kind."
+
+
+class ExternalEffects:
+    def __init__(self, cascade: Cascade, visible: ResourceQuerySet) -> None:
+        self._going = cascade.going
+        self._cluster = cascade.root.cluster_id
+        self._visible = visible
+        managed = [step for step in cascade.steps if step.row.role == Role.MANAGED]
+        self._rows = [step.row for step in managed]
+        self._own = {step.row.id: _own_fate(step) for step in managed}
+        self._dropped = postgres.Dropped(
+            r for r in self._rows if self._own[r.id] is DeletionEffect.DELETED
+        )
+        others = visible.filter(cluster=self._cluster).exclude(id__in=self._own)
+        self._neighbours = [
+            row for row in self._dropped.candidates(others) if not was_never_created(row.object)
+        ]
+        self.sharers = self._find_sharers()
+        """For each deleted resource, the others that manage the same external resource."""
+        self.verdicts = {step.row.id: self._verdict(step) for step in managed}
+
+    def hanging_roles(self) -> Iterator[tuple[Resource, Resource]]:
+        """Each role that cannot be dropped, with the kept resource that depends on it."""
+        kept = (DeletionEffect.KEPT, DeletionEffect.ORPHANED)
+        survivors = [row for row in self._rows if self.verdicts[row.id].fate in kept]
+        survivors += [row for row in self._neighbours if not self._dropped.database_of(row)]
+        for row in survivors:
+            if role := self._dropped.role_of(row):
+                yield role, row
+
+    def contents_lost(self) -> Iterator[tuple[Resource, Resource]]:
+        """Each resource outside the tree that is in a dropped database, with that database."""
+        for row in self._neighbours:
+            if database := self._dropped.database_of(row):
+                yield row, database
+
+    def _verdict(self, step: CascadeStep) -> ExternalEffect:
+        row, fate = step.row, self._own[step.row.id]
+        why = f"{step.why} {policy(row)}".strip() if step.deleted else step.why
+        if fate is DeletionEffect.ABSENT:
+            words = "Its provider has not created anything."
+            if _is_refused(row.object):
+                words = "What has that name is not its own, so its provider leaves that alone."
+            return ExternalEffect(fate, f"{step.why} {words}".strip())
+        if fate is DeletionEffect.DELETED:
+            return ExternalEffect(fate, why)
+        if database := self._dropped.database_of(row):
+            return ExternalEffect(
+                DeletionEffect.DELETED, "It is in a database that {} destroys.", database
+            )
+        others = self.sharers.get(row.id, [])
+        if other := next(
+            (o for o in others if self._own.get(o.id) is DeletionEffect.DELETED), None
+        ):
+            return ExternalEffect(
+                DeletionEffect.DELETED, "It is also managed by {}, which destroys it.", other
+            )
+        if other := next((o for o in others if o.id not in self._going), None):
+            return ExternalEffect(DeletionEffect.KEPT, f"{why} It is still managed by {{}}.", other)
+        return ExternalEffect(fate, why)
+
+    def _find_sharers(self) -> dict[uuid.UUID, list[Resource]]:
+        rows = (row for row in self._rows if self._own[row.id] is not DeletionEffect.ABSENT)
+        identities = {row.id: found for row in rows if (found := _identity(row))}
+        # A manager that the reader cannot see counts too, if it is in this cluster.
+        known = Resource.objects.filter(
+            Q(cluster=self._cluster) | Q(id__in=self._visible.values("id")),
+            external_key__in={identity.key for identity in identities.values()},
+        )
+        places: dict[str, dict[uuid.UUID, external.Place]] = defaultdict(dict)
+        for id, key, place in known.values_list("id", "external_key", "external_place"):
+            places[key][id] = place or {}
+        managers = {key: set(some) for key, some in places.items()}
+        for id, (key, place) in identities.items():
+            places[key][id] = place
+        shared = {key: external.shared(some) for key, some in places.items()}
+        candidates = known.in_bulk([id for some in shared.values() for id in some])
+        return {
+            id: [
+                candidates[other]
+                for other in sorted(shared[key] & managers.get(key, set()) - {id})
+                if external.same(place, places[key][other])
+                and other in candidates
+                and not was_never_created(candidates[other].object)
+            ]
+            for id, (key, place) in identities.items()
+            if id in shared[key]
+        }
+
+
+def _own_fate(step: CascadeStep) -> DeletionEffect:
+    fate = of_object(step.row.object)
+    return fate if step.deleted or fate is DeletionEffect.ABSENT else DeletionEffect.KEPT
+
+
+def _identity(row: Resource) -> external.ExternalIdentity | None:
+    """Unlike the mirror's, also of a resource that only observes what another one manages."""
+    spec = fields.mapping(row.object, "spec") | {"managementPolicies": ["*"]}
+    return external.identity(
+        row.cluster_id, row.object | {"spec": spec}, info_of(row.resource_kind)
+    )

@@ -1,0 +1,135 @@
+"""Deleting an object, and removing a finalizer from one whose deletion hangs."""
+
+from http import HTTPStatus
+
+from reconcilers.kube import errors
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from xplane_admin.access import visibility
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.analysis.choices import Role
+from xplane_admin.analysis.diagnosis import object_rules
+from xplane_admin.audit import trail
+from xplane_admin.audit.trail import AuditSubject, RefusedError
+from xplane_admin.changes import live, permissions
+from xplane_admin.changes.deletion import confirmation, external_effects, impact
+from xplane_admin.changes.manifests import content
+from xplane_admin.changes.results import DeletionEffect, DeletionImpact, Receipt
+from xplane_admin.mirror.models import Resource
+
+
+def preview(user: AnyUser, resource: Resource) -> DeletionImpact:
+    with live.audit_refusals(user, "delete", AuditSubject.of(resource)):
+        permissions.require(permissions.to_change(user, resource))
+    return impact.of(resource, visibility.resources(user))
+
+
+def delete(
+    user: AnyUser, resource: Resource, *, confirm: str, uid: str, base: str = "", reason: str = ""
+) -> Receipt:
+    """`confirm` is the typed name. `uid` and `base` are those of the preview that was shown."""
+
+    def write(obj: Object) -> None:
+        """Deletes only the version that was checked, so a new policy or Usage is a conflict."""
+        client = live.connect(resource.cluster)  # a large tree can use up the first one's time
+        for left in reversed(range(live.ATTEMPTS)):
+            try:
+                client.delete(*live.address(resource), read=obj)
+            except errors.ConflictError:
+                if not left:
+                    raise
+            else:
+                return
+            checked, obj = obj, live.read(client, resource, uid)
+            # Walking the tree again could lose every race with a busy status.
+            if _without_status(obj) != _without_status(checked):
+                confirmation.check(user, resource, obj, client, base, deleting=True)
+
+    subject = AuditSubject.of(resource)
+    with live.audit_refusals(user, "delete", subject, reason):
+        permissions.require(permissions.to_change(user, resource))
+        live.check_typed(resource, confirm)
+        client = live.connect(resource.cluster)
+        obj = live.read(client, resource, uid)
+        confirmation.check(user, resource, obj, client, base, deleting=True)
+    record = trail.begin(user, "delete", subject, reason=reason, diff=content.diff(obj, None))
+    done = "The cluster accepted the deletion. Its controllers may take a while to finish."
+    receipt = live.send(record, lambda: write(obj), done, obj)
+    confirmation.forget(user, resource)
+    return receipt
+
+
+def _without_status(obj: Object) -> Object:
+    metadata = obj["metadata"] | {"resourceVersion": "", "managedFields": []}
+    return obj | {"metadata": metadata, "status": {}}
+
+
+def finalizer_cautions(resource: Resource) -> list[str]:
+    """What removing each of its finalizers would do."""
+    foreign = object_rules.foreign_finalizers(resource.object)
+    held = meta.finalizers(resource.object)
+    cautions = [_removing(resource, name, held, foreign) for name in held]
+    if meta.is_paused(resource.object):
+        cautions.append("It is paused, which halts its deletion. Resuming it may be enough.")
+    return cautions
+
+
+def _removing(resource: Resource, name: str, held: list[str], foreign: list[str]) -> str:
+    words = f"Removing {name} skips whatever its controller has not yet cleaned up."
+    if resource.role == Role.CLAIM and "crossplane.io" in name:
+        return f"{words} What the claim binds then stays, unless it is already being deleted."
+    if (
+        resource.role != Role.MANAGED
+        or external_effects.of_object(resource.object) is not DeletionEffect.DELETED
+    ):
+        return words
+    it = f"the external resource {external_effects.name_of(resource)}".strip()
+    providers = [one for one in held if one not in foreign and "crossplane.io" in one]
+    if providers and name not in providers:
+        return f"{words} The provider's finalizer stays, so the provider then destroys {it}."
+    if providers:
+        return (
+            f"Removing {name}, the provider's own, orphans {it} if that still exists: nothing"
+            " will manage or delete it, and it may go on costing money."
+        )
+    return f"{words} The provider's finalizer is not there, so {it} stays as it is now."
+
+
+def remove_finalizer(
+    user: AnyUser,
+    resource: Resource,
+    finalizer: str,
+    *,
+    confirm: str,
+    uid: str,
+    reason: str,
+    base: str = "",
+) -> Receipt:
+    def without(obj: Object) -> Object:
+        if not meta.is_deleting(obj):
+            message = f"{resource} is not being deleted, so its finalizers stay."
+            raise RefusedError("not_deleting", message, HTTPStatus.CONFLICT)
+        if finalizer not in meta.finalizers(obj):
+            raise live.conflict(f"{resource} has no finalizer {finalizer[:320]!r}.")
+        confirmation.check(user, resource, obj, client, base, deleting=False)
+        return {"finalizers": [name for name in meta.finalizers(obj) if name != finalizer]}
+
+    verb, subject = "remove_finalizer", AuditSubject.of(resource)
+    with live.audit_refusals(user, verb, subject, reason):
+        permissions.require(permissions.to_remove_finalizer(user, resource))
+        if not reason.strip():
+            raise live.invalid("Give a reason for removing a finalizer.")
+        live.check_typed(resource, confirm)
+        client = live.connect(resource.cluster)
+        obj = live.read(client, resource, uid)
+        patch = without(obj)
+        diff = content.diff(obj, {**obj, "metadata": obj["metadata"] | patch})
+
+    def write() -> None:
+        live.amend(client, resource, obj, lambda read: patch if read is obj else without(read))
+
+    record = trail.begin(user, verb, subject, reason=reason, diff=diff)
+    done = f"Removed the finalizer {finalizer}."
+    receipt = live.send(record, write, done, obj)
+    confirmation.forget(user, resource)
+    return receipt

@@ -1,0 +1,72 @@
+"""Reading manifests as people save them, and writing one that reads back the same."""
+
+import json
+from http import HTTPStatus
+from typing import Any, NamedTuple
+
+import orjson
+import yaml
+
+from reconcilers.resource import manifests, parsing, scalars
+from reconcilers.resource.keys import Object
+from xplane_admin.audit.trail import RefusedError
+from xplane_admin.changes.manifests.parsing import LIMITS, ManifestError, refusing
+
+MAX_BYTES = LIMITS.size
+MAX_DOCUMENTS = 100
+NAMESPACE = manifests.NAMESPACE
+
+
+class ManifestDocument(NamedTuple):
+    line: int
+    object: Object
+    """It has an apiVersion, a kind and a name, and shares no part with any other."""
+
+
+def read(manifest: str | bytes | Object) -> list[ManifestDocument]:
+    """Raises `RefusedError`, whose text has the line and the cause."""
+    found: list[ManifestDocument] = []
+    with refusing():
+        for document in manifests.objects(decode(manifest), limits=LIMITS):
+            found.append(ManifestDocument(document.line, document.object))
+            if len(found) > MAX_DOCUMENTS:
+                raise ManifestError(document.line, f"there are more than {MAX_DOCUMENTS} objects.")
+    if not found:
+        raise ManifestError(0, "The manifest holds no object.")
+    return found
+
+
+def read_value(text: str) -> Any:
+    """One value of any type, as for a single field. None if the text is empty."""
+    with refusing():
+        values = list(parsing.documents(decode(text), LIMITS))
+    if len(values) > 1:
+        raise ManifestError(values[1][0], "expected one value, and here is a second.")
+    return orjson.loads(orjson.dumps(values[0][1])) if values else None
+
+
+def dump(obj: Any) -> str:
+    return yaml.dump(obj, Dumper=_Dumper, allow_unicode=True, width=1 << 30)
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        style = "|" if "\n" in data else None if scalars.resolve(data) == data else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style=style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
+def decode(manifest: str | bytes | Object) -> str:
+    if isinstance(manifest, dict):
+        manifest = json.dumps(manifest)
+    data = manifest.encode(errors="surrogatepass") if isinstance(manifest, str) else manifest
+    if len(data) > MAX_BYTES:
+        message = f"A manifest may have {MAX_BYTES:,} bytes at most."
+        raise RefusedError("too_large", message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+    with refusing():
+        return parsing.decode(data, LIMITS)

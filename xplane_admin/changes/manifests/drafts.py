@@ -1,0 +1,79 @@
+"""From one document and the live object to the object that would be written."""
+
+from dataclasses import dataclass, field
+from http import HTTPStatus
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import SECRET, Object
+from xplane_admin.access.models import Level
+from xplane_admin.access.rights import Rights
+from xplane_admin.audit.trail import RefusedError
+from xplane_admin.changes.apply import guards
+from xplane_admin.changes.manifests import content, masks
+from xplane_admin.mirror.models import ResourceKind
+
+
+@dataclass
+class Draft:
+    """Both objects hold real secret values, and never leave the request."""
+
+    object: Object = field(repr=False)
+    preview: Object = field(repr=False)
+    """The same, but with the live value wherever a hidden one is replaced."""
+    replaced: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def create(held: Rights, kind: ResourceKind, document: Object) -> Draft:
+    wanted, notes = content.creatable(document), []
+    if document["metadata"].get("uid") or document["metadata"].get("resourceVersion"):
+        notes.append("It was saved from an object that is not in this cluster, so it is new.")
+    if not held.allows(Level.ADMIN, kind.cluster_id) and wanted["metadata"].pop("finalizers", None):
+        notes.append("Its finalizers are left out. Controllers add their own.")
+    guards.check(held, kind, {}, wanted)
+    masks.check_unmasked(wanted)
+    return Draft(wanted, wanted, notes=notes)
+
+
+def edit(held: Rights, kind: ResourceKind, document: Object, live: Object, *, whole: bool) -> Draft:
+    """A `whole` document replaces the object. Any other sets only the fields that it has."""
+    _check_links(document, live)
+    shown = content.shown(live)
+    wanted = content.editable(document)
+    wanted = wanted if whole else masks.patched(shown, wanted)
+    guards.check(held, kind, shown, wanted)
+    restorer = masks.Restorer()
+    obj = restorer.restore(_padded(wanted), _padded(shown), _padded(live))
+    preview = masks.Restorer(withhold=True).restore(_padded(wanted), _padded(shown), _padded(live))
+    masks.check_still_hidden(wanted, content.shown(obj))
+    replaced = restorer.replaced
+    if SECRET.matches(live) and not masks.same(wanted, content.shown(wanted)):
+        # Even the names of its fields are hidden, so any of them may be new.
+        replaced = ["the Secret's content"]
+        preview = {name: value for name, value in preview.items() if name != "stringData"}
+    return Draft(obj, preview, replaced, _notes(live, replaced))
+
+
+def _padded(obj: Object) -> Object:
+    """So that annotations which are not shown outlast the last one that is."""
+    return {**obj, "metadata": {**obj["metadata"], "annotations": meta.annotations(obj)}}
+
+
+def _check_links(document: Object, live: Object) -> None:
+    for name in content.LINKS:
+        stated = document["metadata"].get(name)
+        if name in document["metadata"] and (stated or []) != live["metadata"].get(name, []):
+            message = f"An edit cannot change metadata.{name}. Leave the field out."
+            raise RefusedError("protected_field", message, HTTPStatus.FORBIDDEN)
+
+
+def _notes(live: Object, replaced: list[str]) -> list[str]:
+    notes = [
+        f"It replaces {path}, which no diff shows and which is checked only when you apply."
+        for path in replaced[:20]
+    ]
+    if owner := meta.controller_of(live):
+        notes.append(f"A {owner['kind']} controls it, and may undo this edit.")
+    if meta.is_deleting(live):
+        notes.append("It is being deleted.")
+    return notes

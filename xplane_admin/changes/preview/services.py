@@ -1,0 +1,227 @@
+"""Which documents of a manifest get a preview, and which composites each of them reaches."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import structlog
+from django.db.models import Q, QuerySet
+from django.db.models.fields.json import KT
+
+from reconcilers.composition import revisions
+from reconcilers.composition.claim import sync
+from reconcilers.composition.composite import selection
+from reconcilers.composition.kinds import COMPOSITION
+from reconcilers.composition.xrd.definition import Definition
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Object
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.choices import Role
+from xplane_admin.analysis.redaction.redact import redact
+from xplane_admin.changes import live
+from xplane_admin.changes.apply import provisioned
+from xplane_admin.changes.preview import differences, limits, rendering
+from xplane_admin.changes.preview.audience import Audience
+from xplane_admin.changes.preview.reading import ClusterViews, Reader
+from xplane_admin.changes.preview.rendering import Desired
+from xplane_admin.changes.preview.results import Effect, Member, Preview, Tree
+from xplane_admin.changes.preview.trees import FAILURES, HIDDEN_CHANGE, Walk
+from xplane_admin.changes.results import DocumentResult
+from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
+
+log = structlog.get_logger(__name__)
+
+
+@dataclass(frozen=True)
+class PendingChange:
+    """A document that has passed its dry run. Both objects hold real secret values."""
+
+    result: DocumentResult
+    kind: ResourceKind
+    live: Object | None = field(repr=False)
+    object: Object = field(repr=False)
+    replaces_hidden: bool
+
+
+def attach(user: AnyUser, cluster: Cluster, changes: list[PendingChange]) -> None:
+    """Gives each claim, composite and Composition its `preview`. It never raises."""
+    previewed = [change for change in changes if _is_previewed(change)]
+    budget, audience = limits.Budget(), Audience(user, cluster)
+    clusters = None
+    # Claims come first, so that a Composition is tried on what they make of their composites.
+    for change in sorted(previewed, key=lambda change: COMPOSITION.matches(change.object)):
+        preview = change.result.preview = Preview()
+        if change.replaces_hidden:
+            preview.lacks(HIDDEN_CHANGE)
+        with _noting(preview), budget.timing():
+            clusters = clusters or _clusters(cluster, changes, budget)
+            walk = Walk(clusters, audience, budget, preview)
+            if COMPOSITION.matches(change.object):
+                _composition(walk, change.object)
+            elif change.kind.role == Role.CLAIM:
+                _claim(walk, change)
+            else:
+                _composite(walk, change)
+        preview.timed_out = budget.is_out_of_time and not preview.complete
+        preview.composites.sort(key=lambda tree: list(Effect).index(tree.effect))
+
+
+def _is_previewed(change: PendingChange) -> bool:
+    is_classic = provisioned.is_classic_claim(change.kind)
+    composes = change.kind.role in (Role.CLAIM, Role.COMPOSITE) and not is_classic
+    return composes or COMPOSITION.matches(change.object)
+
+
+def _clusters(
+    cluster: Cluster, changes: list[PendingChange], budget: limits.Budget
+) -> ClusterViews:
+    pending = [change.object for change in changes]
+    pending += [revisions.revision_of(obj) for obj in pending if COMPOSITION.matches(obj)]
+    now = Reader(live.connect(cluster).transport, deadline=lambda: budget.deadline)
+    return ClusterViews(now, pending)
+
+
+@contextmanager
+def _noting(preview: Preview) -> Iterator[None]:
+    try:
+        yield
+    except FAILURES as error:
+        preview.lacks(f"It cannot be previewed: {rendering.wording(str(error))}")
+    except limits.SpentError as spent:
+        preview.lacks(f"It was not previewed, because a preview stops {spent}.")
+    except Exception as error:
+        # Only where it happened is logged: the text may quote a value.
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        log.error("preview failed", error=type(error).__name__, at=f"{where[0]}:{where[1]}")
+        preview.lacks("It cannot be previewed, through a fault in the console. See its log.")
+
+
+def _definition(walk: Walk, reference: Object, names: str = "names") -> Definition:
+    if definition := walk.clusters.definition(reference, names):
+        return definition
+    raise selection.SelectionError(f"no XRD defines the kind {reference['kind']}")
+
+
+def _composite(walk: Walk, change: PendingChange) -> None:
+    walk.budget.spend_composite()
+    root = walk.member(Effect.CHANGE if change.live else Effect.CREATE, change.object)
+    _grow(walk, root, _definition(walk, change.object), change.live, change.object)
+
+
+def _claim(walk: Walk, change: PendingChange) -> None:
+    walk.budget.spend_composite()
+    claim, definition = change.object, _definition(walk, change.object, "claimNames")
+    name = fields.text(claim, "spec.resourceRef.name")
+    existing = walk.clusters.now.find(definition.composite, Key("", name)) if name else None
+    if existing and not (
+        _may_bind(change, existing) and walk.audience.may_see(existing, exists=True)
+    ):
+        raise selection.SelectionError("its XR does not name this claim, or is not mirrored yet")
+    after = sync.composite_for(definition, claim, existing)
+    before = existing and change.live and sync.composite_for(definition, change.live, existing)
+    if not name:
+        walk.invent(after["metadata"]["name"], f"{claim['metadata']['name']}-*")
+    root = walk.member(Effect.CHANGE if existing else Effect.CREATE, existing or after)
+    if existing:
+        walk.compare(root, existing, _desired(before) if before else None, _desired(after))
+    wanted = differences.applied(existing, before, after)
+    walk.clusters.after.pending.append(wanted)
+    _grow(walk, root, definition, existing, wanted)
+
+
+def _may_bind(claim: PendingChange, composite: Object) -> bool:
+    """Crossplane's controller also binds a composite that names no claim. Ours does not."""
+    is_free = not claim.kind.ours and not fields.mapping(composite, "spec.claimRef")
+    return is_free or sync.names_claim(composite, Key.of(claim.object))
+
+
+def _desired(manifest: Object) -> Desired:
+    safe = redact(manifest)
+    return Desired(safe, safe)
+
+
+def _composition(walk: Walk, composition: Object) -> None:
+    reference = fields.mapping(composition, "spec.compositeTypeRef")
+    definition = _definition(walk, reference)
+    if kind := walk.audience.kind(reference):
+        if kind.stale:
+            walk.preview.lacks(f"The mirror of {kind.kind} is behind, so XRs may be missing.")
+        if kind.namespaced and (kind.namespaces or walk.audience.cluster.namespaces):
+            walk.preview.lacks("XRs in namespaces that are not mirrored are left out.")
+    elif walk.clusters.kinds.at_any_version(reference):
+        walk.preview.lacks(f"{reference['kind']} is not mirrored, so its XRs cannot be listed.")
+    rows = _candidates(walk, definition, composition["metadata"]["name"])
+    for done, key in enumerate(rows.values_list("namespace", "name")[: limits.COMPOSITES + 1]):
+        try:
+            walk.budget.spend_composite()
+            with walk.budget.timing():
+                _existing(walk, definition, composition, Key(*key))
+        except limits.SpentError as spent:
+            walk.preview.lacks(
+                f"Only {done} of {rows.count():,} XRs were previewed, because a preview stops"
+                f" {spent}. The rest may change or lose resources too."
+            )
+            return
+
+
+def _candidates(walk: Walk, definition: Definition, name: str) -> QuerySet[Resource]:
+    """Those that use it or have yet to choose, with the pinned ones last."""
+    kind = definition.composite
+    at = "object__spec" if definition.is_legacy else "object__spec__crossplane"
+    rows = walk.audience.rows.filter(group=kind.group, kind=kind.kind)
+    if selection.enforced(definition) != name:
+        chosen = f"{at}__compositionRef__name"
+        rows = rows.filter(Q(**{chosen: name}) | Q(**{f"{chosen}__isnull": True}))
+    policy = KT(f"{at}__compositionUpdatePolicy").asc(nulls_first=True)
+    return rows.order_by(policy, "namespace", "name")
+
+
+def _existing(walk: Walk, definition: Definition, composition: Object, key: Key) -> None:
+    client = walk.clusters.after
+    if (composite := walk.clusters.now.find(definition.composite, key)) is None:
+        return
+    wanted = client.get(definition.composite, key)
+    try:
+        if Key.of(selection.composition_for(client, definition, wanted)) != Key.of(composition):
+            return
+    except selection.SelectionError:
+        named = fields.text(definition.machinery(wanted), "compositionRef.name")
+        if named != composition["metadata"]["name"]:
+            return
+    root = walk.member(Effect.UNCHANGED, composite)
+    _grow(walk, root, definition, composite, wanted, _pin(definition, wanted, composition))
+
+
+def _pin(definition: Definition, composite: Object, composition: Object) -> str:
+    """Why it would not move to the Composition's new revision, if so."""
+    machinery = definition.machinery(composite)
+    revision = fields.text(machinery, "compositionRevisionRef.name")
+    if selection.is_manual(definition, composite):
+        return revision and f"Its update policy is Manual, so it stays on the revision {revision}."
+    selector = machinery.get("compositionRevisionSelector") or definition.spec.get(
+        "defaultCompositionRevisionSelector"
+    )
+    labels = fields.mapping(selector, "matchLabels")
+    if meta.has_labels(revisions.revision_of(composition), labels):
+        return ""
+    terms = ", ".join(f"{name}={value}" for name, value in labels.items())
+    return f"Its revision selector ({terms}) would not match the new revision."
+
+
+def _grow(
+    walk: Walk,
+    root: Member,
+    definition: Definition,
+    existing: Object | None,
+    wanted: Object,
+    pin: str = "",
+) -> None:
+    claim = Key(*(fields.text(wanted, f"spec.claimRef.{part}") for part in Key._fields))
+    tree = Tree(root, claim=str(claim))
+    if why := "It is being deleted." if meta.is_deleting(wanted) else pin:
+        root.effect, root.notes = Effect.UNAFFECTED, [why]
+    else:
+        tree.children = walk.below(root, definition, existing, wanted)
+    walk.preview.composites.append(tree)

@@ -1,0 +1,142 @@
+"""Creates that were interrupted, and whose result only a person can find out."""
+
+from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
+
+from django.db.models import Q
+
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Object
+from xplane_admin.access import visibility
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.actions import adoptions
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.choices import Health, Role
+from xplane_admin.analysis.kinds.kind_info import KindInfo
+from xplane_admin.analysis.objects import adoption, external
+from xplane_admin.audit import trail
+from xplane_admin.audit.trail import AuditSubject, RefusedError
+from xplane_admin.changes import live, permissions
+from xplane_admin.changes.manifests import content, masks
+from xplane_admin.changes.results import Receipt
+from xplane_admin.mirror.models import Resource, ResourceQuerySet
+
+# Every create looks unfinished while it runs. Providers allow a pass some minutes at most.
+LONGEST_CREATE = timedelta(minutes=10)
+MAX_EXTERNAL_NAME = 2048
+
+
+def interrupted(user: AnyUser) -> ResourceQuerySet:
+    """The resources that wait for a person, oldest first.
+
+    A pause or a deletion hides the fault, but does not mend it.
+    """
+    rows = visibility.resources(user).filter(role=Role.MANAGED)
+    pending = Q(object__metadata__annotations__has_key=meta.CREATE_PENDING)
+    suspects = rows.filter(pending & ~Q(health=Health.HEALTHY) | Q(labels__has_key=adoption.LABEL))
+    parts = suspects.values_list("id", "object__metadata", "object__status__conditions")
+    stuck = [
+        id
+        for id, metadata, conditions in parts
+        if _is_stuck({"metadata": metadata, "status": {"conditions": conditions}})
+    ]
+    return rows.filter(id__in=stuck).order_by("since", "id")
+
+
+def is_interrupted(resource: Resource) -> bool:
+    """Whether its create was interrupted, and no answer has settled that yet."""
+    return resource.role == Role.MANAGED and _is_stuck(resource.object)
+
+
+def recover(
+    user: AnyUser,
+    resource: Resource,
+    *,
+    external_name: str | None,
+    uid: str,
+    began: str = "",
+    reason: str = "",
+) -> Receipt:
+    """Adopts the external resource of that name. None confirms that there is none.
+
+    `began` is the start of the create that the user looked into. By default it is the mirror's.
+    """
+    adopt = external_name is not None
+    name = (external_name or "").strip()
+    shown = meta.parse_time(began or adoption.create_began(resource.object))
+
+    def released(obj: Object) -> Object:
+        if resource.role != Role.MANAGED or not _is_stuck(obj):
+            running = resource.role == Role.MANAGED and meta.is_create_unfinished(obj)
+            state = "may still be creating" if running else "has no interrupted create"
+            raise RefusedError("not_interrupted", f"{resource} {state}.", HTTPStatus.CONFLICT)
+        if meta.parse_time(adoption.create_began(obj)) != shown:
+            raise live.conflict("Another create has been interrupted since. Look again.")
+        if adoption.is_waiting(obj) and not adoption.is_waiting(resource.object):
+            message = f"{resource} has no interrupted create: somebody has just adopted one."
+            raise RefusedError("not_interrupted", message, HTTPStatus.CONFLICT)
+        if adopt:
+            patch = adoptions.start(obj, name, ours=resource.resource_kind.ours)
+        else:
+            patch = adoptions.abandon(obj)
+        # crossplane-runtime filters out a change that only removes the pending stamp.
+        wake = {meta.CREATE_PENDING: None, meta.RECONCILE_REQUESTED: meta.micro_timestamp()}
+        return patch | {"annotations": patch["annotations"] | wake}
+
+    verb, subject = "adopt" if adopt else "retry_create", AuditSubject.of(resource)
+    with live.audit_refusals(user, verb, subject, reason):
+        # Whoever may not adopt may not overrule an adoption either.
+        decides = adopt or adoption.is_waiting(resource.object)
+        permissions.require(permissions.to_recover(user, resource, adopt=decides))
+        if adopt:
+            _check_name(name)
+        client = live.connect(resource.cluster)
+        obj = live.read(client, resource, uid)
+        after = masks.patched(obj, {"metadata": released(obj)})
+        if adopt:
+            _check_unclaimed(user, resource, after)
+    record = trail.begin(user, verb, subject, reason=reason, diff=content.diff(obj, after))
+    done = _what_follows(obj, adopt=adopt)
+    return live.send(record, lambda: live.amend(client, resource, obj, released), done, obj)
+
+
+def _what_follows(obj: Object, *, adopt: bool) -> str:
+    if meta.is_paused(obj):
+        return "It is released, but paused. Resume it for its provider to go on."
+    if meta.is_deleting(obj):
+        return "Its provider will now go on with the deletion."
+    if adopt:
+        return "Its provider will now look for that resource, and will not create another."
+    return "Its provider will now create it again."
+
+
+def _is_stuck(obj: Object) -> bool:
+    if adoption.is_waiting(obj):
+        return True
+    if not meta.is_create_unfinished(obj):
+        return False
+    began = meta.parse_time(adoption.create_began(obj)) or meta.NEVER
+    # A complaint from before this create began is about an earlier one.
+    return datetime.now(UTC) - began > LONGEST_CREATE or any(
+        "cannot determine creation result" in fields.text(condition, "message")
+        and (fields.time(condition, "lastTransitionTime") or began) >= began
+        for condition in fields.mappings(obj, "status.conditions")
+    )
+
+
+def _check_name(name: str) -> None:
+    if not name or len(name) > MAX_EXTERNAL_NAME or not name.isprintable():
+        raise live.invalid(f"An external name is one line of 1 to {MAX_EXTERNAL_NAME} characters.")
+    masks.check_unmasked(name, "The external name")
+
+
+def _check_unclaimed(user: AnyUser, resource: Resource, after: Object) -> None:
+    """Two managers would fight over it, and either's deletion would take it from the other."""
+    info = KindInfo(live.kind_of(resource.resource_kind), Role.MANAGED)
+    if not (identity := external.identity(resource.cluster_id, after, info)):
+        return
+    others = visibility.resources(user).filter(external_key=identity.key).exclude(id=resource.id)
+    for other in others.defer("object"):
+        if external.same(identity.place, other.external_place or {}):
+            message = f"{other} in {other.cluster_id} already manages that external resource."
+            raise RefusedError("already_managed", message, HTTPStatus.CONFLICT)

@@ -1,0 +1,69 @@
+"""Confirming that an external resource whose data is lost may be created again, empty."""
+
+from http import HTTPStatus
+
+from reconcilers.resource import conditions, meta
+from reconcilers.resource.keys import Object
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.choices import Role
+from xplane_admin.audit import trail
+from xplane_admin.audit.trail import AuditSubject, RefusedError
+from xplane_admin.changes import live, permissions
+from xplane_admin.changes.manifests import content, masks
+from xplane_admin.changes.results import Receipt
+from xplane_admin.mirror.models import Resource
+
+
+def is_missing(resource: Resource) -> bool:
+    """Whether its provider reports a lost external resource, and waits for a person."""
+    return resource.role == Role.MANAGED and _reports_loss(resource.object)
+
+
+def recreate(
+    user: AnyUser, resource: Resource, *, confirm: str, uid: str, reason: str = ""
+) -> Receipt:
+    """Tells the provider to create a new, empty external resource. `confirm` is the typed name."""
+
+    def confirmed(obj: Object) -> Object:
+        if resource.role != Role.MANAGED or not _reports_loss(obj):
+            message = f"The provider of {resource} does not report its external resource as lost."
+            raise RefusedError("not_missing", message, HTTPStatus.CONFLICT)
+        _check_would_count(obj)
+        # The resource that was adopted is the one that is lost.
+        return {"annotations": {meta.RECREATE: "true", meta.ADOPT: None}}
+
+    subject = AuditSubject.of(resource)
+    with live.audit_refusals(user, "recreate", subject, reason):
+        permissions.require(permissions.to_recover(user, resource))
+        live.check_typed(resource, confirm)
+        client = live.connect(resource.cluster)
+        obj = live.read(client, resource, uid)
+        diff = content.diff(obj, masks.patched(obj, {"metadata": confirmed(obj)}))
+    record = trail.begin(user, "recreate", subject, reason=reason, diff=diff)
+    done = "Its provider will now create a new, empty one."
+    return live.send(record, lambda: live.amend(client, resource, obj, confirmed), done, obj)
+
+
+def _reports_loss(obj: Object) -> bool:
+    """By `Synced`, which tells of the last pass. `Ready` stays as it was if a pass fails early."""
+    reason = conditions.EXTERNAL_MISSING.reason
+    return not fields.text(obj, "metadata.deletionTimestamp") and any(
+        (fields.text(condition, "type"), fields.text(condition, "reason"))
+        == (conditions.SYNCED, reason)
+        for condition in fields.mappings(obj, "status.conditions")
+    )
+
+
+def _check_would_count(obj: Object) -> None:
+    """Refuses a confirmation that the provider would ignore, or act on at some later time."""
+    policies = fields.value_at(obj, "spec.managementPolicies")
+    if isinstance(policies, list) and "*" not in policies and "Create" not in policies:
+        raise live.conflict("Its spec.managementPolicies forbid a create. Add Create first.")
+    if meta.is_paused(obj):
+        raise live.conflict("It is paused, so its provider is not looking. Resume it first.")
+    if meta.annotations(obj).get(meta.RECREATE) == "true":
+        raise live.conflict(
+            f"It already has the annotation {meta.RECREATE}. If its provider does not act on that,"
+            " the annotation was set before the loss: remove it, and then confirm again."
+        )

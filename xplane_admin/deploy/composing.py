@@ -1,0 +1,41 @@
+"""What composites and claims ask of the API server. Their controllers exist only at run time, so
+they cannot state it themselves. The kinds that XRDs define are for an admin to grant."""
+
+from collections.abc import Iterator
+
+from reconcilers.composition import kinds
+from reconcilers.resource.keys import SECRET, Key
+from reconcilers.resource.rbac import Rule
+from reconcilers.runtime.plugins import Loaded
+from xplane_admin.deploy.needs import FOLLOW, on
+
+# Whoever could compose these could make the workers define or run something else.
+_MACHINERY = (kinds.XRD, kinds.COMPOSITION, kinds.REVISION, kinds.FUNCTION)
+
+
+def is_on(loaded: Loaded) -> bool:
+    return any(Key.of(crd).name == kinds.XRD.name for crd in loaded.crds)
+
+
+def dispatch(loaded: Loaded) -> Iterator[Rule]:
+    yield on(SECRET, FOLLOW)
+    yield from (rule._replace(verbs=FOLLOW) for rule in _composable(loaded))
+
+
+def passes(loaded: Loaded) -> Iterator[Rule]:
+    yield on(SECRET, ["get", "create", "patch"])
+    yield from previews()
+    yield from _composable(loaded)
+
+
+def previews() -> Iterator[Rule]:
+    """What it takes to render."""
+    yield from (on(kind, ["get", "list"]) for kind in (*_MACHINERY, kinds.ENVIRONMENT_CONFIG))
+
+
+def _composable(loaded: Loaded) -> Iterator[Rule]:
+    """The kinds of the plug-ins that run beside it."""
+    barred = {kind.name for kind in _MACHINERY}
+    for spec in (crd["spec"] for crd in loaded.crds if Key.of(crd).name not in barred):
+        verbs = ["get", "list", "create", "patch", "delete"]
+        yield Rule(spec["group"], [spec["names"]["plural"]], verbs)

@@ -1,0 +1,1 @@
+"""Reads of the mirror, for both the pages and the REST API."""

@@ -1,0 +1,187 @@
+"""The filters and orderings of resource lists, for pages and REST alike."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import django_filters
+from django import forms
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
+from django.db.models import F, Q, QuerySet
+
+from xplane_admin.analysis.choices import Health, Role
+from xplane_admin.mirror.models import Cluster, Resource
+from xplane_admin.mirror.models.expressions import severity
+from xplane_admin.mirror.models.resources import TIE_BREAKERS
+from xplane_admin.mirror.models.scope import AccessScope, reach_of
+from xplane_admin.mirror.queries import problems, selectors
+
+MAX_LENGTH = 1000
+BLANK = "-"
+"""Asks for no namespace or for the core group, since an empty value means no filter."""
+
+ORDERINGS = (
+    "name",
+    "namespace",
+    "kind",
+    "group",
+    "cluster",
+    "role",
+    "health",
+    "tree_health",
+    "external_name",
+    "created_at",
+    "since",
+)
+_COLUMNS = {"since": "cause__since"}
+
+
+def _invalid(words: str) -> ValidationError:
+    # django-filter formats every message with %, and these quote the user.
+    return ValidationError("%(words)s", params={"words": words})
+
+
+class _Repeatable(forms.TextInput):
+    """Reads `?a=1&a=2` as `?a=1,2`, where a plain input would drop the first."""
+
+    separator = ","
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> str:
+        values = data.getlist(name) if hasattr(data, "getlist") else [data.get(name)]
+        return self.separator.join(value for value in values if value)
+
+
+class _Words(_Repeatable):
+    separator = " "
+
+
+class _ListField(forms.CharField):
+    widget = _Repeatable
+
+    def __init__(self, *, allowed: Iterable[str] = (), **kwargs: Any) -> None:
+        super().__init__(max_length=MAX_LENGTH, **kwargs)
+        self.allowed = [str(value) for value in allowed]
+
+    def clean(self, value: Any) -> list[str]:
+        values = [part.strip() for part in super().clean(value).split(",") if part.strip()]
+        for one in values:
+            if self.allowed and one not in self.allowed:
+                raise _invalid(f"{one!r} is not one of: {', '.join(self.allowed)}")
+        return values
+
+
+class _ClustersField(_ListField):
+    reach = AccessScope()
+
+    def clean(self, value: Any) -> list[str]:
+        names = super().clean(value)
+        known = Cluster.objects.filter(name__in=names).values_list("name", flat=True)
+        if unknown := sorted(set(names) - {name for name in known if self.reach.enters(name)}):
+            raise _invalid(f"there is no cluster named {unknown[0]!r}")
+        return names
+
+
+class _SelectorField(forms.CharField):
+    widget = _Repeatable
+
+    def clean(self, value: Any) -> Q:
+        try:
+            return selectors.parse(super().clean(value))
+        except selectors.SelectorError as error:
+            raise _invalid(str(error)) from None
+
+
+class AnyOf(django_filters.CharFilter):  # type: ignore[misc]
+    """Matches any of several exact values, given with commas or by repeating the parameter."""
+
+    field_class: type[_ListField] = _ListField
+
+    def __init__(self, *, allowed: Iterable[str] = (), **kwargs: Any) -> None:
+        allowed = list(allowed)
+        kwargs.setdefault("help_text", f"Any of {', '.join(allowed) or 'these'}, with commas.")
+        super().__init__(allowed=allowed, **kwargs)
+
+    def filter(self, rows: QuerySet[Any], values: list[str]) -> QuerySet[Any]:
+        wanted = ["" if value == BLANK else value for value in values]
+        return rows.filter(**{f"{self.field_name}__in": wanted}) if wanted else rows
+
+
+class ClusterNames(AnyOf):
+    """Refuses an unknown name, because an empty list of failures would look like good news."""
+
+    field_class = _ClustersField
+
+
+class ByCluster(django_filters.FilterSet):  # type: ignore[misc]
+    """To a user with no access to a cluster, there is none of that name. Subclasses declare
+    `cluster`, since the order of filters is theirs to choose."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.filters["cluster"].field.reach = self.reach()
+
+    def reach(self) -> AccessScope:
+        return reach_of(self.queryset)
+
+
+class _Selector(django_filters.CharFilter):  # type: ignore[misc]
+    field_class = _SelectorField
+
+    def filter(self, rows: QuerySet[Resource], selector: Q) -> QuerySet[Resource]:
+        return rows.filter(selector)
+
+
+class _Search(django_filters.CharFilter):  # type: ignore[misc]
+    def filter(self, rows: QuerySet[Resource], text: str) -> QuerySet[Resource]:
+        # `icontains` could not use the trigram index.
+        words = text.lower().split()
+        return rows.filter(*(Q(search_text__contains=w) | Q(cause_text__contains=w) for w in words))
+
+
+class _Problem(django_filters.CharFilter):  # type: ignore[misc]
+    def filter(self, rows: QuerySet[Resource], id: str) -> QuerySet[Resource]:
+        return problems.members(rows, id) if id else rows
+
+
+class _Ordering(AnyOf):
+    def filter(self, rows: QuerySet[Any], values: list[str]) -> QuerySet[Any]:
+        if not values and rows.ordered:
+            return rows.order_by(*rows.query.order_by, *TIE_BREAKERS)
+        return rows.order_by(*map(_order, values), *TIE_BREAKERS)
+
+
+def _order(term: str) -> Any:
+    field = term.removeprefix("-")
+    column = severity(field) if field.endswith("health") else F(_COLUMNS.get(field, field))
+    return column.desc(nulls_last=True) if term.startswith("-") else column.asc()
+
+
+class ResourceFilter(ByCluster):
+    """Check `is_valid()` first: `qs` leaves out a filter whose value is bad."""
+
+    # First, because whether two resources conflict does not depend on the other filters.
+    problem = _Problem(
+        validators=[RegexValidator(r"\A[0-9a-f]{16}\Z", "that is not the id of a problem")],
+        help_text="The id of a problem. Gives the resources at fault.",
+    )
+    cluster = ClusterNames()
+    role = AnyOf(allowed=Role)
+    group = AnyOf(help_text=f"Any of these API groups, with commas. `{BLANK}` is the core group.")
+    kind = AnyOf()
+    namespace = AnyOf(help_text=f"Any of these, with commas. `{BLANK}` is no namespace.")
+    name = AnyOf()
+    health = AnyOf(allowed=Health)
+    tree_health = AnyOf(allowed=Health)
+    label = _Selector(max_length=MAX_LENGTH, help_text="A Kubernetes label selector.")
+    q = _Search(
+        widget=_Words, max_length=MAX_LENGTH, help_text="Words that must all occur, in any case."
+    )
+    ordering = _Ordering(
+        allowed=[sign + field for field in ORDERINGS for sign in ("", "-")],
+        help_text=f"Any of {', '.join(ORDERINGS)}, with commas. `-` reverses one."
+        " Health sorts worst first.",
+    )
+
+    class Meta:
+        model = Resource
+        fields: list[str] = []

@@ -1,0 +1,309 @@
+"""Walks over the stored edges, as one user may see them. A walk makes a few queries per level."""
+
+import uuid
+from collections import Counter
+from dataclasses import dataclass, field
+
+from django.db.models import Case, Q, QuerySet, When
+
+from xplane_admin.analysis.choices import (
+    TREE_EDGES,
+    UNDRAWN_EDGES,
+    WIDE_EDGES,
+    Absent,
+    EdgeType,
+    Health,
+    Role,
+)
+from xplane_admin.analysis.references.absence import why_absent
+from xplane_admin.mirror.models import Edge, Resource, ResourceKind
+from xplane_admin.mirror.models.expressions import among, severity
+from xplane_admin.mirror.models.resources import TIE_BREAKERS
+from xplane_admin.mirror.models.scope import reach_of
+
+MAX_NEEDS = 500
+MAX_DEPENDENTS = 200
+MAX_DEPTH = 24
+SPARE = 20
+"""How many nodes a level gets once the room is used up, so that a crowd hides nothing beyond."""
+
+# What lies beyond these is not the resource's own, and is shown only on the way to its cause.
+_LAST_STEPS = (
+    *WIDE_EDGES,
+    EdgeType.SELECTS,
+    EdgeType.DEFINITION,
+    EdgeType.PROVIDER,
+    EdgeType.FUNCTION,
+)
+# From a team's own resource, any other way up leads through something shared to all of its users.
+_OWN_WAYS_UP = (*TREE_EDGES, EdgeType.REFERENCE, EdgeType.USES)
+_OWN_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
+# Whether the platform has one of these, of a given name, is no team's secret.
+_SHARED_ROLES = (Role.CLASS, Role.PROVIDER_CONFIG, Role.COMPOSITION, Role.DEFINITION, Role.PACKAGE)
+_OF_ANY_NAME = (Absent.WRAPPED, Absent.UNSERVED, Absent.NOT_ACTIVATED)
+
+_WORST_FIRST = (severity("tree_health"), *TIE_BREAKERS)
+
+
+@dataclass(frozen=True)
+class GraphNode:
+    """A row, or else a placeholder whose `absent` says why there is none."""
+
+    id: uuid.UUID
+    group: str
+    kind: str
+    namespace: str
+    name: str
+    resource: Resource | None = None
+    absent: Absent | None = None
+
+
+@dataclass(frozen=True)
+class GraphEdge:
+    """From a dependent to what it needs.
+
+    `confirmed` is false for a `binds` or `composes` edge that its target does not return.
+    `stale` says that the reference names an earlier object of the target's name.
+    `inferred` says how the target's kind was worked out, and is empty if the source states it.
+    `ambiguous` says that another target is as likely. `field` is where the reference is written.
+    """
+
+    source: uuid.UUID
+    target: uuid.UUID
+    type: str
+    confirmed: bool = True
+    stale: bool = False
+    field: str = ""
+    inferred: str = ""
+    ambiguous: bool = False
+
+
+@dataclass(frozen=True)
+class Graph:
+    """The first node is the one asked about. `omitted` counts neighbours left out for size."""
+
+    nodes: list[GraphNode] = field(default_factory=list)
+    edges: list[GraphEdge] = field(default_factory=list)
+    omitted: int = 0
+
+
+def around(resource: Resource, visible: QuerySet[Resource]) -> Graph:
+    """All that a resource needs, and what depends on it.
+
+    Neither walk turns around, so a shared class or provider brings in none of its other users.
+    Neither goes on past a hidden row, or past a pointer that its target does not confirm.
+    However much is left out for size, the cause and the parents above the resource are not.
+    """
+    walk = _Walk(resource, visible)
+    walk.down()
+    walk.up()
+    walk.add_cause()
+    return walk.graph()
+
+
+def dependents(resource: Resource, visible: QuerySet[Resource]) -> QuerySet[Resource]:
+    """All that refers to a resource directly, each once, the least healthy first."""
+    sources = _edges().filter(target_id=resource.id).values("source_id")
+    return visible.filter(id__in=sources).exclude(id=resource.id).order_by(*_WORST_FIRST)
+
+
+def tree(resource: Resource, visible: QuerySet[Resource]) -> list[Resource]:
+    """The resource itself, then all that it binds or composes, parents first."""
+    found = {resource.id: resource}
+    level = [resource]
+    while level:
+        children = visible.filter(parent_id__in=[row.id for row in level])
+        level = [row for row in children.order_by("kind", "name", "id") if row.id not in found]
+        found.update((row.id, row) for row in level)
+    return list(found.values())
+
+
+class _Walk:
+    def __init__(self, start: Resource, visible: QuerySet[Resource]) -> None:
+        self._start = start
+        self._cause = cause_of(start)
+        self._reach = reach_of(visible)
+        self._visible = visible.defer("object", "search_text", "facts")
+        self._rows = {start.id: start}
+        self._unseen: set[uuid.UUID] = set()
+        self._needs_left_out: set[uuid.UUID] = set()
+        self._users_left_out = 0  # only counted, since there may be thousands
+
+    def down(self) -> None:
+        walked: set[uuid.UUID] = set()
+        level = {self._start.id}
+        for depth in range(MAX_DEPTH + 1):
+            walked |= level
+            narrow = ~Q(type__in=WIDE_EDGES) | Q(source_id=self._start.id)
+            edges = list(_edges().filter(narrow, among("source", level)))
+            new = {edge.target_id for edge in edges} - self._rows.keys() - self._unseen
+            room = max(MAX_NEEDS - len(self._rows) - len(self._unseen), SPARE)
+            if new:
+                self._take_needs(new, room if depth < MAX_DEPTH else 0)
+            level = {edge.target_id for edge in edges if self._leads_down(edge)} - walked
+            if not level:
+                return
+
+    def up(self) -> None:
+        walked: set[uuid.UUID] = set()
+        level = {self._start.id}
+        room = MAX_DEPENDENTS
+        above = self._start.parent_id
+        crowded = False
+        for _ in range(MAX_DEPTH):
+            walked |= level
+            parents = [parent for id in level if (parent := self._rows[id].parent_id)]
+            first = Case(When(id=above, then=0), When(among("id", parents), then=1), default=2)
+            # Without `first`, an index gives the worst few of a shared object's many users.
+            order = (first, *_WORST_FIRST) if parents else _WORST_FIRST
+            most = max(room, SPARE)
+            rows = list(self._other_users(level).order_by(*order)[:most])
+            crowded |= len(rows) == most
+            room -= len(rows)
+            self._rows.update((row.id, row) for row in rows)
+            above = self._rows[above].parent_id if above in self._rows else None
+            known = _edges().filter(among("target_id", level), among("source", self._rows))
+            level = {edge.source_id for edge in known if self._leads_up(edge)} - walked
+            if not level:
+                break
+        if crowded or level:
+            self._users_left_out = self._other_users(walked | level).count()
+
+    def add_cause(self) -> None:
+        if self._cause and self._cause not in self._rows:
+            self._rows.update((row.id, row) for row in self._visible.filter(id=self._cause))
+
+    def graph(self) -> Graph:
+        nodes = {
+            row.id: GraphNode(row.id, row.group, row.kind, row.namespace, row.name, resource=row)
+            for row in self._rows.values()
+        }
+        shown = self._rows.keys() | self._unseen
+        found = _edges().filter(among("source", self._rows), among("target_id", shown))
+        edges = list(
+            found.order_by("source_id", "type", "target_kind", "target_name", "target_id", "field")
+        )
+        placeholders = self._placeholders([e for e in edges if e.target_id in self._unseen])
+        if not self._reach.covers(self._start.cluster_id):
+            edges = self._for_a_team(edges, placeholders)
+            placeholders = {edge: placeholders[edge] for edge in edges if edge in placeholders}
+        for node in placeholders.values():
+            nodes.setdefault(node.id, node)
+        links = dict.fromkeys(self._link(edge, placeholders.get(edge)) for edge in edges)
+        omitted = len(self._needs_left_out - shown) + self._users_left_out
+        return Graph(list(nodes.values()), list(links), omitted)
+
+    def _for_a_team(self, edges: list[Edge], placeholders: dict[Edge, GraphNode]) -> list[Edge]:
+        """Leaves no trace of what a search found, or a Usage says, beyond the team's own."""
+        hidden = {edge for edge, node in placeholders.items() if node.absent is Absent.HIDDEN}
+        seen = Counter((e.source_id, e.field) for e in edges if e.searched and e not in hidden)
+        stating = {edge.stated_by_id for edge in edges if edge.stated_by_id}
+        known = {None, *self._visible.filter(id__in=stating).values_list("id", flat=True)}
+        kept = []
+        for edge in edges:
+            matches = seen[edge.source_id, edge.field] if edge.searched else 0
+            if edge.stated_by_id not in known or (edge in hidden and matches):
+                continue
+            if edge.searched:
+                edge.ambiguous &= matches > 1
+                edge.inferred = "" if edge in hidden else edge.inferred
+            kept.append(edge)
+        return kept
+
+    def _other_users(self, targets: set[uuid.UUID]) -> QuerySet[Resource]:
+        sources = _edges().filter(among("target_id", targets)).values("source_id")
+        return self._visible.filter(~among("id", self._rows), id__in=sources)
+
+    def _take_needs(self, ids: set[uuid.UUID], room: int) -> None:
+        """When something must go, it is the healthy rows."""
+        rows = list(self._visible.filter(among("id", ids)).order_by(*_WORST_FIRST))
+        unseen = ids - {row.id for row in rows}
+        way = [row.id for row in rows if row.id == self._cause]
+        way += [row.id for row in rows if self._on_the_way(row)][:1]
+        unwell = [row.id for row in rows if row.tree_health not in (Health.HEALTHY, Health.NONE)]
+        ranked = dict.fromkeys([*way, *unwell, *sorted(unseen), *(row.id for row in rows)])
+        kept = set(list(ranked)[:room])
+        self._rows.update((row.id, row) for row in rows if row.id in kept)
+        self._unseen |= unseen & kept
+        self._needs_left_out |= ids - kept
+
+    def _on_the_way(self, row: Resource) -> bool:
+        return self._cause is not None and self._cause in (row.id, cause_of(row))
+
+    def _leads_down(self, edge: Edge) -> bool:
+        if not self._holds(edge):
+            return False
+        return edge.type not in _LAST_STEPS or self._on_the_way(self._rows[edge.target_id])
+
+    def _leads_up(self, edge: Edge) -> bool:
+        if self._start.role in _OWN_ROLES:
+            return edge.type in _OWN_WAYS_UP and self._holds(edge)
+        return edge.type not in WIDE_EDGES and self._holds(edge)
+
+    def _holds(self, edge: Edge) -> bool:
+        target = self._rows.get(edge.target_id)
+        if target is None:
+            return False
+        return edge.type not in TREE_EDGES or target.parent_id == edge.source_id
+
+    def _link(self, edge: Edge, placeholder: GraphNode | None) -> GraphEdge:
+        target = self._rows.get(edge.target_id)
+        return GraphEdge(
+            edge.source_id,
+            placeholder.id if placeholder else edge.target_id,
+            edge.type,
+            confirmed=edge.type not in TREE_EDGES or self._holds(edge),
+            stale=target is not None and edge.target_uid not in ("", target.uid),
+            field=edge.field,
+            inferred=edge.inferred,
+            ambiguous=edge.ambiguous,
+        )
+
+    def _placeholders(self, edges: list[Edge]) -> dict[Edge, GraphNode]:
+        if not edges:
+            return {}
+        hidden = set(Resource.objects.filter(id__in=self._unseen).values_list("id", flat=True))
+        kinds = ResourceKind.objects.with_staleness().filter(
+            cluster_id=self._start.cluster_id, kind__in={edge.target_kind for edge in edges}
+        )
+        coverage = {(kind.group, kind.kind): kind.coverage for kind in kinds}
+        shared = {(kind.group, kind.kind) for kind in kinds if kind.role in _SHARED_ROLES}
+        nodes = {}
+        for edge in edges:
+            kind = edge.target_group, edge.target_kind
+            id, namespace, name = edge.target_id, edge.target_namespace, edge.target_name
+            deleting = self._rows[edge.source_id].health == Health.DELETING
+            absent = why_absent(
+                edge.type,
+                coverage.get(kind),
+                source_deleting=deleting,
+                hint=edge.hint,
+                namespace=namespace,
+            )
+            if id in hidden or not self._may_miss(edge, absent, is_shared=kind in shared):
+                absent = Absent.HIDDEN
+                if edge.searched:
+                    # The source does not name it, so a selector would list other teams' resources.
+                    id = uuid.uuid5(edge.source_id, f"{edge.type} {edge.field}")
+                    kind, namespace = ("", ""), ""
+                    name = edge.field.rpartition(".")[2] or "default"
+            nodes[edge] = GraphNode(id, *kind, namespace, name, absent=absent)
+        return nodes
+
+    def _may_miss(self, edge: Edge, absent: Absent, *, is_shared: bool) -> bool:
+        """Whether the user may learn that the target is not there. If they could for any name,
+        `hidden` would tell them which names are another team's."""
+        if self._reach.covers(self._start.cluster_id, edge.target_namespace):
+            return True
+        # No team writes the list of a cluster-scoped composite's children.
+        listed_for_them = edge.type in TREE_EDGES and not self._rows[edge.source_id].namespace
+        platform = is_shared and not edge.target_namespace
+        return listed_for_them or platform or absent in _OF_ANY_NAME
+
+
+def _edges() -> QuerySet[Edge]:
+    return Edge.objects.exclude(type__in=UNDRAWN_EDGES)
+
+
+def cause_of(row: Resource) -> uuid.UUID | None:
+    return uuid.UUID(row.cause["resource"]) if row.cause else None

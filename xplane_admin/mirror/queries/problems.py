@@ -1,0 +1,227 @@
+"""Failures grouped by cause, across clusters.
+
+Every function takes the resources that a user may see, and tells of no others.
+"""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple, TypeAlias
+
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.db.models import Count, Min, Q, QuerySet, UUIDField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Now
+
+from xplane_admin.analysis.choices import Health, worst
+from xplane_admin.analysis.diagnosis.causes import REMEDIES, Code
+from xplane_admin.analysis.diagnosis.signature import problem_id
+from xplane_admin.analysis.objects import external
+from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models.resources import is_stale
+from xplane_admin.mirror.models.scope import reach_of
+
+Rows: TypeAlias = QuerySet[Resource]
+
+PATIENCE = timedelta(minutes=10)
+"""How long something may be under way before it counts as a problem."""
+
+MAX_CLAIMS = 10
+SHARED_EXTERNAL = problem_id(Code.SHARED_EXTERNAL, "")
+
+
+class Hit(NamedTuple):
+    """A claim, or the topmost composite of a tree that has none."""
+
+    id: uuid.UUID
+    cluster: str
+    kind: str
+    namespace: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    id: str
+    code: str
+    health: str
+    message: str
+    """What its resources' errors have in common."""
+    example: str
+    example_resource: uuid.UUID
+    remedy: str
+    count: int
+    """The resources at fault, without those that are above them or wait for them."""
+    since: datetime | None
+    clusters: list[str]
+    kinds: list[str]
+    namespaces: list[str]
+    claim_count: int
+    claims: list[Hit]
+    """The first few. `claims_hit` gives them all."""
+    stale: bool
+
+
+def groups(visible: Rows) -> list[Problem]:
+    """The worst first, and of those the largest."""
+    found = [*_failures(visible, _troubled(visible)), *_conflicts(visible)]
+    return sorted(found, key=lambda p: (list(Health).index(Health(p.health)), -p.count, p.id))
+
+
+def group(visible: Rows, id: str) -> Problem | None:
+    if id == SHARED_EXTERNAL:
+        return next(iter(_conflicts(visible)), None)
+    return next(iter(_failures(visible, _troubled(visible).filter(problem=id))), None)
+
+
+def members(visible: Rows, id: str) -> Rows:
+    """The resources at fault."""
+    if id == SHARED_EXTERNAL:
+        return visible.filter(id__in=_in_conflict(visible))
+    return _at_fault(visible, _troubled(visible).filter(problem=id))
+
+
+def claims_hit(visible: Rows, id: str) -> Rows:
+    hit = members(visible, id) if id == SHARED_EXTERNAL else _troubled(visible).filter(problem=id)
+    return visible.filter(id__in=hit.values("top_id"))
+
+
+def sharing(resource: Resource, visible: Rows) -> list[Resource]:
+    """The others that manage the same external object."""
+    if not resource.external_key:
+        return []
+    namesakes = visible.filter(external_key=resource.external_key).exclude(id=resource.id)
+    return [
+        other
+        for other in namesakes.defer("object").order_by("cluster_id", "namespace", "name")
+        if external.same(resource.external_place, other.external_place)
+    ]
+
+
+def _troubled(visible: Rows) -> Rows:
+    """Those at fault, and those that wait for them across a reference."""
+    just_begun = Q(passing=True, problem_since__gt=Now() - PATIENCE)
+    return visible.exclude(problem="").exclude(just_begun)
+
+
+def _at_fault(visible: Rows, troubled: Rows) -> Rows:
+    """A team does not see the platform's objects, so those that wait for one stand in for it."""
+    if reach_of(visible).covers():
+        return troubled.filter(fault__isnull=False)
+    blaming = troubled.alias(culprit=Cast(KT("cause__resource"), UUIDField()))
+    return blaming.filter(Q(fault__isnull=False) | ~Q(culprit__in=visible.values("id")))
+
+
+def _failures(visible: Rows, troubled: Rows) -> list[Problem]:
+    at_fault = _at_fault(visible, troubled).order_by()
+    examples = at_fault.order_by("problem", "fault__health", "problem_since", "id")
+    faults = defaultdict(list)
+    for id, resource, fault, cause, health in examples.distinct(
+        "problem", "fault__health"
+    ).values_list("problem", "id", "fault", "cause", "tree_health"):
+        faults[id].append({**(fault or _of_platform(cause or {}, health)), "resource": resource})
+    hit = defaultdict(list)
+    for id, *place in (
+        troubled.order_by().values_list("problem", "owner_namespace", "top_id").distinct()
+    ):
+        hit[id].append(place)
+    claims = _claims(visible.filter(id__in=troubled.values("top_id")))
+    return [
+        _problem(
+            totals["problem"],
+            _worst(faults[totals["problem"]]),
+            totals,
+            hit[totals["problem"]],
+            claims,
+        )
+        for totals in at_fault.values("problem").annotate(**_totals())
+        # The mirror may have written between these queries.
+        if totals["problem"] in faults
+    ]
+
+
+def _of_platform(cause: dict[str, Any], health: str) -> dict[str, Any]:
+    message = f"In the shared platform: {cause['message']}"
+    remedy = f"This is for those who run the cluster: {cause['remedy']}"
+    return {**cause, "health": health, "message": message, "pattern": message, "remedy": remedy}
+
+
+def _conflicts(visible: Rows) -> list[Problem]:
+    rows = members(visible, SHARED_EXTERNAL).order_by("external_key", "id")
+    found = list(rows.values_list("id", "kind", "external_name", "owner_namespace", "top_id"))
+    if not found:
+        return []
+    id, kind, name = found[0][:3]
+    if any(row[1] != kind and row[2] == name for row in found):
+        kind = "resource"
+    fault = {
+        "code": Code.SHARED_EXTERNAL,
+        "health": Health.UNKNOWN,
+        "pattern": "More than one resource manages the same external object.",
+        "message": f"More than one {kind} manages {name or 'the same object'}.",
+        "remedy": REMEDIES[Code.SHARED_EXTERNAL],
+        "resource": id,
+    }
+    totals = {**rows.aggregate(**_totals()), "first": None}
+    claims = _claims(visible.filter(id__in=rows.values("top_id")))
+    return [_problem(SHARED_EXTERNAL, fault, totals, [list(row[3:]) for row in found], claims)]
+
+
+def _in_conflict(visible: Rows) -> set[uuid.UUID]:
+    named = visible.filter(external_key__gt="").order_by()
+    repeated = named.values("external_key").annotate(n=Count("*")).filter(n__gt=1)
+    namesakes: dict[str, dict[uuid.UUID, external.Place]] = defaultdict(dict)
+    for key, id, place in named.filter(
+        external_key__in=repeated.values("external_key")
+    ).values_list("external_key", "id", "external_place"):
+        namesakes[key][id] = place or {}
+    return {id for places in namesakes.values() for id in external.shared(places)}
+
+
+def _totals() -> dict[str, Any]:
+    return {
+        "total": Count("*"),
+        "first": Min("problem_since"),
+        "clusters": ArrayAgg("cluster_id", distinct=True, default=[]),
+        "kinds": ArrayAgg("kind", distinct=True, default=[]),
+        "behind": Count("id", filter=is_stale()),
+    }
+
+
+def _claims(rows: Rows) -> dict[uuid.UUID, Hit]:
+    found = rows.order_by().values_list("id", "cluster_id", "kind", "namespace", "name")
+    return {row[0]: Hit(*row) for row in found}
+
+
+def _worst(faults: list[dict[str, Any]]) -> dict[str, Any]:
+    health = worst(fault["health"] for fault in faults)
+    return next(fault for fault in faults if fault["health"] == health)
+
+
+def _problem(
+    id: str,
+    fault: dict[str, Any],
+    totals: Mapping[str, Any],
+    hit: list[list[Any]],
+    claims: dict[uuid.UUID, Hit],
+) -> Problem:
+    tops = {claims[top] for _, top in hit if top in claims}
+    return Problem(
+        id=id,
+        code=fault["code"],
+        health=fault["health"],
+        message=fault["pattern"],
+        example=fault["message"],
+        example_resource=fault["resource"],
+        remedy=fault["remedy"],
+        count=totals["total"],
+        since=totals["first"],
+        clusters=sorted(totals["clusters"]),
+        kinds=sorted(totals["kinds"]),
+        namespaces=sorted({namespace for namespace, _ in hit if namespace}),
+        claim_count=len(tops),
+        claims=sorted(tops, key=lambda top: (top.namespace, top.name, top.id))[:MAX_CLAIMS],
+        stale=bool(totals["behind"]),
+    )

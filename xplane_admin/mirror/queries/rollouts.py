@@ -1,0 +1,149 @@
+"""What was changed, set against when things began to fail."""
+
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Count, FloatField, Max, Min, Q, QuerySet, TextField
+from django.db.models.functions import Cast, Extract, Floor, Now
+
+from xplane_admin.analysis.choices import Health, Role
+from xplane_admin.mirror.models import Change, Resource
+from xplane_admin.mirror.queries.timeline import EntryType, Timeline
+
+NO_FAULT = {
+    "Creating": Health.PROGRESSING,
+    "Deleting": Health.DELETING,
+    "Ongoing": Health.PROGRESSING,
+    "ReconcilePaused": Health.PAUSED,
+    "Waiting": Health.PROGRESSING,
+}
+"""Reasons for which a condition is False in the ordinary course of things."""
+
+BARS = 72
+SPELL = 600
+"""Seconds. Like changes to many resources within one spell are one rollout."""
+
+
+class Rollout(NamedTuple):
+    """If `number` is over one, the id and name are no one resource's, and the message is
+    blank unless they share it."""
+
+    cluster: str
+    type: str
+    kind: str
+    at: datetime
+    until: datetime
+    number: int
+    resource_id: str
+    name: str
+    message: str
+
+
+class Bar(NamedTuple):
+    since: datetime
+    until: datetime
+    number: int
+    x: float  # in percent, as are the others
+    width: float
+    height: float
+
+    @property
+    def y(self) -> float:
+        return round(100 - self.height, 2)
+
+
+@dataclass(frozen=True)
+class Chart:
+    since: datetime
+    until: datetime
+    bars: list[Bar]
+    marks: list[tuple[float, Rollout]]
+
+
+def latest(
+    timeline: Timeline, visible: QuerySet[Resource], limit: int, among: Q | None = None
+) -> list[Rollout]:
+    """The last few changes of packages and Compositions, and the last few of other resources, or
+    of those `among` them. Each has its own limit, so that neither hides the other."""
+
+    def of(*roles: Role) -> Q:
+        return Q(resource_id__in=visible.filter(role__in=roles).values("id"))
+
+    edits = timeline.changes.filter(type__in=(EntryType.SPEC, EntryType.REVISION))
+    releases = of(Role.PACKAGE, Role.COMPOSITION)
+    # One upgrade rewrites hundreds of definitions, so those are counted and not listed.
+    others = edits.filter(among | of(Role.DEFINITION, Role.PROVIDER_CONFIG)) if among else edits
+    found = [*_each(edits.filter(releases), limit), *_by_kind(others.exclude(releases), limit)]
+    return sorted(found, key=lambda one: one.at, reverse=True)
+
+
+def _each(changes: QuerySet[Change], limit: int) -> list[Rollout]:
+    return [
+        Rollout(c.cluster, c.type, c.kind, c.at, c.at, 1, str(c.resource_id), c.name, c.message)
+        for c in changes.order_by("-at", "-id")[:limit]
+    ]
+
+
+def _by_kind(changes: QuerySet[Change], limit: int) -> list[Rollout]:
+    spells = changes.annotate(spell=_period("at", SPELL)).values("cluster", "type", "kind", "spell")
+    grouped = spells.annotate(
+        first=Min("at"),
+        last=Max("at"),
+        number=Count("resource_id", distinct=True),
+        one_id=Min(Cast("resource_id", TextField())),
+        one_name=Min("name"),
+        one_message=Max("message"),
+        other_message=Min("message"),
+    )
+    return [
+        Rollout(
+            *(row["cluster"], row["type"], row["kind"], row["first"], row["last"]),
+            *(row["number"], row["one_id"], row["one_name"]),
+            row["one_message"] if row["one_message"] == row["other_message"] else "",
+        )
+        for row in grouped.order_by("-first", "one_id", "type")[:limit]
+    ]
+
+
+def chart(timeline: Timeline, rollouts: list[Rollout]) -> Chart | None:
+    """Fitted to what happened, not to the clock, so that it changes only when that does."""
+    # One object that is dated centuries ahead would squeeze all the rest into a bar.
+    past = timeline.conditions.filter(at__lt=Now() + timedelta(days=1))
+    failures = past.filter(status="False").exclude(reason__in=NO_FAULT).order_by()
+    ends = failures.aggregate(first=Min("at"), last=Max("at")).values()
+    moments = [at for at in (*ends, *(one.at for one in rollouts)) if at]
+    if not moments:
+        return None
+    first, last = min(moments), max(moments)
+    step = max(1, math.ceil((last - first).total_seconds() / BARS))
+    start, end = (int(moment.timestamp() // step) for moment in (first, last))
+    lanes = end - start + 1
+    counted = failures.annotate(bar=_period("at", step)).values_list("bar").annotate(Count("id"))
+    numbers = {int(bar): number for bar, number in counted.order_by("bar")}
+    tallest = max(numbers.values(), default=1)
+
+    def time(bar: int) -> datetime:
+        return datetime.fromtimestamp(bar * step, UTC)
+
+    def across(bar: float) -> float:
+        return round(100 * (bar - start) / lanes, 2)
+
+    bars = [
+        Bar(
+            time(bar),
+            time(bar + 1) - timedelta(microseconds=1),
+            number,
+            across(bar),
+            round(min(85 / lanes, 4), 2),
+            round(max(4, 100 * number / tallest), 2),
+        )
+        for bar, number in numbers.items()
+    ]
+    marks = [(across(one.at.timestamp() / step), one) for one in rollouts]
+    return Chart(first, last, bars, marks)
+
+
+def _period(field: str, seconds: int) -> Floor:
+    return Floor(Cast(Extract(field, "epoch", tzinfo=UTC), FloatField()) / seconds)

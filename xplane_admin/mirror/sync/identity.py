@@ -1,0 +1,38 @@
+"""Whether a name still means the cluster that its rows came from.
+
+Ids, grants and history all hang on the name, so another cluster must not slip in under it.
+"""
+
+from collections.abc import Collection
+
+from reconcilers.kube.client import Client
+from reconcilers.kube.errors import ApiError, ConfigError
+from reconcilers.resource.keys import NAMESPACE, Key
+from xplane_admin.mirror.store.clusters import ClusterIdentity
+
+
+def verify(
+    name: str, client: Client, stored: ClusterIdentity, confirmed: Collection[str]
+) -> ClusterIdentity:
+    """Returns the identity to store. Raises `ConfigError` if a person must confirm it first."""
+    uid = _uid(client)
+    if client.server == stored.server:
+        return ClusterIdentity(client.server, uid or stored.uid)
+    confirmation = f"{name}={client.server}"
+    if (uid and uid == stored.uid) or confirmation in confirmed or stored.is_untried:
+        return ClusterIdentity(client.server, uid)
+    raise ConfigError(
+        f"cluster {name} was at {stored.server} and is now at {client.server}: if its grants and"
+        f" history should carry over, set XPLANE_CONFIRM_SERVERS={confirmation};"
+        " if not, rename the context"
+    )
+
+
+def _uid(client: Client) -> str:
+    """The namespace kube-system is made with a cluster, and cannot be deleted."""
+    try:
+        return str(client.within(10).get(NAMESPACE, Key("", "kube-system"))["metadata"]["uid"])
+    except ApiError as error:
+        if error.status in (403, 404):
+            return ""
+        raise

@@ -1,0 +1,296 @@
+"""Turns one cluster's news into rows, a batch to a transaction.
+
+A reader never sees an object without its roll-ups, or a kind called fresh before its objects.
+"""
+
+import uuid
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import psycopg
+import structlog
+
+from reconcilers.kube.watch import Seen
+from reconcilers.resource.keys import Key
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.choices import Role
+from xplane_admin.analysis.kinds.kind_info import GroupKind, KindInfo
+from xplane_admin.analysis.objects.events import EventSummary
+from xplane_admin.analysis.objects.summary import Summary, summarise, unreadable
+from xplane_admin.analysis.references.absence import KindCoverage
+from xplane_admin.analysis.references.edges import scoped
+from xplane_admin.analysis.references.targets import typed
+from xplane_admin.mirror.store import db, edges, history, kinds, resources, rollups, timeline
+from xplane_admin.mirror.watch.event_masking import EventMasking
+from xplane_admin.mirror.watch.messages import (
+    NamespaceTerminating,
+    ObjectDeleted,
+    SyncStatus,
+    WatchMessage,
+)
+from xplane_admin.mirror.watch.on_demand import OnDemandTargets
+
+log = structlog.get_logger(__name__)
+
+# What PostgreSQL says of a value that it cannot store or index.
+_REFUSALS = (
+    psycopg.DataError,
+    psycopg.errors.ProgramLimitExceeded,
+    psycopg.errors.StatementTooComplex,
+)
+
+
+class Ingest:
+    """The caller holds the cluster's lock. After an error, what this remembers may differ from
+    what was committed, so it must be thrown away."""
+
+    def __init__(self, connection: db.Connection, cluster: str) -> None:
+        self._connection = connection
+        self._cursor: db.Cursor = psycopg.Cursor(connection)
+        self._cluster = cluster
+        self._kinds: dict[GroupKind, KindInfo] = {}
+        stored = kinds.load(self._cursor, cluster)
+        self._kind_ids = {key: kind.id for key, kind in stored.items()}
+        self._coverage = {key: kind.coverage for key, kind in stored.items()}
+        self._foreign = {key for key, kind in stored.items() if kind.role == Role.OTHER}
+        self._saved: dict[GroupKind, KindInfo] = {}
+        self._namespaced = edges.scopes(self._cursor, cluster)
+        self._demand = OnDemandTargets(self._cursor, cluster)
+        self._masking = EventMasking(self._cursor, cluster)
+        # The metadata of every Secret, in case something comes to refer to it.
+        self._spare: dict[uuid.UUID, Summary] = {}
+        self._terminating: frozenset[str] = frozenset()
+        # What the current transaction has touched.
+        self._changed: set[uuid.UUID] = set()
+        self._relinked: set[uuid.UUID] = set()
+        self._rechecked: set[GroupKind] = set()
+
+    @property
+    def wanted(self) -> Mapping[GroupKind, frozenset[Key]]:
+        """The objects of foreign kinds that something refers to."""
+        return self._demand.by_kind
+
+    @property
+    def coverage(self) -> Mapping[GroupKind, KindCoverage]:
+        return self._coverage
+
+    def set_kinds(
+        self,
+        catalog: Mapping[GroupKind, KindInfo],
+        *,
+        served: Collection[GroupKind] = (),
+        unread: Collection[str] = (),
+        namespaces: Sequence[str] = (),
+    ) -> list[KindInfo]:
+        """Takes every kind to mirror in full, and returns those that must be listed anew.
+        Other kinds are gone, unless they are `served` or in an `unread` API group."""
+        different = [info for key, info in catalog.items() if self._kinds.get(key) != info]
+        inherited = self._kind_ids.keys() - self._saved.keys()
+        kept = catalog.keys() | {key for key in inherited if key[0] in unread}
+        self._kinds = dict(catalog)
+        self._foreign -= kept
+        with self._connection.transaction():
+            self._save_kinds([info for info in different if not info.on_demand])
+            self._learn_scopes(different)
+            self._demand.reload(kept)
+            self._end_histories(kept, served, unread)
+            self._drop_kinds(self._kind_ids.keys() - kept - (self._foreign & self.wanted.keys()))
+            self._confine(namespaces)
+            self._settle()
+        return different
+
+    def known(self, info: KindInfo) -> dict[Key, Seen]:
+        kind_id = self._kind_ids.get(info.key)
+        stored = resources.known(self._cursor, kind_id, info) if kind_id else {}
+        return history.alive(self._cursor, self._cluster, info.key) | stored
+
+    def apply(self, batch: Sequence[WatchMessage]) -> None:
+        with self._connection.transaction():
+            steps = [
+                self._masking.learn(news) if isinstance(news, Summary) else news
+                for news in batch
+                if isinstance(news, Summary | ObjectDeleted)
+            ]
+            reports = self._masking.mask(
+                [one for one in batch if isinstance(one, EventSummary)], steps
+            )
+            again = [one for one in reports if one.on_demand]
+            self._learn_scopes(news.info for news in batch if isinstance(news, SyncStatus))
+            # An event needs its owner from a row that the batch may delete. One about a foreign
+            # object needs a row that the batch may add.
+            timeline.record_events(self._cursor, self._cluster, reports)
+            self._write([step for step in steps if not step.info.on_demand])
+            self._settle(
+                [step for step in steps if step.info.on_demand],
+                [news for news in batch if isinstance(news, SyncStatus | NamespaceTerminating)],
+            )
+            timeline.record_events(self._cursor, self._cluster, again)
+
+    def _settle(
+        self,
+        offered: Sequence[Summary | ObjectDeleted] = (),
+        marks: Sequence[SyncStatus | NamespaceTerminating] = (),
+    ) -> None:
+        """All that follows from the edges as they now are."""
+        self._meet_demand(offered)
+        for news in marks:
+            if isinstance(news, NamespaceTerminating):
+                self._note_namespace(news)
+            elif news.info.key in self._kinds or news.info.key in self.wanted:
+                self._mark(news)
+        changed = self._changed | kinds.resting_on(self._cursor, self._cluster, self._rechecked)
+        self._changed, self._rechecked = set(), set()
+        rollups.refresh(self._cursor, changed, self._coverage, terminating=self._terminating)
+
+    def _meet_demand(self, offered: Sequence[Summary | ObjectDeleted]) -> None:
+        """Of the on-demand kinds, stores just what something refers to."""
+        targets, self._relinked = self._relinked, set()
+        unwanted = self._demand.update(targets)
+        secrets = [step for step in offered if step.info.role is Role.SECRET]
+        for step in secrets:
+            if isinstance(step, Summary):
+                self._spare[step.id] = step
+            else:
+                self._spare.pop(step.id, None)
+        spare = {id for id in targets | {step.id for step in secrets} if id in self._spare}
+        referred = edges.referred_to(self._cursor, spare)
+        # A Secret goes with its owner, so a deletion preview must find it under any name.
+        referred |= {id for id in spare if self._has_mirrored_owner(self._spare[id])}
+
+        steps = [
+            step for step in offered if isinstance(step, ObjectDeleted) or step.id in self._demand
+        ]
+        steps += [self._spare[id] for id in referred]
+        self._save_kinds(
+            {s.info for s in steps if isinstance(s, Summary) and s.info.key not in self._kind_ids}
+        )
+        self._write(steps)
+        self._release((unwanted | spare) - referred)
+        if self._kinds:  # until then, nothing is known of the demand
+            self._drop_kinds(self._foreign - self.wanted.keys())
+
+    def _has_mirrored_owner(self, secret: Summary) -> bool:
+        owners = fields.mappings(secret.object, "metadata.ownerReferences")
+        infos = (self._kinds.get(typed(owner, "")[:2]) for owner in owners)
+        return any(info and not info.on_demand for info in infos)
+
+    def _write(self, steps: Sequence[Summary | ObjectDeleted]) -> None:
+        """If PostgreSQL refuses something, halves the batch until that is alone."""
+        if not steps:
+            return
+        try:
+            with self._connection.transaction():
+                # First, while an object that is deleted still has its owner and its old spec.
+                versions = [step if isinstance(step, Summary) else step.id for step in steps]
+                history.record(self._cursor, self._cluster, versions)
+                latest = {step.id: step for step in steps}.values()
+                self._store(
+                    [step for step in latest if isinstance(step, Summary)],
+                    {step.id for step in latest if isinstance(step, ObjectDeleted)},
+                )
+        except _REFUSALS as error:
+            if len(steps) > 1:
+                self._write(steps[: len(steps) // 2])
+                self._write(steps[len(steps) // 2 :])
+            elif isinstance(odd := steps[0], Summary):
+                log.warning("cannot store an object", id=str(odd.id), error=type(error).__name__)
+                why = "The mirror could not store this object."
+                self._store([unreadable(odd.id, odd.info, odd.object, why)], set())
+            else:
+                raise
+
+    def _store(self, rows: Sequence[Summary], gone: set[uuid.UUID]) -> None:
+        rows = [self._scoped(row) for row in rows]
+        self._link([row for row in rows if not row.info.on_demand], gone)
+        self._changed |= (
+            resources.upsert(self._cursor, self._cluster, self._kind_ids, rows)
+            | resources.delete(self._cursor, gone)
+            | edges.resolve(self._cursor, self._cluster, rows, gone)
+        )
+
+    def _link(self, sources: Sequence[Summary], gone: Collection[uuid.UUID]) -> None:
+        relinked = edges.replace(self._cursor, self._cluster, sources, gone)
+        self._changed |= {source for source, _ in relinked}
+        self._relinked |= {target for _, target in relinked}
+
+    def _scoped(self, row: Summary) -> Summary:
+        return replace(row, references=scoped(row.references, self._namespaced))
+
+    def _learn_scopes(self, infos: Iterable[KindInfo]) -> None:
+        """Draws again the edges that were drawn before the scope of their target was known."""
+        learnt = {
+            info.key: info.kind.namespaced
+            for info in infos
+            if info.kind.version and self._namespaced.get(info.key) != info.kind.namespaced
+        }
+        if not learnt:
+            return
+        self._namespaced |= learnt
+        sources = [
+            self._scoped(summarise(self._cluster, info, obj))
+            for key, obj in edges.misplaced(self._cursor, self._cluster, learnt)
+            if (info := self._kinds.get(key))
+        ]
+        self._link(sources, ())
+        self._changed |= edges.resolve(self._cursor, self._cluster, sources, ())
+
+    def _release(self, ids: set[uuid.UUID]) -> None:
+        """Drops rows without recording that their objects were deleted."""
+        if ids:
+            history.release(self._cursor, ids)
+            self._store([], ids)
+
+    def _confine(self, namespaces: Sequence[str]) -> None:
+        """Drops what a wider scope has left, which must not then read as missing."""
+        if left := kinds.beyond(self._cursor, self._cluster, namespaces):
+            self._coverage = {k: c._replace(complete=False) for k, c in self._coverage.items()}
+            self._release(left)
+
+    def _end_histories(
+        self, kept: Collection[GroupKind], served: Collection[GroupKind], unread: Collection[str]
+    ) -> None:
+        """Objects go with their kind, perhaps before its watch could tell."""
+        others = history.outside(self._cursor, self._cluster, kept).items()
+        deleted = [id for id, key in others if key not in served and key[0] not in unread]
+        history.record(self._cursor, self._cluster, deleted)
+
+    def _save_kinds(self, infos: Collection[KindInfo]) -> None:
+        if not infos:
+            return
+        self._kind_ids.update(kinds.save(self._cursor, self._cluster, infos))
+        for info in infos:
+            self._saved[info.key] = info
+            if info.key not in self._kinds:
+                self._foreign.add(info.key)
+            if info.key not in self._coverage:
+                self._coverage[info.key] = KindCoverage(complete=False)
+                self._rechecked.add(info.key)
+
+    def _drop_kinds(self, keys: set[GroupKind]) -> None:
+        if not keys:
+            return
+        kind_ids = [self._kind_ids.pop(key) for key in keys]
+        for key in keys:
+            del self._coverage[key]
+        self._release(kinds.members(self._cursor, kind_ids))
+        kinds.delete(self._cursor, kind_ids)
+        self._foreign -= keys
+        self._rechecked |= keys
+
+    def _mark(self, news: SyncStatus) -> None:
+        info = news.info
+        # A foreign kind has no version until discovery has found it.
+        rediscovered = info.on_demand and info.kind.version and self._saved.get(info.key) != info
+        if rediscovered or info.key not in self._kind_ids:
+            self._save_kinds([info])
+        coverage = kinds.mark(self._cursor, self._kind_ids[info.key], news)
+        if coverage != self._coverage[info.key]:
+            self._coverage[info.key] = coverage
+            self._rechecked.add(info.key)
+
+    def _note_namespace(self, news: NamespaceTerminating) -> None:
+        if (news.namespace in self._terminating) != news.is_terminating:
+            self._terminating ^= {news.namespace}
+            self._changed |= set(
+                rollups.in_namespaces(self._cursor, self._cluster, [news.namespace])
+            )

@@ -1,0 +1,198 @@
+"""One spell as a cluster's writer, which lasts as long as its database connection.
+
+Nothing is carried from one session to the next. Each starts from the stored rows and lists the
+cluster again, so it finds whatever was queued, in flight or missed when the last one ended.
+"""
+
+import time
+
+from reconcilers.kube.client import Client
+from reconcilers.resource.keys import CRD, Kind
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.choices import Absent
+from xplane_admin.analysis.kinds import kind_info
+from xplane_admin.mirror.store import clusters, db, history, schemas, timeline
+from xplane_admin.mirror.sync.ingest import Ingest
+from xplane_admin.mirror.sync.options import Options
+from xplane_admin.mirror.watch import feeds
+from xplane_admin.mirror.watch.catalog import Catalog
+from xplane_admin.mirror.watch.messages import (
+    ClusterStatus,
+    Defined,
+    DefinitionChanged,
+    Discovered,
+    SchemaChanged,
+    SyncStatus,
+    WatchMessage,
+)
+from xplane_admin.mirror.watch.watches import Watches
+
+PRUNE_EVERY = 600.0
+_REFUSED = (Absent.NOT_CHECKED, Absent.FORBIDDEN)
+
+
+class WriterSession:
+    def __init__(
+        self, connection: db.Connection, cluster: str, client: Client, options: Options
+    ) -> None:
+        self._cursor = connection.cursor()
+        self._cluster = cluster
+        self._client = client
+        self._options = options
+        self._places = options.namespaces or ("",)
+        self._inbox = feeds.Inbox()
+        self._ingest = Ingest(connection, cluster)
+        self._watches = Watches(client, cluster, self._inbox, self._ingest, options.namespaces)
+        self._catalog = Catalog(client, self._inbox)
+        self._probe = feeds.Probe(self._inbox)
+        self._namespaces = [feeds.Namespaces(self._inbox, name) for name in self._places]
+        self._events: dict[feeds.Events, str] = {}
+        self._kinds: dict[kind_info.GroupKind, kind_info.KindInfo] = {}
+        self._contact: ClusterStatus | None = None
+        self._answers: dict[kind_info.GroupKind, SyncStatus] = {}
+        self._prune_at = 0.0
+
+    def start(self) -> None:
+        clusters.limit(self._cursor, self._cluster, self._options.namespaces)
+        self._catalog.start()
+        self._probe.start(self._client)
+        for feed in self._namespaces:
+            feed.start(self._client)
+
+    def stop(self) -> None:
+        for feed in (self._probe, *self._namespaces, *self._events):
+            feed.stop()
+        self._catalog.stop()
+        self._watches.stop()
+
+    def step(self) -> None:
+        """Writes one batch, waiting briefly for there to be one."""
+        news: list[WatchMessage] = []
+        declared: list[SchemaChanged] = []
+        reported = False
+        for feed, message in self._inbox.take(timeout=0.5):
+            if isinstance(message, ClusterStatus):
+                self._note(feed, message)
+                reported = True
+            elif isinstance(message, DefinitionChanged | Discovered):
+                self._catalog.hear(feed, message)
+            elif isinstance(message, SchemaChanged):
+                declared.append(message)
+            else:
+                news.append(message)
+                if isinstance(message, SyncStatus):
+                    self._answered(message)
+        schemas.save(self._cursor, self._cluster, declared)
+        if news:
+            self._ingest.apply(news)
+        if (defined := self._catalog.take_change()) is not None:
+            self._set_kinds(defined)
+        self._watches.start_some()
+        # The probe's word comes through the same queue as the objects, so a heartbeat also
+        # shows that the queue moves.
+        if reported:
+            self._probe.readable = self._readable()
+            self._report()
+            self._follow_events()
+            self._prune()
+
+    def _set_kinds(self, defined: list[Defined]) -> None:
+        self._kinds = kind_info.catalog(
+            (d.info for d in defined if d.info), self._options.overrides
+        )
+        different = self._ingest.set_kinds(
+            self._kinds,
+            served={kind.key for kind in defined},
+            unread=self._catalog.unread,
+            namespaces=self._options.namespaces,
+        )
+        schemas.keep_only(self._cursor, self._cluster, self._kinds, self._catalog.unread)
+        self._watches.follow(self._kinds, different)
+
+    def _note(self, feed: feeds.Feed, status: ClusterStatus) -> None:
+        if isinstance(feed, feeds.Events):
+            self._events[feed] = status.error
+        elif feed is self._probe:
+            self._contact = status
+        elif not isinstance(feed, feeds.Namespaces):
+            self._catalog.hear(feed, status)
+
+    def _answered(self, news: SyncStatus) -> None:
+        self._watches.answered(news.info.key)
+        self._answers[news.info.key] = news
+
+    def _readable(self) -> tuple[Kind, str]:
+        """What the probe is to list. Never Secrets, since clusters audit that."""
+        for news in () if self._catalog.reads_crds else self._answers.values():
+            if not news.error and not news.info.on_demand and news.info.key in self._kinds:
+                return news.info.kind, next(iter(news.namespaces), "")
+        return CRD, ""
+
+    def _unusable_namespaces(self) -> list[str]:
+        """Why nothing can be mirrored from a namespace of the scope, for each such namespace."""
+        answers = [
+            self._answers.get(key) for key, info in self._kinds.items() if info.kind.namespaced
+        ]
+        reasons = []
+        for feed in self._namespaces if self._options.namespaces else ():
+            if feed.exists is False:
+                reasons.append(f"the namespace {feed.name} does not exist")
+            elif answers and all(news and feed.name not in news.namespaces for news in answers):
+                reasons.append(f"the credentials may list nothing in the namespace {feed.name}")
+        return reasons
+
+    def _report(self) -> None:
+        error = (self._contact and self._contact.error) or self._catalog.error
+        unusable = self._unusable_namespaces()
+        if not error and len(unusable) == len(self._places):
+            error = f"{'; '.join(unusable)}: check --namespace or XPLANE_NAMESPACES"
+        if error:
+            clusters.fail(self._cursor, self._cluster, error)
+        elif self._kinds and self._contact:
+            gaps = {"some namespaces": "; ".join(unusable)} if unusable else {}
+            clusters.beat(
+                self._cursor,
+                self._cluster,
+                version=self._probe.version,
+                not_checked=self._not_checked() | gaps,
+                delay=time.monotonic() - self._contact.at,
+            )
+        else:
+            self._cursor.execute("SELECT")  # or PostgreSQL would end the session as idle
+
+    def _not_checked(self) -> dict[str, str]:
+        error = next(filter(None, self._events.values()), "")
+        reasons = {"events": error} if error else {}
+        reasons |= {f"kinds of {group}": why for group, why in self._catalog.unread.items()}
+        refused = [
+            news
+            for key, news in self._answers.items()
+            if key in self._ingest.coverage and news.skipped in _REFUSED
+        ]
+        reasons |= {news.info.kind.name: news.error for news in refused if news.info.on_demand}
+        # Namespace-only credentials are refused hundreds of kinds, which get one line.
+        if names := sorted(news.info.kind.kind for news in refused if not news.info.on_demand):
+            listed = fields.shorten(", ".join(names), 300)
+            reasons["some kinds"] = f"the credentials may not list {len(names)}: {listed}"
+        return reasons
+
+    def _follow_events(self) -> None:
+        subjects = self._kinds | self._watches.foreign_kinds()
+        # Events about a kind that was not yet known were passed over, so they are listed again.
+        if subjects.keys() - {key for feed in self._events for key in feed.catalog}:
+            for feed in self._events:
+                feed.stop()
+            self._events = {
+                feeds.Events(self._inbox, self._cluster, subjects, namespace): ""
+                for namespace in self._places
+            }
+            for feed in self._events:
+                feed.start(self._client)
+        for feed in self._events:
+            feed.catalog = subjects
+
+    def _prune(self) -> None:
+        if time.monotonic() >= self._prune_at:
+            timeline.prune_events(self._cursor, self._options.event_retention)
+            history.prune(self._cursor, self._options.history_retention)
+            self._prune_at = time.monotonic() + PRUNE_EVERY

@@ -1,0 +1,125 @@
+"""Keeps one cluster mirrored, or stands by while another process does."""
+
+import threading
+import time
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from datetime import timedelta
+
+import psycopg
+import structlog
+
+from reconcilers.kube.client import Client
+from reconcilers.kube.errors import KubeError
+from xplane_admin.analysis.kinds.overrides import Overrides
+from xplane_admin.mirror.store import clusters, db
+from xplane_admin.mirror.sync import identity
+from xplane_admin.mirror.sync.options import Options
+from xplane_admin.mirror.sync.session import WriterSession
+from xplane_admin.mirror.watch import feeds
+
+log = structlog.get_logger(__name__)
+
+RETRY = 1.0
+MAX_RETRY = 30.0
+
+
+class Writer:
+    """Runs on a thread of its own and shares nothing, so no cluster can hold up another."""
+
+    def __init__(
+        self,
+        cluster: str,
+        client: Client,
+        *,
+        retention: timedelta,
+        history_retention: timedelta = timedelta(days=90),
+        confirmed: Collection[str] = (),
+        namespaces: Sequence[str] = (),
+        overrides: Overrides | None = None,
+    ) -> None:
+        self._cluster = cluster
+        self._client = client
+        scope = tuple(sorted(set(namespaces)))
+        self._options = Options(retention, history_retention, scope, overrides)
+        self._confirmed = confirmed
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=f"mirror {cluster}", daemon=True)
+        self._last_said: tuple[str, str] | None = None
+        self.active_at = time.monotonic()
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def join(self, timeout: float) -> None:
+        self._thread.join(timeout)
+
+    def _run(self) -> None:
+        structlog.contextvars.bind_contextvars(cluster=self._cluster)
+        pause = 0.0
+        while self._wait(pause):
+            try:
+                with closing(db.connect()) as connection:
+                    if self._wait_for_lock(connection):
+                        self._lead(connection)
+            except KubeError as error:
+                self._say("cannot mirror the cluster", str(error))
+                pause = RETRY
+            except (psycopg.OperationalError, psycopg.errors.UndefinedTable) as error:
+                self._say("cannot use PostgreSQL", str(error).partition("\n")[0])
+                pause = RETRY
+            except Exception:
+                # Every new session lists the whole cluster, so a fault that repeats must not spin.
+                log.exception("the mirror failed, and will start over")
+                pause = min(2 * pause + RETRY, MAX_RETRY)
+
+    def _wait(self, seconds: float) -> bool:
+        """Returns whether to go on."""
+        self.active_at = time.monotonic()
+        return not self._stopped.wait(seconds)
+
+    def _wait_for_lock(self, connection: db.Connection) -> bool:
+        while not db.try_lock(connection, self._cluster):
+            self._say("standing by: another process mirrors this cluster")
+            if not self._wait(RETRY):
+                return False
+        return True
+
+    def _lead(self, connection: db.Connection) -> None:
+        cursor = connection.cursor()
+        stored = clusters.take_over(cursor, self._cluster, self._client.server)
+        try:
+            verified = identity.verify(self._cluster, self._client, stored, self._confirmed)
+            clusters.identify(cursor, self._cluster, verified)
+            self._follow(connection)
+        except Exception as error:
+            if not connection.broken:
+                # Any other error's text may quote an object, and everybody sees this one.
+                known = isinstance(error, KubeError)
+                why = feeds.describe(error) if known else "the mirror failed: see its log"
+                clusters.fail(cursor, self._cluster, why)
+            raise
+        clusters.fail(cursor, self._cluster, "the mirror has stopped")
+
+    def _follow(self, connection: db.Connection) -> None:
+        session = WriterSession(connection, self._cluster, self._client, self._options)
+        self._say("mirroring")
+        try:
+            session.start()
+            while self._wait(0):
+                session.step()
+        finally:
+            session.stop()
+
+    def _say(self, event: str, error: str = "") -> None:
+        """Once for each change of state, and not once for each retry."""
+        if (event, error) == self._last_said:
+            return
+        self._last_said = event, error
+        if error:
+            log.warning(event, error=error)
+        else:
+            log.info(event)

@@ -1,0 +1,116 @@
+"""Masks, in an object's events, the values that redaction removed from the object.
+
+Events and objects come by separate watches, in any order, and the values may not be stored. So they
+are held in memory, and an event's text is withheld until its object has been read.
+"""
+
+import uuid
+from collections import OrderedDict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+from xplane_admin.analysis.objects.events import EventSummary
+from xplane_admin.analysis.objects.summary import Summary, summarise
+from xplane_admin.analysis.redaction import wrapped
+from xplane_admin.analysis.redaction.redact import mask_conditions, mask_values
+from xplane_admin.mirror.store import db, timeline
+from xplane_admin.mirror.watch.messages import ObjectDeleted
+
+MAX_WAITING = 50_000
+MAX_DELETED = 10_000
+MAX_EARLIER_VALUES = 20
+
+
+@dataclass(frozen=True)
+class _Subject:
+    uid: str
+    values: tuple[str, ...] = field(default=(), repr=False)
+    """Those of its latest version first."""
+    wraps_secret: bool = False
+
+
+class EventMasking:
+    """For each batch, call `learn` and then `mask`, before any of its rows is deleted."""
+
+    def __init__(self, cursor: db.Cursor, cluster: str) -> None:
+        self._cursor = cursor
+        self._cluster = cluster
+        self._with_secrets: dict[uuid.UUID, _Subject] = {}
+        # An object's last events often follow its deletion.
+        self._deleted: OrderedDict[uuid.UUID, _Subject] = OrderedDict()
+        self._waiting: OrderedDict[uuid.UUID, EventSummary] = OrderedDict()
+        self._waiting_for: dict[uuid.UUID, set[uuid.UUID]] = {}
+
+    def learn(self, version: Summary) -> Summary:
+        """Remembers its values. Returns it without the earlier ones, which a condition may quote
+        until its controller has caught up."""
+        subject = self._with_secrets.get(version.id)
+        if subject and subject.uid != version.uid:
+            self._bury(version.id, subject)
+            subject = None
+        if not (subject or version.facts.get("masked")):
+            return version
+        known = subject.values if subject else ()
+        earlier = [value for value in known if value not in version.secrets][:MAX_EARLIER_VALUES]
+        self._with_secrets[version.id] = _Subject(
+            version.uid, (*version.secrets, *earlier), wrapped.holds_secret(version.object)
+        )
+        if new := version.secrets.difference(known):
+            timeline.mask_events(self._cursor, version.id, new)
+        if all(mask_values(one.message, earlier) == one.message for one in version.conditions):
+            return version
+        mask_conditions(version.object, earlier)
+        again = summarise(self._cluster, version.info, version.object)
+        return replace(again, secrets=version.secrets)
+
+    def mask(
+        self, reports: Sequence[EventSummary], steps: Sequence[Summary | ObjectDeleted]
+    ) -> list[EventSummary]:
+        """The events to store: these, and those that waited for one of the batch's objects."""
+        seen = {step.id: _Subject(step.uid) for step in steps if isinstance(step, Summary)}
+        gone = [step.id for step in steps if isinstance(step, ObjectDeleted)]
+        reports = [*self._waiting_on(seen), *reports]
+        stored = timeline.subjects(self._cursor, [*gone, *(one.resource_id for one in reports)])
+        plain = {id: _Subject(uid) for id, (uid, masked) in stored.items() if not masked} | seen
+        latest = {step.id: step for step in steps}
+        for id in gone:
+            subject = self._with_secrets.get(id) or plain.get(id)
+            if subject and isinstance(latest[id], ObjectDeleted):
+                self._bury(id, subject)
+        masked = []
+        for report in reports:
+            if subject := self._subject_of(report, plain.get(report.resource_id)):
+                self._stop_waiting(report.id)
+                masked.append(report.masked(subject.values, wraps_secret=subject.wraps_secret))
+                continue
+            masked.append(report.withheld())
+            if not report.on_demand or report.resource_id in stored:
+                self._wait(report)
+        return masked
+
+    def _subject_of(self, report: EventSummary, plain: _Subject | None) -> _Subject | None:
+        id = report.resource_id
+        found = filter(None, (self._with_secrets.get(id), self._deleted.get(id), plain))
+        return next((one for one in found if report.resource_uid in ("", one.uid)), None)
+
+    def _bury(self, id: uuid.UUID, subject: _Subject) -> None:
+        self._with_secrets.pop(id, None)
+        self._deleted[id] = subject
+        if len(self._deleted) > MAX_DELETED:
+            self._deleted.popitem(last=False)
+
+    def _wait(self, report: EventSummary) -> None:
+        self._stop_waiting(report.id)
+        self._waiting[report.id] = report
+        self._waiting_for.setdefault(report.resource_id, set()).add(report.id)
+        if len(self._waiting) > MAX_WAITING:
+            self._stop_waiting(next(iter(self._waiting)))
+
+    def _stop_waiting(self, id: uuid.UUID) -> None:
+        if report := self._waiting.pop(id, None):
+            self._waiting_for[report.resource_id].remove(id)
+            if not self._waiting_for[report.resource_id]:
+                del self._waiting_for[report.resource_id]
+
+    def _waiting_on(self, subjects: Collection[uuid.UUID]) -> list[EventSummary]:
+        return [self._waiting[id] for one in subjects for id in self._waiting_for.get(one, ())]

@@ -1,0 +1,201 @@
+"""The threads that read one cluster, and the queue by which they reach its writer.
+
+They analyse what they read, so a raw object or CRD is never queued or kept. They only ever GET.
+"""
+
+import queue
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+
+from reconcilers.kube.client import Client, Query
+from reconcilers.kube.errors import ApiError, KubeError, TimedOutError
+from reconcilers.kube.watch import ListWatch, Seen
+from reconcilers.resource.keys import CORE_EVENT, CRD, NAMESPACE, Key, Kind, Object
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.choices import Role
+from xplane_admin.analysis.kinds.kind_info import GroupKind, KindInfo
+from xplane_admin.analysis.objects import events
+from xplane_admin.analysis.redaction.redact import redact_text
+from xplane_admin.mirror.watch.messages import ClusterStatus, Message, NamespaceTerminating
+
+BATCH = 500
+PROBE_EVERY = 5.0
+SILENCE = 70.0
+
+
+class Inbox:
+    """Bounded, so that a slow database holds the watches back and memory stays level."""
+
+    def __init__(self) -> None:
+        self._queue: queue.Queue[tuple[Feed, Message]] = queue.Queue(2 * BATCH)
+
+    def put(self, feed: "Feed", message: Message) -> None:
+        while not feed.stopped.is_set():
+            with suppress(queue.Full):
+                self._queue.put((feed, message), timeout=1)
+                return
+
+    def take(self, timeout: float) -> list[tuple["Feed", Message]]:
+        """Whatever is waiting, at once: batches grow under load by themselves."""
+        batch: list[tuple[Feed, Message]] = []
+        with suppress(queue.Empty):
+            batch.append(self._queue.get(timeout=timeout))
+            while len(batch) < BATCH:
+                batch.append(self._queue.get_nowait())
+        # What a stopped feed still had to say is found again by the feed that replaces it.
+        return [(feed, message) for feed, message in batch if not feed.stopped.is_set()]
+
+
+class Feed:
+    def __init__(self, inbox: Inbox) -> None:
+        self._inbox = inbox
+        self.stopped = threading.Event()
+
+    def stop(self) -> None:
+        self.stopped.set()
+
+    def send(self, message: Message) -> None:
+        self._inbox.put(self, message)
+
+
+class Probe(Feed):
+    """A quiet watch looks like a dead one for a minute. This tells them apart in seconds.
+
+    An API server whose etcd hangs still gives its version and keeps its watches open, so the probe
+    also makes a read that only etcd can answer.
+    """
+
+    version = ""
+    readable: tuple[Kind, str] = CRD, ""
+    """A kind that the credentials may list, and in which namespace."""
+
+    def start(self, client: Client) -> None:
+        threading.Thread(target=self._run, args=[client], name="probe", daemon=True).start()
+
+    def _run(self, client: Client) -> None:
+        while not self.stopped.is_set():
+            try:
+                self.version = server_version(client)
+                read_storage(client, *self.readable)
+            except KubeError as error:
+                self.send(ClusterStatus(describe(error)))
+                self.stopped.wait(1)
+            else:
+                self.send(ClusterStatus())
+                self.stopped.wait(PROBE_EVERY)
+
+
+class Watching(Feed):
+    """Its own watch's `Sink`."""
+
+    _watch: ListWatch | None = None
+
+    def stop(self) -> None:
+        super().stop()
+        if self._watch:
+            self._watch.stop()
+
+    def changed(self, obj: Object, *, listed: bool) -> None:
+        raise NotImplementedError
+
+    def deleted(self, obj: Object) -> None:
+        raise NotImplementedError
+
+    def synced(self) -> None:
+        self.send(ClusterStatus())
+
+    def failed(self, error: Exception) -> None:
+        self.send(ClusterStatus(describe(error), is_forbidden(error)))
+
+    def _follow(
+        self,
+        client: Client,
+        query: Query,
+        known: dict[Key, Seen] | None = None,
+        *,
+        optional: bool,
+    ) -> None:
+        self._watch = ListWatch(
+            client, query, self, known=known, silence=SILENCE, optional=optional
+        )
+        self._watch.start()
+
+
+class Namespaces(Watching):
+    """Which are terminating and, given a name, whether that one exists. Credentials need not
+    cover namespaces, so a failure to find out is not shown."""
+
+    exists: bool | None = None
+
+    def __init__(self, inbox: Inbox, name: str) -> None:
+        super().__init__(inbox)
+        self.name = name
+        self._selector = f"metadata.name={name}" if name else ""
+
+    def start(self, client: Client) -> None:
+        query = Query(NAMESPACE, fields=self._selector, metadata_only=True)
+        self._follow(client, query, optional=True)
+
+    def changed(self, obj: Object, *, listed: bool) -> None:
+        self.exists = True
+        self.send(
+            NamespaceTerminating(obj["metadata"]["name"], "deletionTimestamp" in obj["metadata"])
+        )
+
+    def deleted(self, obj: Object) -> None:
+        self.exists = False
+        self.send(NamespaceTerminating(obj["metadata"]["name"], False))
+
+    def synced(self) -> None:
+        self.exists = bool(self.exists)
+        self.send(ClusterStatus())
+
+    def failed(self, error: Exception) -> None:
+        pass
+
+
+class Events(Watching):
+    def __init__(
+        self, inbox: Inbox, cluster: str, catalog: Mapping[GroupKind, KindInfo], namespace: str
+    ) -> None:
+        super().__init__(inbox)
+        self._cluster = cluster
+        self._namespace = namespace
+        self.catalog = catalog
+
+    def start(self, client: Client) -> None:
+        self._follow(client, Query(CORE_EVENT, self._namespace), optional=True)
+
+    def changed(self, obj: Object, *, listed: bool) -> None:
+        info = self.catalog.get(events.subject_kind(obj))
+        if info and info.role is not Role.SECRET:
+            self.send(events.read(self._cluster, info, obj))
+
+    def deleted(self, obj: Object) -> None:
+        """The cluster forgets an event within the hour. We keep it."""
+
+
+def server_version(client: Client) -> str:
+    return fields.text(client.within(2 * PROBE_EVERY).request("GET", "/version"), "gitVersion")
+
+
+def read_storage(client: Client, kind: Kind, namespace: str) -> None:
+    """Raises if the API server cannot reach etcd. Lists one name, which needs no more rights than
+    the watch has, and finds nothing."""
+    query = Query(kind, namespace, fields="metadata.name=xplane-admin-probe", metadata_only=True)
+    try:
+        next(client.within(2 * PROBE_EVERY).pages(query))
+    except (ApiError, TimedOutError) as error:
+        # A refusal is about this kind or this moment, and the kind's own watch reports it.
+        if not isinstance(error, ApiError) or error.status >= 500:
+            why = f"the API server answers, but cannot read its storage (etcd): {error}"
+            raise KubeError(why) from None
+
+
+def is_forbidden(error: Exception | None) -> bool:
+    return isinstance(error, ApiError) and error.status == 403
+
+
+def describe(error: Exception) -> str:
+    return fields.shorten(redact_text(str(error) or type(error).__name__), 1000)

@@ -1,0 +1,60 @@
+"""Which objects of foreign kinds something in one cluster refers to."""
+
+import uuid
+from collections.abc import Collection
+
+from reconcilers.resource.keys import Key
+from xplane_admin.analysis.choices import FETCHING_EDGES
+from xplane_admin.analysis.kinds.kind_info import GroupKind
+from xplane_admin.mirror.store import db
+
+_TARGETS = """
+    SELECT target_id, target_group, target_kind, target_namespace, target_name
+    FROM mirror_edge WHERE type = ANY(%s) AND target_kind <> '' AND target_name <> '' AND
+"""
+
+
+class OnDemandTargets:
+    """It is read from the stored edges, so it does not depend on the order of their arrival."""
+
+    def __init__(self, cursor: db.Cursor, cluster: str) -> None:
+        self._cursor = cursor
+        self._cluster = cluster
+        self._watched: Collection[GroupKind] = ()
+        self._targets: dict[uuid.UUID, tuple[GroupKind, Key]] = {}
+        self.by_kind: dict[GroupKind, frozenset[Key]] = {}
+
+    def __contains__(self, id: uuid.UUID) -> bool:
+        return id in self._targets
+
+    def reload(self, watched: Collection[GroupKind]) -> None:
+        """`watched` are the kinds that are mirrored in any case."""
+        self._watched = watched
+        where = "(SELECT cluster_id FROM mirror_resource WHERE id = source_id) = %s"
+        self._targets = self._read(where, self._cluster)
+        self._group()
+
+    def update(self, ids: set[uuid.UUID]) -> set[uuid.UUID]:
+        """Takes the targets of edges that came or went. Returns those no longer wanted."""
+        found = self._read("target_id = ANY(%s)", list(ids)) if ids else {}
+        released = {id for id in ids if id in self._targets and id not in found}
+        if released or found.keys() - self._targets.keys():
+            self._targets.update(found)
+            for id in released:
+                del self._targets[id]
+            self._group()
+        return released
+
+    def _read(self, where: str, value: object) -> dict[uuid.UUID, tuple[GroupKind, Key]]:
+        self._cursor.execute(f"{_TARGETS} {where}", [list(FETCHING_EDGES), value])
+        return {
+            id: ((group, kind), Key(namespace, name))
+            for id, group, kind, namespace, name in self._cursor
+            if (group, kind) not in self._watched
+        }
+
+    def _group(self) -> None:
+        keys: dict[GroupKind, set[Key]] = {}
+        for kind, key in self._targets.values():
+            keys.setdefault(kind, set()).add(key)
+        self.by_kind = {kind: frozenset(some) for kind, some in keys.items()}

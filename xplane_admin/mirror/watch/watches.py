@@ -1,0 +1,86 @@
+"""One watch for each mirrored kind, started a few at a time."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+
+from reconcilers.kube.client import Client
+from xplane_admin.analysis.choices import Role
+from xplane_admin.analysis.kinds.kind_info import GroupKind, KindInfo
+from xplane_admin.mirror.sync.ingest import Ingest
+from xplane_admin.mirror.watch.feeds import Inbox
+from xplane_admin.mirror.watch.objects import ObjectFeed
+from xplane_admin.mirror.watch.on_demand_feed import OnDemandFeed
+
+# Hundreds of first lists at once would be throttled, and would all hold a page in memory.
+MAX_LISTING = 16
+# A kind whose list hangs, as behind a dead conversion webhook, gives up its turn. Any sooner, and
+# lists would pile up on an API server that is merely slow.
+TURN = 10.0
+_TURNS = {Role.CLAIM: 1, Role.MANAGED: 2, Role.COMPOSITE: 3}
+
+
+def in_order(infos: Iterable[KindInfo]) -> list[KindInfo]:
+    """A tree is rolled up whenever a part of it arrives. Composites hold trees together, so with
+    them last that happens once. What many trees rest on, such as a provider, comes first."""
+    return sorted(infos, key=lambda info: _TURNS.get(info.role, 0))
+
+
+class Watches:
+    def __init__(
+        self, client: Client, cluster: str, inbox: Inbox, ingest: Ingest, scope: Sequence[str]
+    ) -> None:
+        self._client = client
+        self._cluster = cluster
+        self._inbox = inbox
+        self._ingest = ingest
+        self._scope = scope
+        self._foreign: dict[GroupKind, OnDemandFeed] = {}
+        self._running: dict[GroupKind, ObjectFeed] = {}
+        self._waiting: dict[GroupKind, KindInfo] = {}
+        self._listing: dict[GroupKind, float] = {}
+
+    def follow(self, catalog: Mapping[GroupKind, KindInfo], changed: Iterable[KindInfo]) -> None:
+        different = {info.key: info for info in changed}
+        removed = (self._running.keys() | self._waiting.keys()) - catalog.keys()
+        self._stop(removed | different.keys())
+        waiting = in_order((self._waiting | different).values())
+        self._waiting = {info.key: info for info in reversed(waiting)}  # taken from the end
+
+    def answered(self, key: GroupKind) -> None:
+        self._listing.pop(key, None)
+
+    def foreign_kinds(self) -> dict[GroupKind, KindInfo]:
+        return {key: feed.info for key, feed in self._foreign.items() if feed.info.kind.version}
+
+    def start_some(self) -> None:
+        self._follow_demand()
+        now = time.monotonic()
+        self._listing = {key: since for key, since in self._listing.items() if now - since < TURN}
+        while self._waiting and len(self._listing) < MAX_LISTING:
+            key, info = self._waiting.popitem()
+            self._running[key] = ObjectFeed(self._inbox, self._cluster, info, self._scope)
+            self._running[key].start(self._client, self._ingest.known(info))
+            self._listing[key] = now
+
+    def stop(self) -> None:
+        self._stop(list(self._running))
+        for feed in self._foreign.values():
+            feed.stop()
+
+    def _follow_demand(self) -> None:
+        wanted = self._ingest.wanted
+        for key in self._foreign.keys() - wanted.keys():
+            self._foreign.pop(key).stop()
+        for key, names in wanted.items():
+            if key in self._foreign:
+                self._foreign[key].want(names)
+            else:
+                self._foreign[key] = OnDemandFeed(self._inbox, self._cluster, key, self._scope)
+                self._foreign[key].want(names)
+                self._foreign[key].start(self._client)
+
+    def _stop(self, keys: Iterable[GroupKind]) -> None:
+        for key in keys:
+            self._waiting.pop(key, None)
+            if feed := self._running.pop(key, None):
+                feed.stop()

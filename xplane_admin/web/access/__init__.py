@@ -1,0 +1,1 @@
+"""The pages for users, groups, grants and one's own account."""

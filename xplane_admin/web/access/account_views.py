@@ -1,0 +1,145 @@
+"""A user's own tokens and password, and everybody's tokens for an admin."""
+
+from http import HTTPStatus
+from typing import Any, cast
+from uuid import UUID
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.cache import patch_cache_control
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods, require_safe
+
+from xplane_admin.access import passwords, rights, tokens, visibility
+from xplane_admin.access.middleware import grant_not_required, has_confirmation_page
+from xplane_admin.access.models import Level, User
+from xplane_admin.audit import trail
+from xplane_admin.audit.trail import RefusedError
+from xplane_admin.web.common.pages import Page
+
+PAGE_SIZE = 100
+_with_form = require_http_methods(["GET", "HEAD", "POST"])
+
+
+def _password_field(label: str, autocomplete: str, help_text: str = "") -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": autocomplete})
+    return forms.CharField(label=label, strip=False, widget=widget, help_text=help_text)
+
+
+class PasswordForm(forms.Form):
+    current = _password_field("Current password", "current-password")
+    new = _password_field("New password", "new-password", "8 characters or more, and not common.")
+    again = _password_field("New password again", "new-password")
+
+    def clean_again(self) -> str:
+        again: str = self.cleaned_data["again"]
+        if again != self.cleaned_data.get("new", again):
+            raise forms.ValidationError("The two new passwords differ.")
+        return again
+
+
+@grant_not_required
+@_with_form
+def account(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return _account(request)
+    if not visibility.has_access(request.user):
+        raise PermissionDenied(visibility.NO_ACCESS)
+    user, form = cast(User, request.user), tokens.TokenForm(request.POST)
+    if not form.is_valid():
+        return _account(request, HTTPStatus.BAD_REQUEST, token_form=form)
+    try:
+        # A reload sends the form again.
+        token, secret = tokens.issue(user, user, unique=True, **form.cleaned_data)
+    except RefusedError as error:
+        form.add_error(None, str(error))
+        return _account(request, error.status, token_form=form)
+    # No redirect: the secret would have to be stored to outlast it.
+    return _account(request, made=token, secret=secret)
+
+
+@grant_not_required
+@sensitive_post_parameters()
+@_with_form
+def password(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("web:account")
+    form = PasswordForm(request.POST)
+    if not form.is_valid():
+        return _account(request, HTTPStatus.BAD_REQUEST, password_form=form)
+    given = form.cleaned_data
+    try:
+        passwords.change(request, cast(User, request.user), given["current"], given["new"])
+    except RefusedError as error:
+        form.add_error(None, str(error))
+        return _account(request, error.status, password_form=form)
+    messages.success(request, "Your password is changed, and your other sessions have ended.")
+    return redirect("web:account")
+
+
+@require_safe
+def all_tokens(request: HttpRequest) -> HttpResponse:
+    if not rights.of(request.user).allows(Level.ADMIN):
+        raise PermissionDenied("Only an admin of every cluster may see everybody's tokens.")
+    wanted = request.GET.get("q", "").replace("\0", "").strip()
+    found = tokens.visible(request.user).filter(
+        Q(user__username__icontains=wanted) | Q(name__icontains=wanted)
+    )
+    context = {"page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))}
+    return Page(request).render("web/account/tokens.html", context, section="account")
+
+
+@grant_not_required
+@has_confirmation_page
+@_with_form
+def revoke(request: HttpRequest, id: UUID) -> HttpResponse:
+    user = cast(User, request.user)
+    token = tokens.visible(user).filter(id=id).first()
+    if token is None and not trail.has_done(user, "revoke_token", "Token", id):
+        return _render(request, "revoke", {}, HTTPStatus.NOT_FOUND)
+    others = tokens.descendants(token) if token else []
+    is_confirmed = request.method == "POST" and (not others or "with_descendants" in request.POST)
+    if token and not is_confirmed:
+        return _render(request, "revoke", {"token": token, "others": others})
+    revoked = tokens.revoke(user, token) if token else 0
+    # The second click of a double click may find the first one's message still waiting.
+    if token or not messages.get_messages(request):
+        also = f", and {revoked - 1} more made with it" if revoked > 1 else ""
+        messages.success(request, f"The token is revoked{also}.")
+    return redirect("web:tokens" if "everybody" in request.POST else "web:account")
+
+
+def _account(request: HttpRequest, status: int = HTTPStatus.OK, **shown: Any) -> HttpResponse:
+    user = cast(User, request.user)
+    held = rights.of(user)
+    context = {
+        "tokens": user.tokens.select_related("user", "parent"),
+        "groups": user.groups.order_by("name"),
+        "scopes": held.scopes,
+        "sees_all_tokens": held.allows(Level.ADMIN),
+        "token_days": settings.XPLANE_OIDC_TOKEN_DAYS,
+        "no_password": passwords.obstacle(user),
+        "token_form": tokens.TokenForm(),
+        "password_form": PasswordForm(),
+        **shown,
+    }
+    return _render(request, "own", context, status)
+
+
+def _render(
+    request: HttpRequest, name: str, context: dict[str, Any], status: int = HTTPStatus.OK
+) -> HttpResponse:
+    """Without a grant there is no menu, since every page in it would be refused."""
+    template = f"web/account/{name}.html"
+    if visibility.has_access(request.user):
+        return Page(request).render(template, context, section="account", status=status)
+    bare = {"frame": "web/account/bare.html", "no_access": visibility.NO_ACCESS}
+    response = render(request, template, context | bare, status=status)
+    patch_cache_control(response, no_store=True)
+    return response

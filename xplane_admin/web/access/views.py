@@ -1,0 +1,279 @@
+"""What a user may do, and the pages on which admins decide that."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from http import HTTPStatus
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.contrib import auth, messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods, require_POST
+
+from xplane_admin.access import rights, services, sessions
+from xplane_admin.access.middleware import has_confirmation_page
+from xplane_admin.access.models import Level, User
+from xplane_admin.audit import trail
+from xplane_admin.audit.trail import RefusedError
+from xplane_admin.web.access import forms
+from xplane_admin.web.access.forms import AccessForm
+from xplane_admin.web.common.pages import Page, live
+
+PAGE_SIZE = 50
+SUGGESTED = 500
+
+_Result = TypeVar("_Result")
+_with_form = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@live
+def mine(request: HttpRequest) -> HttpResponse:
+    assert isinstance(request.user, User)
+    context = {
+        "grants": services.grants_of(request.user),
+        "groups": request.user.groups.order_by("name"),
+        "actions_enabled": settings.XPLANE_ALLOW_ACTIONS,
+    }
+    return _render(request, "mine", context)
+
+
+@_with_form
+def grants(request: HttpRequest) -> HttpResponse:
+    admin = _admin(request, of_people=False)
+    # It opens on their own scope, and so on nothing that would be refused.
+    first = rights.of(admin).at_least(Level.ADMIN)[0]
+    initial = {"cluster": first.cluster, "namespace": first.namespace}
+    initial |= {name: request.GET.get(name, "") for name in ("user", "group")}
+    form = _form(request, forms.NewGrant, initial)
+    new, status = _submit(form, partial(services.grant, admin))
+    if new:
+        messages.success(request, f"The {new.holder} is now {new}.")
+        if new.warning:
+            messages.warning(request, new.warning)
+        return redirect("web:grants")
+    columns = "user__username", "group__name", "cluster", "namespace"
+    context = {
+        "form": form,
+        "page": _listed(request, services.grants(admin), *columns),
+        "suggestions": _suggestions(request),
+    }
+    return _render(request, "grants", context, status)
+
+
+@has_confirmation_page
+@_with_form
+def revoke(request: HttpRequest, id: int) -> HttpResponse:
+    admin = _admin(request, of_people=False)
+    if (held := services.grants(admin).filter(id=id).first()) is None:
+        return _gone(request, "revoke", "Grant", id)
+    if request.method != "POST":
+        own = services.grants_of(admin).filter(id=id).exists()
+        members = held.group and held.group.user_set.count()
+        return _render(request, "revoke", {"grant": held, "own": own, "members": members})
+    done = f"The {held.holder} is no longer {held}."
+    return _remove(request, partial(services.revoke, admin, held), done, "revoke", "Grant", id)
+
+
+@sensitive_post_parameters()
+@_with_form
+def users(request: HttpRequest) -> HttpResponse:
+    admin, form = _admin(request), _form(request, forms.NewUser)
+    new, status = _submit(form, partial(services.add_user, admin))
+    if new:
+        messages.success(request, f"The user {new} is added.")
+        return redirect("web:user", new.pk)
+    context = {"form": form, "page": _listed(request, services.users(), "username")}
+    return _render(request, "users", context, status)
+
+
+@sensitive_post_parameters()
+@_with_form
+def user(request: HttpRequest, id: int) -> HttpResponse:
+    admin = _admin(request)
+    account = get_object_or_404(services.users(), id=id)
+    initial = {"active": account.is_active, "groups": _lines(account.groups.all())}
+    form = _form(request, forms.UserChange, initial)
+    if not account.is_local:
+        del form.fields["password"]
+    done, status = _submit(form, partial(services.change_user, admin, account))
+    if done is not None:
+        if form.cleaned_data.get("password"):
+            sessions.follow_edit(request, account)
+        return _saved(request, account, done, form, "web:users")
+    context = {"form": form, "account": account, "grants": services.grants_of(account)}
+    return _render(request, "user", context, status)
+
+
+@require_POST
+def delete_user(request: HttpRequest, id: int) -> HttpResponse:
+    admin = _admin(request)
+    if (account := services.users().filter(id=id).first()) is None:
+        return _gone(request, "delete", "User", id)
+    remove, done = partial(services.remove_user, admin, account), f"The user {account} is deleted."
+    return _remove(request, remove, done, "delete", "User", id)
+
+
+@_with_form
+def groups(request: HttpRequest) -> HttpResponse:
+    admin, form = _admin(request), _form(request, forms.NewGroup)
+    if not _joins_by_name():
+        del form.fields["from_provider"]
+    new, status = _submit(form, partial(services.add_group, admin))
+    if new:
+        messages.success(request, f"The group {new} is added.")
+        return redirect("web:group", new.pk)
+    context = {"form": form, "page": _listed(request, services.groups(), "name")}
+    return _render(request, "groups", context, status)
+
+
+@_with_form
+def group(request: HttpRequest, id: int) -> HttpResponse:
+    admin = _admin(request)
+    team = get_object_or_404(services.groups(), id=id)
+    members = _lines(team.user_set.all())
+    initial = {"members": members, "from_provider": services.is_from_provider(team)}
+    form = _form(request, forms.GroupChange, initial)
+    if not _joins_by_name():
+        del form.fields["from_provider"]
+    done, status = _submit(form, partial(services.change_group, admin, team))
+    if done is not None:
+        return _saved(request, team, done, form, "web:groups")
+    context = {"form": form, "group": team, "grants": services.grants(admin).filter(group=team)}
+    return _render(request, "group", context, status)
+
+
+@require_POST
+def delete_group(request: HttpRequest, id: int) -> HttpResponse:
+    admin = _admin(request)
+    if (team := services.groups().filter(id=id).first()) is None:
+        return _gone(request, "delete", "Group", id)
+    remove, done = partial(services.remove_group, admin, team), f"The group {team} is deleted."
+    return _remove(request, remove, done, "delete", "Group", id)
+
+
+def _admin(request: HttpRequest, *, of_people: bool = True) -> User:
+    if of_people and not services.manages_people(request.user):
+        raise PermissionDenied(services.ONLY_GLOBAL_ADMINS)
+    if not services.manages_grants(request.user):
+        raise PermissionDenied(services.ONLY_ADMINS)
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def _joins_by_name() -> bool:
+    return bool(settings.XPLANE_OIDC_ISSUER) and not settings.XPLANE_OIDC_GROUP_MAP
+
+
+def _lines(rows: Iterable[object]) -> str:
+    return "\n".join(sorted(map(str, rows)))
+
+
+def _form(
+    request: HttpRequest, shape: type[AccessForm], initial: dict[str, Any] | None = None
+) -> AccessForm:
+    return shape(request.POST if request.method == "POST" else None, initial=initial)
+
+
+def _submit(form: AccessForm, change: Callable[..., _Result]) -> tuple[_Result | None, int]:
+    """What the change gave, or else None and the status to show the form with."""
+    status: int = HTTPStatus.BAD_REQUEST if form.is_bound else HTTPStatus.OK
+    try:
+        if form.is_valid():
+            return change(**form.arguments()), HTTPStatus.OK
+    except ValidationError as error:
+        form.add_error(None, error)
+    except RefusedError as error:
+        form.add_error(None, str(error))
+        status = error.status
+    form.prepare_to_show()
+    return None, status
+
+
+def _saved(
+    request: HttpRequest, row: object, done: list[str], form: AccessForm, back: str
+) -> HttpResponse:
+    response = _back_to(request, back)
+    messages.success(request, f"{row}: {' '.join(done) or 'You changed nothing.'}")
+    if form.was_outdated():
+        kept = f"{row} was changed by somebody else while your page was open. That change is kept."
+        messages.warning(request, kept)
+    return response
+
+
+def _remove(
+    request: HttpRequest, remove: Callable[[], None], done: str, verb: str, kind: str, id: int
+) -> HttpResponse:
+    try:
+        remove()
+    except RefusedError as error:
+        if error.status == HTTPStatus.NOT_FOUND:
+            return _gone(request, verb, kind, id)
+        return _render(request, "refused", {"error": error, "back": _list_of(kind)}, error.status)
+    response = _back_to(request, _list_of(kind))
+    messages.success(request, done)
+    return response
+
+
+def _gone(request: HttpRequest, verb: str, kind: str, id: int) -> HttpResponse:
+    """The second click of a double click ends where the first did."""
+    assert isinstance(request.user, User)
+    if trail.has_done(request.user, verb, kind, id):
+        if not messages.get_messages(request):
+            messages.success(request, f"You have already {verb}d that {kind.lower()}.")
+        return _back_to(request, _list_of(kind))
+    error = f"That {kind.lower()} no longer exists, or is not yours to manage."
+    context = {"error": error, "back": _list_of(kind)}
+    return _render(request, "refused", context, HTTPStatus.NOT_FOUND)
+
+
+def _list_of(kind: str) -> str:
+    return f"web:{kind.lower()}s"
+
+
+def _back_to(request: HttpRequest, page: str) -> HttpResponse:
+    """They may have removed their own right to that page, or their own account."""
+    still = User.objects.filter(pk=request.user.pk or 0, is_active=True).first()
+    if still is None:
+        auth.logout(request)
+        messages.warning(request, "That was your own account, so you are signed out.")
+        return redirect("login")
+    may = services.manages_grants if page == "web:grants" else services.manages_people
+    return redirect(page if may(still) else "web:account")
+
+
+def _listed(request: HttpRequest, rows: QuerySet[Any], *columns: str) -> object:
+    text = request.GET.get("q", "").replace("\0", "").strip()
+    matches = Q(*((f"{column}__icontains", text) for column in columns), _connector=Q.OR)
+    found = rows.filter(matches) if text else rows
+    return Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def _suggestions(request: HttpRequest) -> dict[str, Any]:
+    page = Page(request)
+    owners = page.visible.exclude(owner_namespace="").order_by("owner_namespace")
+    names: dict[str, Any] = {
+        "cluster": page.census.coverage.clusters,
+        "namespace": owners.values_list("owner_namespace", flat=True).distinct()[:SUGGESTED],
+    }
+    if services.manages_people(request.user):
+        names["user"] = services.users().values_list("username", flat=True)[:SUGGESTED]
+        names["group"] = services.groups().values_list("name", flat=True)[:SUGGESTED]
+    return names
+
+
+def _render(
+    request: HttpRequest, name: str, context: dict[str, Any], status: int = HTTPStatus.OK
+) -> HttpResponse:
+    frame = {
+        "tab": name,
+        "joins_by_name": _joins_by_name(),
+        "manages_grants": services.manages_grants(request.user),
+        "manages_people": services.manages_people(request.user),
+    }
+    template = f"web/access/{name}.html"
+    return Page(request).render(template, frame | context, section="access", status=status)

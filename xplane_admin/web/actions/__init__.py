@@ -1,0 +1,1 @@
+"""The pages that preview, start and follow reconciles, pauses and resumes."""

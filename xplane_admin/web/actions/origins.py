@@ -1,0 +1,70 @@
+"""What an action was asked of, in words and as a link."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+from uuid import UUID
+
+from django.urls import reverse
+
+from xplane_admin.access import visibility
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.actions import services
+from xplane_admin.actions.models import Action
+from xplane_admin.actions.requests import ActionRequest
+from xplane_admin.web.templatetags.console import headline
+
+
+class ActionOrigin(NamedTuple):
+    text: str
+    url: str = ""
+    has_tree: bool = False
+
+
+def of_order(user: AnyUser, order: ActionRequest) -> ActionOrigin:
+    if order.undoes:
+        return _undoing(order.undoes)
+    if order.filter:
+        return _filtered(order.filter, services.problem_code(user, order))
+    return _resources(user, [order.resource]).get(order.resource, _UNNAMED)
+
+
+def of_actions(user: AnyUser, actions: Iterable[Action]) -> dict[UUID, ActionOrigin]:
+    """By the action's id, in one query."""
+    named = _resources(user, [action.resource_id for action in actions])
+
+    def origin(action: Action) -> ActionOrigin:
+        if action.undoes_id:
+            return _undoing(action.undoes_id)
+        if asked := services.filter_of(user, action):
+            return _filtered(asked, action.problem_code)
+        return named.get(action.resource_id, _UNNAMED)
+
+    return {action.id: origin(action) for action in actions}
+
+
+_UNNAMED = ActionOrigin("the targets listed")
+
+
+def _undoing(id: UUID) -> ActionOrigin:
+    return ActionOrigin("what an earlier action paused", reverse("web:action", args=[id]))
+
+
+def _filtered(asked: Mapping[str, str], problem_code: str) -> ActionOrigin:
+    terms = {name: value for name, value in asked.items() if value and name != "ordering"}
+    if list(terms) == ["problem"]:
+        url = reverse("web:problem", args=[terms["problem"].strip()])
+        text = f"the problem “{headline(problem_code)}”" if problem_code else "a problem group"
+        return ActionOrigin(text, url, has_tree=True)
+    words = ", ".join(f"{name}={value}" for name, value in terms.items())
+    url = reverse("web:resources", query=asked)
+    return ActionOrigin(f"resources with {words}", url, has_tree=terms.get("role") != "managed")
+
+
+def _resources(user: AnyUser, ids: list[UUID | None]) -> dict[UUID | None, ActionOrigin]:
+    rows = visibility.resources(user).filter(id__in=[id for id in ids if id])
+    return {
+        row.id: ActionOrigin(
+            str(row), reverse("web:resource", args=[row.id]), row.role in ("claim", "composite")
+        )
+        for row in rows.only("kind", "namespace", "name", "role")
+    }

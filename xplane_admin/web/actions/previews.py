@@ -1,0 +1,136 @@
+"""A preview: the order that its URL spells out, and the form that confirms it."""
+
+import uuid
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from xplane_admin.actions.models import (
+    DEFAULT_RATE,
+    MAX_RATE,
+    MAX_REASON,
+    ActionTarget,
+    Outcome,
+    Verb,
+)
+from xplane_admin.actions.planning import invalid
+from xplane_admin.actions.requests import MAX_TARGETS, ActionPlan, ActionRequest
+from xplane_admin.web.common.choices import given
+
+TRIAL = 5
+
+
+class _Address(forms.Form):
+    verb = forms.ChoiceField(choices=Verb.choices)
+    resource = forms.UUIDField(required=False)
+    uid = forms.CharField(required=False)
+    tree = forms.BooleanField(required=False)
+
+
+def request_in(query: QueryDict) -> ActionRequest:
+    """Whatever else the query holds is a list's filter. Raises `RefusedError`."""
+    address = _Address(query)
+    if not address.is_valid():
+        name, problems = next(iter(address.errors.items()))
+        raise invalid(f"This link has a bad {name}. {problems[0]}")
+    asked = address.cleaned_data
+    filters = {
+        name: " ".join(query.getlist(name)) if name == "q" else given(query, name)
+        for name in query
+        if name not in (*address.fields, "limit")
+    }
+    resource, uid = asked["resource"], asked["uid"]
+    return ActionRequest(
+        Verb(asked["verb"]),
+        resource,
+        filter=filters if filters or not resource else None,
+        tree=asked["tree"],
+        uids={resource: uid} if resource and uid else {},
+    )
+
+
+def limited(order: ActionRequest, query: QueryDict) -> ActionRequest:
+    try:
+        limit = forms.IntegerField(required=False).clean(query.get("limit"))
+    except forms.ValidationError:
+        raise invalid(f"A limit is a number from 1 to {MAX_TARGETS}.") from None
+    return order if order.undoes else replace(order, limit=limit)
+
+
+def pending(plan: ActionPlan) -> list[ActionTarget]:
+    return [target for target in plan.targets if target.outcome == Outcome.PENDING]
+
+
+def skipped(plan: ActionPlan) -> list[tuple[str, list[ActionTarget]]]:
+    """By reason."""
+    reasons: dict[str, list[ActionTarget]] = {}
+    for target in plan.targets:
+        if target.outcome == Outcome.SKIPPED:
+            reasons.setdefault(target.detail, []).append(target)
+    return list(reasons.items())
+
+
+def offers_trial(plan: ActionPlan) -> bool:
+    """Half of a tree is neither frozen nor running, so that is not worth trying."""
+    divisible = plan.verb == Verb.RECONCILE or (plan.order.filter is not None and not plan.tree)
+    return divisible and plan.pending > TRIAL
+
+
+def confirmation_token(plan: ActionPlan) -> dict[str, str]:
+    """The hidden fields that tie a confirmation to this one showing of the plan."""
+    # A problem group drains while its preview is read, so its filter is not run again, unless
+    # the action must also learn how many lie beyond a limit.
+    chosen = plan.targets if plan.order.filter is not None and not plan.remaining else ()
+    return {
+        "key": str(uuid.uuid4()),
+        "digest": plan.digest,
+        "trial_digest": replace(plan, targets=pending(plan)[:TRIAL]).digest,
+        "pinned": " ".join(target.resource_id.hex for target in chosen),
+    }
+
+
+class ConfirmationTokenForm(forms.Form):
+    key = forms.UUIDField()
+    digest = forms.CharField()
+    trial_digest = forms.CharField()
+    pinned = forms.CharField(required=False)
+    trial = forms.BooleanField(required=False)
+
+    def clean_pinned(self) -> list[uuid.UUID]:
+        ids = self.cleaned_data["pinned"].split()
+        if len(ids) > MAX_TARGETS:
+            raise forms.ValidationError("Too many targets.")
+        return list(map(forms.UUIDField().clean, ids))
+
+    def narrow(self, order: ActionRequest) -> tuple[ActionRequest, str]:
+        """The order for what was shown and chosen, and the digest that it must come to."""
+        sealed = self.cleaned_data
+        if order.filter is not None:
+            order = replace(order, pinned=sealed["pinned"])
+        if sealed["trial"]:
+            return replace(order, limit=TRIAL), sealed["trial_digest"]
+        return order, sealed["digest"]
+
+
+class ConfirmationForm(forms.Form):
+    reason = forms.CharField(
+        max_length=MAX_REASON,
+        required=False,
+        help_text="Kept in the audit trail.",
+        widget=forms.TextInput({"autofocus": True, "autocomplete": "off"}),
+    )
+    rate = forms.IntegerField(
+        label="Rate",
+        min_value=1,
+        max_value=MAX_RATE,
+        initial=DEFAULT_RATE,
+        help_text="Targets a minute, at most. Each one may call a cloud API.",
+    )
+
+    def __init__(self, verb: Verb, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if verb == Verb.PAUSE:
+            self.fields["reason"].required = True
+            self.fields["reason"].help_text = "Shown to whoever finds it paused."

@@ -1,0 +1,126 @@
+"""The list of actions, and one action's progress."""
+
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID
+
+import django_filters
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.actions import services
+from xplane_admin.actions.filters import ActionFilter
+from xplane_admin.actions.models import Action, ActionTarget, Outcome, Recovery, State, Verb
+from xplane_admin.actions.queries import ActionProgress
+from xplane_admin.mirror.queries.filters import MAX_LENGTH, AnyOf
+from xplane_admin.web.actions import origins
+from xplane_admin.web.common import rows
+from xplane_admin.web.common.choices import FilterChoice, choice
+from xplane_admin.web.common.pages import Page, live
+from xplane_admin.web.templatetags.actions import recovery_words
+
+PAGE_SIZE = 50
+
+
+class _Targets(django_filters.FilterSet):  # type: ignore[misc]
+    outcome = AnyOf(allowed=Outcome)
+    recovery = AnyOf(allowed=Recovery)
+    q = django_filters.CharFilter(method="_search", max_length=MAX_LENGTH)
+
+    def _search(self, found: QuerySet[ActionTarget], _: str, text: str) -> QuerySet[ActionTarget]:
+        columns = ("name", "namespace", "kind", "cluster", "detail")
+        for word in text.replace("/", " ").split():
+            found = found.filter(Q(*((f"{c}__icontains", word) for c in columns), _connector=Q.OR))
+        return found
+
+
+@live
+def index(request: HttpRequest) -> HttpResponse:
+    user, query = request.user, request.GET
+    everything = services.actions(user)
+    names = everything.order_by("username").values_list("username", flat=True).distinct()
+    context = _paged(request, ActionFilter(query, everything, request=request))
+    shown = list(context["page"])
+    progress, asked = services.progress(user, shown), origins.of_actions(user, shown)
+    context |= {
+        "rows": [(action, asked[action.id], progress[action.id]) for action in shown],
+        "choices": [
+            choice(query, "verb", Verb.values, terms=True),
+            choice(query, "state", State.values, terms=True),
+            choice(query, "user", names),
+        ],
+        "refusal": services.refusal(user),
+    }
+    return _render(Page(request), "web/actions/list.html", context)
+
+
+@live
+def action(request: HttpRequest, id: UUID) -> HttpResponse:
+    user, query = request.user, request.GET
+    found = get_object_or_404(services.actions(user), id=id)
+    progress = services.progress(user, [found])[id]
+    recovery = choice(query, "recovery", Recovery.values)
+    page = Page(request)
+    paged = _paged(request, _Targets(query, services.targets(user).filter(action=found)))
+    context = {
+        "action": found,
+        "origin": origins.of_actions(user, [found])[id],
+        "progress": progress,
+        "choices": [
+            choice(query, "outcome", Outcome.values, terms=True),
+            FilterChoice(*recovery[:3], {one: recovery_words(one) for one in recovery.options}),
+        ],
+        "targets": _with_rows(page, list(paged["page"])),
+        **paged,
+        **_next_steps(user, found, progress),
+    }
+    return _render(page, "web/actions/action.html", context)
+
+
+def _with_rows(
+    page: Page, targets: list[ActionTarget]
+) -> list[tuple[ActionTarget, rows.Row | None]]:
+    """Each target with its resource as it is now, if the user may still see it."""
+    found = page.visible.filter(id__in=[one.resource_id for one in targets]).defer(*rows.BULKY)
+    by_uid = {row.resource.uid: row for row in rows.with_related(found, page.visible)}
+    return [(target, by_uid.get(target.uid)) for target in targets]
+
+
+def _next_steps(user: AnyUser, action: Action, progress: ActionProgress) -> dict[str, Any]:
+    """What may follow the action, what already has, and why the user cannot if they cannot."""
+    sequel = services.actions(user).filter(after=action).first()
+    undone = services.actions(user).filter(undoes=action).first()
+    running = action.state != State.DONE and not action.cancelled_at
+    unfinished = (action.remaining or action.cancelled_at) and not (sequel or undone)
+    paused = progress.outcomes[Outcome.APPLIED] + progress.outcomes[Outcome.UNCONFIRMED]
+    refusals = {}
+    if running:
+        refusals["cancel"] = services.cancel_refusal(user, action)
+    if unfinished and services.rest_of(user, action):
+        refusals["rest"] = services.refusal(user)
+    if action.verb == Verb.PAUSE and action.state == State.DONE and paused:
+        refusals["undo"] = services.undo_refusal(user, action)
+    return {
+        "sequel": sequel,
+        "undone": undone,
+        "offers": [step for step, refusal in refusals.items() if not refusal],
+        "refusal": next(filter(None, refusals.values()), None),
+    }
+
+
+def _paged(request: HttpRequest, filters: django_filters.FilterSet) -> dict[str, Any]:
+    errors = {name: " ".join(problems) for name, problems in filters.errors.items()}
+    found = filters.qs.none() if errors else filters.qs
+    return {
+        "errors": errors,
+        "filtered": any(request.GET.get(name) for name in filters.filters),
+        "page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page")),
+    }
+
+
+def _render(page: Page, template: str, context: dict[str, Any]) -> HttpResponse:
+    status = HTTPStatus.BAD_REQUEST if context["errors"] else HTTPStatus.OK
+    return page.render(template, context, section="actions", status=status)

@@ -1,0 +1,1 @@
+"""The pages that create, edit, delete and recover objects."""

@@ -1,0 +1,97 @@
+"""Which parts of a schema become fields, which become groups of them, and in what order."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from reconcilers.resource.keys import Object
+from xplane_admin.analysis import fields
+
+MAX_FIELDS = 400
+"""Well under the 1,000 that Django accepts in one request. Objects past it become YAML boxes."""
+MAX_DEPTH = 5
+
+# Crossplane writes these itself.
+_LEFT_OUT = {
+    ("spec", "claimRef"),
+    ("spec", "resourceRefs"),
+    ("spec", "environmentConfigRefs"),
+    ("spec", "crossplane", "resourceRefs"),
+}
+# Only those who hold the whole cluster may set these.
+_NOT_FOR_TEAMS = {("spec", "resourceRef"), ("spec", "publishConnectionDetailsTo")}
+_MACHINERY = {
+    "classRef",
+    "compositeDeletePolicy",
+    "compositionRef",
+    "compositionRevisionRef",
+    "compositionRevisionSelector",
+    "compositionSelector",
+    "compositionUpdatePolicy",
+    "crossplane",
+    "initProvider",
+    "managementPolicies",
+    "providerConfigRef",
+    "providerRef",
+    "publishConnectionDetailsTo",
+    "resourceRef",
+    "writeConnectionSecretToRef",
+}
+
+
+@dataclass
+class SchemaNode:
+    path: tuple[str, ...]
+    schema: Object
+    value: object
+    required: bool = False
+    """If its parent is there. A field with a default never is."""
+    children: list["SchemaNode"] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return ".".join(quote(step, safe="").replace(".", "%2E") for step in self.path)
+
+    @property
+    def is_machinery(self) -> bool:
+        return self.path[0] == "spec" and self.path[-1] in _MACHINERY and len(self.path) == 2
+
+    def leaves(self) -> Iterator["SchemaNode"]:
+        if not self.children:
+            yield self
+        for child in self.children:
+            yield from child.leaves()
+
+
+def lay_out(schema: Object, spec: object, *, for_team: bool = False) -> SchemaNode:
+    """Breadth first, so that what does not fit is what lies deepest, or in the machinery."""
+    root = SchemaNode(("spec",), schema, spec)
+    left_out = _LEFT_OUT | _NOT_FOR_TEAMS if for_team else _LEFT_OUT
+    count = 1
+    waiting, machinery = deque([root]), deque[SchemaNode]()
+    while waiting or machinery:
+        queue = waiting or machinery
+        node = queue.popleft()
+        children = [one for one in _children(node) if one.required or one.path not in left_out]
+        if children and count + len(children) - 1 <= MAX_FIELDS:
+            node.children = children
+            count += len(children) - 1
+            for child in children:
+                (machinery if child.is_machinery else queue).append(child)
+    return root
+
+
+def _children(node: SchemaNode) -> list[SchemaNode]:
+    values = {} if node.value is None else node.value
+    if len(node.path) >= MAX_DEPTH or not isinstance(values, dict):
+        return []
+    required = node.schema.get("required") or ()
+    children = [
+        SchemaNode(
+            (*node.path, name), one, values.get(name), name in required and "default" not in one
+        )
+        for name, one in fields.mapping(node.schema, "properties").items()
+    ]
+    # By name, a reference and its selector come straight after the value that they fill in.
+    return sorted(children, key=lambda child: (not child.required, child.path))

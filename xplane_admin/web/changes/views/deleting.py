@@ -1,0 +1,166 @@
+"""Deleting, and getting a deletion that has hung to finish."""
+
+from collections.abc import Callable
+from functools import partial
+from http import HTTPStatus
+from typing import Any, cast
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from reconcilers.resource import meta
+from xplane_admin.access import visibility
+from xplane_admin.actions import services
+from xplane_admin.actions.models import Verb
+from xplane_admin.analysis import fields
+from xplane_admin.analysis.diagnosis import object_rules
+from xplane_admin.audit.trail import RefusedError
+from xplane_admin.changes import permissions
+from xplane_admin.changes.deletion import impact
+from xplane_admin.changes.deletion import services as deletion
+from xplane_admin.changes.deletion.confirmation import ConsequencesChangedError
+from xplane_admin.changes.results import DeletionEffect, DeletionImpact, Receipt
+from xplane_admin.mirror.models import Resource
+from xplane_admin.web.changes.views import common
+from xplane_admin.web.changes.views.outcome import ChangedObject, follow
+from xplane_admin.web.common.listings import WORKLOADS
+from xplane_admin.web.common.pages import is_live, live
+
+MEMBERS_SHOWN = 200
+
+
+class DeleteForm(common.TypedNameForm):
+    """Its hidden fields always stand for the preview that is shown beside it."""
+
+    base = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, request: HttpRequest, preview: DeletionImpact) -> None:
+        super().__init__(request, preview.resource)
+        self.preview = preview
+        self.status: int = HTTPStatus.BAD_REQUEST if self.is_bound else HTTPStatus.OK
+        self.has_changed_consequences = False
+
+    def clean_base(self) -> str:
+        # To the service, an empty one would mean that no preview was read.
+        return str(self.cleaned_data["base"] or "none")
+
+    def submit(self, write: Callable[..., Receipt]) -> Receipt | None:
+        """Calls `write` with the fields. Without a receipt, the form is ready to be shown."""
+        if self.is_valid():
+            try:
+                return write(**self.cleaned_data)
+            except ConsequencesChangedError as change:
+                self.preview, self.status = change.preview, change.status
+                self.has_changed_consequences = True
+            except RefusedError as refusal:
+                self.status = self.refused(refusal)
+        self.initial = {"uid": self.preview.resource.uid, "base": self.preview.base}
+        if self.is_bound and self.data.get("base") != self.preview.base:
+            self.has_changed_consequences = True
+        if self.has_changed_consequences:
+            self.data = {**dict(self.data.items()), **self.initial, "confirm": ""}
+        return None
+
+
+class FinalizerForm(DeleteForm):
+    reason = common.reason_field(required=True)
+    finalizer = forms.ChoiceField(widget=forms.RadioSelect)
+    field_order = ["finalizer"]
+
+    def __init__(self, request: HttpRequest, preview: DeletionImpact) -> None:
+        super().__init__(request, preview)
+        self._offer(preview.resource)
+
+    def submit(self, write: Callable[..., Receipt]) -> Receipt | None:
+        receipt = super().submit(write)
+        self._offer(self.preview.resource)
+        return receipt
+
+    def _offer(self, resource: Resource) -> None:
+        blocking, held = object_rules.foreign_finalizers(resource.object), _finalizers(resource)
+        field = cast(forms.ChoiceField, self.fields["finalizer"])
+        field.choices = [(one, f"{one} (holds it up)" if one in blocking else one) for one in held]
+        field.initial = held[0] if len(held) == 1 else None
+
+
+@common.takes_form
+def delete(request: HttpRequest, id: UUID) -> HttpResponse:
+    resource = common.find_for(request, id, "delete", permissions.to_change)
+    if _deleted_at(resource):
+        return redirect("web:deletion", id=id)
+    form = DeleteForm(request, _preview(request, resource))
+    if receipt := form.submit(partial(deletion.delete, request.user, resource)):
+        # A Secret or a foreign object also leaves the mirror once nothing refers to it.
+        below = [one.resource for one in form.preview.members[1:] if one.deleted]
+        going = map(ChangedObject.of, [resource, *(row for row in below if row.role in WORKLOADS)])
+        return follow(request, "delete", *receipt, going)
+    return common.show(request, "delete", {"form": form, **_context(form.preview)}, form.status)
+
+
+@live
+@common.redirects_if_deleted
+def progress(request: HttpRequest, id: UUID) -> HttpResponse:
+    if is_live(request) and common.is_gone(request, id):
+        return HttpResponse(status=HTTPStatus.NO_CONTENT)
+    resource = common.find(request, id)
+    preview = _preview(request, resource)
+    going = [one.resource for one in preview.members if one.deleted]
+    waiting = [row for row in going if _deleted_at(row)]
+    # Deepest first: a parent's finalizer goes by itself once its children have.
+    holders = [
+        (row, _finalizers(row), not permissions.to_remove_finalizer(request.user, row))
+        for row in reversed(waiting[-MEMBERS_SHOWN:])
+        if _finalizers(row)
+    ]
+    blamed = resource.cause and resource.cause["resource"]
+    culprit = common.visible(request).filter(id=blamed).exclude(id=id).first() if blamed else None
+    suspects = dict.fromkeys([*going, culprit] if culprit else going)
+    paused = [row for row in suspects if meta.is_paused(row.object)][:MEMBERS_SHOWN]
+    context = {
+        "since": _deleted_at(resource),
+        "holders": holders,
+        "culprit": culprit,
+        "resumable": [row for row in paused if _may_resume(request, row)],
+    }
+    return common.show(request, "deletion", context | _context(preview))
+
+
+@common.takes_form
+def remove_finalizer(request: HttpRequest, id: UUID) -> HttpResponse:
+    resource = common.find_for(request, id, "remove_finalizer", permissions.to_remove_finalizer)
+    if not (_deleted_at(resource) and _finalizers(resource)):
+        return redirect("web:deletion", id=id)
+    form = FinalizerForm(request, _preview(request, resource))
+    if receipt := form.submit(partial(deletion.remove_finalizer, request.user, resource)):
+        return follow(request, "finalizer", *receipt, [ChangedObject.of(resource)])
+    context = {"form": form, "cautions": deletion.finalizer_cautions(form.preview.resource)}
+    return common.show(request, "finalizer", context | _context(form.preview), form.status)
+
+
+def _preview(request: HttpRequest, resource: Resource) -> DeletionImpact:
+    return impact.of(resource, visibility.resources(request.user))
+
+
+def _context(preview: DeletionImpact) -> dict[str, Any]:
+    return {
+        "resource": preview.resource,
+        "preview": preview,
+        "members": preview.members[:MEMBERS_SHOWN],
+        "going": sum(member.deleted for member in preview.members),
+        "destroyed": len(preview.destroyed),
+        "orphaned": sum(member.external is DeletionEffect.ORPHANED for member in preview.members),
+    }
+
+
+def _may_resume(request: HttpRequest, row: Resource) -> bool:
+    return not (services.refusal(request.user, row) or services.why_not(Verb.RESUME, row))
+
+
+def _deleted_at(resource: Resource) -> str:
+    return fields.text(resource.object, "metadata.deletionTimestamp")
+
+
+def _finalizers(resource: Resource) -> list[str]:
+    return meta.finalizers(resource.object)

@@ -1,0 +1,82 @@
+"""Where every change ends: what was sent, and what has become of each object since."""
+
+import uuid
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from xplane_admin.access import visibility
+from xplane_admin.analysis.objects import adoption
+from xplane_admin.changes.recovery import interrupted_creates
+from xplane_admin.changes.results import WriteOutcome
+from xplane_admin.mirror.models import Change, Resource
+from xplane_admin.mirror.queries.timeline import EntryType
+from xplane_admin.web.changes.views.common import show
+from xplane_admin.web.common.pages import live
+
+KEPT = 10
+"""How many changes a session remembers. The audit trail has them all."""
+MAX_ITEMS = 100
+
+
+class ChangedObject(NamedTuple):
+    id: str
+    label: str
+    note: str = ""
+    uid: str = ""
+    version: str = ""
+    """The first resourceVersion that can show the change. Empty if nothing was written."""
+    warning: str = ""
+
+    @classmethod
+    def of(cls, row: Resource, note: str = "") -> "ChangedObject":
+        """The item for a row as it was before the change."""
+        return cls(str(row.id), str(row), note, row.uid, str(_number(row.resource_version) + 1))
+
+
+def follow(
+    request: HttpRequest, verb: str, sent: WriteOutcome, detail: str, items: Iterable[ChangedObject]
+) -> HttpResponse:
+    id = str(uuid.uuid4())
+    change = {"id": id, "verb": verb, "sent": sent, "detail": detail}
+    earlier = request.session.get("changes", [])[1 - KEPT :]
+    request.session["changes"] = [*earlier, {**change, "items": [*items][:MAX_ITEMS]}]
+    return redirect("web:change", id=id)
+
+
+@live
+def outcome(request: HttpRequest, id: uuid.UUID) -> HttpResponse:
+    change = next((one for one in request.session.get("changes", []) if one["id"] == str(id)), None)
+    if change is None:
+        raise Http404
+    items = [ChangedObject(*item) for item in change["items"]]
+    ids = [item.id for item in items]
+    visible = visibility.resources(request.user).with_staleness().filter(id__in=ids)
+    rows = {row.uid: row for row in visible}
+    # What outlives its claim leaves the team's view, and a rebuild empties the mirror. So only
+    # the history proves that an object has gone.
+    deleted = Change.objects.filter(resource_id__in=ids, type=EntryType.DELETED)
+    gone = set(deleted.values_list("resource_uid", flat=True))
+    existing = set(Resource.objects.filter(id__in=ids).values_list("uid", flat=True))
+    states = []
+    for item in items:
+        row = rows.get(item.uid)
+        states.append((item, row, _state(item, row, item.uid in existing, item.uid in gone)))
+    context = {"change": change, "states": states, "section": ""}
+    if change["verb"] == "recover":
+        context["others"] = interrupted_creates.interrupted(request.user).exclude(id__in=ids)
+    return show(request, "outcome", context)
+
+
+def _state(item: ChangedObject, row: Resource | None, is_mirrored: bool, was_deleted: bool) -> str:
+    if row is None:
+        return "hidden" if is_mirrored else "gone" if was_deleted else "unmirrored"
+    if _number(row.resource_version) < _number(item.version):
+        return "unseen"
+    return "adopting" if adoption.is_waiting(row.object) else "seen"
+
+
+def _number(version: str) -> int:
+    return int(version) if version.isdecimal() else 0

@@ -1,0 +1,1 @@
+"""What all pages share: the frame, tables, list columns and filter menus."""

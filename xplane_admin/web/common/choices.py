@@ -1,0 +1,37 @@
+"""The menus of a filter bar, for parts/choices.html."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from django.http import QueryDict
+
+from xplane_admin.web.templatetags.console import words
+
+
+class FilterChoice(NamedTuple):
+    name: str
+    title: str
+    value: str
+    options: dict[str, str]
+
+
+def given(query: QueryDict, name: str) -> str:
+    return ",".join(filter(None, query.getlist(name)))
+
+
+def choice(
+    query: QueryDict, name: str, values: Iterable[str], *, title: str = "", terms: bool = False
+) -> FilterChoice:
+    # A link may carry a value that is not on offer, such as two joined by a comma.
+    value = given(query, name)
+    offered = [*values, value] if value else values
+    return FilterChoice(
+        name, title or name, value, {one: words(one) if terms else one for one in offered}
+    )
+
+
+def cluster_errors(query: QueryDict, names: Collection[str]) -> dict[str, str]:
+    """For parts/errors.html, or an empty page would pass for a fact about a mistyped cluster."""
+    cluster = query.get("cluster", "")
+    unknown = cluster and cluster not in names
+    return {"cluster": f"There is no cluster named {cluster!r}."} if unknown else {}

@@ -1,0 +1,28 @@
+"""What to apply first in a cluster that has no claims."""
+
+import shlex
+
+from xplane_admin.access import rights, visibility
+from xplane_admin.access.rights import AnyUser
+
+_FIRST_CLAIM = """\
+kubectl apply{flags} -f - <<EOF
+apiVersion: database.crossplane.io/v1alpha1
+kind: PostgreSQLInstance
+metadata:
+  name: my-database
+spec:
+  writeConnectionSecretToRef:
+    name: my-database
+EOF"""
+
+
+def command(user: AnyUser) -> str:
+    """A claim that our own controllers would bind, in a namespace that the user can see. Without
+    those controllers, a way to list the kinds of claim."""
+    kind = visibility.kinds(user).filter(kind="PostgreSQLInstance", ours=True).first()
+    if kind is None:
+        return "kubectl api-resources --categories=claim"
+    scopes = (scope for scope in rights.of(user).scopes if scope.cluster in ("", kind.cluster_id))
+    namespace = min((scope.namespace for scope in scopes), default="")
+    return _FIRST_CLAIM.format(flags=f" -n {shlex.quote(namespace)}" if namespace else "")

@@ -1,0 +1,212 @@
+"""The lists of resources. One view and one template draw them all."""
+
+from dataclasses import dataclass
+
+from django.db.models import Expression, TextField, Value
+from django.db.models.fields.json import KT
+from django.db.models.functions import Coalesce, Concat
+
+from xplane_admin.analysis.choices import Role
+from xplane_admin.web.common.rows import BULKY
+
+
+@dataclass(frozen=True)
+class ListColumn:
+    key: str
+    title: str
+    ordering: str = ""
+    value: Expression | None = None  # for a cell that only quotes the object
+
+
+def _stated(*paths: str) -> Expression:
+    """The first of these fields that is set. Reading it in SQL leaves a large object unfetched."""
+    found = (KT(f"object__{path.replace('.', '__')}") for path in paths)
+    return Coalesce(*found, Value(""), output_field=TextField())
+
+
+def _joined(first: str, second: str) -> Expression:
+    return Concat(_stated(first), Value(" "), _stated(second), output_field=TextField())
+
+
+NAME = ListColumn("name", "Name", "name")
+KIND = ListColumn("kind", "Kind", "kind")
+HEALTH = ListColumn("health", "Health", "tree_health")
+CLUSTER = ListColumn("cluster", "Cluster", "cluster")
+NAMESPACE = ListColumn("namespace", "Namespace", "namespace")
+GROUP = ListColumn("group", "API group", "group")
+USERS = ListColumn("users", "Used by")
+PHASE = ListColumn("phase", "Binding")
+CLASS = ListColumn("class", "Class")
+RESOURCE = ListColumn("resource", "Resource")
+OWNER = ListColumn("owner", "Owner")
+EXTERNAL_NAME = ListColumn("external_name", "External name", "external_name")
+READY = ListColumn("ready", "Ready")
+SYNCED = ListColumn("synced", "Synced")
+PROVIDER = ListColumn("provider", "Provider")
+RECLAIM = ListColumn("reclaim", "Reclaim policy")
+LABELS = ListColumn("labels", "Labels")
+AGE = ListColumn("age", "Age", "-created_at")
+
+
+@dataclass(frozen=True)
+class Listing:
+    slug: str
+    title: str
+    noun: str
+    role: Role | None
+    columns: tuple[ListColumn, ...]
+    ordering: str = HEALTH.ordering
+    unread: tuple[str, ...] = BULKY
+
+    def columns_for(self, *, several_clusters: bool, classes: bool) -> tuple[ListColumn, ...]:
+        *rest, age = (column for column in self.columns if classes or column != CLASS)
+        return (*rest, CLUSTER, age) if several_clusters else (*rest, age)
+
+    @property
+    def route(self) -> str:
+        return f"web:{self.slug}"
+
+    @property
+    def heading(self) -> str:
+        return next(heading for heading, entries in MENU.items() if self in entries)
+
+    @property
+    def icon(self) -> str:
+        return self.role or "all"
+
+
+CLAIMS = Listing(
+    "claims",
+    "Claims",
+    "claims",
+    Role.CLAIM,
+    (NAME, HEALTH, KIND, NAMESPACE, PHASE, CLASS, RESOURCE, AGE),
+)
+COMPOSITES = Listing(
+    "composites",
+    "Composites",
+    "composite resources",
+    Role.COMPOSITE,
+    (NAME, HEALTH, KIND, NAMESPACE, READY, SYNCED, OWNER, AGE),
+)
+MANAGED = Listing(
+    "managed",
+    "Managed",
+    "managed resources",
+    Role.MANAGED,
+    (NAME, HEALTH, KIND, READY, SYNCED, OWNER, EXTERNAL_NAME, AGE),
+)
+CLASSES = Listing(
+    "classes",
+    "Classes",
+    "classes",
+    Role.CLASS,
+    (NAME, KIND, PROVIDER, RECLAIM, LABELS, AGE),
+    ordering=NAME.ordering,
+    unread=("search_text",),
+)
+EVERYTHING = Listing(
+    "resources",
+    "All resources",
+    "resources",
+    None,
+    (NAME, HEALTH, KIND, NAMESPACE, OWNER, EXTERNAL_NAME, AGE),
+)
+PACKAGES = Listing(
+    "packages",
+    "Packages",
+    "providers, functions and configurations",
+    Role.PACKAGE,
+    (
+        NAME,
+        HEALTH,
+        KIND,
+        ListColumn("image", "Image", value=_stated("spec.package", "spec.image")),
+        ListColumn(
+            "current",
+            "Revision, or its state",
+            value=_stated("status.currentRevision", "spec.desiredState"),
+        ),
+        AGE,
+    ),
+)
+COMPOSITIONS = Listing(
+    "compositions",
+    "Compositions",
+    "compositions and their revisions",
+    Role.COMPOSITION,
+    (
+        NAME,
+        HEALTH,
+        KIND,
+        ListColumn("composes", "Composes", value=_stated("spec.compositeTypeRef.kind")),
+        ListColumn("mode", "Mode", value=_stated("spec.mode")),
+        ListColumn("revision", "Revision", value=_stated("spec.revision")),
+        USERS,
+        AGE,
+    ),
+)
+DEFINITIONS = Listing(
+    "definitions",
+    "Definitions",
+    "definitions",
+    Role.DEFINITION,
+    (
+        NAME,
+        HEALTH,
+        KIND,
+        ListColumn("defines", "Defines", value=_stated("spec.names.kind")),
+        ListColumn("offers", "Claim kind", value=_stated("spec.claimNames.kind")),
+        ListColumn("scope", "Scope", value=_stated("spec.scope")),
+        ListColumn("state", "State", value=_stated("spec.state")),
+        AGE,
+    ),
+)
+PROVIDER_CONFIGS = Listing(
+    "provider-configs",
+    "Provider configs",
+    "provider configs",
+    Role.PROVIDER_CONFIG,
+    (
+        NAME,
+        HEALTH,
+        KIND,
+        GROUP,
+        NAMESPACE,
+        ListColumn("credentials", "Credentials", value=_stated("spec.credentials.source")),
+        USERS,
+        AGE,
+    ),
+)
+USAGES = Listing(
+    "usages",
+    "Usages",
+    "usages",
+    Role.USAGE,
+    (
+        NAME,
+        HEALTH,
+        NAMESPACE,
+        ListColumn(
+            "protects", "Protects", value=_joined("spec.of.kind", "spec.of.resourceRef.name")
+        ),
+        ListColumn("user", "Needed by", value=_joined("spec.by.kind", "spec.by.resourceRef.name")),
+        ListColumn("reason", "Reason", value=_stated("spec.reason")),
+        AGE,
+    ),
+)
+
+# For tables within other pages.
+RELATED = Listing("related", "", "", None, (NAME, HEALTH, KIND, OWNER, AGE))
+AT_FAULT = Listing("related", "", "", None, (NAME, HEALTH, KIND, OWNER, ListColumn("since", "For")))
+NAMESAKES = Listing("related", "", "", None, (NAME, EXTERNAL_NAME, KIND, OWNER, AGE))
+
+RESOURCES = (CLAIMS, COMPOSITES, MANAGED, CLASSES, EVERYTHING)
+PLATFORM = (PACKAGES, COMPOSITIONS, DEFINITIONS, PROVIDER_CONFIGS, USAGES)
+ALL = (*RESOURCES, *PLATFORM)
+MENU = {"Resources": RESOURCES, "Platform": PLATFORM}
+WORKLOADS = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
+
+
+def home_of(role: str) -> Listing:
+    return next((listing for listing in ALL if listing.role == role), EVERYTHING)

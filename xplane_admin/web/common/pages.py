@@ -1,0 +1,122 @@
+"""Renders a page in the console's frame, and answers the refreshes that live.js sends.
+
+A refresh is answered 304 at one of two stages: before any work, if nothing at all has been written
+to the database since the last one, or after rendering, if the page came out the same.
+"""
+
+import functools
+import hashlib
+import time
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+
+from django.db import connection
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotModified
+from django.shortcuts import render
+from django.utils.cache import get_conditional_response, patch_cache_control, set_response_etag
+from django.views.decorators.http import require_safe
+
+from xplane_admin.access import visibility
+from xplane_admin.access.counts import HealthCounts, ResourceCounts
+from xplane_admin.web.common import listings
+
+LIVE_HEADER = "X-Live"
+RENDER_EVERY = 5
+"""Seconds. Rows turn stale by the clock alone, with no write to show for it."""
+
+
+def is_live(request: HttpRequest) -> bool:
+    """Whether a script on an open page is asking, rather than the browser's address bar."""
+    return LIVE_HEADER in request.headers
+
+
+def live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For a view that depends on nothing but its URL, its user and the database. What it
+    shows from elsewhere may be up to `RENDER_EVERY` behind."""
+
+    @functools.wraps(view)
+    def refreshable(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if not is_live(request):
+            return view(request, **arguments)
+        # Taken first, so that a write during the render is caught by the next refresh.
+        moment = _moment(request)
+        quiet = request.headers[LIVE_HEADER] == moment
+        response = HttpResponseNotModified() if quiet else _refresh(view, request, arguments)
+        response[LIVE_HEADER] = moment
+        return response
+
+    return require_safe(refreshable)
+
+
+def always_live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For a view whose subject changes with no write to the database: every refresh renders it."""
+
+    @functools.wraps(view)
+    def refreshable(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if not is_live(request):
+            return view(request, **arguments)
+        response = _refresh(view, request, arguments)
+        response[LIVE_HEADER] = "1"
+        return response
+
+    return require_safe(refreshable)
+
+
+def _refresh(
+    view: Callable[..., HttpResponse], request: HttpRequest, arguments: dict[str, Any]
+) -> HttpResponse:
+    """Answers a 404 here, so that it gets the header by which live.js tells it from a proxy's."""
+    try:
+        return view(request, **arguments)
+    except Http404:
+        return HttpResponse(status=HTTPStatus.NOT_FOUND)
+
+
+def _moment(request: HttpRequest) -> str:
+    with connection.cursor() as cursor:
+        # It names the transactions whose writes can be seen, so any commit changes it.
+        cursor.execute("SELECT pg_current_snapshot()::text")
+        snapshot = cursor.fetchone()
+    inputs = (snapshot, time.time() // RENDER_EVERY, request.get_full_path(), request.user.pk)
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()
+
+
+class Page:
+    def __init__(self, request: HttpRequest) -> None:
+        self._request = request
+        self.visible = visibility.resources(request.user).with_staleness()
+        self.census = ResourceCounts(request.user)
+
+    def offers(self, listing: listings.Listing) -> bool:
+        """The platform's lists are empty for a team, unless it has such objects of its own."""
+        usual = listing.role in (None, *listings.WORKLOADS) or not self.census.coverage.for_a_team
+        return usual or bool(self.census.tally(listing.role).total)
+
+    def _menu(self) -> list[tuple[str, list[tuple[listings.Listing, HealthCounts]]]]:
+        return [
+            (heading, [(listing, self.census.tally(listing.role)) for listing in offered])
+            for heading, entries in listings.MENU.items()
+            if (offered := list(filter(self.offers, entries)))
+        ]
+
+    def render(
+        self, template: str, context: dict[str, Any], *, section: str, status: int = HTTPStatus.OK
+    ) -> HttpResponse:
+        refreshing = is_live(self._request)
+        frame = {
+            "section": section,
+            "refreshing": refreshing,
+            "coverage": self.census.coverage,
+            "several_clusters": len(self.census.coverage.clusters) > 1,
+            "menu": self._menu(),
+        }
+        response = render(self._request, template, frame | context)
+        patch_cache_control(response, no_store=True)
+        if not refreshing:
+            response.status_code = status
+            return response
+        # A refresh has succeeded even if the page that it carries reports a bad filter.
+        set_response_etag(response)
+        unchanged = get_conditional_response(self._request, response["ETag"], response=response)
+        return unchanged or response

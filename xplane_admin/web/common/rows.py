@@ -1,0 +1,157 @@
+"""Resources as pages show them, with the resources that they refer to at hand."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from reconcilers.resource import meta
+from xplane_admin.analysis.choices import Health, Role
+from xplane_admin.mirror.models import Resource, ResourceQuerySet
+from xplane_admin.mirror.queries import tree
+from xplane_admin.web.resources import search_matches
+
+BULKY = ("object", "search_text", "facts")
+"""The columns that a list leaves in the database."""
+
+_BINDING_ENDS = ("claim", "class", "resource")
+
+
+class ConditionRow(NamedTuple):
+    type: str
+    status: str
+    reason: str
+    message: str
+    since: str
+    tone: str
+
+
+class BindingEnd(NamedTuple):
+    """One end of a binding. It may be named and yet not be in the mirror."""
+
+    title: str
+    icon: str
+    named: bool
+    resource: Resource | None
+    name: str
+    """As the reference has it."""
+
+
+@dataclass(frozen=True)
+class Row:
+    resource: Resource
+    related: Mapping[str, Resource]
+    query: str = ""
+
+    @property
+    def matches(self) -> list[search_matches.SearchMatch]:
+        return search_matches.explain(self.resource, self.query) if self.query else []
+
+    @cached_property
+    def owners(self) -> list[Resource]:
+        """What binds or composes it, and so on up, with the top first."""
+        chain = [self.resource]
+        while (parent := self.related.get(str(chain[0].parent_id))) and parent not in chain:
+            chain.insert(0, parent)
+        return chain[:-1]
+
+    @property
+    def owner(self) -> Resource | None:
+        return next(iter(self.owners), None)
+
+    @cached_property
+    def culprit(self) -> Resource | None:
+        """Where the cause lies, if that is another resource."""
+        culprit = self.related.get(_dig(self.resource.cause, "resource"))
+        return None if culprit == self.resource else culprit
+
+    @property
+    def blames_platform(self) -> bool:
+        """Whether the cause lies in a shared object that the user may not open."""
+        return _dig(self.resource.cause, "resource") not in (
+            "",
+            str(self.resource.id),
+            *self.related,
+        )
+
+    @property
+    def bound(self) -> dict[str, Resource | None]:
+        """The ends that the binding names. One that is not in the mirror is None."""
+        ids = {end: _dig(self.resource.binding, end) for end in _BINDING_ENDS}
+        return {end: self.related.get(id) for end, id in ids.items() if id}
+
+    @property
+    def taken(self) -> "Row | None":
+        """The resource that a claim names, if the user can see that it is another claim's. The
+        stored cause does not say so, because all readers share it."""
+        target = self.bound.get("resource")
+        if target and _dig(target.binding, "claim") not in (
+            "",
+            _dig(self.resource.binding, "claim"),
+        ):
+            return Row(target, self.related)
+        return None
+
+    @property
+    def chain(self) -> list[BindingEnd]:
+        bound, spec = self.bound, self.resource.object.get("spec")
+        ends = [("claim", Role.CLAIM), ("class", Role.CLASS), ("resource", Role.MANAGED)]
+        return [
+            BindingEnd(
+                end.capitalize(),
+                icon,
+                end in bound,
+                bound.get(end),
+                _dig(spec, f"{end}Ref", "name"),
+            )
+            for end, icon in ends
+            if end in bound or end != "class"  # only classic claims have one
+        ]
+
+    @cached_property
+    def conditions(self) -> dict[str, ConditionRow]:
+        return {one["type"]: self._condition(one) for one in self.resource.conditions}
+
+    @property
+    def is_default_class(self) -> bool:
+        return _dig(self.resource.object, "metadata", "annotations", meta.DEFAULT_CLASS) == "true"
+
+    def _condition(self, condition: dict[str, Any]) -> ConditionRow:
+        status = condition.get("status") or "Unknown"
+        return ConditionRow(
+            condition["type"],
+            status,
+            condition.get("reason") or "",
+            condition.get("message") or "",
+            condition.get("lastTransitionTime") or "",
+            self._tone(condition["type"], status),
+        )
+
+    def _tone(self, type: str, status: str) -> Health:
+        # Whether True is good news is known only for the two conditions that all kinds share.
+        if self.resource.stale or type not in ("Ready", "Synced"):
+            return Health.NONE
+        if status == "True":
+            return Health.HEALTHY
+        if status == "False" and self.resource.health != Health.HEALTHY:
+            return Health(self.resource.health)
+        return Health.UNKNOWN
+
+
+def with_related(
+    resources: Iterable[Resource], visible: ResourceQuerySet, query: str = ""
+) -> list[Row]:
+    """Costs one query, however many resources there are."""
+    resources = list(resources)
+    ids = {_dig(resource.cause, "resource") for resource in resources}
+    ids |= {_dig(resource.binding, end) for resource in resources for end in _BINDING_ENDS}
+    ids |= {str(resource.parent_id or "") for resource in resources}
+    related = visible.filter(id__in=tree.with_ancestors(ids - {""})).defer(*BULKY)
+    by_id = {str(resource.id): resource for resource in related}
+    return [Row(resource, by_id, query) for resource in resources]
+
+
+def _dig(value: Any, *path: str) -> str:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""

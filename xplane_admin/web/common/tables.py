@@ -1,0 +1,86 @@
+"""A page of resources in the columns of a listing, for parts/table.html."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+from uuid import UUID
+
+from django.core.paginator import Page as Slice
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from xplane_admin.analysis.choices import Role
+from xplane_admin.mirror.models import Edge, Resource
+from xplane_admin.mirror.queries import problems
+from xplane_admin.mirror.queries.paging import IdsFirst
+from xplane_admin.web.common import listings, rows
+from xplane_admin.web.common.listings import ListColumn, Listing
+from xplane_admin.web.common.pages import Page
+
+PAGE_SIZE = 50
+
+
+class Header(NamedTuple):
+    column: ListColumn
+    sorted: str  # a value of aria-sort, or nothing
+    next_ordering: str
+
+
+@dataclass(frozen=True)
+class Table:
+    listing: Listing
+    headers: list[Header]
+    page: "Slice[Resource]"
+    rows: list[rows.Row]
+    contested: set[UUID]
+    """Of a search's results, those whose external object another resource manages too."""
+
+    @property
+    def has_namespaces(self) -> bool:
+        return listings.NAMESPACE in self.listing.columns
+
+
+def table(
+    page: Page,
+    listing: Listing,
+    found: QuerySet[Resource],
+    *,
+    number: str | None,
+    size: int = PAGE_SIZE,
+    ordering: str | None = None,
+    query: str = "",
+) -> Table:
+    """With no `ordering`, the headings do not offer to sort."""
+    columns = listing.columns_for(
+        several_clusters=len(page.census.coverage.clusters) > 1,
+        classes=bool(page.census.tally(Role.CLASS).total),
+    )
+    cells = {f"cell_{column.key}": column.value for column in columns if column.value}
+    if listings.USERS in columns:
+        cells["cell_users"] = _users(page)
+    unread = [name for name in listing.unread if not (query and name == "search_text")]
+    shown = IdsFirst(found.defer(*unread).annotate(**cells), size).get_page(number)
+    headers = [_header(column, ordering) for column in columns]
+    related = rows.with_related(shown, page.visible, query)
+    return Table(listing, headers, shown, related, _contested(page, related) if query else set())
+
+
+def _contested(page: Page, found: list[rows.Row]) -> set[UUID]:
+    keys = {row.resource.external_key for row in found} - {""}
+    namesakes = page.visible.filter(external_key__in=keys)
+    return set(problems.members(namesakes, problems.SHARED_EXTERNAL).values_list("id", flat=True))
+
+
+def _users(page: Page) -> Coalesce:
+    edges = Edge.objects.filter(target_id=OuterRef("id"), source__in=page.visible.values("id"))
+    counted = edges.values("target_id").annotate(users=Count("source", distinct=True))
+    return Coalesce(Subquery(counted.values("users")), 0)
+
+
+def _header(column: ListColumn, ordering: str | None) -> Header:
+    natural = column.ordering
+    if ordering is None or not natural:
+        return Header(column, "", "")
+    reverse = natural.removeprefix("-") if natural.startswith("-") else f"-{natural}"
+    if ordering == natural:
+        return Header(column, "ascending", reverse)
+    return Header(column, "descending" if ordering == reverse else "", natural)

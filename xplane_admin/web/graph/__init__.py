@@ -1,0 +1,1 @@
+"""Drawing a dependency graph, and the graph's own page."""

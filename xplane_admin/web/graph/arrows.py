@@ -1,0 +1,192 @@
+"""How each arrow of a picture looks, and what it says."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+from uuid import UUID
+
+from xplane_admin.analysis.choices import TREE_EDGES
+from xplane_admin.mirror.queries.graph import GraphEdge, GraphNode
+from xplane_admin.web.graph import label_placement, labels, layout
+from xplane_admin.web.graph.collapse import CollapsedEdge, GraphItem
+from xplane_admin.web.graph.grouping import Frame, GroupedEdge, GroupedGraph
+
+# More arrows alike than this show their captions only on demand.
+MAX_CAPTIONED = 2
+# An arrow that concerns more of a frame's boxes than this gives their number instead.
+MAX_BRANCHES = 3
+
+
+@dataclass(frozen=True)
+class Line:
+    route: layout.ArrowPath
+    caption: str
+    caption_at: layout.Point
+    field: str  # the last step of its path, for a single reference
+    description: str
+    classes: str
+    to_cause: bool
+    # The keys of the boxes that it joins.
+    sources: str
+    targets: str
+    # SVG paths within a frame: from the boxes that it leaves, and on to those that it reaches.
+    tails: tuple[str, ...] = ()
+    heads: tuple[str, ...] = ()
+
+    @property
+    def pointed(self) -> tuple[str, ...]:
+        """The paths that end in an arrowhead."""
+        return self.heads or (self.route.path,)
+
+    @property
+    def caption_rows(self) -> list[tuple[int, str]]:
+        """Each with its y."""
+        rows = enumerate(label_placement.rows(self.caption))
+        return [(self.caption_at.y + n * label_placement.LINE_HEIGHT, row) for n, row in rows]
+
+    @property
+    def shows_caption(self) -> bool:
+        """Without being pointed at. graph.css has the same rule."""
+        flags = self.classes.split()
+        return "terse" not in flags or self.to_cause or "ambiguous" in flags
+
+
+class _Scene(NamedTuple):
+    at: dict[str, layout.Rect]
+    items: dict[str, GraphItem]
+    frames: dict[str, Frame]
+    nodes: dict[UUID, GraphNode]
+
+
+def lines(
+    framed: GroupedGraph,
+    routes: list[layout.ArrowPath],
+    at: dict[str, layout.Rect],
+    items: dict[str, GraphItem],
+    nodes: dict[UUID, GraphNode],
+) -> list[Line]:
+    scene = _Scene(at, items, {frame.key: frame for frame in framed.frames}, nodes)
+    alike = Counter(_word(bundle) for bundle in framed.drawn)
+    drawn = [
+        _drawn_line(bundle, route, scene, terse=alike[_word(bundle)] > MAX_CAPTIONED)
+        for bundle, route in zip(framed.drawn, routes, strict=True)
+    ]
+    shown = {index: line for index, line in enumerate(drawn) if line.shows_caption}
+    boxes = [*(at[key] for key in items), *(layout.heading_of(at[key]) for key in scene.frames)]
+    places = label_placement.apart(
+        ((line.caption_at, line.caption) for line in shown.values()), boxes
+    )
+    for index, place in zip(shown, places, strict=True):
+        drawn[index] = replace(drawn[index], caption_at=place)
+    for strand in framed.on_demand:
+        route = layout.direct(at[strand.source], at[strand.target])
+        bundle = GroupedEdge(strand.source, strand.target, [strand])
+        drawn.append(_line(bundle, route, nodes, {"on-demand": True}))
+    return sorted(drawn, key=lambda line: line.to_cause)  # drawn last, so on top
+
+
+def _drawn_line(
+    bundle: GroupedEdge, route: layout.ArrowPath, scene: _Scene, *, terse: bool
+) -> Line:
+    """An arrow that ends at a frame or a fold means all of it. So one that means less goes on to
+    its own boxes, or else says how many it means."""
+    targets = {strand.target for strand in (*bundle.strands, *bundle.hidden)}
+    sources = {strand.source for strand in bundle.strands}
+    if route == layout.direct(scene.at[bundle.source], scene.at[bundle.target]):
+        # At the middle of the frame, where all others meet, nobody could tell whose it is.
+        ends = (bundle.source, sources), (bundle.target, targets)
+        route = layout.direct(*(_level_with(end, keys, scene) for end, keys in ends))
+    heads = _branches(bundle.target, targets, route.points[-1], scene)
+    tails = _branches(bundle.source, sources, route.points[0], scene)
+    share = _share(bundle, targets if heads else None, scene)
+    line = _line(bundle, route, scene.nodes, {"terse": terse and not share})
+    return replace(line, caption=f"{line.caption} {share}".strip(), tails=tails, heads=heads)
+
+
+def _level_with(end: str, keys: set[str], scene: _Scene) -> layout.Rect:
+    """The band of a frame that holds the first of a few boxes, or else the whole end."""
+    if end not in scene.frames or len(keys) > MAX_BRANCHES:
+        return scene.at[end]
+    first = min((scene.at[key] for key in keys), key=lambda box: box.y)
+    return scene.at[end]._replace(y=first.y, height=first.height)
+
+
+def _branches(end: str, keys: set[str], gate: layout.Point, scene: _Scene) -> tuple[str, ...]:
+    frame = scene.frames.get(end)
+    if not frame or len(keys) > MAX_BRANCHES:
+        return ()
+    boxes = [scene.at[item.key] for item in (*frame.items, *frame.secrets)]
+    ways = [layout.branch(scene.at[end], gate, scene.at[key], boxes) for key in sorted(keys)]
+    paths = tuple(f"M{' L'.join(map(str, way))}" for way in ways if way)
+    return paths if len(paths) == len(ways) else ()
+
+
+def _share(bundle: GroupedEdge, reached: set[str] | None, scene: _Scene) -> str:
+    """How many of the resources that it seems to point at it does, unless that is all."""
+    if frame := scene.frames.get(bundle.target):
+        seeming = [scene.items[key] for key in reached] if reached else frame.items
+    else:
+        seeming = [scene.items[bundle.target]]
+    meant = {link.target for link in _links([*bundle.strands, *bundle.hidden])}
+    members = {node.id for item in seeming for node in item.nodes}
+    if members <= meant:
+        return ""
+    if not meant <= members:
+        members |= meant | {node.id for item in seeming for node in item.below}
+    return f"({len(meant)}\N{NO-BREAK SPACE}of\N{NO-BREAK SPACE}{len(members)})"
+
+
+def _line(
+    bundle: GroupedEdge,
+    route: layout.ArrowPath,
+    nodes: dict[UUID, GraphNode],
+    flags: dict[str, bool],
+) -> Line:
+    links = _links(bundle.strands)
+    to_cause = bundle.to_cause and "on-demand" not in flags
+    flags = flags | {
+        "to-cause": to_cause,
+        "many": len(links) > 1 or bool(bundle.hidden),
+        "broken": all(nodes[k.target].absent or k.stale or not k.confirmed for k in links),
+        "inferred": any(link.inferred for link in links),
+        "ambiguous": any(link.ambiguous for link in links),
+    }
+    strands = bundle.strands if bundle.is_exact else []
+    return Line(
+        route,
+        caption=_caption(bundle),
+        caption_at=route.label,
+        field=labels.field(links[0]) if len(links) == 1 else "",
+        description=labels.some([_describe(link, nodes) for link in links]),
+        classes=" ".join(name for name, is_set in flags.items() if is_set),
+        to_cause=to_cause,
+        sources=" ".join(dict.fromkeys(strand.source for strand in strands)),
+        targets=" ".join(dict.fromkeys(strand.target for strand in strands)),
+    )
+
+
+def _word(bundle: GroupedEdge) -> str:
+    links = _links(bundle.strands)
+    doubts = sorted({labels.doubt(link) for link in links} - {""})
+    verbs = {labels.verb(link) for link in links}
+    return (
+        doubts[0] if doubts else verbs.pop() if len(verbs) == 1 else bundle.type.replace("_", " ")
+    )
+
+
+def _caption(bundle: GroupedEdge) -> str:
+    count = len(_links([*bundle.strands, *bundle.hidden]))
+    # A frame or a fold says itself how many are composed.
+    if count == 1 or bundle.type in TREE_EDGES:
+        return _word(bundle)
+    return f"{_word(bundle)} \N{MULTIPLICATION SIGN}{count}"
+
+
+def _describe(link: GraphEdge, nodes: dict[UUID, GraphNode]) -> str:
+    source, target = (labels.title(nodes[end]) for end in (link.source, link.target))
+    notes = filter(None, [labels.verb(link), labels.printable(link.field), labels.how(link)])
+    return f"{source} → {target} ({'; '.join(notes)})"
+
+
+def _links(strands: list[CollapsedEdge]) -> list[GraphEdge]:
+    return [link for strand in strands for link in strand.links]

@@ -1,0 +1,182 @@
+"""Folds large groups of like siblings into one item each, and finds the way to the cause."""
+
+import hashlib
+import heapq
+from collections import defaultdict, deque
+from collections.abc import Container
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+from uuid import UUID
+
+from xplane_admin.analysis.choices import TREE_EDGES, Health
+from xplane_admin.mirror.queries.graph import Graph, GraphEdge, GraphNode, cause_of
+
+FOLD_FROM = 8
+WELL = (Health.HEALTHY, Health.NONE)
+
+
+class ItemPair(NamedTuple):
+    """How an item hangs from the one before it, on the way out from the graph's own resource."""
+
+    anchor: str
+    type: str
+    needed: bool  # by the anchor, rather than needing it
+
+
+@dataclass(frozen=True)
+class GraphItem:
+    """One node, or a fold of several that are alike in kind, state and place."""
+
+    key: str
+    nodes: list[GraphNode]
+    tie: ItemPair | None = None
+    opened_from: str = ""  # the key of the fold that would otherwise hold it
+    below: list[GraphNode] = field(
+        default_factory=list
+    )  # what a fold composes, as far as it is well
+
+
+@dataclass(frozen=True)
+class CollapsedEdge:
+    """All the links of one type from one item, or frame, to another."""
+
+    source: str
+    target: str
+    type: str
+    links: list[GraphEdge]
+    to_cause: bool
+
+
+class CollapsedGraph(NamedTuple):
+    items: list[GraphItem]
+    strands: list[CollapsedEdge]
+
+
+def fold(graph: Graph, trail: list[UUID], opened: Container[str] | None) -> CollapsedGraph:
+    """Nothing on the trail is folded. With None for `opened`, nothing at all is."""
+    # Not in the graph's own order, which follows health: boxes should stay put as it changes.
+    nodes = sorted(graph.nodes, key=_by_name)
+    place = {node.id: index for index, node in enumerate(nodes)}
+    links = sorted(
+        graph.edges, key=lambda link: (place[link.source], place[link.target], link.type)
+    )
+    items: dict[str, GraphItem] = {}
+    key_of: dict[UUID, str] = {}
+    for ring in _rings(graph.nodes[0].id, links):
+        alike = defaultdict(list)
+        for id in sorted(ring, key=place.__getitem__):
+            node, (anchor, type, needed) = nodes[place[id]], ring[id]
+            tie = ItemPair(key_of[anchor], type, needed) if anchor in key_of else None
+            if tie and id not in trail and _goes_inside(items[tie.anchor], tie, node):
+                items[tie.anchor].below.append(node)
+                key_of[id] = tie.anchor
+            else:
+                alike[tie, id if id in trail else _likeness(node)].append(node)
+        for (tie, likeness), group in alike.items():
+            key = hashlib.sha256(repr((tie, likeness)).encode()).hexdigest()[:10]
+            for item in _items(key, group, tie, opened):
+                items[item.key] = item
+                key_of.update((node.id, item.key) for node in item.nodes)
+    loose = [GraphItem(str(node.id), [node]) for node in nodes if node.id not in key_of]
+    in_order = sorted([*items.values(), *loose], key=lambda item: place[item.nodes[0].id])
+    return CollapsedGraph(in_order, _strands(links, key_of, trail))
+
+
+def trail_to_cause(graph: Graph) -> list[UUID]:
+    """The way from the graph's own resource to its cause, or nothing if it has none.
+
+    Of two ways it takes the one through what has the same cause, since that is how the cause came.
+    """
+    start = graph.nodes[0].id
+    causes = {node.id: cause_of(node.resource) if node.resource else None for node in graph.nodes}
+    cause = causes[start]
+    if cause is None or cause not in causes:
+        return []
+    hit = {id for id, its_cause in causes.items() if cause in (id, its_cause)}
+    links = sorted(graph.edges, key=lambda link: link.type not in TREE_EDGES)
+    through_hit = _path([link for link in links if link.target in hit], start, cause)
+    # What blocks a deletion needs the resource, so no arrows lead to it.
+    return through_hit or _path(links, start, cause) or [start, cause]
+
+
+def steps(trail: list[UUID], links: list[GraphEdge]) -> set[tuple[UUID, UUID]]:
+    """The source and target of each link that the trail runs along."""
+    linked = {(link.source, link.target) for link in links}
+    return {step if step in linked else step[::-1] for step in pairwise(trail)}
+
+
+def _path(links: list[GraphEdge], start: UUID, goal: UUID) -> list[UUID]:
+    needs = defaultdict(list)
+    for link in links:
+        needs[link.source].append(link.target)
+    paths, queue = {start: [start]}, deque([start])
+    while queue:
+        node = queue.popleft()
+        if node == goal:
+            return paths[node]
+        for target in needs[node]:
+            if target not in paths:
+                paths[target] = [*paths[node], target]
+                queue.append(target)
+    return []
+
+
+def _rings(start: UUID, links: list[GraphEdge]) -> list[dict[UUID, tuple[UUID, str, bool]]]:
+    """Nodes by their distance from the start, each with the neighbour that it hangs from.
+
+    A tree's edges are taken first, so a child hangs from its parent and not from a sibling.
+    """
+    neighbours = defaultdict(list)
+    for order, link in enumerate(links):
+        neighbours[link.source].append((order, link.target, link.type, True))
+        neighbours[link.target].append((order, link.source, link.type, False))
+    rings: dict[int, dict[UUID, tuple[UUID, str, bool]]] = defaultdict(dict)
+    reached = set()
+    queue = [(0, 0, 0, start, (start, "", True))]
+    while queue:
+        detours, depth, _, node, tie = heapq.heappop(queue)
+        if node not in reached:
+            reached.add(node)
+            rings[depth][node] = tie
+            for order, other, type, needed in neighbours[node]:
+                cost = detours + (type not in TREE_EDGES)
+                heapq.heappush(queue, (cost, depth + 1, order, other, (node, type, needed)))
+    return [rings[depth] for depth in sorted(rings)]
+
+
+def _goes_inside(anchor: GraphItem, tie: ItemPair, node: GraphNode) -> bool:
+    row = node.resource
+    is_well = row is not None and row.health in WELL and row.tree_health in WELL and not row.stale
+    return is_well and len(anchor.nodes) > 1 and tie.needed and tie.type in TREE_EDGES
+
+
+def _likeness(node: GraphNode) -> tuple[object, ...]:
+    row = node.resource
+    state = (row.health, row.tree_health, row.stale) if row else str(node.absent)
+    return node.group, node.kind, state
+
+
+def _items(
+    key: str, group: list[GraphNode], tie: ItemPair | None, opened: Container[str] | None
+) -> list[GraphItem]:
+    foldable = len(group) >= FOLD_FROM
+    if foldable and opened is not None and key not in opened:
+        return [GraphItem(key, group, tie)]
+    return [GraphItem(str(node.id), [node], tie, key if foldable else "") for node in group]
+
+
+def _strands(
+    links: list[GraphEdge], key_of: dict[UUID, str], trail: list[UUID]
+) -> list[CollapsedEdge]:
+    to_cause = {(str(source), str(target)) for source, target in steps(trail, links)}
+    alike = defaultdict(list)
+    for link in links:
+        source, target = (key_of.get(end, str(end)) for end in (link.source, link.target))
+        if source != target or link.source == link.target:
+            alike[source, target, link.type].append(link)
+    return [CollapsedEdge(*ends, group, ends[:2] in to_cause) for ends, group in alike.items()]
+
+
+def _by_name(node: GraphNode) -> tuple[str, str, str, UUID]:
+    return node.kind, node.namespace, node.name, node.id

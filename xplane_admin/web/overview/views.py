@@ -1,0 +1,75 @@
+from datetime import timedelta
+from typing import TypeVar
+
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from xplane_admin.access import visibility
+from xplane_admin.access.counts import HealthCounts
+from xplane_admin.access.rights import AnyUser
+from xplane_admin.analysis.choices import Role
+from xplane_admin.mirror.models import ConditionChange, Event, Resource, ResourceQuerySet
+from xplane_admin.mirror.queries import problems, rollouts
+from xplane_admin.web.common import empty_state, listings, rows
+from xplane_admin.web.common.listings import Listing
+from xplane_admin.web.common.pages import Page, live
+from xplane_admin.web.problems.views import with_examples
+
+PROBLEMS_SHOWN = 8
+NEWS_SHOWN = 6
+ROLLOUTS_SHOWN = 3
+
+_News = TypeVar("_News", Event, ConditionChange)
+
+
+@live
+def overview(request: HttpRequest) -> HttpResponse:
+    page = Page(request)
+    found = problems.groups(page.visible)
+    under_way = _under_way(page.visible)
+    in_use = any(page.census.tally(role).total for role in listings.WORKLOADS)
+    today = visibility.timeline(request.user).between(timezone.now() - timedelta(days=1))
+    context = {
+        "tiles": _tiles(page),
+        "problems": with_examples(page, found[:PROBLEMS_SHOWN]),
+        "problem_count": len(found),
+        "under_way": rows.with_related(under_way[:NEWS_SHOWN], page.visible),
+        "under_way_count": under_way.count(),
+        "rollouts": rollouts.latest(today, page.visible, ROLLOUTS_SHOWN),
+        "warnings": _latest(_warnings(request.user), page.visible),
+        "changes": _latest(visibility.history(request.user).order_by("-at", "-id"), page.visible),
+        "in_use": in_use,
+        "claims": listings.CLAIMS,
+        "starter": "" if in_use else empty_state.command(request.user),
+    }
+    return page.render("web/overview.html", context, section="overview")
+
+
+def _tiles(page: Page) -> list[tuple[Listing, HealthCounts]]:
+    last = listings.PACKAGES if page.census.tally(Role.PACKAGE).total else listings.CLASSES
+    shown = (listings.CLAIMS, listings.COMPOSITES, listings.MANAGED, last)
+    if not page.offers(last):
+        shown = (*shown[:-1], listings.EVERYTHING)
+    return [(listing, page.census.tally(listing.role)) for listing in shown]
+
+
+def _under_way(visible: ResourceQuerySet) -> QuerySet[Resource]:
+    """What is not healthy, but has not yet been so for long enough to be a problem."""
+    begun = visible.exclude(problem="").filter(
+        fault__isnull=False, passing=True, problem_since__gt=Now() - problems.PATIENCE
+    )
+    return begun.defer(*rows.BULKY).order_by("problem_since", "id")
+
+
+def _warnings(user: AnyUser) -> QuerySet[Event]:
+    recent = visibility.events(user).filter(last_seen__gt=Now() - timedelta(hours=1))
+    return recent.filter(type="Warning").order_by("-last_seen", "id")
+
+
+def _latest(news: QuerySet[_News], visible: ResourceQuerySet) -> list[tuple[_News, Resource]]:
+    """The first few that are about objects which still exist, each with its object."""
+    items = list(news.filter(resource_uid__in=visible.values("uid"))[:NEWS_SHOWN])
+    about = visible.defer(*rows.BULKY).in_bulk({item.resource_id for item in items})
+    return [(item, about[item.resource_id]) for item in items if item.resource_id in about]

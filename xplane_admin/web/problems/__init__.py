@@ -1,0 +1,1 @@
+"""The pages for problems, which are failures grouped by cause."""

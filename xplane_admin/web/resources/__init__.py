@@ -1,0 +1,1 @@
+"""The lists of resources, and one resource's page."""

@@ -1,0 +1,89 @@
+from http import HTTPStatus
+from typing import Any
+
+from django.db.models import Case, Q, When
+from django.http import HttpRequest, HttpResponse, QueryDict
+
+from xplane_admin.analysis.choices import Health, Role
+from xplane_admin.mirror.models import ResourceQuerySet
+from xplane_admin.mirror.models.expressions import severity
+from xplane_admin.mirror.queries.filters import ResourceFilter
+from xplane_admin.web.common import empty_state, listings, tables
+from xplane_admin.web.common.choices import FilterChoice, choice, given
+from xplane_admin.web.common.listings import Listing
+from xplane_admin.web.common.pages import Page, live
+
+_NOT_FILTERS = ("page", "ordering")
+
+
+@live
+def resources(request: HttpRequest, listing: Listing) -> HttpResponse:
+    page = Page(request)
+    scope = page.visible.filter(role=listing.role) if listing.role else page.visible
+    query = request.GET.copy()
+    text, ordering = " ".join(query.getlist("q")).strip(), given(query, "ordering")
+    if not ordering and not text:
+        query["ordering"] = ordering = listing.ordering
+    filters = ResourceFilter(query, queryset=_named_first(scope, text) if text else scope)
+    errors = _errors(filters, query)
+    found = scope.none() if errors else filters.qs
+    active = {name: given(query, name) for name in query if name not in _NOT_FILTERS}
+    active = {name: value for name, value in active.items() if value}
+    choices = _choices(page, listing, scope, query)
+    in_form = {"q", "label", *(choice.name for choice in choices)}
+    tally = page.census.tally(listing.role)
+    context: dict[str, Any] = {
+        "listing": listing,
+        "tally": tally,
+        "table": tables.table(
+            page, listing, found, number=query.get("page"), ordering=ordering, query=text
+        ),
+        "errors": errors,
+        "active": active,
+        "choices": choices,
+        "chips": [(n, v, _without(request.GET, n)) for n, v in active.items() if n not in in_form],
+    }
+    if not tally.total and listing.role in (None, Role.CLAIM, Role.MANAGED):
+        context["starter"] = empty_state.command(request.user)
+    status = HTTPStatus.BAD_REQUEST if errors else HTTPStatus.OK
+    return page.render("web/list.html", context, section=listing.slug, status=status)
+
+
+def _without(query: QueryDict, name: str) -> str:
+    rest = query.copy()
+    del rest[name]
+    return rest.urlencode()
+
+
+def _errors(filters: ResourceFilter, query: QueryDict) -> dict[str, str]:
+    errors = {name: " ".join(problems) for name, problems in filters.errors.items()}
+    for name in query:
+        if name != "page" and name not in filters.filters:
+            errors[name] = f"There is no such filter. Use one of: {', '.join(filters.filters)}"
+    return errors
+
+
+def _named_first(scope: ResourceQuerySet, text: str) -> ResourceQuerySet:
+    """A pasted name also occurs in the labels of all that it composes, which may be far worse."""
+    namespace, _, name = text.strip().rpartition("/")
+    named = Q(name=name) & (
+        Q(namespace=namespace) | Q(kind__iexact=namespace) if namespace else Q()
+    )
+    exact = named | Q(external_name=text.strip())
+    return scope.order_by(Case(When(exact, then=0), default=1), severity("tree_health"))
+
+
+def _choices(
+    page: Page, listing: Listing, scope: ResourceQuerySet, query: QueryDict
+) -> list[FilterChoice]:
+    choices = [choice(query, "kind", page.census.kind_names(listing.role))]
+    if listings.HEALTH in listing.columns:
+        choices.append(choice(query, "tree_health", Health, title="health", terms=True))
+    if listing.role is None:
+        choices.append(choice(query, "role", Role, terms=True))
+    if listings.NAMESPACE in listing.columns:
+        namespaces = scope.filter(namespace__gt="").values_list("namespace", flat=True)
+        choices.append(choice(query, "namespace", namespaces.order_by("namespace").distinct()))
+    if len(clusters := page.census.coverage.clusters) > 1:
+        choices.append(choice(query, "cluster", [cluster.name for cluster in clusters]))
+    return choices
