@@ -4,8 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias
 
-import yaml
-
+from reconcilers.resource import dumping
 from reconcilers.resource.keys import Object
 
 Override: TypeAlias = Callable[[Object], Object]
@@ -23,7 +22,7 @@ def render(objects: Iterable[Object], labels: Mapping[str, str], override: Overr
             # Ours win: they select the pods, and say whose a CRD is.
             metadata["labels"] = dict(sorted({**labels, **metadata.get("labels", {})}.items()))
         finished.append(_overridden(obj, override) if override else obj)
-    return yaml.dump_all(finished, Dumper=yaml.CSafeDumper, sort_keys=False)
+    return dumping.dump_all(finished)
 
 
 def _overridden(obj: Object, override: Override) -> Object:

@@ -5,8 +5,8 @@ import ssl
 from pathlib import Path
 
 import urllib3
-import yaml
 
+from reconcilers.resource import dumping
 from xplane_admin.sandbox.children import Program
 from xplane_admin.sandbox.ports import HOST, is_listening
 from xplane_admin.sandbox.state import write_private
@@ -89,7 +89,7 @@ class LocalCluster:
                 (self._folder / "apiserver.crt").read_bytes()
             ).decode(),
         }
-        return yaml.safe_dump(
+        return dumping.dump(
             {
                 "apiVersion": "v1",
                 "kind": "Config",

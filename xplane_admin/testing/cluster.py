@@ -4,10 +4,9 @@ import secrets
 import subprocess
 from pathlib import Path
 
-import yaml
-
 from reconcilers.kube import discovery
 from reconcilers.kube.client import Client
+from reconcilers.resource import dumping
 from reconcilers.resource.keys import NAMESPACE, Kind, Object, group_of
 from reconcilers.testing import eventually
 from xplane_admin.sandbox import cluster as servers
@@ -34,7 +33,7 @@ class SandboxCluster:
     ) -> str:
         """Runs kubectl and returns its output or, if it fails unchecked, its complaint."""
         if isinstance(input, dict | list):
-            input = yaml.safe_dump_all(input if isinstance(input, list) else [input])
+            input = dumping.dump_all(input if isinstance(input, list) else [input])
         cache = self._supervisor.state.folder / "kubectl-cache"
         flags = [f"--kubeconfig={self.kubeconfig}", f"--cache-dir={cache}"]
         done = subprocess.run(

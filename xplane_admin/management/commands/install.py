@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-import yaml
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from reconcilers.kube.errors import KubeError
+from reconcilers.resource import dumping
 from reconcilers.runtime import ownership, plugins
 from xplane_admin.core import clusters
 from xplane_admin.management import local
@@ -28,7 +28,7 @@ class Command(BaseCommand):
         try:
             crds = plugins.load(local.controllers(controllers)).crds
             if dry_run:
-                self.stdout.write(yaml.safe_dump_all(crds, sort_keys=False), ending="")
+                self.stdout.write(dumping.dump_all(crds), ending="")
             elif crds:
                 ownership.install(clusters.controlled(), crds)
                 for crd in crds:

@@ -8,9 +8,8 @@ from django.core.management.base import BaseCommand, CommandError
 from reconcilers.composition.rendering import offline
 from reconcilers.composition.rendering.messages import FunctionError
 from reconcilers.composition.rendering.render import RenderError
-from reconcilers.resource import parsing
+from reconcilers.resource import dumping, parsing
 from reconcilers.resource.keys import Object
-from xplane_admin.changes.manifests import documents
 from xplane_admin.management import local
 
 
@@ -54,7 +53,7 @@ class Command(BaseCommand):
             results=options["include_function_results"],
             context=options["include_context"],
         ):
-            self.stdout.write(f"---\n{documents.dump(document)}")
+            self.stdout.write(f"---\n{dumping.dump(document)}")
 
 
 def _inputs(options: dict[str, Any]) -> offline.Inputs:

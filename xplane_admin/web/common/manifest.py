@@ -9,29 +9,16 @@ from typing import Any
 
 import orjson
 import pygments
-import yaml
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import YamlLexer
 
+from reconcilers.resource import dumping
 from xplane_admin.mirror.models import Resource
 
 # Highlighting makes several elements a line, which a browser is slow to compare on each refresh.
 HIGHLIGHT_LIMIT = 100_000
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        style = "|" if "\n" in data else None
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style=style)
-
-    def choose_scalar_style(self) -> str:
-        style: str = super().choose_scalar_style()
-        return '"' if style == "'" else style
-
-
-_Dumper.add_representer(str, _Dumper.represent_str)
 
 
 def highlighted(body: dict[str, Any]) -> SafeString:
@@ -41,7 +28,7 @@ def highlighted(body: dict[str, Any]) -> SafeString:
 
 @functools.lru_cache(maxsize=64)
 def _highlighted(body: bytes) -> SafeString:
-    text = yaml.dump(orjson.loads(body), Dumper=_Dumper, allow_unicode=True, width=1 << 30)
+    text = dumping.dump(orjson.loads(body))
     if len(text) > HIGHLIGHT_LIMIT:
         return escape(text)
     html = pygments.highlight(text, YamlLexer(stripnl=False), HtmlFormatter(nowrap=True))

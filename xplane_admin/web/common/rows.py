@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from reconcilers.resource import meta
+from reconcilers.resource.paths import dig
+from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Health, Role
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
 from xplane_admin.mirror.queries import tree
@@ -62,22 +64,19 @@ class Row:
     @cached_property
     def culprit(self) -> Resource | None:
         """Where the cause lies, if that is another resource."""
-        culprit = self.related.get(_dig(self.resource.cause, "resource"))
+        culprit = self.related.get(fields.text(self.resource.cause, "resource"))
         return None if culprit == self.resource else culprit
 
     @property
     def blames_platform(self) -> bool:
         """Whether the cause lies in a shared object that the user may not open."""
-        return _dig(self.resource.cause, "resource") not in (
-            "",
-            str(self.resource.id),
-            *self.related,
-        )
+        blamed = fields.text(self.resource.cause, "resource")
+        return blamed not in ("", str(self.resource.id), *self.related)
 
     @property
     def bound(self) -> dict[str, Resource | None]:
         """The ends that the binding names. One that is not in the mirror is None."""
-        ids = {end: _dig(self.resource.binding, end) for end in _BINDING_ENDS}
+        ids = {end: fields.text(self.resource.binding, end) for end in _BINDING_ENDS}
         return {end: self.related.get(id) for end, id in ids.items() if id}
 
     @property
@@ -85,10 +84,8 @@ class Row:
         """The resource that a claim names, if the user can see that it is another claim's. The
         stored cause does not say so, because all readers share it."""
         target = self.bound.get("resource")
-        if target and _dig(target.binding, "claim") not in (
-            "",
-            _dig(self.resource.binding, "claim"),
-        ):
+        own_claim = fields.text(self.resource.binding, "claim")
+        if target and fields.text(target.binding, "claim") not in ("", own_claim):
             return Row(target, self.related)
         return None
 
@@ -102,7 +99,7 @@ class Row:
                 icon,
                 end in bound,
                 bound.get(end),
-                _dig(spec, f"{end}Ref", "name"),
+                fields.text(spec, f"{end}Ref.name"),
             )
             for end, icon in ends
             if end in bound or end != "class"  # only classic claims have one
@@ -114,7 +111,7 @@ class Row:
 
     @property
     def is_default_class(self) -> bool:
-        return _dig(self.resource.object, "metadata", "annotations", meta.DEFAULT_CLASS) == "true"
+        return dig(self.resource.object, "metadata", "annotations", meta.DEFAULT_CLASS) == "true"
 
     def _condition(self, condition: dict[str, Any]) -> ConditionRow:
         status = condition.get("status") or "Unknown"
@@ -143,15 +140,9 @@ def with_related(
 ) -> list[Row]:
     """Costs one query, however many resources there are."""
     resources = list(resources)
-    ids = {_dig(resource.cause, "resource") for resource in resources}
-    ids |= {_dig(resource.binding, end) for resource in resources for end in _BINDING_ENDS}
+    ids = {fields.text(resource.cause, "resource") for resource in resources}
+    ids |= {fields.text(resource.binding, end) for resource in resources for end in _BINDING_ENDS}
     ids |= {str(resource.parent_id or "") for resource in resources}
     related = visible.filter(id__in=tree.with_ancestors(ids - {""})).defer(*BULKY)
     by_id = {str(resource.id): resource for resource in related}
     return [Row(resource, by_id, query) for resource in resources]
-
-
-def _dig(value: Any, *path: str) -> str:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, str) else ""

@@ -8,6 +8,7 @@ from django import forms
 from django.core import validators
 from django.core.exceptions import ValidationError
 
+from reconcilers.resource import dumping
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields
 from xplane_admin.audit.trail import RefusedError
@@ -204,7 +205,7 @@ class Yaml(Control):
         return True
 
     def show(self, value: Any) -> str:
-        return documents.dump(value).removesuffix("...\n")
+        return dumping.dump(value).removesuffix("...\n")
 
     def make_widget(self, shown: str) -> forms.Widget:
         return _box(shown, self.default)

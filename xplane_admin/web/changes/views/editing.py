@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from reconcilers.resource import dumping
 from reconcilers.resource.keys import Object
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
@@ -95,7 +96,7 @@ def create(request: HttpRequest) -> HttpResponse:
         subject = trail.AuditSubject(kind.kind, name, kind.cluster_id, kind.group, namespace)
         trail.refuse(request.user, "create", subject, refusal)
     if request.POST.get("step") == "yaml" and body.is_readable():
-        text, clusters = documents.dump(body.result), writable_clusters(request)
+        text, clusters = dumping.dump(body.result), writable_clusters(request)
         form = PasteForm(
             None, clusters, cluster=kind.cluster_id, namespace=namespace, manifest=text
         )
@@ -148,7 +149,7 @@ def edit(request: HttpRequest, id: UUID) -> HttpResponse:
     body = ObjectForm(schema, start.object, data, for_team=team)
     title = f"Edit {resource.name}"
     if request.POST.get("step") == "yaml" and body.is_readable():
-        text = YamlForm(None, start=start.token, manifest=documents.dump(body.result))
+        text = YamlForm(None, start=start.token, manifest=dumping.dump(body.result))
         action = reverse("web:edit-yaml", args=[id])
         return Editor(request, title, text, resource=resource, action=action).show()
 
@@ -168,7 +169,7 @@ def edit_yaml(request: HttpRequest, id: UUID) -> HttpResponse:
     start = _Start(request, resource, None if request.POST.get("step") == "latest" else data)
     if data is not None:
         data["start"] = start.token
-    form = YamlForm(data, start=start.token, manifest=documents.dump(start.object))
+    form = YamlForm(data, start=start.token, manifest=dumping.dump(start.object))
 
     def send(reviewed: str, **how: Any) -> ApplyReport:
         text = form.cleaned_data["manifest"]
