@@ -1,7 +1,7 @@
-"""Crossplane-style control loops, for providers written in Python.
+"""Crossplane-style reconcilers, for providers written in Python.
 
-The names in `__all__` are the public API, and docs/extending/providers.md is their manual.
-The subpackages can change in any release.
+The names in `__all__` are the public API, and docs/extending/providers.md is their manual. The
+subpackages can change in any release.
 """
 
 from reconcilers.claims.database import POSTGRESQL_INSTANCE, PostgreSQLFields

@@ -1,1 +1,1 @@
-"""Classic claims and classes."""
+"""Classic claims and classes. The claims that an XRD offers are in `composition.claim`."""

@@ -13,9 +13,10 @@ class ClassBinding:
     class_kind: Kind
     resource_kind: Kind
     configure: Callable[[Object, Object], Object]
-    """From a claim's spec and a class's parameters to the managed resource's parameters."""
+    """Computes the managed resource's parameters from a claim's spec and a class's parameters."""
 
     def build(self, claim: Object, class_: Object) -> Object:
+        """The manifest of the managed resource that this class makes for this claim."""
         template = class_["specTemplate"]
         name = meta.external_name(claim)
         spec = {
@@ -43,7 +44,10 @@ class ClassBinding:
 
 
 def provisioned_key(claim: Object) -> Key:
-    """The name follows from the claim's uid, so no crash can make two resources or lose one."""
+    """The key of the managed resource that is made for a claim.
+
+    The name is derived from the claim's uid, so a crash cannot make two resources or lose one.
+    """
     key = Key.of(claim)
     return Key("", names.derive(f"{key.namespace}-{key.name}", claim["metadata"]["uid"]))
 

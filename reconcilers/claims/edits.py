@@ -10,13 +10,15 @@ from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.paths import dig
 
-_FOLLOWED = ("resourceRef", "writeConnectionSecretToRef")
-_CHOOSING = ("classRef", "classSelector")
+_ALWAYS_APPLIED = ("resourceRef", "writeConnectionSecretToRef")
+_CLASS_FIELDS = ("classRef", "classSelector")
 
 
 def takes_effect(claim: Object, resource: Object) -> bool:
-    """Whether an edit of the claim reaches the resource: it was made for this very claim, and
-    nothing has been provisioned for it."""
+    """Whether an edit of the claim is applied to the managed resource.
+
+    That is so only if the resource was made for this claim and has provisioned nothing yet.
+    """
     stamps = meta.annotations(resource)
     # The finalizer goes on once the provider has answered, before a create or an adoption.
     has_begun = FINALIZER in meta.finalizers(resource) and meta.CREATE_FAILED not in stamps
@@ -73,7 +75,7 @@ def _recorded(resource: Object) -> Object | None:
 
 
 def _digests(spec: Object) -> Object:
-    fields = {name: value for name, value in spec.items() if name not in _FOLLOWED}
+    fields = {name: value for name, value in spec.items() if name not in _ALWAYS_APPLIED}
     if isinstance(reference := fields.get("classRef"), dict):
         fields["classRef"] = [reference.get("kind"), reference.get("name")]
     return {
@@ -83,6 +85,6 @@ def _digests(spec: Object) -> Object:
 
 
 def _differing(then: Object, now: Object) -> list[str]:
-    # A claim that stops naming a class asks for no other.
-    asked = now.keys() | (then.keys() - set(_CHOOSING))
+    # Removing classRef or classSelector does not ask for another class, so it is no change.
+    asked = now.keys() | (then.keys() - set(_CLASS_FIELDS))
     return sorted(name for name in asked if then.get(name) != now.get(name))

@@ -99,7 +99,7 @@ class ClaimKind(Generic[C]):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Binding(Generic[C, T, P]):
-    """Lets `claim` be satisfied by `resource`, through a class kind named after the latter."""
+    """Lets `claim` be satisfied by `resource`, through the class kind `<resource>Class`."""
 
     claim: ClaimKind[C]
     resource: ManagedKind[P]
@@ -119,17 +119,23 @@ class Binding(Generic[C, T, P]):
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
         # One controller serves all of a claim kind's bindings, so they need not race to schedule.
         bindings = [p for p in peers if isinstance(p, Binding) and p.claim.kind == self.claim.kind]
-        routes = [ClassBinding(b.class_kind, b.resource.kind, b._configure) for b in bindings]
-        others = list(dict.fromkeys(k for r in routes for k in (r.class_kind, r.resource_kind)))
-        loop = ClaimReconciler(self.claim.kind, routes)
+        class_bindings = [
+            ClassBinding(b.class_kind, b.resource.kind, b._configure) for b in bindings
+        ]
+        others = list(
+            dict.fromkeys(
+                k for each in class_bindings for k in (each.class_kind, each.resource_kind)
+            )
+        )
+        reconciler = ClaimReconciler(self.claim.kind, class_bindings)
         claims = Controller(
             self.claim.kind.name,
             Query(self.claim.kind),
-            loop.reconcile,
+            reconciler.reconcile,
             owns=[self.claim.kind, *others],
-            rules=_rules(self.claim.kind, routes),
+            rules=_rules(self.claim.kind, class_bindings),
             watches=[*(Query(kind, metadata_only=True) for kind in others), secrets.WRITTEN_BY_US],
-            depends_on=loop.dependencies,
+            depends_on=reconciler.dependencies,
             settled=is_settled,
             backoff=Backoff(first=1, cap=30),
         )
@@ -157,17 +163,17 @@ class Binding(Generic[C, T, P]):
         )
 
 
-def _rules(claim: Kind, routes: Sequence[ClassBinding]) -> list[Rule]:
+def _rules(claim: Kind, class_bindings: Sequence[ClassBinding]) -> list[Rule]:
     rules = [
         allow(claim, "get", "patch"),
         allow(claim, "update", subresource="status"),
         allow(claim, "update", subresource="finalizers"),
         allow(SECRET, "get", "create", "patch"),
     ]
-    for route in routes:
+    for binding in class_bindings:
         rules += [
-            allow(route.class_kind, "get", "list"),
-            allow(route.resource_kind, "get", "list", "create", "patch", "delete"),
-            allow(route.resource_kind, "update", subresource="status"),
+            allow(binding.class_kind, "get", "list"),
+            allow(binding.resource_kind, "get", "list", "create", "patch", "delete"),
+            allow(binding.resource_kind, "update", subresource="status"),
         ]
     return rules

@@ -32,7 +32,10 @@ class PropagationError(Exception):
 
 
 def propagate(client: Client, resource: Object, claim: Object) -> None:
-    """Does nothing unless both name a Secret. The caller has checked that they are bound."""
+    """Copies the resource's Secret to the claim's, if both objects name a Secret.
+
+    The caller must have checked that the two are bound.
+    """
     source_key, copy_key = secrets.key_of(resource), secrets.key_of(claim)
     if source_key is None or copy_key is None:
         return
@@ -49,7 +52,7 @@ def propagate(client: Client, resource: Object, claim: Object) -> None:
 
 
 def withdraw(client: Client, resource: Object) -> None:
-    """Stops the flow, in case the copy outlives its claim."""
+    """Removes the source Secret's consent, so a copy that outlives its claim gets no updates."""
     source_key = secrets.key_of(resource)
     source = client.find(SECRET, source_key) if source_key else None
     if source and meta.is_controlled_by(source, resource):

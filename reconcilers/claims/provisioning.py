@@ -22,11 +22,11 @@ _CONFIGURE = "CannotConfigureManagedResource"
 
 
 class Provisioner:
-    """Works for one claim, during one pass."""
+    """Creates, corrects and replaces one claim's managed resource, during one reconcile."""
 
-    def __init__(self, claim: ReconciledObject, routes: Sequence[ClassBinding]) -> None:
+    def __init__(self, claim: ReconciledObject, bindings: Sequence[ClassBinding]) -> None:
         self._claim = claim
-        self._routes = routes
+        self._bindings = bindings
         self._client = claim.run.client
 
     def create(self) -> tuple[Kind, Object]:
@@ -38,30 +38,31 @@ class Provisioner:
         return kind, resource
 
     def correct(self, kind: Kind, resource: Object) -> bool:
-        """Applies the claim's edits to a resource that never provisioned, and says if it did.
+        """Applies the claim's edits to a resource that never provisioned. True if there were any.
 
-        If it takes another resource, the claim forgets this one, and the next pass discards it.
+        If the edits need a different resource, the claim's `resourceRef` is cleared, and the next
+        reconcile calls `discard`.
         """
         claim = self._claim
         if not self._is_outdated(resource):
             return False
-        forgotten: Object = {"resourceRef": None}
+        cleared_refs: Object = {"resourceRef": None}
         changed = edits.unapplied_fields(claim.obj, resource)
         # A class that the user named outranks a selector.
         chosen = meta.annotations(claim.obj).get(meta.CHOSEN_CLASS)
         if "classSelector" in changed and chosen == claim.spec["classRef"]["name"]:
-            forgotten["classRef"] = None
+            cleared_refs["classRef"] = None
         else:
             wanted_kind, desired = self._desired()
             if wanted_kind == kind and _is_same_external(resource, desired):
                 self._update(kind, resource, desired)
                 return True
         with claim.step("CannotUpdateResourceClaim", "cannot forget the resource's name"):
-            claim.patch(spec=forgotten)
+            claim.patch(spec=cleared_refs)
         return True
 
     def discard(self, kind: Kind, resource: Object) -> bool:
-        """Deletes an outdated resource that the claim has forgotten. True once it is gone."""
+        """Deletes an outdated resource that the claim has stopped naming. True once it is gone."""
         claim, key = self._claim, Key.of(resource)
         if not (self._is_outdated(resource) or meta.is_deleting(resource)):
             return False
@@ -75,7 +76,7 @@ class Provisioner:
         return True
 
     def report_edits(self, kind: Kind, resource: Object) -> None:
-        """Sets the claim's condition `UpToDate` while it has edits that reach nothing."""
+        """Sets the claim's condition `UpToDate` while it has edits that have no effect."""
         claim = self._claim
         changed = edits.unapplied_fields(claim.obj, resource)
         if not edits.has_record(resource):
@@ -114,19 +115,23 @@ class Provisioner:
                 " spec.resourceRef a managed resource that an admin made with that annotation",
                 then=RequeueAfter(30),
             )
-        route = self._route(reference)
-        if route is None:
-            message = wrong_kind("classRef", reference, [r.class_kind for r in self._routes])
+        binding = self._binding_for(reference)
+        if binding is None:
+            message = wrong_kind(
+                "classRef", reference, [each.class_kind for each in self._bindings]
+            )
             raise StepError("CannotGetResourceClass", message, then=RequeueAfter(30))
         with claim.step("CannotGetResourceClass", "cannot get the class"):
-            class_ = self._client.get(route.class_kind, Key("", reference["name"]))
+            class_ = self._client.get(binding.class_kind, Key("", reference["name"]))
         with claim.step(_CONFIGURE, "cannot configure the managed resource"):
-            desired = route.build(claim.obj, class_)
+            desired = binding.build(claim.obj, class_)
         desired["metadata"]["annotations"][meta.CLAIMED_WITH] = edits.record(claim.obj)
-        return route.resource_kind, desired
+        return binding.resource_kind, desired
 
-    def _route(self, class_reference: Object) -> ClassBinding | None:
-        return next((r for r in self._routes if r.class_kind.matches(class_reference)), None)
+    def _binding_for(self, class_reference: Object) -> ClassBinding | None:
+        return next(
+            (each for each in self._bindings if each.class_kind.matches(class_reference)), None
+        )
 
     def _update(self, kind: Kind, resource: Object, desired: Object) -> None:
         before, after = (
@@ -154,19 +159,22 @@ class Provisioner:
         return []
 
     def _unreflected_fields(self, resource: Object) -> list[str]:
-        """Without a record, only configuring it again can show that the claim has been edited."""
+        """The claim's fields that the resource does not reflect, found by running `configure`
+        again. This is for a resource that has no record of the claim's fields."""
         reference = dig(resource, "spec", "classRef") or {}
-        route = self._route(reference)
-        class_ = self._client.find(route.class_kind, Key("", reference["name"])) if route else None
-        if not (route and class_):
+        binding = self._binding_for(reference)
+        class_ = (
+            self._client.find(binding.class_kind, Key("", reference["name"])) if binding else None
+        )
+        if not (binding and class_):
             return []
         template = class_["specTemplate"].get("forProvider") or {}
         spec, actual = self._claim.spec, resource["spec"].get("forProvider") or {}
 
         def is_unreflected(field: str) -> bool:
             try:
-                wanted = route.configure(spec, template)
-                without = route.configure({k: v for k, v in spec.items() if k != field}, template)
+                wanted = binding.configure(spec, template)
+                without = binding.configure({k: v for k, v in spec.items() if k != field}, template)
             except Exception:  # a provider may refuse with any error
                 return False
             return any(v not in (without.get(k), actual.get(k)) for k, v in wanted.items())
@@ -175,7 +183,8 @@ class Provisioner:
 
 
 def _is_same_external(resource: Object, desired: Object) -> bool:
-    """A create that failed may have left something, which only this resource can find again."""
+    """Whether both stand for the same external resource. If so, the managed resource is updated and
+    not replaced, since only it can find what a failed create left behind."""
     has_same_name = meta.external_name(desired) in ("", meta.external_name(resource))
     return has_same_name and desired["spec"]["providerRef"] == resource["spec"]["providerRef"]
 

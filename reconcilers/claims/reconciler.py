@@ -1,4 +1,4 @@
-"""One pass over a classic claim: schedule, provision, bind, and in the end release."""
+"""The reconciler of classic claims: choose a class, provision, bind, and release on deletion."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -26,8 +26,8 @@ from reconcilers.runtime.reconciled_object import ReconciledObject, StepError
 
 FINALIZER = "finalizer.resourceclaim.crossplane.io"
 
-# Watches wake a waiting claim at once. Looking again as well covers anything that they miss.
-LOOK_AGAIN = RequeueAfter(30)
+# Watches trigger a waiting claim's reconcile at once. The poll covers anything that they miss.
+_POLL = RequeueAfter(30)
 _RELEASE_TRIES = 20
 
 WAITING = Condition(
@@ -37,18 +37,18 @@ WAITING = Condition(
 
 @dataclass(frozen=True)
 class ClaimReconciler:
-    """The loop for one claim kind, over every class kind that can satisfy it."""
+    """Reconciles the claims of one kind, with every class kind that can satisfy them."""
 
     kind: Kind
-    routes: Sequence[ClassBinding]
+    bindings: Sequence[ClassBinding]
 
     def reconcile(self, run: ReconcileContext) -> Outcome:
         obj = run.client.find(self.kind, run.key)
         if obj is None:
             release.release_abandoned(run.client, self.kind, run.key, self.resource_kinds)
             return Done()
-        subject = ReconciledObject(run, self.kind, obj)
-        return subject.reconcile(_Reconcile(self, subject).run)
+        claim = ReconciledObject(run, self.kind, obj)
+        return claim.reconcile(_Reconcile(self, claim).run)
 
     def dependencies(self, claim: Object) -> Iterator[Dependency]:
         if secret := secrets.key_of(claim):
@@ -57,40 +57,41 @@ class ClaimReconciler:
             if kind := self.resource_kind(reference):
                 yield Dependency(kind, Key("", reference["name"]))
         else:
-            yield from (Dependency(route.class_kind) for route in self.routes)
+            yield from (Dependency(binding.class_kind) for binding in self.bindings)
 
     @property
     def resource_kinds(self) -> list[Kind]:
-        return list(dict.fromkeys(route.resource_kind for route in self.routes))
+        return list(dict.fromkeys(binding.resource_kind for binding in self.bindings))
 
     def resource_kind(self, reference: Object) -> Kind | None:
         return next((kind for kind in self.resource_kinds if kind.matches(reference)), None)
 
 
 class _Reconcile:
-    def __init__(self, loop: ClaimReconciler, claim: ReconciledObject) -> None:
-        self._loop = loop
+    def __init__(self, reconciler: ClaimReconciler, claim: ReconciledObject) -> None:
+        self._reconciler = reconciler
         self._claim = claim
         self._client = claim.run.client
-        self._provisioner = Provisioner(claim, loop.routes)
+        self._provisioner = Provisioner(claim, reconciler.bindings)
 
     def run(self) -> Outcome:
         claim = self._claim
         if meta.is_deleting(claim.obj):
             return self._delete()
         if not claim.spec.get("resourceRef") and not claim.spec.get("classRef"):
-            classes = [route.class_kind for route in self._loop.routes]
+            classes = [binding.class_kind for binding in self._reconciler.bindings]
             if not scheduling.schedule(claim, classes):
                 claim.status.pop("bindingPhase", None)
-                return LOOK_AGAIN
+                return _POLL
         try:
             kind, resource = self._load() if claim.spec.get("resourceRef") else self._provision()
-            self._must_be_ours_to_bind(resource)
+            self._check_may_bind(resource)
             if self._is_ours(resource) and self._provisioner.correct(kind, resource):
                 claim.set(WAITING.saying(f"Applying the edit to {meta.describe(resource)}"))
                 return Retry(soon=True)
         except StepError as error:
-            if error.reason != "CannotGetManagedResource":  # that proves nothing about the binding
+            # A failed read does not mean unbound.
+            if error.reason != "CannotGetManagedResource":
                 claim.status.pop("bindingPhase", None)
             claim.set(conditions.UNAVAILABLE.saying(str(error)))
             raise
@@ -101,22 +102,23 @@ class _Reconcile:
 
     def _load(self) -> tuple[Kind, Object]:
         reference = self._claim.spec["resourceRef"]
-        kind = self._loop.resource_kind(reference)
+        kind = self._reconciler.resource_kind(reference)
         if kind is None:
-            message = wrong_kind("resourceRef", reference, self._loop.resource_kinds)
-            raise StepError("CannotGetManagedResource", message, then=LOOK_AGAIN)
+            message = wrong_kind("resourceRef", reference, self._reconciler.resource_kinds)
+            raise StepError("CannotGetManagedResource", message, then=_POLL)
         with self._claim.step("CannotGetManagedResource", "cannot get the managed resource"):
             resource = self._client.find(kind, Key("", reference["name"]))
         if resource is None:
             message = f"{kind.kind} {reference['name']} does not exist"
-            raise StepError("ManagedResourceNotFound", message, then=LOOK_AGAIN)
+            raise StepError("ManagedResourceNotFound", message, then=_POLL)
         return kind, resource
 
     def _provision(self) -> tuple[Kind, Object]:
         claim = self._claim
         self._add_finalizer()
         with claim.step("CannotGetManagedResource", "cannot get the managed resource"):
-            found = next(self._provisioned(), None)  # by a pass that died before saving its name
+            # A reconcile may have crashed before it saved the resource's name.
+            found = next(self._provisioned(), None)
         if found and not self._provisioner.discard(*found):
             kind, resource = found
         else:
@@ -126,24 +128,24 @@ class _Reconcile:
                 claim.patch(spec={"resourceRef": pointer_to(resource)})
             except (NotFoundError, ConflictError):
                 if not found and claim.has_vanished():
-                    self._take_back(kind, Key.of(resource))
+                    self._release_orphan(kind, Key.of(resource))
                 raise
         return kind, resource
 
-    def _take_back(self, kind: Kind, key: Key) -> None:
-        for _ in range(_RELEASE_TRIES):  # the resource's own first pass is writing to it too
+    def _release_orphan(self, kind: Kind, key: Key) -> None:
+        for _ in range(_RELEASE_TRIES):  # the resource's own reconcile writes to it too
             with suppress(ConflictError):
                 if (resource := self._client.find(kind, key)) and self._is_ours(resource):
                     release.release(self._client, kind, resource)
                 return
 
     def _provisioned(self) -> Iterator[tuple[Kind, Object]]:
-        for kind in self._loop.resource_kinds:
+        for kind in self._reconciler.resource_kinds:
             if resource := self._client.find(kind, provisioned_key(self._claim.obj)):
                 yield kind, resource
 
-    def _must_be_ours_to_bind(self, resource: Object) -> None:
-        """Checked first on every pass. The refusal does not say whose the resource is."""
+    def _check_may_bind(self, resource: Object) -> None:
+        """Raises unless this claim may bind. The error does not reveal who has the resource."""
         if meta.controller_of(resource):
             why = "is part of a composite resource"
         elif dig(resource, "status", "bindingPhase") == Phase.RELEASED:
@@ -157,10 +159,10 @@ class _Reconcile:
         else:
             return
         message = f"cannot bind: {meta.describe(resource)} {why}"
-        raise StepError("CannotBindManagedResource", message, then=LOOK_AGAIN)
+        raise StepError("CannotBindManagedResource", message, then=_POLL)
 
     def _is_ours(self, resource: Object) -> bool:
-        return release.names_claim(resource, self._loop.kind, self._claim.run.key)
+        return release.names_claim(resource, self._reconciler.kind, self._claim.run.key)
 
     def _is_bindable(self, resource: Object) -> bool:
         phase = dig(resource, "status", "bindingPhase")
@@ -177,13 +179,13 @@ class _Reconcile:
         if conditions.find(claim.obj, conditions.READY).get("reason") != WAITING.reason:
             claim.normal("WaitingToBind", f"Waiting for {meta.describe(resource)}", resource)
         claim.status.pop("bindingPhase", None)
-        claim.set(WAITING.saying(_trouble(resource)))
-        return Done() if self._is_ours(resource) else LOOK_AGAIN
+        claim.set(WAITING.saying(_why_not_ready(resource)))
+        return Done() if self._is_ours(resource) else _POLL
 
     def _bind(self, kind: Kind, resource: Object) -> Outcome:
         claim = self._claim
         with claim.step("CannotBindManagedResource", "cannot bind"):
-            # Of claims that race, this write has one winner. So it comes before the Secret.
+            # If several claims race, only one wins this write, so it precedes the Secret's copy.
             if not self._is_ours(resource):
                 resource = release.set_claim_ref(
                     self._client, kind, resource, pointer_to(claim.obj)
@@ -204,7 +206,7 @@ class _Reconcile:
         if conditions.is_true(resource, conditions.READY):
             claim.set(conditions.AVAILABLE)
         else:
-            claim.set(conditions.UNAVAILABLE.saying(_trouble(resource)))
+            claim.set(conditions.UNAVAILABLE.saying(_why_not_ready(resource)))
         self._provisioner.report_edits(kind, resource)
         return Done()
 
@@ -213,23 +215,23 @@ class _Reconcile:
         if FINALIZER in meta.finalizers(claim.obj):
             claim.set(conditions.DELETING)
             with claim.step("CannotUnbindManagedResource", "cannot unbind"):
-                for kind, resource in self._held():
+                for kind, resource in self._bound_resources():
                     release.release(self._client, kind, resource)
                     claim.normal("UnboundManagedResource", f"Released {meta.describe(resource)}")
         with claim.step("CannotUpdateResourceClaim", "cannot remove the finalizer"):
             claim.remove_finalizer(FINALIZER)
         return Done()
 
-    def _held(self) -> list[tuple[Kind, Object]]:
-        """The resources that name this claim. Pointing at one is not enough to release it."""
+    def _bound_resources(self) -> list[tuple[Kind, Object]]:
+        """The resources whose `claimRef` names this claim. Only those may be released."""
         found = list(self._provisioned())
         reference = self._claim.spec.get("resourceRef") or {}
-        if kind := self._loop.resource_kind(reference):
+        if kind := self._reconciler.resource_kind(reference):
             key = Key("", reference["name"])
             is_new = all((kind, key) != (k, Key.of(r)) for k, r in found)
             if is_new and (resource := self._client.find(kind, key)):
                 found.append((kind, resource))
-        elif reference:  # of a kind that was known when the finalizer went on
+        elif reference:  # the kind had a controller when the finalizer was added
             raise StepError(
                 "CannotUnbindManagedResource",
                 f"cannot unbind: no controller here binds a {reference['kind']}:"
@@ -238,8 +240,8 @@ class _Reconcile:
         return [(kind, resource) for kind, resource in found if self._is_ours(resource)]
 
 
-def _trouble(resource: Object) -> str:
-    """Why a resource is not ready. A claim's owner is often not allowed to go and look."""
+def _why_not_ready(resource: Object) -> str:
+    """Why a resource is not ready, for the claim's owner, who often may not read the resource."""
     synced = conditions.find(resource, conditions.SYNCED)
     worst = (
         synced if synced.get("status") == "False" else conditions.find(resource, conditions.READY)

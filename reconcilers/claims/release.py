@@ -1,4 +1,4 @@
-"""Letting go of a managed resource when its claim is deleted."""
+"""Releasing a managed resource when its claim is deleted."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -21,7 +21,7 @@ def names_claim(resource: Object, claim_kind: Kind, claim: Key) -> bool:
 
 def release(client: Client, kind: Kind, resource: Object) -> None:
     """Marks the resource Released, and deletes it if its reclaim policy says so."""
-    # `claimRef` is what permits these steps, so it goes last: a crash repeats them all.
+    # `claimRef` authorises these steps, so it is removed last: after a crash they all run again.
     propagation.withdraw(client, resource)
     resource = set_phase(client, kind, resource, Phase.RELEASED)
     if resource["spec"].get("reclaimPolicy") == "Delete" and not meta.is_deleting(resource):
@@ -33,10 +33,10 @@ def release(client: Client, kind: Kind, resource: Object) -> None:
 
 
 def release_abandoned(client: Client, claim_kind: Kind, claim: Key, kinds: Iterable[Kind]) -> None:
-    """Releases what was made for a claim that went in spite of its new finalizer.
+    """Releases the resources of a claim that was deleted just as its finalizer was added.
 
-    A Bound resource stays: its claim went because a person removed the finalizer. A restore from
-    backup does not come here, since only a claim that has existed gets a pass.
+    A Bound resource stays, because then a person removed the claim's finalizer. A restore from
+    backup does not trigger this, since only a claim that has existed is reconciled.
     """
     label = f"{meta.MADE_FOR}={claim_label(claim_kind.kind, claim)}"
     for kind in kinds:
@@ -46,7 +46,8 @@ def release_abandoned(client: Client, claim_kind: Kind, claim: Key, kinds: Itera
             if not (resource and names_claim(resource, claim_kind, claim)):
                 continue
             is_bound = dig(resource, "status", "bindingPhase") == Phase.BOUND
-            if not is_bound and not client.find(claim_kind, claim):  # a new one may have made it
+            # A new claim of that name may have made the resource.
+            if not is_bound and not client.find(claim_kind, claim):
                 release(client, kind, resource)
 
 

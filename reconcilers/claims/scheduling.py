@@ -18,7 +18,7 @@ def schedule(claim: ReconciledObject, class_kinds: Sequence[Kind]) -> bool:
         classes = [c for kind in class_kinds for c in claim.run.client.items(Query(kind))]
     fitting = [c for c in classes if _fits(c, selector) and not meta.is_deleting(c)]
     if not fitting:
-        claim.set(_why_not(selector, class_kinds))
+        claim.set(_no_class_condition(selector, class_kinds))
         return False
     chosen = random.choice(fitting)
     with claim.step("CannotUpdateResourceClaim", "cannot save the class"):
@@ -33,7 +33,8 @@ def _fits(class_: Object, selector: Object | None) -> bool:
     if selector is None:
         return meta.annotations(class_).get(meta.DEFAULT_CLASS) == "true"
     return meta.has_labels(class_, selector.get("matchLabels") or {}) and all(
-        _meets(meta.labels(class_), one) for one in selector.get("matchExpressions") or ()
+        _meets(meta.labels(class_), expression)
+        for expression in selector.get("matchExpressions") or ()
     )
 
 
@@ -44,15 +45,15 @@ def _meets(labels: dict[str, str], expression: Object) -> bool:
     return (value is not None) == (operator == "Exists")
 
 
-def _why_not(selector: Object | None, class_kinds: Sequence[Kind]) -> Condition:
+def _no_class_condition(selector: Object | None, class_kinds: Sequence[Kind]) -> Condition:
     kinds = " or ".join(kind.kind for kind in class_kinds)
     if selector is None:
         message = f'No {kinds} is annotated {meta.DEFAULT_CLASS}: "true"'
         return Condition(conditions.READY, False, "NoDefaultClass", message)
     terms = [f"{k}={v}" for k, v in sorted((selector.get("matchLabels") or {}).items())]
-    for one in selector.get("matchExpressions") or ():
-        values = f" ({', '.join(one['values'])})" if one.get("values") else ""
-        terms.append(f"{one['key']} {one['operator']}{values}")
+    for expression in selector.get("matchExpressions") or ():
+        values = f" ({', '.join(expression['values'])})" if expression.get("values") else ""
+        terms.append(f"{expression['key']} {expression['operator']}{values}")
     labels = ", ".join(terms)
     message = f"No {kinds} has the labels {labels}" if labels else f"There is no {kinds}"
     return Condition(conditions.READY, False, "NoMatchingClass", message)

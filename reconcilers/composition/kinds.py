@@ -11,7 +11,7 @@ ENVIRONMENT_CONFIG = Kind(GROUP, "v1beta1", "EnvironmentConfig", "environmentcon
 FUNCTION = Kind("pkg.crossplane.io", "v1", "Function", "functions")
 
 RESOURCE_NAME = "crossplane.io/composition-resource-name"
-"""The annotation that pairs a child with its name in the Composition."""
+"""The annotation that pairs a composed resource with its name in the Composition."""
 CLAIM_NAME = "crossplane.io/claim-name"
 CLAIM_NAMESPACE = "crossplane.io/claim-namespace"
 COMPOSITION_NAME = "crossplane.io/composition-name"

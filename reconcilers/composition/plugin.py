@@ -1,4 +1,4 @@
-"""The `composition` plug-in."""
+"""The `composition` plug-in: the CRDs and controllers that it installs."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from reconcilers.composition import revisions, usages
 from reconcilers.composition.claim import reconciler
 from reconcilers.composition.composite import reconciler as composites
 from reconcilers.composition.functions import reconciler as function_status
-from reconcilers.composition.xrd import reconciler as establishing
+from reconcilers.composition.xrd import reconciler as xrds
 from reconcilers.composition.xrd.crds import fixed
 from reconcilers.resource.keys import Object
 from reconcilers.runtime.controller import Controller
@@ -20,19 +20,19 @@ class _Composition:
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
         return [
-            establishing.controller(_spawns),
+            xrds.controller(_controllers_for),
             revisions.CONTROLLER,
             function_status.CONTROLLER,
             propagation.CONTROLLER,
         ]
 
 
-def _spawns(xrd: Object) -> list[Controller]:
-    loops = (
-        (establishing.COMPOSITE, composites.controller),
-        (establishing.CLAIM, reconciler.controller),
+def _controllers_for(xrd: Object) -> list[Controller]:
+    factories = (
+        (xrds.COMPOSITE, composites.controller),
+        (xrds.CLAIM, reconciler.controller),
     )
-    return [make(found) for side, make in loops if (found := establishing.in_service(xrd, side))]
+    return [make(found) for role, make in factories if (found := xrds.in_service(xrd, role))]
 
 
 controllers: list[Declaration] = [_Composition(), usages.declaration]

@@ -13,7 +13,7 @@ from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.rbac import Rule
 from reconcilers.runtime.controller import Backoff, Controller, Done, Outcome, ReconcileContext
 
-# Asking for a pass, or applying the same text with another tool, changes nothing.
+# A reconcile request, or an apply of the same text by another tool, makes no new revision.
 _NOT_CONTENT = (meta.RECONCILE_REQUESTED, "kubectl.kubernetes.io/last-applied-configuration")
 
 
@@ -66,8 +66,10 @@ def _revise(run: ReconcileContext, composition: Object) -> None:
 
 
 def _revisions(run: ReconcileContext, composition: Object) -> dict[Key, Object]:
-    """Adopts those with no owner, as after a restore from backup. Those of an earlier Composition
-    of this name are deleted, as the garbage collector would soon do."""
+    """The Composition's revisions. Any without an owner, as after a restore, are adopted.
+
+    Revisions of an earlier Composition with this name are deleted, ahead of the garbage collector.
+    """
     kept = {}
     for each in run.client.items(Query(REVISION, labels=f"{COMPOSITION_NAME}={run.key.name}")):
         owner = meta.controller_of(each)

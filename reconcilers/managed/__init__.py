@@ -1,1 +1,1 @@
-"""The managed-resource loop."""
+"""Managed resources: how a provider declares them, and the reconciler that drives it."""

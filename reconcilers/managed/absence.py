@@ -1,6 +1,6 @@
 """Decides whether an external resource that was not found may be created.
 
-Annotations hold what must be remembered, because a restore from backup drops the status.
+The state is kept in annotations, because a restore from backup drops the status.
 """
 
 from enum import StrEnum
@@ -17,13 +17,13 @@ class DataState(StrEnum):
 
     PRESENT = "present"
     MISSING = "missing"
-    """The loss was seen while no confirmation was there, so the next one is for this loss."""
+    """The loss was reported while unconfirmed, so a later confirmation applies to this loss."""
     RECREATING = "recreating"
     """A person confirmed. Create may be tried until the resource is Ready again."""
 
 
 class ExternalAbsentError(StepError):
-    """There is no external resource, and none may be created. Both conditions get the reason."""
+    """The external resource is absent and must not be created. Ready and Synced both say why."""
 
     def __init__(self, synced: Condition, message: str) -> None:
         super().__init__(synced.reason, message, synced=synced)
@@ -31,15 +31,15 @@ class ExternalAbsentError(StepError):
 
 
 def guard(
-    subject: ReconciledObject,
+    managed: ReconciledObject,
     resource: Managed[Any],
     seen: Observation,
     *,
     holds_data: bool,
     assigns_external_name: bool,
 ) -> None:
-    """Raises if a create would replace lost data, or stand in for an adoption."""
-    data = _DataGuard(subject, resource)
+    """Raises `ExternalAbsentError` if a create would replace lost data or a failed adoption."""
+    data = _DataGuard(managed, resource)
     if seen.exists:
         if holds_data:
             data.found(ready=seen.ready)
@@ -47,45 +47,45 @@ def guard(
     if holds_data:
         data.not_found()
     if resource.may("Create") or resource.adopting:
-        _refuse_adoption(subject, resource, assigns_external_name=assigns_external_name)
+        _refuse_adoption(managed, resource, assigns_external_name=assigns_external_name)
 
 
 def _refuse_adoption(
-    subject: ReconciledObject, resource: Managed[Any], *, assigns_external_name: bool
+    managed: ReconciledObject, resource: Managed[Any], *, assigns_external_name: bool
 ) -> None:
-    """Raises if the resource was meant to take over one that exists."""
-    name, annotations = resource.external_name, meta.annotations(subject.obj)
+    """Raises if the managed resource was meant to adopt an existing external resource."""
+    name, annotations = resource.external_name, meta.annotations(managed.obj)
     if annotations.get(meta.ADOPT, "false") not in ("true", "false"):
         raise ExternalAbsentError(
             conditions.NOTHING_TO_ADOPT,
             f'nothing was created: the annotation {meta.ADOPT} must be "true" or "false"',
         )
-    # An identifier that only the external system can pick, and that no create returned, was typed.
-    is_typed = (
+    # If the external system assigns names and no create has succeeded, a person set this name.
+    is_user_supplied = (
         assigns_external_name
         and name
         and meta.CREATE_SUCCEEDED not in annotations
         and annotations.get(meta.DATA_STATE) != DataState.RECREATING
     )
-    asked = [meta.ADOPT] * resource.adopting + [meta.EXTERNAL_NAME] * bool(is_typed)
-    if asked:
+    to_remove = [meta.ADOPT] * resource.adopting + [meta.EXTERNAL_NAME] * bool(is_user_supplied)
+    if to_remove:
         raise ExternalAbsentError(
             conditions.NOTHING_TO_ADOPT,
             f'nothing to adopt: no external resource "{name}" was found, and none was created.'
             f" Correct the annotation {meta.EXTERNAL_NAME}. To create a new one instead, remove"
-            f" {' and '.join(asked)}",
+            f" {' and '.join(to_remove)}",
         )
 
 
 class _DataGuard:
     """Keeps a resource that holds data from being replaced by an empty one without consent."""
 
-    def __init__(self, subject: ReconciledObject, resource: Managed[Any]) -> None:
-        self._subject = subject
+    def __init__(self, managed: ReconciledObject, resource: Managed[Any]) -> None:
+        self._subject = managed
         self._resource = resource
 
     def found(self, *, ready: bool) -> None:
-        """Call this before the status says Ready, so that no crash can forget that it was."""
+        """Records that the resource exists. Call it before Ready is saved, in case of a crash."""
         if self._state == DataState.MISSING and self._is_confirmed:  # a restore came first
             self._save(DataState.PRESENT, remove_confirmation=True)
         elif ready or self._has_been_ready():
@@ -134,8 +134,11 @@ class _DataGuard:
         )
 
     def _remove_early_confirmation(self) -> None:
-        """Only once. One that comes back is in a manifest that some tool keeps applying, and if it
-        were removed at the next loss, that tool would seem to confirm the loss."""
+        """Removes a confirmation that was set before any loss, but only the first time.
+
+        A confirmation that comes back is in a manifest that some tool keeps applying. If it were
+        removed again at the next loss, the tool's next apply would seem to confirm that loss.
+        """
         was_removed = meta.RECREATE_REMOVED in meta.annotations(self._subject.obj)
         if self._is_confirmed and not was_removed:
             self._save(DataState.PRESENT, remove_confirmation=True)

@@ -39,9 +39,11 @@ class ResolvedConfig(NamedTuple):
 
 
 class Configs(Protocol):
+    """Finds the config that a managed resource names, and reads its credentials."""
+
     @property
     def kinds(self) -> Sequence[Kind]:
-        """Those that a resource can name."""
+        """The kinds of config that a managed resource can name."""
 
     def rules(self) -> list[rbac.Rule]: ...
 
@@ -54,12 +56,15 @@ class Configs(Protocol):
 
 
 def allow(kind: Kind, *verbs: str, subresource: str = "") -> rbac.Rule:
+    """An RBAC rule that allows `verbs` on the kind, or on one of its subresources."""
     resource = f"{kind.plural}/{subresource}" if subresource else kind.plural
     return rbac.Rule(kind.group, [resource], verbs)
 
 
 @dataclass(frozen=True)
 class ClassicProviders:
+    """The `Provider` objects of a classic API group. Each points to a credentials Secret."""
+
     kind: Kind
 
     @property
@@ -94,7 +99,7 @@ class ClassicProviders:
 
 @dataclass(frozen=True)
 class ProviderConfigs:
-    """Those of one API group."""
+    """The ProviderConfigs of one API group, and the usages that record who needs them."""
 
     kinds: Sequence[Kind]
     usage: Kind
@@ -105,20 +110,20 @@ class ProviderConfigs:
         return [usages, *(allow(kind, "get") for kind in self.kinds)]
 
     def named_by(self, resource: Object) -> tuple[Kind, Key]:
-        """For a managed resource, or its usage."""
+        """The kind and key of the config that a managed resource, or its usage, refers to."""
         reference = resource.get("spec", resource)["providerConfigRef"]
         kind = next((k for k in self.kinds if k.kind == reference.get("kind")), self.kinds[0])
         return kind, Key(Key.of(resource).namespace if kind.namespaced else "", reference["name"])
 
     def open(self, resource: ReconciledObject) -> ResolvedConfig:
         client, (kind, key) = resource.run.client, self.named_by(resource.obj)
-        # A resource that is refused leaves no usage, with which it could hold up a deletion.
+        # Check before saving a usage, or a refused resource could block the config's deletion.
         if config := client.find(kind, key):
-            _must_allow(config, resource.run.key.namespace)
-        # Read again, as the ProviderConfig could go until the resource was counted.
-        if self._track(client, resource.obj) or not config:
+            _check_namespace_allowed(config, resource.run.key.namespace)
+        # Read again: the config could have been deleted before the usage was saved.
+        if self._save_usage(client, resource.obj) or not config:
             config = _get(client, kind, key)
-            _must_allow(config, resource.run.key.namespace)
+            _check_namespace_allowed(config, resource.run.key.namespace)
         try:
             return self.read(client, config, resource.secrets)
         except CredentialsError as error:
@@ -132,20 +137,20 @@ class ProviderConfigs:
         return ResolvedConfig(config.read_credentials(sources), config)
 
     def release(self, client: Client, resource: Object) -> None:
-        # Only to be prompt: the garbage collector would get to it.
+        # The garbage collector would also delete the usage, but later.
         with suppress(KubeError):
             client.delete(self.usage, Key(Key.of(resource).namespace, resource["metadata"]["uid"]))
 
     def usages(self, client: Client, kind: Kind, key: Key) -> list[Object]:
-        query = Query(self.usage, key.namespace, labels=f"{CONFIG_LABEL}={_label(key.name)}")
+        query = Query(self.usage, key.namespace, labels=f"{CONFIG_LABEL}={_label_value(key.name)}")
         return [usage for usage in client.items(query) if self.named_by(usage) == (kind, key)]
 
-    def _track(self, client: Client, resource: Object) -> bool:
+    def _save_usage(self, client: Client, resource: Object) -> bool:
         """Saves the resource's usage, and returns whether that took a write."""
         if "foregroundDeletion" in meta.finalizers(resource):
-            return False  # that waits for the usage to go
+            return False  # a foreground deletion is waiting for the usage to go
         kind, key = self.named_by(resource)
-        labels, reference = {CONFIG_LABEL: _label(key.name)}, {"name": key.name}
+        labels, reference = {CONFIG_LABEL: _label_value(key.name)}, {"name": key.name}
         metadata = {"name": resource["metadata"]["uid"], "labels": labels}
         if self.usage.namespaced:
             metadata["namespace"] = Key.of(resource).namespace
@@ -173,7 +178,7 @@ class ProviderConfigs:
             return False
 
 
-def _must_allow(config: Object, namespace: str) -> None:
+def _check_namespace_allowed(config: Object, namespace: str) -> None:
     if config["kind"] != CLUSTER_CONFIG:
         return
     allowed = schema.load(Sharing, config.get("spec")).allowed_namespaces
@@ -190,6 +195,6 @@ def _get(client: Client, kind: Kind, key: Key) -> Object:
     return config
 
 
-def _label(name: str) -> str:
-    """A name can be longer than a label's value."""
+def _label_value(name: str) -> str:
+    """Shortens a name to fit in a label's value."""
     return name[:63].rstrip("-.")

@@ -1,4 +1,4 @@
-"""Declaring a provider's API groups, and the loop that looks after its ProviderConfigs."""
+"""Declaring a provider's API groups, and the reconciler of its ProviderConfigs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -27,8 +27,8 @@ from reconcilers.runtime.reconciled_object import ReconciledObject, StepError
 
 FINALIZER = "in-use.crossplane.io"
 
-# Nothing announces a change to one of the worker's files.
-LOOK_AGAIN = RequeueAfter(60)
+# Credentials can be in a file on the worker, and no watch reports a change to a file.
+_POLL = RequeueAfter(60)
 
 
 class _UsedConfig(NameRef):
@@ -83,7 +83,11 @@ class Provider:
         ]
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
-        return [_Loop(kind, scope).controller() for scope in self.scopes for kind in scope.kinds]
+        return [
+            _ConfigReconciler(kind, scope).controller()
+            for scope in self.scopes
+            for kind in scope.kinds
+        ]
 
     def _config_crd(self, kind: Kind) -> Object:
         spec = credentials.scoped_schema(self.config, namespaced=kind.namespaced)
@@ -119,7 +123,7 @@ class Provider:
 
 
 @dataclass(frozen=True)
-class _Loop:
+class _ConfigReconciler:
     kind: Kind
     configs: ProviderConfigs
 
@@ -139,7 +143,8 @@ class _Loop:
             watches=[Query(usage), Query(SECRET, metadata_only=True)],
             depends_on=self._dependencies,
             owners=self._used_by,
-            gather=3,  # a pass lists every usage, so one for each new resource would be quadratic
+            # Each reconcile lists every usage, so one per new resource would be quadratic.
+            gather=3,
             backoff=Backoff(first=1, cap=60),
         )
 
@@ -159,15 +164,15 @@ class _Loop:
         if obj is None:
             return Done()
         config = ReconciledObject(run, self.kind, obj)
-        return config.reconcile(lambda: self._pass(config))
+        return config.reconcile(lambda: self._reconcile_config(config))
 
-    def _pass(self, config: ReconciledObject) -> Outcome:
+    def _reconcile_config(self, config: ReconciledObject) -> Outcome:
         with config.step("UsageAccounting", "cannot count its users"):
             config.status["users"] = users = self._count_users(config.run)
             if not meta.is_deleting(config.obj):
                 config.add_finalizer(FINALIZER)
             elif users:
-                self._hold(config, users)
+                self._report_in_use(config, users)
             else:
                 config.remove_finalizer(FINALIZER)
                 return Done()
@@ -178,18 +183,18 @@ class _Loop:
             config.set(conditions.UNAVAILABLE.saying(str(error)))
             raise
         config.set(conditions.AVAILABLE)
-        return LOOK_AGAIN
+        return _POLL
 
     def _count_users(self, run: ReconcileContext) -> int:
         users = 0
         for usage in self.configs.usages(run.client, self.kind, run.key):
             if meta.controller_of(usage):
                 users += 1
-            else:  # as after a restore from backup. If its resource exists, it makes another.
+            else:  # a restore dropped the owner; a resource that exists saves a new usage
                 run.client.delete(self.configs.usage, Key.of(usage), read=usage)
         return users
 
-    def _hold(self, config: ReconciledObject, users: int) -> None:
+    def _report_in_use(self, config: ReconciledObject, users: int) -> None:
         why = f"Deletion waits for the managed resources that still use it: {users}"
         if conditions.find(config.obj, conditions.IN_USE.type).get("message") != why:
             config.warning("UsageAccounting", why)

@@ -18,7 +18,7 @@ MAX_FILE = 1024 * 1024  # as for a Secret
 
 
 class CredentialsError(Exception):
-    pass
+    """The credentials are missing, or the resource may not use them."""
 
 
 class SecretRef(Model):
@@ -36,9 +36,9 @@ class SecretKeyRef(SecretRef):
 
 
 class Sources:
-    """Reads secrets on behalf of one object, and refuses what its namespace may not have.
+    """Reads secrets on behalf of one object, and refuses what its namespace may not use.
 
-    What is read here is blanked out of the pass's errors.
+    Every value that is read here is masked in the reconcile's errors.
     """
 
     def __init__(self, client: Client, namespace: str, hidden: set[str]) -> None:
@@ -70,14 +70,14 @@ class Sources:
         return data[reference.key]
 
     def environment(self, name: str) -> str:
-        """A variable of the worker's."""
+        """The value of one of the worker's environment variables."""
         self._require_trust("Environment")
         if name not in os.environ:
             raise CredentialsError(f"the worker has no environment variable {name}")
         return self.hide(os.environ[name])
 
     def file(self, path: str) -> str:
-        """A file of the worker's."""
+        """The text of a file on the worker."""
         self._require_trust("Filesystem")
         file = Path(path)
         if not file.is_file() or file.stat().st_size > MAX_FILE:
@@ -89,7 +89,7 @@ class Sources:
         self._require_trust("InjectedIdentity")
 
     def hide(self, value: str) -> str:
-        """Blanks a secret that came from elsewhere out of the pass's errors too, and returns it."""
+        """Masks a secret from any other source in the reconcile's errors, and returns it."""
         self._hidden.update(secrets.private_values({"credentials": value}))
         return value
 
@@ -111,7 +111,8 @@ class Credentials(Model):
     """Where the credentials are."""
 
     source: Literal["None", "Secret", "InjectedIdentity", "Environment", "Filesystem"]
-    """The last three are the worker's own, so a namespace needs an admin's leave for them."""
+    """InjectedIdentity, Environment and Filesystem use the worker's own access, so an admin must
+    allow them for a namespace."""
     secret_ref: SecretKeyRef | None = None
     """For the source Secret."""
     env: NameRef | None = None
@@ -141,7 +142,8 @@ class ProviderConfig(Model):
     """How to reach an external system."""
 
     def read_credentials(self, sources: Sources) -> Mapping[str, str]:
-        """Becomes `Managed.credentials`. If it raises, the ProviderConfig is not Ready.
+        """Returns the value of `Managed.credentials`. If this raises, the ProviderConfig is not
+        Ready.
 
         Unless overridden, it reads each field of type `Credentials`, under that field's name.
         """
@@ -156,10 +158,12 @@ class StandardConfig(ProviderConfig):
 
 
 def secret_paths(model: type[Model]) -> list[tuple[str, ...]]:
+    """The paths of the model's fields that refer to a Secret."""
     return [field.path for field in fields.of(model) if field.is_a(SecretRef)]
 
 
 def named_secrets(paths: list[tuple[str, ...]], values: object, namespace: str) -> Iterator[Key]:
+    """The Secrets that `values` refers to at those paths."""
     for path in paths:
         for reference in fields.objects_at(values, path):
             yield Key(namespace or reference.get("namespace", ""), reference["name"])

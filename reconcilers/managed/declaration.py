@@ -28,6 +28,8 @@ EXTERNAL_NAME_COLUMN = Column(
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Declared(ABC, Generic[P]):
+    """The base of `ManagedKind` and `ManagedResource`."""
+
     parameters: type[P]
     """The type of `spec.forProvider`. Its docstring describes the kind."""
     external: Callable[[], External[P]]
@@ -40,26 +42,26 @@ class Declared(ABC, Generic[P]):
     assigns_external_name: bool = False
     """The external system picks the identifier, and create returns it."""
     safe_to_recreate: bool = False
-    """Observe finds whatever an interrupted create left, so a crash needs no person to look."""
+    """Observe can find whatever an interrupted create left, so create is safe to retry."""
     holds_data: bool | Callable[[P], bool] = False
-    """A new, empty external resource is no replacement for a lost one. So once it has been Ready,
-    it is created again only if a person confirms that. A function decides by the parameters."""
+    """Once the external resource has been Ready, create it again only if a person confirms, since
+    an empty one cannot replace lost data. A function decides from the parameters."""
     creation_grace: float = 30
     """For this many seconds after a create, a resource that is not found is waited for."""
     poll: float = 60
     timeout: float = 60
-    """For all of one pass's calls to the provider together."""
+    """Seconds allowed for all of one reconcile's calls to the provider together."""
     rules: Sequence[Rule] = ()
-    """What the provider itself asks of `Managed.cluster`."""
+    """The RBAC rules that the provider needs for its own use of `Managed.cluster`."""
     watches: Sequence[Query] = ()
     depends_on: Callable[[Object], Iterable[Dependency]] = lambda obj: ()
-    """Objects, of kinds in `watches`, whose every change wakes the resource that names them."""
+    """The objects whose changes trigger a resource's reconcile. List their kinds in `watches`."""
     columns: Sequence[Column] = ()
-    """More for `kubectl get` to print."""
+    """Extra columns for `kubectl get`."""
 
     @abstractmethod
     def kinds(self) -> Sequence[Kind]:
-        """One for each scope that it is served in."""
+        """The Kubernetes kinds of this declaration: cluster-scoped, namespaced or both."""
 
     @abstractmethod
     def crds(self) -> list[Object]: ...
@@ -72,16 +74,16 @@ class Declared(ABC, Generic[P]):
             session.check_provider(self.external)
         self.crds()  # a type that no CRD can hold fails here, at import
 
-    def _links(self, kind: Kind) -> list[BoundReference]:
+    def _bound_references(self, kind: Kind) -> list[BoundReference]:
         known = {parameter.name: parameter for parameter in fields.of(self.parameters)}
-        links = []
+        bound_references = []
         for name, declared in self.references.items():
             parameter = known.get(name)
             if parameter is None or parameter.info.default is not None:
                 raise ValueError(f"{kind.kind}: {name} must be a parameter that defaults to None")
             reference = declared if isinstance(declared, Reference) else Reference(declared)
             value = parameter.path[-1]
-            link = BoundReference(
+            bound = BoundReference(
                 within=parameter.path[:-1],
                 field=value,
                 ref=reference.ref or value + ("Refs" if parameter.many else "Ref"),
@@ -90,8 +92,8 @@ class Declared(ABC, Generic[P]):
                 to=_target(kind, name, reference.to),
                 extract=reference.extract,
             )
-            links.append(link)
-        return links
+            bound_references.append(bound)
+        return bound_references
 
     def _observed_schema(self) -> Object:
         if self.at_provider:
@@ -99,33 +101,37 @@ class Declared(ABC, Generic[P]):
         return {"type": "object", **schema.ANYTHING}
 
     def _add_references(self, kind: Kind, spec: Object) -> list[StatedReference]:
-        """Adds their fields to the schema of a spec, and says where."""
+        """Adds each reference's `Ref` and `Selector` fields to the schema, and lists them."""
         stated = []
-        for link in self._links(kind):
+        for bound in self._bound_references(kind):
             for section in SECTIONS:
-                if section in spec["properties"] and link.add_to(spec["properties"][section]):
-                    path = ".".join(("spec", section, *link.within, link.ref))
+                if section in spec["properties"] and bound.add_to(spec["properties"][section]):
+                    path = ".".join(("spec", section, *bound.within, bound.ref))
                     stated.append(
                         StatedReference(
-                            path, link.to.group, link.to.kind, link.field, link.selector
+                            path, bound.to.group, bound.to.kind, bound.field, bound.selector
                         )
                     )
         return stated
 
-    def _loop(
+    def _reconciler(
         self, kind: Kind, configs: Configs, peers: Sequence[Declaration]
     ) -> ManagedReconciler:
-        served = {(k.group, k.kind): k for k in self._served(peers)}
-        links = []
-        for link, declared in zip(self._links(kind), self.references.values(), strict=True):
+        served = {(k.group, k.kind): k for k in self._served_kinds(peers)}
+        bound_references = []
+        for bound, declared in zip(
+            self._bound_references(kind), self.references.values(), strict=True
+        ):
             to = declared.to if isinstance(declared, Reference) else declared
             if isinstance(to, str) and (kind.group, to) not in served:
                 raise PluginError(f"{kind.kind} refers to {to}, which {kind.group} does not have")
-            links.append(replace(link, to=served.get((link.to.group, link.to.kind), link.to)))
-        return replace(self.bare_loop(kind, configs), references=links)
+            bound_references.append(
+                replace(bound, to=served.get((bound.to.group, bound.to.kind), bound.to))
+            )
+        return replace(self.bare_reconciler(kind, configs), references=bound_references)
 
-    def bare_loop(self, kind: Kind, configs: Configs) -> ManagedReconciler:
-        """The loop for one of its kinds, without references, which need the other declarations."""
+    def bare_reconciler(self, kind: Kind, configs: Configs) -> ManagedReconciler:
+        """The reconciler of one kind, without references: those need the other declarations."""
         return ManagedReconciler(
             kind=kind,
             configs=configs,
@@ -141,15 +147,17 @@ class Declared(ABC, Generic[P]):
             timeout=self.timeout,
         )
 
-    def _served(self, peers: Iterable[object]) -> list[Kind]:
+    def _served_kinds(self, peers: Iterable[object]) -> list[Kind]:
         return [k for peer in (self, *peers) if isinstance(peer, Declared) for k in peer.kinds()]
 
-    def _controller(self, loop: ManagedReconciler, peers: Sequence[Declaration]) -> Controller:
-        kind, configs = loop.kind, loop.configs
-        targets = list(dict.fromkeys(link.to for link in loop.references))
+    def _controller(
+        self, reconciler: ManagedReconciler, peers: Sequence[Declaration]
+    ) -> Controller:
+        kind, configs = reconciler.kind, reconciler.configs
+        targets = list(dict.fromkeys(bound.to for bound in reconciler.references))
         secret_paths = [
             *((s, *path) for s in SECTIONS for path in credentials.secret_paths(self.parameters)),
-            *credentials.secret_paths(loop.spec or Model),
+            *credentials.secret_paths(reconciler.spec or Model),
         ]
 
         def dependencies(obj: Object) -> Iterator[Dependency]:
@@ -158,14 +166,14 @@ class Declared(ABC, Generic[P]):
                 yield Dependency(SECRET, secret, only_deletion=True)
             for key in credentials.named_secrets(secret_paths, obj["spec"], Key.of(obj).namespace):
                 yield Dependency(SECRET, key)
-            for link in loop.references:
-                yield from link.dependencies(obj)
+            for bound in reconciler.references:
+                yield from bound.dependencies(obj)
             yield from self.depends_on(obj)
 
         return Controller(
             kind.name,
             Query(kind),
-            loop.reconcile,
+            reconciler.reconcile,
             owns=[kind, *configs.kinds],
             rules=[
                 allow(kind, "get", "patch"),
@@ -180,12 +188,12 @@ class Declared(ABC, Generic[P]):
             watches=[
                 *(Query(config) for config in configs.kinds),
                 # A watch on a kind that is not installed would hold up the whole controller.
-                *(Query(k, metadata_only=True) for k in targets if k in self._served(peers)),
+                *(Query(k, metadata_only=True) for k in targets if k in self._served_kinds(peers)),
                 Query(SECRET, metadata_only=True) if secret_paths else secrets.WRITTEN_BY_US,
                 *self.watches,
             ],
             depends_on=dependencies,
-            significant=dict.fromkeys(configs.kinds, _usability),
+            significant=dict.fromkeys(configs.kinds, _config_fingerprint),
             gauges=metrics.MANAGED_GAUGES,
             settled=is_settled,
             poll=self.poll,
@@ -206,7 +214,10 @@ def _target(kind: Kind, parameter: str, to: ReferenceTarget | str) -> Kind:
     )
 
 
-def _usability(config: Object) -> Hashable:
-    """Its count of users is left out, or each new resource would wake all the others."""
+def _config_fingerprint(config: Object) -> Hashable:
+    """The parts of a config whose change triggers a reconcile of the resources that use it.
+
+    The count of users is left out, or each new resource would trigger all the others.
+    """
     ready = conditions.is_true(config, conditions.READY)
     return config["metadata"]["uid"], config["metadata"]["generation"], ready

@@ -12,11 +12,11 @@ from reconcilers.resource.schema import Model
 
 class ModelField(NamedTuple):
     name: str
-    """In Python, with dots: `network.subnet_ids`."""
+    """The dotted Python name, such as `network.subnet_ids`."""
     path: tuple[str, ...]
-    """In the cluster. Lists on the way are not marked."""
+    """The path in the Kubernetes object. It has no segment for a list index."""
     type: Any
-    """Without the `list[...]` or `| None` around it."""
+    """The annotation, without any `list[...]` or `| None` around it."""
     many: bool
     info: FieldInfo
 
@@ -25,7 +25,7 @@ class ModelField(NamedTuple):
 
 
 def of(model: type[Model]) -> Iterator[ModelField]:
-    """Every field of a model that does not contain itself, and of the models in it."""
+    """Every field of a model and of the models nested in it. The model must not be recursive."""
     for name, info in model.model_fields.items():
         field = ModelField(name, (info.alias or name,), *_unwrap(info.annotation), info)
         yield field

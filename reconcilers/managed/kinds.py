@@ -44,7 +44,7 @@ class _Spec(SharedSpec):
 
 class _Published(Model):
     secret_uid: str | None = None
-    """Of the connection Secret."""
+    """The uid of the connection Secret."""
 
 
 class _SecretRef(NamespacedRef):
@@ -82,11 +82,11 @@ class ManagedKind(Declared[P]):
         return [self._provider_crd(), self._managed_crd()]
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
-        loop = self._loop(self.kind, ClassicProviders(self._provider_kind), peers)
-        return [self._controller(loop, peers)]
+        reconciler = self._reconciler(self.kind, ClassicProviders(self._provider_kind), peers)
+        return [self._controller(reconciler, peers)]
 
-    def bare_loop(self, kind: Kind, configs: Configs) -> ManagedReconciler:
-        return replace(super().bare_loop(kind, configs), classic=True)
+    def bare_reconciler(self, kind: Kind, configs: Configs) -> ManagedReconciler:
+        return replace(super().bare_reconciler(kind, configs), classic=True)
 
     def _managed_crd(self) -> Object:
         wanted = credentials.scoped_schema(self.parameters, namespaced=False)

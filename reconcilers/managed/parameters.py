@@ -7,7 +7,7 @@ from reconcilers.resource.keys import Object
 
 
 def put(spec: Object, parameters: Object) -> Object:
-    """A spec's schema with `forProvider`, which can be left out if every parameter can."""
+    """Adds `forProvider` to a spec's schema. It is required only if some parameter is."""
     spec["properties"]["forProvider"] = parameters
     if parameters.get("required"):
         spec["required"] = [*spec.get("required", []), "forProvider"]
@@ -17,7 +17,10 @@ def put(spec: Object, parameters: Object) -> Object:
 
 
 def initial_schema(parameters: Object, *, may_be_unset: bool = False) -> Object:
-    """The parameters that `forProvider` can leave unset. For any other, it would always win."""
+    """The schema of `initProvider`: the parameters that `forProvider` can leave unset.
+
+    A required or defaulted parameter is left out, because its value in `forProvider` always wins.
+    """
     properties = {}
     for name, field in parameters["properties"].items():
         is_given = "default" in field or (
@@ -35,20 +38,20 @@ def initial_schema(parameters: Object, *, may_be_unset: bool = False) -> Object:
 
 def at_creation(spec: Object) -> Object:
     """`forProvider`, with its gaps filled from `initProvider`."""
-    filled: Object = _over(spec.get("initProvider") or {}, spec.get("forProvider") or {})
+    filled: Object = _overlay(spec.get("initProvider") or {}, spec.get("forProvider") or {})
     return filled
 
 
-def _over(under: Any, over: Any) -> Any:
+def _overlay(under: Any, over: Any) -> Any:
     if isinstance(under, dict) and isinstance(over, dict):
-        return under | {name: _over(under.get(name), value) for name, value in over.items()}
+        return under | {name: _overlay(under.get(name), value) for name, value in over.items()}
     return over
 
 
 def late(given: Object, initial: Object, observed: Object) -> Object:
-    """The parts of `observed` that the user did not set. False, 0 and "" count as set.
+    """The values to late-initialize: the parts of `observed` that the user did not set.
 
-    What is in `initProvider` is meant to be free to change, so it is not pinned either.
+    False, 0 and "" count as set. A field in `initProvider` is skipped, as it is meant to drift.
     """
     missing = {}
     for name, value in observed.items():
@@ -61,7 +64,7 @@ def late(given: Object, initial: Object, observed: Object) -> Object:
 
 
 def difference(before: Object, after: Object) -> Object:
-    """The JSON merge patch from one to the other."""
+    """The JSON merge patch that turns `before` into `after`."""
     patch: Object = dict.fromkeys(before.keys() - after.keys())
     for name, value in after.items():
         if value != (old := before.get(name)):

@@ -1,4 +1,4 @@
-"""What the loop may do to an external resource."""
+"""What the reconciler may do to an external resource."""
 
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -18,6 +18,8 @@ _WITHOUT_CREATE = [
 
 @dataclass(frozen=True)
 class ManagementPolicy:
+    """A spec's `managementPolicies`, with its deletion or reclaim policy."""
+
     actions: frozenset[str]
     deletes_by_default: bool
 

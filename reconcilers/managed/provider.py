@@ -23,7 +23,7 @@ class Managed(Generic[P_co]):
 
     name: str
     namespace: str = ""
-    """Empty if it is cluster-scoped."""
+    """Empty for a cluster-scoped resource."""
     uid: str
     external_name: str
     """Identifies the external resource. Empty until create, if create is what assigns it."""
@@ -34,21 +34,21 @@ class Managed(Generic[P_co]):
     config: Any = None
     """Its ProviderConfig's spec, as an instance of the provider's `config`."""
     object: Object = field(default_factory=dict, repr=False)
-    """A copy of the whole object, with the status that the last pass left."""
+    """A copy of the whole object, with the status that the last reconcile left."""
     at_provider: Any = None
-    """`status.atProvider` as the last pass left it: an instance of its type, or None."""
+    """`status.atProvider` as the last reconcile left it: an instance of its type, or None."""
     policies: frozenset[str] = frozenset({"*"})
     deleting: bool = False
     credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
     """What `config.read_credentials` returned. For a classic kind, the data of the Secret that
     its Provider names; just one entry if that names a key."""
     connection: Mapping[str, str] | None = field(default=None, repr=False)
-    """What its connection Secret holds by now, or None if it asks for no Secret."""
+    """The current data of the connection Secret, or None if the resource asks for no Secret."""
     _sources: Sources | None = field(default=None, repr=False)
     _cluster: Client | None = field(default=None, repr=False)
 
     def may(self, action: Action) -> bool:
-        """Whether its management policies allow that."""
+        """Whether the resource's management policies allow the action."""
         return bool(self.policies & {"*", action})
 
     @property
@@ -63,7 +63,7 @@ class Managed(Generic[P_co]):
 
     @property
     def is_half_created(self) -> bool:
-        """Whether create has been called, and is not known to have got to its end."""
+        """Whether create has been called, and is not known to have finished."""
         annotations = dig(self.object, "metadata", "annotations") or {}
         pending, succeeded = (
             meta.parse_time(annotations.get(stamp)) or meta.NEVER
@@ -73,14 +73,14 @@ class Managed(Generic[P_co]):
 
     @property
     def sources(self) -> Sources:
-        """Reads the Secrets that its parameters name, within its namespace if it has one."""
+        """Reads the Secrets that the parameters name. A namespaced resource gets only its own."""
         if self._sources is None:
             raise RuntimeError("this Managed was made outside a pass, so it cannot read Secrets")
         return self._sources
 
     @property
     def cluster(self) -> Client:
-        """The cluster that it is in, with the worker's own access: no namespace confines this."""
+        """A client for the resource's cluster. It has the worker's access, in every namespace."""
         if self._cluster is None:
             raise RuntimeError("this Managed has no cluster: in a Trial, pass cluster=")
         return self._cluster
@@ -88,13 +88,15 @@ class Managed(Generic[P_co]):
 
 @dataclass(frozen=True, kw_only=True)
 class Observation:
+    """What `observe` found out about the external resource."""
+
     exists: bool
     up_to_date: bool = True
     ready: bool = True
     message: str = ""
-    """Why it is not ready."""
+    """Why the external resource is not ready."""
     diff: str = ""
-    """How it is out of date. It goes into conditions and events, so keep secrets out of it."""
+    """What is out of date. The text goes into conditions and events, so keep secrets out."""
     at_provider: Model | None = None
     """Becomes `status.atProvider`."""
     poll: float | None = None
@@ -102,12 +104,14 @@ class Observation:
     late_init: Model | None = None
     """Values for those parameters that the user left unset."""
     connection: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """Saved before create or update is called, even if the resource does not exist. So a
-    password that is made up here can never be set outside the cluster and then lost."""
+    """Connection details. They are saved before create or update is called, even if the resource
+    does not exist, so a password that observe generates is never set externally and then lost."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """What `create` or `update` may return."""
+
     connection: Mapping[str, str] = field(default_factory=dict, repr=False)
     external_name: str = ""
     """From create only: the identifier that the external system assigned."""
@@ -116,7 +120,7 @@ class Result:
 
 
 class RefusedError(Exception):
-    """Raised by observe: the resource names something that is not its to act on.
+    """Raised by observe: the resource names something that it may not act on.
 
     The resource stops being Ready, and deleting it leaves the external resource alone.
     """
@@ -128,21 +132,21 @@ class RefusedError(Exception):
 
 
 class External(Protocol[P_contra]):
-    """A provider's four operations. One instance serves one pass, on one thread.
+    """A provider's four operations. One instance serves one reconcile, on one thread.
 
     Each must be safe to repeat, and must start slow work without waiting for it. To fail, raise:
-    the text becomes the `Synced` condition's message, and the pass is retried with backoff.
+    the text becomes the `Synced` condition's message, and the reconcile is retried with backoff.
 
     A provider that keeps a session may also have `connect(resource)`, which is called first, and
-    `disconnect()`, which is called on every way out of a pass in which connect worked.
+    `disconnect()`, which is called on every way out of a reconcile in which connect worked.
 
-    One that holds something in the cluster may have `retain(resource)`, called on each pass once
-    the finalizer is on, and `release(resource)`, called before it comes off. Release comes even
-    if the external resource is orphaned, and then with neither connect nor credentials.
+    A provider that holds something in the cluster may have `retain(resource)`, called in every
+    reconcile once the finalizer is on, and `release(resource)`, called before it comes off. Release
+    is also called when the external resource is orphaned, and then without connect or credentials.
     """
 
     def observe(self, resource: Managed[P_contra], /) -> Observation:
-        """Looks, and changes nothing."""
+        """Reports the state of the external resource. It must change nothing."""
 
     def create(self, resource: Managed[P_contra], /) -> Result | None:
         """Called when observe found nothing."""

@@ -19,7 +19,7 @@ SECTIONS = ("forProvider", "initProvider")
 
 class ReferenceTarget(Protocol):
     def kinds(self) -> Sequence[Kind]:
-        """One for each scope that it is served in."""
+        """The Kubernetes kinds of the target: cluster-scoped, namespaced or both."""
 
 
 @dataclass(frozen=True)
@@ -27,29 +27,29 @@ class Reference:
     """Lets a parameter, or a list, take its value from other managed resources."""
 
     to: ReferenceTarget | str
-    """Their declaration. A kind of the same API group can be given by name, as in a cycle."""
+    """The target's declaration. A kind in the same API group can be given by name, for cycles."""
     _: KW_ONLY
     extract: Callable[[Object], Any] = meta.external_name
-    """The value, from the whole object. While it is empty or missing, the referrer waits."""
+    """Reads the value from the target object. While it is empty or missing, the referrer waits."""
     ref: str | None = None
-    """The field that names them, if not `<parameter>Ref`, or `<parameter>Refs` for a list."""
+    """The field that names the targets, if not `<parameter>Ref` (for a list, `<parameter>Refs`)."""
     selector: str | None = None
-    """The field that selects them, if not `<parameter>Selector`."""
+    """The field that selects the targets, if not `<parameter>Selector`."""
 
 
 class UnresolvedError(Exception):
-    """There is no target, or no value in it, yet."""
+    """The target does not exist yet, or has no value yet."""
 
 
 class OutOfReachError(Exception):
-    pass
+    """A reference or selector names another namespace."""
 
 
 class _Policy(Model):
     resolution: Literal["Required", "Optional"] = "Required"
     """With Optional, a target that is missing or has no value yet is not an error."""
     resolve: Literal["Always", "IfNotPresent"] | None = None
-    """With Always, the value is worked out again on every pass. Otherwise it is final."""
+    """With Always, the value is worked out again on every reconcile. Otherwise it is final."""
 
 
 class _Ref(NameRef):
@@ -70,7 +70,11 @@ class _Namespace(Model):
 
 @dataclass(frozen=True, kw_only=True)
 class BoundReference:
-    """A `Reference` of one kind in one scope. Its three fields sit together at `within`."""
+    """A `Reference` for one kind in one scope.
+
+    The parameter (`field`), its `ref` and its `selector` are siblings in the object at the path
+    `within`. The methods call that object the holder.
+    """
 
     within: tuple[str, ...]
     field: str
@@ -81,7 +85,7 @@ class BoundReference:
     extract: Callable[[Object], Any]
 
     def add_to(self, parameters: Object) -> bool:
-        """Adds the companion fields to a schema, if the parameter is in it."""
+        """Adds the ref and selector fields to a schema. False if the parameter is not in it."""
         holder = fields.schema_at(parameters, self.within)
         if holder is None or self.field not in holder["properties"]:
             return False
@@ -90,7 +94,7 @@ class BoundReference:
             companion["properties"] |= schema.of(_Namespace)["properties"]
         if self.many:
             ref = {"type": "array", "items": ref}
-        # The wording is the one that other consoles read the target's kind from.
+        # Keep this wording: other consoles parse the target's kind out of it.
         purpose = f"a {self.to.kind} to populate {self.field}."
         holder["properties"] |= {
             self.ref: ref | {"description": f"Reference to {purpose}"},
@@ -99,35 +103,38 @@ class BoundReference:
         return True
 
     def dependencies(self, obj: Object) -> Iterator[Dependency]:
-        """What could change the value. A value that is final depends on nothing."""
-        for holder in self._open(obj["spec"]):
-            if self._selects(holder):
+        """The objects whose changes could change the value. A final value has none."""
+        for holder in self._unresolved_holders(obj["spec"]):
+            if self._uses_selector(holder):
                 yield self._candidates(obj, holder[self.selector])
             else:
                 for ref in self._refs(holder):
                     yield Dependency(self.to, Key(Key.of(obj).namespace, ref["name"]))
 
     def resolve(self, client: Client, obj: Object, spec: Object) -> None:
-        """Fills in `spec`, which is a copy of the object's."""
-        for holder in self._open(spec):
+        """Writes the resolved values into `spec`, which is a copy of the object's spec."""
+        for holder in self._unresolved_holders(spec):
             try:
-                if self._selects(holder):
-                    holder.update(self._select(client, obj, holder[self.selector]))
+                if self._uses_selector(holder):
+                    holder.update(self._resolve_by_selector(client, obj, holder[self.selector]))
                 else:
-                    holder.update(self._follow(client, obj, holder))
+                    holder.update(self._resolve_by_name(client, obj, holder))
             except (UnresolvedError, OutOfReachError) as error:
                 raise type(error)(f"{'.'.join((*self.within, self.field))}: {error}") from None
 
-    def _open(self, spec: Object) -> Iterator[Object]:
+    def _unresolved_holders(self, spec: Object) -> Iterator[Object]:
         for section in SECTIONS:
             for holder in fields.objects_at(spec, (section, *self.within)):
                 selector = holder.get(self.selector)
                 asking = self._refs(holder) if selector is None else [selector]
-                if asking and (_is_empty(holder.get(self.field)) or any(map(_is_always, asking))):
+                if asking and (
+                    _is_empty(holder.get(self.field)) or any(map(_resolves_always, asking))
+                ):
                     yield holder
 
     def _candidates(self, obj: Object, selector: Object) -> Dependency:
-        """If any object of the kind would do, each new one would wake every referrer that waits."""
+        """A dependency on the objects that the selector could match, and not on the whole kind:
+        otherwise each new object would trigger a reconcile of every waiting referrer."""
         if selector.get("matchControllerRef") and (controller := meta.controller_of(obj)):
             return Dependency(self.to, controller=controller["uid"])
         labels = selector.get("matchLabels") or {}
@@ -136,10 +143,10 @@ class BoundReference:
     def _refs(self, holder: Object) -> list[Object]:
         return list(fields.objects_at(holder, [self.ref]))
 
-    def _selects(self, holder: Object) -> bool:
-        return not self._refs(holder) or _is_always(holder.get(self.selector))
+    def _uses_selector(self, holder: Object) -> bool:
+        return not self._refs(holder) or _resolves_always(holder.get(self.selector))
 
-    def _follow(self, client: Client, obj: Object, holder: Object) -> Object:
+    def _resolve_by_name(self, client: Client, obj: Object, holder: Object) -> Object:
         refs, values = self._refs(holder), []
         for ref in refs:
             key = Key(_namespace(obj, ref), ref["name"])
@@ -157,7 +164,7 @@ class BoundReference:
             return {}
         return {self.field: values if self.many else values[0]}
 
-    def _select(self, client: Client, obj: Object, selector: Object) -> Object:
+    def _resolve_by_selector(self, client: Client, obj: Object, selector: Object) -> Object:
         names: dict[Any, str] = {}
         try:
             for target in self._matches(client, obj, selector):
@@ -182,7 +189,8 @@ class BoundReference:
         composite = meta.labels(obj).get(meta.COMPOSITE)
         if composite and selector.get("matchControllerRef") and not self.many:
             # A live list can cost the API server a read of the whole kind, whatever its labels.
-            # Siblings nearly always share this label, so its cache names them, to be read live.
+            # Siblings nearly always share this label, so list them from the server's cache and then
+            # read each one live.
             labels = f"{meta.COMPOSITE}={composite}"
             likely = client.items(replace(query, labels=labels, metadata_only=True, cached=True))
             for hint in filter(selected, likely):
@@ -224,7 +232,7 @@ def _is_empty(value: object) -> bool:
     return value in (None, "", [])
 
 
-def _is_always(companion: Object | None) -> bool:
+def _resolves_always(companion: Object | None) -> bool:
     return bool(dig(companion, "policy", "resolve") == "Always")
 
 

@@ -54,7 +54,7 @@ class ManagedResource(Declared[P]):
     spec: type[Model] | None = None
     """More fields of the spec, beside `forProvider`."""
     init_provider: bool = True
-    """Offer `spec.initProvider`. Switch it off if optional parameters say which resource it is."""
+    """Offer `spec.initProvider`. Turn it off if optional parameters identify the resource."""
     cluster_version: str | None = None
     """The version of the cluster-scoped kind, if it is not the provider's."""
     namespaced_version: str | None = None
@@ -74,11 +74,11 @@ class ManagedResource(Declared[P]):
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
         controllers = []
         for kind, scope in zip(self.kinds(), self.provider.scopes, strict=True):
-            controllers.append(self._controller(self._loop(kind, scope, peers), peers))
+            controllers.append(self._controller(self._reconciler(kind, scope, peers), peers))
         return [*controllers, *self.provider.controllers(peers)]
 
-    def bare_loop(self, kind: Kind, configs: Configs) -> ManagedReconciler:
-        return replace(super().bare_loop(kind, configs), spec=self.spec)
+    def bare_reconciler(self, kind: Kind, configs: Configs) -> ManagedReconciler:
+        return replace(super().bare_reconciler(kind, configs), spec=self.spec)
 
     def _crd(self, kind: Kind) -> Object:
         wanted = credentials.scoped_schema(self.parameters, namespaced=kind.namespaced)

@@ -1,7 +1,7 @@
-"""Undoing a pass whose managed resource was deleted in spite of its new finalizer.
+"""Undoing a reconcile whose managed resource was deleted just as its finalizer was added.
 
-No later pass can do it, since only the object said what to delete. Only what this pass created is
-deleted, and that is new and empty.
+No later reconcile can clean up, because only the deleted object said what to delete. The rollback
+deletes only what this reconcile created, which is new and empty.
 """
 
 import time
@@ -19,17 +19,17 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 5.0
 
 @dataclass
 class Rollback:
-    """What a pass has begun. The pass fills it in as it goes."""
+    """What a reconcile has started and may have to undo. The reconcile fills it in as it goes."""
 
     resource: Managed[Any]
     _: KW_ONLY
     deletes: bool = False
-    """Create was called, and the policies let the external resource go."""
+    """Create was called, and the policies allow deleting the external resource."""
     is_expected: bool = False
     """Create has not failed, so a resource that is not found may only be slow to appear."""
 
     def note(self, created: object) -> None:
-        """Keeps what create returned, by which observe may have to find the resource."""
+        """Keeps what create returned, since observe may need it to find the resource."""
         if isinstance(created, Result):
             self.resource = replace(
                 self.resource,
@@ -38,41 +38,41 @@ class Rollback:
             )
 
     def run(
-        self, subject: ReconciledObject, external: Callable[[], External[Any]], timeout: float
+        self, managed: ReconciledObject, external: Callable[[], External[Any]], timeout: float
     ) -> None:
         resource = replace(self.resource, deleting=True)
         name = resource.external_name or "(its name is unknown)"
         try:
-            with closing(ProviderSession(subject.run, timeout)) as calls:
+            with closing(ProviderSession(managed.run, timeout)) as session:
                 if self.deletes:
-                    calls.connect(external, resource)
-                    end = min(time.monotonic() + timeout, subject.run.deadline())
-                    self._delete(calls, resource, end)
-                    subject.normal("DeletedExternalResource", f"Deleted {name}: its owner has gone")
-                calls.hook("release", external, lambda: resource)
+                    session.connect(external, resource)
+                    end = min(time.monotonic() + timeout, managed.run.deadline())
+                    self._delete(session, resource, end)
+                    managed.normal("DeletedExternalResource", f"Deleted {name}: its owner has gone")
+                session.hook("release", external, lambda: resource)
         except Exception as error:
-            subject.warning(
+            managed.warning(
                 "LeakedExternalResource",
                 f"The resource was deleted while it was being set up. Look for {name}, and remove"
-                f" what was made for it by hand: {subject.explain(error)}",
+                f" what was made for it by hand: {managed.explain(error)}",
             )
 
-    def _delete(self, calls: ProviderSession, resource: Managed[Any], end: float) -> None:
-        """Deletes until observe finds nothing. Raises the last obstacle once the time is up."""
+    def _delete(self, session: ProviderSession, resource: Managed[Any], end: float) -> None:
+        """Deletes until observe finds nothing. Raises the last error once the time is up."""
         pause, is_awaited = _FIRST_PAUSE, self.is_expected
         while True:
-            obstacle: Exception = TimeoutError("it was not seen to go")
+            last_error: Exception = TimeoutError("it was not seen to go")
             try:
-                if calls.call(lambda: calls.external.observe(resource)).exists:
+                if session.call(lambda: session.external.observe(resource)).exists:
                     is_awaited = False
-                    calls.call(lambda: calls.external.delete(resource))
+                    session.call(lambda: session.external.delete(resource))
                 elif not is_awaited:
                     return
             except RefusedError:
                 return
             except Exception as error:
-                obstacle = error
+                last_error = error
             if time.monotonic() + pause >= end:
-                raise obstacle
+                raise last_error
             time.sleep(pause)
             pause = min(pause * 2, _LONGEST_PAUSE)

@@ -1,4 +1,4 @@
-"""Connection Secrets."""
+"""Reading and writing connection Secrets."""
 
 import base64
 import re
@@ -22,11 +22,11 @@ _URL_PASSWORD = re.compile(r"://[^:/@]*:(.+)@")
 
 
 class ForeignSecretError(Exception):
-    """The Secret is somebody else's."""
+    """The Secret belongs to another object, or is not a connection Secret."""
 
 
 def key_of(owner: Object) -> Key | None:
-    """The connection Secret that an object asks for. A namespaced one can only use its own."""
+    """The key of the object's connection Secret. A namespaced object gets its own namespace."""
     reference = dig(owner, "spec", "writeConnectionSecretToRef")
     if not reference:
         return None
@@ -51,7 +51,7 @@ def private_values(data: Mapping[str, str]) -> Iterator[str]:
         forms = [] if _PUBLIC_KEY.fullmatch(key) else [str(value).strip()]
         if url := _URL_PASSWORD.search(str(value)):
             forms += [url[1], unquote(url[1])]
-        # Blanking out anything shorter would garble ordinary words.
+        # Masking anything shorter would garble ordinary words.
         yield from (form for form in forms if len(form) >= 6)
 
 
@@ -74,7 +74,7 @@ def must_be_writable(secret: Object, owner: Object) -> None:
 def write(
     client: Client, owner: Object, key: Key, fields: Object, *hooks: applicators.Hook
 ) -> applicators.Applied:
-    """Lays `data`, `labels` and `annotations` over the owner's Secret, if that changes it."""
+    """Merges `data`, `labels` and `annotations` into the owner's Secret, if that changes it."""
 
     def guard(current: Object, desired: Object) -> bool:
         must_be_writable(current, owner)
@@ -100,7 +100,7 @@ def write(
 
 
 class Publisher:
-    """One pass's view of a managed resource's Secret. Keys are added and changed, never removed."""
+    """Writes an object's connection Secret during one reconcile. It never removes a key."""
 
     def __init__(self, client: Client, owner: Object) -> None:
         self._owner = owner
@@ -110,7 +110,7 @@ class Publisher:
             if self._secret:
                 must_be_writable(self._secret, owner)
         except ForeignSecretError:
-            self._secret = None  # not ours to read either; publishing will say so
+            self._secret = None  # a foreign Secret is not read either; `publish` raises
 
     @property
     def details(self) -> dict[str, str] | None:
@@ -121,9 +121,10 @@ class Publisher:
         return self._secret["metadata"]["uid"] if self._secret else None
 
     def publish(self, client: Client, details: Mapping[str, str]) -> None:
-        """Saves the good details before it refuses a bad one, as they may never come again."""
+        """Saves the details. The valid ones are saved before an invalid one raises, because the
+        provider may never return them again."""
         good = {k: v for k, v in details.items() if _KEY.fullmatch(k) and isinstance(v, str)}
-        if self._key and not self._holds(good):
+        if self._key and not self._is_current(good):
             self._secret = write(client, self._owner, self._key, {"data": encode(good)}).object
         if bad := details.keys() - good.keys():
             raise ValueError(
@@ -131,7 +132,7 @@ class Publisher:
                 " digits, '-', '_' and '.'"
             )
 
-    def _holds(self, details: Mapping[str, str]) -> bool:
+    def _is_current(self, details: Mapping[str, str]) -> bool:
         secret = self._secret
         return (
             secret is not None

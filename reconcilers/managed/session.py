@@ -1,8 +1,8 @@
-"""A provider's calls during one pass: on one thread of their own, under one deadline.
+"""Runs a provider's calls for one reconcile, on a separate thread and under one deadline.
 
-The pass waits for each call only until the deadline, so that it can still record a timeout. It
-then gives the call the rest of its own time, and interrupts it, so that the provider's code never
-goes on beside the next pass.
+The reconcile waits for a call only until that deadline, so that it can still record a timeout. The
+call may then run until the reconcile's own deadline, when it is interrupted. A provider's code
+therefore never overlaps the next reconcile.
 """
 
 import contextvars
@@ -20,7 +20,7 @@ from reconcilers.runtime.controller import ReconcileContext
 T = TypeVar("T")
 
 _REQUIRED = ("observe", "create", "update", "delete")
-_LOOK_EVERY = 0.25
+_POLL_SECONDS = 0.25
 
 
 class CallTimeoutError(Exception):
@@ -70,12 +70,12 @@ class ProviderSession:
         return future.result()
 
     def close(self) -> None:
-        """Waits for any call that is still running, up to the pass's end, then disconnects."""
+        """Waits for any call that is still running, up to the reconcile's end, then disconnects."""
         if not self._used:
             return
         disconnected = self._executor.submit(self._disconnect)
         self._executor.shutdown(wait=False)
-        while not wait([disconnected], _LOOK_EVERY).done:
+        while not wait([disconnected], _POLL_SECONDS).done:
             if self._thread and time.monotonic() >= max(self._deadline, self._run.deadline()):
                 interruption.interrupt(self._thread)
                 raise CallTimeoutError("the provider gave no answer, and was stopped")
@@ -90,6 +90,7 @@ class ProviderSession:
 
 
 def check_provider(provider: type) -> None:
+    """Raises `TypeError` if the class lacks one of the four operations, or has an async one."""
     for name in _REQUIRED:
         if not callable(getattr(provider, name, None)):
             raise TypeError(f"{provider.__name__} has no method {name}")

@@ -1,4 +1,4 @@
-"""When a managed resource is next looked at, and the metrics of how long its stages took."""
+"""When a managed resource is next polled, and the metrics of how long its stages took."""
 
 import random
 from datetime import UTC, datetime, timedelta
@@ -23,22 +23,28 @@ def next_poll(obj: Object, default: float, *, at_most: float | None) -> RequeueA
     interval = poll_interval(obj, default)
     if at_most is not None:
         interval = min(interval, max(at_most, 1))
-    # Only ever early, so that the interval is a promise.
+    # The jitter only shortens the wait, so a poll never comes later than the interval.
     return RequeueAfter(interval * random.uniform(0.9, 1))
 
 
 def was_just_created(obj: Object, grace: float) -> bool:
-    """Some systems do not show a new resource at once. Creating it again would make two."""
+    """Whether create succeeded within the last `grace` seconds.
+
+    Some systems do not show a new resource at once, and creating it again would make two.
+    """
     created = meta.parse_time(meta.annotations(obj).get(meta.CREATE_SUCCEEDED))
     return abs(datetime.now(UTC) - (created or meta.NEVER)) < timedelta(seconds=grace)
 
 
-def measure_pass(kind: Kind, before: Object, after: Object) -> None:
-    """Measures from what was saved, so that a pass which is repeated does not count twice."""
+def measure_reconcile(kind: Kind, before: Object, after: Object) -> None:
+    """Records the times to first reconcile and to first Ready.
+
+    It compares saved states, so a repeated reconcile does not count twice.
+    """
     gvk, age = metrics.gvk(kind), _since(after, "creationTimestamp")
     if conditions.find(after, conditions.SYNCED) and not conditions.find(before, conditions.SYNCED):
         metrics.FIRST_RECONCILE.observe(gvk, seconds=age)
-    # One that was Unavailable may well have been ready before.
+    # A resource that was Unavailable may have been Ready before, so it does not count.
     was = conditions.find(before, conditions.READY).get("reason")
     if conditions.is_true(after, conditions.READY) and was in (None, conditions.CREATING.reason):
         metrics.FIRST_READY.observe(gvk, seconds=age)

@@ -1,4 +1,4 @@
-"""The stream inside an `.xpkg` file: an image, as a Docker or an OCI tar. Read only in memory."""
+"""Reads `package.yaml` from an `.xpkg` file (a Docker or OCI image tar), all in memory."""
 
 import gzip
 import io
@@ -16,7 +16,7 @@ from reconcilers.resource.parsing import LIMITS, ReadError, reading
 
 MAX_SIZE = 4 * 1024**3
 MAX_UNPACKED = 512 * 1024**2
-"""For all the layers that are searched, together."""
+"""The limit on the unpacked bytes of all the searched layers together."""
 MAX_ENTRIES = 20_000
 MAX_LAYERS = 128
 MAX_JSON = 1024**2
@@ -38,7 +38,7 @@ def archive(path: Path) -> Backend:
 
 
 class _Bounded:
-    """A tar's headers state sizes, and `tarfile` would read or skip as much as they say."""
+    """A file that refuses to go past `end`. `tarfile` alone would trust the sizes in headers."""
 
     def __init__(self, file: io.BufferedIOBase | IO[bytes], end: int, excess: str) -> None:
         self._file, self._end, self._excess = file, end, excess
@@ -87,7 +87,7 @@ class _Image:
         raise ReadError(0, f"the image has no {STREAM}, so it is not a package.")
 
     def _docker_layers(self) -> list[tuple[str, str | None]]:
-        """This format has no annotations, so Crossplane's build keeps them as labels."""
+        """Each layer's name and role. A Docker tar has no annotations, so roles are in labels."""
         images = self._json("manifest.json")
         if len(images) != 1:
             raise ReadError(0, f"it must hold one image, not {len(images)}.")
@@ -122,7 +122,7 @@ class _Image:
         return indexed
 
     def _index(self, file: _Bounded) -> tuple[tarfile.TarFile, dict[str, tarfile.TarInfo]]:
-        """Regular files only: no link is followed."""
+        """Opens a tar and indexes its regular files by name. No link is followed."""
         tar = tarfile.TarFile(fileobj=cast("IO[bytes]", file))
         members = list(islice(tar, MAX_ENTRIES + 1))
         self._entries += len(members)

@@ -20,11 +20,11 @@ class Source(NamedTuple):
 
 
 Backend: TypeAlias = Generator[Source, None, None]
-"""It opens nothing until it is asked for a source, and the parser closes it."""
+"""A generator of sources. It opens nothing until the first is read, and the parser closes it."""
 
 Filter: TypeAlias = Callable[[Path, Path], bool]
-"""Given an entry's path, and that path from the root: whether to skip it. The walk still enters
-a folder that is skipped."""
+"""Takes an entry's path and its path from the root, and returns True to skip the entry. The walk
+still enters a skipped folder."""
 
 
 def nothing() -> Backend:
@@ -68,7 +68,7 @@ def folder(root: Path, filters: Sequence[Filter]) -> Backend:
 
 
 def _walk(root: Path) -> Iterator[Path]:
-    """In lexical order, and through no link to a folder."""
+    """Every entry under `root`, in lexical order. Links to folders are not followed."""
     pending = [root]
     while pending:
         entry = pending.pop()

@@ -1,4 +1,4 @@
-"""What of a package can be put in a cluster that runs no images, and what is left out."""
+"""Which of a package's objects can be installed without running images, and which cannot."""
 
 import copy
 from dataclasses import dataclass, field

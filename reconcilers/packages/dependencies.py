@@ -1,4 +1,4 @@
-"""Whether what a package depends on is here. Nothing is ever fetched."""
+"""Checks whether a package's dependencies are built in or installed. Nothing is ever fetched."""
 
 import re
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from reconcilers.resource.keys import CRD, Key, Object
 from reconcilers.runtime import plugins
 
 BUILT_IN = {"provider-kubernetes": "kubernetes", "provider-sql": "sql"}
-"""The providers whose API one of our controllers has."""
+"""Provider packages that a built-in controller replaces, each with that controller's name."""
 
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
 
@@ -28,7 +28,7 @@ class PackageRequirement(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The same package is published under several registries and organisations."""
+        """The name without registry and organisation, as one package is published under several."""
         return re.split("[:@]", self.image.rpartition("/")[2])[0]
 
     def __str__(self) -> str:
@@ -42,13 +42,13 @@ class RequirementStatus(NamedTuple):
 
 
 def needs(package: Package) -> list[PackageRequirement]:
-    return [_need(dependency) for dependency in package.dependencies]
+    return [_requirement(dependency) for dependency in package.dependencies]
 
 
 def judge(package: Package, client: Client | None = None) -> list[RequirementStatus]:
-    """Without a client, only what is built in counts."""
+    """Says of each dependency whether it is met. Without a client, only built-in ones count."""
     installed = records.installed(client) if client else None
-    return [RequirementStatus(need, *_judge(need, client, installed)) for need in needs(package)]
+    return [RequirementStatus(need, *_check(need, client, installed)) for need in needs(package)]
 
 
 def is_tag(text: str) -> bool:
@@ -56,7 +56,7 @@ def is_tag(text: str) -> bool:
 
 
 def function_for(need: PackageRequirement) -> Object:
-    """Named as Crossplane names a dependency, since that is the name that Compositions use."""
+    """A dependency's Function object, under the name that Crossplane and Compositions use."""
     host, _, path = need.image.partition("/")
     repository = path if path and re.search("[.:]|^localhost$", host) else need.image
     words = re.sub("[./:]", "-", re.split("[:@]", repository)[0])
@@ -89,7 +89,7 @@ def built_in_provider(name: str, client: Client | None) -> tuple[bool, str]:
     return True, f"it is built in, as the controller {controller}"
 
 
-def _need(dependency: Dependency) -> PackageRequirement:
+def _requirement(dependency: Dependency) -> PackageRequirement:
     named = (
         (dependency.kind, dependency.package),
         ("Configuration", dependency.configuration),
@@ -100,7 +100,7 @@ def _need(dependency: Dependency) -> PackageRequirement:
     return PackageRequirement(type, image, dependency.version or "")
 
 
-def _judge(
+def _check(
     need: PackageRequirement, client: Client | None, installed: dict[str, Installed] | None
 ) -> tuple[bool, str]:
     if not need.image:
@@ -115,10 +115,10 @@ def _judge(
         return built_in_provider(need.name, client)
     if installed is None:
         return False, "it is not built in"
-    return _among(installed, need, constraint)
+    return _check_installed(installed, need, constraint)
 
 
-def _among(
+def _check_installed(
     installed: dict[str, Installed], need: PackageRequirement, constraint: Constraint | None
 ) -> tuple[bool, str]:
     found = installed.get(need.name)

@@ -22,11 +22,11 @@ from reconcilers.runtime import ownership
 from reconcilers.runtime.ownership import InstallError
 
 MANAGER = "xplane-admin-package"
-"""Not the controllers' own, so that applying never takes back what they wrote."""
+"""The field manager. It differs from the controllers', so an apply never removes their fields."""
 
 _NAME = re.compile(r"[a-z0-9](?:[a-z0-9.-]{0,61}[a-z0-9])?")
 _FIELD = re.compile(r"\b(?:spec|metadata)(?:\.\w+|\[\d+\])+")
-_SIDES = (reconciler.COMPOSITE, reconciler.CLAIM)
+_ROLES = (reconciler.COMPOSITE, reconciler.CLAIM)
 
 
 class Write(NamedTuple):
@@ -43,7 +43,7 @@ class InstallPlan:
 
 
 def plan(client: Client, package: Package, name: str, version: str) -> InstallPlan:
-    """Raises `ReadError` for an object that cannot be installed, and otherwise `KubeError`."""
+    """Works out the writes. Raises `ReadError` for an unusable object, and else `KubeError`."""
     _check_identity(client, package, name, version)
     _check_control_plane(client)
     held = contents.of(package, name)
@@ -51,8 +51,8 @@ def plan(client: Client, package: Package, name: str, version: str) -> InstallPl
     result = InstallPlan(records.record(name, package.kind, version), notes=held.notes)
     result.writes += _functions(client, package, name, version)
     for kind, document in held.objects:
-        with _blaming(document):
-            result.writes.append(_planned(client, kind, document, name))
+        with _errors_located_in(document):
+            result.writes.append(_plan_write(client, kind, document, name))
     result.notes += _missing_functions(client, result.writes)
     result.notes += _left_over(client, package, name, result.writes)
     return result
@@ -69,7 +69,7 @@ def apply(client: Client, plan: InstallPlan) -> Iterator[Write]:
 
 
 def unserved(client: Client, plan: InstallPlan, timeout: float) -> list[str]:
-    """Waits for the package's kinds, and says of each that is still not served why."""
+    """Waits for the package's kinds to be served, and returns a reason for each that is not."""
     deadline = time.monotonic() + timeout
     waiting = [write for write in plan.writes if XRD.matches(write.object) or write.kind == CRD]
     while True:
@@ -130,10 +130,10 @@ def _check_distinct(documents: list[Document]) -> None:
 def _generated_names(obj: Object) -> list[Key]:
     if not (XRD.matches(obj) and obj["spec"].get("group")):
         return []
-    return [side.crd_key(obj) for side in _SIDES if dig(obj, "spec", side.names, "plural")]
+    return [role.crd_key(obj) for role in _ROLES if dig(obj, "spec", role.names, "plural")]
 
 
-def _planned(client: Client, kind: Kind, document: Document, package: str) -> Write:
+def _plan_write(client: Client, kind: Kind, document: Document, package: str) -> Write:
     obj = document.object
     if kind == CRD and obj["apiVersion"] != CRD.api_version:
         cause = f"Kubernetes no longer serves CRDs of {obj['apiVersion']}."
@@ -164,9 +164,9 @@ def _check_owner(document: Document, current: Object, package: str) -> None:
 
 
 def _check_generated(client: Client, xrd: Object) -> None:
-    """An XRD's schema is opaque to the API server until it is part of a CRD."""
-    for side in (side for side in _SIDES if side.names in xrd["spec"]):
-        crd = side.generate(Definition(xrd))
+    """Dry-runs the XRD's CRDs, since the API server validates a schema only inside a CRD."""
+    for role in (role for role in _ROLES if role.names in xrd["spec"]):
+        crd = role.generate(Definition(xrd))
         if not (current := client.find(CRD, Key.of(crd))):
             client.create(CRD, crd, dry_run=True)
         elif meta.is_controlled_by(current, xrd):
@@ -176,7 +176,7 @@ def _check_generated(client: Client, xrd: Object) -> None:
 
 
 @contextmanager
-def _blaming(document: Document) -> Iterator[None]:
+def _errors_located_in(document: Document) -> Iterator[None]:
     try:
         yield
     except (ApiError, DefinitionError) as error:
@@ -187,7 +187,7 @@ def _blaming(document: Document) -> Iterator[None]:
 
 
 def _functions(client: Client, package: Package, name: str, version: str) -> list[Write]:
-    """A Function is shared between packages, and one that exists is never changed."""
+    """The writes for the package's Functions. Packages share them, so none is ever updated."""
     needs = (need for need in dependencies.needs(package) if need.type == "Function")
     wanted = [dependencies.function_for(need) for need in needs]
     if package.kind == "Function":
@@ -197,7 +197,7 @@ def _functions(client: Client, package: Package, name: str, version: str) -> lis
         if current := client.find(FUNCTION, key):
             writes.append(Write(FUNCTION, current, "keep"))
             continue
-        with _blaming(package.meta):
+        with _errors_located_in(package.meta):
             client.create(FUNCTION, function, dry_run=True)
         writes.append(Write(FUNCTION, function, "create"))
     return writes
@@ -214,7 +214,10 @@ def _missing_functions(client: Client, writes: list[Write]) -> Iterator[str]:
 
 
 def _left_over(client: Client, package: Package, name: str, writes: list[Write]) -> Iterator[str]:
-    """Never deleted here: an XRD would take its composites, and their resources, along."""
+    """A note for each object that has left the package.
+
+    None is deleted: deleting an XRD would delete its composites and their resources.
+    """
     kept = {meta.describe(write.object) for write in writes}
     for kind in contents.KINDS[package.kind]:
         for obj in client.items(

@@ -28,7 +28,7 @@ class Linter:
 
 
 def any_of(*checks: Check, saying: str = "") -> Check:
-    """Passes if one does, and otherwise gives the causes of all."""
+    """A check that passes if any of `checks` does, and otherwise reports all their failures."""
 
     def check_any(document: Document) -> None:
         causes = []

@@ -13,7 +13,7 @@ from reconcilers.resource.manifests import Document
 from reconcilers.resource.parsing import LIMITS, ReadError
 
 Registry: TypeAlias = Mapping[tuple[str, str], Callable[[Document], object]]
-"""By apiVersion and kind, what decodes a document of that type, or raises `ReadError`."""
+"""Maps an apiVersion and kind to its decoder, which raises `ReadError` for a bad document."""
 
 
 class UnknownKindError(ReadError):

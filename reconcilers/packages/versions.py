@@ -31,7 +31,7 @@ class _Version(NamedTuple):
 
 
 class Constraint:
-    """Such as `>=v1.2.0, <2 || ^3.1`. Raises ValueError for text that is none."""
+    """A constraint such as `>=v1.2.0, <2 || ^3.1`. Raises ValueError for any other text."""
 
     def __init__(self, text: str) -> None:
         if len(text) > MAX_LENGTH:

@@ -65,7 +65,7 @@ class _CompositionSpec(Model):
 
 
 def _decoder(spec: type[M]) -> Callable[[Document], M]:
-    """It checks the types of the fields that we read. The API server checks the rest."""
+    """A decoder that checks the types of the fields read here. The API server checks the rest."""
 
     def decode(document: Document) -> M:
         with parsing.reading(document.source):
@@ -116,7 +116,7 @@ _meta_spec = _decoder(_MetaSpec)
 
 @dataclass(frozen=True)
 class Package:
-    """One that has passed its linter."""
+    """A parsed package that has passed linting."""
 
     meta: Document
     objects: list[Document]
@@ -138,7 +138,7 @@ class Package:
 def backend_for(
     path: Path, *, ignore: Sequence[str] = (), examples: Path = Path("examples")
 ) -> Backend:
-    """A folder is filtered as Crossplane's build would filter it."""
+    """The backend for a path. A folder is filtered as Crossplane's build filters it."""
     if not path.is_dir():
         return (
             archives.archive(path)

@@ -1,4 +1,4 @@
-"""Holds a trial's objects. This is no API server: nothing is defaulted or validated."""
+"""The in-memory store of a `Trial`. Unlike an API server, it defaults and validates nothing."""
 
 import copy
 import uuid
@@ -12,12 +12,12 @@ from reconcilers.resource.keys import SECRET, Key, Kind, Object
 
 @dataclass(frozen=True)
 class Memory:
-    """The part of `Client` that the managed loop uses. `secrets` are found in any namespace."""
+    """The part of `Client` that `ManagedReconciler` uses. `secrets` are found in any namespace."""
 
     secrets: Mapping[str, Mapping[str, str]]
     objects: dict[tuple[Kind, Key], Object] = field(default_factory=dict)
     deadline: None = None
-    """`Run.insist` copies a client to clear this."""
+    """`ReconcileContext` copies a client to clear this field, so the field must exist."""
 
     def find(self, kind: Kind, key: Key) -> Object | None:
         if kind == SECRET and key.name in self.secrets:

@@ -1,4 +1,4 @@
-"""Running a provider in the real managed loop, with no cluster."""
+"""Running a provider in the real `ManagedReconciler`, with no cluster."""
 
 import math
 import uuid
@@ -23,14 +23,15 @@ from reconcilers.runtime.controller import ReconcileContext
 from reconcilers.runtime.reconciled_object import ReconciledObject
 from reconcilers.testing.memory import Memory
 
-MAX_PASSES = 10
+_MAX_RECONCILES = 10
 _CHANGES = ("create", "update", "delete")
 
 
 class Trial(Generic[P]):
-    """One resource's life. The keywords after `secrets` are the fields of `Managed`.
+    """Drives one managed resource through a provider, from creation to deletion.
 
-    References are not resolved, and a new resource gets no time to appear.
+    The keywords after `secrets` are the fields of `Managed`. References are not resolved, and a new
+    external resource must be observable at once.
     """
 
     def __init__(
@@ -61,23 +62,23 @@ class Trial(Generic[P]):
             external_name = name
         kind = next((k for k in kinds if k.namespaced == bool(namespace)), kinds[0])
         self._external, self._cluster = declared.external, cluster
-        self._access = _Given(ResolvedConfig(credentials or {}, config))
-        loop = declared.bare_loop(kind, cast(Configs, self._access))
-        self._loop = replace(loop, creation_grace=0)
+        self._configs = _FixedConfig(ResolvedConfig(credentials or {}, config))
+        reconciler = declared.bare_reconciler(kind, cast(Configs, self._configs))
+        self._reconciler = replace(reconciler, creation_grace=0)
         self._memory = Memory(secrets or {})
         client = cast(Client, self._memory)
         events = Recorder(client, "trial")
-        self._run = ReconcileContext(Key(namespace, name), client, events, lambda: math.inf)
+        self._context = ReconcileContext(Key(namespace, name), client, events, lambda: math.inf)
 
         uid = uid or str(uuid.uuid4())
         secret = Key(namespace or "default", uid)
-        self._memory.create(kind, {"metadata": self._run.key._asdict()})
+        self._memory.create(kind, {"metadata": self._context.key._asdict()})
         self._patch(object or {})
         self._patch(
             {
                 "apiVersion": kind.api_version,
                 "kind": kind.kind,
-                "metadata": {**self._run.key._asdict(), "uid": uid},
+                "metadata": {**self._context.key._asdict(), "uid": uid},
                 "spec": {
                     **(schema.dump(spec) if spec else {}),
                     "forProvider": schema.dump(parameters),
@@ -94,12 +95,14 @@ class Trial(Generic[P]):
 
     @property
     def resource(self) -> Managed[P]:
-        """As the provider would next be given it."""
+        """The resource as the provider would receive it in the next reconcile."""
         key = connections.key_of(self._object)
         return replace(
-            self._loop.view(ReconciledObject(self._run, self._loop.kind, self._object)),
-            config=self._access.given.config,
-            credentials=self._access.given.credentials,
+            self._reconciler.view(
+                ReconciledObject(self._context, self._reconciler.kind, self._object)
+            ),
+            config=self._configs.given.config,
+            credentials=self._configs.given.credentials,
             connection=connections.decode(self._memory.find(SECRET, key)) if key else None,
             _cluster=self._cluster,
         )
@@ -109,7 +112,7 @@ class Trial(Generic[P]):
         self._patch({"metadata": {"annotations": dict(annotations)}})
 
     def reconcile(self, parameters: P | None = None) -> Observation:
-        """Runs passes until one finds nothing to do, and returns what that one observed."""
+        """Reconciles until nothing is left to change, and returns the last observation."""
         if parameters is not None:
             changes = difference(self._object["spec"]["forProvider"], schema.dump(parameters))
             self._patch({"spec": {"forProvider": changes}})
@@ -118,8 +121,8 @@ class Trial(Generic[P]):
         return seen
 
     def delete(self) -> None:
-        """Runs passes until the external resource is gone, or the policies have kept it."""
-        # The finalizer of an earlier life, so that a trial can begin with a deletion.
+        """Reconciles until the external resource is gone, or the policies have kept it."""
+        # Add the finalizer too, so that a trial can begin with a deletion.
         self._patch(
             {"metadata": {"deletionTimestamp": meta.timestamp(), "finalizers": [FINALIZER]}}
         )
@@ -127,40 +130,44 @@ class Trial(Generic[P]):
 
     @property
     def _object(self) -> Object:
-        obj = self._memory.find(self._loop.kind, self._run.key)
+        obj = self._memory.find(self._reconciler.kind, self._context.key)
         assert obj
         return obj
 
     def _patch(self, patch: Object) -> None:
-        self._memory.patch(self._loop.kind, self._run.key, patch)
+        self._memory.patch(self._reconciler.kind, self._context.key, patch)
 
     def _settle(self) -> Observation | None:
-        for _ in range(MAX_PASSES):
-            done = self._pass()
+        for _ in range(_MAX_RECONCILES):
+            done = self._reconcile_once()
             if not done.changes:
                 return done.seen
         wanted = done.changes[-1]
-        raise AssertionError(f"{wanted} is still wanted after {MAX_PASSES} passes: {done.seen}")
+        raise AssertionError(
+            f"{wanted} is still wanted after {_MAX_RECONCILES} passes: {done.seen}"
+        )
 
-    def _pass(self) -> "_Notes":
-        notes = _Notes()
-        # Otherwise a pass that ends by letting go would leave the failure of the one before.
+    def _reconcile_once(self) -> "_CallLog":
+        log = _CallLog()
+        # A reconcile that removes the finalizer writes no status, so clear any earlier failure.
         status = self._object["status"]
         conditions.remove(status, conditions.SYNCED)
         self._patch({"status": status})
-        loop = replace(self._loop, external=lambda: _Spy(self._external(), notes, self._cluster))
-        loop.reconcile(self._run)
-        self.calls += notes.changes
+        reconciler = replace(
+            self._reconciler, external=lambda: _Spy(self._external(), log, self._cluster)
+        )
+        reconciler.reconcile(self._context)
+        self.calls += log.changes
         synced = conditions.find(self._object, conditions.SYNCED)
         if synced.get("status") == "False":
-            raise notes.error or AssertionError(synced["message"])
-        if notes.disconnect_error:
-            raise notes.disconnect_error
-        return notes
+            raise log.error or AssertionError(synced["message"])
+        if log.disconnect_error:
+            raise log.disconnect_error
+        return log
 
 
 @dataclass(frozen=True)
-class _Given:
+class _FixedConfig:
     """Stands in for a ProviderConfig."""
 
     given: ResolvedConfig
@@ -173,8 +180,8 @@ class _Given:
 
 
 @dataclass
-class _Notes:
-    """What the provider did in one pass."""
+class _CallLog:
+    """What the provider did in one reconcile."""
 
     changes: list[str] = field(default_factory=list)
     seen: Observation | None = None
@@ -183,16 +190,16 @@ class _Notes:
 
 
 class _Spy:
-    """Passes each call on to the provider, and notes what the loop would turn into conditions."""
+    """Forwards each call to the provider, and logs its changes, observation and errors."""
 
-    def __init__(self, external: External[Any], notes: _Notes, cluster: Client | None) -> None:
+    def __init__(self, external: External[Any], log: _CallLog, cluster: Client | None) -> None:
         check_provider(type(external))
         self._external = external
-        self._notes = notes
+        self._log = log
         self._cluster = cluster
 
     def observe(self, resource: Managed[Any]) -> Observation:
-        self._notes.seen = seen = cast(Observation, self._call("observe", resource))
+        self._log.seen = seen = cast(Observation, self._call("observe", resource))
         return seen
 
     def create(self, resource: Managed[Any]) -> Any:
@@ -211,13 +218,13 @@ class _Spy:
 
     def _call(self, name: str, *resource: Managed[Any]) -> Any:
         if name in _CHANGES:
-            self._notes.changes.append(name)
+            self._log.changes.append(name)
         given = [replace(it, _cluster=self._cluster) for it in resource]
         try:
             return getattr(self._external, name)(*given)
         except Exception as error:
             if name == "disconnect":
-                self._notes.disconnect_error = error
+                self._log.disconnect_error = error
             else:
-                self._notes.error = error
+                self._log.error = error
             raise

@@ -1,4 +1,4 @@
-"""One pass over a claim that an XRD offers: keep it and its composite in step."""
+"""The reconciler of an XRD's claims. It keeps each claim and its composite in sync."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -55,7 +55,7 @@ def _reconcile(definition: Definition, kind: Kind, run: ReconcileContext) -> Out
     if obj is None:
         return Done()
     claim = ReconciledObject(run, kind, obj)
-    return claim.reconcile(_Pass(definition, claim).run)
+    return claim.reconcile(_Reconcile(definition, claim).run)
 
 
 def _dependencies(composite: Kind, claim: Object) -> Iterator[Dependency]:
@@ -65,12 +65,12 @@ def _dependencies(composite: Kind, claim: Object) -> Iterator[Dependency]:
 
 
 def _composite_keys(claim: Object) -> list[Key]:
-    """The one that it names, and the one that was made for it, in case it has since moved on."""
+    """The composite in `resourceRef`, and the one made for this claim if that is another."""
     names = dig(claim, "spec", "resourceRef", "name"), sync.derived_name(claim)
     return [Key("", name) for name in dict.fromkeys(names) if name]
 
 
-class _Pass:
+class _Reconcile:
     def __init__(self, definition: Definition, claim: ReconciledObject) -> None:
         self._definition = definition
         self._kind = definition.composite
@@ -88,7 +88,8 @@ class _Pass:
             raise StepError(_BIND, f"cannot bind: {why}", then=Done())
         with claim.step(_BIND, "cannot add the finalizer"):
             claim.add_finalizer(FINALIZER)
-        if composite and meta.is_deleting(composite):  # once it has gone, it is made again
+        # The composite is made again once it is gone.
+        if composite and meta.is_deleting(composite):
             claim.set(WAITING)
             return Done()
         if not conditions.find(claim.obj, conditions.READY):
@@ -99,7 +100,7 @@ class _Pass:
         return Done()
 
     def _refusal(self, composite: Object | None) -> str:
-        """Checked first on every pass. It does not say whose the composite is."""
+        """Why the claim may not bind, or "". The text does not reveal who has the composite."""
         reference = self._claim.spec.get("resourceRef")
         if reference and not self._kind.matches(reference):
             return f"spec.resourceRef must name a {self._kind.kind} of {self._kind.api_version}"
@@ -172,7 +173,7 @@ class _Pass:
         default = self._definition.spec.get("defaultCompositeDeletePolicy") or "Background"
         policy = claim.spec.get("compositeDeletePolicy") or default
         with claim.step(_DELETE, "cannot delete the composite resource"):
-            held = self._held() if FINALIZER in meta.finalizers(claim.obj) else []
+            held = self._bound_composites() if FINALIZER in meta.finalizers(claim.obj) else []
             for composite in held:
                 if not meta.is_deleting(composite):
                     key = Key.of(composite)
@@ -183,7 +184,7 @@ class _Pass:
                 claim.remove_finalizer(FINALIZER)
         return Done()
 
-    def _held(self) -> list[Object]:
-        """The composites that name this claim. Pointing at one is not enough to delete it."""
+    def _bound_composites(self) -> list[Object]:
+        """The composites whose `claimRef` names this claim. Only those may be deleted."""
         found = (self._client.find(self._kind, key) for key in _composite_keys(self._claim.obj))
         return [composite for composite in found if composite and self._is_ours(composite)]

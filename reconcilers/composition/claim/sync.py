@@ -1,4 +1,4 @@
-"""What flows from a claim to its composite, and back. All of it is pure."""
+"""Which fields are copied from a claim to its composite, and back. These functions do no I/O."""
 
 import copy
 
@@ -13,7 +13,7 @@ from reconcilers.resource.paths import dig
 MANAGER = "apiextensions.crossplane.io/claim"
 
 OWN_STATUS = ("conditions", "connectionDetails", "claimConditionTypes", "lastHandledReconcileAt")
-"""The loops' part of a status. The rest is the XRD's author's."""
+"""The status fields that the reconcilers write. The XRD's author defines all the others."""
 
 # The last two are no fields of a claim, but a schema that keeps unknown fields would let them in.
 _STAYS_ON_CLAIM = (
@@ -24,9 +24,9 @@ _STAYS_ON_CLAIM = (
     "resourceRefs",
     "claimRef",
 )
-# Each object has its own. Sent down, these would undo a pause of the composite alone, a request to
-# reconcile it, or its protection by a Usage.
-_PERSONAL = (
+# Copied from the claim, these labels and annotations would undo a pause of the composite alone, a
+# request to reconcile it, or its protection by a Usage.
+_NEVER_COPIED = (
     meta.PAUSED,
     meta.RECONCILE_REQUESTED,
     marks.IN_USE,
@@ -39,12 +39,12 @@ _PERSONAL = (
 def composite_for(definition: Definition, claim: Object, existing: Object | None) -> Object:
     """The fields that a claim sets on its composite, as a manifest to apply."""
     key, kind = Key.of(claim), definition.composite
-    annotations = _unreserved(meta.annotations(claim))
-    # Copied on to a cluster-scoped child, it would take whatever that child's credentials reach.
+    annotations = _copyable(meta.annotations(claim))
+    # On a cluster-scoped composed resource, this would adopt anything that its credentials reach.
     annotations.pop(meta.ADOPT, None)
     if existing and (external_name := meta.external_name(existing)):
         annotations[meta.EXTERNAL_NAME] = external_name
-    labels = _unreserved(meta.labels(claim))
+    labels = _copyable(meta.labels(claim))
     labels |= {CLAIM_NAME: key.name, CLAIM_NAMESPACE: key.namespace}
     claim_ref = {"apiVersion": claim["apiVersion"], "kind": claim["kind"], **key._asdict()}
     return {
@@ -60,13 +60,15 @@ def composite_for(definition: Definition, claim: Object, existing: Object | None
 
 
 def derived_name(claim: Object) -> str:
-    """It follows from the uid, so a claim that loses its `resourceRef` finds its composite."""
+    """The composite's name. It comes from the claim's uid, so it survives a lost `resourceRef`."""
     return names.derive(claim["metadata"]["name"], claim["metadata"].get("uid", ""))
 
 
 def names_claim(composite: Object, claim: Key) -> bool:
-    """Whether the composite consents to that claim: by its `claimRef` or, if it has lost that, by
-    the labels that it got when it was bound. Whoever can only write claims can forge neither."""
+    """Whether the composite's `claimRef`, or else its claim labels, name this claim.
+
+    A user who can only write claims can forge neither.
+    """
     if holder := dig(composite, "spec", "claimRef"):
         return Key(holder.get("namespace", ""), holder.get("name", "")) == claim
     return meta.has_labels(composite, {CLAIM_NAME: claim.name, CLAIM_NAMESPACE: claim.namespace})
@@ -87,10 +89,12 @@ def returned(definition: Definition, claim: Object, composite: Object) -> Object
 
 
 def authors_part(status: Object | None) -> Object:
+    """A copy of the status fields that the XRD's author defines."""
     return {k: copy.deepcopy(v) for k, v in (status or {}).items() if k not in OWN_STATUS}
 
 
 def with_authors_part(status: Object, source: Object) -> Object:
+    """The reconcilers' fields from `status`, with the author's fields from the object `source`."""
     own = {field: value for field, value in status.items() if field in OWN_STATUS}
     return own | authors_part(source.get("status"))
 
@@ -107,10 +111,10 @@ def _spec(definition: Definition, claim: Object, existing: Object | None) -> Obj
     return spec
 
 
-def _unreserved(entries: dict[str, str]) -> dict[str, str]:
+def _copyable(entries: dict[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in entries.items()
-        if name not in _PERSONAL
+        if name not in _NEVER_COPIED
         and not name.partition("/")[0].endswith(("kubernetes.io", "k8s.io"))
     }

@@ -1,1 +1,1 @@
-"""The reconciler of composite resources (XRs), and how it applies their children."""
+"""The reconciler of composite resources (XRs), which applies their composed resources."""

@@ -1,7 +1,7 @@
-"""Bringing a composite's children to what was rendered.
+"""Applies the composed resources that were rendered, and deletes those that were not.
 
-The order is what makes a crash harmless: a child leaves `resourceRefs` only after it has been
-deleted, and is applied only after it has been entered there.
+The order makes a crash harmless: a composed resource is added to `resourceRefs` before it is
+applied, and removed from there only after it has been deleted.
 """
 
 from collections.abc import Iterator
@@ -23,12 +23,13 @@ from reconcilers.runtime.reconciled_object import ReconciledObject
 
 REASON = "ComposeResources"
 
-# Denied, forbidden, in no namespace, or invalid. A later child may be the very thing that it lacks.
-_ABOUT_ONE_CHILD = (400, 403, 404, 422)
+# Denied, forbidden, no such namespace, or invalid. These do not stop the reconcile, because a later
+# composed resource may be what the refused one needs.
+_REFUSAL_STATUSES = (400, 403, 404, 422)
 
 
 class _RefusedError(Exception):
-    """One child cannot be applied or deleted, which does not stop the others."""
+    """One composed resource cannot be applied or deleted, which does not stop the others."""
 
 
 @dataclass
@@ -41,7 +42,7 @@ class _Wanted:
 def unwanted(
     composite: Object, found: list[ComposedResource], rendering: Rendering
 ) -> list[ComposedResource]:
-    """The children that a pass deletes."""
+    """The composed resources that a reconcile deletes."""
     return [
         child
         for child in _dropped(found, rendering)
@@ -50,17 +51,17 @@ def unwanted(
 
 
 def adoption_refusal(obj: Object, composite: Object) -> str:
-    """Why an existing object cannot be the composite's child. It does not say whose that is."""
+    """Why the XR may not adopt an existing object, or "". The text does not reveal its owner."""
     if meta.is_controlled_by(obj, composite):
         return ""
     is_other_secret = SECRET.matches(obj) and obj.get("type") != secrets.TYPE
     is_held = meta.controller_of(obj) or dig(obj, "spec", "claimRef") or is_other_secret
     if is_held and not observed.belongs_to(obj, composite):
         return f"{meta.describe(obj)} belongs to something else"
-    # A claim's author can steer a child's name, and the composite's name and other labels too.
+    # A claim's author can steer the object's name, and the XR's name and other labels too.
     tenant = meta.labels(composite).get(CLAIM_NAMESPACE)
-    homes = Key.of(obj).namespace, meta.labels(obj).get(CLAIM_NAMESPACE)
-    if tenant and not Key.of(composite).namespace and tenant not in homes:
+    namespaces = Key.of(obj).namespace, meta.labels(obj).get(CLAIM_NAMESPACE)
+    if tenant and not Key.of(composite).namespace and tenant not in namespaces:
         return (
             f"{meta.describe(obj)} exists already, outside the claim's namespace: choose another"
             f" name or, to hand it over, label it {CLAIM_NAMESPACE}={tenant}"
@@ -78,7 +79,7 @@ def _dropped(found: list[ComposedResource], rendering: Rendering) -> list[Compos
 
 
 class ComposedResourceApplier:
-    """One pass's view of the children. `unsynced` says which were left out, and why."""
+    """Writes one XR's composed resources. `unsynced` says which were left out, and why."""
 
     def __init__(self, definition: Definition, composite: ReconciledObject) -> None:
         self._definition = definition
@@ -97,7 +98,7 @@ class ComposedResourceApplier:
         for name, child in rendering.children.items():
             with self._step("get", name):
                 wanted[name] = self._look_up(child.object)
-        # What cannot be made yet may be the replacement of what would be deleted.
+        # Delete nothing while a kind is not served: it may be meant to replace what would go.
         is_served = all(self._kinds.of(child.object) for child in rendering.children.values())
         disposable = self.found if is_served else []
         dropped = _dropped(disposable, rendering)
@@ -127,9 +128,9 @@ class ComposedResourceApplier:
         for child in self.found:
             if (child.kind, Key.of(child.object)) == (kind, Key.of(manifest)):
                 return _Wanted(kind, manifest, child.object)
-        return _Wanted(kind, manifest, self._find_free(kind, Key.of(manifest)))
+        return _Wanted(kind, manifest, self._find_adoptable(kind, Key.of(manifest)))
 
-    def _find_free(self, kind: Kind, key: Key) -> Object | None:
+    def _find_adoptable(self, kind: Kind, key: Key) -> Object | None:
         """The object of that name, if the composite has it or may adopt it."""
         current = self._client.find(kind, key)
         if current and (why := adoption_refusal(current, self._composite.obj)):
@@ -142,14 +143,14 @@ class ComposedResourceApplier:
         try:
             self._client.delete(child.kind, Key.of(child.object), read=child.object)
         except ApiError as error:
-            # The Usage that holds it may be the next to go.
+            # The Usage that blocks this deletion may be deleted next.
             if marks.PREFIX in str(error):
                 raise _RefusedError(f"cannot delete it: {error}") from error
             raise
         self._composite.normal(REASON, f"Deleted {meta.describe(child.object)}")
 
     def _enter(self, children: list[Object]) -> None:
-        """Those already there keep their order, by which unnamed templates pair with them."""
+        """Saves `resourceRefs`. Entries keep their order, since unnamed templates pair by it."""
         composite = self._composite
         references = list({identity(each): self._reference(each) for each in children}.values())
         if references != (self._definition.machinery(composite.obj).get("resourceRefs") or []):
@@ -169,20 +170,20 @@ class ComposedResourceApplier:
         if lenient:
             manifest = self._without_unknown_fields(kind, manifest)
         try:
-            # Its own controller may well have written to it while we rendered.
+            # The resource's own controller may have written to it during rendering.
             with suppress(ConflictError):
                 applying.apply(self._client, kind, manifest, current, self._manager)
                 return
-            current = self._find_free(kind, Key.of(manifest))
+            current = self._find_adoptable(kind, Key.of(manifest))
             applying.apply(self._client, kind, manifest, current, self._manager)
         except ApiError as error:
             # An apply that does not fit the schema is answered with a 500.
-            if error.status in _ABOUT_ONE_CHILD or "typed patch object" in str(error):
+            if error.status in _REFUSAL_STATUSES or "typed patch object" in str(error):
                 raise _RefusedError(str(error)) from error
             raise
 
     def _without_unknown_fields(self, kind: Kind, manifest: Object) -> Object:
-        """Native Compositions were written for a Crossplane that let these pass."""
+        """Drops fields that the CRD lacks, as Crossplane did for Resources-mode Compositions."""
         crd = self._client.find(CRD, Key("", kind.name))
         for version in dig(crd, "spec", "versions") or []:
             if version["name"] == kind.version:

@@ -1,4 +1,4 @@
-"""The name, namespace, labels and owner that every child gets, whatever made it."""
+"""The name, namespace, labels and owner that every composed resource gets, in either mode."""
 
 import copy
 import hashlib
@@ -16,11 +16,11 @@ _SHAPES = {
 
 
 class ChildError(Exception):
-    """A child cannot be applied. The text is one line, fit for a user."""
+    """A composed resource cannot be applied. The text is one line, fit for a user."""
 
 
 def generated_name(prefix: str, composite: Object, name: str) -> str:
-    """The same as Crossplane's, so a pass that is repeated cannot make a second child."""
+    """The name that Crossplane would generate. It is stable, so a retry makes no duplicate."""
     uid = composite["metadata"].get("uid") or ""
     suffix = hashlib.sha256(f"{uid}{name}".encode()).hexdigest()[:12]
     return f"{prefix[:50].removesuffix('-').rstrip('.')}-{suffix}"
@@ -42,8 +42,8 @@ def finished(
         metadata["name"] = generated_name(prefix, composite, name)
     if existing:
         _keep_identity(child, existing)
-    _place(child, composite, sources)
-    _own(child, composite)
+    _set_namespace(child, composite, sources)
+    _set_owner(child, composite)
     return child
 
 
@@ -80,7 +80,7 @@ def _keep_identity(child: Object, existing: Object) -> None:
             child["metadata"][field] = value
 
 
-def _place(child: Object, composite: Object, sources: RenderSources) -> None:
+def _set_namespace(child: Object, composite: Object, sources: RenderSources) -> None:
     metadata, kind = child["metadata"], child["kind"]
     namespaced = sources.is_namespaced(child["apiVersion"], kind)
     if namespace := composite["metadata"].get("namespace"):
@@ -93,7 +93,7 @@ def _place(child: Object, composite: Object, sources: RenderSources) -> None:
         raise ChildError(f"a {kind} needs metadata.namespace, as the composite has none")
 
 
-def _own(child: Object, composite: Object) -> None:
+def _set_owner(child: Object, composite: Object) -> None:
     # A composite that is only in a file, or in a preview, has no UID yet.
     uid = composite["metadata"].get("uid") or ""
     owner = {

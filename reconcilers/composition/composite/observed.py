@@ -1,7 +1,7 @@
-"""Reading a composite's children and their connection details. Nothing here writes.
+"""Reading an XR's composed resources and their connection details. Nothing here writes.
 
 Whoever may edit a composite may write anything in its `resourceRefs`, and steer the names of
-Secrets. So a reference counts only if the object at its other end agrees.
+Secrets. So a reference counts only if the referenced object's owner or label points back.
 """
 
 from collections.abc import Iterator
@@ -21,14 +21,14 @@ from reconcilers.resource.paths import dig
 
 class ComposedResource(NamedTuple):
     name: str
-    """What the Composition calls it."""
+    """The resource's name in the Composition."""
     kind: Kind
     object: Object
 
 
 @dataclass
 class KindCache:
-    """Discovery, remembered for one pass."""
+    """Caches API discovery for one reconcile."""
 
     client: Client
     _known: dict[tuple[str, str], Kind | None] = field(default_factory=dict)
@@ -45,14 +45,14 @@ class KindCache:
 
 
 def children(client: Client, definition: Definition, composite: Object) -> dict[str, Resource]:
-    """Without their connection details."""
+    """The existing composed resources by name, without their connection details."""
     return by_name(list(existing(KindCache(client), definition, composite)))
 
 
 def existing(
     kinds: KindCache, definition: Definition, composite: Object
 ) -> Iterator[ComposedResource]:
-    """In the order of `resourceRefs`."""
+    """The composed resources that exist and belong to the XR, in the order of `resourceRefs`."""
     home = composite["metadata"].get("namespace", "")
     for position, reference in enumerate(definition.machinery(composite).get("resourceRefs") or []):
         kind = kinds.at_any_version(reference) if reference.get("name") else None
@@ -68,7 +68,7 @@ def existing(
 
 
 def by_name(found: list[ComposedResource]) -> dict[str, Resource]:
-    """Of two with one name, the first stands."""
+    """Indexes by the name in the Composition. If two share a name, the first wins."""
     named: dict[str, Resource] = {}
     for child in found:
         named.setdefault(child.name, Resource(child.object))
@@ -76,12 +76,15 @@ def by_name(found: list[ComposedResource]) -> dict[str, Resource]:
 
 
 def identity(obj: Object) -> tuple[str, str, Key]:
-    """What stays the same when only the API version changes."""
+    """An object's group, kind and key, which stay the same across API versions."""
     return group_of(obj["apiVersion"]), obj["kind"], Key.of(obj)
 
 
 def belongs_to(obj: Object, composite: Object) -> bool:
-    """A restore from backup drops owner references. Then the label that we wrote must agree."""
+    """Whether the composite controls the object.
+
+    A restore from backup drops owner references, so without one the composite label decides.
+    """
     if meta.controller_of(obj):
         return meta.is_controlled_by(obj, composite)
     label = meta.labels(composite).get(meta.COMPOSITE) or composite["metadata"]["name"]

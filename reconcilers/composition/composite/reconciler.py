@@ -1,4 +1,4 @@
-"""One pass over a composite resource: select, render, apply, publish and report."""
+"""The reconciler of composite resources (XRs): select, render, apply, publish and report."""
 
 import copy
 import random
@@ -36,12 +36,12 @@ from reconcilers.runtime.reconciled_object import ReconciledObject, StepError, i
 FINALIZER = "composite.apiextensions.crossplane.io"
 
 POLL = 60.0
-"""For what no watch covers: whatever functions look up."""
+"""Seconds between reconciles. No watch covers what functions look up."""
 TIMEOUT = limits.MOST + 20
-"""It leaves the pass time to say that its functions were too slow."""
+"""Longer than the functions' limit, so that the reconcile can report that they were too slow."""
 
 _CONNECTION_SECRETS = Query(SECRET, fields=f"type={secrets.TYPE}", metadata_only=True)
-"""The composite's own and its children's, whichever controller wrote them."""
+"""The connection Secrets of XRs and composed resources, whichever controller wrote them."""
 
 _MAX_CAUSE = 800
 _SELECT = "SelectComposition"
@@ -60,7 +60,7 @@ def controller(definition: Definition) -> Controller:
         follows=partial(_followed, definition),
         owners=partial(_owners, kind),
         indirect=[SECRET],
-        gather=0.2,  # a child changes several times in a row as it is created
+        gather=0.2,  # a composed resource changes several times in a row as it is created
         settled=is_settled,
         poll=POLL,
         backoff=Backoff(first=1, cap=30),
@@ -73,7 +73,7 @@ def _reconcile(definition: Definition, run: ReconcileContext) -> Outcome:
     if obj is None:
         return Done()
     composite = ReconciledObject(run, definition.composite, obj)
-    return composite.reconcile(_Pass(definition, composite).run)
+    return composite.reconcile(_Reconcile(definition, composite).run)
 
 
 def _dependencies(definition: Definition, composite: Object) -> list[Dependency]:
@@ -91,7 +91,7 @@ def _owners(kind: Kind, child: Object) -> Iterator[Key]:
         yield Key(Key.of(child).namespace if kind.namespaced else "", owner["name"])
 
 
-class _Pass:
+class _Reconcile:
     def __init__(self, definition: Definition, composite: ReconciledObject) -> None:
         self._definition = definition
         self._composite = composite
@@ -99,7 +99,8 @@ class _Pass:
 
     def run(self) -> Outcome:
         composite = self._composite
-        if meta.is_deleting(composite.obj):  # the garbage collector deletes the children
+        # The garbage collector deletes the composed resources.
+        if meta.is_deleting(composite.obj):
             with composite.step("DeleteCompositeResource", "cannot remove the finalizer"):
                 composite.remove_finalizer(FINALIZER)
             return Done()
@@ -108,14 +109,14 @@ class _Pass:
         with composite.step(_SELECT, "cannot select a Composition"):
             revision, is_outdated = self._select()
         with composite.step(REASON, "cannot observe the composed resources"):
-            family = ComposedResourceApplier(self._definition, composite)
-            children = observed.by_name(family.found)
+            applier = ComposedResourceApplier(self._definition, composite)
+            children = observed.by_name(applier.found)
             own = Resource(copy.deepcopy(composite.obj))
             for each in (own, *children.values()):
                 each.connection = observed.connection(self._client, each.object)
                 composite.secrets.update(secrets.private_values(_as_text(each.connection)))
         rendering = self._render(own, revision, children)
-        family.bring_to(rendering)
+        applier.bring_to(rendering)
         with composite.step(REASON, "cannot update the composite resource"):
             desired = rendering.composite.object
             if rendering.native:
@@ -123,22 +124,22 @@ class _Pass:
             status.apply_status(self._definition, composite, desired, lenient=rendering.native)
         with composite.step(_PUBLISH, "cannot publish connection details"):
             self._publish(_as_text(rendering.composite.connection))
-        self._conclude(rendering, family.unsynced, children)
-        if is_outdated:  # the new revision is moments away, and no watch would tell of it
+        self._report_readiness(rendering, applier.unsynced, children)
+        if is_outdated:  # the new revision is coming, and no watch reports it
             return Retry(soon=True)
         return RequeueAfter(max(rendering.ttl or POLL, 1) * random.uniform(0.9, 1.1))
 
     def _select(self) -> tuple[Object, bool]:
-        """Saves and returns the revision, with whether a newer one is on its way."""
+        """Selects and saves the revision. Returns it, and whether a newer one is about to exist."""
         composite, definition = self._composite, self._definition
         composition = selection.composition_for(self._client, definition, composite.obj)
-        self._refer("compositionRef", composition)
+        self._save_reference("compositionRef", composition)
         revision = selection.revision_for(self._client, definition, composite.obj, composition)
-        self._refer("compositionRevisionRef", revision)
+        self._save_reference("compositionRevisionRef", revision)
         self._configure(revision)
         return revision, selection.awaits_revision(definition, composite.obj, composition, revision)
 
-    def _refer(self, field: str, chosen: Object) -> None:
+    def _save_reference(self, field: str, chosen: Object) -> None:
         composite, held = self._composite, applying.set_by_parent(self._composite.obj)
         spec = self._definition.as_spec({field: {"name": chosen["metadata"]["name"]}})
         if patch := applying.changes(composite.obj, {"spec": spec}, sparing=held):
@@ -189,14 +190,16 @@ class _Pass:
             composite.status["connectionDetails"] = {"lastPublishedTime": meta.timestamp()}
             composite.normal(_PUBLISH, "Published connection details")
 
-    def _conclude(
+    def _report_readiness(
         self, rendering: Rendering, unsynced: dict[str, str], existing: Collection[str]
     ) -> None:
         composite = self._composite
         composite.set(rendering.readiness(unsynced.keys() - existing))
         if not unsynced:
             return
-        first, *others = (composite.blanked(_naming(*each)) for each in sorted(unsynced.items()))
+        first, *others = (
+            composite.blanked(_with_resource_name(*each)) for each in sorted(unsynced.items())
+        )
         for other in others:
             composite.warning(REASON, other)
         # Crossplane gives only the names, and leaves the cause to events, which expire.
@@ -204,7 +207,7 @@ class _Pass:
         raise StepError(REASON, f"{cause}. Unsynced resources: {render.some(unsynced)}")
 
 
-def _naming(name: str, why: str) -> str:
+def _with_resource_name(name: str, why: str) -> str:
     return why if f'resource "{name}"' in why else f'composed resource "{name}": {why}'
 
 

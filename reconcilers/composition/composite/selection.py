@@ -10,10 +10,11 @@ from reconcilers.resource.paths import dig
 
 
 class SelectionError(Exception):
-    """The text is one line, fit for a user."""
+    """No usable Composition or revision was found. The text is one line, fit for a user."""
 
 
 def composition_for(client: Client, definition: Definition, composite: Object) -> Object:
+    """The Composition to use: the enforced one, else the named, default or selected one."""
     machinery = definition.machinery(composite)
     selector = machinery.get("compositionSelector")
     name = (
@@ -41,6 +42,7 @@ def composition_for(client: Client, definition: Definition, composite: Object) -
 def revision_for(
     client: Client, definition: Definition, composite: Object, composition: Object
 ) -> Object:
+    """The revision to use: the pinned one under the Manual policy, else the newest that fits."""
     machinery = definition.machinery(composite)
     if not is_manual(definition, composite):
         return _latest(client, composition, _revision_labels(definition, composite))
@@ -59,7 +61,7 @@ def revision_for(
 def awaits_revision(
     definition: Definition, composite: Object, composition: Object, chosen: Object
 ) -> bool:
-    """Whether the Composition changed so lately that its revision was not there to be chosen."""
+    """Whether the Composition has changed and its new revision does not exist yet."""
     present = revisions.revision_of(composition)
     return (
         Key.of(present) != Key.of(chosen)
@@ -84,7 +86,7 @@ def _revision_labels(definition: Definition, composite: Object) -> dict[str, str
 
 
 def _latest(client: Client, composition: Object, labels: dict[str, str]) -> Object:
-    # The present content always has the highest number, which mostly saves listing the rest.
+    # The current content always has the highest number, so one read usually saves a list.
     present = client.find(REVISION, Key.of(revisions.revision_of(composition)))
     if present and meta.has_labels(present, labels):
         return present

@@ -1,4 +1,4 @@
-"""What a rendering says about the composite itself: fields, conditions and events."""
+"""Writes a rendering's results to the composite itself: fields, conditions and events."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,9 +18,9 @@ MANAGER = "apiextensions.crossplane.io/composite"
 
 
 def patch_back(definition: Definition, composite: ReconciledObject, desired: Object) -> None:
-    """Native patches may also write to the composite's spec, labels and annotations."""
+    """Writes what Resources-mode patches set in the composite's spec, labels and annotations."""
     claimed = managed_fields.own_fields(composite.obj, sync.MANAGER)
-    # The claim gives way on this one.
+    # A patch may override the external name, although the claim set it.
     (dig(claimed, "metadata", "annotations") or {}).pop(meta.EXTERNAL_NAME, None)
     metadata = {f: v for f in ("labels", "annotations") if (v := dig(desired, "metadata", f))}
     spec = applying.pruned(_schema(definition, "spec"), desired.get("spec") or {})
@@ -32,7 +32,7 @@ def patch_back(definition: Definition, composite: ReconciledObject, desired: Obj
 def apply_status(
     definition: Definition, composite: ReconciledObject, desired: Object, *, lenient: bool
 ) -> None:
-    """The fields that it no longer sets are removed."""
+    """Applies the rendered status. Fields that only an earlier rendering set are removed."""
     status = sync.authors_part(desired.get("status"))
     status = applying.pruned(_schema(definition, "status"), status, keep_unknown=not lenient)
     if status == managed_fields.own_status(composite.obj, MANAGER):
@@ -54,6 +54,7 @@ def set_conditions(
     *,
     fatal: bool,
 ) -> None:
+    """Sets the functions' conditions. After a fatal error, those not set again become Unknown."""
     custom = [condition for condition in custom if condition.type not in SYSTEM_CONDITIONS]
     if fatal:
         why = "The pipeline failed before it could tell"
@@ -76,16 +77,16 @@ def custom_conditions(status: Object | None) -> Iterator[CustomCondition]:
             yield CustomCondition(entry["type"], entry["status"], reason, message)
 
 
-def put(subject: ReconciledObject, custom: CustomCondition) -> None:
+def put(target: ReconciledObject, custom: CustomCondition) -> None:
     status = {"True": True, "False": False}.get(custom.status)
-    subject.set(Condition(custom.type, status, custom.reason, subject.blanked(custom.message)))
+    target.set(Condition(custom.type, status, custom.reason, target.blanked(custom.message)))
 
 
 def emit(definition: Definition, composite: ReconciledObject, reports: Sequence[Report]) -> None:
-    """A function says the same on every pass, so an event that is there is not counted again."""
+    """Emits reports as events. Every reconcile repeats them, so a repeat is not counted."""
     claim = _claim_of(definition, composite) if any(r.to_claim for r in reports) else None
     for report in reports:
-        if report.severity == "fatal":  # the pass's own error says it
+        if report.severity == "fatal":  # the reconcile's own error reports it
             continue
         type, note = report.severity.title(), composite.blanked(report.message)
         for about in [composite.obj, *([claim] if claim and report.to_claim else [])]:

@@ -17,8 +17,8 @@ from reconcilers.resource.paths import dig
 
 GROUP = "xplane_admin.functions"
 
-_FINDING = threading.Lock()
-"""So that passes which begin together share one server."""
+_PLUG_IN_LOCK = threading.Lock()
+"""Makes concurrent reconciles share one `PlugIn`, and so one fork server."""
 
 
 class _BuiltIn(NamedTuple):
@@ -49,7 +49,7 @@ def runner(
     address: FunctionAddress | None = None,
     time_left: limits.TimeLeft = limits.unlimited,
 ) -> Runner:
-    """Raises `FunctionError`, saying how to mend it, if nothing can run this Function object."""
+    """Finds what runs this Function object. If nothing can, `FunctionError` says what to do."""
     name, package = function["metadata"]["name"], str(dig(function, "spec", "package") or "")
     short = _short_name(package)
     configured = addresses.configured()
@@ -80,12 +80,12 @@ def presumed(name: str, input: Object) -> Object:
 
 
 def _short_name(package: str) -> str:
-    """Without its registry, organisation, tag and digest."""
+    """The package's name without its registry, organisation, tag and digest."""
     return re.split("[:@]", package.rpartition("/")[2])[0]
 
 
 def _plug_in(name: str, time_left: limits.TimeLeft) -> Runner | None:
-    with _FINDING:
+    with _PLUG_IN_LOCK:
         plug_in = _installed(name)
     if plug_in is None:
         return None

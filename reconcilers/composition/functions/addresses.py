@@ -21,7 +21,7 @@ class FunctionAddress(NamedTuple):
 
 
 def configured() -> dict[str, FunctionAddress]:
-    """By the name of a Function, or of its package."""
+    """The addresses in `XPLANE_FUNCTIONS`, keyed by the name of a Function or of its package."""
     found = {}
     for entry in filter(None, map(str.strip, os.environ.get(ADDRESSES, "").split(","))):
         parts = _ENTRY.fullmatch(entry)

@@ -1,4 +1,7 @@
-"""function-auto-ready: a child that no earlier step has judged is ready once it says so."""
+"""function-auto-ready: a composed resource is ready when its own status says so.
+
+A readiness that an earlier step has set is left alone.
+"""
 
 from collections.abc import Callable
 from typing import Any

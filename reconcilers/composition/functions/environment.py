@@ -60,7 +60,7 @@ class _Source(Settings):
 class _Policy(Settings):
     resolution: Literal["Required", "Optional"] = "Required"
     resolve: str = ""
-    """Left over from a Composition's own `environment`. Every pass resolves anew."""
+    """Accepted and ignored: every reconcile resolves the environment again."""
 
 
 class _Spec(Settings):
@@ -77,7 +77,7 @@ class _Input(Settings):
 
 
 def function(request: Request) -> Response:
-    # To pass over a setting that we lack would load the wrong environment, and say nothing.
+    # Ignoring an unsupported setting would silently load the wrong environment.
     spec, response = _Input.model_validate(request.input, extra="forbid").spec, request.response()
     if spec.environment_configs is None:
         return response

@@ -78,7 +78,8 @@ def _serve(control: socket.socket, function: Function | LoadError) -> None:
 
 
 def _end(child: int) -> None:
-    # The tree has those that left its process group, and the group those that lost their parent.
+    # Kill both ways: the process tree has descendants that left the group, and the group has those
+    # whose parent has exited.
     processes.kill([child, *processes.descendants(child)])
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(child, signal.SIGKILL)
@@ -97,7 +98,7 @@ def _run_child(function: Function | LoadError, exchange: int, others: list[int])
         _flush()
         caller.sendall(_pickled(answer))
         caller.shutdown(socket.SHUT_WR)
-        # Staying alive keeps its children beneath it, where they can be found.
+        # Stay alive until killed, so that the function's subprocesses remain findable descendants.
         caller.recv(1)
     finally:
         os._exit(0)

@@ -11,10 +11,10 @@ from reconcilers.composition.rendering.messages import FunctionError
 TIMEOUT = "XPLANE_FUNCTION_TIMEOUT"
 DEFAULT = 30.0
 MOST = 100.0
-"""Also for all of a pipeline's steps together."""
+"""The highest timeout allowed, and the limit for all of a pipeline's steps together."""
 
 TimeLeft: TypeAlias = Callable[[], float]
-"""The caller's own seconds. A pass has them only one lease at a time, so they can grow."""
+"""Returns the seconds that the caller has left. They grow when its lease is renewed."""
 
 
 def unlimited() -> float:
@@ -22,7 +22,7 @@ def unlimited() -> float:
 
 
 class Countdown:
-    """Starts when it is made."""
+    """The time left for one call, counted from when the countdown is created."""
 
     def __init__(self, time_left: TimeLeft) -> None:
         self.seconds = _configured()

@@ -30,7 +30,7 @@ _CHUNK = 1 << 16
 
 
 class PlugIn:
-    """Thread-safe. Its server starts with the first call, and again if it has died."""
+    """One plug-in function. Thread-safe. Its fork server starts on demand, and again if it dies."""
 
     def __init__(self, entry: EntryPoint) -> None:
         self.target = entry.value
@@ -40,7 +40,7 @@ class PlugIn:
         self._is_loaded = False
 
     def load(self, time_left: TimeLeft) -> None:
-        """Raises `FunctionError` if it cannot be imported."""
+        """Raises `FunctionError` if the plug-in cannot be imported."""
         if not self._is_loaded:
             self._ask(None, Countdown(time_left))
             self._is_loaded = True
@@ -95,7 +95,7 @@ class _Server:
                     for variable, value in os.environ.items()
                     if not (variable.startswith("XPLANE_") or variable in _OUR_SETTINGS)
                 },
-                # It has to outlive a signal to our process group, to end the calls under way.
+                # The server must survive a signal to this process group, to end running calls.
                 start_new_session=True,
             )
         atexit.register(self.close)

@@ -1,4 +1,4 @@
-"""Says on each Function whether the workers can run it. Nothing is pulled or started."""
+"""Reports in each Function's status whether workers can run it. Nothing is pulled or started."""
 
 from reconcilers.composition import functions
 from reconcilers.composition.kinds import FUNCTION

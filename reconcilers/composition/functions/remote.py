@@ -28,7 +28,7 @@ _OPTIONS = [
 
 @dataclass(frozen=True)
 class FunctionServer:
-    """Each call connects anew, so renewed certificates and moved servers need no restart."""
+    """A function's gRPC server. Each call connects anew, so a new certificate needs no restart."""
 
     address: FunctionAddress
     time_left: TimeLeft
@@ -41,7 +41,7 @@ class FunctionServer:
         raise FunctionError(f"{self.address.target} is not a composition function's server")
 
     def check(self) -> None:
-        """Runs no function. Few servers have this method, but saying so is an answer too."""
+        """Raises unless the server answers a health check, if only with "not implemented"."""
         end = time.monotonic() + _CHECK_TIMEOUT
         countdown = Countdown(lambda: min(end - time.monotonic(), self.time_left()))
         self._send("/grpc.health.v1.Health/Check", b"", countdown)

@@ -135,7 +135,7 @@ def _plain(value: Value) -> Any:
 
 
 def _number(number: float) -> int | float:
-    """A Struct has only doubles, but `replicas: 3.0` is not what anybody wrote."""
+    """Turns a whole double into an int: a Struct has only doubles, and nobody wrote `3.0`."""
     if not math.isfinite(number):
         raise FunctionError(f"the function answered with {number}, which JSON cannot hold")
     # By way of its shortest spelling, as in Go: 1e17 + 16 is ...020, not ...016.

@@ -58,16 +58,16 @@ class Input(Templates):
         for index, template in enumerate(self.resources):
             if not template.name:
                 raise PatchError(f"resource {index}: name is required")
-            _check(f'resource "{template.name}"', template.patches)
+            _check_patches(f'resource "{template.name}"', template.patches)
         for each in self.patch_sets:
-            _check(f'patch set "{each.name}"', each.patches)
-        _check("environment", self.environment.patches, _TO_ENVIRONMENT + _FROM_ENVIRONMENT)
+            _check_patches(f'patch set "{each.name}"', each.patches)
+        _check_patches("environment", self.environment.patches, _TO_ENVIRONMENT + _FROM_ENVIRONMENT)
         secret = self.write_connection_secret_to_ref
-        _check("writeConnectionSecretToRef", secret.patches, _TO_SECRET)
+        _check_patches("writeConnectionSecretToRef", secret.patches, _TO_SECRET)
         return self
 
 
-def _check(owner: str, patches: list[Patch], types: tuple[str, ...] = ()) -> None:
+def _check_patches(owner: str, patches: list[Patch], types: tuple[str, ...] = ()) -> None:
     for place, patch in placed(owner, patches):
         if types and patch.type not in types:
             raise PatchError(f"{place}: type should be one of {', '.join(types)}")
@@ -136,7 +136,7 @@ class _Step:
                 if not live:
                     self._warn(f"{error}, so the resource is not created yet")
                     self.response.postponed.add(name)
-                    # Otherwise the composite would be ready once the other children are.
+                    # Otherwise the composite would be ready once the other composed resources are.
                     self.desired.composite.ready = False
                     return
                 self._warn(f"{error}, so the patch is skipped")
@@ -175,7 +175,7 @@ class _Step:
             self.decode_environment = with_integers
 
     def _compose_secret(self, settings: SecretReference) -> None:
-        """A v2 composite publishes no connection details itself, so they become one more child."""
+        """Adds a Secret as a composed resource, since a v2 XR publishes no connection details."""
         name = dig(self.composite, "metadata", "name")
         own = dig(self.composite, "spec", "writeConnectionSecretToRef")
         reference = {"namespace": dig(self.composite, "metadata", "namespace")}
@@ -186,7 +186,7 @@ class _Step:
         else:
             reference["name"] = f"{name}-connection"
         for place, patch in placed("writeConnectionSecretToRef", settings.patches):
-            # As upstream: to skip a combined name would leave the Secret under another for good.
+            # As upstream, a combine is required: skipping it would fix the Secret's name wrongly.
             self._apply(place, patch, self.composite, reference, required=patch.combines)
         details = self.desired.composite.connection
         secret = {

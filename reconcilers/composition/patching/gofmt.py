@@ -1,4 +1,4 @@
-"""Go's `fmt.Sprintf` for JSON values, with the complaints that it writes into its output."""
+"""Go's `fmt.Sprintf` for JSON values, with its inline errors such as `%!d(string=a)`."""
 
 import math
 import re
@@ -156,14 +156,14 @@ class _Printer:
 
     def _number(self) -> int | None:
         digits = self._read(_DIGITS)
-        return _modest(int(digits.lstrip("0")[:9] or 0)) if digits else None
+        return _checked_width(int(digits.lstrip("0")[:9] or 0)) if digits else None
 
     def _starred(self) -> int | None:
         if self.next >= len(self.arguments):
             return None
         value = self.arguments[self.next]
         self.next += 1
-        return _modest(value) if type(value) is int else None
+        return _checked_width(value) if type(value) is int else None
 
     def _take(self, character: str) -> bool:
         found = self.template.startswith(character, self.at)
@@ -177,7 +177,7 @@ class _Printer:
         return text
 
 
-def _modest(width: int) -> int:
+def _checked_width(width: int) -> int:
     if abs(width) > MAX_WIDTH:
         raise PatchError(f"a format's width or precision can be at most {MAX_WIDTH}")
     return width
@@ -188,11 +188,11 @@ def _argument(value: Any, how: _Directive) -> str:
         return how.pad("<nil>") if how.verb in "vT" else f"%!{how.verb}(<nil>)"
     if how.verb == "T":
         return how.pad(_TYPES[type(value)][: how.precision])
-    # For %p of a map or a list Go prints its address, which would change on every pass.
-    return _complaint(value, how) if how.verb in "pw" else _value(value, how)
+    # For %p of a map or a list Go prints its address, which would change on every reconcile.
+    return _bad_verb(value, how) if how.verb in "pw" else _value(value, how)
 
 
-def _complaint(value: Any, how: _Directive) -> str:
+def _bad_verb(value: Any, how: _Directive) -> str:
     return f"%!{how.verb}({_typed(value, replace(how, verb='v'))})"
 
 
@@ -213,7 +213,7 @@ def _value(value: Any, how: _Directive) -> str:
         text = _float(value, how)
     else:
         text = _string(value, how)
-    return _complaint(value, how) if text is None else text
+    return _bad_verb(value, how) if text is None else text
 
 
 def _collection(value: dict[str, Any] | list[Any], how: _Directive) -> str:

@@ -1,4 +1,7 @@
-"""A Composition's own `resources`. One template's failure does not hold up the others."""
+"""Resources mode ("native"): renders the templates in a Composition's own `resources`.
+
+One template's failure does not hold up the others.
+"""
 
 from contextlib import suppress
 from itertools import takewhile
@@ -18,18 +21,18 @@ def native(request: Request) -> Response:
     The desired composite holds only the fields that patches write.
     """
     try:
-        return _Pass(request.observed).run(read(Templates, request.input, refuse_unknown=False))
+        return _Renderer(request.observed).run(read(Templates, request.input, refuse_unknown=False))
     except PatchError as error:
         return Response(request.desired, reports=[Report("fatal", str(error))])
 
 
-class _Pass:
+class _Renderer:
     def __init__(self, observed: State) -> None:
         self.observed = observed
         self.response = Response(State())
         with within("the composite"):
             self.composite = with_integers(observed.composite.object)
-        # Patches back to the composite reach the children only on the next pass.
+        # Patches back to the composite reach the composed resources only on the next reconcile.
         self.patched = with_integers(self.composite)
         self.written: list[FieldPath] = []
 
@@ -53,7 +56,7 @@ class _Pass:
         self._keep_status(back)
         try:
             with within(f'resource "{name}"'):
-                child = Resource(_start(template, live), ready=False)
+                child = Resource(_from_base(template, live), ready=False)
             self._patch_child(child.object, live, [each for each in patches if each[1].to_child])
         except PatchError as error:
             self.response.unrendered[name] = str(error)
@@ -62,7 +65,7 @@ class _Pass:
         self.response.desired.resources[name] = child
         if live is None:
             return
-        # Upstream reads a child after applying it, so a failure here must not stop the apply.
+        # Upstream reads the resource after applying it, so a failure here must not stop the apply.
         try:
             with within(f'resource "{name}"'):
                 self.response.desired.composite.connection |= template.connection(live)
@@ -96,7 +99,7 @@ class _Pass:
         return True
 
     def _keep_status(self, patches: list[tuple[str, Patch]]) -> None:
-        """What an earlier pass put in the status stays, even while its source is missing."""
+        """What an earlier reconcile put in the status stays, even while its source is missing."""
         for _, patch in patches:
             with suppress(FieldPathError):  # the patch reports it, if it ever runs
                 if patch.destination.segments[0] == "status":
@@ -115,7 +118,7 @@ class _Pass:
         self.response.reports.append(Report("warning", message))
 
 
-def _start(template: Template, live: Resource | None) -> Object:
+def _from_base(template: Template, live: Resource | None) -> Object:
     if template.base is None:
         raise PatchError("it has no base")
     child: Object = with_integers(template.base)
@@ -127,7 +130,7 @@ def _start(template: Template, live: Resource | None) -> Object:
 
 
 def _merge_with_live(patch: Patch, child: Object, live: Object) -> None:
-    """`mergeOptions` also keep what the live child holds, whoever put it there."""
+    """Applies `mergeOptions` against the live resource too, so values set by others stay."""
     path = patch.destination
     if ... in path.segments:
         return

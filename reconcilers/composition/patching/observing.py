@@ -1,4 +1,4 @@
-"""What a template reads from its live child: readiness and connection details."""
+"""What a template reads from its live composed resource: readiness and connection details."""
 
 from typing import Any, Literal, Self
 
@@ -100,7 +100,7 @@ class ConnectionDetail(Settings):
         return self
 
     def read(self, child: Resource) -> bytes | None:
-        """None if the source is not there, since it may be later."""
+        """The detail's value, or None if its source does not exist yet."""
         setting: str = getattr(self, _SOURCES[self._source])
         if self._source == "FromValue":
             return setting.encode()

@@ -28,7 +28,7 @@ _POLICIES = {
     "MergeObject": {"keepMapValues": True},
     "AppendArray": {"appendSlice": True},
 }
-_COMPLAINT = re.compile(r"%!.?\((?:[a-z0-9]+=|<nil>|EXTRA|MISSING|BAD|NOVERB)")
+_FORMAT_ERROR = re.compile(r"%!.?\((?:[a-z0-9]+=|<nil>|EXTRA|MISSING|BAD|NOVERB)")
 _ABSENT = object()
 
 
@@ -119,7 +119,7 @@ class Patch(Settings):
         return FieldPath.parse(self.to_field_path or self.from_field_path or "")
 
     def apply(self, source: Object, decode: Decoder, target: Object) -> list[str]:
-        """Returns any warning. `decode` decides which of the source's numbers are floats."""
+        """Patches `target`, and returns warnings. `decode` decides which numbers are floats."""
         warnings = []
         if self.combine and self.combines:
             values = [
@@ -127,7 +127,7 @@ class Patch(Settings):
             ]
             with within("combine"):
                 value = sprintf(self.combine.string.fmt, values)
-            warnings += _misformatted("combine", value)
+            warnings += _format_warnings("combine", value)
         else:
             value = _read(self.from_field_path or "", source, decode)
         for index, transform in enumerate(self.transforms):
@@ -135,7 +135,7 @@ class Patch(Settings):
             with within(place):
                 value = transform.apply(value)
             if transform.type == "string" and transform.string and transform.string.fmt:
-                warnings += _misformatted(place, value)
+                warnings += _format_warnings(place, value)
         # Parsed last: as upstream, a patch that is skipped may have a malformed destination.
         write(self.destination, target, value, self.policy.merging)
         return warnings[:1]
@@ -165,9 +165,9 @@ def _read(path: str, source: Object, decode: Decoder) -> Any:
         raise MissingSourceError(f"{path} is required, and is not set") from None
 
 
-def _misformatted(place: str, text: str) -> list[str]:
-    """Go does not fail on a verb that does not fit: it writes its complaint into the value."""
-    found = _COMPLAINT.search(text)
+def _format_warnings(place: str, text: str) -> list[str]:
+    """A warning if `text` has one of the errors that Go writes inline for an unsuitable verb."""
+    found = _FORMAT_ERROR.search(text)
     if not found:
         return []
     advice = ""

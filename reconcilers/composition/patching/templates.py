@@ -75,7 +75,7 @@ class Templates(Settings):
 
 
 def placed(owner: str, patches: list[Patch]) -> list[tuple[str, Patch]]:
-    """Each patch, after the words that lead its author to it."""
+    """Pairs each patch with its location, such as `resource "db": patch 2 (PatchSet)`."""
     return [(f"{owner}: patch {index} ({each.type})", each) for index, each in enumerate(patches)]
 
 

@@ -34,7 +34,7 @@ class PatchError(ValueError):
 
 @contextmanager
 def within(place: str) -> Iterator[None]:
-    """Says where any error inside happened."""
+    """Prefixes `place` to the text of a patch or field-path error that is raised in the block."""
     try:
         yield
     except PatchError as error:
@@ -53,7 +53,7 @@ def check_size(size: int) -> None:
 
 
 def measure(value: Any) -> int:
-    """Its rough size. Refuses what is not JSON, or is too large or too deep to walk."""
+    """A value's rough size. Refuses what is not JSON, or is too large or too deep to walk."""
     size, depth, level = 1, 0, [value]
     while level:
         if depth > MAX_DEPTH:
@@ -136,7 +136,7 @@ def decimal_text(number: float) -> str:
 
 
 def to_json(value: Any) -> str:
-    """As Go writes it, byte for byte, since hashes of it end up in names."""
+    """The JSON that Go would write, byte for byte, since hashes of it end up in names."""
     if isinstance(value, dict):
         pairs = (f"{to_json(key)}:{to_json(value[key])}" for key in sorted(value))
         return "{" + ",".join(pairs) + "}"

@@ -10,11 +10,13 @@ ENVIRONMENT = "apiextensions.crossplane.io/environment"
 """The context key under which steps pass the environment along."""
 
 SYSTEM_CONDITIONS = ("Ready", "Synced", "Healthy", "UpToDate", "Responsive")
-"""Those that no function may set."""
+"""The condition types that no function may set."""
 
 
 @dataclass
 class Resource:
+    """A composite or composed resource, with its connection details and readiness."""
+
     object: Object = field(default_factory=dict)
     connection: dict[str, bytes] = field(default_factory=dict)
     ready: bool | None = None
@@ -22,14 +24,17 @@ class Resource:
 
 @dataclass
 class State:
+    """A composite and its composed resources, as observed or as desired."""
+
     composite: Resource = field(default_factory=Resource)
     resources: dict[str, Resource] = field(default_factory=dict)
-    """The children, by the names that the Composition gives them."""
+    """The composed resources, by the names that the Composition gives them."""
 
 
 @dataclass(frozen=True)
 class Report:
-    """Becomes an event or, if it is fatal, ends the pass before anything is written."""
+    """A message from a function. It becomes an event or, if fatal, fails the reconcile before
+    anything is applied."""
 
     severity: Literal["fatal", "warning", "normal"]
     message: str
@@ -41,6 +46,8 @@ class Report:
 
 @dataclass(frozen=True)
 class CustomCondition:
+    """A condition that a function sets on the composite and, with `to_claim`, on its claim."""
+
     type: str
     status: Literal["True", "False", "Unknown"]
     reason: str
@@ -61,7 +68,7 @@ class Requirement:
 
 @dataclass
 class Request:
-    """A function may change and return any part of it: each call has its own copy."""
+    """What a function receives. Each call has its own copy, which the function may change."""
 
     observed: State
     desired: State = field(default_factory=State)
@@ -71,7 +78,7 @@ class Request:
     credentials: dict[str, dict[str, bytes]] = field(default_factory=dict)
 
     def response(self) -> "Response":
-        """One that passes on what the earlier steps made."""
+        """A response that passes on the desired state and context of the earlier steps."""
         return Response(self.desired, self.context)
 
 
@@ -84,9 +91,9 @@ class Response:
     requirements: dict[str, Requirement] = field(default_factory=dict)
     ttl: float | None = None
     unrendered: dict[str, str] = field(default_factory=dict)
-    """Children that could not be rendered, and why. They are neither applied nor deleted."""
+    """Composed resources that failed to render, and why. They are neither applied nor deleted."""
     postponed: set[str] = field(default_factory=set)
-    """Children that were left out until their input exists, for the composite's `Ready` to name."""
+    """Composed resources that wait for their input. The XR's `Ready` condition names them."""
 
 
 class FunctionError(Exception):

@@ -22,12 +22,12 @@ from reconcilers.resource.paths import dig
 _SUFFIXES = (".yaml", ".yml", ".json")
 _OUTPUT = "render.crossplane.io/v1beta1"
 _TIME = "2024-01-01T00:00:00Z"
-"""Crossplane's choice. It is fixed so that two outputs can be compared."""
+"""The `lastTransitionTime` that Crossplane prints. It is fixed so that outputs can be compared."""
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """Each path is a file or a folder of them."""
+    """The arguments of `render`. Each path is a file or a folder of files."""
 
     composite: Path
     composition: Path
@@ -41,7 +41,7 @@ class Inputs:
 @dataclass(frozen=True)
 class Output:
     composite: Object
-    """As the Composition saw it."""
+    """The composite as the Composition saw it."""
     rendering: Rendering
     repeated_keys: list[str]
 
@@ -82,7 +82,7 @@ class Output:
         ]
 
     def _child(self, name: str, child: Object) -> Object:
-        """A generated name follows from the composite's UID. Without one it would mislead."""
+        """Omits a generated name if the composite has no UID, since the real name would differ."""
         metadata = dict(child["metadata"])
         generated = children.generated_name(metadata.get("generateName", ""), self.composite, name)
         if metadata["name"] == generated and not self.composite["metadata"].get("uid"):
@@ -91,7 +91,7 @@ class Output:
 
 
 def run(inputs: Inputs) -> Output:
-    """Raises `ReadError` for a file that cannot be used, and `RenderError`."""
+    """Renders the files. Raises `ReadError` for a file that cannot be used, or `RenderError`."""
     files = _Files()
     given = _only(inputs.composite, files.read(inputs.composite), "composite or claim")
     if XRD.matches(given.object) or COMPOSITION.matches(given.object):
@@ -118,7 +118,7 @@ def run(inputs: Inputs) -> Output:
 
 
 class _Files:
-    """As in a package, a repeated key is only a warning: what lints must also render."""
+    """Reads the inputs. A repeated key is only a warning, so that what lints also renders."""
 
     def __init__(self) -> None:
         self.warnings: list[str] = []
@@ -193,7 +193,7 @@ def _as_stored(definition: Definition, given: Object) -> Object:
     if is_claim or definition.composite.namespaced:
         obj["metadata"]["namespace"] = namespace
     if not (definition.is_legacy or definition.composite.namespaced):
-        # Its first pass writes this, and nothing else tells it from a legacy composite.
+        # The first reconcile adds `spec.crossplane`, which alone tells this from a legacy XR.
         obj["spec"] = {"crossplane": {}} | (obj.get("spec") or {})
     if not is_claim:
         return obj | {"apiVersion": definition.composite.api_version}
@@ -215,7 +215,7 @@ def _children(observed: list[Document], composite: Object) -> dict[str, Resource
 
 
 def _resource(obj: Object, observed: list[Document]) -> Resource:
-    """With its connection details, if its Secret is among the observed."""
+    """The object with its connection details, if its Secret is among the observed files."""
     reference = dig(obj, "spec", "writeConnectionSecretToRef")
     key = Key.of(obj).namespace or dig(reference, "namespace"), dig(reference, "name")
     for document in observed:

@@ -71,7 +71,7 @@ class _Spec(Model):
 
 
 class PipelineRun:
-    """One run. `result` holds what the steps have made so far, even after one has failed."""
+    """One run of a pipeline. `result` holds what the steps have made, even after a failure."""
 
     def __init__(self, observed: State, context: Object, sources: RenderSources) -> None:
         self.result = Response(State(), context)
@@ -83,21 +83,21 @@ class PipelineRun:
             self._hide(resource.connection)
 
     def through(self, spec: Object) -> None:
-        """Raises `FunctionError` at the first step that fails."""
+        """Runs the steps in `spec`. Raises `FunctionError` at the first step that fails."""
         for step in _steps(spec):
             try:
-                self._take(step, self._answer(step))
+                self._merge_response(step, self._run_step(step))
             except (FunctionError, FieldPathError, KubeError) as error:
-                raise FunctionError(self._said(step, str(error))) from None
+                raise FunctionError(self._step_message(step, str(error))) from None
 
-    def _answer(self, step: _Step) -> Response:
+    def _run_step(self, step: _Step) -> Response:
         """Calls the function until what it requires stops changing."""
         request = Request(
             self._observed, self.result.desired, step.input or {}, self.result.context
         )
         function = self._sources.function(step.function_ref.name, request.input)
         request.credentials = self._credentials(step)
-        request.required = declared = self._declared(step)
+        request.required = declared = self._declared_requirements(step)
         wanted: dict[str, Requirement] = {}
         for _ in range(MAX_REPEATS + 1):
             response = self._call(step, function, request)
@@ -115,15 +115,15 @@ class PipelineRun:
             log.warning("function raised", step=step.step, at=error.where)
             raise
 
-    def _take(self, step: _Step, response: Response) -> None:
+    def _merge_response(self, step: _Step, response: Response) -> None:
         result = self.result
         settable = (it for it in response.conditions if it.type not in SYSTEM_CONDITIONS)
-        blanked = [replace(it, message=self._blanked(it.message)) for it in settable]
-        result.conditions = list({it.type: it for it in result.conditions + blanked}.values())
+        masked = [replace(it, message=self._masked(it.message)) for it in settable]
+        result.conditions = list({it.type: it for it in result.conditions + masked}.values())
         for report in response.reports:
             if report.severity == "fatal":
                 raise FunctionError(report.message)
-            message = self._said(step, report.message)
+            message = self._step_message(step, report.message)
             result.reports.append(replace(report, message=message, step=step.step))
         result.desired, result.context = response.desired, response.context
         result.unrendered |= response.unrendered
@@ -144,7 +144,7 @@ class PipelineRun:
             self._hide(found[credential.name])
         return found
 
-    def _declared(self, step: _Step) -> dict[str, list[Object]]:
+    def _declared_requirements(self, step: _Step) -> dict[str, list[Object]]:
         requirements = step.requirements or _Requirements()
         if requirements.required_schemas:
             raise FunctionError("requirements.requiredSchemas is not supported")
@@ -156,7 +156,10 @@ class PipelineRun:
         }
 
     def _confined(self, wanted: Requirement) -> Requirement:
-        """What a function asks for can be steered by a tenant's spec, unlike what a step names."""
+        """Refuses a namespaced XR's requirement for Secrets in another namespace.
+
+        A tenant's spec can steer what a function asks for, but not what a step declares.
+        """
         is_secret = (wanted.api_version, wanted.kind) == (SECRET.api_version, SECRET.kind)
         if is_secret and self._namespace and wanted.namespace not in ("", self._namespace):
             raise FunctionError(
@@ -176,11 +179,11 @@ class PipelineRun:
         texts = {key: value.decode(errors="replace") for key, value in data.items()}
         self._hidden.update(secrets.private_values(texts))
 
-    def _blanked(self, text: str) -> str:
+    def _masked(self, text: str) -> str:
         return passes.blank(text, self._hidden)
 
-    def _said(self, step: _Step, text: str) -> str:
-        return prefix(step.step) + " ".join(self._blanked(text).split())
+    def _step_message(self, step: _Step, text: str) -> str:
+        return prefix(step.step) + " ".join(self._masked(text).split())
 
 
 def prefix(step: str) -> str:

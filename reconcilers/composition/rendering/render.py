@@ -25,7 +25,7 @@ from reconcilers.resource.paths import dig
 
 
 class RenderError(Exception):
-    """Nothing may be applied or deleted. The text is one line, fit for a user."""
+    """Rendering failed, so nothing is applied or deleted. The text is one line, fit for a user."""
 
     def __init__(
         self,
@@ -43,16 +43,16 @@ class Rendering:
     children: dict[str, Resource]
     """Named, labelled, owned and placed: ready to apply."""
     unrendered: dict[str, str]
-    """Children to neither apply nor delete, and why."""
+    """Composed resources to neither apply nor delete, and why."""
     composite: Resource
-    """As desired. Of a pipeline's, only the status may be applied."""
+    """The desired composite. In Pipeline mode, only its status may be applied."""
     native: bool
     reports: list[Report] = field(default_factory=list)
     conditions: list[CustomCondition] = field(default_factory=list)
     ttl: float | None = None
     context: Object = field(default_factory=dict)
     postponed: set[str] = field(default_factory=set)
-    """Children that wait for a required value before they are created."""
+    """Composed resources that wait for a required value before they are created."""
 
     @property
     def unready(self) -> list[str]:
@@ -68,7 +68,7 @@ class Rendering:
 
 
 def some(names: Iterable[str]) -> str:
-    """Up to three, in Crossplane's wording."""
+    """Lists up to three names in Crossplane's wording: "a, b, c, and 2 more"."""
     listed = sorted(names)
     if len(listed) > 3:
         return f"{', '.join(listed[:3])}, and {len(listed) - 3} more"
@@ -83,11 +83,18 @@ def render(
     *,
     context: Object | None = None,
 ) -> Rendering:
-    """`composition` may be a revision, and `observed` has the children that exist, by name."""
+    """Runs a Composition, or a revision of one, for a composite.
+
+    `observed` has the composed resources that exist, by their names in the Composition.
+    """
     spec = _usable_spec(composition, composite.object)
     state = State(replace(composite, object=_configured(composite.object, spec)), observed)
     native = (spec.get("mode") or ("Pipeline" if spec.get("pipeline") else "")) != "Pipeline"
-    made = _patched(state, spec) if native else _piped(state, spec, context or {}, sources)
+    made = (
+        _render_resources_mode(state, spec)
+        if native
+        else _render_pipeline(state, spec, context or {}, sources)
+    )
     rendering = Rendering(
         children={},
         unrendered={
@@ -126,7 +133,7 @@ def _usable_spec(composition: Object, composite: Object) -> Object:
 
 
 def _configured(composite: Object, spec: Object) -> Object:
-    """A composite in a file or a preview lacks two things that its first pass would give it."""
+    """Adds the label and Secret reference that the first reconcile would have added."""
     metadata, own = composite["metadata"], composite.get("spec") or {}
     labels = {meta.COMPOSITE: metadata["name"]} | meta.labels(composite)
     composite = composite | {"metadata": metadata | {"labels": labels}}
@@ -138,8 +145,8 @@ def _configured(composite: Object, spec: Object) -> Object:
     return composite
 
 
-def _patched(observed: State, spec: Object) -> Response:
-    # Rendering nothing would delete every child.
+def _render_resources_mode(observed: State, spec: Object) -> Response:
+    # Rendering nothing would delete every composed resource.
     if not spec.get("resources"):
         raise RenderError("the Composition needs spec.resources, or spec.pipeline in mode Pipeline")
     response = patching.native(copy.deepcopy(Request(observed, input=spec)))
@@ -149,7 +156,9 @@ def _patched(observed: State, spec: Object) -> Response:
     return response
 
 
-def _piped(observed: State, spec: Object, context: Object, sources: RenderSources) -> Response:
+def _render_pipeline(
+    observed: State, spec: Object, context: Object, sources: RenderSources
+) -> Response:
     run = pipeline.PipelineRun(observed, context, sources)
     try:
         run.through(spec)
@@ -175,7 +184,7 @@ def _add_children(
             message = f'composed resource "{name}": {error}'
             if not rendering.native:
                 raise RenderError(message, rendering.reports, rendering.conditions) from None
-            # Templates stand alone, whereas a pipeline's children may depend on each other.
+            # Templates stand alone, whereas a pipeline's resources may depend on each other.
             rendering.unrendered[name] = message
             rendering.reports.append(Report("warning", message))
         else:

@@ -32,11 +32,11 @@ class RenderSources(Protocol):
         """The Secret that a step names."""
 
     def is_namespaced(self, api_version: str, kind: str) -> bool | None:
-        """None for a kind that is not known."""
+        """Whether the kind is namespaced, or None if the kind is not known."""
 
 
 class ClusterSources:
-    """Live reads, for one pass or one preview: it remembers kinds and Functions."""
+    """Reads from a cluster for one reconcile or preview, and caches kinds and Functions."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
@@ -116,7 +116,7 @@ class FileSources:
 
 
 def secret_data(secret: Object) -> dict[str, bytes]:
-    """A Secret in a file may still have its `stringData`."""
+    """The Secret's decoded data, with the `stringData` that a Secret in a file may have."""
     try:
         data = {k: base64.b64decode(v) for k, v in (secret.get("data") or {}).items()}
         return data | {k: v.encode() for k, v in (secret.get("stringData") or {}).items()}
@@ -145,7 +145,7 @@ def _fits(obj: Object, wanted: Requirement) -> bool:
 
 
 def _in_development(function: Object) -> FunctionAddress | None:
-    """Only the user's own files may name an address: an object in a cluster never can."""
+    """The development address in a Function's annotations. Never use it for a cluster's object."""
     if dig(function, "metadata", "annotations", _RUNTIME) != "Development":
         return None
     target = dig(function, "metadata", "annotations", _DEVELOPMENT_TARGET) or "localhost:9443"

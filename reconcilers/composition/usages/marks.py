@@ -1,4 +1,4 @@
-"""The marks on a used object, which are all that the admission policy can see."""
+"""The label and annotations ("marks") on a used object. The admission policy sees only these."""
 
 import hashlib
 
@@ -11,35 +11,36 @@ from reconcilers.resource.paths import dig
 
 IN_USE = "crossplane.io/in-use"
 SEAL = "xplane-admin.dev/in-use-seal"
-"""The object's uid, so that a copy of its metadata protects nothing, then a digest of its
-Usages."""
+"""The annotation `<the object's uid>/<a digest of its Usages>`. Because of the uid, a copy of the
+metadata on another object protects nothing."""
 REFUSAL = meta.IN_USE_BY
 ATTEMPT = "usage.crossplane.io/deletion-attempt-with-policy"
 HOLDS = "xplane-admin.dev/holds"
-"""On a Usage. The label, a digest, finds the Usages of an object. The annotation names the object,
-and outlasts the label until the object's marks are mended."""
+"""A label and an annotation on a Usage. The label is a digest of the used object, for listing its
+Usages. The annotation names that object, and stays until the object's marks are updated."""
 
 PREFIX = "This resource is in-use by"
 MAX_DETAIL = 500
 
 
 def refresh(client: Client, kind: Kind, target: ObjectIdentity) -> Object | None:
-    """Brings the marks in line with the object's Usages, and returns it if it exists.
+    """Updates the object's marks from its Usages, and returns the object if it exists.
 
     The object is read before its Usages are listed, the write carries that read's version, and
-    every change to the set of Usages changes the seal. So of two passes that race, one conflicts.
+    every change to the set of Usages changes the seal. So of two reconciles that race, one
+    conflicts.
     """
     if not (used := client.find(kind, target.key)):
         return None
     labels: Object = {IN_USE: None}
     annotations: Object = {SEAL: None, REFUSAL: None}
-    naming = _naming(client, target)
+    naming = _usages_of(client, target)
     allowance = _first_release_allowance(used, naming)
     allowing = used | {"metadata": used["metadata"] | {"annotations": allowance}}
     judged = allowing if allowance else used
     if usages := [usage for usage in naming if references.may_hold(usage, judged)]:
         labels = {IN_USE: "true"}
-        annotations = {SEAL: _seal(judged, usages), REFUSAL: _refusal(usages), **allowance}
+        annotations = {SEAL: _seal(judged, usages), REFUSAL: _refusal_message(usages), **allowance}
     elif SEAL not in meta.annotations(used):
         return used
     present = meta.labels(used) | meta.annotations(used)
@@ -57,9 +58,9 @@ def _seal(used: Object, usages: list[Object]) -> str:
 
 
 def _first_release_allowance(used: Object, usages: list[Object]) -> dict[str, str]:
-    """The annotation that keeps the holds which version 1 made across namespaces.
+    """The `usable-from` annotation that preserves the first release's cross-namespace Usages.
 
-    Only that version sealed such a Usage in without the annotation.
+    Only that release put such a Usage in the seal of an object without the annotation.
     """
     others = {Key.of(usage).namespace for usage in usages} - {Key.of(used).namespace}
     annotations = meta.annotations(used)
@@ -69,14 +70,14 @@ def _first_release_allowance(used: Object, usages: list[Object]) -> dict[str, st
     return {references.USABLE_FROM: ",".join(sorted(others))} if is_sealed_in else {}
 
 
-def _naming(client: Client, target: ObjectIdentity) -> list[Object]:
+def _usages_of(client: Client, target: ObjectIdentity) -> list[Object]:
     labels = f"{HOLDS}={target.digest}"
     listed = (usage for kind in kinds.ALL for usage in client.items(Query(kind, labels=labels)))
     # Anyone who may write a Usage may label it, so only its spec is believed.
     return [usage for usage in listed if references.target(usage, "of") == target]
 
 
-def _refusal(usages: list[Object]) -> str:
+def _refusal_message(usages: list[Object]) -> str:
     first = usages[0]
     count = f"{len(usages)} Usages, including" if usages[1:] else "1 Usage,"
     words = f"{PREFIX} {count} {meta.describe(first)}"

@@ -51,7 +51,7 @@ _SPECS: dict[Kind, Object] = {
 
 
 def install(client: Client) -> None:
-    """The Usage CRD owns the policy, so that uninstalling leaves nothing undeletable."""
+    """Applies the policy. The Usage CRD owns it, so uninstalling leaves nothing undeletable."""
     owner = meta.reference_to(client.get(CRD, Key("", kinds.USAGE.name)))
     metadata = {"name": NAME, "labels": {meta.MANAGED_BY: meta.MANAGER}, "ownerReferences": [owner]}
     for kind, spec in _SPECS.items():
@@ -60,7 +60,7 @@ def install(client: Client) -> None:
 
 
 def protects(client: Client, kind: Kind, key: Key) -> bool:
-    """Asks by a dry run, since an API server takes a moment to load a policy."""
+    """Whether the policy refuses a dry-run delete. A new policy takes a moment to load."""
     try:
         client.request("DELETE", path(kind, key), query={"dryRun": "All"})
     except ApiError as error:

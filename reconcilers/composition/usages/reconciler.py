@@ -1,4 +1,4 @@
-"""One pass over a Usage: mark what it uses or, when it is deleted, let go of that."""
+"""The reconciler of Usages. It marks the used object, and unmarks it when the Usage is deleted."""
 
 from functools import partial
 
@@ -54,6 +54,8 @@ def _reconcile(kind: Kind, run: ReconcileContext) -> Outcome:
 
 
 class _Usage(ReconciledObject):
+    """A Usage during one reconcile. It "holds" the object that it protects from deletion."""
+
     def hold(self) -> Outcome:
         is_new = FINALIZER not in meta.finalizers(self.obj)
         self.add_finalizer(FINALIZER)
@@ -63,30 +65,30 @@ class _Usage(ReconciledObject):
             self.set(conditions.UNAVAILABLE)
             raise
         finally:
-            if is_new and (held := self._held()) and self.has_vanished():
+            if is_new and (held := self._held_object()) and self.has_vanished():
                 self._unmark(held)
 
     def release(self) -> Outcome:
-        # A composite's children are all deleted at once, and this is what puts them in order.
+        # An XR's composed resources are all deleted at once. Waiting here orders the deletions.
         if meta.COMPOSITE in meta.labels(self.obj) and (user := self._surviving_user()):
             waiting = f"Waiting for {meta.describe(user)} to be deleted"
             self.set(conditions.DELETING.saying(waiting))
             return RequeueAfter(WAIT)
-        self._let_go()
+        self._release_used()
         self.remove_finalizer(FINALIZER)
         return Done()
 
     def _hold(self) -> Outcome:
         kind, target = self._resolve("of")
         user = self._resolve("by") if "by" in self.spec else None
-        if self._held() not in (None, target):
-            self._let_go()
+        if self._held_object() not in (None, target):
+            self._release_used()
         if user and target.namespace != self.run.key.namespace:
-            self._belong_to(*user)  # only a user that exists may reach into another namespace
+            self._add_owner(*user)  # only a user that exists may reach into another namespace
         used = self._mark(kind, target)
         is_protected = meta.is_deleting(used) or self._enforce(kind, target)
         if user:
-            self._belong_to(*user)
+            self._add_owner(*user)
         if not is_protected:
             waiting = f"The API server does not yet enforce the admission policy {policy.NAME}"
             self.set(conditions.CREATING.saying(waiting))
@@ -96,12 +98,12 @@ class _Usage(ReconciledObject):
         self.set(conditions.AVAILABLE)
         return RequeueAfter(POLL)
 
-    def _resolve(self, end: ReferenceName) -> tuple[Kind, ObjectIdentity]:
-        with self.step("ResolveSelectors", f"cannot resolve spec.{end}"):
-            kind = references.kind_at(self.run.client, self.obj, end)
-            while not (target := references.target(self.obj, end)):
-                reference = references.select(self.run.client, self.obj, end, kind)
-                self.patch(spec={end: {"resourceRef": reference}})
+    def _resolve(self, field: ReferenceName) -> tuple[Kind, ObjectIdentity]:
+        with self.step("ResolveSelectors", f"cannot resolve spec.{field}"):
+            kind = references.kind_at(self.run.client, self.obj, field)
+            while not (target := references.target(self.obj, field)):
+                reference = references.select(self.run.client, self.obj, field, kind)
+                self.patch(spec={field: {"resourceRef": reference}})
             return kind, target
 
     def _mark(self, kind: Kind, target: ObjectIdentity) -> Object:
@@ -110,7 +112,7 @@ class _Usage(ReconciledObject):
                 self.run.client.get(kind, target.key)
             else:
                 self._require_consent(kind, target)
-        # Recorded first, so that whatever is marked can be found and unmarked again.
+        # Record the target on the Usage first, so that a marked object can always be unmarked.
         labels = {marks.HOLDS: target.digest}
         annotations = {marks.HOLDS: str(target), kinds.DETAILS: self._details(target)}
         is_noted = annotations.items() <= meta.annotations(self.obj).items()
@@ -122,7 +124,7 @@ class _Usage(ReconciledObject):
             return used
 
     def _require_consent(self, kind: Kind, target: ObjectIdentity) -> None:
-        """Raises in the same words whether or not the other namespace has such an object."""
+        """Raises unless the object allows this namespace, without revealing whether it exists."""
         used = marks.refresh(self.run.client, kind, target)  # ends a hold that is not allowed
         if not (used and references.may_hold(self.obj, used)):
             raise UsageReferenceError(
@@ -131,14 +133,14 @@ class _Usage(ReconciledObject):
             )
 
     def _enforce(self, kind: Kind, target: ObjectIdentity) -> bool:
-        # If the policy is removed later, the check ends Ready, and the next pass puts it back.
+        # If the policy is removed later, the check clears Ready and the next reconcile reinstalls.
         if not conditions.is_true(self.obj, conditions.READY):
             with self.step("EnforceUsage", "cannot install the admission policy"):
                 policy.install(self.run.client)
         with self.step("EnforceUsage", "cannot check that deletion is refused"):
             return policy.protects(self.run.client, kind, target.key)
 
-    def _belong_to(self, kind: Kind, target: ObjectIdentity) -> None:
+    def _add_owner(self, kind: Kind, target: ObjectIdentity) -> None:
         with self.step("GetUsingResource", "cannot read the using resource"):
             owner = meta.reference_to(self.run.client.get(kind, target.key))
         owner.pop("namespace", None)
@@ -147,14 +149,14 @@ class _Usage(ReconciledObject):
             self.patch(metadata={"ownerReferences": [*owners, owner]})
 
     def _surviving_user(self) -> Object | None:
-        if not self._held() or not (user := references.target(self.obj, "by")):
+        if not self._held_object() or not (user := references.target(self.obj, "by")):
             return None
         with self.step("GetUsingResource", "cannot read the using resource"):
             kind = discovery.find(self.run.client, user.group, user.kind)
             return self.run.client.find(kind, user.key) if kind else None
 
-    def _let_go(self) -> None:
-        if not (held := self._held()):
+    def _release_used(self) -> None:
+        if not (held := self._held_object()):
             return
         if marks.HOLDS in meta.labels(self.obj):
             self.patch(metadata={"labels": {marks.HOLDS: None}})
@@ -177,7 +179,7 @@ class _Usage(ReconciledObject):
                 self.run.client.delete(kind, Key.of(used), read=used, propagation=propagation)
                 self.normal("ReplayDeletion", f"Deleted {meta.describe(used)}")
 
-    def _held(self) -> ObjectIdentity | None:
+    def _held_object(self) -> ObjectIdentity | None:
         return ObjectIdentity.parse(meta.annotations(self.obj).get(marks.HOLDS, ""))
 
     def _details(self, used: ObjectIdentity) -> str:

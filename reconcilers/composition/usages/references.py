@@ -16,11 +16,11 @@ USABLE_FROM = "xplane-admin.dev/usable-from"
 
 
 class UsageReferenceError(Exception):
-    """The text is one line, fit for a user."""
+    """`spec.of` or `spec.by` cannot be resolved. The text is one line, fit for a user."""
 
 
 class ObjectIdentity(NamedTuple):
-    """One object, at whichever version."""
+    """Identifies one object, whatever its API version."""
 
     group: str
     kind: str
@@ -44,11 +44,11 @@ class ObjectIdentity(NamedTuple):
         return cls(*parts) if len(parts) == len(cls._fields) else None
 
 
-def target(usage: Object, end: ReferenceName) -> ObjectIdentity | None:
-    """None if that end is not given, or its selector is not resolved yet."""
-    if not (reference := dig(usage, "spec", end, "resourceRef")):
+def target(usage: Object, field: ReferenceName) -> ObjectIdentity | None:
+    """The object that `spec.of` or `spec.by` names. None if unset, or if not yet selected."""
+    if not (reference := dig(usage, "spec", field, "resourceRef")):
         return None
-    named = usage["spec"][end]
+    named = usage["spec"][field]
     namespace = reference.get("namespace") or Key.of(usage).namespace
     return ObjectIdentity(
         group_of(named["apiVersion"]), named["kind"], namespace, reference["name"]
@@ -62,9 +62,9 @@ def may_hold(usage: Object, used: Object) -> bool:
     return home == Key.of(used).namespace or bool(home and allowed & {home, "*"})
 
 
-def kind_at(client: Client, usage: Object, end: ReferenceName) -> Kind:
-    """Raises unless a Usage of this scope may name it."""
-    named = usage["spec"][end]
+def kind_at(client: Client, usage: Object, field: ReferenceName) -> Kind:
+    """The kind that `spec.of` or `spec.by` names. Raises if this Usage's scope does not fit it."""
+    named = usage["spec"][field]
     if not (kind := discovery.kind_of(client, named["apiVersion"], named["kind"])):
         raise UsageReferenceError(f"the cluster serves no {named['kind']} in {named['apiVersion']}")
     is_namespaced = bool(Key.of(usage).namespace)
@@ -72,14 +72,14 @@ def kind_at(client: Client, usage: Object, end: ReferenceName) -> Kind:
         raise UsageReferenceError(
             f"{kind.kind} is namespaced, so it takes a Usage in its namespace"
         )
-    if end == "of" and is_namespaced and not kind.namespaced:
+    if field == "of" and is_namespaced and not kind.namespaced:
         raise UsageReferenceError(f"{kind.kind} is cluster-scoped, so it takes a ClusterUsage")
     return kind
 
 
-def select(client: Client, usage: Object, end: ReferenceName, kind: Kind) -> Object:
-    """The `resourceRef` of the first object that the end's selector matches."""
-    selector = usage["spec"][end]["resourceSelector"]
+def select(client: Client, usage: Object, field: ReferenceName, kind: Kind) -> Object:
+    """The `resourceRef` of the first object that the field's selector matches."""
+    selector = usage["spec"][field]["resourceSelector"]
     wanted = selector.get("matchLabels") or {}
     elsewhere = selector.get("namespace")
     labels = ",".join(f"{name}={value}" for name, value in wanted.items())

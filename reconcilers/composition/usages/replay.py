@@ -15,18 +15,21 @@ _POLICIES = ("Background", "Foreground", "Orphan")
 
 
 def awaited_policy(client: Client, used: Object) -> str | None:
-    """The propagation policy to delete it with, or None if nothing shows that anybody wants to."""
+    """The propagation policy of the awaited deletion, or None if nothing shows that one waits."""
     if (recorded := meta.annotations(used).get(marks.ATTEMPT)) in _POLICIES:
         return recorded
     references = used["metadata"].get("ownerReferences") or []
-    asked = {_asked_by(client, owner, Key.of(used).namespace) for owner in references}
+    asked = {_policy_of_owner(client, owner, Key.of(used).namespace) for owner in references}
     if not asked or None in asked:
         return None
     return "Foreground" if "Foreground" in asked else "Background"
 
 
-def _asked_by(client: Client, reference: Object, namespace: str) -> str | None:
-    """An owner that cannot be looked up is left to the collector, which tries again by itself."""
+def _policy_of_owner(client: Client, reference: Object, namespace: str) -> str | None:
+    """The policy with which the garbage collector is deleting this owner's dependents, or None.
+
+    An owner that cannot be looked up gives None. The collector retries by itself.
+    """
     kind = discovery.kind_of(client, reference["apiVersion"], reference["kind"])
     if not kind or (kind.namespaced and not namespace):
         return None

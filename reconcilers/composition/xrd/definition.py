@@ -33,7 +33,7 @@ class Definition:
 
     @property
     def version(self) -> Object:
-        """The one that Compositions refer to, and that is stored."""
+        """The referenceable version: the one that is stored, and that Compositions refer to."""
         found = [each for each in self.spec.get("versions") or [] if each.get("referenceable")]
         if len(found) != 1:
             raise DefinitionError(f"exactly one version must be referenceable, not {len(found)}")
@@ -54,7 +54,7 @@ class Definition:
         return dig(composite, "spec", *(() if self.is_legacy else ("crossplane",))) or {}
 
     def as_spec(self, machinery: Object) -> Object:
-        """The reverse: those fields, nested as a composite's spec has them."""
+        """The reverse of `machinery`: nests those fields as a composite's spec has them."""
         return machinery if self.is_legacy else {"crossplane": machinery}
 
     def _kind(self, names: Object, *, namespaced: bool) -> Kind:

@@ -1,4 +1,4 @@
-"""The XRD loop: keeps an XRD's CRDs in place, and takes them away with all their objects."""
+"""The reconciler of XRDs. It installs an XRD's CRDs, and deletes them with all their objects."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -35,10 +35,10 @@ class GeneratedCRDRole:
     generate: Callable[[Definition], Object]
     condition: str
     noun: str
-    slot: str
+    status_field: str
     finalizer: str
-    making: str
-    removing: str
+    establish_reason: str
+    remove_reason: str
 
     def crd_key(self, xrd: Object) -> Key:
         return Key("", f"{xrd['spec'][self.names]['plural']}.{xrd['spec']['group']}")
@@ -49,20 +49,20 @@ COMPOSITE = GeneratedCRDRole(
     generate=generated.composite_crd,
     condition="Established",
     noun="CompositeResource",
-    slot="compositeResourceType",
+    status_field="compositeResourceType",
     finalizer="defined.apiextensions.crossplane.io",
-    making="EstablishComposite",
-    removing="TerminateComposite",
+    establish_reason="EstablishComposite",
+    remove_reason="TerminateComposite",
 )
 CLAIM = GeneratedCRDRole(
     names="claimNames",
     generate=generated.claim_crd,
     condition="Offered",
     noun="CompositeResourceClaim",
-    slot="compositeResourceClaimType",
+    status_field="compositeResourceClaimType",
     finalizer="offered.apiextensions.crossplane.io",
-    making="OfferClaim",
-    removing="RedactClaim",
+    establish_reason="OfferClaim",
+    remove_reason="RedactClaim",
 )
 
 
@@ -79,18 +79,18 @@ def controller(spawns: Callable[[Object], Sequence[Controller]]) -> Controller:
             Rule(CRD.group, [CRD.plural], ["get", "create", "update", "delete"]),
         ],
         watches=[Query(CRD, metadata_only=True)],
-        depends_on=lambda xrd: [Dependency(CRD, side.crd_key(xrd)) for side in _sides(xrd)],
+        depends_on=lambda xrd: [Dependency(CRD, role.crd_key(xrd)) for role in _roles(xrd)],
         spawns=spawns,
         backoff=Backoff(0.1, 10),
     )
 
 
-def in_service(xrd: Object, side: GeneratedCRDRole) -> Definition | None:
-    """The definition to run that side's controller with, if its CRD is this XRD's own.
+def in_service(xrd: Object, role: GeneratedCRDRole) -> Definition | None:
+    """The definition for the composite's or claim's controller, or None if none should run.
 
     It refers to the version that was last established, so that a bad edit stops nothing.
     """
-    if not (api_version := dig(xrd, "status", "controllers", side.slot, "apiVersion")):
+    if not (api_version := dig(xrd, "status", "controllers", role.status_field, "apiVersion")):
         return None
     name = api_version.rpartition("/")[2]
     listed = {version["name"]: version for version in xrd["spec"]["versions"]}
@@ -99,76 +99,78 @@ def in_service(xrd: Object, side: GeneratedCRDRole) -> Definition | None:
     return Definition(xrd | {"spec": xrd["spec"] | {"versions": versions}})
 
 
-def _sides(xrd: Object) -> list[GeneratedCRDRole]:
-    return [side for side in (COMPOSITE, CLAIM) if side.names in xrd["spec"]]
+def _roles(xrd: Object) -> list[GeneratedCRDRole]:
+    return [role for role in (COMPOSITE, CLAIM) if role.names in xrd["spec"]]
 
 
 def _reconcile(run: ReconcileContext) -> Outcome:
     if (xrd := run.client.find(XRD, run.key)) is None:
         return Done()
-    subject = ReconciledObject(run, XRD, xrd)
-    return subject.reconcile(lambda: (_remove if meta.is_deleting(xrd) else _establish)(subject))
+    reconciled = ReconciledObject(run, XRD, xrd)
+    return reconciled.reconcile(
+        lambda: (_remove if meta.is_deleting(xrd) else _establish)(reconciled)
+    )
 
 
-def _establish(subject: ReconciledObject) -> Outcome:
-    sides = _sides(subject.obj)
-    if CLAIM not in sides:  # claimNames that were never offered can be taken back
-        listed = subject.status.get("conditions") or []
+def _establish(reconciled: ReconciledObject) -> Outcome:
+    roles = _roles(reconciled.obj)
+    if CLAIM not in roles:  # claimNames that were never offered can be taken back
+        listed = reconciled.status.get("conditions") or []
         listed[:] = [each for each in listed if each["type"] != CLAIM.condition]
-    for side in sides:
-        subject.add_finalizer(side.finalizer)
-        if not _Generated(subject, side).establish():
+    for role in roles:
+        reconciled.add_finalizer(role.finalizer)
+        if not _GeneratedCRD(reconciled, role).establish():
             return Retry()
     return Done()
 
 
-def _remove(subject: ReconciledObject) -> Outcome:
-    if "orphan" in meta.finalizers(subject.obj):
+def _remove(reconciled: ReconciledObject) -> Outcome:
+    if "orphan" in meta.finalizers(reconciled.obj):
         return Done()  # the garbage collector is about to disown the CRDs, which then stay
-    # Claims first: each would bring its composite back.
-    for side in reversed(_sides(subject.obj)):
-        with subject.step(side.removing, f"cannot remove {side.crd_key(subject.obj)}"):
-            if not _Generated(subject, side).remove():
+    # Claims first, or each claim would create its composite again.
+    for role in reversed(_roles(reconciled.obj)):
+        with reconciled.step(role.remove_reason, f"cannot remove {role.crd_key(reconciled.obj)}"):
+            if not _GeneratedCRD(reconciled, role).remove():
                 return Retry()
-    for side in (CLAIM, COMPOSITE):
-        subject.remove_finalizer(side.finalizer)
+    for role in (CLAIM, COMPOSITE):
+        reconciled.remove_finalizer(role.finalizer)
     return Done()
 
 
-class _Generated:
-    """One of an XRD's two CRDs, during one pass."""
+class _GeneratedCRD:
+    """One of an XRD's two CRDs, during one reconcile."""
 
-    def __init__(self, subject: ReconciledObject, side: GeneratedCRDRole) -> None:
-        self._subject = subject
-        self._side = side
-        self._client = subject.run.client
-        self._key = side.crd_key(subject.obj)
+    def __init__(self, reconciled: ReconciledObject, role: GeneratedCRDRole) -> None:
+        self._xrd = reconciled
+        self._role = role
+        self._client = reconciled.run.client
+        self._key = role.crd_key(reconciled.obj)
 
     def establish(self) -> bool:
-        """Whether the kind is served, and may be reconciled."""
+        """Creates or updates the CRD. True once the kind is served and may be reconciled."""
         try:
-            with self._subject.step(self._side.making, f"cannot define {self._key}"):
+            with self._xrd.step(self._role.establish_reason, f"cannot define {self._key}"):
                 return self._establish()
         except StepError as error:
-            # A kind that is in service stays so when an edit fails. Synced tells of that.
+            # A kind in service stays in service when an edit fails. Synced reports the failure.
             if not self._is_in_service:
-                self._report(False, f"CannotDefine{self._side.noun}", str(error))
+                self._report(False, f"CannotDefine{self._role.noun}", str(error))
             raise
 
     def remove(self) -> bool:
-        """Whether nothing of it is left that this XRD controls."""
+        """Deletes the kind's objects, then its CRD. True once this XRD controls no such CRD."""
         crd = self._client.find(CRD, self._key)
-        if crd is None or not meta.is_controlled_by(crd, self._subject.obj):
-            self._record(None)
-            self._report(False, f"Terminating{self._side.noun}")
+        if crd is None or not meta.is_controlled_by(crd, self._xrd.obj):
+            self._set_controller_kind(None)
+            self._report(False, f"Terminating{self._role.noun}")
             return True
-        # If no controller ever ran, none has anything to undo, and we may lack the right to list.
+        # If no controller ever ran, no object needs cleanup, and listing them may be forbidden.
         left = self._delete_objects(_stored_kind(crd)) if self._is_in_service else []
         if not left and not meta.is_deleting(crd):
             self._client.delete(CRD, self._key, read=crd)
         waiting = f"{meta.describe(left[0])} ({len(left)} left)" if left else f"CRD {self._key}"
         self._report(
-            False, f"Terminating{self._side.noun}", f"Waiting for the deletion of {waiting}"
+            False, f"Terminating{self._role.noun}", f"Waiting for the deletion of {waiting}"
         )
         return False
 
@@ -184,22 +186,22 @@ class _Generated:
         if not (conditions.is_true(crd, "Established") and self._can_list(kind)):
             self._report(False, "Creating", f"Waiting for the API server to serve {self._key}")
             return False
-        self._record(kind)
-        self._report(True, f"Watching{self._side.noun}")
+        self._set_controller_kind(kind)
+        self._report(True, f"Watching{self._role.noun}")
         return True
 
     def _apply(self) -> Object:
-        xrd = self._subject.obj
+        xrd = self._xrd.obj
         current = self._client.find(CRD, self._key)
         if current is None or not meta.is_controlled_by(current, xrd):
-            self._record(None)
+            self._set_controller_kind(None)
             if current:
-                raise DefinitionError(_whose(current))
-        desired = self._side.generate(Definition(xrd))
+                raise DefinitionError(_foreign_crd_message(current))
+        desired = self._role.generate(Definition(xrd))
         if current is None:
             meta.set_controller(desired, xrd)
             crd = self._client.create(CRD, desired)
-            self._subject.normal(self._side.making, f"Created CRD {self._key}")
+            self._xrd.normal(self._role.establish_reason, f"Created CRD {self._key}")
             return crd
         desired["metadata"] = current["metadata"] | desired["metadata"]
         if meta.is_deleting(current) or _is_same(current, desired):
@@ -208,7 +210,7 @@ class _Generated:
         if _is_same(current, self._client.update(CRD, desired, dry_run=True)):
             return current
         crd = self._client.update(CRD, desired)
-        self._subject.normal(self._side.making, f"Updated CRD {self._key}")
+        self._xrd.normal(self._role.establish_reason, f"Updated CRD {self._key}")
         return crd
 
     def _can_list(self, kind: Kind) -> bool:
@@ -239,13 +241,16 @@ class _Generated:
                 refusals.append(error)
         if refusals:
             raise refusals[0]
-        if self._side is CLAIM and not self._client.find(CRD, COMPOSITE.crd_key(self._subject.obj)):
-            self._release(kind, found)
+        if self._role is CLAIM and not self._client.find(CRD, COMPOSITE.crd_key(self._xrd.obj)):
+            self._remove_claim_finalizers(kind, found)
         return found
 
-    def _release(self, kind: Kind, stranded: list[Object]) -> None:
-        """In a foreground deletion the garbage collector takes both CRDs at once. If the
-        composite's goes first, claims have nothing left to delete, and no controller to see it."""
+    def _remove_claim_finalizers(self, kind: Kind, stranded: list[Object]) -> None:
+        """Removes the finalizer from claims whose composite's CRD is gone.
+
+        A foreground deletion removes both CRDs at once. If the composite's goes first, the claims
+        have nothing left to delete, and no controller to remove their finalizers.
+        """
         for claim in (each for each in stranded if reconciler.FINALIZER in meta.finalizers(each)):
             rest = [name for name in meta.finalizers(claim) if name != reconciler.FINALIZER]
             metadata = {"finalizers": rest, "resourceVersion": claim["metadata"]["resourceVersion"]}
@@ -254,19 +259,19 @@ class _Generated:
 
     @property
     def _is_in_service(self) -> bool:
-        return bool(dig(self._subject.status, "controllers", self._side.slot))
+        return bool(dig(self._xrd.status, "controllers", self._role.status_field))
 
-    def _record(self, kind: Kind | None) -> None:
-        """This is what starts and stops the kind's controller, on dispatch and on each worker."""
-        status, slot = self._subject.status, self._side.slot
+    def _set_controller_kind(self, kind: Kind | None) -> None:
+        """Writes `status.controllers`. The dispatcher and workers run controllers by that field."""
+        status, status_field = self._xrd.status, self._role.status_field
         if kind:
             running = {"apiVersion": kind.api_version, "kind": kind.kind}
-            status.setdefault("controllers", {})[slot] = running
+            status.setdefault("controllers", {})[status_field] = running
         else:
-            status.get("controllers", {}).pop(slot, None)
+            status.get("controllers", {}).pop(status_field, None)
 
     def _report(self, status: bool, reason: str, message: str = "") -> None:
-        self._subject.set(Condition(self._side.condition, status, reason, message))
+        self._xrd.set(Condition(self._role.condition, status, reason, message))
 
 
 def _stored_kind(crd: Object) -> Kind:
@@ -282,7 +287,7 @@ def _is_same(crd: Object, other: Object) -> bool:
     )
 
 
-def _whose(crd: Object) -> str:
+def _foreign_crd_message(crd: Object) -> str:
     owner = meta.controller_of(crd)
     whose = f"{owner['kind']} {owner['name']}" if owner else "no XRD"
     return f"a CRD of that name exists and is controlled by {whose}, so it is left alone"

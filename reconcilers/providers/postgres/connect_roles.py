@@ -1,4 +1,4 @@
-"""The role that holds, on a namespace's database, what PostgreSQL would give to PUBLIC.
+"""Connect roles: on a namespace's database, one holds the privileges that PUBLIC would get.
 
 PUBLIC includes other namespaces' roles, and whoever may connect can call the database's functions.
 A connect role has only the namespace's own roles as members. It is found by its comment, and its
@@ -47,7 +47,7 @@ class ConnectRole:
     is_writable: bool
     """Whether the provider's user administers it."""
     is_in_use: bool
-    """It holds a privilege somewhere, so it cannot be dropped."""
+    """The role holds a privilege somewhere, so it cannot be dropped."""
 
 
 def find(server: Server, *, namespace: str = "", database: str = "") -> list[ConnectRole]:
@@ -73,7 +73,7 @@ def close(server: Server, namespace: str, database: str) -> None:
 
 
 def misplaced(server: Server, role: ConnectRole) -> dict[str, bool]:
-    """The roles that have to join it (True) or leave it (False)."""
+    """The roles that have to join (True) or leave (False) the connect role."""
     changes = {}
     for row in server.rows(_CANDIDATES, role.name, role.namespace) if role.is_writable else ():
         mark = Mark.parse(row["comment"])
@@ -83,11 +83,14 @@ def misplaced(server: Server, role: ConnectRole) -> dict[str, bool]:
 
 
 def sync(server: Server, namespace: str, database: str = "") -> None:
-    """Call this after a new role or connect role is committed. Of two that are made at once, the
-    later one then sees both."""
+    """Updates the members of the namespace's connect roles.
+
+    Call this after committing a new role or connect role. If two are made at once, the later call
+    then sees both.
+    """
     for role in find(server, namespace=namespace, database=database) if namespace else ():
         for member, joins in misplaced(server, role).items():
-            # Another pass may have dropped either role, or made the same grant.
+            # Another reconcile may have dropped either role, or made the same grant.
             with suppress(errors.UndefinedObject, errors.UniqueViolation):
                 if joins:
                     inherit = " WITH INHERIT TRUE" if server.major >= 16 else ""

@@ -45,9 +45,10 @@ _DATABASE = """
                    AND starts_with(shobj_description(grantee, 'pg_authid'), %s)) AS other_tenants
     FROM pg_database WHERE datname = %s
 """
-# Where a tenant can get in the way of a role's removal: in template1, which lets everybody in, and
-# by granting to the role in its own database. What the role owns anywhere else is somebody's data.
-_LITTERED = """
+# The databases in which a tenant can block a role's removal: template1, which lets everybody in,
+# and the tenant's own, where it can grant to the role. What the role owns in any other database is
+# somebody's data, and is never dropped.
+_DATABASES_TO_CLEAN = """
     SELECT datname AS name FROM pg_shdepend JOIN pg_database ON pg_database.oid = dbid
     WHERE refobjid = (SELECT oid FROM pg_roles WHERE rolname = %s)
     GROUP BY datname, datdba
@@ -77,7 +78,7 @@ class _Database:
 
 
 class Instances:
-    """Every step can be repeated, and observe sees how far an interrupted one got."""
+    """The DatabaseInstance provider. Each step is repeatable, and observe sees partial work."""
 
     def connect(self, resource: Managed[Parameters]) -> None:
         self._name = identifier(resource.external_name)
@@ -171,12 +172,12 @@ class Instances:
             "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = %s", name
         )
         run("DROP OWNED BY {0}", name)
-        for row in self._server.rows(_LITTERED, name, marks.INSTANCE):
+        for row in self._server.rows(_DATABASES_TO_CLEAN, name, marks.INSTANCE):
             self._server.drop_owned(name, row["name"])
         run("DROP ROLE {0}", name)
 
     def _our_role(self) -> _Role | None:
-        """Found by its mark, so a changed external name cannot make us forget it."""
+        """This resource's role, found by its mark so that a new external name cannot hide it."""
         for row in self._server.rows(_ROLE, self._marked_as, self._name, self._name):
             mark = Mark.parse(row["comment"])
             if mark.resource == self._marked_as if mark else self._is_adoptable(row["name"]):
@@ -188,7 +189,7 @@ class Instances:
         return database is not None and database.owner == role != self._server.user
 
     def _comment(self, resource: Managed[Parameters], current: str | None) -> str:
-        """A claim that has gone leaves its namespace in the mark: the data is still that team's."""
+        """The role's comment. It keeps a deleted claim's namespace, whose data this still is."""
         mark = Mark.parse(current)
         namespace = _claims_namespace(resource) or (mark and mark.namespace) or ""
         return Mark(self._marked_as, namespace).comment(current)
@@ -254,7 +255,7 @@ class Instances:
             self._inherit(role)
 
     def _inherit(self, role: _Role) -> None:
-        """Without the role's privileges, an admin's REVOKE on its database only warns."""
+        """Makes the admin a member of the role, or a REVOKE on its database would only warn."""
         if self._server.major >= 16:
             self._server.run("GRANT {0} TO CURRENT_USER WITH INHERIT TRUE, SET TRUE", role.name)
         elif not role.inherited:
@@ -268,7 +269,7 @@ class Instances:
         if database is None and not may_create:
             raise ServerError(f'database "{name}" has just been dropped')
         if database is None:
-            # A session on template1 would block this. It stays closed until PUBLIC is shut out.
+            # A session on template1 would block this. No connections until PUBLIC is shut out.
             run("CREATE DATABASE {0} OWNER {0} TEMPLATE template0 ALLOW_CONNECTIONS false", name)
         with self._server.transaction():
             run("REVOKE ALL ON DATABASE {0} FROM PUBLIC", name)

@@ -1,4 +1,4 @@
-"""The comment that says which resource, and which namespace, a role or database was made for."""
+"""Marks: SQL comments that say which resource and namespace a role or database was made for."""
 
 import re
 from dataclasses import dataclass
@@ -16,16 +16,19 @@ _MARK = re.compile(rf"((?:{INSTANCE}|{SQL})\S*)(?: for (?:namespace (\S+)|(the c
 class Mark:
     resource: str
     namespace: str | None
-    """Empty if it belongs to no namespace. None if the mark does not say: the first release left
-    that out for cluster-scoped resources, and so does a person who hands a role over."""
+    """Empty if the role or database belongs to no namespace. None if the mark does not say: the
+    first release left that out for cluster-scoped resources, and so does a person who hands a role
+    over."""
 
     @classmethod
     def parse(cls, comment: str | None) -> Self | None:
         found = _MARK.match(comment or "")
         if found is None:
             return None
-        resource, namespace, is_clusters = found.groups()
-        return cls(resource, _home(resource) or namespace or ("" if is_clusters else None))
+        resource, namespace, is_cluster_wide = found.groups()
+        return cls(
+            resource, _namespace_in(resource) or namespace or ("" if is_cluster_wide else None)
+        )
 
     @property
     def is_instance(self) -> bool:
@@ -34,7 +37,7 @@ class Mark:
     @property
     def is_namespaced(self) -> bool:
         """Whether the resource itself is in the namespace, as opposed to its claim."""
-        return bool(_home(self.resource))
+        return bool(_namespace_in(self.resource))
 
     def comment(self, current: str | None = None) -> str:
         """The mark, above whatever people wrote in the current comment."""
@@ -45,5 +48,5 @@ class Mark:
         return f"{line}\n{rest}" if rest else line
 
 
-def _home(resource: str) -> str:
+def _namespace_in(resource: str) -> str:
     return resource.removeprefix(SQL).partition("/")[0] if resource.startswith(SQL) else ""

@@ -62,7 +62,7 @@ class ServerError(Exception):
 
 
 def identifier(name: str) -> str:
-    """`name` if it fits. PostgreSQL would silently cut a longer one, and two could then collide."""
+    """`name`, shortened with a hash if too long. PostgreSQL's truncation could make two collide."""
     if "\0" in name:
         raise ServerError("a name cannot hold a NUL character")
     encoded = name.encode()
@@ -105,12 +105,12 @@ def address(credentials: Mapping[str, str]) -> dict[str, Any]:
 
 
 def system_authorities() -> str:
-    """The libpq in psycopg's wheel does not know where this system keeps them."""
+    """The system's CA file. The libpq in psycopg's wheel does not know where that is."""
     return ssl.get_default_verify_paths().cafile or "system"
 
 
 def _has_own_authorities() -> bool:
-    """Whether the worker has some where libpq looks."""
+    """Whether the worker has CA certificates where libpq looks by default."""
     usual = Path(os.path.expanduser("~/.postgresql/root.crt"))  # noqa: PTH111 (it may have no home)
     return "PGSSLROOTCERT" in os.environ or usual.is_file()
 
@@ -169,7 +169,7 @@ class Server:
         self._open.close()
 
     def system_identifier(self) -> str | None:
-        """What tells one server from another, whatever address it is reached at."""
+        """The server's unique id, the same at any address. None if it cannot be read."""
         try:
             [row] = self.rows("SELECT system_identifier::text FROM pg_control_system()")
         except (psycopg.errors.InsufficientPrivilege, psycopg.errors.FeatureNotSupported):
@@ -178,7 +178,7 @@ class Server:
 
     def lock(self, name: str) -> None:
         """Holds a lock until the session ends. The session of a killed worker keeps it until its
-        last statement is over, so the next pass sees that statement's result."""
+        last statement is over, so the next reconcile sees that statement's result."""
         digest = hashlib.sha256(f"xplane-admin:{name}".encode()).digest()
         try:
             self.rows("SELECT pg_advisory_lock(%s)", int.from_bytes(digest[:8], signed=True))
@@ -199,7 +199,7 @@ class Server:
         self._session.execute(clause(statement, *names, **values))
 
     def drop_owned(self, role: str, database: str) -> None:
-        """In another database, whose owner may have given it hostile defaults."""
+        """Runs DROP OWNED in another database, overriding any hostile defaults of its owner."""
         there: dict[str, Any] = {"dbname": database, "options": f"{_SAFE} -c statement_timeout=5s"}
         with psycopg.connect(**self._address | there, autocommit=True) as session:
             session.execute(sql.SQL("DROP OWNED BY {}").format(sql.Identifier(role)))

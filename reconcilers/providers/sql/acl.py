@@ -148,14 +148,14 @@ def expand(object_type: ObjectType, privileges: Iterable[str], major: int) -> li
 
 
 class TargetAcl:
-    """A target, as a session on its database finds it."""
+    """Reads and changes the privileges of one target, through a session on its database."""
 
     def __init__(self, server: Server, target: PrivilegeTarget) -> None:
         self.server = server
         self._target = target
         self.owner = ""
         self.held: dict[str, bool] = {}
-        """Each privilege, and whether the role may pass it on."""
+        """Each privilege that the role holds, and whether the role may grant it to others."""
         self.inherits: bool | None = None
         self._role = 0 if target.role == "public" else self._oid(target.role)
         if target.in_schema and not server.row(
@@ -181,7 +181,7 @@ class TargetAcl:
             self._run("GRANT {what} ON {on} TO {0}" + onward, privileges)
 
     def revoke(self, privileges: Iterable[str], *, only_option: bool) -> None:
-        """Cascades, or a role could keep a privilege by passing it on."""
+        """Revokes with CASCADE, or a role could keep a privilege by granting it onward."""
         target = self._target
         if target.object_type == "role":
             verb = "REVOKE ADMIN OPTION FOR" if only_option else "REVOKE"
@@ -246,7 +246,7 @@ class TargetAcl:
         try:
             found = self.server.row(_TYPE, name, self._target.in_schema, name)
         except (errors.SyntaxError, errors.FeatureNotSupported):
-            found = None  # or a slip in the status's record would fail every later pass
+            found = None  # raising would let one bad name in the status fail every reconcile
         if found is None:
             raise AbsentError(f"type {name} does not exist")
         return found

@@ -79,7 +79,7 @@ class Config(ProviderConfig):
         return found | {AUTHORITY: data.get(AUTHORITY, "")}
 
     def settings(self, credentials: Mapping[str, str], *, confined: bool) -> dict[str, Any]:
-        """libpq's settings. They lend nothing of the worker's: no client key, no Kerberos ticket.
+        """libpq's settings. They use neither the worker's client key nor its Kerberos ticket.
 
         A `confined` session must also be asked for its password. A server that trusts the worker's
         address would otherwise let a namespace in as anybody.

@@ -203,7 +203,11 @@ class Databases(Ownership):
         return name in ("template0", "template1", self.server.database)
 
     def _has_managed(self, resource: Managed[Parameters], owner: str) -> bool:
-        """One that was restored has lost its mark, but has its owner. A namesake has neither."""
+        """Whether the status shows that this resource managed the database, under this owner.
+
+        A restored database has lost its mark but kept its owner. Another of the same name has
+        neither.
+        """
         last: Observed | None = resource.at_provider
         return last is not None and last.owner == owner and self.has_managed(resource, last)
 
@@ -214,7 +218,7 @@ class Databases(Ownership):
         if owners and owners.is_instance and owner == resource.external_name:
             mark = owners
         elif mark and mark.resource == ours.resource and is_other_teams and not has_managed:
-            # Its owner may have written that mark, to be handed this resource's data.
+            # The database's owner may have forged the mark, to be handed this resource's data.
             if owner == resource.parameters.owner:
                 self.scope.owner(owner)
             else:
@@ -224,7 +228,7 @@ class Databases(Ownership):
         )
 
     def _while_missing(self, resource: Managed[Parameters]) -> Observed | None:
-        """The record by which a restored database is known. A new one may have another template."""
+        """The status to keep while the database is missing, to recognise it once restored."""
         last: Observed | None = resource.at_provider
         if last is None:
             return None
@@ -258,7 +262,7 @@ class Databases(Ownership):
         )
 
     def _unused_connect_roles(self, resource: Managed[Parameters]) -> list[ConnectRole]:
-        """One that somebody has granted to elsewhere stays, and must not hold up the deletion."""
+        """The connect roles that can be dropped. One with privileges elsewhere is left in place."""
         roles = self._connect_roles(resource)
         return [role for role in roles if role.is_writable and not role.is_in_use]
 
@@ -302,7 +306,7 @@ def _limit(parameters: Parameters) -> int:
 
 
 def _unfinished_limit(resource: Managed[Parameters]) -> int:
-    """A new database's connection limit until it is marked, by which a crash in between is known.
+    """The connection limit that identifies a database that was created but not yet marked.
 
     CREATE DATABASE cannot share a transaction with the comment. The annotations that record a
     create are no proof, as a manifest can carry them.

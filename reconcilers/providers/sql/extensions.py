@@ -56,7 +56,7 @@ class Extensions(SqlSession):
 
             def check(scope: NamespaceScope) -> None:
                 scope.database(server.database)
-                # One that an administrator installed can be looked at, but not dropped.
+                # An extension that an administrator installed can be observed, but not dropped.
                 if was_kept or resource.deleting:
                     scope.extension(row["extension"], row["version"])
 

@@ -89,7 +89,7 @@ class Grants(Privileges[Parameters]):
     def other_drift(self, parameters: Parameters) -> str:
         if self._wrongly_inherited(parameters):
             return f"the membership's INHERIT is not {parameters.with_inherit}"
-        if self._publics_access(parameters):
+        if self._public_acls(parameters):
             return f'PUBLIC has privileges on database "{parameters.database}"'
         return ""
 
@@ -97,7 +97,7 @@ class Grants(Privileges[Parameters]):
         if self._wrongly_inherited(parameters):
             on, flag = self._membership(parameters), parameters.with_inherit
             self.server.run("GRANT {0} TO {1} WITH INHERIT {flag}", on.name, on.role, flag=flag)
-        for access in self._publics_access(parameters):
+        for access in self._public_acls(parameters):
             self.scope.database(parameters.database or "")
             self.prepare(access)
             access.revoke(access.held, only_option=False)
@@ -121,7 +121,7 @@ class Grants(Privileges[Parameters]):
         wanted = parameters.with_inherit
         return wanted is not None and self.access(self._membership(parameters)).inherits != wanted
 
-    def _publics_access(self, parameters: Parameters) -> list[TargetAcl]:
+    def _public_acls(self, parameters: Parameters) -> list[TargetAcl]:
         """What is to be revoked from PUBLIC, and from the role that stands in for it."""
         if not (parameters.revoke_public_on_db and (name := parameters.database)):
             return []
@@ -191,7 +191,7 @@ def _objects(parameters: Parameters) -> Iterator[PrivilegeTarget]:
 
 
 def _check_lists(parameters: Parameters) -> None:
-    """An empty list is refused: read as no list, it would widen the grant to the whole parent."""
+    """Validates the lists of objects. An empty one is refused, as it would widen the grant."""
     given = parameters.model_dump(by_alias=True, include={*_LISTS, "columns"}, exclude_none=True)
     if empty := [field for field, names in given.items() if not names]:
         raise ValueError(f"{empty[0]} is empty: name something, or leave it out")

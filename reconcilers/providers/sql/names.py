@@ -8,7 +8,7 @@ from reconcilers.providers.postgres.server import MAX_NAME_BYTES
 
 
 def checked(name: str) -> str:
-    """PostgreSQL would cut a longer name, in a query too, and so find somebody else's object."""
+    """Refuses a long name, which PostgreSQL would truncate, perhaps to another object's name."""
     if "\0" in name:
         raise ValueError("a name cannot hold a NUL character")
     if (size := len(name.encode())) > MAX_NAME_BYTES:

@@ -23,8 +23,10 @@ class Owned(Record):
 
 
 class Ownership(SqlSession):
+    """The base of the Role and Database providers, which mark what they manage with a comment."""
+
     def mark(self, resource: Managed[Any]) -> Mark:
-        """By name and not uid, so that a resource that is restored finds what it made."""
+        """The resource's mark. It has the name and not the uid, so it survives a restore."""
         claims = dig(resource.object, "metadata", "labels", CLAIM_NAMESPACE) or ""
         return Mark(
             f"{marks.SQL}{resource.namespace}/{resource.name}", resource.namespace or claims
@@ -40,10 +42,10 @@ class Ownership(SqlSession):
         }
 
     def has_managed(self, resource: Managed[Any], last: Owned | None) -> bool:
-        """Whether the status says so. Unlike an annotation, it is not the manifest's to write."""
+        """Whether the status says that the resource managed it. A manifest cannot set a status."""
         if last is None:
             return False
-        if last.is_from_first_release:  # which took over whatever it found
+        if last.is_from_first_release:  # that release took over whatever it found
             return not _only_observes(resource)
         is_same = (last.provider_config, last.name) == (self.scope.config, resource.external_name)
         return is_same and last.managed
@@ -57,7 +59,10 @@ class Ownership(SqlSession):
         has_managed: bool,
         check: Callable[[NamespaceScope, str], None],
     ) -> bool:
-        """For an object that exists. False if the resource may only look, which is all it asks."""
+        """Whether the resource manages the existing role or database.
+
+        False if the resource only asks to observe. Raises `RefusedError` if it may not act.
+        """
         ours, name = self.mark(resource), resource.external_name
         if mark is None and has_managed:
             check(self.scope.kept(), name)
@@ -83,7 +88,7 @@ class Ownership(SqlSession):
 
 
 def observed_name(target: Object) -> str:
-    """What a reference resolves to. A resource that is refused names somebody else's object."""
+    """The name that a reference resolves to. Empty if the target was refused that name."""
     name, record = meta.external_name(target), dig(target, "status", "atProvider")
     is_refused = (
         conditions.find(target, conditions.READY).get("reason") == conditions.REFUSED.reason
@@ -96,11 +101,11 @@ def _only_observes(resource: Managed[Any]) -> bool:
 
 
 def _is_abandoned(resource: Managed[Any], mark: Mark) -> bool:
-    """Whether the mark is that of a resource beside this one that has gone, or moved on."""
-    beside = f"{marks.SQL}{resource.namespace}/"
-    if not mark.resource.startswith(beside):
+    """Whether the mark's resource, in the same namespace, is gone or has another external name."""
+    prefix = f"{marks.SQL}{resource.namespace}/"
+    if not mark.resource.startswith(prefix):
         return False
-    obj, key = resource.object, Key(resource.namespace, mark.resource.removeprefix(beside))
+    obj, key = resource.object, Key(resource.namespace, mark.resource.removeprefix(prefix))
     if key.name == resource.name or not _is_resource_name(key.name):
         return True
     kind = crds.kind_of(obj["apiVersion"], obj["kind"], namespaced=bool(resource.namespace))
@@ -109,5 +114,5 @@ def _is_abandoned(resource: Managed[Any], mark: Mark) -> bool:
 
 
 def _is_resource_name(name: str) -> bool:
-    """A database's owner can write anything in a mark, and the name goes into a URL."""
+    """Whether the name is safe in a URL. A database's owner can write anything in a mark."""
     return name[:1].isalnum() and name.replace("-", "").replace(".", "").isalnum()

@@ -1,7 +1,8 @@
 """Keeps the privileges that a Grant or a DefaultPrivileges lists.
 
 Several resources may give one role privileges on one object, so none can revoke all that it does
-not list. Each records in its status what it stands for, and revokes what drops out of that record.
+not list. Each records in its status what it granted, and revokes only what is in that record and
+not in its spec.
 """
 
 from abc import ABC, abstractmethod
@@ -53,9 +54,11 @@ class _Step:
 
 
 class Privileges(SqlSession, ABC, Generic[P]):
+    """The base of the Grant and DefaultPrivileges providers."""
+
     @abstractmethod
     def wanted(self, parameters: P) -> list[Granted]:
-        """Raises ValueError for parameters that make no sense together."""
+        """The privileges that the parameters ask for. Raises ValueError if they conflict."""
 
     def other_drift(self, parameters: P) -> str:
         return ""
@@ -103,11 +106,11 @@ class Privileges(SqlSession, ABC, Generic[P]):
         self._converge()
 
     def access(self, target: PrivilegeTarget) -> TargetAcl:
-        """The only way to a privilege. Refuses a target that is out of scope."""
+        """The target's ACL. Always get it here: this refuses a target that is out of scope."""
         return self._access(self.scope.kept() if target in self._kept else self.scope, target)
 
     def prepare(self, access: TargetAcl) -> None:
-        """Two sessions that change one access list at once would fail each other."""
+        """Takes a lock and joins the owner's role. Concurrent changes to one ACL would fail."""
         access.server.lock("privileges")
         if access.owner:
             self.act_for(access.server, access.owner)
@@ -143,7 +146,7 @@ class Privileges(SqlSession, ABC, Generic[P]):
             is_valid = last.provider_config == self.scope.config
             return {old.on: old for old in last.granted if old.kept and is_valid}
         kept = {}
-        for old in last.granted:  # which also lists what was only tried
+        for old in last.granted:  # that release also listed grants that had failed
             try:
                 held = self._access(self.scope.kept(), old.on).held
             except UndecidedError:
@@ -155,7 +158,7 @@ class Privileges(SqlSession, ABC, Generic[P]):
         return kept
 
     def _admitted(self, new: Granted) -> Granted:
-        """Raises RefusedError. What was kept can be narrowed, but not widened."""
+        """Checks the grant's scope, or raises RefusedError. A kept grant can only be narrowed."""
         was_kept = new.on in self._kept and self._kept[new.on].covers(new)
 
         def check(scope: NamespaceScope) -> None:
@@ -180,15 +183,15 @@ class Privileges(SqlSession, ABC, Generic[P]):
         """Revokes first: a grant that fails must not keep a narrowing from taking effect."""
         for old in self._recorded:
             for step in self._revocations(old):
-                self._take(step)
+                self._execute(step)
         self._seen.clear()  # a revocation on a table reaches its columns too
         for step in list(self._grants()):
-            self._take(step)
+            self._execute(step)
         self._seen.clear()
         if left := next(self._steps(), None):  # for some refusals the server only warns
             raise self.powerless(str(left))
 
-    def _take(self, step: _Step) -> None:
+    def _execute(self, step: _Step) -> None:
         access = self.access(step.target)
         self.prepare(access)
         if step.revoke:

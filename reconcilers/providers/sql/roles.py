@@ -113,7 +113,7 @@ class Roles(Ownership):
         self._password = connection.get("password")
         self._row = row or {}
         self._accepted = self._check_password(resource) if row else False
-        # Settled now: by the time of an update, the Secret has the new password.
+        # Decide here: by the time of an update, the Secret already has the new password.
         self._password_is_due = self._needs_password(resource)
         if row is None:
             # The role may only be out of sight, as behind a wrong endpoint.
@@ -161,7 +161,7 @@ class Roles(Ownership):
         return self._result(resource)
 
     def update(self, resource: Managed[Parameters]) -> Result:
-        name = self._not_our_own(resource.external_name)
+        name = self._refuse_provider_user(resource.external_name)
         if self._lacks_mark:
             self._set_mark(resource)
             connect_roles.sync(self.server, self.mark(resource).namespace or "")
@@ -178,14 +178,16 @@ class Roles(Ownership):
 
     def delete(self, resource: Managed[Parameters]) -> None:
         """Fails while the role owns or holds anything, and the server says what."""
-        self.server.run("DROP ROLE IF EXISTS {0}", self._not_our_own(resource.external_name))
+        self.server.run(
+            "DROP ROLE IF EXISTS {0}", self._refuse_provider_user(resource.external_name)
+        )
 
     def _set_mark(self, resource: Managed[Parameters]) -> None:
         comment = self.mark(resource).comment(self._row.get("comment"))
         self.server.run("COMMENT ON ROLE {0} IS {comment}", resource.external_name, comment=comment)
 
     def _check_scope(self, wanted: Parameters) -> None:
-        """Only what would be added: the role keeps what somebody else has given it."""
+        """Checks only what would be added: the role keeps what somebody else has given it."""
         for field, value in wanted.privileges or Attributes():
             if value and not self._row.get(field):
                 self.scope.attribute(Attributes.model_fields[field].alias or field)
@@ -193,7 +195,7 @@ class Roles(Ownership):
         for name in self._differing_settings(wanted):
             self.scope.setting(name, values.get(name, "none"))
 
-    def _not_our_own(self, name: str) -> str:
+    def _refuse_provider_user(self, name: str) -> str:
         if name == self.user:
             raise ServerError("this is the provider's own user, which it can only observe")
         return name
@@ -204,7 +206,7 @@ class Roles(Ownership):
         return address | {"username": resource.external_name} | password
 
     def _check_password(self, resource: Managed[Parameters]) -> bool | None:
-        """A try that is bound to fail would only fill the server's log."""
+        """Whether the password signs in. None if unknown; a try that must fail is skipped."""
         is_pointless = not self._row["login"] and resource.connection is not None
         if not self._password or is_pointless or self._row["expired"]:
             return None
@@ -213,13 +215,13 @@ class Roles(Ownership):
     def _needs_password(self, resource: Managed[Parameters]) -> bool:
         if not self._password or self._accepted is not None:
             return bool(self._password) and not self._accepted
-        # It cannot be tried. The role has what the Secret has, if the last pass went well.
+        # The password cannot be tried. Assume that it matches if the last reconcile succeeded.
         conditions = resource.object.get("status", {}).get("conditions", [])
         went_well = any((c["type"], c["status"]) == ("Synced", "True") for c in conditions)
         return not went_well or self._password != (resource.connection or {}).get("password")
 
     def _attributes(self, wanted: Parameters) -> list[LiteralString]:
-        """Only those that change: to name some of them at all takes a superuser."""
+        """The attributes that must change. Naming some of the others would need a superuser."""
         given = dict(wanted.privileges or Attributes())
         return [
             word if given[field] else "NO" + word
@@ -269,7 +271,7 @@ class Roles(Ownership):
 
 
 def _password(resource: Managed[Parameters], *, settable: bool) -> dict[str, str]:
-    """The Secret's entries for the password. None is made up that the role would never get."""
+    """The Secret's entries for the password. A password is generated only if it can be set."""
     reference = resource.parameters.password_secret_ref
     trigger = resource.parameters.password_rotation_trigger
     if trigger and (reference or resource.connection is None):

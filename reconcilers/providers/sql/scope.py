@@ -1,4 +1,8 @@
-"""What a resource may act on: a cluster-scoped one on anything, a namespaced one on its own."""
+"""Which roles and databases a resource may act on.
+
+A cluster-scoped resource may act on any. A namespaced one is limited to what belongs to its
+namespace or is shared with it.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, LiteralString, Self
@@ -37,8 +41,10 @@ class UndecidedError(RefusedError):
 
 @dataclass(frozen=True)
 class NamespaceScope:
-    """Each check raises RefusedError, or AbsentError for what does not exist: whoever made it a
-    moment later would otherwise have passed."""
+    """The checks for one resource. Each raises RefusedError for what is out of scope.
+
+    A missing object raises AbsentError. If it passed, anybody could create it a moment later.
+    """
 
     server: Server
     user: str
@@ -47,10 +53,10 @@ class NamespaceScope:
     """The kind and name of the resource's config."""
     shared: list[Shared]
     has_credentials: bool
-    """The config is the namespace's own, so only another namespace's objects are kept from it."""
+    """The config is the namespace's own, so only other namespaces' objects are refused."""
     is_kept: bool = False
-    """The resource acted on these objects before namespaces were kept apart. It may go on, unless
-    they are another namespace's."""
+    """The resource acted on these objects in the first release, which did not separate namespaces.
+    It keeps that access ("kept"), unless the objects belong to another namespace."""
     _rows: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
 
     def kept(self) -> Self:
@@ -64,7 +70,7 @@ class NamespaceScope:
             self._refuse("roles", f'role "{name}"', Mark.parse(row["comment"]))
 
     def owner(self, name: str) -> None:
-        """A role that is given a database or schema. The provider's user owns them by default."""
+        """Checks a role that is to own a database or schema. The default owners always pass."""
         if name not in (self.user, "pg_database_owner"):
             self.role(name)
 
@@ -74,12 +80,12 @@ class NamespaceScope:
         row = self._row(_DATABASE, "database", name)
         mark, owners = Mark.parse(row["comment"]), Mark.parse(row["owner_comment"])
         # An owner can write any comment on its database, but none on its role.
-        is_owners_word = owners is not None and not self._has_role(row["owner"])
+        has_foreign_owner = owners is not None and not self._has_role(row["owner"])
         if not (
             self._is_shared("databases", name)
             or self._is_ours(owners)
-            or (self._is_ours(mark) and not is_owners_word)
-            or (self._is_free(mark) and self._is_free(owners))
+            or (self._is_ours(mark) and not has_foreign_owner)
+            or (self._is_usable_unowned(mark) and self._is_usable_unowned(owners))
         ):
             self._refuse("databases", f'database "{name}"', owners, mark)
 
@@ -92,13 +98,15 @@ class NamespaceScope:
                 self.database(name)
 
     def schema(self, server: Server, name: str) -> None:
-        """One in a database that has passed. A shared database holds other teams' schemas."""
+        """Checks a schema in an allowed database. A shared database holds other teams' schemas."""
         if not self.namespace:
             return
         if (row := server.row(_SCHEMA, name)) is None:
             raise AbsentError(f'schema "{name}" does not exist')
         # A privilege on the catalogs, which every database has, would reach the whole server.
-        if (name.startswith("pg_") or name == "information_schema") and not self._is_free(None):
+        if (name.startswith("pg_") or name == "information_schema") and not self._is_usable_unowned(
+            None
+        ):
             raise RefusedError(f'schema "{name}" is the server\'s own, and closed to namespaces')
         # Up to version 14, the superuser owns `public`.
         is_default = name == "public" and not self._row(_ROLE, "role", row["owner"])["comment"]
@@ -106,14 +114,14 @@ class NamespaceScope:
             self.owned(f'schema "{name}"', row["owner"])
 
     def owned(self, what: str, owner: str) -> None:
-        """An object in a database that has passed, where an administrator may have put it."""
+        """Checks the owner of an object in an allowed database, where an admin may have put it."""
         try:
             self.role(owner)
         except RefusedError as error:
             raise type(error)(f"{what} has an owner that is out of reach: {error}") from None
 
     def attribute(self, name: str) -> None:
-        """With createRole, a role could write marks."""
+        """Checks a role attribute. createRole counts as privileged because it can write marks."""
         if name in _PRIVILEGED:
             self._require("privileges", name, f"privileges.{name} reaches the whole server")
 
@@ -140,19 +148,19 @@ class NamespaceScope:
         is_withheld = row["is_privileged"] and mark is not None and not mark.is_namespaced
         return (
             self._is_shared("roles", name)
-            or (self._is_ours(mark) and (self._is_free(None) or not is_withheld))
-            or self._is_free(mark)
+            or (self._is_ours(mark) and (self._is_usable_unowned(None) or not is_withheld))
+            or self._is_usable_unowned(mark)
         )
 
     def _is_ours(self, mark: Mark | None) -> bool:
         return mark is not None and mark.namespace == self.namespace
 
-    def _is_free(self, mark: Mark | None) -> bool:
+    def _is_usable_unowned(self, mark: Mark | None) -> bool:
         if mark is None:
             return self.has_credentials or self.is_kept
         # An instance that no claim holds may have been released by one, with that team's data.
-        is_clusters = mark.namespace == "" and not mark.is_instance
-        return (self.has_credentials and not mark.namespace) or (self.is_kept and is_clusters)
+        is_cluster_wide = mark.namespace == "" and not mark.is_instance
+        return (self.has_credentials and not mark.namespace) or (self.is_kept and is_cluster_wide)
 
     def _is_shared(self, what: SharedField, name: str) -> bool:
         return any(each.opens(self.namespace, what, name) for each in self.shared)
@@ -161,16 +169,16 @@ class NamespaceScope:
         if self.namespace and not self.has_credentials and not self._is_shared(what, name):
             raise RefusedError(f"{why}: leave it out, or {self._how_to_share(what)}")
 
-    def _refuse(self, what: SharedField, subject: str, *marks: Mark | None) -> None:
-        """Does not say whose it is."""
+    def _refuse(self, what: SharedField, described: str, *marks: Mark | None) -> None:
+        """Raises the refusal, without revealing which namespace has the object."""
         namespaces = {mark.namespace for mark in marks if mark}
         if None in namespaces and not any(namespaces - {self.namespace}):
             raise UndecidedError(
-                f"{subject} is not marked with its namespace yet: wait for the next poll of the"
+                f"{described} is not marked with its namespace yet: wait for the next poll of the"
                 f" resource that made it, or {self._how_to_share(what)}"
             )
         raise RefusedError(
-            f"{subject} does not belong to namespace {self.namespace}:"
+            f"{described} does not belong to namespace {self.namespace}:"
             f" use another name, or {self._how_to_share(what)}"
         )
 

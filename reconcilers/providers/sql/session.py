@@ -24,7 +24,7 @@ class Record(Model):
 
     @property
     def is_from_first_release(self) -> bool:
-        """The first release let a resource act on anything, and this is the proof that it did."""
+        """Whether the first release wrote this status. It let a resource act on anything."""
         return self.provider_config is None
 
 
@@ -34,7 +34,7 @@ class Kept(Record):
 
 
 class SqlSession:
-    """One pass's sessions. `server` is on the ProviderConfig's default database."""
+    """The base of the six providers. `server` is the session on the config's default database."""
 
     def connect(self, resource: Managed[Any]) -> None:
         reference = resource.object["spec"]["providerConfigRef"]
@@ -112,8 +112,10 @@ class SqlSession:
 
     @contextmanager
     def refusing(self, resource: Managed[Any]) -> Iterator[None]:
-        """Goes around observe. A refusal keeps the record, but not as the first release's:
-        an edit could otherwise turn that proof on another object."""
+        """Wraps observe's scope checks, so that a refusal keeps `status.atProvider`.
+
+        A first-release record loses that standing, or an edit could use it to reach another object.
+        """
         last: Record | None = resource.at_provider
         try:
             yield
@@ -134,6 +136,6 @@ def differences(found: Model, wanted: Mapping[str, object]) -> str:
 
 
 def refuse_move(found: Model, **wanted: str) -> None:
-    """Following such an edit would leave the old object behind, or drop its data."""
+    """Refuses an edit of a fixed field, which would strand the old object or drop its data."""
     if diff := differences(found, wanted):
         raise ValueError(f"{diff}, and cannot be changed: restore it, or make a new resource")

@@ -14,7 +14,7 @@ _ITEM = re.compile(r'"((?:[^"]|"")*)"|([^,\s][^,]*)')
 
 
 def differing(found: Mapping[str, str], wanted: Mapping[str, str]) -> list[str]:
-    """The names, in lower case as they are given, that have to be set or reset."""
+    """The names of the parameters that have to be set or reset. All names are in lower case."""
     return sorted(
         name
         for name in found.keys() | wanted.keys()

@@ -111,12 +111,12 @@ class Controllers(Model):
 
 class _Template(Model):
     name: str | None = None
-    """Pairs the template with its child. If any has none, all pair by position."""
+    """Pairs the template with its composed resource. If any has none, all pair by position."""
     base: Object
-    """The child, before any patch."""
+    """The composed resource, before any patch."""
     patches: list[Object] | None = None
     readiness_checks: list[Object] | None = None
-    """All must pass. With none, the child needs Ready=True."""
+    """All must pass. With none, the composed resource needs Ready=True."""
     connection_details: list[Object] | None = None
 
 
@@ -162,7 +162,7 @@ class CompositionSpec(Model):
     mode: Literal["Resources", "Pipeline"] | None = None
     """If left out: Pipeline when there is only a pipeline, and otherwise Resources."""
     resources: list[_Template] | None = None
-    """In Resources mode, a template for each child."""
+    """In Resources mode, a template for each composed resource."""
     patch_sets: list[_PatchSet] | None = None
     """Patches that several templates share."""
     pipeline: list[_Step] | None = Field(None, min_length=1, max_length=99)

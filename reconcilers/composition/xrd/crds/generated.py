@@ -1,4 +1,4 @@
-"""The CRDs that an XRD stands for: its author's schema, with the machinery laid over it."""
+"""The CRDs that an XRD generates: its author's schema, plus Crossplane's own fields."""
 
 import copy
 from collections.abc import Sequence
@@ -89,7 +89,7 @@ class _LegacyStatus(Model):
 
 
 def composite_crd(definition: Definition) -> Object:
-    """Raises `DefinitionError` for what is plainly wrong. The API server judges the rest."""
+    """The XR's CRD. Raises `DefinitionError` for plain mistakes; the API server checks the rest."""
     kind, name = definition.composite, definition.xrd["metadata"]["name"]
     if name != kind.name:
         raise DefinitionError(f"it must be named {kind.name}, after its plural and group")
@@ -205,7 +205,7 @@ def _overlaid(authored: Object, name: str, machinery: Object) -> Object:
 
 
 def _part(node: Object, *path: str) -> Object:
-    """Nothing has checked an author's schema yet, so any part of it may be anything."""
+    """The object at `path` in the author's schema, which nothing has validated yet."""
     for depth, name in enumerate(path, 1):
         node = node.get(name) or {}
         if not isinstance(node, dict):
