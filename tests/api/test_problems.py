@@ -39,6 +39,27 @@ def test_one_cause_is_one_problem_across_clusters_with_all_that_it_hits(api, clu
     assert api.get("/api/v1/problems/0123456789abcdef/").status_code == 404
 
 
+def test_rest_and_the_page_take_the_same_filters(api, client, admin, clusters):
+    client.force_login(admin)
+    paused = rows.bucket("idle")
+    paused["metadata"]["annotations"] = {"crossplane.io/paused": "true"}
+    clusters[0].put(paused)
+    expired = "credentials_refused"
+    for query, codes in {
+        "": [expired, "paused"],
+        "health=paused": ["paused"],
+        "health=paused,failing&cluster=east,west": [expired, "paused"],
+        "kind=Server": [],
+        "namespace=shop&namespace=nowhere": [expired],
+        "q=BUCKET+refused": [expired],
+        "q=refused+paused": [],
+        "cluster=west&ordering=since": [expired],
+    }.items():
+        assert [problem["code"] for problem in results(api, f"problems/?{query}")] == codes, query
+        page = client.get(f"/problems/?{query}").context["page"]
+        assert [problem.code for problem in page] == codes, query
+
+
 def test_the_timeline_is_filtered_and_outlives_its_objects(api, clusters):
     east, _ = clusters
     east.put(bucket := rows.bucket("brief"))
@@ -56,6 +77,8 @@ def test_the_timeline_is_filtered_and_outlives_its_objects(api, clusters):
     "query",
     [
         "problems/?cluster=north",
+        "problems/?health=sick",
+        "problems/?ordering=size",
         "timeline/?cluster=north",
         "timeline/?since=yesterday",
         "timeline/?type=gossip",

@@ -7,6 +7,7 @@ from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, SYNCED, bind, compose, condition, failing
 from xplane_admin.analysis.diagnosis.causes import reconcile_can_help
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models.scope import EVERYWHERE
 from xplane_admin.mirror.queries import problems
 
 PKG, EXTENSIONS = "pkg.crossplane.io", "apiextensions.crossplane.io"
@@ -80,7 +81,9 @@ def message(mirror, obj):
 
 
 def groups():
-    return [(group.code, group.count) for group in problems.groups(Resource.objects.all())]
+    return [
+        (group.code, group.count) for group in problems.groups(Resource.objects.within(EVERYWHERE))
+    ]
 
 
 def test_a_ready_claim_above_a_ready_but_unsynced_resource_names_and_quotes_it(mirror):
@@ -111,7 +114,7 @@ def test_a_cause_crosses_unresolved_references_and_follows_their_target(mirror):
 
     mirror.put(subnet("peer", "main", kind="VPC"), vpc)
     assert blamed(mirror, claim) == ("external_error", "main")
-    [group] = problems.groups(Resource.objects.all())
+    [group] = problems.groups(Resource.objects.within(EVERYWHERE))
     assert (group.count, group.namespaces, group.claim_count) == (1, ["team-a"], 1)
 
     just_now = [condition("Ready", "False", "Creating", at=meta.timestamp()), SYNCED]

@@ -10,6 +10,7 @@ from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, failing, ref
 from xplane_admin.mirror.models import Cluster, Edge, Resource
 from xplane_admin.mirror.models.edges import InactiveKind, Lookup
+from xplane_admin.mirror.models.scope import EVERYWHERE
 from xplane_admin.mirror.queries import graph
 
 pytestmark = pytest.mark.django_db
@@ -63,7 +64,7 @@ def xrd(plural, kind):
 
 def targets(mirror, obj, type):
     """Each target, with a question mark if ambiguous, and why it is absent."""
-    drawn = graph.around(mirror.row(obj), Resource.objects.with_staleness())
+    drawn = graph.around(mirror.row(obj), Resource.objects.within(EVERYWHERE).with_staleness())
     absent = {node.id: node.absent for node in drawn.nodes}
     return {
         f"{edge.target_kind} {edge.target_name}{'?' * edge.ambiguous}".strip(): absent[
@@ -210,7 +211,7 @@ def test_a_cycle_of_references_ends(mirror):
         resource("VPC", a, conditions=stuck, peerRef={"name": b}) for a, b in ("ab", "bc", "ca")
     ]
     mirror.put(*ring)
-    drawn = graph.around(mirror.row(ring[0]), Resource.objects.with_staleness())
+    drawn = graph.around(mirror.row(ring[0]), Resource.objects.within(EVERYWHERE).with_staleness())
     assert sorted(node.name for node in drawn.nodes if node.kind == "VPC") == ["a", "b", "c"]
     assert {mirror.row(vpc).tree_health for vpc in ring} == {"failing"}
 
@@ -226,7 +227,7 @@ def test_a_namespaced_composites_child_is_the_one_in_its_own_namespace(mirror):
         managed("Disk", namespaced=True),
         *(parent, here, there),
     )
-    drawn = graph.around(mirror.row(parent), Resource.objects.with_staleness())
+    drawn = graph.around(mirror.row(parent), Resource.objects.within(EVERYWHERE).with_staleness())
     assert [node.id for node in drawn.nodes if node.kind == "Disk"] == [mirror.id(here)]
 
 

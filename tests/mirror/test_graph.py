@@ -4,7 +4,8 @@ from reconcilers.resource import meta
 from tests.mirror import rows
 from tests.mirror.rows import bind, compose, ref
 from xplane_admin.mirror.models import Resource
-from xplane_admin.mirror.queries import graph
+from xplane_admin.mirror.models.scope import EVERYWHERE
+from xplane_admin.mirror.queries import graph, tree
 
 
 @pytest.fixture
@@ -13,7 +14,7 @@ def mirror(db):
 
 
 def around(mirror, obj, **visible):
-    return graph.around(mirror.row(obj), Resource.objects.filter(**visible))
+    return graph.around(mirror.row(obj), Resource.objects.within(EVERYWHERE).filter(**visible))
 
 
 def names(found):
@@ -90,7 +91,7 @@ def test_walks_stop_at_what_is_hidden_or_somebody_elses(mirror):
     found = around(mirror, thief)
     assert names(found) == {"thief": None, "owner-server": None}
     assert [edge.confirmed for edge in found.edges] == [False]
-    assert graph.tree(mirror.row(thief), Resource.objects.all()) == [mirror.row(thief)]
+    assert tree.members(mirror.row(thief), Resource.objects.all()) == [mirror.row(thief)]
 
     assert names(around(mirror, thief, owner_namespace="team-b"))["owner-server"] == "hidden"
     assert names(around(mirror, server, owner_namespace="team-a")) == {
@@ -105,5 +106,7 @@ def test_a_tree_lists_parents_first_and_a_cycle_ends(mirror):
     compose(top, middle)
     compose(middle, leaf, top)
     mirror.put(top, middle, leaf)
-    assert [row.name for row in graph.tree(mirror.row(top), Resource.objects.all())] == list("zma")
+    assert [row.name for row in tree.members(mirror.row(top), Resource.objects.all())] == list(
+        "zma"
+    )
     assert names(around(mirror, leaf)).keys() == {"z", "m", "a", "default"}

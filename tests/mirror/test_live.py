@@ -16,6 +16,7 @@ from tests.mirror import rows
 from tests.support import eventually
 from tests.support.cluster import ROLE, unique
 from xplane_admin.mirror.models import Cluster, ConditionChange, Event, Resource, ResourceKind
+from xplane_admin.mirror.models.scope import EVERYWHERE
 from xplane_admin.mirror.queries import graph
 from xplane_admin.mirror.sync.writer import Writer
 from xplane_admin.mirror.watch import feeds
@@ -185,7 +186,9 @@ def test_what_the_credentials_do_not_cover_is_said_so_and_recovers(world, start,
     bucket = ResourceKind.objects.filter(group=world.group, kind="Bucket", forbidden=True)
     assert "cannot list" in eventually(bucket.first).error
     eventually(lambda: Cluster.objects.get().not_checked.keys() == {"events", "secrets"})
-    assert graph.around(config, Resource.objects.all()).nodes[1].absent == "not_checked"
+    assert (
+        graph.around(config, Resource.objects.within(EVERYWHERE)).nodes[1].absent == "not_checked"
+    )
 
     rules += [rule(world.group, "buckets"), rule("", "secrets")]
     cluster.client.patch(ROLE, Key("", role), {"rules": rules})

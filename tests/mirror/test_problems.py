@@ -6,10 +6,11 @@ from reconcilers.resource import meta
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, SYNCED, bind, compose, condition, failing
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models.scope import EVERYWHERE
 from xplane_admin.mirror.queries import problems
 from xplane_admin.mirror.queries.filters import ResourceFilter
 
-ALL = Resource.objects.all()
+ALL = Resource.objects.within(EVERYWHERE)
 TWIN = "m.example.org"
 
 

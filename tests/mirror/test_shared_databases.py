@@ -3,6 +3,7 @@
 from reconcilers.resource import meta
 from tests.mirror import rows
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models.scope import EVERYWHERE
 from xplane_admin.mirror.queries import problems
 
 SQL, SQL_M = "postgresql.sql.crossplane.io", "postgresql.sql.m.crossplane.io"
@@ -59,7 +60,7 @@ PAIRS = {
 
 
 def test_resources_of_different_kinds_that_manage_one_database_or_role_are_flagged(db):
-    mirror, visible = rows.Mirror(crds=CRDS), Resource.objects.all()
+    mirror, visible = rows.Mirror(crds=CRDS), Resource.objects.within(EVERYWHERE)
     for case, (one, two, flagged) in PAIRS.items():
         mirror.put(one, two)
         assert problems.sharing(mirror.row(one), visible) == [mirror.row(two)] * flagged, case

@@ -6,6 +6,7 @@ from tests.analysis import schemas
 from tests.mirror import rows
 from tests.mirror.rows import bind, compose, make
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models.scope import EVERYWHERE
 from xplane_admin.mirror.queries import graph
 
 LINK = schemas.managed("Link", nextId="Reference to a Link to populate nextId.")
@@ -24,7 +25,7 @@ def link(name, to=None, **fields):
 
 
 def around(mirror, obj, **visible):
-    return graph.around(mirror.row(obj), Resource.objects.filter(**visible))
+    return graph.around(mirror.row(obj), Resource.objects.within(EVERYWHERE).filter(**visible))
 
 
 def names(found):
@@ -112,7 +113,7 @@ def test_more_siblings_take_no_more_queries(mirror, django_assert_max_num_querie
     row = mirror.row(claim)
 
     with django_assert_max_num_queries(12):
-        assert len(graph.around(row, Resource.objects.all()).nodes) == 64
+        assert len(graph.around(row, Resource.objects.within(EVERYWHERE)).nodes) == 64
 
 
 def test_a_selector_does_not_name_the_resources_of_another_team(mirror):

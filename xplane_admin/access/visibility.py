@@ -48,12 +48,17 @@ def scope_of(user: AnyUser) -> AccessScope:
     return AccessScope(tuple((scope.cluster, scope.namespace) for scope in rights.of(user).scopes))
 
 
-def resources(user: AnyUser, level: Level = Level.VIEWER) -> ResourceQuerySet:
-    """What a team's tree composes in another namespace is theirs to see, but not to change."""
+def resources(
+    user: AnyUser, level: Level = Level.VIEWER, *, model: type[Resource] = Resource
+) -> ResourceQuerySet:
+    """The resources on which the user has this level. A `model` such as `Claim` picks one role.
+
+    A team may see, but not change, what its tree composes in another namespace.
+    """
     rows = owned(user, level)
     if rows and level is Level.VIEWER:
         rows |= _in_mixed_trees(rights.of(user))
-    return Resource.objects.filter(rows).within(scope_of(user))
+    return model.objects.filter(rows).within(scope_of(user))
 
 
 def events(user: AnyUser) -> QuerySet[Event]:

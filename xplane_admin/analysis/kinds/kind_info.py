@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from pathlib import Path
 from typing import TypeAlias
 
 from reconcilers.resource.keys import SECRET, Kind, Object
@@ -12,6 +11,7 @@ from xplane_admin.analysis.choices import Generation, Inference, Role
 from xplane_admin.analysis.kinds.inference import ProviderKinds, family_of
 from xplane_admin.analysis.kinds.overrides import Overrides
 from xplane_admin.analysis.kinds.reference_fields import ReferenceField
+from xplane_admin.analysis.version import ANALYSIS_VERSION
 
 GroupKind: TypeAlias = tuple[str, str]
 
@@ -69,8 +69,8 @@ class KindInfo:
 
     @cached_property
     def digest(self) -> str:
-        """Changes whenever an unchanged object might be read differently."""
-        return hashlib.sha256(f"{_code_digest()}{self!r}".encode()).hexdigest()[:16]
+        """Stored with each row. A row with another digest is analysed again."""
+        return hashlib.sha256(f"{ANALYSIS_VERSION}{self!r}".encode()).hexdigest()[:16]
 
     def facts(self) -> Object:
         return {
@@ -137,10 +137,3 @@ def _with_override(info: KindInfo, path: str, target: GroupKind, *, namespaced: 
         kinds=(target,), inferred=Inference.OVERRIDE, namespaced=namespaced
     )
     return replace(info, reference_fields=tuple(known.values()))
-
-
-@cache
-def _code_digest() -> str:
-    # Unlike a version number, this cannot be forgotten when a rule changes.
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django_filters.utils import translate_validation
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
@@ -14,10 +15,11 @@ from rest_framework.response import Response
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.api.common.base import StrictViewSet
-from xplane_admin.api.resources import filters, serializers
+from xplane_admin.api.resources import serializers
 from xplane_admin.api.resources.views import UNSHOWN
 from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.queries import problems
+from xplane_admin.mirror.queries.filters import ProblemFilter
 
 _ID = OpenApiParameter("id", OpenApiTypes.STR, OpenApiParameter.PATH)
 
@@ -52,7 +54,7 @@ class ProblemViewSet(StrictViewSet):
     """Failures grouped by cause: the worst first, and of those the largest."""
 
     serializer_class = ProblemSerializer
-    filterset_class = filters.ProblemFilter
+    filterset_class = ProblemFilter
     paged_actions = {"list", "claims"}
     lookup_value_converter = "slug"
 
@@ -60,8 +62,10 @@ class ProblemViewSet(StrictViewSet):
         return visibility.resources(self.request.user)
 
     def list(self, request: Request) -> Response:
-        asked = filters.ProblemFilter(request.query_params, self.get_queryset(), request=request)
-        return self.page(ProblemSerializer, asked.groups())
+        asked = ProblemFilter(request.query_params, self.get_queryset(), request=request)
+        if not asked.is_valid():
+            raise translate_validation(asked.errors)
+        return self.page(ProblemSerializer, asked.choose(problems.groups(asked.qs)))
 
     @extend_schema(parameters=[_ID])
     def retrieve(self, request: Request, id: str) -> Response:

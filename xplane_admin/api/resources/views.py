@@ -10,12 +10,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from xplane_admin.access import visibility
-from xplane_admin.analysis.choices import Role
 from xplane_admin.analysis.objects import drift
 from xplane_admin.api.actions import views
 from xplane_admin.api.common.base import StrictViewSet
 from xplane_admin.api.resources import filters, serializers
-from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models import Claim, Composite, ManagedResource, Resource, ResourceClass
 from xplane_admin.mirror.queries import graph, problems
 from xplane_admin.mirror.queries.filters import ResourceFilter
 
@@ -25,37 +24,35 @@ UNSHOWN = ("object", "search_text", "facts", "analysis")
 class _ResourceList(ListModelMixin, StrictViewSet):
     serializer_class: Any = serializers.ResourceSerializer
     filterset_class = ResourceFilter
-    role: Role | None = None
+    model: type[Resource] = Resource
 
     def get_queryset(self) -> QuerySet[Resource]:
-        rows = visibility.resources(self.request.user).with_staleness()
-        if self.role:
-            rows = rows.filter(role=self.role)
+        rows = visibility.resources(self.request.user, model=self.model).with_staleness()
         return rows if self.action in ("retrieve", "drift") else rows.defer(*UNSHOWN)
 
 
 class ClaimViewSet(_ResourceList):
     """Resources whose role is `claim`."""
 
-    role = Role.CLAIM
+    model = Claim
 
 
 class ClassViewSet(_ResourceList):
     """Resources whose role is `class`."""
 
-    role = Role.CLASS
+    model = ResourceClass
 
 
 class ManagedViewSet(_ResourceList):
     """Resources whose role is `managed`."""
 
-    role = Role.MANAGED
+    model = ManagedResource
 
 
 class CompositeViewSet(_ResourceList):
     """Resources whose role is `composite`."""
 
-    role = Role.COMPOSITE
+    model = Composite
 
 
 class ResourceViewSet(views.ResourceActions, _ResourceList):

@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from xplane_admin.analysis.choices import Health, Role
 from xplane_admin.mirror.models.clusters import ROLES, Cluster, ResourceKind, cluster_is_stale, flag
 from xplane_admin.mirror.models.expressions import among_results, severity
-from xplane_admin.mirror.models.scope import AccessScope
+from xplane_admin.mirror.models.scope import AccessScope, access_scope_of
 
 TIE_BREAKERS = ("name", "namespace", "kind", "id")
 
@@ -27,17 +27,21 @@ def is_stale() -> Q:
 
 
 class ResourceQuerySet(models.QuerySet["Resource"]):
-    reach = AccessScope()
+    _access_scope: AccessScope | None = None
 
-    def within(self, reach: AccessScope) -> Self:
-        """Notes whose view these rows are, for graphs, problems and filters. It filters nothing."""
+    def within(self, scope: AccessScope) -> Self:
+        """Records the user's access scope for graphs, problems and filters. Filters no rows."""
         rows = self.all()
-        rows.reach = reach
+        rows._access_scope = scope
         return rows
+
+    @property
+    def reach(self) -> AccessScope:
+        return access_scope_of(self)
 
     def _clone(self) -> Self:
         rows: Self = super()._clone()  # type: ignore[misc]
-        rows.reach = self.reach
+        rows._access_scope = self._access_scope
         return rows
 
     def with_staleness(self) -> Self:

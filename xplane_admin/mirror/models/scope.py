@@ -1,23 +1,32 @@
-"""How much of the clusters somebody's rows are drawn from."""
+"""The clusters and namespaces that a user may see."""
 
 from dataclasses import dataclass
 
 
+class UnscopedError(RuntimeError):
+    """A query needed the access scope of a queryset that was never scoped to a user."""
+
+
 @dataclass(frozen=True)
 class AccessScope:
-    """Only within it does having no row prove that there is no such object."""
+    """Where a user sees every object. Outside the scope, an object with no row may be hidden."""
 
-    places: tuple[tuple[str, str], ...] = (("", ""),)
-    """Clusters and namespaces. An empty name stands for all."""
+    places: tuple[tuple[str, str], ...]
+    """Pairs of cluster and namespace. An empty name stands for all."""
 
     def covers(self, cluster: str = "", namespace: str = "") -> bool:
-        """An empty namespace asks about the whole cluster, and an empty cluster about them all."""
+        """Whether the user sees all of a namespace, a cluster or, given neither, every cluster."""
         return any(c in ("", cluster) and n in ("", namespace) for c, n in self.places)
 
     def enters(self, cluster: str) -> bool:
+        """Whether the user sees any part of the cluster."""
         return any(name in ("", cluster) for name, _ in self.places)
 
 
-def reach_of(rows: object) -> AccessScope:
-    """What a queryset was given by `within`, and otherwise everything."""
-    return getattr(rows, "reach", AccessScope())
+EVERYWHERE = AccessScope((("", ""),))
+
+
+def access_scope_of(rows: object) -> AccessScope:
+    """The scope that `within` gave a queryset. Raises `UnscopedError` if the queryset has none."""
+    scope: AccessScope = getattr(rows, "_access_scope", None) or EVERYWHERE
+    return scope

@@ -1,4 +1,4 @@
-"""The filters and orderings of resource lists, for pages and REST alike."""
+"""The filters and orderings of the resource and problem lists, for pages and REST alike."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,7 +13,7 @@ from xplane_admin.analysis.choices import Health, Role
 from xplane_admin.mirror.models import Cluster, Resource
 from xplane_admin.mirror.models.expressions import severity
 from xplane_admin.mirror.models.resources import TIE_BREAKERS
-from xplane_admin.mirror.models.scope import AccessScope, reach_of
+from xplane_admin.mirror.models.scope import AccessScope, access_scope_of
 from xplane_admin.mirror.queries import problems, selectors
 
 MAX_LENGTH = 1000
@@ -71,12 +71,12 @@ class _ListField(forms.CharField):
 
 
 class _ClustersField(_ListField):
-    reach = AccessScope()
+    scope: AccessScope  # set by ByCluster
 
     def clean(self, value: Any) -> list[str]:
         names = super().clean(value)
         known = Cluster.objects.filter(name__in=names).values_list("name", flat=True)
-        if unknown := sorted(set(names) - {name for name in known if self.reach.enters(name)}):
+        if unknown := sorted(set(names) - {name for name in known if self.scope.enters(name)}):
             raise _invalid(f"there is no cluster named {unknown[0]!r}")
         return names
 
@@ -118,10 +118,10 @@ class ByCluster(django_filters.FilterSet):  # type: ignore[misc]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.filters["cluster"].field.reach = self.reach()
+        self.filters["cluster"].field.scope = self.access_scope()
 
-    def reach(self) -> AccessScope:
-        return reach_of(self.queryset)
+    def access_scope(self) -> AccessScope:
+        return access_scope_of(self.queryset)
 
 
 class _Selector(django_filters.CharFilter):  # type: ignore[misc]
@@ -185,3 +185,45 @@ class ResourceFilter(ByCluster):
     class Meta:
         model = Resource
         fields: list[str] = []
+
+
+class ProblemFilter(ByCluster):
+    """Filters and orders problems. Check `is_valid()`, then pass the groups of `qs` to `choose`.
+
+    Only `cluster` narrows the resources that are grouped. The other filters choose among whole
+    problems, because a resource at fault may differ in kind and namespace from what it affects.
+    """
+
+    cluster = ClusterNames()
+    kind = AnyOf(help_text="Groups with any of these kinds at fault.")
+    namespace = AnyOf(help_text="Groups that hit any of these namespaces.")
+    health = AnyOf(allowed=Health)
+    q = django_filters.CharFilter(
+        widget=_Words,
+        max_length=MAX_LENGTH,
+        help_text="Words that must all occur in the code, example or kinds, in any case.",
+    )
+    ordering = AnyOf(allowed=["since"], help_text="`since` puts the oldest first.")
+
+    class Meta:
+        model = Resource
+        fields: list[str] = []
+
+    def filter_queryset(self, queryset: QuerySet[Resource]) -> QuerySet[Resource]:
+        clusters = self.form.cleaned_data.get("cluster")
+        return queryset.filter(cluster__in=clusters) if clusters else queryset
+
+    def choose(self, groups: Iterable[problems.Problem]) -> list[problems.Problem]:
+        """The problems that match, in the order that was asked for."""
+        found = [group for group in groups if self._matches(group)]
+        if self.form.cleaned_data["ordering"]:
+            found.sort(key=lambda group: (group.since is None, group.since))
+        return found
+
+    def _matches(self, group: problems.Problem) -> bool:
+        asked = self.form.cleaned_data
+        has = {"kind": group.kinds, "namespace": group.namespaces, "health": [group.health]}
+        if any(asked[name] and set(asked[name]).isdisjoint(has[name]) for name in has):
+            return False
+        text = " ".join([group.code.replace("_", " "), group.example, *group.kinds]).lower()
+        return all(word in text for word in asked["q"].lower().split())

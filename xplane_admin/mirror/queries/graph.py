@@ -19,7 +19,7 @@ from xplane_admin.analysis.references.absence import why_absent
 from xplane_admin.mirror.models import Edge, Resource, ResourceKind
 from xplane_admin.mirror.models.expressions import among, severity
 from xplane_admin.mirror.models.resources import TIE_BREAKERS
-from xplane_admin.mirror.models.scope import reach_of
+from xplane_admin.mirror.models.scope import access_scope_of
 
 MAX_NEEDS = 500
 MAX_DEPENDENTS = 200
@@ -122,7 +122,7 @@ class _Walk:
     def __init__(self, start: Resource, visible: QuerySet[Resource]) -> None:
         self._start = start
         self._cause = cause_of(start)
-        self._reach = reach_of(visible)
+        self._scope = access_scope_of(visible)
         self._visible = visible.defer("object", "search_text", "facts")
         self._rows = {start.id: start}
         self._unseen: set[uuid.UUID] = set()
@@ -184,7 +184,7 @@ class _Walk:
             found.order_by("source_id", "type", "target_kind", "target_name", "target_id", "field")
         )
         placeholders = self._placeholders([e for e in edges if e.target_id in self._unseen])
-        if not self._reach.covers(self._start.cluster_id):
+        if not self._scope.covers(self._start.cluster_id):
             edges = self._for_a_team(edges, placeholders)
             placeholders = {edge: placeholders[edge] for edge in edges if edge in placeholders}
         for node in placeholders.values():
@@ -293,7 +293,7 @@ class _Walk:
     def _may_miss(self, edge: Edge, absent: Absent, *, is_shared: bool) -> bool:
         """Whether the user may learn that the target is not there. If they could for any name,
         `hidden` would tell them which names are another team's."""
-        if self._reach.covers(self._start.cluster_id, edge.target_namespace):
+        if self._scope.covers(self._start.cluster_id, edge.target_namespace):
             return True
         # No team writes the list of a cluster-scoped composite's children.
         listed_for_them = edge.type in TREE_EDGES and not self._rows[edge.source_id].namespace

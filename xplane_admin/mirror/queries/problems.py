@@ -15,13 +15,13 @@ from django.db.models import Count, Min, Q, QuerySet, UUIDField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Now
 
-from xplane_admin.analysis.choices import Health, worst
+from xplane_admin.analysis.choices import EdgeType, Health, worst
 from xplane_admin.analysis.diagnosis.causes import REMEDIES, Code
 from xplane_admin.analysis.diagnosis.signature import problem_id
 from xplane_admin.analysis.objects import external
-from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models import Edge, Resource
 from xplane_admin.mirror.models.resources import is_stale
-from xplane_admin.mirror.models.scope import reach_of
+from xplane_admin.mirror.models.scope import access_scope_of
 
 Rows: TypeAlias = QuerySet[Resource]
 
@@ -30,6 +30,8 @@ PATIENCE = timedelta(minutes=10)
 
 MAX_CLAIMS = 10
 SHARED_EXTERNAL = problem_id(Code.SHARED_EXTERNAL, "")
+
+_SHARED_EDGES = (EdgeType.PROVIDER_CONFIG, EdgeType.PROVIDER, EdgeType.REVISION)
 
 
 class Hit(NamedTuple):
@@ -40,6 +42,12 @@ class Hit(NamedTuple):
     kind: str
     namespace: str
     name: str
+
+
+class SharedDependency(NamedTuple):
+    resource: Resource
+    users: int
+    """How many of the problem's resources use the dependency."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +96,19 @@ def claims_hit(visible: Rows, id: str) -> Rows:
     return visible.filter(id__in=hit.values("top_id"))
 
 
+def shared_dependencies(visible: Rows, at_fault: Rows, limit: int) -> list[SharedDependency]:
+    """The provider configs, providers and revisions that most of the resources at fault use."""
+    edges = Edge.objects.filter(source__in=at_fault.values("id"), type__in=_SHARED_EDGES)
+    counted = edges.values("target_id").annotate(users=Count("source", distinct=True))
+    most = list(counted.order_by("-users", "target_id")[:limit])
+    targets = visible.in_bulk([one["target_id"] for one in most])
+    return [
+        SharedDependency(targets[one["target_id"]], one["users"])
+        for one in most
+        if one["target_id"] in targets
+    ]
+
+
 def sharing(resource: Resource, visible: Rows) -> list[Resource]:
     """The others that manage the same external object."""
     if not resource.external_key:
@@ -108,7 +129,7 @@ def _troubled(visible: Rows) -> Rows:
 
 def _at_fault(visible: Rows, troubled: Rows) -> Rows:
     """A team does not see the platform's objects, so those that wait for one stand in for it."""
-    if reach_of(visible).covers():
+    if access_scope_of(visible).covers():
         return troubled.filter(fault__isnull=False)
     blaming = troubled.alias(culprit=Cast(KT("cause__resource"), UUIDField()))
     return blaming.filter(Q(fault__isnull=False) | ~Q(culprit__in=visible.values("id")))

@@ -10,6 +10,8 @@ from django.db.models.functions import Cast, Extract, Floor, Now
 
 from xplane_admin.analysis.choices import Health, Role
 from xplane_admin.mirror.models import Change, Resource
+from xplane_admin.mirror.queries import tree
+from xplane_admin.mirror.queries.problems import Problem
 from xplane_admin.mirror.queries.timeline import EntryType, Timeline
 
 NO_FAULT = {
@@ -20,6 +22,11 @@ NO_FAULT = {
     "Waiting": Health.PROGRESSING,
 }
 """Reasons for which a condition is False in the ordinary course of things."""
+
+BEFORE = timedelta(hours=1)
+"""How long before a problem began a change is still a suspect."""
+AFTER = timedelta(minutes=1)
+"""A change is timed when the mirror sees it, which may be just after its first effect."""
 
 BARS = 72
 SPELL = 600
@@ -39,6 +46,16 @@ class Rollout(NamedTuple):
     resource_id: str
     name: str
     message: str
+
+
+class LeadUp(NamedTuple):
+    """What changed just before a problem began."""
+
+    rollouts: list[Rollout]
+    around: tuple[datetime, datetime]
+    """The time from `BEFORE` the problem began to as long after."""
+    unseen_before: datetime | None
+    """When the history begins, if that is too late for every change to have been seen."""
 
 
 class Bar(NamedTuple):
@@ -77,6 +94,28 @@ def latest(
     others = edits.filter(among | of(Role.DEFINITION, Role.PROVIDER_CONFIG)) if among else edits
     found = [*_each(edits.filter(releases), limit), *_by_kind(others.exclude(releases), limit)]
     return sorted(found, key=lambda one: one.at, reverse=True)
+
+
+def lead_up(
+    problem: Problem,
+    at_fault: QuerySet[Resource],
+    timeline: Timeline,
+    visible: QuerySet[Resource],
+    limit: int,
+) -> LeadUp | None:
+    """What changed, in the platform or in the trees of the resources at fault, just before the
+    problem began. None if the problem has no known start."""
+    if problem.since is None:
+        return None
+    since = problem.since - BEFORE
+    timeline = timeline.filter(cluster__in=problem.clusters)
+    in_trees = Q(resource_id__in=tree.with_ancestors(at_fault.values_list("id", flat=True)))
+    begins = timeline.begins()
+    return LeadUp(
+        latest(timeline.between(since, problem.since + AFTER), visible, limit, in_trees),
+        around=(since, problem.since + BEFORE),
+        unseen_before=begins if begins and begins > since else None,
+    )
 
 
 def _each(changes: QuerySet[Change], limit: int) -> list[Rollout]:

@@ -1,9 +1,12 @@
-"""Walks up and down the confirmed parent of each resource, as a subquery. Cycles end."""
+"""Walks up and down resource trees by `Resource.parent_id`. Every walk ends at a cycle."""
 
 from collections.abc import Iterable
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
+
+from xplane_admin.mirror.models import Resource
 
 _ABOVE = """
     WITH RECURSIVE up(id) AS (
@@ -20,8 +23,21 @@ _BELOW = """
 
 
 def with_ancestors(ids: Iterable[UUID | str]) -> RawSQL:
+    """A subquery for these ids and the ids of all the resources above them."""
     return RawSQL(_ABOVE, [[str(id) for id in ids]])
 
 
 def with_descendants(id: UUID) -> RawSQL:
+    """A subquery for this id and the ids of all that the resource binds or composes."""
     return RawSQL(_BELOW, [id])
+
+
+def members(resource: Resource, visible: QuerySet[Resource]) -> list[Resource]:
+    """The resource, then all that it binds or composes, parents first. Stops at a hidden row."""
+    found = {resource.id: resource}
+    level = [resource]
+    while level:
+        children = visible.filter(parent_id__in=[row.id for row in level])
+        level = [row for row in children.order_by("kind", "name", "id") if row.id not in found]
+        found.update((row.id, row) for row in level)
+    return list(found.values())
