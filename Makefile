@@ -3,21 +3,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: help demo test lint bench chaos
+.PHONY: help demo test test-slow test-all lint bench chaos
 
 help:
-	@echo "make demo   run everything on this machine, with a sandbox cluster and samples"
-	@echo "make test   run the tests"
-	@echo "make lint   check style, types, layering and migrations"
-	@echo "make bench  measure speed against its targets"
-	@echo "make chaos  provision and delete under faults, and check the end state"
-	@echo "make .env   generate the passwords that docker-compose.yml needs"
+	@echo "make demo       run everything on this machine, with a sandbox cluster and samples"
+	@echo "make test       run the quick tests"
+	@echo "make test-slow  run the tests that make test leaves out"
+	@echo "make test-all   run every test"
+	@echo "make lint       check style, types and layering"
+	@echo "make bench      measure speed against its targets"
+	@echo "make chaos      provision and delete under faults, and check the end state"
+	@echo "make .env       generate the passwords that docker-compose.yml needs"
 
 demo: .venv/.has-sandbox
 	@exec $(BIN)/xplane-admin demo --dir .xplane/demo $(ARGS)
 
-test: .venv/.has-test
-	@exec $(BIN)/python -m pytest -n 3 --dist loadgroup $(ARGS)
+test: SELECT := -m "not slow"
+test-slow: SELECT := -m slow
+# The tests start many processes. Under PYTHONDONTWRITEBYTECODE, each would compile the source.
+test test-slow test-all: .venv/.has-test
+	@$(BIN)/python -m compileall -q benchmarks pytest_xplane_admin reconcilers xplane_admin
+	@exec $(BIN)/python -m pytest -n 3 --dist loadgroup $(SELECT) $(ARGS)
 
 bench: .venv/.has-bench
 	@exec $(BIN)/python -m benchmarks $(ARGS)
@@ -30,7 +36,6 @@ lint: .venv/.has-lint
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/python -m pytest -q tests/deploy/test_migrations.py
 
 .env:
 	@umask 077 && $(PYTHON) -c 'import os, secrets; print(f"POSTGRES_PASSWORD={secrets.token_hex()}\nREDIS_PASSWORD={secrets.token_hex()}\nXPLANE_USER={os.getuid() or 1000}:{os.getgid() or 1000}", file=open(".env", "x"))'

@@ -1,33 +1,53 @@
+import gc
 import os
 import signal
 from pathlib import Path
 
 import pytest
+from django.conf import settings
 
 pytest_plugins = ["tests.support.browser", "tests.support.servers", "tests.support.stack"]
 
+# About half of the work in `make test`, which gives these folders a lane of their own.
+_CONSOLE_FOLDERS = ("tests/access/", "tests/api/", "tests/audit/", "tests/web/")
+
 
 def pytest_configure():
+    settings.PASSWORD_HASHERS = ["tests.support.hashers.FastHasher"]
     # The servers are stopped by fixtures, which only an interrupt unwinds.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    is_quick_run = config.getoption("markexpr") == "not slow"
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(_lane(item)))
+        if _needs_a_cluster(item) and not item.get_closest_marker("walk"):
+            item.add_marker(pytest.mark.slow)
+        item.add_marker(pytest.mark.xdist_group(_lane(item, is_quick_run)))
     result = yield
     # The stack's controllers stay on once started, and would race with a test's own.
     items.sort(key=lambda item: "stack" in item.fixturenames)
     return result
 
 
-def _lane(item):
-    """Each lane is one process. All that need the sandbox share one, so a run starts only one."""
+def _needs_a_cluster(item):
+    return "cluster" in item.fixturenames or item.get_closest_marker("launches")
+
+
+def _lane(item, is_quick_run):
+    """Names the process that runs the test. The tests of one lane share their servers."""
     if "cluster" in item.fixturenames:
         return "sandbox"
-    return "launched" if item.get_closest_marker("launches") else "local"
+    if item.get_closest_marker("launches"):
+        return "launched"
+    return "console" if is_quick_run and item.nodeid.startswith(_CONSOLE_FOLDERS) else "local"
+
+
+def pytest_collection_finish():
+    # What is loaded by now lasts for the whole run, so Python's collector need not scan it again.
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -53,11 +53,6 @@ def names(rows):
     return sorted(map(str, rows.all()))
 
 
-@pytest.fixture(autouse=True)
-def quick_hashes(settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-
-
 @pytest.fixture
 def browser(admin):
     return browser_of(admin)

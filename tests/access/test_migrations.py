@@ -21,7 +21,6 @@ def migrate(targets=None):
 
 
 def test_twin_names_and_the_providers_groups_survive_an_upgrade(db, settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     settings.XPLANE_OIDC_GROUP_MAP = {"eng": "mapped"}
     with connection.cursor() as cursor:
         # Or PostgreSQL would not alter, in the test's transaction, a table that it has filled.

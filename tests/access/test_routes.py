@@ -164,12 +164,11 @@ def populate(mirror, namespace, mark):
 
 
 @pytest.fixture
-def aim(db, actions_on, settings, monkeypatch):
+def aim(db, actions_on, monkeypatch):
     def client(name):
         raise ClusterCalledError
 
     monkeypatch.setattr(clusters, "client", client)
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     mirror = teams.cluster()
     packed = zlib.compress(b'{"type": "object"}')
     KindSchema.objects.create(cluster_id="test", group=rows.GROUP, kind="App", packed=packed)
@@ -216,6 +215,7 @@ def faults(visitor, request, statuses, unseen):
         yield f"audited refusals of {answer.refusals}"
 
 
+@pytest.mark.slow
 def test_every_route_answers_a_stranger_a_viewer_and_another_teams_operator_as_listed(aim):
     assert sorted(names(get_resolver())) == sorted(ROUTES), "list each route in routes.py"
     stranger = Visitor()
@@ -241,6 +241,7 @@ def test_every_route_answers_a_stranger_a_viewer_and_another_teams_operator_as_l
     assert not found, "\n".join(found)
 
 
+@pytest.mark.slow
 def test_what_the_walk_is_refused_an_admin_is_not_and_no_other_site_can_send(aim):
     """Otherwise a wrong id in the table would pass for a guard."""
     User.objects.create_user("outsider")
@@ -263,6 +264,7 @@ def test_what_the_walk_is_refused_an_admin_is_not_and_no_other_site_can_send(aim
     assert not found, "\n".join(found)
 
 
+@pytest.mark.slow
 def test_every_route_tells_a_user_with_no_grant_that_they_have_no_access(aim):
     newcomer = Visitor(User.objects.create_user("newcomer", is_staff=True))
     for name, method, path, body, expected in requests(aim):

@@ -13,8 +13,7 @@ PASSWORD = "correct horse"
 
 
 @pytest.fixture
-def member(db, settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+def member(db):
     return User.objects.create_superuser("member", password=PASSWORD)
 
 

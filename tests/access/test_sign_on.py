@@ -156,7 +156,6 @@ def test_sessions_and_tokens_outlive_the_providers_word_only_so_long(provider, c
 
 
 def test_a_password_is_no_way_around_the_provider(provider, client, settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     sign_in(provider, Client(), preferred_username="ann")
     user = User.objects.get()
     user.set_password("correct horse")

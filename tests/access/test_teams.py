@@ -61,6 +61,7 @@ def probes(claim, composite, store, vpc, server):
     ]
 
 
+@pytest.mark.slow
 def test_nothing_that_a_team_is_shown_depends_on_whether_another_exists(mirror, client):
     store, vpc = bucket("store", REFUSED, "same"), link("vpc", rows.failing(CANARY))
     vpc["metadata"]["labels"] = {"tier": "gold"}

@@ -5,7 +5,7 @@ import signal
 
 import redis
 
-from tests.api.test_on_the_stack import bound_claim, outcomes
+from tests.api.samples import bound_claim, outcomes
 from tests.support import eventually
 
 

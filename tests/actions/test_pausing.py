@@ -45,6 +45,7 @@ def states_until_done(action, tree):
     return [sum(state) for state in dict.fromkeys(seen)], seen
 
 
+@pytest.mark.walk
 @pytest.mark.parametrize("undone", [False, True])
 def test_a_tree_is_paused_from_the_top_and_resumed_from_the_bottom(tree, undone):
     top = tree[0]

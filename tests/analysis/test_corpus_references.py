@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
-import yaml
 
 from reconcilers.resource.keys import group_of
+from tests.support.corpus import documents
 from xplane_admin.analysis.kinds import kind_info
 from xplane_admin.analysis.kinds.classify import classify
 from xplane_admin.analysis.references import edges
@@ -18,11 +18,6 @@ SQL = {"owner": "Role", "memberOf": "Role", "role": "Role", "database": "Databas
 SQL |= {"schema": "Schema"}
 GCP = {"network": "Network", "privateNetwork": "Network", "subnetwork": "Subnetwork"}
 GCP |= {"cluster": "GKECluster", "reservedPeeringRange": "GlobalAddress"}
-
-
-def documents(folder):
-    texts = (path.read_text() for path in sorted(folder.rglob("*.yaml")))
-    return [one for text in texts for one in yaml.load_all(text, yaml.CSafeLoader) if one]
 
 
 @cache

@@ -3,7 +3,7 @@ import yaml
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import group_of
-from tests.analysis.test_summary import AFTER, BEFORE, bucket, failed_apply, read
+from tests.analysis.summaries import AFTER, BEFORE, bucket, failed_apply, read
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, condition, failing
 from xplane_admin.analysis.diagnosis.causes import REMEDIES, reconcile_can_help

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.analysis.test_summary import read
+from tests.analysis.summaries import read
 from tests.mirror import rows
 from xplane_admin.analysis.diagnosis.signature import innermost, pattern, problem_id
 

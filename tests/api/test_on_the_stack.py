@@ -11,18 +11,9 @@ import redis
 from playwright.sync_api import expect
 
 from reconcilers.resource import meta
-from tests.api.test_schema import strict
+from tests.api.openapi import strict
+from tests.api.samples import bound_claim, outcomes
 from tests.support import eventually
-
-
-def bound_claim(stack):
-    return eventually(lambda: stack.get("claims/", tree_health="healthy")["results"])[0]
-
-
-def outcomes(stack, action, timeout=30):
-    url = f"actions/{action['id']}/"
-    eventually(lambda: stack.get(url)["state"] == "done", timeout)
-    return [(target["kind"], target["outcome"]) for target in stack.get(url)["targets"]]
 
 
 def test_a_claim_and_its_database_acknowledge_every_click(stack):

@@ -4,6 +4,7 @@ import jsonschema
 import pytest
 from django.core.management import call_command
 
+from tests.api.openapi import strict
 from tests.mirror import rows
 
 # Streamed, or empty without a scene of their own.
@@ -14,18 +15,6 @@ def test_the_schema_is_valid_and_generates_without_warnings():
     out = io.StringIO()
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=out)
     assert "/api/v1/resources/{id}/reconcile/" in out.getvalue()
-
-
-def strict(schema):
-    """OpenAPI 3.0 as JSON Schema, in which an undocumented field is an error."""
-    if isinstance(schema, list):
-        return [strict(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    result = {key: strict(value) for key, value in schema.items()}
-    if "properties" in result:
-        result.setdefault("additionalProperties", False)
-    return {"anyOf": [result, {"type": "null"}]} if result.get("nullable") is True else result
 
 
 def test_no_reply_has_a_field_that_the_schema_leaves_out(api, actions_on):

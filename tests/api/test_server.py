@@ -61,6 +61,7 @@ def bearer(user):
     return {"Authorization": f"Bearer {credentials.create_token(user)}"}
 
 
+@pytest.mark.slow
 def test_replicas_share_sessions_insist_on_tls_if_told_and_end_without_leftovers(start, admin):
     one, other = (web.ready() for web in [start(), start(XPLANE_BEHIND_TLS_PROXY="true")])
     link = credentials.create_link(admin)
@@ -93,6 +94,7 @@ def is_alive(process):
         return False
 
 
+@pytest.mark.slow
 def test_it_answers_503_while_postgresql_is_down_and_then_recovers(start, admin, database_url):
     headers = bearer(admin)
     with Proxy.before(database_url) as proxy:
@@ -123,6 +125,7 @@ def frozen(pid):
             process.resume()
 
 
+@pytest.mark.slow
 def test_a_slow_query_is_awaited_and_a_frozen_postgresql_is_not(
     start, admin, database_url, supervisor, console_postgres
 ):

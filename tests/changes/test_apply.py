@@ -8,16 +8,14 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Key
 from tests.api.cast import client_of
 from tests.changes.kinds import GROUP, KINDS, disk, shop
+from tests.changes.writes import JSON, before_each_write
 from tests.support.cluster import unique
-from xplane_admin.audit import trail
 from xplane_admin.audit.models import Record
 from xplane_admin.changes import live
 from xplane_admin.changes.apply import services
 from xplane_admin.core import clusters
 from xplane_admin.mirror.models import Cluster
 from xplane_admin.testing.proxy import Proxy
-
-JSON = "application/json"
 
 
 def text(*objects):
@@ -27,12 +25,6 @@ def text(*objects):
 def outcomes(response):
     assert "documents" in response.json(), response.json()
     return [document["outcome"] for document in response.json()["documents"]]
-
-
-def before_each_write(monkeypatch, act):
-    """Runs `act` between a write's audit record and the write."""
-    begin = trail.begin
-    monkeypatch.setattr(trail, "begin", lambda *a, **k: (begin(*a, **k), act())[0])
 
 
 def put(world, obj, editable, old, new, **options):

@@ -4,7 +4,7 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Key
 from tests.api.cast import client_of
 from tests.changes.kinds import KINDS, shop
-from tests.changes.test_apply import JSON, before_each_write
+from tests.changes.writes import JSON, before_each_write
 from tests.mirror import rows
 from xplane_admin.changes.deletion import services
 

@@ -16,7 +16,7 @@ from psycopg import sql
 from reconcilers.kube.client import Client
 from reconcilers.resource.keys import CRD, Key
 from tests.mirror import rows
-from tests.mirror.test_live import World, stop
+from tests.mirror.live import World, stop
 from tests.support import eventually, wheel
 from tests.support.api import Api
 from tests.support.launch import run

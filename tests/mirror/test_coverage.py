@@ -16,7 +16,7 @@ from reconcilers.kube.watch import ListWatch
 from reconcilers.resource import meta
 from reconcilers.resource.keys import CONFIG_MAP, CRD, NAMESPACE, SECRET, Key, Kind
 from tests.mirror import rows
-from tests.mirror.test_live import rule, start, stop, world  # noqa: F401
+from tests.mirror.live import rule, start, stop, world  # noqa: F401
 from tests.support import eventually
 from tests.support.cluster import BINDING, ROLE, unique
 from xplane_admin.access import visibility

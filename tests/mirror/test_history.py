@@ -188,6 +188,7 @@ def test_an_object_that_postgresql_refuses_is_kept_by_name_and_spoils_no_other()
     assert Resource.objects.get(name="b").cause["code"] == "unreadable"
 
 
+@pytest.mark.slow
 def test_of_6000_managed_resources_the_count_is_exact_and_the_broken_last_one_is_found():
     mirror = rows.Mirror()
     buckets = [rows.bucket(f"b{n:04}") for n in range(5999)]

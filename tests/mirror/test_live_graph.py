@@ -14,7 +14,7 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, Key
 from tests.api.cast import admin, api  # noqa: F401
 from tests.mirror import rows
-from tests.mirror.test_live import EVENTS, start, world  # noqa: F401
+from tests.mirror.live import EVENTS, start, world  # noqa: F401
 from tests.support import eventually
 from xplane_admin.analysis.kinds.classify import classify
 from xplane_admin.mirror.models import Cluster, Edge, Event, Resource, ResourceKind

@@ -97,6 +97,7 @@ def test_an_unsupported_system_is_named(tmp_path, monkeypatch):
         call_command("demo", "--dir", tmp_path)
 
 
+@pytest.mark.slow
 def test_a_signal_during_start_up_leaves_no_process(tmp_path):
     with Launch(tmp_path / "state", "demo") as demo:
         demo.spawn()

@@ -1,3 +1,5 @@
+import runpy
+
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, call_command
@@ -13,7 +15,7 @@ def test_up_refuses_what_cannot_be_a_namespace(name):
 
 def test_the_setting_reads_a_loose_list_and_names_a_bad_entry(monkeypatch):
     monkeypatch.setenv("XPLANE_NAMESPACES", " none, team-a,")
-    assert settings._namespaces("XPLANE_NAMESPACES") == ["none", "team-a"]
+    assert runpy.run_path(settings.__file__)["XPLANE_NAMESPACES"] == ["none", "team-a"]
     monkeypatch.setenv("XPLANE_NAMESPACES", "a b")
     with pytest.raises(ImproperlyConfigured, match="XPLANE_NAMESPACES: 'a b' is not"):
-        settings._namespaces("XPLANE_NAMESPACES")
+        runpy.run_path(settings.__file__)

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 
 _KEPT = {
     "XPLANE_CACHE_DIR",
@@ -23,3 +24,11 @@ os.environ.update(
     # Playwright keeps an event loop in the main thread, which Django takes for async code.
     DJANGO_ALLOW_ASYNC_UNSAFE="true",
 )
+
+# Many images set PYTHONDONTWRITEBYTECODE. pytest would then rewrite the assertions of every plug-in
+# and test module again in each lane of each run.
+sys.dont_write_bytecode = False
+
+
+def pytest_collection_finish():
+    sys.dont_write_bytecode = bool(sys.flags.dont_write_bytecode)

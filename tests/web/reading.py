@@ -28,8 +28,12 @@ class Part(HTMLParser):
             self._text.append(data)
 
     @property
+    def raw_text(self):
+        return "".join(self._text)
+
+    @property
     def text(self):
-        return " ".join("".join(self._text).split())
+        return " ".join(self.raw_text.split())
 
     @property
     def links(self):

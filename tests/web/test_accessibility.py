@@ -2,31 +2,18 @@
 
 from urllib.parse import urlsplit
 
-from axe_playwright_python.sync_playwright import Axe
+import pytest
 from django.urls import resolve
 
 from tests.api.cast import client_of
+from tests.web.axe import serious_violations
 from tests.web.scene import Scene
 from xplane_admin.access import credentials
 from xplane_admin.access.models import User
 from xplane_admin.audit import trail
 
-RUN = "options => axe.run({resultTypes: ['violations'], ...options}).then(all => all.violations)"
 
-
-def serious_violations(page):
-    found = []
-    page.evaluate(Axe().axe_script)
-    for scheme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
-        page.emulate_media(color_scheme=scheme)
-        found += [
-            f"{urlsplit(page.url).path} ({scheme}): {one['id']} at {one['nodes'][0]['html'][:200]}"
-            for one in page.evaluate(RUN, options)
-            if one["impact"] in ("serious", "critical")
-        ]
-    return found
-
-
+@pytest.mark.slow
 def test_axe_finds_nothing_serious_on_any_page(live_server, page, transactional_db, settings):
     settings.XPLANE_ALLOW_ACTIONS = True
     scene, admin = Scene(), User.objects.create_superuser("admin")

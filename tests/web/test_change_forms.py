@@ -5,7 +5,8 @@ import copy
 import pytest
 from django.template.loader import render_to_string
 
-from tests.analysis.test_corpus_references import documents
+from tests.support.corpus import documents
+from tests.web.schemas import SPEC, TEXT, mapping
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.kinds.classify import classify, spec_schema
 from xplane_admin.mirror.watch.definitions import WITH_FORMS
@@ -13,35 +14,6 @@ from xplane_admin.web.changes.forms import field_errors
 from xplane_admin.web.changes.forms.form import ObjectForm
 from xplane_admin.web.changes.forms.layout import MAX_FIELDS
 
-TEXT = {"type": "string"}
-
-
-def mapping(*required, **properties):
-    return {"type": "object", "required": list(required), "properties": properties}
-
-
-SPEC = mapping(
-    "parameters",
-    parameters=mapping(
-        "size",
-        "tier",
-        size={"type": "integer", "minimum": 10, "maximum": 500, "description": "Storage, in GB."},
-        tier={**TEXT, "enum": ["small", "large"], "default": "small"},
-        ratio={"type": "number"},
-        public={"type": "boolean", "description": "Whether it gets a public address."},
-        port={"x-kubernetes-int-or-string": True},
-        owner={**TEXT, "pattern": "^[a-z]+$", "maxLength": 20},
-        password=TEXT,
-        zones={"type": "array", "items": TEXT},
-        tags={"type": "object", "additionalProperties": TEXT},
-        rules={"type": "array", "items": mapping("cidr", cidr=TEXT, port={"type": "integer"})},
-        backup=mapping("window", window=TEXT, days={"type": "integer"}),
-    ),
-    compositionRef=mapping("name", name=TEXT),
-    providerConfigRef={**mapping(kind=TEXT, name=TEXT), "default": {"kind": "Own", "name": "main"}},
-    resourceRef=mapping(apiVersion=TEXT, kind=TEXT, name=TEXT),
-    resourceRefs={"type": "array", "items": mapping(name=TEXT)},
-)
 NEW = {"apiVersion": "example.org/v1", "kind": "Store", "metadata": {}}
 OLD = NEW | {
     "metadata": {"name": "old", "finalizers": ["a"], "annotations": {"note": "two\nlines"}},

@@ -13,11 +13,11 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, Key, Kind
 from tests.changes import kinds
 from tests.mirror import rows
-from tests.mirror.test_live import start, world  # noqa: F401
+from tests.mirror.live import start, world  # noqa: F401
 from tests.support import eventually
 from tests.support.cluster import unique
 from tests.web.reading import Part, entered, text, url
-from tests.web.test_change_forms import SPEC
+from tests.web.schemas import SPEC
 from xplane_admin.access.models import Grant, User
 from xplane_admin.analysis.kinds.classify import classify
 from xplane_admin.audit.models import Record
@@ -180,7 +180,7 @@ def test_yaml_is_reviewed_applied_and_edited_on_a_real_cluster(
     edit = f"{url(mirror, obj)}edit/"
     as_yaml = {**entered(client.get(edit)), "spec.parameters.size": "30", "step": "yaml"}
     page = client.post(edit, as_yaml)
-    mine = {**entered(page), "manifest": "".join(Part(page, "id_manifest")._text).lstrip()}
+    mine = {**entered(page), "manifest": Part(page, "id_manifest").raw_text.lstrip()}
     cluster.client.patch(kind, key, {"spec": {"parameters": {"owner": "bob"}}})
     page = client.post(f"{edit}yaml/", {**mine, "step": "confirm"})
     assert (page.status_code, "size: 30" in text(page, "id_manifest")) == (409, True)

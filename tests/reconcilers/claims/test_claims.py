@@ -47,6 +47,7 @@ def delete(world, claim):
     assert world.get(CLAIM, claim) is None
 
 
+@pytest.mark.walk
 def test_a_claim_is_provisioned_from_its_class_and_bound_once_that_is_ready(world):
     class_ = world.class_(metadata=DEFAULT, forProvider={"size": 4})
     claim = world.claim(colour="red")

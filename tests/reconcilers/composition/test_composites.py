@@ -90,6 +90,7 @@ def reaches(plane, obj, path, value):
     eventually(check)
 
 
+@pytest.mark.walk
 def test_changes_travel_down_and_up_a_nested_tree_and_then_it_rests(plane, house, writes):
     claim, lamp = house(colour="red", writeConnectionSecretToRef={"name": "keys"})
     plane.until(claim, "Ready", "False", "waiting for composite")

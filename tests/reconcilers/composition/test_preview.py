@@ -19,13 +19,13 @@ from reconcilers.resource import meta, rbac
 from reconcilers.resource.keys import CRD, SECRET, Key
 from reconcilers.resource.rbac import Rule
 from tests.api.cast import client_of
-from tests.api.test_schema import strict
+from tests.api.openapi import strict
 from tests.changes import kinds
 from tests.mirror import rows
 from tests.reconcilers.composition.plane import xrd
 from tests.support import eventually
+from tests.web.axe import serious_violations
 from tests.web.reading import entered, text, url
-from tests.web.test_accessibility import serious_violations
 from xplane_admin.access.models import Grant, User
 from xplane_admin.audit.models import Record
 from xplane_admin.changes.preview import limits, rendering

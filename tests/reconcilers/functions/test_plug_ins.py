@@ -35,6 +35,7 @@ def installed(tmp_path_factory):
         yield folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("do", ["wait", "spin"])
 def test_a_call_that_hangs_is_stopped_with_its_processes(monkeypatch, tmp_path, do):
     monkeypatch.setenv("XPLANE_FUNCTION_TIMEOUT", "2")
@@ -45,6 +46,7 @@ def test_a_call_that_hangs_is_stopped_with_its_processes(monkeypatch, tmp_path, 
     eventually(lambda: have_ended(pids))
 
 
+@pytest.mark.slow
 def test_other_calls_go_on_beside_one_that_hangs_until_its_caller_s_time_is_up(tmp_path):
     left = [0.05]  # a deadline that keeps moving, as a pass's lease does
     runner = functions.runner(function("f", "unruly"), time_left=lambda: left[0])
@@ -92,6 +94,7 @@ def test_a_limit_that_is_no_time_is_named(monkeypatch, value):
         run(step("unruly"))
 
 
+@pytest.mark.slow
 def test_a_render_that_is_killed_takes_the_function_s_processes_along(installed, tmp_path):
     hang = {"do": "wait", "record": str(tmp_path / "pids")}
     steps = step("first", functionRef={"name": "unruly"}), step("unruly", input=hang)

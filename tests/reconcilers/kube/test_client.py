@@ -8,8 +8,7 @@ from reconcilers.kube import applicators, errors
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.events import Recorder
 from reconcilers.resource import meta
-from reconcilers.resource.keys import EVENT, NAMESPACE, Key
-from tests.reconcilers.kube.test_watch import MAP
+from reconcilers.resource.keys import CONFIG_MAP, EVENT, NAMESPACE, Key
 from xplane_admin.testing.proxy import Proxy
 
 DEFAULT = Key("", "default")
@@ -64,14 +63,14 @@ def test_a_stalled_server_costs_no_more_than_the_deadline(cluster):
 
 @pytest.mark.parametrize("name", ["", "..", "../../secrets/x", "a%2Fb", "a?watch=1", "a b\n"])
 def test_a_name_never_addresses_anything_else(cluster, namespace, name):
-    assert cluster.client.find(MAP, Key(namespace, name)) is None
+    assert cluster.client.find(CONFIG_MAP, Key(namespace, name)) is None
 
 
 def test_a_delete_does_not_touch_what_has_changed_since_it_was_read(cluster, namespace):
-    read = cluster.client.create(MAP, config_map(namespace))
-    cluster.client.patch(MAP, Key.of(read), {"data": {"a": "b"}})
+    read = cluster.client.create(CONFIG_MAP, config_map(namespace))
+    cluster.client.patch(CONFIG_MAP, Key.of(read), {"data": {"a": "b"}})
     with pytest.raises(errors.ConflictError):
-        cluster.client.delete(MAP, Key.of(read), read=read)
+        cluster.client.delete(CONFIG_MAP, Key.of(read), read=read)
 
 
 @pytest.mark.parametrize(
@@ -79,45 +78,53 @@ def test_a_delete_does_not_touch_what_has_changed_since_it_was_read(cluster, nam
     [(applicators.patching, {"a": "1", "b": "2"}), (applicators.updating, {"b": "2"})],
 )
 def test_applicators_create_and_then_merge_or_replace(cluster, namespace, apply, data):
-    apply(cluster.client, MAP, config_map(namespace, a="1"))
-    assert apply(cluster.client, MAP, config_map(namespace, b="2")).object["data"] == data
+    apply(cluster.client, CONFIG_MAP, config_map(namespace, a="1"))
+    assert apply(cluster.client, CONFIG_MAP, config_map(namespace, b="2")).object["data"] == data
 
 
 def test_an_object_with_only_a_name_prefix_is_always_created(cluster, namespace):
     desired = {"metadata": {"namespace": namespace, "generateName": "map-"}}
-    first, second = (applicators.patching(cluster.client, MAP, desired).object for _ in range(2))
+    first, second = (
+        applicators.patching(cluster.client, CONFIG_MAP, desired).object for _ in range(2)
+    )
     assert Key.of(first) != Key.of(second)
 
 
 @pytest.mark.parametrize("apply", [applicators.patching, applicators.updating])
 def test_a_concurrent_edit_is_worked_in_and_not_overwritten(cluster, namespace, apply):
-    key = Key.of(cluster.client.create(MAP, config_map(namespace, count="1")))
+    key = Key.of(cluster.client.create(CONFIG_MAP, config_map(namespace, count="1")))
     edits, desired = [{"data": {"count": "10"}}], config_map(namespace)
 
     def increment(current, amended):
         if edits:
-            cluster.client.patch(MAP, key, edits.pop())
+            cluster.client.patch(CONFIG_MAP, key, edits.pop())
         amended["data"]["count"] = str(int(current["data"]["count"]) + 1)
         return True
 
-    assert apply(cluster.client, MAP, desired, increment).object["data"] == {"count": "11"}
+    assert apply(cluster.client, CONFIG_MAP, desired, increment).object["data"] == {"count": "11"}
     assert desired == config_map(namespace)
 
 
 def test_hooks_skip_a_needless_write_and_refuse_a_second_controller(cluster, namespace):
     client = cluster.client
-    first, second, _ = (client.create(MAP, config_map(namespace, n)) for n in ("a", "b", "map"))
+    first, second, _ = (
+        client.create(CONFIG_MAP, config_map(namespace, n)) for n in ("a", "b", "map")
+    )
     hooks = (applicators.controlled_by(first), applicators.unless_unchanged)
-    results = [applicators.patching(client, MAP, config_map(namespace), *hooks) for _ in range(2)]
+    results = [
+        applicators.patching(client, CONFIG_MAP, config_map(namespace), *hooks) for _ in range(2)
+    ]
     assert [result.written for result in results] == [True, False]
     assert meta.controller_of(results[1].object)["blockOwnerDeletion"]
 
     with pytest.raises(meta.AlreadyControlledError, match="controlled by ConfigMap a"):
-        applicators.patching(client, MAP, config_map(namespace), applicators.controlled_by(second))
+        applicators.patching(
+            client, CONFIG_MAP, config_map(namespace), applicators.controlled_by(second)
+        )
 
 
 def test_a_repeated_event_is_counted_whichever_process_emits_it(cluster, namespace):
-    obj = cluster.client.create(MAP, config_map(namespace, "n" * 253))
+    obj = cluster.client.create(CONFIG_MAP, config_map(namespace, "n" * 253))
     for note in ("é" * 2000, "é" * 2000, "é" * 2000, "something else"):
         Recorder(cluster.client, "tests").warning(obj, "Broke", note)
     events = cluster.client.items(Query(EVENT, namespace))
@@ -126,6 +133,6 @@ def test_a_repeated_event_is_counted_whichever_process_emits_it(cluster, namespa
 
 
 def test_an_event_that_cannot_be_emitted_is_only_logged(cluster, namespace, caplog):
-    obj = cluster.client.create(MAP, config_map(namespace))
+    obj = cluster.client.create(CONFIG_MAP, config_map(namespace))
     Recorder(Client.connect(str(cluster.limited_kubeconfig([]))), "tests").normal(obj, "Hi", "hi")
     assert "cannot emit an event" in caplog.text

@@ -25,6 +25,7 @@ def delete(world, toy):
         world.run(TOY, toy)
 
 
+@pytest.mark.walk
 def test_a_new_resource_is_created_published_and_then_only_polled(world):
     toy = world.toy(forProvider={"size": 3})
 

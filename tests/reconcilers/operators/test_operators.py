@@ -82,6 +82,7 @@ def site(client, namespace, name="home"):
     return create(client, SITE, namespace, name, spec={"html": "hello"})
 
 
+@pytest.mark.walk
 def test_the_example_converges_then_writes_nothing_and_repairs_drift(cluster, admin, namespace):
     driver, key = Driver(cluster, websites.OPERATOR, limited=True), site(admin, namespace)
     driver.settle(key)
