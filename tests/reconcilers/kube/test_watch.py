@@ -1,22 +1,23 @@
 """List-and-watch, on the real API server and through network faults."""
 
+import io
 import itertools
 import json
 import threading
+from types import SimpleNamespace
 
 import pytest
+import urllib3
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reconcilers.kube import decoding, watch
 from reconcilers.kube.client import Client, Query
-from reconcilers.kube.watch import ListWatch
-from reconcilers.resource.keys import Key, Kind
+from reconcilers.kube.watch import ListWatch, Seen
+from reconcilers.resource.keys import CONFIG_MAP, Key
 from tests.reconcilers.toys import CLAIM
 from tests.support import eventually
 from xplane_admin.testing.proxy import Proxy
-
-MAP = Kind("", "v1", "ConfigMap", "configmaps", namespaced=True)
 
 
 class News(list):
@@ -48,8 +49,8 @@ class Maps:
         self.proxy = proxy
         self.namespace = cluster.namespace()
         self.news = News()
-        self.watch = None
-        self.kind = MAP
+        self.query = self.watch = None
+        self.kind = CONFIG_MAP
 
     def put(self, *names, **data):
         for name in names:
@@ -63,8 +64,8 @@ class Maps:
         self.direct.delete(self.kind, Key(self.namespace, name))
 
     def start(self, silence=70, **query):
-        query = Query(self.kind, self.namespace, labels="test", page_size=2, **query)
-        self.watch = ListWatch(self.client, query, self.news, silence=silence)
+        self.query = Query(self.kind, self.namespace, labels="test", page_size=2, **query)
+        self.watch = ListWatch(self.client, self.query, self.news, silence=silence)
         self.watch.start()
         eventually(lambda: self.news.syncs)
 
@@ -115,7 +116,7 @@ def test_a_broken_or_silent_stream_resumes_without_a_list(maps, fault):
     assert maps.news.syncs >= 2
 
 
-def test_an_expired_version_gives_a_new_list_and_only_what_was_missed(maps, toy_kinds):
+def test_an_expired_version_gives_a_new_list_and_only_what_was_missed(maps, toy_kinds, monkeypatch):
     maps.kind = CLAIM  # newer than the cluster, so the server's memory of it starts late
     maps.put("gone", "kept", "remade")
     maps.start()
@@ -123,7 +124,15 @@ def test_an_expired_version_gives_a_new_list_and_only_what_was_missed(maps, toy_
     maps.proxy.cut()
     eventually(lambda: maps.news.errors)
     maps.delete("gone"), maps.delete("remade"), maps.put("remade")
-    maps.watch._version = "1"  # older than the server remembers, as after a long outage
+    send = maps.client.transport.send
+    outdated = {"resourceVersion": "1"}  # older than the server remembers, as after a long outage
+
+    def outdated_until_a_list(method, path, *, query, **options):
+        if "watch" not in query:
+            outdated.clear()
+        return send(method, path, query={**query, **outdated}, **options)
+
+    monkeypatch.setattr(maps.client.transport, "send", outdated_until_a_list)
     maps.proxy.restore()
     maps.expect("deleted remade", "listed remade", "deleted gone")
 
@@ -133,10 +142,13 @@ def test_an_incomplete_list_deletes_nothing(maps):
     maps.start()
     maps.watch.stop()
     maps.news.clear()
+    known = {
+        Key.of(obj): Seen(obj["metadata"]["uid"], obj["metadata"]["resourceVersion"])
+        for obj in maps.news.objects.values()
+    }
     maps.put("a", edited="yes")
     maps.news.on_change = maps.proxy.cut  # on the first page, so that the second never comes
-    known = maps.watch._known
-    maps.watch = ListWatch(maps.client, maps.watch._query, maps.news, known=known)
+    maps.watch = ListWatch(maps.client, maps.query, maps.news, known=known)
     maps.watch.start()
     eventually(lambda: maps.news.errors)
     maps.proxy.restore()
@@ -160,7 +172,7 @@ def test_news_that_the_sink_failed_on_comes_again(maps):
 def test_stop_ends_the_thread_of_a_quiet_watch(maps):
     before = set(threading.enumerate())
     maps.start()
-    (thread,) = (t for t in set(threading.enumerate()) - before if t.name == MAP.name)
+    (thread,) = (t for t in set(threading.enumerate()) - before if t.name == CONFIG_MAP.name)
     maps.put("a")
     maps.expect("changed a")
     maps.watch.stop()
@@ -177,11 +189,24 @@ def test_nesting_too_deep_to_parse_is_cut_off_and_spoils_nothing_else():
 
 
 def test_bookmarks_and_unknown_events_reach_no_sink():
-    news = News()
-    following = ListWatch(None, Query(MAP), news)
-    following._handle({"type": "BOOKMARK", "object": {"metadata": {"resourceVersion": "7"}}})
-    following._handle({"type": "NEWFANGLED", "object": {"metadata": {"resourceVersion": "9"}}})
-    assert (news, following._version) == ([], "7")
+    news, asked_from = News(), []
+    events = "".join(
+        json.dumps({"type": type, "object": {"metadata": {"resourceVersion": version}}}) + "\n"
+        for type, version in (("BOOKMARK", "7"), ("NEWFANGLED", "9"))
+    )
+
+    def send(method, path, *, query, **options):
+        asked_from.append(query["resourceVersion"])
+        return urllib3.HTTPResponse(io.BytesIO(events.encode()), preload_content=False)
+
+    client = SimpleNamespace(pages=lambda query: [([], "1")], transport=SimpleNamespace(send=send))
+    following = ListWatch(client, Query(CONFIG_MAP), news)
+    following.start()
+    try:
+        eventually(lambda: len(asked_from) >= 2)
+    finally:
+        following.stop()
+    assert (news, news.errors, asked_from[:2]) == ([], [], ["1", "7"])
 
 
 @settings(derandomize=True, database=None, deadline=None)

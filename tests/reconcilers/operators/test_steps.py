@@ -23,7 +23,7 @@ from reconcilers import (
 )
 from reconcilers.kube import managed_fields
 from reconcilers.kube.errors import ConflictError
-from reconcilers.operators import descendants, rehearsal
+from reconcilers.operators import descendants
 from reconcilers.operators.rehearsal import rehearse
 from reconcilers.resource import meta, rbac
 from reconcilers.resource.keys import Key
@@ -265,15 +265,16 @@ def test_descendants_are_replaced_ordered_labelled_and_owned():
 
 
 def test_a_group_goes_at_once_and_a_failure_names_the_descendant_and_stops_the_next(monkeypatch):
-    together, apply = threading.Barrier(2, timeout=10), rehearsal._Stage.apply
-    monkeypatch.setattr(rehearsal._Stage, "apply", lambda *a: (together.wait(), apply(*a))[1])
+    # Applying a descendant that exists begins with this check, where the two must meet.
+    together, check = threading.Barrier(2, timeout=10), descendants.must_be_free
+    monkeypatch.setattr(descendants, "must_be_free", lambda *a: (together.wait(), check(*a)))
     other = {"apiVersion": "v1", "kind": "Pod", "name": "p", "uid": "u", "controller": True}
 
     def step(ctx):
         for name, group in (("taken", 0), ("fine", 0), ("next", 1)):
             ctx.add(config_map(name), group=group)
 
-    result = run(step, existing=[config_map("taken", ownerReferences=[other])])
+    result = run(step, existing=[config_map("taken", ownerReferences=[other]), config_map("fine")])
     assert names(result.descendants) == ["fine"]
     assert str(result.error) == (
         "cannot apply ConfigMap default/taken: it is already controlled by Pod p"

@@ -5,6 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 import structlog
@@ -141,9 +142,12 @@ def test_an_exception_is_retried_and_the_worker_lives(world, start):
     [(Retry(), 0, 1), (Retry(), 3, 8), (Retry(), 5000, 60), (Retry(soon=True), 0, worker.SOON)],
 )
 def test_the_backoff_doubles_to_its_cap(outcome, failures, delay):
-    controller = Controller("c", Query(CLAIM), Passes(), backoff=Backoff(1, 60))
-    lease = Lease(QueueItem("c", Key("", "a")), "token", 0, failures)
-    assert worker._again(worker._RunningReconcile(controller, lease, 0, 0), outcome) == Add(delay)
+    controller = Controller("backoff", Query(CLAIM), lambda run: outcome, backoff=Backoff(1, 60))
+    lease = Lease(QueueItem("backoff", Key("", "a")), "token", 0, failures)
+    queue = Mock(Queue, lease=15)
+    queue.take.side_effect, queue.exchange.return_value = [lease, None], None
+    QueueWorker(Mock(context="test"), queue, [controller], slots=1, on_stuck=lambda: None).drain()
+    assert eventually(lambda: queue.exchange.call_args).args[:2] == (lease, Add(delay))
 
 
 def test_a_hung_pass_keeps_its_key_starves_no_other_and_is_reported(world, start, monkeypatch):
