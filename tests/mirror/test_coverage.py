@@ -22,6 +22,7 @@ from tests.support.cluster import BINDING, ROLE, unique
 from xplane_admin.access import visibility
 from xplane_admin.access.models import User
 from xplane_admin.mirror.models import Change, Cluster, Resource, ResourceKind
+from xplane_admin.mirror.models.scope import EVERYWHERE
 from xplane_admin.mirror.queries import graph
 from xplane_admin.mirror.watch import definitions, feeds
 from xplane_admin.sandbox.up import needs_namespace
@@ -58,7 +59,7 @@ def compose(world, xr, *children):
 
 def neighbours(row):
     """What each reads as: a role, or why it is absent."""
-    nodes = graph.around(row, Resource.objects.all()).nodes
+    nodes = graph.around(row, Resource.objects.within(EVERYWHERE)).nodes
     roles = dict(Resource.objects.values_list("id", "role"))
     return {node.name: node.absent or roles.get(node.id) for node in nodes if node.id != row.id}
 

@@ -18,6 +18,7 @@ from tests.mirror.live import EVENTS, start, world  # noqa: F401
 from tests.support import eventually
 from xplane_admin.analysis.kinds.classify import classify
 from xplane_admin.mirror.models import Cluster, Edge, Event, Resource, ResourceKind
+from xplane_admin.mirror.models.scope import EVERYWHERE
 from xplane_admin.mirror.queries import graph
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -41,7 +42,7 @@ def test_odd_plurals_and_no_managed_category_or_function_api_hide_no_child(world
     for kind in plurals:
         assert world.fresh(kind=kind).role == "managed"
     top = world.fresh(kind="XApp", tree_health="healthy")
-    drawn = graph.around(top, Resource.objects.with_staleness())
+    drawn = graph.around(top, Resource.objects.within(EVERYWHERE).with_staleness())
     assert {node.kind for node in drawn.nodes if node.resource} == {"XApp", *plurals}
     assert not ResourceKind.objects.filter(kind="Function").exists()
     assert not ResourceKind.objects.filter(group=world.group).exclude(error="").exists()
@@ -89,7 +90,9 @@ def test_a_real_network_forms_the_graph_that_its_references_describe(network, st
         ("reference", "description", False)
     }
     assert not edges.exclude(target_id__in=mirrored.values("id")).exists()
-    drawn = graph.around(mirrored.get(kind="VPC"), Resource.objects.with_staleness())
+    drawn = graph.around(
+        mirrored.get(kind="VPC"), Resource.objects.within(EVERYWHERE).with_staleness()
+    )
     assert sum(node.resource is not None for node in drawn.nodes) == 16
 
 
