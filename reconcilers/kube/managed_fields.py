@@ -16,11 +16,8 @@ from reconcilers.resource.keys import SECRET, Object
 
 DIGEST = "xplane-admin.dev/applied"
 
-# Creating ignores it, and no object that exists can have it: so the apply creates or conflicts.
-_ABSENT = {"resourceVersion": "1"}
 
-
-def bare(obj: Object) -> Object:
+def _bare(obj: Object) -> Object:
     """The object without what the server, or an earlier apply, put in its metadata. In a manifest
     that was read from the cluster, those would change the digest with every apply."""
     metadata = {k: v for k, v in obj["metadata"].items() if k not in meta.SET_BY_THE_SERVER}
@@ -35,15 +32,14 @@ def without_reported_status(obj: Object) -> Object:
     return {field: value for field, value in obj.items() if not (is_reported and field == "status")}
 
 
-def only_over(manifest: Object, current: Object | None) -> Object:
-    """A manifest whose apply conflicts unless the object is still `current`, or still absent."""
-    read = current and {field: current["metadata"][field] for field in ("uid", "resourceVersion")}
-    return manifest | {"metadata": manifest["metadata"] | (read or _ABSENT)}
+def is_copy(manifest: Object, current: Object) -> bool:
+    """Whether the manifest is `current` itself, as read from the cluster and left unchanged."""
+    return _bare(manifest) == _bare(without_reported_status(current))
 
 
 def stamped(manifest: Object) -> Object:
     """The bare manifest, with an annotation that tells it from any other."""
-    hashed = manifest = bare(manifest)
+    hashed = manifest = _bare(manifest)
     if SECRET.matches(manifest):
         # The server moves stringData into data, where we would hold no field.
         text = manifest.get("stringData") or {}
@@ -58,7 +54,8 @@ def stamped(manifest: Object) -> Object:
 
 
 def is_applied(manifest: Object, current: Object, manager: str) -> bool:
-    """Whether applying a stamped manifest would leave `current` as it is."""
+    """Whether applying the manifest as `manager` would leave `current` as it is."""
+    manifest = stamped(manifest)
     if meta.annotations(current).get(DIGEST) != meta.annotations(manifest)[DIGEST]:
         return False
     if SECRET.matches(manifest) and manifest["data"].items() - (current.get("data") or {}).items():

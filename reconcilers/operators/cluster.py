@@ -5,13 +5,14 @@ from typing import NamedTuple, Protocol
 
 import structlog
 
-from reconcilers.kube import managed_fields
+from reconcilers.kube import apply, managed_fields
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import NotFoundError
 from reconcilers.operators import descendants
 from reconcilers.operators.errors import SendError
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.runtime import lifecycle
 from reconcilers.runtime.controller import ReconcileContext
 
 log = structlog.get_logger(__name__)
@@ -64,25 +65,19 @@ class LiveClusterAccess:
         return self.client.find(kind, key)
 
     def has_vanished(self, kind: Kind, obj: Object) -> bool:
-        current = self.client.find(kind, Key.of(obj))
-        return not current or current["metadata"]["uid"] != obj["metadata"]["uid"]
+        return lifecycle.has_vanished(self.client, kind, obj)
 
     def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]:
         return list(self.client.items(Query(kind, namespace, labels=selector(labels))))
 
     def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
-        stamped = managed_fields.stamped(manifest)
         if current := self.client.find(kind, Key.of(manifest)):
             descendants.must_be_free(current, owner)
-            is_copy = managed_fields.bare(manifest) == managed_fields.bare(
-                managed_fields.without_reported_status(current)
-            )
-            if is_copy or managed_fields.is_applied(stamped, current, self.manager):
+            if managed_fields.is_copy(manifest, current):
                 return current, False
-        applied = self.client.apply(
-            kind, managed_fields.only_over(stamped, current), manager=self.manager
-        )
-        log.info("applied a descendant", descendant=meta.describe(applied))
+        applied = apply.if_changed(self.client, kind, manifest, current, self.manager)
+        if applied is not current:
+            log.info("applied a descendant", descendant=meta.describe(applied))
         return applied, applied != current
 
     def delete(self, kind: Kind, obj: Object) -> None:

@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 
 from reconcilers.kube import managed_fields
 from reconcilers.kube.errors import ConflictError, KubeError
-from reconcilers.operators import descendants, status
+from reconcilers.operators import descendants
 from reconcilers.operators.cluster import ClusterAccess, Event
 from reconcilers.operators.descendants import Descendant, OwnedResourceSpec
 from reconcilers.operators.errors import SendError
-from reconcilers.resource import meta
+from reconcilers.resource import conditions, meta
 from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.runtime import lifecycle
 
 T = TypeVar("T")
 
@@ -62,9 +63,7 @@ class PendingWrites:
         return f"descendants.xplane-admin.dev/{self.operator}"
 
     def set_finalizer(self, id: str, *, present: bool) -> None:
-        held = meta.finalizers(self.obj)
-        if present != (id in held):
-            wanted = [*held, id] if present else [other for other in held if other != id]
+        if (wanted := lifecycle.changed_finalizers(self.obj, id, present=present)) is not None:
             self.obj = self.cluster.set_finalizers(self.kind, self.obj, wanted)
             self.has_added_finalizer |= present
 
@@ -148,7 +147,7 @@ class PendingWrites:
     def _put(self, condition: Condition) -> None:
         # Another's schema may have no place for a condition's generation.
         generation = self.obj["metadata"].get("generation") if self.ours else None
-        status.put(self.status, condition, generation)
+        conditions.put(self.status, condition, generation, like_kubernetes=True)
 
     def _apply(self, descendant: Descendant) -> tuple[Object, bool]:
         try:

@@ -20,6 +20,7 @@ from reconcilers.operators.steps import Finalizer, Pipeline, SkipObserved
 from reconcilers.resource import conditions, meta, schema
 from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Kind, Object
+from reconcilers.runtime import lifecycle
 from reconcilers.runtime.controller import (
     Done,
     Outcome,
@@ -94,7 +95,7 @@ class OperatorReconciler(Generic[S]):
             family=plan.family,
         )
         self._paused = meta.is_paused(obj)
-        self._request = status.new_request(obj)
+        self._request = lifecycle.new_request(obj)
         self.context = Context(self._sender, action or plan.action(obj), plan.spec)
 
     def run(self) -> Outcome:
@@ -157,12 +158,11 @@ class OperatorReconciler(Generic[S]):
     def _pause(self) -> None:
         self.context.halt()
         if self._sender.ours:
-            paused = conditions.RECONCILE_PAUSED.saying("Nothing is done, not even deletion")
-            is_new = self.context.condition(conditions.SYNCED).get("reason") != paused.reason
-            self._sender.set_condition(paused)
+            reason = self.context.condition(conditions.SYNCED).get("reason")
+            self._sender.set_condition(lifecycle.PAUSED)
             self._sender.send_status()
-            if is_new:
-                self.context.normal("ReconciliationPaused", "Reconciliation is paused")
+            if reason != lifecycle.PAUSED.reason:
+                self.context.normal(*lifecycle.PAUSED_EVENT)
 
     def _converge(self) -> None:
         ctx, plan, sender = self.context, self._plan, self._sender
@@ -247,10 +247,10 @@ class OperatorReconciler(Generic[S]):
         if sender.ours:
             sender.set_condition(synced)
         if request:
-            sender.status[status.HANDLED] = request
+            sender.status[lifecycle.HANDLED] = request
         sender.send_status()
         if request:
-            self.context.normal("ReconcileRequestHandled", "Handled a request to reconcile")
+            self.context.normal(*lifecycle.HANDLED_EVENT)
 
     def _attempt(self, phase: Callable[[], None]) -> None:
         """The first failure decides the outcome, and none keeps a later phase from running."""

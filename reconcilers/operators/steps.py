@@ -11,6 +11,7 @@ from reconcilers.operators.context import Action, Context
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import dig
+from reconcilers.runtime import lifecycle
 
 S = TypeVar("S")
 
@@ -103,7 +104,7 @@ class SkipObserved:
             generation is not None
             and generation == self.observed(obj)
             and not meta.is_deleting(obj)
-            and not status.new_request(obj)
+            and not lifecycle.new_request(obj)
             and conditions.find(obj, conditions.SYNCED).get("status") != "False"
         )
 

@@ -55,11 +55,17 @@ def is_true(obj: Object, type: str) -> bool:
     return find(obj, type).get("status") == "True"
 
 
-def put(status: Object, condition: Condition, generation: int) -> None:
-    """Sets a condition. Setting it again unchanged keeps its time, and so causes no write."""
+def put(
+    status: Object, condition: Condition, generation: int | None, *, like_kubernetes: bool = False
+) -> None:
+    """Sets a condition. Setting it again unchanged keeps its time, and so causes no write.
+
+    As in Crossplane, any change to the condition moves `lastTransitionTime`. With
+    `like_kubernetes`, only a change of its `status` does, and empty fields are left out.
+    """
     entry: Object = {
         "type": condition.type,
-        "status": "Unknown" if condition.status is None else str(condition.status),
+        "status": "Unknown" if condition.status is None else str(bool(condition.status)),
         "reason": condition.reason,
         "observedGeneration": generation,
     }
@@ -68,10 +74,14 @@ def put(status: Object, condition: Condition, generation: int) -> None:
         entry["message"] = condition.message[:MAX_MESSAGE].encode(errors="replace").decode()
     by_type = {old["type"]: old for old in status.get("conditions") or []}
     old = {"observedGeneration": generation, **by_type.get(condition.type, {})}
-    old.pop("lastTransitionTime", None)
-    if old != entry:
-        by_type[condition.type] = {**entry, "lastTransitionTime": meta.timestamp()}
-        status["conditions"] = list(by_type.values())
+    since = old.pop("lastTransitionTime", None)
+    if like_kubernetes:
+        entry = {field: value for field, value in entry.items() if value}
+    elif old == entry:
+        return
+    kept = like_kubernetes and old.get("status") == entry["status"] and since
+    by_type[condition.type] = {**entry, "lastTransitionTime": kept or meta.timestamp()}
+    status["conditions"] = list(by_type.values())
 
 
 def remove(status: Object, type: str) -> None:

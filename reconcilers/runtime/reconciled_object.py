@@ -13,12 +13,12 @@ from reconcilers.resource import conditions, meta, schema
 from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.paths import dig
+from reconcilers.runtime import lifecycle
 from reconcilers.runtime.controller import Done, Outcome, PassExpiredError, ReconcileContext, Retry
 from reconcilers.telemetry import passes
 
 log = structlog.get_logger(__name__)
 
-_HANDLED = "lastHandledReconcileAt"
 _BUGS = (AttributeError, LookupError, NameError, TypeError)
 
 
@@ -62,18 +62,17 @@ class ReconciledObject:
         if paused or meta.is_paused(self.obj):
             self._pause()
             return Done()
-        request = meta.annotations(self.obj).get(meta.RECONCILE_REQUESTED)
+        as_read = self.obj  # a request that arrives during `body` needs a reconcile of its own
         try:
             outcome = body()
         except StepError as error:
             outcome = self._fail(error)
         else:
             self.set(conditions.RECONCILE_SUCCESS)
-        is_new = request and request != self.status.get(_HANDLED)
-        if is_new:
-            self.status[_HANDLED] = request
-        if self._save_status() and is_new:
-            self.normal("ReconcileRequestHandled", "Handled a request to reconcile")
+        if request := lifecycle.new_request(as_read | {"status": self.status}):
+            self.status[lifecycle.HANDLED] = request
+        if self._save_status() and request:
+            self.normal(*lifecycle.HANDLED_EVENT)
         return outcome
 
     @contextmanager
@@ -128,25 +127,26 @@ class ReconciledObject:
                 self.status[field] = copy.deepcopy(value)
 
     def add_finalizer(self, finalizer: str) -> None:
-        if finalizer not in (present := meta.finalizers(self.obj)):
-            self.patch(metadata={"finalizers": [*present, finalizer]})
+        self._set_finalizer(finalizer, present=True)
 
     def has_vanished(self) -> bool:
-        """The API server finishes a DELETE that began before the finalizer went on, in spite of
-        it (kubernetes/kubernetes#77988). No later pass then knows of what this one has made."""
-        current = self.run.insist(lambda client: client.find(self.kind, self.run.key))
-        return not current or current["metadata"]["uid"] != self.obj["metadata"]["uid"]
+        """Whether the object was deleted in spite of its new finalizer."""
+        return self.run.insist(lambda client: lifecycle.has_vanished(client, self.kind, self.obj))
 
     def remove_finalizer(self, finalizer: str) -> None:
-        """After this, the object may be gone, and no status is written."""
-        if finalizer in (present := meta.finalizers(self.obj)):
-            self.patch(metadata={"finalizers": [f for f in present if f != finalizer]})
+        """Removes the finalizer. The object may then be gone, so no status is written."""
+        self._set_finalizer(finalizer, present=False)
         self._released = True
 
+    def _set_finalizer(self, finalizer: str, *, present: bool) -> None:
+        wanted = lifecycle.changed_finalizers(self.obj, finalizer, present=present)
+        if wanted is not None:
+            self.patch(metadata={"finalizers": wanted})
+
     def _pause(self) -> None:
-        self.set(conditions.RECONCILE_PAUSED.saying("Nothing is done, not even deletion"))
+        self.set(lifecycle.PAUSED)
         if self._save_status():
-            self.normal("ReconciliationPaused", "Reconciliation is paused")
+            self.normal(*lifecycle.PAUSED_EVENT)
 
     def _fail(self, error: StepError) -> Outcome:
         self.warning(error.reason, str(error))
@@ -167,7 +167,7 @@ class ReconciledObject:
 def is_settled(obj: Object) -> bool:
     """Whether the last pass left the object Ready and Synced, and nothing was asked of it since."""
     synced = conditions.find(obj, conditions.SYNCED)
-    handled = dig(obj, "status", _HANDLED)
+    handled = dig(obj, "status", lifecycle.HANDLED)
     return (
         conditions.is_true(obj, conditions.READY)
         and synced.get("status") == "True"

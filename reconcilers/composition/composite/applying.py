@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from reconcilers.kube import apply as server_side
 from reconcilers.kube import managed_fields
 from reconcilers.kube.client import Client
 from reconcilers.resource.keys import Kind, Object
@@ -16,15 +17,11 @@ def apply(
     client: Client, kind: Kind, manifest: Object, current: Object | None, manager: str
 ) -> Object:
     """Raises a conflict unless the object is still `current`, or is still absent."""
-    if current and is_applied(manifest, current, manager):
-        return current
-    return client.apply(
-        kind, managed_fields.only_over(managed_fields.stamped(manifest), current), manager=manager
-    )
+    return server_side.if_changed(client, kind, manifest, current, manager)
 
 
 def is_applied(manifest: Object, current: Object, manager: str) -> bool:
-    return managed_fields.is_applied(managed_fields.stamped(manifest), current, manager)
+    return managed_fields.is_applied(manifest, current, manager)
 
 
 def set_by_parent(obj: Object) -> Object:

@@ -15,7 +15,7 @@ from reconcilers import (
     RefusedError,
     Result,
 )
-from reconcilers.kube import managed_fields
+from reconcilers.kube import apply
 from reconcilers.providers.kubernetes import (
     details,
     manifests,
@@ -195,15 +195,17 @@ class Objects:
         return readiness.obstacle(spec.readiness, live, discreet=self._discreet)
 
     def _apply(self, *, dry_run: bool = False) -> Manifest:
-        if self._live:
-            # With the uid, an update cannot turn into a create that the policies may not allow.
-            seen = {"uid": self._live["metadata"]["uid"]}
-            body = self._desired | {"metadata": self._desired["metadata"] | seen}
-        else:  # nor can a create take over what somebody has made since observe
-            body = managed_fields.only_over(self._desired, None)
+        # With the uid, an update cannot turn into a create that the policies may not allow.
         with self._doing("cannot apply object"):
-            return self._client.apply(
-                self._address.kind, body, manager=self._manager, strict=True, dry_run=dry_run
+            return apply.always(
+                self._client,
+                self._address.kind,
+                self._desired,
+                self._live,
+                self._manager,
+                must_match=("uid",),
+                strict=True,
+                dry_run=dry_run,
             )
 
     @contextmanager

@@ -11,6 +11,7 @@ from reconcilers import ApiError, Client, FieldPath, FieldPathError
 from reconcilers.providers.kubernetes import manifests, privacy
 from reconcilers.providers.kubernetes.manifests import Address, Manifest, ObjectError
 from reconcilers.providers.kubernetes.types import Reference, Target
+from reconcilers.resource import meta
 
 CLUSTER_API = "kubernetes.crossplane.io/v1alpha2"
 NAMESPACED_API = "kubernetes.m.crossplane.io/v1alpha1"
@@ -77,7 +78,7 @@ class References:
         for _, address, obj in self._existing(wanted):
             # The API server allows no new finalizer once deletion has begun.
             if not self._holds(obj) and "deletionTimestamp" not in obj["metadata"]:
-                self._save(address, obj, [*_finalizers(obj), self._finalizer])
+                self._save(address, obj, [*meta.finalizers(obj), self._finalizer])
 
     def held(self, candidates: Iterable[Target]) -> list[Target]:
         return [target for target, _, obj in self._existing(candidates) if self._holds(obj)]
@@ -85,7 +86,7 @@ class References:
     def release(self, candidates: Iterable[Target]) -> None:
         for _, address, obj in self._existing(candidates):
             if self._holds(obj):
-                self._save(address, obj, [f for f in _finalizers(obj) if f != self._finalizer])
+                self._save(address, obj, [f for f in meta.finalizers(obj) if f != self._finalizer])
 
     def within(self, candidates: Iterable[Target], whole: Manifest) -> list[Target]:
         """Those that are `whole`, or are in it if it is a Namespace."""
@@ -102,7 +103,7 @@ class References:
         return f"kubernetes.crossplane.io/referred-by-object-{self.uid}"
 
     def _holds(self, obj: Manifest) -> bool:
-        return self._finalizer in _finalizers(obj)
+        return self._finalizer in meta.finalizers(obj)
 
     def _save(self, address: Address, read: Manifest, finalizers: list[str]) -> None:
         version = read["metadata"]["resourceVersion"]
@@ -167,7 +168,3 @@ def _is_private(source: Manifest, path: str) -> bool:
     """What names a Secret is no secret."""
     public = [("metadata", field) for field in ("name", "namespace", "uid", "labels")]
     return privacy.holds_secret(source) and FieldPath.parse(path).segments[:2] not in public
-
-
-def _finalizers(obj: Manifest) -> list[str]:
-    return obj["metadata"].get("finalizers") or []
