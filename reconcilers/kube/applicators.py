@@ -1,7 +1,7 @@
-"""Create an object or bring it to a desired state, without overwriting a concurrent edit.
+"""Creates an object, or merge-patches or replaces it, without overwriting a concurrent edit.
 
-Each write carries the resourceVersion of the read that it was worked out from. On a conflict the
-object is read again and the hooks run again, on a fresh copy of the desired object.
+Each write carries the resourceVersion that was read. On a conflict the object is read again, and
+the hooks run on a fresh copy of the desired object. For server-side apply, see `apply.py`.
 """
 
 import copy
@@ -48,7 +48,7 @@ def controlled_by(owner: Object) -> Hook:
 
 
 def unless_unchanged(current: Object, desired: Object) -> bool:
-    """Skips a merge patch that would change nothing. It belongs after hooks that amend."""
+    """A hook that skips a merge patch that would change nothing. Put it after hooks that amend."""
     return _changes(current, desired)
 
 

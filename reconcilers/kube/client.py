@@ -38,21 +38,24 @@ class Query:
         return _METADATA.format("List" if as_list else "") if self.metadata_only else JSON
 
     def typed(self, item: Object) -> Object:
-        """List items of built-in kinds lack their type, and metadata-only items state another."""
+        """Sets apiVersion and kind, which built-in and metadata-only lists omit or alter."""
         item["apiVersion"], item["kind"] = self.kind.api_version, self.kind.kind
         return item
 
 
 @dataclass(frozen=True)
 class Client:
-    """One cluster. Thread-safe; every call goes to the server, is bounded, and returns objects
-    that the caller alone holds. Failures raise a `KubeError`."""
+    """A thread-safe client for one cluster. Failures raise a `KubeError`.
+
+    Nothing is cached: every call goes to the server, has a time limit, and returns objects that the
+    caller may change.
+    """
 
     transport: Transport
     timeout: float = 30.0
     deadline: Callable[[], float] | None = None
     namespaces: tuple[str, ...] = ()
-    """If any, the only ones whose objects it reads and writes."""
+    """The only namespaces whose objects the client reads and writes. Empty means all."""
 
     @classmethod
     def connect(cls, kubeconfig: str | None = None, context: str | None = None) -> Self:
@@ -61,7 +64,7 @@ class Client:
 
     @classmethod
     def from_kubeconfig(cls, text: str) -> Self:
-        """For a kubeconfig that somebody else wrote. It may run no command and name no file."""
+        """A client for an untrusted kubeconfig, which may run no command and name no file."""
         return cls(Transport(untrusted_kubeconfig.load(text)))
 
     @property
@@ -90,7 +93,7 @@ class Client:
         return not (self.namespaces and namespace) or namespace in self.namespaces
 
     def narrow(self, query: Query) -> list[Query]:
-        """The queries that ask for the part of this one that is in scope."""
+        """Splits a query into one for each of the client's namespaces that it asks about."""
         if not (self.namespaces and query.kind.namespaced):
             return [query]
         wanted = (each for each in self.namespaces if query.namespace in ("", each))
@@ -133,7 +136,7 @@ class Client:
     def create(
         self, kind: Kind, obj: Object, *, strict: bool = False, dry_run: bool = False
     ) -> Object:
-        """With `strict`, an unknown field is an error. Otherwise the server drops it."""
+        """Creates the object. With `strict`, an unknown field is an error, not dropped."""
         namespace = obj["metadata"].get("namespace", "")
         self._must_cover(kind, namespace)
         where = collection_path(kind, namespace)
@@ -175,7 +178,7 @@ class Client:
         )
 
     def create_subresource(self, kind: Kind, key: Key, subresource: str, body: Object) -> Object:
-        """Such as a pod's `binding` or `eviction`."""
+        """Posts to a subresource, such as a pod's `binding` or `eviction`."""
         return self._write("POST", f"{self._path(kind, key)}/{_segment(subresource)}", body)
 
     def delete(
@@ -209,7 +212,7 @@ class Client:
         accept: str = JSON,
         decode: Callable[[bytes], Object] = orjson.loads,
     ) -> Object:
-        """Any request whose answer is a JSON object."""
+        """Sends any request whose answer is a JSON object."""
         timeout = self.timeout
         if self.deadline:
             timeout = min(timeout, self.deadline() - time.monotonic())

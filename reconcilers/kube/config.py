@@ -28,7 +28,7 @@ POD = "the pod's service account"
 
 @dataclass(frozen=True)
 class KubeContext:
-    """A context as it was when it was read. What its files held is in `cluster` and `user`."""
+    """A snapshot of a kubeconfig context. `cluster` and `user` hold the content of its files."""
 
     name: str
     cluster: ClusterEntry
@@ -40,9 +40,9 @@ class KubeContext:
     """The folder of the file that defines the user."""
     uses_environment_proxy: bool = True
     max_answer_mib: int | None = None
-    """For a server that somebody else chose, which could answer without end."""
+    """Limits the size of answers from an untrusted server, which could send data without end."""
     reread: Callable[[], "KubeContext"] | None = field(default=None, compare=False)
-    """Gives the same context as its files have it now, or raises `ConfigError`."""
+    """Reads the context from its files again, or raises `ConfigError`."""
 
     @property
     def server(self) -> str:

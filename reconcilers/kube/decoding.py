@@ -12,8 +12,11 @@ _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[\[\]{}]')
 
 
 def loads(data: bytes) -> Object:
-    """The API server accepts far deeper nesting than a parser does. If there is some, whatever
-    lies below `MAX_DEPTH` reads as null, so the result must never be written back."""
+    """Decodes JSON, even if it is nested more deeply than the parser allows.
+
+    The API server accepts such nesting. Everything below `MAX_DEPTH` then reads as null, so the
+    result must never be written back.
+    """
     try:
         decoded: Object = orjson.loads(data)
     except orjson.JSONDecodeError:

@@ -23,7 +23,7 @@ def groups(client: Client) -> dict[str, list[str]]:
 
 
 def kinds(client: Client, group: str, version: str) -> list[Served]:
-    """Those that can be listed and watched."""
+    """The kinds of a group and version that can be listed and watched."""
     path = f"/apis/{quote(group, safe='')}/{version}" if group else f"/api/{version}"
     return [
         Served(
@@ -36,7 +36,7 @@ def kinds(client: Client, group: str, version: str) -> list[Served]:
 
 
 def find(client: Client, group: str, name: str) -> Kind | None:
-    """A kind at the best version that serves it."""
+    """Finds a kind by group and name, at the most preferred version that serves it."""
     for version in groups(client).get(group, []) if group else ["v1"]:
         try:
             served = kinds(client, group, version)

@@ -1,4 +1,4 @@
-"""What can go wrong between us and an API server."""
+"""The errors of configuring and calling an API server."""
 
 
 class KubeError(Exception):
@@ -10,7 +10,7 @@ class ConfigError(KubeError):
 
 
 class CredentialError(ConfigError):
-    """A credential plug-in gave nothing to sign in with, so nothing was sent. It is tried again."""
+    """A credential plug-in gave no credential, so nothing was sent. The plug-in is tried again."""
 
 
 class UnreachableError(KubeError):

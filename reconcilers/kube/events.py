@@ -44,7 +44,7 @@ class Recorder:
         action: str = "Reconcile",
         again: bool = True,
     ) -> None:
-        """Without `again`, an event that the cluster still has causes no write."""
+        """Emits an event. With `again=False`, a repeat of a stored event causes no write."""
         note = note.encode(errors="replace")[:MAX_NOTE_BYTES].decode(errors="ignore")
         key = Key.of(obj)
         uids = [about["metadata"].get("uid", "") for about in (obj, related) if about]

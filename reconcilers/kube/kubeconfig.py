@@ -1,4 +1,4 @@
-"""The kubeconfig format: the one reader, and the entries that it holds. No error quotes a value."""
+"""Parses a kubeconfig and its cluster and user entries. No error quotes a value."""
 
 import re
 from typing import Annotated, Literal, Self
@@ -25,8 +25,8 @@ class KubeconfigError(Exception):
 
 
 def parse(data: bytes, limits: parsing.Limits = parsing.LIMITS) -> Object:
-    """As kubectl reads it: only the first document counts, and the last of a repeated key.
-    An empty file gives an empty mapping."""
+    """Parses a kubeconfig as kubectl does: only the first document counts, and the last value of a
+    repeated key. An empty file gives an empty mapping."""
     try:
         text = parsing.decode(data, limits)
         found = parsing.documents(text, limits, repeats=[], top_level_repeats=True)
@@ -52,7 +52,7 @@ def entries(document: Object, section: str) -> dict[str, Object]:
 
 
 def check_token(token: str) -> None:
-    """Left to the HTTP library, such a token would be refused in words that quote it."""
+    """Refuses a token that no header can hold. The HTTP library's own error would quote it."""
     if not re.fullmatch(r"[!-~]*", token):
         raise KubeconfigError("its token holds a space, or a character that is not ASCII")
 
@@ -66,7 +66,7 @@ class _Entry(BaseModel):
 
     @classmethod
     def read(cls, fields: Object, title: str) -> Self:
-        """`title` names the entry in an error, such as `user alice`."""
+        """Validates an entry's fields. `title` names the entry in errors, such as `user alice`."""
         try:
             return cls.model_validate(fields)
         except ValidationError as error:

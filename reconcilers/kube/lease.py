@@ -1,8 +1,8 @@
 """Leader election on a Lease.
 
-Times written in the Lease are never compared with a clock: a follower takes over only after it
-has itself seen the record stand still for a whole lease. A Lease fences nothing, since a leader
-can be frozen at any instruction, so whatever a leader writes must check its term or be harmless.
+Times written in the Lease are never compared with a clock: a follower takes over only after it has
+itself seen the record stay unchanged for a whole lease. A leader can be frozen at any instruction
+and resume after it was replaced, so its writes must check its term or be harmless.
 """
 
 import math
@@ -26,7 +26,7 @@ log = structlog.get_logger(__name__)
 
 @dataclass
 class Term:
-    """One spell as leader. `number` rises with each change of holder, and starts at 0."""
+    """One period of leadership. `number` starts at 0 and rises with each change of holder."""
 
     number: int
     until: float
@@ -91,7 +91,7 @@ class Elector:
                 term.until = 0.0
 
     def _try(self) -> Term | None:
-        """Takes or renews the Lease. Leaves `error` set if the attempt proved nothing."""
+        """Takes or renews the Lease. Sets `error` if the attempt did not show who holds it."""
         started = time.monotonic()
         last, self._held = self._held, None
         try:
@@ -118,8 +118,8 @@ class Elector:
             "renewTime": now,
         }
         if last:
-            # One request, not two: on a slow server the second costs the lead, and the next
-            # leader's lists slow the server further.
+            # Renew without reading first. On a slow server a second request can cost the
+            # leadership, and the next leader's lists slow the server further.
             with suppress(ConflictError, NotFoundError):
                 return client.update(LEASE, last | {"spec": last["spec"] | ours})
         current = client.find(LEASE, self._key)

@@ -1,8 +1,8 @@
 """Reading `metadata.managedFields`, to know without asking whether an apply would change anything.
 
-Comparing values cannot tell, because the server adds defaults and rewrites quantities. But whoever
-changes or removes a field takes it from its manager. So if the manifest is the one last applied,
-and its manager still holds every field in it, nothing has drifted.
+Comparing values cannot tell, because the server adds defaults and rewrites quantities. But a writer
+that changes or removes a field takes that field away from its manager. So nothing has drifted if
+the manifest is the last one applied and its manager still holds all of its fields.
 """
 
 import base64
@@ -18,8 +18,8 @@ DIGEST = "xplane-admin.dev/applied"
 
 
 def _bare(obj: Object) -> Object:
-    """The object without what the server, or an earlier apply, put in its metadata. In a manifest
-    that was read from the cluster, those would change the digest with every apply."""
+    """The object without the metadata that the server or an earlier apply added. In a manifest that
+    was read from the cluster, that metadata would change the digest with every apply."""
     metadata = {k: v for k, v in obj["metadata"].items() if k not in meta.SET_BY_THE_SERVER}
     metadata["annotations"] = {k: v for k, v in meta.annotations(obj).items() if k != DIGEST}
     return obj | {"metadata": metadata}
@@ -38,7 +38,7 @@ def is_copy(manifest: Object, current: Object) -> bool:
 
 
 def stamped(manifest: Object) -> Object:
-    """The bare manifest, with an annotation that tells it from any other."""
+    """The manifest without server-set metadata, and annotated with a digest of its content."""
     hashed = manifest = _bare(manifest)
     if SECRET.matches(manifest):
         # The server moves stringData into data, where we would hold no field.
@@ -74,7 +74,7 @@ def own_status(obj: Object, manager: str) -> Object:
 
 
 def own_fields(obj: Object, manager: str) -> Object:
-    """The same, for all but the status."""
+    """The fields outside the status that this manager applied."""
     held = _held(obj, manager, "")
     return copy.deepcopy(_extract(held, obj)) if held else {}
 
@@ -115,7 +115,7 @@ def _extract(held: Object, value: Any) -> Any:
 
 
 def _entry(held: Object, item: Any) -> Object | None:
-    """What is held of a list's item, which is named by its value or by its key fields."""
+    """The managedFields entry of a list item, found by the item's value or its key fields."""
     for name, entry in held.items():
         if name.startswith("v:") and orjson.loads(name[2:]) == item:
             return dict(entry)

@@ -68,7 +68,7 @@ def _tls(credential: Credential) -> ssl.SSLContext:
 
 
 def _environment_proxy(context: KubeContext) -> str:
-    """As in kubectl, NO_PROXY limits only this proxy, and loopback never goes through it."""
+    """The proxy that the environment names. As in kubectl, loopback and NO_PROXY bypass it."""
     if context.is_loopback or not context.uses_environment_proxy:
         return ""
     proxies = getproxies()

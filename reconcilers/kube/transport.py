@@ -19,8 +19,8 @@ _THROTTLE_RETRIES = 5
 
 
 class Transport:
-    """Thread-safe. It uses urllib3, because the kubernetes library's own requests cost three times
-    the CPU and share no TLS context."""
+    """Sends requests to one API server, from any thread. It uses urllib3, because the kubernetes
+    library's own requests cost three times the CPU and share no TLS context."""
 
     def __init__(self, context: KubeContext) -> None:
         self.context = context
@@ -58,7 +58,7 @@ class Transport:
         raise error
 
     def read(self, response: urllib3.BaseHTTPResponse) -> bytes:
-        """The whole body. The context's limit counts it as unpacked."""
+        """Reads the whole body. `max_answer_mib` limits its size after decompression."""
         mib = self.context.max_answer_mib
         try:
             data = response.read((mib << 20) + 1) if mib else response.data
@@ -94,7 +94,8 @@ class Transport:
         deadline: float,
         stream: bool,
     ) -> urllib3.BaseHTTPResponse:
-        """A request that got a 401 was not carried out, so even a write is safe to send again."""
+        """Sends a request, and after a 401 sends it once more with a renewed credential. Even a
+        write is safe to repeat, because the server did not carry it out."""
         credential = self.authenticator.credential(deadline)
         for is_last in (False, True):
             response = self._once(credential, method, url, headers, body, deadline, stream)
@@ -148,7 +149,7 @@ class Transport:
         return errors.from_status(response.status, body)
 
     def _pool_for(self, credential: Credential) -> urllib3.PoolManager:
-        """A certificate belongs to a connection, so a new one needs new connections."""
+        """The connection pool for a credential. A new client certificate needs new connections."""
         settings = credential.context.cluster, credential.certificate
         with self._lock:
             if settings != self._pool_settings:

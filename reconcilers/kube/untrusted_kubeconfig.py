@@ -1,7 +1,7 @@
-"""A kubeconfig that somebody else wrote, such as one from a Secret.
+"""Loads an untrusted kubeconfig, such as one from a Secret.
 
-A kubeconfig can run commands and read files as whoever loads it. So only the fields listed here
-are read from this one, and any other is refused by name.
+A kubeconfig can run commands and read files with the rights of the process that loads it. So only
+the fields listed here are accepted, and any other field is refused by name.
 """
 
 import re
@@ -38,7 +38,7 @@ _SOURCE = "the kubeconfig"
 
 
 def load(text: str) -> KubeContext:
-    """Its current context, or its only one. Contacts nothing."""
+    """Loads the kubeconfig's current context, or its only one. Contacts no cluster."""
     data = text.encode(errors="surrogateescape")  # as a Secret held it, which may be UTF-16
     try:
         if len(data) > MAX_SIZE:
@@ -76,7 +76,7 @@ def _context(document: Object) -> KubeContext:
     cluster = ClusterEntry.read(_pick(clusters, "cluster", cluster_name), f"cluster {cluster_name}")
     user = UserEntry.read(_pick(users, "user", user_name) if user_name else {}, f"user {user_name}")
 
-    # Plain HTTP, or a query, would let it aim the worker at services that are not clusters.
+    # With plain HTTP or a query, the author could aim the worker at services that are not clusters.
     if not re.fullmatch(f"https{_ADDRESS}", cluster.server):
         raise KubeconfigError("its server must be an https:// URL, with no user or query")
     if cluster.proxy_url and not re.fullmatch(f"https?{_ADDRESS}", cluster.proxy_url):

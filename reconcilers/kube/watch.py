@@ -1,4 +1,4 @@
-"""List, then watch, for as long as it takes.
+"""Lists and then watches the objects of a query, and recovers from every failure.
 
 A `ListWatch` keeps only each object's uid and resourceVersion. That is enough to turn any relist
 into the changes that were missed, and to report a deletion only once a complete list proves it.
@@ -27,9 +27,9 @@ _PAUSE_BETWEEN_TURNS = 1.0
 
 
 class Sink(Protocol):
-    """Receives one watch's news, in order, on the watch's thread.
+    """Receives one watch's changes, in order, on the watch's thread.
 
-    Blocking holds the watch back. If a method raises, the news is delivered again later.
+    A method that blocks delays the watch. If a method raises, the change is delivered again later.
     """
 
     def changed(self, obj: Object, *, listed: bool) -> None:
@@ -39,10 +39,10 @@ class Sink(Protocol):
         """An object is gone. If a list showed that, `obj` has only its type, key and uid."""
 
     def synced(self) -> None:
-        """All is delivered up to now: a list is complete, or a failed stream is open again."""
+        """The sink is up to date: a list is complete, or a failed stream is open again."""
 
     def failed(self, error: Exception) -> None:
-        """News may be missing until the next `synced`. The watch keeps trying."""
+        """Changes may be missing until the next `synced`. The watch keeps trying."""
 
 
 class Seen(NamedTuple):
@@ -128,8 +128,8 @@ class ListWatch:
             log.warning(
                 "watch failed", kind=self._thread.name, error=str(error), exc_info=unexpected
             )
-        # An answer, unlike a lost connection, may mean that our version is no good: a cluster
-        # restored from a backup calls it too large.
+        # An error from the server may mean that our resourceVersion is unusable, so list again. A
+        # cluster that was restored from a backup calls the version too large.
         if isinstance(error, errors.ApiError) and error.status != 429:
             self._version = None
         self._behind = True

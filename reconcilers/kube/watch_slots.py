@@ -1,7 +1,7 @@
 """Keeps a process's watches within its limit on open files.
 
-Each open watch holds a connection. Those for which the limit leaves no room share a few, and
-take turns to ask what has changed.
+Each open watch holds a connection. The watches that do not fit within the limit share a few
+connections, and take turns to ask what has changed.
 """
 
 import os
@@ -17,7 +17,7 @@ _NO_LIMIT = 1 << 20
 
 
 class WatchSlots:
-    """An eighth of the limit is left for everything that is not a watch."""
+    """Hands out connections to watches, and leaves an eighth of the limit for everything else."""
 
     def __init__(self, open_files: int) -> None:
         shared = max(1, open_files // 16)

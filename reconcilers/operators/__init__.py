@@ -1,1 +1,1 @@
-"""Operators: steps that describe what should be, on the runtime that all our loops share."""
+"""The operator framework: steps describe the desired state, and the framework writes it."""

@@ -1,4 +1,4 @@
-"""All that a run reads and sends, behind one seam, so that steps can also run with no cluster."""
+"""An operator's reads and writes, behind a protocol so that steps can also run with no cluster."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -38,7 +38,7 @@ class ClusterAccess(Protocol):
     def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]: ...
 
     def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
-        """The object as it is now, and whether that took a write."""
+        """Applies a descendant. Returns the live object, and whether the apply changed it."""
 
     def delete(self, kind: Kind, obj: Object) -> None: ...
 

@@ -1,4 +1,4 @@
-"""What steps are given. They describe what should be, and the end of the run sends it."""
+"""The context in which steps collect what to write. The reconciler sends it after the last step."""
 
 import copy
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ Rewrite: TypeAlias = Callable[[T], T | None]
 
 
 class Action(StrEnum):
-    """A hint, worked out from the object as it is now, because changes merge in the queue."""
+    """A hint at what happened, taken from the object's state, as changes merge in the queue."""
 
     ADD = "add"
     MODIFY = "modify"
@@ -36,26 +36,26 @@ class Action(StrEnum):
 
 
 class Context(Generic[S]):
-    """One run over one object. `S` is the type of its spec: a `Model`, or else a dict."""
+    """One reconcile of one object. `S` is the type of its spec: a `Model`, or else a dict."""
 
     def __init__(
-        self, sender: pending_writes.PendingWrites, action: Action, spec: type[S] | None
+        self, writes: pending_writes.PendingWrites, action: Action, spec: type[S] | None
     ) -> None:
         self.action = action
         self.scratch: dict[str, Any] = {}
-        """For one step to leave things for the next."""
+        """Values that a step leaves for later steps."""
         self.halted = False
         self.error: Exception | None = None
-        """Why the run failed, for `after` callbacks."""
+        """Why the reconcile failed, for `after` callbacks."""
         self.delay: float | None = None
         """The shortest wait that was asked of `requeue_after`."""
-        self._sender = sender
+        self._writes = writes
         self._model = spec
 
     @property
     def object(self) -> Object:
-        """As read at the start of the run. Changing it changes nothing in the cluster."""
-        return self._sender.obj
+        """The object being reconciled. Changing this dict changes nothing in the cluster."""
+        return self._writes.obj
 
     @property
     def name(self) -> str:
@@ -77,36 +77,37 @@ class Context(Generic[S]):
 
     @property
     def client(self) -> Client:
-        """For any other call. It goes to the cluster at once, and needs `rules` of its own."""
+        """A client for other calls, which are sent at once and need the operator's `rules`."""
         return self._cluster.client
 
     def find(
         self, kind: Kind | CustomKind[Any], name: str, *, namespace: str | None = None
     ) -> Object | None:
-        """Another object, read live, by default from this one's namespace."""
+        """Reads another object live, by default from the reconciled object's namespace."""
         kind = plain(kind)
         return self._cluster.find(kind, Key(self._namespace_for(kind, namespace), name))
 
     def check(self) -> None:
-        """Raises if the run has expired. Call it before changing anything outside the cluster."""
+        """Raises if the reconcile has expired. Call it before any change outside the cluster."""
         self._cluster.check()
 
     # Status
 
     @property
     def status(self) -> Object:
-        """A copy of the status, with what this run has set."""
-        return copy.deepcopy(self._sender.status)
+        """A copy of the status, with what this reconcile has set."""
+        return copy.deepcopy(self._writes.status)
 
     def set_status(self, fields: Model | Object) -> None:
         """Sets these top-level fields and keeps the rest. None removes a field."""
-        self._unsent("status")
-        status.merge(self._sender.status, fields)
+        self._must_be_unsent("status")
+        status.merge(self._writes.status, fields)
 
     def set_condition(self, type: str, holds: bool | None, reason: str, message: str = "") -> None:
-        """None is `Unknown`. A custom kind whose steps all succeed is Ready unless this says no."""
-        self._unsent("status")
-        self._sender.set_condition(Condition(type, holds, reason, message))
+        """Sets a condition. None means `Unknown`. Unless a step sets Ready, a custom kind is Ready
+        when all steps succeed."""
+        self._must_be_unsent("status")
+        self._writes.set_condition(Condition(type, holds, reason, message))
 
     def condition(self, type: str) -> Object:
         """The condition of that type, or an empty dict."""
@@ -116,8 +117,8 @@ class Context(Generic[S]):
 
     @property
     def descendants(self) -> list[Object]:
-        """What was added, labelled and linked to its owner, in the order of sending."""
-        return [self._sender.linked(each) for each in self._sender.ordered()]
+        """The added descendants, labelled and linked to their owner, in the order of sending."""
+        return [self._writes.linked(each) for each in self._writes.ordered()]
 
     def add(
         self,
@@ -127,11 +128,11 @@ class Context(Generic[S]):
         owned: bool = True,
         block_owner_deletion: bool = False,
     ) -> None:
-        """Says that an object should exist, by default with this one's name and namespace.
+        """Adds a descendant, by default with the reconciled object's name and namespace.
 
         Groups are applied in ascending order. Adding an object again replaces it.
         """
-        self._unsent("descendants")
+        self._must_be_unsent("descendants")
         kind = self._declared(manifest)
         manifest = copy.deepcopy(manifest)
         metadata = manifest["metadata"] = {"name": self.name} | (manifest.get("metadata") or {})
@@ -139,76 +140,76 @@ class Context(Generic[S]):
             metadata["namespace"] = namespace
         descendant = Descendant(kind, manifest, group, owned, block_owner_deletion)
         is_away = self.namespace and namespace not in ("", self.namespace)
-        if is_away and not self._sender.family.other_namespaces:
+        if is_away and not self._writes.family.other_namespaces:
             # A spec that chose the namespace would lend its author the operator's rights there.
             raise TerminalError(
                 f"{kind.kind} {Key.of(manifest)} is in another namespace than its owner,"
                 " and the operator does not have other_namespaces=True"
             )
-        self._sender.descendants[descendant.id] = descendant
+        self._writes.descendants[descendant.id] = descendant
 
     def send_descendants(self) -> list[Object]:
-        """Sends them now rather than after the last step, and returns them with their status."""
-        self._unsent("descendants")
-        return self._sender.send_descendants(announce=self.action in (Action.ADD, Action.MODIFY))
+        """Applies the descendants before the last step, and returns them with their status."""
+        self._must_be_unsent("descendants")
+        return self._writes.send_descendants(announce=self.action in (Action.ADD, Action.MODIFY))
 
     # Events
 
     @property
     def events(self) -> Sequence[Event]:
-        return tuple(self._sender.events)
+        return tuple(self._writes.events)
 
     def normal(self, reason: str, note: str, *, related: Object | None = None) -> None:
-        self._unsent("events")
-        self._sender.events.append(Event("Normal", reason, note, related))
+        self._must_be_unsent("events")
+        self._writes.events.append(Event("Normal", reason, note, related))
 
     def warning(self, reason: str, note: str, *, related: Object | None = None) -> None:
-        self._unsent("events")
-        self._sender.events.append(Event("Warning", reason, note, related))
+        self._must_be_unsent("events")
+        self._writes.events.append(Event("Warning", reason, note, related))
 
-    # The course of the run
+    # Control flow
 
     def halt(self) -> None:
         """Skips the later steps, and drops the descendants and status that are not yet sent."""
         self.halted = True
 
     def requeue_after(self, seconds: float) -> None:
-        """Asks for another run within this time. The steps go on."""
+        """Asks for another reconcile within this time. The remaining steps still run."""
         if not 0 < seconds < float("inf"):
             raise ValueError(f"requeue_after needs a positive number of seconds, not {seconds}")
         self.delay = min(seconds, self.delay or seconds)
 
-    # Callbacks. Each sort runs last registered first.
+    # Callbacks. Within each type, the last one registered runs first.
 
     def before_status(self, rewrite: Rewrite[Object]) -> None:
-        self._unsent("status")
-        self._sender.rewrites["status"].append(rewrite)
+        self._must_be_unsent("status")
+        self._writes.rewrites["status"].append(rewrite)
 
     def before_descendant(self, rewrite: Rewrite[Object]) -> None:
-        self._unsent("descendants")
-        self._sender.rewrites["descendants"].append(rewrite)
+        self._must_be_unsent("descendants")
+        self._writes.rewrites["descendants"].append(rewrite)
 
     def before_event(self, rewrite: Rewrite[Event]) -> None:
-        self._unsent("events")
-        self._sender.rewrites["events"].append(rewrite)
+        self._must_be_unsent("events")
+        self._writes.rewrites["events"].append(rewrite)
 
     def after(self, callback: Callable[["Context[S]"], None]) -> None:
-        """Runs last of all, even after a halt or a failure."""
-        self._sender.afterwards.append(lambda: callback(self))
+        """Registers a callback that runs last of all, even after a halt or a failure."""
+        self._writes.afterwards.append(lambda: callback(self))
 
     @property
     def _cluster(self) -> ClusterAccess:
-        return self._sender.cluster
+        return self._writes.cluster
 
-    def _unsent(self, part: str) -> None:
-        if part in self._sender.sent:
+    def _must_be_unsent(self, part: str) -> None:
+        if part in self._writes.sent:
             raise AlreadySentError(f"this run has already sent its {part}")
 
     def _declared(self, manifest: Object) -> Kind:
         wanted = manifest.get("apiVersion"), manifest.get("kind")
         if not all(wanted):
             raise TerminalError("a descendant needs an apiVersion and a kind")
-        for kind in self._sender.family.kinds:
+        for kind in self._writes.family.kinds:
             if (kind.api_version, kind.kind) == wanted:
                 return kind
         raise TerminalError(

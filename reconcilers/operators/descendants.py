@@ -39,11 +39,11 @@ class Descendant:
         return self.kind.name, Key.of(self.manifest)
 
     def is_remote(self, owner: Object) -> bool:
-        """Whether it is owned from where an owner reference, and so Kubernetes, cannot reach."""
+        """Whether it is owned across namespaces or scopes, where owner references fail."""
         return self.owned and Key.of(owner).namespace not in ("", Key.of(self.manifest).namespace)
 
     def linked(self, owner: Object, operator: str) -> Object:
-        """The manifest as it is sent."""
+        """The manifest, with the labels and the reference or annotations that name its owner."""
         obj = copy.deepcopy(managed_fields.without_reported_status(self.manifest))
         metadata = obj["metadata"]
         for field in meta.SET_BY_THE_SERVER:
@@ -64,7 +64,7 @@ class Descendant:
 
 
 def must_be_free(current: Object, owner: Object) -> None:
-    """Refuses an object that another owner controls, by either kind of link."""
+    """Raises if another owner controls the object, by an owner reference or by annotations."""
     notes = meta.annotations(current)
     if (other := meta.controller_of(current)) and not meta.is_controlled_by(current, owner):
         holder = f"{other['kind']} {other['name']}"
@@ -76,14 +76,14 @@ def must_be_free(current: Object, owner: Object) -> None:
 
 
 def belongs_to(obj: Object, owner: Object) -> bool:
-    """Labels alone do not say so: controllers copy them to objects of their own."""
+    """Whether `owner` owns the object. Labels do not count, because controllers copy them."""
     if meta.controller_of(obj):
         return meta.is_controlled_by(obj, owner)
     return _is_annotated(obj, owner)
 
 
 def owners(kind: Kind, obj: Object) -> list[Key]:
-    """The object of that kind, if any, of which `obj` is a descendant."""
+    """The key of the object's owner, if it has an owner of that kind."""
     if (reference := meta.controller_of(obj)) and kind.matches(reference):
         return [Key(Key.of(obj).namespace if kind.namespaced else "", reference["name"])]
     notes = meta.annotations(obj)

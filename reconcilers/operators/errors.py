@@ -1,12 +1,12 @@
-"""What a step can raise, or be told."""
+"""The errors that a step can raise or receive."""
 
 
 class TerminalError(Exception):
-    """Trying again cannot help. The object runs again when it, or a descendant, changes."""
+    """A failure that is not retried until the object or a descendant changes."""
 
 
 class AlreadySentError(Exception):
-    """Status, descendants and events are each sent once a run, and cannot be added to after."""
+    """A step added to the status, descendants or events after the reconcile had sent them."""
 
 
 class SendError(Exception):

@@ -26,7 +26,7 @@ class Version:
     _: KW_ONLY
     served: bool = True
     deprecated: str = ""
-    """The warning that its users get."""
+    """The warning that clients get when they use this version."""
     columns: Sequence[Column] | None = None
 
 
@@ -89,7 +89,7 @@ class CustomKind(Generic[S]):
         return ()
 
     def _status_schema(self) -> Object:
-        # No field is required: a run that fails has only its conditions to write.
+        # No field is required: a reconcile that fails has only its conditions to write.
         own = schema.of(self.status)["properties"] if self.status else {}
         status = crds.status(bindable=False)
         status["properties"]["observedGeneration"] = {

@@ -54,7 +54,7 @@ class Operator(Generic[S]):
         self._custom = [each for each in (kind, *descendants) if isinstance(each, CustomKind)]
         self._timeout = timeout
         self._rules = rules
-        self._plan = OperatorSettings(
+        self._settings = OperatorSettings(
             self.name,
             self.kind,
             kind.spec if isinstance(kind, CustomKind) else None,
@@ -73,29 +73,29 @@ class Operator(Generic[S]):
     def controllers(self, peers: Sequence[Declaration]) -> Iterable[Controller]:
         must_be_alone(self, self.name, peers)
         self._must_own_status(peers)
-        plan = self._plan
-        skip = plan.skip
+        settings = self._settings
+        skip = settings.skip
         yield Controller(
             self.name,
-            Query(self.kind, labels=selector(plan.labels), metadata_only=skip is None),
+            Query(self.kind, labels=selector(settings.labels), metadata_only=skip is None),
             self._reconcile,
             owns=[each.kind for each in self._custom],
             rules=[*self._own_rules(), *self._rules],
             watches=[
                 Query(kind, labels=selector({links.OPERATOR: self.name}), metadata_only=True)
-                for kind in plan.family.kinds
+                for kind in settings.family.kinds
             ],
             owners=partial(links.owners, self.kind),
             settled=lambda obj: skip is not None and skip.is_observed(obj),
-            poll=plan.resync,
+            poll=settings.resync,
             timeout=self._timeout + timeouts.REPORT_TIME,
         )
 
     def begin(
         self, cluster: ClusterAccess, obj: Object, action: Action | None = None
     ) -> OperatorReconciler[S]:
-        """Not public: `reconcilers.testing` runs an operator without the runtime."""
-        return OperatorReconciler(self._plan, cluster, obj, action)
+        """Prepares one reconcile. Not public API: only `rehearse` calls it from outside."""
+        return OperatorReconciler(self._settings, cluster, obj, action)
 
     def _reconcile(self, run: ReconcileContext) -> Outcome:
         try:
@@ -103,7 +103,7 @@ class Operator(Generic[S]):
                 self._run, run, self._timeout, what="the operator", name=self.name
             )
         except TimeLimitError as error:
-            # A new pass, since the interrupted thread may still hold the old one.
+            # A new reconciler, since the interrupted thread may still be using the old one.
             obj = run.client.find(self.kind, run.key)
             return self.begin(LiveClusterAccess(run, self.name), obj).fail(error) if obj else Done()
 
@@ -112,9 +112,9 @@ class Operator(Generic[S]):
         return self.begin(LiveClusterAccess(run, self.name), obj).run() if obj else Done()
 
     def _must_own_status(self, peers: Sequence[Declaration]) -> None:
-        """One's success would hide the other's failure, and pass for its observed generation."""
-        ours = self._plan
-        for theirs in (p._plan for p in peers if isinstance(p, Operator) and p is not self):
+        """Refuses two writers of one status: a success of one would hide the other's failure."""
+        ours = self._settings
+        for theirs in (p._settings for p in peers if isinstance(p, Operator) and p is not self):
             apart = any(
                 theirs.labels.get(key, value) != value for key, value in ours.labels.items()
             )
@@ -125,14 +125,14 @@ class Operator(Generic[S]):
                 )
 
     def _own_rules(self) -> Iterable[Rule]:
-        plan, kind = self._plan, self.kind
-        remote = list(filter(plan.family.can_be_remote, plan.family.kinds))
-        patch = ["patch"] if plan.finalizers or remote else []
+        settings, kind = self._settings, self.kind
+        remote = list(filter(settings.family.can_be_remote, settings.family.kinds))
+        patch = ["patch"] if settings.finalizers or remote else []
         yield Rule(kind.group, [kind.plural], ["get", *patch])
-        if plan.spec or plan.skip:
+        if settings.spec or settings.skip:
             yield Rule(kind.group, [f"{kind.plural}/status"], ["patch"])
-        for each in plan.family.kinds:
-            delete = ["list", "delete"] if plan.prune or each in remote else []
+        for each in settings.family.kinds:
+            delete = ["list", "delete"] if settings.prune or each in remote else []
             # An apply that creates needs both verbs.
             yield Rule(each.group, [each.plural], ["get", "create", "patch", *delete])
 
@@ -144,6 +144,6 @@ def valid_name(name: str) -> str:
 
 
 def must_be_alone(declaration: Declaration, name: str, peers: Sequence[Declaration]) -> None:
-    """The queue knows a controller by its name, so one of two namesakes would never run."""
+    """Refuses two declarations with one name. The queue goes by name, so one would never run."""
     if any(peer is not declaration and getattr(peer, "name", "") == name for peer in peers):
         raise PluginError(f"two operators or tasks are named {name}: give one another name")

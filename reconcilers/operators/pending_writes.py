@@ -1,4 +1,4 @@
-"""What a run has collected, and the sending of it."""
+"""Collects the status, descendants and events of one reconcile, and sends them."""
 
 import contextvars
 import copy
@@ -25,7 +25,7 @@ MAX_AT_ONCE = 8
 
 
 class PendingWrites:
-    """`ours` says that the kind, and so the whole of its status, is the operator's own."""
+    """The unsent writes for one object. With `ours`, the kind and its status are the operator's."""
 
     def __init__(
         self,
@@ -114,7 +114,7 @@ class PendingWrites:
         return live
 
     def delete_descendants(self, *, only_remote: bool = False) -> None:
-        """Deletes those that an earlier run made and this one has not added."""
+        """Deletes the descendants that an earlier reconcile made and this one has not added."""
         labels = {
             descendants.OWNER_UID: self.obj["metadata"]["uid"],
             descendants.OPERATOR: self.operator,
@@ -127,7 +127,7 @@ class PendingWrites:
             for obj in self.cluster.labelled(
                 kind, labels, "" if remote else Key.of(self.obj).namespace
             ):
-                # Kubernetes collects the near ones, in whichever way the deletion asked for.
+                # Kubernetes collects descendants that have an owner reference.
                 spared = only_remote and meta.controller_of(obj)
                 if spared or (kind.name, Key.of(obj)) in kept or meta.is_deleting(obj):
                     continue
@@ -145,7 +145,7 @@ class PendingWrites:
             self.cluster.emit(self.obj, event, action)
 
     def _put(self, condition: Condition) -> None:
-        # Another's schema may have no place for a condition's generation.
+        # The schema of somebody else's kind may have no place for a condition's generation.
         generation = self.obj["metadata"].get("generation") if self.ours else None
         conditions.put(self.status, condition, generation, like_kubernetes=True)
 

@@ -1,4 +1,4 @@
-"""One run of an operator: finalizers, steps, and then descendants, status, events and callbacks."""
+"""One reconcile by an operator: finalizers, steps, descendants, status, events and callbacks."""
 
 import random
 import time
@@ -37,13 +37,13 @@ S = TypeVar("S")
 
 RESYNC_JITTER = 0.1
 LAST_CLEANUP_POLL = 2.0
-"""The longest wait for a cleanup that has to finish within this run."""
+"""The longest pause between calls of a cleanup that has to finish within this reconcile."""
 _EXPECTED = (KubeError, PassExpiredError, SendError, TerminalError)
 
 
 @dataclass(frozen=True)
 class OperatorSettings(Generic[S]):
-    """`spec` is None for a kind that is not the operator's own."""
+    """What an `Operator` declared. `spec` is None for a kind that is not the operator's own."""
 
     name: str
     kind: Kind
@@ -68,7 +68,7 @@ class OperatorSettings(Generic[S]):
         return next((step for step in self.steps if isinstance(step, SkipObserved)), None)
 
     def action(self, obj: Object) -> Action:
-        # An object that loses the labels is not seen again, so this is the last chance to let go.
+        # An object that loses the labels leaves the watch, so this is the last chance to clean up.
         if meta.is_deleting(obj) or not meta.has_labels(obj, self.labels):
             return Action.DELETE
         generation = obj["metadata"].get("generation")
@@ -82,27 +82,31 @@ class OperatorSettings(Generic[S]):
 
 class OperatorReconciler(Generic[S]):
     def __init__(
-        self, plan: OperatorSettings[S], cluster: ClusterAccess, obj: Object, action: Action | None
+        self,
+        settings: OperatorSettings[S],
+        cluster: ClusterAccess,
+        obj: Object,
+        action: Action | None,
     ) -> None:
-        obj = {"apiVersion": plan.kind.api_version, "kind": plan.kind.kind} | obj
-        self._plan = plan
-        self._sender = PendingWrites(
+        obj = {"apiVersion": settings.kind.api_version, "kind": settings.kind.kind} | obj
+        self._settings = settings
+        self._writes = PendingWrites(
             cluster,
-            plan.name,
-            plan.kind,
+            settings.name,
+            settings.kind,
             obj,
-            ours=plan.spec is not None,
-            family=plan.family,
+            ours=settings.spec is not None,
+            family=settings.family,
         )
         self._paused = meta.is_paused(obj)
         self._request = lifecycle.new_request(obj)
-        self.context = Context(self._sender, action or plan.action(obj), plan.spec)
+        self.context = Context(self._writes, action or settings.action(obj), settings.spec)
 
     def run(self) -> Outcome:
         return self._run(self._traced)
 
     def fail(self, error: Exception) -> Outcome:
-        """Reports that another run failed, in a way that kept it from saying so itself."""
+        """Reports the error of an interrupted reconcile, which could not write its own status."""
 
         def fail() -> None:
             raise error
@@ -110,38 +114,38 @@ class OperatorReconciler(Generic[S]):
         return self._run(fail)
 
     def _run(self, work: Callable[[], None]) -> Outcome:
-        ctx, sender = self.context, self._sender
+        ctx, writes = self.context, self._writes
         with structlog.contextvars.bound_contextvars(
-            action=ctx.action.value, kind=sender.kind.kind
+            action=ctx.action.value, kind=writes.kind.kind
         ):
             log.debug("run started")
             try:
                 self._attempt(work)
-                if sender.has_added_finalizer:
+                if writes.has_added_finalizer:
                     self._attempt(self._clean_up_if_vanished)
                 if ctx.error and not _lost_a_race(ctx.error):
                     self._attempt(self._report_failure)
-                sender.sent |= {"status", "descendants"}
-                self._attempt(lambda: sender.send_events(ctx.action.title()))
+                writes.sent |= {"status", "descendants"}
+                self._attempt(lambda: writes.send_events(ctx.action.title()))
             except Interrupted:
                 ctx.error = TimeLimitError("the run was stopped at its timeout")
                 raise
             finally:
-                while sender.afterwards:
-                    self._attempt(sender.afterwards.pop())
+                while writes.afterwards:
+                    self._attempt(writes.afterwards.pop())
         if ctx.error and not _lost_a_race(ctx.error):
             passes.failed(explain(ctx.error), terminal=isinstance(ctx.error, TerminalError))
         return self._outcome()
 
     def _traced(self) -> None:
-        ctx, plan = self.context, self._plan
+        ctx, settings = self.context, self._settings
         with spans.span(
             "operator.run",
-            operator=plan.name,
-            controller=plan.name,
+            operator=settings.name,
+            controller=settings.name,
             action=ctx.action.value,
-            api_version=plan.kind.api_version,
-            kind=plan.kind.kind,
+            api_version=settings.kind.api_version,
+            kind=settings.kind.kind,
             namespace=ctx.namespace,
             name=ctx.name,
         ):
@@ -157,103 +161,103 @@ class OperatorReconciler(Generic[S]):
 
     def _pause(self) -> None:
         self.context.halt()
-        if self._sender.ours:
+        if self._writes.ours:
             reason = self.context.condition(conditions.SYNCED).get("reason")
-            self._sender.set_condition(lifecycle.PAUSED)
-            self._sender.send_status()
+            self._writes.set_condition(lifecycle.PAUSED)
+            self._writes.send_status()
             if reason != lifecycle.PAUSED.reason:
                 self.context.normal(*lifecycle.PAUSED_EVENT)
 
     def _converge(self) -> None:
-        ctx, plan, sender = self.context, self._plan, self._sender
-        for finalizer in plan.finalizers:
-            sender.set_finalizer(finalizer.id, present=finalizer.belongs(ctx))
-        plan.steps(ctx)
+        ctx, settings, writes = self.context, self._settings, self._writes
+        for finalizer in settings.finalizers:
+            writes.set_finalizer(finalizer.id, present=finalizer.belongs(ctx))
+        settings.steps(ctx)
         if ctx.halted:
-            sender.drop_status()
-            sender.conditions.clear()
+            writes.drop_status()
+            writes.conditions.clear()
         else:
-            if "descendants" not in sender.sent:
+            if "descendants" not in writes.sent:
                 ctx.send_descendants()
-            if plan.prune:
-                sender.delete_descendants()
-            if sender.ours:
-                generation = sender.obj["metadata"].get("generation")
+            if settings.prune:
+                writes.delete_descendants()
+            if writes.ours:
+                generation = writes.obj["metadata"].get("generation")
                 ctx.set_status(
-                    {status.OBSERVED: generation, status.DESCENDANTS: sender.references()}
+                    {status.OBSERVED: generation, status.DESCENDANTS: writes.references()}
                 )
-                if conditions.READY not in sender.conditions:
-                    sender.set_condition(conditions.AVAILABLE)
+                if conditions.READY not in writes.conditions:
+                    writes.set_condition(conditions.AVAILABLE)
         self._report(conditions.RECONCILE_SUCCESS)
 
     def _finalize(self) -> None:
-        """Only cleanups run: the other steps would make again what these remove."""
-        ctx, sender = self.context, self._sender
-        for finalizer in reversed(self._plan.finalizers):
-            if finalizer.id in meta.finalizers(sender.obj):
+        """Runs the cleanups and removes the finalizers. Steps would undo the cleanups."""
+        ctx, writes = self.context, self._writes
+        for finalizer in reversed(self._settings.finalizers):
+            if finalizer.id in meta.finalizers(writes.obj):
                 if self._clean_up(finalizer):
                     ctx.halt()
                     self._report_waiting()
                     return
-                sender.set_finalizer(finalizer.id, present=False)
+                writes.set_finalizer(finalizer.id, present=False)
         ctx.halt()
-        if sender.remote_finalizer in meta.finalizers(sender.obj):
-            sender.delete_remote_descendants()
-            sender.set_finalizer(sender.remote_finalizer, present=False)
+        if writes.remote_finalizer in meta.finalizers(writes.obj):
+            writes.delete_remote_descendants()
+            writes.set_finalizer(writes.remote_finalizer, present=False)
 
     def _clean_up_if_vanished(self) -> None:
-        """The API server finishes a DELETE that began before a finalizer went on, in spite of it.
-        No later run then knows of what this one has made, so the cleanups run here, to the end."""
-        ctx, sender = self.context, self._sender
-        if not sender.cluster.has_vanished(sender.kind, sender.obj):
+        """Runs all cleanups to their end if the object was deleted in spite of its new
+        finalizer."""
+        ctx, writes = self.context, self._writes
+        if not writes.cluster.has_vanished(writes.kind, writes.obj):
             return
         ctx.action, ctx.error = Action.DELETE, None
-        sender.sent.clear()
-        held = meta.finalizers(sender.obj)
-        for finalizer in (each for each in reversed(self._plan.finalizers) if each.id in held):
+        writes.sent.clear()
+        held = meta.finalizers(writes.obj)
+        for finalizer in (each for each in reversed(self._settings.finalizers) if each.id in held):
             while wait := self._clean_up(finalizer):
                 time.sleep(min(wait, LAST_CLEANUP_POLL))
                 ctx.check()
-        if sender.remote_finalizer in held:
-            sender.delete_remote_descendants()
+        if writes.remote_finalizer in held:
+            writes.delete_remote_descendants()
 
     def _clean_up(self, finalizer: Finalizer[S]) -> float | None:
-        """Returns how long to wait before calling it again, unless it has finished."""
+        """Calls a cleanup. Returns the seconds until its next call, or None if it is done."""
         self.context.halted, self.context.delay = False, None
         finalizer.cleanup(self.context)
         return self.context.delay
 
     def _report_waiting(self) -> None:
-        if self._sender.ours:
-            self._sender.set_condition(conditions.DELETING)
+        if self._writes.ours:
+            self._writes.set_condition(conditions.DELETING)
             self._report(conditions.RECONCILE_SUCCESS)
 
     def _report_failure(self) -> None:
-        """Of what the steps staged, only bad news still holds."""
-        sender, error = self._sender, self.context.error
+        """Reports the error. Of the steps' status, only False and Unknown conditions stay."""
+        writes, error = self._writes, self.context.error
         message = explain(error)
-        sender.events.append(Event("Warning", conditions.RECONCILE_ERROR.reason, message))
-        if sender.ours:
-            sender.drop_status()
-            sender.conditions = {k: c for k, c in sender.conditions.items() if not c.status}
-            if "status" in sender.sent:  # and refused, perhaps for what these put in it
-                sender.conditions.clear()
-                sender.rewrites["status"].clear()
+        writes.events.append(Event("Warning", conditions.RECONCILE_ERROR.reason, message))
+        if writes.ours:
+            writes.drop_status()
+            writes.conditions = {k: c for k, c in writes.conditions.items() if not c.status}
+            if "status" in writes.sent:  # and refused, perhaps for what these put in it
+                writes.conditions.clear()
+                writes.rewrites["status"].clear()
             self._report(conditions.RECONCILE_ERROR.saying(message))
 
     def _report(self, synced: Condition) -> None:
-        sender = self._sender
-        request = self._request if sender.ours else None
-        if sender.ours:
-            sender.set_condition(synced)
+        writes = self._writes
+        request = self._request if writes.ours else None
+        if writes.ours:
+            writes.set_condition(synced)
         if request:
-            sender.status[lifecycle.HANDLED] = request
-        sender.send_status()
+            writes.status[lifecycle.HANDLED] = request
+        writes.send_status()
         if request:
             self.context.normal(*lifecycle.HANDLED_EVENT)
 
     def _attempt(self, phase: Callable[[], None]) -> None:
-        """The first failure decides the outcome, and none keeps a later phase from running."""
+        """Runs a phase and catches its error. The first error decides the outcome."""
         try:
             phase()
         except Exception as error:
@@ -269,13 +273,13 @@ class OperatorReconciler(Generic[S]):
         if ctx.error:
             return Retry(soon=_lost_a_race(ctx.error))
         resting = self._paused or ctx.action is Action.DELETE
-        resync = 0 if resting else self._plan.resync * random.uniform(1, 1 + RESYNC_JITTER)
+        resync = 0 if resting else self._settings.resync * random.uniform(1, 1 + RESYNC_JITTER)
         waits = [wait for wait in (ctx.delay, resync) if wait]
         return RequeueAfter(min(waits)) if waits else Done()
 
 
 def _lost_a_race(error: Exception) -> bool:
-    """Not worth reporting, as the next run reads afresh. But a name that is taken stays so."""
+    """Whether the error is a conflict that a fresh read resolves, which a taken name is not."""
     return isinstance(error, ConflictError) and error.reason != "AlreadyExists"
 
 

@@ -19,10 +19,10 @@ S = TypeVar("S")
 
 @dataclass(frozen=True)
 class Rehearsal(Generic[S]):
-    """What one run sent."""
+    """What one reconcile sent."""
 
     object: Object
-    """With its new status and finalizers, ready for another run."""
+    """The object with its new status and finalizers, ready for another `rehearse`."""
     descendants: list[Object]
     deleted: list[Object]
     events: list[Event]

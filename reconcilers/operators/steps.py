@@ -1,4 +1,4 @@
-"""Steps, and the stock ones. A step is any function of a context."""
+"""Pipelines and the built-in steps. A step is any function that takes a context."""
 
 import inspect
 import re
@@ -35,7 +35,7 @@ class Pipeline(Generic[S]):
             step(ctx)
 
     def __iter__(self) -> Iterator[Step[S]]:
-        """Every step, with the pipelines among them opened."""
+        """Yields every step, including those of nested pipelines."""
         for step in self._steps:
             yield from step if isinstance(step, Pipeline) else [step]
 
@@ -44,8 +44,8 @@ class Pipeline(Generic[S]):
 class Finalizer(Generic[S]):
     """Holds a deleted object until `cleanup` has succeeded.
 
-    Wherever it stands, its id is stored before the first step runs, so that nothing is made which
-    a deletion could leave behind. A cleanup that calls `requeue_after` is not finished yet.
+    The id is stored before the first step runs, wherever the finalizer is listed, so a deletion
+    cannot leave anything behind. A cleanup that calls `requeue_after` is not finished yet.
     """
 
     id: str
@@ -62,7 +62,7 @@ class Finalizer(Generic[S]):
             must_take_a_context(self.when)
 
     def __call__(self, ctx: Context[S]) -> None:
-        """Its work is done before the steps, and in place of them."""
+        """Does nothing: the id is added before the steps, and `cleanup` runs on deletion."""
 
     def belongs(self, ctx: Context[S]) -> bool:
         return self.when if isinstance(self.when, bool) else bool(self.when(ctx))
@@ -72,7 +72,7 @@ class Finalizer(Generic[S]):
 class SkipObserved:
     """Halts these actions once the object's generation has been through every step.
 
-    It never halts a new request to reconcile, a deletion, or the retry of a failed run.
+    A new reconcile request, a deletion and the retry of a failed reconcile are never halted.
     """
 
     actions: Collection[Action] = (Action.ADD, Action.MODIFY)
@@ -113,7 +113,7 @@ def must_take_a_context(step: Callable[..., object]) -> None:
     name = getattr(step, "__name__", repr(step))
     if isinstance(step, type):
         raise TypeError(f"{name} is a class: a step would be {name}(...)")
-    # Calling one of these runs none of its body, so the run would seem to succeed.
+    # Calling such a function runs none of its body, so the step would seem to succeed.
     lazy = inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction
     if any(test(step) for test in lazy):
         raise TypeError(f"{name} must be a plain function, with no async or yield")

@@ -50,7 +50,7 @@ class TaskContext:
 
 @dataclass(frozen=True)
 class Task:
-    """Calls `function` for ever, waiting `every` seconds, plus up to `jitter` times that, first."""
+    """Waits `every` seconds, plus up to `jitter` times that, calls `function`, and repeats."""
 
     name: str
     function: Callable[[TaskContext], object]
@@ -58,7 +58,7 @@ class Task:
     every: float = 5.0
     jitter: float = 0.0
     state: Any = None
-    """What the first run gets. Unless it is None, the state is kept in a ConfigMap."""
+    """The initial state. Unless it is None, the state is kept in a ConfigMap between runs."""
     state_namespace: str = "default"
     timeout: float = 90.0
     rules: Sequence[Rule] = ()

@@ -13,7 +13,7 @@ from reconcilers.telemetry import metrics
 T = TypeVar("T")
 
 REPORT_TIME = 15.0
-"""Seconds that a pass has beyond that timeout, in which to say that it was reached."""
+"""Extra seconds after the timeout, in which the reconcile reports that it timed out."""
 
 
 def limited(
@@ -24,7 +24,7 @@ def limited(
     what: str,
     name: str,
 ) -> T:
-    """Raises `TimeLimitError` if `work` had to be interrupted. `name` is the controller's."""
+    """Calls `work`, and raises `TimeLimitError` after `seconds`. `name` is the controller's."""
     end = time.monotonic() + seconds
     too_slow = TimeLimitError(f"{what} did not finish within {seconds:g} s, and was stopped")
     try:

@@ -1,1 +1,1 @@
-"""The vocabulary: kinds, keys, conditions, metadata, field paths and CRDs."""
+"""Kubernetes objects as plain data: kinds, keys, conditions, metadata, field paths and CRDs."""

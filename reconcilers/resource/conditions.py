@@ -46,7 +46,7 @@ IN_USE = Condition("Terminating", True, "InUse")
 def find(obj: Object, type: str) -> Object:
     """The object's condition of that type, or an empty dict."""
     listed = dig(obj, "status", "conditions")
-    # Anybody's kind can be composed, and its conditions may have any shape.
+    # Any kind can be composed, so the conditions may have any shape.
     entries = listed if isinstance(listed, list) else []
     return next((entry for entry in entries if dig(entry, "type") == type), {})
 

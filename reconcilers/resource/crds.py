@@ -42,7 +42,7 @@ class _Condition(Model):
 
 class _Status(Model):
     conditions: list[_Condition] | None = None
-    """Ready says whether it can be used, and Synced whether the last pass worked."""
+    """Ready says whether it can be used, and Synced whether the last reconcile worked."""
     binding_phase: Phase | None = None
     """Only an Unbound resource can be bound, and a Released one never again."""
     last_handled_reconcile_at: str | None = None
@@ -62,13 +62,13 @@ STATUS_COLUMNS = (Column("STATUS", ".status.bindingPhase"), READY_COLUMN, SYNCED
 
 
 class StatedReference(NamedTuple):
-    """A field that names objects of another kind. Lists on its dotted path are not marked."""
+    """A field that refers to objects of another kind. Its dotted `path` does not mark lists."""
 
     path: str
     group: str
     kind: str
     value: str
-    """The field beside it that it fills."""
+    """The sibling field that the resolved reference fills."""
     selector: str
 
 
@@ -126,7 +126,7 @@ def build(
         ],
     }
     metadata: Object = {"name": kind.name, "labels": {meta.MANAGED_BY: meta.MANAGER}}
-    # Stated even if there are none, since installing merges, and would leave the old ones.
+    # Set even when empty: installing merges, and would otherwise keep the old references.
     if "managed" in categories:
         stated = [reference._asdict() for reference in references]
         metadata["annotations"] = {meta.REFERENCES: json.dumps(stated)}

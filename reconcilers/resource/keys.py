@@ -1,4 +1,4 @@
-"""Names for kinds and for single objects."""
+"""Identifiers for kinds and for single objects."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias

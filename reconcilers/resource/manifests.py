@@ -37,14 +37,14 @@ class Document(NamedTuple):
         return self.located.line
 
     def error(self, cause: str, path: str = "") -> ReadError:
-        """An error at the line of a dotted path, or else at the object's first."""
+        """An error at the line of a dotted path, or else at the object's first line."""
         return ReadError(self.located.line_of(path), cause, self.source)
 
 
 def read_file(
     path: Path, limits: Limits = LIMITS, repeats: list[ReadError] | None = None
 ) -> list[Document]:
-    """Raises `ReadError`, whose text has the file, the line and the cause."""
+    """Reads a file's objects. Raises `ReadError`, which names the file, line and cause."""
     with parsing.reading(str(path)), path.open("rb") as file:
         text = parsing.decode(file.read(limits.size + 1), limits)
         return list(objects(text, str(path), limits, repeats))
@@ -65,7 +65,7 @@ def repeat_warnings(source: str, repeats: list[ReadError]) -> list[str]:
 
 
 def document(source: str, line: int, value: Any) -> Document:
-    """One parsed value, of which it only checks that it is a mapping."""
+    """Wraps a parsed value in a `Document`, and checks only that the value is a mapping."""
     if not isinstance(value, Located):
         hint = parsing.NO_BREAK if "\N{NO-BREAK SPACE}" in str(value) else ""
         if str(value).startswith(("//", "/*")):
@@ -89,7 +89,7 @@ def _unpacked(source: str, line: int, value: Any) -> Iterator[Document]:
 
 
 def check(obj: Located) -> None:
-    """Raises unless it has a type and a name, and metadata that an API server could decode."""
+    """Raises `ReadError` unless the object has a type, a name and well-formed metadata."""
     for path, (pattern, meaning) in _NAMES.items():
         value, line = dig(obj, *path.split(".")), obj.line_of(path)
         if value is None:

@@ -1,4 +1,4 @@
-"""Derived names. They are stored in clusters and databases, so they may never change."""
+"""Derives names from hashes. Clusters and databases store the results, which must never change."""
 
 import hashlib
 

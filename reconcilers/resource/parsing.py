@@ -26,7 +26,7 @@ _TOO_DEEP = "it is nested more than {} levels deep."
 
 
 class Limits(NamedTuple):
-    """For one whole stream. An alias counts as all that it stands for, except in `size`."""
+    """Limits for a whole stream. Except in `size`, an alias counts as its expanded value."""
 
     size: int = 32 * 1024 * 1024
     values: int = 2_000_000
@@ -39,7 +39,7 @@ LIMITS = Limits()
 
 
 class ReadError(ValueError):
-    """The text is one line, fit for a user. A `line` of 0 stands for the whole source."""
+    """Says in one line why text cannot be read. A `line` of 0 stands for the whole source."""
 
     def __init__(self, line: int, cause: str, source: str = "") -> None:
         where = place(source, line)
@@ -72,7 +72,7 @@ class Located(dict[str, Any]):
         self.lines: dict[str, int] = {}
 
     def line_of(self, path: str) -> int:
-        """The line of a dotted path, such as `items.0.name`, or of as much of it as there is."""
+        """The line of a dotted path, such as `items.0.name`, or of its deepest part that exists."""
         name, _, rest = path.partition(".")
         if rest and isinstance(below := self.get(name), Located):
             return below.line_of(rest)
@@ -124,8 +124,9 @@ def documents(
 ) -> Iterator[tuple[int, Any]]:
     """Each top-level value of decoded text, with its line. An empty document is None.
 
-    A repeated key is an error. Given `repeats`, one below the top level is noted there instead,
-    and its last value counts. With `top_level_repeats`, so is one at the top level.
+    A repeated key is an error. If `repeats` is given, a repeated key below the top level is added
+    to that list instead, and its last value counts. `top_level_repeats` extends this to the top
+    level.
     """
     events = _json_events(text) if _is_json(text) else _yaml_events(text, limits)
     builder = _Builder(events, limits, repeats, top_level_repeats)
@@ -142,7 +143,7 @@ class _Anchored:
 
 
 class _Builder:
-    """An alias counts as all that it stands for, so nothing is expanded to be measured."""
+    """Builds values from parser events, and measures aliases without expanding them."""
 
     def __init__(
         self,
@@ -193,7 +194,7 @@ class _Builder:
             key = self._build(event, depth)
             value = self.value(next(self._events), depth)
             if key is _MERGE:
-                # As in kubectl, it overrides the keys above it, and those below override it.
+                # As in kubectl, `<<` overrides the keys above it, and the keys below override `<<`.
                 mapping.update(_merged(value, event.line))
                 continue
             if (name := _name(key, event.line)) in lines:
@@ -274,7 +275,7 @@ def _unknown_tag(line: int) -> ReadError:
 
 
 def _syntax_error(text: str, error: yaml.MarkedYAMLError, limits: Limits) -> ReadError:
-    # libyaml's own wording is fixed. It is the excerpt that comes with it that may hold a secret.
+    # libyaml's wording is constant and safe to show. Its excerpt may hold a secret, so is left out.
     lines = text.rstrip("\n").split("\n")
     line = min(error.problem_mark.line + 1, len(lines)) if error.problem_mark else 1
     if "nesting depth" in str(error.problem):  # its look-ahead got there before our count
@@ -292,7 +293,7 @@ def _syntax_error(text: str, error: yaml.MarkedYAMLError, limits: Limits) -> Rea
 
 
 def _is_json(text: str) -> bool:
-    """One value, or several in a row as jq prints them. YAML would refuse some of JSON."""
+    """Whether the text is one JSON value or several, as jq prints them. YAML refuses some JSON."""
     decoder, position = json.JSONDecoder(parse_constant=int), 0
     try:
         while space := _SPACE.match(text, position):

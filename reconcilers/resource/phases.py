@@ -1,4 +1,4 @@
-"""How far a classic claim and its resource are bound."""
+"""The binding phases of a classic claim and its managed resource."""
 
 from enum import StrEnum
 

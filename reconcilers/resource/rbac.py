@@ -1,4 +1,4 @@
-"""What a controller may ask of the API server."""
+"""RBAC rules: what a controller may ask of the API server."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -38,5 +38,5 @@ def merge(rules: Iterable[Rule]) -> list[Object]:
 
 
 def _group(rule: Rule) -> str:
-    """An `apiVersion` in place of a group would be accepted by the server, and grant nothing."""
+    """The rule's group without any version, which the server would accept but never match."""
     return "" if rule.group == "v1" else rule.group.partition("/")[0]

@@ -16,7 +16,7 @@ _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
 
 
 def resolve(text: str) -> str | int | float | bool | None:
-    """Dates and times stay text. Infinity and NaN, which JSON lacks, both come out as NaN."""
+    """An unquoted scalar's value. Dates and times stay text. Infinity and NaN both give NaN."""
     if text in _WORDS:
         return _WORDS[text]
     if text[0] not in "+-.0123456789":

@@ -1,4 +1,4 @@
-"""Typed fields, and the structural schemas that CRDs need, made from them."""
+"""Typed models of a resource's fields, and their conversion to the schemas that CRDs need."""
 
 from typing import Any, TypeVar
 
@@ -34,7 +34,7 @@ M = TypeVar("M", bound=Model)
 
 
 def load(model: type[M], fields: Object | None) -> M:
-    """From the cluster, where other fields sit beside the model's own."""
+    """Validates fields that were read from the cluster, and ignores those that the model lacks."""
     return model.model_validate(fields or {}, extra="ignore")
 
 

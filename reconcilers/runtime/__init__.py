@@ -1,1 +1,1 @@
-"""Running controllers: the keyed queue, dispatch, and the workers' side of both."""
+"""Runs controllers: the queue, the dispatcher that fills it and the workers that empty it."""

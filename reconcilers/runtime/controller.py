@@ -1,4 +1,4 @@
-"""What a controller is, what one pass is given, and how it can end."""
+"""The declaration of a controller, the context of one reconcile, and its possible outcomes."""
 
 import time
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
@@ -30,7 +30,7 @@ class RequeueAfter:
 class Retry:
     """Run again after a delay that doubles with each retry in a row. An exception means the same.
 
-    `soon` starts from a few milliseconds, for when the next pass is expected to work.
+    `soon` starts from a few milliseconds, for when the next reconcile is expected to work.
     """
 
     soon: bool = False
@@ -45,12 +45,12 @@ class Backoff(NamedTuple):
 
 
 class Dependency(NamedTuple):
-    """One object of a kind or, without a key, any."""
+    """An object whose changes start a reconcile. Without a key, any object of the kind."""
 
     kind: Kind
     key: Key | None = None
     only_deletion: bool = False
-    """For an object that the pass itself writes, whose every change would start another pass."""
+    """For an object that the reconciler writes itself: each write would start a reconcile."""
     controller: str = ""
     """Without a key: only the objects whose controller has this uid."""
     label: tuple[str, str] | None = None
@@ -66,12 +66,12 @@ class Followed(NamedTuple):
 
 
 class PassExpiredError(Exception):
-    """The pass is out of time, or its key may by now be running elsewhere."""
+    """The reconcile is out of time, or its key may by now be running elsewhere."""
 
 
 @dataclass(frozen=True)
 class ReconcileContext:
-    """One pass over one key. `client` refuses to send once the pass has expired."""
+    """One reconcile of one key. `client` refuses to send once the reconcile has expired."""
 
     key: Key
     client: Client
@@ -79,19 +79,19 @@ class ReconcileContext:
     deadline: Callable[[], float]
 
     def check(self) -> None:
-        """Raises if the pass has expired. Call it before changing anything outside the cluster."""
+        """Raises if the reconcile has expired. Call it before any change outside the cluster."""
         if time.monotonic() >= self.deadline():
             raise PassExpiredError("the pass ran out of time or lost its lease")
 
     def until(self, end: float) -> "ReconcileContext":
-        """The same pass, for work that must be over by `end` on the monotonic clock."""
+        """A copy of the context that expires no later than `end` on the monotonic clock."""
         client = self.client.until(lambda: end)
         events = replace(self.events, client=client)
         return ReconcileContext(self.key, client, events, lambda: min(end, self.deadline()))
 
     def insist(self, write: Callable[[Client], T]) -> T:
-        """For recording what has already happened and would otherwise be lost: it goes ahead
-        after the pass has expired, and outlasts a brief outage."""
+        """Calls `write` even if the reconcile has expired, and retries through a brief outage. Use
+        it to record something that has already happened and would otherwise be lost."""
         client = replace(self.client, deadline=None)
         for pause in (0.5, 2, 5):
             try:
@@ -105,10 +105,11 @@ class ReconcileContext:
 
 @dataclass(frozen=True)
 class Controller:
-    """A loop over the objects of one query.
+    """A reconciler for the objects of one query, with its watches and queue settings.
 
-    `reconcile` gets a key, never an event, and reads what it needs live. One key never runs twice
-    at once, but any pass may be repeated, or cut short between any two of its calls.
+    `reconcile` gets a key, never an event, and reads what it needs live. One key is never
+    reconciled twice at once, but a reconcile may be repeated, or cut short between any two of its
+    calls. To "wake" an object is to queue its key.
     """
 
     name: str
@@ -117,10 +118,10 @@ class Controller:
     reconcile: Callable[[ReconcileContext], Outcome]
 
     owns: Sequence[Kind] = ()
-    """It runs only while the CRDs of these kinds exist and are labelled as ours."""
+    """The controller runs only while the CRDs of these kinds exist and are labelled as ours."""
 
     rules: Sequence[Rule] = ()
-    """What its passes need, besides events. Listing and watching follow from the queries."""
+    """The RBAC rules that the reconciler needs. Those for events, lists and watches are implied."""
 
     watches: Sequence[Query] = ()
     depends_on: Callable[[Object], Iterable[Dependency]] = lambda obj: ()
@@ -130,14 +131,14 @@ class Controller:
     """For these watched kinds, only a change in this value, or a deletion, wakes anything."""
 
     owners: Callable[[Object], Iterable[Key]] = lambda obj: ()
-    """The other way round: which keys a change to an object in `watches` wakes."""
+    """Given an object in `watches`, the keys that a change to that object wakes."""
 
     indirect: Collection[Kind] = ()
-    """An object of these watched kinds also wakes the `owners` of the object that controls it, as
-    a child's connection Secret wakes the child's composite."""
+    """An object of these watched kinds also wakes the `owners` of the object that controls it. For
+    example, a composed resource's connection Secret wakes the composite."""
 
     gather: float = 0.0
-    """Seconds for which `owners` wait, so that a burst of changes brings one pass."""
+    """Seconds for which `owners` wait, so that a burst of changes brings one reconcile."""
 
     follows: Callable[[Object], Iterable[Followed]] = lambda obj: ()
     """Further kinds to watch, as metadata, for as long as any object names them. A change wakes
@@ -148,12 +149,12 @@ class Controller:
     Their `owns` should include this controller's."""
 
     gauges: Mapping[str, Callable[[Object], bool]] = field(default_factory=dict)
-    """Gauges by name: each counts the objects that pass its test."""
+    """Gauges by name: each counts the objects that match its test."""
 
     first_wait: Callable[[], float] = lambda: 0.0
 
     settled: Callable[[Object], bool] = lambda obj: False
-    """At start, settled objects keep their due time, or get one within `poll` seconds."""
+    """When the controller starts, settled objects keep their due time or get one within `poll`."""
 
     poll: float = 60.0
     backoff: Backoff = Backoff()  # noqa: RUF009 - a tuple, so not shared mutable state

@@ -1,4 +1,4 @@
-"""The leader's loop: from watches into the queue, and from the queue into wake-up messages."""
+"""The dispatcher: while it leads, it queues the keys that watches find, and wakes workers."""
 
 import threading
 import time
@@ -24,7 +24,10 @@ BATCH = 500
 
 
 class Dispatcher:
-    """`wake` asks for one slot, on any worker, to drain the queue. Losing a wake is harmless."""
+    """Competes for the Lease, and feeds the queue while it leads.
+
+    `wake` asks one slot on any worker to take keys from the queue. A lost wake is harmless.
+    """
 
     def __init__(
         self,
@@ -40,10 +43,10 @@ class Dispatcher:
         self._controllers = controllers
         self._elector = elector
         self._wake = wake
-        self._leading: _Leading | None = None
+        self._leading: _Leader | None = None
 
     def run(self, stop: threading.Event) -> None:
-        # Now, and not on winning, so that the waits for the Lease and for lost passes overlap.
+        # Before leading, so that the waits for the Lease and for lost reconciles overlap.
         with suppress(RedisError):
             self._queue.prepare()
         self._elector.run(lambda term: self._lead(term, stop), stop)
@@ -60,38 +63,38 @@ class Dispatcher:
         }
 
     def _lead(self, term: Term, stop: threading.Event) -> None:
-        self._leading = leading = _Leading(self._client, self._queue, self._controllers, term)
+        self._leading = leading = _Leader(self._client, self._queue, self._controllers, term)
         try:
             while term.active and not stop.is_set():
                 leading.step(self._wake)
-                leading.news.wait(TICK)
+                leading.changed.wait(TICK)
         finally:
             self._leading = None
             leading.close()
 
 
-class _Leading:
-    """All that lasts for one term."""
+class _Leader:
+    """The watches and state of one term as leader."""
 
     def __init__(
         self, client: Client, queue: Queue, controllers: Sequence[Controller], term: Term
     ) -> None:
-        self.news = threading.Event()
-        self.engine = Engine(client, self.news.set)
+        self.changed = threading.Event()
+        self.engine = Engine(client, self.changed.set)
         self._queue = queue
-        self._roster = ControllerRegistry(client, controllers)
+        self._registry = ControllerRegistry(client, controllers)
         self._term = term
-        # Without an earlier leader no pass was ever started, so there is none to wait for.
+        # Without an earlier leader no reconcile was ever started, so there is none to wait for.
         self._never_used = term.number == 0
         self._unsent: dict[QueueItem, Add] = {}
         self._refusals: dict[str, str] = {}
         self._queue_error = ""
-        self._owned = OwnedKinds(client, self.news.set)
+        self._owned = OwnedKinds(client, self.changed.set)
         self._owned.watch.start()
-        self._roster.start()
+        self._registry.start()
 
     def step(self, wake: Callable[[], None]) -> None:
-        self.news.clear()
+        self.changed.clear()
         if not self._owned.listed.is_set():
             return
         self._start_and_stop()
@@ -102,7 +105,7 @@ class _Leading:
             if not self._queue_error:
                 log.warning("cannot use the queue", error=str(error))
             self._queue_error = str(error)
-            time.sleep(TICK)  # however much news there is
+            time.sleep(TICK)  # even if there are more changes
         else:
             self._queue_error = ""
 
@@ -116,11 +119,11 @@ class _Leading:
 
     def close(self) -> None:
         self._owned.watch.stop()
-        self._roster.stop()
+        self._registry.stop()
         self._stop_all()
 
     def _start_and_stop(self) -> None:
-        controllers = self._roster.current()
+        controllers = self._registry.current()
         for name in self._refusals.keys() - controllers.keys():
             log.info("stopped", controller=name)
             self.engine.stop(name)

@@ -19,13 +19,13 @@ from reconcilers.telemetry.gauges import ObjectGauges
 
 log = structlog.get_logger(__name__)
 
-# A pass writes these around an external create. Waking on them would turn backoff into a spin.
-# No pass removes them: a person does that, to recover from an interrupted create.
-_OWN_STAMPS = (meta.CREATE_PENDING, meta.CREATE_FAILED)
+# A reconcile writes these annotations around an external create, so waking on them would defeat the
+# backoff. Only a person removes them, to recover from an interrupted create.
+_CREATE_MARKS = (meta.CREATE_PENDING, meta.CREATE_FAILED)
 
 
 class Engine:
-    """Collects keys until they are taken. `notify` is called whenever there are new ones."""
+    """Collects keys to reconcile until `take` is called, and calls `notify` for new ones."""
 
     def __init__(self, client: Client, notify: Callable[[], None]) -> None:
         self._client = client
@@ -55,10 +55,10 @@ class Engine:
 
     def gauges(self) -> dict[str, dict[str, int]]:
         """Each controller's gauges, once it has seen all its objects."""
-        return {name: r.census.counts() for name, r in list(self._running.items()) if r.counted()}
+        return {name: r.gauges.counts() for name, r in list(self._running.items()) if r.counted()}
 
     def take(self, limit: int) -> dict[QueueItem, Add]:
-        """Up to `limit` keys per controller, from those whose watches have all listed."""
+        """Takes up to `limit` keys from each controller whose watches have all listed."""
         return {
             QueueItem(name, key): add
             for name, running in self._running.items()
@@ -85,23 +85,23 @@ class _Running:
         self._owners_by_uid: dict[str, tuple[Key, ...]] = {}
         self._significant: dict[tuple[Query, Key], Hashable] = {}
         self._followers: dict[Followed, tuple[Follower, set[Key]]] = {}
-        self._resting: set[Key] = set()
-        self.census = ObjectGauges(controller.gauges)
+        self._settled: set[Key] = set()
+        self.gauges = ObjectGauges(controller.gauges)
         own = client.narrow(controller.query) if controller.query else []
         others = [part for query in controller.watches for part in client.narrow(query)]
         self._own = [ControllerWatch(client, query, self._own_changed, notify) for query in own]
-        self._feeds = self._own + [
+        self._watches = self._own + [
             ControllerWatch(client, q, self._other_changed, notify) for q in others
         ]
         if controller.query is None:
             # A new leader keeps the due time, or frequent restarts would put the work off for ever.
             first = Add(controller.first_wait(), BACKGROUND, unless_queued=True)
             self._wake(Key("", controller.name), first)
-        for feed in self._feeds:
+        for feed in self._watches:
             feed.watch.start()
 
     def stop(self) -> None:
-        for feed in self._feeds:
+        for feed in self._watches:
             feed.watch.stop()
         with self._lock:
             self._stopped = True
@@ -110,15 +110,15 @@ class _Running:
 
     def error(self) -> str:
         late = [feed for follower, _ in list(self._followers.values()) for feed in follower.feeds]
-        return "; ".join(f"{f.query.kind.name}: {f.error}" for f in self._feeds + late if f.error)
+        return "; ".join(f"{f.query.kind.name}: {f.error}" for f in self._watches + late if f.error)
 
     def counted(self) -> bool:
         return all(feed.listed for feed in self._own)
 
     def take(self, limit: int) -> dict[Key, Add]:
-        # Holding keys back until then means that a pass cannot read a dependency which changes
-        # before its watch has begun, so the first lists of dependencies need wake nothing.
-        if not all(feed.listed for feed in self._feeds):
+        # Hold keys back until every watch has listed. No reconcile can then read a dependency
+        # before its watch has begun, so the first list of a dependency need not wake anything.
+        if not all(feed.listed for feed in self._watches):
             return {}
         with self._lock:
             taken = {key: self._pending.pop(key) for key in list(islice(self._pending, limit))}
@@ -127,7 +127,7 @@ class _Running:
         return taken
 
     def _own_changed(self, feed: ControllerWatch, obj: Object, gone: bool) -> None:
-        self.census.see(obj, gone=gone)
+        self.gauges.see(obj, gone=gone)
         key = Key.of(obj)
         with self._lock:
             before = self._fingerprints.pop(key, None)
@@ -138,7 +138,7 @@ class _Running:
             (self._create_pending.add if is_pending else self._create_pending.discard)(key)
             if self._fingerprints.get(key) == before and (is_pending or not was_pending):
                 if feed.relisting:
-                    # It may have been paused and resumed meanwhile, with a pass in between.
+                    # The object may have been paused, reconciled and resumed during the gap.
                     self._wake(key, Add(priority=BACKGROUND))
                 return
             add = Add()
@@ -148,12 +148,12 @@ class _Running:
                 if not feed.listed:
                     add = self._at_start(obj)
             except Exception:
-                # One odd object must not stop the rest. Its own pass will say what is wrong.
+                # One malformed object must not stop the rest. Its reconcile will report the error.
                 log.exception("cannot index", controller=self._controller.name, key=str(key))
             self._wake(key, add)
 
     def _other_changed(self, feed: ControllerWatch, obj: Object, gone: bool) -> None:
-        # Remembered, because a deletion that a list found no longer says who the owner was.
+        # Owners are remembered, because a deletion that a list found does not name the owner.
         place = feed.query, Key.of(obj)
         owners = tuple(self._controller.owners(obj))
         with self._lock:
@@ -162,9 +162,9 @@ class _Running:
             if owners and not gone:
                 self._owners[place] = owners
             if feed.late and not feed.listed:
-                # A pass may have read it before the watch began. Those that have been settled
-                # since the start have had no pass, and keep their due time.
-                for key in set(owners) - self._resting:
+                # A reconcile may have read the object before this watch began. Owners that have
+                # been settled since the start have had no reconcile, and keep their due time.
+                for key in set(owners) - self._settled:
                     if key in self._fingerprints:
                         self._wake(key, Add())
         if not self._matters(place, obj, gone) or not feed.listed:
@@ -179,8 +179,8 @@ class _Running:
                     self._wake(key, Add(self._controller.gather))
 
     def _indirect_owners(self, kind: Kind, obj: Object, direct: tuple[Key, ...]) -> tuple[Key, ...]:
-        """Notes an object's direct owners, and returns those of the object that controls it. If
-        that one has not been seen yet, its own arrival wakes them."""
+        """Records an object's direct owners, and returns the owners of its controlling object. If
+        the controlling object has not been seen yet, its arrival will wake those owners."""
         self._owners_by_uid.pop(obj["metadata"]["uid"], None)
         if direct and self._controller.indirect:
             self._owners_by_uid[obj["metadata"]["uid"]] = direct
@@ -223,8 +223,8 @@ class _Running:
                 del self._followers[followed]
 
     def _wake(self, key: Key, add: Add) -> None:
-        is_resting = add.unless_queued and key in self._fingerprints
-        (self._resting.add if is_resting else self._resting.discard)(key)
+        is_settled = add.unless_queued and key in self._fingerprints
+        (self._settled.add if is_settled else self._settled.discard)(key)
         self._pending[key] = add.merge(self._pending.get(key, add))
         self._notify()
 
@@ -240,12 +240,12 @@ def _dependencies_met(kind: Kind, obj: Object, gone: bool) -> set[Dependency]:
 
 
 def _fingerprint(obj: Object) -> Hashable:
-    """What must change for a controller to be woken by its own kind. Status is not part of it."""
+    """The parts of an object whose change starts a reconcile. The status is not among them."""
     metadata = obj["metadata"]
     return (
         metadata["uid"],
         metadata.get("generation") or metadata["resourceVersion"],
         frozenset(meta.labels(obj).items()),
-        frozenset(item for item in meta.annotations(obj).items() if item[0] not in _OWN_STAMPS),
+        frozenset(item for item in meta.annotations(obj).items() if item[0] not in _CREATE_MARKS),
         meta.is_deleting(obj) and tuple(meta.finalizers(obj)),
     )

@@ -1,5 +1,5 @@
-"""Reads the queue for people and for Prometheus. It writes nothing, and its cost does not grow
-with the number of keys. Everything here raises `redis.RedisError` while Redis is away."""
+"""Reads the queue for the console and for Prometheus, at a cost that does not grow with the number
+of keys. Nothing here writes. Every function raises `redis.RedisError` while Redis is down."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,15 +19,15 @@ Place: TypeAlias = Literal["running", "due", "backing_off", "waiting", "idle"]
 
 @dataclass(frozen=True)
 class Depth:
-    """One controller's keys. A key that is asked for during its pass is also `due`."""
+    """Counts of one controller's keys. A key that is added during its reconcile is also `due`."""
 
     due: int = 0
     waiting: int = 0
     backing_off: int = 0
     ages: tuple[float, ...] = ()
-    """For how many seconds each running pass has run."""
+    """For how many seconds each running reconcile has run."""
     due_since: datetime | None = None
-    """When the key that has waited longest for a pass came due."""
+    """When the key that has waited longest for a reconcile came due."""
 
     @property
     def running(self) -> int:
@@ -39,7 +39,7 @@ class ReconcileRecord:
     controller: str
     run: str
     uid: str
-    """Empty if the pass failed before it could read its object."""
+    """Empty if the reconcile failed before it could read its object."""
     started_at: datetime
     seconds: float
     result: Result
@@ -48,7 +48,7 @@ class ReconcileRecord:
 
 @dataclass(frozen=True)
 class Turn:
-    """Where one key stands with one controller."""
+    """The state of one key in one controller's queue."""
 
     controller: str
     place: Place
@@ -57,7 +57,7 @@ class Turn:
 
 
 def subjects(redis: Redis) -> dict[str, QueuedKind]:
-    """Every controller that has been heard of, by name."""
+    """The cluster and kind of every controller that has reported, by the controller's name."""
     stored: Any = redis.hgetall(f"{PREFIX}subjects")
     return {
         name.decode(): QueuedKind(*orjson.loads(value)) for name, value in sorted(stored.items())
@@ -99,7 +99,7 @@ def depths(redis: Redis, controllers: list[str]) -> dict[str, Depth]:
 
 
 def longest_due(redis: Redis, controllers: Sequence[str], most: int) -> dict[QueueItem, datetime]:
-    """Due keys as `due_times` gives them. They include each controller's `most` oldest."""
+    """Due keys with their due times, oldest first, including each controller's `most` oldest."""
     if not controllers:
         return {}
     with redis.pipeline() as read:
@@ -113,14 +113,14 @@ def longest_due(redis: Redis, controllers: Sequence[str], most: int) -> dict[Que
 
 
 def due_times(redis: Redis, items: Sequence[QueueItem]) -> dict[QueueItem, datetime]:
-    """Those of the keys that are due, with when each came due, the longest waiting first."""
+    """When each of the items came due, oldest first. Items that are not due are left out."""
     times: Any = redis.hmget(f"{PREFIX}since", list(map(str, items))) if items else []
     due = sorted((float(at), item) for item, at in zip(items, times, strict=True) if at)
     return {item: _instant(at / 1000) for at, item in due}
 
 
 def follow(redis: Redis, controller: str, key: Key) -> tuple[Turn, list[ReconcileRecord]]:
-    """A key's next pass, and its last ones, newest first."""
+    """A key's state in the queue, and its latest reconciles, newest first."""
     item = str(QueueItem(controller, key))
     with redis.pipeline() as read:
         read.hexists(f"{PREFIX}started", item)

@@ -1,8 +1,8 @@
 """Time limits for plug-in code that has to run in the worker's own process.
 
 Python cannot kill a thread, but it can raise an exception in one. A thread that is blocked in C
-meets that exception only when the call returns, and so runs nothing more than its own clean-up.
-Either way the worker need not wait for it.
+gets the exception only when the call returns, and then runs nothing but its own clean-up. The
+worker does not have to wait for the thread.
 """
 
 import contextvars
@@ -51,7 +51,7 @@ def call(function: Callable[[], T], *, until: float, or_raise: TimeLimitError) -
     thread.start()
     while thread.is_alive() and (left := until - time.monotonic()) > 0:
         thread.join(min(left, threading.TIMEOUT_MAX))
-    # Even if it has just ended: then it most likely gave up at the same deadline, and silently.
+    # Even if the thread has just ended: it most likely gave up silently at the same deadline.
     if time.monotonic() >= until:
         interrupt(thread)
         raise or_raise
@@ -60,12 +60,12 @@ def call(function: Callable[[], T], *, until: float, or_raise: TimeLimitError) -
 
 def interrupt(thread: threading.Thread) -> None:
     """Raises `Interrupted` in the thread, and kills the processes that it started."""
-    # Listed first: once the thread has killed its own child, that one's children cannot be found.
+    # List the processes first: once the thread kills its child, the grandchildren cannot be found.
     started = processes.descendants(os.getpid(), thread.native_id)
     if thread.is_alive():
         _raise_in(thread)
-        _take_one_ourselves()
-    # Killed second, or the thread would take a program's end for an answer, and go on.
+        _clear_pending_flag()
+    # Kill after interrupting, or the thread would treat a killed program as finished and go on.
     processes.kill([*started, *processes.descendants(os.getpid(), thread.native_id)])
     with _lock:
         _interrupted.add(thread)
@@ -83,9 +83,13 @@ def _raise_in(thread: threading.Thread) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(Interrupted))
 
 
-def _take_one_ourselves() -> None:
-    """Before Python 3.13, one flag makes all threads look for such an exception until some thread
-    has taken one, which a blocked thread may never do. It sets the flag again when it wakes."""
+def _clear_pending_flag() -> None:
+    """Raises and catches `Interrupted` in this thread, to clear the interpreter's pending flag.
+
+    Before Python 3.13, that flag makes all threads check for such an exception until some thread
+    has received one, which a blocked thread may never do. The blocked thread sets the flag again
+    when it wakes.
+    """
     with suppress(Interrupted):
         _raise_in(threading.current_thread())
         while True:

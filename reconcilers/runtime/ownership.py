@@ -1,4 +1,4 @@
-"""One owner per kind: we install, and reconcile, only kinds whose CRD is labelled as ours."""
+"""Installs CRDs, and lets controllers run only on kinds whose CRD is labelled as ours."""
 
 import threading
 import time

@@ -1,4 +1,4 @@
-"""Finding controllers. An entry point names one or more declarations, ours as much as anyone's."""
+"""Loads controllers from entry points, each of which names one or more declarations."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ class Declaration(Protocol):
     def crds(self) -> Iterable[Object]: ...
 
     def controllers(self, peers: Sequence["Declaration"]) -> Iterable[Controller]:
-        """`peers` is everything that is switched on, for declarations that share a controller.
-        Controllers of one name are taken to be the same."""
+        """The declaration's controllers. `peers` holds every enabled declaration, so that several
+        can share a controller. Controllers with the same name count as one."""
 
 
 @dataclass(frozen=True)

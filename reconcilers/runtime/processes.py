@@ -1,4 +1,4 @@
-"""Finding and killing child processes, and theirs in turn. Only Linux says which those are."""
+"""Finds and kills the descendants of a process. Finding them works only on Linux."""
 
 import os
 import signal
@@ -8,8 +8,8 @@ from pathlib import Path
 
 
 def descendants(pid: int, thread_id: int | None = None) -> list[int]:
-    """The processes beneath one, parents first. `thread_id` is the native id of one of its threads,
-    and leaves out what the others started."""
+    """The descendants of a process, parents first. With `thread_id`, a native thread id, only the
+    processes that this thread started and their descendants."""
     found = []
     with suppress(OSError):  # the process has ended
         for listing in Path(f"/proc/{pid}/task").glob(f"{thread_id or '*'}/children"):

@@ -12,14 +12,14 @@
 --   workers, slots    sorted set, hash  live workers, by expiry, and what each can run at once
 --   wakes             sorted set  wake-up messages on their way to a worker, by expiry
 --   streak            string      takes in a row that background work did not get
---   state             hash        dispatch's own record, whose loss shows that Redis lost data
+--   state             hash        the dispatcher's record, whose loss shows that Redis lost data
 --
 -- These are only for people to look at. No decision depends on them.
 --
 --   since, started    hash        when each item came due, and when each running one was taken
 --   delayed           hash        how many of each controller's items are in `due`
 --   backoff:CONTROLLER  set       those of them that wait to be retried
---   passes:ITEM       list        its last passes, newest first
+--   passes:ITEM       list        its last reconciles, newest first
 --   in-sync:ITEM      string      when its external resource was last seen to be right
 --   totals            hash        every process's counters and histograms, added up
 --   reported:PROCESS  string      the number of its last batch in those totals
@@ -269,7 +269,7 @@ function operations.heartbeat()
   for _, lease in ipairs(args.leases) do
     local item, token = unpack(lease)
     local holder = call('HGET', 'holders', item)
-    -- Nothing is handed out for one lease after data was lost, so a running pass can reclaim its own.
+    -- Nothing is handed out for one lease after data was lost, so a reconcile can reclaim its lease.
     if holder == token or not is_open() then
       call('HSET', 'holders', item, token)
       call('HSETNX', 'started', item, now)

@@ -1,8 +1,9 @@
-"""The keyed queue: what Celery lacks, kept in Redis. queue.lua holds the operations.
+"""The queue of keys to reconcile, kept in Redis. queue.lua holds the operations.
 
-It promises that adds of a waiting key merge, that a key is leased to one pass at a time on any
-machine, that a key added during its pass runs once more, and that a key whose lease runs out is
-handed out again. It may lose everything at any time; `tick` then says so.
+Unlike Celery, the queue promises that adds of a waiting key merge, that a key is leased to one
+reconcile at a time on any machine, that a key added during its reconcile runs once more, and that a
+key whose lease runs out is handed out again. Redis may lose the whole queue at any time, which
+`tick` then reports.
 """
 
 import uuid
@@ -21,7 +22,7 @@ PREFIX = "xplane:{queue}:"
 
 USUAL = 0
 BACKGROUND = -100
-"""The priority of polls and of first listings. Beside changes, they get one turn in five."""
+"""The priority of polls and first listings. While changes wait too, these get one turn in five."""
 RANKS = 10**12
 """Where background work begins in a ready set. queue.lua has the same number."""
 
@@ -66,12 +67,12 @@ class Lease:
 
     @property
     def run(self) -> str:
-        """The id of the pass, in logs, spans and its object's history."""
+        """The id of the reconcile, in logs, spans and its object's history."""
         return self.token[:12]
 
 
 class Trace(NamedTuple):
-    """What a pass leaves behind. If its object is `gone`, so are the traces of earlier passes."""
+    """An entry for an object's history. If the object is `gone`, earlier entries are deleted."""
 
     entry: Mapping[str, Any]
     gone: bool = False
@@ -79,7 +80,7 @@ class Trace(NamedTuple):
 
 
 class QueuedKind(NamedTuple):
-    """What a controller's keys name. A periodic task has no kind."""
+    """The cluster and kind of a controller's objects. A periodic task has no kind."""
 
     cluster: str
     group: str
@@ -101,7 +102,7 @@ def connect(url: str) -> redis.Redis:
 
 
 class Queue:
-    """Every method raises `redis.RedisError` while Redis is away."""
+    """The queue's operations. Every method raises `redis.RedisError` while Redis is down."""
 
     def __init__(self, connection: redis.Redis, *, lease: float = LEASE) -> None:
         self.lease = lease
@@ -109,11 +110,11 @@ class Queue:
         self._ticks = 0
 
     def prepare(self, *, never_used: bool = False) -> None:
-        """If Redis is empty, starts the wait for passes that may be running unrecorded."""
+        """If Redis is empty, starts the wait for reconciles that may be running unrecorded."""
         self._call("prepare", wait=0 if never_used else _ms(self.lease))
 
     def tick(self, term: int, controllers: Collection[str], adds: dict[QueueItem, Add]) -> Tick:
-        """The leader's one operation: says which controllers run, adds keys, and moves time on."""
+        """For the leader: records which controllers run, adds keys, and marks keys as due."""
         answer = self._call(
             "tick",
             term=term,
@@ -125,7 +126,7 @@ class Queue:
         return Tick(**answer)
 
     def take(self, controllers: Collection[str], *, woken: bool = False) -> Lease | None:
-        """Leases the first due key of these controllers. `woken` accounts for one wake."""
+        """Leases the first due key of these controllers. `woken` marks one wake as received."""
         return _lease(self._call("take", **_taking(controllers), woken=woken))
 
     def finish(
@@ -136,7 +137,7 @@ class Queue:
         failed: bool = False,
         trace: Trace | None = None,
     ) -> bool:
-        """Ends a pass. If the lease had been lost, keeps only the trace, and returns False."""
+        """Ends a reconcile. If the lease had been lost, keeps only the trace, and returns False."""
         return bool(self._call("finish", **_finishing(lease, again, failed, trace)))
 
     def exchange(
@@ -148,7 +149,7 @@ class Queue:
         failed: bool = False,
         trace: Trace | None = None,
     ) -> Lease | None:
-        """`finish` and `take` as one step, so that dispatch never sees a busy slot as free."""
+        """`finish` and `take` in one step, so the dispatcher never sees a busy slot as free."""
         finishing = _finishing(lease, again, failed, trace)
         return _lease(self._call("exchange", **finishing, **_taking(controllers)))
 
@@ -164,7 +165,7 @@ class Queue:
         amounts: Mapping[str, float],
         subjects: Mapping[str, QueuedKind],
     ) -> None:
-        """Adds to the metrics' totals, unless the process has already sent that number."""
+        """Adds to the metrics' totals, unless the process has already sent batch `number`."""
         self._call(
             "report",
             process=process,

@@ -1,4 +1,4 @@
-"""The object that a pass works on, and the parts of a pass that Crossplane's loops share."""
+"""The object being reconciled, with the status, event and error handling of Crossplane's kinds."""
 
 import copy
 import traceback
@@ -23,7 +23,7 @@ _BUGS = (AttributeError, LookupError, NameError, TypeError)
 
 
 class StepError(Exception):
-    """Ends a pass with a Warning event, `Synced=False`, and the outcome `then`."""
+    """Ends a reconcile with a Warning event, `Synced=False`, and the outcome `then`."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class StepError(Exception):
 
 
 class ReconciledObject:
-    """`obj` is what the API server last returned, and `status` what the pass has found so far."""
+    """`obj` is what the API server last returned, and `status` is written after the reconcile."""
 
     def __init__(self, run: ReconcileContext, kind: Kind, obj: Object) -> None:
         self.run = run
@@ -77,7 +77,7 @@ class ReconciledObject:
 
     @contextmanager
     def step(self, reason: str, doing: str) -> Iterator[None]:
-        """Turns any failure into a `StepError`, except a conflict, which only needs a new pass."""
+        """Turns any failure into a `StepError`, except a conflict, which only needs a retry."""
         try:
             yield
         except (StepError, ConflictError, PassExpiredError):
@@ -165,7 +165,7 @@ class ReconciledObject:
 
 
 def is_settled(obj: Object) -> bool:
-    """Whether the last pass left the object Ready and Synced, and nothing was asked of it since."""
+    """Whether the object is Ready and Synced, with no change or request left to reconcile."""
     synced = conditions.find(obj, conditions.SYNCED)
     handled = dig(obj, "status", lifecycle.HANDLED)
     return (

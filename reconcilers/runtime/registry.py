@@ -1,4 +1,4 @@
-"""Which controllers there are right now: the declared ones, and those that objects spawn."""
+"""The current controllers: the declared ones, and those that objects such as XRDs spawn."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,18 +13,18 @@ log = structlog.get_logger(__name__)
 
 
 class ControllerRegistry:
-    """Dispatch and each worker keep one, so they agree without telling each other. A worker that
-    lags takes no key of a controller that it does not know yet."""
+    """Lists the current controllers. The dispatcher and each worker keep their own registry from
+    the same watches. A worker that lags takes no key of a controller that it does not know yet."""
 
     def __init__(self, client: Client, declared: Sequence[Controller]) -> None:
         self._declared = declared
-        self._broods: list[_DynamicControllers] = []
+        self._dynamic: list[_DynamicControllers] = []
         self._watches: list[ListWatch] = []
         for parent in declared:
             if parent.query and parent.spawns:
                 for query in client.narrow(parent.query):
-                    self._broods.append(brood := _DynamicControllers(parent.spawns))
-                    self._watches.append(ListWatch(client, query, brood))
+                    self._dynamic.append(sink := _DynamicControllers(parent.spawns))
+                    self._watches.append(ListWatch(client, query, sink))
 
     def start(self) -> None:
         for watch in self._watches:
@@ -35,7 +35,7 @@ class ControllerRegistry:
             watch.stop()
 
     def current(self) -> dict[str, Controller]:
-        spawned = [c for brood in self._broods for each in brood.members.values() for c in each]
+        spawned = [c for sink in self._dynamic for each in sink.members.values() for c in each]
         return {controller.name: controller for controller in (*spawned, *self._declared)}
 
 
@@ -49,7 +49,7 @@ class _DynamicControllers:
         try:
             self.members = {**self.members, Key.of(obj): self._spawns(obj)}
         except Exception:
-            # One odd object must not stop the rest. Its own pass will say what is wrong.
+            # One malformed object must not stop the rest. Its reconcile will report the error.
             log.exception("cannot make its controllers", key=str(Key.of(obj)))
 
     def deleted(self, obj: Object) -> None:
@@ -59,4 +59,4 @@ class _DynamicControllers:
         pass
 
     def failed(self, error: Exception) -> None:
-        """The parent watches the same kind, and reports this."""
+        """Does nothing: the spawning controller watches the same kind, and reports the failure."""

@@ -1,4 +1,4 @@
-"""Sends a process's share of the metrics to Redis, off the path of any pass."""
+"""Sends a process's metrics to Redis, outside any reconcile."""
 
 import threading
 import uuid
@@ -24,7 +24,7 @@ class Reporter:
         self._batch: dict[str, float] | None = None
 
     def start(self, controllers: Sequence[Controller], stop: threading.Event) -> None:
-        """For a process with no heartbeat of its own to send from."""
+        """Sends from a new thread, for a process that has no heartbeat to send from."""
 
         def repeat() -> None:
             self.send(controllers)
@@ -34,7 +34,7 @@ class Reporter:
         threading.Thread(target=repeat, name="metrics", daemon=True).start()
 
     def send(self, controllers: Iterable[Controller]) -> None:
-        """A batch that may not have arrived is sent again under its number, and counts once."""
+        """Sends a batch. After a failure the batch is resent under its number, and counts once."""
         subjects = {c.name: self._subject(c) for c in controllers}
         with self._lock, suppress(RedisError):
             if self._batch is None:

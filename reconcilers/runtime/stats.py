@@ -1,4 +1,4 @@
-"""The account of one pass: what it adds to the metrics, and its entry in its object's history."""
+"""Measures one reconcile, for the metrics and for its object's history."""
 
 import time
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ class ReconcileStats:
     """Spent on requests to the cluster that have ended."""
 
     def watching(self, client: Client) -> Client:
-        """The client, noting which object the key turns out to name, any write, and the time."""
+        """Wraps the client to record the reconciled object, any write, and the time in requests."""
         return _InstrumentedClient(**vars(client), account=self)
 
     def close(self, outcome: Outcome, seconds: float) -> Trace:

@@ -12,11 +12,11 @@ from reconcilers.resource.keys import Object
 from reconcilers.runtime.controller import Followed
 
 Handler: TypeAlias = Callable[["ControllerWatch", Object, bool], None]
-"""Given the feed, an object, and whether that is gone."""
+"""Called with the watch, an object, and whether the object was deleted."""
 
 
 class ControllerWatch:
-    """One watch, and whether it is working. A `late` one began after passes could run."""
+    """A controller's watch, and its health. A `late` watch began after reconciles could run."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class ControllerWatch:
 
 
 class Follower:
-    """The feeds for a kind that is known only by name, and may not be served yet."""
+    """Watches a kind that is known only by name, as soon as the cluster serves that kind."""
 
     def __init__(self, client: Client, followed: Followed, handle: Handler) -> None:
         self.feeds: list[ControllerWatch] = []

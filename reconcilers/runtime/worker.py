@@ -1,9 +1,9 @@
-"""A worker's side of the queue: take a key, run its pass, keep its lease, say how it ended.
+"""The worker: takes a key, reconciles it, renews its lease, and reports the outcome to the queue.
 
-A drain runs its passes on another thread, and goes on with a new one when a pass is slow: a pass
-that hangs keeps its key, and nothing else. Each loop interrupts its plug-in's code at the timeout.
-`on_stuck` asks for a new process as a last resort: if a pass still does not end, or if too many
-interrupted threads stay blocked.
+`drain` reconciles on a second thread, and goes on with a new thread when a reconcile is slow, so a
+reconcile that hangs blocks only its own key. Each reconciler interrupts its plug-in's code at the
+timeout. As a last resort, `on_stuck` asks for a new process: when a reconcile still does not end,
+or when too many interrupted threads stay blocked.
 """
 
 import contextvars
@@ -45,14 +45,14 @@ log = structlog.get_logger(__name__)
 DRAIN_TIME = 10.0
 SLOW_AFTER = 2.0
 MAX_SLOW = 32
-"""With this many slow passes of one controller, a worker takes no more of its keys."""
+"""With this many slow reconciles of one controller, a worker takes no more of its keys."""
 MAX_BLOCKED = 256
-"""Interrupted threads that never end. Each may hold a socket, of which a process has few."""
+"""The limit on interrupted threads that never end. Each may hold one of the process's sockets."""
 SOON = 0.025
 HEAD_START = 0.05
-"""How long a pass over a change has the process to itself, before polls begin beside it."""
+"""Seconds for which the reconcile of a change runs alone, before polls start beside it."""
 POLL_RATE = 200
-"""The most background passes a second, of those that find nothing to write."""
+"""Background reconciles that write nothing are limited to this many a second."""
 
 
 @dataclass(eq=False)
@@ -71,14 +71,14 @@ class _RunningReconcile:
 
     @property
     def slow(self) -> bool:
-        """Once slow, it stays so: its slot has gone to another."""
+        """Whether the reconcile has given up its slot for taking too long. This is never undone."""
         if self.slow_in() <= 0:
             self._was_slow = True
         return self._was_slow
 
     def slow_in(self) -> float:
-        # Answered requests do not count, or a busy API server would make every pass slow, and be
-        # sent more passes at once the busier it got.
+        # Answered requests do not count, or a busy API server would make every reconcile slow, and
+        # be sent more reconciles at once the busier it got.
         return self.started + self.account.cluster_seconds + SLOW_AFTER - time.monotonic()
 
     @property
@@ -93,13 +93,13 @@ class _RunningReconcile:
 
 @dataclass
 class _WorkerThread:
-    """One thread's passes. It takes no key after `until`."""
+    """A thread that reconciles one key after another, and takes no key after `until`."""
 
     current: _RunningReconcile
     until: float
     over: threading.Event = field(default_factory=threading.Event)
 
-    def ends_without_a_slow_pass(self) -> bool:
+    def ends_without_a_slow_reconcile(self) -> bool:
         while not self.over.wait(self.current.slow_in()):
             if self.current.slow:
                 return False
@@ -107,9 +107,9 @@ class _WorkerThread:
 
 
 class QueueWorker:
-    """One per worker process. `drain` may be called from up to `slots` threads at once.
+    """Reconciles queued keys in one worker process. Up to `slots` threads may call `drain` at once.
 
-    `redact` is given each error before it is kept in an object's history.
+    `redact` masks each error before the error is stored in an object's history.
     """
 
     def __init__(
@@ -124,41 +124,41 @@ class QueueWorker:
     ) -> None:
         self._client = client
         self._queue = queue
-        self._roster = ControllerRegistry(client, controllers)
+        self._registry = ControllerRegistry(client, controllers)
         self._slots = slots
         self._on_stuck = on_stuck
         self._redact = redact
         self._reporter = Reporter(queue, client.context)
         self._id = uuid.uuid4().hex
-        self._passes: set[_RunningReconcile] = set()
+        self._running: set[_RunningReconcile] = set()
         self._pacing = threading.Lock()
         self._next_turn = 0.0
         self._stopping = threading.Event()
         self._stopped = threading.Event()
 
     def start(self) -> None:
-        self._roster.start()
-        threading.Thread(target=self._keep_leases, name="leases", daemon=True).start()
+        self._registry.start()
+        threading.Thread(target=self._renew_leases, name="leases", daemon=True).start()
 
     def stop(self, grace: float = 30.0) -> None:
-        """Takes no more keys, and waits for the passes that are still within their timeout.
-        The leases of the rest run out."""
+        """Takes no more keys, and waits for the reconciles that are still within their timeout. The
+        leases of the other reconciles expire."""
         self._stopping.set()
         self._heartbeat()
         end = time.monotonic() + grace
-        for running in list(self._passes):
+        for running in list(self._running):
             own_end = min(end, running.started + running.controller.timeout)
             running.ended.wait(max(own_end - time.monotonic(), 0))
         self._stopped.set()
-        self._roster.stop()
-        self._reporter.send(self._roster.current().values())
+        self._registry.stop()
+        self._reporter.send(self._registry.current().values())
 
     def status(self) -> dict[str, Any]:
         return {
             "cluster": self._client.context,
-            "serves": list(self._roster.current()),
+            "serves": list(self._registry.current()),
             "slots": self._slots,
-            "running": len(self._passes),
+            "running": len(self._running),
         }
 
     def drain(self) -> None:
@@ -166,22 +166,24 @@ class QueueWorker:
         end = time.monotonic() + DRAIN_TIME
         take = partial(self._queue.take, woken=True)
         while running := self._take(take, end):
-            shift = _WorkerThread(running, end)
-            threading.Thread(target=self._work, args=(shift,), daemon=True).start()
-            if shift.ends_without_a_slow_pass():
+            thread = _WorkerThread(running, end)
+            threading.Thread(target=self._work, args=(thread,), daemon=True).start()
+            if thread.ends_without_a_slow_reconcile():
                 return
-            shift.until = 0
+            thread.until = 0
             self._heartbeat()
             take = partial(self._queue.take, woken=False)
 
     def _take(
         self, ask: Callable[[list[str]], Lease | None], until: float
     ) -> _RunningReconcile | None:
-        """`ask` is given the controllers whose keys are wanted, which may be none."""
-        slow = Counter(p.controller.name for p in list(self._passes) if p.slow)
-        # Before asking, so that our idea of the lease errs on the short side.
+        """Leases a key through `ask`, which gets the names of the controllers that may run."""
+        slow = Counter(p.controller.name for p in list(self._running) if p.slow)
+        # Read the clock first, so that the lease ends here no later than in Redis.
         now = time.monotonic()
-        controllers = self._roster.current() if now < until and not self._stopping.is_set() else {}
+        controllers = (
+            self._registry.current() if now < until and not self._stopping.is_set() else {}
+        )
         try:
             lease = ask([name for name in controllers if slow[name] < MAX_SLOW])
         except RedisError as error:
@@ -192,48 +194,47 @@ class QueueWorker:
         running = _RunningReconcile(
             controllers[lease.item.controller], lease, now, now + self._queue.lease
         )
-        self._passes.add(running)
+        self._running.add(running)
         return running
 
-    def _work(self, shift: _WorkerThread) -> None:
+    def _work(self, thread: _WorkerThread) -> None:
         try:
-            # An empty context each time, so that no pass sees what an earlier one bound.
-            while following := contextvars.Context().run(self._run, shift):
-                shift.current = following
+            # An empty context each time, so that no reconcile sees what an earlier one bound.
+            while following := contextvars.Context().run(self._run, thread):
+                thread.current = following
         finally:
-            shift.over.set()
+            thread.over.set()
 
-    def _run(self, shift: _WorkerThread) -> _RunningReconcile | None:
-        """Runs the shift's pass, and returns its next."""
-        running, lease = shift.current, shift.current.lease
+    def _run(self, thread: _WorkerThread) -> _RunningReconcile | None:
+        """Runs the thread's current reconcile, and returns the next one."""
+        running, lease = thread.current, thread.current.lease
         structlog.contextvars.bind_contextvars(
             controller=lease.item.controller, key=str(lease.item.key), run=lease.run
         )
         try:
             if lease.priority <= BACKGROUND:
-                self._give_way()
+                self._yield_to_changes()
             outcome = self._reconcile(running)
             trace = self._close(running, outcome)
             if lease.priority <= BACKGROUND and not running.account.wrote:
-                self._pace()
-            self._passes.discard(running)
+                self._limit_poll_rate()
+            self._running.discard(running)
             again, failed = _again(running, outcome), isinstance(outcome, Retry)
             exchange = partial(self._queue.exchange, lease, again, failed=failed, trace=trace)
-            return self._take(exchange, shift.until)
+            return self._take(exchange, thread.until)
         finally:
-            self._passes.discard(running)
+            self._running.discard(running)
             running.ended.set()
 
-    def _give_way(self) -> None:
-        """Threads share one interpreter, so a pass that is first in the queue would still wait
-        for its turn among the polls after each of its calls."""
-        for other in list(self._passes):
+    def _yield_to_changes(self) -> None:
+        """Delays a poll while the reconciles of changes have their `HEAD_START`. Threads share one
+        interpreter, so those reconciles would otherwise wait behind polls after every request."""
+        for other in list(self._running):
             if other.lease.priority > BACKGROUND:
                 other.ended.wait(other.started + HEAD_START - time.monotonic())
 
-    def _pace(self) -> None:
-        """Flat out, quick polls would take all the CPU that a change needs, here and in the API
-        server."""
+    def _limit_poll_rate(self) -> None:
+        """Limits polls to `POLL_RATE`, to leave CPU for changes, here and in the API server."""
         with self._pacing:
             turn = max(self._next_turn, time.monotonic())
             self._next_turn = turn + 1 / POLL_RATE
@@ -256,7 +257,7 @@ class QueueWorker:
             account.notes.error = str(error) or type(error).__name__
             log.warning("pass failed", error=account.notes.blanked(account.notes.error))
         except Exception as error:
-            # Nobody wrote this exception's text to be shown, so it could hold anything.
+            # An unexpected exception's text could hold anything, so it goes only to the log.
             account.notes.error = f"crashed with {type(error).__name__}: see the worker's log"
             account.crashed = True
             log.error("pass crashed", exception=account.notes.blanked(traceback.format_exc()))
@@ -273,26 +274,26 @@ class QueueWorker:
         log.debug("pass ended", result=trace.entry["result"], seconds=trace.entry["seconds"])
         return trace
 
-    def _keep_leases(self) -> None:
+    def _renew_leases(self) -> None:
         while True:
             self._heartbeat()
             self._look_for_stuck()
-            self._reporter.send(self._roster.current().values())
+            self._reporter.send(self._registry.current().values())
             if self._stopped.wait(self._queue.lease / 10):
                 return
 
     def _heartbeat(self) -> None:
         now = time.monotonic()
-        # A pass that has outlived its lease stays expired: its key may have run since.
-        passes = [p for p in list(self._passes) if p.leased_until > now]
-        slots = 0 if self._stopping.is_set() else self._slots + sum(p.slow for p in passes)
+        # A reconcile that has outlived its lease stays expired: its key may have run since.
+        leased = [p for p in list(self._running) if p.leased_until > now]
+        slots = 0 if self._stopping.is_set() else self._slots + sum(p.slow for p in leased)
         with suppress(RedisError):  # if it lasts, the leases run out here as they do there
-            kept = self._queue.heartbeat(self._id, slots, [p.lease for p in passes])
-            for running in passes:
+            kept = self._queue.heartbeat(self._id, slots, [p.lease for p in leased])
+            for running in leased:
                 running.leased_until = now + self._queue.lease if running.lease.token in kept else 0
 
     def _look_for_stuck(self) -> None:
-        for running in list(self._passes):
+        for running in list(self._running):
             _count_timeout(running)
             if running.stuck:
                 self._give_up("a pass is stuck past its timeout", item=str(running.lease.item))
@@ -320,7 +321,7 @@ def _span(running: _RunningReconcile) -> AbstractContextManager[None]:
 
 
 def _count_timeout(running: _RunningReconcile) -> None:
-    """Also while the pass runs, since one that hangs never ends."""
+    """Counts a timeout once. Also called during the reconcile, since one that hangs never ends."""
     if not running.timed_out and time.monotonic() - running.started >= running.controller.timeout:
         running.timed_out = True
         metrics.TIMEOUTS.add(running.controller.name)

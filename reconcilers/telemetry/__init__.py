@@ -1,4 +1,4 @@
-"""What any layer may say about its work: spans, metrics, and notes on the pass that is running.
+"""Spans, metrics, and notes on the running reconcile, for use from any layer.
 
 Nothing here does I/O, or lets a failure of its own reach the caller.
 """

@@ -6,7 +6,7 @@ from reconcilers.resource.keys import Key, Object
 
 
 class ObjectGauges:
-    """For each named test, how many objects pass it. `counts` may be read from any thread."""
+    """Counts the objects that match each named test. `counts` may be called from any thread."""
 
     def __init__(self, tests: Mapping[str, Callable[[Object], bool]]) -> None:
         self._tests = tests

@@ -1,5 +1,7 @@
-"""Counters and histograms. A process only adds up what has happened since it last sent its
-share to Redis, where the totals are. No label may hold an object's name."""
+"""Counters and histograms. No label may hold an object's name.
+
+The totals are in Redis. A process holds only what it has counted since its last report.
+"""
 
 import threading
 import time
@@ -56,13 +58,13 @@ def take_unsent() -> dict[str, float]:
 
 
 def gvk(kind: Kind) -> str:
-    """The label, as Go prints it."""
+    """The value of the `gvk` label, in the format that Go prints."""
     return f"{kind.group}/{kind.version}, Kind={kind.kind}"
 
 
 @contextmanager
 def watching(kind: Kind) -> Iterator[None]:
-    """Around one list and watch, from its start until its stream ends."""
+    """Times and traces one list and watch, from its start until its stream ends."""
     started, result = time.monotonic(), "error"
     try:
         with span("watcher.watch", api_version=kind.api_version, kind=kind.kind):

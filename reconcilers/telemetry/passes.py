@@ -1,4 +1,4 @@
-"""Notes on the pass that this thread is running. Outside a pass they are dropped."""
+"""Notes on the reconcile that this thread is running. Outside a reconcile they are dropped."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from typing import TypeAlias
 from reconcilers.resource.keys import Object
 
 Redact: TypeAlias = Callable[[str, Object], str]
-"""Takes a text, and the object that the pass read, or an empty one if it read none."""
+"""Masks the secrets in a text, given the object that the reconcile read (empty if it read none)."""
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Notes:
     redact: Redact | None = None
 
     def blanked(self, text: str) -> str:
-        """The text without the secrets that the pass has read, or that its object holds."""
+        """The text without the secrets that the reconcile has read, or that its object holds."""
         text = blank(text, {value for group in self.secrets for value in group})
         return self.redact(text, self.obj) if self.redact else text
 
@@ -32,26 +32,26 @@ _current: ContextVar[Notes] = ContextVar("notes")
 
 
 def blank(text: str, secrets: Collection[str]) -> str:
-    """The longest first, since one may be part of another."""
+    """Masks each secret in the text, the longest first, since one may be part of another."""
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         text = text.replace(secret, "[redacted]")
     return text
 
 
 def blanked(text: str) -> str:
-    """The text without the running pass's secrets. Outside a pass, it is unchanged."""
+    """The text without the running reconcile's secrets. Outside a reconcile, it is unchanged."""
     notes = _current.get(None)
     return notes.blanked(text) if notes else text
 
 
 def failed(message: str, *, terminal: bool = False) -> None:
-    """For a failure that the pass handles itself. `terminal` says that it will not be retried."""
+    """Records a failure that the reconciler handles itself. A `terminal` failure is not retried."""
     if notes := _current.get(None):
         notes.error, notes.terminal = message or "failed", terminal
 
 
 def conceal(secrets: Collection[str]) -> None:
-    """Blanks these out of the pass's error. The collection may grow until the pass ends."""
+    """Registers secrets to mask in the reconcile's error. The collection may grow afterwards."""
     if notes := _current.get(None):
         notes.secrets.append(secrets)
 
@@ -66,12 +66,12 @@ def taking(notes: Notes) -> Iterator[None]:
 
 
 def in_sync() -> None:
-    """The external resource is as it should be."""
+    """Records that the external resource matches its spec."""
     if notes := _current.get(None):
         notes.in_sync = True
 
 
 def corrected() -> None:
-    """The external resource differed, and has been updated."""
+    """Records that the external resource differed from its spec, and was updated."""
     if notes := _current.get(None):
         notes.corrected = True

@@ -1,5 +1,5 @@
-"""Hooks for tracing. A tracer gives a context manager for each span: entering it is the start,
-and leaving it is the stop, or the exception."""
+"""Hooks for tracing. A tracer returns a context manager for each span, which is entered when the
+span starts and left when the span ends or raises."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
@@ -21,8 +21,9 @@ _tracers: list[Tracer] = []
 
 
 def add_tracer(tracer: Tracer) -> Callable[[], None]:
-    """Calls `tracer(name, attributes)` for every span of this process, on the thread that does
-    the work. It can neither fail the work nor hide its exception. Returns a way to remove it."""
+    """Calls `tracer(name, attributes)` for every span of this process, on the thread that does the
+    work. A tracer can neither fail the work nor hide its exception. Returns a function that removes
+    the tracer."""
     _tracers.append(tracer)
     return lambda: _tracers.remove(tracer)
 

@@ -1,4 +1,4 @@
-"""Server-side apply that writes only when it must, and only to the object that was checked."""
+"""Works out which fields to write to a composite or a claim, and to composed resources."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.paths import dig
 
 COMPOSED = "apiextensions.crossplane.io/composed/"
-"""How the field manager of a composite's children begins."""
+"""The prefix of the field manager with which a composite applies its composed resources."""
 EMBEDDED = "x-kubernetes-embedded-resource"
 
 
@@ -25,14 +25,17 @@ def is_applied(manifest: Object, current: Object, manager: str) -> bool:
 
 
 def set_by_parent(obj: Object) -> Object:
-    """The fields that a composite above this object applies to it."""
+    """The fields of `obj` that were applied by the composite that composes it."""
     managers = (entry.get("manager", "") for entry in obj["metadata"].get("managedFields") or [])
     return next((managed_fields.own_fields(obj, m) for m in managers if m.startswith(COMPOSED)), {})
 
 
 def changes(obj: Any, wanted: Object, *, sparing: Any) -> Object:
-    """A merge patch that removes nothing. It spares the fields that another loop would only set
-    again, or the two would take turns for ever."""
+    """A merge patch that gives `obj` the values in `wanted`, and removes nothing.
+
+    Fields that are set in `sparing` are left out. Another reconciler would only set them again, and
+    the two would overwrite each other for ever.
+    """
     patch = {}
     for name, value in wanted.items():
         old, spared = dig(obj, name), dig(sparing, name)
@@ -45,10 +48,10 @@ def changes(obj: Any, wanted: Object, *, sparing: Any) -> Object:
 
 
 def pruned(schema: Object, value: Any, *, keep_unknown: bool = False) -> Any:
-    """What the API server would keep of a value under a CRD's schema, and never a null.
+    """The value without nulls, and without the fields that a CRD's schema would drop.
 
-    A merge patch loses unknown fields in silence, but an apply refuses them. And what is sent but
-    never stored would seem to need sending again on every pass.
+    An apply refuses unknown fields. A merge patch drops them silently, so every reconcile would
+    find them missing and send them again.
     """
     if isinstance(value, list):
         items = schema.get("items") or {"x-kubernetes-preserve-unknown-fields": True}

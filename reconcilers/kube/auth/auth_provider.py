@@ -19,7 +19,7 @@ _ASK_EVERY = 30.0
 
 
 class AuthProvider:
-    """Keeps the refresh token that each renewal gives, as the kubeconfig is never written to."""
+    """Renews a token. The refresh token stays in memory, as the kubeconfig is never written to."""
 
     def __init__(self, written: Credential, provider: Object) -> None:
         self._written = written

@@ -27,8 +27,8 @@ _ABANDON_AFTER = exec_plugin.LIMIT_AT_A_TERMINAL + 10
 
 
 class Authenticator:
-    """Thread-safe. While the files cannot be used, as when they are half written, it keeps the
-    credential that it has."""
+    """Supplies a context's credential to any thread. While the files cannot be used, as when they
+    are half written, the last good credential stays in use."""
 
     def __init__(self, context: KubeContext) -> None:
         self._lock = threading.Lock()
@@ -45,7 +45,7 @@ class Authenticator:
         self.credential(time.monotonic() + _ABANDON_AFTER)
 
     def credential(self, deadline: float) -> Credential:
-        """Raises `CredentialError` if a plug-in fails, or is still running at the deadline."""
+        """The current credential. A plug-in that fails or is late raises `CredentialError`."""
         with self._lock:
             if time.monotonic() >= self._read_at + REREAD_EVERY:
                 self._reread()
@@ -88,7 +88,7 @@ class Authenticator:
         try:
             found = known.reread()
             if found.server != known.server:
-                # Those credentials are for another server, and grants are for this one.
+                # The new credentials are for another server, and users' grants are for this one.
                 raise ConfigError(f"the context has moved to {found.server}: restart to use it")
             if found != known:
                 pools.build(credentials.written(found))  # a new certificate may await its key

@@ -40,7 +40,7 @@ class Credential:
 
 
 def may_be_sent(context: KubeContext) -> bool:
-    """Like kubectl, we send no credentials over a network in clear text."""
+    """Whether credentials may be sent. As in kubectl, they never cross a network in clear text."""
     return context.server.startswith("https:") or context.is_loopback
 
 

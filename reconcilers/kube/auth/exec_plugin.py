@@ -27,7 +27,7 @@ _MOST_WORDS = 50
 
 
 class _PluginFailedError(Exception):
-    """Its text follows the plug-in's name."""
+    """A plug-in's failure, worded to follow the plug-in's name in a sentence."""
 
 
 class _ExecStatus(BaseModel):
@@ -69,7 +69,7 @@ def _output(context: KubeContext, plugin: ExecConfig) -> bytes:
         process = _start(context, plugin, None if interactive else errors)
         # At a terminal it shares our process group, so only the process itself can be ended.
         target = process.pid if interactive else -process.pid
-        with process, _ended_with_us(target):
+        with process, _killed_on_exit(target):
             try:
                 output, _ = process.communicate(timeout=limit)
             except subprocess.TimeoutExpired:
@@ -80,13 +80,13 @@ def _output(context: KubeContext, plugin: ExecConfig) -> bytes:
                 if not process.returncode:
                     return output
                 cause = f"failed with status {process.returncode}"
-        raise _PluginFailedError(f"{cause}{_last_words(errors)}. {ADVICE}")
+        raise _PluginFailedError(f"{cause}{_stderr_tail(errors)}. {ADVICE}")
 
 
 def _start(
     context: KubeContext, plugin: ExecConfig, errors: IO[bytes] | None
 ) -> subprocess.Popen[bytes]:
-    """With no file for its `errors`, the plug-in gets our terminal."""
+    """Starts the plug-in. If `errors` is None, the plug-in gets this process's terminal."""
     interactive = errors is None
     spec: Object = {"interactive": interactive}
     if plugin.provide_cluster_info:
@@ -113,7 +113,7 @@ def _start(
 
 
 @contextmanager
-def _ended_with_us(target: int) -> Iterator[None]:
+def _killed_on_exit(target: int) -> Iterator[None]:
     """Kills a process, or with a negative number a group, if this process ends inside the block.
     Even after a SIGKILL, the kernel closes the pipe that the shell is reading."""
     command = ["/bin/sh", "-c", f"read _ || kill -KILL {target}"]
@@ -124,7 +124,7 @@ def _ended_with_us(target: int) -> Iterator[None]:
             shell.communicate(b"\n")
 
 
-def _last_words(errors: IO[bytes]) -> str:
+def _stderr_tail(errors: IO[bytes]) -> str:
     """The end of what the plug-in wrote to standard error, on one line."""
     errors.seek(0)
     # Whole words, as the tail of a secret would no longer be recognised and masked.

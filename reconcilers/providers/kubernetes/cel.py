@@ -18,11 +18,11 @@ MEMORY = 256 * 2**20
 
 
 class QueryError(Exception):
-    """The expression is wrong, whatever the object holds."""
+    """The expression is invalid, whatever the object holds."""
 
 
 def evaluate(query: str, obj: dict[str, Any]) -> bool | str:
-    """The answer or, if this object gives none (a field is missing, say), the reason."""
+    """Evaluates the query on the object. Returns a bool, or why there is none (a missing field)."""
     try:
         done = subprocess.run(
             [sys.executable, "-P", __file__],

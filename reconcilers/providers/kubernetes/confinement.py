@@ -1,4 +1,4 @@
-"""What a namespaced Object may reach with credentials that are not its namespace's own."""
+"""Limits what a namespaced Object may do with credentials from outside its namespace."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,8 +8,8 @@ from reconcilers.providers.kubernetes.config import KUBECONFIG, Config
 from reconcilers.providers.kubernetes.manifests import Address, Manifest, NotOursError, is_secret
 from reconcilers.providers.kubernetes.types import Parameters
 
-# Kubernetes keeps these from those who may edit a namespace. They grant rights, lift limits, or
-# lead traffic into other namespaces.
+# Kubernetes does not let a namespace's editors write these kinds, which grant rights, lift limits,
+# or lead traffic into other namespaces.
 _FOR_ADMINS = {
     ("", "Endpoints"),
     ("", "LimitRange"),
@@ -25,7 +25,7 @@ _TOKEN_OF = FieldPath(("metadata", "annotations", "kubernetes.io/service-account
 @dataclass(frozen=True)
 class Confinement:
     namespace: str = ""
-    """The Object's own, or empty if nothing confines it."""
+    """The Object's namespace, or empty if the Object is not confined."""
     shared: tuple[str, ...] = ()
 
     @classmethod

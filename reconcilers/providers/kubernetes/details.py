@@ -18,8 +18,8 @@ class _NotYetError(Exception):
 def collect(
     client: Client, details: Sequence[ConnectionDetail], namespace: str, confinement: Confinement
 ) -> tuple[dict[str, str], str]:
-    """Those that are there, and what the rest wait for. A missing one is no failure, because the
-    next apply may be what makes it."""
+    """Returns the details that exist, and a message about the missing ones. A missing detail is not
+    a failure, because the next apply may create it."""
     found, awaited = {}, []
     for detail in details:
         try:

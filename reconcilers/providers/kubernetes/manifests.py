@@ -1,4 +1,4 @@
-"""From what a user wrote to what is applied, and how the result differs from what is there."""
+"""Prepares an Object's manifest for applying, and compares the manifest with the live object."""
 
 import base64
 import copy
@@ -35,7 +35,7 @@ class Address(NamedTuple):
 
 
 def locate(client: Client, api_version: str, kind: str, namespace: str, name: str) -> Address:
-    """The namespace is dropped for a kind that has none, as kubectl drops it."""
+    """Finds an object's address. Like kubectl, drops the namespace of a cluster-scoped kind."""
     served = kind_of(client, api_version, kind)
     if served is None:
         raise UnknownKindError(f"the cluster has no kind {kind} in {api_version}")
@@ -77,7 +77,7 @@ def is_secret(obj: Manifest) -> bool:
 
 
 def managers(obj: Manifest) -> set[str]:
-    """Those that own any of its fields outside the status."""
+    """The field managers that own any of the object's fields outside the status."""
     entries = obj["metadata"].get("managedFields") or []
     return {entry.get("manager") for entry in entries if entry.get("subresource") != "status"}
 
@@ -87,15 +87,15 @@ def holds_data(manifest: Manifest) -> bool:
 
 
 def drift(live: Manifest, applied: Manifest, manager: str) -> list[str]:
-    """The fields that an apply would change, given the result of trying it. Never their values."""
+    """The paths that an apply would change, given a dry run's result. Never includes values."""
     if changed := [str(path) for path in _changes(_content(live), _content(applied))]:
         return changed
-    # Only a field that we own is removed once the manifest drops it.
+    # Ownership counts too: a field that the manifest drops is removed only if we own it.
     return [] if _owned(live, manager) == _owned(applied, manager) else ["metadata.managedFields"]
 
 
 def unmet(live: Manifest, wanted: Manifest) -> list[str]:
-    """The fields of `wanted` that the object lacks or has otherwise, without asking the server."""
+    """The paths in `wanted` that the live object lacks or differs in, without asking the server."""
     return [str(path) for path in _changes(live, wanted, partial=True)]
 
 

@@ -40,7 +40,7 @@ _NAMED_IN_DIFF = 5
 
 
 class Objects:
-    """Observe works out the address and the manifest, which the other operations then use."""
+    """The operations on one Object. `observe` resolves the address and manifest for the others."""
 
     _live: Manifest | None
 
@@ -48,7 +48,7 @@ class Objects:
         self._kubeconfig = resource.credentials.get(KUBECONFIG)
         self._client = resource.cluster
         if self._kubeconfig:
-            # A slow cluster must not keep the pass going, and writing, after its time is up.
+            # A slow cluster must not keep the reconcile going, and writing, after its time is up.
             other = Client.from_kubeconfig(self._kubeconfig)
             self._client = replace(other, deadline=resource.cluster.deadline)
         self._manager = _manager(Key(resource.namespace, resource.name))
@@ -64,13 +64,13 @@ class Objects:
                 self._observe_deletion(resource) if resource.deleting else self._observe(resource)
             )
         except NotOursError as error:
-            # The status says what is held, and which object was this Object's before.
+            # Keep the status: it names the held references and the object last managed.
             raise RefusedError(str(error), at_provider=resource.at_provider) from None
 
     def _observe(self, resource: Managed[Parameters]) -> Observation:
         spec: Spec = resource.spec
         readiness.check(spec.readiness)
-        self._aim(resource, spec)
+        self._resolve(resource, spec)
         self._desired = manifests.desired(self._patched, self._address)
         live = self._live = self._find(resource)
         held = self._held = _wanted(resource) + _references(resource).held(_dropped(resource))
@@ -83,7 +83,7 @@ class Objects:
         connection, awaited = details.collect(
             self._client, asked, resource.namespace, self._confinement
         )
-        obstacle = self._obstacle(spec, live) or awaited
+        obstacle = self._why_not_ready(spec, live) or awaited
         return Observation(
             exists=True,
             up_to_date=not changed,
@@ -104,7 +104,7 @@ class Objects:
 
     def delete(self, resource: Managed[Parameters]) -> None:
         assert self._live
-        # Held until it is gone, a part of it would keep it from ever going.
+        # Release references to the object or its contents first, or they would block its deletion.
         needed = _references(resource)
         needed.release(needed.within(_wanted(resource) + _dropped(resource), self._live))
         # Asking again would put back a finalizer that the garbage collector has dealt with.
@@ -124,24 +124,24 @@ class Objects:
         _references(resource).release(_wanted(resource) + _dropped(resource))
 
     def _observe_deletion(self, resource: Managed[Parameters]) -> Observation:
-        """Needs only to know which object it is, so that little can stand in the way."""
+        """Resolves only the references that name the object, so others cannot block deletion."""
         try:
-            self._aim(resource, Spec(references=references.naming(resource.spec.references)))
+            self._resolve(resource, Spec(references=references.naming(resource.spec.references)))
         except UnknownKindError:  # its objects went with it
             self._live = None
         else:
             self._live = self._find(resource)
-        # Release still needs to know what is held.
+        # `release` still needs the list of held references.
         return Observation(exists=self._live is not None, at_provider=resource.at_provider)
 
-    def _aim(self, resource: Managed[Parameters], spec: Spec) -> None:
+    def _resolve(self, resource: Managed[Parameters], spec: Spec) -> None:
         try:
             self._patched, self._private = _references(resource).resolve(
                 spec.references, resource.parameters.manifest
             )
         except (ObjectError, FieldPathError, ApiError) as error:
             raise ObjectError(f"cannot resolve resource references: {error}") from None
-        self._discreet = bool(self._private) or privacy.holds_secret(self._patched)
+        self._has_secrets = bool(self._private) or privacy.holds_secret(self._patched)
         default = Key(resource.namespace, resource.name)
         self._address = manifests.address_of(self._client, self._patched, default)
         self._confinement.must_allow_reading(self._address)
@@ -173,7 +173,7 @@ class Objects:
         if "deletionTimestamp" in live["metadata"]:
             return []
         if not resource.may("Update"):
-            # Its credentials may well be read-only, and even a dry run needs the right to patch.
+            # The credentials may be read-only, and even a dry run needs the right to patch.
             return manifests.unmet(live, self._desired)
         # Only the server knows its defaults, its spelling of values, and how its lists merge.
         applied = self._apply(dry_run=True)
@@ -189,10 +189,10 @@ class Objects:
         )
         return shown
 
-    def _obstacle(self, spec: Spec, live: Manifest) -> str:
+    def _why_not_ready(self, spec: Spec, live: Manifest) -> str:
         if "deletionTimestamp" in live["metadata"]:
             return f"{self._address} is being deleted"
-        return readiness.obstacle(spec.readiness, live, discreet=self._discreet)
+        return readiness.obstacle(spec.readiness, live, discreet=self._has_secrets)
 
     def _apply(self, *, dry_run: bool = False) -> Manifest:
         # With the uid, an update cannot turn into a create that the policies may not allow.
@@ -213,12 +213,13 @@ class Objects:
         try:
             yield
         except ApiError as error:
-            why = privacy.discreet(error) if self._discreet else error
+            why = privacy.discreet(error) if self._has_secrets else error
             raise ObjectError(f"{what}: {why}") from None
 
 
 def _would_take_over(resource: Managed[Parameters]) -> bool:
-    """Whether it would change an existing object unasked. Policies without Create do ask."""
+    """Whether the Object would change an existing object without consent. The adopt annotation is
+    consent, and so are policies without Create."""
     changes = resource.may("Update") or resource.may("Delete")
     return changes and resource.may("Create") and not resource.adopting
 
@@ -232,14 +233,14 @@ def _wanted(resource: Managed[Parameters]) -> list[Target]:
 
 
 def _dropped(resource: Managed[Parameters]) -> list[Target]:
-    """What an earlier pass held, and the spec no longer names."""
+    """The references that an earlier reconcile held, and that the spec no longer names."""
     last = resource.at_provider or Observed()
     wanted = _wanted(resource)
     return [target for target in last.held or [] if target not in wanted]
 
 
 def _manager(key: Key) -> str:
-    """One for each Object, so that several can each keep a part of one object."""
+    """A field manager for each Object, so that several can each manage a part of one object."""
     name = f"provider-kubernetes/{key}"
     digest = hashlib.sha256(name.encode()).hexdigest()
     return name if len(name) <= 128 else f"{name[:111]}-{digest[:16]}"

@@ -23,7 +23,7 @@ _HARMLESS = re.compile(
 
 
 def holds_secret(value: Any) -> bool:
-    """At any depth, since an Object can wrap an Object."""
+    """Whether the value holds a Secret at any depth, since an Object can wrap an Object."""
     if isinstance(value, dict):
         return is_secret(value) or any(map(holds_secret, value.values()))
     return isinstance(value, list) and any(map(holds_secret, value))
@@ -38,8 +38,8 @@ def strings(value: Any) -> Iterator[str]:
 
 
 def discreet(error: ApiError) -> str:
-    """A refusal can quote a value in any encoding, or in part, so searching for the values would
-    not do. Only wording that is known to hold none is kept."""
+    """The parts of an API error that are known to hold no value. An error can quote a value in part
+    or in any encoding, so searching for the values would not be safe."""
     known = ": ".join(dict.fromkeys(_HARMLESS.findall(str(error))))
     return f"{known or f'the API server answered {error.status}'} (the rest may quote a Secret)"
 

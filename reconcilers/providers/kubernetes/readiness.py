@@ -11,7 +11,7 @@ def check(readiness: Readiness) -> None:
 
 
 def obstacle(readiness: Readiness, live: Manifest, *, discreet: bool) -> str:
-    """Why it is not ready, or nothing. With `discreet`, no text of the object is repeated."""
+    """Why the object is not ready, or "". `discreet` leaves out the object's own messages."""
     if readiness.policy == "SuccessfulCreate":
         return ""
     if readiness.policy == "DeriveFromCelQuery":

@@ -28,19 +28,19 @@ _IDENTITY = {
 
 
 def targets(references: Iterable[Reference], namespace: str) -> list[Target]:
-    """With their defaults filled in, for an Object in `namespace`, if any."""
+    """The objects that the references name, with the defaults for an Object in `namespace`."""
     named = [target for r in references for target in (r.depends_on, r.patches_from) if target]
     return list(dict.fromkeys(_complete(target, namespace) for target in named))
 
 
 def naming(references: Iterable[Reference]) -> list[Reference]:
-    """Those that decide which object the manifest is about."""
+    """The references that patch the manifest's apiVersion, kind, name or namespace."""
     return [r for r in references if r.patches_from and _destination(r).segments in _IDENTITY]
 
 
 @dataclass(frozen=True)
 class References:
-    """Those of the Object with this uid, in this namespace or none."""
+    """Resolves, holds and releases one Object's references. To hold is to add the finalizer."""
 
     client: Client
     namespace: str
@@ -89,7 +89,7 @@ class References:
                 self._save(address, obj, [f for f in meta.finalizers(obj) if f != self._finalizer])
 
     def within(self, candidates: Iterable[Target], whole: Manifest) -> list[Target]:
-        """Those that are `whole`, or are in it if it is a Namespace."""
+        """The candidates that are the object `whole`, or are inside it if it is a Namespace."""
         metadata = whole["metadata"]
         namespace = metadata["name"] if whole.get("kind") == "Namespace" else None
         return [
@@ -131,7 +131,7 @@ class References:
         return obj
 
     def _existing(self, candidates: Iterable[Target]) -> Iterator[tuple[Target, Address, Manifest]]:
-        """Leaves out what could never have been held, so that it cannot block deletion."""
+        """Skips missing and unreadable candidates, so that they cannot block deletion."""
         for target in dict.fromkeys(candidates):
             try:
                 address = self._locate(target)
@@ -165,6 +165,6 @@ def _destination(reference: Reference) -> FieldPath:
 
 
 def _is_private(source: Manifest, path: str) -> bool:
-    """What names a Secret is no secret."""
+    """Whether the path may hold a Secret's content. Name, namespace, uid and labels are public."""
     public = [("metadata", field) for field in ("name", "namespace", "uid", "labels")]
     return privacy.holds_secret(source) and FieldPath.parse(path).segments[:2] not in public

@@ -26,7 +26,7 @@ def dependencies(obj: Manifest) -> Iterator[Dependency]:
     for target in references.targets(named, own):
         for kind in KINDS:
             key = Key(target.namespace if kind.namespaced else "", target.name)
-            # Being woken by what it may not read would tell an Object when that changes.
-            is_in_reach = own in ("", key.namespace)
-            if is_in_reach and (kind.api_version, kind.kind) == (target.api_version, target.kind):
+            # A wake would reveal changes to an object that this Object may not read.
+            is_readable = own in ("", key.namespace)
+            if is_readable and (kind.api_version, kind.kind) == (target.api_version, target.kind):
                 yield Dependency(kind, key)
