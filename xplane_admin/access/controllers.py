@@ -1,5 +1,8 @@
-"""What a user may see of the control plane. It is read from Redis, which the console can do
-without: the wait for it is short, and after a failure it is left alone for a while."""
+"""The state of the control plane, limited to what a user may see.
+
+The state is in Redis, and the console must work without Redis. So a read times out after `PATIENCE`
+seconds, and after a failure no read is tried for `REST` seconds.
+"""
 
 import time
 from collections.abc import Callable
@@ -44,9 +47,11 @@ _ALL_STOPPED = (
 
 @dataclass(frozen=True)
 class History:
+    """The recent reconciles of one resource, and when the next is due."""
+
     state: Plane
     next: list[Turn] = field(default_factory=list)
-    passes: list[ReconcileRecord] = field(default_factory=list)
+    records: list[ReconcileRecord] = field(default_factory=list)
 
     @property
     def message(self) -> str:
@@ -55,7 +60,7 @@ class History:
 
 @dataclass(frozen=True)
 class Outage:
-    """Our controllers should be reconciling this cluster, and are not known to."""
+    """A cluster that our controllers should be reconciling, but are not known to be."""
 
     cluster: str
     state: Plane
@@ -66,12 +71,12 @@ class Outage:
 
 
 def outages(user: AnyUser) -> list[Outage]:
-    """In the clusters that the user may enter. A console that runs no controllers has none."""
-    state, clusters = _ask(overview.standing) or (Plane.UNKNOWN, set())
+    """The outages in the user's clusters. A console that runs no controllers has none."""
+    state, clusters = _read_redis(overview.standing) or (Plane.UNKNOWN, set())
     if state is Plane.RUNNING:
         return []
     if state is Plane.UNKNOWN or (state is Plane.OFF and clusters):
-        # No process speaks for the controllers, but their kinds show that they are missed.
+        # No process reports on the controllers, so go by where their kinds are installed.
         ours = set(visibility.kinds(user).filter(ours=True).values_list("cluster_id", flat=True))
         clusters = ours if state is Plane.UNKNOWN else ours & clusters
     return [
@@ -80,109 +85,121 @@ def outages(user: AnyUser) -> list[Outage]:
 
 
 def seen_by(user: AnyUser) -> Overview:
-    """Errors and counts are about every team's objects, so a team learns only the state, and which
-    of its own objects are due."""
+    """The control plane's overview. Its errors and counts cover every team, so a user with access
+    to only some namespaces gets just the state, and which of their own objects are due."""
 
     def read(redis: Redis) -> Overview:
         whole = overview.read(redis)
-        behind = {loop.name: loop for loop in whole.controllers if loop.queue.due}
+        with_due_items = {
+            controller.name: controller for controller in whole.controllers if controller.queue.due
+        }
         rows = visibility.resources(user).filter(cluster_id=whole.cluster)
         if whole.cluster and not visibility.scope_of(user).covers(whole.cluster):
-            return Overview(whole.state, withheld=True, due=_due_among(redis, behind, rows))
-        return replace(whole, due=_longest_due(redis, behind, rows))
+            return Overview(whole.state, withheld=True, due=_due_among(redis, with_due_items, rows))
+        return replace(whole, due=_longest_due(redis, with_due_items, rows))
 
-    return _ask(read) or Overview(Plane.UNKNOWN)
+    return _read_redis(read) or Overview(Plane.UNKNOWN)
 
 
 def _longest_due(
-    redis: Redis, loops: dict[str, ControllerStatus], rows: ResourceQuerySet
+    redis: Redis, controllers: dict[str, ControllerStatus], rows: ResourceQuerySet
 ) -> list[Due]:
-    times = dict(islice(inspection.longest_due(redis, list(loops), DUE_SHOWN).items(), DUE_SHOWN))
+    times = dict(
+        islice(inspection.longest_due(redis, list(controllers), DUE_SHOWN).items(), DUE_SHOWN)
+    )
     named = rows.filter(name__in={item.key.name for item in times})
-    return _listed(times, loops, _ids(loops, named))
+    return _due_entries(times, controllers, _resource_ids(controllers, named))
 
 
 def _due_among(
-    redis: Redis, loops: dict[str, ControllerStatus], rows: ResourceQuerySet
+    redis: Redis, controllers: dict[str, ControllerStatus], rows: ResourceQuerySet
 ) -> list[Due]:
-    """It starts from the rows, which may be far behind other teams' in the queue."""
-    ids = _ids(loops, rows)
-    return _listed(inspection.due_times(redis, list(ids)), loops, ids)
+    """Looks up when each row is due. A team's objects may be far from the head of the queue."""
+    ids = _resource_ids(controllers, rows)
+    return _due_entries(inspection.due_times(redis, list(ids)), controllers, ids)
 
 
-def _ids(loops: dict[str, ControllerStatus], rows: ResourceQuerySet) -> dict[QueueItem, UUID]:
-    """The rows that these controllers reconcile, by their keys in the queue."""
-    of_their_kinds = rows.filter(kind__in={loop.kind for loop in loops.values()})
+def _resource_ids(
+    controllers: dict[str, ControllerStatus], rows: ResourceQuerySet
+) -> dict[QueueItem, UUID]:
+    """The ids of the rows that these controllers reconcile, by queue item."""
+    of_their_kinds = rows.filter(kind__in={controller.kind for controller in controllers.values()})
     columns = of_their_kinds.values_list("id", "group", "kind", "namespace", "name")
     return {
-        QueueItem(loop.name, Key(namespace, name)): id
+        QueueItem(controller.name, Key(namespace, name)): id
         for id, group, kind, namespace, name in columns
-        for loop in loops.values()
-        if (loop.group, loop.kind) == (group, kind)
+        for controller in controllers.values()
+        if (controller.group, controller.kind) == (group, kind)
     }
 
 
-def _listed(
-    times: dict[QueueItem, datetime], loops: dict[str, ControllerStatus], ids: dict[QueueItem, UUID]
+def _due_entries(
+    times: dict[QueueItem, datetime],
+    controllers: dict[str, ControllerStatus],
+    ids: dict[QueueItem, UUID],
 ) -> list[Due]:
     return [
-        Due(item.controller, loops[item.controller].kind, *item.key, due_at, ids.get(item))
+        Due(item.controller, controllers[item.controller].kind, *item.key, due_at, ids.get(item))
         for item, due_at in islice(times.items(), DUE_SHOWN)
     ]
 
 
 def figures(user: AnyUser) -> list[Metric]:
-    """Nothing, unless the user may see all of the cluster that the controllers run on."""
-    reach = visibility.scope_of(user)
+    """The controllers' metrics. Empty unless the user may see the controllers' whole cluster."""
+    scope = visibility.scope_of(user)
 
     def read(redis: Redis) -> list[Metric]:
         whole = overview.read(redis)
-        if not whole.cluster or not reach.covers(whole.cluster):
+        if not whole.cluster or not scope.covers(whole.cluster):
             return []
         has_leader = any(dispatch.leading for dispatch in whole.dispatchers)
         leading = metrics.leading(whole.lease, has_leader)
         return [leading, metrics.redis_up(True), *metrics.shared(redis, whole)]
 
-    if all(namespace for _, namespace in reach.places):
+    if all(namespace for _, namespace in scope.places):
         return []
-    found = _ask(read)
+    found = _read_redis(read)
     return [metrics.redis_up(False)] if found is None else found
 
 
 def history(resource: Resource) -> History:
-    """For a row that the user may see."""
+    """The resource's recent reconciles. The caller checks that the user may see the resource."""
 
     def read(redis: Redis) -> History:
-        turns, passes = [], []
+        turns, records = [], []
         for name, subject in inspection.subjects(redis).items():
             if subject[:3] == (resource.cluster_id, resource.group, resource.kind):
-                turn, last = inspection.follow(redis, name, Key(resource.namespace, resource.name))
+                turn, latest = inspection.follow(
+                    redis, name, Key(resource.namespace, resource.name)
+                )
                 turns.append(turn)
-                passes += [_discreet(one, resource) for one in last if _is_of(one, resource)]
-        passes.sort(key=lambda one: one.started_at, reverse=True)
-        return History(overview.state(redis), turns, passes)
+                records += [
+                    _redacted(record, resource) for record in latest if _is_about(record, resource)
+                ]
+        records.sort(key=lambda record: record.started_at, reverse=True)
+        return History(overview.state(redis), turns, records)
 
-    return _ask(read) or History(Plane.UNKNOWN)
-
-
-def _is_of(one: ReconcileRecord, resource: Resource) -> bool:
-    """An earlier object of the same name may have been another team's."""
-    if one.uid:
-        return one.uid == resource.uid
-    return resource.created_at is not None and one.started_at >= resource.created_at
+    return _read_redis(read) or History(Plane.UNKNOWN)
 
 
-def _discreet(one: ReconcileRecord, resource: Resource) -> ReconcileRecord:
-    """As with its conditions: an error about a wrapped Secret can quote the values.
+def _is_about(record: ReconcileRecord, resource: Resource) -> bool:
+    """Whether the record is about this object. An earlier namesake may have been another team's."""
+    if record.uid:
+        return record.uid == resource.uid
+    return resource.created_at is not None and record.started_at >= resource.created_at
 
-    Redis may also hold an error that was redacted under earlier rules.
+
+def _redacted(record: ReconcileRecord, resource: Resource) -> ReconcileRecord:
+    """Masks the record's error, which can quote the values of a wrapped Secret.
+
+    Other errors are redacted again, because Redis may hold text redacted under older rules.
     """
-    if one.error and wrapped.holds_secret(resource.object):
-        return replace(one, error=wrapped.known_wording(one.error, redact.MASK))
-    return replace(one, error=redact.redact_text(one.error))
+    if record.error and wrapped.holds_secret(resource.object):
+        return replace(record, error=wrapped.known_wording(record.error, redact.MASK))
+    return replace(record, error=redact.redact_text(record.error))
 
 
-class _Link:
+class _RedisConnection:
     def __init__(self, url: str) -> None:
         self.redis = Redis.from_url(
             url,
@@ -190,22 +207,23 @@ class _Link:
             socket_connect_timeout=PATIENCE,
             retry=Retry(NoBackoff(), 0),
         )
-        self.resting_until = 0.0
+        self.retry_at = 0.0
 
 
-_link = cache(_Link)
+_connection = cache(_RedisConnection)
 
 
-def _ask(read: Callable[[Redis], T]) -> T | None:
+def _read_redis(read: Callable[[Redis], T]) -> T | None:
+    """Calls `read` with a Redis client. Returns None if Redis is unavailable."""
     try:
-        link = _link(settings.REDIS_URL)
+        connection = _connection(settings.REDIS_URL)
     except ValueError:  # not a URL, which `dispatch` and `worker` report
         return None
-    if time.monotonic() < link.resting_until:
+    if time.monotonic() < connection.retry_at:
         return None
     try:
-        return read(link.redis)
+        return read(connection.redis)
     except RedisError as error:
         log.info("cannot read the controllers' state from Redis", error=str(error))
-        link.resting_until = time.monotonic() + REST
+        connection.retry_at = time.monotonic() + REST
         return None

@@ -1,4 +1,4 @@
-"""How many resources there are, and how much of that can be believed."""
+"""Counts of a user's resources, and whether the mirror is complete enough to trust them."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ from xplane_admin.mirror.models import Cluster, ResourceKind
 
 @dataclass(frozen=True)
 class MirrorCoverage:
+    """Which of a user's clusters and kinds the mirror is current for."""
+
     clusters: list[Cluster]
     stale_kinds: list[ResourceKind]
     for_a_team: bool
@@ -40,7 +42,7 @@ class MirrorCoverage:
 
     @property
     def lagging_kinds(self) -> list[ResourceKind]:
-        """Stale kinds, other than those that are stale because their whole cluster is."""
+        """The stale kinds of clusters that are not themselves stale."""
         fresh = {cluster.name for cluster in self.clusters if not cluster.stale}
         return [kind for kind in self.stale_kinds if kind.cluster_id in fresh]
 
@@ -62,7 +64,7 @@ class MirrorCoverage:
 
     @property
     def absence(self) -> str:
-        """What to say of something that is named and has no row."""
+        """The label for an object that is referred to, but has no row in the mirror."""
         if self.for_a_team:
             return "Outside your access"
         return "Not found" if self.complete and not self.limited else "Not checked"
@@ -73,17 +75,19 @@ class MirrorCoverage:
 
     @property
     def filling(self) -> bool:
-        """Whether a first list is still to come, as when the mirror is being rebuilt."""
+        """Whether the mirror still waits for a kind's first list, as during a rebuild."""
         waiting = any(not kind.synced_at and not kind.error for kind in self.stale_kinds)
         return waiting or not self.clusters
 
     def covers(self, role: str | None) -> bool:
-        """Whether having no row of a role proves that the clusters have no such object."""
+        """Whether the mirror is current for the role, so that no rows means no such objects."""
         gap = any(role in (None, kind.role) for kind in self.stale_kinds)
         return bool(self.clusters) and not self.stale_clusters and not gap
 
 
 class HealthShare(NamedTuple):
+    """One segment of a health bar."""
+
     health: Health
     number: int
     start: float  # in percent, as is the width
@@ -95,7 +99,7 @@ class HealthCounts:
     healths: Counter[str]
     stale: bool
     masked: int
-    """How many are healthy themselves, above something that fails."""
+    """How many resources are healthy themselves, but have a failing resource below them."""
 
     @property
     def total(self) -> int:
@@ -126,6 +130,7 @@ class ResourceCounts:
         self._groups = list(groups.annotate(number=Count("*")))
 
     def tally(self, role: str | None) -> HealthCounts:
+        """Counts the resources of a role, or of all roles, by the health of their trees."""
         healths: Counter[str] = Counter()
         masked = 0
         for group in self._groups:

@@ -18,7 +18,7 @@ USE_PRECISION = timedelta(minutes=1)
 
 
 class BadTokenError(Exception):
-    """Its text says why, in words fit for the token's holder."""
+    """A token cannot be used. The message says why, and is safe to show to its holder."""
 
 
 def default_days() -> int:
@@ -28,7 +28,7 @@ def default_days() -> int:
 def new_token(
     user: User, name: str, expires_at: datetime, read_only: bool, parent: Token | None = None
 ) -> tuple[Token, str]:
-    """The row and its secret. `tokens.issue` adds the limits and the audit record."""
+    """Saves a token and returns it with its secret. `tokens.issue` adds limits and auditing."""
     secret = TOKEN_PREFIX + secrets.token_hex(32)
     token = user.tokens.create(
         digest=_digest(secret), name=name, expires_at=expires_at, read_only=read_only, parent=parent
@@ -37,11 +37,13 @@ def new_token(
 
 
 def create_token(user: User, life: timedelta | None = None) -> str:
+    """Makes an unnamed token, with no limits or audit record, and returns its secret."""
     expires_at = timezone.now() + (life or timedelta(days=default_days()))
     return new_token(user, "unnamed", expires_at, read_only=False)[1]
 
 
 def use_token(secret: str) -> Token:
+    """Finds the token with this secret and notes its use. Raises `BadTokenError`."""
     known = Token.objects.filter(digest=_digest(secret), user__is_active=True)
     token, now = known.select_related("user__identity").first(), timezone.now()
     if token is None:
@@ -53,7 +55,7 @@ def use_token(secret: str) -> Token:
             "This token is suspended until its owner signs in to the console again, which they"
             f" must do every {settings.XPLANE_OIDC_TOKEN_DAYS} days."
         )
-    # A write for every read would also make every open page render again.
+    # Saved once a minute at most, because each write makes every open page render again.
     if token.last_used_at is None or now - token.last_used_at > USE_PRECISION:
         token.last_used_at = now
         Token.objects.filter(id=token.id).update(last_used_at=now)
@@ -61,13 +63,14 @@ def use_token(secret: str) -> Token:
 
 
 def is_suspended(user: User) -> bool:
-    """Only a sign-in tells us that the provider still knows the user, and in which groups."""
+    """Whether a single sign-on user has not signed in for too long to keep using tokens. Only a
+    sign-in confirms that the provider still knows the user, and in which groups."""
     trusted_since = timezone.now() - timedelta(days=settings.XPLANE_OIDC_TOKEN_DAYS)
     return not user.is_local and user.identity.confirmed_at < trusted_since
 
 
 def create_link(user: User) -> str:
-    """The path of a new link. Its key is in the query, which our logs leave out."""
+    """Makes a sign-in link and returns its path. The key is in the query, which is not logged."""
     now, key = timezone.now(), secrets.token_urlsafe(32)
     SignInLink.objects.filter(expires_at__lte=now).delete()
     SignInLink.objects.create(digest=_digest(key), user=user, expires_at=now + LINK_LIFE)
@@ -75,7 +78,7 @@ def create_link(user: User) -> str:
 
 
 def redeem_link(key: str) -> User | None:
-    """Uses the link up. Of two requests that race, only the one that deletes it wins."""
+    """Deletes the link and returns its user. If two requests race, only one gets the user."""
     links = SignInLink.objects.filter(
         digest=_digest(key), expires_at__gt=timezone.now(), user__is_active=True
     )

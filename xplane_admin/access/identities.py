@@ -1,4 +1,4 @@
-"""Turns the provider's claims into a user and their groups."""
+"""Turns the OpenID provider's claims into a user and their groups."""
 
 import re
 import secrets
@@ -16,7 +16,7 @@ from xplane_admin.audit.models import APPLIED
 
 MAX_GROUP_NAME = 150
 MAX_USERNAME = 140
-"""Leaves room for a suffix."""
+"""Leaves room for the suffix that makes a username unique."""
 OVERAGE = (
     "The sign-on provider sent no list of groups, because there are too many (a group overage)."
     " Its admin can have it send only the groups that are assigned to this application."
@@ -25,9 +25,10 @@ OVERAGE = (
 
 @transaction.atomic
 def admit(claims: oidc.Claims) -> User:
-    """Only the issuer and the subject say who it is. Names and addresses can be chosen."""
+    """Finds or creates the user with these claims, and updates their groups. Only the issuer and
+    the subject identify a user, because people can choose their names and email addresses."""
     names = _group_names(claims)
-    # Or two sign-ins, or one and an admin, could both create a user or a group of one name.
+    # Without the lock, two requests could each create a user or a group of the same name.
     services.lock()
     key = {"issuer": claims["iss"], "subject": claims["sub"]}
     identity = Identity.objects.filter(**key).first() or Identity.objects.create(
@@ -42,8 +43,8 @@ def admit(claims: oidc.Claims) -> User:
 
 
 def _new_user(claims: oidc.Claims) -> User:
-    said = oidc.claim(claims, settings.XPLANE_OIDC_USERNAME_CLAIM) or claims.get("email")
-    wanted = User.normalize_username(str(said or claims["sub"]))
+    claimed = oidc.claim(claims, settings.XPLANE_OIDC_USERNAME_CLAIM) or claims.get("email")
+    wanted = User.normalize_username(str(claimed or claims["sub"]))
     name = plain = re.sub(r"[^\w.@+-]+", "-", wanted)[:MAX_USERNAME]
     while User.objects.filter(username__iexact=name).exists():
         name = f"{plain}-{secrets.token_hex(3)}"
@@ -55,8 +56,8 @@ def _new_user(claims: oidc.Claims) -> User:
 
 def _group_names(claims: oidc.Claims) -> set[str]:
     # Providers leave the claim out for a user with no group, and some unwrap a list of one.
-    said = oidc.claim(claims, settings.XPLANE_OIDC_GROUPS_CLAIM) or []
-    names = [said] if isinstance(said, str) else said
+    claimed = oidc.claim(claims, settings.XPLANE_OIDC_GROUPS_CLAIM) or []
+    names = [claimed] if isinstance(claimed, str) else claimed
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise oidc.SignOnError(
             f"The provider's claim {settings.XPLANE_OIDC_GROUPS_CLAIM!r} is not a list of names."
@@ -69,8 +70,8 @@ def _group_names(claims: oidc.Claims) -> set[str]:
 
 
 def _keep_groups(identity: Identity) -> None:
-    """Memberships that cannot be checked stay, but last no longer than they would for a token.
-    Otherwise somebody who was removed from a group could keep it by joining many others."""
+    """Keeps a user's groups when the provider sent no list, but only for as long as a token would
+    stay valid. Otherwise a user could keep a lost membership by joining many other groups."""
     if not identity.groups.exists():
         identity.confirmed_at, identity.groups_problem = timezone.now(), OVERAGE
     elif credentials.is_suspended(identity.user):
@@ -87,7 +88,7 @@ def _keep_groups(identity: Identity) -> None:
 
 
 def _joinable(names: set[str]) -> set[Group]:
-    """The groups of those names, made if need be, less those that are not the provider's."""
+    """Finds or creates the groups with these names, leaving out groups closed to the provider."""
     if settings.XPLANE_OIDC_GROUP_MAP:
         return {Group.objects.get_or_create(name=name)[0] for name in names}
     found = set(Group.objects.filter(name__in=names, provider__isnull=False))
@@ -100,7 +101,7 @@ def _joinable(names: set[str]) -> set[Group]:
 
 
 def _set_groups(identity: Identity, names: set[str]) -> None:
-    """Takes away only what the provider gave, so memberships from an admin are kept."""
+    """Makes the user's groups match the provider's. Memberships that an admin added are kept."""
     user, wanted = identity.user, _joinable(names)
     joined, left = wanted - set(user.groups.all()), set(identity.groups.all()) - wanted
     for groups in (user.groups, identity.groups):

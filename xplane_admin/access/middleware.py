@@ -1,4 +1,4 @@
-"""Protection that every page gets without asking for it."""
+"""Middleware that gives every page an access check and a content security policy."""
 
 from collections.abc import Callable
 from http import HTTPStatus
@@ -20,7 +20,7 @@ Handler = Callable[[HttpRequest], HttpResponse]
 _View = TypeVar("_View", bound=Callable[..., HttpResponse])
 
 UNSENT = "unsent"
-"""In the sign-in page's query: a form was sent after its session had ended."""
+"""A query parameter of the sign-in page. It means that a form was sent after the session ended."""
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none';"
@@ -46,14 +46,14 @@ def grant_not_required(view: _View) -> _View:
 
 
 def has_confirmation_page(view: _View) -> _View:
-    """Marks a view whose GET offers to do what its POST does, so a sign-in may return to it."""
+    """Marks a view whose GET asks to confirm its POST, so that a sign-in may return to the view."""
     vars(view)["has_confirmation_page"] = True
     return view
 
 
 class AccessRequiredMiddleware(MiddlewareMixin):
-    """Denies every view that is not marked `login_not_required`. REST framework marks its own,
-    and they are guarded by its default permission instead."""
+    """Requires a signed-in user with a grant, unless the view is marked `login_not_required`. REST
+    framework marks its views that way, and guards them with its default permission class."""
 
     def process_view(
         self, request: HttpRequest, view: Callable[..., Any], *_: Any
@@ -70,8 +70,8 @@ class AccessRequiredMiddleware(MiddlewareMixin):
 
 
 def _to_sign_in(request: HttpRequest, view: Callable[..., Any]) -> HttpResponse:
-    """A browser comes back with a GET, which a form's target may not take. So it is sent back to
-    the page that held the form."""
+    """Redirects to the sign-in page. The browser comes back with a GET, which a form's target may
+    not accept, so after a POST the browser is sent back to the page that held the form."""
     if request.method in ("GET", "HEAD"):
         return redirect_to_login(request.get_full_path())
     back, referer = settings.LOGIN_REDIRECT_URL, request.headers.get("Referer", "")

@@ -1,4 +1,4 @@
-"""The conversation with the OpenID provider: the authorization code flow, with PKCE."""
+"""The OpenID Connect client: the authorization code flow, with PKCE."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ Claims = dict[str, Any]
 
 
 class SignOnError(Exception):
-    """Its text says why, in words fit for the user."""
+    """Single sign-on failed. The message says why, and is safe to show to the user."""
 
     def __init__(self, message: str, status: int = HTTPStatus.FORBIDDEN) -> None:
         super().__init__(message)
@@ -29,25 +29,26 @@ class SignOnError(Exception):
 
 
 def begin(request: HttpRequest, landing: str) -> str:
-    """Where to send the browser. The state, the nonce and the verifier stay in its session."""
+    """Returns the provider's sign-in URL, and keeps the state, nonce and verifier in the
+    session."""
     client, callback = _client(), request.build_absolute_uri(reverse("sign-on-callback"))
-    with _explained():
+    with _translate_errors():
         attempt = client.create_authorization_url(callback)
     client.save_authorize_data(request, redirect_uri=callback, landing=landing, **attempt)
     return str(attempt["url"])
 
 
 def landing(request: HttpRequest) -> str | None:
-    """What `begin` was given, or None if this browser has no such attempt under way."""
+    """The page to show after sign-on, or None if this browser has no sign-on under way."""
     attempt = _client().framework.get_state_data(request.session, request.GET.get("state"))
     return str(attempt["landing"]) if attempt else None
 
 
 def finish(request: HttpRequest) -> Claims:
-    """The verified claims of the user who came back."""
+    """Exchanges the callback's code for the user's verified claims."""
     client = _client()
     try:
-        with _explained():
+        with _translate_errors():
             token = client.authorize_access_token(request)
             if "id_token" not in token:
                 raise SignOnError("The sign-on provider sent no ID token.", HTTPStatus.BAD_GATEWAY)
@@ -63,7 +64,7 @@ def finish(request: HttpRequest) -> Claims:
 
 
 def claim(claims: Claims, name: str) -> Any:
-    """By its name, which may be a URL with dots in it, or else by a dotted path."""
+    """Looks up a claim by its whole name, which may contain dots, or else as a dotted path."""
     if name in claims:
         return claims[name]
     first, _, rest = name.partition(".")
@@ -85,7 +86,7 @@ def is_overage(claims: Claims, name: str) -> bool:
 
 
 def _client() -> DjangoOAuth2App:
-    """A new one reads the provider's keys and endpoints anew, so it notices an outage too."""
+    """Makes a client. Each fetches the provider's keys and endpoints, and so notices an outage."""
     issuer = settings.XPLANE_OIDC_ISSUER
     return DjangoOAuth2App(
         DjangoIntegration("oidc"),
@@ -103,7 +104,7 @@ def _client() -> DjangoOAuth2App:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except requests.RequestException as error:
@@ -114,7 +115,7 @@ def _explained() -> Iterator[None]:
             HTTPStatus.BAD_GATEWAY,
         ) from None
     except (AuthlibBaseError, JoseError) as error:
-        said = f"{error.error}: {error.description}" if error.description else str(error.error)
+        cause = f"{error.error}: {error.description}" if error.description else str(error.error)
         raise SignOnError(
-            f"Sign-on was refused ({said[:300]}). Try again, or show this to an admin."
+            f"Sign-on was refused ({cause[:300]}). Try again, or show this to an admin."
         ) from None

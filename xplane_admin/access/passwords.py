@@ -18,7 +18,7 @@ SWITCHED_OFF = "Password sign-in is switched off."
 
 
 def obstacle(user: User) -> str:
-    """Why the user has no password to change, if so."""
+    """Why the user cannot change their password, or "" if they can."""
     if not user.is_local:
         return "You sign in through your organisation's provider, which keeps your password."
     if not settings.XPLANE_PASSWORD_SIGN_IN:
@@ -29,7 +29,7 @@ def obstacle(user: User) -> str:
 
 
 def change(request: HttpRequest, user: User, current: str, new: str) -> None:
-    """Ends the user's other sessions. Their tokens keep working."""
+    """Changes the user's password and ends their other sessions. Their tokens keep working."""
     subject = trail.AuditSubject("User", user.username)
     try:
         _check(request, user, current, new)
@@ -42,7 +42,7 @@ def change(request: HttpRequest, user: User, current: str, new: str) -> None:
 
 @transaction.atomic
 def store(actor: trail.Actor, user: User, new: str) -> None:
-    """Saves and records a password that has been checked."""
+    """Saves a password that the caller has validated, and writes the audit record."""
     user.set_password(new)
     user.save(update_fields=["password"])
     trail.note(actor, VERB, trail.AuditSubject("User", user.username), APPLIED)
@@ -51,7 +51,7 @@ def store(actor: trail.Actor, user: User, new: str) -> None:
 def _check(request: HttpRequest, user: User, current: str, new: str) -> None:
     if why := obstacle(user):
         raise trail.RefusedError("no_password", why)
-    # Or a borrowed session would be a way to guess the password without limit.
+    # Without the throttle, somebody with a stolen session could guess the password for ever.
     if not throttle.admit(request, user.username):
         raise trail.RefusedError("throttled", throttle.WAIT, HTTPStatus.TOO_MANY_REQUESTS)
     if not user.check_password(current):

@@ -1,4 +1,4 @@
-"""What one user's grants add up to."""
+"""A user's rights: the sum of their own grants and their groups' grants."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -23,7 +23,8 @@ class Rights:
     scopes: tuple[GrantScope, ...]
 
     def allows(self, level: Level, cluster: str = "", namespace: str = "") -> bool:
-        """An empty namespace asks about the whole cluster, and an empty cluster about them all."""
+        """Whether a grant gives at least `level` in that place. An empty namespace means the whole
+        cluster, and an empty cluster means every cluster."""
         return any(
             scope.cluster in ("", cluster) and scope.namespace in ("", namespace)
             for scope in self.at_least(level)
@@ -33,7 +34,7 @@ class Rights:
         return [scope for scope in self.scopes if scope.level.covers(level)]
 
     def rows(self, level: Level, cluster: str = "cluster", namespace: str = "owner_namespace") -> Q:
-        """`allows` as a filter, given the names of the two columns."""
+        """`allows` as a queryset filter. `cluster` and `namespace` are column names."""
         if self.allows(level):
             return Q()
         allowed = Q(pk__in=[])
@@ -44,7 +45,8 @@ class Rights:
 
 
 def of(user: AnyUser) -> Rights:
-    """Read once for each instance, which is once for each request."""
+    """The user's rights. They are cached on the user instance, and so read once for each
+    request."""
     if not isinstance(user, User) or not user.is_active:
         return Rights(())
     if user.is_superuser:

@@ -1,8 +1,8 @@
-"""Changes to users, groups and grants, for pages, REST and the command alike.
+"""Changes to users, groups and grants, shared by the pages, REST and the commands.
 
-Each is recorded in its own transaction. Bad input raises `ValidationError` by field, and what the
-actor may not do raises `RefusedError`. Each reads its user or group again under one lock, so that
-it never writes back what somebody else has changed since.
+Each change commits together with its audit record. Bad input raises `ValidationError` by field, and
+a forbidden change raises `RefusedError`. Each change reads its user or group again under one lock,
+so that it never overwrites somebody else's change.
 """
 
 import hashlib
@@ -29,7 +29,7 @@ from xplane_admin.mirror.models import Cluster, Resource
 from xplane_admin.mirror.sync import scope
 
 COMMAND = trail.SystemActor("(command)")
-"""Whoever can run a command already has the database."""
+"""The actor of management commands. It may do anything, since a command has the database anyway."""
 
 MAX_CLUSTER = 253
 ONLY_ADMINS = "Only an admin may manage grants."
@@ -47,7 +47,7 @@ def lock() -> None:
 
 
 def version(row: User | Group) -> str:
-    """Changes whenever anything does that an edit could overwrite."""
+    """A digest of the fields that an edit could overwrite, used to detect conflicting edits."""
     if isinstance(row, User):
         state = row.is_active, sorted(group.pk for group in row.groups.all())
     else:
@@ -68,12 +68,12 @@ def manages_people(user: AnyUser) -> bool:
 
 
 def grants(admin: AnyUser) -> QuerySet[Grant]:
-    """Those that lie wholly within what the user is an admin of."""
-    return _in_order(rights.of(admin).rows(Level.ADMIN, namespace="namespace"))
+    """The grants that lie wholly within the clusters and namespaces that the user administers."""
+    return _annotated_grants(rights.of(admin).rows(Level.ADMIN, namespace="namespace"))
 
 
 def grants_of(user: User) -> QuerySet[Grant]:
-    return _in_order(Q(user=user) | Q(group__in=user.groups.all()))
+    return _annotated_grants(Q(user=user) | Q(group__in=user.groups.all()))
 
 
 def users() -> QuerySet[User]:
@@ -105,18 +105,18 @@ def group_named(name: str, field: str = "group") -> Group:
 def add_user(
     actor: Actor, username: str, *, password: str = "", groups: Collection[str] = ()
 ) -> User:
-    """Without a password, the user needs a sign-in link or a token."""
-    with _change(actor, "create", AuditSubject("User", username)) as done:
+    """Creates a user. Without a password, the user needs a sign-in link or a token."""
+    with _audited_change(actor, "create", AuditSubject("User", username)) as done:
         user = User(username=User.normalize_username(username))
         user.set_unusable_password()
         user.full_clean()
         user.save()
-        done += _set_password(user, password) + _move_user(user, groups)
+        done += _set_password(user, password) + _update_groups(user, groups)
     return user
 
 
 def note_superuser(user: User) -> None:
-    """For the commands that make one."""
+    """Writes the audit record for a superuser that a command has created."""
     detail = "A superuser, and so an admin of everything."
     trail.note(COMMAND, "create", AuditSubject("User", user.username), APPLIED, detail)
 
@@ -132,20 +132,23 @@ def change_user(
     remove_groups: Collection[str] = (),
     version: str = "",
 ) -> list[str]:
-    """Says what it did. `groups` replaces them all. Any other `version` is a conflict."""
-    with _change(actor, "edit", AuditSubject("User", user.username)) as done:
+    """Edits a user, and returns a sentence for each change. `groups` replaces all their groups. An
+    outdated `version` is a conflict."""
+    with _audited_change(actor, "edit", AuditSubject("User", user.username)) as done:
         _reread(user, version)
         if active is not None and active != user.is_active:
             user.is_active = active
             user.save(update_fields=["is_active"])
             done.append("Enabled." if active else "Disabled.")
         done += _set_password(user, password)
-        done += _move_user(user, groups, add_groups, remove_groups)
+        done += _update_groups(user, groups, add_groups, remove_groups)
     return done
 
 
 def remove_user(actor: Actor, user: User) -> None:
-    with _change(actor, "delete", AuditSubject("User", user.username, uid=str(user.pk))) as done:
+    with _audited_change(
+        actor, "delete", AuditSubject("User", user.username, uid=str(user.pk))
+    ) as done:
         _reread(user)
         done += [f"Was {held}." for held in user.grants.all()]
         User.objects.filter(pk=user.pk).delete()
@@ -154,7 +157,7 @@ def remove_user(actor: Actor, user: User) -> None:
 def add_group(
     actor: Actor, name: str, *, members: Collection[str] = (), from_provider: bool = False
 ) -> Group:
-    with _change(actor, "create", AuditSubject("Group", name)) as done:
+    with _audited_change(actor, "create", AuditSubject("Group", name)) as done:
         group = Group(name=name)
         group.clean_fields()
         if other := groups().filter(name__iexact=name).first():
@@ -162,7 +165,7 @@ def add_group(
             advice = "" if other.name == name else " Names must differ in more than case."
             raise ValidationError({"name": f"{whose} group {other.name!r} already exists.{advice}"})
         group.save()
-        done += _set_from_provider(group, from_provider) + _move_members(group, members)
+        done += _set_from_provider(group, from_provider) + _update_members(group, members)
     return group
 
 
@@ -176,10 +179,11 @@ def change_group(
     from_provider: bool | None = None,
     version: str = "",
 ) -> list[str]:
-    """Says what it did. `members` replaces them all. Any other `version` is a conflict."""
-    with _change(actor, "edit", AuditSubject("Group", group.name)) as done:
+    """Edits a group, and returns a sentence for each change. `members` replaces all its members. An
+    outdated `version` is a conflict."""
+    with _audited_change(actor, "edit", AuditSubject("Group", group.name)) as done:
         _reread(group, version)
-        done += _move_members(group, members, add_members, remove_members)
+        done += _update_members(group, members, add_members, remove_members)
         if from_provider is not None:
             done += _set_from_provider(group, from_provider)
     group.refresh_from_db()
@@ -187,10 +191,12 @@ def change_group(
 
 
 def remove_group(actor: Actor, group: Group) -> None:
-    with _change(actor, "delete", AuditSubject("Group", group.name, uid=str(group.pk))) as done:
+    with _audited_change(
+        actor, "delete", AuditSubject("Group", group.name, uid=str(group.pk))
+    ) as done:
         _reread(group)
         done += [f"Was {held}." for held in Grant.objects.filter(group=group)]
-        done += _move_members(group, ())
+        done += _update_members(group, ())
         Group.objects.filter(pk=group.pk).delete()
 
 
@@ -203,10 +209,10 @@ def grant(
     cluster: str = "",
     namespace: str = "",
 ) -> Grant:
-    """The cluster and the namespace need not exist yet."""
+    """Gives a role to a user or a group. The cluster and the namespace need not exist yet."""
     _check_grant(user, group, cluster, namespace)
     new = Grant(role=Level(role), cluster=cluster, namespace=namespace)
-    with _change(actor, "grant", _about(new, user, group)) as done:
+    with _audited_change(actor, "grant", _grant_subject(new, user, group)) as done:
         new.user = user_named(user) if user else None
         new.group = group_named(group) if group else None
         same = {"user": new.user, "group": new.group, "role": role}
@@ -214,20 +220,20 @@ def grant(
             raise ValidationError({"role": f"The {new.holder} is already {new}."})
         new.save()
         done.append(f"Now {new}.")
-    return _in_order(Q(pk=new.pk)).get()
+    return _annotated_grants(Q(pk=new.pk)).get()
 
 
 def revoke(actor: Actor, held: Grant) -> None:
-    about = _about(held, str(held.user or ""), str(held.group or ""))
-    with _change(actor, "revoke", about._replace(uid=str(held.pk))) as done:
+    about = _grant_subject(held, str(held.user or ""), str(held.group or ""))
+    with _audited_change(actor, "revoke", about._replace(uid=str(held.pk))) as done:
         if not Grant.objects.filter(pk=held.pk).delete()[0]:
-            raise _gone("grant")
+            raise _not_found("grant")
         done.append(f"No longer {held}.")
 
 
 @contextmanager
-def _change(actor: Actor, verb: str, subject: AuditSubject) -> Iterator[list[str]]:
-    """Yields a list for the sentences of the record."""
+def _audited_change(actor: Actor, verb: str, subject: AuditSubject) -> Iterator[list[str]]:
+    """Authorises, locks and audits a change. The caller adds what it did to the yielded list."""
     done: list[str] = []
     try:
         _authorise(actor, subject)
@@ -249,13 +255,13 @@ def _reread(row: User | Group, expected: str = "") -> None:
     try:
         row.refresh_from_db()
     except ObjectDoesNotExist:
-        raise _gone(what) from None
+        raise _not_found(what) from None
     if expected and expected != version(row):
         message = f"The {what} was changed after you read it. Read it again, and edit that."
         raise RefusedError("conflict", message, HTTPStatus.CONFLICT)
 
 
-def _gone(what: str) -> RefusedError:
+def _not_found(what: str) -> RefusedError:
     return RefusedError("not_found", f"That {what} no longer exists.", HTTPStatus.NOT_FOUND)
 
 
@@ -274,7 +280,7 @@ def _authorise(actor: Actor, subject: AuditSubject) -> None:
 def _check_grant(user: str, group: str, cluster: str, namespace: str) -> None:
     if bool(user) == bool(group):
         raise ValidationError({"user": "Name a user or a group, and not both."})
-    # Any name is taken, so a pattern would quietly match nothing.
+    # Unknown cluster names are accepted, so a pattern would be stored and match nothing.
     if len(cluster) > MAX_CLUSTER or re.search(r"[*,]|^\s|\s$", cluster):
         raise ValidationError({"cluster": "Name one cluster, or leave it empty for them all."})
     try:
@@ -284,7 +290,7 @@ def _check_grant(user: str, group: str, cluster: str, namespace: str) -> None:
         raise ValidationError({"namespace": f"{error}. Leave it empty for them all."}) from None
 
 
-def _about(held: Grant, user: str, group: str) -> AuditSubject:
+def _grant_subject(held: Grant, user: str, group: str) -> AuditSubject:
     holder = f"user {user}" if user else f"group {group}"
     place = held.namespace
     return AuditSubject("Grant", holder, held.cluster, namespace=place, owner_namespace=place)
@@ -304,33 +310,33 @@ def _set_password(user: User, password: str) -> list[str]:
     return ["Password set."]
 
 
-def _move_user(
+def _update_groups(
     user: User,
     groups: Collection[str] | None,
     add: Collection[str] = (),
     remove: Collection[str] = (),
 ) -> list[str]:
     before = set(user.groups.all())
-    after = _after(before, groups, add, remove, lambda name: group_named(name, "groups"))
+    after = _edited_set(before, groups, add, remove, lambda name: group_named(name, "groups"))
     user.groups.set(after)
-    _forget_provider(identity__user=user, group__in=before ^ after)
-    return _moves("Joined", after - before) + _moves("Left", before - after)
+    _mark_set_by_admin(identity__user=user, group__in=before ^ after)
+    return _describe_moves("Joined", after - before) + _describe_moves("Left", before - after)
 
 
-def _move_members(
+def _update_members(
     group: Group,
     members: Collection[str] | None,
     add: Collection[str] = (),
     remove: Collection[str] = (),
 ) -> list[str]:
     before = set(group.user_set.all())
-    after = _after(before, members, add, remove, lambda name: user_named(name, "members"))
+    after = _edited_set(before, members, add, remove, lambda name: user_named(name, "members"))
     group.user_set.set(after)
-    _forget_provider(identity__user__in=before ^ after, group=group)
-    return _moves("Added", after - before) + _moves("Removed", before - after)
+    _mark_set_by_admin(identity__user__in=before ^ after, group=group)
+    return _describe_moves("Added", after - before) + _describe_moves("Removed", before - after)
 
 
-def _after(
+def _edited_set(
     before: set[_Member],
     whole: Collection[str] | None,
     add: Collection[str],
@@ -350,20 +356,20 @@ def _set_from_provider(group: Group, wanted: bool) -> list[str]:
     mapped = group.name in settings.XPLANE_OIDC_GROUP_MAP.values()
     given = () if mapped else User.objects.filter(identity__groups=group)
     leavers = [user.username for user in given]
-    return ["Closed to the sign-on provider.", *_move_members(group, None, remove=leavers)]
+    return ["Closed to the sign-on provider.", *_update_members(group, None, remove=leavers)]
 
 
-def _forget_provider(**memberships: object) -> None:
-    """A membership that an admin has made is not the provider's to take back."""
+def _mark_set_by_admin(**memberships: object) -> None:
+    """Marks memberships as set by an admin, so that a later sign-on does not remove them."""
     Identity.groups.through.objects.filter(**memberships).delete()
 
 
-def _moves(verb: str, moved: Collection[object]) -> list[str]:
+def _describe_moves(verb: str, moved: Collection[object]) -> list[str]:
     return [f"{verb} {', '.join(sorted(map(str, moved)))}."] if moved else []
 
 
-def _in_order(which: Q) -> QuerySet[Grant]:
-    """Each with `unmatched` set."""
+def _annotated_grants(which: Q) -> QuerySet[Grant]:
+    """The matching grants, sorted, each annotated with `unmatched`."""
     cluster = Cluster.objects.filter(name=OuterRef("cluster"))
     owned = Resource.objects.filter(owner_namespace=OuterRef("namespace"))
     here = owned.filter(cluster=OuterRef("cluster"))

@@ -1,4 +1,4 @@
-"""Starts a browser's session, and keeps the audit trail of attempts to."""
+"""Starts browser sessions, and records sign-in attempts in the audit trail."""
 
 from datetime import timedelta
 
@@ -16,10 +16,10 @@ from xplane_admin.audit.models import APPLIED, REFUSED, Record
 
 VERB = "sign_in"
 MAX_FAILURES = 200
-"""Recorded in one throttle window, from all addresses together: strangers cannot fill the disk."""
+"""The most failures recorded in one throttle window, so that strangers cannot fill the disk."""
 
-_STRANGER = trail.SystemActor("(unknown)")
-_NO_MORE = " There are too many failures to record them all."
+_UNKNOWN_USER = trail.SystemActor("(unknown)")
+_LIMIT_REACHED = " There are too many failures to record them all."
 
 
 def start(request: HttpRequest, user: User, how: str) -> None:
@@ -32,7 +32,7 @@ def start(request: HttpRequest, user: User, how: str) -> None:
 
 
 def note_failure(request: HttpRequest, why: str, username: str = "") -> None:
-    """A name is kept only if it is an account's. Any other may be a password in the wrong field."""
+    """Records a failed sign-in. An unknown username is left out: it may be a mistyped password."""
     since = timezone.now() - throttle.WINDOW
     recent = Record.objects.filter(verb=VERB, outcome=REFUSED, at__gt=since)
     room = MAX_FAILURES - recent.count()
@@ -40,10 +40,12 @@ def note_failure(request: HttpRequest, why: str, username: str = "") -> None:
     if room > 0 and not repeated:
         user = User.objects.filter(username=username).first()
         subject = trail.AuditSubject("User", user.username if user else "")
-        trail.note(user or _STRANGER, VERB, subject, REFUSED, why + _NO_MORE * (room == 1))
+        trail.note(
+            user or _UNKNOWN_USER, VERB, subject, REFUSED, why + _LIMIT_REACHED * (room == 1)
+        )
 
 
 def follow_edit(request: HttpRequest, edited: User) -> None:
-    """Keeps the session of an admin who has set their own password, which would end it."""
+    """Keeps an admin signed in after they set their own password, which would end the session."""
     if edited == request.user and request.session.session_key:
         auth.update_session_auth_hash(request, edited)

@@ -1,4 +1,4 @@
-"""Limits attempts to sign in. Counted in PostgreSQL, so that it holds across replicas."""
+"""Limits sign-in attempts. They are counted in PostgreSQL, so the limits hold across replicas."""
 
 import ipaddress
 from datetime import timedelta
@@ -17,9 +17,10 @@ WAIT = f"Too many failed attempts. Try again in {WINDOW.seconds // 60} minutes."
 
 
 def admit(request: HttpRequest, username: str | None) -> bool:
-    """Counts an attempt before it is checked, so that parallel guesses count too.
+    """Counts an attempt, and returns whether it is within the limits.
 
-    Single sign-on has no username.
+    Call this before checking the password, so that parallel guesses count too. `username` is None
+    for single sign-on.
     """
     attempts = SignInAttempt.objects
     attempts.filter(at__lt=timezone.now() - WINDOW).delete()
@@ -33,6 +34,7 @@ def admit(request: HttpRequest, username: str | None) -> bool:
 
 
 def forgive(request: HttpRequest, username: str | None) -> None:
+    """Clears the attempts with this username from this address, after one has succeeded."""
     SignInAttempt.objects.filter(**_key(request, username)).delete()
 
 
@@ -46,7 +48,7 @@ def _key(request: HttpRequest, username: str | None) -> dict[str, str]:
 
 
 def _network(source: str) -> str:
-    """One IPv6 client has a whole /64 to choose its address from."""
+    """The address to count against. For IPv6 that is the /64, which one client can choose from."""
     try:
         ip = ipaddress.IPv6Address(source)
     except ValueError:

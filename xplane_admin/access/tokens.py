@@ -36,7 +36,7 @@ class TokenForm(forms.Form):
 
 
 def visible(user: rights.AnyUser) -> QuerySet[Token]:
-    """Those that the user may list, and revoke."""
+    """The tokens that the user may list and revoke."""
     every = Token.objects.select_related("user__identity", "parent")
     return every if rights.of(user).allows(Level.ADMIN) else every.filter(user=user.pk or 0)
 
@@ -51,15 +51,15 @@ def issue(
     parent: Token | None = None,
     unique: bool = False,
 ) -> tuple[Token, str]:
-    """The new token and its secret. `parent` is the token that asks, if one does. With `unique`,
-    the name of a live token is refused."""
+    """Creates a token, and returns it with its secret. `parent` is the token that made the request,
+    if any. With `unique`, a name that an unexpired token already has is refused."""
     try:
         with transaction.atomic():
             _lock(owner)
             if parent and not Token.objects.filter(id=parent.id).exists():
                 message = "This token has just been revoked."
                 raise trail.RefusedError("permission_denied", message)
-            _make_room(owner)
+            _prune_and_check_limit(owner)
             if unique:
                 _check_unique(owner, name)
             expiry = _expiry(days, parent)
@@ -74,7 +74,7 @@ def issue(
 
 
 def descendants(token: Token) -> list[Token]:
-    """The tokens that were made with it, or with one of those."""
+    """The tokens that were made with this token, directly or through other tokens."""
     found: list[Token] = []
     level = [token]
     while level := list(Token.objects.filter(parent__in=level).select_related("user")):
@@ -84,8 +84,8 @@ def descendants(token: Token) -> list[Token]:
 
 @transaction.atomic
 def revoke(actor: trail.Actor, token: Token) -> int:
-    """Revokes its descendants too, since whoever has a leaked token can make others with it.
-    Returns how many tokens it revoked."""
+    """Revokes the token and its descendants, and returns how many that was. Descendants go too,
+    because whoever holds a leaked token can make more."""
     _lock(token.user)
     others = descendants(token)
     if not Token.objects.filter(id=token.id).delete()[0]:
@@ -98,11 +98,11 @@ def revoke(actor: trail.Actor, token: Token) -> int:
 
 
 def _lock(owner: User) -> None:
-    """Makes one user's parallel requests issue and revoke in turn."""
+    """Locks the user's row, so that their tokens are issued and revoked one at a time."""
     User.objects.select_for_update().filter(pk=owner.pk).exists()
 
 
-def _make_room(owner: User) -> None:
+def _prune_and_check_limit(owner: User) -> None:
     now = timezone.now()
     owner.tokens.filter(expires_at__lt=now - KEPT_AFTER_EXPIRY).delete()
     if owner.tokens.filter(expires_at__gt=now).count() >= MAX_PER_USER:

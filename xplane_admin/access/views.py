@@ -58,7 +58,7 @@ class SignInForm(AuthenticationForm):
 
     def confirm_login_allowed(self, user: Any) -> None:
         super().confirm_login_allowed(user)
-        # A password would let them keep their groups without ever facing the provider again.
+        # With a password, a single sign-on user could keep groups that the provider has removed.
         if not user.is_local:
             raise self.get_invalid_login_error()
 
@@ -72,11 +72,11 @@ class SignInView(LoginView):
             notice = LINK_EXPIRED
         elif self.request.method == "GET" and middleware.UNSENT in self.request.GET:
             notice = NOT_DONE
-        return super().get_context_data(notice=notice, **_ways_in(), **kwargs)
+        return super().get_context_data(notice=notice, **_sign_in_methods(), **kwargs)
 
     def post(self, request: HttpRequest, *args: str, **kwargs: Any) -> HttpResponse:
         if not settings.XPLANE_PASSWORD_SIGN_IN:
-            return _failed(request, passwords.SWITCHED_OFF, HTTPStatus.FORBIDDEN)
+            return _error_page(request, passwords.SWITCHED_OFF, HTTPStatus.FORBIDDEN)
         return super().post(request, *args, **kwargs)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
@@ -95,7 +95,7 @@ class SignInView(LoginView):
 @never_cache
 @require_GET
 def sign_in_by_link(request: HttpRequest) -> HttpResponse:
-    """Always redirects, so that no page has the key in its address to pass on as a Referer."""
+    """Redeems a one-time link. Always redirects, so that no page leaks the key as a Referer."""
     if user := credentials.redeem_link(request.GET.get("key", "")):
         sessions.start(request, user, "With a one-time link.")
     signed_in = request.user.is_authenticated
@@ -110,22 +110,25 @@ def sign_in_by_link(request: HttpRequest) -> HttpResponse:
 @never_cache
 @require_GET
 def sign_on(request: HttpRequest) -> HttpResponse:
-    """Reached by a link. After a form, the policy's `form-action` would have to name every host
-    that the provider redirects through, and only the provider knows them."""
+    """Redirects to the OpenID provider.
+
+    A link leads here, not a form. For a form, the content security policy's `form-action` would
+    have to name every host that the provider redirects through.
+    """
     if not settings.XPLANE_OIDC_ISSUER:
-        return _failed(request, NO_PROVIDER, HTTPStatus.NOT_FOUND)
+        return _error_page(request, NO_PROVIDER, HTTPStatus.NOT_FOUND)
     landing = request.GET.get("next", "")
     if not url_has_allowed_host_and_scheme(landing, request.get_host(), request.is_secure()):
         landing = settings.LOGIN_REDIRECT_URL
     if not throttle.admit(request, None):
-        return _failed(request, throttle.WAIT, HTTPStatus.TOO_MANY_REQUESTS, landing)
+        return _error_page(request, throttle.WAIT, HTTPStatus.TOO_MANY_REQUESTS, landing)
     try:
         provider = oidc.begin(request, landing)
     except oidc.SignOnError as error:
         sessions.note_failure(request, str(error))
-        return _failed(request, str(error), error.status, landing)
+        return _error_page(request, str(error), error.status, landing)
     if not request.user.is_authenticated:
-        # Anybody can have this session made, so it must not be stored for long.
+        # Any visitor can create this session, so it must not be stored for long.
         SessionStore.clear_expired()
         request.session.set_expiry(SIGN_ON_SECONDS)
     return HttpResponseRedirect(provider)
@@ -136,17 +139,17 @@ def sign_on(request: HttpRequest) -> HttpResponse:
 @require_GET
 def sign_on_callback(request: HttpRequest) -> HttpResponse:
     if not settings.XPLANE_OIDC_ISSUER:
-        return _failed(request, NO_PROVIDER, HTTPStatus.NOT_FOUND)
+        return _error_page(request, NO_PROVIDER, HTTPStatus.NOT_FOUND)
     if (landing := oidc.landing(request)) is None:
-        return _failed(request, NO_ATTEMPT, HTTPStatus.BAD_REQUEST)
+        return _error_page(request, NO_ATTEMPT, HTTPStatus.BAD_REQUEST)
     try:
         user = identities.admit(oidc.finish(request))
     except oidc.SignOnError as error:
         sessions.note_failure(request, str(error))
-        return _failed(request, str(error), error.status, landing)
+        return _error_page(request, str(error), error.status, landing)
     if not user.is_active:
         sessions.note_failure(request, "The account is disabled.", user.username)
-        return _failed(request, DISABLED, HTTPStatus.FORBIDDEN, landing)
+        return _error_page(request, DISABLED, HTTPStatus.FORBIDDEN, landing)
     throttle.forgive(request, None)
     how = f"Through the OpenID provider. {user.identity.groups_problem}"
     sessions.start(request, user, how.strip())
@@ -154,17 +157,18 @@ def sign_on_callback(request: HttpRequest) -> HttpResponse:
 
 
 def not_allowed(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Renders the 403 page, and gives the reason to the audit trail."""
     trail.explain_refusal(str(exception))
     return defaults.permission_denied(request, exception)
 
 
-def _ways_in() -> dict[str, Any]:
+def _sign_in_methods() -> dict[str, Any]:
     return {
         "provider": settings.XPLANE_OIDC_NAME if settings.XPLANE_OIDC_ISSUER else "",
         "passwords": settings.XPLANE_PASSWORD_SIGN_IN,
     }
 
 
-def _failed(request: HttpRequest, problem: str, status: int, landing: str = "") -> HttpResponse:
-    context = {"problem": problem, "next": landing, **_ways_in()}
+def _error_page(request: HttpRequest, problem: str, status: int, landing: str = "") -> HttpResponse:
+    context = {"problem": problem, "next": landing, **_sign_in_methods()}
     return render(request, "registration/login.html", context, status=status)

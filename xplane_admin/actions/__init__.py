@@ -1,1 +1,1 @@
-"""Writes to a cluster on a user's behalf, with a record of each."""
+"""Reconciles, pauses and resumes that users ask for. Workers carry them out, and audit each."""

@@ -1,4 +1,4 @@
-"""Whether a target may be written to now: its stage, its action's rate, holds and rights."""
+"""Decides whether a worker may take a target's next step: by stage, rate limit and rights."""
 
 from datetime import datetime, timedelta
 
@@ -12,7 +12,8 @@ from xplane_admin.actions.models import Action, ActionTarget, State
 from xplane_admin.mirror.models import Resource
 
 TURN = timedelta(seconds=1)
-"""A turn covers a first read and the write after it, but cannot be saved up over an outage."""
+"""How long a turn lasts. A turn is one target's share of the action's rate limit. It covers the
+first read and the write after it, and expires so that turns cannot pile up during an outage."""
 
 OPEN = Q(stage__lte=F("action__stage")) & (
     Q(sent_at__isnull=False)
@@ -20,11 +21,12 @@ OPEN = Q(stage__lte=F("action__stage")) & (
     | Q(action__next_turn_at__lte=Now())
     | Q(action__cancelled_at__isnull=False)
 )
-"""The targets that `admit` is likely to let through."""
+"""A filter for the targets that `admit` is likely to accept."""
 
 
 def admit(target: ActionTarget, now: datetime) -> bool:
-    """Takes a turn if the next step needs one. The caller saves `turn_at` in this transaction."""
+    """Whether the rate limit allows the target's next step. Takes a turn if the step needs one. The
+    caller must save `turn_at` in the same transaction."""
     if target.sent_at or target.action.cancelled_at:
         return True
     writes = target.before is not None
@@ -36,8 +38,8 @@ def admit(target: ActionTarget, now: datetime) -> bool:
 
 
 def _take_turn(action: Action) -> bool:
-    """The next turn is counted from now and not from the last, so idle time earns nothing."""
-    # Never wait here: a cancel holds the action while it waits for the targets that we hold.
+    """Takes the action's next turn if it is due. Idle time earns no extra turns."""
+    # Waiting could deadlock: a cancel locks the action, then waits for our locked targets.
     free = Action.objects.filter(id=action.id, next_turn_at__lte=Now())
     if not free.select_for_update(skip_locked=True, no_key=True).values_list("id"):
         return False
@@ -46,7 +48,8 @@ def _take_turn(action: Action) -> bool:
 
 
 def why_stop(target: ActionTarget) -> str:
-    """Asked afresh before each write. Lost rights also end the targets that have yet to begin."""
+    """Why the target must not be written to, or "". The runner asks before each write. If the user
+    has lost rights, this also skips the other unsent targets that need those rights."""
     action = target.action
     if action.cancelled_at:
         return f"Cancelled by {action.cancelled_by}."
@@ -56,12 +59,14 @@ def why_stop(target: ActionTarget) -> str:
     ):
         return overlapping_pauses.HELD
     user = User.objects.filter(id=action.user_id or 0).first()
-    held = rights.of(user) if user else rights.Rights(())
+    user_rights = rights.of(user) if user else rights.Rights(())
     lost = f"{action.username} may no longer act on it."
-    if not held.allows(Level.OPERATOR, target.cluster, target.owner_namespace):
-        others = action.targets.exclude(id=target.id).exclude(held.rows(Level.OPERATOR))
+    if not user_rights.allows(Level.OPERATOR, target.cluster, target.owner_namespace):
+        others = action.targets.exclude(id=target.id).exclude(user_rights.rows(Level.OPERATOR))
         state.skip_unsent(others, lost)
         return lost
     row = Resource.objects.filter(id=target.resource_id, uid=target.uid)
     owner = row.values_list("owner_namespace", flat=True).first()
-    return "" if owner is None or held.allows(Level.OPERATOR, target.cluster, owner) else lost
+    return (
+        "" if owner is None or user_rights.allows(Level.OPERATOR, target.cluster, owner) else lost
+    )

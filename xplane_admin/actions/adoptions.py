@@ -1,10 +1,10 @@
 """Adoptions that wait for a provider to find the external resource.
 
 A provider that finds nothing under a mistyped name would create a second resource. So an adoption
-forbids creation until the provider has found the resource, and a worker then lifts that.
+forbids creation until the provider has found the resource, and a worker then allows it again.
 
-Our own loop creates nothing while `meta.ADOPT` is set. A Crossplane provider creates nothing until
-a grace period after `meta.CREATE_SUCCEEDED`, so that stamp is put in the far future.
+Our own reconciler creates nothing while `meta.ADOPT` is set. A Crossplane provider creates nothing
+until a grace period after `meta.CREATE_SUCCEEDED`, so that timestamp is put in the far future.
 """
 
 from typing import Any
@@ -26,12 +26,12 @@ log = structlog.get_logger(__name__)
 PREVIOUS_NAME = "xplane-admin.dev/previous-external-name"
 
 _FAR_FUTURE = "2200-01-01T00:00:00Z"  # a Go duration ends at 292 years
-_SECONDS = 5.0
-_FINISH = "finish_adoption"
+_TIMEOUT = 5.0
+_FINISH_VERB = "finish_adoption"
 
 
 def start(obj: Object, name: str, *, ours: bool) -> Object:
-    """The metadata patch that adopts `name`, or corrects the name of an adoption that waits."""
+    """The metadata patch that adopts `name`, or corrects the name of an unfinished adoption."""
     previous = meta.annotations(obj).get(PREVIOUS_NAME, meta.external_name(obj))
     no_create = {meta.ADOPT: "true"} if ours else {meta.CREATE_SUCCEEDED: _FAR_FUTURE}
     annotations = {meta.EXTERNAL_NAME: name, BEGAN: create_began(obj), PREVIOUS_NAME: previous}
@@ -39,11 +39,11 @@ def start(obj: Object, name: str, *, ours: bool) -> Object:
 
 
 def abandon(obj: Object) -> Object:
-    """The metadata patch that takes back an adoption that waits, if there is one."""
+    """The metadata patch that reverts an unfinished adoption, if there is one."""
     if LABEL not in meta.labels(obj):
         return {"annotations": {}}
     previous = meta.annotations(obj).get(PREVIOUS_NAME) or None
-    return _ended({meta.EXTERNAL_NAME: previous, meta.CREATE_SUCCEEDED: None})
+    return _cleanup_patch({meta.EXTERNAL_NAME: previous, meta.CREATE_SUCCEEDED: None})
 
 
 def finish_confirmed() -> None:
@@ -60,7 +60,7 @@ def finish_confirmed() -> None:
 
 
 def _finish(row: Resource, adoption: Record) -> None:
-    client, known = clusters.client(row.cluster_id).within(_SECONDS), row.resource_kind
+    client, known = clusters.client(row.cluster_id).within(_TIMEOUT), row.resource_kind
     kind = Kind(known.group, known.version, known.kind, known.plural, known.namespaced)
     key = Key(row.namespace, row.name)
     obj = client.find(kind, key)
@@ -69,7 +69,7 @@ def _finish(row: Resource, adoption: Record) -> None:
     if not is_found(obj):
         return
     version = {"resourceVersion": obj["metadata"]["resourceVersion"]}
-    patch = {"metadata": _ended({meta.CREATE_SUCCEEDED: create_began(obj)}) | version}
+    patch = {"metadata": _cleanup_patch({meta.CREATE_SUCCEEDED: create_began(obj)}) | version}
     record = _record(row, adoption)
     try:
         client.patch(kind, key, patch)
@@ -80,16 +80,16 @@ def _finish(row: Resource, adoption: Record) -> None:
 
 
 def _record(row: Resource, adoption: Record) -> Record:
-    """One record for each adoption, however often its write has to be tried."""
-    tried = Record.objects.filter(resource_id=row.id, verb=_FINISH, id__gt=adoption.id)
+    """The audit record for finishing the adoption. Retries share one record."""
+    tried = Record.objects.filter(resource_id=row.id, verb=_FINISH_VERB, id__gt=adoption.id)
     if earlier := tried.first():
         return earlier
     user = User.objects.filter(id=adoption.user_id or 0).first() or trail.SystemActor(
         adoption.username
     )
-    return trail.begin(user, _FINISH, trail.AuditSubject.of(row), reason=adoption.reason)
+    return trail.begin(user, _FINISH_VERB, trail.AuditSubject.of(row), reason=adoption.reason)
 
 
-def _ended(annotations: dict[str, Any]) -> Object:
+def _cleanup_patch(annotations: dict[str, Any]) -> Object:
     ours = dict.fromkeys((meta.ADOPT, BEGAN, PREVIOUS_NAME))
     return {"labels": {LABEL: None}, "annotations": ours | annotations}

@@ -14,7 +14,9 @@ class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
     verb = AnyOf(allowed=Verb)
     state = AnyOf(allowed=State)
     user = AnyOf(field_name="username")
-    resource = django_filters.UUIDFilter(method="_on", help_text="The id of one of its targets.")
+    resource = django_filters.UUIDFilter(
+        method="_with_target", help_text="The id of one of its targets."
+    )
     q = django_filters.CharFilter(
         "reason", "icontains", max_length=MAX_LENGTH, help_text="Part of its reason."
     )
@@ -23,6 +25,6 @@ class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
         model = Action
         fields: list[str] = []
 
-    def _on(self, actions: QuerySet[Action], _: str, id: UUID) -> QuerySet[Action]:
+    def _with_target(self, actions: QuerySet[Action], _: str, id: UUID) -> QuerySet[Action]:
         targets = queries.targets(self.request.user).filter(resource_id=id)
         return actions.filter(id__in=targets.values("action"))

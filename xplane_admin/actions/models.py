@@ -1,4 +1,4 @@
-"""What users asked for, and what came of it. This outlives the mirror and the users themselves."""
+"""Actions and their targets. The rows outlive the mirror's rows and the users who made them."""
 
 import uuid
 
@@ -39,27 +39,29 @@ class Outcome(models.TextChoices):
 class SkipCode(models.TextChoices):
     """The reasons for a skip that other code depends on. `detail` is only for people to read."""
 
-    ALREADY_PAUSED = "already_paused"  # a pause found it so, and relies on it staying so
-    PAUSED_BEFORE = "paused_before"  # the undo of such a pause
+    ALREADY_PAUSED = "already_paused"  # see `overlapping_pauses`
+    PAUSED_BEFORE = "paused_before"  # an undo of a pause that was skipped as ALREADY_PAUSED
     NOT_PAUSED = "not_paused"
-    PAUSED = "paused"  # so it would ignore a reconcile
+    PAUSED = "paused"  # a paused object would ignore a reconcile request
     GONE = "gone"
 
 
 class Recovery(models.TextChoices):
-    """Whether a target is well afterwards, whatever became of the request."""
+    """Whether a target became healthy after the action, whatever the action's outcome was."""
 
-    NONE = "none"  # it was paused, or nothing was sent
+    NONE = "none"  # the action was a pause, or nothing was sent
     PENDING = "pending"
     RECOVERED = "recovered"
-    HEALTHY = "healthy"  # and was not known to be otherwise before
-    PAUSED_BELOW = "paused_below"  # healthy itself, over a pause that the action did not touch
+    HEALTHY = "healthy"  # and was not known to be unhealthy before
+    PAUSED_BELOW = "paused_below"  # healthy, but something else paused a resource below it
     NOT_RECOVERED = "not_recovered"
-    DELETED = "deleted"  # the mirror saw it go, as when a deletion was waiting for the action
+    DELETED = "deleted"  # as when its deletion was waiting for a resume
     UNKNOWN = "unknown"  # it is no longer mirrored, or the mirror is stale
 
 
 class Action(models.Model):
+    """One request by a user to reconcile, pause or resume one or more objects."""
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     verb = models.TextField(choices=Verb.choices)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -101,7 +103,7 @@ class Action(models.Model):
 
 
 class ActionTarget(models.Model):
-    """One object of an action, named in full so that the work needs nothing from the mirror."""
+    """One object of an action, named in full so that a worker needs nothing from the mirror."""
 
     action = models.ForeignKey(Action, models.CASCADE, related_name="targets", db_index=False)
     record_id = models.BigIntegerField(null=True, help_text="Its audit record.")
@@ -145,7 +147,7 @@ class ActionTarget(models.Model):
             models.Index(
                 fields=["finished_at"], condition=Q(recovery="pending"), name="target_watched"
             ),
-            # Who may see an action, and its counts, come from this alone.
+            # Answers both who may see an action and its counts, without reading the table.
             models.Index(
                 fields=["action", "cluster", "owner_namespace", "outcome", "recovery"],
                 name="target_counts",
@@ -160,7 +162,7 @@ class ActionTarget(models.Model):
 
     @property
     def deleting(self) -> bool:
-        """Whether the preview of a resume found that its deletion had been asked for."""
+        """Whether the preview of a resume found that the object is waiting to be deleted."""
         return bool(self.waiting and self.waiting["deleting"])
 
     @property

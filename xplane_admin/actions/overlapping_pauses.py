@@ -1,4 +1,4 @@
-"""A pause that finds an object paused already relies on that, until it is itself undone."""
+"""When two actions pause one object, the object stays paused until the later one is undone too."""
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -8,9 +8,11 @@ HELD = "A later action asked for it to be paused too, so it stays paused."
 
 
 def held(targets: QuerySet[ActionTarget], earlier: Action) -> QuerySet[ActionTarget]:
-    """Those that an undo of `earlier` must leave. A second click on one button holds nothing."""
+    """The targets that must stay paused when `earlier` is undone, because a later action paused
+    them too. A repeat of the same request by the same user, as from a double click, does not
+    count."""
     same = ActionTarget.objects.filter(resource_id=OuterRef("resource_id"), uid=OuterRef("uid"))
-    # By target, because one team may undo its own share of a pause.
+    # Checked for each target, because a team may undo only its own part of a pause.
     undone = same.filter(action__undoes=OuterRef("action"), action__cancelled_at=None)
     later = same.filter(
         ~Exists(undone),

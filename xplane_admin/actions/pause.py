@@ -1,10 +1,12 @@
-"""Pausing and resuming, and knowing whose pause an object bears.
+"""The steps that pause and resume a target, and that tell which action paused an object.
 
-The API server keeps the name of whoever set a field, and each pause writes under a name of its
-own. So the object itself tells a repeated step, or an undo, whether the pause is that action's,
-even after a resume and a new pause by kubectl. A second annotation says the same to people, and
-stands in where the server keeps no names. It cannot be the only witness: kubectl leaves it
-behind, and a claim copies it over its composite's.
+The API server records the field manager that set each field, and each pause action writes as a
+field manager of its own. So a repeated step or an undo can tell from the object whether the pause
+is that action's, even after somebody resumed and paused it again with kubectl.
+
+The `PAUSED_BY` annotation tells people the same, and is the fallback where the server records no
+manager. The annotation alone is not enough: kubectl leaves it behind, and a claim copies it over
+its composite's.
 """
 
 from datetime import datetime
@@ -25,12 +27,13 @@ NOT_PAUSED = f"It is not paused by {meta.PAUSED}."
 PAUSED_AGAIN = "Somebody else has paused it since, so it stays paused."
 PAUSED_BEFORE = "It was paused before that action, which leaves nothing to undo."
 
-# Neither decides anything: one copies from a claim, and the other is the server's name for the
-# oldest writers of an object that has had many.
-_GO_BETWEENS = {"apiextensions.crossplane.io/claim", "ancient-changes"}
+# These field managers do not tell who paused an object. The first copies annotations from a claim.
+# The second is the API server's name for the oldest writers of an object that has had many.
+_INDIRECT_MANAGERS = {"apiextensions.crossplane.io/claim", "ancient-changes"}
 
 
 def pause(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> StepResult:
+    """Takes the next step of a pause. `stop` is a reason not to write, if there is one."""
     obj = steps.read(client, target)
     if meta.is_paused(obj):
         if _paused_by(obj, target.action_id):
@@ -42,11 +45,12 @@ def pause(client: Client, target: ActionTarget, now: datetime, stop: str = "") -
         return _applied("Paused, and since resumed by somebody else.", obj)
     if stop:
         return StepResult(Outcome.SKIPPED, stop)
-    marks = {meta.PAUSED: "true", PAUSED_BY: str(target.action_id)}
-    return _applied("Paused.", _annotate(client, target, obj, marks))
+    annotations = {meta.PAUSED: "true", PAUSED_BY: str(target.action_id)}
+    return _applied("Paused.", _annotate(client, target, obj, annotations))
 
 
 def resume(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> StepResult:
+    """Takes the next step of a resume. `stop` is a reason not to write, if there is one."""
     if target.sent_at:
         return schedules.restart(client, target, target.sent_at, now)
     obj = steps.read(client, target)
@@ -55,11 +59,14 @@ def resume(client: Client, target: ActionTarget, now: datetime, stop: str = "") 
         if target.attempts > 1 or (schedules.is_stopped(obj) and not undoes):
             return _resumed("It is no longer paused.", obj)
         return StepResult(Outcome.SKIPPED, NOT_PAUSED, skip_code=SkipCode.NOT_PAUSED)
-    whose = {"managers": sorted(_managers(obj)), "action": meta.annotations(obj).get(PAUSED_BY)}
-    if (undoes and not _paused_by(obj, undoes)) or target.before not in (None, whose):
+    pause_owner = {
+        "managers": sorted(_managers(obj)),
+        "action": meta.annotations(obj).get(PAUSED_BY),
+    }
+    if (undoes and not _paused_by(obj, undoes)) or target.before not in (None, pause_owner):
         return StepResult(Outcome.SKIPPED, PAUSED_AGAIN)
     if target.before is None:
-        return StepResult(Outcome.PENDING, "Resuming.", before=whose)
+        return StepResult(Outcome.PENDING, "Resuming.", before=pause_owner)
     if why := stop or waiting.change(client, target, obj):
         return StepResult(Outcome.SKIPPED, why)
     # Not "false": a claim would copy that to its composite, and end a pause that is not ours.
@@ -79,15 +86,16 @@ def _applied(detail: str, obj: Object) -> StepResult:
     return StepResult(Outcome.APPLIED, detail, sent=True).having_seen(obj)
 
 
-def _annotate(client: Client, target: ActionTarget, read: Object, marks: Object) -> Object:
-    """Conflicts if the object has changed since the read, and the step is then taken again."""
+def _annotate(client: Client, target: ActionTarget, read: Object, annotations: Object) -> Object:
+    """Patches annotations. If the object changed since the read, the step conflicts and is
+    retried."""
     unchanged = {name: read["metadata"][name] for name in ("uid", "resourceVersion")}
     try:
         return client.request(
             "PATCH",
             path(target.api_kind, target.key),
             query={"fieldManager": _manager(target.action_id)},
-            body={"metadata": {**unchanged, "annotations": marks}},
+            body={"metadata": {**unchanged, "annotations": annotations}},
             content_type="application/merge-patch+json",
         )
     except errors.ApiError as error:
@@ -97,7 +105,7 @@ def _annotate(client: Client, target: ActionTarget, read: Object, marks: Object)
 
 
 def _paused_by(obj: Object, action_id: UUID) -> bool:
-    if managers := _managers(obj) - _GO_BETWEENS:
+    if managers := _managers(obj) - _INDIRECT_MANAGERS:
         return managers == {_manager(action_id)}
     return meta.annotations(obj).get(PAUSED_BY) == str(action_id)
 
@@ -107,6 +115,7 @@ def _manager(action_id: UUID) -> str:
 
 
 def _managers(obj: Object) -> set[str]:
+    """The field managers that own the object's pause annotation."""
     return {
         entry.get("manager", "")
         for entry in obj["metadata"].get("managedFields", [])

@@ -1,4 +1,4 @@
-"""Turning an order into targets, from the mirror. Nothing here writes."""
+"""Turns an action request into targets, by reading the mirror. Nothing here writes."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -22,10 +22,10 @@ from xplane_admin.mirror.queries import problems
 from xplane_admin.mirror.queries.filters import ResourceFilter
 
 MAX_MATCHES = 50_000
-"""With a limit, more may match than one action takes."""
+"""The most rows that a request may match. With a limit, that can be more than an action takes."""
 
 GUESSES = (SkipCode.PAUSED, SkipCode.ALREADY_PAUSED, SkipCode.NOT_PAUSED)
-"""Reasons to skip that rest on the mirror, which may be a moment behind."""
+"""The skip codes that are based on the mirror, which may be a moment behind the cluster."""
 
 _COLUMNS = (
     *("cluster", "resource_kind", "group", "kind", "namespace", "name", "uid"),
@@ -33,22 +33,22 @@ _COLUMNS = (
 )
 
 
-def plan(user: AnyUser, order: ActionRequest) -> ActionPlan:
-    rows = _chosen(user, order)
-    if order.tree:
+def plan(user: AnyUser, request: ActionRequest) -> ActionPlan:
+    rows = _chosen_rows(user, request)
+    if request.tree:
         rows = _with_trees(user, rows)
     allows = rights.of(user).allows
     permitted = [row for row in rows if allows(Level.OPERATOR, row.cluster_id, row.owner_namespace)]
-    taken = _taken(user, order.after) if order.after else set()
+    taken = _already_handled(user, request.after) if request.after else set()
     left = [row for row in permitted if (row.id, row.uid) not in taken]
-    targets = _targets(order, left)
+    targets = _targets(request, left)
     remaining = 0
-    if order.limit:
+    if request.limit:
         wanted = [target for target in targets if target.outcome == Outcome.PENDING]
-        targets, remaining = wanted[: order.limit], len(wanted[order.limit :])
+        targets, remaining = wanted[: request.limit], len(wanted[request.limit :])
     _check_size(len(targets), MAX_TARGETS)
     return ActionPlan(
-        order,
+        request,
         targets,
         remaining,
         taken=len(permitted) - len(left),
@@ -58,7 +58,7 @@ def plan(user: AnyUser, order: ActionRequest) -> ActionPlan:
 
 
 def why_not(verb: Verb, role: str, kind: ResourceKind) -> str:
-    """Why no object of a kind is ever given the verb's annotation, or nothing if they may be."""
+    """Why the verb does not apply to objects of this kind, or "" if it does."""
     if kind.facts.get("generation") == Generation.OPERATOR:
         return ""
     if verb == Verb.RECONCILE or role == Role.COMPOSITION:
@@ -68,29 +68,30 @@ def why_not(verb: Verb, role: str, kind: ResourceKind) -> str:
     return f"The kind {kind.kind} ignores {meta.PAUSED}."
 
 
-def problem_code(user: AnyUser, order: ActionRequest) -> str:
-    """The code of the problem group that the order names, while the user can see that group."""
-    id = (order.filter or {}).get("problem", "").strip()
+def problem_code(user: AnyUser, request: ActionRequest) -> str:
+    """The code of the problem group that the request names, or "" if the user sees no such
+    group."""
+    id = (request.filter or {}).get("problem", "").strip()
     found = re.fullmatch("[0-9a-f]{16}", id) and problems.group(visibility.resources(user), id)
     return found.code if found else ""
 
 
-def _chosen(user: AnyUser, order: ActionRequest) -> list[Resource]:
+def _chosen_rows(user: AnyUser, request: ActionRequest) -> list[Resource]:
     visible = visibility.resources(user)
-    if order.filter is not None:
-        matches = _filtered(visible, order.filter)
-        if not order.pinned:
+    if request.filter is not None:
+        matches = _filtered(visible, request.filter)
+        if not request.pinned:
             return read(matches)
-        places = {id: place for place, id in enumerate(order.pinned)}
-        return sorted(read(visible.filter(id__in=places)), key=lambda row: places[row.id])
-    ids = [order.resource] if order.resource else list(dict.fromkeys(order.resources))
+        positions = {id: position for position, id in enumerate(request.pinned)}
+        return sorted(read(visible.filter(id__in=positions)), key=lambda row: positions[row.id])
+    ids = [request.resource] if request.resource else list(dict.fromkeys(request.resources))
     found = {row.id: row for row in read(visible.filter(id__in=ids))}
     for id in ids:
         if (row := found.get(id)) is None:
             raise RefusedError("not_found", f"No resource has the id {id}.", HTTPStatus.NOT_FOUND)
         if not rights.of(user).allows(Level.OPERATOR, row.cluster_id, row.owner_namespace):
             raise RefusedError("permission_denied", f"You may not act on {row}.")
-        if order.resource and order.uids.get(id, row.uid) != row.uid:
+        if request.resource and request.uids.get(id, row.uid) != row.uid:
             message = f"{row} has another uid now: it was deleted and created again."
             raise RefusedError("recreated", message, HTTPStatus.CONFLICT)
     return [found[id] for id in ids]
@@ -114,7 +115,8 @@ def invalid(message: str) -> RefusedError:
 
 
 def read(rows: QuerySet[Resource]) -> list[Resource]:
-    """Only the columns that a plan needs, with `stale`, `annotated` and `schedule_stopped`."""
+    """Loads the columns that a plan needs, and adds `stale`, `annotated` and `schedule_stopped`.
+    `annotated` is whether the object has the pause annotation."""
     annotated = flag(Q(object__metadata__annotations__contains={meta.PAUSED: "true"}))
     stopped = flag(Q(conditions__contains=[schedules.STOPPED]))
     slim = rows.with_staleness().only(*_COLUMNS)  # type: ignore[attr-defined]
@@ -147,8 +149,9 @@ def _with_trees(user: AnyUser, roots: list[Resource]) -> list[Resource]:
     return list(found.values())
 
 
-def _taken(user: AnyUser, after: UUID) -> set[tuple[UUID, str]]:
-    """What was skipped, for a cancel say, is still to do."""
+def _already_handled(user: AnyUser, after: UUID) -> set[tuple[UUID, str]]:
+    """The objects that the action `after`, or an earlier one in its chain, has handled. Skipped
+    targets, such as those of a cancelled action, do not count."""
     action = queries.actions(user).filter(id=after).first()
     if action is None:
         raise RefusedError("not_found", f"No action has the id {after}.", HTTPStatus.NOT_FOUND)
@@ -159,40 +162,41 @@ def _taken(user: AnyUser, after: UUID) -> set[tuple[UUID, str]]:
     return set(took.values_list("resource_id", "uid"))
 
 
-def _targets(order: ActionRequest, rows: list[Resource]) -> list[ActionTarget]:
+def _targets(request: ActionRequest, rows: list[Resource]) -> list[ActionTarget]:
     kinds = ResourceKind.objects.select_related("cluster").in_bulk(
         {row.resource_kind_id for row in rows}
     )
-    stages = _stages(order.verb, rows)
+    stages = _stages(request.verb, rows)
     targets = []
     for row in sorted(rows, key=lambda row: stages[row.id]):
-        # A kind that was uninstalled a moment ago took its rows with it.
+        # A kind that was uninstalled a moment ago has no row, and its objects are gone.
         if kind := kinds.get(row.resource_kind_id):
             target = _target(row, kind, stages[row.id])
-            _skip_if_needless(target, order, row, kind)
-            target.uid = order.uids.get(row.id, row.uid)
+            _skip_if_needless(target, request, row, kind)
+            target.uid = request.uids.get(row.id, row.uid)
             targets.append(target)
     return targets
 
 
 def _skip_if_needless(
-    target: ActionTarget, order: ActionRequest, row: Resource, kind: ResourceKind
+    target: ActionTarget, request: ActionRequest, row: Resource, kind: ResourceKind
 ) -> None:
     paused = vars(row)["annotated"]
-    if order.uids.get(row.id, row.uid) != row.uid:
+    if request.uids.get(row.id, row.uid) != row.uid:
         target.skip(steps.RECREATED, SkipCode.GONE)
-    elif never := why_not(order.verb, row.role, kind):
+    elif never := why_not(request.verb, row.role, kind):
         target.skip(never)
-    elif order.verb == Verb.RESUME and not (paused or vars(row)["schedule_stopped"]):
+    elif request.verb == Verb.RESUME and not (paused or vars(row)["schedule_stopped"]):
         target.skip(pause.NOT_PAUSED, SkipCode.NOT_PAUSED)
-    elif order.verb == Verb.PAUSE and paused:
+    elif request.verb == Verb.PAUSE and paused:
         target.skip(pause.ALREADY_PAUSED, SkipCode.ALREADY_PAUSED)
-    elif order.verb == Verb.RECONCILE and paused:
+    elif request.verb == Verb.RECONCILE and paused:
         target.skip(reconcile.PAUSED, SkipCode.PAUSED)
 
 
 def _stages(verb: Verb, rows: list[Resource]) -> dict[UUID, int]:
-    """A pause goes down a tree and a resume goes up, so no parent runs over a frozen child."""
+    """Gives each row its stage. A pause starts at the top of a tree and a resume at the bottom, so
+    that no parent is reconciled while its child is paused."""
     if verb == Verb.RECONCILE:
         return {row.id: 0 for row in rows}
     depths = _depths(rows)
@@ -201,7 +205,7 @@ def _stages(verb: Verb, rows: list[Resource]) -> dict[UUID, int]:
 
 
 def _depths(rows: Iterable[Resource]) -> dict[UUID, int]:
-    """Counts the ancestors that were not chosen too: a filter may skip a generation."""
+    """Each row's depth in its tree. Ancestors count even if the request did not choose them."""
     parents = {row.id: row.parent_id for row in rows}
     chosen = list(parents)
     while unknown := {id for id in parents.values() if id and id not in parents}:
@@ -209,10 +213,10 @@ def _depths(rows: Iterable[Resource]) -> dict[UUID, int]:
         parents.update(Resource.objects.filter(id__in=unknown).values_list("id", "parent_id"))
 
     def depth(id: UUID) -> int:
-        line = [id]
-        while (parent := parents[line[-1]]) and parent not in line:
-            line.append(parent)
-        return len(line) - 1
+        ancestry = [id]
+        while (parent := parents[ancestry[-1]]) and parent not in ancestry:
+            ancestry.append(parent)
+        return len(ancestry) - 1
 
     return {id: depth(id) for id in chosen}
 

@@ -14,6 +14,8 @@ from xplane_admin.actions.models import Action, ActionTarget, Outcome, Recovery
 
 @dataclass
 class ActionProgress:
+    """How many of an action's targets have each outcome, and each recovery state."""
+
     outcomes: dict[str, int] = field(default_factory=lambda: dict.fromkeys(Outcome.values, 0))
     recoveries: dict[str, int] = field(default_factory=lambda: dict.fromkeys(Recovery.values, 0))
 
@@ -23,7 +25,7 @@ class ActionProgress:
 
     @property
     def acted_on(self) -> int:
-        """As a preview counts them: without those that are skipped."""
+        """How many targets were not skipped, which is the number that a preview shows."""
         return self.total - self.outcomes[Outcome.SKIPPED]
 
     @property
@@ -37,7 +39,7 @@ class ActionProgress:
 
 
 def actions(user: AnyUser) -> QuerySet[Action]:
-    """Their own, and those with a target that they may see, newest first."""
+    """The user's own actions, and those with a target that the user may see, newest first."""
     if rights.of(user).allows(Level.VIEWER):
         return Action.objects.all()
     seen = Exists(targets(user).filter(action=OuterRef("pk")))
@@ -45,12 +47,12 @@ def actions(user: AnyUser) -> QuerySet[Action]:
 
 
 def targets(user: AnyUser, level: Level = Level.VIEWER) -> QuerySet[ActionTarget]:
-    """Of all actions. Never show `action.targets`, which holds every team's."""
+    """The user's targets, of all actions. Never show `action.targets`, which has every team's."""
     return ActionTarget.objects.filter(visibility.owned(user, level))
 
 
 def progress(user: AnyUser, shown: Iterable[Action]) -> dict[UUID, ActionProgress]:
-    """By the action's id, in one query."""
+    """The progress of each action by its id, from one query."""
     found = {action.id: ActionProgress() for action in shown}
     groups = targets(user).filter(action__in=found).values_list("action", "outcome", "recovery")
     for id, outcome, recovery, count in groups.order_by().annotate(count=Count("*")):
@@ -60,6 +62,7 @@ def progress(user: AnyUser, shown: Iterable[Action]) -> dict[UUID, ActionProgres
 
 
 def filter_of(user: AnyUser, action: Action) -> dict[str, str] | None:
-    """Somebody else's filter may name another team's namespaces and objects."""
+    """The action's filter, or None if it is another user's and could name another team's
+    objects."""
     may_see = action.user_id == user.pk or rights.of(user).allows(Level.VIEWER)
     return action.filter if may_see else None

@@ -1,7 +1,8 @@
-"""Asking a controller for a pass, and finding out what came of it.
+"""The steps that ask a controller to reconcile a target, and find out whether it did.
 
-A target takes three kinds of step: note how it looks, send the token, then watch. Each reads the
-cluster live and is safe to repeat, because a worker may die before its result is saved.
+There are three kinds of step: record the object's events, send a token in an annotation, then watch
+for the controller to echo the token in the status. Each step reads the cluster live and is safe to
+repeat, because a worker may die before the step's result is saved.
 """
 
 import hashlib
@@ -25,11 +26,11 @@ ECHO_WINDOW = 40.0
 QUIET_WINDOW = 15.0
 """Seconds to wait for any sign from other controllers."""
 GRACE = 2.0
-"""Seconds before mere activity counts, in case an echo follows it."""
+"""Seconds to wait for an echo before other activity is accepted as the result."""
 
 PAUSED = f"It is paused, so its controller would ignore the request. Remove {meta.PAUSED} first."
 
-_NEVER_ASKED: dict[str, str] = {
+_WHY_NOT_BY_ROLE: dict[str, str] = {
     Role.CLASS: "A class has no controller to wake.",
     Role.PROVIDER_CONFIG: "A provider's configuration is only read by the resources that use it.",
     Role.SECRET: "A Secret has no controller to wake.",
@@ -38,23 +39,25 @@ _NEVER_ASKED: dict[str, str] = {
 
 
 def why_not(role: str) -> str:
-    """Why objects of a role are never annotated, or nothing if they may be."""
+    """Why objects of this role cannot be asked to reconcile, or "" if they can."""
     if role in (Role.CLAIM, Role.COMPOSITE, Role.MANAGED):
         return ""
     general = "Only claims, composites, managed resources and our operators' kinds answer this."
-    return _NEVER_ASKED.get(role, general)
+    return _WHY_NOT_BY_ROLE.get(role, general)
 
 
 def token(target: ActionTarget) -> str:
-    """One for the whole action, so that a claim which copies it to its XR changes nothing."""
+    """The annotation's value. All targets share it, so a claim that copies it to its XR is
+    harmless."""
     return target.action.created_at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
 def step(client: Client, target: ActionTarget, now: datetime, stop: str = "") -> StepResult:
+    """Takes the next step of a reconcile. `stop` is a reason not to write, if there is one."""
     if target.sent_at:
         return _watch(client, target, (now - target.sent_at).total_seconds())
     if target.before is None:
-        return _note(client, target)
+        return _record_baseline(client, target)
     if stop:
         obj = steps.read(client, target)
         arrived = meta.annotations(obj).get(meta.RECONCILE_REQUESTED) == token(target)
@@ -62,7 +65,7 @@ def step(client: Client, target: ActionTarget, now: datetime, stop: str = "") ->
     return _send(client, target)
 
 
-def _note(client: Client, target: ActionTarget) -> StepResult:
+def _record_baseline(client: Client, target: ActionTarget) -> StepResult:
     obj = steps.read(client, target)
     if meta.is_paused(obj):
         return StepResult(Outcome.SKIPPED, PAUSED, skip_code=SkipCode.PAUSED)
@@ -86,7 +89,7 @@ def _send(client: Client, target: ActionTarget) -> StepResult:
 
 
 def _sent(target: ActionTarget, obj: Object) -> StepResult:
-    before = {**target.before, "status": _status_digest(obj), "handled": _handled(obj)}
+    before = {**target.before, "status": _status_digest(obj), "handled": _handled_token(obj)}
     step = StepResult(Outcome.PENDING, "Sent. Waiting for its controller.", 0.05, before, sent=True)
     return step.having_seen(obj)
 
@@ -95,10 +98,10 @@ def _watch(client: Client, target: ActionTarget, waited: float) -> StepResult:
     obj = client.find(target.api_kind, target.key)
     if obj is None or obj["metadata"]["uid"] != target.uid:
         return StepResult(Outcome.ACTIVITY_SEEN, "It was deleted after the request was sent.")
-    return _judge(client, target, obj, waited).having_seen(obj)
+    return _check_response(client, target, obj, waited).having_seen(obj)
 
 
-def _judge(client: Client, target: ActionTarget, obj: Object, waited: float) -> StepResult:
+def _check_response(client: Client, target: ActionTarget, obj: Object, waited: float) -> StepResult:
     if echo := _echo(target, obj):
         return StepResult(Outcome.ACKNOWLEDGED, echo)
     if meta.is_paused(obj):
@@ -123,11 +126,11 @@ def _judge(client: Client, target: ActionTarget, obj: Object, waited: float) -> 
 
 
 def _echo(target: ActionTarget, obj: Object) -> str:
-    handled = _handled(obj)
+    handled = _handled_token(obj)
     if handled == token(target):
         return "Its controller handled the request."
-    # Reads are live, so any other token on the object was written after ours, and a pass that
-    # saw it began after our request. Clocks play no part in that.
+    # Reads are live, so any other token on the object was written after ours, and a reconcile
+    # that saw it began after our request. Clocks play no part in that.
     requested = meta.annotations(obj).get(meta.RECONCILE_REQUESTED)
     if handled and handled == requested and handled != target.before["handled"]:
         return "Its controller handled a later request, which replaced this one."
@@ -143,7 +146,7 @@ def _activity(client: Client, target: ActionTarget, obj: Object) -> str:
     return ""
 
 
-def _handled(obj: Object) -> str | None:
+def _handled_token(obj: Object) -> str | None:
     status: Any = obj.get("status")
     handled = status.get("lastHandledReconcileAt") if isinstance(status, dict) else None
     return handled if isinstance(handled, str) else None
@@ -155,8 +158,8 @@ def _status_digest(obj: Object) -> str:
 
 
 def _events(client: Client, target: ActionTarget) -> list[str] | None:
-    """The versions of the object's events, which change when one repeats; None if unknown.
-    Their times would not do: those are whole seconds, on somebody else's clock."""
+    """The resourceVersions of the object's events, or None if unknown. A version changes when its
+    event repeats. Timestamps would not do: they are whole seconds, from another machine's clock."""
     if target.ours:
         return None  # an echo will come, so spare the API server a list that it cannot index
     query = Query(

@@ -1,4 +1,4 @@
-"""Whether targets got better. It is judged from the mirror, and once: a verdict never changes."""
+"""Decides from the mirror whether targets recovered after an action. A verdict never changes."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -18,12 +18,13 @@ from xplane_admin.mirror.models import Change, Resource, ResourceKind
 from xplane_admin.mirror.models.clusters import flag
 
 WINDOW = timedelta(minutes=10)
-"""How long after its outcome a target has to get well."""
+"""How long a target has to become healthy after its outcome."""
 
-_WELL = (Health.HEALTHY, Health.NONE)
+_HEALTHY = (Health.HEALTHY, Health.NONE)
 
 
 def settle() -> None:
+    """Sets `recovery` on each pending target for which the mirror has an answer."""
     watched = ActionTarget.objects.filter(recovery=Recovery.PENDING)
     targets = watched.annotate(late=flag(Q(finished_at__lt=Now() - WINDOW))).values_list(
         "id", "action_id", "resource_id", "uid", "seen_version", "health_before", "late", named=True
@@ -41,13 +42,13 @@ def settle() -> None:
 
 
 def deleted_uids(changes: QuerySet[Change], ids: Iterable[UUID]) -> set[str]:
-    """Those that the mirror saw go. Having no row proves nothing: the mirror may be rebuilding."""
+    """The uids whose deletion the mirror saw. A missing row may only mean that it is rebuilding."""
     deletions = changes.filter(resource_id__in=ids, type=EntryType.DELETED)
     return set(deletions.values_list("resource_uid", flat=True))
 
 
 def _current_rows(ids: Any) -> dict[Any, Any]:
-    """Leaves out a stale row, and one whose tree's health may rest on a stale row."""
+    """The rows by id, except stale rows and rows whose tree's health may depend on a stale row."""
     behind = Resource.objects.filter(resource_kind__in=ResourceKind.objects.filter(synced=False))
     doubtful = set(behind.exclude(top_id=None).values_list("top_id", flat=True))
     parents = set(Resource.objects.filter(parent_id__in=ids).values_list("parent_id", flat=True))
@@ -64,16 +65,17 @@ def _verdict(target: Any, row: Any, deleted: set[str]) -> Recovery | None:
         return Recovery.DELETED
     if missing or older(row.resource_version, target.seen_version):
         return Recovery.UNKNOWN if target.late else None
-    if _is_over_another_pause(target, row):
+    if _has_other_pause_below(target, row):
         return Recovery.PAUSED_BELOW
-    if row.tree_health not in _WELL:
+    if row.tree_health not in _HEALTHY:
         return Recovery.NOT_RECOVERED if target.late else None
-    return Recovery.HEALTHY if target.health_before in (*_WELL, "") else Recovery.RECOVERED
+    return Recovery.HEALTHY if target.health_before in (*_HEALTHY, "") else Recovery.RECOVERED
 
 
-def _is_over_another_pause(target: Any, row: Any) -> bool:
-    """What this action has resumed may still look paused, until the mirror catches up."""
-    if row.health not in _WELL or row.tree_health != Health.PAUSED or not row.cause:
+def _has_other_pause_below(target: Any, row: Any) -> bool:
+    """Whether the row is healthy, but has a paused resource below it that is not this action's
+    target. The action's own targets may still look paused, until the mirror catches up."""
+    if row.health not in _HEALTHY or row.tree_health != Health.PAUSED or not row.cause:
         return False
     ours = ActionTarget.objects.filter(action=target.action_id).exclude(outcome=Outcome.SKIPPED)
     paused = Resource.objects.filter(object__metadata__annotations__contains={meta.PAUSED: "true"})
@@ -82,5 +84,5 @@ def _is_over_another_pause(target: Any, row: Any) -> bool:
 
 
 def older(version: str, other: str) -> bool:
-    """The versions of one object are whole numbers that grow."""
+    """Compares two resourceVersions of one object, which are whole numbers that grow."""
     return (len(version), version) < (len(other), other)

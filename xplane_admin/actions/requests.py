@@ -1,4 +1,4 @@
-"""What a user asks for, and what that comes to."""
+"""An action request, and the plan that is made from it."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -14,46 +14,46 @@ MAX_TARGETS = 5000
 
 @dataclass(frozen=True)
 class ActionRequest:
-    """Give exactly one of `resource`, `resources`, `filter` and `undoes`."""
+    """What a user asks for. Give exactly one of `resource`, `resources`, `filter` and `undoes`."""
 
     verb: Verb
     resource: UUID | None = None
     resources: Sequence[UUID] = ()
     filter: Mapping[str, str] | None = None
-    """Those of the resource lists. A problem group is `{"problem": id}`."""
+    """The filters of the resource lists. A problem group is `{"problem": id}`."""
     pinned: Sequence[UUID] = ()
-    """What a preview of `filter` found. It stands in for what the filter would find by now."""
+    """The ids that a preview of `filter` found. If given, they replace the filter's matches."""
     undoes: UUID | None = None
-    """A pause, for the verb `resume`."""
+    """The id of the pause to undo. The verb must be `resume`."""
     tree: bool = False
-    """Also all that they bind or compose."""
+    """Whether to include everything that the chosen resources bind or compose."""
     uids: Mapping[UUID, str] = field(default_factory=dict)
-    """By id. Another uid is a conflict for `resource`, and is skipped among others."""
+    """The expected uids, by id. A mismatch is a conflict for `resource`, and otherwise a skip."""
     limit: int | None = None
-    """Only so many, of those that would not be skipped."""
+    """The most targets to act on. Skipped targets do not count."""
     after: UUID | None = None
-    """Leaves out what that action took, and the actions that it came after."""
+    """An action's id. Objects that it, or an earlier action in its chain, handled are left out."""
 
     @property
     def choice(self) -> str:
-        """The same for two orders that ask for the same objects in the same way."""
+        """A digest that is equal for two requests that choose their objects in the same way."""
         return digest_of([self.resource, sorted(set(self.resources)), self.filter, self.tree])
 
 
 @dataclass(frozen=True)
 class ActionPlan:
-    """What an order would do. Its targets are unsaved, in order, and either pending or skipped."""
+    """What a request would do. The targets are unsaved, in order, and either pending or skipped."""
 
     order: ActionRequest
     targets: Sequence[ActionTarget]
     remaining: int = 0
-    """How many more there would be to act on without the limit."""
+    """How many more targets there would be without the limit."""
     taken: int = 0
-    """How many were left out for `after`."""
+    """How many objects were left out because of `after`."""
     not_permitted: int = 0
     """How many were left out because the user may see them but not act on them."""
     stale: bool = False
-    """Some were chosen from a stale copy."""
+    """Whether any target was chosen from a stale row of the mirror."""
 
     @property
     def verb(self) -> Verb:
@@ -74,13 +74,14 @@ class ActionPlan:
 
     @property
     def withdraws(self) -> bool:
-        """Whether this undo lifts its pause's hold on objects that were paused before it."""
+        """Whether this undo covers objects that were paused before the undone action. They stay
+        paused, but no longer on that action's account: see `overlapping_pauses`."""
         return any(target.skip_code == SkipCode.PAUSED_BEFORE for target in self.targets)
 
     @property
     def digest(self) -> str:
-        """Changes with the objects, where and whose they are, which of them are skipped, and what
-        a resume would let go ahead."""
+        """Identifies the plan for its confirmation. Covers each target's uid, server, owner and
+        outcome, and the changes that a resume would let go ahead."""
         targets = {
             t.resource_id: (t.uid, t.server, t.owner_namespace, t.outcome, t.waiting)
             for t in self.targets

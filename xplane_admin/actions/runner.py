@@ -1,8 +1,8 @@
-"""Moves pending targets on, one short step at a time.
+"""Carries out actions, by taking one short step at a time for each pending target.
 
-PostgreSQL holds all the state. Taking a target pushes its due time out by a lease, so that any
-number of workers can run this at once, and a dead worker's targets simply fall due again. No
-thread waits for a controller: a target that is being watched is just due again a little later.
+PostgreSQL holds all the state. A worker leases a target by moving its due time forward, so any
+number of workers can run this at once, and a dead worker's targets fall due again. No thread waits
+for a controller: a target that is being watched is due again a little later.
 """
 
 import time
@@ -36,7 +36,7 @@ LEASE = timedelta(seconds=12)
 STEPS_PER_CLUSTER = 4
 _THREADS = 32
 _POLL = 0.05
-_VERBS = {
+_STEP_BY_VERB = {
     Verb.RECONCILE.value: reconcile.step,
     Verb.PAUSE.value: pause.pause,
     Verb.RESUME.value: pause.resume,
@@ -44,7 +44,8 @@ _VERBS = {
 
 
 def advance(seconds: float) -> None:
-    """Works until nothing is pending, or for `seconds` and then to the end of running steps."""
+    """Takes steps until no target is pending or `seconds` have passed, then finishes those
+    begun."""
     deadline = time.monotonic() + seconds
     state.advance_actions()
     recovery.settle()
@@ -52,22 +53,23 @@ def advance(seconds: float) -> None:
     with ThreadPoolExecutor(_THREADS, thread_name_prefix="action") as threads:
         running: dict[Future[StepResult], ActionTarget] = {}
         while running or state.pending().exists():
-            _turn(threads, running, avoid=set())
+            _run_steps(threads, running, avoid=set())
             if time.monotonic() >= deadline:
                 break
-        # Waiting out a cluster that hangs must not keep this slot from serving the others.
+        # While a slow cluster's steps finish, keep serving the other clusters.
         late = set(running)
         while late := late & running.keys():
-            _turn(threads, running, avoid={running[future].cluster for future in late})
+            _run_steps(threads, running, avoid={running[future].cluster for future in late})
         for future in as_completed(running):
             _save(running[future], future.result())
 
 
-def _turn(
+def _run_steps(
     threads: Executor, running: dict[Future[StepResult], ActionTarget], avoid: set[str]
 ) -> None:
+    """Starts a step for each target that is due, and saves the results of finished steps."""
     busy = Counter(target.cluster for target in running.values())
-    for target, now in _take(busy, avoid):
+    for target, now in _lease_targets(busy, avoid):
         stop = "" if target.sent_at else admission.why_stop(target)
         running[threads.submit(_step, target, now, stop)] = target
     if not running:
@@ -76,9 +78,9 @@ def _turn(
         _save(running.pop(future), future.result())
 
 
-def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datetime]]:
-    """Leases due targets. A cluster that hangs can fill only its own share of the threads, and
-    going by position lets a small action overtake the tail of a large one."""
+def _lease_targets(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datetime]]:
+    """Leases due targets. Each cluster gets only a share of the threads, in case it hangs. Ordering
+    by position lets a small action overtake the tail of a large one."""
     full = {cluster for cluster, count in busy.items() if count >= STEPS_PER_CLUSTER}
     due = (
         state.pending()
@@ -95,7 +97,7 @@ def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datet
             if busy[target.cluster] < STEPS_PER_CLUSTER and admission.admit(target, target.now):
                 busy[target.cluster] += 1
                 target.due_at = target.now + LEASE
-                # Counted before the write, so that a cancel and a later step know it may exist.
+                # Counted before the write, so that a cancel and a later step know of the attempt.
                 target.attempts += target.before is not None and not target.sent_at
                 target.save(update_fields=["due_at", "attempts", "turn_at"])
                 taken.append(target)
@@ -103,8 +105,8 @@ def _take(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datet
 
 
 def _step(target: ActionTarget, now: datetime, stop: str) -> StepResult:
-    """Runs in a thread that has no database connection. Never raises, so that one bad target
-    cannot stop the others, or be retried for ever. With a reason to `stop`, it writes nothing."""
+    """Takes one step, in a thread that has no database connection. Given a reason to `stop`, it
+    writes nothing. It never raises, so a bad target cannot stop others or be retried for ever."""
     maybe_sent = target.sent_at or target.attempts > 1
     if stop and not maybe_sent:
         return StepResult(Outcome.SKIPPED, stop)
@@ -112,7 +114,7 @@ def _step(target: ActionTarget, now: datetime, stop: str) -> StepResult:
         client = clusters.client(target.cluster).within(STEP_SECONDS)
         if client.server != target.server:
             raise ConfigError(f"{target.cluster} is {client.server} here, not {target.server}")
-        return _VERBS[target.action.verb](client, target, now, stop)
+        return _STEP_BY_VERB[target.action.verb](client, target, now, stop)
     except steps.TargetGoneError as gone:
         if maybe_sent:
             return StepResult(Outcome.UNCONFIRMED, f"The request may have arrived earlier. {gone}")
@@ -143,11 +145,11 @@ def _save(target: ActionTarget, step: StepResult) -> None:
     if step.rejected and target.attempts and not target.sent_at:
         changes["attempts"] = target.attempts - 1
     # If our lease ran out and another worker took the target, its due time is no longer ours.
-    ours = state.pending().filter(id=target.id, due_at=target.due_at)
+    still_leased = state.pending().filter(id=target.id, due_at=target.due_at)
     if step.outcome == Outcome.PENDING:
-        ours.update(**changes)
+        still_leased.update(**changes)
         return
     if target.action.verb != Verb.PAUSE and step.outcome not in (Outcome.SKIPPED, Outcome.FAILED):
         changes["recovery"] = Recovery.PENDING
-    state.update(ours, outcome=step.outcome, finished_at=Now(), **changes)
+    state.update(still_leased, outcome=step.outcome, finished_at=Now(), **changes)
     state.advance_actions(target.action_id)

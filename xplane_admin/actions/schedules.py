@@ -1,9 +1,9 @@
-"""Restarting the schedule of a CronOperation after its pause has been removed.
+"""Restarts the schedule of a CronOperation after its pause has been removed.
 
-Crossplane stops the schedule when a run falls due during a pause. It ignores changes to a
-CronOperation's annotations, so removing the pause does not start the schedule again. It does look
-again when an Operation that the CronOperation controls changes, and a finished Operation never runs
-again, so annotating one is a safe way to wake it.
+Crossplane stops the schedule when an Operation falls due during a pause. Crossplane ignores changes
+to a CronOperation's annotations, so removing the pause does not restart the schedule. It does
+reconcile the CronOperation when one of its Operations changes. A finished Operation never runs
+again, so annotating one is a safe trigger.
 """
 
 from datetime import datetime
@@ -31,7 +31,7 @@ def is_stopped(obj: Object) -> bool:
 
 
 def restart(client: Client, target: ActionTarget, sent_at: datetime, now: datetime) -> StepResult:
-    """One look at a CronOperation whose pause this action has removed. Safe to repeat."""
+    """Takes one step towards restarting a resumed CronOperation's schedule. Safe to repeat."""
     obj = steps.read(client, target)
     if meta.is_paused(obj):
         step = StepResult(Outcome.APPLIED, "Resumed, and since paused again by somebody else.")
@@ -47,7 +47,7 @@ def restart(client: Client, target: ActionTarget, sent_at: datetime, now: dateti
 
 
 def _wake(client: Client, target: ActionTarget, obj: Object) -> str:
-    """Annotates its newest finished Operation. Gives the reason if it cannot."""
+    """Annotates the CronOperation's newest finished Operation. Returns why it cannot, or ""."""
     kind = Kind(target.group, target.version, "Operation", "operations")
     try:
         listed = client.items(Query(kind, labels=f"{_LABEL}={target.name}"))
@@ -56,8 +56,8 @@ def _wake(client: Client, target: ActionTarget, obj: Object) -> str:
         if not finished:
             return "it has no finished Operation through which to wake it"
         newest = max(finished, key=lambda one: (one["creationTimestamp"], one["name"]))
-        marks = {meta.RECONCILE_REQUESTED: reconcile.token(target)}
-        patch = {"metadata": {"uid": newest["uid"], "annotations": marks}}
+        annotations = {meta.RECONCILE_REQUESTED: reconcile.token(target)}
+        patch = {"metadata": {"uid": newest["uid"], "annotations": annotations}}
         client.patch(kind, Key("", newest["name"]), patch)
     except errors.ApiError as error:
         if error.status >= 500 or error.status in (409, 429):

@@ -62,7 +62,7 @@ MAX_KEY = 200
 
 
 class PlanChangedError(RefusedError):
-    """The plan that was confirmed is not the present one, which is `plan`."""
+    """The plan has changed since the user confirmed it. `plan` is the current one."""
 
     def __init__(self, plan: ActionPlan) -> None:
         message = "The targets, or what would happen to them, have changed since the preview."
@@ -76,28 +76,31 @@ def check_key(key: str) -> None:
 
 
 def refusal(user: AnyUser, resource: Resource | None = None) -> RefusedError | None:
-    """Why the user cannot act on the resource, or without one on anything, if they cannot."""
+    """Why the user may not act on the resource, or None. With no resource: on anything at all."""
     if not settings.XPLANE_ALLOW_ACTIONS:
         return RefusedError(
             "actions_disabled",
             "This console is read-only. To allow actions, start it with --allow-actions,"
             " or set XPLANE_ALLOW_ACTIONS=true for web and the workers.",
         )
-    held = rights.of(user)
-    if resource and not held.allows(Level.OPERATOR, resource.cluster_id, resource.owner_namespace):
+    user_rights = rights.of(user)
+    if resource and not user_rights.allows(
+        Level.OPERATOR, resource.cluster_id, resource.owner_namespace
+    ):
         return RefusedError("permission_denied", f"You may not act on {resource}.")
-    if not held.at_least(Level.OPERATOR):
+    if not user_rights.at_least(Level.OPERATOR):
         return RefusedError("permission_denied", "Actions need the operator role.")
     return None
 
 
 def why_not(verb: Verb, resource: Resource) -> str:
-    """Why the verb means nothing to the resource's kind, or nothing if it does."""
+    """Why the verb does not apply to the resource's kind, or "" if it does."""
     return planning.why_not(verb, resource.role, resource.resource_kind)
 
 
 def cancel_refusal(user: AnyUser, action: Action) -> RefusedError | None:
-    """Stopping needs no switch, and whoever started an action needs no grant to stop it."""
+    """Why the user may not cancel the action, or None. Cancelling works on a read-only console, and
+    the user who started the action needs no grant for it."""
     operated = targets(user, Level.OPERATOR).filter(action=action)
     if action.user_id != user.pk and operated.count() < action.targets.count():
         message = "Only whoever started it, or an operator of all its targets, may cancel it."
@@ -120,7 +123,7 @@ def undo_refusal(user: AnyUser, action: Action) -> RefusedError | None:
 
 
 def rest_of(user: AnyUser, action: Action) -> ActionRequest | None:
-    """The order for what an action has left, if it was given a resource or a filter."""
+    """A request for the objects that the action left out, if it chose by a resource or a filter."""
     asked = filter_of(user, action)
     if not (action.resource_id or asked) or action.undoes_id:
         return None
@@ -129,10 +132,10 @@ def rest_of(user: AnyUser, action: Action) -> ActionRequest | None:
 
 
 def continuation(user: AnyUser, id: UUID) -> ActionRequest:
-    """`rest_of` the action with that id. Raises `RefusedError`, and records it."""
+    """`rest_of` for the action with this id. Raises and audits `RefusedError` if there is none."""
     try:
-        if order := rest_of(user, _earlier(user, id)):
-            return order
+        if request := rest_of(user, _get_action(user, id)):
+            return request
         message = "This action has no tree or filter of yours to continue with."
         raise refusal(user) or _conflict("no_rest", message)
     except RefusedError as refused:
@@ -140,15 +143,15 @@ def continuation(user: AnyUser, id: UUID) -> ActionRequest:
         raise
 
 
-def plan(user: AnyUser, order: ActionRequest) -> ActionPlan:
-    """Works out the targets and stores nothing."""
-    with _recording_refusals(user, order):
-        return _plan(user, order)
+def plan(user: AnyUser, request: ActionRequest) -> ActionPlan:
+    """Works out the request's targets, without starting an action."""
+    with _recording_refusals(user, request):
+        return _plan(user, request)
 
 
 def start(
     user: AnyUser,
-    order: ActionRequest,
+    request: ActionRequest,
     *,
     reason: str = "",
     rate: int = DEFAULT_RATE,
@@ -157,8 +160,8 @@ def start(
 ) -> Action:
     """Records the action and wakes a worker.
 
-    `rate` is in targets a minute. `expect` is a plan's digest: any other plan is then a conflict.
-    A `key` that the user has sent before gives the action of that time, and starts nothing.
+    `rate` is in targets a minute. `expect` is the digest of a previewed plan, and a different plan
+    is then a conflict. If the user has sent `key` before, the earlier action is returned instead.
     """
     if len(reason) > MAX_REASON or "\0" in reason:
         raise invalid(f"A reason is text of {MAX_REASON} characters at most.")
@@ -166,15 +169,15 @@ def start(
         raise invalid(f"A rate is from 1 to {MAX_RATE} targets a minute.")
     check_key(key)
     action = Action(reason=reason, rate=rate, idempotency_key=key)
-    with _recording_refusals(user, order, reason):
-        action.fingerprint = digest_of([asdict(order), reason, rate, expect])
-        if earlier := _repeated(user, action):
+    with _recording_refusals(user, request, reason):
+        action.fingerprint = digest_of([asdict(request), reason, rate, expect])
+        if earlier := _with_same_key(user, action):
             return earlier
         try:
-            _store(user, action, _confirmed(_plan(user, order), expect))
+            _store(user, action, _confirmed(_plan(user, request), expect))
         except (IntegrityError, RefusedError):
-            # Its twin may have got in since, and even have changed what the order comes to.
-            if earlier := _repeated(user, action):
+            # A parallel request with the same key may have won, and even have changed the plan.
+            if earlier := _with_same_key(user, action):
                 return earlier
             raise
     log.info("action started", action=str(action.id), verb=action.verb, user=action.username)
@@ -183,7 +186,8 @@ def start(
 
 
 def cancel(user: AnyUser, action: Action) -> Action:
-    """Sends nothing more. What was sent is still followed to its outcome."""
+    """Skips the action's unsent targets. Targets already sent are still followed to their
+    outcome."""
     subject = trail.AuditSubject("Action", str(action.id))
     if refused := cancel_refusal(user, action):
         raise trail.refuse(user, "cancel", subject, refused)
@@ -200,28 +204,28 @@ def cancel(user: AnyUser, action: Action) -> Action:
     return action
 
 
-def _plan(user: AnyUser, order: ActionRequest) -> ActionPlan:
-    ways = [order.resource, order.resources, order.filter is not None, order.undoes]
-    if sum(map(bool, ways)) != 1 or (order.undoes and order.verb != Verb.RESUME):
+def _plan(user: AnyUser, request: ActionRequest) -> ActionPlan:
+    ways = [request.resource, request.resources, request.filter is not None, request.undoes]
+    if sum(map(bool, ways)) != 1 or (request.undoes and request.verb != Verb.RESUME):
         raise invalid("Choose the targets in exactly one way: by id, or by a filter or a problem.")
-    if order.limit is not None and not 1 <= order.limit <= MAX_TARGETS:
+    if request.limit is not None and not 1 <= request.limit <= MAX_TARGETS:
         raise invalid(f"A limit is from 1 to {MAX_TARGETS}.")
-    if order.undoes:
-        earlier = _earlier(user, order.undoes)
+    if request.undoes:
+        earlier = _get_action(user, request.undoes)
         if refused := undo_refusal(user, earlier):
             raise refused
-        planned = undo.plan(user, order, earlier)
+        planned = undo.plan(user, request, earlier)
     elif refused := refusal(user):
         raise refused
     else:
-        planned = planning.plan(user, order)
-    if order.verb == Verb.RESUME:
+        planned = planning.plan(user, request)
+    if request.verb == Verb.RESUME:
         pending = [target for target in planned.targets if target.outcome == Outcome.PENDING]
         waiting.note(visibility.resources(user), pending)
     return planned
 
 
-def _earlier(user: AnyUser, id: UUID) -> Action:
+def _get_action(user: AnyUser, id: UUID) -> Action:
     if action := actions(user).filter(id=id).first():
         return action
     raise RefusedError("not_found", "No action that you may see has that id.", HTTPStatus.NOT_FOUND)
@@ -233,7 +237,7 @@ def _confirmed(plan: ActionPlan, expect: str) -> ActionPlan:
     if not plan.targets and not plan.order.undoes:
         raise _conflict("no_targets", "There is nothing to act on.")
     if not expect:
-        # Nobody was shown this plan, so the live object has the last word.
+        # Nobody previewed this plan, so let the worker decide from the live object what to skip.
         for target in plan.targets:
             target.waiting = None
             if target.skip_code in planning.GUESSES:
@@ -242,13 +246,13 @@ def _confirmed(plan: ActionPlan, expect: str) -> ActionPlan:
 
 
 def _store(user: AnyUser, action: Action, plan: ActionPlan) -> None:
-    order = plan.order
+    request = plan.order
     action.user_id, action.username = user.pk, user.get_username()
-    action.verb, action.resource_id, action.tree = order.verb, order.resource, order.tree
-    action.filter = order.filter and dict(order.filter)
-    action.problem_code = problem_code(user, order)
-    action.after_id, action.undoes_id = order.after, order.undoes
-    action.choice, action.remaining = order.choice, plan.remaining
+    action.verb, action.resource_id, action.tree = request.verb, request.resource, request.tree
+    action.filter = request.filter and dict(request.filter)
+    action.problem_code = problem_code(user, request)
+    action.after_id, action.undoes_id = request.after, request.undoes
+    action.choice, action.remaining = request.choice, plan.remaining
     with transaction.atomic():
         action.save(force_insert=True)
         state.open_records(user, action, plan.targets)
@@ -257,7 +261,8 @@ def _store(user: AnyUser, action: Action, plan: ActionPlan) -> None:
             transaction.on_commit(tasks.wake)
 
 
-def _repeated(user: AnyUser, action: Action) -> Action | None:
+def _with_same_key(user: AnyUser, action: Action) -> Action | None:
+    """The user's earlier action with the same idempotency key, if any."""
     if not action.idempotency_key:
         return None
     same_key = Action.objects.filter(user_id=user.pk or 0, idempotency_key=action.idempotency_key)
@@ -268,20 +273,21 @@ def _repeated(user: AnyUser, action: Action) -> Action | None:
 
 
 @contextmanager
-def _recording_refusals(user: AnyUser, order: ActionRequest, reason: str = "") -> Iterator[None]:
+def _recording_refusals(user: AnyUser, request: ActionRequest, reason: str = "") -> Iterator[None]:
     try:
         yield
     except RefusedError as refused:
         if refused.status != HTTPStatus.BAD_REQUEST:
-            trail.refuse(user, order.verb, _subject(user, order), refused, reason=reason)
+            trail.refuse(user, request.verb, _subject(user, request), refused, reason=reason)
         raise
 
 
-def _subject(user: AnyUser, order: ActionRequest) -> trail.AuditSubject:
-    """Users read their own records, so one must not describe what they cannot see."""
-    if order.undoes:
-        return trail.AuditSubject("Action", str(order.undoes))
-    ids = [order.resource] if order.resource else order.resources
+def _subject(user: AnyUser, request: ActionRequest) -> trail.AuditSubject:
+    """The subject of a refusal's record. Users read their own records, so it names nothing
+    hidden."""
+    if request.undoes:
+        return trail.AuditSubject("Action", str(request.undoes))
+    ids = [request.resource] if request.resource else request.resources
     if len(ids) != 1:
         return trail.AuditSubject()
     row = visibility.resources(user).filter(id=ids[0]).first()

@@ -12,7 +12,7 @@ from xplane_admin.actions.models import Action, ActionTarget, Outcome, State
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import Record
 
-_COPIED = ("outcome", "detail", "recovery", "finished_at")
+_COPIED_TO_RECORD = ("outcome", "detail", "recovery", "finished_at")
 
 
 def pending() -> QuerySet[ActionTarget]:
@@ -20,13 +20,14 @@ def pending() -> QuerySet[ActionTarget]:
 
 
 def open_records(user: AnyUser, action: Action, targets: Iterable[ActionTarget]) -> None:
-    """Stores the targets with their records. Call it in the transaction that stores the action."""
+    """Saves the targets with their audit records. Call it in the transaction that saves the
+    action."""
     pairs = []
     for position, target in enumerate(targets):
         target.action, target.position = action, position
         record = trail.draft(user, action.verb, _subject(target), reason=action.reason)
         record.action_id, record.outcome, record.detail = action.id, target.outcome, target.detail
-        # Left to the database's default, a time costs an SQL expression for each row.
+        # Set here, because the database's default would add an SQL expression for each row.
         record.at = target.due_at = action.created_at
         if target.outcome != Outcome.PENDING:
             record.finished_at = target.finished_at = action.created_at
@@ -38,7 +39,7 @@ def open_records(user: AnyUser, action: Action, targets: Iterable[ActionTarget])
 
 
 def update(targets: QuerySet[ActionTarget], **changes: object) -> int:
-    """Changes targets and their records together."""
+    """Updates targets and their audit records together. Returns how many targets there were."""
     with transaction.atomic():
         locked = targets.select_for_update(of=["self"]).order_by("id")
         records = dict(locked.values_list("id", "record_id"))
@@ -46,18 +47,19 @@ def update(targets: QuerySet[ActionTarget], **changes: object) -> int:
             return 0
         ActionTarget.objects.filter(id__in=records).update(**changes)
         same = Record.objects.filter(id__in=[id for id in records.values() if id])
-        same.update(**{name: value for name, value in changes.items() if name in _COPIED})
+        same.update(**{name: value for name, value in changes.items() if name in _COPIED_TO_RECORD})
     return len(records)
 
 
 def skip_unsent(targets: QuerySet[ActionTarget], why: str) -> None:
-    """Leaves those for which a write may be on its way: only a look can tell what came of it."""
+    """Skips the pending targets that have no attempted write. An attempted write may have arrived,
+    and only reading the object can tell."""
     unsent = targets.filter(outcome=Outcome.PENDING, attempts=0)
     update(unsent, outcome=Outcome.SKIPPED, detail=why, finished_at=Now())
 
 
 def advance_actions(action_id: UUID | None = None) -> None:
-    """Opens the next stage of an action, or of all, or ends it. Safe to repeat at any time."""
+    """Moves one action, or all, to the next stage that has work, or to done. Safe to repeat."""
     actions = Action.objects.exclude(state=State.DONE)
     if action_id:
         actions = actions.filter(id=action_id)

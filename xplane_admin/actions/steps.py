@@ -1,4 +1,4 @@
-"""What passes between the runner, which owns the database, and a verb, which owns the cluster."""
+"""What the steps of all verbs share. A step calls the cluster, and the runner saves its result."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -18,7 +18,7 @@ RECREATED = "It was deleted and created again. The new one was not touched."
 
 @dataclass(frozen=True)
 class StepResult:
-    """The result of one step on a target. While it is pending, the next is `wait` seconds off."""
+    """The result of one step. If the outcome is pending, the next step is due in `wait` seconds."""
 
     outcome: Outcome
     detail: str
@@ -28,7 +28,8 @@ class StepResult:
     version: str = ""
     retry: bool = False
     rejected: bool = False
-    """The cluster said no, so this attempt is known to have written nothing."""
+    """Whether the cluster refused the request, so that this attempt is known to have written
+    nothing."""
     skip_code: str = ""
 
     def having_seen(self, obj: Object) -> Self:
@@ -36,7 +37,7 @@ class StepResult:
 
 
 class TargetGoneError(Exception):
-    """The object that was asked for is no more."""
+    """The target was deleted, or replaced by another object of the same name."""
 
 
 def read(client: Client, target: ActionTarget) -> Object:
@@ -49,6 +50,7 @@ def read(client: Client, target: ActionTarget) -> Object:
 
 
 def after_error(target: ActionTarget, error: errors.KubeError, now: datetime) -> StepResult:
+    """The result of a step that failed: a retry, or a final outcome if retrying cannot help."""
     waited = (now - (target.sent_at or target.failing_since or now)).total_seconds()
     status = error.status if isinstance(error, errors.ApiError) else None
     rejected = isinstance(error, errors.ConfigError) or (status is not None and status < 500)

@@ -1,4 +1,4 @@
-"""The one Celery task behind all actions. Its messages are empty, so any may be lost."""
+"""The one Celery task behind all actions. Its messages carry no data, so losing one is harmless."""
 
 import structlog
 from celery import current_app, shared_task
@@ -28,10 +28,12 @@ def advance() -> None:
 
 
 def wake() -> None:
-    """Only saves time: workers also send the task to themselves every few seconds."""
-    brief = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 1}
+    """Asks a worker to advance actions now. Workers also do so by themselves every few seconds."""
+    fail_fast = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 1}
     try:
-        with current_app.connection_for_write(settings.REDIS_URL, transport_options=brief) as redis:
+        with current_app.connection_for_write(
+            settings.REDIS_URL, transport_options=fail_fast
+        ) as redis:
             advance.apply_async(producer=Producer(redis), expires=30)
     except (BrokerError, RedisError, OSError) as error:
         log.warning("cannot wake a worker for the action", error=str(error))

@@ -13,52 +13,56 @@ from xplane_admin.mirror.models import Resource
 
 UNDONE = "An earlier undo has already dealt with it."
 
-_IDENTITY = (
+_COPIED_FIELDS = (
     *("resource_id", "cluster", "server", "group", "version", "kind", "plural"),
     *("namespace", "name", "uid", "owner_namespace", "ours"),
 )
 
 
-def plan(user: AnyUser, order: ActionRequest, earlier: Action) -> ActionPlan:
-    """Takes its targets from the pause's own record, so that it works whatever has become of the
-    tree, and their present state from the mirror."""
-    # A write that went unanswered may have arrived. The live object says whose pause it bears.
+def plan(user: AnyUser, request: ActionRequest, earlier: Action) -> ActionPlan:
+    """Plans the resume that undoes the pause `earlier`. The targets come from the pause itself, so
+    changes to the tree since then do not matter. Their current state comes from the mirror."""
+    # A write that went unanswered may have arrived. The live object shows who paused it.
     written = Q(outcome__in=[Outcome.APPLIED, Outcome.UNCONFIRMED])
     paused = Q(action=earlier) & (written | Q(skip_code=SkipCode.ALREADY_PAUSED))
     found = queries.targets(user, Level.OPERATOR).filter(paused).order_by("-position")
-    ids = [old.resource_id for old in found]
+    ids = [original.resource_id for original in found]
     rows = {row.uid: row for row in planning.read(visibility.resources(user).filter(id__in=ids))}
     deleted = recovery.deleted_uids(visibility.timeline(user).changes, ids)
     held = set(overlapping_pauses.held(found, earlier).values_list("id", flat=True))
     undos = ActionTarget.objects.filter(action__undoes=earlier)
     resumed = set(undos.filter(outcome=Outcome.APPLIED).values_list("uid", flat=True))
     withdrawn = set(undos.filter(action__cancelled_at=None).values_list("uid", flat=True))
-    last = max((old.stage for old in found), default=0)
+    last = max((original.stage for original in found), default=0)
     targets = []
-    for old in found:
-        target = ActionTarget(**{name: getattr(old, name) for name in _IDENTITY})
-        row = rows.get(old.uid)
-        target.stage = last - old.stage
+    for original in found:
+        target = ActionTarget(**{name: getattr(original, name) for name in _COPIED_FIELDS})
+        row = rows.get(original.uid)
+        target.stage = last - original.stage
         target.health_before = planning.health_of(row) if row else Health.UNKNOWN
-        only_held = old.outcome == Outcome.SKIPPED
-        if not row and old.uid in deleted:
+        paused_before = original.outcome == Outcome.SKIPPED
+        if not row and original.uid in deleted:
             target.skip(steps.GONE, SkipCode.GONE)
-        elif old.uid in (withdrawn if only_held else resumed):
+        elif original.uid in (withdrawn if paused_before else resumed):
             target.skip(UNDONE)
-        elif only_held:
+        elif paused_before:
             target.skip(pause.PAUSED_BEFORE, SkipCode.PAUSED_BEFORE)
-        elif row and _was_resumed(old, row):
+        elif row and _was_resumed(original, row):
             target.skip(pause.NOT_PAUSED, SkipCode.NOT_PAUSED)
-        elif old.id in held:
+        elif original.id in held:
             target.skip(overlapping_pauses.HELD)
         targets.append(target)
     seen = queries.targets(user).filter(paused).count()
     stale = any(row.stale for row in rows.values())
-    return ActionPlan(order, targets, not_permitted=seen - len(targets), stale=stale)
+    return ActionPlan(request, targets, not_permitted=seen - len(targets), stale=stale)
 
 
-def _was_resumed(old: ActionTarget, row: Resource) -> bool:
-    """A row also lacks the annotation while the mirror has yet to see the pause."""
-    if row.stale or not old.seen_version or recovery.older(row.resource_version, old.seen_version):
+def _was_resumed(original: ActionTarget, row: Resource) -> bool:
+    """Whether the mirror is recent enough to have seen the pause, and shows no pause annotation."""
+    if (
+        row.stale
+        or not original.seen_version
+        or recovery.older(row.resource_version, original.seen_version)
+    ):
         return False
     return not vars(row)["annotated"]

@@ -1,7 +1,7 @@
-"""The edits and deletions that wait behind a pause, and that a resume lets go ahead.
+"""The edits and deletions that a pause holds back, and that a resume lets go ahead.
 
-A preview notes them from the mirror, and its digest covers them. The mirror may be behind and an
-action may run much later, so the worker also compares them with the live objects before it writes.
+A preview reads these changes from the mirror, and the plan's digest covers them. The mirror may be
+behind and an action may run much later, so the worker checks the live objects before it writes.
 """
 
 from collections import defaultdict
@@ -43,7 +43,7 @@ class Waiting(TypedDict):
 
 
 def note(visible: QuerySet[Resource], targets: list[ActionTarget]) -> None:
-    """Sets `waiting` on each target that has a row."""
+    """Sets `waiting` on each target that has a row in the mirror."""
     rows = visible.filter(id__in=[target.resource_id for target in targets]).values_list(
         "uid",
         "object__metadata__generation",
@@ -59,11 +59,11 @@ def note(visible: QuerySet[Resource], targets: list[ActionTarget]) -> None:
     deleting = {target.resource_id: found[target.uid] for target in targets if target.deleting}
     children = _children(visible, set(deleting))
     for id, waiting in deleting.items():
-        waiting["beneath"] = [_descendant(row) for row in _beneath(id, children)]
+        waiting["beneath"] = [_descendant(row) for row in _managed_below(id, children)]
 
 
 def change(client: Client, target: ActionTarget, obj: Object) -> str:
-    """Why the live object's resume is not the one that was confirmed, or nothing if it is."""
+    """Says how the live object differs from what the user confirmed, or "" if it does not."""
     confirmed: Waiting | None = target.waiting
     if confirmed is None:
         return ""
@@ -72,9 +72,9 @@ def change(client: Client, target: ActionTarget, obj: Object) -> str:
         return f"Somebody has asked for its deletion since the preview. {again}"
     if confirmed["generation"] not in (None, fields.number(obj, "metadata.generation")):
         return f"Its spec has been edited since the preview. {again}"
-    # A step has a few seconds, so it reads only those that could come to a worse end.
-    for one in (one for one in confirmed["beneath"] if one["fate"] == "orphaned"):
-        live = client.find(Kind(*one["kind"]), Key(one["namespace"], one["name"]))
+    # A step has only seconds, so read just the resources that the preview showed as orphaned.
+    for managed in (managed for managed in confirmed["beneath"] if managed["fate"] == "orphaned"):
+        live = client.find(Kind(*managed["kind"]), Key(managed["namespace"], managed["name"]))
         if live and external.fate(live) == "deleted":
             return (
                 f"The deletion policy of {meta.describe(live)} has changed since the preview:"
@@ -84,7 +84,7 @@ def change(client: Client, target: ActionTarget, obj: Object) -> str:
 
 
 def _children(visible: QuerySet[Resource], roots: set[UUID]) -> dict[UUID | None, list[Resource]]:
-    """All that lies beneath the roots, by parent, in one query for each level."""
+    """All rows below the roots, by parent id. Makes one query for each level."""
     children: dict[UUID | None, list[Resource]] = defaultdict(list)
     level, asked = roots, set(roots)
     while level:
@@ -96,12 +96,12 @@ def _children(visible: QuerySet[Resource], roots: set[UUID]) -> dict[UUID | None
     return children
 
 
-def _beneath(root: UUID, children: dict[UUID | None, list[Resource]]) -> Iterator[Resource]:
-    ahead = list(children[root])
-    while ahead:
-        row = ahead.pop()
+def _managed_below(root: UUID, children: dict[UUID | None, list[Resource]]) -> Iterator[Resource]:
+    stack = list(children[root])
+    while stack:
+        row = stack.pop()
         if row.id != root:  # a row has one parent, so a cycle can only lead back to the root
-            ahead += children[row.id]
+            stack += children[row.id]
             if row.role == Role.MANAGED:
                 yield row
 

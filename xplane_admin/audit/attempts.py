@@ -1,6 +1,6 @@
-"""What a request was trying to do, for a refusal that came before any service was asked.
+"""Works out what a request tried to do, to audit a refusal that came before any service ran.
 
-The verbs are those that the services record, so that one filter finds both.
+The verbs match those that the services record, so that one filter finds both kinds of record.
 """
 
 import uuid
@@ -23,7 +23,7 @@ _READS = ("GET", "HEAD", "OPTIONS")
 _ACTION_VERBS = ("reconcile", "pause", "resume")
 
 # By route: the verb, and the kind of thing that it is about. No kind means a resource.
-_PREVIEWED = {
+_ROUTES_WITH_PREVIEW = {
     "web:new": ("create", ""),
     "web:create": ("create", ""),
     "web:paste": ("apply", ""),
@@ -41,7 +41,7 @@ _PREVIEWED = {
     "api:edit-manifest": ("edit", ""),
     "api:change-deletion": ("delete", ""),
 }
-_WRITES = _PREVIEWED | {
+_WRITE_ROUTES = _ROUTES_WITH_PREVIEW | {
     "login": ("sign_in", "User"),
     "logout": ("sign_out", "User"),
     "web:reconcile": ("reconcile", ""),
@@ -80,16 +80,16 @@ _WRITES = _PREVIEWED | {
 
 def is_attempt(request: HttpRequest) -> bool:
     """Whether the request is a write, or opens the preview or the confirmation of one."""
-    return request.method not in _READS or _route(request) in _PREVIEWED
+    return request.method not in _READS or _route(request) in _ROUTES_WITH_PREVIEW
 
 
 def describe(request: HttpRequest) -> tuple[str, AuditSubject]:
-    """The verb and the subject. The subject holds only what the request itself gave, because
-    users read their own records."""
-    if (known := _WRITES.get(_route(request))) is None:
+    """The verb and the subject of the request's audit record. Users read their own records, so the
+    subject holds only what the request itself gave."""
+    if (known := _WRITE_ROUTES.get(_route(request))) is None:
         return OTHER, AuditSubject()
     assert request.resolver_match
-    (verb, kind), id, given = known, request.resolver_match.kwargs.get("id"), _given(request)
+    (verb, kind), id, given = known, request.resolver_match.kwargs.get("id"), _text_fields(request)
     if verb == "edit" and request.method == "DELETE":
         verb = "delete"
     if verb == "start":
@@ -107,8 +107,9 @@ def _route(request: HttpRequest) -> str:
     return request.resolver_match.view_name if request.resolver_match else ""
 
 
-def _given(request: HttpRequest) -> dict[str, str]:
-    """The text fields of the query and the body. A bad body must not cost us the record."""
+def _text_fields(request: HttpRequest) -> dict[str, str]:
+    """The text fields of the query and the body. A bad body is ignored, so the record is still
+    made."""
     given: dict[str, object] = dict(request.GET.items())
     with suppress(ValueError, OSError, SuspiciousOperation, BadRequest, *_UNREADABLE):
         is_json = request.content_type == "application/json"

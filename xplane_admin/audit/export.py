@@ -1,4 +1,4 @@
-"""The trail as a file. It is streamed, so its size has no limit."""
+"""Exports the audit trail as JSON or CSV. The export is streamed, so its size has no limit."""
 
 import csv
 import io
@@ -55,7 +55,7 @@ def as_json(records: QuerySet[Record]) -> StreamingHttpResponse:
 
 def as_csv(records: QuerySet[Record]) -> StreamingHttpResponse:
     def chunks() -> Iterator[bytes]:
-        # Without the mark, Excel reads UTF-8 in the machine's own code page.
+        # Without the byte order mark, Excel reads UTF-8 in the machine's own code page.
         yield _lines([COLUMNS]).encode("utf-8-sig")
         for batch in _batches(records):
             yield _lines(map(_cell, record.values()) for record in batch).encode()
@@ -64,7 +64,8 @@ def as_csv(records: QuerySet[Record]) -> StreamingHttpResponse:
 
 
 def _batches(records: QuerySet[Record]) -> Iterator[Batch]:
-    """By id, so that no cursor stays open while a slow client reads."""
+    """Reads the records in batches by id, so that no cursor stays open while a slow client
+    reads."""
     newest_first = records.order_by("-id").values_list(*COLUMNS.values())
     rest = newest_first
     while batch := [dict(zip(COLUMNS, row, strict=True)) for row in rest[:BATCH]]:
@@ -80,7 +81,7 @@ def _lines(rows: Iterable[Iterable[str]]) -> str:
 
 
 def _cell(value: object) -> str:
-    """A spreadsheet would run what starts like a formula, and a terminal an escape sequence."""
+    """Makes a value safe for CSV: a spreadsheet runs formulas, and a terminal escape sequences."""
     text = "".join(
         "\ufffd" if unicodedata.category(one) == "Cc" and one not in "\t\r\n" else one
         for one in str("" if value is None else value)

@@ -18,7 +18,7 @@ def _storable(moment: datetime) -> None:
 
 
 class RecordFilter(django_filters.FilterSet):  # type: ignore[misc]
-    """For records from `subjects.named`.
+    """Filters records that `subjects.named` has annotated.
 
     Check `is_valid()` first: `qs` leaves out a filter whose value is bad.
     """

@@ -19,13 +19,13 @@ def audited(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         origin = trail.RequestOrigin("browser", address(request))
         origin.asked_about = lambda: attempts.describe(request)[1]
-        # REST framework puts a stranger in the place of a session whose CSRF check fails.
-        of_session = request.user
+        # Kept, because REST framework makes the user anonymous if the CSRF check fails.
+        session_user = request.user
         before = trail.origin.set(origin)
         try:
             response = get_response(request)
             if not origin.recorded and _was_refused(request, response):
-                user = request.user if request.user.is_authenticated else of_session
+                user = request.user if request.user.is_authenticated else session_user
                 _note_refusal(user, request, response, origin.refusal)
             return response
         finally:
@@ -35,9 +35,10 @@ def audited(get_response: Handler) -> Handler:
 
 
 def address(request: HttpRequest) -> str:
+    """The client's IP address."""
     forwarded = request.headers.get("X-Forwarded-For", "")
     if settings.XPLANE_BEHIND_TLS_PROXY and forwarded:
-        # The proxy appends what it saw. Earlier entries are the client's own word.
+        # The proxy appends what it saw. The client can forge the earlier entries.
         return forwarded.rpartition(",")[2].strip()
     return str(request.META.get("REMOTE_ADDR", ""))
 
@@ -49,8 +50,8 @@ def _was_refused(request: HttpRequest, response: HttpResponse) -> bool:
 def _note_refusal(
     user: trail.Actor, request: HttpRequest, response: HttpResponse, why: str
 ) -> None:
-    """Strangers are left out, or anybody could fill the disk."""
+    """Records the refusal, unless the user is anonymous: anybody could then fill the disk."""
     if user.pk is not None:
-        said = why or getattr(response, "data", {}).get("detail") or response.reason_phrase
-        detail = f"{request.method} {request.path}: {said}"
+        cause = why or getattr(response, "data", {}).get("detail") or response.reason_phrase
+        detail = f"{request.method} {request.path}: {cause}"
         trail.note(user, *attempts.describe(request), REFUSED, detail)

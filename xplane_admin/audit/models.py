@@ -1,4 +1,4 @@
-"""The audit trail. It names users and objects by value, in order to outlive both."""
+"""The audit trail. It has no foreign keys, so that records outlive users and objects."""
 
 from django.db import models
 from django.db.models.functions import Now
@@ -23,7 +23,7 @@ MAX_REASON = 1000
 
 
 class Record(models.Model):
-    """One write to one object, or one refusal. Only what came of it is ever changed."""
+    """One write to one object, or one refusal. Only the result is updated afterwards."""
 
     at = models.DateTimeField(db_default=Now(), db_index=True)
     user_id = models.BigIntegerField(null=True)

@@ -1,7 +1,7 @@
-"""Names the resource of a record that holds only its id.
+"""Fills in the resource's name for records that hold only its id.
 
-Users read their own records. So the record of a refusal cannot store the name of a resource that
-its user may not see, and the name is looked up for each reader who may.
+Users read their own records, so a refusal's record cannot store the name of a resource that its
+user may not see. The name is looked up for each reader who may see the resource.
 """
 
 from django.db.models import Case, F, OuterRef, QuerySet, Subquery, TextField, Value, When

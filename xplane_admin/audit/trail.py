@@ -44,7 +44,7 @@ class AuditSubject(NamedTuple):
     uid: str = ""
     resource_id: uuid.UUID | None = None
     owner_namespace: str = ""
-    """Whose viewers may read the record."""
+    """The namespace whose viewers may read the record."""
 
     @classmethod
     def of(cls, row: Resource) -> Self:
@@ -54,7 +54,7 @@ class AuditSubject(NamedTuple):
 
 @dataclass
 class RequestOrigin:
-    """The request that is being served."""
+    """Where the current request came from, and whether it has been audited yet."""
 
     via: str
     address: str = ""
@@ -64,14 +64,14 @@ class RequestOrigin:
     refusal: str = ""
     """Why a page refused the request."""
     asked_about: Callable[[], AuditSubject] = AuditSubject
-    """What the request itself names."""
+    """Returns the subject that the request's own URL and body name."""
 
 
 origin: ContextVar[RequestOrigin | None] = ContextVar("origin", default=None)
 
 
 class RefusedError(Exception):
-    """Nothing was written. Its text says why, in words fit for the user."""
+    """A request was refused, and nothing was written. The message is safe to show to the user."""
 
     def __init__(self, code: str, message: str, status: int = HTTPStatus.FORBIDDEN) -> None:
         super().__init__(message)
@@ -85,17 +85,17 @@ def draft(
     """A pending record that is not saved yet, for `bulk_create`."""
     source = origin.get() or RequestOrigin("command")
     source.recorded = True
-    about = {k: _text(v) if isinstance(v, str) else v for k, v in subject._asdict().items()}
+    about = {k: _storable(v) if isinstance(v, str) else v for k, v in subject._asdict().items()}
     return Record(
         user_id=user.pk,
-        username=_text(user.get_username(), 200),
+        username=_storable(user.get_username(), 200),
         via=source.via,
         token_id=source.token_id,
-        token_name=_text(source.token_name, 200),
-        address=_text(source.address, 100),
+        token_name=_storable(source.token_name, 200),
+        address=_storable(source.address, 100),
         verb=verb,
-        reason=_text(reason, MAX_REASON),
-        diff=_text(diff, MAX_DIFF),
+        reason=_storable(reason, MAX_REASON),
+        diff=_storable(diff, MAX_DIFF),
         **about,
     )
 
@@ -103,8 +103,9 @@ def draft(
 def begin(
     user: Actor, verb: str, subject: AuditSubject, *, reason: str = "", diff: str = ""
 ) -> Record:
-    """Call it outside any transaction, then write to the cluster, then `finish`. The record is
-    true as it stands, should this process die in between."""
+    """Saves the record of a write that is about to be sent. Call it outside any transaction, write
+    to the cluster, then call `finish`. If the process dies in between, the record stays
+    unconfirmed."""
     record = draft(user, verb, subject, reason=reason, diff=diff)
     record.outcome, record.detail = UNCONFIRMED, "No answer to the write has been recorded."
     record.save()
@@ -112,7 +113,7 @@ def begin(
 
 
 def finish(record: Record, outcome: str, detail: str = "") -> None:
-    record.outcome, record.detail, record.finished_at = outcome, _text(detail), Now()
+    record.outcome, record.detail, record.finished_at = outcome, _storable(detail), Now()
     record.save()
 
 
@@ -125,14 +126,14 @@ def note(
     *,
     reason: str = "",
 ) -> None:
-    """For what is already decided: a refusal, or a change in the same transaction."""
+    """Records something already decided: a refusal, or a change made in the same transaction."""
     finish(draft(user, verb, subject, reason=reason), outcome, detail)
 
 
 def refuse(
     user: Actor, verb: str, subject: AuditSubject, error: RefusedError, *, reason: str = ""
 ) -> RefusedError:
-    """Records a refusal and hands it back to be raised. A rollback would lose the record."""
+    """Records a refusal, and returns the error to raise. A rollback would lose the record."""
     if subject == AuditSubject() and (source := origin.get()):
         subject = source.asked_about()
     note(user, verb, subject, REFUSED, str(error), reason=reason)
@@ -140,18 +141,18 @@ def refuse(
 
 
 def has_done(user: Actor, verb: str, kind: str, uid: object) -> bool:
-    """Whether the user has done that already, as the first click of a double click has."""
+    """Whether the user has already done this, as on the second click of a double click."""
     own = Record.objects.filter(username=user.get_username(), user_id=user.pk, outcome=APPLIED)
     return own.filter(verb=verb, group="", kind=kind, uid=str(uid)).exists()
 
 
 def explain_refusal(why: str) -> None:
-    """Gives the middleware the words for its record, since it cannot read them from a page."""
+    """Tells the audit middleware why a page refused the request."""
     if source := origin.get():
         source.refusal = why
 
 
-def _text(words: str, limit: int = MAX_TEXT) -> str:
-    # PostgreSQL takes neither NUL nor half a surrogate pair, and no text may cost us the record.
+def _storable(words: str, limit: int = MAX_TEXT) -> str:
+    # PostgreSQL takes neither NUL nor half a surrogate pair, and the record must be saved.
     fit = words if len(words) <= limit else f"{words[: limit - 1]}…"
     return fit.replace("\0", "").encode(errors="replace").decode()

@@ -33,11 +33,11 @@ _ABOUT_A_FIELD = re.compile(
 
 
 class ClusterError(RefusedError):
-    """It was the cluster that said no, or that could not be asked."""
+    """The cluster refused a request, or could not be reached."""
 
 
 def connect(cluster: Cluster) -> Client:
-    """Every call of the client ends within `SECONDS` from now."""
+    """A client for the cluster, whose calls all end within `SECONDS` from now."""
     try:
         client = clusters.client(cluster.name)
         if client.server != cluster.server:
@@ -70,13 +70,14 @@ def read(client: Client, resource: Resource, uid: str) -> Object:
 def amend(
     client: Client, resource: Resource, obj: Object, patch_for: Callable[[Object], Object]
 ) -> None:
-    """Patches the metadata of the very version that `patch_for` judged."""
-    for left in reversed(range(ATTEMPTS)):
+    """Patches the object's metadata with `patch_for(obj)`. After a conflict it reads the object and
+    calls `patch_for` again, so a patch only ever lands on the version that it was made for."""
+    for retries_left in reversed(range(ATTEMPTS)):
         seen = {name: obj["metadata"][name] for name in ("uid", "resourceVersion")}
         try:
             client.patch(*address(resource), {"metadata": patch_for(obj) | seen})
         except errors.ConflictError:
-            if not left:
+            if not retries_left:
                 raise
             obj = read(client, resource, seen["uid"])
         else:
@@ -84,13 +85,14 @@ def amend(
 
 
 def send(record: Record, write: Callable[[], object], done: str, *objects: Object) -> Receipt:
-    """Makes the write that has been recorded, and records what came of it."""
+    """Calls `write`, and finishes its audit record. `done` is the message for success. `objects`
+    are the objects involved, whose secret values must stay out of an error."""
     try:
         write()
         receipt = Receipt(WriteOutcome.APPLIED, done)
     except (errors.KubeError, RefusedError) as error:
         failure = error if isinstance(error, RefusedError) else explain(error, *objects)
-        if isinstance(error, RefusedError) or _is_definite(error):
+        if isinstance(error, RefusedError) or _proves_not_written(error):
             trail.finish(record, WriteOutcome.FAILED, str(failure))
             raise failure from None
         doubt = "It may or may not have been written. Look before you try again."
@@ -101,7 +103,8 @@ def send(record: Record, write: Callable[[], object], done: str, *objects: Objec
 
 @contextmanager
 def translate_cluster_errors(*objects: Object) -> Iterator[None]:
-    """For reads and dry runs about these objects."""
+    """Turns an error of a read or a dry run into a `ClusterError` that hides the objects'
+    secrets."""
     try:
         yield
     except errors.KubeError as error:
@@ -137,13 +140,14 @@ def conflict(message: str) -> RefusedError:
 
 
 def explain(error: errors.KubeError, *objects: Object) -> ClusterError:
+    """Turns a client's error into one that is safe to show to the user."""
     if "This resource is in-use by" in str(error):
         # Crossplane names the Usage, which may be another team's.
         return ClusterError("in_use", "A Usage blocks its deletion.", HTTPStatus.CONFLICT)
     if isinstance(error, errors.TimedOutError):
         message = f"The console stopped waiting after {SECONDS:g} s. The cluster may only be slow."
         return ClusterError("cluster_unavailable", message, HTTPStatus.SERVICE_UNAVAILABLE)
-    words = fields.shorten(_wording(error, objects), 2000)
+    words = fields.shorten(_safe_message(error, objects), 2000)
     if not isinstance(error, errors.ApiError) or error.status >= 500 or error.status == 429:
         message = f"The cluster gave no usable answer: {words}"
         return ClusterError("cluster_unavailable", message, HTTPStatus.SERVICE_UNAVAILABLE)
@@ -153,12 +157,15 @@ def explain(error: errors.KubeError, *objects: Object) -> ClusterError:
     return ClusterError("rejected", message, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
-def _wording(error: errors.KubeError, objects: tuple[Object, ...]) -> str:
-    """The API server and its webhooks quote values, in any encoding. To search the text for a
-    secret would miss some, and would confirm a guess that was planted in another field."""
+def _safe_message(error: errors.KubeError, objects: tuple[Object, ...]) -> str:
+    """The error's text, cut down to known phrases if an object holds secret values.
+
+    The API server and its webhooks quote values, in any encoding. Searching the text for a secret
+    would miss some, and would confirm a guess that was planted in another field.
+    """
     message = str(error)[:20_000]
-    secretive = any(SECRET.matches(obj) or masks.within(redact(obj)) for obj in objects)
-    if not secretive or not isinstance(error, errors.ApiError):
+    has_secrets = any(SECRET.matches(obj) or masks.within(redact(obj)) for obj in objects)
+    if not has_secrets or not isinstance(error, errors.ApiError):
         return redact_text(message)
     known = dict.fromkeys(_ABOUT_A_FIELD.findall(message))
     words = "; ".join(known) or wrapped.known_wording(f" {message}", MASK).strip()
@@ -166,8 +173,9 @@ def _wording(error: errors.KubeError, objects: tuple[Object, ...]) -> str:
     return f"{why}{words} (the rest is withheld, because the object holds secret values)"
 
 
-def _is_definite(error: Exception) -> bool:
-    """A timeout at the API server, or at a proxy before it, does not stop the write."""
+def _proves_not_written(error: Exception) -> bool:
+    """Whether the error proves that nothing was written. After a timeout, the write may still
+    land."""
     if not isinstance(error, errors.ApiError):
         return False
     return error.status < 500 or "failed calling webhook" in str(error)

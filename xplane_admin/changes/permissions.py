@@ -1,4 +1,7 @@
-"""Who may change which object. The answers rest on grants alone, never on what exists."""
+"""Who may change which object. Each `to_...` function returns the refusal, or None if allowed.
+
+The answers depend on grants alone, so they never reveal whether an object exists.
+"""
 
 from django.conf import settings
 
@@ -16,25 +19,27 @@ def creatable(user: AnyUser) -> list[ResourceKind]:
 
 
 def namespaces(user: AnyUser, kind: ResourceKind) -> list[str] | None:
-    """Where the user may write objects of the kind. None for anywhere."""
-    held, needed = rights.of(user), level(kind)
+    """The namespaces in which the user may write objects of the kind. None means all."""
+    user_rights, needed = rights.of(user), level(kind)
     if _read_only():
         return []
-    if held.allows(needed, kind.cluster_id):
+    if user_rights.allows(needed, kind.cluster_id):
         return None
-    here = (scope for scope in held.at_least(needed) if scope.cluster in ("", kind.cluster_id))
+    here = (
+        scope for scope in user_rights.at_least(needed) if scope.cluster in ("", kind.cluster_id)
+    )
     return sorted({scope.namespace for scope in here}) if kind.namespaced else []
 
 
 def to_submit(user: AnyUser, cluster: str) -> RefusedError | None:
-    """Why the user can write nothing at all to the cluster, if so."""
+    """Refuses a user who may write nothing at all to the cluster."""
     if any(scope.cluster in ("", cluster) for scope in rights.of(user).at_least(Level.OPERATOR)):
         return _read_only()
     return _read_only() or denied("Changes take the operator role in this cluster.")
 
 
 def to_write(user: AnyUser, kind: ResourceKind, namespace: str) -> RefusedError | None:
-    """It is the object's own namespace that counts, not that of the claim above it."""
+    """Checks a write. The object's own namespace counts, not that of the claim above it."""
     needed = level(kind)
     if rights.of(user).allows(needed, kind.cluster_id, namespace):
         return _read_only()
@@ -42,12 +47,12 @@ def to_write(user: AnyUser, kind: ResourceKind, namespace: str) -> RefusedError 
 
 
 def to_change(user: AnyUser, resource: Resource) -> RefusedError | None:
-    """Why the user can neither edit nor delete the object, if so."""
+    """Checks an edit or a deletion of the object."""
     return to_write(user, resource.resource_kind, resource.namespace)
 
 
 def to_recover(user: AnyUser, resource: Resource, *, adopt: bool = False) -> RefusedError | None:
-    """An external name can be anybody's, so no team may adopt one."""
+    """Checks a recovery. Adopting needs the whole cluster: an external name can be any team's."""
     namespace = "" if adopt else resource.owner_namespace
     if rights.of(user).allows(Level.OPERATOR, resource.cluster_id, namespace):
         return _read_only()
@@ -72,6 +77,7 @@ def denied(message: str) -> RefusedError:
 
 
 def level(kind: ResourceKind) -> Level:
+    """The role that is needed to write objects of the kind."""
     listed = {kind.role, str(kind)} & set(settings.XPLANE_OPERATOR_KINDS)
     return Level.OPERATOR if listed else Level.ADMIN
 

@@ -1,4 +1,4 @@
-"""What the services answer. None of it holds a secret value."""
+"""The results of applying, editing and deleting. Nothing in them holds a secret value."""
 
 import uuid
 from dataclasses import dataclass
@@ -12,22 +12,22 @@ from xplane_admin.mirror.models import Resource
 
 class WriteOutcome(StrEnum):
     VALID = "valid"
-    """It passed the dry run, and no more was asked."""
+    """The document passed its dry run, and no write was asked for."""
     UNCHANGED = "unchanged"
     APPLIED = "applied"
     UNCONFIRMED = "unconfirmed"
-    """It was sent and no answer came."""
+    """The write was sent, and no answer came."""
     FAILED = "failed"
     REFUSED = "refused"
     SKIPPED = "skipped"
-    """It was not sent, because of another document."""
+    """The write was not sent, because another document failed or time ran out."""
 
 
 class Editable(NamedTuple):
     object: Object
     text: str
     base: str
-    """Hand it back with the edit: it tells what the edit started from."""
+    """A digest of the object as it was read. Send it with the edit, to detect a conflict."""
 
 
 @dataclass
@@ -45,7 +45,7 @@ class DocumentResult:
     diff: str = ""
     notes: tuple[str, ...] = ()
     no_effect: str = ""
-    """The one of the notes, if any, that says that a controller will ignore this edit."""
+    """The note, if there is one in `notes`, that says that a controller will ignore this edit."""
     code: str = ""
     detail: str = ""
     status: int = 200
@@ -71,7 +71,7 @@ class ApplyReport:
     dry_run: bool
     documents: list[DocumentResult]
     base: str
-    """Hand a dry run's back with the real one: it tells what the diffs started from."""
+    """Identifies what a dry run's diffs started from. Send it with the real apply."""
 
     @property
     def ok(self) -> bool:
@@ -79,24 +79,26 @@ class ApplyReport:
 
 
 class DeletionEffect(StrEnum):
+    """What a deletion does to an external resource."""
+
     DELETED = "deleted"
     ORPHANED = "orphaned"
     KEPT = "kept"
-    """It stays, and a resource in the cluster still manages it."""
+    """The external resource stays, and a resource in the cluster still manages it."""
     ABSENT = "absent"
-    """It was never created."""
+    """The external resource was never created."""
 
 
 class AffectedResource(NamedTuple):
     resource: Resource
     depth: int
     deleted: bool
-    """Whether the object itself goes."""
+    """Whether the object itself is deleted."""
     external: DeletionEffect | None
-    """What becomes of the thing outside the cluster. None if it stands for no such thing."""
+    """What happens to the object's external resource. None if it is not a managed resource."""
     why: str
     external_name: str
-    """What that thing is called. For an `Object`, the kind and name of what it wraps."""
+    """The external resource's name. For an `Object`, the kind and name of what it wraps."""
 
 
 @dataclass(frozen=True)
@@ -111,11 +113,11 @@ class DeletionImpact:
     in_use: str
     """Which Usage holds the object itself, in words. Empty if none does."""
     base: str
-    """Hand it back with the confirmation: it tells which consequences were shown."""
+    """A digest of the consequences that were shown. Send it with the confirmation."""
 
 
 class Receipt(NamedTuple):
-    """What came of one write: `applied` or `unconfirmed`. Anything else is raised."""
+    """The result of one write: `applied` or `unconfirmed`. A failure is raised instead."""
 
     outcome: WriteOutcome
     detail: str

@@ -9,7 +9,7 @@ from xplane_admin.access.models.users import User
 
 
 class Level(models.TextChoices):
-    """Each can do all that those before it can."""
+    """The roles, weakest first. Each role includes the roles before it."""
 
     VIEWER = "viewer"
     OPERATOR = "operator"
@@ -29,7 +29,7 @@ class Grant(models.Model):
     )
     created_at = models.DateTimeField(db_default=Now())
 
-    unmatched: str  # set by `directory`: `cluster` or `namespace`, if the mirror has nothing there
+    unmatched: str  # set by `services`: "cluster" or "namespace" if the mirror has nothing there
 
     class Meta:
         constraints = [
@@ -56,7 +56,8 @@ class Grant(models.Model):
 
     @property
     def warning(self) -> str:
-        """Why it gives access to nothing yet, if so. Namespaces themselves are not mirrored."""
+        """Why the grant matches nothing, or "". The mirror knows a namespace only by its
+        objects."""
         if self.unmatched == "cluster":
             return f"This console has no cluster named {self.cluster!r}. Check the spelling."
         if self.unmatched == "namespace":

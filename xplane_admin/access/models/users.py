@@ -1,4 +1,4 @@
-"""Users and their ways in. None of this can be rebuilt from a cluster."""
+"""Users and their credentials. Unlike the mirror, these cannot be rebuilt from a cluster."""
 
 import secrets
 import uuid
@@ -13,17 +13,17 @@ from django.utils import timezone
 def validate_distinct(username: str) -> None:
     """Refuses a new name that differs from another only in case.
 
-    It is no constraint, because a database may hold such a pair, and both must keep working.
+    This is not a database constraint, because an existing pair of such names must keep working.
     """
     if "\0" in username:
-        return  # PostgreSQL cannot be asked, and the other validator refuses it
+        return  # PostgreSQL rejects NUL in a query, and the other validator refuses the name
     alike = list(User.objects.filter(username__iexact=username).values_list("username", flat=True))
     if alike and username not in alike:
         raise ValidationError(f"The user {alike[0]!r} exists. Names must differ in more than case.")
 
 
 class User(AbstractUser):
-    """Our own model from the start, because Django cannot swap it once there is data."""
+    """A custom user model, because Django cannot switch to one once a database has data."""
 
     username = models.CharField(
         max_length=150,
@@ -126,7 +126,8 @@ class Identity(models.Model):
 
 
 class ProviderGroup(models.Model):
-    """Marks a group that the members of the OpenID provider's group of the same name join."""
+    """Opens a group to the OpenID provider: members of its group of the same name join at
+    sign-in."""
 
     group = models.OneToOneField(Group, models.CASCADE, primary_key=True, related_name="provider")
 

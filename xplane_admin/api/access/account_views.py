@@ -66,7 +66,7 @@ class TokenViewSet(ListModelMixin, RetrieveModelMixin, StrictViewSet):
     filterset_class = TokenFilter
 
     def get_permissions(self) -> list[Any]:
-        """Somebody who has lost their grants can still see their tokens, and revoke them."""
+        """A user who has lost their grants can still list and revoke their tokens."""
         return list(super().get_permissions()) if self.action == "create" else [IsAuthenticated()]
 
     def get_queryset(self) -> QuerySet[Token]:

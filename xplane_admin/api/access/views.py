@@ -33,13 +33,13 @@ def _optional(about: str, most: int = MAX_NAME) -> s.CharField:
     return s.CharField(required=False, allow_blank=True, max_length=most, help_text=about)
 
 
-def _expected() -> s.CharField:
+def _version_field() -> s.CharField:
     about = "As it was read. If it has changed since, the answer is 409 and nothing is written."
     return s.CharField(required=False, max_length=MAX_NAME, help_text=about)
 
 
 class _VersionedSerializer(s.Serializer[Any]):
-    version = s.SerializerMethodField(help_text="Send it with a PATCH that rests on this reading.")
+    version = s.SerializerMethodField(help_text="Send it with a PATCH, to detect a conflict.")
 
     def get_version(self, row: User | Group) -> str:
         return services.version(row)
@@ -89,15 +89,15 @@ class _PasswordSerializer(StrictSerializer):
 
 class NewUserSerializer(_PasswordSerializer):
     username = s.CharField(max_length=MAX_NAME)
-    groups = _names("Those to join.", required=False)
+    groups = _names("The groups to join.", required=False)
 
 
 class UserChangeSerializer(_PasswordSerializer):
     active = s.BooleanField(required=False)
     groups = _names("All of the user's groups. Send `version` with it.", required=False)
-    add_groups = _names("Those to join.", required=False)
-    remove_groups = _names("Those to leave.", required=False)
-    version = _expected()
+    add_groups = _names("The groups to join.", required=False)
+    remove_groups = _names("The groups to leave.", required=False)
+    version = _version_field()
 
 
 class GroupSerializer(_VersionedSerializer):
@@ -121,13 +121,13 @@ class GroupChangeSerializer(StrictSerializer):
     add_members = _names("Usernames.", required=False)
     remove_members = _names("Usernames.", required=False)
     from_provider = s.BooleanField(required=False, help_text=_FROM_PROVIDER)
-    version = _expected()
+    version = _version_field()
 
 
 class MeSerializer(UserSerializer):
     grants = GrantSerializer(many=True, source="held", help_text="Their own, and their groups'.")
     manages_grants = s.BooleanField()
-    manages_users = s.BooleanField(help_text="And groups.")
+    manages_users = s.BooleanField(help_text="Whether the caller may manage users and groups.")
     actions_enabled = s.BooleanField(help_text="If false, nobody can write to a cluster.")
 
 
@@ -145,13 +145,13 @@ class _IsGlobalAdmin(BasePermission):
         return services.manages_people(request.user)
 
 
-class _Directory(ListModelMixin, RetrieveModelMixin, StrictViewSet):
+class _AdminViewSet(ListModelMixin, RetrieveModelMixin, StrictViewSet):
     lookup_value_converter = "int"
     filter_backends = ()
-    admins: type[BasePermission] = _IsGlobalAdmin
+    admin_permission: type[BasePermission] = _IsGlobalAdmin
 
     def get_permissions(self) -> list[Any]:
-        return [*super().get_permissions(), self.admins()]
+        return [*super().get_permissions(), self.admin_permission()]
 
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, ValidationError):
@@ -163,14 +163,14 @@ class _Directory(ListModelMixin, RetrieveModelMixin, StrictViewSet):
         assert isinstance(self.request.user, User)
         return self.request.user
 
-    def body(self, shape: type[StrictSerializer]) -> dict[str, Any]:
-        # Partial if a PATCH, or a form's missing checkbox would read as false.
-        body = shape(data=self.request.data, partial=self.request.method == "PATCH")
+    def body(self, serializer: type[StrictSerializer]) -> dict[str, Any]:
+        # A PATCH is partial, so that a form's missing checkbox does not read as false.
+        body = serializer(data=self.request.data, partial=self.request.method == "PATCH")
         body.is_valid(raise_exception=True)
         return dict(body.validated_data)
 
 
-class UserViewSet(_Directory):
+class UserViewSet(_AdminViewSet):
     """Accounts. For admins of every cluster and namespace."""
 
     serializer_class = UserSerializer
@@ -180,7 +180,7 @@ class UserViewSet(_Directory):
 
     @extend_schema(request=NewUserSerializer, responses={201: UserSerializer})
     def create(self, request: Request) -> Response:
-        """Without a password, the user needs a sign-in link or a token."""
+        """Creates a user. Without a password, the user needs a sign-in link or a token."""
         user = services.add_user(self.actor, **self.body(NewUserSerializer))
         return Response(UserSerializer(user).data, 201)
 
@@ -194,12 +194,12 @@ class UserViewSet(_Directory):
         return Response(UserSerializer(user).data)
 
     def destroy(self, request: Request, id: int) -> Response:
-        """With their grants and tokens. The audit trail keeps their name."""
+        """Deletes a user, with their grants and tokens. The audit trail keeps their name."""
         services.remove_user(self.actor, self.get_object())
         return Response(status=204)
 
 
-class GroupViewSet(_Directory):
+class GroupViewSet(_AdminViewSet):
     """Sets of users that hold grants together. For admins of every cluster and namespace."""
 
     serializer_class = GroupSerializer
@@ -220,16 +220,16 @@ class GroupViewSet(_Directory):
         return Response(GroupSerializer(group).data)
 
     def destroy(self, request: Request, id: int) -> Response:
-        """With its grants."""
+        """Deletes a group, with its grants."""
         services.remove_group(self.actor, self.get_object())
         return Response(status=204)
 
 
-class GrantViewSet(_Directory):
+class GrantViewSet(_AdminViewSet):
     """Who holds which role where, within what the caller is an admin of."""
 
     serializer_class = GrantSerializer
-    admins = _IsAdmin
+    admin_permission = _IsAdmin
 
     def get_queryset(self) -> QuerySet[Grant]:
         return services.grants(self.request.user)

@@ -7,7 +7,7 @@ from uuid import UUID
 from drf_spectacular.utils import OpenApiExample, extend_schema_field, extend_schema_serializer
 from rest_framework import serializers as s
 
-from xplane_admin.actions import services
+from xplane_admin.actions import queries
 from xplane_admin.actions.models import (
     DEFAULT_RATE,
     MAX_RATE,
@@ -72,7 +72,7 @@ class ProgressSerializer(s.Serializer[Any]):
 
 
 class ActionSummarySerializer(s.Serializer[Any]):
-    """Its counts and targets are only those that you may see."""
+    """An action. The counts and targets cover only the objects that you may see."""
 
     id = s.UUIDField()
     verb = s.ChoiceField(VERBS)
@@ -93,7 +93,7 @@ class ActionSummarySerializer(s.Serializer[Any]):
 
     @extend_schema_field(s.DictField(child=s.CharField(), allow_null=True))
     def get_filter(self, action: Action) -> dict[str, str] | None:
-        return services.filter_of(self.context["user"], action)
+        return queries.filter_of(self.context["user"], action)
 
     @extend_schema_field(ProgressSerializer)
     def get_progress(self, action: Action) -> Any:
@@ -106,7 +106,7 @@ class ActionSerializer(ActionSummarySerializer):
     @extend_schema_field(TargetSerializer(many=True))
     def get_targets(self, action: Action) -> Any:
         seen = (
-            services.targets(self.context["user"]).filter(action=action).defer("before", "waiting")
+            queries.targets(self.context["user"]).filter(action=action).defer("before", "waiting")
         )
         return TargetSerializer(seen, many=True).data
 
@@ -114,13 +114,13 @@ class ActionSerializer(ActionSummarySerializer):
 class EmptySerializer(StrictSerializer):
     def to_internal_value(self, data: Any) -> Any:
         given = data if isinstance(data, Mapping) else {}
-        # As from an unset variable. Read as absent, any of these would widen the action.
+        # An unset shell variable gives "". To treat that as absent would widen the action.
         if blank := [name for name in given if given[name] == "" and name != "reason"]:
             raise s.ValidationError({name: ["Must not be empty."] for name in blank})
         return super().to_internal_value(data)
 
 
-# Left to itself, the docs page would fill in `expect` and `uid`, and its first try would be a 409.
+# Without an example, the docs page fills in `expect` and `uid`, and the first try is a 409.
 _PLAIN = OpenApiExample("Plain", {"reason": "", "dry_run": False}, request_only=True)
 
 
@@ -136,33 +136,33 @@ class UndoSerializer(EmptySerializer):
     )
 
 
-class _ChoosingSerializer(UndoSerializer):
+class _TargetOptionsSerializer(UndoSerializer):
     tree = s.BooleanField(default=False, help_text="Also all that it binds or composes.")
     limit = s.IntegerField(
         required=False,
         min_value=1,
         max_value=MAX_TARGETS,
-        help_text="Only so many, of those that would not be skipped.",
+        help_text="The most targets to act on. Skipped targets do not count.",
     )
     after = s.UUIDField(required=False, help_text="An action, whose targets are left out.")
 
-    def _order(self, verb: Verb, **targets: Any) -> ActionRequest:
+    def _build_request(self, verb: Verb, **targets: Any) -> ActionRequest:
         given = self.validated_data
         return ActionRequest(
             verb, tree=given["tree"], limit=given.get("limit"), after=given.get("after"), **targets
         )
 
 
-class ActionOptionsSerializer(_ChoosingSerializer):
+class ActionOptionsSerializer(_TargetOptionsSerializer):
     uid = s.CharField(required=False, max_length=100, help_text="Any other uid is a 409.")
 
-    def order(self, verb: Verb, id: UUID) -> ActionRequest:
+    def action_request(self, verb: Verb, id: UUID) -> ActionRequest:
         uid = self.validated_data.get("uid")
-        return self._order(verb, resource=id, uids={id: uid} if uid else {})
+        return self._build_request(verb, resource=id, uids={id: uid} if uid else {})
 
 
 class ListFiltersSerializer(EmptySerializer):
-    """Those of `resources/`, each as it would be written in the query."""
+    """The filters of `resources/`, each as it would be written in the query."""
 
     def get_fields(self) -> dict[str, Any]:
         names = ResourceFilter.base_filters
@@ -173,7 +173,7 @@ _FAILING = {"verb": "reconcile", "filter": {"health": "failing"}, "dry_run": Tru
 
 
 @extend_schema_serializer(examples=[OpenApiExample("All that fail", _FAILING, request_only=True)])
-class OrderSerializer(_ChoosingSerializer):
+class NewActionSerializer(_TargetOptionsSerializer):
     """Give `resources`, or `filter` or `problem` or both."""
 
     verb = s.ChoiceField(VERBS)
@@ -197,12 +197,12 @@ class OrderSerializer(_ChoosingSerializer):
     def validate_uids(self, uids: dict[str, str]) -> dict[UUID, str]:
         return {s.UUIDField().run_validation(id): uid for id, uid in uids.items()}
 
-    def order(self) -> ActionRequest:
+    def action_request(self) -> ActionRequest:
         given = self.validated_data
         asked = given.get("filter")
         if "problem" in given:
             asked = {**(asked or {}), "problem": given["problem"]}
-        return self._order(
+        return self._build_request(
             Verb(given["verb"]),
             resources=given.get("resources", ()),
             filter=asked,
@@ -211,7 +211,7 @@ class OrderSerializer(_ChoosingSerializer):
 
 
 def _flattened(errors: Any) -> dict[str, Any]:
-    """An error's `fields` has one level."""
+    """Turns nested errors into dotted names, because an error's `fields` has only one level."""
     flat: dict[str, Any] = {}
     for name, found in errors.items():
         if isinstance(found, Mapping):

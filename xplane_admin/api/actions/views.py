@@ -12,14 +12,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from xplane_admin.actions import services
+from xplane_admin.actions import queries, services
 from xplane_admin.actions.filters import ActionFilter
 from xplane_admin.actions.models import Action, Verb
 from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.api.actions import serializers
 from xplane_admin.api.common.base import StrictViewSet
 
-_KEY = OpenApiParameter(
+_IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
     {"type": "string", "maxLength": services.MAX_KEY},
     OpenApiParameter.HEADER,
@@ -27,10 +27,10 @@ _KEY = OpenApiParameter(
 )
 
 
-def _starts(body: Any) -> Callable[[Any], Any]:
+def _start_schema(body: Any) -> Callable[[Any], Any]:
     return extend_schema(
         request=body,
-        parameters=[_KEY],
+        parameters=[_IDEMPOTENCY_KEY],
         responses={
             200: OpenApiResponse(serializers.PlanSerializer, "A dry run's targets."),
             202: OpenApiResponse(serializers.ActionSerializer, "Poll it until it is `done`."),
@@ -39,7 +39,7 @@ def _starts(body: Any) -> Callable[[Any], Any]:
     )
 
 
-class _Starting(StrictViewSet):
+class _StartingViewSet(StrictViewSet):
     def handle_exception(self, exc: Exception) -> Response:
         response = super().handle_exception(exc)
         if isinstance(exc, services.PlanChangedError):
@@ -47,14 +47,14 @@ class _Starting(StrictViewSet):
         return response
 
 
-class ActionViewSet(_Starting):
+class ActionViewSet(_StartingViewSet):
     """What users asked for and what came of it, newest first."""
 
     serializer_class = serializers.ActionSummarySerializer
     filterset_class = ActionFilter
 
     def get_queryset(self) -> QuerySet[Any]:
-        return services.actions(self.request.user)
+        return queries.actions(self.request.user)
 
     def list(self, request: Request) -> Response:
         shown = self.paginate_queryset(self.filter_queryset(self.get_queryset())) or []
@@ -68,67 +68,72 @@ class ActionViewSet(_Starting):
         """One action, with its targets."""
         return _reply(request, self.get_object(), HTTPStatus.OK)
 
-    @_starts(serializers.OrderSerializer)
+    @_start_schema(serializers.NewActionSerializer)
     def create(self, request: Request) -> Response:
         """Acts on resources chosen by id, by the filters of the lists, or by their problem."""
-        body = _valid(serializers.OrderSerializer, request)
-        return _carry_out(request, body.order(), body.validated_data)
+        body = _validated(serializers.NewActionSerializer, request)
+        return _plan_or_start(request, body.action_request(), body.validated_data)
 
-    @_starts(serializers.UndoSerializer)
+    @_start_schema(serializers.UndoSerializer)
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, id: UUID) -> Response:
-        """Resumes what this pause paused, unless somebody has paused it again."""
-        body = _valid(serializers.UndoSerializer, request)
-        return _carry_out(request, ActionRequest(Verb.RESUME, undoes=id), body.validated_data)
+        """Resumes the objects that this action paused, except any that somebody has paused
+        again."""
+        body = _validated(serializers.UndoSerializer, request)
+        return _plan_or_start(request, ActionRequest(Verb.RESUME, undoes=id), body.validated_data)
 
     @extend_schema(request=None, responses={202: serializers.ActionSerializer})
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, id: UUID) -> Response:
         """Skips the targets that nothing has been sent to. The others still get their outcome."""
-        _valid(serializers.EmptySerializer, request)
+        _validated(serializers.EmptySerializer, request)
         return _reply(request, services.cancel(request.user, self.get_object()))
 
 
-class ResourceActions(_Starting):
+class ResourceActions(_StartingViewSet):
     """The routes under `resources/{id}/`. Their bodies are optional."""
 
-    @_starts(serializers.ActionOptionsSerializer)
+    @_start_schema(serializers.ActionOptionsSerializer)
     @action(detail=True, methods=["post"])
     def reconcile(self, request: Request, id: UUID) -> Response:
-        """Asks its controller for a pass now."""
+        """Asks the resource's controller to reconcile it now."""
         return self._act(request, Verb.RECONCILE, id)
 
-    @_starts(serializers.ActionOptionsSerializer)
+    @_start_schema(serializers.ActionOptionsSerializer)
     @action(detail=True, methods=["post"])
     def pause(self, request: Request, id: UUID) -> Response:
-        """Halts all work on it, deletion included. A tree is paused parents first."""
+        """Halts all work on the resource, deletion included. A tree is paused parents first."""
         return self._act(request, Verb.PAUSE, id)
 
-    @_starts(serializers.ActionOptionsSerializer)
+    @_start_schema(serializers.ActionOptionsSerializer)
     @action(detail=True, methods=["post"])
     def resume(self, request: Request, id: UUID) -> Response:
-        """Ends its pause, whoever began it. A tree is resumed children first."""
+        """Resumes the resource, whoever paused it. A tree is resumed children first."""
         return self._act(request, Verb.RESUME, id)
 
     def _act(self, request: Request, verb: Verb, id: UUID) -> Response:
-        body = _valid(serializers.ActionOptionsSerializer, request)
-        return _carry_out(request, body.order(verb, id), body.validated_data)
+        body = _validated(serializers.ActionOptionsSerializer, request)
+        return _plan_or_start(request, body.action_request(verb, id), body.validated_data)
 
 
-def _valid(serializer: Any, request: Request) -> Any:
+def _validated(serializer: Any, request: Request) -> Any:
     body = serializer(data=request.data)
     body.is_valid(raise_exception=True)
     return body
 
 
-def _carry_out(request: Request, order: ActionRequest, options: dict[str, Any]) -> Response:
-    key = request.headers.get(_KEY.name, "")
+def _plan_or_start(
+    request: Request, action_request: ActionRequest, options: dict[str, Any]
+) -> Response:
+    key = request.headers.get(_IDEMPOTENCY_KEY.name, "")
     if options["dry_run"]:
         services.check_key(key)
-        return Response(serializers.PlanSerializer(services.plan(request.user, order)).data)
+        return Response(
+            serializers.PlanSerializer(services.plan(request.user, action_request)).data
+        )
     started = services.start(
         request.user,
-        order,
+        action_request,
         reason=options["reason"],
         rate=options["rate"],
         expect=options.get("expect", ""),
@@ -146,4 +151,4 @@ def _reply(request: Request, shown: Action, status: int = HTTPStatus.ACCEPTED) -
 
 
 def _context(request: Request, *shown: Action) -> dict[str, Any]:
-    return {"user": request.user, "progress": services.progress(request.user, shown)}
+    return {"user": request.user, "progress": queries.progress(request.user, shown)}

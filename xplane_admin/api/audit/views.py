@@ -58,11 +58,11 @@ class AuditViewSet(ListModelMixin, RetrieveModelMixin, StrictViewSet):
     @extend_schema(responses=RecordSerializer(many=True), filters=True)
     @action(detail=False, url_path="json", url_name="json", pagination_class=None)
     def as_json(self, request: Request) -> StreamingHttpResponse:
-        """All that the filters match, as one array."""
+        """Exports all records that the filters match, as one JSON array."""
         return export.as_json(self.filter_queryset(self.get_queryset()))
 
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR}, filters=True)
     @action(detail=False, url_path="csv", url_name="csv", pagination_class=None)
     def as_csv(self, request: Request) -> StreamingHttpResponse:
-        """All that the filters match, for a spreadsheet."""
+        """Exports all records that the filters match, as CSV."""
         return export.as_csv(self.filter_queryset(self.get_queryset()))

@@ -4,18 +4,18 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from xplane_admin.api.changes.serializers import FATES, ObjectChangeSerializer
+from xplane_admin.api.changes.serializers import DELETION_EFFECTS, ObjectChangeSerializer
 from xplane_admin.api.common.schema import ErrorSerializer
 from xplane_admin.api.resources.serializers import ResourceSerializer
 from xplane_admin.audit.models import MAX_REASON
 
 
-class CasualtySerializer(s.Serializer[Any]):
+class AffectedResourceSerializer(s.Serializer[Any]):
     resource = ResourceSerializer()
     depth = s.IntegerField()
-    deleted = s.BooleanField(help_text="Whether the object itself goes.")
+    deleted = s.BooleanField(help_text="Whether the object itself is deleted.")
     external = s.ChoiceField(
-        FATES,
+        DELETION_EFFECTS,
         allow_null=True,
         help_text="What becomes of the resource outside the cluster, if it has one.",
     )
@@ -27,7 +27,7 @@ class DeletionSerializer(s.Serializer[Any]):
     name = s.CharField(source="resource.name", help_text="Send it as `confirm`.")
     uid = s.CharField(source="resource.uid")
     base = s.CharField(help_text="Send it with the confirmation.")
-    members = CasualtySerializer(many=True)
+    members = AffectedResourceSerializer(many=True)
     blockers = s.ListField(child=s.CharField())
     cautions = s.ListField(child=s.CharField())
 
@@ -39,7 +39,7 @@ class DeletionConflictSerializer(ErrorSerializer):
 
 
 class DeleteSerializer(ObjectChangeSerializer):
-    confirm = s.CharField(max_length=300, help_text="Its name.")
+    confirm = s.CharField(max_length=300, help_text="The object's name.")
     base = s.CharField(
         default="",
         allow_blank=True,

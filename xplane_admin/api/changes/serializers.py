@@ -13,7 +13,7 @@ from xplane_admin.changes.results import DeletionEffect, WriteOutcome
 
 OUTCOMES = [outcome.value for outcome in WriteOutcome]
 EFFECTS = [effect.value for effect in Effect]
-FATES = [fate.value for fate in DeletionEffect]
+DELETION_EFFECTS = [effect.value for effect in DeletionEffect]
 
 
 def _optional(limit: int, about: str) -> s.CharField:
@@ -70,7 +70,9 @@ class ComposedSerializer(s.Serializer[Any]):
     resource = s.UUIDField(source="resource_id", allow_null=True, help_text="If it is mirrored.")
     composition = s.CharField(help_text="For a composite, the one that it would use.")
     external = s.ChoiceField(
-        FATES, allow_null=True, help_text="What deleting it does to its external resource."
+        DELETION_EFFECTS,
+        allow_null=True,
+        help_text="What deleting it does to its external resource.",
     )
     notes = s.ListField(child=s.CharField())
     changes = FieldChangeSerializer(many=True)

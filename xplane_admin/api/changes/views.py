@@ -39,7 +39,7 @@ RECEIPTS = {
 
 
 class _RawParser(BaseParser):
-    """For any media type, since curl calls a file a form unless it is told otherwise."""
+    """Accepts any media type, because curl labels a file as a form unless told otherwise."""
 
     media_type = "*/*"
 
@@ -57,7 +57,7 @@ class _RawParser(BaseParser):
         return {"manifest": body}
 
 
-def _bodies(envelope: Any) -> dict[str, Any]:
+def _body_schemas(envelope: Any) -> dict[str, Any]:
     name = envelope.__name__.removesuffix("Serializer")
     either = PolymorphicProxySerializer(
         f"{name}Body", [envelope, serializers.ObjectSerializer], None
@@ -65,7 +65,7 @@ def _bodies(envelope: Any) -> dict[str, Any]:
     return {"application/json": either, "application/yaml": {"type": "string"}}
 
 
-class _TakesManifests(StrictViewSet):
+class _ManifestBodyViewSet(StrictViewSet):
     """The body is a manifest, with the options in the query, or JSON that holds both."""
 
     parser_classes = [_RawParser]
@@ -88,11 +88,11 @@ class _TakesManifests(StrictViewSet):
         return {"manifest": manifest, **validated(self.options_serializer, sent, query=True)}
 
 
-class ManifestViewSet(_TakesManifests):
+class ManifestViewSet(_ManifestBodyViewSet):
     options_serializer = serializers.SubmitOptionsSerializer
 
     @extend_schema(
-        request=_bodies(serializers.SubmitSerializer),
+        request=_body_schemas(serializers.SubmitSerializer),
         parameters=[serializers.SubmitOptionsSerializer],
         responses=_REPORTS,
     )
@@ -104,10 +104,10 @@ class ManifestViewSet(_TakesManifests):
             if len(names) > 1:
                 raise ValidationError({"cluster": [f"Name one of: {', '.join(sorted(names))}."]})
             arguments["cluster"] = "".join(names)
-        return _reported(services.submit(request.user, **arguments))
+        return _report_response(services.submit(request.user, **arguments))
 
 
-class EditViewSet(_TakesManifests):
+class EditViewSet(_ManifestBodyViewSet):
     options_serializer = serializers.EditOptionsSerializer
 
     def get_queryset(self) -> QuerySet[Resource]:
@@ -121,14 +121,16 @@ class EditViewSet(_TakesManifests):
         return Response(serializers.EditableSerializer(editable).data)
 
     @extend_schema(
-        request=_bodies(serializers.EditSerializer),
+        request=_body_schemas(serializers.EditSerializer),
         parameters=[serializers.EditOptionsSerializer],
         responses=_REPORTS,
     )
     @manifest.mapping.put
     def replace(self, request: Request, id: str) -> Response:
         """Replaces the object, unless somebody has edited it since it was read."""
-        return _reported(services.edit(request.user, self.get_object(), **self.arguments(request)))
+        return _report_response(
+            services.edit(request.user, self.get_object(), **self.arguments(request))
+        )
 
 
 class RecoveryViewSet(StrictViewSet):
@@ -171,21 +173,21 @@ def receipt_response(receipt: Receipt) -> Response:
     return Response(serializers.ReceiptSerializer(receipt).data, status)
 
 
-def _reported(report: ApplyReport) -> Response:
-    """If it failed and nothing was written, that is an error in the usual shape."""
+def _report_response(report: ApplyReport) -> Response:
+    """The response for a report. A failure that wrote nothing gets the usual error body."""
     outcomes = {document.outcome for document in report.documents}
     if report.ok or outcomes & {WriteOutcome.APPLIED, WriteOutcome.UNCONFIRMED}:
         status = HTTPStatus.OK if report.ok else HTTPStatus.MULTI_STATUS
         return Response(serializers.ReportSerializer(report).data, status)
-    faults = {
+    failures = {
         f"documents[{index}]": document
         for index, document in enumerate(report.documents)
         if not document.ok
     }
-    first = min(faults.values(), key=lambda document: not document.code)
+    first = min(failures.values(), key=lambda document: not document.code)
     body = {
         "code": first.code or "cluster_unavailable",
         "detail": f"{first} (line {first.line}): {first.detail}",
-        "fields": {name: [f"{d} (line {d.line}): {d.detail}"] for name, d in faults.items()},
+        "fields": {name: [f"{d} (line {d.line}): {d.detail}"] for name, d in failures.items()},
     }
     return Response(body, first.status if first.code else HTTPStatus.SERVICE_UNAVAILABLE)

@@ -1,4 +1,4 @@
-"""Who is calling, and whether they may."""
+"""Token authentication, and the default permission of the REST routes."""
 
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed

@@ -15,17 +15,17 @@ _PAGING = ["page", "page_size"]
 
 
 class OneFormatView(APIView):
+    # A view with one response format has no reason to refuse any Accept header.
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # There is nothing to choose between, so no Accept header is worth a refusal.
         return super().perform_content_negotiation(request, force=True)
 
 
 class StrictViewSet(OneFormatView, GenericViewSet[Any]):
-    """Refuses input that it would otherwise ignore."""
+    """Refuses unknown query parameters, and bodies that are chunked or too large."""
 
     filterset_class: Any = None
     query_serializer: Any = None
-    """In place of a FilterSet, for a list that is no queryset."""
+    """Declares the query parameters of a list that is not a queryset, and so has no FilterSet."""
     filtered_actions = {"list"}
     paged_actions = {"list"}
     lookup_url_kwarg = "id"
@@ -34,7 +34,7 @@ class StrictViewSet(OneFormatView, GenericViewSet[Any]):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        if self.action is None:  # the method is wrong, which matters more than the rest
+        if self.action is None:  # the HTTP method is wrong, so report that instead
             return
         _check_body(request)
         known = self._parameters()

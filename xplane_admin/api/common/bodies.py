@@ -16,7 +16,7 @@ _JSON_TYPES = (
 class StrictSerializer(serializers.Serializer[Any]):
     """Give it the context `{"query": True}` for values that can only have been sent as text."""
 
-    # To ignore a misspelt field would be to do something other than what was asked.
+    # Unknown fields are refused: ignoring a misspelt one would do what the caller did not ask.
     def to_internal_value(self, data: Any) -> Any:
         given = data if isinstance(data, Mapping) else {}
         if unknown := [name for name in given if name not in self.fields]:

@@ -23,7 +23,7 @@ class SchemaView(SpectacularAPIView):
 
 
 class DocsView(OneFormatView):
-    """Our own page, because the library's has inline styles, which the pages' policy forbids."""
+    """The API browser. The library's page has inline styles, which our security policy forbids."""
 
     schema = None
 

@@ -35,7 +35,7 @@ class CommonMiddleware(common.CommonMiddleware):
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
-    """REST framework's exception handler. What it leaves goes to the handlers below."""
+    """REST framework's exception handler. Other errors go to Django's handlers, below."""
     if isinstance(error, RefusedError):
         return Response(_body(error.code, str(error)), error.status)
     if isinstance(error, Http404):
@@ -56,17 +56,17 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, DisallowedHost):
         detail = "This host name is not in XPLANE_ALLOWED_HOSTS."
-        return _plain(request, 400, "bad_host", detail)
+        return _error_response(request, 400, "bad_host", detail)
     if _is_api(request):
         detail = str(exception) if isinstance(exception, SuspiciousOperation) else "Bad request."
-        return _plain(request, 400, "bad_request", detail)
+        return _error_response(request, 400, "bad_request", detail)
     return defaults.bad_request(request, exception)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if _is_api(request):
         detail = "No such route. Routes end in a slash, and /api/v1/docs/ lists them all."
-        return _plain(request, 404, "not_found", detail)
+        return _error_response(request, 404, "not_found", detail)
     return defaults.page_not_found(request, exception)
 
 
@@ -74,18 +74,20 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if isinstance(sys.exception(), InterfaceError | OperationalError):
         return database_unavailable(request)
     if _is_api(request):
-        return _plain(request, 500, "server_error", "An internal error occurred. It was logged.")
+        return _error_response(
+            request, 500, "server_error", "An internal error occurred. It was logged."
+        )
     return defaults.server_error(request)
 
 
 def database_unavailable(request: HttpRequest) -> HttpResponse:
-    response = _plain(request, 503, "unavailable", _DATABASE_DOWN)
+    response = _error_response(request, 503, "unavailable", _DATABASE_DOWN)
     response["Retry-After"] = "5"
     return response
 
 
 def shorten_outages(record: logging.LogRecord) -> bool:
-    """A log filter. Live pages poll, so a traceback for each request would flood the log."""
+    """A log filter that drops the tracebacks of a PostgreSQL outage, which would flood the log."""
     error = record.exc_info[1] if record.exc_info else None
     if isinstance(error, InterfaceError | OperationalError):
         record.msg, record.args = f"{record.getMessage()} (PostgreSQL: {error})", None
@@ -97,7 +99,7 @@ def _is_api(request: HttpRequest) -> bool:
     return request.path_info.startswith("/api/")
 
 
-def _plain(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
+def _error_response(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
     if _is_api(request):
         return JsonResponse(_body(code, detail), status=status)
     return HttpResponse(detail, status=status, content_type="text/plain; charset=utf-8")

@@ -1,4 +1,4 @@
-"""Request bodies."""
+"""The parser of JSON request bodies."""
 
 from collections.abc import Mapping
 from typing import IO, Any

@@ -26,8 +26,10 @@ THREADS = 8
 
 
 def free_address(host: str, port: int) -> tuple[str, int]:
-    """Resolves the host, and raises `OSError` if the port is taken. Granian would not notice:
-    it sets SO_REUSEPORT, so a second console would silently get half of the first's requests."""
+    """Returns the resolved address and port, or raises `OSError` if the port is taken.
+
+    Granian sets SO_REUSEPORT, so a second console on the port would get half of the requests.
+    """
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     with socket.socket(family) as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -37,7 +39,7 @@ def free_address(host: str, port: int) -> tuple[str, int]:
 
 
 def serve(address: str, port: int) -> None:
-    """Returns after SIGTERM or SIGINT."""
+    """Serves the console until SIGTERM or SIGINT."""
     log.info("serving", address=address, port=port)
     Granian(
         settings.WSGI_APPLICATION,

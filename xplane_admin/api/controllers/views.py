@@ -1,4 +1,4 @@
-"""The routes about our own control plane. They read Redis, and say so when it is away."""
+"""The REST routes about our own control plane. They read Redis, and report when it is down."""
 
 from typing import Any, get_args
 
@@ -32,7 +32,7 @@ class DispatcherSerializer(s.Serializer[Any]):
 class WorkerSerializer(s.Serializer[Any]):
     process = s.CharField(help_text="Its host and process id.")
     slots = s.IntegerField()
-    running = s.IntegerField(help_text="A slow pass gives up its slot, so this can be more.")
+    running = s.IntegerField(help_text="Can exceed `slots`: a slow reconcile frees its slot.")
     controllers = s.ListField(child=s.CharField())
 
 
@@ -62,16 +62,16 @@ class ControllerSerializer(s.Serializer[Any]):
     queue = DepthSerializer()
 
 
-class _Stated(s.Serializer[Any]):
-    state = s.ChoiceField(PLANES, help_text="Of the control plane. `unknown`: Redis is away.")
+class _StateSerializer(s.Serializer[Any]):
+    state = s.ChoiceField(PLANES, help_text="Of the control plane. `unknown`: Redis is down.")
     message = s.CharField(help_text="The state in words. Empty while it is `running`.")
 
 
-class OutageSerializer(_Stated):
+class OutageSerializer(_StateSerializer):
     """Why the controllers of xplane-admin reconcile nothing."""
 
 
-class ControlPlaneSerializer(_Stated):
+class ControlPlaneSerializer(_StateSerializer):
     cluster = s.CharField()
     withheld = s.BooleanField(help_text="All lists but `due` take access to the whole cluster.")
     dispatchers = DispatcherSerializer(many=True)
@@ -86,7 +86,7 @@ class ControlPlaneSerializer(_Stated):
 
 class TurnSerializer(s.Serializer[Any]):
     controller = s.CharField()
-    place = s.ChoiceField(get_args(Place), help_text="`idle`: only a change starts a pass.")
+    place = s.ChoiceField(get_args(Place), help_text="`idle`: only a change starts a reconcile.")
     due_at = s.DateTimeField(allow_null=True)
     failures = s.IntegerField(help_text="Retries in a row.")
 
@@ -100,7 +100,7 @@ class PassSerializer(s.Serializer[Any]):
     error = s.CharField()
 
 
-class PassesSerializer(_Stated):
+class PassesSerializer(_StateSerializer):
     next = TurnSerializer(many=True, help_text="One for each of our controllers of its kind.")
     passes = PassSerializer(many=True, help_text="Each controller's last ten, newest first.")
 
@@ -116,6 +116,6 @@ class ControllerViewSet(StrictViewSet):
 
     @extend_schema(responses=PassesSerializer)
     def passes(self, request: Request, id: str) -> Response:
-        """Its last passes by our own controllers, and when the next is due."""
+        """The resource's recent reconciles by our own controllers, and when the next is due."""
         resource = get_object_or_404(visibility.resources(request.user), id=id)
         return Response(PassesSerializer(controllers.history(resource)).data)

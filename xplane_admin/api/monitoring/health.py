@@ -11,8 +11,9 @@ from xplane_admin.core import database_monitor
 
 
 def probes(get_response: Handler) -> Handler:
-    """Ahead of Django's middleware, because a prober calls a bare address over plain HTTP, which
-    the host check would refuse and the TLS check would redirect."""
+    """Answers /healthz and /readyz. This runs before Django's middleware, because a prober calls an
+    IP address over plain HTTP, which the host check would refuse and the TLS check would
+    redirect."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path_info == "/healthz":
@@ -25,8 +26,8 @@ def probes(get_response: Handler) -> Handler:
 
 
 def unavailable_without_database(get_response: Handler) -> Handler:
-    """Answers at once. Requests that each waited to find out would take up every thread, and the
-    probes would queue behind them."""
+    """Answers 503 at once while PostgreSQL is down. Otherwise waiting requests would take up every
+    thread, and the probes would queue behind them."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if database_monitor.is_down():

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 
 from xplane_admin.access import controllers, visibility
 from xplane_admin.access.rights import AnyUser
-from xplane_admin.actions import services
+from xplane_admin.actions import queries
 from xplane_admin.actions.models import State
 from xplane_admin.api.common.base import OneFormatView
 from xplane_admin.control.heartbeat import METRICS_TYPE
@@ -23,11 +23,11 @@ class MetricsView(OneFormatView):
     schema = None
 
     def get(self, request: Request) -> HttpResponse:
-        text = generate_latest(_Figures(request.user))
+        text = generate_latest(_UserMetrics(request.user))
         return HttpResponse(text, content_type=METRICS_TYPE)
 
 
-class _Figures(Collector):
+class _UserMetrics(Collector):
     def __init__(self, user: AnyUser) -> None:
         self._user = user
 
@@ -57,7 +57,7 @@ class _Figures(Collector):
         kinds = visibility.kinds(self._user).with_staleness().filter(stale=True)  # type: ignore[misc]
         yield _counts("stale_kinds", "Kinds whose rows may be out of date.", kinds, "cluster")
 
-        unfinished = services.actions(self._user).exclude(state=State.DONE).count()
+        unfinished = queries.actions(self._user).exclude(state=State.DONE).count()
         yield GaugeMetricFamily("xplane_open_actions", "Actions that are not done.", unfinished)
 
         yield from controllers.figures(self._user)

@@ -1,4 +1,4 @@
-"""One manifest on its way to a cluster. Every document passes a dry run before any is written."""
+"""Applies one manifest to a cluster. Every document passes a dry run before any is written."""
 
 import time
 from dataclasses import dataclass, field
@@ -28,15 +28,15 @@ _CHANGED = "It was changed after you read it. Read it again, and make your edit 
 
 
 @dataclass
-class _Plan:
+class _DocumentPlan:
     result: DocumentResult
     subject: AuditSubject
     document: Object = field(repr=False)
     kind: ResourceKind
     draft: drafts.Draft
     live: Object | None = field(repr=False)
-    tried: Object = field(default_factory=dict, repr=False)
-    """What the dry run made of it, unless that had to keep live values in place of new ones."""
+    checked: Object = field(default_factory=dict, repr=False)
+    """The dry run's result, or the draft itself if the draft replaces a hidden value."""
 
     @property
     def objects(self) -> list[Object]:
@@ -45,6 +45,9 @@ class _Plan:
 
 @dataclass
 class Batch:
+    """One apply or dry run of a manifest. `base` comes from an earlier dry run, and has a digest of
+    each object as it was then. `target` is set for an edit of one resource."""
+
     user: AnyUser
     cluster: Cluster
     dry_run: bool
@@ -53,50 +56,55 @@ class Batch:
     namespace: str
     target: Resource | None = None
     create_only: bool = False
-    _checked_by: float = field(default_factory=lambda: time.monotonic() + live.SECONDS)
-    _promised: list[ResourceKind] = field(default_factory=list)
+    _dry_run_deadline: float = field(default_factory=lambda: time.monotonic() + live.SECONDS)
+    _pending_kinds: list[ResourceKind] = field(default_factory=list)
 
     def run(self, documents: list[ManifestDocument]) -> ApplyReport:
-        results, plans = list[DocumentResult](), list[_Plan]()
+        results, plans = list[DocumentResult](), list[_DocumentPlan]()
         for line, obj in documents:
             place = obj["metadata"].get("namespace") or self.namespace
             result = DocumentResult(line, obj["kind"], place, obj["metadata"]["name"])
             try:
                 plans.append(self._plan(result, obj, results))
             except RefusedError as error:
-                self._stop(result, obj, error)
+                self._reject(result, obj, error)
             results.append(result)
-        base = [content.digest(plan.live) if plan.live else _absence(plan.result) for plan in plans]
-        sound = len(plans) == len(results)
+        base = [
+            content.digest(plan.live) if plan.live else _absent_marker(plan.result)
+            for plan in plans
+        ]
+        all_passed = len(plans) == len(results)
         if not self.dry_run:
-            if sound:
+            if all_passed:
                 self._check_deletions(plans)
-            self._write_all(plans, sound=sound)
-        elif sound and (shown := self._preview(plans)):
+            self._write_all(plans, all_passed=all_passed)
+        elif all_passed and (shown := self._preview(plans)):
             base.append(ComposedDeletions.of(shown).token)
         return ApplyReport(self.cluster.name, self.dry_run, results, ".".join(base))
 
     def _plan(
         self, result: DocumentResult, document: Object, earlier: list[DocumentResult]
-    ) -> _Plan:
-        kind = self._place(result, document)
-        if twin := next((r for r in earlier if r.resource_id == result.resource_id), None):
-            raise live.invalid(f"The same object is already on line {twin.line}.")
-        client = live.connect(self.cluster).until(lambda: self._checked_by)
+    ) -> _DocumentPlan:
+        kind = self._locate(result, document)
+        if duplicate := next((r for r in earlier if r.resource_id == result.resource_id), None):
+            raise live.invalid(f"The same object is already on line {duplicate.line}.")
+        client = live.connect(self.cluster).until(lambda: self._dry_run_deadline)
         address = _address(kind, document)
         result.awaits_kind = kind.pk is None
-        for left in reversed(range(live.ATTEMPTS)):
+        for retries_left in reversed(range(live.ATTEMPTS)):
             with live.translate_cluster_errors():
                 obj = client.find(address, Key.of(document))
             result.operation = "edit" if obj or self.target else "create"
             draft = self._draft(result, kind, document, obj)
-            plan = _Plan(result, self._subject(result, document, obj), document, kind, draft, obj)
+            plan = _DocumentPlan(
+                result, self._subject(result, document, obj), document, kind, draft, obj
+            )
             with live.translate_cluster_errors(*plan.objects):
                 try:
-                    self._try(client, plan)
+                    self._dry_run_document(client, plan)
                     break
                 except errors.ConflictError:
-                    if not left:
+                    if not retries_left:
                         raise
                 except errors.NotFoundError as error:
                     # A missing namespace has a reason. A path that is not served has none.
@@ -106,17 +114,15 @@ class Batch:
                     raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST) from None
         if XRD.matches(document) and not plan.live:
             with live.translate_cluster_errors():
-                self._promised += pending_kinds.kinds(client, self.cluster, plan.tried)
+                self._pending_kinds += pending_kinds.kinds(client, self.cluster, plan.checked)
         return plan
 
-    def _place(self, result: DocumentResult, document: Object) -> ResourceKind:
-        """Settles where the object goes, and that the user may write there."""
+    def _locate(self, result: DocumentResult, document: Object) -> ResourceKind:
+        """Finds the document's kind and namespace, and checks that the user may write there."""
         group = group_of(document["apiVersion"])
         kinds = visibility.kinds(self.user).filter(cluster=self.cluster)
-        promised = (one for one in self._promised if live.kind_of(one).matches(document))
-        if not (
-            kind := kinds.filter(group=group, kind=result.kind).first() or next(promised, None)
-        ):
+        pending = (new for new in self._pending_kinds if live.kind_of(new).matches(document))
+        if not (kind := kinds.filter(group=group, kind=result.kind).first() or next(pending, None)):
             message = f"{self.cluster} has no mirrored kind {result.kind} in the group {group!r}."
             raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST)
         if not kind.namespaced:
@@ -140,7 +146,7 @@ class Batch:
         if obj is None:
             if self.target:
                 raise live.conflict("It no longer exists.")
-            if self.base and _absence(result) not in self.base.split("."):
+            if self.base and _absent_marker(result) not in self.base.split("."):
                 raise live.conflict("It was deleted after the dry run, or was not part of it.")
             return drafts.create(rights.of(self.user), kind, document)
         if self.create_only:
@@ -154,6 +160,7 @@ class Batch:
         return drafts.edit(rights.of(self.user), kind, document, obj, whole=whole)
 
     def _check_current(self, document: Object, obj: Object) -> None:
+        """Raises a conflict if the live object is not the one that the edit started from."""
         stated, actual = document["metadata"], obj["metadata"]
         uids = {stated.get("uid"), self.target and self.target.uid} - {None, ""}
         if uids - {actual["uid"]}:
@@ -171,29 +178,31 @@ class Batch:
             message = "It already exists. To edit it, make a dry run and send the `base` of that."
             raise RefusedError("already_exists", message, HTTPStatus.CONFLICT)
 
-    def _try(self, client: Client, plan: _Plan) -> None:
+    def _dry_run_document(self, client: Client, plan: _DocumentPlan) -> None:
         draft, result = plan.draft, plan.result
         sent = draft.preview if self.dry_run else draft.object
         try:
-            tried = _put(client, plan, sent, dry_run=True)
+            checked = _put(client, plan, sent, dry_run=True)
         except errors.NotFoundError:
             # It was sent all the same, because RBAC answers before the path is looked up.
             if not result.awaits_kind or _address(plan.kind, sent).version != plan.kind.version:
                 raise
-            tried = sent
+            checked = sent
             draft.notes.append(pending_kinds.UNCHECKED)
-        plan.tried = draft.object if draft.replaced else tried
-        result.diff = content.diff(plan.live, plan.tried)
+        plan.checked = draft.object if draft.replaced else checked
+        result.diff = content.diff(plan.live, plan.checked)
         if plan.live:
-            result.no_effect = provisioned.note_on_edit(self.user, plan.kind, plan.live, plan.tried)
+            result.no_effect = provisioned.note_on_edit(
+                self.user, plan.kind, plan.live, plan.checked
+            )
         result.notes = tuple(filter(None, [result.no_effect, *draft.notes]))
         if plan.live and not result.diff and not draft.replaced:
             result.outcome, result.uid = WriteOutcome.UNCHANGED, plan.live["metadata"]["uid"]
 
-    def _preview(self, plans: list[_Plan]) -> list[Preview]:
+    def _preview(self, plans: list[_DocumentPlan]) -> list[Preview]:
         changes = [
             services.PendingChange(
-                plan.result, plan.kind, plan.live, plan.tried, bool(plan.draft.replaced)
+                plan.result, plan.kind, plan.live, plan.checked, bool(plan.draft.replaced)
             )
             for plan in plans
             if plan.result.outcome is WriteOutcome.VALID
@@ -201,8 +210,9 @@ class Batch:
         services.attach(self.user, self.cluster, changes)
         return [plan.result.preview for plan in plans if plan.result.preview]
 
-    def _check_deletions(self, plans: list[_Plan]) -> None:
-        """Renders again from the live objects, if the `base` comes from a preview."""
+    def _check_deletions(self, plans: list[_DocumentPlan]) -> None:
+        """Refuses the apply if the composed resources that it deletes have changed since the dry
+        run."""
         token = next((part for part in self.base.split(".") if part.startswith(TOKEN_PREFIX)), "")
         if not token or not (rendered := self._preview(plans)):
             return
@@ -222,21 +232,21 @@ class Batch:
             )
             raise trail.refuse(self.user, "apply", subject, refusal, reason=self.reason)
 
-    def _write_all(self, plans: list[_Plan], *, sound: bool) -> None:
-        obstacle = "" if sound else "Nothing was written, because another object did not pass."
-        written_by = time.monotonic() + live.SECONDS
+    def _write_all(self, plans: list[_DocumentPlan], *, all_passed: bool) -> None:
+        skip_reason = "" if all_passed else "Nothing was written, because another object did not pass."
+        deadline_for_writes = time.monotonic() + live.SECONDS
         for plan in (plan for plan in plans if plan.result.outcome is WriteOutcome.VALID):
             result = plan.result
-            if not obstacle and time.monotonic() > written_by:
-                obstacle = "It was not sent, because the cluster was slow and time ran out."
-            if obstacle:
-                result.outcome, result.detail = WriteOutcome.SKIPPED, obstacle
+            if not skip_reason and time.monotonic() > deadline_for_writes:
+                skip_reason = "It was not sent, because the cluster was slow and time ran out."
+            if skip_reason:
+                result.outcome, result.detail = WriteOutcome.SKIPPED, skip_reason
                 continue
-            self._write(plan, written_by + _GRACE)
+            self._write(plan, deadline_for_writes + _GRACE)
             if result.outcome is WriteOutcome.UNCONFIRMED:
-                obstacle = "It was not sent, because the cluster had stopped answering."
+                skip_reason = "It was not sent, because the cluster had stopped answering."
 
-    def _write(self, plan: _Plan, deadline: float) -> None:
+    def _write(self, plan: _DocumentPlan, deadline: float) -> None:
         result, client = plan.result, live.connect(self.cluster).until(lambda: deadline)
         record = trail.begin(
             self.user, result.operation, plan.subject, reason=self.reason, diff=result.diff
@@ -255,8 +265,9 @@ class Batch:
         except RefusedError as error:
             _fail(result, WriteOutcome.FAILED, error)
 
-    def _put_current(self, client: Client, plan: _Plan) -> Object:
-        """A controller's write in between is no conflict if it left alone all that people edit."""
+    def _put_current(self, client: Client, plan: _DocumentPlan) -> Object:
+        """Writes the draft. Retries a conflict if the other write changed nothing that people
+        edit."""
         for _ in range(live.ATTEMPTS):
             try:
                 return _put(client, plan, plan.draft.object, dry_run=False)
@@ -270,7 +281,7 @@ class Batch:
             plan.draft = self._edit(plan.kind, plan.document, obj)
         raise live.conflict(_CHANGED)
 
-    def _stop(self, result: DocumentResult, document: Object, error: RefusedError) -> None:
+    def _reject(self, result: DocumentResult, document: Object, error: RefusedError) -> None:
         by_cluster = isinstance(error, live.ClusterError)
         _fail(result, WriteOutcome.FAILED if by_cluster else WriteOutcome.REFUSED, error)
         verb, subject = result.operation or "apply", self._subject(result, document, None)
@@ -280,7 +291,8 @@ class Batch:
     def _subject(
         self, result: DocumentResult, document: Object, obj: Object | None
     ) -> AuditSubject:
-        """It says nothing of an object that the user was not allowed to reach."""
+        """The audit record's subject. It reveals nothing about an object that the user may not
+        write."""
         owner = ""
         if result.resource_id:
             row = Resource.objects.filter(id=result.resource_id).only("owner_namespace").first()
@@ -297,13 +309,14 @@ class Batch:
         )
 
 
-def _absence(result: DocumentResult) -> str:
-    """Its part of a `base`, so that an edit that was reviewed never turns into a create."""
+def _absent_marker(result: DocumentResult) -> str:
+    """A missing object's part of `base`, so that a reviewed edit never turns into a create."""
     return str(result.resource_id).replace("-", "")[:20]
 
 
 def _same_but_for_status(document: Object, obj: Object) -> bool:
-    """The generation vouches for all but metadata, where an edit and a lag look alike."""
+    """Whether only the status has changed since the document was read. The generation does not
+    cover metadata, where an edit looks the same as an outdated copy, so metadata must be equal."""
     generation = document["metadata"].get("generation")
     ours, theirs = (content.shown(one)["metadata"] for one in (document, obj))
     return (
@@ -317,7 +330,7 @@ def _address(kind: ResourceKind, document: Object) -> Kind:
     return live.kind_of(kind, document["apiVersion"].rpartition("/")[2])
 
 
-def _put(client: Client, plan: _Plan, obj: Object, *, dry_run: bool) -> Object:
+def _put(client: Client, plan: _DocumentPlan, obj: Object, *, dry_run: bool) -> Object:
     write = client.update if plan.live else client.create
     return write(_address(plan.kind, obj), obj, strict=True, dry_run=dry_run)
 

@@ -1,6 +1,6 @@
-"""What a team may not put in an object, because a controller would then act outside its namespaces.
+"""Refuses fields that would make a controller act outside a team's namespaces.
 
-The answers rest on the text and on grants alone, so they tell nothing of what exists elsewhere.
+The checks depend on the manifest and the user's grants, and reveal no object that exists elsewhere.
 """
 
 import re
@@ -37,21 +37,22 @@ _NOT_FOR_TEAMS = {
 }
 _WRAPPING = ("spec.forProvider.manifest", "spec.forProvider.chart")
 _CREDENTIALS = ("spec.credentials", "spec.identity")
-_CROSSPLANES = re.compile(r"(?:[^/]*\.)?crossplane\.io/")
+_CROSSPLANE_PREFIX = re.compile(r"(?:[^/]*\.)?crossplane\.io/")
 _HARMLESS = (meta.PAUSED, meta.POLL_INTERVAL, meta.RECONCILE_REQUESTED)
-# Taking an adoption back writes the previous name, so a team could choose an external name.
+# Reverting an adoption writes the previous name, so a team could choose an external name.
 _ADOPTION = (adoption.LABEL, adoption.BEGAN, adoptions.PREVIOUS_NAME)
 _NAMESPACE_FIELD = re.compile(r"namespaces?$", re.I)
 _REFERENCE_FIELD = re.compile(r"(?:Refs?|Selector|From)(?:\[\d+\])?$", re.I)
 _NAMING_FIELD = re.compile(r"(?:name|key|secret)$", re.I)
 
 
-def check(held: Rights, kind: ResourceKind, before: Object, after: Object) -> None:
-    """Only what changes is judged, so what a controller or an admin has set may stay."""
-    edit = _Edit(held, kind, before, after)
-    if not held.allows(Level.ADMIN, kind.cluster_id):
-        _refuse(edit.fixed(_ADMINS_ONLY), "an admin of the whole cluster")
-    if not held.allows(permissions.level(kind), kind.cluster_id):
+def check(rights: Rights, kind: ResourceKind, before: Object, after: Object) -> None:
+    """Raises `RefusedError` if the edit changes a field that the user may not set. Unchanged fields
+    pass, so values that a controller or an admin has set may stay."""
+    edit = _Edit(rights, kind, before, after)
+    if not rights.allows(Level.ADMIN, kind.cluster_id):
+        _refuse(edit.restricted_changes(_ADMINS_ONLY), "an admin of the whole cluster")
+    if not rights.allows(permissions.level(kind), kind.cluster_id):
         _refuse(edit.beyond_namespaces(), "somebody with a grant on the whole cluster")
 
 
@@ -63,18 +64,18 @@ def _refuse(findings: Iterator[str], who: str) -> None:
 
 @dataclass
 class _Edit:
-    held: Rights
+    rights: Rights
     kind: ResourceKind
     before: Object
     after: Object
 
-    def fixed(self, reasons: dict[str, str]) -> Iterator[str]:
+    def restricted_changes(self, reasons: dict[str, str]) -> Iterator[str]:
         for path, reason in reasons.items():
             if self._changes(path):
                 yield f"{path} {reason}"
 
     def beyond_namespaces(self) -> Iterator[str]:
-        yield from self.fixed(_NOT_FOR_TEAMS)
+        yield from self.restricted_changes(_NOT_FOR_TEAMS)
         # Values, patches and the choice of provider all steer what such an object applies.
         if any(fields.value_at(self.after, path) for path in _WRAPPING) and self._changes("spec"):
             yield "spec is applied with the provider's credentials"
@@ -85,7 +86,7 @@ class _Edit:
         yield from self._metadata()
         body = {name: value for name, value in self.after.items() if name != "metadata"}
         for name, value in body.items():
-            yield from self._references(self.before.get(name), value, masks.join("", name))
+            yield from self._check_references(self.before.get(name), value, masks.join("", name))
 
     def _changes(self, path: str) -> bool:
         old, new = (fields.value_at(obj, path) or None for obj in (self.before, self.after))
@@ -101,10 +102,10 @@ class _Edit:
                     yield f"{name} adopts an external resource that could be anybody's"
                 elif name in _ADOPTION:
                     yield f"{name} is the console's own record of an adoption"
-                elif _CROSSPLANES.match(name):
+                elif _CROSSPLANE_PREFIX.match(name):
                     yield f"{name[:100]} is Crossplane's own record of what belongs to what"
 
-    def _references(self, old: Any, new: Any, path: str) -> Iterator[str]:
+    def _check_references(self, old: Any, new: Any, path: str) -> Iterator[str]:
         if masks.same(old, new):
             return
         if isinstance(new, list):
@@ -113,35 +114,37 @@ class _Edit:
             for index, item in enumerate(new):
                 if masks.canonical(item) not in untouched:
                     was = olds[index] if index < len(olds) else None
-                    yield from self._references(was, item, f"{path}[{index}]")
+                    yield from self._check_references(was, item, f"{path}[{index}]")
         elif isinstance(new, dict):
             old = old if isinstance(old, dict) else {}
-            yield from self._reference(old, new, path)
+            yield from self._check_reference(old, new, path)
             for name, value in new.items():
-                yield from self._references(old.get(name), value, masks.join(path, name))
+                yield from self._check_references(old.get(name), value, masks.join(path, name))
 
-    def _reference(self, old: Object, new: Object, path: str) -> Iterator[str]:
-        # Another name in the same foreign namespace is another of that team's objects.
+    def _check_reference(self, old: Object, new: Object, path: str) -> Iterator[str]:
+        # A changed name points at another object in that namespace, so check the namespace again.
         repointed = _REFERENCE_FIELD.search(path) or any(
             old.get(name) != value for name, value in new.items() if _NAMING_FIELD.search(name)
         )
         for name, value in new.items():
-            judged = _NAMESPACE_FIELD.search(name) and (repointed or old.get(name) != value)
-            if judged and not all(map(self._is_ours, value if type(value) is list else [value])):
+            must_check = _NAMESPACE_FIELD.search(name) and (repointed or old.get(name) != value)
+            if must_check and not all(
+                map(self._may_use_namespace, value if type(value) is list else [value])
+            ):
                 yield f"{masks.join(path, name)} names a namespace that is not yours"
-        # Classes are on offer to every claim, and a selector reaches the same ones.
+        # Every claim may use any class, and could reach the same classes with a selector.
         if path == "spec.classRef":
             return
         api_version, kind = fields.text(new, "apiVersion"), fields.text(new, "kind")
         if api_version and kind and (group_of(api_version), kind) not in self._namespaced:
             yield f"{path} names a kind that is not known to stay within a namespace"
 
-    def _is_ours(self, namespace: Any) -> bool:
+    def _may_use_namespace(self, namespace: Any) -> bool:
         if isinstance(namespace, dict):
             namespace = namespace.get("name")
         if not namespace or not isinstance(namespace, str):
             return True
-        return self.held.allows(Level.OPERATOR, self.kind.cluster_id, namespace)
+        return self.rights.allows(Level.OPERATOR, self.kind.cluster_id, namespace)
 
     @cached_property
     def _namespaced(self) -> set[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Kinds that a new XRD promises to the documents after it in the same manifest."""
+"""Kinds that a new XRD in a manifest will define, and that later documents in it may use."""
 
 import time
 from http import HTTPStatus
@@ -20,7 +20,8 @@ UNCHECKED = (
 
 
 def kinds(client: Client, cluster: Cluster, xrd: Object) -> list[ResourceKind]:
-    """Unsaved rows. None is for what is served already, which an XRD must not open to writes."""
+    """Unsaved rows for the XRD's kinds. A kind that the cluster already serves is left out, so that
+    an XRD cannot be used to make an unmirrored kind writable."""
     definition = Definition(xrd)
     try:
         offered = {Role.COMPOSITE: definition.composite, Role.CLAIM: definition.claim}
@@ -42,6 +43,7 @@ def kinds(client: Client, cluster: Cluster, xrd: Object) -> list[ResourceKind]:
 
 
 def wait_for(client: Client, kind: Kind) -> None:
+    """Waits until the cluster serves the kind. Raises `RefusedError` after `SECONDS`."""
     deadline = time.monotonic() + SECONDS
     with live.translate_cluster_errors():
         while not _is_served(client, kind):

@@ -1,6 +1,6 @@
-"""What stays in force on a classic claim's resource, whatever is edited on the claim.
+"""Tells which edits of a classic claim have no effect on its managed resource.
 
-A classic claim's class and settings are read once, when its resource is made.
+A classic claim's class and settings are read once, when its managed resource is created.
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ from xplane_admin.mirror.models import Resource, ResourceKind
 
 @dataclass(frozen=True)
 class InForce:
+    """The class and the reclaim policy that a claim's managed resource was created with."""
+
     resource: Resource
     class_name: str
     policy: str
@@ -27,10 +29,10 @@ class InForce:
 
     def __str__(self) -> str:
         origin = f", which was made from the class {self.class_name}" if self.class_name else ""
-        fate = "destroys the external resource with its data"
+        effect = "destroys the external resource with its data"
         return (
             f"The claim has {self.resource}{origin}. The policy in force is {self.policy}: deleting"
-            f" this claim {fate if self.destroys else 'keeps the external resource'}."
+            f" this claim {effect if self.destroys else 'keeps the external resource'}."
             " An admin can change that on the resource itself."
         )
 
@@ -41,7 +43,7 @@ def is_classic_claim(kind: ResourceKind) -> bool:
 
 
 def in_force(user: AnyUser, claim: Resource) -> InForce | None:
-    """None unless the claim is a classic one whose resource no edit of it can change."""
+    """The settings of a classic claim's resource, or None if an edit could still change them."""
     if not is_classic_claim(claim.resource_kind):
         return None
     members = impact.of(claim, visibility.resources(user)).members
@@ -49,7 +51,7 @@ def in_force(user: AnyUser, claim: Resource) -> InForce | None:
     if bound is None:
         return None
     row = Resource.objects.get(id=bound.resource.id)
-    # Our own controller takes a correction until something is provisioned. Crossplane's takes none.
+    # Our controller applies edits until something is provisioned. Crossplane's never does.
     if claim.resource_kind.ours and edits.takes_effect(claim.object, row.object):
         return None
     policy = fields.text(row.object, "spec.reclaimPolicy") or "Retain"
@@ -65,7 +67,7 @@ def has_ignored_edit(claim: Resource, settled: InForce) -> bool:
 
 
 def note_on_edit(user: AnyUser, kind: ResourceKind, before: Object, after: Object) -> str:
-    """What a dry run says of an edit that the claim's resource will not follow, or nothing."""
+    """The dry run's note about an edit that the claim's resource will not follow, or ""."""
     if not is_classic_claim(kind):
         return ""
     ignored = edits.changed_fields(*(fields.mapping(obj, "spec") for obj in (before, after)))

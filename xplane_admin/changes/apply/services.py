@@ -13,7 +13,7 @@ from xplane_admin.mirror.models import Resource
 
 
 def editable(user: AnyUser, resource: Resource) -> Editable:
-    """From the mirror, and so redacted."""
+    """The resource as text to edit. It comes from the mirror, so it is redacted."""
     with live.audit_refusals(user, "edit", AuditSubject.of(resource)):
         permissions.require(permissions.to_change(user, resource))
     obj = content.editable(resource.object)
@@ -32,8 +32,8 @@ def submit(
     reason: str = "",
     create_only: bool = False,
 ) -> ApplyReport:
-    """Creates each object, or edits it if it exists. Raises `RefusedError` for what concerns the
-    whole manifest, and reports all else by document."""
+    """Creates each object of the manifest, or edits it if it exists. A fault in the manifest as a
+    whole raises `RefusedError`. Any other fault is reported in its document's result."""
     with live.audit_refusals(user, "apply", AuditSubject(cluster=cluster), reason):
         permissions.require(permissions.to_submit(user, cluster))
         if not (home := visibility.clusters(user).filter(name=cluster).first()):

@@ -23,18 +23,20 @@ from xplane_admin.mirror.models import Edge, Resource
 
 @dataclass
 class CascadeStep:
-    """What becomes of one object."""
+    """Whether one object is deleted, and why."""
 
     row: Resource
     parent: uuid.UUID | None
     deleted: bool
     why: str = ""
     orphans: bool = False
-    """Whether it is deleted in the way that leaves what it owns in place."""
+    """Whether the object is deleted with the Orphan policy, which keeps the objects that it
+    owns."""
     depth: int = 0
 
 
 def targets(row: Resource, *types: EdgeType) -> list[EdgeTarget]:
+    """The objects that the row names directly, through edges of these types."""
     stated = edges.references(row.object, info_of(row.resource_kind))
     return [one.target for one in stated if one.type in types and not one.search]
 
@@ -44,25 +46,26 @@ def is_classic_claim(row: Resource) -> bool:
 
 
 class Cascade:
-    """Follows the deletion of `root`, one level at a time, until nothing more goes."""
+    """Follows the deletion of `root`, level by level. `steps` has every object that the deletion
+    reaches, and `going` has the deleted ones by id."""
 
     def __init__(self, root: Resource, source: MirrorSource) -> None:
         self.root = root
         self.source = source
         self.unfound: set[EdgeTarget] = set()
-        """What a deleted object binds or composes, and the source does not have."""
+        """Objects that a deleted object binds or composes, but that the source does not have."""
         orphans = meta.is_deleting(root.object) and "orphan" in meta.finalizers(root.object)
         level = [CascadeStep(root, None, deleted=True, orphans=orphans)]
         self._steps = {root.id: level[0]}
         self._by_uid = {root.uid: level[0]}
         while level:
-            level = [step for step in self._below(level) if self._add(step)]
-        self.steps = list(self._in_order())
+            level = [step for step in self._next_level(level) if self._add(step)]
+        self.steps = list(self._parents_first())
         """Parents first."""
         self.going = {step.row.id: step.row for step in self.steps if step.deleted}
 
     def holders(self, used: list[Resource]) -> Iterator[tuple[Resource, Resource]]:
-        """Each of these objects that a Usage holds, with that Usage."""
+        """Yields each of these objects that a Usage holds, paired with that Usage."""
         by_id = {row.id: row for row in used}
         for usage in sorted(self.source.usages_of(used), key=str):
             for target in targets(usage, EdgeType.USAGE_OF):
@@ -70,33 +73,34 @@ class Cascade:
                     yield row, usage
 
     def _add(self, step: CascadeStep) -> bool:
-        """An object that was to stay comes up again when its last owner or Usage goes too."""
+        """Records the step if it is new, or if it deletes an object that an earlier step kept. That
+        happens when the object's last owner or Usage turns out to be deleted too."""
         known = self._steps.get(step.row.id)
         if known and (known.deleted or not step.deleted):
             return False
         self._steps[step.row.id] = self._by_uid[step.row.uid] = step
         return True
 
-    def _goes(self, uid: str) -> bool:
+    def _is_deleted(self, uid: str) -> bool:
         return uid in self._by_uid and self._by_uid[uid].deleted
 
-    def _below(self, level: list[CascadeStep]) -> Iterator[CascadeStep]:
+    def _next_level(self, level: list[CascadeStep]) -> Iterator[CascadeStep]:
         named = {step.row.id: self._named_by(step.row) for step in level}
         found = self.source.find(target for some in named.values() for target in some)
         for step in level:
             rows = [found[id] for id in map(self.source.id_of, named[step.row.id]) if id in found]
-            yield from self._bound(step, rows)
+            yield from self._bound_steps(step, rows)
             if step.deleted:
                 tree = targets(step.row, *TREE_EDGES)
                 self.unfound |= {one for one in tree if self.source.id_of(one) not in found}
-                yield from self._wrapped(step.row, rows)
-                yield from self._replayed(step.row, rows)
-                yield from self._defined(step.row)
+                yield from self._wrapped_steps(step.row, rows)
+                yield from self._replayed_steps(step.row, rows)
+                yield from self._defined_steps(step.row)
         owned = self.source.owned_by([step.row for step in level])
         for row in {row.id: row for row in (*found.values(), *owned)}.values():
-            # Each managed resource owns one such record, which nobody would miss.
+            # Each managed resource owns one of these bookkeeping objects, so they are not listed.
             if not row.kind.endswith("ProviderConfigUsage"):
-                yield from self._collected(row)
+                yield from self._garbage_collected_steps(row)
 
     def _named_by(self, row: Resource) -> list[EdgeTarget]:
         named = targets(row, *TREE_EDGES, EdgeType.CONNECTION_SECRET, EdgeType.USAGE_OF)
@@ -108,7 +112,7 @@ class Cascade:
             named += [one._replace(name=made) for one in targets(row, EdgeType.BINDS)]
         return named
 
-    def _bound(self, step: CascadeStep, rows: list[Resource]) -> Iterator[CascadeStep]:
+    def _bound_steps(self, step: CascadeStep, rows: list[Resource]) -> Iterator[CascadeStep]:
         claim = step.row
         for row in (row for row in rows if row.facts.get("claim") == str(claim.id)):
             reclaim = fields.text(row.object, "spec.reclaimPolicy") or "Retain"
@@ -120,7 +124,7 @@ class Cascade:
             else:
                 yield CascadeStep(row, claim.id, True)
 
-    def _collected(self, row: Resource) -> Iterator[CascadeStep]:
+    def _garbage_collected_steps(self, row: Resource) -> Iterator[CascadeStep]:
         """The garbage collector deletes an object once all its owners are gone."""
         uids = [fields.text(owner, "uid") for owner in owners_of(row.object)]
         if not (known := [self._by_uid[uid] for uid in uids if uid in self._by_uid]):
@@ -139,25 +143,28 @@ class Cascade:
 
     def _has_remaining_owner(self, row: Resource) -> bool:
         owners = (typed(owner, row.namespace) for owner in owners_of(row.object))
-        return not all(self._goes(owner.uid) or self._is_leaving(owner) for owner in owners)
+        return not all(
+            self._is_deleted(owner.uid) or self._is_deleting_or_gone(owner) for owner in owners
+        )
 
-    def _is_leaving(self, owner: EdgeTarget) -> bool:
+    def _is_deleting_or_gone(self, owner: EdgeTarget) -> bool:
         row = self.source.find([owner]).get(self.source.id_of(owner))
         return bool(row and meta.is_deleting(row.object)) or self.source.is_gone(owner)
 
-    def _wrapped(self, wrapper: Resource, rows: list[Resource]) -> Iterator[CascadeStep]:
-        """The uid tells whether the object that an `Object` wraps is in this same cluster."""
+    def _wrapped_steps(self, wrapper: Resource, rows: list[Resource]) -> Iterator[CascadeStep]:
+        """Deletes the object that an `Object` wraps, if its uid shows that it is in this
+        cluster."""
         uid = fields.text(wrapper.object, "status.atProvider.manifest.metadata.uid")
         policy = fields.text(wrapper.object, "spec.forProvider.deletionPropagationPolicy")
         for row in rows:
             if row.uid == uid and external.fate(wrapper.object) == "deleted":
                 yield CascadeStep(row, wrapper.id, True, "An Object wraps it.", policy == "Orphan")
 
-    def _replayed(self, usage: Resource, rows: list[Resource]) -> Iterator[CascadeStep]:
+    def _replayed_steps(self, usage: Resource, rows: list[Resource]) -> Iterator[CascadeStep]:
         """A deletion that a Usage has refused can go ahead once the object's last Usage is gone."""
         for used in rows if usage.role == Role.USAGE else ():
             usages = [holder for _, holder in self.holders([used])]
-            if not all(self._goes(holder.uid) for holder in usages):
+            if not all(self._is_deleted(holder.uid) for holder in usages):
                 continue
             replays = any(
                 fields.value_at(holder.object, "spec.replayDeletion") for holder in usages
@@ -174,15 +181,17 @@ class Cascade:
         """Whether the garbage collector or a claim was trying to delete it before this deletion."""
         owners = [typed(owner, used.namespace) for owner in owners_of(used.object)]
         if owners:
-            return all(map(self._is_leaving, owners))
+            return all(map(self._is_deleting_or_gone, owners))
         if not (named := edges.claim_of(used.object, info_of(used.resource_kind))):
             return False
         claim = self.source.find([named]).get(self.source.id_of(named))
         if claim is None or not meta.is_deleting(claim.object):
             return False
-        return any(step.deleted for step in self._bound(CascadeStep(claim, None, True), [used]))
+        return any(
+            step.deleted for step in self._bound_steps(CascadeStep(claim, None, True), [used])
+        )
 
-    def _defined(self, definition: Resource) -> Iterator[CascadeStep]:
+    def _defined_steps(self, definition: Resource) -> Iterator[CascadeStep]:
         for key in sorted(self._kinds_lost_with(definition)):
             for row in self.source.of_kind(key):
                 yield CascadeStep(row, definition.id, True)
@@ -199,16 +208,20 @@ class Cascade:
         # These edges come from the owners of CRDs, which managed kinds and unread CRDs do not give.
         owned = Edge.objects.filter(type=EdgeType.DEFINITION, source__cluster=row.cluster_id)
         named = owned.filter(source__group=group, source__kind__in=kinds)
-        anothers = _kinds_of(named.exclude(target_id=row.id))
-        return _kinds_of(owned.filter(target_id=row.id)) | {(group, k) for k in kinds} - anothers
+        owned_by_others = _kinds_of(named.exclude(target_id=row.id))
+        return (
+            _kinds_of(owned.filter(target_id=row.id))
+            | {(group, k) for k in kinds} - owned_by_others
+        )
 
     def takes_its_kinds(self, definition: Resource) -> bool:
-        """Crossplane makes the controller of a ManagedResourceDefinition own its CRD too."""
+        """Whether deleting the definition deletes its CRDs. A ManagedResourceDefinition's
+        controller owns the CRD too, so that CRD stays unless the controller is also deleted."""
         controller = fields.text(meta.controller_of(definition.object), "uid")
         is_shared = definition.kind == "ManagedResourceDefinition" and controller
-        return not is_shared or self._goes(controller)
+        return not is_shared or self._is_deleted(controller)
 
-    def _in_order(self) -> Iterator[CascadeStep]:
+    def _parents_first(self) -> Iterator[CascadeStep]:
         by_id = {str(id): step for id, step in self._steps.items()}
         ordered = sorted(self._steps.values(), key=lambda s: (s.row.kind, s.row.name, s.row.id))
         children: dict[uuid.UUID | None, list[CascadeStep]] = defaultdict(list)
@@ -230,8 +243,8 @@ class Cascade:
 
 
 def _holds(usage: Resource, used: Resource) -> bool:
-    """A new Usage counts before it has marked the object. One that its controller refuses, such
-    as one that reaches outside its scope, never does."""
+    """Whether the Usage blocks the object's deletion. A new Usage counts before it has labelled the
+    object. A Usage that its controller refuses, as for reaching outside its scope, does not."""
     synced = conditions.find(usage.object, conditions.SYNCED)
     return meta.labels(used.object).get(IN_USE) == "true" or synced.get("status") != "False"
 

@@ -28,7 +28,7 @@ _DECISIVE_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 
 
 def info_of(kind: ResourceKind) -> KindInfo:
-    """As much as it takes to tell what an object binds, composes, wraps or uses."""
+    """A `KindInfo` with just enough to tell what an object binds, composes, wraps or uses."""
     generation = Generation(kind.facts.get("generation", Generation.ANY))
     return KindInfo(live.kind_of(kind), Role(kind.role), generation, core=kind.role == Role.USAGE)
 
@@ -38,7 +38,7 @@ def owners_of(obj: Object) -> list[Object]:
 
 
 class MirrorSource:
-    """One cluster's rows, whoever may see them."""
+    """Reads one cluster's objects from the mirror, whatever the user may see."""
 
     def __init__(self, cluster: str) -> None:
         self._cluster = cluster
@@ -59,7 +59,7 @@ class MirrorSource:
         return self._kinds[key]
 
     def annotated(self, row: Resource) -> Resource:
-        """The row with its staleness, if the mirror still has that object."""
+        """The row with `stale` set, or the row as given if the mirror no longer has the object."""
         return self._rows.filter(id=row.id, uid=row.uid).first() or row
 
     def is_whole(self, key: GroupKind) -> bool:
@@ -101,10 +101,10 @@ class MirrorSource:
 
 
 class LiveSource(MirrorSource):
-    """The same rows as the API server has them now, redacted and never saved.
+    """Reads objects from the API server, as redacted rows that are never saved.
 
-    Kubernetes cannot search by owner, so the mirror tells where else to look. Its row also stands
-    in for an object that the web role may not read, which is usual for Secrets.
+    Kubernetes cannot search by owner, so the mirror says which objects to read. The mirror's row
+    also stands in for an object that the web role may not read, which is usual for Secrets.
     """
 
     def __init__(self, cluster: str, client: Client) -> None:
@@ -210,7 +210,7 @@ class LiveSource(MirrorSource):
         return list(self.find(targets).values())
 
     def _list(self, kind: ResourceKind) -> dict[Key, Object] | None:
-        """None if the web role may not list the kind."""
+        """Lists a kind once, and caches the result. None if the web role may not list the kind."""
         if kind.pk not in self._lists:
             places = kind.namespaces if kind.namespaced and kind.namespaces else [""]
             queries = [_query(kind, namespace) for namespace in places]

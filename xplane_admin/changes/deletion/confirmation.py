@@ -23,7 +23,7 @@ REMEMBERED_FOR = timedelta(days=30)
 
 
 class ConsequencesChangedError(RefusedError):
-    """`preview` is what the deletion would do now."""
+    """The deletion would not do what the user was shown. `preview` is what it would do now."""
 
     def __init__(self, preview: DeletionImpact) -> None:
         message = (
@@ -35,7 +35,7 @@ class ConsequencesChangedError(RefusedError):
 
 
 def remember(user: AnyUser, preview: DeletionImpact) -> None:
-    """Lets a confirmation that names no `base` be checked against this preview."""
+    """Saves the preview's digest, to check a later confirmation that gives no `base`."""
     ShownDeletion.objects.filter(shown_at__lt=timezone.now() - REMEMBERED_FOR).delete()
     ShownDeletion.objects.update_or_create(
         user_id=user.pk or 0, uid=preview.resource.uid, defaults={"base": preview.base}
@@ -52,24 +52,25 @@ def check(
     """Raises unless the live tree below `obj` has the consequences that the user was shown."""
     visible, source = visibility.resources(user), LiveSource(resource.cluster_id, client)
     with live.translate_cluster_errors():
-        now = impact.of(source.row_for(resource.resource_kind, obj, resource), visible, source)
+        current = impact.of(source.row_for(resource.resource_kind, obj, resource), visible, source)
         if deleting:
-            _refuse_if_in_use(now, source)
+            _refuse_if_in_use(current, source)
     shown = ShownDeletion.objects.filter(user_id=user.pk or 0, uid=resource.uid)
     if base := base or shown.values_list("base", flat=True).first() or "":
-        is_confirmed = now.base == base
+        is_confirmed = current.base == base
     else:  # no preview was read, so the user knows at most what the mirror shows
-        is_confirmed = now.destroyed <= impact.of(resource, visible).destroyed
+        is_confirmed = current.destroyed <= impact.of(resource, visible).destroyed
     if not is_confirmed:
-        raise ConsequencesChangedError(now)
+        raise ConsequencesChangedError(current)
 
 
-def _refuse_if_in_use(now: DeletionImpact, source: LiveSource) -> None:
-    """Crossplane's webhook records every DELETE that it refuses, even a dry run, and a Usage with
-    `replayDeletion` carries it out later. So none may be sent to find out."""
-    why = now.in_use
-    is_marked = meta.labels(now.resource.object).get(IN_USE) == "true"
+def _refuse_if_in_use(current: DeletionImpact, source: LiveSource) -> None:
+    """Raises if a Usage may hold the object. Sending a DELETE to find out is not safe: Crossplane's
+    webhook records even a refused dry run, and a Usage with `replayDeletion` carries it out
+    later."""
+    why = current.in_use
+    is_marked = meta.labels(current.resource.object).get(IN_USE) == "true"
     if not why and is_marked and not source.sees_every_usage():
-        why = f"{now.resource} has the label {IN_USE}, so a Usage may hold it."
+        why = f"{current.resource} has the label {IN_USE}, so a Usage may hold it."
     if why:
         raise RefusedError("in_use", f"{why} Nothing was sent.", HTTPStatus.CONFLICT)

@@ -20,10 +20,12 @@ from xplane_admin.mirror.models import Resource, ResourceQuerySet
 
 
 class ExternalEffect(NamedTuple):
-    fate: DeletionEffect
+    """What happens to one external resource, and why."""
+
+    effect: DeletionEffect
     why: str
     because_of: Resource | None = None
-    """Another resource that decides it. `why` has `{}` where its name goes."""
+    """Another resource that causes the effect. `why` has `{}` where that resource's name goes."""
 
 
 def of_object(obj: Object) -> DeletionEffect:
@@ -32,11 +34,12 @@ def of_object(obj: Object) -> DeletionEffect:
 
 
 def was_never_created(obj: Object) -> bool:
-    """False on any sign of an external resource, since a wrong True would hide a loss of data."""
+    """Whether a managed resource is sure to have no external resource. Any sign of one gives False,
+    since a wrong True would hide a loss of data."""
     if _is_refused(obj):
         return True
-    stamps = meta.annotations(obj)
-    if meta.CREATE_SUCCEEDED in stamps or meta.DATA_STATE in stamps:
+    annotations = meta.annotations(obj)
+    if meta.CREATE_SUCCEEDED in annotations or meta.DATA_STATE in annotations:
         return False
     if meta.is_create_unfinished(obj) or fields.mapping(obj, "status.atProvider"):
         return False
@@ -46,23 +49,25 @@ def was_never_created(obj: Object) -> bool:
     # A provider adds its finalizer before it creates or adopts anything.
     if not meta.finalizers(obj):
         return True
-    return meta.CREATE_FAILED in stamps and ready.get("reason") != conditions.UNAVAILABLE.reason
+    return (
+        meta.CREATE_FAILED in annotations and ready.get("reason") != conditions.UNAVAILABLE.reason
+    )
 
 
 def _is_refused(obj: Object) -> bool:
-    """Whether its provider has found that the external resource is somebody else's."""
+    """Whether the provider has found that the external resource belongs to somebody else."""
     ready = conditions.find(obj, conditions.READY)
     return ready.get("reason") == conditions.REFUSED.reason
 
 
 def name_of(row: Resource) -> str:
-    """An `Object` stands for the object in its manifest, whatever its external name."""
+    """The name of the external resource. For an `Object`, that is the object in its manifest."""
     wrapped = targets(row, EdgeType.WRAPS) if row.role == Role.MANAGED else []
     return str(wrapped[0]) if wrapped else row.external_name
 
 
 def policy(row: Resource) -> str:
-    """The field that decides what becomes of its external resource."""
+    """A sentence that names the field which decides whether the external resource is deleted."""
     spec = fields.mapping(row.object, "spec")
     if isinstance(verbs := spec.get("managementPolicies"), list) and verbs != ["*"]:
         return f"Its managementPolicies {'include' if 'Delete' in verbs else 'leave out'} Delete."
@@ -75,28 +80,31 @@ def policy(row: Resource) -> str:
 
 
 class ExternalEffects:
+    """Works out the effect on each managed resource of a cascade. `by_id` has the results."""
+
     def __init__(self, cascade: Cascade, visible: ResourceQuerySet) -> None:
-        self._going = cascade.going
+        self._deleted = cascade.going
         self._cluster = cascade.root.cluster_id
         self._visible = visible
         managed = [step for step in cascade.steps if step.row.role == Role.MANAGED]
         self._rows = [step.row for step in managed]
-        self._own = {step.row.id: _own_fate(step) for step in managed}
+        self._own_effects = {step.row.id: _own_effect(step) for step in managed}
         self._dropped = postgres.Dropped(
-            r for r in self._rows if self._own[r.id] is DeletionEffect.DELETED
+            r for r in self._rows if self._own_effects[r.id] is DeletionEffect.DELETED
         )
-        others = visible.filter(cluster=self._cluster).exclude(id__in=self._own)
+        others = visible.filter(cluster=self._cluster).exclude(id__in=self._own_effects)
         self._neighbours = [
             row for row in self._dropped.candidates(others) if not was_never_created(row.object)
         ]
         self.sharers = self._find_sharers()
         """For each deleted resource, the others that manage the same external resource."""
-        self.verdicts = {step.row.id: self._verdict(step) for step in managed}
+        self.by_id = {step.row.id: self._effect_of(step) for step in managed}
 
     def hanging_roles(self) -> Iterator[tuple[Resource, Resource]]:
-        """Each role that cannot be dropped, with the kept resource that depends on it."""
+        """Yields each PostgreSQL role that cannot be dropped, with the kept resource that needs
+        it."""
         kept = (DeletionEffect.KEPT, DeletionEffect.ORPHANED)
-        survivors = [row for row in self._rows if self.verdicts[row.id].fate in kept]
+        survivors = [row for row in self._rows if self.by_id[row.id].effect in kept]
         survivors += [row for row in self._neighbours if not self._dropped.database_of(row)]
         for row in survivors:
             if role := self._dropped.role_of(row):
@@ -108,35 +116,35 @@ class ExternalEffects:
             if database := self._dropped.database_of(row):
                 yield row, database
 
-    def _verdict(self, step: CascadeStep) -> ExternalEffect:
-        row, fate = step.row, self._own[step.row.id]
+    def _effect_of(self, step: CascadeStep) -> ExternalEffect:
+        row, effect = step.row, self._own_effects[step.row.id]
         why = f"{step.why} {policy(row)}".strip() if step.deleted else step.why
-        if fate is DeletionEffect.ABSENT:
+        if effect is DeletionEffect.ABSENT:
             words = "Its provider has not created anything."
             if _is_refused(row.object):
                 words = "What has that name is not its own, so its provider leaves that alone."
-            return ExternalEffect(fate, f"{step.why} {words}".strip())
-        if fate is DeletionEffect.DELETED:
-            return ExternalEffect(fate, why)
+            return ExternalEffect(effect, f"{step.why} {words}".strip())
+        if effect is DeletionEffect.DELETED:
+            return ExternalEffect(effect, why)
         if database := self._dropped.database_of(row):
             return ExternalEffect(
                 DeletionEffect.DELETED, "It is in a database that {} destroys.", database
             )
         others = self.sharers.get(row.id, [])
         if other := next(
-            (o for o in others if self._own.get(o.id) is DeletionEffect.DELETED), None
+            (o for o in others if self._own_effects.get(o.id) is DeletionEffect.DELETED), None
         ):
             return ExternalEffect(
                 DeletionEffect.DELETED, "It is also managed by {}, which destroys it.", other
             )
-        if other := next((o for o in others if o.id not in self._going), None):
+        if other := next((o for o in others if o.id not in self._deleted), None):
             return ExternalEffect(DeletionEffect.KEPT, f"{why} It is still managed by {{}}.", other)
-        return ExternalEffect(fate, why)
+        return ExternalEffect(effect, why)
 
     def _find_sharers(self) -> dict[uuid.UUID, list[Resource]]:
-        rows = (row for row in self._rows if self._own[row.id] is not DeletionEffect.ABSENT)
+        rows = (row for row in self._rows if self._own_effects[row.id] is not DeletionEffect.ABSENT)
         identities = {row.id: found for row in rows if (found := _identity(row))}
-        # A manager that the reader cannot see counts too, if it is in this cluster.
+        # A managed resource that the user cannot see counts too, if it is in this cluster.
         known = Resource.objects.filter(
             Q(cluster=self._cluster) | Q(id__in=self._visible.values("id")),
             external_key__in={identity.key for identity in identities.values()},
@@ -162,13 +170,14 @@ class ExternalEffects:
         }
 
 
-def _own_fate(step: CascadeStep) -> DeletionEffect:
-    fate = of_object(step.row.object)
-    return fate if step.deleted or fate is DeletionEffect.ABSENT else DeletionEffect.KEPT
+def _own_effect(step: CascadeStep) -> DeletionEffect:
+    effect = of_object(step.row.object)
+    return effect if step.deleted or effect is DeletionEffect.ABSENT else DeletionEffect.KEPT
 
 
 def _identity(row: Resource) -> external.ExternalIdentity | None:
-    """Unlike the mirror's, also of a resource that only observes what another one manages."""
+    """The external resource's identity. Unlike in the mirror, an observe-only resource has one
+    too."""
     spec = fields.mapping(row.object, "spec") | {"managementPolicies": ["*"]}
     return external.identity(
         row.cluster_id, row.object | {"spec": spec}, info_of(row.resource_kind)

@@ -1,5 +1,5 @@
-"""What PostgreSQL adds to a deletion: a database takes its contents along, and a role cannot be
-dropped while something depends on it."""
+"""PostgreSQL's rules for a deletion: dropping a database destroys its contents, and a role cannot
+be dropped while something depends on it."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ _ROLE_FIELDS = {"Database": "owner", "Schema": "role", "Grant": "role"}
 
 
 class Dropped:
-    """The databases and roles among the managed resources whose external ones are destroyed."""
+    """The PostgreSQL databases and roles that a deletion drops."""
 
     def __init__(self, destroyed: Iterable[Resource]) -> None:
         self._databases: dict[str, list[Resource]] = defaultdict(list)
@@ -40,7 +40,7 @@ class Dropped:
         return _on_server_of(row, self._roles.get(_parameter(row, field), []))
 
     def candidates(self, rows: ResourceQuerySet) -> list[Resource]:
-        """Those of these rows that name a dropped database or role, on whichever server."""
+        """The rows that name a dropped database or role, on any server."""
         named = Q(pk__in=[])
         for field, dropped in (
             ("database", self._databases),
@@ -53,10 +53,10 @@ class Dropped:
 
 
 def hanging_role(role: Resource, dependent: Resource) -> str:
-    """Why the role's deletion would hang, and the way out that loses nothing."""
-    tie = f"owns the {dependent.kind.lower()} {dependent.external_name}"
+    """A message that says why the role's deletion would hang, and how to avoid that."""
+    dependency = f"owns the {dependent.kind.lower()} {dependent.external_name}"
     if dependent.kind == "Grant":
-        tie = f"has the privileges of {dependent}"
+        dependency = f"has the privileges of {dependent}"
     how = "set its `deletionPolicy` to `Orphan`"
     if role.namespace or fields.value_at(role.object, "spec.managementPolicies") not in (
         None,
@@ -64,7 +64,7 @@ def hanging_role(role: Resource, dependent: Resource) -> str:
     ):
         how = "leave `Delete` out of its `managementPolicies`"
     return (
-        f"{role} {tie}, which is kept. PostgreSQL does not drop such a role, so the Role's"
+        f"{role} {dependency}, which is kept. PostgreSQL does not drop such a role, so the Role's"
         f" deletion would hang. Orphan the Role too: {how}."
     )
 

@@ -27,21 +27,21 @@ def preview(user: AnyUser, resource: Resource) -> DeletionImpact:
 def delete(
     user: AnyUser, resource: Resource, *, confirm: str, uid: str, base: str = "", reason: str = ""
 ) -> Receipt:
-    """`confirm` is the typed name. `uid` and `base` are those of the preview that was shown."""
+    """Deletes the resource. `confirm` is the typed name. `uid` and `base` come from the preview."""
 
     def write(obj: Object) -> None:
         """Deletes only the version that was checked, so a new policy or Usage is a conflict."""
-        client = live.connect(resource.cluster)  # a large tree can use up the first one's time
-        for left in reversed(range(live.ATTEMPTS)):
+        client = live.connect(resource.cluster)  # checking a large tree can use up a client's time
+        for retries_left in reversed(range(live.ATTEMPTS)):
             try:
                 client.delete(*live.address(resource), read=obj)
             except errors.ConflictError:
-                if not left:
+                if not retries_left:
                     raise
             else:
                 return
             checked, obj = obj, live.read(client, resource, uid)
-            # Walking the tree again could lose every race with a busy status.
+            # Recheck only for a real change: a status that changes often would fail every retry.
             if _without_status(obj) != _without_status(checked):
                 confirmation.check(user, resource, obj, client, base, deleting=True)
 
@@ -65,16 +65,18 @@ def _without_status(obj: Object) -> Object:
 
 
 def finalizer_cautions(resource: Resource) -> list[str]:
-    """What removing each of its finalizers would do."""
+    """Says what removing each of the resource's finalizers would do."""
     foreign = object_rules.foreign_finalizers(resource.object)
-    held = meta.finalizers(resource.object)
-    cautions = [_removing(resource, name, held, foreign) for name in held]
+    finalizers = meta.finalizers(resource.object)
+    cautions = [_finalizer_caution(resource, name, finalizers, foreign) for name in finalizers]
     if meta.is_paused(resource.object):
         cautions.append("It is paused, which halts its deletion. Resuming it may be enough.")
     return cautions
 
 
-def _removing(resource: Resource, name: str, held: list[str], foreign: list[str]) -> str:
+def _finalizer_caution(
+    resource: Resource, name: str, finalizers: list[str], foreign: list[str]
+) -> str:
     words = f"Removing {name} skips whatever its controller has not yet cleaned up."
     if resource.role == Role.CLAIM and "crossplane.io" in name:
         return f"{words} What the claim binds then stays, unless it is already being deleted."
@@ -83,16 +85,16 @@ def _removing(resource: Resource, name: str, held: list[str], foreign: list[str]
         or external_effects.of_object(resource.object) is not DeletionEffect.DELETED
     ):
         return words
-    it = f"the external resource {external_effects.name_of(resource)}".strip()
-    providers = [one for one in held if one not in foreign and "crossplane.io" in one]
+    external = f"the external resource {external_effects.name_of(resource)}".strip()
+    providers = [one for one in finalizers if one not in foreign and "crossplane.io" in one]
     if providers and name not in providers:
-        return f"{words} The provider's finalizer stays, so the provider then destroys {it}."
+        return f"{words} The provider's finalizer stays, so the provider then destroys {external}."
     if providers:
         return (
-            f"Removing {name}, the provider's own, orphans {it} if that still exists: nothing"
+            f"Removing {name}, the provider's own, orphans {external} if that still exists: nothing"
             " will manage or delete it, and it may go on costing money."
         )
-    return f"{words} The provider's finalizer is not there, so {it} stays as it is now."
+    return f"{words} The provider's finalizer is not there, so {external} stays as it is now."
 
 
 def remove_finalizer(
@@ -105,7 +107,9 @@ def remove_finalizer(
     reason: str,
     base: str = "",
 ) -> Receipt:
-    def without(obj: Object) -> Object:
+    """Removes one finalizer from an object that is being deleted. `confirm` is the typed name."""
+
+    def removal_patch(obj: Object) -> Object:
         if not meta.is_deleting(obj):
             message = f"{resource} is not being deleted, so its finalizers stay."
             raise RefusedError("not_deleting", message, HTTPStatus.CONFLICT)
@@ -122,11 +126,13 @@ def remove_finalizer(
         live.check_typed(resource, confirm)
         client = live.connect(resource.cluster)
         obj = live.read(client, resource, uid)
-        patch = without(obj)
+        patch = removal_patch(obj)
         diff = content.diff(obj, {**obj, "metadata": obj["metadata"] | patch})
 
     def write() -> None:
-        live.amend(client, resource, obj, lambda read: patch if read is obj else without(read))
+        live.amend(
+            client, resource, obj, lambda read: patch if read is obj else removal_patch(read)
+        )
 
     record = trail.begin(user, verb, subject, reason=reason, diff=diff)
     done = f"Removed the finalizer {finalizer}."

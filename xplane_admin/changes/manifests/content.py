@@ -14,11 +14,11 @@ from xplane_admin.changes.manifests import documents, masks
 
 LINKS = ("finalizers", "ownerReferences")
 
-_SERVERS = (
+_SERVER_FIELDS = (
     *("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"),
     *("deletionTimestamp", "deletionGracePeriodSeconds"),
 )
-_STAMPS = (
+_TIMESTAMP_ANNOTATIONS = (
     meta.RECONCILE_REQUESTED,
     meta.CREATE_PENDING,
     meta.CREATE_SUCCEEDED,
@@ -29,21 +29,22 @@ _MAX_COMPARED = 2000
 
 
 def creatable(obj: Object) -> Object:
-    """Without what `kubectl get` adds."""
-    return _without(obj, _SERVERS, tuple(COPIES))
+    """The object without its status and the metadata that the API server and kubectl add."""
+    return _without(obj, _SERVER_FIELDS, tuple(COPIES))
 
 
 def editable(obj: Object) -> Object:
-    """Also without what controllers write in passing. An edit leaves all that as it is."""
-    return _without(obj, (*_SERVERS, *LINKS), (*COPIES, *_STAMPS))
+    """Like `creatable`, and also without the metadata that controllers write, which edits keep."""
+    return _without(obj, (*_SERVER_FIELDS, *LINKS), (*COPIES, *_TIMESTAMP_ANNOTATIONS))
 
 
 def shown(obj: Object) -> Object:
+    """The object as a user sees it for editing: redacted, and only its editable part."""
     return editable(redact(obj))
 
 
 def digest(obj: Object) -> str:
-    """Changes with an edit, and not with the status. No secret value goes into it."""
+    """A digest that changes with an edit, but not with the status. No secret value goes into it."""
     seen, metadata = shown(obj), obj["metadata"]
     parts: list[Any] = [seen, metadata.get("uid")]
     # Only a counter can tell that a hidden value has changed.
@@ -55,32 +56,32 @@ def digest(obj: Object) -> str:
 
 
 def diff(before: Object | None, after: Object | None) -> str:
-    """A unified diff of the two, each redacted first."""
+    """A unified diff of two objects, each redacted first."""
     old, new = (
         documents.dump(creatable(redact(obj))).splitlines() if obj else []
         for obj in (before, after)
     )
     if old == new:
         return ""
-    # All but three lines of what they begin and end with can be left out of the comparison.
-    start = max(_common(old, new) - 3, 0)
-    end = max(_common(old[start:][::-1], new[start:][::-1]) - 3, 0)
+    # Leave the common start and end out of the comparison, except for three lines of context.
+    start = max(_common_prefix_length(old, new) - 3, 0)
+    end = max(_common_prefix_length(old[start:][::-1], new[start:][::-1]) - 3, 0)
     old, new = old[start : len(old) - end], new[start : len(new) - end]
     if max(len(old), len(new)) > _MAX_COMPARED:
         head = f"@@ -1,{len(old)} +1,{len(new)} @@"
         lines = ["--- live", "+++ new", head, *(f"-{o}" for o in old), *(f"+{n}" for n in new)]
     else:
         lines = list(difflib.unified_diff(old, new, "live", "new", lineterm=""))
-    return "".join(f"{_shifted(line, start)}\n" for line in lines)
+    return "".join(f"{_shift_hunk_header(line, start)}\n" for line in lines)
 
 
-def _shifted(line: str, by: int) -> str:
+def _shift_hunk_header(line: str, by: int) -> str:
     if not line.startswith("@@"):
         return line
     return re.sub(r"(?<=[-+])\d+", lambda number: str(int(number[0]) + by), line)
 
 
-def _common(one: list[str], other: list[str]) -> int:
+def _common_prefix_length(one: list[str], other: list[str]) -> int:
     unequal = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
     return next(unequal, min(len(one), len(other)))
 

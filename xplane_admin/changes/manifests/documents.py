@@ -20,11 +20,11 @@ NAMESPACE = manifests.NAMESPACE
 class ManifestDocument(NamedTuple):
     line: int
     object: Object
-    """It has an apiVersion, a kind and a name, and shares no part with any other."""
+    """Has an apiVersion, a kind and a name, and shares no nested value with another document."""
 
 
 def read(manifest: str | bytes | Object) -> list[ManifestDocument]:
-    """Raises `RefusedError`, whose text has the line and the cause."""
+    """Parses a manifest into documents. Raises `RefusedError`, with the line and the cause."""
     found: list[ManifestDocument] = []
     with refusing():
         for document in manifests.objects(decode(manifest), limits=LIMITS):
@@ -37,7 +37,7 @@ def read(manifest: str | bytes | Object) -> list[ManifestDocument]:
 
 
 def read_value(text: str) -> Any:
-    """One value of any type, as for a single field. None if the text is empty."""
+    """Parses one YAML value of any type, as for a form's field. None if the text is empty."""
     with refusing():
         values = list(parsing.documents(decode(text), LIMITS))
     if len(values) > 1:

@@ -1,4 +1,4 @@
-"""From one document and the live object to the object that would be written."""
+"""Builds the object to write, from one document and the live object."""
 
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -15,36 +15,45 @@ from xplane_admin.mirror.models import ResourceKind
 
 @dataclass
 class Draft:
-    """Both objects hold real secret values, and never leave the request."""
+    """An object ready to be written. It holds real secret values, so it must never be shown."""
 
     object: Object = field(repr=False)
     preview: Object = field(repr=False)
-    """The same, but with the live value wherever a hidden one is replaced."""
+    """The object for a dry run: it keeps the live value wherever the edit replaces a hidden one."""
     replaced: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def create(held: Rights, kind: ResourceKind, document: Object) -> Draft:
+def create(rights: Rights, kind: ResourceKind, document: Object) -> Draft:
     wanted, notes = content.creatable(document), []
     if document["metadata"].get("uid") or document["metadata"].get("resourceVersion"):
         notes.append("It was saved from an object that is not in this cluster, so it is new.")
-    if not held.allows(Level.ADMIN, kind.cluster_id) and wanted["metadata"].pop("finalizers", None):
+    if not rights.allows(Level.ADMIN, kind.cluster_id) and wanted["metadata"].pop(
+        "finalizers", None
+    ):
         notes.append("Its finalizers are left out. Controllers add their own.")
-    guards.check(held, kind, {}, wanted)
+    guards.check(rights, kind, {}, wanted)
     masks.check_unmasked(wanted)
     return Draft(wanted, wanted, notes=notes)
 
 
-def edit(held: Rights, kind: ResourceKind, document: Object, live: Object, *, whole: bool) -> Draft:
-    """A `whole` document replaces the object. Any other sets only the fields that it has."""
+def edit(
+    rights: Rights, kind: ResourceKind, document: Object, live: Object, *, whole: bool
+) -> Draft:
+    """Drafts an edit. A `whole` document replaces the object. Any other sets only its own
+    fields."""
     _check_links(document, live)
     shown = content.shown(live)
     wanted = content.editable(document)
     wanted = wanted if whole else masks.patched(shown, wanted)
-    guards.check(held, kind, shown, wanted)
+    guards.check(rights, kind, shown, wanted)
     restorer = masks.Restorer()
-    obj = restorer.restore(_padded(wanted), _padded(shown), _padded(live))
-    preview = masks.Restorer(withhold=True).restore(_padded(wanted), _padded(shown), _padded(live))
+    obj = restorer.restore(
+        _with_annotations(wanted), _with_annotations(shown), _with_annotations(live)
+    )
+    preview = masks.Restorer(withhold=True).restore(
+        _with_annotations(wanted), _with_annotations(shown), _with_annotations(live)
+    )
     masks.check_still_hidden(wanted, content.shown(obj))
     replaced = restorer.replaced
     if SECRET.matches(live) and not masks.same(wanted, content.shown(wanted)):
@@ -54,8 +63,8 @@ def edit(held: Rights, kind: ResourceKind, document: Object, live: Object, *, wh
     return Draft(obj, preview, replaced, _notes(live, replaced))
 
 
-def _padded(obj: Object) -> Object:
-    """So that annotations which are not shown outlast the last one that is."""
+def _with_annotations(obj: Object) -> Object:
+    """Adds an empty `annotations`, so that removing the last shown one keeps the hidden ones."""
     return {**obj, "metadata": {**obj["metadata"], "annotations": meta.annotations(obj)}}
 
 

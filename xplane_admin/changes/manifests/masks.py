@@ -15,7 +15,7 @@ from xplane_admin.audit.trail import RefusedError
 
 
 def within(value: Any) -> bool:
-    """Whether redaction has replaced or cut short any part of it."""
+    """Whether redaction has replaced or cut short any part of the value."""
     if isinstance(value, str):
         is_cut = len(value) > MAX_TEXT // 2 and value.rstrip().endswith("…")
         return MASK in value or value == TOO_DEEP or is_cut
@@ -25,12 +25,12 @@ def within(value: Any) -> bool:
 
 
 def same(one: Any, other: Any) -> bool:
-    """Unlike ==, it tells true from 1."""
+    """Whether two values are equal. Unlike `==`, this tells true from 1."""
     return bool(one == other) and canonical(one) == canonical(other)
 
 
 def patched(target: Any, patch: Any) -> Any:
-    """Mappings merge, null removes a key, and all else replaces."""
+    """Applies a merge patch: mappings merge, null removes a key, and any other value replaces."""
     if not isinstance(target, dict) or not isinstance(patch, dict):
         return patch
     merged = target | {name: patched(target.get(name), value) for name, value in patch.items()}
@@ -39,14 +39,17 @@ def patched(target: Any, patch: Any) -> Any:
 
 @dataclass
 class Restorer:
+    """Puts the live values back where an edit left their masks unchanged."""
+
     withhold: bool = False
-    """Keeps hidden values even where new ones are given. A rule of the API server, such as that
-    a field is immutable, would otherwise tell a dry run whether the two are equal."""
+    """Whether to keep hidden values even where the edit gives new ones. Otherwise a rule of the API
+    server, such as that a field is immutable, would tell a dry run whether the two are equal."""
     replaced: list[str] = field(default_factory=list)
     """The paths of the hidden values that the edit replaces."""
 
     def restore(self, wanted: Any, shown: Any, live: Any, path: str = "") -> Any:
-        """`wanted` is an edit of `shown`, which is what may be seen of `live`."""
+        """Returns `wanted` with real values. `wanted` is an edit of `shown`, the redacted
+        `live`."""
         if same(wanted, shown):
             return live
         if all(isinstance(one, dict) for one in (wanted, shown, live)):
@@ -84,7 +87,7 @@ class Restorer:
 
 
 def check_unmasked(value: Any, path: str = "") -> None:
-    """For a value that has no live counterpart to stand for."""
+    """Raises if the value contains a mask. Use it where there is no live value to restore."""
     if found := _masked(value, path):
         raise _refusal(
             f"{found[0][0]} holds {MASK} in place of a value, and it cannot be told which. Leave"
@@ -93,7 +96,8 @@ def check_unmasked(value: Any, path: str = "") -> None:
 
 
 def check_still_hidden(wanted: Any, shown_after: Any) -> None:
-    """Masking goes by what is around a value, which an edit could change in order to read it."""
+    """Raises if the edit would reveal a hidden value. Redaction depends on the fields around a
+    value, so a user could otherwise edit those fields in order to read it."""
     after = dict(_masked(shown_after, ""))
     for at, text in _masked(wanted, ""):
         if after.get(at) != text:
@@ -115,7 +119,7 @@ def _masked(value: Any, path: str) -> list[tuple[str, str]]:
 
 
 def _origins(wanted: list[Any], shown: list[Any]) -> list[int | None]:
-    """For each item, the position of the one that it was made from, where that is certain."""
+    """For each item of `wanted`, the index in `shown` that it came from, or None if uncertain."""
     old, new = ([_identity(item) for item in items] for items in (shown, wanted))
     if len(old) == len(new):
         moved = [at for at in range(len(old)) if old[at] != new[at]]

@@ -19,6 +19,7 @@ class ManifestError(RefusedError):
 
 @contextmanager
 def refusing() -> Iterator[None]:
+    """Turns the YAML reader's error into a `ManifestError`."""
     try:
         yield
     except ReadError as error:

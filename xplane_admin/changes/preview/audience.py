@@ -1,4 +1,4 @@
-"""Whom a preview is for. A team is shown only what the console would show it afterwards."""
+"""What a preview may show to its user: only what the console would show them afterwards."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,7 +28,7 @@ class Audience:
         return kind.role == Role.MANAGED if kind else "forProvider" in (obj.get("spec") or {})
 
     def row(self, obj: Object) -> Resource | None:
-        """Of this very object, and not of another with its name."""
+        """The object's row, matched by uid, if the user may see it."""
         if not (uid := obj["metadata"].get("uid")):
             return None
         id = resource_id(self.cluster.name, group_of(obj["apiVersion"]), obj["kind"], *Key.of(obj))

@@ -41,27 +41,33 @@ class ComposedDeletions:
 
     @property
     def token(self) -> str:
-        """Names these deletions exactly, unless time cut the preview short.
+        """Identifies these deletions exactly, unless the preview timed out.
 
-        No two such previews stop at the same place. Their reader was told "at least", so the token
+        Previews that time out stop at different places, and tell the user "at least". The token
         then says only whether anything is deleted, and whether any data is destroyed.
         """
-        return _at_least(self._gravity) if self.timed_out else self._exactly(partial=self.partial)
+        return (
+            _at_least_token(self._severity)
+            if self.timed_out
+            else self._exact_token(partial=self.partial)
+        )
 
     def are_covered_by(self, token: str) -> bool:
-        """Whether somebody who confirmed the preview with that token has agreed to these."""
-        if token in map(_at_least, range(self._gravity, 3)):
+        """Whether a user who confirmed the preview with this token has agreed to these
+        deletions."""
+        if token in map(_at_least_token, range(self._severity, 3)):
             return True
-        return not self.timed_out and token in (self.token, self._exactly(partial=True))
+        return not self.timed_out and token in (self.token, self._exact_token(partial=True))
 
     @property
-    def _gravity(self) -> int:
+    def _severity(self) -> int:
+        """0 if nothing is deleted, 1 if objects are, and 2 if external resources are too."""
         return bool(self.deleted) + bool(self.destroyed)
 
-    def _exactly(self, *, partial: bool) -> str:
-        facts = repr([partial, sorted(f"{key} {fate}" for key, fate in self.external.items())])
+    def _exact_token(self, *, partial: bool) -> str:
+        facts = repr([partial, sorted(f"{key} {effect}" for key, effect in self.external.items())])
         return TOKEN_PREFIX + hashlib.sha256(facts.encode()).hexdigest()[:20]
 
 
-def _at_least(gravity: int) -> str:
-    return f"{TOKEN_PREFIX}at-least-{gravity}"
+def _at_least_token(severity: int) -> str:
+    return f"{TOKEN_PREFIX}at-least-{severity}"

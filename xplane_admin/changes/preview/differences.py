@@ -27,9 +27,10 @@ _BOOKKEEPING = {
 def between(
     live: Object | None, before: Desired | None, after: Desired, *, opaque: bool = False
 ) -> Iterator[FieldChange]:
-    """What both manifests agree on is left out: the server may store it in another form.
+    """Yields the fields of `live` that change when `after` is applied in place of `before`.
 
-    With `opaque`, a live value may come from a secret, unless `before` accounts for it.
+    A field that is equal in both is left out, because the server may store it in another form. With
+    `opaque`, a live value is masked unless `before` has it too, since it may come from a secret.
     """
     now = redact(live) if live else {}
     old, new = dict(_leaves(before.object if before else {})), dict(_leaves(after.object))
@@ -90,7 +91,7 @@ def _below(path: Path, value: Any) -> Iterator[tuple[Path, Any]]:
 
 
 def _at(value: Any, path: Path) -> Any:
-    """A mask stands for all that is below it, too."""
+    """The value at the path, or `_UNSET`. Any path below a mask gives the mask."""
     for step in path:
         if value == MASK:
             return MASK
@@ -102,7 +103,7 @@ def _at(value: Any, path: Path) -> Any:
 
 
 def _same(one: Any, other: Any) -> bool:
-    """A function's server gives 3.0 for 3."""
+    """Whether two values are equal. 3.0 equals 3, since a function's server returns floats."""
     return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 

@@ -1,4 +1,4 @@
-"""How much one manifest's preview may do. docs/console/changes.md states each of these."""
+"""The limits on one manifest's preview. docs/console/changes.md states each of them."""
 
 import time
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ WARNINGS = 10
 
 
 class SpentError(Exception):
-    """The text completes "A preview stops ..."."""
+    """A limit was reached. The message completes the sentence "A preview stops ..."."""
 
 
 @dataclass
@@ -34,7 +34,8 @@ class Budget:
 
     @contextmanager
     def timing(self) -> Iterator[None]:
-        """A call that the deadline cuts short fails in words of its own, which would mislead."""
+        """Reports any failure after the deadline as a timeout, since its own message would
+        mislead."""
         self.check_time()
         try:
             yield

@@ -21,11 +21,11 @@ from xplane_admin.analysis import fields
 
 @dataclass(frozen=True)
 class Reader(Client):
-    """A client that cannot write, reads no Secret, and asks each question once."""
+    """A client that cannot write, never reads a Secret, and caches every response."""
 
     pending: list[Object] = field(default_factory=list, repr=False)
-    """Objects that it answers with as if they had been applied."""
-    answers: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """Objects that reads return as if they had been applied."""
+    responses: dict[str, bytes] = field(default_factory=dict, repr=False)
 
     def get(self, kind: Kind, key: Key) -> Object:
         if kind == SECRET:
@@ -33,11 +33,11 @@ class Reader(Client):
         for obj in self.pending:
             if kind.matches(obj) and Key.of(obj) == key:
                 return _decoded(orjson.dumps(obj))
-        with _needing("get", kind):
+        with _explain_forbidden("get", kind):
             return super().get(kind, key)
 
     def items(self, query: Query) -> Iterator[Object]:
-        with _needing("list", query.kind):
+        with _explain_forbidden("list", query.kind):
             found = {Key.of(obj): obj for obj in super().items(query)}
         labels = dict(term.split("=", 1) for term in query.labels.split(",") if term)
         for obj in filter(query.kind.matches, self.pending):
@@ -50,14 +50,14 @@ class Reader(Client):
     def request(self, method: str, path: str, **how: Any) -> Object:
         if method != "GET":
             raise errors.KubeError("a preview writes nothing")
-        question = f"{path} {how.get('query')}"
-        if question not in self.answers:
-            self.answers[question] = orjson.dumps(super().request(method, path, **how))
-        return _decoded(self.answers[question])
+        cache_key = f"{path} {how.get('query')}"
+        if cache_key not in self.responses:
+            self.responses[cache_key] = orjson.dumps(super().request(method, path, **how))
+        return _decoded(self.responses[cache_key])
 
 
 class ClusterViews:
-    """The cluster as it is, and as it would be with these objects applied."""
+    """Two readers: `now` for the cluster as it is, and `after` with the pending objects applied."""
 
     def __init__(self, now: Reader, pending: list[Object]) -> None:
         self.now = now
@@ -86,7 +86,7 @@ def _decoded(answer: bytes) -> Object:
 
 
 @contextmanager
-def _needing(verb: str, kind: Kind) -> Iterator[None]:
+def _explain_forbidden(verb: str, kind: Kind) -> Iterator[None]:
     try:
         yield
     except errors.ApiError as error:

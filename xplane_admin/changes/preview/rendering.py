@@ -1,7 +1,7 @@
-"""Rendering with no secret value in it.
+"""Renders a composite without using any secret value.
 
-Every input is redacted first, so nothing that comes out can depend on a hidden value, however it
-is encoded. To tell which fields would, it is rendered twice, with another stand-in for them.
+Every input is redacted first, so no output can depend on a hidden value, however it is encoded. To
+find the fields that would, the composite is rendered twice, with different stand-ins for the masks.
 """
 
 import copy
@@ -27,9 +27,9 @@ _MAX_MESSAGE = 1000
 
 class Desired(NamedTuple):
     object: Object
-    """With stand-ins. It is for comparing."""
+    """The composed resource with stand-ins for hidden values. Use it only for comparing."""
     shown: Object
-    """With a mask for all that is hidden, or depends on what is."""
+    """The same resource, with a mask for each value that is hidden or depends on a hidden one."""
 
 
 @dataclass(frozen=True)
@@ -43,17 +43,17 @@ class Rendered:
 def rendered(
     client: Client, composite: Object, revision: Object, observed: dict[str, Object]
 ) -> Rendered:
-    """Raises `RenderError`."""
+    """Renders the composite with the revision. Raises `RenderError`."""
     safe = redact({"spec": revision["spec"]})
     runnable = _runnable(client, revision, safe)
     inputs = [redact(composite), runnable, {name: redact(obj) for name, obj in observed.items()}]
-    sources = _Sources(client, _STAND_INS[0])
+    sources = _StandInSources(client, _STAND_INS[0])
     try:
         first = second = sources.render(inputs)
-        if sources.has_stood_in:
-            second = _Sources(client, _STAND_INS[1]).render(inputs)
+        if sources.used_stand_in:
+            second = _StandInSources(client, _STAND_INS[1]).render(inputs)
     except RenderError as error:
-        if not sources.has_stood_in:
+        if not sources.used_stand_in:
             raise
         raise RenderError(f"{error} (hidden values were replaced, which may be why)") from None
     others = {name: child.object for name, child in second.children.items()}
@@ -73,7 +73,7 @@ def rendered(
 
 
 def outside_steps(client: Client, revision: Object) -> Iterator[Object]:
-    """Those that are not built in. Only they can put a connection detail in a child."""
+    """The steps that are not built in. Only those can put a connection detail in a resource."""
     time_left = ClusterSources(client).time_left
     for step in fields.mappings(revision, "spec.pipeline"):
         function = client.find(FUNCTION, Key("", fields.text(step, "functionRef.name")))
@@ -85,42 +85,44 @@ def outside_steps(client: Client, revision: Object) -> Iterator[Object]:
 
 
 def wording(message: str) -> str:
+    """Makes a message safe to show: masks the stand-ins, redacts it and shortens it."""
     for stand_in in _STAND_INS:
         message = message.replace(stand_in, MASK)
     return fields.shorten(redact_text(message), _MAX_MESSAGE)
 
 
-class _Sources(ClusterSources):
+class _StandInSources(ClusterSources):
     def __init__(self, client: Client, stand_in: str) -> None:
         super().__init__(client)
         self._stand_in = stand_in
-        self.has_stood_in = False
+        self.used_stand_in = False
 
     def render(self, inputs: list[Any]) -> Rendering:
-        composite, revision, observed = self._filled(inputs)
+        composite, revision, observed = self._with_stand_ins(inputs)
         children = {name: Resource(obj) for name, obj in observed.items()}
         return render(Resource(composite), revision, children, self)
 
     def required(self, wanted: Requirement) -> list[Object]:
         if (wanted.api_version, wanted.kind) == (SECRET.api_version, SECRET.kind):
             raise FunctionError("it requires a Secret, and a preview never reads one")
-        return [self._filled(redact(obj)) for obj in super().required(wanted)]
+        return [self._with_stand_ins(redact(obj)) for obj in super().required(wanted)]
 
     def credentials(self, key: Key) -> Object | None:
         raise FunctionError("it takes credentials, and a preview never reads a Secret")
 
-    def _filled(self, value: Any) -> Any:
+    def _with_stand_ins(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return {name: self._filled(item) for name, item in value.items()}
+            return {name: self._with_stand_ins(item) for name, item in value.items()}
         if isinstance(value, list):
-            return [self._filled(item) for item in value]
+            return [self._with_stand_ins(item) for item in value]
         if isinstance(value, str) and MASK in value:
-            self.has_stood_in = True
+            self.used_stand_in = True
             return value.replace(MASK, self._stand_in)
         return value
 
 
 def _runnable(client: Client, revision: Object, redacted: Object) -> Object:
+    """The redacted revision, with the templates and scripts of its outside steps restored."""
     safe = copy.deepcopy(redacted)
     steps = zip(*(fields.mappings(one, "spec.pipeline") for one in (revision, safe)), strict=True)
     outside = list(outside_steps(client, revision))
@@ -131,7 +133,8 @@ def _runnable(client: Client, revision: Object, redacted: Object) -> Object:
 
 
 def _with_programs(real: Any, safe: Any) -> Any:
-    """A template or a script would not survive a mask in its text. What it makes is redacted."""
+    """Restores multi-line strings: a mask would break a template or a script. Its output is
+    redacted."""
     if isinstance(safe, dict):
         return {name: _with_programs(real.get(name), item) for name, item in safe.items()}
     if isinstance(safe, list):
@@ -140,12 +143,13 @@ def _with_programs(real: Any, safe: Any) -> Any:
 
 
 def _shown(one: Object, other: Object) -> Object:
-    return redact(_agreed(one, other))
+    return redact(_mask_differences(one, other))
 
 
-def _agreed(one: Any, other: Any) -> Any:
+def _mask_differences(one: Any, other: Any) -> Any:
+    """`one`, with a mask wherever `other` differs."""
     if isinstance(one, dict) and isinstance(other, dict):
-        return {name: _agreed(item, other.get(name)) for name, item in one.items()}
+        return {name: _mask_differences(item, other.get(name)) for name, item in one.items()}
     if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
-        return [_agreed(*pair) for pair in zip(one, other, strict=True)]
+        return [_mask_differences(*pair) for pair in zip(one, other, strict=True)]
     return one if masks.same(one, other) else MASK

@@ -1,4 +1,4 @@
-"""What a preview answers. None of it holds a secret value, or was worked out from one."""
+"""The result of a preview. Nothing in it holds a secret value, or was derived from one."""
 
 import uuid
 from collections import Counter
@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 
 class Effect(StrEnum):
+    """What would happen to an object, the most serious first."""
+
     DELETE = "delete"
     UNKNOWN = "unknown"
-    """It could not be worked out."""
+    """The effect could not be worked out."""
     CREATE = "create"
     CHANGE = "change"
     UNCHANGED = "unchanged"
@@ -34,7 +36,7 @@ class Member:
     namespace: str
     name: str
     resource_name: str = ""
-    """What its Composition calls it."""
+    """The resource's name in its Composition."""
     resource_id: uuid.UUID | None = None
     composition: str = ""
     external: str | None = None
@@ -48,13 +50,13 @@ class Member:
 class Tree:
     composite: Member
     children: list[Member] = field(default_factory=list)
-    """To any depth, each after its parent."""
+    """The composed resources at every depth, each after its parent."""
     claim: str = ""
     """The namespace and name of the composite's claim."""
 
     @property
     def counts(self) -> dict[str, int]:
-        """Of all that it composes, and of itself if it is unknown or unaffected."""
+        """The composed resources by effect. The composite counts if it is unknown or unaffected."""
         found = Counter(member.effect for member in self.children)
         if self.composite.effect in (Effect.UNKNOWN, Effect.UNAFFECTED):
             found[self.composite.effect] += 1
@@ -62,7 +64,7 @@ class Tree:
 
     @property
     def effect(self) -> Effect:
-        """The gravest in it."""
+        """The most serious effect in the tree."""
         found = {self.composite.effect, *(member.effect for member in self.children)}
         return next(effect for effect in Effect if effect in found)
 
@@ -71,7 +73,7 @@ class Tree:
 class Preview:
     composites: list[Tree] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
-    """Why there may be more to it than is shown."""
+    """The reasons why the preview may be incomplete."""
     timed_out: bool = False
 
     @property

@@ -46,24 +46,24 @@ class PendingChange:
 
 
 def attach(user: AnyUser, cluster: Cluster, changes: list[PendingChange]) -> None:
-    """Gives each claim, composite and Composition its `preview`. It never raises."""
+    """Sets `preview` on the result of each claim, composite and Composition. Never raises."""
     previewed = [change for change in changes if _is_previewed(change)]
     budget, audience = limits.Budget(), Audience(user, cluster)
     clusters = None
-    # Claims come first, so that a Composition is tried on what they make of their composites.
+    # Compositions come last, so that they see the composites as the claims would leave them.
     for change in sorted(previewed, key=lambda change: COMPOSITION.matches(change.object)):
         preview = change.result.preview = Preview()
         if change.replaces_hidden:
             preview.lacks(HIDDEN_CHANGE)
-        with _noting(preview), budget.timing():
+        with _failures_as_gaps(preview), budget.timing():
             clusters = clusters or _clusters(cluster, changes, budget)
             walk = Walk(clusters, audience, budget, preview)
             if COMPOSITION.matches(change.object):
-                _composition(walk, change.object)
+                _preview_composition(walk, change.object)
             elif change.kind.role == Role.CLAIM:
-                _claim(walk, change)
+                _preview_claim(walk, change)
             else:
-                _composite(walk, change)
+                _preview_composite(walk, change)
         preview.timed_out = budget.is_out_of_time and not preview.complete
         preview.composites.sort(key=lambda tree: list(Effect).index(tree.effect))
 
@@ -84,7 +84,7 @@ def _clusters(
 
 
 @contextmanager
-def _noting(preview: Preview) -> Iterator[None]:
+def _failures_as_gaps(preview: Preview) -> Iterator[None]:
     try:
         yield
     except FAILURES as error:
@@ -104,13 +104,13 @@ def _definition(walk: Walk, reference: Object, names: str = "names") -> Definiti
     raise selection.SelectionError(f"no XRD defines the kind {reference['kind']}")
 
 
-def _composite(walk: Walk, change: PendingChange) -> None:
+def _preview_composite(walk: Walk, change: PendingChange) -> None:
     walk.budget.spend_composite()
     root = walk.member(Effect.CHANGE if change.live else Effect.CREATE, change.object)
-    _grow(walk, root, _definition(walk, change.object), change.live, change.object)
+    _add_tree(walk, root, _definition(walk, change.object), change.live, change.object)
 
 
-def _claim(walk: Walk, change: PendingChange) -> None:
+def _preview_claim(walk: Walk, change: PendingChange) -> None:
     walk.budget.spend_composite()
     claim, definition = change.object, _definition(walk, change.object, "claimNames")
     name = fields.text(claim, "spec.resourceRef.name")
@@ -128,7 +128,7 @@ def _claim(walk: Walk, change: PendingChange) -> None:
         walk.compare(root, existing, _desired(before) if before else None, _desired(after))
     wanted = differences.applied(existing, before, after)
     walk.clusters.after.pending.append(wanted)
-    _grow(walk, root, definition, existing, wanted)
+    _add_tree(walk, root, definition, existing, wanted)
 
 
 def _may_bind(claim: PendingChange, composite: Object) -> bool:
@@ -142,7 +142,7 @@ def _desired(manifest: Object) -> Desired:
     return Desired(safe, safe)
 
 
-def _composition(walk: Walk, composition: Object) -> None:
+def _preview_composition(walk: Walk, composition: Object) -> None:
     reference = fields.mapping(composition, "spec.compositeTypeRef")
     definition = _definition(walk, reference)
     if kind := walk.audience.kind(reference):
@@ -157,7 +157,7 @@ def _composition(walk: Walk, composition: Object) -> None:
         try:
             walk.budget.spend_composite()
             with walk.budget.timing():
-                _existing(walk, definition, composition, Key(*key))
+                _preview_existing(walk, definition, composition, Key(*key))
         except limits.SpentError as spent:
             walk.preview.lacks(
                 f"Only {done} of {rows.count():,} XRs were previewed, because a preview stops"
@@ -167,7 +167,7 @@ def _composition(walk: Walk, composition: Object) -> None:
 
 
 def _candidates(walk: Walk, definition: Definition, name: str) -> QuerySet[Resource]:
-    """Those that use it or have yet to choose, with the pinned ones last."""
+    """The composites that use the Composition or have yet to choose one, with pinned ones last."""
     kind = definition.composite
     at = "object__spec" if definition.is_legacy else "object__spec__crossplane"
     rows = walk.audience.rows.filter(group=kind.group, kind=kind.kind)
@@ -178,7 +178,7 @@ def _candidates(walk: Walk, definition: Definition, name: str) -> QuerySet[Resou
     return rows.order_by(policy, "namespace", "name")
 
 
-def _existing(walk: Walk, definition: Definition, composition: Object, key: Key) -> None:
+def _preview_existing(walk: Walk, definition: Definition, composition: Object, key: Key) -> None:
     client = walk.clusters.after
     if (composite := walk.clusters.now.find(definition.composite, key)) is None:
         return
@@ -191,11 +191,13 @@ def _existing(walk: Walk, definition: Definition, composition: Object, key: Key)
         if named != composition["metadata"]["name"]:
             return
     root = walk.member(Effect.UNCHANGED, composite)
-    _grow(walk, root, definition, composite, wanted, _pin(definition, wanted, composition))
+    _add_tree(
+        walk, root, definition, composite, wanted, _why_pinned(definition, wanted, composition)
+    )
 
 
-def _pin(definition: Definition, composite: Object, composition: Object) -> str:
-    """Why it would not move to the Composition's new revision, if so."""
+def _why_pinned(definition: Definition, composite: Object, composition: Object) -> str:
+    """Why the composite would not move to the Composition's new revision, or "" if it would."""
     machinery = definition.machinery(composite)
     revision = fields.text(machinery, "compositionRevisionRef.name")
     if selection.is_manual(definition, composite):
@@ -210,17 +212,17 @@ def _pin(definition: Definition, composite: Object, composition: Object) -> str:
     return f"Its revision selector ({terms}) would not match the new revision."
 
 
-def _grow(
+def _add_tree(
     walk: Walk,
     root: Member,
     definition: Definition,
     existing: Object | None,
     wanted: Object,
-    pin: str = "",
+    why_pinned: str = "",
 ) -> None:
     claim = Key(*(fields.text(wanted, f"spec.claimRef.{part}") for part in Key._fields))
     tree = Tree(root, claim=str(claim))
-    if why := "It is being deleted." if meta.is_deleting(wanted) else pin:
+    if why := "It is being deleted." if meta.is_deleting(wanted) else why_pinned:
         root.effect, root.notes = Effect.UNAFFECTED, [why]
     else:
         tree.children = walk.below(root, definition, existing, wanted)

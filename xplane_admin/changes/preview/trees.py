@@ -1,4 +1,4 @@
-"""From one composite, as it is and as it would be, to all that would happen below it."""
+"""Compares a composite as it is and as it would be, and lists the effects on what it composes."""
 
 import uuid
 from collections.abc import Iterator
@@ -32,15 +32,17 @@ _UNEXPLAINED = (
 
 @dataclass
 class Walk:
+    """The state of one document's preview, as it follows composites down their trees."""
+
     clusters: ClusterViews
     audience: Audience
     budget: limits.Budget
     preview: Preview
-    _invented: dict[str, str] = field(default_factory=dict)
+    _placeholders: dict[str, str] = field(default_factory=dict)
 
     def invent(self, value: str, shown: str) -> None:
-        """Notes a name or uid that will be another when the object is really made."""
-        self._invented[value] = shown
+        """Registers a made-up name or uid, to be displayed as `shown`. The real one will differ."""
+        self._placeholders[value] = shown
 
     def member(self, effect: Effect, obj: Object, depth: int = 0, name: str = "") -> Member:
         self.budget.spend_object()
@@ -49,8 +51,8 @@ class Walk:
         return Member(
             effect,
             obj["kind"],
-            self._said(key.namespace),
-            self._said(key.name),
+            self._displayed(key.namespace),
+            self._displayed(key.name),
             name,
             row.id if row else None,
             depth=depth,
@@ -65,14 +67,14 @@ class Walk:
         *,
         opaque: bool = False,
     ) -> None:
-        """Fills in its fields, and whether it changes."""
+        """Fills in the member's changed fields, or marks it unchanged."""
         found = list(differences.between(live, before, after, opaque=opaque))
         if live and not found:
             member.effect = Effect.UNCHANGED
         elif not self.audience.may_see(live or after.object, exists=bool(live)):
             member.notes.append("Its fields are not shown: it is not among what you can see here.")
         else:
-            member.changes = [self._short(change) for change in found[: limits.FIELDS]]
+            member.changes = [self._shortened(change) for change in found[: limits.FIELDS]]
             if len(found) > limits.FIELDS:
                 member.notes.append(f"These are its first {limits.FIELDS} fields of {len(found)}.")
                 self.preview.lacks(f"Only {limits.FIELDS} fields of an object are shown.")
@@ -80,7 +82,7 @@ class Walk:
     def below(
         self, parent: Member, definition: Definition, live: Object | None, wanted: Object
     ) -> list[Member]:
-        """A failure is noted on `parent`, whose effect is then unknown."""
+        """Previews all that `parent` composes. If that fails, `parent` gets the effect unknown."""
         if live and meta.is_paused(wanted):
             parent.notes.append("It is paused, so none of this happens until it is resumed.")
         try:
@@ -88,7 +90,7 @@ class Walk:
                 return list(self._children(parent, definition, live, wanted))
         except FAILURES as error:
             parent.effect = Effect.UNKNOWN
-            why = self._said(rendering.wording(str(error)))
+            why = self._displayed(rendering.wording(str(error)))
             parent.notes.append(f"It cannot be rendered: {why}")
             return []
 
@@ -96,16 +98,16 @@ class Walk:
         self, parent: Member, definition: Definition, live: Object | None, wanted: Object
     ) -> Iterator[Member]:
         client, depth = self.clusters.after, parent.depth + 1
-        wanted = self._stored(definition, wanted, is_new=live is None)
+        wanted = self._as_stored(definition, wanted, is_new=live is None)
         composition = selection.composition_for(client, definition, wanted)
         parent.composition = composition["metadata"]["name"]
         revision = selection.revision_for(client, definition, wanted, composition)
         found = self._existing(definition, live)
         existing = {child.name: child.object for child in reversed(found)}
         after = rendering.rendered(client, wanted, revision, existing)
-        before, opaque = self._present(definition, live, existing)
+        before, opaque = self._render_current(definition, live, existing)
         if after.warnings:
-            parent.notes += map(self._said, after.warnings[: limits.WARNINGS])
+            parent.notes += map(self._displayed, after.warnings[: limits.WARNINGS])
             self.preview.lacks("A step gave a warning. It may be holding a resource back for now.")
 
         for child in applier.unwanted(wanted, found, after.rendering):
@@ -124,12 +126,14 @@ class Walk:
         for name, desired in after.children.items():
             if not SECRET.matches(desired.object):
                 current = alive.get(observed.identity(desired.object))
-                yield from self._kept(name, current, before.get(name), desired, depth, opaque)
+                yield from self._created_or_changed(
+                    name, current, before.get(name), desired, depth, opaque
+                )
 
     def _secrets(
         self, listed: dict[Key, Object], before: dict[str, Desired], after: Rendered, depth: int
     ) -> Iterator[Member]:
-        """None is read, so what exists is told from the references and the present rendering."""
+        """Previews composed Secrets from the references and the current rendering, reading none."""
         old, new = (
             {name: one.object for name, one in made.items() if SECRET.matches(one.object)}
             for made in (before, after.children)
@@ -150,8 +154,8 @@ class Walk:
             member.notes.append("It may change or be deleted. A preview never reads a Secret.")
             yield member
 
-    def _stored(self, definition: Definition, composite: Object, *, is_new: bool) -> Object:
-        """As the API server would hand it to the controller."""
+    def _as_stored(self, definition: Definition, composite: Object, *, is_new: bool) -> Object:
+        """The composite as the API server would store it: with defaults and a uid."""
         stored = with_defaults(
             fields.mapping(definition.version, "schema.openAPIV3Schema"), composite
         )
@@ -166,10 +170,11 @@ class Walk:
     ) -> list[observed.ComposedResource]:
         return list(observed.existing(self.clusters.kinds, definition, live)) if live else []
 
-    def _present(
+    def _render_current(
         self, definition: Definition, live: Object | None, existing: dict[str, Object]
     ) -> tuple[dict[str, Desired], bool]:
-        """What it makes today, and whether its live children may hold more than that explains."""
+        """Renders the live composite with its current revision. Also returns whether its composed
+        resources may hold secret values that this rendering does not explain."""
         client = self.clusters.now
         name = fields.text(definition.machinery(live or {}), "compositionRevisionRef.name")
         if not (live and name and (revision := client.find(REVISION, Key("", name)))):
@@ -182,7 +187,7 @@ class Walk:
             return {}, opaque or masks.within(redact(live))
         return made.children, opaque
 
-    def _kept(
+    def _created_or_changed(
         self,
         name: str,
         live: Object | None,
@@ -201,10 +206,10 @@ class Walk:
             member.notes.append(f"It cannot be applied: the cluster has no kind {served}.")
             return
         self.compare(member, live, before if live else None, after, opaque=opaque)
-        if definition and member.effect is not Effect.UNCHANGED and self._opens(member, live):
+        if definition and member.effect is not Effect.UNCHANGED and self._may_descend(member, live):
             if live and any(MASK in (change.after or "") for change in member.changes):
                 self.preview.lacks(HIDDEN_CHANGE)
-            # The masks go down with it, over the values that the live object has there.
+            # Lay the masks over the live values, so that they stay hidden in the nested XR too.
             was = before.shown if before else {}
             present = live and differences.applied(live, {}, was)
             wanted = differences.applied(live, was, after.shown)
@@ -215,7 +220,7 @@ class Walk:
         yield member
         if self.audience.is_managed(obj) and self.audience.may_see(obj, exists=True):
             member.external = external_effects.of_object(obj)
-        if (definition := self.clusters.definition(obj)) and self._opens(member, obj):
+        if (definition := self.clusters.definition(obj)) and self._may_descend(member, obj):
             for child in self._existing(definition, obj):
                 if meta.is_controlled_by(child.object, obj):
                     yield from self._deleted(child.object, depth + 1, child.name)
@@ -226,10 +231,10 @@ class Walk:
         blank = {"apiVersion": "", "kind": "", "metadata": {"name": ""}}
         member = self.member(Effect.UNKNOWN, live or blank, depth, name)
         outcome = "It stays as it is" if live else "It is not created"
-        member.notes.append(f"{outcome} until it can be rendered: {self._said(why)}")
+        member.notes.append(f"{outcome} until it can be rendered: {self._displayed(why)}")
         return member
 
-    def _opens(self, composite: Member, live: Object | None) -> bool:
+    def _may_descend(self, composite: Member, live: Object | None) -> bool:
         if composite.depth >= limits.DEPTH:
             self.preview.lacks(
                 f"A preview goes {limits.DEPTH} levels deep. What is below that is not shown."
@@ -243,22 +248,22 @@ class Walk:
     def _note_generated(self, name: str, child: Object, composite: Object) -> None:
         prefix = child["metadata"].get("generateName") or ""
         if child["metadata"]["name"] == children.generated_name(prefix, composite, name):
-            self.invent(child["metadata"]["name"], f"{self._said(prefix)}*")
+            self.invent(child["metadata"]["name"], f"{self._displayed(prefix)}*")
 
-    def _short(self, change: FieldChange) -> FieldChange:
-        path, before, after = (text and self._said(text) for text in change)
+    def _shortened(self, change: FieldChange) -> FieldChange:
+        path, before, after = (text and self._displayed(text) for text in change)
         before, after = (text and fields.shorten(text, limits.VALUE) for text in (before, after))
         return FieldChange(fields.shorten(path or "", limits.VALUE), before, after)
 
-    def _said(self, text: str) -> str:
-        # Latest first, since a child's name begins with its parent's.
-        for value, shown in reversed(self._invented.items()):
+    def _displayed(self, text: str) -> str:
+        # Latest first, since a composed resource's name begins with its composite's.
+        for value, shown in reversed(self._placeholders.items()):
             text = text.replace(value, shown)
         return text
 
 
 def _secrets_of(definition: Definition, composite: Object | None) -> dict[Key, Object]:
-    """Those that it composes, going by its references alone."""
+    """The Secrets that the composite composes, going by its references alone."""
     home = fields.text(composite, "metadata.namespace")
     references = fields.mappings(definition.machinery(composite or {}), "resourceRefs")
     keys = (

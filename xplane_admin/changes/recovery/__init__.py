@@ -1,1 +1,1 @@
-"""Answering a provider that waits for a person: an interrupted create, or lost data."""
+"""Recovers managed resources that wait for a person, after an interrupted create or lost data."""

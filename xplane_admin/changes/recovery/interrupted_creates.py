@@ -21,15 +21,15 @@ from xplane_admin.changes.manifests import content, masks
 from xplane_admin.changes.results import Receipt
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
 
-# Every create looks unfinished while it runs. Providers allow a pass some minutes at most.
+# Every create looks unfinished while it runs. Providers allow a reconcile minutes at most.
 LONGEST_CREATE = timedelta(minutes=10)
 MAX_EXTERNAL_NAME = 2048
 
 
 def interrupted(user: AnyUser) -> ResourceQuerySet:
-    """The resources that wait for a person, oldest first.
+    """The managed resources whose create was interrupted, oldest first.
 
-    A pause or a deletion hides the fault, but does not mend it.
+    Paused and deleting resources are included, although their health hides the problem.
     """
     rows = visibility.resources(user).filter(role=Role.MANAGED)
     pending = Q(object__metadata__annotations__has_key=meta.CREATE_PENDING)
@@ -44,7 +44,7 @@ def interrupted(user: AnyUser) -> ResourceQuerySet:
 
 
 def is_interrupted(resource: Resource) -> bool:
-    """Whether its create was interrupted, and no answer has settled that yet."""
+    """Whether the resource's create was interrupted, and has not been recovered yet."""
     return resource.role == Role.MANAGED and _is_stuck(resource.object)
 
 
@@ -57,15 +57,15 @@ def recover(
     began: str = "",
     reason: str = "",
 ) -> Receipt:
-    """Adopts the external resource of that name. None confirms that there is none.
+    """Adopts the external resource `external_name`. None confirms that the create made nothing.
 
-    `began` is the start of the create that the user looked into. By default it is the mirror's.
+    `began` is when the create that the user looked into began. The default comes from the mirror.
     """
     adopt = external_name is not None
     name = (external_name or "").strip()
     shown = meta.parse_time(began or adoption.create_began(resource.object))
 
-    def released(obj: Object) -> Object:
+    def recovery_patch(obj: Object) -> Object:
         if resource.role != Role.MANAGED or not _is_stuck(obj):
             running = resource.role == Role.MANAGED and meta.is_create_unfinished(obj)
             state = "may still be creating" if running else "has no interrupted create"
@@ -92,15 +92,15 @@ def recover(
             _check_name(name)
         client = live.connect(resource.cluster)
         obj = live.read(client, resource, uid)
-        after = masks.patched(obj, {"metadata": released(obj)})
+        after = masks.patched(obj, {"metadata": recovery_patch(obj)})
         if adopt:
             _check_unclaimed(user, resource, after)
     record = trail.begin(user, verb, subject, reason=reason, diff=content.diff(obj, after))
-    done = _what_follows(obj, adopt=adopt)
-    return live.send(record, lambda: live.amend(client, resource, obj, released), done, obj)
+    done = _success_message(obj, adopt=adopt)
+    return live.send(record, lambda: live.amend(client, resource, obj, recovery_patch), done, obj)
 
 
-def _what_follows(obj: Object, *, adopt: bool) -> str:
+def _success_message(obj: Object, *, adopt: bool) -> str:
     if meta.is_paused(obj):
         return "It is released, but paused. Resume it for its provider to go on."
     if meta.is_deleting(obj):
@@ -116,7 +116,7 @@ def _is_stuck(obj: Object) -> bool:
     if not meta.is_create_unfinished(obj):
         return False
     began = meta.parse_time(adoption.create_began(obj)) or meta.NEVER
-    # A complaint from before this create began is about an earlier one.
+    # An error from before this create began is about an earlier one.
     return datetime.now(UTC) - began > LONGEST_CREATE or any(
         "cannot determine creation result" in fields.text(condition, "message")
         and (fields.time(condition, "lastTransitionTime") or began) >= began
@@ -131,7 +131,8 @@ def _check_name(name: str) -> None:
 
 
 def _check_unclaimed(user: AnyUser, resource: Resource, after: Object) -> None:
-    """Two managers would fight over it, and either's deletion would take it from the other."""
+    """Raises if another resource manages the external resource. The two would overwrite each
+    other's changes, and deleting either would destroy it for both."""
     info = KindInfo(live.kind_of(resource.resource_kind), Role.MANAGED)
     if not (identity := external.identity(resource.cluster_id, after, info)):
         return

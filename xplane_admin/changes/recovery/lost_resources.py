@@ -16,7 +16,7 @@ from xplane_admin.mirror.models import Resource
 
 
 def is_missing(resource: Resource) -> bool:
-    """Whether its provider reports a lost external resource, and waits for a person."""
+    """Whether the provider reports the external resource as lost, and waits for a person."""
     return resource.role == Role.MANAGED and _reports_loss(resource.object)
 
 
@@ -25,11 +25,11 @@ def recreate(
 ) -> Receipt:
     """Tells the provider to create a new, empty external resource. `confirm` is the typed name."""
 
-    def confirmed(obj: Object) -> Object:
+    def recreate_patch(obj: Object) -> Object:
         if resource.role != Role.MANAGED or not _reports_loss(obj):
             message = f"The provider of {resource} does not report its external resource as lost."
             raise RefusedError("not_missing", message, HTTPStatus.CONFLICT)
-        _check_would_count(obj)
+        _check_takes_effect(obj)
         # The resource that was adopted is the one that is lost.
         return {"annotations": {meta.RECREATE: "true", meta.ADOPT: None}}
 
@@ -39,14 +39,14 @@ def recreate(
         live.check_typed(resource, confirm)
         client = live.connect(resource.cluster)
         obj = live.read(client, resource, uid)
-        diff = content.diff(obj, masks.patched(obj, {"metadata": confirmed(obj)}))
+        diff = content.diff(obj, masks.patched(obj, {"metadata": recreate_patch(obj)}))
     record = trail.begin(user, "recreate", subject, reason=reason, diff=diff)
     done = "Its provider will now create a new, empty one."
-    return live.send(record, lambda: live.amend(client, resource, obj, confirmed), done, obj)
+    return live.send(record, lambda: live.amend(client, resource, obj, recreate_patch), done, obj)
 
 
 def _reports_loss(obj: Object) -> bool:
-    """By `Synced`, which tells of the last pass. `Ready` stays as it was if a pass fails early."""
+    """Goes by `Synced`, because a reconcile that fails early leaves `Ready` as it was."""
     reason = conditions.EXTERNAL_MISSING.reason
     return not fields.text(obj, "metadata.deletionTimestamp") and any(
         (fields.text(condition, "type"), fields.text(condition, "reason"))
@@ -55,7 +55,7 @@ def _reports_loss(obj: Object) -> bool:
     )
 
 
-def _check_would_count(obj: Object) -> None:
+def _check_takes_effect(obj: Object) -> None:
     """Refuses a confirmation that the provider would ignore, or act on at some later time."""
     policies = fields.value_at(obj, "spec.managementPolicies")
     if isinstance(policies, list) and "*" not in policies and "Create" not in policies:
