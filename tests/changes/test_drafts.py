@@ -4,11 +4,11 @@ import copy
 
 import pytest
 
-from reconcilers.resource import meta
+from reconcilers.resource import dumping, meta
 from tests.mirror import rows
 from xplane_admin.access import rights
 from xplane_admin.audit.trail import RefusedError
-from xplane_admin.changes.manifests import content, documents, drafts, masks
+from xplane_admin.changes.manifests import content, drafts, masks
 from xplane_admin.mirror.models import ResourceKind
 
 MASK = "[redacted]"
@@ -118,5 +118,5 @@ def test_a_diff_numbers_its_lines_as_the_whole_object_does():
     before = rows.app_claim("web", items=list(range(5000)))
     after = copy.deepcopy(before)
     after["spec"]["items"][2500] = "new"
-    line = documents.dump(content.creatable(before)).splitlines().index("  - 2497") + 1
+    line = dumping.dump(content.creatable(before)).splitlines().index("  - 2497") + 1
     assert f"@@ -{line},7 +{line},7 @@\n   - 2497\n" in content.diff(before, after)

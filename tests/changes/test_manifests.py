@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from reconcilers.resource import dumping
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes.manifests import documents
 
@@ -61,7 +62,7 @@ def objects(manifest):
         json.dumps(OBJECT, indent="\t"),
         json.dumps([OBJECT]),
         json.dumps(LIST),
-        documents.dump(LIST),
+        dumping.dump(LIST),
         OBJECT,
     ],
     ids=lambda saved: ascii(saved)[:20],
@@ -92,7 +93,7 @@ def test_values_mean_what_they_mean_to_kubectl(cluster):
 
 def test_what_is_dumped_reads_back_the_same():
     obj = OBJECT | {"spec": {word: word for word in [*SCALARS, "", "<<", " a\n\tb ", ".inf"]}}
-    assert objects(documents.dump(obj)) == [obj]
+    assert objects(dumping.dump(obj)) == [obj]
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))

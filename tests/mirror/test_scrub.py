@@ -7,11 +7,11 @@ import importlib
 import pytest
 from django.apps import apps
 
+from reconcilers.resource import dumping
 from tests.mirror import rows
 from xplane_admin.actions.models import Action, ActionTarget
 from xplane_admin.analysis.objects import summary
 from xplane_admin.audit.models import Record
-from xplane_admin.changes.manifests import documents
 from xplane_admin.mirror.models import Baseline, Change, ConditionChange, Event, Resource
 
 pytestmark = pytest.mark.django_db
@@ -41,7 +41,7 @@ def parameters(secret, size):
 
 
 def diff(*versions):
-    old, new = (documents.dump(one).splitlines() for one in versions)
+    old, new = (dumping.dump(one).splitlines() for one in versions)
     return "\n".join(difflib.unified_diff(old, new, "live", "new", lineterm=""))
 
 

@@ -29,8 +29,7 @@ class SignOnError(Exception):
 
 
 def begin(request: HttpRequest, landing: str) -> str:
-    """Returns the provider's sign-in URL, and keeps the state, nonce and verifier in the
-    session."""
+    """Returns the provider's URL, and keeps the state, nonce and verifier in the session."""
     client, callback = _client(), request.build_absolute_uri(reverse("sign-on-callback"))
     with _translate_errors():
         attempt = client.create_authorization_url(callback)

@@ -45,8 +45,7 @@ class Rights:
 
 
 def of(user: AnyUser) -> Rights:
-    """The user's rights. They are cached on the user instance, and so read once for each
-    request."""
+    """The user's rights, cached on the user instance and so read once for each request."""
     if not isinstance(user, User) or not user.is_active:
         return Rights(())
     if user.is_superuser:

@@ -87,8 +87,7 @@ def _applied(detail: str, obj: Object) -> StepResult:
 
 
 def _annotate(client: Client, target: ActionTarget, read: Object, annotations: Object) -> Object:
-    """Patches annotations. If the object changed since the read, the step conflicts and is
-    retried."""
+    """Patches annotations. A change since the read is a conflict, and the step is retried."""
     unchanged = {name: read["metadata"][name] for name in ("uid", "resourceVersion")}
     try:
         return client.request(

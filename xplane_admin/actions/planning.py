@@ -69,8 +69,7 @@ def why_not(verb: Verb, role: str, kind: ResourceKind) -> str:
 
 
 def problem_code(user: AnyUser, request: ActionRequest) -> str:
-    """The code of the problem group that the request names, or "" if the user sees no such
-    group."""
+    """The code of the request's problem group, or "" if the user sees no such group."""
     id = (request.filter or {}).get("problem", "").strip()
     found = re.fullmatch("[0-9a-f]{16}", id) and problems.group(visibility.resources(user), id)
     return found.code if found else ""

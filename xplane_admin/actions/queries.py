@@ -62,7 +62,6 @@ def progress(user: AnyUser, shown: Iterable[Action]) -> dict[UUID, ActionProgres
 
 
 def filter_of(user: AnyUser, action: Action) -> dict[str, str] | None:
-    """The action's filter, or None if it is another user's and could name another team's
-    objects."""
+    """The action's filter, or None where it could reveal another team's objects."""
     may_see = action.user_id == user.pk or rights.of(user).allows(Level.VIEWER)
     return action.filter if may_see else None

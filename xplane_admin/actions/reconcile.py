@@ -47,8 +47,7 @@ def why_not(role: str) -> str:
 
 
 def token(target: ActionTarget) -> str:
-    """The annotation's value. All targets share it, so a claim that copies it to its XR is
-    harmless."""
+    """The annotation's value. Targets share it, so a claim's copy to its XR changes nothing."""
     return target.action.created_at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 

@@ -44,8 +44,7 @@ _STEP_BY_VERB = {
 
 
 def advance(seconds: float) -> None:
-    """Takes steps until no target is pending or `seconds` have passed, then finishes those
-    begun."""
+    """Takes steps until none is pending or `seconds` have passed. Running steps then finish."""
     deadline = time.monotonic() + seconds
     state.advance_actions()
     recovery.settle()

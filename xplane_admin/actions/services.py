@@ -83,12 +83,12 @@ def refusal(user: AnyUser, resource: Resource | None = None) -> RefusedError | N
             "This console is read-only. To allow actions, start it with --allow-actions,"
             " or set XPLANE_ALLOW_ACTIONS=true for web and the workers.",
         )
-    user_rights = rights.of(user)
-    if resource and not user_rights.allows(
+    granted = rights.of(user)
+    if resource and not granted.allows(
         Level.OPERATOR, resource.cluster_id, resource.owner_namespace
     ):
         return RefusedError("permission_denied", f"You may not act on {resource}.")
-    if not user_rights.at_least(Level.OPERATOR):
+    if not granted.at_least(Level.OPERATOR):
         return RefusedError("permission_denied", "Actions need the operator role.")
     return None
 
@@ -186,8 +186,7 @@ def start(
 
 
 def cancel(user: AnyUser, action: Action) -> Action:
-    """Skips the action's unsent targets. Targets already sent are still followed to their
-    outcome."""
+    """Skips the action's unsent targets. Sent targets are still followed to their outcome."""
     subject = trail.AuditSubject("Action", str(action.id))
     if refused := cancel_refusal(user, action):
         raise trail.refuse(user, "cancel", subject, refused)
@@ -283,8 +282,7 @@ def _recording_refusals(user: AnyUser, request: ActionRequest, reason: str = "")
 
 
 def _subject(user: AnyUser, request: ActionRequest) -> trail.AuditSubject:
-    """The subject of a refusal's record. Users read their own records, so it names nothing
-    hidden."""
+    """The subject of a refusal's record. It names only what the user, who reads it, may see."""
     if request.undoes:
         return trail.AuditSubject("Action", str(request.undoes))
     ids = [request.resource] if request.resource else request.resources

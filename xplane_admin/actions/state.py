@@ -20,8 +20,7 @@ def pending() -> QuerySet[ActionTarget]:
 
 
 def open_records(user: AnyUser, action: Action, targets: Iterable[ActionTarget]) -> None:
-    """Saves the targets with their audit records. Call it in the transaction that saves the
-    action."""
+    """Saves the targets with their audit records. Call it in the action's own transaction."""
     pairs = []
     for position, target in enumerate(targets):
         target.action, target.position = action, position

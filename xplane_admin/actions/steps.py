@@ -28,8 +28,7 @@ class StepResult:
     version: str = ""
     retry: bool = False
     rejected: bool = False
-    """Whether the cluster refused the request, so that this attempt is known to have written
-    nothing."""
+    """Whether the cluster refused this attempt, which therefore wrote nothing."""
     skip_code: str = ""
 
     def having_seen(self, obj: Object) -> Self:

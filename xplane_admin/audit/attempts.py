@@ -108,8 +108,7 @@ def _route(request: HttpRequest) -> str:
 
 
 def _text_fields(request: HttpRequest) -> dict[str, str]:
-    """The text fields of the query and the body. A bad body is ignored, so the record is still
-    made."""
+    """The text fields of the query and the body. A body that cannot be read is ignored."""
     given: dict[str, object] = dict(request.GET.items())
     with suppress(ValueError, OSError, SuspiciousOperation, BadRequest, *_UNREADABLE):
         is_json = request.content_type == "application/json"

@@ -64,8 +64,7 @@ def as_csv(records: QuerySet[Record]) -> StreamingHttpResponse:
 
 
 def _batches(records: QuerySet[Record]) -> Iterator[Batch]:
-    """Reads the records in batches by id, so that no cursor stays open while a slow client
-    reads."""
+    """Reads in batches by id, so that no cursor stays open while a slow client reads."""
     newest_first = records.order_by("-id").values_list(*COLUMNS.values())
     rest = newest_first
     while batch := [dict(zip(COLUMNS, row, strict=True)) for row in rest[:BATCH]]:
@@ -81,7 +80,7 @@ def _lines(rows: Iterable[Iterable[str]]) -> str:
 
 
 def _cell(value: object) -> str:
-    """Makes a value safe for CSV: a spreadsheet runs formulas, and a terminal escape sequences."""
+    """Escapes a value, so that no spreadsheet runs it as a formula and no terminal as a command."""
     text = "".join(
         "\ufffd" if unicodedata.category(one) == "Cc" and one not in "\t\r\n" else one
         for one in str("" if value is None else value)

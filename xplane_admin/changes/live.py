@@ -103,8 +103,7 @@ def send(record: Record, write: Callable[[], object], done: str, *objects: Objec
 
 @contextmanager
 def translate_cluster_errors(*objects: Object) -> Iterator[None]:
-    """Turns an error of a read or a dry run into a `ClusterError` that hides the objects'
-    secrets."""
+    """Turns a failed read or dry run into a `ClusterError` that hides the objects' secrets."""
     try:
         yield
     except errors.KubeError as error:
@@ -174,8 +173,7 @@ def _safe_message(error: errors.KubeError, objects: tuple[Object, ...]) -> str:
 
 
 def _proves_not_written(error: Exception) -> bool:
-    """Whether the error proves that nothing was written. After a timeout, the write may still
-    land."""
+    """Whether the error proves that nothing was written. A write that timed out may land."""
     if not isinstance(error, errors.ApiError):
         return False
     return error.status < 500 or "failed calling webhook" in str(error)

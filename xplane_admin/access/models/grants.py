@@ -56,8 +56,7 @@ class Grant(models.Model):
 
     @property
     def warning(self) -> str:
-        """Why the grant matches nothing, or "". The mirror knows a namespace only by its
-        objects."""
+        """Why the grant matches nothing, or "". Namespaces themselves are not mirrored."""
         if self.unmatched == "cluster":
             return f"This console has no cluster named {self.cluster!r}. Check the spelling."
         if self.unmatched == "namespace":

@@ -126,8 +126,7 @@ class Identity(models.Model):
 
 
 class ProviderGroup(models.Model):
-    """Opens a group to the OpenID provider: members of its group of the same name join at
-    sign-in."""
+    """Marks a group that members of the OpenID provider's group of the same name join."""
 
     group = models.OneToOneField(Group, models.CASCADE, primary_key=True, related_name="provider")
 

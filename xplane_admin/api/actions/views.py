@@ -77,8 +77,7 @@ class ActionViewSet(_StartingViewSet):
     @_start_schema(serializers.UndoSerializer)
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, id: UUID) -> Response:
-        """Resumes the objects that this action paused, except any that somebody has paused
-        again."""
+        """Resumes the objects that this action paused, unless somebody has paused them again."""
         body = _validated(serializers.UndoSerializer, request)
         return _plan_or_start(request, ActionRequest(Verb.RESUME, undoes=id), body.validated_data)
 

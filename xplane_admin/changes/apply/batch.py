@@ -211,8 +211,7 @@ class Batch:
         return [plan.result.preview for plan in plans if plan.result.preview]
 
     def _check_deletions(self, plans: list[_DocumentPlan]) -> None:
-        """Refuses the apply if the composed resources that it deletes have changed since the dry
-        run."""
+        """Refuses the apply if it would delete other composed resources than the dry run did."""
         token = next((part for part in self.base.split(".") if part.startswith(TOKEN_PREFIX)), "")
         if not token or not (rendered := self._preview(plans)):
             return
@@ -233,7 +232,9 @@ class Batch:
             raise trail.refuse(self.user, "apply", subject, refusal, reason=self.reason)
 
     def _write_all(self, plans: list[_DocumentPlan], *, all_passed: bool) -> None:
-        skip_reason = "" if all_passed else "Nothing was written, because another object did not pass."
+        skip_reason = (
+            "" if all_passed else "Nothing was written, because another object did not pass."
+        )
         deadline_for_writes = time.monotonic() + live.SECONDS
         for plan in (plan for plan in plans if plan.result.outcome is WriteOutcome.VALID):
             result = plan.result
@@ -266,8 +267,7 @@ class Batch:
             _fail(result, WriteOutcome.FAILED, error)
 
     def _put_current(self, client: Client, plan: _DocumentPlan) -> Object:
-        """Writes the draft. Retries a conflict if the other write changed nothing that people
-        edit."""
+        """Writes the draft. Retries after a conflict, if no field that people edit changed."""
         for _ in range(live.ATTEMPTS):
             try:
                 return _put(client, plan, plan.draft.object, dry_run=False)
@@ -291,8 +291,7 @@ class Batch:
     def _subject(
         self, result: DocumentResult, document: Object, obj: Object | None
     ) -> AuditSubject:
-        """The audit record's subject. It reveals nothing about an object that the user may not
-        write."""
+        """The audit record's subject. It reveals nothing of an object out of the user's scope."""
         owner = ""
         if result.resource_id:
             row = Resource.objects.filter(id=result.resource_id).only("owner_namespace").first()

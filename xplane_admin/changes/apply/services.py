@@ -1,13 +1,13 @@
 """Creating and editing objects."""
 
+from reconcilers.resource import dumping
 from reconcilers.resource.keys import Object
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.audit.trail import AuditSubject
 from xplane_admin.changes import live, permissions
 from xplane_admin.changes.apply.batch import Batch
-from xplane_admin.changes.manifests import content
-from xplane_admin.changes.manifests import documents as manifests
+from xplane_admin.changes.manifests import content, documents
 from xplane_admin.changes.results import ApplyReport, Editable
 from xplane_admin.mirror.models import Resource
 
@@ -18,7 +18,7 @@ def editable(user: AnyUser, resource: Resource) -> Editable:
         permissions.require(permissions.to_change(user, resource))
     obj = content.editable(resource.object)
     obj["metadata"] |= {"uid": resource.uid, "resourceVersion": resource.resource_version}
-    return Editable(obj, manifests.dump(obj), content.digest(resource.object))
+    return Editable(obj, dumping.dump(obj), content.digest(resource.object))
 
 
 def submit(
@@ -38,11 +38,11 @@ def submit(
         permissions.require(permissions.to_submit(user, cluster))
         if not (home := visibility.clusters(user).filter(name=cluster).first()):
             raise live.invalid(f"No cluster is named {cluster[:100]!r}.")
-        if namespace and not manifests.NAMESPACE.fullmatch(namespace):
+        if namespace and not documents.NAMESPACE.fullmatch(namespace):
             raise live.invalid(f"{namespace[:100]!r} is not the name of a namespace.")
-        documents = manifests.read(manifest)
+        parsed = documents.read(manifest)
     batch = Batch(user, home, dry_run, base, reason, namespace, create_only=create_only)
-    return batch.run(documents)
+    return batch.run(parsed)
 
 
 def edit(
@@ -57,15 +57,15 @@ def edit(
     """Replaces one object with an edit of its `editable` text."""
     with live.audit_refusals(user, "edit", AuditSubject.of(resource), reason):
         permissions.require(permissions.to_change(user, resource))
-        documents = manifests.read(manifest)
-        obj = documents[0].object
+        parsed = documents.read(manifest)
+        obj = parsed[0].object
         place = obj["metadata"].get("namespace") or resource.namespace
         stated = obj["apiVersion"], obj["kind"], place, obj["metadata"]["name"]
         own = resource.api_version, resource.kind, resource.namespace, resource.name
-        if len(documents) > 1 or stated != own:
+        if len(parsed) > 1 or stated != own:
             raise live.invalid(
                 f"An edit takes the one object {resource}, and cannot change its apiVersion,"
                 " kind, namespace or name."
             )
     batch = Batch(user, resource.cluster, dry_run, base, reason, resource.namespace, resource)
-    return batch.run(documents)
+    return batch.run(parsed)

@@ -30,8 +30,7 @@ class CascadeStep:
     deleted: bool
     why: str = ""
     orphans: bool = False
-    """Whether the object is deleted with the Orphan policy, which keeps the objects that it
-    owns."""
+    """Whether the deletion uses the Orphan policy, which keeps what the object owns."""
     depth: int = 0
 
 
@@ -152,8 +151,7 @@ class Cascade:
         return bool(row and meta.is_deleting(row.object)) or self.source.is_gone(owner)
 
     def _wrapped_steps(self, wrapper: Resource, rows: list[Resource]) -> Iterator[CascadeStep]:
-        """Deletes the object that an `Object` wraps, if its uid shows that it is in this
-        cluster."""
+        """Deletes the object that an `Object` wraps, if its uid places it in this cluster."""
         uid = fields.text(wrapper.object, "status.atProvider.manifest.metadata.uid")
         policy = fields.text(wrapper.object, "spec.forProvider.deletionPropagationPolicy")
         for row in rows:

@@ -101,8 +101,7 @@ class ExternalEffects:
         self.by_id = {step.row.id: self._effect_of(step) for step in managed}
 
     def hanging_roles(self) -> Iterator[tuple[Resource, Resource]]:
-        """Yields each PostgreSQL role that cannot be dropped, with the kept resource that needs
-        it."""
+        """Yields each PostgreSQL role that cannot be dropped, with the resource that needs it."""
         kept = (DeletionEffect.KEPT, DeletionEffect.ORPHANED)
         survivors = [row for row in self._rows if self.by_id[row.id].effect in kept]
         survivors += [row for row in self._neighbours if not self._dropped.database_of(row)]
@@ -176,8 +175,7 @@ def _own_effect(step: CascadeStep) -> DeletionEffect:
 
 
 def _identity(row: Resource) -> external.ExternalIdentity | None:
-    """The external resource's identity. Unlike in the mirror, an observe-only resource has one
-    too."""
+    """The external resource's identity, even for a resource that only observes."""
     spec = fields.mapping(row.object, "spec") | {"managementPolicies": ["*"]}
     return external.identity(
         row.cluster_id, row.object | {"spec": spec}, info_of(row.resource_kind)

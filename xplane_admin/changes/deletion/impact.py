@@ -31,8 +31,7 @@ _CAUTION_BY_ROLE = {
 def of(
     resource: Resource, visible: ResourceQuerySet, source: MirrorSource | None = None
 ) -> DeletionImpact:
-    """Works out what deleting the resource would do. Reads the mirror, unless given another
-    source."""
+    """Works out what deleting the resource would do. The default source is the mirror."""
     if source is None:
         source = MirrorSource(resource.cluster_id)
         resource = source.annotated(resource)
@@ -113,9 +112,7 @@ class _ImpactBuilder:
             parts.append(repr((row.uid, step.deleted, outside)))
         parts += map(str, self._cascade.unfound)
         parts += (row.uid for row, _ in self._external.contents_lost())
-        if meta.is_deleting(
-            self._root.object
-        ):  # what removing a finalizer does depends on the rest
+        if meta.is_deleting(self._root.object):  # removing a finalizer depends on the others
             parts += meta.finalizers(self._root.object)
         return hashlib.sha256(repr(sorted(parts)).encode()).hexdigest()[:32]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import orjson
 
-from reconcilers.resource import meta
+from reconcilers.resource import dumping, meta
 from reconcilers.resource.keys import SECRET, Object
 from xplane_admin.analysis.redaction.redact import COPIES, redact
-from xplane_admin.changes.manifests import documents, masks
+from xplane_admin.changes.manifests import masks
 
 LINKS = ("finalizers", "ownerReferences")
 
@@ -58,8 +58,7 @@ def digest(obj: Object) -> str:
 def diff(before: Object | None, after: Object | None) -> str:
     """A unified diff of two objects, each redacted first."""
     old, new = (
-        documents.dump(creatable(redact(obj))).splitlines() if obj else []
-        for obj in (before, after)
+        dumping.dump(creatable(redact(obj))).splitlines() if obj else [] for obj in (before, after)
     )
     if old == new:
         return ""

@@ -1,13 +1,12 @@
-"""Reading manifests as people save them, and writing one that reads back the same."""
+"""Parses a user's manifest into documents, within the console's limits."""
 
 import json
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
 import orjson
-import yaml
 
-from reconcilers.resource import manifests, parsing, scalars
+from reconcilers.resource import manifests, parsing
 from reconcilers.resource.keys import Object
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes.manifests.parsing import LIMITS, ManifestError, refusing
@@ -43,22 +42,6 @@ def read_value(text: str) -> Any:
     if len(values) > 1:
         raise ManifestError(values[1][0], "expected one value, and here is a second.")
     return orjson.loads(orjson.dumps(values[0][1])) if values else None
-
-
-def dump(obj: Any) -> str:
-    return yaml.dump(obj, Dumper=_Dumper, allow_unicode=True, width=1 << 30)
-
-
-class _Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        style = "|" if "\n" in data else None if scalars.resolve(data) == data else '"'
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style=style)
-
-
-_Dumper.add_representer(str, _Dumper.represent_str)
 
 
 def decode(manifest: str | bytes | Object) -> str:

@@ -40,8 +40,7 @@ def create(rights: Rights, kind: ResourceKind, document: Object) -> Draft:
 def edit(
     rights: Rights, kind: ResourceKind, document: Object, live: Object, *, whole: bool
 ) -> Draft:
-    """Drafts an edit. A `whole` document replaces the object. Any other sets only its own
-    fields."""
+    """Drafts an edit. A `whole` document replaces the object, and any other is merged in."""
     _check_links(document, live)
     shown = content.shown(live)
     wanted = content.editable(document)

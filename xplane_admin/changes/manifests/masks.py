@@ -48,8 +48,7 @@ class Restorer:
     """The paths of the hidden values that the edit replaces."""
 
     def restore(self, wanted: Any, shown: Any, live: Any, path: str = "") -> Any:
-        """Returns `wanted` with real values. `wanted` is an edit of `shown`, the redacted
-        `live`."""
+        """Puts real values into `wanted`, which is an edit of `shown`, the redacted `live`."""
         if same(wanted, shown):
             return live
         if all(isinstance(one, dict) for one in (wanted, shown, live)):

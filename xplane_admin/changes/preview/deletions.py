@@ -53,8 +53,7 @@ class ComposedDeletions:
         )
 
     def are_covered_by(self, token: str) -> bool:
-        """Whether a user who confirmed the preview with this token has agreed to these
-        deletions."""
+        """Whether confirming the preview with this token agreed to these deletions."""
         if token in map(_at_least_token, range(self._severity, 3)):
             return True
         return not self.timed_out and token in (self.token, self._exact_token(partial=True))

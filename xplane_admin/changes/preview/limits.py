@@ -34,8 +34,7 @@ class Budget:
 
     @contextmanager
     def timing(self) -> Iterator[None]:
-        """Reports any failure after the deadline as a timeout, since its own message would
-        mislead."""
+        """Reports a failure after the deadline as a timeout, as its own text would mislead."""
         self.check_time()
         try:
             yield

@@ -133,8 +133,7 @@ def _runnable(client: Client, revision: Object, redacted: Object) -> Object:
 
 
 def _with_programs(real: Any, safe: Any) -> Any:
-    """Restores multi-line strings: a mask would break a template or a script. Its output is
-    redacted."""
+    """Restores multi-line strings, as a mask would break a script. The output is redacted."""
     if isinstance(safe, dict):
         return {name: _with_programs(real.get(name), item) for name, item in safe.items()}
     if isinstance(safe, list):
