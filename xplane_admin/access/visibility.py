@@ -28,7 +28,7 @@ from xplane_admin.mirror.queries.timeline import Timeline
 NO_ACCESS = "Your account has no access to any cluster. Ask an admin of this console for a grant."
 WITHHELD = "It cannot be read. Somebody with access to the whole cluster can see why."
 
-# A cluster's own kinds of these names all have an API group.
+# Audit records about accounts. A cluster's own kinds of these names all have an API group.
 _ABOUT_ACCESS = Q(group="", kind__in=("User", "Group", "Grant", "Token"))
 
 _Status = TypeVar("_Status", Cluster, ResourceKind)
@@ -40,7 +40,8 @@ def has_access(user: AnyUser) -> bool:
 
 
 def owned(user: AnyUser, level: Level = Level.VIEWER) -> Q:
-    """For any table with the columns `cluster` and `owner_namespace`."""
+    """A filter for the rows that the user holds at this level, in any table with the columns
+    `cluster` and `owner_namespace`."""
     return rights.of(user).rows(level)
 
 
@@ -62,20 +63,20 @@ def resources(
 
 
 def events(user: AnyUser) -> QuerySet[Event]:
-    return Event.objects.filter(_past(user))
+    return Event.objects.filter(_history_filter(user))
 
 
 def history(user: AnyUser) -> QuerySet[ConditionChange]:
-    return ConditionChange.objects.filter(_past(user))
+    return ConditionChange.objects.filter(_history_filter(user))
 
 
 def timeline(user: AnyUser) -> Timeline:
-    return Timeline(events(user), history(user), Change.objects.filter(_past(user)))
+    return Timeline(events(user), history(user), Change.objects.filter(_history_filter(user)))
 
 
 def audit(user: AnyUser) -> QuerySet[Record]:
-    """What was done to the objects that they can see, or to the access that they manage, and all
-    that they did themselves."""
+    """The audit records about objects that the user can see, about access that the user manages,
+    and of all that the user did."""
     records = subjects.named(Record.objects.all(), resources(user))
     # An empty Q matches everything, yet adds nothing to an OR.
     if not (managed := owned(user, Level.ADMIN)):
@@ -84,7 +85,7 @@ def audit(user: AnyUser) -> QuerySet[Record]:
 
 
 def kinds(user: AnyUser) -> ResourceKindQuerySet:
-    """Those that are mirrored, or should be. A cluster's `not_checked` tells of the others."""
+    """The kinds that are mirrored, or should be. `Cluster.not_checked` names the skipped kinds."""
     return ResourceKind.objects.filter(_in_clusters(user, "cluster"), skipped="")
 
 
@@ -93,7 +94,8 @@ def clusters(user: AnyUser) -> ClusterQuerySet:
 
 
 def redact_status(user: AnyUser, status: _Status) -> _Status:
-    """A cluster or kind as it is shown. Its errors and limits can name any team's objects."""
+    """Masks, in place, the errors and namespace limits of a cluster or kind, which can name any
+    team's objects. A user who sees the whole cluster gets them unmasked."""
     cluster = status.name if isinstance(status, Cluster) else status.cluster_id
     seen = scope_of(user)
     if seen.covers(cluster):
@@ -110,17 +112,19 @@ def redact_status(user: AnyUser, status: _Status) -> _Status:
 
 @functools.lru_cache(maxsize=256)
 def _in_mixed_trees(held: Rights) -> Q:
-    """Of the user's trees, those that hold something which is not theirs. There are seldom any.
-    Only the SQL is cached: each query finds the trees anew."""
+    """A filter for the user's trees that hold a resource of another namespace, which is rare.
+
+    Only the SQL is cached: each query finds the trees again.
+    """
     # No tree leaves its cluster, so a grant on the whole of one adds none.
     teams = Rights(tuple(scope for scope in held.scopes if scope.namespace))
     tops = Resource.objects.filter(teams.rows(Level.VIEWER), parent_id=None).values("id")
-    strays = Resource.objects.filter(~held.rows(Level.VIEWER), among_results("top_id", tops))
-    return among_results("top_id", strays.values("top_id").distinct())
+    outsiders = Resource.objects.filter(~held.rows(Level.VIEWER), among_results("top_id", tops))
+    return among_results("top_id", outsiders.values("top_id").distinct())
 
 
-def _past(user: AnyUser) -> Q:
-    """An entry stays with whoever owned its object at the time."""
+def _history_filter(user: AnyUser) -> Q:
+    """A filter for history. An entry stays with whoever owned its object at the time."""
     if not (mine := owned(user)):
         return mine
     return mine | _cross_namespace_filter(rights.of(user))
@@ -128,8 +132,8 @@ def _past(user: AnyUser) -> Q:
 
 @functools.lru_cache(maxsize=256)
 def _cross_namespace_filter(held: Rights) -> Q:
-    strays = Resource.objects.filter(_in_mixed_trees(held), ~held.rows(Level.VIEWER))
-    return among_results("resource_uid", strays.values("uid"))
+    outsiders = Resource.objects.filter(_in_mixed_trees(held), ~held.rows(Level.VIEWER))
+    return among_results("resource_uid", outsiders.values("uid"))
 
 
 def _in_clusters(user: AnyUser, column: str) -> Q:

@@ -1,4 +1,4 @@
-"""The fixed words of the REST API and the pages."""
+"""The enums that the REST API and the pages show: roles, healths, edge types and others."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -91,10 +91,10 @@ FETCHING_EDGES = (EdgeType.COMPOSES, EdgeType.USAGE_OF, EdgeType.USAGE_BY, EdgeT
 """The edges whose target the mirror fetches, even if it is not of a Crossplane kind."""
 
 WIDE_EDGES = (EdgeType.INSTALLS, EdgeType.APPLIES)
-"""One source has hundreds of these. A walk follows them only from where it starts."""
+"""The edges of which one source has hundreds. A walk follows them only from where it starts."""
 
 UNDRAWN_EDGES = (EdgeType.HELD_BY,)
-"""Each is the reverse of another edge, kept for roll-ups. Graphs leave them out."""
+"""The edges that only reverse another edge, for roll-ups. Graphs leave them out."""
 
 
 class Inference(StrEnum):

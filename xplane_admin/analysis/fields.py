@@ -33,13 +33,13 @@ def mappings(value: object, path: str) -> list[Object]:
 
 
 def time(value: object, path: str) -> datetime | None:
-    """Go's zero time, and others that no time zone can display, read as unset."""
+    """The time at a dotted path. Go's zero time, and others that cannot be displayed, give None."""
     found = meta.parse_time(value_at(value, path))
     return found if found and 1970 <= found.year < 9999 else None
 
 
 def shorten(words: str, limit: int) -> str:
-    """Cuts out the middle, because a wrapped error ends with its cause."""
+    """Cuts text to `limit` by removing the middle, because a wrapped error ends with its cause."""
     if len(words) <= limit:
         return words
     half = (limit - 3) // 2

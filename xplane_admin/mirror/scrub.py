@@ -19,7 +19,8 @@ _CHUNK = 500
 
 
 def scrub(apps: Apps) -> None:
-    """Rewrites only the rows that hold a secret, and removes none."""
+    """Redacts the stored objects, causes, history and audit trail again. Rewrites only the rows
+    that hold a secret, and removes none."""
     scrubber = _Scrubber(apps)
     scrubber.objects()
     scrubber.causes()
@@ -56,7 +57,7 @@ class _Scrubber:
                 self._rows("mirror.Resource").filter(id=row["id"]).update(**changed)
 
     def causes(self) -> None:
-        """A claim's cause quotes the error of a resource below it."""
+        """Redacts causes, since a claim's cause quotes the error of a resource below the claim."""
         for row in self._each("mirror.Resource", "facts", "cause", "fault"):
             about = row["id"], (row["cause"] or {}).get("resource")
             values = {value for id in about for value in self._values.get(str(id), ())}
@@ -68,7 +69,7 @@ class _Scrubber:
     def history(self) -> None:
         self._rewrite("mirror.ConditionChange", "message", self._text)
         self._rewrite("mirror.Change", "message", self._change, "type")
-        # These show where an event quotes a value that was removed before it could be compared.
+        # A masked condition shows where an event quotes a value that is not known any more.
         masked = self._rows("mirror.ConditionChange").filter(
             message__contains=MASK, resource_id__in=self._rows("mirror.Event").values("resource_id")
         )
@@ -104,7 +105,7 @@ class _Scrubber:
         return mask_values(text, self._values.get(str(row["resource_id"]), ()))
 
     def _update_baseline(self, id: uuid.UUID, reported: list[conditions.ObservedCondition]) -> None:
-        """Or the newly masked message would be recorded as a change of the condition."""
+        """Updates the baseline, so that a newly masked message is not recorded as a change."""
         baseline = self._rows("mirror.Baseline").filter(id=id)
         if reported and (state := baseline.values_list("state", flat=True).first()):
             baseline.update(state=state | {"conditions": history.marks(reported)})

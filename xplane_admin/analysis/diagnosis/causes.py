@@ -75,9 +75,11 @@ PASSING = (
     Code.RESOURCE_MISSING,
     Code.WAITING,
 )
-"""Healthy resources go through these, so short of `failing` they are problems only if they last."""
+"""The transient causes, which healthy resources go through. Such a cause is a problem only if it
+lasts, or if the resource is `failing`."""
 
-# The controller is stopped or absent, waits for a person, or is not the one that is in the way.
+# A reconcile cannot fix these: the controller is stopped or absent, waits for a person, or is not
+# what is in the way.
 _BEYOND_RECONCILING = (
     Code.CONTESTED,
     Code.CREATE_UNFINISHED,

@@ -7,7 +7,8 @@ from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node
 
 
 def usage(node: Node, around: Neighbourhood) -> Finding | None:
-    """A Usage has the request to delete refused, so what it holds shows no sign of it."""
+    """Finds a Usage that blocks the deletion of the node or of a resource directly below it. The
+    request to delete was refused, so the blocked resource shows no sign of it."""
     if node.health is not Health.DELETING or node.code not in (Code.DELETING, Code.IN_USE):
         return None
     for held in (*around.children[node.id], node):
@@ -24,7 +25,8 @@ def usage(node: Node, around: Neighbourhood) -> Finding | None:
 
 
 def child(node: Node, around: Neighbourhood) -> Finding | None:
-    """A child that is being deleted too speaks for itself."""
+    """Finds a bound or composed resource that the node's deletion waits for. Does not apply if one
+    of them is being deleted too, because that resource reports its own cause."""
     children = around.children[node.id]
     if node.code is not Code.DELETING or any(c.health is Health.DELETING for c in children):
         return None

@@ -1,4 +1,4 @@
-"""What a rule says of a node, and the few ways to say it."""
+"""`Finding`, the result of a diagnosis rule, and the helpers that build one."""
 
 import uuid
 from typing import NamedTuple
@@ -9,7 +9,8 @@ from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node, NodeDepen
 from xplane_admin.analysis.diagnosis.signature import BLANK
 from xplane_admin.analysis.references.targets import EdgeTarget
 
-# Many resources share the thing that these name, and each such thing is a problem of its own.
+# These causes name something that many resources share. The name stays in the pattern, so each
+# missing object is a problem of its own.
 _SHARED = (
     Code.CLASS_MISSING,
     Code.CREDENTIALS_MISSING,
@@ -30,23 +31,26 @@ class Finding(NamedTuple):
     resource: uuid.UUID
     cause: Cause | None
     behind: Node | None = None
-    """Another object, whose trouble explains this one's."""
+    """Another object, whose trouble explains this finding."""
 
 
 def own(node: Node, code: Code | None = None, message: str = "", pattern: str = "") -> Finding:
-    """The object's own account, or these words in its place."""
+    """A finding with the node's own health, and with its own cause unless `code` is given."""
     return Finding(node.health, node.id, Cause(code, message, pattern) if code else node.cause)
 
 
 def wait_for(node: Node, other: Node) -> Finding:
+    """A finding that the node's trouble is explained by `other`."""
     return own(node)._replace(behind=other)
 
 
 def blame(
     node: Node, code: Code, need: NodeDependency, words: str, at_best: Health = Health.FAILING
 ) -> Finding:
-    """Says `words` of the need's target. An object that already admits to trouble keeps its word
-    for its health. One that claims to be healthy is overruled."""
+    """A finding whose message is the name of the dependency's target, followed by `words`.
+
+    A node that reports itself healthy gets the health `at_best`. Any other keeps its own health.
+    """
     health = at_best if node.health is Health.HEALTHY else node.health
     message = f"{need.target} {words.rstrip('.')}.".lstrip()
     anonymous = f"{need.target.kind} {BLANK} {words.partition(': ')[0]}.".lstrip()
@@ -60,7 +64,7 @@ def blame_absence(node: Node, code: Code, need: NodeDependency, around: Neighbou
 
 
 def blame_reach(node: Node, code: Code, need: NodeDependency, around: Neighbourhood) -> Finding:
-    """For a target that is absent or another team's. The words must not tell which."""
+    """Blames a target that is absent or belongs to another team, without revealing which."""
     if around.absent(node, need) in (Absent.UNSERVED, Absent.NOT_ACTIVATED):
         return blame_absence(node, code, need, around)
     if need.type != EdgeType.SELECTS:
@@ -70,6 +74,7 @@ def blame_reach(node: Node, code: Code, need: NodeDependency, around: Neighbourh
 
 
 def with_error(node: Node, message: str) -> str:
+    """The message, followed by the node's own error if that adds anything."""
     erring = node.health in (Health.FAILING, Health.DELETING) and node.code is not Code.DELETING
     says_more = node.message and not node.message.endswith(message.rstrip("."))
     return f"{message} The error is: {node.message}" if erring and says_more else message

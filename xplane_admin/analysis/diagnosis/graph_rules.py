@@ -1,7 +1,7 @@
-"""What is wrong at one node, once its immediate surroundings are taken into account.
+"""The rules that diagnose an object from its neighbours in the graph.
 
-Each rule looks for something that the object cannot say by itself. The first to find something
-decides; failing that, the object's own account stands.
+Each rule looks for something that the object cannot report by itself. The first rule in `_RULES`
+that finds something decides. If none does, the object's own cause stands.
 """
 
 import re
@@ -21,7 +21,7 @@ from xplane_admin.analysis.diagnosis.finding import (
 )
 from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node, NodeDependency
 
-# An object's own causes that a look around can improve on. The others are already exact.
+# The causes that these rules can improve on. An object's other causes are already exact.
 _SILENT = (Code.NO_STATUS, Code.NOT_OBSERVED)
 _VAGUE = (*_SILENT, Code.RECONCILE_ERROR, Code.WAITING)
 _WELL = (Health.HEALTHY, Health.NONE)
@@ -35,7 +35,8 @@ def examine(node: Node, around: Neighbourhood) -> Finding:
 
 
 def _superseded(node: Node, around: Neighbourhood) -> Finding | None:
-    """An old revision is never mended. A composite that still runs it answers for that."""
+    """Ignores the trouble of an old revision, which is never repaired. A composite that still runs
+    the revision reports the trouble instead."""
     if node.superseded and node.health is not Health.DELETING:
         return Finding(Health.NONE, node.id, None)
     return None
@@ -58,7 +59,8 @@ def _paused_parent(node: Node, around: Neighbourhood) -> Finding | None:
 def _broken_tree(node: Node, around: Neighbourhood) -> Finding | None:
     needs = list(node.needs_of(*TREE_EDGES))
     if node.code is Code.CHILD_NOT_APPLIED:
-        # That the child is missing only repeats the error, but why it is may be news.
+        # That the composed resource is missing only repeats the error. That its kind is not served
+        # explains the error.
         unserved = (Absent.UNSERVED, Absent.NOT_ACTIVATED)
         needs = [need for need in needs if around.absent(node, need) in unserved]
     elif node.code not in (None, Code.UNAVAILABLE, *_VAGUE):
@@ -78,12 +80,12 @@ def _broken_link(node: Node, need: NodeDependency, around: Neighbourhood) -> Fin
         target = None if taken else target
     if around.lacks(node, need):
         return blame_absence(node, Code.RESOURCE_MISSING, need, around)
-    # A gap in our own view is worth naming only where it would otherwise pass for health.
+    # A kind that cannot be listed is reported only if the node would otherwise read as healthy.
     if around.cannot_list(need) and node.health is Health.HEALTHY:
         return blame(node, Code.NOT_CHECKED, need, "could not be checked", Health.UNKNOWN)
     if target is None or around.parents.get(need.id) is node:
         return None
-    # The target is not its own, so nothing that it says is repeated here.
+    # The target does not belong to the node, so none of the target's errors is repeated here.
     if need.type == EdgeType.COMPOSES:
         words = "does not name it as its controller"
         return blame(node, Code.NOT_CONTROLLED, need, words, Health.UNKNOWN)
@@ -100,7 +102,8 @@ def _is_taken(target: Node) -> bool:
 
 
 def _missing_class(node: Node, around: Neighbourhood) -> Finding | None:
-    """A class matters only until a resource has been made from it."""
+    """Finds a claim whose class does not exist. The class matters only until a resource is
+    bound."""
     need = node.need(EdgeType.CLASS)
     unprovisioned = node.role == Role.CLAIM and not node.need(EdgeType.BINDS)
     if not (need and unprovisioned and node.code in _VAGUE):
@@ -112,7 +115,7 @@ def _missing_class(node: Node, around: Neighbourhood) -> Finding | None:
 
 
 def _unchosen_class(node: Node, around: Neighbourhood) -> Finding | None:
-    """A class that fits exists, so what the claim lacks is a controller to choose it."""
+    """Finds a claim that a class fits, but for which no controller has chosen that class."""
     if node.code is not Code.NO_CLASS:
         return None
     kinds = {
@@ -197,7 +200,8 @@ def _missing_secret(node: Node, around: Neighbourhood) -> Finding | None:
 
 
 def _lacks_secret(node: Node, need: NodeDependency, around: Neighbourhood) -> bool:
-    """One namespace is not told which Secrets another has."""
+    """Whether a Secret is known to be missing. False across namespaces, so that one namespace
+    cannot learn which Secrets another has."""
     return node.namespace in ("", need.target.namespace) and around.lacks(node, need)
 
 
@@ -221,7 +225,8 @@ def _unresolved_reference(node: Node, around: Neighbourhood) -> Finding | None:
 
 
 def _is_named(need: NodeDependency, message: str) -> bool:
-    """The error gives the Go name of the value: `ForProvider.VPCID` for `vpcIdRef`."""
+    """Whether an error is about this reference. Errors give the Go name of the value:
+    `ForProvider.VPCID` for `vpcIdRef`."""
     stem = re.sub(r"(?:Refs?|Selector)(?:\[\d+\])?$", "", need.field.rpartition(".")[2])
     return bool(stem and re.search(rf"\.{re.escape(stem.rstrip('s'))}s?\b", message, re.I))
 
@@ -250,7 +255,8 @@ def _broken_composition(node: Node, around: Neighbourhood) -> Finding | None:
 
 
 def _broken_function(node: Node, pipeline: Node, around: Neighbourhood) -> Finding | None:
-    """An error that names no function came from somewhere else."""
+    """Finds a missing or unhealthy function. If the node reports an error, the error must name
+    it."""
     named = _words(node.message)
     for need in pipeline.needs_of(EdgeType.FUNCTION):
         if node.code not in _SILENT and need.target.name not in named:
@@ -275,8 +281,9 @@ def _broken_revision(node: Node, around: Neighbourhood) -> Finding | None:
     return None
 
 
-def _unready_child(node: Node, around: Neighbourhood) -> Finding | None:
-    """Only the composite knows whether its functions think a child ready."""
+def _unready_composed(node: Node, around: Neighbourhood) -> Finding | None:
+    """Explains a composite that reports unready resources although none of them is in trouble. Only
+    the composite knows which resources its functions consider ready."""
     if node.code is not Code.WAITING or not node.message.startswith("Unready resources:"):
         return None
     children = around.children[node.id]
@@ -305,8 +312,9 @@ def _lagging_claim(node: Node, around: Neighbourhood) -> Finding | None:
     return None
 
 
-def _unseen_child(node: Node, around: Neighbourhood) -> Finding | None:
-    """It stays `waiting`, so that it is a problem if it lasts, however little is mirrored."""
+def _unlisted_composed(node: Node, around: Neighbourhood) -> Finding | None:
+    """Explains a wait for a resource that the mirror cannot list. The code stays `waiting`, so the
+    wait becomes a problem if it lasts, however little is mirrored."""
     for need in node.needs_of(*TREE_EDGES) if node.code is Code.WAITING else ():
         if need.id not in around.nodes and around.cannot_list(need):
             words = "It is not ready, and {}, which may say why, cannot be seen from here."
@@ -319,7 +327,8 @@ def _unseen_child(node: Node, around: Neighbourhood) -> Finding | None:
 
 
 def _is_down(package: Node) -> bool:
-    """A package's pod keeps working while it is paused, or cannot fetch its next version."""
+    """Whether a package's pod has stopped working. The pod keeps working while the package is
+    paused, or cannot fetch its next version."""
     troubled = package.health in (Health.FAILING, Health.PROGRESSING)
     return troubled and package.code not in _SILENT and "serving" not in package.facts
 
@@ -339,8 +348,8 @@ _RULES: list[Callable[[Node, Neighbourhood], Finding | None]] = [
     _missing_secret,
     _unresolved_reference,
     _broken_revision,
-    _unready_child,
+    _unready_composed,
     _lagging_claim,
-    _unseen_child,
+    _unlisted_composed,
     _error_of_a_stopped_provider,
 ]

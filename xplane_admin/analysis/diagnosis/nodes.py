@@ -34,12 +34,12 @@ class Node:
     health: Health
     facts: Facts
     since: str | None = None
-    """When its own account last became a different one."""
+    """When the object's own cause last changed."""
     owner: str = ""
-    """As last stored, for a node whose ancestors are not at hand."""
+    """The stored owner namespace, used when the node's ancestors are not loaded."""
     needs: list[NodeDependency] = field(default_factory=list)
     superseded: bool = False
-    """It is a CompositionRevision in trouble, and there is a later one."""
+    """The node is a CompositionRevision in trouble, and there is a later revision."""
 
     @property
     def code(self) -> Code | None:
@@ -119,8 +119,8 @@ class Neighbourhood:
         return next((up.namespace for up in self.lineage(node) if up.namespace), "")
 
     def is_foreign(self, node: Node, other: Node) -> bool:
-        """Whether `node` is one team's, and `other` is or was another's. Anybody can refer to
-        anything, which must not get them word of it."""
+        """Whether `node` is one team's, and `other` is or was another team's. Anybody can refer to
+        any object, so a reference must reveal nothing about another team's object."""
         if not (mine := self.owner(node)):
             return False
         if theirs := self.owner(other):
@@ -128,7 +128,8 @@ class Neighbourhood:
         return "claim" in other.facts or other.facts.get("phase") == Phase.RELEASED
 
     def could_be_foreign(self, node: Node, need: NodeDependency) -> bool:
-        """The same by the reference alone, so that the answer does not tell what is there."""
+        """Whether the target might be another team's. Judges by the reference alone, so that the
+        answer does not reveal what exists."""
         return self.owner(node) not in ("", need.target.namespace)
 
     def tree(self, root: Node) -> Iterator[tuple[int, Node]]:
@@ -151,7 +152,8 @@ class Neighbourhood:
 
 
 def _confirms(child: Node, edge_type: str, parent: Node) -> bool:
-    """Anybody can point at anything. Only the target's own word makes it theirs."""
+    """Whether the child names this parent as its claim or controller. Anybody can refer to any
+    object, so only the child's own reference proves ownership."""
     if "claim" in child.facts:
         return edge_type == EdgeType.BINDS and child.facts["claim"] == str(parent.id)
     return edge_type == EdgeType.COMPOSES and child.facts.get("controller") == parent.uid

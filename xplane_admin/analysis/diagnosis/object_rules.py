@@ -84,7 +84,7 @@ _BY_MESSAGE = [
     )
 ]
 
-# What these have in common says more than what is left of their messages.
+# These causes are grouped by a fixed pattern, whatever their messages say.
 _PATTERNS = {
     Code.CREATE_UNFINISHED: "A create was started, and no result is recorded.",
     Code.DELETING: "It is being deleted.",
@@ -111,7 +111,7 @@ def diagnose(
 def since(
     obj: Object, conditions: Conditions, state: health.HealthState, code: Code
 ) -> datetime | None:
-    """When the cause began at the latest, if the object tells."""
+    """The latest time at which the cause can have begun, or None if the object does not tell."""
     if state.health is Health.DELETING:
         return fields.time(obj, "metadata.deletionTimestamp")
     if code is Code.CREATE_UNFINISHED:
@@ -124,7 +124,7 @@ def since(
 
 
 def foreign_finalizers(obj: Object) -> list[str]:
-    """Those of neither Crossplane nor Kubernetes."""
+    """The object's finalizers that belong to neither Crossplane nor Kubernetes."""
     return [name for name in meta.finalizers(obj) if not _USUAL_FINALIZER.search(name)]
 
 
@@ -133,7 +133,8 @@ def _pending(obj: Object) -> datetime | None:
 
 
 def _created_since(obj: Object, evidence: ObservedCondition) -> bool:
-    """Whether a create with no result began after this error, which is then an earlier try's."""
+    """Whether an unfinished create began after this error. The error is then from an earlier
+    try."""
     if evidence.type == "Ready" or not meta.is_create_unfinished(obj):
         return False
     pending = _pending(obj)
@@ -192,7 +193,7 @@ def _why_undeleted(obj: Object, info: KindInfo) -> Cause:
 
 
 def _recognise(evidence: ObservedCondition, ready: ObservedCondition | None = None) -> Code | None:
-    # Ready keeps this reason after a later pass has failed in some other way.
+    # Ready keeps this reason after a later reconcile has failed in some other way.
     if ready and ready.reason == "Refused" and ready.message and ready.message in evidence.message:
         return Code.REFUSED
     if evidence.reason in _BY_REASON:
@@ -205,7 +206,7 @@ def _recognise(evidence: ObservedCondition, ready: ObservedCondition | None = No
 
 
 def _only_waits_to_adopt(obj: Object, state: health.HealthState) -> bool:
-    """False if its provider reports some other error, which would keep it from looking."""
+    """Whether an adoption is waiting, with no other error that keeps the provider from looking."""
     if state.health is Health.DELETING or not adoption.is_waiting(obj):
         return False
     about_adoption = (Code.CREATE_UNFINISHED, Code.NOTHING_TO_ADOPT)

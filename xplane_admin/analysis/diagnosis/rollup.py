@@ -1,7 +1,7 @@
-"""The fields of a row that depend on other objects.
+"""Roll-ups: the fields of a row that depend on other objects, such as `tree_health` and `cause`.
 
-They are a function of the graph as it stands, never of earlier results. That is why the order in
-which objects arrive cannot matter.
+The fields depend only on the current graph, never on earlier results, so the order in which objects
+arrive does not matter.
 """
 
 import uuid
@@ -57,15 +57,15 @@ class _RootCause(NamedTuple):
 
 
 def roll_up(around: Neighbourhood, tops: Iterable[uuid.UUID]) -> dict[uuid.UUID, Derived]:
-    """For these nodes and the trees below them. Whatever binds or composes one must be among
-    them."""
+    """Derives the fields of these nodes and of the trees below them. `tops` must include whatever
+    binds or composes any of its nodes."""
     members: dict[uuid.UUID, Node] = {}
     for id in tops:
         if id in around.nodes and id not in members:
             members.update((node.id, node) for _, node in around.tree(around.nodes[id]))
     around.whole = members
-    judge = _RollupEvaluator(around)
-    return {id: judge.derive(node) for id, node in members.items()}
+    evaluator = _RollupEvaluator(around)
+    return {id: evaluator.derive(node) for id, node in members.items()}
 
 
 class _RollupEvaluator:
@@ -81,7 +81,7 @@ class _RollupEvaluator:
         parent = self._around.parents.get(node.id)
         *_, top = self._around.lineage(node)
         trouble = None if self._is_echo(node) else self._trouble(node)
-        # To see only part of such a cluster is what was asked for.
+        # In a cluster that is limited to namespaces, an unchecked resource is expected.
         if trouble and trouble.cause.code is Code.NOT_CHECKED and self._around.confined:
             trouble = None
         return Derived(
@@ -98,7 +98,8 @@ class _RollupEvaluator:
         )
 
     def _examine(self, node: Node) -> Finding:
-        """No object makes this fail: that would stop its batch, and every retry of it."""
+        """Runs the graph rules on a node. Never raises, because an error would stop the node's
+        batch and every retry of that batch."""
         try:
             return examine(node, self._around)
         except Exception:
@@ -124,7 +125,7 @@ class _RollupEvaluator:
         return _RootCause(start.health, origin, found.resource, cause, passing, problem)
 
     def _echoes(self, node: Node) -> bool:
-        """Whether it only repeats the trouble of something below it."""
+        """Whether the node only repeats the trouble of a resource below it."""
         mine = self._trouble(node)
         if not mine or mine.cause.code is Code.PAUSED:
             return False
@@ -135,7 +136,7 @@ class _RollupEvaluator:
 
     def _deepest(self, tree: list[tuple[int, Node]]) -> Object | None:
         def order(depth: int, node: Node, trouble: _RootCause) -> tuple[object, ...]:
-            # A pause does not pass up: what is paused above others is paused in its own right.
+            # The deepest trouble wins, but the topmost pause: a parent is paused in its own right.
             place = depth if trouble.health is Health.PAUSED else -depth
             return _RANK[trouble.health], self._is_echo(node), trouble.passing, place, node.id
 

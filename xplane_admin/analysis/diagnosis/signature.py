@@ -1,4 +1,4 @@
-"""What is left of an error once all that is particular to one resource is taken out of it.
+"""Reduces an error to a pattern with no names or ids, by which failures are grouped.
 
 Providers wrap an error in a layer for each step that it passed through, and those layers name the
 kind and the call. So only the innermost error is compared.
@@ -89,7 +89,8 @@ _SAME_CREDENTIAL = [
 
 
 def pattern(message: str, names: Iterable[str] = ()) -> str:
-    """`names` are those that the resource is known by, which may look like ordinary words."""
+    """The innermost error, with names, ids and times blanked. `names` are the resource's own names,
+    which may look like ordinary words."""
     text = innermost(message)
     known = {name for name in names if len(name) > 2 or not name.isalpha()}
     text = _BRACKETED.sub(BLANK, _QUOTED.sub(_unquote, _TIME.sub(BLANK, text)))
@@ -99,7 +100,7 @@ def pattern(message: str, names: Iterable[str] = ()) -> str:
 
 @lru_cache(maxsize=4096)
 def problem_id(code: str, words: str) -> str:
-    """Equal for the failures that have one cause."""
+    """The id of the problem with this code and pattern. Failures with one cause get the same id."""
     same = next((name for name, found in _SAME_CREDENTIAL if found.search(words)), words)
     return hashlib.sha256(f"{code}\0{same.rstrip('.').lower()}".encode()).hexdigest()[:16]
 

@@ -29,7 +29,8 @@ _CORE_ROLES = {
     "ClusterUsage": Role.USAGE,
     "Usage": Role.USAGE,
 }
-# The package before its revision, so that an upgrade does not move every resource's edge.
+# The owners to look for, in order. A package comes before its revision, so that an upgrade does not
+# move every resource's edge.
 _OWNERS = {
     Role.MANAGED: ("Provider", "ProviderRevision"),
     Role.COMPOSITE: ("CompositeResourceDefinition", "InfrastructureDefinition"),

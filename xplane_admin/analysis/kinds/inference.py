@@ -12,7 +12,7 @@ _WORD_START = re.compile(r"^|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def family_of(kind: Kind, provider_configs: Sequence[Kind]) -> str:
-    """The group that a provider's other groups end in: the one that holds its configuration."""
+    """The API group that all of a provider's groups end in, such as `aws.upbound.io`."""
     if provider_configs:
         return provider_configs[0].group
     labels = kind.group.split(".")
@@ -34,7 +34,8 @@ class ProviderKinds:
                     self._ending.setdefault(ending, []).append(kind)
 
     def infer(self, field: ReferenceField, source: Kind) -> ReferenceField:
-        """With no kinds, or several, the objects themselves will have to tell."""
+        """Fills in the kinds that a field may refer to. If there are none or several, a lookup
+        among the objects decides later."""
         if field.kinds:  # the CRD states it
             return field
         if field.described:
@@ -48,7 +49,8 @@ class ProviderKinds:
         return field._replace(kinds=kinds, inferred=method, namespaced=source.namespaced)
 
     def _described(self, service: str, kind: str, source: Kind) -> tuple[tuple[str, str], ...]:
-        """The kind need not be served: a provider's services are installed one by one."""
+        """The kind that a generated description names. The kind need not be served, because a
+        provider's services are installed one by one."""
         named = self._named.get(kind.lower(), [])
         if served := [one for one in named if service in ("", one.group.partition(".")[0])]:
             return _nearest(served, source)
@@ -61,7 +63,8 @@ class ProviderKinds:
         return _first(self._named, (form for name in mentions for form in _singulars(name)))
 
     def _like(self, stem: str) -> list[Kind]:
-        """`role` may be a Role or an IAMRole, and `vpcSecurityGroupId` a SecurityGroup."""
+        """The kinds that a field's name suggests: Role or IAMRole for `role`, and SecurityGroup for
+        `vpcSecurityGroupId`."""
         stem = _IDENTIFIER.sub("", stem)
         return (
             _first(self._named, _singulars(stem))

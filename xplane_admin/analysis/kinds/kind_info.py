@@ -1,4 +1,4 @@
-"""All that the analysis knows of a kind. An object's row depends on this and on nothing else."""
+"""`KindInfo`: all that the analysis knows of a kind, and needs in order to read its objects."""
 
 import hashlib
 from collections.abc import Iterable
@@ -37,9 +37,9 @@ class KindInfo:
     on_demand: bool = False
     """Only the objects that something refers to are stored."""
     owner: tuple[str, str, str] | None = None
-    """The group, kind and name of the package or definition that its CRD comes from."""
+    """The group, kind and name of the package or definition that the kind's CRD comes from."""
     family: str = ""
-    """How the groups of its provider end."""
+    """The API group that all groups of the kind's provider end in, such as `aws.upbound.io`."""
     reference_fields: tuple[ReferenceField, ...] = ()
     secret_fields: tuple[str, ...] = ()
     config_map_fields: tuple[str, ...] = ()
@@ -58,7 +58,7 @@ class KindInfo:
 
     @property
     def wraps(self) -> bool:
-        """Whether its objects hold the manifest of another, which may be a Secret."""
+        """Whether the kind's objects hold the manifest of another object, which may be a Secret."""
         return self.key in _WRAPPERS
 
     @property
@@ -87,7 +87,8 @@ SECRETS = KindInfo(SECRET, Role.SECRET, on_demand=True)
 def catalog(
     classified: Iterable[KindInfo], overrides: Overrides | None = None
 ) -> dict[GroupKind, KindInfo]:
-    """A cluster's kinds, each completed with what only the others can tell."""
+    """A cluster's kinds by key, each completed with its provider configs and inferred
+    references."""
     kinds = sorted(classified, key=lambda info: info.key)
     configs: dict[str, list[Kind]] = {}
     for info in kinds:
@@ -103,8 +104,8 @@ def catalog(
 
 
 def _with_provider_configs(info: KindInfo, configs: dict[str, list[Kind]]) -> KindInfo:
-    """A reference to a provider's configuration states no group. By convention it is the
-    nearest one that serves the kind: `rds.aws.upbound.io` uses `aws.upbound.io`."""
+    """Adds the kinds of provider config that a kind may use, nearest API group first. A reference
+    states no group, and by convention `rds.aws.upbound.io` uses `aws.upbound.io`."""
     if info.role not in (Role.MANAGED, Role.CLASS):
         return info
     labels = info.kind.group.split(".")
@@ -129,7 +130,7 @@ def _infer_references(found: dict[GroupKind, KindInfo]) -> None:
 
 
 def _with_override(info: KindInfo, path: str, target: GroupKind, *, namespaced: bool) -> KindInfo:
-    """The field need not be one that was recognised."""
+    """Sets the target kind of a reference field, and adds the field if it was not recognised."""
     parent, _, ref = path.rpartition(".")
     known = {field.path: field for field in info.reference_fields}
     field = known.get(path) or ReferenceField(parent, ref)

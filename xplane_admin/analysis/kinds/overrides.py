@@ -1,4 +1,4 @@
-"""An operator's word on which kind a reference field points to."""
+"""The setting by which an admin states which kind a reference field points to."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -13,7 +13,7 @@ _EXAMPLE = "Route.ec2.aws.upbound.io:spec.forProvider.gatewayIdRef=VPNGateway.ec
 
 
 def parse(entries: Iterable[str]) -> Overrides:
-    """Raises ValueError, naming the entry that is wrong."""
+    """Reads `KIND.GROUP:PATH=KIND.GROUP` entries. Raises ValueError, naming a wrong entry."""
     found = {}
     for entry in filter(None, map(str.strip, entries)):
         # A path may be copied from an edge, which says which item of a list it came from.

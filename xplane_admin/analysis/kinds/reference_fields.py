@@ -90,7 +90,8 @@ def read(schema: Object, *, classic: bool) -> Found:
 def with_stated(
     found: tuple[ReferenceField, ...], annotation: str, *, namespaced: bool
 ) -> tuple[ReferenceField, ...]:
-    """What a CRD's annotation states replaces what its schema suggests. A bad one is ignored."""
+    """Replaces inferred reference fields with those that the CRD's annotation states. An invalid
+    annotation is ignored."""
     try:
         stated = _STATED.validate_json(annotation)
     except pydantic.ValidationError:
@@ -105,7 +106,7 @@ def with_stated(
 
 
 def _properties(schema: object) -> Object:
-    """Those of a mapping, or of a list's items."""
+    """The properties of a mapping's schema, or of a list's items."""
     return fields.mapping(schema, "properties") or fields.mapping(schema, "items.properties")
 
 
@@ -117,7 +118,8 @@ def _mappings(path: str, properties: Object, depth: int) -> Iterator[tuple[str, 
 
 
 def _is_key_selector(name: str, siblings: Object) -> bool:
-    """Cloud Run has a `secretKeyRef` too, for its own store: alone, and with no namespace."""
+    """Whether a field selects a key of a Kubernetes Secret or ConfigMap. Cloud Run's `secretKeyRef`
+    does not: it has no namespace, and no `configMapKeyRef` beside it."""
     shape = _properties(siblings[name]).keys()
     is_local = "namespace" in shape or siblings.keys() >= _KEY_SELECTORS
     return name in _KEY_SELECTORS and {"name", "key"} <= shape and is_local

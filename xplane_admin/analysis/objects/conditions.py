@@ -43,7 +43,7 @@ class ObservedCondition:
 
 
 class Conditions(dict[str, ObservedCondition]):
-    """By type. One that is not there reads as Unknown."""
+    """An object's conditions by type. A missing condition reads as Unknown."""
 
     def __missing__(self, type: str) -> ObservedCondition:
         return ObservedCondition(type)

@@ -1,6 +1,7 @@
-"""What an object asks for, against what its controller last saw.
+"""Drift: compares `spec.forProvider` with `status.atProvider`.
 
-Only the provider knows which differences matter, so this errs towards saying what it cannot tell.
+Only the provider knows which differences matter, so a field in doubt is reported as `unreported` or
+`redacted`, not as a difference.
 """
 
 import itertools
@@ -30,7 +31,7 @@ _SELECTOR_KEYS = {"matchLabels", "matchControllerRef", "policy", "namespace"}
 
 
 class DriftState(StrEnum):
-    """Most telling first."""
+    """How one field compares, the most important state first."""
 
     DIFFERS = "differs"
     REDACTED = "redacted"
@@ -40,7 +41,7 @@ class DriftState(StrEnum):
 
 
 class DriftField(NamedTuple):
-    """A side that has no value is None."""
+    """One compared field. A side that has no value is None."""
 
     path: str
     state: DriftState
@@ -59,14 +60,15 @@ class GenerationProgress(NamedTuple):
 
 
 def progress(obj: Object) -> GenerationProgress:
-    """Ready may keep an old generation long after a pass, so the newest that is stated counts."""
+    """The object's generation, and the newest generation that its status mentions. Ready alone may
+    keep an old generation long after a reconcile."""
     stated = [condition.generation for condition in conditions.read(obj).values()]
     observed = max([fields.number(obj, "status.observedGeneration"), *stated])
     return GenerationProgress(fields.number(obj, "metadata.generation"), observed)
 
 
 def may_update(obj: Object) -> bool:
-    """Whether its management policies let the provider correct a difference."""
+    """Whether the object's management policies let the provider correct a difference."""
     policies = fields.value_at(obj, "spec.managementPolicies")
     return not isinstance(policies, list) or "*" in policies or "Update" in policies
 
@@ -88,7 +90,7 @@ class _Place(NamedTuple):
 
     @property
     def tags(self) -> bool:
-        """Clouds and providers add tags of their own."""
+        """Whether this field holds tags, to which clouds and providers add their own."""
         return self.name in _TAG_LISTS and not self.in_json
 
     def key(self, name: str) -> "_Place":
@@ -158,7 +160,8 @@ def _alike(at: _Place, ours: list[str], theirs: list[str]) -> str | None:
 
 
 def _blocks(at: _Place, desired: list[Object], observed: list[Object]) -> Iterator[DriftField]:
-    """Clouds return rules and the like in any order, so each is set against its closest match."""
+    """Compares two lists of mappings. Clouds return such lists in any order, so each item is
+    compared with its closest match."""
     pairs = len(desired) * len(observed)
     inner = at._replace(pairs=at.pairs // pairs)
     if pairs <= at.pairs:
@@ -229,7 +232,7 @@ def _squeezed(place: str) -> str:
 
 
 def _plain(value: Any) -> str:
-    """Providers report 20 as 20.0 or "20" where their own schema is loose."""
+    """A value as text for comparing. A provider with a loose schema reports 20 as 20.0 or "20"."""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, dict | list | bool):

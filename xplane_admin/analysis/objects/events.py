@@ -32,18 +32,18 @@ class EventSummary(NamedTuple):
     kind: str
     name: str
     on_demand: bool
-    """It is kept only if its subject is mirrored."""
+    """The event is stored only if its object is mirrored."""
     is_withheld: bool = False
 
     def masked(self, values: Collection[str], *, wraps_secret: bool) -> Self:
-        """As it may be stored, given the secret values that its subject holds."""
+        """The event with its object's secret values masked, ready to store."""
         message = mask_values(self.message, values)
         if wraps_secret:
             message = wrapped.known_wording(message, MASK)
         return self._replace(message=fields.shorten(message, MAX_MESSAGE))
 
     def withheld(self) -> Self:
-        """As it may be stored while nothing is known of its subject."""
+        """The event with all but known phrases masked, to store until its object has been read."""
         return self.masked((), wraps_secret=True)._replace(is_withheld=True)
 
 

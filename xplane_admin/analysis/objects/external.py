@@ -1,4 +1,4 @@
-"""The object outside the cluster that a managed resource stands for."""
+"""The external resource of a managed resource: its identity, and whether a delete removes it."""
 
 import hashlib
 import re
@@ -16,7 +16,7 @@ from xplane_admin.analysis.kinds.kind_info import KindInfo
 KEEPING_POLICIES = ("Observe", "ObserveOnly", "ObserveCreateUpdate", "OrphanOnDelete")
 
 Place: TypeAlias = dict[str, str]
-"""Where an external name is meant: its region, parents and account, as far as they are known."""
+"""What tells apart external resources of one name: region, parents and account, where known."""
 
 _Id = TypeVar("_Id", bound=Hashable)
 
@@ -28,7 +28,7 @@ _POSTGRES_PARTS = {
     ("postgres.xplane-admin.dev", "DatabaseInstance"): "",
 }
 _MAX_POSTGRES_NAME = 63
-# A year, a port or a date is something that people put in names.
+# An id that a cloud assigned. Eight plain digits do not count, since people put dates in names.
 _ASSIGNED = re.compile(
     r"[a-z-]+-(?:[0-9a-f]{17}|(?![0-9]+$)[0-9a-f]{8})|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
     r"|arn:.+"
@@ -72,7 +72,8 @@ def fate(obj: Object) -> Literal["deleted", "orphaned"]:
 
 
 def identity(cluster: str, obj: Object, info: KindInfo) -> ExternalIdentity | None:
-    """None unless the object may change an external resource that has a name."""
+    """The identity of the external resource. None unless the object is a managed resource that has
+    an external name and may change the external resource."""
     name = _wrapped_name(obj) if info.wraps else meta.external_name(obj)
     if info.role is not Role.MANAGED or not name or _only_observes(obj):
         return None
@@ -92,8 +93,8 @@ def same(one: Place, other: Place) -> bool:
 
 
 def shared(places: Mapping[_Id, Place]) -> set[_Id]:
-    """Of resources with one key, those that are the `same` as another. Thousands of servers may
-    each have a database of one name, so they are matched by hashing, not in pairs."""
+    """The resources, of some with one key, whose place is the `same` as another's. Thousands of
+    servers may each have a database of one name, so places are hashed, not compared in pairs."""
     shapes: dict[frozenset[str], list[_Id]] = defaultdict(list)
     for id, place in places.items():
         shapes[frozenset(place)].append(id)
@@ -144,7 +145,8 @@ def _key(*parts: str) -> str:
 
 
 def _in_postgres(obj: Object, name: str, part: str) -> ExternalIdentity:
-    """The two controllers have different kinds of config, whose names cannot be compared."""
+    """The identity of a PostgreSQL database or role. The two providers that manage these have
+    different kinds of config, whose names cannot be compared."""
     place = {_PART: part, "config": _config(obj)} if part else {"provider": _config(obj)}
     if server := fields.text(obj, "status.atProvider.serverId"):
         place[_SERVER] = server
@@ -187,7 +189,8 @@ def _config(obj: Object) -> str:
 
 
 def _wrapped_name(obj: Object) -> str:
-    """A wrapper's external name is only its own name. What it manages is in its manifest."""
+    """The group, kind and name in a wrapper's manifest. The wrapper's external name is of no use,
+    because it only repeats the wrapper's own name."""
     manifest = fields.mapping(obj, "spec.forProvider.manifest")
     kind, group = fields.text(manifest, "kind"), group_of(fields.text(manifest, "apiVersion"))
     name = fields.text(manifest, "metadata.name") or fields.text(obj, "metadata.name")

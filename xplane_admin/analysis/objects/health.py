@@ -34,7 +34,7 @@ _VITAL = (
 _UNDER_WAY = ("Creating", "PendingManagedResource", "PipelineRunning")
 _SWITCHED_OFF = ("InactiveManagedResource", "InactivePackageRevision")
 _PAUSED = ("ReconcilePaused", "SchedulePaused", "WatchPaused")
-# Each tells of one operation, and stays until another ends.
+# Each of these conditions reports one operation's result, and stays until another operation ends.
 _RESULTS = ("LastAsyncOperation", "Unknown", "UpToDate")
 
 
@@ -46,7 +46,7 @@ class HealthState(NamedTuple):
 def assess(
     obj: Object, info: KindInfo, conditions: Conditions, edited: datetime | None = None
 ) -> HealthState:
-    """`edited` is when its spec was last written, if that is known."""
+    """Works out an object's own health. `edited` is when its spec was last written, if known."""
     if meta.is_deleting(obj):
         began = fields.time(obj, "metadata.deletionTimestamp")
         return HealthState(Health.DELETING, _fault(_without_old_results(conditions, began)))
@@ -74,7 +74,8 @@ def assess(
 
 
 def current(obj: Object, conditions: Conditions) -> Conditions:
-    """Without the pause that a resumed CronOperation reports until it next makes an Operation."""
+    """The conditions, less the pause that a resumed CronOperation reports until its next
+    Operation."""
     is_running = conditions["Scheduling"].reason == "ScheduleActive" and not meta.is_paused(obj)
     if is_running and conditions["Synced"].reason in _PAUSED:
         return Conditions({type: one for type, one in conditions.items() if type != "Synced"})
@@ -97,7 +98,8 @@ def is_behind(obj: Object, conditions: Conditions) -> bool:
 
 
 def _without_old_results(conditions: Conditions, deleted: datetime | None) -> Conditions:
-    """An operation that failed before a deletion began is not what holds it up."""
+    """Drops the results of operations from before the deletion, which cannot be what holds it
+    up."""
 
     def is_old(result: ObservedCondition) -> bool:
         return result.type in _RESULTS and bool(result.since and deleted and result.since < deleted)
@@ -125,7 +127,7 @@ def _fault(conditions: Conditions) -> ObservedCondition | None:
         return conditions["UpToDate"]
     # Upjet gives the type Unknown to an error that it cannot classify.
     for last in (conditions["LastAsyncOperation"], conditions["Unknown"]):
-        # A provider does not always clear these when a later pass succeeds.
+        # A provider does not always clear these when a later reconcile succeeds.
         recovered = all(
             good.true and (good.since or meta.NEVER) > (last.since or meta.NEVER)
             for good in (synced, ready)

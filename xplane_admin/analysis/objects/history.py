@@ -45,7 +45,7 @@ class ObjectSnapshot(TypedDict):
     generation: int
     revision: str
     conditions: dict[str, list[str]]
-    """By type: a digest of what it said, and its transition time."""
+    """For each type: a digest of the status, reason and message, and the transition time."""
 
 
 class HistoryEntry(NamedTuple):
@@ -56,7 +56,8 @@ class HistoryEntry(NamedTuple):
 
 
 def state_of(version: Summary, before: ObjectSnapshot | None) -> ObjectSnapshot:
-    """A revision or condition that vanishes for a while and comes back the same is no change."""
+    """The snapshot of a version. A missing revision, or a lack of any conditions, keeps the value
+    from `before`, so that a brief gap is not recorded as a change."""
     paths = _REVISION_FIELDS.get(version.info.role, ())
     revision = next(filter(None, (fields.text(version.object, path) for path in paths)), "")
     conditions = marks(version.conditions)
@@ -68,14 +69,15 @@ def state_of(version: Summary, before: ObjectSnapshot | None) -> ObjectSnapshot:
 
 
 def marks(conditions: Iterable[ObservedCondition]) -> dict[str, list[str]]:
-    """These conditions, as a `ObjectSnapshot` holds them."""
+    """These conditions, in the form that an `ObjectSnapshot` holds."""
     return {condition.type: _mark(condition) for condition in conditions}
 
 
 def new_conditions(
     version: Summary, before: ObjectSnapshot | None
 ) -> Iterator[tuple[ObservedCondition, datetime | None]]:
-    """Each with its time, unless its controller reworded it and left the old time standing."""
+    """The conditions that changed since `before`, each with its transition time. The time is None
+    if the controller reworded the condition and left the old time."""
     for condition in version.conditions:
         words, since = _mark(condition)
         old_words, old_since = (before["conditions"] if before else {}).get(
@@ -88,7 +90,8 @@ def new_conditions(
 def history_entries(
     version: Summary, now: ObjectSnapshot, before: ObjectSnapshot | None, previous: Object | None
 ) -> Iterator[HistoryEntry]:
-    """`previous` is the object as it was at `before`, if that is still to be had."""
+    """The creation, spec and revision entries between two snapshots. `previous` is the object as it
+    was at `before`, if the mirror still has that version."""
     if before is None:
         yield _creation(version)
         return

@@ -1,4 +1,4 @@
-"""Everything that one object says by itself."""
+"""`Summary`: all that can be read from one object without looking at any other."""
 
 import uuid
 from collections.abc import Iterable
@@ -41,15 +41,15 @@ class Facts(TypedDict):
     since: NotRequired[str]
     fate: NotRequired[str]
     part: NotRequired[str]
-    """Its name in the Composition."""
+    """The object's name in its Composition."""
     remark: NotRequired[str]
     """What an object with no health of its own says is amiss."""
     claim: NotRequired[str]
     controller: NotRequired[str]
     owners: NotRequired[list[str]]
-    """The uids of its owners other than the controller."""
+    """The uids of the object's owners other than its controller."""
     masked: NotRequired[bool]
-    """It holds secret values, which its events may quote."""
+    """The object holds secret values, which its events may quote."""
     classic: NotRequired[bool]
     phase: NotRequired[str]
     serving: NotRequired[bool]
@@ -98,7 +98,8 @@ def identify(cluster: str, info: KindInfo, obj: Object) -> uuid.UUID:
 
 
 def summarise(cluster: str, info: KindInfo, obj: Object) -> Summary:
-    """Redacts first, so that nothing derived can hold a secret. No object makes this fail."""
+    """Redacts an object and then analyses it, so that nothing derived can hold a secret. An object
+    that cannot be analysed gives an `unreadable` summary, not an error."""
     id = identify(cluster, info, obj)
     try:
         safe, secrets = split(_without_schemas(obj, info))
@@ -112,7 +113,7 @@ def summarise(cluster: str, info: KindInfo, obj: Object) -> Summary:
 
 
 def unreadable(id: uuid.UUID, info: KindInfo, obj: Object, why: str) -> Summary:
-    """Only its name and version."""
+    """A summary with only the object's name and version, and `why` as its cause."""
     names = ("name", "namespace", "uid", "resourceVersion")
     metadata = {name: fields.text(obj["metadata"], name) for name in names}
     bare = {"apiVersion": info.kind.api_version, "kind": info.kind.kind, "metadata": metadata}
@@ -121,7 +122,8 @@ def unreadable(id: uuid.UUID, info: KindInfo, obj: Object, why: str) -> Summary:
 
 
 def _without_schemas(obj: Object, info: KindInfo) -> Object:
-    """A provider brings hundreds of these definitions, each with a schema of up to a megabyte."""
+    """Drops a ManagedResourceDefinition's schemas. A provider brings hundreds of these definitions,
+    each with a schema of up to a megabyte."""
     if not info.core or info.kind.kind != "ManagedResourceDefinition":
         return obj
     versions = [
@@ -132,7 +134,8 @@ def _without_schemas(obj: Object, info: KindInfo) -> Object:
 
 
 def _is_nested(obj: Object, info: KindInfo, claim: edges.EdgeTarget) -> bool:
-    """A Composition may copy claimRef into a composite below, which still belongs to its parent."""
+    """Whether a composite is composed by another. A Composition may copy `claimRef` into a nested
+    composite, which still belongs to its parent and not to the claim."""
     controller = fields.text(meta.controller_of(obj), "kind")
     outermost = meta.labels(obj).get(meta.COMPOSITE) == Key.of(obj).name
     return info.role is Role.COMPOSITE and controller not in ("", claim.kind) and not outermost
@@ -164,13 +167,14 @@ def _summarise(
         facts["serving"] = True
     if info.core and info.kind.kind == "CompositionRevision":
         facts["revision"] = fields.number(obj, "spec.revision")
-    facts.update(_ties(cluster, info, obj))
+    facts.update(_ownership_facts(cluster, info, obj))
     references = edges.references(obj, info)
     return Summary(id, info, obj, state.health, facts, list(written.values()), references)
 
 
-def _ties(cluster: str, info: KindInfo, obj: Object) -> Facts:
-    """Whose it says that it is."""
+def _ownership_facts(cluster: str, info: KindInfo, obj: Object) -> Facts:
+    """The claim, controller and other owners that the object names, and its classic binding
+    phase."""
     facts: Facts = {}
     if (claim := edges.claim_of(obj, info)) and not _is_nested(obj, info, claim):
         facts["claim"] = str(resource_id(cluster, *claim[:4]))

@@ -42,7 +42,7 @@ _MIN_SEARCHED = 6
 
 
 def redact(obj: Object) -> Object:
-    """A safe copy. Redacting it again changes nothing."""
+    """A copy of the object that is safe to store. Redacting the copy again changes nothing."""
     return split(obj)[0]
 
 

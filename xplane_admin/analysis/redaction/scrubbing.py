@@ -1,4 +1,4 @@
-"""Redacts text that was made from an object under earlier rules, when the object is not to hand."""
+"""Redacts stored text that was made under earlier redaction rules, without the original object."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -25,7 +25,8 @@ _CONTEXT = 12
 
 
 def spec_change(message: str, current: Object) -> str:
-    """A history entry such as `spec.size: 1 → 2`. `current` is the redacted object, if any."""
+    """Redacts a history entry such as `spec.size: 1 → 2`. `current` is the redacted object, or
+    empty."""
 
     def scrubbed(change: re.Match[str]) -> str:
         path = [int(index) if index else name for index, name in _STEP.findall(change["path"])]
@@ -37,7 +38,7 @@ def spec_change(message: str, current: Object) -> str:
 
 
 def diff(text: str, *, has_secrets: bool) -> str:
-    """A unified diff of two YAML documents, line for line.
+    """Redacts a unified diff of two YAML documents, line for line.
 
     A hunk may begin below the name of its list or block of text. Such lines are masked if they look
     random, or if the object is known to have had secrets that the earlier rules missed.
@@ -47,7 +48,8 @@ def diff(text: str, *, has_secrets: bool) -> str:
 
 
 def like(message: str, examples: Iterable[str]) -> str:
-    """Masks what stands between the same words as a mask does in one of the examples."""
+    """Masks a message where the masked examples are masked. Given the example `user [redacted] is
+    unknown`, masks the text between "user " and " is unknown"."""
     for example in examples:
         parts = example.split(MASK)
         for before, after in pairwise(parts):

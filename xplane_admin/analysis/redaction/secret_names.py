@@ -87,7 +87,8 @@ def describes_secret(name: str, parent: Object) -> bool:
 
 
 def labels_secret(label: str, value: object) -> bool:
-    """For an environment variable, a header, a Terraform variable, or a Helm value's path."""
+    """Whether a name marks the value beside it as a secret. The name is that of an environment
+    variable, a header or a Terraform variable, or is a Helm value's path."""
     *parents, last = label[-100:].split(".")
     if _is_sensitive(label[-100:]) or (_is_ambiguous(last) and holds_secrets(last, value)):
         return True

@@ -26,9 +26,9 @@ class KindCoverage(NamedTuple):
     complete: bool
     forbidden: bool = False
     namespaces: tuple[str, ...] = ()
-    """Where it is listed. Empty for everywhere."""
+    """The namespaces in which the kind is listed. Empty for all."""
     skipped: str = ""
-    """The `Absent` of all its objects, if it is not mirrored at all."""
+    """The `Absent` that references to the kind show, if the kind is not mirrored at all."""
     foreign: bool = False
     """Only the targets of `FETCHING_EDGES` are mirrored."""
 
@@ -37,7 +37,8 @@ class KindCoverage(NamedTuple):
 
 
 def hint_for(kind: str, inferred: str, *, inactive: bool) -> str:
-    """What an edge can tell of a target whose kind is not watched."""
+    """The `Absent` to store on an edge, for use if the target's kind is not watched. May be
+    empty."""
     if inactive:
         return Absent.NOT_ACTIVATED
     if not kind:
@@ -54,8 +55,11 @@ def why_absent(
     hint: str = "",
     namespace: str = "",
 ) -> Absent:
-    """`coverage` is that of the target's kind, or None if that kind is not watched.
-    `hint` is the edge's own account of such a kind. `namespace` is the target's."""
+    """Why a reference's target has no row.
+
+    `coverage` and `namespace` are the target's, and `coverage` is None if the target's kind is not
+    watched. `hint` comes from `hint_for`.
+    """
     if edge_type == EdgeType.WRAPS:
         return Absent.WRAPPED
     if coverage is None:

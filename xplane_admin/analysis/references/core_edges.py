@@ -38,7 +38,7 @@ def references(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
 
 
 def inactive_kind(obj: Object, info: KindInfo) -> GroupKind | None:
-    """The kind that a ManagedResourceDefinition holds back."""
+    """The kind that a ManagedResourceDefinition defines, if the definition is not active."""
     if info.key != (_EXTENSIONS, "ManagedResourceDefinition"):
         return None
     if fields.text(obj, "spec.state") == "Active":
@@ -61,7 +61,8 @@ def _stated(type: EdgeType, obj: Object, path: str) -> Iterator[ObjectReference]
 def _labelled(
     type: EdgeType, kind: GroupKind, obj: Object, label: str
 ) -> Iterator[ObjectReference]:
-    """The controller if it is of this kind, which adds its uid; or else what the label names."""
+    """A reference to the object's controller if that is of this kind, with its uid. Otherwise, a
+    reference to what the label names."""
     owner = typed(controller_of(obj), "")
     name = fields.mapping(obj, "metadata.labels").get(label)
     if owner[:2] == kind:
@@ -91,7 +92,8 @@ def _definition(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
 
 
 def _composition(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
-    """A definition is named after a plural, which a Composition does not give."""
+    """A reference to a Composition's definition. The definition is searched for, because its name
+    holds a plural that the Composition does not give."""
     for path, definition in (
         ("spec.compositeTypeRef", "CompositeResourceDefinition"),
         ("spec.from", "InfrastructureDefinition"),

@@ -34,7 +34,7 @@ def references(obj: Object, info: KindInfo) -> list[ObjectReference]:
 def scoped(
     found: Iterable[ObjectReference], namespaced: Mapping[GroupKind, bool]
 ) -> list[ObjectReference]:
-    """Kubernetes ignores the namespace on a reference to a kind that is cluster-scoped."""
+    """Drops the namespace from references to cluster-scoped kinds, where Kubernetes ignores it."""
 
     def place(target: EdgeTarget) -> EdgeTarget:
         return target if namespaced.get(target[:2], True) else target._replace(namespace="")
@@ -79,7 +79,7 @@ def claim_of(obj: Object, info: KindInfo) -> EdgeTarget | None:
 
 
 def _stated_namespace(ref: Object, obj: Object, info: KindInfo) -> str:
-    """Later generations ignore a namespace on a reference to a class or a bound resource."""
+    """The namespace of a class or bound resource. Only Crossplane v0.3 gives these a namespace."""
     if info.generation is not Generation.EARLY:
         return ""
     return fields.text(ref, "namespace") or namespace_of(obj)
@@ -100,7 +100,8 @@ def _composed(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
 
 
 def _descendants(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
-    """One beyond its owner's namespace has no owner reference, so it cannot join the tree."""
+    """References to an operator's descendants. A descendant outside its owner's namespace has no
+    owner reference and cannot join the tree, so it is left out."""
     if info.generation is not Generation.OPERATOR:
         return
     for path, ref in items(obj, "status.descendants"):
@@ -122,7 +123,8 @@ def _class(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
 
 
 def _class_candidates(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
-    """Which kinds of class can serve a claim is compiled into the providers, so any may."""
+    """A search for the classes that an unscheduled claim could get. Any kind of class may match,
+    because which kinds serve a claim is compiled into the providers."""
     chosen = fields.text(obj, "spec.classRef.name") or fields.text(obj, "spec.resourceRef.name")
     if chosen or info.generation is not Generation.CLASSIC:
         return
@@ -158,7 +160,8 @@ def _provider_config(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
 
 
 def _credentials(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
-    """Providers differ in where they put these, but agree on how the field's name ends."""
+    """References to a provider config's Secrets. Providers put these in different places, but
+    always in a field whose name ends in `secretRef` or `secretKeyRef`, in any case."""
     for path, ref in _secret_refs("spec", fields.mapping(obj, "spec")):
         if namespace := fields.text(ref, "namespace") or namespace_of(obj):
             secret = EdgeTarget("", "Secret", namespace, fields.text(ref, "name"))

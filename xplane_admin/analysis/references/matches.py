@@ -10,13 +10,14 @@ from xplane_admin.analysis.references.targets import EdgeTarget, ObjectReference
 class Match(NamedTuple):
     target: EdgeTarget
     known_as: object
-    """Its external name and what its provider observed, nested in any way."""
+    """The match's external name and what its provider observed, nested in any way."""
 
 
 def choose(
     reference: ObjectReference, matches: Sequence[Match], values: Collection[str], *, many: bool
 ) -> list[ObjectReference]:
-    """Without a match, the reference stays as its own placeholder."""
+    """One reference for each match. If some matches hold one of `values`, only those count. With no
+    match, the reference itself is returned, as a placeholder."""
     if confirmed := [m for m in matches if any(one in values for one in _leaves(m.known_as))]:
         matches, reference = confirmed, reference._replace(inferred=Inference.VALUE)
     kinds = {match.target[:2] for match in matches}

@@ -20,7 +20,7 @@ class EdgeTarget(NamedTuple):
 
 
 class Search(NamedTuple):
-    """What a target must be like, where only the other objects can tell which it is."""
+    """What a target must be like, for a reference that does not name its target in full."""
 
     kinds: tuple[tuple[str, str], ...] = ()
     role: str = ""
@@ -32,9 +32,9 @@ class Search(NamedTuple):
     controller: str | None = None
     contains: Object | None = None
     values: tuple[str, ...] = ()
-    """What the reference resolved to, which tells namesakes apart."""
+    """The values that the reference resolved to, which tell apart objects of one name."""
     many: bool = False
-    """Every match is meant, so that several are no ambiguity."""
+    """Every match is a target, so several matches are not ambiguous."""
 
 
 class ObjectReference(NamedTuple):
@@ -46,7 +46,7 @@ class ObjectReference(NamedTuple):
     ambiguous: bool = False
     search: Search | None = None
     source: EdgeTarget | None = None
-    """Set where an object speaks for two others, as a Usage does."""
+    """Set if the object states an edge from another object, as a Usage does."""
 
 
 def typed(ref: Object, namespace: str) -> EdgeTarget:
@@ -82,7 +82,7 @@ def items(value: object, path: str, at: str = "") -> list[tuple[str, Object]]:
 
 
 def selecting(field: str, selector: Object, obj: Object, search: Search) -> ObjectReference:
-    """The candidates of a selector that has not chosen yet."""
+    """A reference to the candidates of a selector that has not chosen yet."""
     stated = fields.mapping(selector, "matchLabels")
     labels = {name: value for name, value in sorted(stated.items()) if isinstance(value, str)}
     terms = [f"{name}={value}" for name, value in labels.items()]

@@ -89,7 +89,7 @@ class ProblemViewSet(StrictViewSet):
 
 
 def _why_not_found(user: AnyUser) -> str:
-    """The same whether or not others have the problem: to say which would tell of their objects."""
+    """The text of the 404. The text never reveals whether another team has the problem."""
     if not visibility.scope_of(user).covers():
         return (
             "You can see nothing with that problem. It may have been solved, or it may still affect"

@@ -71,14 +71,15 @@ class ResourceViewSet(views.ResourceActions, _ResourceList):
     @extend_schema(responses=serializers.GraphSerializer)
     @action(detail=True)
     def graph(self, request: Request, id: str) -> Response:
-        """What it needs and what needs it. An edge points from the dependent to what it needs."""
+        """What the resource needs and what needs it. An edge points from the dependent to what it
+        needs."""
         around = graph.around(self.get_object(), self.get_queryset())
         return Response(serializers.GraphSerializer(around).data)
 
     @extend_schema(responses=serializers.ResourceSerializer(many=True), filters=False)
     @action(detail=True)
     def dependents(self, request: Request, id: str) -> Response:
-        """All that refers to it directly, the least healthy first."""
+        """The resources that refer to this resource directly, the least healthy first."""
         rows = graph.dependents(self.get_object(), self.get_queryset())
         return self.page(serializers.ResourceSerializer, rows)
 
@@ -91,26 +92,27 @@ class ResourceViewSet(views.ResourceActions, _ResourceList):
     @extend_schema(responses=serializers.EntrySerializer(many=True), filters=False)
     @action(detail=True)
     def timeline(self, request: Request, id: str) -> Response:
-        """Its events and its changes of condition, spec and revision, newest first."""
+        """The resource's events and its changes of condition, spec and revision, newest first."""
         entries = self._about(id, visibility.timeline(request.user))
         return self.page(serializers.EntrySerializer, entries)
 
     @extend_schema(responses=serializers.EventSerializer(many=True), filters=False)
     @action(detail=True)
     def events(self, request: Request, id: str) -> Response:
-        """Kubernetes events about it, newest first."""
+        """Kubernetes events about the resource, newest first."""
         events = self._about(id, visibility.events(request.user))
         return self.page(serializers.EventSerializer, events.order_by("-last_seen", "id"))
 
     @extend_schema(responses=serializers.ConditionChangeSerializer(many=True), filters=False)
     @action(detail=True)
     def history(self, request: Request, id: str) -> Response:
-        """Changes of its conditions, newest first."""
+        """Changes of the resource's conditions, newest first."""
         changes = self._about(id, visibility.history(request.user))
         return self.page(serializers.ConditionChangeSerializer, changes.order_by("-at", "-id"))
 
     def _about(self, id: str, entries: Any) -> Any:
-        """They outlive their object, so only an id with neither is a 404."""
+        """The entries about one resource. Entries outlive their object, so the answer is a 404 only
+        if there is neither an entry nor a row."""
         entries = entries.filter(resource_id=id)
         if not entries.count():
             self.get_object()
@@ -118,7 +120,7 @@ class ResourceViewSet(views.ResourceActions, _ResourceList):
 
 
 class TimelineViewSet(StrictViewSet):
-    """What happened to all resources, newest first. It outlives them."""
+    """What happened to all resources, deleted resources included, newest first."""
 
     serializer_class = serializers.EntrySerializer
     filter_backends = ()

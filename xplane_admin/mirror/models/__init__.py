@@ -1,4 +1,4 @@
-"""The mirror. All but its history can be rebuilt from the clusters."""
+"""The mirror's models. All but the history can be rebuilt from the clusters."""
 
 from xplane_admin.mirror.models.clusters import (
     STALE_AFTER,

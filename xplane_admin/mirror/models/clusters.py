@@ -103,12 +103,12 @@ class ResourceKind(models.Model):
 
     @property
     def coverage(self) -> KindCoverage:
-        """Needs `with_staleness()`."""
+        """How well the mirror knows this kind. The row must come from `with_staleness()`."""
         places, foreign = tuple(self.namespaces), self.facts.get("foreign", False)
         return KindCoverage(not self.stale, self.forbidden, places, self.skipped, foreign)
 
     def spec_schema(self) -> dict[str, Any] | None:
-        """What its CRD says of `spec`. Only claims, composites and managed resources have it."""
+        """The CRD's schema of `spec`. Stored only for claims, composites and managed resources."""
         stored = KindSchema.objects.filter(
             cluster=self.cluster_id, group=self.group, kind=self.kind
         )
@@ -117,7 +117,8 @@ class ResourceKind(models.Model):
 
 
 class KindSchema(models.Model):
-    """Apart from its kind, which every page reads: a provider has hundreds, each of them large."""
+    """The schema of a kind's `spec`. Schemas are large and a provider has hundreds, so they are
+    kept out of `ResourceKind`, which every page reads."""
 
     cluster = models.ForeignKey(Cluster, models.CASCADE, related_name="+")
     group = models.TextField()

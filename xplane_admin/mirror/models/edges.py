@@ -13,7 +13,8 @@ _EDGE_TYPES = [(edge.value, edge.value) for edge in EdgeType]
 
 
 class Edge(models.Model):
-    """From a dependent to what it needs. The target may be absent, so it is named in full."""
+    """A reference from a dependent to what it needs. The target may have no row, so the edge names
+    the target in full."""
 
     # Unconstrained, because a third object can state an edge before its source is mirrored.
     source = models.ForeignKey(Resource, models.CASCADE, related_name="edges", db_constraint=False)
@@ -77,7 +78,8 @@ class Lookup(models.Model):
 
 
 class InactiveKind(models.Model):
-    """A kind that is defined but not served. Definitions are too large to search for these."""
+    """A kind that is defined but not served. This table exists because the definitions are too
+    large to search."""
 
     definition = models.OneToOneField(Resource, models.CASCADE, primary_key=True, related_name="+")
     cluster = models.TextField()

@@ -1,4 +1,4 @@
-"""SQL that the lists' indexes can serve, and that costs Django little to write."""
+"""Query expressions that the lists' indexes can serve, and that Django compiles quickly."""
 
 from collections.abc import Collection
 from typing import Any
@@ -18,13 +18,16 @@ def severity(field: str) -> Func:
 
 
 def among(column: str, ids: Collection[UUID]) -> Q:
-    """`__in` with one parameter, since Django prepares each of a list's on its own."""
+    """Like `__in`, but sends the ids as one parameter. Django would prepare each id separately."""
     return _any(column, RawSQL("%s::uuid[]", [list(ids)])) if ids else Q(pk__in=[])
 
 
 def among_results(column: str, found: QuerySet[Any, Any]) -> Q:
-    """`__in` for a subquery with few results and no `OuterRef`. PostgreSQL runs it first, and so
-    can use the column's index even under OR. Its SQL is written once, however often it is used."""
+    """Like `__in`, for a subquery with few results and no `OuterRef`.
+
+    PostgreSQL runs the subquery first, and so can use the column's index even under OR. The
+    subquery is compiled once, however often the filter is used.
+    """
     try:
         sql, parameters = found.query.sql_with_params()
     except EmptyResultSet:

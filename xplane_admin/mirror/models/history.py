@@ -1,11 +1,11 @@
-"""What happened. It exists nowhere else, so it has no foreign key to the mirror."""
+"""What happened to objects. History cannot be rebuilt, so it has no foreign key to the mirror."""
 
 from django.db import models
 from django.db.models.functions import Now
 
 
 class _About(models.Model):
-    """Names its object in full, in order to outlive it."""
+    """An entry about one object. The entry names the object in full, in order to outlive it."""
 
     cluster = models.TextField()
     resource_id = models.UUIDField()
@@ -74,9 +74,10 @@ class Change(_About):
 
 
 class Baseline(models.Model):
-    """The last state of an object that the history knows of, to compare the next one with.
+    """The last recorded state of an object, which its next version is compared with.
 
-    The mirror's rows cannot serve, since a rebuild drops them, nor the entries, which are pruned.
+    A `Resource` cannot serve, because a rebuild drops it. History entries cannot, because they are
+    pruned.
     """
 
     id = models.UUIDField(primary_key=True, help_text="The resource's.")

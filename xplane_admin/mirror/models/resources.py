@@ -49,7 +49,7 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
 
 
 class Resource(models.Model):
-    """One object of any kind, redacted, with all that pages filter or sort by worked out."""
+    """One redacted object of any kind, with a column for all that pages filter or sort by."""
 
     id = models.UUIDField(primary_key=True)
     cluster = models.ForeignKey(Cluster, models.CASCADE, related_name="resources")
@@ -100,7 +100,7 @@ class Resource(models.Model):
 
     class Meta:
         indexes = [
-            # The two usual orders of a list. Each holds all that finding a page's ids takes.
+            # The two usual orders of a list. Each index alone is enough to find a page's ids.
             models.Index(fields=TIE_BREAKERS, include=["role", "created_at"], name="resource_name"),
             models.Index(
                 severity("tree_health"),

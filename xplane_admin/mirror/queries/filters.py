@@ -18,7 +18,7 @@ from xplane_admin.mirror.queries import problems, selectors
 
 MAX_LENGTH = 1000
 BLANK = "-"
-"""Asks for no namespace or for the core group, since an empty value means no filter."""
+"""The filter value for "no namespace" or "the core group". An empty value means no filter."""
 
 ORDERINGS = (
     "name",
@@ -107,14 +107,17 @@ class AnyOf(django_filters.CharFilter):  # type: ignore[misc]
 
 
 class ClusterNames(AnyOf):
-    """Refuses an unknown name, because an empty list of failures would look like good news."""
+    """Matches any of several clusters. Refuses an unknown name, because an empty list of failures
+    would look like good news."""
 
     field_class = _ClustersField
 
 
 class ByCluster(django_filters.FilterSet):  # type: ignore[misc]
-    """To a user with no access to a cluster, there is none of that name. Subclasses declare
-    `cluster`, since the order of filters is theirs to choose."""
+    """A filter set that treats a cluster outside the user's access scope as an unknown name.
+
+    Each subclass declares `cluster` itself, in order to choose the order of its filters.
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -157,7 +160,8 @@ def _order(term: str) -> Any:
 
 
 class ResourceFilter(ByCluster):
-    """Check `is_valid()` first: `qs` leaves out a filter whose value is bad."""
+    """Filters and orders resources. Check `is_valid()` first, because `qs` leaves out a filter
+    whose value is bad."""
 
     # First, because whether two resources conflict does not depend on the other filters.
     problem = _Problem(

@@ -1,4 +1,4 @@
-"""Walks over the stored edges, as one user may see them. A walk makes a few queries per level."""
+"""The graph around a resource, as one user may see it. A walk makes a few queries per level."""
 
 import uuid
 from collections import Counter
@@ -25,9 +25,10 @@ MAX_NEEDS = 500
 MAX_DEPENDENTS = 200
 MAX_DEPTH = 24
 SPARE = 20
-"""How many nodes a level gets once the room is used up, so that a crowd hides nothing beyond."""
+"""How many nodes a level still gets once a size limit is reached, so that one crowded level does
+not hide the levels beyond."""
 
-# What lies beyond these is not the resource's own, and is shown only on the way to its cause.
+# The targets of these edges are shared. A walk goes past one only on the way to the cause.
 _LAST_STEPS = (
     *WIDE_EDGES,
     EdgeType.SELECTS,
@@ -35,12 +36,13 @@ _LAST_STEPS = (
     EdgeType.PROVIDER,
     EdgeType.FUNCTION,
 )
-# From a team's own resource, any other way up leads through something shared to all of its users.
+# A walk up from a team's resource follows only these edges. Any other edge leads through something
+# shared to all of its users.
 _OWN_WAYS_UP = (*TREE_EDGES, EdgeType.REFERENCE, EdgeType.USES)
 _OWN_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
-# Whether the platform has one of these, of a given name, is no team's secret.
+# Any team may learn whether a cluster-scoped object of these roles exists.
 _SHARED_ROLES = (Role.CLASS, Role.PROVIDER_CONFIG, Role.COMPOSITION, Role.DEFINITION, Role.PACKAGE)
-_OF_ANY_NAME = (Absent.WRAPPED, Absent.UNSERVED, Absent.NOT_ACTIVATED)
+_REVEALS_NO_NAME = (Absent.WRAPPED, Absent.UNSERVED, Absent.NOT_ACTIVATED)
 
 _WORST_FIRST = (severity("tree_health"), *TIE_BREAKERS)
 
@@ -88,11 +90,11 @@ class Graph:
 
 
 def around(resource: Resource, visible: QuerySet[Resource]) -> Graph:
-    """All that a resource needs, and what depends on it.
+    """The graph of all that a resource needs, and of what depends on the resource.
 
-    Neither walk turns around, so a shared class or provider brings in none of its other users.
-    Neither goes on past a hidden row, or past a pointer that its target does not confirm.
-    However much is left out for size, the cause and the parents above the resource are not.
+    One walk goes down and one goes up. Neither turns around, so a shared class or provider brings
+    in none of its other users. Both stop at a hidden row, and at a reference that its target does
+    not confirm. The size limits never leave out the cause or the resource's ancestors.
     """
     walk = _Walk(resource, visible)
     walk.down()
@@ -102,7 +104,7 @@ def around(resource: Resource, visible: QuerySet[Resource]) -> Graph:
 
 
 def dependents(resource: Resource, visible: QuerySet[Resource]) -> QuerySet[Resource]:
-    """All that refers to a resource directly, each once, the least healthy first."""
+    """The resources that refer to a resource directly, each once, the least healthy first."""
     sources = _edges().filter(target_id=resource.id).values("source_id")
     return visible.filter(id__in=sources).exclude(id=resource.id).order_by(*_WORST_FIRST)
 
@@ -157,7 +159,7 @@ class _Walk:
             # Without `first`, an index gives the worst few of a shared object's many users.
             order = (first, *_WORST_FIRST) if parents else _WORST_FIRST
             most = max(room, SPARE)
-            rows = list(self._other_users(level).order_by(*order)[:most])
+            rows = list(self._dependents_not_shown(level).order_by(*order)[:most])
             crowded |= len(rows) == most
             room -= len(rows)
             self._rows.update((row.id, row) for row in rows)
@@ -167,7 +169,7 @@ class _Walk:
             if not level:
                 break
         if crowded or level:
-            self._users_left_out = self._other_users(walked | level).count()
+            self._users_left_out = self._dependents_not_shown(walked | level).count()
 
     def add_cause(self) -> None:
         if self._cause and self._cause not in self._rows:
@@ -185,7 +187,7 @@ class _Walk:
         )
         placeholders = self._placeholders([e for e in edges if e.target_id in self._unseen])
         if not self._scope.covers(self._start.cluster_id):
-            edges = self._for_a_team(edges, placeholders)
+            edges = self._edges_for_team(edges, placeholders)
             placeholders = {edge: placeholders[edge] for edge in edges if edge in placeholders}
         for node in placeholders.values():
             nodes.setdefault(node.id, node)
@@ -193,8 +195,9 @@ class _Walk:
         omitted = len(self._needs_left_out - shown) + self._users_left_out
         return Graph(list(nodes.values()), list(links), omitted)
 
-    def _for_a_team(self, edges: list[Edge], placeholders: dict[Edge, GraphNode]) -> list[Edge]:
-        """Leaves no trace of what a search found, or a Usage says, beyond the team's own."""
+    def _edges_for_team(self, edges: list[Edge], placeholders: dict[Edge, GraphNode]) -> list[Edge]:
+        """Drops the edges that would reveal another team's objects: the hidden matches of a
+        selector, and what a hidden Usage states."""
         hidden = {edge for edge, node in placeholders.items() if node.absent is Absent.HIDDEN}
         seen = Counter((e.source_id, e.field) for e in edges if e.searched and e not in hidden)
         stating = {edge.stated_by_id for edge in edges if edge.stated_by_id}
@@ -210,16 +213,16 @@ class _Walk:
             kept.append(edge)
         return kept
 
-    def _other_users(self, targets: set[uuid.UUID]) -> QuerySet[Resource]:
+    def _dependents_not_shown(self, targets: set[uuid.UUID]) -> QuerySet[Resource]:
         sources = _edges().filter(among("target_id", targets)).values("source_id")
         return self._visible.filter(~among("id", self._rows), id__in=sources)
 
     def _take_needs(self, ids: set[uuid.UUID], room: int) -> None:
-        """When something must go, it is the healthy rows."""
+        """Adds up to `room` of these targets to the graph. Healthy rows are left out first."""
         rows = list(self._visible.filter(among("id", ids)).order_by(*_WORST_FIRST))
         unseen = ids - {row.id for row in rows}
         way = [row.id for row in rows if row.id == self._cause]
-        way += [row.id for row in rows if self._on_the_way(row)][:1]
+        way += [row.id for row in rows if self._leads_to_cause(row)][:1]
         unwell = [row.id for row in rows if row.tree_health not in (Health.HEALTHY, Health.NONE)]
         ranked = dict.fromkeys([*way, *unwell, *sorted(unseen), *(row.id for row in rows)])
         kept = set(list(ranked)[:room])
@@ -227,20 +230,20 @@ class _Walk:
         self._unseen |= unseen & kept
         self._needs_left_out |= ids - kept
 
-    def _on_the_way(self, row: Resource) -> bool:
+    def _leads_to_cause(self, row: Resource) -> bool:
         return self._cause is not None and self._cause in (row.id, cause_of(row))
 
     def _leads_down(self, edge: Edge) -> bool:
-        if not self._holds(edge):
+        if not self._is_confirmed(edge):
             return False
-        return edge.type not in _LAST_STEPS or self._on_the_way(self._rows[edge.target_id])
+        return edge.type not in _LAST_STEPS or self._leads_to_cause(self._rows[edge.target_id])
 
     def _leads_up(self, edge: Edge) -> bool:
         if self._start.role in _OWN_ROLES:
-            return edge.type in _OWN_WAYS_UP and self._holds(edge)
-        return edge.type not in WIDE_EDGES and self._holds(edge)
+            return edge.type in _OWN_WAYS_UP and self._is_confirmed(edge)
+        return edge.type not in WIDE_EDGES and self._is_confirmed(edge)
 
-    def _holds(self, edge: Edge) -> bool:
+    def _is_confirmed(self, edge: Edge) -> bool:
         target = self._rows.get(edge.target_id)
         if target is None:
             return False
@@ -252,7 +255,7 @@ class _Walk:
             edge.source_id,
             placeholder.id if placeholder else edge.target_id,
             edge.type,
-            confirmed=edge.type not in TREE_EDGES or self._holds(edge),
+            confirmed=edge.type not in TREE_EDGES or self._is_confirmed(edge),
             stale=target is not None and edge.target_uid not in ("", target.uid),
             field=edge.field,
             inferred=edge.inferred,
@@ -280,7 +283,7 @@ class _Walk:
                 hint=edge.hint,
                 namespace=namespace,
             )
-            if id in hidden or not self._may_miss(edge, absent, is_shared=kind in shared):
+            if id in hidden or not self._may_reveal_absence(edge, absent, is_shared=kind in shared):
                 absent = Absent.HIDDEN
                 if edge.searched:
                     # The source does not name it, so a selector would list other teams' resources.
@@ -290,15 +293,15 @@ class _Walk:
             nodes[edge] = GraphNode(id, *kind, namespace, name, absent=absent)
         return nodes
 
-    def _may_miss(self, edge: Edge, absent: Absent, *, is_shared: bool) -> bool:
-        """Whether the user may learn that the target is not there. If they could for any name,
-        `hidden` would tell them which names are another team's."""
+    def _may_reveal_absence(self, edge: Edge, absent: Absent, *, is_shared: bool) -> bool:
+        """Whether the user may learn that the target does not exist. If every absence were shown,
+        `hidden` would reveal which names another team uses."""
         if self._scope.covers(self._start.cluster_id, edge.target_namespace):
             return True
-        # No team writes the list of a cluster-scoped composite's children.
+        # No team can edit a cluster-scoped composite's references to probe for names.
         listed_for_them = edge.type in TREE_EDGES and not self._rows[edge.source_id].namespace
         platform = is_shared and not edge.target_namespace
-        return listed_for_them or platform or absent in _OF_ANY_NAME
+        return listed_for_them or platform or absent in _REVEALS_NO_NAME
 
 
 def _edges() -> QuerySet[Edge]:

@@ -9,7 +9,8 @@ from xplane_admin.mirror.models.expressions import among_results
 
 
 class IdsFirst(Paginator[Any]):
-    """Sorts and skips ids alone, which an index often holds, and reads only the page's rows."""
+    """A paginator that finds a page's ids first, often from an index alone, and then reads only
+    those rows."""
 
     def page(self, number: int | str) -> Page[Any]:
         page = super().page(number)

@@ -1,6 +1,6 @@
 """Failures grouped by cause, across clusters.
 
-Every function takes the resources that a user may see, and tells of no others.
+Every function takes the resources that a user may see, and reveals no others.
 """
 
 import uuid
@@ -26,7 +26,7 @@ from xplane_admin.mirror.models.scope import access_scope_of
 Rows: TypeAlias = QuerySet[Resource]
 
 PATIENCE = timedelta(minutes=10)
-"""How long something may be under way before it counts as a problem."""
+"""How long a transient cause, such as `waiting`, may last before it counts as a problem."""
 
 MAX_CLAIMS = 10
 SHARED_EXTERNAL = problem_id(Code.SHARED_EXTERNAL, "")
@@ -56,24 +56,25 @@ class Problem:
     code: str
     health: str
     message: str
-    """What its resources' errors have in common."""
+    """What the errors of the resources at fault have in common."""
     example: str
     example_resource: uuid.UUID
     remedy: str
     count: int
-    """The resources at fault, without those that are above them or wait for them."""
+    """How many resources are at fault. Resources that are above them or wait for them do not
+    count."""
     since: datetime | None
     clusters: list[str]
     kinds: list[str]
     namespaces: list[str]
     claim_count: int
     claims: list[Hit]
-    """The first few. `claims_hit` gives them all."""
+    """The first few claims that are affected. `claims_hit` gives them all."""
     stale: bool
 
 
 def groups(visible: Rows) -> list[Problem]:
-    """The worst first, and of those the largest."""
+    """Every problem, the worst health first, and then the largest first."""
     found = [*_failures(visible, _troubled(visible)), *_conflicts(visible)]
     return sorted(found, key=lambda p: (list(Health).index(Health(p.health)), -p.count, p.id))
 
@@ -85,13 +86,14 @@ def group(visible: Rows, id: str) -> Problem | None:
 
 
 def members(visible: Rows, id: str) -> Rows:
-    """The resources at fault."""
+    """The resources at fault in one problem."""
     if id == SHARED_EXTERNAL:
         return visible.filter(id__in=_in_conflict(visible))
     return _at_fault(visible, _troubled(visible).filter(problem=id))
 
 
 def claims_hit(visible: Rows, id: str) -> Rows:
+    """The claims that a problem affects, and the top composite of each tree that has no claim."""
     hit = members(visible, id) if id == SHARED_EXTERNAL else _troubled(visible).filter(problem=id)
     return visible.filter(id__in=hit.values("top_id"))
 
@@ -110,7 +112,7 @@ def shared_dependencies(visible: Rows, at_fault: Rows, limit: int) -> list[Share
 
 
 def sharing(resource: Resource, visible: Rows) -> list[Resource]:
-    """The others that manage the same external object."""
+    """The other resources that manage the same external resource."""
     if not resource.external_key:
         return []
     namesakes = visible.filter(external_key=resource.external_key).exclude(id=resource.id)
@@ -122,13 +124,14 @@ def sharing(resource: Resource, visible: Rows) -> list[Resource]:
 
 
 def _troubled(visible: Rows) -> Rows:
-    """Those at fault, and those that wait for them across a reference."""
+    """The resources at fault, and the resources that wait for them across a reference."""
     just_begun = Q(passing=True, problem_since__gt=Now() - PATIENCE)
     return visible.exclude(problem="").exclude(just_begun)
 
 
 def _at_fault(visible: Rows, troubled: Rows) -> Rows:
-    """A team does not see the platform's objects, so those that wait for one stand in for it."""
+    """The troubled resources that count as at fault. A team cannot see the platform's objects, so a
+    resource that waits for a hidden object counts in its place."""
     if access_scope_of(visible).covers():
         return troubled.filter(fault__isnull=False)
     blaming = troubled.alias(culprit=Cast(KT("cause__resource"), UUIDField()))

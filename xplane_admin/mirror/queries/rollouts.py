@@ -29,13 +29,16 @@ AFTER = timedelta(minutes=1)
 """A change is timed when the mirror sees it, which may be just after its first effect."""
 
 BARS = 72
-SPELL = 600
-"""Seconds. Like changes to many resources within one spell are one rollout."""
+ROLLOUT_SECONDS = 600
+"""Changes of one type to one kind, within one period of this length, count as one rollout."""
 
 
 class Rollout(NamedTuple):
-    """If `number` is over one, the id and name are no one resource's, and the message is
-    blank unless they share it."""
+    """A change to one resource, or similar changes to `number` resources.
+
+    For several resources, `resource_id` and `name` may belong to different resources, and `message`
+    is blank unless all share it.
+    """
 
     cluster: str
     type: str
@@ -82,8 +85,11 @@ class Chart:
 def latest(
     timeline: Timeline, visible: QuerySet[Resource], limit: int, among: Q | None = None
 ) -> list[Rollout]:
-    """The last few changes of packages and Compositions, and the last few of other resources, or
-    of those `among` them. Each has its own limit, so that neither hides the other."""
+    """The latest changes to packages and Compositions, and the latest changes to other resources.
+
+    Each of the two sets gets up to `limit` rollouts, so that neither hides the other. `among`
+    narrows the second set to the resources that match, plus definitions and provider configs.
+    """
 
     def of(*roles: Role) -> Q:
         return Q(resource_id__in=visible.filter(role__in=roles).values("id"))
@@ -126,8 +132,10 @@ def _each(changes: QuerySet[Change], limit: int) -> list[Rollout]:
 
 
 def _by_kind(changes: QuerySet[Change], limit: int) -> list[Rollout]:
-    spells = changes.annotate(spell=_period("at", SPELL)).values("cluster", "type", "kind", "spell")
-    grouped = spells.annotate(
+    periods = changes.annotate(period=_period("at", ROLLOUT_SECONDS)).values(
+        "cluster", "type", "kind", "period"
+    )
+    grouped = periods.annotate(
         first=Min("at"),
         last=Max("at"),
         number=Count("resource_id", distinct=True),
@@ -147,7 +155,8 @@ def _by_kind(changes: QuerySet[Change], limit: int) -> list[Rollout]:
 
 
 def chart(timeline: Timeline, rollouts: list[Rollout]) -> Chart | None:
-    """Fitted to what happened, not to the clock, so that it changes only when that does."""
+    """A bar chart of failures over time, with a mark for each rollout. The axis spans the data and
+    ignores the clock, so the chart changes only when the data does."""
     # One object that is dated centuries ahead would squeeze all the rest into a bar.
     past = timeline.conditions.filter(at__lt=Now() + timedelta(days=1))
     failures = past.filter(status="False").exclude(reason__in=NO_FAULT).order_by()

@@ -23,7 +23,8 @@ class SelectorError(ValueError):
 
 
 def parse(selector: str) -> Q:
-    """As in Kubernetes, `!=` and `notin` also match objects that lack the label."""
+    """Turns a label selector into a filter. As in Kubernetes, `!=` and `notin` also match objects
+    that lack the label."""
     if not selector.strip():
         return Q()
     return Q(*(_requirement(part.strip()) for part in _COMMA_OUTSIDE_A_SET.split(selector)))

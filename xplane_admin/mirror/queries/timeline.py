@@ -36,22 +36,24 @@ class TimelineEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class Timeline:
-    """Lazy, like a queryset, and fit for a paginator: a count or a slice is one query."""
+    """The three history tables as one lazy list for a paginator. A count or a slice is one
+    query."""
 
     events: QuerySet[Event]
     conditions: QuerySet[ConditionChange]
     changes: QuerySet[Change]
 
     def of(self, *ids: uuid.UUID) -> Self:
-        """Of these resources, which may have been deleted."""
+        """The entries about these resources, which may have been deleted."""
         return self.filter(resource_id__in=ids)
 
     def filter(self, **lookups: object) -> Self:
-        """By `cluster`, `kind`, `namespace`, `name`, `owner_namespace` or `resource_id`."""
+        """Filters by `cluster`, `kind`, `namespace`, `name`, `owner_namespace` or `resource_id`."""
         return self._where(Q(**lookups), Q(**lookups), Q(**lookups))
 
     def between(self, since: datetime | None = None, until: datetime | None = None) -> Self:
-        """Both ends are included. A repeated event counts at its latest time."""
+        """The entries in a period, both ends included. A repeated event counts at its latest
+        time."""
 
         def window(field: str) -> Q:
             ends = {f"{field}__gte": since, f"{field}__lte": until}
@@ -68,13 +70,13 @@ class Timeline:
         )
 
     def notable(self) -> Self:
-        """Warnings, conditions turning False, and new specs and revisions: what broke, and what
-        may have broken it."""
+        """What broke and what may have broken it: warnings, conditions that turned False, and every
+        change but a creation."""
         causes = ~Q(type=EntryType.CREATED)
         return self._where(Q(type="Warning"), Q(status="False"), causes)
 
     def begins(self) -> datetime | None:
-        """When its oldest entry was recorded. Edits before that are not known."""
+        """When the oldest change was recorded. Edits before that time are not known."""
         return self.changes.order_by("recorded_at").values_list("recorded_at", flat=True).first()
 
     def count(self) -> int:
@@ -121,7 +123,8 @@ class Timeline:
 
 
 def _shaped(rows: QuerySet[Any], rank: str, given: Mapping[str, Any]) -> QuerySet[Any]:
-    """The cluster's times are whole seconds. Within one, a change comes before its effects."""
+    """Gives a table the columns of `TimelineEntry`. The cluster's times are whole seconds, so
+    `rank` orders the entries of one second, and makes a change older than its effects."""
     columns = {f"{name}_": given.get(name, F(name)) for name in TimelineEntry._fields}
     order = LPad(LPad(Cast("id", TextField()), 36, _text("0")), 37, _text(rank))
     shaped: QuerySet[Any] = rows.annotate(**columns, order_=Cast(order, TextField()))

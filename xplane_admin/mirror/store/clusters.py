@@ -1,4 +1,4 @@
-"""A cluster's own row: who it is, and whether we are in touch with it."""
+"""Writes a cluster's own row: its identity, heartbeat and error."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -11,11 +11,13 @@ class ClusterIdentity(NamedTuple):
     server: str
     uid: str
     is_untried: bool = False
-    """Nothing was ever mirrored from it, so a mistyped address can simply be corrected."""
+    """The cluster never had a heartbeat, so a mistyped address can be corrected without
+    confirming."""
 
 
 def take_over(cursor: db.Cursor, name: str, server: str) -> ClusterIdentity:
-    """Returns whom the name has meant so far. Nothing is fresh until it is listed again."""
+    """Starts a writer's session, and returns the identity stored under this name. Every kind reads
+    as stale until it is listed again."""
     cursor.execute(
         """INSERT INTO mirror_cluster (name, server, uid, version, error, not_checked)
         VALUES (%s, %s, '', '', '', '{}') ON CONFLICT DO NOTHING""",
@@ -48,7 +50,7 @@ def limit(cursor: db.Cursor, name: str, namespaces: Sequence[str]) -> None:
 def beat(
     cursor: db.Cursor, name: str, *, version: str, not_checked: dict[str, str], delay: float = 0
 ) -> None:
-    """`delay` is how many seconds ago the cluster gave the answer that we have now reached."""
+    """Records a heartbeat, dated `delay` seconds ago: the time when the cluster gave its answer."""
     cursor.execute(
         """UPDATE mirror_cluster SET heartbeat_at = statement_timestamp() - %s, error = '',
             version = %s, not_checked = %s
@@ -58,5 +60,5 @@ def beat(
 
 
 def fail(cursor: db.Cursor, name: str, error: str) -> None:
-    """Everything in the cluster reads as stale until the next heartbeat."""
+    """Records an error. Everything in the cluster reads as stale until the next heartbeat."""
     cursor.execute("UPDATE mirror_cluster SET error = %s WHERE name = %s", [error, name])

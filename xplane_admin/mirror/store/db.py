@@ -25,14 +25,15 @@ _SESSION = {
     "statement_timeout": "0",
     # Compiling costs more than any of these statements takes.
     "jit": "off",
-    # Each goes by an index. Plans made while the tables are empty, such as those that check
-    # foreign keys, would otherwise go on scanning as a first load fills them.
+    # Every statement here can use an index. Plans made while the tables are empty, such as those
+    # that check foreign keys, would otherwise go on scanning as a first load fills the tables.
     "enable_seqscan": "off",
 }
 
 
 def connect() -> Connection:
-    """A connection of our own. Django's would be pooled or reopened, and the lock lost unseen."""
+    """Opens a connection for one writer. Django's connection could be pooled or reopened, which
+    would lose the advisory lock unnoticed."""
     parameters = {**_NETWORK, **connection.get_connection_params()}
     parameters.update(cursor_factory=psycopg.Cursor, application_name="xplane-admin mirror")
     opened = psycopg.connect(**parameters, autocommit=True)
@@ -59,7 +60,8 @@ def copy(cursor: Cursor, table: str, columns: str, rows: Iterable[Sequence[objec
 
 
 def prune(cursor: Cursor, table: str, column: str, retention: timedelta) -> None:
-    """Of every cluster, since one that is no longer configured has no writer of its own."""
+    """Deletes up to 50,000 expired rows. Covers every cluster, because a cluster that was removed
+    from the configuration has no writer of its own."""
     cursor.execute(
         f"""DELETE FROM {table} WHERE id IN (
             SELECT id FROM {table} WHERE {column} < now() - %s LIMIT 50000 FOR UPDATE SKIP LOCKED

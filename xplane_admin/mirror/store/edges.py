@@ -1,4 +1,4 @@
-"""Edges."""
+"""Writes the edges between resources."""
 
 import uuid
 from collections.abc import Collection, Iterable, Mapping
@@ -55,8 +55,8 @@ _OF_KINDS = """
 def replace(
     cursor: db.Cursor, cluster: str, summaries: Collection[Summary], gone: Collection[uuid.UUID]
 ) -> list[_Ends]:
-    """Before the rows are written, writes the edges that they state.
-    Returns the source and target of each edge that differs."""
+    """Writes the edges that these objects state, and returns the source and target of each edge
+    that changed. Call this before the rows are written."""
     ids = [*(summary.id for summary in summaries), *gone]
     if not ids:
         return []
@@ -73,7 +73,8 @@ def replace(
 def resolve(
     cursor: db.Cursor, cluster: str, written: Collection[Summary], gone: Collection[uuid.UUID]
 ) -> set[uuid.UUID]:
-    """Once the rows are written, updates the edges that depend on them. Returns their sources."""
+    """Updates the edges that come from lookups, and returns the sources of those that changed. Call
+    this after the rows are written."""
     if not (written or gone) or not (sources := lookups.replace(cursor, cluster, written, gone)):
         return set()
     wanted: dict[object, _Row] = {}
@@ -96,7 +97,7 @@ def referred_to(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]
 
 
 def scopes(cursor: db.Cursor, cluster: str) -> dict[GroupKind, bool]:
-    """Whether each kind is namespaced. Of a foreign kind with no version, that is not known yet."""
+    """Whether each kind is namespaced. Leaves out an on-demand kind that is not yet discovered."""
     cursor.execute(
         """SELECT "group", kind, namespaced FROM mirror_resourcekind
         WHERE cluster_id = %s AND version <> ''""",
@@ -142,7 +143,7 @@ def _row(cluster: str, holder: uuid.UUID, reference: ObjectReference, *, searche
 def _write(
     cursor: db.Cursor, cluster: str, query: str, ids: list[uuid.UUID], rows: Iterable[_Row]
 ) -> list[_Ends]:
-    """Makes `rows` of those that `query` finds, by writing only the differences."""
+    """Replaces the edges that `query` finds with `rows`, and writes only the differences."""
     wanted = set(rows)
     stored = {_Row(*row): id for id, *row in cursor.execute(query, {"ids": ids})}
     if removed := stored.keys() - wanted:
@@ -166,7 +167,8 @@ def _inactive_kinds(cursor: db.Cursor, cluster: str) -> set[tuple[str, str]]:
 def _set_inactive_kinds(
     cursor: db.Cursor, cluster: str, summaries: Collection[Summary], ids: list[uuid.UUID]
 ) -> list[_Ends]:
-    """Returns the edges whose target is now absent for another reason."""
+    """Records which kinds these definitions leave inactive. Returns the edges whose reason for an
+    absent target changed."""
     cursor.execute(
         'DELETE FROM mirror_inactivekind WHERE definition_id = ANY(%s) RETURNING "group", kind',
         [ids],

@@ -17,7 +17,8 @@ from xplane_admin.analysis.objects.summary import Summary
 from xplane_admin.mirror.store import db
 
 NOBODY = "-"
-"""Owns the entries of a handover, which name both parties. No namespace has this name."""
+"""The owner of the entries written as a resource passes from one team to another, since those
+entries name both teams. No namespace has this name."""
 
 _ABOUT = "cluster, resource_id, resource_uid, kind, namespace, name, owner_namespace"
 _LOAD = """
@@ -50,7 +51,7 @@ class _Baseline:
     is_unsaved: bool
     owner: str
     tie: str
-    """The claim or controller that it names."""
+    """The claim or controller that the object names."""
     state: ObjectSnapshot
 
 
@@ -82,7 +83,7 @@ class _Recorder:
         tie = version.facts.get("claim") or version.facts.get("controller", "")
         handed_over = not base.namespace and base.tie not in ("", tie)
         about = self._about(base, NOBODY if handed_over else base.owner)
-        # Whose it is from now on is for the roll-up to say.
+        # After a handover, the roll-up decides the new owner.
         base.owner, base.tie = "" if handed_over else base.owner, tie
         previous = self.previous.get(version.id)
         self.previous[version.id] = obj
@@ -104,7 +105,8 @@ class _Recorder:
 
 
 def record(cursor: db.Cursor, cluster: str, steps: Sequence[Summary | uuid.UUID]) -> None:
-    """Takes versions, and the ids of deleted objects, in order and before their rows change."""
+    """Writes the history of a batch. `steps` are the new versions and the ids of deleted objects,
+    in order. Call this before the rows change."""
     if not steps:
         return
     ids = list({step.id if isinstance(step, Summary) else step for step in steps})
@@ -116,7 +118,7 @@ def record(cursor: db.Cursor, cluster: str, steps: Sequence[Summary | uuid.UUID]
     for index, step in enumerate(steps):
         if isinstance(step, Summary):
             recorder.see(step)
-        # If its successor follows, that tells by when it had gone.
+        # If the object is created again in the next step, that creation dates the deletion.
         elif not _is_replaced(step, steps[index + 1 : index + 2], recorder):
             recorder.lose(step)
 
@@ -143,7 +145,7 @@ def _is_replaced(id: uuid.UUID, following: Sequence[Summary | uuid.UUID], by: _R
 def _previous(
     cursor: db.Cursor, steps: Sequence[Summary | uuid.UUID], baselines: dict[uuid.UUID, _Baseline]
 ) -> dict[uuid.UUID, Object]:
-    """Objects are large, so only those whose generation has moved are read."""
+    """The stored objects whose generation has changed. Objects are large, so no others are read."""
     moved = [
         step.id
         for step in steps
@@ -158,8 +160,10 @@ def _previous(
 
 
 def alive(cursor: db.Cursor, cluster: str, key: GroupKind) -> dict[Key, Seen]:
-    """A kind's objects that the history takes to be alive, as a watch is told of a row to be
-    read again. With these, a list finds what was deleted during a rebuild."""
+    """The objects of a kind whose deletion the history has not recorded, each with no version.
+
+    A watch that starts from these reads each again, and finds what was deleted during a rebuild.
+    """
     cursor.execute(
         """SELECT namespace, name, uid FROM mirror_baseline
         WHERE (cluster, "group", kind) = (%s, %s, %s) AND released_at IS NULL""",
@@ -171,7 +175,8 @@ def alive(cursor: db.Cursor, cluster: str, key: GroupKind) -> dict[Key, Seen]:
 def outside(
     cursor: db.Cursor, cluster: str, keys: Collection[GroupKind]
 ) -> dict[uuid.UUID, GroupKind]:
-    """The objects taken to be alive that were mirrored with all of their kind, but not of these."""
+    """The objects that the history takes to exist, and whose kind is not among `keys`. Leaves out
+    objects that are mirrored on demand."""
     cursor.execute(
         """SELECT id, "group", kind FROM mirror_baseline
         WHERE cluster = %s AND released_at IS NULL AND NOT on_demand
@@ -182,7 +187,8 @@ def outside(
 
 
 def release(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> None:
-    """These stop being mirrored. Their baselines stay a while, in case they return."""
+    """Marks objects that stop being mirrored without being deleted. Their baselines are kept until
+    pruned, in case the objects return."""
     if ids:
         cursor.execute(
             "UPDATE mirror_baseline SET released_at = now()"
@@ -192,7 +198,8 @@ def release(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> None:
 
 
 def prune(cursor: db.Cursor, retention: timedelta) -> None:
-    """By when an entry was recorded, so the first sight of an old cluster is kept as long."""
+    """Deletes expired history. Age counts from when an entry was recorded, so the entries from the
+    first listing of an old cluster are kept for the full period."""
     db.prune(cursor, "mirror_conditionchange", "recorded_at", retention)
     db.prune(cursor, "mirror_change", "recorded_at", retention)
     db.prune(cursor, "mirror_baseline", "released_at", retention)

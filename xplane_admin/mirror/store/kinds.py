@@ -34,7 +34,7 @@ def load(cursor: db.Cursor, cluster: str) -> dict[GroupKind, Stored]:
 
 
 def save(cursor: db.Cursor, cluster: str, infos: Collection[KindInfo]) -> dict[GroupKind, int]:
-    """Each reads as stale until it has been listed. Returns their ids."""
+    """Writes kinds and returns their ids. Each kind reads as stale until it has been listed."""
     rows = [
         {
             "group": info.kind.group,
@@ -62,8 +62,9 @@ def save(cursor: db.Cursor, cluster: str, infos: Collection[KindInfo]) -> dict[G
     return {(group, kind): id for group, kind, id in cursor}
 
 
-def mark(cursor: db.Cursor, kind_id: int, news: SyncStatus) -> KindCoverage:
-    news = _given_rows(cursor, kind_id, news)
+def mark(cursor: db.Cursor, kind_id: int, status: SyncStatus) -> KindCoverage:
+    """Records whether a kind is in sync, and returns its coverage."""
+    status = _checked_against_rows(cursor, kind_id, status)
     cursor.execute(
         """UPDATE mirror_resourcekind SET synced = %(ok)s, error = %(error)s, forbidden = %(no)s,
             namespaces = %(namespaces)s, skipped = %(skipped)s,
@@ -71,37 +72,39 @@ def mark(cursor: db.Cursor, kind_id: int, news: SyncStatus) -> KindCoverage:
         WHERE id = %(id)s""",
         {
             "id": kind_id,
-            "ok": not news.error,
-            "error": news.error,
-            "no": news.forbidden,
-            "namespaces": list(news.namespaces),
-            "skipped": str(news.skipped),
+            "ok": not status.error,
+            "error": status.error,
+            "no": status.forbidden,
+            "namespaces": list(status.namespaces),
+            "skipped": str(status.skipped),
         },
     )
     return KindCoverage(
-        not news.error, news.forbidden, news.namespaces, news.skipped, news.info.foreign
+        not status.error, status.forbidden, status.namespaces, status.skipped, status.info.foreign
     )
 
 
-def _given_rows(cursor: db.Cursor, kind_id: int, news: SyncStatus) -> SyncStatus:
-    """A refusal where we hold rows is a gap, and not merely the edge of the scope."""
-    if not (news.skipped or (news.namespaces and not news.error)):
-        return news
+def _checked_against_rows(cursor: db.Cursor, kind_id: int, status: SyncStatus) -> SyncStatus:
+    """Turns a harmless refusal into an error if the mirror holds rows that it cannot list any
+    more."""
+    if not (status.skipped or (status.namespaces and not status.error)):
+        return status
     cursor.execute(
         "SELECT namespace FROM mirror_resource"
         " WHERE resource_kind_id = %s AND namespace <> ALL(%s) LIMIT 1",
-        [kind_id, list(news.namespaces)],
+        [kind_id, list(status.namespaces)],
     )
     if not (uncovered := cursor.fetchone()):
-        return news
-    if news.error:
-        return replace(news, skipped="")
+        return status
+    if status.error:
+        return replace(status, skipped="")
     error = f"the credentials may no longer list it in the namespace {uncovered[0]}"
-    return replace(news, error=error, forbidden=True)
+    return replace(status, error=error, forbidden=True)
 
 
 def beyond(cursor: db.Cursor, cluster: str, namespaces: Sequence[str]) -> set[uuid.UUID]:
-    """The rows left from a time when the scope was wider than these namespaces."""
+    """The ids of the rows outside these namespaces, left from when more namespaces were
+    mirrored."""
     if not namespaces:
         return set()
     cursor.execute(

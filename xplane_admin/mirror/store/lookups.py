@@ -1,7 +1,7 @@
 """References whose target depends on which objects exist: selectors, and names of unsure kind.
 
-Each is stored, and answered again whenever an object that it finds or once found changes. Its
-edges are therefore a function of the rows, whatever order they came in.
+Each lookup is stored, and answered again whenever an object that it matches or once matched
+changes. The resulting edges therefore do not depend on the order in which objects arrive.
 """
 
 import uuid
@@ -36,7 +36,7 @@ _TOUCHED = f"""
         WHERE cluster = %(cluster)s AND EXISTS (SELECT FROM found WHERE {_FITS})
     UNION SELECT source_id FROM mirror_edge WHERE searched AND target_id = ANY(%(changed)s)
 """
-# One branch applies to each lookup, and gives it an index to go by.
+# Exactly one branch of the UNION applies to each lookup, so that each can use an index.
 _MATCHES = f"""
     SELECT source_id, reference::json, (
         SELECT json_agg(json_build_array("group", kind, namespace, name, known_as)) FROM (
@@ -65,7 +65,8 @@ _MATCHES = f"""
 def replace(
     cursor: db.Cursor, cluster: str, summaries: Collection[Summary], gone: Collection[uuid.UUID]
 ) -> set[uuid.UUID]:
-    """Returns the sources whose lookups may now have another answer."""
+    """Stores these objects' lookups, and returns the sources whose lookups must be answered
+    again."""
     changed = [*(summary.id for summary in summaries), *gone]
     cursor.execute(
         "DELETE FROM mirror_lookup WHERE source_id = ANY(%s) RETURNING source_id", [changed]

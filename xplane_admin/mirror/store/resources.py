@@ -1,4 +1,4 @@
-"""Rows."""
+"""Writes the rows of `Resource`."""
 
 import uuid
 from collections.abc import Collection, Mapping
@@ -52,8 +52,12 @@ _UPSERT = f"""
 
 
 def known(cursor: db.Cursor, kind_id: int, info: KindInfo) -> dict[Key, Seen]:
-    """What a watch need not deliver again. A row has no version if it was read differently, or if
-    its object holds secret values, which are needed to mask its events."""
+    """The stored version of each object of a kind, which a watch need not deliver again.
+
+    The version is blank, so that the object is read again, if the row has another analysis digest,
+    if the kind is mirrored on demand, or if the object holds secret values, which are needed to
+    mask its events.
+    """
     cursor.execute(
         """SELECT namespace, name, uid,
             CASE WHEN analysis = %s AND NOT facts ? 'masked' THEN resource_version ELSE '' END
@@ -69,7 +73,7 @@ def upsert(
     kind_ids: Mapping[GroupKind, int],
     summaries: Collection[Summary],
 ) -> set[uuid.UUID]:
-    """Returns the rows that changed in a way that roll-ups could notice."""
+    """Writes rows, and returns the ids of those whose change can affect a roll-up."""
     if not summaries:
         return set()
     cursor.execute(_STAGE)

@@ -1,8 +1,8 @@
-"""Brings the derived fields up to date around the rows that changed.
+"""Brings the derived fields, such as `tree_health` and `cause`, up to date around changed rows.
 
-A tree is always read whole, and with its providers, whose health seldom changes. Most other edges
-matter only if their source is in trouble, so a change to a provider's configuration does not touch
-the thousands of healthy resources that use it.
+A tree is always read whole, together with its providers, whose health seldom changes. Most other
+edges matter only if their source is in trouble, so a change to a provider config does not touch the
+thousands of healthy resources that use it.
 """
 
 import uuid
@@ -19,7 +19,7 @@ from xplane_admin.analysis.references.absence import KindCoverage
 from xplane_admin.analysis.references.targets import EdgeTarget
 from xplane_admin.mirror.store import db, timeline
 
-# One change, as of a provider's health, can affect every tree, and memory must not follow that.
+# One change, such as to a provider's health, can affect every tree. Portions bound the memory used.
 PORTION = 1000
 
 _TYPES = {
@@ -120,7 +120,8 @@ def refresh(
     coverage: Mapping[GroupKind, KindCoverage],
     terminating: Collection[str] = (),
 ) -> None:
-    """`changed` may name rows that were just deleted. `terminating` names namespaces."""
+    """Rolls up all that the changed rows affect. `changed` may name rows that were just deleted,
+    and `terminating` names the namespaces that are being deleted."""
     while changed:
         affected = set(_ids(cursor, _AFFECTED, changed))
         is_split = len(affected) > PORTION
@@ -139,7 +140,7 @@ def refresh(
             timeline.adopt(cursor, {id: owner for id, owner in owners.items() if owner[1]})
             moved += owners
             affected.difference_update(portion, derived)
-        # Whose a resource is decides who may be told its error.
+        # A resource's owner decides who may be told its error, so its referrers are redone.
         changed = _ids(cursor, _REFERRERS, moved) if moved else []
 
 

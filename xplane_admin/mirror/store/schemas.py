@@ -22,7 +22,7 @@ def save(cursor: db.Cursor, cluster: str, schemas: Sequence[SchemaChanged]) -> N
 def keep_only(
     cursor: db.Cursor, cluster: str, keys: Collection[GroupKind], groups: Collection[str]
 ) -> None:
-    """Drops all but those of these kinds, and of these API groups."""
+    """Deletes every schema but those of these kinds and of these API groups."""
     cursor.execute(
         """DELETE FROM mirror_kindschema WHERE cluster_id = %s AND "group" <> ALL(%s)
         AND ("group", kind) NOT IN (SELECT * FROM unnest(%s::text[], %s::text[]))""",

@@ -1,4 +1,4 @@
-"""Events, and who owns them and the history. Both outlive their object, and a rebuild."""
+"""Writes events, and the owners of events and history entries. Both outlive their object."""
 
 import uuid
 from collections.abc import Collection, Mapping
@@ -39,7 +39,7 @@ def record_events(cursor: db.Cursor, cluster: str, reports: Collection[EventSumm
 
 
 def subjects(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> dict[uuid.UUID, tuple[str, bool]]:
-    """For those that are mirrored: the uid, and whether the object holds secret values."""
+    """For each of these ids that has a row: the uid, and whether the object holds secret values."""
     if not ids:
         return {}
     query = "SELECT id, uid, facts ? 'masked' FROM mirror_resource WHERE id = ANY(%s)"
@@ -47,7 +47,8 @@ def subjects(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> dict[uuid.UUID, t
 
 
 def mask_events(cursor: db.Cursor, resource_id: uuid.UUID, values: Collection[str]) -> None:
-    """Searches here and not in SQL, because PostgreSQL may log a statement's parameters."""
+    """Masks secret values in a resource's stored events. The search is done in Python, because
+    PostgreSQL may log a statement's parameters."""
     cursor.execute("SELECT id, message FROM mirror_event WHERE resource_id = %s", [resource_id])
     for id, message in cursor.fetchall():
         if (masked := mask_values(message, values)) != message:
@@ -55,9 +56,12 @@ def mask_events(cursor: db.Cursor, resource_id: uuid.UUID, values: Collection[st
 
 
 def adopt(cursor: db.Cursor, owners: Mapping[uuid.UUID, tuple[str, str]]) -> None:
-    """Given each object's uid and new owner, hands over the entries that had no owner yet.
-    An entry that has one keeps it: one team's past is not shown to the next. Nor is the time
-    between two teams, whose errors may name the first."""
+    """Gives ownerless entries to their object's new owner. `owners` maps an id to a uid and owner.
+
+    An entry that has an owner keeps it, so one team's past is not shown to the next. If another
+    team owned the object before, the ownerless entries stay so, because their errors may name that
+    team.
+    """
     if not owners:
         return
     by_id = db.as_json({str(id): owner for id, owner in owners.items()})

@@ -1,6 +1,6 @@
-"""Whether a name still means the cluster that its rows came from.
+"""Checks that a name still means the cluster that its rows came from.
 
-Ids, grants and history all hang on the name, so another cluster must not slip in under it.
+Ids, grants and history all depend on the name, so another cluster must not take it unnoticed.
 """
 
 from collections.abc import Collection
@@ -29,7 +29,7 @@ def verify(
 
 
 def _uid(client: Client) -> str:
-    """The namespace kube-system is made with a cluster, and cannot be deleted."""
+    """The uid of kube-system, which lives as long as its cluster. Empty if it cannot be read."""
     try:
         return str(client.within(10).get(NAMESPACE, Key("", "kube-system"))["metadata"]["uid"])
     except ApiError as error:

@@ -1,6 +1,6 @@
-"""Turns one cluster's news into rows, a batch to a transaction.
+"""Turns one cluster's watch messages into rows, with one transaction for each batch.
 
-A reader never sees an object without its roll-ups, or a kind called fresh before its objects.
+A reader never sees an object without its roll-ups, or a kind marked fresh before its objects.
 """
 
 import uuid
@@ -33,7 +33,7 @@ from xplane_admin.mirror.watch.on_demand import OnDemandTargets
 log = structlog.get_logger(__name__)
 
 # What PostgreSQL says of a value that it cannot store or index.
-_REFUSALS = (
+_UNSTORABLE = (
     psycopg.DataError,
     psycopg.errors.ProgramLimitExceeded,
     psycopg.errors.StatementTooComplex,
@@ -41,8 +41,10 @@ _REFUSALS = (
 
 
 class Ingest:
-    """The caller holds the cluster's lock. After an error, what this remembers may differ from
-    what was committed, so it must be thrown away."""
+    """Writes one cluster's rows. The caller must hold the cluster's lock.
+
+    Discard the instance after an error, because its state may differ from what was committed.
+    """
 
     def __init__(self, connection: db.Connection, cluster: str) -> None:
         self._connection = connection
@@ -55,10 +57,10 @@ class Ingest:
         self._foreign = {key for key, kind in stored.items() if kind.role == Role.OTHER}
         self._saved: dict[GroupKind, KindInfo] = {}
         self._namespaced = edges.scopes(self._cursor, cluster)
-        self._demand = OnDemandTargets(self._cursor, cluster)
+        self._on_demand = OnDemandTargets(self._cursor, cluster)
         self._masking = EventMasking(self._cursor, cluster)
         # The metadata of every Secret, in case something comes to refer to it.
-        self._spare: dict[uuid.UUID, Summary] = {}
+        self._secrets: dict[uuid.UUID, Summary] = {}
         self._terminating: frozenset[str] = frozenset()
         # What the current transaction has touched.
         self._changed: set[uuid.UUID] = set()
@@ -67,8 +69,8 @@ class Ingest:
 
     @property
     def wanted(self) -> Mapping[GroupKind, frozenset[Key]]:
-        """The objects of foreign kinds that something refers to."""
-        return self._demand.by_kind
+        """The objects of non-Crossplane kinds that something refers to."""
+        return self._on_demand.by_kind
 
     @property
     def coverage(self) -> Mapping[GroupKind, KindCoverage]:
@@ -82,8 +84,11 @@ class Ingest:
         unread: Collection[str] = (),
         namespaces: Sequence[str] = (),
     ) -> list[KindInfo]:
-        """Takes every kind to mirror in full, and returns those that must be listed anew.
-        Other kinds are gone, unless they are `served` or in an `unread` API group."""
+        """Sets the kinds to mirror in full, and returns the kinds that must be listed again.
+
+        The objects of any other kind count as deleted, unless the kind is `served` or is in an
+        `unread` API group.
+        """
         different = [info for key, info in catalog.items() if self._kinds.get(key) != info]
         inherited = self._kind_ids.keys() - self._saved.keys()
         kept = catalog.keys() | {key for key in inherited if key[0] in unread}
@@ -92,11 +97,11 @@ class Ingest:
         with self._connection.transaction():
             self._save_kinds([info for info in different if not info.on_demand])
             self._learn_scopes(different)
-            self._demand.reload(kept)
-            self._end_histories(kept, served, unread)
+            self._on_demand.reload(kept)
+            self._record_deleted_kinds(kept, served, unread)
             self._drop_kinds(self._kind_ids.keys() - kept - (self._foreign & self.wanted.keys()))
-            self._confine(namespaces)
-            self._settle()
+            self._drop_other_namespaces(namespaces)
+            self._update_derived()
         return different
 
     def known(self, info: KindInfo) -> dict[Key, Seen]:
@@ -107,60 +112,67 @@ class Ingest:
     def apply(self, batch: Sequence[WatchMessage]) -> None:
         with self._connection.transaction():
             steps = [
-                self._masking.learn(news) if isinstance(news, Summary) else news
-                for news in batch
-                if isinstance(news, Summary | ObjectDeleted)
+                self._masking.learn(message) if isinstance(message, Summary) else message
+                for message in batch
+                if isinstance(message, Summary | ObjectDeleted)
             ]
             reports = self._masking.mask(
                 [one for one in batch if isinstance(one, EventSummary)], steps
             )
             again = [one for one in reports if one.on_demand]
-            self._learn_scopes(news.info for news in batch if isinstance(news, SyncStatus))
-            # An event needs its owner from a row that the batch may delete. One about a foreign
-            # object needs a row that the batch may add.
+            self._learn_scopes(message.info for message in batch if isinstance(message, SyncStatus))
+            # Events are written before the rows, because an event takes its owner from a row that
+            # the batch may delete. Events about on-demand objects are written again afterwards,
+            # because they need a row that the batch may add.
             timeline.record_events(self._cursor, self._cluster, reports)
             self._write([step for step in steps if not step.info.on_demand])
-            self._settle(
+            self._update_derived(
                 [step for step in steps if step.info.on_demand],
-                [news for news in batch if isinstance(news, SyncStatus | NamespaceTerminating)],
+                [
+                    message
+                    for message in batch
+                    if isinstance(message, SyncStatus | NamespaceTerminating)
+                ],
             )
             timeline.record_events(self._cursor, self._cluster, again)
 
-    def _settle(
+    def _update_derived(
         self,
         offered: Sequence[Summary | ObjectDeleted] = (),
         marks: Sequence[SyncStatus | NamespaceTerminating] = (),
     ) -> None:
-        """All that follows from the edges as they now are."""
-        self._meet_demand(offered)
-        for news in marks:
-            if isinstance(news, NamespaceTerminating):
-                self._note_namespace(news)
-            elif news.info.key in self._kinds or news.info.key in self.wanted:
-                self._mark(news)
+        """Updates all that follows from the edges: on-demand rows, sync status and roll-ups."""
+        self._store_on_demand(offered)
+        for message in marks:
+            if isinstance(message, NamespaceTerminating):
+                self._note_namespace(message)
+            elif message.info.key in self._kinds or message.info.key in self.wanted:
+                self._mark(message)
         changed = self._changed | kinds.resting_on(self._cursor, self._cluster, self._rechecked)
         self._changed, self._rechecked = set(), set()
         rollups.refresh(self._cursor, changed, self._coverage, terminating=self._terminating)
 
-    def _meet_demand(self, offered: Sequence[Summary | ObjectDeleted]) -> None:
-        """Of the on-demand kinds, stores just what something refers to."""
+    def _store_on_demand(self, offered: Sequence[Summary | ObjectDeleted]) -> None:
+        """Stores the objects of on-demand kinds that something refers to, and drops the others."""
         targets, self._relinked = self._relinked, set()
-        unwanted = self._demand.update(targets)
+        unwanted = self._on_demand.update(targets)
         secrets = [step for step in offered if step.info.role is Role.SECRET]
         for step in secrets:
             if isinstance(step, Summary):
-                self._spare[step.id] = step
+                self._secrets[step.id] = step
             else:
-                self._spare.pop(step.id, None)
-        spare = {id for id in targets | {step.id for step in secrets} if id in self._spare}
+                self._secrets.pop(step.id, None)
+        spare = {id for id in targets | {step.id for step in secrets} if id in self._secrets}
         referred = edges.referred_to(self._cursor, spare)
         # A Secret goes with its owner, so a deletion preview must find it under any name.
-        referred |= {id for id in spare if self._has_mirrored_owner(self._spare[id])}
+        referred |= {id for id in spare if self._has_mirrored_owner(self._secrets[id])}
 
         steps = [
-            step for step in offered if isinstance(step, ObjectDeleted) or step.id in self._demand
+            step
+            for step in offered
+            if isinstance(step, ObjectDeleted) or step.id in self._on_demand
         ]
-        steps += [self._spare[id] for id in referred]
+        steps += [self._secrets[id] for id in referred]
         self._save_kinds(
             {s.info for s in steps if isinstance(s, Summary) and s.info.key not in self._kind_ids}
         )
@@ -175,7 +187,8 @@ class Ingest:
         return any(info and not info.on_demand for info in infos)
 
     def _write(self, steps: Sequence[Summary | ObjectDeleted]) -> None:
-        """If PostgreSQL refuses something, halves the batch until that is alone."""
+        """Writes rows and history. If PostgreSQL refuses a value, halves the batch until the object
+        is found, and stores that object as unreadable."""
         if not steps:
             return
         try:
@@ -188,7 +201,7 @@ class Ingest:
                     [step for step in latest if isinstance(step, Summary)],
                     {step.id for step in latest if isinstance(step, ObjectDeleted)},
                 )
-        except _REFUSALS as error:
+        except _UNSTORABLE as error:
             if len(steps) > 1:
                 self._write(steps[: len(steps) // 2])
                 self._write(steps[len(steps) // 2 :])
@@ -217,7 +230,7 @@ class Ingest:
         return replace(row, references=scoped(row.references, self._namespaced))
 
     def _learn_scopes(self, infos: Iterable[KindInfo]) -> None:
-        """Draws again the edges that were drawn before the scope of their target was known."""
+        """Notes which kinds are namespaced, and rewrites the edges that had assumed otherwise."""
         learnt = {
             info.key: info.kind.namespaced
             for info in infos
@@ -240,16 +253,17 @@ class Ingest:
             history.release(self._cursor, ids)
             self._store([], ids)
 
-    def _confine(self, namespaces: Sequence[str]) -> None:
-        """Drops what a wider scope has left, which must not then read as missing."""
+    def _drop_other_namespaces(self, namespaces: Sequence[str]) -> None:
+        """Drops the rows outside these namespaces. Every kind becomes incomplete, so that a dropped
+        object does not read as missing."""
         if left := kinds.beyond(self._cursor, self._cluster, namespaces):
             self._coverage = {k: c._replace(complete=False) for k, c in self._coverage.items()}
             self._release(left)
 
-    def _end_histories(
+    def _record_deleted_kinds(
         self, kept: Collection[GroupKind], served: Collection[GroupKind], unread: Collection[str]
     ) -> None:
-        """Objects go with their kind, perhaps before its watch could tell."""
+        """Records the deletion of objects whose kind is gone, which their watch may have missed."""
         others = history.outside(self._cursor, self._cluster, kept).items()
         deleted = [id for id, key in others if key not in served and key[0] not in unread]
         history.record(self._cursor, self._cluster, deleted)
@@ -277,20 +291,20 @@ class Ingest:
         self._foreign -= keys
         self._rechecked |= keys
 
-    def _mark(self, news: SyncStatus) -> None:
-        info = news.info
+    def _mark(self, message: SyncStatus) -> None:
+        info = message.info
         # A foreign kind has no version until discovery has found it.
         rediscovered = info.on_demand and info.kind.version and self._saved.get(info.key) != info
         if rediscovered or info.key not in self._kind_ids:
             self._save_kinds([info])
-        coverage = kinds.mark(self._cursor, self._kind_ids[info.key], news)
+        coverage = kinds.mark(self._cursor, self._kind_ids[info.key], message)
         if coverage != self._coverage[info.key]:
             self._coverage[info.key] = coverage
             self._rechecked.add(info.key)
 
-    def _note_namespace(self, news: NamespaceTerminating) -> None:
-        if (news.namespace in self._terminating) != news.is_terminating:
-            self._terminating ^= {news.namespace}
+    def _note_namespace(self, message: NamespaceTerminating) -> None:
+        if (message.namespace in self._terminating) != message.is_terminating:
+            self._terminating ^= {message.namespace}
             self._changed |= set(
-                rollups.in_namespaces(self._cursor, self._cluster, [news.namespace])
+                rollups.in_namespaces(self._cursor, self._cluster, [message.namespace])
             )

@@ -1,7 +1,7 @@
-"""One spell as a cluster's writer, which lasts as long as its database connection.
+"""One session as a cluster's writer, which lasts as long as its database connection.
 
 Nothing is carried from one session to the next. Each starts from the stored rows and lists the
-cluster again, so it finds whatever was queued, in flight or missed when the last one ended.
+cluster again, so it finds whatever was queued, in flight or missed when the last session ended.
 """
 
 import time
@@ -67,7 +67,7 @@ class WriterSession:
 
     def step(self) -> None:
         """Writes one batch, waiting briefly for there to be one."""
-        news: list[WatchMessage] = []
+        batch: list[WatchMessage] = []
         declared: list[SchemaChanged] = []
         reported = False
         for feed, message in self._inbox.take(timeout=0.5):
@@ -79,17 +79,17 @@ class WriterSession:
             elif isinstance(message, SchemaChanged):
                 declared.append(message)
             else:
-                news.append(message)
+                batch.append(message)
                 if isinstance(message, SyncStatus):
                     self._answered(message)
         schemas.save(self._cursor, self._cluster, declared)
-        if news:
-            self._ingest.apply(news)
+        if batch:
+            self._ingest.apply(batch)
         if (defined := self._catalog.take_change()) is not None:
             self._set_kinds(defined)
         self._watches.start_some()
-        # The probe's word comes through the same queue as the objects, so a heartbeat also
-        # shows that the queue moves.
+        # The probe's status comes through the same queue as the objects, so a heartbeat also shows
+        # that the queue moves.
         if reported:
             self._probe.readable = self._readable()
             self._report()
@@ -117,15 +117,16 @@ class WriterSession:
         elif not isinstance(feed, feeds.Namespaces):
             self._catalog.hear(feed, status)
 
-    def _answered(self, news: SyncStatus) -> None:
-        self._watches.answered(news.info.key)
-        self._answers[news.info.key] = news
+    def _answered(self, status: SyncStatus) -> None:
+        self._watches.answered(status.info.key)
+        self._answers[status.info.key] = status
 
     def _readable(self) -> tuple[Kind, str]:
-        """What the probe is to list. Never Secrets, since clusters audit that."""
-        for news in () if self._catalog.reads_crds else self._answers.values():
-            if not news.error and not news.info.on_demand and news.info.key in self._kinds:
-                return news.info.kind, next(iter(news.namespaces), "")
+        """The kind and namespace for the probe to list. Never Secrets, because clusters audit
+        that."""
+        for status in () if self._catalog.reads_crds else self._answers.values():
+            if not status.error and not status.info.on_demand and status.info.key in self._kinds:
+                return status.info.kind, next(iter(status.namespaces), "")
         return CRD, ""
 
     def _unusable_namespaces(self) -> list[str]:
@@ -137,7 +138,9 @@ class WriterSession:
         for feed in self._namespaces if self._options.namespaces else ():
             if feed.exists is False:
                 reasons.append(f"the namespace {feed.name} does not exist")
-            elif answers and all(news and feed.name not in news.namespaces for news in answers):
+            elif answers and all(
+                status and feed.name not in status.namespaces for status in answers
+            ):
                 reasons.append(f"the credentials may list nothing in the namespace {feed.name}")
         return reasons
 
@@ -165,13 +168,17 @@ class WriterSession:
         reasons = {"events": error} if error else {}
         reasons |= {f"kinds of {group}": why for group, why in self._catalog.unread.items()}
         refused = [
-            news
-            for key, news in self._answers.items()
-            if key in self._ingest.coverage and news.skipped in _REFUSED
+            status
+            for key, status in self._answers.items()
+            if key in self._ingest.coverage and status.skipped in _REFUSED
         ]
-        reasons |= {news.info.kind.name: news.error for news in refused if news.info.on_demand}
+        reasons |= {
+            status.info.kind.name: status.error for status in refused if status.info.on_demand
+        }
         # Namespace-only credentials are refused hundreds of kinds, which get one line.
-        if names := sorted(news.info.kind.kind for news in refused if not news.info.on_demand):
+        if names := sorted(
+            status.info.kind.kind for status in refused if not status.info.on_demand
+        ):
             listed = fields.shorten(", ".join(names), 300)
             reasons["some kinds"] = f"the credentials may not list {len(names)}: {listed}"
         return reasons

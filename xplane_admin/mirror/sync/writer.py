@@ -25,7 +25,8 @@ MAX_RETRY = 30.0
 
 
 class Writer:
-    """Runs on a thread of its own and shares nothing, so no cluster can hold up another."""
+    """Mirrors one cluster on a thread of its own. Writers share nothing, so no cluster can hold up
+    another."""
 
     def __init__(
         self,
@@ -45,7 +46,7 @@ class Writer:
         self._confirmed = confirmed
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"mirror {cluster}", daemon=True)
-        self._last_said: tuple[str, str] | None = None
+        self._last_logged: tuple[str, str] | None = None
         self.active_at = time.monotonic()
 
     def start(self) -> None:
@@ -66,10 +67,10 @@ class Writer:
                     if self._wait_for_lock(connection):
                         self._lead(connection)
             except KubeError as error:
-                self._say("cannot mirror the cluster", str(error))
+                self._log_once("cannot mirror the cluster", str(error))
                 pause = RETRY
             except (psycopg.OperationalError, psycopg.errors.UndefinedTable) as error:
-                self._say("cannot use PostgreSQL", str(error).partition("\n")[0])
+                self._log_once("cannot use PostgreSQL", str(error).partition("\n")[0])
                 pause = RETRY
             except Exception:
                 # Every new session lists the whole cluster, so a fault that repeats must not spin.
@@ -77,13 +78,13 @@ class Writer:
                 pause = min(2 * pause + RETRY, MAX_RETRY)
 
     def _wait(self, seconds: float) -> bool:
-        """Returns whether to go on."""
+        """Sleeps, and returns False if the writer has been stopped."""
         self.active_at = time.monotonic()
         return not self._stopped.wait(seconds)
 
     def _wait_for_lock(self, connection: db.Connection) -> bool:
         while not db.try_lock(connection, self._cluster):
-            self._say("standing by: another process mirrors this cluster")
+            self._log_once("standing by: another process mirrors this cluster")
             if not self._wait(RETRY):
                 return False
         return True
@@ -97,7 +98,8 @@ class Writer:
             self._follow(connection)
         except Exception as error:
             if not connection.broken:
-                # Any other error's text may quote an object, and everybody sees this one.
+                # Any other error's text may quote an object, and the stored error is shown to
+                # users.
                 known = isinstance(error, KubeError)
                 why = feeds.describe(error) if known else "the mirror failed: see its log"
                 clusters.fail(cursor, self._cluster, why)
@@ -106,7 +108,7 @@ class Writer:
 
     def _follow(self, connection: db.Connection) -> None:
         session = WriterSession(connection, self._cluster, self._client, self._options)
-        self._say("mirroring")
+        self._log_once("mirroring")
         try:
             session.start()
             while self._wait(0):
@@ -114,11 +116,11 @@ class Writer:
         finally:
             session.stop()
 
-    def _say(self, event: str, error: str = "") -> None:
-        """Once for each change of state, and not once for each retry."""
-        if (event, error) == self._last_said:
+    def _log_once(self, event: str, error: str = "") -> None:
+        """Logs a change of state, but not each retry in the same state."""
+        if (event, error) == self._last_logged:
             return
-        self._last_said = event, error
+        self._last_logged = event, error
         if error:
             log.warning(event, error=error)
         else:

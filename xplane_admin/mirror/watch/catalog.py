@@ -14,7 +14,7 @@ class Catalog:
         self._discovery: Discovery | None = None
         self._crds: dict[str, Defined] = {}
         self._discovered: Discovered | None = None
-        self._is_whole = False
+        self._is_complete = False
         self._has_changed = False
         self.error = ""
 
@@ -35,8 +35,9 @@ class Catalog:
         return not self._discovery
 
     def take_change(self) -> list[Defined] | None:
-        """All kinds, if they changed. Only a complete list proves that one is gone."""
-        if not (self._is_whole and self._has_changed):
+        """All kinds if they have changed since the last call, or else None. Waits for a complete
+        list, because only that proves that a kind is gone."""
+        if not (self._is_complete and self._has_changed):
             return None
         self._has_changed = False
         return self._discovered.kinds if self._discovered else list(self._crds.values())
@@ -52,21 +53,21 @@ class Catalog:
         elif feed is self._watch and message.forbidden:
             self._start_discovery()
         elif feed is self._discovery or not (self._discovery and message.error):
-            self._has_changed |= not self._is_whole
-            self.error, self._is_whole = message.error, not message.error
+            self._has_changed |= not self._is_complete
+            self.error, self._is_complete = message.error, not message.error
             if feed is self._watch:
                 self._stop_discovery()
 
-    def _define(self, news: DefinitionChanged) -> None:
-        self._has_changed |= self._crds.get(news.name) != news.defined
-        if news.defined:
-            self._crds[news.name] = news.defined
+    def _define(self, change: DefinitionChanged) -> None:
+        self._has_changed |= self._crds.get(change.name) != change.defined
+        if change.defined:
+            self._crds[change.name] = change.defined
         else:
-            self._crds.pop(news.name, None)
+            self._crds.pop(change.name, None)
 
     def _start_discovery(self) -> None:
         if not self._discovery:
-            self._is_whole = False
+            self._is_complete = False
             self._discovery = Discovery(self._inbox)
             self._discovery.start(self._client)
 

@@ -29,7 +29,7 @@ WITH_FORMS = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 
 
 def schemas_of(crd: Object, info: KindInfo | None) -> list[SchemaChanged]:
-    """Its schema, if it is of a kind that forms are made for."""
+    """The message with a CRD's schema, or no message if the console has no forms for the kind."""
     if info is None or info.role not in WITH_FORMS:
         return []
     return [SchemaChanged(info.key, zlib.compress(orjson.dumps(spec_schema(crd))))]
@@ -54,13 +54,14 @@ class Definitions(Watching):
 @dataclass
 class _Group:
     documents: list[tuple[str, str]] = field(default_factory=list)
-    """Each version, with the address of its schemas. That holds a hash of their content."""
+    """Each version, with the URL of its schemas. The URL holds a hash of their content."""
     kinds: dict[GroupKind, KindInfo | None] = field(default_factory=dict)
     unsent: list[SchemaChanged] = field(default_factory=list)
 
 
 class Discovery(Feed):
-    """Polls, since discovery cannot be watched. A quiet round costs two requests."""
+    """Finds the kinds by polling API discovery, which cannot be watched. A round with no change
+    costs two requests."""
 
     def start(self, client: Client) -> None:
         threading.Thread(target=self._run, args=[client], name="discovery", daemon=True).start()
@@ -87,7 +88,8 @@ class Discovery(Feed):
     def _read(
         self, client: Client, before: Mapping[str, _Group]
     ) -> tuple[dict[str, _Group], dict[str, str]]:
-        """One group that cannot be read keeps what was known of it, and spoils no other."""
+        """Reads the API groups, and returns them with the errors of those that could not be read. A
+        group that fails keeps its earlier kinds."""
         index = fields.mapping(client.request("GET", "/openapi/v3"), "paths")
         groups, unread = {}, {}
         for name, versions in discovery.groups(client).items():

@@ -1,7 +1,7 @@
 """Masks, in an object's events, the values that redaction removed from the object.
 
-Events and objects come by separate watches, in any order, and the values may not be stored. So they
-are held in memory, and an event's text is withheld until its object has been read.
+Events and objects come by separate watches, in any order, and the values must not be stored. So the
+values are held in memory, and an event's text is withheld until its object has been read.
 """
 
 import uuid
@@ -25,12 +25,13 @@ MAX_EARLIER_VALUES = 20
 class _Subject:
     uid: str
     values: tuple[str, ...] = field(default=(), repr=False)
-    """Those of its latest version first."""
+    """The object's secret values, those of its latest version first."""
     wraps_secret: bool = False
 
 
 class EventMasking:
-    """For each batch, call `learn` and then `mask`, before any of its rows is deleted."""
+    """Masks one cluster's events. For each batch, call `learn` and then `mask`, before any row is
+    deleted."""
 
     def __init__(self, cursor: db.Cursor, cluster: str) -> None:
         self._cursor = cursor
@@ -42,11 +43,11 @@ class EventMasking:
         self._waiting_for: dict[uuid.UUID, set[uuid.UUID]] = {}
 
     def learn(self, version: Summary) -> Summary:
-        """Remembers its values. Returns it without the earlier ones, which a condition may quote
-        until its controller has caught up."""
+        """Remembers an object's secret values. Returns the summary with earlier values masked too,
+        since a condition may quote them until the object's controller has caught up."""
         subject = self._with_secrets.get(version.id)
         if subject and subject.uid != version.uid:
-            self._bury(version.id, subject)
+            self._remember_deleted(version.id, subject)
             subject = None
         if not (subject or version.facts.get("masked")):
             return version
@@ -66,7 +67,8 @@ class EventMasking:
     def mask(
         self, reports: Sequence[EventSummary], steps: Sequence[Summary | ObjectDeleted]
     ) -> list[EventSummary]:
-        """The events to store: these, and those that waited for one of the batch's objects."""
+        """The masked events to store: `reports`, and those that waited for an object of the
+        batch."""
         seen = {step.id: _Subject(step.uid) for step in steps if isinstance(step, Summary)}
         gone = [step.id for step in steps if isinstance(step, ObjectDeleted)]
         reports = [*self._waiting_on(seen), *reports]
@@ -76,7 +78,7 @@ class EventMasking:
         for id in gone:
             subject = self._with_secrets.get(id) or plain.get(id)
             if subject and isinstance(latest[id], ObjectDeleted):
-                self._bury(id, subject)
+                self._remember_deleted(id, subject)
         masked = []
         for report in reports:
             if subject := self._subject_of(report, plain.get(report.resource_id)):
@@ -93,7 +95,7 @@ class EventMasking:
         found = filter(None, (self._with_secrets.get(id), self._deleted.get(id), plain))
         return next((one for one in found if report.resource_uid in ("", one.uid)), None)
 
-    def _bury(self, id: uuid.UUID, subject: _Subject) -> None:
+    def _remember_deleted(self, id: uuid.UUID, subject: _Subject) -> None:
         self._with_secrets.pop(id, None)
         self._deleted[id] = subject
         if len(self._deleted) > MAX_DELETED:

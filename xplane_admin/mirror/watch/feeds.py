@@ -1,6 +1,6 @@
-"""The threads that read one cluster, and the queue by which they reach its writer.
+"""Feeds, which are the threads that read one cluster, and the queue from them to the writer.
 
-They analyse what they read, so a raw object or CRD is never queued or kept. They only ever GET.
+A feed analyses what it reads, so a raw object or CRD is never queued or kept. Feeds only ever GET.
 """
 
 import queue
@@ -25,7 +25,8 @@ SILENCE = 70.0
 
 
 class Inbox:
-    """Bounded, so that a slow database holds the watches back and memory stays level."""
+    """The queue from the feeds to the writer. The queue is bounded, so a slow database holds the
+    watches back and memory stays level."""
 
     def __init__(self) -> None:
         self._queue: queue.Queue[tuple[Feed, Message]] = queue.Queue(2 * BATCH)
@@ -37,13 +38,14 @@ class Inbox:
                 return
 
     def take(self, timeout: float) -> list[tuple["Feed", Message]]:
-        """Whatever is waiting, at once: batches grow under load by themselves."""
+        """Waits for one message, and returns up to `BATCH` that are queued. Batches grow with
+        load."""
         batch: list[tuple[Feed, Message]] = []
         with suppress(queue.Empty):
             batch.append(self._queue.get(timeout=timeout))
             while len(batch) < BATCH:
                 batch.append(self._queue.get_nowait())
-        # What a stopped feed still had to say is found again by the feed that replaces it.
+        # A stopped feed's messages are dropped. The feed that replaces it finds them again.
         return [(feed, message) for feed, message in batch if not feed.stopped.is_set()]
 
 
@@ -60,7 +62,8 @@ class Feed:
 
 
 class Probe(Feed):
-    """A quiet watch looks like a dead one for a minute. This tells them apart in seconds.
+    """Checks every few seconds that the cluster answers, since a dead watch looks like a quiet
+    watch for a minute.
 
     An API server whose etcd hangs still gives its version and keeps its watches open, so the probe
     also makes a read that only etcd can answer.
@@ -87,7 +90,7 @@ class Probe(Feed):
 
 
 class Watching(Feed):
-    """Its own watch's `Sink`."""
+    """A feed that runs one `ListWatch`, and is that watch's `Sink`."""
 
     _watch: ListWatch | None = None
 
@@ -123,8 +126,8 @@ class Watching(Feed):
 
 
 class Namespaces(Watching):
-    """Which are terminating and, given a name, whether that one exists. Credentials need not
-    cover namespaces, so a failure to find out is not shown."""
+    """Reports which namespaces are terminating and, given a name, whether that namespace exists.
+    Credentials need not cover namespaces, so a failure is not shown."""
 
     exists: bool | None = None
 
@@ -173,7 +176,7 @@ class Events(Watching):
             self.send(events.read(self._cluster, info, obj))
 
     def deleted(self, obj: Object) -> None:
-        """The cluster forgets an event within the hour. We keep it."""
+        """Does nothing: the cluster forgets an event within the hour, and the mirror keeps it."""
 
 
 def server_version(client: Client) -> str:

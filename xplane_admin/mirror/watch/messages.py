@@ -18,15 +18,16 @@ class ObjectDeleted:
 
 @dataclass(frozen=True, slots=True)
 class SyncStatus:
-    """With no error, all of the kind's objects have been delivered."""
+    """Whether a kind is in sync. With no error, all of the kind's objects have been delivered."""
 
     info: KindInfo
     error: str = ""
     forbidden: bool = False
     namespaces: tuple[str, ...] = ()
-    """Where it is listed. Empty for everywhere."""
+    """The namespaces in which the kind is listed. Empty for all."""
     skipped: str = ""
-    """If the error is no fault so long as we hold no such object: the `Absent` to give them."""
+    """Set if the error is harmless while no object of the kind is mirrored. The value is the
+    `Absent` that references to the kind show."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class NamespaceTerminating:
 
 
 class Defined(NamedTuple):
-    """A custom kind. It has no `info` if it is not one to mirror in full."""
+    """A custom kind. `info` is None unless the kind is to be mirrored in full."""
 
     key: GroupKind
     info: KindInfo | None
@@ -44,7 +45,7 @@ class Defined(NamedTuple):
 
 @dataclass(frozen=True)
 class DefinitionChanged:
-    """What a CRD now defines: None once it is deleted."""
+    """A CRD was added or changed or, if `defined` is None, deleted."""
 
     name: str
     defined: Defined | None
@@ -52,7 +53,8 @@ class DefinitionChanged:
 
 @dataclass(frozen=True)
 class SchemaChanged:
-    """What a kind's spec may hold. It follows the news of its kind, and is stored, not kept."""
+    """The compressed schema of a kind's spec. Sent after the kind's definition, written to the
+    database, and not kept in memory."""
 
     key: GroupKind
     packed: bytes
@@ -60,7 +62,8 @@ class SchemaChanged:
 
 @dataclass(frozen=True)
 class Discovered:
-    """Every custom kind but those of the `unread` API groups, each of which has a reason."""
+    """Every custom kind that discovery found. `unread` gives the error of each API group that could
+    not be read."""
 
     kinds: list[Defined]
     unread: dict[str, str]

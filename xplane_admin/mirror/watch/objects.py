@@ -18,10 +18,11 @@ class ObjectFeed(Feed):
         super().__init__(inbox)
         self._cluster = cluster
         self._info = info
-        # Credentials need not cover these, so a refusal is no error to show.
+        # Credentials need not cover an on-demand kind, or every kind of a mirror that is limited to
+        # namespaces. A refusal is then no error to show.
         self._optional = bool(scope) or info.on_demand
         places = scope if scope and info.kind.namespaced else [""]
-        self._parts = {namespace: _Part(inbox, self) for namespace in places}
+        self._parts = {namespace: _NamespaceWatch(inbox, self) for namespace in places}
         self._reporting = threading.Lock()
 
     def start(self, client: Client, known: Mapping[Key, Seen]) -> None:
@@ -42,27 +43,23 @@ class ObjectFeed(Feed):
 
     def report(self) -> None:
         with self._reporting:
-            if news := self._freshness():
-                self._tell(news)
+            if status := self._sync_status():
+                self._tell(status)
 
     def _query(self, namespace: str) -> Query:
         return Query(self._info.kind, namespace, metadata_only=self._info.role is Role.SECRET)
 
-    def _tell(self, news: SyncStatus) -> None:
-        self.send(news)
+    def _tell(self, status: SyncStatus) -> None:
+        self.send(status)
 
-    def _freshness(self) -> SyncStatus | None:
-        """None until every namespace has answered."""
+    def _sync_status(self) -> SyncStatus | None:
+        """The kind's status over all namespaces, or None until every namespace has answered."""
         parts = self._parts.values()
         if not all(part.has_answered for part in parts):
             return None
-        covered = tuple(
-            name for name, part in self._parts.items() if name and not part.is_off_limits
-        )
+        covered = tuple(name for name, part in self._parts.items() if name and not part.is_refused)
         errors = [
-            error
-            for part in parts
-            if (error := part.error) and not (covered and part.is_off_limits)
+            error for part in parts if (error := part.error) and not (covered and part.is_refused)
         ]
         if not errors:
             return SyncStatus(self._info, namespaces=covered)
@@ -71,15 +68,15 @@ class ObjectFeed(Feed):
         return SyncStatus(self._info, describe(errors[0]), forbidden, covered, skipped)
 
 
-class _Part(Watching):
-    def __init__(self, inbox: Inbox, whole: ObjectFeed) -> None:
+class _NamespaceWatch(Watching):
+    def __init__(self, inbox: Inbox, feed: ObjectFeed) -> None:
         super().__init__(inbox)
-        self._whole = whole
+        self._feed = feed
         self.has_answered = False
         self.error: Exception | None = None
 
     @property
-    def is_off_limits(self) -> bool:
+    def is_refused(self) -> bool:
         return is_forbidden(self.error)
 
     def start(
@@ -88,10 +85,10 @@ class _Part(Watching):
         self._follow(client, query, known, optional=optional)
 
     def changed(self, obj: Object, *, listed: bool) -> None:
-        self._whole.changed(obj)
+        self._feed.changed(obj)
 
     def deleted(self, obj: Object) -> None:
-        self._whole.deleted(obj)
+        self._feed.deleted(obj)
 
     def synced(self) -> None:
         self._answer(None)
@@ -101,4 +98,4 @@ class _Part(Watching):
 
     def _answer(self, error: Exception | None) -> None:
         self.error, self.has_answered = error, True
-        self._whole.report()
+        self._feed.report()

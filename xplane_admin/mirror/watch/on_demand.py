@@ -1,4 +1,4 @@
-"""Which objects of foreign kinds something in one cluster refers to."""
+"""Which objects of non-Crossplane kinds something in one cluster refers to."""
 
 import uuid
 from collections.abc import Collection
@@ -15,7 +15,8 @@ _TARGETS = """
 
 
 class OnDemandTargets:
-    """It is read from the stored edges, so it does not depend on the order of their arrival."""
+    """The objects to mirror on demand. They are read from the stored edges, so the order in which
+    objects arrive does not matter."""
 
     def __init__(self, cursor: db.Cursor, cluster: str) -> None:
         self._cursor = cursor
@@ -28,14 +29,16 @@ class OnDemandTargets:
         return id in self._targets
 
     def reload(self, watched: Collection[GroupKind]) -> None:
-        """`watched` are the kinds that are mirrored in any case."""
+        """Reads all targets again, except those of the `watched` kinds, which are mirrored in
+        full."""
         self._watched = watched
         where = "(SELECT cluster_id FROM mirror_resource WHERE id = source_id) = %s"
         self._targets = self._read(where, self._cluster)
         self._group()
 
     def update(self, ids: set[uuid.UUID]) -> set[uuid.UUID]:
-        """Takes the targets of edges that came or went. Returns those no longer wanted."""
+        """Checks the targets of edges that were added or removed. Returns those that nothing
+        needs."""
         found = self._read("target_id = ANY(%s)", list(ids)) if ids else {}
         released = {id for id in ids if id in self._targets and id not in found}
         if released or found.keys() - self._targets.keys():

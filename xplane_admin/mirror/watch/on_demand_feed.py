@@ -24,7 +24,8 @@ MAX_PAUSE = 15.0
 
 
 class OnDemandFeed(Feed):
-    """All its news comes from one thread, so no version of an object overtakes a later one."""
+    """Fetches the wanted objects of one kind. One thread sends all messages, so the versions of an
+    object stay in order."""
 
     def __init__(self, inbox: Inbox, cluster: str, key: GroupKind, scope: Sequence[str]) -> None:
         super().__init__(inbox)
@@ -34,7 +35,7 @@ class OnDemandFeed(Feed):
         self._state = threading.Condition()
         self._wanted: frozenset[Key] = frozenset()
         self._due: set[Key] = set()
-        self._heard: SyncStatus | None = None
+        self._status: SyncStatus | None = None
         self._pause = 0.0
 
     def start(self, client: Client) -> None:
@@ -60,9 +61,9 @@ class OnDemandFeed(Feed):
                 self._due.add(key)
                 self._state.notify()
 
-    def hear(self, news: SyncStatus) -> None:
+    def hear(self, status: SyncStatus) -> None:
         with self._state:
-            self._heard = news
+            self._status = status
             self._state.notify()
 
     def _run(self, client: Client) -> None:
@@ -81,32 +82,34 @@ class OnDemandFeed(Feed):
                 self.send(SyncStatus(self.info, describe(error), bool(skipped), skipped=skipped))
 
     def _follow(self, client: Client) -> None:
-        """Returns if the watch fails, since the kind may have gone or moved to another version."""
+        """Watches the kind and fetches what changes. Returns if the watch fails, since the kind may
+        have gone or moved to another version."""
         with self._state:
-            self._due, self._heard = set(self._wanted), None
-        names = _Names(self._inbox, self._cluster, self.info, self._scope, self)
+            self._due, self._status = set(self._wanted), None
+        names = _MetadataFeed(self._inbox, self._cluster, self.info, self._scope, self)
         names.start(client, {})
-        told = None
+        sent = None
         try:
-            while work := self._next(told):
-                news, key = work
-                if news.error:
-                    self.send(replace(news, skipped=Absent.FORBIDDEN if news.forbidden else ""))
+            while work := self._next(sent):
+                status, key = work
+                if status.error:
+                    self.send(replace(status, skipped=Absent.FORBIDDEN if status.forbidden else ""))
                     return
                 if key:
-                    self._fetch(client, key, news.namespaces)
+                    self._fetch(client, key, status.namespaces)
                     continue
-                self.send(news)
-                told, self._pause = news, 0.25
+                self.send(status)
+                sent, self._pause = status, 0.25
         finally:
             names.stop()
 
-    def _next(self, told: SyncStatus | None) -> tuple[SyncStatus, Key | None] | None:
-        """Objects come before the news that the kind is fresh. None once stopped."""
+    def _next(self, sent: SyncStatus | None) -> tuple[SyncStatus, Key | None] | None:
+        """Waits for work: an object to fetch or, when none is due, a status to send. Returns None
+        once the feed is stopped."""
         with self._state:
             while not self.stopped.is_set():
-                if self._heard and (self._due or self._heard != told):
-                    return self._heard, self._due.pop() if self._due else None
+                if self._status and (self._due or self._status != sent):
+                    return self._status, self._due.pop() if self._due else None
                 self._state.wait()
         return None
 
@@ -125,7 +128,7 @@ class OnDemandFeed(Feed):
         self.send(ObjectDeleted(resource_id(self._cluster, *self.info.key, *key), self.info))
 
 
-class _Names(ObjectFeed):
+class _MetadataFeed(ObjectFeed):
     def __init__(
         self, inbox: Inbox, cluster: str, info: KindInfo, scope: Sequence[str], reader: OnDemandFeed
     ) -> None:
@@ -141,6 +144,6 @@ class _Names(ObjectFeed):
     def _query(self, namespace: str) -> Query:
         return Query(self._info.kind, namespace, metadata_only=True)
 
-    def _tell(self, news: SyncStatus) -> None:
+    def _tell(self, status: SyncStatus) -> None:
         if not self.stopped.is_set():
-            self._reader.hear(news)
+            self._reader.hear(status)

@@ -20,8 +20,11 @@ _TURNS = {Role.CLAIM: 1, Role.MANAGED: 2, Role.COMPOSITE: 3}
 
 
 def in_order(infos: Iterable[KindInfo]) -> list[KindInfo]:
-    """A tree is rolled up whenever a part of it arrives. Composites hold trees together, so with
-    them last that happens once. What many trees rest on, such as a provider, comes first."""
+    """Sorts kinds into the order in which to list them.
+
+    A tree is rolled up whenever a part of it arrives. Composites hold trees together, so listing
+    them last rolls each tree up once. What many trees need, such as a provider, comes first.
+    """
     return sorted(infos, key=lambda info: _TURNS.get(info.role, 0))
 
 
