@@ -38,7 +38,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def xplane(
     xplane_cluster: SandboxCluster, _xplane_dispatcher: Dispatcher, pytestconfig: pytest.Config
 ) -> Iterator[Workspace]:
-    """A namespace of the test's own, with your controllers running. What it applies is deleted."""
+    """A namespace for one test, with your controllers running. Applied objects are deleted."""
     from xplane_admin.testing.workspace import Workspace
 
     namespace = pytestconfig.getoption("xplane_namespace")
@@ -49,7 +49,7 @@ def xplane(
 
 @pytest.fixture(scope="module")
 def xplane_controllers(pytestconfig: pytest.Config) -> Sequence[Declaration | str]:
-    """What `xplane` runs: declarations, and plug-ins by name. Override it to choose."""
+    """The declarations and plug-in names that `xplane` runs. Override this fixture to choose."""
     return list(pytestconfig.getini("xplane_controllers"))
 
 

@@ -140,7 +140,7 @@ CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5}
 if os.environ.get("CELERY_BROKER_URL", "").startswith("rediss://"):  # Celery prefers this to ours
     CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
-CELERY_RESULT_BACKEND_THREAD_SAFE = True  # there is none, and each thread would search for it anew
+CELERY_RESULT_BACKEND_THREAD_SAFE = True  # or each thread would look for a backend anew
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_ROUTES = {

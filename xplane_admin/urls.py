@@ -1,3 +1,5 @@
+"""The root routes: the REST API, metrics, sign-in and the pages."""
+
 from django.urls import include, path
 
 from xplane_admin.access.views import not_allowed

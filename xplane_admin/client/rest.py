@@ -1,4 +1,4 @@
-"""The console as its users see it: over REST."""
+"""A read-only client of the console's REST API."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +16,7 @@ class Rest:
     token: str = field(default="", repr=False)
 
     def answers(self, path: str) -> bool:
+        """Whether a GET of `path` returns 200."""
         try:
             self._request(path, {})
         except NoAnswerError:
@@ -29,7 +30,10 @@ class Rest:
             raise NoAnswerError(f"{self.url} does not answer as xplane-admin does") from None
 
     def rows(self, route: str, **filters: str) -> list[dict[str, Any]]:
-        """Every page of a list. Not by its `next` link, which a proxy may get wrong."""
+        """The rows of every page of a list.
+
+        Pages are fetched by number, because a proxy may make the `next` link wrong.
+        """
         pages = [self.get(route, page_size="1000", **filters)]
         while pages[-1]["next"]:
             pages.append(self.get(route, page_size="1000", page=str(len(pages) + 1), **filters))

@@ -1,4 +1,4 @@
-"""The dispatch process."""
+"""The dispatcher process, `xplane-admin dispatch`."""
 
 import threading
 from typing import Any
@@ -36,7 +36,7 @@ def run(redis: Redis, stop: threading.Event, *, health_port: int | None) -> None
 
 
 def _dispatcher(redis: Redis, stop: threading.Event) -> tuple[Dispatcher, dict[str, Any]]:
-    """With the part of its status that never changes."""
+    """Builds the dispatcher, and returns it with the fields of its status that never change."""
     controllers = plugins.load(settings.XPLANE_CONTROLLERS).controllers
     client = clusters.controlled()
     lease = Key(settings.XPLANE_LEASE_NAMESPACE, settings.XPLANE_LEASE_NAME)

@@ -1,4 +1,8 @@
-"""How a running dispatch or worker tells health checks that it is alive, and what is wrong."""
+"""Publishes the status of a dispatcher or worker, for health checks and the Controllers page.
+
+The status goes through Redis, so that other hosts can read it. The mirror runs without Redis, so
+`mirror --check` reads a file instead.
+"""
 
 import os
 import socket
@@ -22,12 +26,12 @@ EVERY = 2.0
 LIFE = 10
 METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
-# Names every entry, because a scan would also walk the history of every object.
+# The set of all heartbeat keys. A SCAN would also walk every object's reconcile history.
 _INDEX = "xplane:presence"
 
 
 class PortError(Exception):
-    pass
+    """The health port cannot be opened."""
 
 
 def announce(redis: Redis, role: str, status: Status, stop: threading.Event) -> None:
@@ -36,7 +40,7 @@ def announce(redis: Redis, role: str, status: Status, stop: threading.Event) -> 
 
     def repeat() -> None:
         while not stop.is_set():
-            with suppress(RedisError):  # the entry expires, which is the report
+            with suppress(RedisError):  # the entry then expires, which fails the check
                 both = redis.pipeline()
                 both.set(key, orjson.dumps(status()), ex=LIFE)
                 both.sadd(_INDEX, key)
@@ -63,7 +67,10 @@ def everywhere(redis: Redis) -> defaultdict[str, dict[str, Any]]:
 
 
 def serve(port: int, status: Status, figures: Callable[[], Iterable[Metric]]) -> None:
-    """Answers probes over HTTP. A standby is ready, or a rolling update would never finish."""
+    """Serves /healthz, /readyz and /metrics from a thread.
+
+    A standby reports ready, because otherwise a rolling update would never finish.
+    """
 
     class Figures(Collector):
         def collect(self) -> Iterable[Metric]:
@@ -100,7 +107,7 @@ def _live(redis: Redis) -> dict[str, bytes]:
     reader: Any = redis
     keys = sorted(key.decode() for key in reader.smembers(_INDEX))
     statuses = dict(zip(keys, reader.mget(keys) if keys else [], strict=True))
-    # One that has only just come back is listed again with its next announcement.
+    # A process that has just come back adds its key again with its next heartbeat.
     if expired := [key for key, status in statuses.items() if status is None]:
         redis.srem(_INDEX, *expired)
     return {key: status for key, status in statuses.items() if status is not None}

@@ -54,7 +54,10 @@ _GAUGES: list[tuple[str, str, Callable[[ControllerStatus], float]]] = [
 
 
 def of_dispatch(redis: Redis, status: dict[str, Any]) -> list[Metric]:
-    """Only the leader gives the shared figures, so that a sum over all replicas is right."""
+    """The metrics that a dispatcher serves.
+
+    Only the leader includes the shared metrics, so that a sum over all replicas is right.
+    """
     own = leading(status.get("lease", ""), status["leading"])
     if not status["leading"]:
         return [own]
@@ -76,7 +79,7 @@ def redis_up(is_up: bool) -> Metric:
 
 
 def shared(redis: Redis, overview: Overview) -> list[Metric]:
-    """Raises `RedisError` while Redis is away."""
+    """The metrics of all processes together. Raises `RedisError` if Redis is down."""
     totals: defaultdict[str, dict[tuple[str, ...], float]] = defaultdict(dict)
     for field, total in inspection.totals(redis).items():
         name, *labels = field.split(SEPARATOR)
@@ -133,6 +136,9 @@ def _censuses(loops: list[ControllerStatus]) -> Iterator[Metric]:
 
 
 def _named(metric: str, labels: Iterable[str]) -> list[str]:
-    """Upstream's queues repeat their controller in the label `name`, which dashboards use.
-    Elsewhere the repeated value has no label to go with, and is dropped."""
+    """The label names of a metric, with `name` added for a `workqueue_` metric.
+
+    Dashboards expect controller-runtime's queues to repeat the controller in `name`. Callers pass
+    the repeated value for every metric, and prometheus_client drops a value that has no label.
+    """
     return [*labels, "name"] if metric.startswith("workqueue_") else [*labels]

@@ -1,4 +1,4 @@
-"""The control plane as Redis knows it, put together from what each process says of itself."""
+"""The state of the control plane, built from the heartbeats and the queue in Redis."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,6 +15,8 @@ from xplane_admin.control import heartbeat
 
 
 class Plane(StrEnum):
+    """The state of the control plane as a whole."""
+
     RUNNING = "running"
     NO_WORKERS = "no_workers"
     NO_LEADER = "no_leader"
@@ -36,6 +38,8 @@ MESSAGES = {
 
 
 class Activity(StrEnum):
+    """The state of one controller."""
+
     RUNNING = "running"
     WATCH_FAILING = "watch_failing"
     NO_WORKER = "no_worker"
@@ -60,7 +64,7 @@ class Worker:
 
 @dataclass(frozen=True)
 class ControllerStatus:
-    """One controller."""
+    """One controller's state, queue depth and object counts."""
 
     name: str
     group: str
@@ -83,7 +87,7 @@ class Due:
     name: str
     due_at: datetime
     resource: UUID | None
-    """Its row, if it has one."""
+    """The id of the object's row in the mirror, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ class Overview:
 
 
 def read(redis: Redis) -> Overview:
-    """Raises `RedisError` while Redis is away."""
+    """Reads the whole overview. Raises `RedisError` if Redis is down."""
     dispatching, working = _taking_part(redis)
     leader: dict[str, Any] = next(
         (status for status in dispatching.values() if status["leading"]), {}
@@ -139,7 +143,7 @@ def state(redis: Redis) -> Plane:
 
 
 def standing(redis: Redis) -> tuple[Plane, set[str]]:
-    """The state, with the cluster that the controllers run on or, if they are off, last ran on."""
+    """The control plane's state, and the clusters that its controllers run on or last ran on."""
     dispatching, working = _taking_part(redis)
     clusters = {status["cluster"] for status in (*dispatching.values(), *working.values())}
     former = () if clusters else inspection.subjects(redis).values()

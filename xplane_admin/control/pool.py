@@ -1,4 +1,4 @@
-"""A Celery pool with threads of their own for actions, so that neither work holds up the other."""
+"""A Celery pool with separate threads for actions, so actions and reconciles never share a slot."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What the demo puts in its cluster. The workers reconcile these like anything else."""
+"""The sample objects that the demo puts in its cluster. Workers reconcile them like any others."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -37,7 +37,7 @@ def set_up(
     username: str,
     password: str,
 ) -> None:
-    """The controllers' defaults, unless they exist, and fresh credentials for the server."""
+    """Stores the PostgreSQL server's credentials, and creates each controller's missing defaults."""
     namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": _ADMIN.namespace}}
     _create(client, namespace)
     credentials = {"endpoint": host, "port": str(port), "username": username, "password": password}
@@ -53,7 +53,7 @@ def set_up(
 
 
 def add_samples(client: Client) -> None:
-    """Call it after `set_up`."""
+    """Creates the sample claims, and a Secret with a wrong password. Call `set_up` first."""
     admin = client.get(SECRET, _ADMIN)
     expired = admin["data"] | secrets.encode({"password": "expired-last-month"})
     _create(
@@ -80,7 +80,7 @@ def update_application(client: Client) -> None:
 
 
 def claim_application(client: Client) -> bool:
-    """False until the workers have made the claim's kind from its definition."""
+    """Creates the sample application's claim. Returns False while its kind is not yet served."""
     try:
         for obj in _read("storefront.yaml"):
             _create(client, obj)
@@ -90,7 +90,7 @@ def claim_application(client: Client) -> bool:
 
 
 def add_mishaps(client: Client) -> None:
-    """What goes wrong only with things that once worked. Call it when the samples have bound."""
+    """Breaks some bound samples, to show failures that occur only after a resource has worked."""
     moved = {"spec": {"providerRef": {"name": "legacy"}}}
     frozen = {
         "metadata": {"annotations": {meta.PAUSED: "true"}},

@@ -1,4 +1,7 @@
-"""The one Celery task behind all reconciling. Its messages are empty, so any may be lost."""
+"""The Celery task that makes a worker take keys from the queue.
+
+A message carries no data, so losing a message loses no work.
+"""
 
 from celery import shared_task
 

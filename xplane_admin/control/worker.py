@@ -73,7 +73,7 @@ def _status() -> dict[str, Any]:
 
 
 def _start_celery(stop: threading.Event) -> threading.Thread:
-    """On a thread, since Celery's own signal handling would wait for a hung pass for ever."""
+    """Starts Celery on a thread, since its signal handler would wait for a hung reconcile."""
     # A worker leaves alone the messages for work that is switched off in it.
     queues = {"reconcile": settings.XPLANE_CONTROLLERS, "actions": settings.XPLANE_ALLOW_ACTIONS}
     worker = current_app.WorkController(
@@ -97,17 +97,17 @@ def _start_celery(stop: threading.Event) -> threading.Thread:
 
 
 def _advance_actions() -> None:
-    """Actions are kept in PostgreSQL. This finishes those whose own message or worker was lost."""
+    """Wakes the task that continues actions, in case an action's message or worker was lost."""
     if settings.XPLANE_ALLOW_ACTIONS:
         with suppress(OperationalError, RedisError):  # Celery reports the outage already
             current_app.send_task(ADVANCE_ACTIONS, expires=60)
 
 
 def _end(*, restart: bool, code: int) -> NoReturn:
-    # A normal exit would wait for the threads of hung passes.
+    # A normal exit would wait for the threads of hung reconciles.
     if restart:
         log.warning("starting afresh, to end a pass that is stuck")
-    processes.kill(processes.descendants(os.getpid()))  # no pass is left to wait for them
+    processes.kill(processes.descendants(os.getpid()))  # subprocesses that reconciles started
     logging.shutdown()
     if restart:
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])

@@ -1,1 +1,1 @@
-"""What every role needs: cluster clients, logging, the HTTP server and process limits."""
+"""What every role needs: cluster clients, logging, connection settings and process limits."""

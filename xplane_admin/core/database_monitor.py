@@ -61,7 +61,7 @@ class _SilentError(psycopg.OperationalError):
 
 
 class Connection(psycopg.Connection[Any]):
-    """The pool's connections."""
+    """A pooled connection that gives up a query when the server has stopped answering."""
 
     _is_checking = False
 
@@ -82,8 +82,11 @@ class Connection(psycopg.Connection[Any]):
             raise
 
     def _while_answered(self, operation: PQGen[T], interval: float) -> PQGen[T]:
-        """Silence is counted in empty polls and not by the clock, so that a pause of this process
-        is never blamed on the server."""
+        """Runs `operation`, and raises `_SilentError` if the server stops answering.
+
+        Silence is counted in empty polls and not by the clock, so that a pause of this process is
+        never blamed on the server.
+        """
         silent = 0.0
         try:
             wanted = next(operation)

@@ -23,7 +23,7 @@ def _without_refusal_traceback(record: logging.LogRecord) -> bool:
 
 
 def _without_secrets(logger: object, method: str, event: EventDict) -> EventDict:
-    """Masks the secrets of the pass, if any, during which the line is logged."""
+    """Masks the secret values of the current reconcile, if there is one."""
     for name in ("event", "error", "exception"):
         if isinstance(event.get(name), str):
             event[name] = passes.blanked(event[name])

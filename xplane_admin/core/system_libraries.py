@@ -1,4 +1,4 @@
-"""The shared libraries that our dependencies' wheels expect of Linux, and a small system lacks."""
+"""Detects missing shared libraries that Graphviz needs on Linux, and says what to install."""
 
 import re
 from importlib import import_module
@@ -15,12 +15,12 @@ _FEDORA_PACKAGES = "expat glib2 libX11 libXext libXrender"
 
 
 def load() -> None:
-    """Raises `ImportError` if one of them is missing."""
+    """Imports Graphviz. Raises `ImportError` if a shared library is missing."""
     import_module("pygraphviz")
 
 
 def advice(error: ImportError) -> str | None:
-    """What to install, if the import failed for lack of one of them."""
+    """What to install, if `error` is about a missing library that Graphviz needs."""
     missing = re.match(r"(\S+): cannot open shared object file", str(error))
     if not missing or missing[1] not in DEBIAN_PACKAGES:
         return None

@@ -1,1 +1,1 @@
-"""What it takes to run in a cluster, worked out from the controllers. No cluster is asked."""
+"""Generates the CRDs, RBAC and Deployments that `xplane-admin manifests` prints, offline."""

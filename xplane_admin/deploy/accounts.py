@@ -33,7 +33,7 @@ _CLUSTER_SCOPED = {
 
 
 class RbacScope:
-    """Where a permission is granted: in each of some namespaces or, with none, everywhere."""
+    """Where permissions are granted: in the given namespaces or, with none given, everywhere."""
 
     def __init__(self, namespaces: Sequence[str], loaded: Loaded) -> None:
         self.namespaces = sorted(set(namespaces)) or [EVERYWHERE]
@@ -46,12 +46,13 @@ class RbacScope:
         }
 
     def of(self, group: str, resource: str) -> list[str]:
+        """The namespaces in which to grant access to a resource, or `[EVERYWHERE]`."""
         is_global = {(group, "*"), (group, resource.partition("/")[0])} & self._cluster_scoped
         return [EVERYWHERE] if is_global else self.namespaces
 
 
 class ServiceAccount:
-    """Collects permissions, and gives one role for each place that they apply in."""
+    """Collects permissions, and yields a Role for each namespace and a ClusterRole for the rest."""
 
     def __init__(self, name: str, namespace: str, scope: RbacScope) -> None:
         self.name = name
@@ -78,7 +79,7 @@ class ServiceAccount:
             yield self._binding(role, namespace)
 
     def aggregating(self, suffix: str, label: str) -> Iterator[Object]:
-        """Also grants, within the scope, whatever the ClusterRoles with that label do."""
+        """A role and bindings that grant, within the scope, all ClusterRoles with `label`."""
         rule = {"clusterRoleSelectors": [{"matchLabels": {label: "true"}}]}
         role = _rbac("Role", f"{self._role_name}:{suffix}", EVERYWHERE, aggregationRule=rule)
         yield role

@@ -1,5 +1,8 @@
-"""What composites and claims ask of the API server. Their controllers exist only at run time, so
-they cannot state it themselves. The kinds that XRDs define are for an admin to grant."""
+"""The RBAC rules that the controllers of composites and claims need.
+
+These controllers are created at run time, so they cannot declare their own rules. An admin must
+grant access to the kinds that XRDs define.
+"""
 
 from collections.abc import Iterator
 
@@ -9,7 +12,7 @@ from reconcilers.resource.rbac import Rule
 from reconcilers.runtime.plugins import Loaded
 from xplane_admin.deploy.needs import FOLLOW, on
 
-# Whoever could compose these could make the workers define or run something else.
+# Never composable: a user who composed these could make the workers define or run something else.
 _MACHINERY = (kinds.XRD, kinds.COMPOSITION, kinds.REVISION, kinds.FUNCTION)
 
 
@@ -29,12 +32,12 @@ def passes(loaded: Loaded) -> Iterator[Rule]:
 
 
 def previews() -> Iterator[Rule]:
-    """What it takes to render."""
+    """The rules needed to render a Composition."""
     yield from (on(kind, ["get", "list"]) for kind in (*_MACHINERY, kinds.ENVIRONMENT_CONFIG))
 
 
 def _composable(loaded: Loaded) -> Iterator[Rule]:
-    """The kinds of the plug-ins that run beside it."""
+    """Rules to manage the kinds of the other loaded plug-ins."""
     barred = {kind.name for kind in _MACHINERY}
     for spec in (crd["spec"] for crd in loaded.crds if Key.of(crd).name not in barred):
         verbs = ["get", "list", "create", "patch", "delete"]

@@ -31,7 +31,7 @@ class BaseInstallation:
         return f"{self.name}-dispatch"
 
     def objects(self) -> Iterator[Object]:
-        """In an order in which they can be applied."""
+        """Every object to install, in an order in which the objects can be applied."""
         yield from sorted(self.loaded.crds, key=lambda crd: crd["metadata"]["name"])
         yield from self._access()
         if self.image:
@@ -81,7 +81,7 @@ class BaseInstallation:
 
 @dataclass(frozen=True, kw_only=True)
 class Standalone(BaseInstallation):
-    """One pod, with dispatch, a worker and their Redis. It needs nothing else."""
+    """A plug-in in one self-contained pod: a dispatcher, a worker and Redis."""
 
     redis_image: str = "redis:8"
 
@@ -98,14 +98,14 @@ class Standalone(BaseInstallation):
         ]
         redis = workloads.redis(self.redis_image)
         deployment = workloads.deployment(self.name, self.namespace, roles, [redis])
-        # The queue is what keeps two passes off one object, and a second pod would have its own.
+        # A second pod would have its own queue, so two reconciles of one object could overlap.
         deployment["spec"]["strategy"] = {"type": "Recreate"}
         yield deployment
 
 
 @dataclass(frozen=True, kw_only=True)
 class ConsoleInstallation(BaseInstallation):
-    """A Deployment and an account for each role. PostgreSQL and Redis are the user's."""
+    """A Deployment and a ServiceAccount for each role. The user supplies PostgreSQL and Redis."""
 
     groups: Sequence[str] = ()
     """API groups to show and, with `allow_actions`, to change."""

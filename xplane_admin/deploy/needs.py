@@ -1,4 +1,7 @@
-"""What each role asks of the API server."""
+"""The RBAC rules that each role needs.
+
+A `shown` argument lists the resources that the console shows. The verbs in its rules are ignored.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -40,7 +43,7 @@ def passes(controllers: Sequence[Controller]) -> Iterator[Rule]:
 
 
 def mirror(shown: Iterable[Rule]) -> Iterator[Rule]:
-    """Here and below, `shown` names resources, and its verbs are of no account."""
+    """The rules to watch CRDs, events, Crossplane's own kinds and the shown resources."""
     yield on(CRD, FOLLOW)
     yield Rule("", ["events", "namespaces"], FOLLOW)
     yield Rule("", ["namespaces"], ["get"], ["kube-system"])  # its uid identifies the cluster
@@ -54,7 +57,7 @@ def changes(shown: Iterable[Rule]) -> Iterator[Rule]:
 
 
 def actions(shown: Iterable[Rule]) -> Iterator[Rule]:
-    yield Rule("", ["events"], ["list"])  # they show that a reconcile had an effect
+    yield Rule("", ["events"], ["list"])  # events show that a reconcile had an effect
     for rule in shown:
         yield rule._replace(verbs=["get", "patch"])
         if rule.group == "ops.crossplane.io":  # a CronOperation is woken through an Operation

@@ -1,4 +1,4 @@
-"""From objects to the text that is kept in version control."""
+"""Applies the user's labels and override to generated objects, and writes the objects as YAML."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping
@@ -11,7 +11,7 @@ Override: TypeAlias = Callable[[Object], Object]
 
 
 class OverrideError(Exception):
-    """The user's function failed. The text is one line."""
+    """The user's `--override` function failed. The message is one line."""
 
 
 def render(objects: Iterable[Object], labels: Mapping[str, str], override: Override | None) -> str:
@@ -19,7 +19,7 @@ def render(objects: Iterable[Object], labels: Mapping[str, str], override: Overr
     for obj in map(_unshared, objects):
         template = obj.get("spec", {}).get("template")
         for metadata in (part["metadata"] for part in (obj, template) if part and labels):
-            # Ours win: they select the pods, and say whose a CRD is.
+            # Generated labels win, because they select the pods and mark who owns a CRD.
             metadata["labels"] = dict(sorted({**labels, **metadata.get("labels", {})}.items()))
         finished.append(_overridden(obj, override) if override else obj)
     return dumping.dump_all(finished)
@@ -37,7 +37,6 @@ def _overridden(obj: Object, override: Override) -> Object:
 
 
 def _unshared(obj: Object) -> Object:
-    """A copy in which no part occurs twice: an edit to one would reach both, and YAML would
-    write an alias."""
+    """A deep copy in which no dict or list occurs twice, so that an edit changes one place."""
     copy: Object = json.loads(json.dumps(obj))
     return copy

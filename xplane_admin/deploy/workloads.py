@@ -14,7 +14,7 @@ _LARGER = {
     # These two hold graphs and whole lists of objects.
     "web": {"cpu": "1", "memory": "1Gi"},
     "mirror": {"cpu": "1", "memory": "1Gi"},
-    # It holds about 145 MB before a provider has imported its cloud's SDK.
+    # A worker uses about 145 MB before a provider has imported its cloud's SDK.
     "worker": {"cpu": "1", "memory": "512Mi"},
 }
 _RESOURCES = {"cpu": "200m", "memory": "200Mi"}
@@ -25,7 +25,7 @@ def from_secret(name: str, key: str) -> Object:
 
 
 def role(name: str, image: str, settings: Mapping[str, str | Object], secret: str) -> Object:
-    """A container for one command. `secret`, if it exists, holds any further settings."""
+    """A container that runs one role. The optional Secret `secret` holds further settings."""
     container = _container(name, image, ["xplane-admin", name])
     if port := PORTS.get(name):
         settings = {**settings, "XPLANE_HOST": "0.0.0.0"}
@@ -46,7 +46,7 @@ def role(name: str, image: str, settings: Mapping[str, str | Object], secret: st
 
 
 def redis(image: str) -> Object:
-    """A queue for one pod. As a sidecar, it starts before the roles and stops after them."""
+    """A Redis sidecar for one pod. A sidecar starts before the roles and stops after them."""
     command = ["redis-server", "--bind", "127.0.0.1", "--save", ""]
     return _container("redis", image, command) | {"restartPolicy": "Always"}
 
@@ -58,7 +58,7 @@ def deployment(
         "serviceAccountName": name,
         # A Service called `xplane` would otherwise set XPLANE_PORT.
         "enableServiceLinks": False,
-        "terminationGracePeriodSeconds": 45,  # a worker gives its passes 30 s, and then actions 5
+        "terminationGracePeriodSeconds": 45,  # 30 s for reconciles, then 5 s for actions
         "securityContext": {
             "runAsNonRoot": True,
             "runAsUser": NOBODY,

@@ -1,0 +1,1 @@
+"""The subcommands of `xplane-admin`, and the code that they share."""

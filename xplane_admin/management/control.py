@@ -1,4 +1,4 @@
-"""What `dispatch` and `worker` share."""
+"""The base class of the commands `dispatch` and `worker`."""
 
 import signal
 import threading

@@ -1,4 +1,8 @@
-"""What `demo` and `up` share. It imports without the `sandbox` extra, so that it can ask for it."""
+"""The base class of `demo` and `up`, and argument parsers that other commands share.
+
+This module imports without the `sandbox` extra, so that a command can say that the extra is
+missing.
+"""
 
 import os
 import sys
@@ -79,7 +83,7 @@ class LocalCommand(BaseCommand):
 
 
 def controllers(listed: str) -> list[str]:
-    """The names in a --controllers option, once they are known to load."""
+    """Parses a --controllers option. Raises `PluginError` if a named plug-in does not load."""
     names = [name.strip() for name in listed.split(",") if name.strip()]
     if names == ["none"]:
         return []

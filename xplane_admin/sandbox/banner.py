@@ -54,7 +54,10 @@ def _script(state: StateFolder, console: Console, more: str = "") -> Path:
 
 
 def _wrapper(console: Console) -> str:
-    """The settings stay out of the user's shell, where other programs read DATABASE_URL too."""
+    """A shell script that runs `xplane-admin` with this console's settings.
+
+    The settings stay out of the user's shell, where other programs read DATABASE_URL too.
+    """
     settings = shlex.join(f"{name}={value}" for name, value in console.settings.items())
     return (
         "#!/bin/sh\n"

@@ -146,7 +146,7 @@ async def _install(
 
 
 class _Progress:
-    """Counts bytes for rattler, which calls from its own threads."""
+    """Reports download progress. rattler calls the `on_` methods from its own threads."""
 
     def __init__(self, total: int, report: Report) -> None:
         self._total = total

@@ -20,7 +20,7 @@ LOG_BYTES = 5_000_000
 
 @dataclass(frozen=True)
 class Program:
-    """What to run. Every user of a machine can read `arguments`, so they hold no secret."""
+    """How to run a child process. Keep secrets out of `arguments`, which any local user can read."""
 
     name: str
     arguments: Sequence[str | Path]
@@ -32,11 +32,11 @@ class Program:
     stop_signal: signal.Signals = signal.SIGTERM
     stop_seconds: float = 5.0
     stop_order: int = 0
-    """Lower stops first, so that no process outlives a server that it needs."""
+    """A lower number stops first, so that no process outlives a server that it needs."""
 
 
 class ChildProcess:
-    """A program's current process."""
+    """The current process of a `Program`."""
 
     def __init__(self, program: Program, state: StateFolder) -> None:
         self.program = program
@@ -84,7 +84,7 @@ class ChildProcess:
         self._process.send_signal(self.program.stop_signal)
 
     def finish(self, asked: float) -> None:
-        """Waits out what is left of its time to stop, then kills it and all that it started."""
+        """Waits until `stop_seconds` after `asked`, then kills the process and its descendants."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(max(0, asked + self.program.stop_seconds - time.monotonic()))
         orphans.kill(self._mark)
@@ -100,7 +100,7 @@ class ChildProcess:
                 self._log_start = 0
 
     def ending(self) -> str:
-        """How it ended, in words that follow its name."""
+        """How the process ended, as words to follow its name: "exited with status 1: ..."."""
         status = self.status or 0
         if status < 0:
             return f"was ended by signal {-status} (see {self.log})"

@@ -35,7 +35,10 @@ authorityKeyIdentifier = keyid:always
 
 
 class LocalCluster:
-    """The API server takes a generated token; etcd takes only a generated client certificate."""
+    """Runs the cluster's servers.
+
+    The API server requires a generated token, and etcd requires a generated client certificate.
+    """
 
     def __init__(self, supervisor: Supervisor, programs: Path) -> None:
         state = supervisor.state
@@ -60,7 +63,7 @@ class LocalCluster:
         self._supervisor.start(self._api_server())
 
     def start_controller_manager(self) -> None:
-        """Best called once the CRDs are in: it takes up to 30 s to notice a later kind."""
+        """Starts the garbage collector. A CRD installed later takes up to 30 s to be noticed."""
         self._supervisor.start(
             Program(
                 CONTROLLER_MANAGER,
@@ -101,7 +104,7 @@ class LocalCluster:
         )
 
     def _ensure_certificate(self, name: str) -> None:
-        """Self-signed, so each is its own authority and opens one server only."""
+        """Creates a missing certificate. Each is self-signed, so no other server trusts it."""
         if (self._folder / f"{name}.crt").exists():
             return
         write_private(self._folder / "openssl.cnf", _CERTIFICATE_SETTINGS)

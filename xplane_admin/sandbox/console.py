@@ -1,4 +1,4 @@
-"""The product's own processes, on the sandbox's servers."""
+"""Runs web, mirror, dispatch and worker against the sandbox's servers."""
 
 import json
 import sys
@@ -40,7 +40,7 @@ class Console:
 
     @contextmanager
     def migrating(self) -> Iterator[None]:
-        """Migrates while the block runs. Most starts need not, and save seconds by asking first."""
+        """Runs `migrate` while the block runs. Skipping a migrated database saves seconds."""
         if self._is_migrated():
             yield
             return
@@ -73,7 +73,7 @@ class Console:
             self._supervisor.report("The mirror is still loading; the console shows how far it is")
 
     def wait(self, condition: Callable[[], bool], seconds: float) -> bool:
-        """Whether the condition came true in time. The children are looked after meanwhile."""
+        """Waits for `condition` while restarting dead children. Returns False on a timeout."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             self._supervisor.tend()
@@ -98,7 +98,7 @@ class Console:
         return self.url + str(access["sign_in_path"])
 
     def _is_synced(self) -> bool:
-        """A cluster or a kind that has reported an error is as synced as waiting will make it."""
+        """Whether every cluster and kind is in sync, or has an error that waiting will not fix."""
         clusters = self.rest.rows("clusters")
         working = {row["name"] for row in clusters if not row["error"]}
         kinds = [row for row in self.rest.rows("kinds") if row["cluster"] in working]

@@ -1,4 +1,4 @@
-"""The console and the control plane, on a cluster of their own."""
+"""Starts `demo`: the console and the control plane, on a sandbox cluster."""
 
 import os
 import time
@@ -44,7 +44,7 @@ class Servers:
 
 
 def start_servers(supervisor: Supervisor) -> Servers:
-    """Returns while they are still starting."""
+    """Starts Kubernetes, PostgreSQL and Redis, and returns before they are ready."""
     if os.pathsep in str(supervisor.state.folder):
         raise SandboxError("KUBECONFIG cannot name a path with a colon in it: choose another --dir")
     storage_programs = binaries.fetch(binaries.STORAGE, supervisor.report)
@@ -65,7 +65,7 @@ def start_console(
     controllers: Sequence[str],
     with_samples: bool,
 ) -> tuple[Console, str]:
-    """Returns once everything is ready, with a sign-in link."""
+    """Starts the roles and adds the samples. Returns the ready console and a sign-in link."""
     settings = {
         **servers.storage.settings(),
         "KUBECONFIG": str(servers.cluster.kubeconfig),
@@ -139,7 +139,7 @@ def _set_up_providers(servers: Servers, controllers: Sequence[str]) -> None:
 
 
 def _add_samples(supervisor: Supervisor, servers: Servers) -> bool:
-    """Returns whether it added them. It does so once, so that deleted ones stay deleted."""
+    """Adds the samples once, so that deleted samples stay deleted. Returns whether it did."""
     if supervisor.state.recall("samples"):
         return False
     with closing(Client.connect(str(servers.cluster.kubeconfig))) as client:
@@ -149,8 +149,11 @@ def _add_samples(supervisor: Supervisor, servers: Servers) -> bool:
 
 
 class _Settling:
-    """A claim that no worker has finished with can look like one that waits for a class, so the
-    samples must also have stood still for a moment."""
+    """Detects that the workers have finished with the sample claims.
+
+    A claim that is still being reconciled can look like a claim that waits for a class, so the
+    samples must also have stayed unchanged for `_STILL_SECONDS`.
+    """
 
     def __init__(self, rest: Rest) -> None:
         self._rest = rest

@@ -1,8 +1,8 @@
-"""What the sandbox takes from the user's environment, and what it leaves."""
+"""Decides which of the user's environment variables the sandbox's processes inherit."""
 
 import os
 
-# These describe some other installation. They could point the sandbox's processes at its
+# Foreign settings describe another installation. They could point the sandbox's processes at its
 # servers, or switch on writes that the command line did not ask for.
 _STRAY_PREFIXES = ("PG", "CELERY_", "DJANGO_", "GRANIAN_", "PROMETHEUS_")
 _STRAYS = {
@@ -27,7 +27,7 @@ def _is_stray(name: str) -> bool:
 
 
 def forget_strays() -> None:
-    """For this process, whose own settings and libpq read the environment too."""
+    """Removes another installation's variables, which our settings and libpq would read."""
     for name in filter(_is_stray, list(os.environ)):
         del os.environ[name]
 
@@ -41,7 +41,10 @@ def bypass_proxy() -> None:
 
 
 def for_roles(settings: dict[str, str]) -> dict[str, str]:
-    """The rest is passed on, because a kubeconfig's credential plug-in may need any of it."""
+    """The environment of a role: `settings`, and the user's variables except foreign settings.
+
+    The user's variables are kept because a kubeconfig's credential plug-in may need any of them.
+    """
     inherited = {name: value for name, value in os.environ.items() if not _is_stray(name)}
     # A safe path keeps modules in the user's working folder from shadowing ours.
     return inherited | {"PYTHONSAFEPATH": "1", "PYTHONUNBUFFERED": "1"} | settings

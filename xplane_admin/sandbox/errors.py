@@ -2,4 +2,4 @@
 
 
 class SandboxError(Exception):
-    """Something stops the sandbox from running. Its text is one line, fit for a user."""
+    """The sandbox cannot run. The message is one line, for a user."""

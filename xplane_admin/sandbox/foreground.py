@@ -1,4 +1,4 @@
-"""The life of `demo` and `up`: hold the folder, announce, look after the children, stop."""
+"""The main loop of `demo` and `up`: locks the state folder and supervises the child processes."""
 
 import json
 import os
@@ -27,11 +27,11 @@ def say(text: str) -> None:
 
 @contextmanager
 def supervising(folder: Path) -> Iterator[Supervisor]:
-    """Ends quietly on a signal. However it ends, no child survives it."""
+    """Yields a supervisor for the folder. A signal ends the block quietly, and no child survives."""
     environment.bypass_proxy()
     _on_signals(_interrupt)
     with suppress(KeyboardInterrupt), StateFolder.hold(folder) as state:
-        (folder / CONNECTION).unlink(missing_ok=True)  # a killed run's
+        (folder / CONNECTION).unlink(missing_ok=True)  # left by a killed run
         with Supervisor(state, say) as supervisor:
             try:
                 yield supervisor
@@ -56,6 +56,7 @@ def web_port(state: StateFolder, wanted: int) -> int:
 def serve(
     supervisor: Supervisor, console: Console, greeting: str, details: Mapping[str, str]
 ) -> NoReturn:
+    """Writes connection.json, prints the banner, and restarts dead children until interrupted."""
     supervisor.tend()
     supervisor.state.remember("database_url", console.environment["DATABASE_URL"])
     connection = {"url": console.url, "token": console.rest.token, **details}
@@ -96,4 +97,4 @@ def _interrupt(number: int, frame: object) -> None:
 
 
 def _carry_on(number: int, frame: object) -> None:
-    """Stopping takes a bounded time, and a second Ctrl-C must not leave it half done."""
+    """Ignores a signal, so that a second Ctrl-C cannot cut the time-limited shutdown short."""

@@ -20,12 +20,13 @@ POSTGRES_OPTION = "--cluster_name="
 
 
 def mark(folder: Path, name: str = "") -> str:
-    """One child's mark or, with no name, the start of every mark of that folder."""
+    """The mark of the child `name` or, with no name, the prefix of all the folder's marks."""
     digest = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
     return f"{digest}/{name}/" if name else f"{digest}/"
 
 
 def find(wanted: str) -> list[psutil.Process]:
+    """The live processes whose mark starts with `wanted`, and their descendants."""
     found: set[psutil.Process] = set()
     for process in psutil.process_iter():
         with suppress(psutil.Error):

@@ -14,7 +14,7 @@ _RANGE = range(20000, 32768)
 
 
 def refusal(port: int) -> str | None:
-    """Why a server could not listen on the port now, if it could not."""
+    """Why a server cannot listen on the port, or None if the port is free."""
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:

@@ -23,7 +23,7 @@ _NOBODY = 65534
 
 
 class Postgres:
-    """Listens on loopback TCP only, and asks everybody for a password."""
+    """A server that listens on loopback TCP only, and requires a password of every client."""
 
     def __init__(self, supervisor: Supervisor, programs: Path, name: str) -> None:
         self.name = name
@@ -72,7 +72,7 @@ class Postgres:
                 folder=self._data,
                 user=self._user,
                 is_ready=self._is_ready,
-                # No server of this folder runs by then, but the id in the file may be in use again.
+                # The file is stale by then, and another process may have reused its process id.
                 before_start=lambda: (self._data / "postmaster.pid").unlink(missing_ok=True),
                 stop_signal=signal.SIGINT,  # SIGTERM would wait for every client to leave
                 stop_seconds=20,
@@ -81,11 +81,11 @@ class Postgres:
         )
 
     def ensure_admin(self) -> None:
-        """An administrator such as a cloud's PostgreSQL gives: not a superuser."""
+        """Creates an admin role that is not a superuser, as a cloud's PostgreSQL provides."""
         self._ensure_role(ADMIN, "CREATEDB CREATEROLE")
 
     def ensure_database(self, name: str) -> str:
-        """A database with an owner of the same name. Returns the owner's URL."""
+        """Creates a missing database and an owner of the same name. Returns the owner's URL."""
         self._ensure_role(name, "")
         with self.connect() as connection:
             if not connection.execute(
@@ -143,8 +143,8 @@ class Postgres:
         draft.rename(self._data)
 
     def _as_seen(self, data: Path) -> str:
-        # Nobody may not walk down to a private folder. But the server is placed in it before it
-        # gives up root, and Linux lets a process name its own working folder without the walk.
+        # The user `nobody` cannot traverse the private state folder. The server starts in `data`
+        # before dropping root, and /proc/self/cwd reaches that folder without a traversal.
         return str(data) if self._user is None else "/proc/self/cwd"
 
     def _is_ready(self) -> bool:

@@ -32,8 +32,8 @@ class Redis:
             f"requirepass {self._password}",
             f"databases {DATABASES}",
             "set-proc-title no",  # a title would overwrite the mark in its environment
-            # Saves at a clean shutdown and, in effect, never else. After a crash the queue must
-            # read as wiped, so that dispatch refills it, and not as it was some time before.
+            # In effect, saves only at a clean shutdown. After a crash the queue must be empty,
+            # so that the dispatcher refills it. An old snapshot would hide the loss.
             "save 2000000000 1",
         ]
         write_private(folder / "redis.conf", "\n".join(settings) + "\n")

@@ -1,4 +1,4 @@
-"""The folder in which a sandbox keeps everything, and the few facts it remembers there."""
+"""The folder that holds a sandbox's data, credentials, ports and notes between runs."""
 
 import fcntl
 import json
@@ -60,7 +60,7 @@ class StateFolder:
         return str(self._facts["secrets"][name])
 
     def port(self, name: str) -> int:
-        """Last run's port if it is still free, so that Secrets and bookmarks stay right."""
+        """A port for `name`. The previous port is reused if free, so Secrets and links still work."""
         known: dict[str, int] = self._facts["ports"]
         if name not in self._settled_ports:
             if name not in known or ports.refusal(known[name]):
@@ -98,7 +98,7 @@ class StateFolder:
 
 
 def write_private(path: Path, text: str) -> Path:
-    """Writes a file that only its owner can read, and that nobody ever sees half written."""
+    """Atomically writes a file that only its owner can read."""
     with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".", delete=False) as file:
         file.write(text)
         file.flush()

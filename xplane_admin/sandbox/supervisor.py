@@ -1,4 +1,4 @@
-"""Keeps a set of children running, and leaves none behind."""
+"""Starts child processes, restarts those that die, and stops them all at the end."""
 
 import itertools
 import tempfile
@@ -19,7 +19,7 @@ START_SECONDS = 120.0
 
 @dataclass(frozen=True)
 class RestartBackoff:
-    """The waits before each restart in a row. Running for `steady` seconds ends the row."""
+    """The delays before consecutive restarts. Running for `steady` seconds resets the count."""
 
     delays: tuple[float, ...] = (0.25, 1, 2, 4, 8)
     steady: float = 20.0
@@ -33,7 +33,7 @@ class _Watched:
 
 
 class Supervisor:
-    """Entering it stops what a killed run left in the folder; leaving it stops every child."""
+    """A context manager: entry stops the orphans of a killed run, and exit stops every child."""
 
     def __init__(
         self,
@@ -76,7 +76,7 @@ class Supervisor:
             self.wait_until(self.child(name).program.is_ready, name)
 
     def wait_until(self, is_ready: Callable[[], bool], name: str) -> None:
-        """A child that dies before it is ready is reported, not restarted."""
+        """Waits for `is_ready`. Raises `SandboxError` if the child dies first or takes too long."""
         child, deadline = self.child(name), time.monotonic() + START_SECONDS
         while not is_ready():
             if child.status is not None:
@@ -96,7 +96,9 @@ class Supervisor:
     def running(
         self, program: Program, stdin: IO[bytes] | None = None
     ) -> Iterator[Callable[[], str]]:
-        """Starts a program, and gives a function that waits for what it printed."""
+        """Starts a program, and yields a function that waits for the program and returns its
+        output.
+        """
         child = ChildProcess(program, self.state)
 
         def result() -> str:

@@ -1,4 +1,4 @@
-"""The console, on the user's own clusters."""
+"""Starts `up`: the console, on the user's own clusters."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ class UpOptions:
 
 
 def start(supervisor: Supervisor, target: UpOptions, *, port: int) -> tuple[Console, str]:
-    """Returns once everything is ready, with a sign-in link."""
+    """Starts the servers and the roles. Returns the ready console and a sign-in link."""
     settings = _cluster_settings(supervisor, target)
     programs = binaries.fetch(binaries.STORAGE, supervisor.report)
     supervisor.report("Starting PostgreSQL and Redis")
@@ -77,7 +77,10 @@ def _controlled(target: UpOptions, names: list[str]) -> str:
 def _check_reachable(
     supervisor: Supervisor, clients: list[Client], namespaces: Sequence[str]
 ) -> None:
-    """A silent cluster stops only a first start. Later, its last known state is worth seeing."""
+    """Warns of unreachable clusters, and fails on a first start if no cluster answers.
+
+    A later start goes ahead, because the last known state is worth seeing.
+    """
     problems = []
     for client in clients:
         with closing(client):
@@ -95,7 +98,7 @@ def _check_reachable(
 
 
 def scope_warnings(client: Client, namespaces: Sequence[str]) -> Iterator[str]:
-    """Why the console would be empty with these namespaces, or with none."""
+    """Warnings that the console would be empty, given these `--namespace` options."""
     context = f"context {client.context}"
     if not namespaces and needs_namespace(client):
         yield (
@@ -113,7 +116,7 @@ def scope_warnings(client: Client, namespaces: Sequence[str]) -> Iterator[str]:
 
 
 def needs_namespace(client: Client) -> bool:
-    """Whether the credentials may list no namespaced custom kind across the cluster."""
+    """Whether the credentials are forbidden to list namespaced custom kinds cluster-wide."""
     return _is_refused(client, namespace="")
 
 
@@ -124,8 +127,10 @@ def _is_absent(client: Client, namespace: str) -> bool:
 
 
 def _is_refused(client: Client, namespace: str) -> bool:
-    """Whether every list of a namespaced custom kind there is forbidden. It asks by listing,
-    since an access review is a POST, and gives up after ten seconds."""
+    """Whether listing is forbidden for every namespaced custom kind in `namespace`.
+
+    The check tries the lists, because an access review is a POST. It gives up after ten seconds.
+    """
     client = client.within(10)
     refused = False
     with suppress(KubeError):

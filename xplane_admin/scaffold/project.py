@@ -1,4 +1,4 @@
-"""What a scaffolded project is made of, and the names that it may have."""
+"""Validates the names of a scaffolded project, and renders its files."""
 
 import keyword
 import re
@@ -21,7 +21,7 @@ _YAML_WORDS = ("null", "true", "false", "yes", "no", "on", "off", "y", "n")
 
 
 class ScaffoldError(Exception):
-    """The text is one line, fit for a user."""
+    """The project cannot be scaffolded. The message is one line, for a user."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Project:
     type: str
     name: str
     api_version: str
-    """Of its first API. A provider's other kinds share its group, and its scope."""
+    """The first API's version. A provider's other kinds share that API's group and scope."""
     cluster_scoped: bool
 
     def __post_init__(self) -> None:
@@ -93,7 +93,7 @@ class Project:
         return f"{self.type}_{self.name.replace('-', '_')}"
 
     def files(self, api: Api) -> dict[str, str]:
-        """All of a new project, as text by path."""
+        """Every file of a new project, as text by path."""
         templates = {
             ".dockerignore": "dockerignore",
             ".gitignore": "gitignore",
@@ -109,7 +109,7 @@ class Project:
         return self._render(templates, api) | self.api_files(api)
 
     def api_files(self, api: Api) -> dict[str, str]:
-        """The package finds its APIs by itself, so adding one changes no file."""
+        """The files of one API. The package discovers its APIs, so no existing file changes."""
         if self.type == "provider":
             self._must_share_provider(api)
         templates = {
@@ -120,7 +120,7 @@ class Project:
         return self._render(templates, api)
 
     def must_have_room(self, folder: Path, api: Api) -> None:
-        """A CRD is named for its kind's plural, and a clash would stop every kind from loading."""
+        """Rejects a kind whose plural is taken, since two CRDs of one name stop all loading."""
         for file in (folder / self.package / "apis").glob("*.py"):
             if file.stem != api.module and _plural(file.stem) == _plural(api.kind):
                 raise ScaffoldError(
@@ -155,7 +155,7 @@ class Project:
             "namespaced": not api.cluster_scoped,
             "config_kind": "ProviderConfig" if api.cluster_scoped else "ClusterProviderConfig",
             "own_version": "" if is_first_version else f'    {scope}_version="{version}",\n',
-            # A cluster-scoped object has no namespace for what it makes to default to.
+            # A cluster-scoped object has no namespace for its descendants to default to.
             "home": '"default"' if api.cluster_scoped else "ctx.namespace",
             "tested_home": '"default"' if api.cluster_scoped else "xplane.namespace",
         }
@@ -171,7 +171,7 @@ def _plural(name: str) -> str:
 
 
 def write(folder: Path, files: Mapping[str, str], *, force: bool) -> None:
-    """Writes nothing if that would overwrite anything, unless forced."""
+    """Writes the files. If any of them exists, nothing is written without `force`."""
     paths = {folder / name: text for name, text in files.items()}
     if not force and (taken := [str(p) for p in paths if p.exists() or p.is_symlink()]):
         raise ScaffoldError(f"nothing was written: --force would overwrite {', '.join(taken)}")

@@ -1,1 +1,1 @@
-"""What stands behind the pytest plug-in. docs/extending/testing.md names the public parts."""
+"""The implementation of the pytest plug-in. docs/extending/testing.md names the public parts."""

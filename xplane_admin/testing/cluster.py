@@ -1,4 +1,4 @@
-"""The run's Kubernetes cluster, as its admin sees it."""
+"""An admin's access to the Kubernetes cluster of a test run."""
 
 import secrets
 import subprocess
@@ -19,7 +19,7 @@ def unique(prefix: str) -> str:
 
 
 class SandboxCluster:
-    """Every test of a run shares it, so each works under names or a namespace of its own."""
+    """The cluster that all tests of a run share. Each test must use its own names or namespace."""
 
     def __init__(self, supervisor: Supervisor, server: servers.LocalCluster) -> None:
         self._supervisor = supervisor
@@ -31,7 +31,7 @@ class SandboxCluster:
     def kubectl(
         self, *arguments: str, input: str | Object | list[Object] | None = None, check: bool = True
     ) -> str:
-        """Runs kubectl and returns its output or, if it fails unchecked, its complaint."""
+        """Runs kubectl and returns stdout. With `check=False`, a failure returns stderr."""
         if isinstance(input, dict | list):
             input = dumping.dump_all(input if isinstance(input, list) else [input])
         cache = self._supervisor.state.folder / "kubectl-cache"

@@ -1,7 +1,7 @@
-"""Controllers on the real dispatcher, queue and drain, in the test's own process.
+"""Runs controllers on the real dispatcher, queue and worker, inside the test's process.
 
-Threads stand where Celery's messages would, so breakpoints, coverage and monkeypatching reach the
-code under test. It holds only the permissions that `xplane-admin manifests` would give it.
+Threads replace Celery's messages, so breakpoints, coverage and monkeypatching reach the code under
+test. The controllers have only the permissions that `xplane-admin manifests` would give them.
 """
 
 import threading
@@ -28,7 +28,7 @@ SLOTS = 4
 
 @contextmanager
 def running(cluster: SandboxCluster, redis_url: str, loaded: Loaded) -> Iterator[Dispatcher]:
-    """Empties that Redis database. The CRDs stay installed afterwards."""
+    """Runs the controllers during the block. Empties the Redis database, and leaves the CRDs."""
     has_new_kinds = not all(cluster.client.find(CRD, Key.of(crd)) for crd in loaded.crds)
     ownership.install(cluster.client, loaded.crds)
     if has_new_kinds:
@@ -74,7 +74,7 @@ def _threads(
 
 @contextmanager
 def _captured_logs() -> Iterator[None]:
-    """Left alone, structlog would print between the lines of pytest's report."""
+    """Sends structlog through `logging`, so that pytest captures the lines."""
     if structlog.is_configured():
         yield
         return

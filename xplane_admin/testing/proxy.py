@@ -31,6 +31,7 @@ class Proxy:
 
     @classmethod
     def before(cls, url: str) -> Self:
+        """A proxy for the port in `url`."""
         port = urlsplit(url).port
         if port is None:
             raise ValueError("the URL names no port")
@@ -41,7 +42,7 @@ class Proxy:
         return url.replace(f"{HOST}:{self._target[1]}", f"{HOST}:{self.port}")
 
     def cut(self) -> None:
-        """Ends every connection, and each new one at once."""
+        """Closes every open connection, and each new connection as soon as it is accepted."""
         with self._lock:
             self._is_cut = True
             for connection in self._sockets:

@@ -1,4 +1,4 @@
-"""Servers that last no longer than the test run, however it ends."""
+"""Starts servers that stop when the test run ends, even if pytest is killed."""
 
 import shutil
 import subprocess
@@ -43,7 +43,10 @@ def start_redis(supervisor: Supervisor) -> Redis:
 
 @contextmanager
 def _reaper(folder: str) -> Iterator[None]:
-    """A killed pytest unwinds no fixture, but the kernel does close its end of this pipe."""
+    """Starts a process that stops the servers and removes `folder` if pytest is killed.
+
+    A killed pytest tears down no fixture, but the kernel does close pytest's end of the pipe.
+    """
     command = ["/bin/sh", "-c", 'read _ || exec "$@"', "sh", sys.executable, "-m", __name__, folder]
     with subprocess.Popen(
         command,

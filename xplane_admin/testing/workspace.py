@@ -1,4 +1,4 @@
-"""One test's corner of the cluster."""
+"""The object behind the `xplane` fixture."""
 
 import base64
 import copy
@@ -15,7 +15,10 @@ from xplane_admin.testing.cluster import SandboxCluster, unique
 
 
 class Workspace:
-    """Wherever it takes an object, only the type, the name and any namespace are read."""
+    """Applies, waits for and deletes objects in one test's namespace.
+
+    An `obj` argument only identifies an object, by its type, name and optional namespace.
+    """
 
     timeout = 30.0
     """Seconds for each wait."""
@@ -47,7 +50,7 @@ class Workspace:
         return stored[-1]
 
     def patch(self, obj: Object, changes: Object) -> Object:
-        """A JSON merge patch."""
+        """Sends a JSON merge patch, and returns the object as stored."""
         return self._client.patch(*self._address(obj), changes)
 
     def get(self, api_version: str, kind: str, name: str, namespace: str = "") -> Object | None:
@@ -69,7 +72,7 @@ class Workspace:
         return eventually(check, self.timeout)
 
     def delete(self, obj: Object) -> None:
-        """Returns once it is gone, and so once its finalizers have run."""
+        """Deletes the object, and waits until its finalizers have run and it is gone."""
         __tracebackhide__ = True
 
         def check() -> bool:
@@ -88,14 +91,14 @@ class Workspace:
         return {key: base64.b64decode(value).decode() for key, value in data.items()}
 
     def events(self, obj: Object) -> list[Object]:
-        """The events about it, oldest first."""
+        """The events about the object, oldest first."""
         kind, key = self._address(obj)
         about = f"regarding.kind={kind.kind},regarding.name={key.name}"
         found = self._client.items(Query(EVENT, key.namespace or "default", fields=about))
         return sorted(found, key=lambda event: event.get("eventTime") or "")
 
     def clean_up(self) -> None:
-        """Last made, first deleted, so that a resource goes while its credentials are there."""
+        """Deletes the created objects, newest first, so that credentials outlast their users."""
         failures = []
         while self._made:
             obj = self._made.pop()
@@ -112,7 +115,7 @@ class Workspace:
         try:
             self.delete(obj)
         except AssertionError:
-            # It is reported, but must not fail the next test that uses its name as well.
+            # Force the deletion, so that the next test to use this name does not fail too.
             self.patch(obj, {"metadata": {"finalizers": None}})
             raise
 
@@ -140,6 +143,7 @@ class Workspace:
         return kind, Key(key.namespace or self.namespace if kind.namespaced else "", key.name)
 
     def _story(self, obj: Object) -> str:
+        """The conditions, events and dispatcher errors to append to a failure message."""
         lines = [
             f"{c['type']}={c['status']} {c.get('reason', '')}: {c.get('message', '')}"
             for c in dig(obj, "status", "conditions") or []
@@ -158,7 +162,7 @@ def _holds(obj: Object, condition: str, status: str) -> bool:
         return False
     if (condition, status) != (conditions.READY, "True"):
         return True
-    # An update that fails, or is halted, leaves the Ready of the spec before it.
+    # After an update that failed or was halted, Ready still describes the previous spec.
     is_behind = dig(obj, "status", "observedGeneration") not in (None, _generation(obj))
     return not is_behind and conditions.find(obj, conditions.SYNCED).get("status") != "False"
 

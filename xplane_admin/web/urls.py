@@ -1,3 +1,5 @@
+"""The routes of all pages, in the namespace `web`."""
+
 from django.urls import include, path
 
 from xplane_admin.web.audit import views

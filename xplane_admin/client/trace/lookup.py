@@ -1,4 +1,4 @@
-"""From what a user types to a console, and to one of its resources."""
+"""Finds the console and the resource that the arguments of `trace` name."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from xplane_admin.client.rest import Rest
 
 
 class LookupFailedError(Exception):
-    """The text is one line, fit for a user."""
+    """No console or no single resource was found. The message is one line, for a user."""
 
 
 def console(url: str, folders: Sequence[Path]) -> Rest:
@@ -36,7 +36,10 @@ def console(url: str, folders: Sequence[Path]) -> Rest:
 
 
 def resource(rest: Rest, target: str, *, namespace: str, cluster: str) -> dict[str, Any]:
-    """`target` is KIND/NAME, where KIND is a kind or its plural, with or without its group."""
+    """Finds the one resource that `target` names.
+
+    `target` is KIND/NAME, where KIND is a kind or its plural, with or without its group.
+    """
     typed, _, name = target.partition("/")
     if not typed or not name or "/" in name:
         raise LookupFailedError(f"{target!r} is not of the form KIND/NAME")

@@ -12,7 +12,7 @@ _MIN_STATUS = 30
 
 
 def printable(text: str) -> str:
-    """Text from a cluster must not move the cursor, or start a line of its own."""
+    """Makes text from a cluster one line, with no character that could move the cursor."""
     return "".join(
         c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in " ".join(text.split())
     )
@@ -27,7 +27,7 @@ class TraceReport:
         self._cause: Node = self._root["cause"] or {}
 
     def lines(self, width: int | None) -> Iterator[str]:
-        """With a width, statuses are cut to fit it. The cause is never cut."""
+        """The report. With a `width`, statuses are cut to fit, but the cause is never cut."""
         rows = [_HEADER, *self._rows(self._root, "", "", set())]
         widths = [max(len(row[column]) for row in rows) for column in range(len(_HEADER) - 1)]
         for *cells, status in rows:

@@ -1,3 +1,5 @@
+"""`xplane-admin access`: manages users, groups and grants."""
+
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from getpass import getpass
@@ -65,7 +67,7 @@ class Command(BaseCommand):
             raise CommandError(" ".join(error.messages)) from None
         except RefusedError as error:
             raise CommandError(str(error)) from None
-        # A provider's names are not the terminal's to interpret.
+        # Names from a sign-on provider may hold control characters, which must be escaped.
         return "\n".join(line if line.isprintable() else ascii(line) for line in said)
 
     def _grant(self, role: str, user: str, group: str, place: dict[str, str]) -> str:
@@ -76,7 +78,7 @@ class Command(BaseCommand):
 
 
 def _place(name: str) -> str:
-    """Or a script's unset variable would grant everything."""
+    """Rejects an empty name, because a script's unset variable would otherwise grant everything."""
     if not name.strip():
         raise ArgumentTypeError("it is empty. To mean them all, leave the option out")
     return name

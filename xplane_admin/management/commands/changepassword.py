@@ -1,3 +1,5 @@
+"""`xplane-admin changepassword`: sets a user's password."""
+
 import getpass
 from typing import Any
 
@@ -11,8 +13,11 @@ from xplane_admin.management import database
 
 
 class Command(changepassword.Command):
-    """Django's own saves the whole user as they were before its prompt, and so would enable one
-    who was disabled meanwhile."""
+    """Saves only the password.
+
+    Django's command saves the whole user as loaded before the prompt, which would re-enable a user
+    who was disabled in the meantime.
+    """
 
     requires_migrations_checks = False
 

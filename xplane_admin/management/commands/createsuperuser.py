@@ -1,3 +1,5 @@
+"""`xplane-admin createsuperuser`: Django's command, with a record in the audit trail."""
+
 from typing import Any
 
 from django.contrib.auth.management.commands import createsuperuser

@@ -1,3 +1,5 @@
+"""`xplane-admin demo`: runs everything locally, with a sandbox cluster and samples."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

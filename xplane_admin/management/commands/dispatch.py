@@ -1,3 +1,5 @@
+"""`xplane-admin dispatch`: runs the dispatcher."""
+
 import threading
 from argparse import ArgumentParser
 from typing import Any

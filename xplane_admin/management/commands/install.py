@@ -1,3 +1,5 @@
+"""`xplane-admin install`: applies or prints the controllers' CRDs."""
+
 from argparse import ArgumentParser
 from typing import Any
 

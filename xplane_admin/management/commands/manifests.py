@@ -1,3 +1,5 @@
+"""`xplane-admin manifests`: prints CRDs, RBAC and Deployments."""
+
 import pkgutil
 import re
 import sys

@@ -1,3 +1,5 @@
+"""`xplane-admin mirror`: copies the clusters' objects into PostgreSQL."""
+
 import signal
 from argparse import ArgumentParser
 from contextlib import suppress

@@ -1,3 +1,5 @@
+"""`xplane-admin new`: scaffolds a provider, an operator or an API."""
+
 import shlex
 from argparse import ArgumentParser
 from pathlib import Path

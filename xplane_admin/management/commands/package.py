@@ -1,3 +1,5 @@
+"""`xplane-admin package`: lints or installs a Crossplane package."""
+
 import sys
 from argparse import ArgumentParser
 from collections import Counter

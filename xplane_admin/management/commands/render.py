@@ -1,3 +1,5 @@
+"""`xplane-admin render`: runs a Composition offline and prints the result."""
+
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any

@@ -1,3 +1,5 @@
+"""`xplane-admin token`: manages API tokens and sign-in links."""
+
 import json
 from argparse import ArgumentParser
 from typing import Any

@@ -1,3 +1,5 @@
+"""`xplane-admin trace`: prints a resource's tree and cause."""
+
 import os
 import shutil
 from argparse import ArgumentParser

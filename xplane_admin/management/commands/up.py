@@ -1,3 +1,5 @@
+"""`xplane-admin up`: runs the console locally against the user's clusters."""
+
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any

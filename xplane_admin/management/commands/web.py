@@ -1,3 +1,5 @@
+"""`xplane-admin web`: serves the pages and the REST API."""
+
 import signal
 from argparse import ArgumentParser
 from contextlib import suppress

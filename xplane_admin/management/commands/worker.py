@@ -1,3 +1,5 @@
+"""`xplane-admin worker`: runs reconcilers and actions."""
+
 import threading
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""The routes of the account and token pages."""
+
 from django.urls import path
 
 from xplane_admin.web.access import account_views

@@ -135,7 +135,7 @@ def _account(request: HttpRequest, status: int = HTTPStatus.OK, **shown: Any) ->
 def _render(
     request: HttpRequest, name: str, context: dict[str, Any], status: int = HTTPStatus.OK
 ) -> HttpResponse:
-    """Without a grant there is no menu, since every page in it would be refused."""
+    """Renders an account page. A user with no grant gets no menu, whose pages would be refused."""
     template = f"web/account/{name}.html"
     if visibility.has_access(request.user):
         return Page(request).render(template, context, section="account", status=status)

@@ -1,4 +1,4 @@
-"""The forms of the access pages. Their `arguments` are those of `access.directory`."""
+"""The forms of the access pages."""
 
 from typing import Any
 
@@ -11,35 +11,40 @@ RETYPE = "Enter the password again. It is not sent back with a form that has an 
 
 class AccessForm(forms.Form):
     def arguments(self) -> dict[str, Any]:
+        """The keyword arguments for the form's function in `access.services`."""
         return self.cleaned_data
 
     def prepare_to_show(self) -> None:
-        """Called once all its errors are known."""
+        """A hook that runs before rendering, once all of the form's errors are known."""
 
     def shown(self, name: str) -> Any:
-        """A field's value when the page was first opened. It needs `show_hidden_initial`."""
+        """A field's value when the page was opened. The field needs `show_hidden_initial`."""
         bound = self[name]
         return bound.field.clean(self.data.get(bound.html_initial_name, bound.initial))
 
     def was_outdated(self) -> bool:
-        """Whether what it edits had changed between the opening of the page and its sending."""
+        """Whether the user or group changed between opening the page and submitting the form."""
         tracked = (bound for bound in self if bound.field.show_hidden_initial)
         return any(self.shown(one.name) != one.field.clean(one.initial) for one in tracked)
 
     def if_changed(self, name: str) -> Any:
-        """None for a field that was left alone, so that it cannot undo another admin's change."""
+        """A field's new value, or None if untouched, so that another admin's change is kept."""
         value = self.cleaned_data.get(name)
         return None if name not in self.fields or value == self.shown(name) else value
 
     def moves(self, name: str) -> dict[str, set[str]]:
-        """The lines that were added and removed, for the same reason."""
+        """The lines added to and removed from a field, so that another admin's lines are kept."""
         before, after = set(self.shown(name)), set(self.cleaned_data[name])
         now = set(self.fields[name].clean(self[name].initial))
         return {f"add_{name}": after - before, f"remove_{name}": (before - after) & now}
 
 
 class _WithPassword(AccessForm):
-    """Its password is optional, so a box that an error has emptied must not pass for a choice."""
+    """A form with an optional password.
+
+    A form with errors comes back with its password box empty. The user must then retype the
+    password or confirm that there is none, so that the empty box is not taken as a choice.
+    """
 
     retype = forms.BooleanField(required=False, widget=forms.HiddenInput)
     no_password = forms.BooleanField(required=False, label="Set no password after all")
@@ -66,7 +71,7 @@ def _from_provider(**options: Any) -> forms.BooleanField:
 
 
 class _Names(forms.CharField):
-    """One to a line, since a provider's group can have commas and spaces in its name."""
+    """A list of names, one a line, since a provider's group name can hold commas and spaces."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(required=False, widget=forms.Textarea({"rows": 4}), **options)

@@ -1,4 +1,4 @@
-"""What a user may do, and the pages on which admins decide that."""
+"""The pages that show a user's own access, and that let admins manage users, groups and grants."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -45,7 +45,7 @@ def mine(request: HttpRequest) -> HttpResponse:
 @_with_form
 def grants(request: HttpRequest) -> HttpResponse:
     admin = _admin(request, of_people=False)
-    # It opens on their own scope, and so on nothing that would be refused.
+    # The form starts with the admin's own scope, so that its defaults are never refused.
     first = rights.of(admin).at_least(Level.ADMIN)[0]
     initial = {"cluster": first.cluster, "namespace": first.namespace}
     initial |= {name: request.GET.get(name, "") for name in ("user", "group")}
@@ -180,7 +180,7 @@ def _form(
 
 
 def _submit(form: AccessForm, change: Callable[..., _Result]) -> tuple[_Result | None, int]:
-    """What the change gave, or else None and the status to show the form with."""
+    """Calls `change` if the form is valid. Returns the result or None, and an HTTP status."""
     status: int = HTTPStatus.BAD_REQUEST if form.is_bound else HTTPStatus.OK
     try:
         if form.is_valid():
@@ -220,7 +220,7 @@ def _remove(
 
 
 def _gone(request: HttpRequest, verb: str, kind: str, id: int) -> HttpResponse:
-    """The second click of a double click ends where the first did."""
+    """Answers a request to remove a missing row. The second click of a double click succeeds."""
     assert isinstance(request.user, User)
     if trail.has_done(request.user, verb, kind, id):
         if not messages.get_messages(request):
@@ -236,7 +236,7 @@ def _list_of(kind: str) -> str:
 
 
 def _back_to(request: HttpRequest, page: str) -> HttpResponse:
-    """They may have removed their own right to that page, or their own account."""
+    """Redirects to `page`, unless the user has just removed their own access or account."""
     still = User.objects.filter(pk=request.user.pk or 0, is_active=True).first()
     if still is None:
         auth.logout(request)

@@ -1,4 +1,4 @@
-"""What a resource's page says of actions: what may be asked, and what last was."""
+"""The action buttons and the latest action that a resource's page shows."""
 
 from datetime import timedelta
 from typing import Any
@@ -21,6 +21,7 @@ NEWS_FOR = timedelta(minutes=10)
 
 
 def available_actions(user: AnyUser, resource: Resource) -> dict[str, Any]:
+    """The template context for a resource's action buttons and its latest action."""
     refusal = services.refusal(user, resource)
     pausable = not services.why_not(Verb.PAUSE, resource)
     paused = pausable and (meta.is_paused(resource.object) or schedules.is_stopped(resource.object))
@@ -55,7 +56,7 @@ def _latest(user: AnyUser, resource: Resource, unless: Action | None) -> dict[st
 
 
 def _paused_by(user: AnyUser, resource: Resource) -> Action | None:
-    """The action whose pause it still bears, as far as the mirror can tell."""
+    """The action that made the resource's current pause, as far as the mirror can tell."""
     if waiting.PAUSED_BY not in meta.annotations(resource.object):
         return None
     written = services.targets(user).filter(

@@ -1,4 +1,4 @@
-"""What an action was asked of, in words and as a link."""
+"""Describes what an action was requested for: a resource, a filter, a problem or an undo."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -29,7 +29,7 @@ def of_order(user: AnyUser, order: ActionRequest) -> ActionOrigin:
 
 
 def of_actions(user: AnyUser, actions: Iterable[Action]) -> dict[UUID, ActionOrigin]:
-    """By the action's id, in one query."""
+    """The origin of each action by its id, with one query for all the named resources."""
     named = _resources(user, [action.resource_id for action in actions])
 
     def origin(action: Action) -> ActionOrigin:

@@ -1,4 +1,4 @@
-"""A preview: the order that its URL spells out, and the form that confirms it."""
+"""Reads an action request from a preview's URL, and defines the forms that confirm the request."""
 
 import uuid
 from dataclasses import replace
@@ -30,7 +30,7 @@ class _Address(forms.Form):
 
 
 def request_in(query: QueryDict) -> ActionRequest:
-    """Whatever else the query holds is a list's filter. Raises `RefusedError`."""
+    """Parses an action request. Unknown parameters are list filters. Raises `RefusedError`."""
     address = _Address(query)
     if not address.is_valid():
         name, problems = next(iter(address.errors.items()))
@@ -52,6 +52,7 @@ def request_in(query: QueryDict) -> ActionRequest:
 
 
 def limited(order: ActionRequest, query: QueryDict) -> ActionRequest:
+    """Applies the query's `limit` to the action request. An undo takes no limit."""
     try:
         limit = forms.IntegerField(required=False).clean(query.get("limit"))
     except forms.ValidationError:
@@ -64,7 +65,7 @@ def pending(plan: ActionPlan) -> list[ActionTarget]:
 
 
 def skipped(plan: ActionPlan) -> list[tuple[str, list[ActionTarget]]]:
-    """By reason."""
+    """The skipped targets, grouped by reason."""
     reasons: dict[str, list[ActionTarget]] = {}
     for target in plan.targets:
         if target.outcome == Outcome.SKIPPED:
@@ -73,15 +74,18 @@ def skipped(plan: ActionPlan) -> list[tuple[str, list[ActionTarget]]]:
 
 
 def offers_trial(plan: ActionPlan) -> bool:
-    """Half of a tree is neither frozen nor running, so that is not worth trying."""
+    """Whether to offer running the action on only the first `TRIAL` targets.
+
+    A pause or resume of a tree has no trial, because half of a tree is neither paused nor running.
+    """
     divisible = plan.verb == Verb.RECONCILE or (plan.order.filter is not None and not plan.tree)
     return divisible and plan.pending > TRIAL
 
 
 def confirmation_token(plan: ActionPlan) -> dict[str, str]:
-    """The hidden fields that tie a confirmation to this one showing of the plan."""
-    # A problem group drains while its preview is read, so its filter is not run again, unless
-    # the action must also learn how many lie beyond a limit.
+    """The hidden fields that tie a confirmation to the exact plan that the preview showed."""
+    # A problem can lose members while its preview is read, so the targets are pinned. The filter
+    # runs again only if the action must also count the targets beyond a limit.
     chosen = plan.targets if plan.order.filter is not None and not plan.remaining else ()
     return {
         "key": str(uuid.uuid4()),
@@ -105,7 +109,7 @@ class ConfirmationTokenForm(forms.Form):
         return list(map(forms.UUIDField().clean, ids))
 
     def narrow(self, order: ActionRequest) -> tuple[ActionRequest, str]:
-        """The order for what was shown and chosen, and the digest that it must come to."""
+        """Restricts the request to the previewed targets, and returns the digest to expect."""
         sealed = self.cleaned_data
         if order.filter is not None:
             order = replace(order, pinned=sealed["pinned"])

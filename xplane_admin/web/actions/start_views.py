@@ -55,6 +55,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 @previewed
 def rest(request: HttpRequest, id: UUID) -> HttpResponse:
+    """Previews or starts an action on the targets that an earlier action did not reach."""
     earlier = services.actions(request.user).filter(id=id).first()
     try:
         order = services.continuation(request.user, id)
@@ -70,7 +71,7 @@ def undo(request: HttpRequest, id: UUID) -> HttpResponse:
 
 
 def _in_place(request: HttpRequest, act: Callable[[], Action], back: str, id: UUID) -> HttpResponse:
-    """For a button that live.js submits without leaving the page."""
+    """Runs `act` for a button that live.js submits without leaving the page."""
     try:
         act()
     except RefusedError as refusal:

@@ -1,3 +1,5 @@
+"""The routes of the action pages."""
+
 from django.urls import path
 
 from xplane_admin.web.actions import start_views, views

@@ -90,7 +90,7 @@ def _with_rows(
 
 
 def _next_steps(user: AnyUser, action: Action, progress: ActionProgress) -> dict[str, Any]:
-    """What may follow the action, what already has, and why the user cannot if they cannot."""
+    """The context for the cancel, continue and undo buttons, and for actions that followed."""
     sequel = services.actions(user).filter(after=action).first()
     undone = services.actions(user).filter(undoes=action).first()
     running = action.state != State.DONE and not action.cancelled_at

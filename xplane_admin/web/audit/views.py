@@ -1,3 +1,5 @@
+"""The list of audit records, and one record's page."""
+
 from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import Any
@@ -16,7 +18,7 @@ from xplane_admin.web.common.pages import Page, live
 
 PAGE_SIZE = 50
 RECENT = 20_000
-"""The menus offer what occurs in this many of the latest records."""
+"""The filter menus list the values found in this many of the latest records."""
 _BY_LINK = ("cluster", "kind", "name", "resource", "action")
 """The filters that have no control of their own."""
 _TIMES = ("since", "until")
@@ -70,7 +72,7 @@ def _recent(records: QuerySet[Record], column: str) -> list[str]:
 
 
 def _for_input(moment: datetime | None) -> str:
-    """A `datetime-local` input shows a time as blank if it has a zone, or microseconds."""
+    """Formats a time for a `datetime-local` input, which rejects a zone or microseconds."""
     if moment is None:
         return ""
     plain = moment.astimezone(UTC).replace(tzinfo=None)
@@ -85,7 +87,7 @@ def _without(query: QueryDict, name: str) -> str:
 
 
 def _only(query: Any, chosen: RecordFilter) -> str:
-    """REST refuses a parameter that it does not know, such as this page's number."""
+    """The query string with only the filters, since the REST API refuses unknown parameters."""
     kept = query.copy()
     for name in set(kept) - set(chosen.filters):
         del kept[name]

@@ -1,3 +1,5 @@
+"""The routes of the pages that create, edit, delete and recover objects."""
+
 from django.urls import path
 
 from xplane_admin.web.changes.views import deleting, editing, kinds, outcome, recovering

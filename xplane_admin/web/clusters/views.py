@@ -1,3 +1,5 @@
+"""Lists each cluster's mirrored kinds, with their counts and sync errors."""
+
 from http import HTTPStatus
 
 from django.core.paginator import Paginator

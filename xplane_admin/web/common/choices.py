@@ -16,12 +16,14 @@ class FilterChoice(NamedTuple):
 
 
 def given(query: QueryDict, name: str) -> str:
+    """All values of a query parameter, joined by commas."""
     return ",".join(filter(None, query.getlist(name)))
 
 
 def choice(
     query: QueryDict, name: str, values: Iterable[str], *, title: str = "", terms: bool = False
 ) -> FilterChoice:
+    """A filter menu of `values`. With `terms`, an option such as `not_ready` reads "Not ready"."""
     # A link may carry a value that is not on offer, such as two joined by a comma.
     value = given(query, name)
     offered = [*values, value] if value else values
@@ -31,7 +33,7 @@ def choice(
 
 
 def cluster_errors(query: QueryDict, names: Collection[str]) -> dict[str, str]:
-    """For parts/errors.html, or an empty page would pass for a fact about a mistyped cluster."""
+    """An error for an unknown `cluster` parameter, so a typo does not look like an empty list."""
     cluster = query.get("cluster", "")
     unknown = cluster and cluster not in names
     return {"cluster": f"There is no cluster named {cluster!r}."} if unknown else {}

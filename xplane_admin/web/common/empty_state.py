@@ -18,8 +18,10 @@ EOF"""
 
 
 def command(user: AnyUser) -> str:
-    """A claim that our own controllers would bind, in a namespace that the user can see. Without
-    those controllers, a way to list the kinds of claim."""
+    """A kubectl command that creates a first claim, in a namespace that the user can see.
+
+    If our PostgreSQL controllers are not installed, the command lists the kinds of claim instead.
+    """
     kind = visibility.kinds(user).filter(kind="PostgreSQLInstance", ours=True).first()
     if kind is None:
         return "kubectl api-resources --categories=claim"

@@ -1,4 +1,4 @@
-"""The lists of resources. One view and one template draw them all."""
+"""Declares each list of resources and its columns. One view and one template draw all lists."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class ListColumn:
 
 
 def _stated(*paths: str) -> Expression:
-    """The first of these fields that is set. Reading it in SQL leaves a large object unfetched."""
+    """SQL for the first of these fields that is set, so that the whole object is not fetched."""
     found = (KT(f"object__{path.replace('.', '__')}") for path in paths)
     return Coalesce(*found, Value(""), output_field=TextField())
 
@@ -50,6 +50,8 @@ AGE = ListColumn("age", "Age", "-created_at")
 
 @dataclass(frozen=True)
 class Listing:
+    """One list page: its route, title, role and columns."""
+
     slug: str
     title: str
     noun: str
@@ -209,4 +211,5 @@ WORKLOADS = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 
 
 def home_of(role: str) -> Listing:
+    """The list that shows resources of this role."""
     return next((listing for listing in ALL if listing.role == role), EVERYTHING)

@@ -1,4 +1,4 @@
-"""An object as `kubectl get -o yaml` prints it, and the command that describes it."""
+"""An object as highlighted YAML, and the kubectl command that describes the object."""
 
 import functools
 import shlex
@@ -36,7 +36,7 @@ def _highlighted(body: bytes) -> SafeString:
 
 
 def _identified(lines: list[str]) -> Iterator[str]:
-    """With an id that follows its text, a line keeps its selection when lines above it change."""
+    """Gives each line an id made from its text, so that a selection survives a refresh."""
     seen: Counter[int] = Counter()
     for line in lines:
         digest = zlib.crc32(line.encode())

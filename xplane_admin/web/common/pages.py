@@ -27,13 +27,15 @@ RENDER_EVERY = 5
 
 
 def is_live(request: HttpRequest) -> bool:
-    """Whether a script on an open page is asking, rather than the browser's address bar."""
+    """Whether the request comes from live.js on an open page, and not from navigation."""
     return LIVE_HEADER in request.headers
 
 
 def live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """For a view that depends on nothing but its URL, its user and the database. What it
-    shows from elsewhere may be up to `RENDER_EVERY` behind."""
+    """Lets live.js refresh a view that depends only on its URL, its user and the database.
+
+    Data that the view reads from elsewhere may be up to `RENDER_EVERY` seconds old.
+    """
 
     @functools.wraps(view)
     def refreshable(request: HttpRequest, **arguments: Any) -> HttpResponse:
@@ -50,7 +52,7 @@ def live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 
 
 def always_live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """For a view whose subject changes with no write to the database: every refresh renders it."""
+    """Like `live`, but renders on every refresh, for data that is not in the database."""
 
     @functools.wraps(view)
     def refreshable(request: HttpRequest, **arguments: Any) -> HttpResponse:
@@ -66,7 +68,10 @@ def always_live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse
 def _refresh(
     view: Callable[..., HttpResponse], request: HttpRequest, arguments: dict[str, Any]
 ) -> HttpResponse:
-    """Answers a 404 here, so that it gets the header by which live.js tells it from a proxy's."""
+    """Calls the view. A 404 is returned, not raised, so that it can carry `LIVE_HEADER`.
+
+    live.js uses the header to tell our 404 from a proxy's.
+    """
     try:
         return view(request, **arguments)
     except Http404:
@@ -74,6 +79,7 @@ def _refresh(
 
 
 def _moment(request: HttpRequest) -> str:
+    """A digest of the database's state, the time slot, the URL and the user."""
     with connection.cursor() as cursor:
         # It names the transactions whose writes can be seen, so any commit changes it.
         cursor.execute("SELECT pg_current_snapshot()::text")
@@ -83,13 +89,15 @@ def _moment(request: HttpRequest) -> str:
 
 
 class Page:
+    """One request's visible resources and counts, and the frame to render a page in."""
+
     def __init__(self, request: HttpRequest) -> None:
         self._request = request
         self.visible = visibility.resources(request.user).with_staleness()
         self.census = ResourceCounts(request.user)
 
     def offers(self, listing: listings.Listing) -> bool:
-        """The platform's lists are empty for a team, unless it has such objects of its own."""
+        """Whether the menu links to a list. A team gets a platform list only if it is not empty."""
         usual = listing.role in (None, *listings.WORKLOADS) or not self.census.coverage.for_a_team
         return usual or bool(self.census.tally(listing.role).total)
 

@@ -1,4 +1,4 @@
-"""Resources as pages show them, with the resources that they refer to at hand."""
+"""Wraps resources for templates, together with their owners, bindings and causes."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -29,14 +29,14 @@ class ConditionRow(NamedTuple):
 
 
 class BindingEnd(NamedTuple):
-    """One end of a binding. It may be named and yet not be in the mirror."""
+    """The claim, class or resource of a binding. A named end may be missing from the mirror."""
 
     title: str
     icon: str
     named: bool
     resource: Resource | None
     name: str
-    """As the reference has it."""
+    """The name in the reference."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Row:
 
     @cached_property
     def owners(self) -> list[Resource]:
-        """What binds or composes it, and so on up, with the top first."""
+        """The chain of resources that bind or compose this resource, topmost first."""
         chain = [self.resource]
         while (parent := self.related.get(str(chain[0].parent_id))) and parent not in chain:
             chain.insert(0, parent)
@@ -63,7 +63,7 @@ class Row:
 
     @cached_property
     def culprit(self) -> Resource | None:
-        """Where the cause lies, if that is another resource."""
+        """The resource in which the cause lies, if that is another resource."""
         culprit = self.related.get(fields.text(self.resource.cause, "resource"))
         return None if culprit == self.resource else culprit
 
@@ -75,14 +75,16 @@ class Row:
 
     @property
     def bound(self) -> dict[str, Resource | None]:
-        """The ends that the binding names. One that is not in the mirror is None."""
+        """The ends that the binding names. An end that is hidden or not mirrored is None."""
         ids = {end: fields.text(self.resource.binding, end) for end in _BINDING_ENDS}
         return {end: self.related.get(id) for end, id in ids.items() if id}
 
     @property
     def taken(self) -> "Row | None":
-        """The resource that a claim names, if the user can see that it is another claim's. The
-        stored cause does not say so, because all readers share it."""
+        """The resource that this claim names, if the user can see that another claim holds it.
+
+        The stored cause does not say so, because users with different access share the cause.
+        """
         target = self.bound.get("resource")
         own_claim = fields.text(self.resource.binding, "claim")
         if target and fields.text(target.binding, "claim") not in ("", own_claim):
@@ -138,7 +140,7 @@ class Row:
 def with_related(
     resources: Iterable[Resource], visible: ResourceQuerySet, query: str = ""
 ) -> list[Row]:
-    """Costs one query, however many resources there are."""
+    """Wraps resources as rows, and fetches all their related resources in one query."""
     resources = list(resources)
     ids = {fields.text(resource.cause, "resource") for resource in resources}
     ids |= {fields.text(resource.binding, end) for resource in resources for end in _BINDING_ENDS}

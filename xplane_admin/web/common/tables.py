@@ -32,7 +32,7 @@ class Table:
     page: "Slice[Resource]"
     rows: list[rows.Row]
     contested: set[UUID]
-    """Of a search's results, those whose external object another resource manages too."""
+    """The search results whose external resource is also managed by another resource."""
 
     @property
     def has_namespaces(self) -> bool:
@@ -49,7 +49,7 @@ def table(
     ordering: str | None = None,
     query: str = "",
 ) -> Table:
-    """With no `ordering`, the headings do not offer to sort."""
+    """Builds one page of a table. With no `ordering`, the headings are not links to sort by."""
     columns = listing.columns_for(
         several_clusters=len(page.census.coverage.clusters) > 1,
         classes=bool(page.census.tally(Role.CLASS).total),

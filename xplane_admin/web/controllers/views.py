@@ -1,3 +1,5 @@
+"""Shows the dispatchers, the workers and each controller's queue."""
+
 from django.http import HttpRequest, HttpResponse
 
 from xplane_admin.access import controllers
@@ -24,7 +26,7 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def _rank(loop: ControllerStatus) -> tuple[bool, ...]:
-    """Troubled, then in use, then idle."""
+    """A sort key that puts controllers in trouble first, then busy ones, then idle ones."""
     queue = loop.queue
     in_use = queue.running or queue.due or queue.waiting
     return loop.state == "running", not queue.backing_off, not in_use

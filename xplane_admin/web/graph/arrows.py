@@ -11,7 +11,7 @@ from xplane_admin.web.graph import label_placement, labels, layout
 from xplane_admin.web.graph.collapse import CollapsedEdge, GraphItem
 from xplane_admin.web.graph.grouping import Frame, GroupedEdge, GroupedGraph
 
-# More arrows alike than this show their captions only on demand.
+# If more arrows than this share a caption, the caption shows only on hover.
 MAX_CAPTIONED = 2
 # An arrow that concerns more of a frame's boxes than this gives their number instead.
 MAX_BRANCHES = 3
@@ -40,13 +40,13 @@ class Line:
 
     @property
     def caption_rows(self) -> list[tuple[int, str]]:
-        """Each with its y."""
+        """Each row of the caption, with its y coordinate."""
         rows = enumerate(label_placement.rows(self.caption))
         return [(self.caption_at.y + n * label_placement.LINE_HEIGHT, row) for n, row in rows]
 
     @property
     def shows_caption(self) -> bool:
-        """Without being pointed at. graph.css has the same rule."""
+        """Whether the caption is visible without hovering. graph.css has the same rule."""
         flags = self.classes.split()
         return "terse" not in flags or self.to_cause or "ambiguous" in flags
 
@@ -65,6 +65,7 @@ def lines(
     items: dict[str, GraphItem],
     nodes: dict[UUID, GraphNode],
 ) -> list[Line]:
+    """The lines of a picture, with their captions placed, in drawing order."""
     scene = _Scene(at, items, {frame.key: frame for frame in framed.frames}, nodes)
     alike = Counter(_word(bundle) for bundle in framed.drawn)
     drawn = [
@@ -88,12 +89,15 @@ def lines(
 def _drawn_line(
     bundle: GroupedEdge, route: layout.ArrowPath, scene: _Scene, *, terse: bool
 ) -> Line:
-    """An arrow that ends at a frame or a fold means all of it. So one that means less goes on to
-    its own boxes, or else says how many it means."""
+    """Builds the line for an arrow that is always drawn.
+
+    An arrow that ends at a frame or a fold seems to mean every member. An arrow that means only
+    some members branches on to their boxes, or else its caption gives their number.
+    """
     targets = {strand.target for strand in (*bundle.strands, *bundle.hidden)}
     sources = {strand.source for strand in bundle.strands}
     if route == layout.direct(scene.at[bundle.source], scene.at[bundle.target]):
-        # At the middle of the frame, where all others meet, nobody could tell whose it is.
+        # Other arrows meet at the middle of the frame, so aim level with this arrow's own boxes.
         ends = (bundle.source, sources), (bundle.target, targets)
         route = layout.direct(*(_level_with(end, keys, scene) for end, keys in ends))
     heads = _branches(bundle.target, targets, route.points[-1], scene)
@@ -104,7 +108,7 @@ def _drawn_line(
 
 
 def _level_with(end: str, keys: set[str], scene: _Scene) -> layout.Rect:
-    """The band of a frame that holds the first of a few boxes, or else the whole end."""
+    """The rectangle to aim an arrow at: a frame's band level with its first box, or all of it."""
     if end not in scene.frames or len(keys) > MAX_BRANCHES:
         return scene.at[end]
     first = min((scene.at[key] for key in keys), key=lambda box: box.y)
@@ -122,7 +126,7 @@ def _branches(end: str, keys: set[str], gate: layout.Point, scene: _Scene) -> tu
 
 
 def _share(bundle: GroupedEdge, reached: set[str] | None, scene: _Scene) -> str:
-    """How many of the resources that it seems to point at it does, unless that is all."""
+    """A caption suffix such as "(2 of 9)", if the arrow means only some of its target's members."""
     if frame := scene.frames.get(bundle.target):
         seeming = [scene.items[key] for key in reached] if reached else frame.items
     else:

@@ -1,4 +1,4 @@
-"""Folds large groups of like siblings into one item each, and finds the way to the cause."""
+"""Folds each large group of similar siblings into one item, and finds the trail to the cause."""
 
 import hashlib
 import heapq
@@ -17,11 +17,11 @@ WELL = (Health.HEALTHY, Health.NONE)
 
 
 class ItemPair(NamedTuple):
-    """How an item hangs from the one before it, on the way out from the graph's own resource."""
+    """How an item is attached to its anchor, the neighbour nearer to the graph's own resource."""
 
     anchor: str
     type: str
-    needed: bool  # by the anchor, rather than needing it
+    needed: bool  # whether the anchor needs the item, and not the reverse
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ class GraphItem:
     opened_from: str = ""  # the key of the fold that would otherwise hold it
     below: list[GraphNode] = field(
         default_factory=list
-    )  # what a fold composes, as far as it is well
+    )  # the healthy resources that a fold's members compose
 
 
 @dataclass(frozen=True)
 class CollapsedEdge:
-    """All the links of one type from one item, or frame, to another."""
+    """All the graph's edges of one type between two items."""
 
     source: str
     target: str
@@ -54,7 +54,10 @@ class CollapsedGraph(NamedTuple):
 
 
 def fold(graph: Graph, trail: list[UUID], opened: Container[str] | None) -> CollapsedGraph:
-    """Nothing on the trail is folded. With None for `opened`, nothing at all is."""
+    """Folds the graph, except for the nodes on `trail` and the folds whose keys are in `opened`.
+
+    If `opened` is None, nothing is folded.
+    """
     # Not in the graph's own order, which follows health: boxes should stay put as it changes.
     nodes = sorted(graph.nodes, key=_by_name)
     place = {node.id: index for index, node in enumerate(nodes)}
@@ -84,9 +87,9 @@ def fold(graph: Graph, trail: list[UUID], opened: Container[str] | None) -> Coll
 
 
 def trail_to_cause(graph: Graph) -> list[UUID]:
-    """The way from the graph's own resource to its cause, or nothing if it has none.
+    """The node ids from the graph's own resource to its cause. Empty if there is no cause.
 
-    Of two ways it takes the one through what has the same cause, since that is how the cause came.
+    A path through resources with the same cause is preferred, since the cause spread along it.
     """
     start = graph.nodes[0].id
     causes = {node.id: cause_of(node.resource) if node.resource else None for node in graph.nodes}
@@ -96,7 +99,7 @@ def trail_to_cause(graph: Graph) -> list[UUID]:
     hit = {id for id, its_cause in causes.items() if cause in (id, its_cause)}
     links = sorted(graph.edges, key=lambda link: link.type not in TREE_EDGES)
     through_hit = _path([link for link in links if link.target in hit], start, cause)
-    # What blocks a deletion needs the resource, so no arrows lead to it.
+    # A cause that blocks a deletion depends on the resource, so no edge leads to that cause.
     return through_hit or _path(links, start, cause) or [start, cause]
 
 
@@ -123,9 +126,9 @@ def _path(links: list[GraphEdge], start: UUID, goal: UUID) -> list[UUID]:
 
 
 def _rings(start: UUID, links: list[GraphEdge]) -> list[dict[UUID, tuple[UUID, str, bool]]]:
-    """Nodes by their distance from the start, each with the neighbour that it hangs from.
+    """Groups nodes by their distance from `start`, each with the neighbour it is attached to.
 
-    A tree's edges are taken first, so a child hangs from its parent and not from a sibling.
+    Tree edges are followed first, so a node is attached to its parent and not to a sibling.
     """
     neighbours = defaultdict(list)
     for order, link in enumerate(links):

@@ -1,4 +1,4 @@
-"""A graph as a file that stands alone. Nothing in it is folded, since a file cannot be unfolded."""
+"""Exports a graph as SVG or DOT. Nothing is folded, since a file cannot be unfolded."""
 
 from uuid import UUID
 
@@ -71,6 +71,6 @@ def _edge(link: GraphEdge, steps: set[tuple[UUID, UUID]]) -> str:
 
 
 def _quote(*lines: str) -> str:
-    """In a label, Graphviz also reads backslash escapes and HTML entities."""
+    """Quotes a DOT label, in which Graphviz would interpret backslashes and HTML entities."""
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
     return '"' + "\\n".join(labels.shorten(line, 400).translate(escapes) for line in lines) + '"'

@@ -15,9 +15,9 @@ HUB_FROM = 7
 # References are the shape of the infrastructure itself, so it takes more of them to be clutter.
 REFERENCE_HUB_FROM = 12
 MAX_ARROWS = 700
-"""Graphviz takes seconds over more, so past this every target keeps one arrow of each type."""
+"""More arrows take Graphviz seconds, so past this most targets keep one arrow of each type."""
 
-# A claim repeats these of its composite, and a Composition those of its revision.
+# A claim repeats these edges of its composite, and a Composition repeats those of its revision.
 _REPEATED = (EdgeType.COMPOSITION, EdgeType.REVISION, EdgeType.DEFINITION, EdgeType.FUNCTION)
 
 
@@ -48,7 +48,7 @@ class GroupedEdge:
 
     @property
     def is_exact(self) -> bool:
-        """Whether each of its sources needs each of its targets."""
+        """Whether every source of the arrow needs every target of the arrow."""
         sources = {strand.source for strand in self.strands}
         targets = {strand.target for strand in self.strands}
         return len(sources) * len(targets) == len(self.strands)
@@ -62,6 +62,7 @@ class GroupedGraph:
 
 
 def frame(folded: CollapsedGraph, here: str) -> GroupedGraph:
+    """Puts siblings in frames and merges their arrows. `here` is the key of the graph's own item."""
     frames = _frames(folded)
     holder = {item.key: frame.key for frame in frames for item in (*frame.items, *frame.secrets)}
     strands, on_demand = _without_repeats(folded.strands)
@@ -136,7 +137,10 @@ def _frames(folded: CollapsedGraph) -> list[Frame]:
 
 
 def _parent(item: GraphItem, strands: list[CollapsedEdge]) -> ItemPair | None:
-    """What composes all of the item. A fold of a ProviderConfig's users may have many parents."""
+    """The attachment to the one item that composes or binds every node of `item`, if any.
+
+    A fold of a ProviderConfig's users, for example, may have many parents.
+    """
     for strand in strands:
         held = {link.target for link in strand.links if link.confirmed or item.nodes[0].absent}
         if all(node.id in held for node in item.nodes):
@@ -145,7 +149,7 @@ def _parent(item: GraphItem, strands: list[CollapsedEdge]) -> ItemPair | None:
 
 
 def _take_in_secrets(frames: list[Frame], folded: CollapsedGraph) -> None:
-    """Outside the frame, nothing would show whose Secret is whose."""
+    """Moves a Secret with one user into that user's frame, to show whose Secret it is."""
     holder = {item.key: frame for frame in frames for item in frame.items}
     users = defaultdict(set)
     for strand in folded.strands:

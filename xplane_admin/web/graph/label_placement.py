@@ -1,4 +1,4 @@
-"""Finds each arrow's caption a place that no box and no other caption has."""
+"""Places the arrows' captions so that they overlap no box and no other caption."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -19,15 +19,18 @@ def rows(caption: str) -> list[str]:
 
 
 def area(at: Point, caption: str) -> Rect:
-    """What a caption covers, with the middle of its first row at that point."""
+    """The rectangle that a caption covers when the middle of its first row is at `at`."""
     wrapped = rows(caption)
     width = max(map(len, wrapped)) * _LETTER_WIDTH
     return Rect(at.x - width // 2, at.y - LINE_HEIGHT // 2, width, len(wrapped) * LINE_HEIGHT)
 
 
 def apart(captions: Iterable[tuple[Point, str]], boxes: Sequence[Rect] = ()) -> list[Point]:
-    """Where each caption stands: as asked, or as far below as keeps it off earlier ones, or, if a
-    box is there, at the nearest free place."""
+    """The position of each caption.
+
+    A caption moves down until it clears the earlier captions. If it then covers a box, it moves to
+    the nearest free place instead.
+    """
     taken: list[Rect] = []
     places = []
     for asked, caption in captions:
@@ -43,7 +46,7 @@ def apart(captions: Iterable[tuple[Point, str]], boxes: Sequence[Rect] = ()) -> 
 
 
 def _nearest_free(asked: Point, caption: str, obstacles: Sequence[Rect]) -> Point:
-    """The nearest free place touches an obstacle, so only the shifts that do are tried."""
+    """The free place nearest to `asked`. Only places that touch an obstacle need be tried."""
     own = area(asked, caption)
     around = Rect(own.x - _REACH, own.y - _REACH, own.width + 2 * _REACH, own.height + 2 * _REACH)
     near = list(filter(around.overlaps, obstacles))

@@ -39,7 +39,7 @@ _INFERENCES: dict[str, str] = {
 
 
 def state(node: GraphNode) -> tuple[str, str]:
-    """Its words and its tone."""
+    """The words and the tone (a CSS class) for a node's state."""
     row = node.resource
     if row is None:
         absent = node.absent or Absent.NOT_CHECKED
@@ -70,7 +70,7 @@ def doubt(link: GraphEdge) -> str:
 
 
 def how(link: GraphEdge) -> str:
-    """Why the edge is only as sure as `doubt` says."""
+    """Explains why an edge is ambiguous or inferred. Empty for a certain edge."""
     notes = ["ambiguous: another target is as likely"] if link.ambiguous else []
     if link.inferred:
         notes.append(f"kind inferred from {_INFERENCES[link.inferred]}")
@@ -78,7 +78,7 @@ def how(link: GraphEdge) -> str:
 
 
 def printable(text: str) -> str:
-    """A reference may hold any text, and XML has no way to write a control character."""
+    """Replaces control characters, which a reference may hold and XML cannot."""
     if text.isprintable():
         return text
     return "".join(
@@ -87,7 +87,7 @@ def printable(text: str) -> str:
 
 
 def shorten(text: str, most: int) -> str:
-    """Keeps both ends, since generated names differ only in their last few letters."""
+    """Cuts out the middle of long text, since generated names differ only at the end."""
     return printable(text if len(text) <= most else f"{text[: most - 7]}…{text[-6:]}")
 
 

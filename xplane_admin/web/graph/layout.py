@@ -34,7 +34,7 @@ _graphviz = threading.Lock()
 
 
 class Arrow(NamedTuple):
-    """Between two boxes of one frame, or else between frames and boxes that are in none."""
+    """An arrow within one frame, or between frames and unframed boxes. Its ends are numbers."""
 
     source: int
     target: int
@@ -101,7 +101,7 @@ class ArrowPath(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """In SVG's coordinates. Boxes and routes have the numbers that they were given."""
+    """Positions in SVG coordinates, keyed by the numbers of the boxes and arrows."""
 
     width: int
     height: int
@@ -113,7 +113,7 @@ class Layout:
 def lay_out(
     boxes: int, arrows: tuple[Arrow, ...], frames: tuple[tuple[int, ...], ...] = ()
 ) -> Layout:
-    """Each frame lists its boxes. Frames are numbered on from the last box."""
+    """Lays out boxes 0 to `boxes - 1`. Each frame lists its boxes, and frame i is `boxes + i`."""
     insides = {boxes + index: _fill(frame, arrows) for index, frame in enumerate(frames)}
     framed = {box for frame in frames for box in frame}
     sizes = {box: Rect(0, 0) for box in range(boxes) if box not in framed}
@@ -129,7 +129,7 @@ def lay_out(
 
 
 def direct(source: Rect, target: Rect) -> ArrowPath:
-    """An even curve from side to side, whatever stands between."""
+    """A smooth curve from the right of `source` to the left of `target`, ignoring obstacles."""
     start = Point(source.x + source.width, source.y + source.height // 2)
     tip = Point(target.x, target.y + target.height // 2)
     reach = min(max(abs(tip.x - start.x) // 2, 30), 120)
@@ -138,8 +138,11 @@ def direct(source: Rect, target: Rect) -> ArrowPath:
 
 
 def branch(frame: Rect, gate: Point, box: Rect, boxes: Sequence[Rect]) -> list[Point] | None:
-    """The corners of a way from a point on a frame's edge to one of its `boxes`. It runs down the
-    frame's padding and along the gap between two rows. None if other boxes block those."""
+    """The corners of a path from `gate`, on a frame's edge, to `box` inside the frame.
+
+    The path follows the frame's padding and the gap between two rows. Returns None if other boxes
+    block every such path.
+    """
     inset = _FRAME_PADDING // 2
     sides = [(frame.x + inset, box.x), (frame.right - inset, box.right)]
     y = min(max(gate.y, frame.y + inset), frame.bottom - inset)
@@ -203,7 +206,7 @@ def _join(width: int, height: int, parts: Iterable[tuple[Layout, Point]]) -> Lay
 
 
 def _layer(sizes: dict[int, Rect], arrows: Sequence[Arrow]) -> Layout:
-    """Columns from left to right, for these rectangles and the arrows that leave them."""
+    """Has Graphviz arrange these rectangles in columns, and route the arrows that leave them."""
     own = {number: arrow for number, arrow in enumerate(arrows) if arrow.source in sizes}
     if len(sizes) == 1 and not own:
         [size] = sizes.values()

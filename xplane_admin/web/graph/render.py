@@ -62,8 +62,8 @@ class Picture:
     lines: list[arrows.Line]
     guesses: list[Guess]
     open_folds: list[OpenFold]
-    query: str  # that keeps those folds open
-    tone: str  # of the way to the cause
+    query: str  # the query string that keeps `open_folds` open
+    tone: str  # the colour of the trail to the cause
     omitted: int
 
     @property
@@ -76,12 +76,12 @@ class Picture:
 
     @property
     def styles(self) -> set[str]:
-        """Of its lines, for the legend."""
+        """The CSS classes that the lines use, for the legend."""
         return {name for line in self.lines for name in line.classes.split()}
 
 
 def draw(graph: Graph, here: Resource, opened: Collection[str] | None = ()) -> Picture:
-    """`opened` holds the keys of the folds to show in full. None opens them all."""
+    """Draws a graph. `opened` holds the keys of the folds to expand, and None expands all."""
     trail = collapse.trail_to_cause(graph)
     folded = collapse.fold(graph, trail, opened)
     framed = grouping.frame(folded, str(here.id))
@@ -111,7 +111,7 @@ def draw(graph: Graph, here: Resource, opened: Collection[str] | None = ()) -> P
 def _place(
     items: list[GraphItem], framed: GroupedGraph
 ) -> tuple[dict[str, layout.Rect], list[layout.ArrowPath], layout.Layout]:
-    # A frame is filled in this order, so what is wrong stands where its arrow comes in.
+    # A frame is filled in this order, so unhealthy boxes stand where the frame's arrow enters.
     items = sorted(items, key=lambda item: list(Health).index(_worst(item)))
     keys = [*(item.key for item in items), *(frame.key for frame in framed.frames)]
     number = {key: index for index, key in enumerate(keys)}
@@ -154,10 +154,10 @@ def _box(
     is_cause = not is_here and [node.id] == trail[-1:]
     mark = "This" if is_here else "Cause" if is_cause else "Open" if is_fold else ""
     if row and row.tree_health != row.health and cause_of(row) == row.id and not row.stale:
-        # Its own status does not tell, as when it points at another claim's resource.
+        # The fault is not in the row's status, as when a claim names another claim's resource.
         state, tone = row.tree_health.capitalize(), row.tree_health
     elif row and row.health in WELL and row.tree_health not in WELL and not row.stale:
-        # A green box must not vouch for a fold, or a walk cut short, that lies beyond it.
+        # The unhealthy resource may be folded or omitted, so this box must not look healthy.
         state, tone = f"{row.tree_health.capitalize()} below", row.tree_health
     flags = {
         "here": is_here,

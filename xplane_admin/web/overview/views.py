@@ -1,3 +1,5 @@
+"""Shows health counts, the largest problems and recent activity."""
+
 from datetime import timedelta
 from typing import TypeVar
 
@@ -56,7 +58,7 @@ def _tiles(page: Page) -> list[tuple[Listing, HealthCounts]]:
 
 
 def _under_way(visible: ResourceQuerySet) -> QuerySet[Resource]:
-    """What is not healthy, but has not yet been so for long enough to be a problem."""
+    """Resources with a transient cause that has not lasted long enough to be a problem."""
     begun = visible.exclude(problem="").filter(
         fault__isnull=False, passing=True, problem_since__gt=Now() - problems.PATIENCE
     )
@@ -69,7 +71,7 @@ def _warnings(user: AnyUser) -> QuerySet[Event]:
 
 
 def _latest(news: QuerySet[_News], visible: ResourceQuerySet) -> list[tuple[_News, Resource]]:
-    """The first few that are about objects which still exist, each with its object."""
+    """The first few entries about objects that still exist, each paired with its object."""
     items = list(news.filter(resource_uid__in=visible.values("uid"))[:NEWS_SHOWN])
     about = visible.defer(*rows.BULKY).in_bulk({item.resource_id for item in items})
     return [(item, about[item.resource_id]) for item in items if item.resource_id in about]

@@ -1,4 +1,4 @@
-"""Desired against observed, as parts/drift.html shows it."""
+"""Groups a resource's desired and observed fields for parts/drift.html."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from xplane_admin.analysis.objects.drift import DriftField, DriftState
 from xplane_admin.mirror.models import Resource
 
 MAX_FIELDS = 300
-"""Of each state. The YAML on the same page has the rest."""
+"""How many fields of each state are listed. The YAML on the same page has the rest."""
 
 _FOLDS = {
     DriftState.REDACTED: ("Redacted", "Secret values are not stored, so they cannot be compared."),

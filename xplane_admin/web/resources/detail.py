@@ -1,3 +1,5 @@
+"""One resource's page, and the page for a resource that has left the mirror."""
+
 from http import HTTPStatus
 from typing import Any
 from uuid import UUID
@@ -71,7 +73,7 @@ def _alike(culprit: Resource, page: Page) -> dict[str, Any]:
 
 
 def _pause_commands(resource: Resource, page: Page) -> list[str]:
-    """A pause does not travel down by itself."""
+    """kubectl commands to pause the rest of a paused resource's tree, which keeps running."""
     if resource.health != Health.PAUSED:
         return []
     lean = page.visible.select_related("resource_kind").defer(*rows.BULKY, "resource_kind__facts")

@@ -1,3 +1,5 @@
+"""The view behind every list in `web.common.listings`."""
+
 from http import HTTPStatus
 from typing import Any
 
@@ -64,7 +66,11 @@ def _errors(filters: ResourceFilter, query: QueryDict) -> dict[str, str]:
 
 
 def _named_first(scope: ResourceQuerySet, text: str) -> ResourceQuerySet:
-    """A pasted name also occurs in the labels of all that it composes, which may be far worse."""
+    """Sorts exact matches of a name first, and the other results by health.
+
+    A composite's name also occurs in the labels of its composed resources, which would otherwise
+    come first when they are less healthy.
+    """
     namespace, _, name = text.strip().rpartition("/")
     named = Q(name=name) & (
         Q(namespace=namespace) | Q(kind__iexact=namespace) if namespace else Q()

@@ -1,4 +1,4 @@
-"""Why a search found a row, where its name does not show it."""
+"""Excerpts that show why a search found a resource whose name does not match."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ class SearchMatch(NamedTuple):
 
 
 def explain(resource: Resource, query: str) -> list[SearchMatch]:
-    """One match for each place that holds a word which the kind and name do not."""
+    """An excerpt from each field that holds a search word missing from the kind and name."""
     title = f"{resource.kind}/{resource.name}".lower()
     full_name = f"{resource.namespace}/{resource.name}".lower()
     words = [word for word in query.lower().split() if word not in title and word != full_name]

@@ -1,4 +1,4 @@
-"""Links to previews, and the words and shapes of an action's progress."""
+"""Tags for links to action previews, and for an action's progress bars and badge."""
 
 from typing import Any, NamedTuple
 
@@ -100,7 +100,7 @@ def _shares(counts: dict[str, int], looks: dict[str, tuple[str, str]]) -> list[P
 
 @register.filter
 def standing(action: Action) -> str:
-    """Never green: that it is done says nothing of how it went."""
+    """A badge for an action's state. "Done" is not green, since targets may have failed."""
     done = action.state == State.DONE
     if action.cancelled_at:
         return console.badge("paused", "Cancelled" if done else "Cancelling")

@@ -1,4 +1,4 @@
-"""The cells of a list's row, after its name. A list has hundreds, which a template is slow at."""
+"""Renders the cells after the name in a list's row. A template is too slow for hundreds of cells."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Which changes a page should offer, and how their effects are marked."""
+"""Tags for the buttons that change a resource, and for the effects in a preview."""
 
 from typing import Any
 
@@ -36,6 +36,7 @@ def may_create(user: AnyUser) -> bool:
 
 @register.simple_tag
 def offers(user: AnyUser, resource: Resource) -> dict[str, Any]:
+    """Flags that decide which edit, delete and recovery controls a resource's page shows."""
     return {
         "change": not permissions.to_change(user, resource),
         "deleting": bool(fields.text(resource.object, "metadata.deletionTimestamp")),
@@ -48,7 +49,10 @@ def offers(user: AnyUser, resource: Resource) -> dict[str, Any]:
 
 @register.inclusion_tag("web/changes/in_force.html")
 def in_force(user: AnyUser, claim: Resource, *, editing: bool = False) -> dict[str, Any]:
-    """An editor always says what an edit cannot change. Other pages do once one has been made."""
+    """Shows the settings that editing a claim cannot change.
+
+    An editor always shows the settings. Other pages show them only after an edit was ignored.
+    """
     settled = provisioned.in_force(user, claim)
     is_shown = settled and (editing or provisioned.has_ignored_edit(claim, settled))
     return {"settled": is_shown and settled, "editing": editing}

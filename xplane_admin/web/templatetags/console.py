@@ -1,4 +1,4 @@
-"""The small pieces that every page is made of. Each escapes what it is given."""
+"""The tags and filters that all pages use. Each escapes its input."""
 
 import contextlib
 import functools
@@ -32,7 +32,7 @@ _OUTCOME_TONES = {
     "skipped": "none",
     "failed": "failing",
 }
-# Where the code's own words would not do.
+# Headlines for the cause codes whose names would read badly.
 _HEADLINES: dict[str, str] = {
     Code.CLAIM_LAGS: "Claim lags its resource",
     Code.DELETING: "Deletion is stuck",
@@ -81,7 +81,7 @@ def sentence(text: str) -> str:
 
 @register.filter
 def code_spans(text: str) -> SafeString:
-    """Sets what stands between backticks as code."""
+    """Wraps text between backticks in `<code>`."""
     return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
@@ -92,7 +92,7 @@ def page_url(resource: Resource) -> str:
 
 @functools.cache
 def _page_url() -> str:
-    """A list has hundreds of these links, and `reverse` is slow."""
+    """A format string for a resource's URL, since `reverse` is slow for hundreds of links."""
     blank = uuid.UUID(int=0)
     return reverse("web:resource", args=[blank]).replace(str(blank), "{}")
 
@@ -114,14 +114,14 @@ def ago(moment: object) -> str:
 
 @register.filter
 def since(moment: object) -> str:
-    """With the time of day, which stays true in a screenshot or a pasted message."""
+    """A time of day with its age. The time stays true in a screenshot or a pasted message."""
     if not (utc := _utc(moment)):
         return ""
     return format_html("since {} UTC ({})", f"{utc.day} {utc:%b %H:%M}", ago(utc))
 
 
 def _time(moment: object, suffix: str) -> str:
-    """An instant, which live.js shows as an age."""
+    """A `<time>` element, which live.js shows as an age."""
     if not (utc := _utc(moment)):
         return ""
     return format_html(
@@ -133,7 +133,7 @@ def _time(moment: object, suffix: str) -> str:
 
 
 def _utc(moment: object) -> datetime | None:
-    """What a cluster wrote may not be a time at all."""
+    """Parses a time, or returns None, since a cluster may have written anything."""
     with contextlib.suppress(ValueError, OverflowError):
         instant = moment if isinstance(moment, datetime) else datetime.fromisoformat(str(moment))
         return instant.astimezone(UTC)
@@ -142,7 +142,7 @@ def _utc(moment: object) -> datetime | None:
 
 @register.filter
 def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
-    """In a template, `labels.items` would find a label called "items"."""
+    """A mapping's sorted items. In a template, `labels.items` would find a label named "items"."""
     return sorted(mapping.items())
 
 
@@ -172,7 +172,7 @@ def value_text(value: object) -> str:
 
 @register.simple_tag(takes_context=True)
 def page_link(context: template.Context, name: str, number: int) -> str:
-    """The query of this page, with one of its pagers turned."""
+    """The current query string, with the pager `name` set to page `number`."""
     query = context["request"].GET.copy()
     query[name] = number
     return f"?{query.urlencode()}"
@@ -196,7 +196,7 @@ def abridged(text: str, limit: int) -> str:
 
 @register.filter
 def gist(error: str, limit: int) -> str:
-    """A long error loses the steps that wrap it before it loses any of its own words."""
+    """Shortens a long error by dropping its wrapping steps before cutting its innermost message."""
     return error if len(error) <= limit else fields.shorten(signature.innermost(error), 2 * limit)
 
 
@@ -207,7 +207,7 @@ def lines(texts: list[str]) -> str:
 
 @register.filter
 def lag(behind: timedelta | None) -> str:
-    """Coarse, so that a heartbeat does not change the page."""
+    """Formats the mirror's lag coarsely, so that each heartbeat does not change the page."""
     if behind is None:
         return "never synced"
     seconds = int(behind.total_seconds())

@@ -1,4 +1,4 @@
-"""What other pages say about our own control plane."""
+"""The tag that warns on other pages when our own controllers are not running."""
 
 from django import template
 
@@ -9,5 +9,5 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def controller_outages(context: template.Context) -> list[controllers.Outage]:
-    """For parts/controllers_notice.html. While there are any, a page gives no all-clear."""
+    """The outages for parts/controllers_notice.html. During one, no page says that all is well."""
     return controllers.outages(context["request"].user)

@@ -1,4 +1,4 @@
-"""The pieces of timelines."""
+"""Filters for timeline entries."""
 
 import zlib
 from datetime import UTC, datetime

@@ -1,3 +1,5 @@
+"""Shows the changes and events of all visible resources, with a chart and rollouts."""
+
 from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
@@ -44,7 +46,7 @@ class _Filters(forms.Form):
                 self.add_error(name, "Enter a time since 1970.")
 
     def narrow(self, timeline: Timeline) -> Timeline:
-        """By all but the type, since the chart and the rollouts each have their own."""
+        """Applies every filter but `type`, since the chart and rollouts choose their own types."""
         given = self.cleaned_data
         since, until, window = given["since"], given["until"], _WINDOWS[given["last"]][1]
         if window and not since:

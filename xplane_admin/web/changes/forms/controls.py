@@ -1,4 +1,4 @@
-"""One value of an object as one form field: how it is shown as text, and read back."""
+"""The form fields that show one value of an object as text, and parse the text back."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from xplane_admin.changes.manifests import documents
 from xplane_admin.web.changes.forms import hints
 
 UNTOUCHED = object()
-"""What a field cleans to if it came back as it was shown. An emptied one cleans to None."""
+"""The cleaned value of an unchanged field. An emptied field cleans to None."""
 
 _INTEGER = re.compile(r"[+-]?[0-9]{1,19}")
 _BOUNDS = {
@@ -28,7 +28,10 @@ _BOUNDS = {
 
 
 class Control(forms.Field):
-    """Patterns and CEL rules are left to the API server, whose dialects they are written in."""
+    """A form field for one value of a schema.
+
+    The API server checks patterns and CEL rules, because they are written in its dialects.
+    """
 
     how: ClassVar[str] = ""
 
@@ -46,7 +49,7 @@ class Control(forms.Field):
 
     @classmethod
     def suits(cls, schema: Object, value: object) -> bool:
-        """Whether it can stand for such a field, and show this value without loss."""
+        """Whether this control fits the schema, and can show the value without loss."""
         raise NotImplementedError
 
     def show(self, value: Any) -> str:
@@ -81,7 +84,7 @@ class Control(forms.Field):
 
 
 class Choice(Control):
-    """An enum or a boolean. Either can also be left unset, which is not the same as false."""
+    """A menu for an enum or a boolean. The value can be left unset, which differs from false."""
 
     @classmethod
     def suits(cls, schema: Object, value: object) -> bool:
@@ -222,6 +225,7 @@ class Yaml(Control):
 
 
 def control(schema: Object, value: object) -> Control:
+    """The first control that suits the schema and the value. A YAML box suits anything."""
     kinds = Choice, NumberOrText, Number, Text, Lines, Pairs, Yaml
     return next(kind for kind in kinds if kind.suits(schema, value))(schema, value)
 

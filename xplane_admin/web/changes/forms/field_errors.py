@@ -1,6 +1,6 @@
-"""The API server's refusal of an object, taken apart by field.
+"""Splits the API server's validation error into a message for each field.
 
-Its words are read, and not its structured causes, because only the words have been redacted.
+The error's text is parsed instead of its structured causes, because only the text is redacted.
 """
 
 import re
@@ -14,7 +14,7 @@ _ASIDE = "some validation rules were not checked"
 
 
 def split(refusal: str) -> list[tuple[str, str]]:
-    """Each path with its complaint. Empty if the refusal is not about fields."""
+    """Pairs of a field path and its message. Empty if the refusal is not about fields."""
     parts = _START.split(refusal.removesuffix("]") if ": [" in refusal else refusal)
     return [
         ("" if path == "<nil>" else path, _ECHO.sub("", words) or words)

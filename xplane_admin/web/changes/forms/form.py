@@ -1,4 +1,4 @@
-"""A form over one object. It changes what the user changed, and leaves all else as it is."""
+"""A form that edits one object, and leaves every untouched field as it is."""
 
 import copy
 import re
@@ -40,7 +40,7 @@ class FormEntry:
 
     @property
     def key(self) -> str:
-        """What sets its fields apart from their namesakes, for those who cannot see the nesting."""
+        """The group's name for screen readers, which tells apart fields of the same name."""
         return "" if self.folded else self.title
 
     @property
@@ -60,11 +60,11 @@ class FormEntry:
 
 
 class ObjectForm(forms.Form):
-    """`base` is the object to edit or, with no name, the beginnings of a new one."""
+    """A form built from a schema. `base` is the object to edit, or a nameless new object."""
 
     use_required_attribute = False
     result: Object
-    """Once it is valid: the base with the changes made."""
+    """`base` with the user's changes. Set by validation."""
 
     def __init__(
         self,
@@ -97,12 +97,12 @@ class ObjectForm(forms.Form):
             self.fields[leaf.name].label = ".".join(leaf.path)
 
     def is_readable(self) -> bool:
-        """Whether `result` holds all that was entered, even if it lacks what is required."""
+        """Whether every entered value was parsed into `result`. Required fields may be empty."""
         errors = self.errors.as_data().values()
         return all(error.code == "required" for of_field in errors for error in of_field)
 
     def changes(self) -> dict[str, str]:
-        """What was entered anew. Given only this, a form over a later version redoes the edit."""
+        """The text of each changed field. A form over a later version can replay these edits."""
         entered = {name: self[name].value().replace("\r\n", "\n") for name in self.fields}
         return {name: text for name, text in entered.items() if text != self[name].initial}
 
@@ -122,7 +122,7 @@ class ObjectForm(forms.Form):
         self._require(self._spec, self.result)
 
     def _apply(self, node: SchemaNode, parent: Object) -> bool:
-        """Returns whether anything changed. An object that the user has emptied goes."""
+        """Writes a node's edits into `parent`, dropping emptied objects. Returns whether any."""
         key = node.path[-1]
         if node.children:
             # Setting one field of an object keeps the API server from applying its default.
@@ -150,7 +150,7 @@ class ObjectForm(forms.Form):
                 self._require(child, parent[key])
 
     def blame(self, causes: Iterable[tuple[str, str]]) -> None:
-        """Puts each of the API server's complaints on the field that holds its path."""
+        """Adds each of the API server's errors to the form field that holds the error's path."""
         for path, message in causes:
             # A rule over the whole spec names the field that it wants in its message.
             paths = [path, *_NAMED_FIELD.findall(message)]

@@ -19,7 +19,7 @@ _LEFT_OUT = {
     ("spec", "environmentConfigRefs"),
     ("spec", "crossplane", "resourceRefs"),
 }
-# Only those who hold the whole cluster may set these.
+# Only a user with a grant for the whole cluster may set these.
 _NOT_FOR_TEAMS = {("spec", "resourceRef"), ("spec", "publishConnectionDetailsTo")}
 _MACHINERY = {
     "classRef",
@@ -46,7 +46,7 @@ class SchemaNode:
     schema: Object
     value: object
     required: bool = False
-    """If its parent is there. A field with a default never is."""
+    """Whether the field must be set when its parent is. Never true of a field with a default."""
     children: list["SchemaNode"] = field(default_factory=list)
 
     @property
@@ -65,7 +65,11 @@ class SchemaNode:
 
 
 def lay_out(schema: Object, spec: object, *, for_team: bool = False) -> SchemaNode:
-    """Breadth first, so that what does not fit is what lies deepest, or in the machinery."""
+    """Builds the tree of form fields for a spec.
+
+    The walk is breadth first, with Crossplane's own settings last. Beyond `MAX_FIELDS`, those
+    settings and the deepest objects are therefore the first to become YAML boxes.
+    """
     root = SchemaNode(("spec",), schema, spec)
     left_out = _LEFT_OUT | _NOT_FOR_TEAMS if for_team else _LEFT_OUT
     count = 1

@@ -1,1 +1,1 @@
-"""The pages that create, edit and delete. The services decide, and keep the audit trail."""
+"""The views that create, edit and delete. `xplane_admin.changes` authorises and audits the writes."""

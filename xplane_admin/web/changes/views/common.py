@@ -1,3 +1,5 @@
+"""Decorators, look-ups and forms that the change views share."""
+
 from collections.abc import Callable
 from functools import wraps
 from http import HTTPStatus
@@ -28,7 +30,7 @@ def takes_form(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]
 
 
 def redirects_if_deleted(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Leads to the page that says that the resource was deleted, as after Back from an outcome."""
+    """Redirects a GET for a deleted resource to the page that reports the deletion."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, **route: Any) -> HttpResponse:
@@ -43,7 +45,10 @@ def redirects_if_deleted(view: Callable[..., HttpResponse]) -> Callable[..., Htt
 
 
 def is_gone(request: HttpRequest, id: UUID) -> bool:
-    """A missing row proves nothing, since a rebuild of the mirror drops them all."""
+    """Whether the history shows the resource as deleted.
+
+    A missing row alone proves nothing, since a rebuild of the mirror drops every row.
+    """
     if Resource.objects.filter(id=id).exists():
         return False
     changes = visibility.timeline(request.user).of(id).changes

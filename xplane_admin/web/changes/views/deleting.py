@@ -1,4 +1,4 @@
-"""Deleting, and getting a deletion that has hung to finish."""
+"""The pages that delete a resource, follow the deletion, and remove a finalizer that blocks it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -32,7 +32,7 @@ MEMBERS_SHOWN = 200
 
 
 class DeleteForm(common.TypedNameForm):
-    """Its hidden fields always stand for the preview that is shown beside it."""
+    """Confirms a deletion. The hidden fields always match the preview shown beside the form."""
 
     base = forms.CharField(widget=forms.HiddenInput, required=False)
 
@@ -43,11 +43,11 @@ class DeleteForm(common.TypedNameForm):
         self.has_changed_consequences = False
 
     def clean_base(self) -> str:
-        # To the service, an empty one would mean that no preview was read.
+        # The service takes an empty base to mean that no preview was read, and skips its check.
         return str(self.cleaned_data["base"] or "none")
 
     def submit(self, write: Callable[..., Receipt]) -> Receipt | None:
-        """Calls `write` with the fields. Without a receipt, the form is ready to be shown."""
+        """Calls `write` with the fields. On None, the caller shows the form again."""
         if self.is_valid():
             try:
                 return write(**self.cleaned_data)

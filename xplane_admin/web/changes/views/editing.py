@@ -91,7 +91,7 @@ def create(request: HttpRequest) -> HttpResponse:
     )
     namespace = request.POST.get("namespace", "").strip() if kind.namespaced else ""
     if namespace and (refusal := permissions.to_write(request.user, kind, namespace)):
-        # The form turns it down, so the service that would record it is never asked.
+        # The form rejects this namespace before any service runs, so audit the refusal here.
         name = request.POST.get("metadata.name", "")
         subject = trail.AuditSubject(kind.kind, name, kind.cluster_id, kind.group, namespace)
         trail.refuse(request.user, "create", subject, refusal)
@@ -197,7 +197,7 @@ class _Start:
             raise BadRequest("This form is not one that the console made.") from None
 
     def base_with(self, reviewed: str) -> str:
-        """Its own base, joined to that of the dry run that the user confirms."""
+        """Joins the edit's base digest to the digest of the dry run that the user confirms."""
         return f"{self.base}.{reviewed}" if reviewed else self.base
 
 

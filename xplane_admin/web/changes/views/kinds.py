@@ -17,7 +17,7 @@ KINDS_SHOWN = 30
 
 
 def writable_clusters(request: HttpRequest) -> list[str]:
-    """Refuses a user who has none."""
+    """The clusters that the user may write to. Raises `PermissionDenied` if there is none."""
     names = visibility.clusters(request.user).order_by("name").values_list("name", flat=True)
     refusals = {name: permissions.to_submit(request.user, name) for name in names}
     if all(refusals.values()):

@@ -1,4 +1,4 @@
-"""Where every change ends: what was sent, and what has become of each object since."""
+"""The page shown after a change: what was sent, and the state of each object since."""
 
 import uuid
 from collections.abc import Iterable
@@ -32,13 +32,14 @@ class ChangedObject(NamedTuple):
 
     @classmethod
     def of(cls, row: Resource, note: str = "") -> "ChangedObject":
-        """The item for a row as it was before the change."""
+        """Builds the item from a row as the row was before the change."""
         return cls(str(row.id), str(row), note, row.uid, str(_number(row.resource_version) + 1))
 
 
 def follow(
     request: HttpRequest, verb: str, sent: WriteOutcome, detail: str, items: Iterable[ChangedObject]
 ) -> HttpResponse:
+    """Stores a change in the session, and redirects to the change's outcome page."""
     id = str(uuid.uuid4())
     change = {"id": id, "verb": verb, "sent": sent, "detail": detail}
     earlier = request.session.get("changes", [])[1 - KEPT :]
@@ -55,8 +56,8 @@ def outcome(request: HttpRequest, id: uuid.UUID) -> HttpResponse:
     ids = [item.id for item in items]
     visible = visibility.resources(request.user).with_staleness().filter(id__in=ids)
     rows = {row.uid: row for row in visible}
-    # What outlives its claim leaves the team's view, and a rebuild empties the mirror. So only
-    # the history proves that an object has gone.
+    # A resource that outlives its claim is hidden from the team, and a rebuild empties the mirror.
+    # So only the history proves that an object has gone.
     deleted = Change.objects.filter(resource_id__in=ids, type=EntryType.DELETED)
     gone = set(deleted.values_list("resource_uid", flat=True))
     existing = set(Resource.objects.filter(id__in=ids).values_list("uid", flat=True))

@@ -37,14 +37,18 @@ class Editor:
     request: HttpRequest
     title: str
     form: forms.Form
-    """Where it goes and what it started from, with the manifest if that is text."""
+    """The fields around the object: its place, its starting version and any YAML text."""
     body: ObjectForm | None = None
     resource: Resource | None = None
     action: str = ""
     context: dict[str, Any] = field(default_factory=dict)
 
     def run(self, send: Callable[..., ApplyReport]) -> HttpResponse:
-        """`send` takes `dry_run`, `reason` and the `reviewed` dry run's base."""
+        """Shows the form, the dry run or the outcome, according to the submitted step.
+
+        `send` makes the write. It takes `dry_run`, `reason` and `reviewed`, the digest of the dry
+        run that the user confirmed.
+        """
         asked = self.request.POST
         if not self.form.is_bound or asked.get("step") == "back":
             return self.show()
