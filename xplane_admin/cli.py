@@ -58,7 +58,7 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     if arguments[0] in ("demo", "up"):
-        environment.forget_strays()
+        environment.drop_foreign_settings()
     open_files.raise_limit()
     os.environ["DJANGO_SETTINGS_MODULE"] = "xplane_admin.settings"
     try:

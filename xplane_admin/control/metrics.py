@@ -84,19 +84,19 @@ def shared(redis: Redis, overview: Overview) -> list[Metric]:
     for field, total in inspection.totals(redis).items():
         name, *labels = field.split(SEPARATOR)
         totals[name][tuple(labels)] = total
-    names = [loop.name for loop in overview.controllers]
+    names = [controller.name for controller in overview.controllers]
     families = [
         _counter(metric, totals[metric.name], names)
         if isinstance(metric, Counter)
         else _histogram(metric, totals[metric.name])
         for metric in ALL
     ]
-    return [*families, *_queue_gauges(overview.controllers), *_censuses(overview.controllers)]
+    return [*families, *_queue_gauges(overview.controllers), *_object_gauges(overview.controllers)]
 
 
 def _counter(metric: Counter, totals: dict[tuple[str, ...], float], names: list[str]) -> Metric:
     family = CounterMetricFamily(
-        metric.name, metric.about, labels=_named(metric.name, metric.labels)
+        metric.name, metric.about, labels=_label_names(metric.name, metric.labels)
     )
     # A series that starts at 0 lets `increase` see the first error.
     values = {"controller": names, "result": get_args(Result)}
@@ -108,7 +108,7 @@ def _counter(metric: Counter, totals: dict[tuple[str, ...], float], names: list[
 
 def _histogram(metric: Histogram, totals: dict[tuple[str, ...], float]) -> Metric:
     family = HistogramMetricFamily(
-        metric.name, metric.about, labels=_named(metric.name, metric.labels)
+        metric.name, metric.about, labels=_label_names(metric.name, metric.labels)
     )
     bounds = [*metric.buckets, float("inf")]
     for labels in sorted({field[:-1] for field in totals}):
@@ -118,24 +118,28 @@ def _histogram(metric: Histogram, totals: dict[tuple[str, ...], float]) -> Metri
     return family
 
 
-def _queue_gauges(loops: Iterable[ControllerStatus]) -> Iterator[Metric]:
+def _queue_gauges(controllers: Iterable[ControllerStatus]) -> Iterator[Metric]:
     for name, about, value in _GAUGES:
-        family = GaugeMetricFamily(name, about, labels=_named(name, ["controller"]))
-        for loop in loops:
-            family.add_metric([loop.name, loop.name], value(loop))
+        family = GaugeMetricFamily(name, about, labels=_label_names(name, ["controller"]))
+        for controller in controllers:
+            family.add_metric([controller.name, controller.name], value(controller))
         yield family
 
 
-def _censuses(loops: list[ControllerStatus]) -> Iterator[Metric]:
-    for name in sorted({name for loop in loops for name in loop.gauges}):
+def _object_gauges(controllers: list[ControllerStatus]) -> Iterator[Metric]:
+    for name in sorted({name for controller in controllers for name in controller.gauges}):
         family = GaugeMetricFamily(name, "Objects, as the leader sees them.", labels=["gvk"])
-        counts = {loop.gvk: loop.gauges[name] for loop in loops if name in loop.gauges}
+        counts = {
+            controller.gvk: controller.gauges[name]
+            for controller in controllers
+            if name in controller.gauges
+        }
         for gvk, count in counts.items():
             family.add_metric([gvk], count)
         yield family
 
 
-def _named(metric: str, labels: Iterable[str]) -> list[str]:
+def _label_names(metric: str, labels: Iterable[str]) -> list[str]:
     """The label names of a metric, with `name` added for a `workqueue_` metric.
 
     Dashboards expect controller-runtime's queues to repeat the controller in `name`. Callers pass

@@ -108,7 +108,7 @@ class Overview:
 
 def read(redis: Redis) -> Overview:
     """Reads the whole overview. Raises `RedisError` if Redis is down."""
-    dispatching, working = _taking_part(redis)
+    dispatching, working = _enabled_processes(redis)
     leader: dict[str, Any] = next(
         (status for status in dispatching.values() if status["leading"]), {}
     )
@@ -117,40 +117,42 @@ def read(redis: Redis) -> Overview:
     names.update(leader.get("controllers", ()))
     workers = [Worker(name, s["slots"], s["running"], s["serves"]) for name, s in working.items()]
     subjects = inspection.subjects(redis)
-    loops = []
+    controller_statuses = []
     for name, depth in inspection.depths(redis, sorted(names & set(subjects))).items():
         slots = sum(worker.slots for worker in workers if name in worker.controllers)
         error = redact_text(leader.get("errors", {}).get(name, ""))
         _, group, kind, gvk = subjects[name]
         state = _activity(name in leader.get("controllers", ()), error, slots)
         gauges = leader.get("gauges", {}).get(name, {})
-        loops.append(ControllerStatus(name, group, kind, gvk, state, error, slots, depth, gauges))
+        controller_statuses.append(
+            ControllerStatus(name, group, kind, gvk, state, error, slots, depth, gauges)
+        )
     return Overview(
         _state(dispatching, working),
         cluster=next((status["cluster"] for status in statuses), ""),
         lease=next((status["lease"] for status in dispatching.values()), ""),
         dispatchers=[
-            Dispatch(name, status["leading"], _own_errors(status, names))
+            Dispatch(name, status["leading"], _dispatcher_errors(status, names))
             for name, status in sorted(dispatching.items(), key=lambda s: not s[1]["leading"])
         ],
         workers=workers,
-        controllers=loops,
+        controllers=controller_statuses,
     )
 
 
 def state(redis: Redis) -> Plane:
-    return _state(*_taking_part(redis))
+    return _state(*_enabled_processes(redis))
 
 
 def standing(redis: Redis) -> tuple[Plane, set[str]]:
     """The control plane's state, and the clusters that its controllers run on or last ran on."""
-    dispatching, working = _taking_part(redis)
+    dispatching, working = _enabled_processes(redis)
     clusters = {status["cluster"] for status in (*dispatching.values(), *working.values())}
     former = () if clusters else inspection.subjects(redis).values()
     return _state(dispatching, working), clusters | {subject.cluster for subject in former}
 
 
-def _taking_part(redis: Redis) -> tuple[dict[str, Any], dict[str, Any]]:
+def _enabled_processes(redis: Redis) -> tuple[dict[str, Any], dict[str, Any]]:
     """The statuses of the dispatchers and workers whose controllers are switched on."""
     everyone = heartbeat.everywhere(redis)
     dispatching, working = (
@@ -176,6 +178,6 @@ def _activity(started: bool, error: str, slots: int) -> Activity:
     return Activity.RUNNING if slots else Activity.NO_WORKER
 
 
-def _own_errors(status: dict[str, Any], controllers: set[str]) -> dict[str, str]:
+def _dispatcher_errors(status: dict[str, Any], controllers: set[str]) -> dict[str, str]:
     errors = status["errors"].items()
     return {part: redact_text(error) for part, error in errors if part not in controllers}

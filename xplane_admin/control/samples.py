@@ -37,7 +37,7 @@ def set_up(
     username: str,
     password: str,
 ) -> None:
-    """Stores the PostgreSQL server's credentials, and creates each controller's missing defaults."""
+    """Stores the PostgreSQL server's credentials, and creates the missing default objects."""
     namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": _ADMIN.namespace}}
     _create(client, namespace)
     credentials = {"endpoint": host, "port": str(port), "username": username, "password": password}
@@ -89,7 +89,7 @@ def claim_application(client: Client) -> bool:
     return True
 
 
-def add_mishaps(client: Client) -> None:
+def break_samples(client: Client) -> None:
     """Breaks some bound samples, to show failures that occur only after a resource has worked."""
     moved = {"spec": {"providerRef": {"name": "legacy"}}}
     frozen = {

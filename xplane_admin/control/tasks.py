@@ -7,11 +7,11 @@ from celery import shared_task
 
 from reconcilers.runtime.worker import QueueWorker
 
-drainer: QueueWorker | None = None
+queue_worker: QueueWorker | None = None
 """Set by a worker whose controllers are switched on."""
 
 
 @shared_task
 def drain() -> None:
-    if drainer:
-        drainer.drain()
+    if queue_worker:
+        queue_worker.drain()

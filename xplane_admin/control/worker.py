@@ -41,7 +41,7 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
     if settings.XPLANE_CONTROLLERS:
         controllers = plugins.load(settings.XPLANE_CONTROLLERS).controllers
         slots = settings.XPLANE_WORKER_SLOTS
-        tasks.drainer = QueueWorker(
+        tasks.queue_worker = QueueWorker(
             clusters.controlled(),
             Queue(redis),
             controllers,
@@ -50,8 +50,8 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
             redact=redact_error,
         )
     celery = _start_celery(stop)
-    if tasks.drainer:
-        tasks.drainer.start()
+    if tasks.queue_worker:
+        tasks.queue_worker.start()
     heartbeat.announce(redis, "worker", _status, stop)
     log.info(
         "working", controllers=settings.XPLANE_CONTROLLERS, actions=settings.XPLANE_ALLOW_ACTIONS
@@ -61,14 +61,14 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
 
     crashed = not celery.is_alive()
     state.should_stop = 0  # type: ignore[assignment]  # Celery's way to ask for a warm shutdown
-    if tasks.drainer:
-        tasks.drainer.stop()
+    if tasks.queue_worker:
+        tasks.queue_worker.stop()
     celery.join(ACTION_GRACE)
-    _end(restart=stuck.is_set(), code=int(crashed))
+    _exit_or_restart(restart=stuck.is_set(), code=int(crashed))
 
 
 def _status() -> dict[str, Any]:
-    draining = tasks.drainer.status() if tasks.drainer else {}
+    draining = tasks.queue_worker.status() if tasks.queue_worker else {}
     return {"controllers": settings.XPLANE_CONTROLLERS, **draining}
 
 
@@ -103,7 +103,7 @@ def _advance_actions() -> None:
             current_app.send_task(ADVANCE_ACTIONS, expires=60)
 
 
-def _end(*, restart: bool, code: int) -> NoReturn:
+def _exit_or_restart(*, restart: bool, code: int) -> NoReturn:
     # A normal exit would wait for the threads of hung reconciles.
     if restart:
         log.warning("starting afresh, to end a pass that is stuck")

@@ -56,7 +56,7 @@ def _monitor(pool: ConnectionPool[Any]) -> None:
             time.sleep(_ASK_EVERY)
 
 
-class _SilentError(psycopg.OperationalError):
+class _NoAnswerError(psycopg.OperationalError):
     pass
 
 
@@ -77,12 +77,12 @@ class Connection(psycopg.Connection[Any]):
             return super().wait(gen, interval, *args, **options)
         try:
             return super().wait(self._while_answered(gen, interval), interval, *args, **options)
-        except _SilentError:
+        except _NoAnswerError:
             self.pgconn.finish()  # a late answer must not reach the next query
             raise
 
     def _while_answered(self, operation: PQGen[T], interval: float) -> PQGen[T]:
-        """Runs `operation`, and raises `_SilentError` if the server stops answering.
+        """Runs `operation`, and raises `_NoAnswerError` if the server stops answering.
 
         Silence is counted in empty polls and not by the clock, so that a pause of this process is
         never blamed on the server.
@@ -95,7 +95,7 @@ class Connection(psycopg.Connection[Any]):
                 silent = 0.0 if ready else silent + interval
                 check_failed = self._is_checking and silent >= _CHECK_SECONDS
                 if check_failed or (silent >= _GRACE_SECONDS and is_down()):
-                    raise _SilentError("the server does not answer")
+                    raise _NoAnswerError("the server does not answer")
                 wanted = operation.send(ready)
         except StopIteration as end:
             result: T = end.value

@@ -33,11 +33,11 @@ class BaseInstallation:
     def objects(self) -> Iterator[Object]:
         """Every object to install, in an order in which the objects can be applied."""
         yield from sorted(self.loaded.crds, key=lambda crd: crd["metadata"]["name"])
-        yield from self._access()
+        yield from self._rbac_objects()
         if self.image:
             yield from self._workloads()
 
-    def _access(self) -> Iterator[Object]:
+    def _rbac_objects(self) -> Iterator[Object]:
         raise NotImplementedError
 
     def _workloads(self) -> Iterator[Object]:
@@ -50,7 +50,7 @@ class BaseInstallation:
     def _account(self, name: str) -> ServiceAccount:
         return ServiceAccount(name, self.namespace, self._scope)
 
-    def _let_control(self, dispatch: ServiceAccount, worker: ServiceAccount) -> None:
+    def _grant_controller_rules(self, dispatch: ServiceAccount, worker: ServiceAccount) -> None:
         if not (controllers := self.loaded.controllers):
             return
         dispatch.allow(needs.dispatch(controllers))
@@ -63,7 +63,7 @@ class BaseInstallation:
         if is_global and self._scope.namespaces != [EVERYWHERE]:
             worker.allow_in("default", [needs.EVENTS])  # where cluster-scoped objects' events go
 
-    def _let_compose(self, *accounts: ServiceAccount) -> Iterator[Object]:
+    def _composition_roles(self, *accounts: ServiceAccount) -> Iterator[Object]:
         if composing.is_on(self.loaded):
             for account in accounts:
                 yield from account.aggregating("composed", AGGREGATE)
@@ -85,11 +85,11 @@ class Standalone(BaseInstallation):
 
     redis_image: str = "redis:8"
 
-    def _access(self) -> Iterator[Object]:
+    def _rbac_objects(self) -> Iterator[Object]:
         account = self._account(self.name)
-        self._let_control(account, account)
+        self._grant_controller_rules(account, account)
         yield from account.objects()
-        yield from self._let_compose(account)
+        yield from self._composition_roles(account)
 
     def _workloads(self) -> Iterator[Object]:
         roles = [
@@ -113,7 +113,7 @@ class ConsoleInstallation(BaseInstallation):
     """Resources to show and never to change, as `plural.group`."""
     allow_actions: bool = False
 
-    def _access(self) -> Iterator[Object]:
+    def _rbac_objects(self) -> Iterator[Object]:
         accounts = [self._account(f"{self.name}-{role}") for role in _ROLES]
         web, mirror, dispatch, worker = accounts
         specs = [crd["spec"] for crd in self.loaded.crds]
@@ -121,14 +121,14 @@ class ConsoleInstallation(BaseInstallation):
         shown += [Rule(group, ["*"], ()) for group in self.groups]
         parts = (resource.partition(".") for resource in self.read_only)
         mirror.allow(needs.mirror([*shown, *(Rule(group, [name], ()) for name, _, group in parts)]))
-        self._let_control(dispatch, worker)
+        self._grant_controller_rules(dispatch, worker)
         if self.allow_actions:
             web.allow([*needs.changes(shown), *composing.previews()])
             worker.allow(needs.actions(shown))
         for account in accounts:
             yield from account.objects()
         yield from mirror.aggregating("crossplane", _CROSSPLANE_VIEW)
-        yield from self._let_compose(dispatch, worker)
+        yield from self._composition_roles(dispatch, worker)
 
     def _workloads(self) -> Iterator[Object]:
         for role in _ROLES:

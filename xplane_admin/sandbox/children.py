@@ -20,7 +20,7 @@ LOG_BYTES = 5_000_000
 
 @dataclass(frozen=True)
 class Program:
-    """How to run a child process. Keep secrets out of `arguments`, which any local user can read."""
+    """How to run a child process. Keep secrets out of `arguments`, which any user can read."""
 
     name: str
     arguments: Sequence[str | Path]

@@ -122,7 +122,7 @@ def _settle_samples(supervisor: Supervisor, servers: Servers, console: Console) 
     supervisor.report("Reconciling the sample claims")
     if console.wait(_Settling(console.rest).is_over, _SETTLE_SECONDS):
         with closing(Client.connect(str(servers.cluster.kubeconfig))) as client:
-            samples.add_mishaps(client)
+            samples.break_samples(client)
         if console.wait(_Settling(console.rest).is_over, _SETTLE_SECONDS):
             return
     supervisor.report("The samples are still being reconciled")

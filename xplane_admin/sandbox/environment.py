@@ -4,8 +4,8 @@ import os
 
 # Foreign settings describe another installation. They could point the sandbox's processes at its
 # servers, or switch on writes that the command line did not ask for.
-_STRAY_PREFIXES = ("PG", "CELERY_", "DJANGO_", "GRANIAN_", "PROMETHEUS_")
-_STRAYS = {
+_FOREIGN_PREFIXES = ("PG", "CELERY_", "DJANGO_", "GRANIAN_", "PROMETHEUS_")
+_FOREIGN_SETTINGS = {
     "DATABASE_URL",
     "REDIS_URL",
     "XPLANE_ALLOW_ACTIONS",
@@ -22,13 +22,13 @@ _STRAYS = {
 }
 
 
-def _is_stray(name: str) -> bool:
-    return name in _STRAYS or name.startswith(_STRAY_PREFIXES)
+def _is_foreign(name: str) -> bool:
+    return name in _FOREIGN_SETTINGS or name.startswith(_FOREIGN_PREFIXES)
 
 
-def forget_strays() -> None:
+def drop_foreign_settings() -> None:
     """Removes another installation's variables, which our settings and libpq would read."""
-    for name in filter(_is_stray, list(os.environ)):
+    for name in filter(_is_foreign, list(os.environ)):
         del os.environ[name]
 
 
@@ -45,6 +45,6 @@ def for_roles(settings: dict[str, str]) -> dict[str, str]:
 
     The user's variables are kept because a kubeconfig's credential plug-in may need any of them.
     """
-    inherited = {name: value for name, value in os.environ.items() if not _is_stray(name)}
+    inherited = {name: value for name, value in os.environ.items() if not _is_foreign(name)}
     # A safe path keeps modules in the user's working folder from shadowing ours.
     return inherited | {"PYTHONSAFEPATH": "1", "PYTHONUNBUFFERED": "1"} | settings

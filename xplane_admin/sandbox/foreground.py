@@ -27,7 +27,7 @@ def say(text: str) -> None:
 
 @contextmanager
 def supervising(folder: Path) -> Iterator[Supervisor]:
-    """Yields a supervisor for the folder. A signal ends the block quietly, and no child survives."""
+    """Supervises the folder. A signal ends the block quietly, and no child survives."""
     environment.bypass_proxy()
     _on_signals(_interrupt)
     with suppress(KeyboardInterrupt), StateFolder.hold(folder) as state:
@@ -38,7 +38,7 @@ def supervising(folder: Path) -> Iterator[Supervisor]:
             except KeyboardInterrupt:
                 say("\nStopping")
             finally:
-                _on_signals(_carry_on)
+                _on_signals(_ignore_signal)
                 (folder / CONNECTION).unlink(missing_ok=True)
         say(f"Stopped. Its state is kept in {folder}")
 
@@ -92,9 +92,9 @@ def _on_signals(handler: Callable[[int, object], None]) -> None:
 
 
 def _interrupt(number: int, frame: object) -> None:
-    _on_signals(_carry_on)
+    _on_signals(_ignore_signal)
     raise KeyboardInterrupt
 
 
-def _carry_on(number: int, frame: object) -> None:
+def _ignore_signal(number: int, frame: object) -> None:
     """Ignores a signal, so that a second Ctrl-C cannot cut the time-limited shutdown short."""

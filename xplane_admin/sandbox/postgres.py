@@ -60,7 +60,7 @@ class Postgres:
                 self.name,
                 [
                     self._programs / "postgres",
-                    *("-D", self._as_seen(self._data)),
+                    *("-D", self._path_for_server(self._data)),
                     f"--listen_addresses={HOST}",
                     f"--port={self.port}",
                     "--unix_socket_directories=",
@@ -120,7 +120,7 @@ class Postgres:
             f"{self.name}-initdb",
             [
                 self._programs / "initdb",
-                *("-D", self._as_seen(draft)),
+                *("-D", self._path_for_server(draft)),
                 f"--username={SUPERUSER}",
                 "--pwfile=/dev/stdin",
                 "--auth=scram-sha-256",
@@ -142,7 +142,7 @@ class Postgres:
             self._supervisor.run(initdb, stdin=password)
         draft.rename(self._data)
 
-    def _as_seen(self, data: Path) -> str:
+    def _path_for_server(self, data: Path) -> str:
         # The user `nobody` cannot traverse the private state folder. The server starts in `data`
         # before dropping root, and /proc/self/cwd reaches that folder without a traversal.
         return str(data) if self._user is None else "/proc/self/cwd"

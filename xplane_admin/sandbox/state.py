@@ -60,7 +60,7 @@ class StateFolder:
         return str(self._facts["secrets"][name])
 
     def port(self, name: str) -> int:
-        """A port for `name`. The previous port is reused if free, so Secrets and links still work."""
+        """A port for `name`. The previous port is reused if free, so Secrets stay valid."""
         known: dict[str, int] = self._facts["ports"]
         if name not in self._settled_ports:
             if name not in known or ports.refusal(known[name]):

@@ -96,9 +96,7 @@ class Supervisor:
     def running(
         self, program: Program, stdin: IO[bytes] | None = None
     ) -> Iterator[Callable[[], str]]:
-        """Starts a program, and yields a function that waits for the program and returns its
-        output.
-        """
+        """Starts a program, and yields a function that waits for the program's output."""
         child = ChildProcess(program, self.state)
 
         def result() -> str:

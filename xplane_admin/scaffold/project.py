@@ -111,7 +111,7 @@ class Project:
     def api_files(self, api: Api) -> dict[str, str]:
         """The files of one API. The package discovers its APIs, so no existing file changes."""
         if self.type == "provider":
-            self._must_share_provider(api)
+            self._check_fits_provider(api)
         templates = {
             f"{self.package}/apis/{api.module}.py": f"{self.type}/api.py",
             f"samples/{api.module}.yaml": f"{self.type}/sample.yaml",
@@ -119,7 +119,7 @@ class Project:
         }
         return self._render(templates, api)
 
-    def must_have_room(self, folder: Path, api: Api) -> None:
+    def check_plural_is_free(self, folder: Path, api: Api) -> None:
         """Rejects a kind whose plural is taken, since two CRDs of one name stop all loading."""
         for file in (folder / self.package / "apis").glob("*.py"):
             if file.stem != api.module and _plural(file.stem) == _plural(api.kind):
@@ -127,7 +127,7 @@ class Project:
                     f"{api.kind} has the same plural as the kind in {file}: choose another kind"
                 )
 
-    def _must_share_provider(self, api: Api) -> None:
+    def _check_fits_provider(self, api: Api) -> None:
         group = self.api_version.partition("/")[0]
         if _plural(api.kind) in map(_plural, _EVERY_PROVIDER_HAS):
             raise ScaffoldError(f"every provider has a {api.kind} already: choose another kind")

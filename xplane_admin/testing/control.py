@@ -53,22 +53,22 @@ def running(cluster: SandboxCluster, redis_url: str, loaded: Loaded) -> Iterator
 def _threads(
     client: Client, keys: queue.Queue, controllers: Sequence[Controller], elector: Elector
 ) -> Iterator[Dispatcher]:
-    drainer = QueueWorker(client, keys, controllers, slots=SLOTS, on_stuck=lambda: None)
+    queue_worker = QueueWorker(client, keys, controllers, slots=SLOTS, on_stuck=lambda: None)
     slots, stop = ThreadPoolExecutor(SLOTS), threading.Event()
 
     def wake() -> None:
-        slots.submit(drainer.drain)
+        slots.submit(queue_worker.drain)
 
     dispatcher = Dispatcher(client, keys, controllers, elector=elector, wake=wake)
     leader = threading.Thread(target=dispatcher.run, args=[stop], daemon=True)
-    drainer.start()
+    queue_worker.start()
     leader.start()
     try:
         yield dispatcher
     finally:
         stop.set()
         leader.join()
-        drainer.stop(grace=5)
+        queue_worker.stop(grace=5)
         slots.shutdown()
 
 

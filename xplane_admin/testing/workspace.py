@@ -33,7 +33,7 @@ class Workspace:
         self._cluster = cluster
         self._client = cluster.client
         self._errors = errors
-        self._made: list[Object] = []
+        self._created: list[Object] = []
         self._owns_namespace = not namespace
         if not self._client.find(NAMESPACE, Key("", self.namespace)):
             self._client.create(NAMESPACE, {"metadata": {"name": self.namespace}})
@@ -65,9 +65,11 @@ class Workspace:
         def check() -> Object:
             __tracebackhide__ = True
             now = self._client.get(*self._address(obj))
-            if _holds(now, condition, status):
+            if _has_condition(now, condition, status):
                 return now
-            raise AssertionError(f"{_title(now)} is not {condition}={status}{self._story(now)}")
+            raise AssertionError(
+                f"{_title(now)} is not {condition}={status}{self._diagnostics(now)}"
+            )
 
         return eventually(check, self.timeout)
 
@@ -79,7 +81,9 @@ class Workspace:
             __tracebackhide__ = True
             if now := self._client.find(*self._address(obj)):
                 held = ", ".join(now["metadata"].get("finalizers", []))
-                raise AssertionError(f"{_title(now)} is still held by {held}{self._story(now)}")
+                raise AssertionError(
+                    f"{_title(now)} is still held by {held}{self._diagnostics(now)}"
+                )
             return True
 
         self._client.delete(*self._address(obj))
@@ -100,8 +104,8 @@ class Workspace:
     def clean_up(self) -> None:
         """Deletes the created objects, newest first, so that credentials outlast their users."""
         failures = []
-        while self._made:
-            obj = self._made.pop()
+        while self._created:
+            obj = self._created.pop()
             try:
                 self._remove(obj)
             except (AssertionError, KubeError) as error:
@@ -135,14 +139,14 @@ class Workspace:
             content_type="application/apply-patch+yaml",
         )
         if is_new:
-            self._made.append(stored)
+            self._created.append(stored)
         return stored
 
     def _address(self, obj: Object) -> tuple[Kind, Key]:
         kind, key = self._cluster.kind_of(obj), Key.of(obj)
         return kind, Key(key.namespace or self.namespace if kind.namespaced else "", key.name)
 
-    def _story(self, obj: Object) -> str:
+    def _diagnostics(self, obj: Object) -> str:
         """The conditions, events and dispatcher errors to append to a failure message."""
         lines = [
             f"{c['type']}={c['status']} {c.get('reason', '')}: {c.get('message', '')}"
@@ -157,7 +161,7 @@ def _title(obj: Object) -> str:
     return f"{obj['kind']} {Key.of(obj)}"
 
 
-def _holds(obj: Object, condition: str, status: str) -> bool:
+def _has_condition(obj: Object, condition: str, status: str) -> bool:
     if conditions.find(obj, condition).get("status") != status or not _is_current(obj):
         return False
     if (condition, status) != (conditions.READY, "True"):

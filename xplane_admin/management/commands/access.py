@@ -48,27 +48,29 @@ class Command(BaseCommand):
             holder.add_argument("--user", default="")
             holder.add_argument("--group", default="")
             for place in ("cluster", "namespace"):
-                arguments.add_argument(f"--{place}", type=_place, help=f"default: every {place}")
+                arguments.add_argument(
+                    f"--{place}", type=_non_empty_name, help=f"default: every {place}"
+                )
 
     def handle(self, *args: Any, verb: str, **options: Any) -> str:
         database.require_migrated()
         user, group = options.get("user", ""), options.get("group", "")
         try:
             if verb == "list":
-                said = _everything()
+                lines = _listing()
             elif verb in ("grant", "revoke"):
                 place = {name: options[name] or "" for name in ("cluster", "namespace")}
                 change = self._grant if verb == "grant" else _revoke
-                said = [change(options["role"], user, group, place)]
+                lines = [change(options["role"], user, group, place)]
             else:
                 _change(verb, user, group)
-                said = []
+                lines = []
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from None
         except RefusedError as error:
             raise CommandError(str(error)) from None
         # Names from a sign-on provider may hold control characters, which must be escaped.
-        return "\n".join(line if line.isprintable() else ascii(line) for line in said)
+        return "\n".join(line if line.isprintable() else ascii(line) for line in lines)
 
     def _grant(self, role: str, user: str, group: str, place: dict[str, str]) -> str:
         new = services.grant(COMMAND, role, user=user, group=group, **place)
@@ -77,7 +79,7 @@ class Command(BaseCommand):
         return f"The {new.holder} is now {new}."
 
 
-def _place(name: str) -> str:
+def _non_empty_name(name: str) -> str:
     """Rejects an empty name, because a script's unset variable would otherwise grant everything."""
     if not name.strip():
         raise ArgumentTypeError("it is empty. To mean them all, leave the option out")
@@ -123,7 +125,7 @@ def _revoke(role: str, user: str, group: str, place: dict[str, str]) -> str:
     return f"The {held.holder} is no longer {held}."
 
 
-def _everything() -> list[str]:
+def _listing() -> list[str]:
     lines = []
     for user in services.users():
         notes = ["superuser"] * user.is_superuser + ["disabled"] * (not user.is_active)

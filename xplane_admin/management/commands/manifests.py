@@ -32,21 +32,25 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        namespace = _like(_LABEL, "the name of a namespace")
+        namespace = _matching(_LABEL, "the name of a namespace")
         add("plugin", nargs="?", metavar="PLUGIN", help="an installed plug-in's name")
-        add("--image", default="", type=_like(r"\S*", "an image"), help="also write Deployments")
+        add(
+            "--image", default="", type=_matching(r"\S*", "an image"), help="also write Deployments"
+        )
         add("--name", help="names the objects (default: PLUGIN, or xplane-admin)")
         add("--namespace", type=namespace, default="default", help="where it runs (%(default)s)")
         add("--output", metavar="FILE", type=local.path, help="write there, not to standard output")
         add("--override", metavar="MODULE:FUNCTION", help="is given each object, and returns it")
         _repeated(parser, "--watch", "NAMESPACE", namespace, "work only there, with Roles")
-        label = _like(f"({_DOMAIN}/)?{_WORD}=({_WORD})?", "a label such as team=shop")
+        label = _matching(f"({_DOMAIN}/)?{_WORD}=({_WORD})?", "a label such as team=shop")
         _repeated(parser, "--label", "KEY=VALUE", label, "label every object")
         add("--redis-image", default=Standalone.redis_image, help="a plug-in's (%(default)s)")
         add("--controllers", metavar="LIST", default="", help="plug-ins for xplane-admin to run")
-        group = _like(_DOMAIN, "one API group such as rds.aws.upbound.io (RBAC has no patterns)")
+        group = _matching(
+            _DOMAIN, "one API group such as rds.aws.upbound.io (RBAC has no patterns)"
+        )
         _repeated(parser, "--group", "GROUP", group, "let the console read this API group")
-        resource = _like(_DOMAIN, "a resource such as secrets or deployments.apps")
+        resource = _matching(_DOMAIN, "a resource such as secrets or deployments.apps")
         _repeated(parser, "--read", "RESOURCE", resource, "let it read, and never change, this")
         add("--allow-actions", action="store_true", help="let it change those groups and kinds")
 
@@ -111,7 +115,7 @@ def _repeated(
     )
 
 
-def _like(pattern: str, what: str) -> Callable[[str], str]:
+def _matching(pattern: str, what: str) -> Callable[[str], str]:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text):
             raise ArgumentTypeError(f"{text!r} is not {what}")

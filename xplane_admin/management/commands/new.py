@@ -60,7 +60,7 @@ class Command(BaseCommand):
         is_inherited = project.type == "provider" and project.cluster_scoped
         is_global = options["cluster_scoped"] or is_inherited
         api = Api(options["api"] or project.api_version, options["kind"], is_global)
-        project.must_have_room(options["dir"], api)
+        project.check_plural_is_free(options["dir"], api)
         self._write(options["dir"], project.api_files(api), options)
 
     def _write(self, folder: Path, files: dict[str, str], options: dict[str, Any]) -> None:

@@ -17,7 +17,7 @@ class AccessForm(forms.Form):
     def prepare_to_show(self) -> None:
         """A hook that runs before rendering, once all of the form's errors are known."""
 
-    def shown(self, name: str) -> Any:
+    def original_value(self, name: str) -> Any:
         """A field's value when the page was opened. The field needs `show_hidden_initial`."""
         bound = self[name]
         return bound.field.clean(self.data.get(bound.html_initial_name, bound.initial))
@@ -25,16 +25,16 @@ class AccessForm(forms.Form):
     def was_outdated(self) -> bool:
         """Whether the user or group changed between opening the page and submitting the form."""
         tracked = (bound for bound in self if bound.field.show_hidden_initial)
-        return any(self.shown(one.name) != one.field.clean(one.initial) for one in tracked)
+        return any(self.original_value(one.name) != one.field.clean(one.initial) for one in tracked)
 
     def if_changed(self, name: str) -> Any:
         """A field's new value, or None if untouched, so that another admin's change is kept."""
         value = self.cleaned_data.get(name)
-        return None if name not in self.fields or value == self.shown(name) else value
+        return None if name not in self.fields or value == self.original_value(name) else value
 
-    def moves(self, name: str) -> dict[str, set[str]]:
+    def list_changes(self, name: str) -> dict[str, set[str]]:
         """The lines added to and removed from a field, so that another admin's lines are kept."""
-        before, after = set(self.shown(name)), set(self.cleaned_data[name])
+        before, after = set(self.original_value(name)), set(self.cleaned_data[name])
         now = set(self.fields[name].clean(self[name].initial))
         return {f"add_{name}": after - before, f"remove_{name}": (before - after) & now}
 
@@ -50,8 +50,8 @@ class _WithPassword(AccessForm):
     no_password = forms.BooleanField(required=False, label="Set no password after all")
 
     def clean(self) -> None:
-        said = self.cleaned_data
-        if said.get("retype") and not said.get("no_password") and said.get("password") == "":
+        data = self.cleaned_data
+        if data.get("retype") and not data.get("no_password") and data.get("password") == "":
             self.add_error("password", RETYPE)
 
     def prepare_to_show(self) -> None:
@@ -118,7 +118,11 @@ class UserChange(_WithPassword):
 
     def arguments(self) -> dict[str, Any]:
         password = self.cleaned_data.get("password", "")
-        return {"active": self.if_changed("active"), "password": password, **self.moves("groups")}
+        return {
+            "active": self.if_changed("active"),
+            "password": password,
+            **self.list_changes("groups"),
+        }
 
 
 class NewGroup(AccessForm):
@@ -132,4 +136,4 @@ class GroupChange(AccessForm):
     from_provider = _from_provider(show_hidden_initial=True)
 
     def arguments(self) -> dict[str, Any]:
-        return {"from_provider": self.if_changed("from_provider"), **self.moves("members")}
+        return {"from_provider": self.if_changed("from_provider"), **self.list_changes("members")}

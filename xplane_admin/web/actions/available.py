@@ -16,7 +16,7 @@ from xplane_admin.analysis.diagnosis import causes
 from xplane_admin.mirror.models import Resource
 
 TARGETS_SHOWN = 8
-NEWS_FOR = timedelta(minutes=10)
+PROMINENT_FOR = timedelta(minutes=10)
 """How long the outcome of an action stays at the top of the page."""
 
 
@@ -46,12 +46,12 @@ def _latest(user: AnyUser, resource: Resource, unless: Action | None) -> dict[st
         return {}
     targets = services.targets(user).filter(action=action)
     itself_first = Case(When(resource_id=resource.id, then=0), default=1)
-    recent = timezone.now() - action.created_at < NEWS_FOR
+    recent = timezone.now() - action.created_at < PROMINENT_FOR
     return {
         "action": action,
         "action_targets": targets.order_by(itself_first, "position")[:TARGETS_SHOWN],
         "action_size": targets.count(),
-        "action_is_news": action.state != State.DONE or (recent and action != unless),
+        "action_is_prominent": action.state != State.DONE or (recent and action != unless),
     }
 
 

@@ -20,12 +20,12 @@ class ActionOrigin(NamedTuple):
     has_tree: bool = False
 
 
-def of_order(user: AnyUser, order: ActionRequest) -> ActionOrigin:
-    if order.undoes:
-        return _undoing(order.undoes)
-    if order.filter:
-        return _filtered(order.filter, services.problem_code(user, order))
-    return _resources(user, [order.resource]).get(order.resource, _UNNAMED)
+def of_request(user: AnyUser, action_request: ActionRequest) -> ActionOrigin:
+    if action_request.undoes:
+        return _undoing(action_request.undoes)
+    if action_request.filter:
+        return _filtered(action_request.filter, services.problem_code(user, action_request))
+    return _resources(user, [action_request.resource]).get(action_request.resource, _UNNAMED)
 
 
 def of_actions(user: AnyUser, actions: Iterable[Action]) -> dict[UUID, ActionOrigin]:

@@ -22,7 +22,7 @@ from xplane_admin.web.common.choices import given
 TRIAL = 5
 
 
-class _Address(forms.Form):
+class _PreviewQuery(forms.Form):
     verb = forms.ChoiceField(choices=Verb.choices)
     resource = forms.UUIDField(required=False)
     uid = forms.CharField(required=False)
@@ -31,7 +31,7 @@ class _Address(forms.Form):
 
 def request_in(query: QueryDict) -> ActionRequest:
     """Parses an action request. Unknown parameters are list filters. Raises `RefusedError`."""
-    address = _Address(query)
+    address = _PreviewQuery(query)
     if not address.is_valid():
         name, problems = next(iter(address.errors.items()))
         raise invalid(f"This link has a bad {name}. {problems[0]}")
@@ -51,13 +51,13 @@ def request_in(query: QueryDict) -> ActionRequest:
     )
 
 
-def limited(order: ActionRequest, query: QueryDict) -> ActionRequest:
+def limited(action_request: ActionRequest, query: QueryDict) -> ActionRequest:
     """Applies the query's `limit` to the action request. An undo takes no limit."""
     try:
         limit = forms.IntegerField(required=False).clean(query.get("limit"))
     except forms.ValidationError:
         raise invalid(f"A limit is a number from 1 to {MAX_TARGETS}.") from None
-    return order if order.undoes else replace(order, limit=limit)
+    return action_request if action_request.undoes else replace(action_request, limit=limit)
 
 
 def pending(plan: ActionPlan) -> list[ActionTarget]:
@@ -73,7 +73,7 @@ def skipped(plan: ActionPlan) -> list[tuple[str, list[ActionTarget]]]:
     return list(reasons.items())
 
 
-def offers_trial(plan: ActionPlan) -> bool:
+def allows_trial(plan: ActionPlan) -> bool:
     """Whether to offer running the action on only the first `TRIAL` targets.
 
     A pause or resume of a tree has no trial, because half of a tree is neither paused nor running.
@@ -108,14 +108,14 @@ class ConfirmationTokenForm(forms.Form):
             raise forms.ValidationError("Too many targets.")
         return list(map(forms.UUIDField().clean, ids))
 
-    def narrow(self, order: ActionRequest) -> tuple[ActionRequest, str]:
+    def narrow(self, action_request: ActionRequest) -> tuple[ActionRequest, str]:
         """Restricts the request to the previewed targets, and returns the digest to expect."""
-        sealed = self.cleaned_data
-        if order.filter is not None:
-            order = replace(order, pinned=sealed["pinned"])
-        if sealed["trial"]:
-            return replace(order, limit=TRIAL), sealed["trial_digest"]
-        return order, sealed["digest"]
+        token = self.cleaned_data
+        if action_request.filter is not None:
+            action_request = replace(action_request, pinned=token["pinned"])
+        if token["trial"]:
+            return replace(action_request, limit=TRIAL), token["trial_digest"]
+        return action_request, token["digest"]
 
 
 class ConfirmationForm(forms.Form):

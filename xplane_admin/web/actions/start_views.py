@@ -34,8 +34,10 @@ previewed = require_http_methods(["GET", "HEAD", "POST"])
 def reconcile(request: HttpRequest, id: UUID) -> HttpResponse:
     get_object_or_404(visibility.resources(request.user), id=id)
     tree, uid = request.POST.get("tree") == "true", request.POST.get("uid")
-    order = ActionRequest(Verb.RECONCILE, id, tree=tree, uids={id: uid} if uid else {})
-    return _in_place(request, lambda: services.start(request.user, order), "web:resource", id)
+    action_request = ActionRequest(Verb.RECONCILE, id, tree=tree, uids={id: uid} if uid else {})
+    return _in_place(
+        request, lambda: services.start(request.user, action_request), "web:resource", id
+    )
 
 
 @require_POST
@@ -47,10 +49,10 @@ def cancel(request: HttpRequest, id: UUID) -> HttpResponse:
 @previewed
 def new(request: HttpRequest) -> HttpResponse:
     try:
-        order = previews.request_in(request.GET)
+        action_request = previews.request_in(request.GET)
     except RefusedError as refusal:
         return _refused(request, refusal)
-    return _confirm(request, order)
+    return _confirm(request, action_request)
 
 
 @previewed
@@ -58,10 +60,10 @@ def rest(request: HttpRequest, id: UUID) -> HttpResponse:
     """Previews or starts an action on the targets that an earlier action did not reach."""
     earlier = services.actions(request.user).filter(id=id).first()
     try:
-        order = services.continuation(request.user, id)
+        action_request = services.continuation(request.user, id)
     except RefusedError as refusal:
         return _refused(request, refusal, earlier)
-    return _confirm(request, order, earlier)
+    return _confirm(request, action_request, earlier)
 
 
 @previewed
@@ -87,53 +89,62 @@ def _in_place(request: HttpRequest, act: Callable[[], Action], back: str, id: UU
 
 
 def _confirm(
-    request: HttpRequest, order: ActionRequest, earlier: Action | None = None
+    request: HttpRequest, action_request: ActionRequest, earlier: Action | None = None
 ) -> HttpResponse:
     try:
-        order = previews.limited(order, request.GET)
+        action_request = previews.limited(action_request, request.GET)
         if request.method == "POST":
-            return _start(request, order, earlier)
+            return _start(request, action_request, earlier)
         carried = (
-            {"reason": earlier.reason, "rate": earlier.rate} if earlier and order.after else {}
+            {"reason": earlier.reason, "rate": earlier.rate}
+            if earlier and action_request.after
+            else {}
         )
         return _preview(
-            request, order, earlier, previews.ConfirmationForm(order.verb, initial=carried)
+            request,
+            action_request,
+            earlier,
+            previews.ConfirmationForm(action_request.verb, initial=carried),
         )
     except RefusedError as refusal:
         return _refused(request, refusal, earlier)
 
 
-def _start(request: HttpRequest, order: ActionRequest, earlier: Action | None) -> HttpResponse:
-    form, seal = (
-        previews.ConfirmationForm(order.verb, request.POST),
+def _start(
+    request: HttpRequest, action_request: ActionRequest, earlier: Action | None
+) -> HttpResponse:
+    form, token_form = (
+        previews.ConfirmationForm(action_request.verb, request.POST),
         previews.ConfirmationTokenForm(request.POST),
     )
-    if not (form.is_valid() and seal.is_valid()):
-        notice = "" if seal.is_valid() else "The form was incomplete. Here is a new preview."
-        return _preview(request, order, earlier, form, notice, HTTPStatus.BAD_REQUEST)
-    shown, digest = seal.narrow(order)
-    key = str(seal.cleaned_data["key"])
+    if not (form.is_valid() and token_form.is_valid()):
+        notice = "" if token_form.is_valid() else "The form was incomplete. Here is a new preview."
+        return _preview(request, action_request, earlier, form, notice, HTTPStatus.BAD_REQUEST)
+    shown, digest = token_form.narrow(action_request)
+    key = str(token_form.cleaned_data["key"])
     try:
         action = services.start(request.user, shown, **form.cleaned_data, expect=digest, key=key)
     except RefusedError as refusal:
         if refusal.code not in _CONFLICTS:
             raise
-        return _preview(request, order, earlier, form, _CONFLICTS[refusal.code], refusal.status)
+        return _preview(
+            request, action_request, earlier, form, _CONFLICTS[refusal.code], refusal.status
+        )
     return redirect("web:action", id=action.id)
 
 
 def _preview(
     request: HttpRequest,
-    order: ActionRequest,
+    action_request: ActionRequest,
     earlier: Action | None,
     form: previews.ConfirmationForm,
     notice: str = "",
     status: int = HTTPStatus.OK,
 ) -> HttpResponse:
-    plan = services.plan(request.user, order)
+    plan = services.plan(request.user, action_request)
     if plan.pending <= 1 and "rate" not in form.errors:
         form.fields["rate"].widget = form.fields["rate"].hidden_widget()
-    origin = origins.of_order(request.user, order)
+    origin = origins.of_request(request.user, action_request)
     context: dict[str, Any] = {
         "plan": plan,
         "origin": origin,
@@ -142,8 +153,8 @@ def _preview(
         "deleting": [target for target in plan.targets if target.deleting],
         "schedules": any(target.kind == "CronOperation" for target in previews.pending(plan)),
         "skipped": previews.skipped(plan),
-        "trial": previews.offers_trial(plan) and previews.TRIAL,
-        "seal": previews.confirmation_token(plan),
+        "trial": previews.allows_trial(plan) and previews.TRIAL,
+        "token_fields": previews.confirmation_token(plan),
         "form": form,
         "notice": notice,
     }

@@ -25,7 +25,7 @@ from xplane_admin.web.templatetags.actions import recovery_words
 PAGE_SIZE = 50
 
 
-class _Targets(django_filters.FilterSet):  # type: ignore[misc]
+class _TargetFilter(django_filters.FilterSet):  # type: ignore[misc]
     outcome = AnyOf(allowed=Outcome)
     recovery = AnyOf(allowed=Recovery)
     q = django_filters.CharFilter(method="_search", max_length=MAX_LENGTH)
@@ -64,7 +64,7 @@ def action(request: HttpRequest, id: UUID) -> HttpResponse:
     progress = services.progress(user, [found])[id]
     recovery = choice(query, "recovery", Recovery.values)
     page = Page(request)
-    paged = _paged(request, _Targets(query, services.targets(user).filter(action=found)))
+    paged = _paged(request, _TargetFilter(query, services.targets(user).filter(action=found)))
     context = {
         "action": found,
         "origin": origins.of_actions(user, [found])[id],
@@ -106,7 +106,7 @@ def _next_steps(user: AnyUser, action: Action, progress: ActionProgress) -> dict
     return {
         "sequel": sequel,
         "undone": undone,
-        "offers": [step for step, refusal in refusals.items() if not refusal],
+        "next_steps": [step for step, refusal in refusals.items() if not refusal],
         "refusal": next(filter(None, refusals.values()), None),
     }
 

@@ -18,14 +18,14 @@ class ListColumn:
     value: Expression | None = None  # for a cell that only quotes the object
 
 
-def _stated(*paths: str) -> Expression:
+def _first_set(*paths: str) -> Expression:
     """SQL for the first of these fields that is set, so that the whole object is not fetched."""
     found = (KT(f"object__{path.replace('.', '__')}") for path in paths)
     return Coalesce(*found, Value(""), output_field=TextField())
 
 
 def _joined(first: str, second: str) -> Expression:
-    return Concat(_stated(first), Value(" "), _stated(second), output_field=TextField())
+    return Concat(_first_set(first), Value(" "), _first_set(second), output_field=TextField())
 
 
 NAME = ListColumn("name", "Name", "name")
@@ -123,11 +123,11 @@ PACKAGES = Listing(
         NAME,
         HEALTH,
         KIND,
-        ListColumn("image", "Image", value=_stated("spec.package", "spec.image")),
+        ListColumn("image", "Image", value=_first_set("spec.package", "spec.image")),
         ListColumn(
             "current",
             "Revision, or its state",
-            value=_stated("status.currentRevision", "spec.desiredState"),
+            value=_first_set("status.currentRevision", "spec.desiredState"),
         ),
         AGE,
     ),
@@ -141,9 +141,9 @@ COMPOSITIONS = Listing(
         NAME,
         HEALTH,
         KIND,
-        ListColumn("composes", "Composes", value=_stated("spec.compositeTypeRef.kind")),
-        ListColumn("mode", "Mode", value=_stated("spec.mode")),
-        ListColumn("revision", "Revision", value=_stated("spec.revision")),
+        ListColumn("composes", "Composes", value=_first_set("spec.compositeTypeRef.kind")),
+        ListColumn("mode", "Mode", value=_first_set("spec.mode")),
+        ListColumn("revision", "Revision", value=_first_set("spec.revision")),
         USERS,
         AGE,
     ),
@@ -157,10 +157,10 @@ DEFINITIONS = Listing(
         NAME,
         HEALTH,
         KIND,
-        ListColumn("defines", "Defines", value=_stated("spec.names.kind")),
-        ListColumn("offers", "Claim kind", value=_stated("spec.claimNames.kind")),
-        ListColumn("scope", "Scope", value=_stated("spec.scope")),
-        ListColumn("state", "State", value=_stated("spec.state")),
+        ListColumn("defines", "Defines", value=_first_set("spec.names.kind")),
+        ListColumn("offers", "Claim kind", value=_first_set("spec.claimNames.kind")),
+        ListColumn("scope", "Scope", value=_first_set("spec.scope")),
+        ListColumn("state", "State", value=_first_set("spec.state")),
         AGE,
     ),
 )
@@ -175,7 +175,7 @@ PROVIDER_CONFIGS = Listing(
         KIND,
         GROUP,
         NAMESPACE,
-        ListColumn("credentials", "Credentials", value=_stated("spec.credentials.source")),
+        ListColumn("credentials", "Credentials", value=_first_set("spec.credentials.source")),
         USERS,
         AGE,
     ),
@@ -193,7 +193,7 @@ USAGES = Listing(
             "protects", "Protects", value=_joined("spec.of.kind", "spec.of.resourceRef.name")
         ),
         ListColumn("user", "Needed by", value=_joined("spec.by.kind", "spec.by.resourceRef.name")),
-        ListColumn("reason", "Reason", value=_stated("spec.reason")),
+        ListColumn("reason", "Reason", value=_first_set("spec.reason")),
         AGE,
     ),
 )

@@ -32,10 +32,10 @@ def _highlighted(body: bytes) -> SafeString:
     if len(text) > HIGHLIGHT_LIMIT:
         return escape(text)
     html = pygments.highlight(text, YamlLexer(stripnl=False), HtmlFormatter(nowrap=True))
-    return mark_safe("".join(_identified(html.removesuffix("\n").split("\n"))))
+    return mark_safe("".join(_with_line_ids(html.removesuffix("\n").split("\n"))))
 
 
-def _identified(lines: list[str]) -> Iterator[str]:
+def _with_line_ids(lines: list[str]) -> Iterator[str]:
     """Gives each line an id made from its text, so that a selection survives a refresh."""
     seen: Counter[int] = Counter()
     for line in lines:

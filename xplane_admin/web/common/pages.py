@@ -42,10 +42,10 @@ def live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         if not is_live(request):
             return view(request, **arguments)
         # Taken first, so that a write during the render is caught by the next refresh.
-        moment = _moment(request)
-        quiet = request.headers[LIVE_HEADER] == moment
+        digest = _state_digest(request)
+        quiet = request.headers[LIVE_HEADER] == digest
         response = HttpResponseNotModified() if quiet else _refresh(view, request, arguments)
-        response[LIVE_HEADER] = moment
+        response[LIVE_HEADER] = digest
         return response
 
     return require_safe(refreshable)
@@ -78,7 +78,7 @@ def _refresh(
         return HttpResponse(status=HTTPStatus.NOT_FOUND)
 
 
-def _moment(request: HttpRequest) -> str:
+def _state_digest(request: HttpRequest) -> str:
     """A digest of the database's state, the time slot, the URL and the user."""
     with connection.cursor() as cursor:
         # It names the transactions whose writes can be seen, so any commit changes it.
@@ -96,7 +96,7 @@ class Page:
         self.visible = visibility.resources(request.user).with_staleness()
         self.census = ResourceCounts(request.user)
 
-    def offers(self, listing: listings.Listing) -> bool:
+    def shows_in_menu(self, listing: listings.Listing) -> bool:
         """Whether the menu links to a list. A team gets a platform list only if it is not empty."""
         usual = listing.role in (None, *listings.WORKLOADS) or not self.census.coverage.for_a_team
         return usual or bool(self.census.tally(listing.role).total)
@@ -105,7 +105,7 @@ class Page:
         return [
             (heading, [(listing, self.census.tally(listing.role)) for listing in offered])
             for heading, entries in listings.MENU.items()
-            if (offered := list(filter(self.offers, entries)))
+            if (offered := list(filter(self.shows_in_menu, entries)))
         ]
 
     def render(

@@ -10,23 +10,25 @@ from xplane_admin.web.common.pages import Page, always_live
 @always_live
 def index(request: HttpRequest) -> HttpResponse:
     plane = controllers.seen_by(request.user)
-    loops = sorted(plane.controllers, key=_rank)
+    statuses = sorted(plane.controllers, key=_rank)
     totals = {
-        place: sum(getattr(loop.queue, place) for loop in loops)
+        place: sum(getattr(controller.queue, place) for controller in statuses)
         for place in ("running", "due", "backing_off", "waiting")
     }
-    due_since = min(filter(None, (loop.queue.due_since for loop in loops)), default=None)
+    due_since = min(
+        filter(None, (controller.queue.due_since for controller in statuses)), default=None
+    )
     context = {
         "plane": plane,
-        "loops": loops,
+        "controllers": statuses,
         "totals": {**totals, "due_since": due_since},
         "more_due": max(totals["due"] - len(plane.due), 0),
     }
     return Page(request).render("web/controllers.html", context, section="controllers")
 
 
-def _rank(loop: ControllerStatus) -> tuple[bool, ...]:
+def _rank(controller: ControllerStatus) -> tuple[bool, ...]:
     """A sort key that puts controllers in trouble first, then busy ones, then idle ones."""
-    queue = loop.queue
+    queue = controller.queue
     in_use = queue.running or queue.due or queue.waiting
-    return loop.state == "running", not queue.backing_off, not in_use
+    return controller.state == "running", not queue.backing_off, not in_use

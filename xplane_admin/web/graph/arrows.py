@@ -79,9 +79,9 @@ def lines(
     )
     for index, place in zip(shown, places, strict=True):
         drawn[index] = replace(drawn[index], caption_at=place)
-    for strand in framed.on_demand:
-        route = layout.direct(at[strand.source], at[strand.target])
-        bundle = GroupedEdge(strand.source, strand.target, [strand])
+    for edge in framed.on_demand:
+        route = layout.direct(at[edge.source], at[edge.target])
+        bundle = GroupedEdge(edge.source, edge.target, [edge])
         drawn.append(_line(bundle, route, nodes, {"on-demand": True}))
     return sorted(drawn, key=lambda line: line.to_cause)  # drawn last, so on top
 
@@ -94,15 +94,15 @@ def _drawn_line(
     An arrow that ends at a frame or a fold seems to mean every member. An arrow that means only
     some members branches on to their boxes, or else its caption gives their number.
     """
-    targets = {strand.target for strand in (*bundle.strands, *bundle.hidden)}
-    sources = {strand.source for strand in bundle.strands}
+    targets = {edge.target for edge in (*bundle.edges, *bundle.hidden)}
+    sources = {edge.source for edge in bundle.edges}
     if route == layout.direct(scene.at[bundle.source], scene.at[bundle.target]):
         # Other arrows meet at the middle of the frame, so aim level with this arrow's own boxes.
         ends = (bundle.source, sources), (bundle.target, targets)
         route = layout.direct(*(_level_with(end, keys, scene) for end, keys in ends))
     heads = _branches(bundle.target, targets, route.points[-1], scene)
     tails = _branches(bundle.source, sources, route.points[0], scene)
-    share = _share(bundle, targets if heads else None, scene)
+    share = _coverage_note(bundle, targets if heads else None, scene)
     line = _line(bundle, route, scene.nodes, {"terse": terse and not share})
     return replace(line, caption=f"{line.caption} {share}".strip(), tails=tails, heads=heads)
 
@@ -125,13 +125,13 @@ def _branches(end: str, keys: set[str], gate: layout.Point, scene: _Scene) -> tu
     return paths if len(paths) == len(ways) else ()
 
 
-def _share(bundle: GroupedEdge, reached: set[str] | None, scene: _Scene) -> str:
+def _coverage_note(bundle: GroupedEdge, reached: set[str] | None, scene: _Scene) -> str:
     """A caption suffix such as "(2 of 9)", if the arrow means only some of its target's members."""
     if frame := scene.frames.get(bundle.target):
         seeming = [scene.items[key] for key in reached] if reached else frame.items
     else:
         seeming = [scene.items[bundle.target]]
-    meant = {link.target for link in _links([*bundle.strands, *bundle.hidden])}
+    meant = {link.target for link in _links([*bundle.edges, *bundle.hidden])}
     members = {node.id for item in seeming for node in item.nodes}
     if members <= meant:
         return ""
@@ -146,7 +146,7 @@ def _line(
     nodes: dict[UUID, GraphNode],
     flags: dict[str, bool],
 ) -> Line:
-    links = _links(bundle.strands)
+    links = _links(bundle.edges)
     to_cause = bundle.to_cause and "on-demand" not in flags
     flags = flags | {
         "to-cause": to_cause,
@@ -155,7 +155,7 @@ def _line(
         "inferred": any(link.inferred for link in links),
         "ambiguous": any(link.ambiguous for link in links),
     }
-    strands = bundle.strands if bundle.is_exact else []
+    edges = bundle.edges if bundle.is_exact else []
     return Line(
         route,
         caption=_caption(bundle),
@@ -164,13 +164,13 @@ def _line(
         description=labels.some([_describe(link, nodes) for link in links]),
         classes=" ".join(name for name, is_set in flags.items() if is_set),
         to_cause=to_cause,
-        sources=" ".join(dict.fromkeys(strand.source for strand in strands)),
-        targets=" ".join(dict.fromkeys(strand.target for strand in strands)),
+        sources=" ".join(dict.fromkeys(edge.source for edge in edges)),
+        targets=" ".join(dict.fromkeys(edge.target for edge in edges)),
     )
 
 
 def _word(bundle: GroupedEdge) -> str:
-    links = _links(bundle.strands)
+    links = _links(bundle.edges)
     doubts = sorted({labels.doubt(link) for link in links} - {""})
     verbs = {labels.verb(link) for link in links}
     return (
@@ -179,7 +179,7 @@ def _word(bundle: GroupedEdge) -> str:
 
 
 def _caption(bundle: GroupedEdge) -> str:
-    count = len(_links([*bundle.strands, *bundle.hidden]))
+    count = len(_links([*bundle.edges, *bundle.hidden]))
     # A frame or a fold says itself how many are composed.
     if count == 1 or bundle.type in TREE_EDGES:
         return _word(bundle)
@@ -192,5 +192,5 @@ def _describe(link: GraphEdge, nodes: dict[UUID, GraphNode]) -> str:
     return f"{source} → {target} ({'; '.join(notes)})"
 
 
-def _links(strands: list[CollapsedEdge]) -> list[GraphEdge]:
-    return [link for strand in strands for link in strand.links]
+def _links(edges: list[CollapsedEdge]) -> list[GraphEdge]:
+    return [link for edge in edges for link in edge.links]

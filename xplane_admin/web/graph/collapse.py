@@ -16,7 +16,7 @@ FOLD_FROM = 8
 WELL = (Health.HEALTHY, Health.NONE)
 
 
-class ItemPair(NamedTuple):
+class Attachment(NamedTuple):
     """How an item is attached to its anchor, the neighbour nearer to the graph's own resource."""
 
     anchor: str
@@ -30,7 +30,7 @@ class GraphItem:
 
     key: str
     nodes: list[GraphNode]
-    tie: ItemPair | None = None
+    attachment: Attachment | None = None
     opened_from: str = ""  # the key of the fold that would otherwise hold it
     below: list[GraphNode] = field(
         default_factory=list
@@ -50,7 +50,7 @@ class CollapsedEdge:
 
 class CollapsedGraph(NamedTuple):
     items: list[GraphItem]
-    strands: list[CollapsedEdge]
+    edges: list[CollapsedEdge]
 
 
 def fold(graph: Graph, trail: list[UUID], opened: Container[str] | None) -> CollapsedGraph:
@@ -66,24 +66,28 @@ def fold(graph: Graph, trail: list[UUID], opened: Container[str] | None) -> Coll
     )
     items: dict[str, GraphItem] = {}
     key_of: dict[UUID, str] = {}
-    for ring in _rings(graph.nodes[0].id, links):
+    for ring in _by_distance(graph.nodes[0].id, links):
         alike = defaultdict(list)
         for id in sorted(ring, key=place.__getitem__):
             node, (anchor, type, needed) = nodes[place[id]], ring[id]
-            tie = ItemPair(key_of[anchor], type, needed) if anchor in key_of else None
-            if tie and id not in trail and _goes_inside(items[tie.anchor], tie, node):
-                items[tie.anchor].below.append(node)
-                key_of[id] = tie.anchor
+            attachment = Attachment(key_of[anchor], type, needed) if anchor in key_of else None
+            if (
+                attachment
+                and id not in trail
+                and _goes_inside(items[attachment.anchor], attachment, node)
+            ):
+                items[attachment.anchor].below.append(node)
+                key_of[id] = attachment.anchor
             else:
-                alike[tie, id if id in trail else _likeness(node)].append(node)
-        for (tie, likeness), group in alike.items():
-            key = hashlib.sha256(repr((tie, likeness)).encode()).hexdigest()[:10]
-            for item in _items(key, group, tie, opened):
+                alike[attachment, id if id in trail else _similarity_key(node)].append(node)
+        for (attachment, similarity), group in alike.items():
+            key = hashlib.sha256(repr((attachment, similarity)).encode()).hexdigest()[:10]
+            for item in _items(key, group, attachment, opened):
                 items[item.key] = item
                 key_of.update((node.id, item.key) for node in item.nodes)
     loose = [GraphItem(str(node.id), [node]) for node in nodes if node.id not in key_of]
     in_order = sorted([*items.values(), *loose], key=lambda item: place[item.nodes[0].id])
-    return CollapsedGraph(in_order, _strands(links, key_of, trail))
+    return CollapsedGraph(in_order, _collapse_edges(links, key_of, trail))
 
 
 def trail_to_cause(graph: Graph) -> list[UUID]:
@@ -125,7 +129,7 @@ def _path(links: list[GraphEdge], start: UUID, goal: UUID) -> list[UUID]:
     return []
 
 
-def _rings(start: UUID, links: list[GraphEdge]) -> list[dict[UUID, tuple[UUID, str, bool]]]:
+def _by_distance(start: UUID, links: list[GraphEdge]) -> list[dict[UUID, tuple[UUID, str, bool]]]:
     """Groups nodes by their distance from `start`, each with the neighbour it is attached to.
 
     Tree edges are followed first, so a node is attached to its parent and not to a sibling.
@@ -138,38 +142,38 @@ def _rings(start: UUID, links: list[GraphEdge]) -> list[dict[UUID, tuple[UUID, s
     reached = set()
     queue = [(0, 0, 0, start, (start, "", True))]
     while queue:
-        detours, depth, _, node, tie = heapq.heappop(queue)
+        detours, depth, _, node, attachment = heapq.heappop(queue)
         if node not in reached:
             reached.add(node)
-            rings[depth][node] = tie
+            rings[depth][node] = attachment
             for order, other, type, needed in neighbours[node]:
                 cost = detours + (type not in TREE_EDGES)
                 heapq.heappush(queue, (cost, depth + 1, order, other, (node, type, needed)))
     return [rings[depth] for depth in sorted(rings)]
 
 
-def _goes_inside(anchor: GraphItem, tie: ItemPair, node: GraphNode) -> bool:
+def _goes_inside(anchor: GraphItem, attachment: Attachment, node: GraphNode) -> bool:
     row = node.resource
     is_well = row is not None and row.health in WELL and row.tree_health in WELL and not row.stale
-    return is_well and len(anchor.nodes) > 1 and tie.needed and tie.type in TREE_EDGES
+    return is_well and len(anchor.nodes) > 1 and attachment.needed and attachment.type in TREE_EDGES
 
 
-def _likeness(node: GraphNode) -> tuple[object, ...]:
+def _similarity_key(node: GraphNode) -> tuple[object, ...]:
     row = node.resource
     state = (row.health, row.tree_health, row.stale) if row else str(node.absent)
     return node.group, node.kind, state
 
 
 def _items(
-    key: str, group: list[GraphNode], tie: ItemPair | None, opened: Container[str] | None
+    key: str, group: list[GraphNode], attachment: Attachment | None, opened: Container[str] | None
 ) -> list[GraphItem]:
     foldable = len(group) >= FOLD_FROM
     if foldable and opened is not None and key not in opened:
-        return [GraphItem(key, group, tie)]
-    return [GraphItem(str(node.id), [node], tie, key if foldable else "") for node in group]
+        return [GraphItem(key, group, attachment)]
+    return [GraphItem(str(node.id), [node], attachment, key if foldable else "") for node in group]
 
 
-def _strands(
+def _collapse_edges(
     links: list[GraphEdge], key_of: dict[UUID, str], trail: list[UUID]
 ) -> list[CollapsedEdge]:
     to_cause = {(str(source), str(target)) for source, target in steps(trail, links)}

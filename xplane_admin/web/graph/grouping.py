@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from xplane_admin.analysis.choices import TREE_EDGES, EdgeType
-from xplane_admin.web.graph.collapse import CollapsedEdge, CollapsedGraph, GraphItem, ItemPair
+from xplane_admin.web.graph.collapse import Attachment, CollapsedEdge, CollapsedGraph, GraphItem
 
 FRAME_FROM = 5
 HUB_FROM = 7
@@ -24,7 +24,7 @@ _REPEATED = (EdgeType.COMPOSITION, EdgeType.REVISION, EdgeType.DEFINITION, EdgeT
 @dataclass(frozen=True)
 class Frame:
     key: str
-    tie: ItemPair
+    attachment: Attachment
     items: list[GraphItem]
     secrets: list[GraphItem] = field(default_factory=list)  # each used by one of its items alone
 
@@ -35,23 +35,23 @@ class GroupedEdge:
 
     source: str
     target: str
-    strands: list[CollapsedEdge]
+    edges: list[CollapsedEdge]
     hidden: list[CollapsedEdge] = field(default_factory=list)  # to the same target, and not drawn
 
     @property
     def type(self) -> str:
-        return self.strands[0].type
+        return self.edges[0].type
 
     @property
     def to_cause(self) -> bool:
-        return any(strand.to_cause for strand in self.strands)
+        return any(edge.to_cause for edge in self.edges)
 
     @property
     def is_exact(self) -> bool:
         """Whether every source of the arrow needs every target of the arrow."""
-        sources = {strand.source for strand in self.strands}
-        targets = {strand.target for strand in self.strands}
-        return len(sources) * len(targets) == len(self.strands)
+        sources = {edge.source for edge in self.edges}
+        targets = {edge.target for edge in self.edges}
+        return len(sources) * len(targets) == len(self.edges)
 
 
 @dataclass(frozen=True)
@@ -62,39 +62,39 @@ class GroupedGraph:
 
 
 def frame(folded: CollapsedGraph, here: str) -> GroupedGraph:
-    """Puts siblings in frames and merges their arrows. `here` is the key of the graph's own item."""
+    """Puts siblings in frames and merges their arrows. `here` is the graph's own item's key."""
     frames = _frames(folded)
     holder = {item.key: frame.key for frame in frames for item in (*frame.items, *frame.secrets)}
-    strands, on_demand = _without_repeats(folded.strands)
+    edges, on_demand = _without_repeats(folded.edges)
     alike = defaultdict(list)
-    for strand in strands:
-        source, target = (holder.get(end, end) for end in (strand.source, strand.target))
+    for edge in edges:
+        source, target = (holder.get(end, end) for end in (edge.source, edge.target))
         if source == target:
-            source, target = strand.source, strand.target
-        alike[source, target, strand.type].append(strand)
+            source, target = edge.source, edge.target
+        alike[source, target, edge.type].append(edge)
     bundles = [GroupedEdge(source, target, group) for (source, target, _), group in alike.items()]
     drawn, at_hubs = _thin_hubs(bundles, here)
-    inexact = [strand for bundle in drawn if not bundle.is_exact for strand in bundle.strands]
+    inexact = [edge for bundle in drawn if not bundle.is_exact for edge in bundle.edges]
     return GroupedGraph(frames, drawn, on_demand + at_hubs + inexact)
 
 
 def _without_repeats(
-    strands: list[CollapsedEdge],
+    edges: list[CollapsedEdge],
 ) -> tuple[list[CollapsedEdge], list[CollapsedEdge]]:
-    stated = {(strand.source, strand.target) for strand in strands}
+    stated = {(edge.source, edge.target) for edge in edges}
     speakers = defaultdict(list)
-    for strand in strands:
-        if strand.type in (EdgeType.BINDS, EdgeType.REVISION):
-            speakers[strand.source].append(strand.target)
-        elif strand.type == EdgeType.REVISION_OF:
-            speakers[strand.target].append(strand.source)
+    for edge in edges:
+        if edge.type in (EdgeType.BINDS, EdgeType.REVISION):
+            speakers[edge.source].append(edge.target)
+        elif edge.type == EdgeType.REVISION_OF:
+            speakers[edge.target].append(edge.source)
     kept: list[CollapsedEdge] = []
     repeats: list[CollapsedEdge] = []
-    for strand in strands:
-        repeated = strand.type in _REPEATED and any(
-            (speaker, strand.target) in stated for speaker in speakers[strand.source]
+    for edge in edges:
+        repeated = edge.type in _REPEATED and any(
+            (speaker, edge.target) in stated for speaker in speakers[edge.source]
         )
-        (repeats if repeated and not strand.to_cause else kept).append(strand)
+        (repeats if repeated and not edge.to_cause else kept).append(edge)
     return kept, repeats
 
 
@@ -112,48 +112,56 @@ def _thin_hubs(
             drawn += bundles
             continue
         first, *rest = sorted(bundles, key=lambda bundle: not bundle.to_cause)
-        hidden = [strand for bundle in rest for strand in bundle.strands]
-        drawn.append(GroupedEdge(first.source, target, first.strands, hidden))
+        hidden = [edge for bundle in rest for edge in bundle.edges]
+        drawn.append(GroupedEdge(first.source, target, first.edges, hidden))
         on_demand += hidden
     return drawn, on_demand
 
 
 def _frames(folded: CollapsedGraph) -> list[Frame]:
-    trees = [strand for strand in folded.strands if strand.type in TREE_EDGES]
-    parents = {strand.source for strand in trees}
-    anchors = {item.tie.anchor for item in folded.items if item.tie and item.tie.needed}
+    trees = [edge for edge in folded.edges if edge.type in TREE_EDGES]
+    parents = {edge.source for edge in trees}
+    anchors = {
+        item.attachment.anchor
+        for item in folded.items
+        if item.attachment and item.attachment.needed
+    }
     into = defaultdict(list)
-    for strand in trees:
-        into[strand.target].append(strand)
+    for edge in trees:
+        into[edge.target].append(edge)
     siblings = defaultdict(list)
     for item in folded.items:
-        tie = _parent(item, into[item.key]) or (None if item.key in anchors else item.tie)
-        if tie and item.key not in parents:
-            siblings[tie].append(item)
-    groups = [(tie, items) for tie, items in siblings.items() if len(items) >= FRAME_FROM]
+        attachment = _parent(item, into[item.key]) or (
+            None if item.key in anchors else item.attachment
+        )
+        if attachment and item.key not in parents:
+            siblings[attachment].append(item)
+    groups = [
+        (attachment, items) for attachment, items in siblings.items() if len(items) >= FRAME_FROM
+    ]
     frames = [Frame(f"frame-{number}", *group) for number, group in enumerate(groups)]
-    _take_in_secrets(frames, folded)
+    _add_secrets_to_frames(frames, folded)
     return frames
 
 
-def _parent(item: GraphItem, strands: list[CollapsedEdge]) -> ItemPair | None:
+def _parent(item: GraphItem, edges: list[CollapsedEdge]) -> Attachment | None:
     """The attachment to the one item that composes or binds every node of `item`, if any.
 
     A fold of a ProviderConfig's users, for example, may have many parents.
     """
-    for strand in strands:
-        held = {link.target for link in strand.links if link.confirmed or item.nodes[0].absent}
+    for edge in edges:
+        held = {link.target for link in edge.links if link.confirmed or item.nodes[0].absent}
         if all(node.id in held for node in item.nodes):
-            return ItemPair(strand.source, strand.type, needed=True)
+            return Attachment(edge.source, edge.type, needed=True)
     return None
 
 
-def _take_in_secrets(frames: list[Frame], folded: CollapsedGraph) -> None:
+def _add_secrets_to_frames(frames: list[Frame], folded: CollapsedGraph) -> None:
     """Moves a Secret with one user into that user's frame, to show whose Secret it is."""
     holder = {item.key: frame for frame in frames for item in frame.items}
     users = defaultdict(set)
-    for strand in folded.strands:
-        users[strand.target].add(strand.source)
+    for edge in folded.edges:
+        users[edge.target].add(edge.source)
     for item in folded.items:
         node = item.nodes[0]
         is_secret = (node.group, node.kind) == ("", "Secret")

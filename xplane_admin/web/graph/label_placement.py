@@ -10,7 +10,7 @@ LINE_HEIGHT = 13
 _LETTER_WIDTH = 6
 _LETTERS = 12
 """As many as fit between two columns of boxes."""
-_REACH = 160
+_MAX_SHIFT = 160
 """A caption that stood further from its arrow would be taken for another's."""
 
 
@@ -48,14 +48,19 @@ def apart(captions: Iterable[tuple[Point, str]], boxes: Sequence[Rect] = ()) -> 
 def _nearest_free(asked: Point, caption: str, obstacles: Sequence[Rect]) -> Point:
     """The free place nearest to `asked`. Only places that touch an obstacle need be tried."""
     own = area(asked, caption)
-    around = Rect(own.x - _REACH, own.y - _REACH, own.width + 2 * _REACH, own.height + 2 * _REACH)
+    around = Rect(
+        own.x - _MAX_SHIFT,
+        own.y - _MAX_SHIFT,
+        own.width + 2 * _MAX_SHIFT,
+        own.height + 2 * _MAX_SHIFT,
+    )
     near = list(filter(around.overlaps, obstacles))
     xs = {0, *(one.x - own.right for one in near), *(one.right - own.x for one in near)}
     ys = {0, *(one.y - own.bottom for one in near), *(one.bottom - own.y for one in near)}
     shifts = sorted((x * x + y * y, Point(x, y)) for x, y in product(xs, ys))
     for distance, shift in shifts:
         moved = own.moved(shift)
-        if distance > _REACH**2:
+        if distance > _MAX_SHIFT**2:
             break
         if moved.x >= 0 and moved.y >= 0 and not any(map(moved.overlaps, near)):
             return asked.moved(shift)

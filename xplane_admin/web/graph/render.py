@@ -125,7 +125,7 @@ def _place(
             # A class or a Composition sits beside what was made from it, which saves a column.
             beside=bundle.type == EdgeType.REVISION_OF
             or (bundle.type == EdgeType.CLASS and bundle.source in managed),
-            weight=1 if bundle.type not in TREE_EDGES else 4 * min(len(bundle.strands), 4),
+            weight=1 if bundle.type not in TREE_EDGES else 4 * min(len(bundle.edges), 4),
         )
         for bundle in framed.drawn
     )
@@ -194,11 +194,11 @@ def _box(
 
 def _heading(frame: Frame, items: dict[str, GraphItem]) -> str:
     count = sum(len(item.nodes) + len(item.below) for item in frame.items)
-    if frame.tie.type in TREE_EDGES and frame.tie.needed:
+    if frame.attachment.type in TREE_EDGES and frame.attachment.needed:
         relation = "Composed by"
     else:
-        relation = "Needed by" if frame.tie.needed else "Depending on"
-    anchor = items[frame.tie.anchor].nodes
+        relation = "Needed by" if frame.attachment.needed else "Depending on"
+    anchor = items[frame.attachment.anchor].nodes
     name = _count(anchor) if len(anchor) > 1 else anchor[0].name
     return f"{relation} {labels.shorten(name, 36)} · {count} here"
 

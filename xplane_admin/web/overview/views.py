@@ -1,4 +1,4 @@
-"""Shows health counts, the largest problems and recent activity."""
+"""Shows health counts, the worst problems and recent activity."""
 
 from datetime import timedelta
 from typing import TypeVar
@@ -20,10 +20,10 @@ from xplane_admin.web.common.pages import Page, live
 from xplane_admin.web.problems.views import with_examples
 
 PROBLEMS_SHOWN = 8
-NEWS_SHOWN = 6
+RECENT_SHOWN = 6
 ROLLOUTS_SHOWN = 3
 
-_News = TypeVar("_News", Event, ConditionChange)
+_Entry = TypeVar("_Entry", Event, ConditionChange)
 
 
 @live
@@ -37,14 +37,14 @@ def overview(request: HttpRequest) -> HttpResponse:
         "tiles": _tiles(page),
         "problems": with_examples(page, found[:PROBLEMS_SHOWN]),
         "problem_count": len(found),
-        "under_way": rows.with_related(under_way[:NEWS_SHOWN], page.visible),
+        "under_way": rows.with_related(under_way[:RECENT_SHOWN], page.visible),
         "under_way_count": under_way.count(),
         "rollouts": rollouts.latest(today, page.visible, ROLLOUTS_SHOWN),
         "warnings": _latest(_warnings(request.user), page.visible),
         "changes": _latest(visibility.history(request.user).order_by("-at", "-id"), page.visible),
         "in_use": in_use,
         "claims": listings.CLAIMS,
-        "starter": "" if in_use else empty_state.command(request.user),
+        "starter_command": "" if in_use else empty_state.command(request.user),
     }
     return page.render("web/overview.html", context, section="overview")
 
@@ -52,7 +52,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 def _tiles(page: Page) -> list[tuple[Listing, HealthCounts]]:
     last = listings.PACKAGES if page.census.tally(Role.PACKAGE).total else listings.CLASSES
     shown = (listings.CLAIMS, listings.COMPOSITES, listings.MANAGED, last)
-    if not page.offers(last):
+    if not page.shows_in_menu(last):
         shown = (*shown[:-1], listings.EVERYTHING)
     return [(listing, page.census.tally(listing.role)) for listing in shown]
 
@@ -70,8 +70,8 @@ def _warnings(user: AnyUser) -> QuerySet[Event]:
     return recent.filter(type="Warning").order_by("-last_seen", "id")
 
 
-def _latest(news: QuerySet[_News], visible: ResourceQuerySet) -> list[tuple[_News, Resource]]:
+def _latest(entries: QuerySet[_Entry], visible: ResourceQuerySet) -> list[tuple[_Entry, Resource]]:
     """The first few entries about objects that still exist, each paired with its object."""
-    items = list(news.filter(resource_uid__in=visible.values("uid"))[:NEWS_SHOWN])
+    items = list(entries.filter(resource_uid__in=visible.values("uid"))[:RECENT_SHOWN])
     about = visible.defer(*rows.BULKY).in_bulk({item.resource_id for item in items})
     return [(item, about[item.resource_id]) for item in items if item.resource_id in about]

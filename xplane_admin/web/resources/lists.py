@@ -33,10 +33,10 @@ def resources(request: HttpRequest, listing: Listing) -> HttpResponse:
     active = {name: value for name, value in active.items() if value}
     choices = _choices(page, listing, scope, query)
     in_form = {"q", "label", *(choice.name for choice in choices)}
-    tally = page.census.tally(listing.role)
+    counts = page.census.tally(listing.role)
     context: dict[str, Any] = {
         "listing": listing,
-        "tally": tally,
+        "counts": counts,
         "table": tables.table(
             page, listing, found, number=query.get("page"), ordering=ordering, query=text
         ),
@@ -45,8 +45,8 @@ def resources(request: HttpRequest, listing: Listing) -> HttpResponse:
         "choices": choices,
         "chips": [(n, v, _without(request.GET, n)) for n, v in active.items() if n not in in_form],
     }
-    if not tally.total and listing.role in (None, Role.CLAIM, Role.MANAGED):
-        context["starter"] = empty_state.command(request.user)
+    if not counts.total and listing.role in (None, Role.CLAIM, Role.MANAGED):
+        context["starter_command"] = empty_state.command(request.user)
     status = HTTPStatus.BAD_REQUEST if errors else HTTPStatus.OK
     return page.render("web/list.html", context, section=listing.slug, status=status)
 

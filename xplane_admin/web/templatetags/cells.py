@@ -1,4 +1,4 @@
-"""Renders the cells after the name in a list's row. A template is too slow for hundreds of cells."""
+"""Renders the cells after the name in a list's row. Templates are slow for hundreds of cells."""
 
 from collections.abc import Callable
 from typing import NamedTuple

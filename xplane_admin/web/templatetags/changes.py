@@ -35,7 +35,7 @@ def may_create(user: AnyUser) -> bool:
 
 
 @register.simple_tag
-def offers(user: AnyUser, resource: Resource) -> dict[str, Any]:
+def available_changes(user: AnyUser, resource: Resource) -> dict[str, Any]:
     """Flags that decide which edit, delete and recovery controls a resource's page shows."""
     return {
         "change": not permissions.to_change(user, resource),
@@ -66,5 +66,5 @@ def effect(name: str, count: int | None = None) -> SafeString:
 
 
 @register.simple_tag
-def tally(counts: dict[str, int]) -> SafeString:
+def effect_counts(counts: dict[str, int]) -> SafeString:
     return format_html_join(" ", "{}", ([effect(*pair)] for pair in counts.items() if pair[1]))

@@ -80,11 +80,11 @@ class ObjectForm(forms.Form):
         self._is_new = not fields.text(base, "metadata.name")
         self._spec = lay_out(schema, base.get("spec"), for_team=for_team)
         self._names = [SchemaNode(("metadata", "name"), _NAME, None, required=True)] * self._is_new
-        self._marks = [
+        self._labels_and_annotations = [
             SchemaNode(("metadata", name), _STRINGS, fields.value_at(base, f"metadata.{name}"))
             for name in ("labels", "annotations")
         ]
-        self._leaves = [*self._names, *self._spec.leaves(), *self._marks]
+        self._leaves = [*self._names, *self._spec.leaves(), *self._labels_and_annotations]
         # A claim that names no Secret gets no connection details, which are what it is made for.
         named = (leaf for leaf in self._leaves if leaf.path == ("spec", _SECRET, "name"))
         self._secret = next(named, None) if is_claim and self._is_new else None
@@ -108,7 +108,7 @@ class ObjectForm(forms.Form):
 
     def clean(self) -> None:
         self.result = copy.deepcopy(self._base)
-        for node in (*self._names, *self._marks):
+        for node in (*self._names, *self._labels_and_annotations):
             self._apply(node, self.result.setdefault("metadata", {}))
         self._apply(self._spec, self.result)
         for node in self._names:
@@ -154,12 +154,12 @@ class ObjectForm(forms.Form):
         for path, message in causes:
             # A rule over the whole spec names the field that it wants in its message.
             paths = [path, *_NAMED_FIELD.findall(message)]
-            leaf = next(filter(None, map(self._holder, paths)), None)
-            exact = leaf and (".".join(leaf.path) == path or not self._holder(path))
+            leaf = next(filter(None, map(self._leaf_for, paths)), None)
+            exact = leaf and (".".join(leaf.path) == path or not self._leaf_for(path))
             words = message if exact or not path else f"{path}: {message}"
             self.add_error(leaf.name if leaf else None, words)
 
-    def _holder(self, path: str) -> SchemaNode | None:
+    def _leaf_for(self, path: str) -> SchemaNode | None:
         for leaf in self._leaves:
             own = ".".join(leaf.path)
             if path == own or path.startswith((f"{own}.", f"{own}[")):
@@ -171,7 +171,10 @@ class ObjectForm(forms.Form):
         wanted = [node for node in top if node.required or self._secret in node.children]
         machinery = [node for node in top if node.is_machinery and node not in wanted]
         own = [node for node in top if node not in machinery]
-        folds = {"Crossplane settings": machinery, "Labels and annotations": self._marks}
+        folds = {
+            "Crossplane settings": machinery,
+            "Labels and annotations": self._labels_and_annotations,
+        }
         return [
             *(self._entry(node) for node in (*self._names, *own)),
             *(

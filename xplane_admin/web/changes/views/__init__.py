@@ -1,1 +1,1 @@
-"""The views that create, edit and delete. `xplane_admin.changes` authorises and audits the writes."""
+"""The views that create, edit and delete. `xplane_admin.changes` makes and audits the writes."""

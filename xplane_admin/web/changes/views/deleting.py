@@ -43,7 +43,7 @@ class DeleteForm(common.TypedNameForm):
         self.has_changed_consequences = False
 
     def clean_base(self) -> str:
-        # The service takes an empty base to mean that no preview was read, and skips its check.
+        # The service takes an empty base to mean that no preview was read.
         return str(self.cleaned_data["base"] or "none")
 
     def submit(self, write: Callable[..., Receipt]) -> Receipt | None:

@@ -127,9 +127,11 @@ def paste(request: HttpRequest) -> HttpResponse:
         form.add_error("file", str(unreadable))
 
     def send(reviewed: str, **how: Any) -> ApplyReport:
-        said = form.cleaned_data
-        where = {"namespace": said["namespace"], "base": reviewed}
-        return services.submit(request.user, said["cluster"], said["manifest"], **where, **how)
+        entered = form.cleaned_data
+        where = {"namespace": entered["namespace"], "base": reviewed}
+        return services.submit(
+            request.user, entered["cluster"], entered["manifest"], **where, **how
+        )
 
     return Editor(request, "Paste YAML", form).run(send)
 
@@ -141,10 +143,10 @@ def edit(request: HttpRequest, id: UUID) -> HttpResponse:
         return redirect("web:edit-yaml", id=id)
     team = permissions.namespaces(request.user, resource.resource_kind) is not None
     data = _entered(request)
-    start = _Start(request, resource, data)
+    start = _EditBase(request, resource, data)
     if data is not None and data.get("step") == "latest":
         changes = ObjectForm(schema, start.object, data, for_team=team).changes()
-        start = _Start(request, resource)
+        start = _EditBase(request, resource)
         data = {**changes, "start": start.token}
     body = ObjectForm(schema, start.object, data, for_team=team)
     title = f"Edit {resource.name}"
@@ -166,7 +168,7 @@ def edit(request: HttpRequest, id: UUID) -> HttpResponse:
 def edit_yaml(request: HttpRequest, id: UUID) -> HttpResponse:
     resource = common.find_for(request, id, "edit", permissions.to_change)
     data = _entered(request)
-    start = _Start(request, resource, None if request.POST.get("step") == "latest" else data)
+    start = _EditBase(request, resource, None if request.POST.get("step") == "latest" else data)
     if data is not None:
         data["start"] = start.token
     form = YamlForm(data, start=start.token, manifest=dumping.dump(start.object))
@@ -178,7 +180,7 @@ def edit_yaml(request: HttpRequest, id: UUID) -> HttpResponse:
     return Editor(request, f"Edit {resource.name}", form, resource=resource).run(send)
 
 
-class _Start:
+class _EditBase:
     """The redacted object as the editor first showed it, which tells what the user changed."""
 
     object: Object

@@ -70,10 +70,10 @@ def recover(request: HttpRequest, id: UUID) -> HttpResponse:
     form = RecoverForm(request, resource)
     status = common.status_of(form)
     if form.is_valid():
-        said = form.cleaned_data
-        name = said["external_name"] if said["found"] == ADOPT else None
+        entered = form.cleaned_data
+        name = entered["external_name"] if entered["found"] == ADOPT else None
         try:
-            rest = {key: said[key] for key in ("uid", "began", "reason")}
+            rest = {key: entered[key] for key in ("uid", "began", "reason")}
             receipt = interrupted_creates.recover(
                 request.user, resource, external_name=name, **rest
             )

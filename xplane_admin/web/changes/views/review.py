@@ -68,7 +68,7 @@ class Editor:
             if refusal.code == "consequences_changed":
                 self.context["outdated"] = True
                 return self._send(send, confirmed=False)
-            self._complain(str(refusal), refusal.code)
+            self._add_error(str(refusal), refusal.code)
             if isinstance(refusal, ManifestError) and refusal.line and not self.body:
                 self.form.fields["manifest"].widget.attrs["data-line"] = refusal.line
             return self.show(refusal.status)
@@ -83,7 +83,7 @@ class Editor:
             "limit": MAX_BYTES,
             "entries": self.body and self.body.entries(),
             "faults": [fault for part in parts for fault in part.non_field_errors()],
-            "misfits": [one for part in parts for one in part if one.errors],
+            "invalid_fields": [one for part in parts for one in part if one.errors],
         }
         return self._render("editor", context, status)
 
@@ -126,10 +126,10 @@ class Editor:
                 self.body.blame(causes)
             elif not one.ok or one.outcome in written:
                 where = f"Line {one.line}, {one}: " if several else ""
-                self._complain(where + (one.detail or _done(one)), one.code)
+                self._add_error(where + (one.detail or _done(one)), one.code)
         return self.show(max(HTTPStatus.BAD_REQUEST, *(one.status for one in report.documents)))
 
-    def _complain(self, message: str, code: str) -> None:
+    def _add_error(self, message: str, code: str) -> None:
         self.form.add_error(None, message)
         if code == "conflict" and self.resource:
             self.context["conflict"] = True
