@@ -79,7 +79,7 @@ def _pause_commands(resource: Resource, page: Page) -> list[str]:
     lean = page.visible.select_related("resource_kind").defer(*rows.BULKY, "resource_kind__facts")
     return [
         manifest.kubectl(child, "annotate", "--overwrite", "crossplane.io/paused=true")
-        for child in graph.tree(resource, lean)
+        for child in tree.members(resource, lean)
         if child.role in listings.WORKLOADS and child.health != Health.PAUSED
     ]
 
