@@ -24,9 +24,14 @@ class AccessScope:
 
 
 EVERYWHERE = AccessScope((("", ""),))
+"""For code that reads the mirror on behalf of no user: `Resource.objects.within(EVERYWHERE)`."""
 
 
 def access_scope_of(rows: object) -> AccessScope:
     """The scope that `within` gave a queryset. Raises `UnscopedError` if the queryset has none."""
-    scope: AccessScope = getattr(rows, "_access_scope", None) or EVERYWHERE
+    scope = getattr(rows, "_access_scope", None)
+    if not isinstance(scope, AccessScope):
+        raise UnscopedError(
+            "these resources were never scoped to a user: start from visibility.resources(user)"
+        )
     return scope
