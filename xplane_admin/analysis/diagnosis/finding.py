@@ -63,7 +63,9 @@ def blame_absence(node: Node, code: Code, need: NodeDependency, around: Neighbou
     return blame(node, code, need, _ABSENCES.get(absent, "does not exist"))
 
 
-def blame_reach(node: Node, code: Code, need: NodeDependency, around: Neighbourhood) -> Finding:
+def blame_absent_or_foreign(
+    node: Node, code: Code, need: NodeDependency, around: Neighbourhood
+) -> Finding:
     """Blames a target that is absent or belongs to another team, without revealing which."""
     if around.absent(node, need) in (Absent.UNSERVED, Absent.NOT_ACTIVATED):
         return blame_absence(node, code, need, around)

@@ -15,7 +15,7 @@ from xplane_admin.analysis.diagnosis.finding import (
     Finding,
     blame,
     blame_absence,
-    blame_reach,
+    blame_absent_or_foreign,
     own,
     wait_for,
 )
@@ -76,7 +76,7 @@ def _broken_link(node: Node, need: NodeDependency, around: Neighbourhood) -> Fin
     if node.namespace not in ("", need.target.namespace):
         taken = target and around.parents.get(need.id) is not node and _is_taken(target)
         if around.lacks(node, need) or (taken and not around.cannot_list(need)):
-            return blame_reach(node, Code.RESOURCE_MISSING, need, around)
+            return blame_absent_or_foreign(node, Code.RESOURCE_MISSING, need, around)
         target = None if taken else target
     if around.lacks(node, need):
         return blame_absence(node, Code.RESOURCE_MISSING, need, around)
@@ -215,7 +215,7 @@ def _unresolved_reference(node: Node, around: Neighbourhood) -> Finding | None:
     met = {need.field for need in ours}
     for need in sorted(needs, key=lambda need: need.field):
         if around.lacks(node, need) or (need in found and need.field not in met):
-            say = blame_reach if around.could_be_foreign(node, need) else blame_absence
+            say = blame_absent_or_foreign if around.could_be_foreign(node, need) else blame_absence
             return say(node, Code.REFERENCE_UNRESOLVED, need, around)
     targets = list(ours.values())
     health = worst(target.health for target in targets)
