@@ -8,6 +8,7 @@ from reconcilers.composition.claim import sync
 from reconcilers.composition.composite import applying, status
 from reconcilers.composition.kinds import XRD
 from reconcilers.composition.xrd.definition import Definition, DefinitionError
+from reconcilers.kube import apply
 from reconcilers.kube.client import Query
 from reconcilers.managed import secrets
 from reconcilers.resource import conditions, meta
@@ -132,7 +133,7 @@ class _Reconcile:
         reference = meta.reference_to(desired)
         if claim.spec.get("resourceRef") != reference:
             claim.patch(spec={"resourceRef": reference})
-        composite = applying.apply(self._client, self._kind, desired, existing, sync.MANAGER)
+        composite = apply.if_changed(self._client, self._kind, desired, existing, sync.MANAGER)
         if not existing and claim.has_vanished():
             self._client.delete(self._kind, Key.of(composite), uid=composite["metadata"]["uid"])
             raise StepError(_BIND, "the claim was deleted meanwhile", then=Done())

@@ -14,6 +14,7 @@ from reconcilers.composition.kinds import CLAIM_NAMESPACE
 from reconcilers.composition.rendering.render import Rendering
 from reconcilers.composition.usages import marks
 from reconcilers.composition.xrd.definition import Definition
+from reconcilers.kube import apply, managed_fields
 from reconcilers.kube.errors import ApiError, ConflictError
 from reconcilers.managed import secrets
 from reconcilers.resource import meta, names
@@ -165,17 +166,17 @@ class ComposedResourceApplier:
 
     def _apply(self, wanted: _Wanted, *, lenient: bool) -> None:
         kind, manifest, current = wanted.kind, wanted.manifest, wanted.current
-        if current and applying.is_applied(manifest, current, self._manager):
+        if current and managed_fields.is_applied(manifest, current, self._manager):
             return
         if lenient:
             manifest = self._without_unknown_fields(kind, manifest)
         try:
             # The resource's own controller may have written to it during rendering.
             with suppress(ConflictError):
-                applying.apply(self._client, kind, manifest, current, self._manager)
+                apply.if_changed(self._client, kind, manifest, current, self._manager)
                 return
             current = self._find_adoptable(kind, Key.of(manifest))
-            applying.apply(self._client, kind, manifest, current, self._manager)
+            apply.if_changed(self._client, kind, manifest, current, self._manager)
         except ApiError as error:
             # An apply that does not fit the schema is answered with a 500.
             if error.status in _REFUSAL_STATUSES or "typed patch object" in str(error):

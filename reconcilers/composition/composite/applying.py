@@ -2,26 +2,13 @@
 
 from typing import Any
 
-from reconcilers.kube import apply as server_side
 from reconcilers.kube import managed_fields
-from reconcilers.kube.client import Client
-from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import dig
 
 COMPOSED = "apiextensions.crossplane.io/composed/"
 """The prefix of the field manager with which a composite applies its composed resources."""
 EMBEDDED = "x-kubernetes-embedded-resource"
-
-
-def apply(
-    client: Client, kind: Kind, manifest: Object, current: Object | None, manager: str
-) -> Object:
-    """Raises a conflict unless the object is still `current`, or is still absent."""
-    return server_side.if_changed(client, kind, manifest, current, manager)
-
-
-def is_applied(manifest: Object, current: Object, manager: str) -> bool:
-    return managed_fields.is_applied(manifest, current, manager)
 
 
 def set_by_parent(obj: Object) -> Object:

@@ -6,7 +6,6 @@ import pytest
 
 from benchmarks.chaos.writes.faults import Killed, tapped
 from reconcilers.composition import functions
-from reconcilers.composition.composite import applying
 from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE
 from reconcilers.composition.rendering.messages import (
     CustomCondition,
@@ -15,6 +14,7 @@ from reconcilers.composition.rendering.messages import (
     Response,
     State,
 )
+from reconcilers.kube import apply
 from reconcilers.kube.client import Query
 from reconcilers.kube.errors import ConflictError
 from reconcilers.managed import secrets
@@ -235,15 +235,15 @@ def test_no_crash_of_a_claims_deletion_leaves_its_composite(plane, sheds, shed):
 def test_a_claim_that_goes_in_spite_of_its_new_finalizer_takes_its_composite_along(
     plane, sheds, shed, monkeypatch
 ):
-    claim, apply, made = shed(), applying.apply, []
+    claim, if_changed, made = shed(), apply.if_changed, []
 
     def lose_the_claim_first(*arguments):
         plane.patch(claim, {"metadata": {"finalizers": None}})
         plane.delete(claim)
-        made.append(apply(*arguments))
+        made.append(if_changed(*arguments))
         return made[0]
 
-    monkeypatch.setattr(applying, "apply", lose_the_claim_first)
+    monkeypatch.setattr(apply, "if_changed", lose_the_claim_first)
     assert sheds.run(claim) == Done()
     assert plane.find(made[0]) is None
 
