@@ -51,7 +51,7 @@ class History:
 
     state: Plane
     next: list[Turn] = field(default_factory=list)
-    records: list[ReconcileRecord] = field(default_factory=list)
+    passes: list[ReconcileRecord] = field(default_factory=list)
 
     @property
     def message(self) -> str:
