@@ -12,6 +12,7 @@ from xplane_admin.changes.deletion.cascade import Cascade, CascadeStep, is_class
 from xplane_admin.changes.deletion.cascade_sources import MirrorSource
 from xplane_admin.changes.results import AffectedResource, DeletionEffect, DeletionImpact
 from xplane_admin.mirror.models import Edge, Resource, ResourceQuerySet
+from xplane_admin.mirror.models.scope import access_scope_of
 
 _MAX_NAMES = 5
 _NON_DEPENDENCY_EDGES = (
@@ -79,7 +80,7 @@ class _ImpactBuilder:
         new = self._source.unmirrored
         mirrored = self._visible.filter(id__in={row.id for row in rows} - new)
         shown = {self._root.id, *mirrored.values_list("id", flat=True)}
-        scope = self._visible.reach
+        scope = access_scope_of(self._visible)
         shown |= {r.id for r in rows if r.id in new and scope.covers(r.cluster_id, r.namespace)}
         # A new member of a tree will belong to whoever has its parent.
         for step in (step for step in self._cascade.steps if step.row.id in new):
