@@ -146,7 +146,8 @@ def test_the_backoff_doubles_to_its_cap(outcome, failures, delay):
     lease = Lease(QueueItem("backoff", Key("", "a")), "token", 0, failures)
     queue = Mock(Queue, lease=15)
     queue.take.side_effect, queue.exchange.return_value = [lease, None], None
-    QueueWorker(Mock(context="test"), queue, [controller], slots=1, on_stuck=lambda: None).drain()
+    unconnected = Client(SimpleNamespace(context=SimpleNamespace(name="test")))
+    QueueWorker(unconnected, queue, [controller], slots=1, on_stuck=lambda: None).drain()
     assert eventually(lambda: queue.exchange.call_args).args[:2] == (lease, Add(delay))
 
 
