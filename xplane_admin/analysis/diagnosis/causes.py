@@ -64,7 +64,7 @@ class Cause(NamedTuple):
         return self.advice or REMEDIES[self.code]
 
 
-PASSING = (
+TRANSIENT = (
     Code.CLAIM_LAGS,
     Code.CREATE_UNFINISHED,
     Code.DELETING,

@@ -14,7 +14,7 @@ import structlog
 from reconcilers.resource.keys import Object
 from reconcilers.resource.phases import Phase
 from xplane_admin.analysis.choices import EdgeType, Health, Role, worst
-from xplane_admin.analysis.diagnosis.causes import PASSING, Cause, Code
+from xplane_admin.analysis.diagnosis.causes import TRANSIENT, Cause, Code
 from xplane_admin.analysis.diagnosis.finding import Finding, with_error
 from xplane_admin.analysis.diagnosis.graph_rules import examine
 from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node
@@ -42,6 +42,7 @@ class Derived(NamedTuple):
     problem: str
     problem_since: str | None
     passing: bool
+    """Whether the cause is transient. The fields are named after the columns of `Resource`."""
     fault: Object | None
 
 
@@ -52,7 +53,7 @@ class _RootCause(NamedTuple):
     origin: Node
     resource: uuid.UUID
     cause: Cause
-    passing: bool
+    is_transient: bool
     problem: str
 
 
@@ -93,7 +94,7 @@ class _RollupEvaluator:
             top_id=str(top.id) if top.role in (Role.CLAIM, Role.COMPOSITE) else None,
             problem=trouble.problem if trouble else "",
             problem_since=trouble.origin.since if trouble else None,
-            passing=bool(trouble and trouble.passing),
+            passing=bool(trouble and trouble.is_transient),
             fault=self._fault(node, trouble) if trouble and trouble.origin is node else None,
         )
 
@@ -120,9 +121,9 @@ class _RollupEvaluator:
             origin, found = other, self._finding(other)
         if not (cause := found.cause):
             return None
-        passing = cause.code in PASSING and found.health is not Health.FAILING
+        is_transient = cause.code in TRANSIENT and found.health is not Health.FAILING
         problem = problem_id(cause.code, cause.pattern)
-        return _RootCause(start.health, origin, found.resource, cause, passing, problem)
+        return _RootCause(start.health, origin, found.resource, cause, is_transient, problem)
 
     def _echoes(self, node: Node) -> bool:
         """Whether the node only repeats the trouble of a resource below it."""
@@ -138,7 +139,7 @@ class _RollupEvaluator:
         def order(depth: int, node: Node, trouble: _RootCause) -> tuple[object, ...]:
             # The deepest trouble wins, but the topmost pause: a parent is paused in its own right.
             place = depth if trouble.health is Health.PAUSED else -depth
-            return _RANK[trouble.health], self._is_echo(node), trouble.passing, place, node.id
+            return _RANK[trouble.health], self._is_echo(node), trouble.is_transient, place, node.id
 
         ranked = [
             (order(depth, node, trouble), node)

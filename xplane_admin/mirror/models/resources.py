@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from xplane_admin.analysis.choices import Health, Role
 from xplane_admin.mirror.models.clusters import ROLES, Cluster, ResourceKind, cluster_is_stale, flag
 from xplane_admin.mirror.models.expressions import among_results, severity
-from xplane_admin.mirror.models.scope import AccessScope, access_scope_of
+from xplane_admin.mirror.models.scope import AccessScope
 
 TIE_BREAKERS = ("name", "namespace", "kind", "id")
 
@@ -34,10 +34,6 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
         rows = self.all()
         rows._access_scope = scope
         return rows
-
-    @property
-    def reach(self) -> AccessScope:
-        return access_scope_of(self)
 
     def _clone(self) -> Self:
         rows: Self = super()._clone()  # type: ignore[misc]

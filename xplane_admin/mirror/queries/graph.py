@@ -109,17 +109,6 @@ def dependents(resource: Resource, visible: QuerySet[Resource]) -> QuerySet[Reso
     return visible.filter(id__in=sources).exclude(id=resource.id).order_by(*_WORST_FIRST)
 
 
-def tree(resource: Resource, visible: QuerySet[Resource]) -> list[Resource]:
-    """The resource itself, then all that it binds or composes, parents first."""
-    found = {resource.id: resource}
-    level = [resource]
-    while level:
-        children = visible.filter(parent_id__in=[row.id for row in level])
-        level = [row for row in children.order_by("kind", "name", "id") if row.id not in found]
-        found.update((row.id, row) for row in level)
-    return list(found.values())
-
-
 class _Walk:
     def __init__(self, start: Resource, visible: QuerySet[Resource]) -> None:
         self._start = start

@@ -125,8 +125,8 @@ def sharing(resource: Resource, visible: Rows) -> list[Resource]:
 
 def _troubled(visible: Rows) -> Rows:
     """The resources at fault, and the resources that wait for them across a reference."""
-    just_begun = Q(passing=True, problem_since__gt=Now() - PATIENCE)
-    return visible.exclude(problem="").exclude(just_begun)
+    still_transient = Q(passing=True, problem_since__gt=Now() - PATIENCE)
+    return visible.exclude(problem="").exclude(still_transient)
 
 
 def _at_fault(visible: Rows, troubled: Rows) -> Rows:
