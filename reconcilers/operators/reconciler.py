@@ -21,13 +21,7 @@ from reconcilers.resource import conditions, meta, schema
 from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.runtime import lifecycle
-from reconcilers.runtime.controller import (
-    Done,
-    Outcome,
-    PassExpiredError,
-    RequeueAfter,
-    Retry,
-)
+from reconcilers.runtime.controller import Done, Outcome, ReconcileExpiredError, RequeueAfter, Retry
 from reconcilers.runtime.interruption import Interrupted, TimeLimitError
 from reconcilers.telemetry import passes, spans
 
@@ -38,7 +32,7 @@ S = TypeVar("S")
 RESYNC_JITTER = 0.1
 LAST_CLEANUP_POLL = 2.0
 """The longest pause between calls of a cleanup that has to finish within this reconcile."""
-_EXPECTED = (KubeError, PassExpiredError, SendError, TerminalError)
+_EXPECTED = (KubeError, ReconcileExpiredError, SendError, TerminalError)
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,8 @@ from reconcilers.runtime.controller import (
     Controller,
     Done,
     Outcome,
-    PassExpiredError,
     ReconcileContext,
+    ReconcileExpiredError,
     RequeueAfter,
     Retry,
 )
@@ -100,7 +100,7 @@ class Task:
         try:
             return timeouts.limited(self._call, run, self.timeout, what="the task", name=self.name)
         except Exception as error:
-            crashed = not isinstance(error, KubeError | PassExpiredError)
+            crashed = not isinstance(error, KubeError | ReconcileExpiredError)
             log.warning("task failed", error=explain(error), exc_info=crashed)
             passes.failed(explain(error))
             return Retry()

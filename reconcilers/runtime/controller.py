@@ -65,7 +65,7 @@ class Followed(NamedTuple):
     labels: str = ""
 
 
-class PassExpiredError(Exception):
+class ReconcileExpiredError(Exception):
     """The reconcile is out of time, or its key may by now be running elsewhere."""
 
 
@@ -81,7 +81,7 @@ class ReconcileContext:
     def check(self) -> None:
         """Raises if the reconcile has expired. Call it before any change outside the cluster."""
         if time.monotonic() >= self.deadline():
-            raise PassExpiredError("the pass ran out of time or lost its lease")
+            raise ReconcileExpiredError("the pass ran out of time or lost its lease")
 
     def until(self, end: float) -> "ReconcileContext":
         """A copy of the context that expires no later than `end` on the monotonic clock."""

@@ -17,7 +17,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from reconcilers.runtime import processes
-from reconcilers.runtime.controller import PassExpiredError
+from reconcilers.runtime.controller import ReconcileExpiredError
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class Interrupted(BaseException):
     """Raised in a thread whose time is up. `except Exception` does not catch it."""
 
 
-class TimeLimitError(PassExpiredError):
+class TimeLimitError(ReconcileExpiredError):
     """Plug-in code was interrupted. The text is one line, fit for a user."""
 
 

@@ -14,7 +14,13 @@ from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.runtime import lifecycle
-from reconcilers.runtime.controller import Done, Outcome, PassExpiredError, ReconcileContext, Retry
+from reconcilers.runtime.controller import (
+    Done,
+    Outcome,
+    ReconcileContext,
+    ReconcileExpiredError,
+    Retry,
+)
 from reconcilers.telemetry import passes
 
 log = structlog.get_logger(__name__)
@@ -80,7 +86,7 @@ class ReconciledObject:
         """Turns any failure into a `StepError`, except a conflict, which only needs a retry."""
         try:
             yield
-        except (StepError, ConflictError, PassExpiredError):
+        except (StepError, ConflictError, ReconcileExpiredError):
             raise
         except pydantic.ValidationError as error:
             raise StepError(reason, f"{doing}: {schema.explain(error)}") from error

@@ -29,8 +29,8 @@ from reconcilers.runtime.controller import (
     Controller,
     Done,
     Outcome,
-    PassExpiredError,
     ReconcileContext,
+    ReconcileExpiredError,
     RequeueAfter,
     Retry,
 )
@@ -253,7 +253,7 @@ class QueueWorker:
                 return running.controller.reconcile(run)
         except ConflictError:
             return Retry(soon=True)
-        except (KubeError, PassExpiredError) as error:
+        except (KubeError, ReconcileExpiredError) as error:
             account.notes.error = str(error) or type(error).__name__
             log.warning("pass failed", error=account.notes.blanked(account.notes.error))
         except Exception as error:

@@ -174,8 +174,8 @@ def test_a_team_sees_its_own_passes_and_nothing_of_the_rest(plane, db):
 def test_a_silent_redis_is_reported_and_waited_for_only_once(
     redis_url, settings, api, client, monkeypatch, caplog
 ):
-    monkeypatch.setattr(controllers, "PATIENCE", 0.05)
-    monkeypatch.setattr(controllers, "REST", 600)
+    monkeypatch.setattr(controllers, "REDIS_TIMEOUT", 0.05)
+    monkeypatch.setattr(controllers, "REDIS_RETRY_AFTER", 600)
     ours, foreign = bucket(), row("vpc", cluster="test")
     with Proxy.before(redis_url) as proxy:
         settings.REDIS_URL = proxy.url(redis_url)

@@ -1,7 +1,7 @@
 """The state of the control plane, limited to what a user may see.
 
-The state is in Redis, and the console must work without Redis. So a read times out after `PATIENCE`
-seconds, and after a failure no read is tried for `REST` seconds.
+The state is in Redis, and the console must work without Redis. So a read times out after
+`REDIS_TIMEOUT` seconds, and after a failure no read is tried for `REDIS_RETRY_AFTER` seconds.
 """
 
 import time
@@ -28,15 +28,15 @@ from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.analysis.redaction import redact, wrapped
 from xplane_admin.control import metrics, overview
-from xplane_admin.control.overview import ControllerStatus, Due, Overview, Plane
+from xplane_admin.control.overview import ControllerStatus, ControlPlaneState, DueObject, Overview
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
 
 log = structlog.get_logger(__name__)
 
 T = TypeVar("T")
 
-PATIENCE = 0.5
-REST = 5.0
+REDIS_TIMEOUT = 0.5
+REDIS_RETRY_AFTER = 5.0
 DUE_SHOWN = 20
 
 _ALL_STOPPED = (
@@ -49,7 +49,7 @@ _ALL_STOPPED = (
 class History:
     """The recent reconciles of one resource, and when the next is due."""
 
-    state: Plane
+    state: ControlPlaneState
     next: list[Turn] = field(default_factory=list)
     passes: list[ReconcileRecord] = field(default_factory=list)
 
@@ -63,22 +63,24 @@ class Outage:
     """A cluster that our controllers should be reconciling, but are not known to be."""
 
     cluster: str
-    state: Plane
+    state: ControlPlaneState
 
     @property
     def message(self) -> str:
-        return _ALL_STOPPED if self.state is Plane.OFF else overview.MESSAGES[self.state]
+        return (
+            _ALL_STOPPED if self.state is ControlPlaneState.OFF else overview.MESSAGES[self.state]
+        )
 
 
 def outages(user: AnyUser) -> list[Outage]:
     """The outages in the user's clusters. A console that runs no controllers has none."""
-    state, clusters = _read_redis(overview.standing) or (Plane.UNKNOWN, set())
-    if state is Plane.RUNNING:
+    state, clusters = _read_redis(overview.state_and_clusters) or (ControlPlaneState.UNKNOWN, set())
+    if state is ControlPlaneState.RUNNING:
         return []
-    if state is Plane.UNKNOWN or (state is Plane.OFF and clusters):
+    if state is ControlPlaneState.UNKNOWN or (state is ControlPlaneState.OFF and clusters):
         # No process reports on the controllers, so go by where their kinds are installed.
         ours = set(visibility.kinds(user).filter(ours=True).values_list("cluster_id", flat=True))
-        clusters = ours if state is Plane.UNKNOWN else ours & clusters
+        clusters = ours if state is ControlPlaneState.UNKNOWN else ours & clusters
     return [
         Outage(name, state) for name in sorted(clusters) if visibility.scope_of(user).enters(name)
     ]
@@ -98,12 +100,12 @@ def seen_by(user: AnyUser) -> Overview:
             return Overview(whole.state, withheld=True, due=_due_among(redis, with_due_items, rows))
         return replace(whole, due=_longest_due(redis, with_due_items, rows))
 
-    return _read_redis(read) or Overview(Plane.UNKNOWN)
+    return _read_redis(read) or Overview(ControlPlaneState.UNKNOWN)
 
 
 def _longest_due(
     redis: Redis, controllers: dict[str, ControllerStatus], rows: ResourceQuerySet
-) -> list[Due]:
+) -> list[DueObject]:
     times = dict(
         islice(inspection.longest_due(redis, list(controllers), DUE_SHOWN).items(), DUE_SHOWN)
     )
@@ -113,7 +115,7 @@ def _longest_due(
 
 def _due_among(
     redis: Redis, controllers: dict[str, ControllerStatus], rows: ResourceQuerySet
-) -> list[Due]:
+) -> list[DueObject]:
     """Looks up when each row is due. A team's objects may be far from the head of the queue."""
     ids = _resource_ids(controllers, rows)
     return _due_entries(inspection.due_times(redis, list(ids)), controllers, ids)
@@ -137,9 +139,11 @@ def _due_entries(
     times: dict[QueueItem, datetime],
     controllers: dict[str, ControllerStatus],
     ids: dict[QueueItem, UUID],
-) -> list[Due]:
+) -> list[DueObject]:
     return [
-        Due(item.controller, controllers[item.controller].kind, *item.key, due_at, ids.get(item))
+        DueObject(
+            item.controller, controllers[item.controller].kind, *item.key, due_at, ids.get(item)
+        )
         for item, due_at in islice(times.items(), DUE_SHOWN)
     ]
 
@@ -179,7 +183,7 @@ def history(resource: Resource) -> History:
         records.sort(key=lambda record: record.started_at, reverse=True)
         return History(overview.state(redis), turns, records)
 
-    return _read_redis(read) or History(Plane.UNKNOWN)
+    return _read_redis(read) or History(ControlPlaneState.UNKNOWN)
 
 
 def _is_about(record: ReconcileRecord, resource: Resource) -> bool:
@@ -203,8 +207,8 @@ class _RedisConnection:
     def __init__(self, url: str) -> None:
         self.redis = Redis.from_url(
             url,
-            socket_timeout=PATIENCE,
-            socket_connect_timeout=PATIENCE,
+            socket_timeout=REDIS_TIMEOUT,
+            socket_connect_timeout=REDIS_TIMEOUT,
             retry=Retry(NoBackoff(), 0),
         )
         self.retry_at = 0.0
@@ -225,5 +229,5 @@ def _read_redis(read: Callable[[Redis], T]) -> T | None:
         return read(connection.redis)
     except RedisError as error:
         log.info("cannot read the controllers' state from Redis", error=str(error))
-        connection.retry_at = time.monotonic() + REST
+        connection.retry_at = time.monotonic() + REDIS_RETRY_AFTER
         return None

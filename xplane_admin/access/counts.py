@@ -129,7 +129,7 @@ class ResourceCounts:
         groups = visibility.resources(user).order_by().values(*columns)
         self._groups = list(groups.annotate(number=Count("*")))
 
-    def tally(self, role: str | None) -> HealthCounts:
+    def of_role(self, role: str | None) -> HealthCounts:
         """Counts the resources of a role, or of all roles, by the health of their trees."""
         healths: Counter[str] = Counter()
         masked = 0

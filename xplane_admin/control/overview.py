@@ -14,7 +14,7 @@ from xplane_admin.analysis.redaction.redact import redact_text
 from xplane_admin.control import heartbeat
 
 
-class Plane(StrEnum):
+class ControlPlaneState(StrEnum):
     """The state of the control plane as a whole."""
 
     RUNNING = "running"
@@ -25,19 +25,19 @@ class Plane(StrEnum):
 
 
 MESSAGES = {
-    Plane.RUNNING: "",
-    Plane.NO_WORKERS: "No worker runs controllers, so nothing is reconciled."
+    ControlPlaneState.RUNNING: "",
+    ControlPlaneState.NO_WORKERS: "No worker runs controllers, so nothing is reconciled."
     " Start `xplane-admin worker` with `XPLANE_CONTROLLERS` set.",
-    Plane.NO_LEADER: "No dispatch process leads, so nothing is reconciled."
+    ControlPlaneState.NO_LEADER: "No dispatch process leads, so nothing is reconciled."
     " Check that `xplane-admin dispatch` is running and can use its Lease.",
-    Plane.OFF: "The controllers of xplane-admin are off: no process is running with"
+    ControlPlaneState.OFF: "The controllers of xplane-admin are off: no process is running with"
     " `XPLANE_CONTROLLERS` set. Crossplane's own controllers are not shown here.",
-    Plane.UNKNOWN: "Redis is not answering, so the state of the controllers is unknown."
+    ControlPlaneState.UNKNOWN: "Redis is not answering, so the state of the controllers is unknown."
     " While it is down, they reconcile nothing.",
 }
 
 
-class Activity(StrEnum):
+class ControllerState(StrEnum):
     """The state of one controller."""
 
     RUNNING = "running"
@@ -48,7 +48,7 @@ class Activity(StrEnum):
 
 
 @dataclass(frozen=True)
-class Dispatch:
+class DispatcherStatus:
     process: str
     leading: bool
     errors: dict[str, str]
@@ -70,7 +70,7 @@ class ControllerStatus:
     group: str
     kind: str
     gvk: str
-    state: Activity
+    state: ControllerState
     error: str
     slots: int
     queue: Depth
@@ -78,7 +78,7 @@ class ControllerStatus:
 
 
 @dataclass(frozen=True)
-class Due:
+class DueObject:
     """An object that waits for a free slot."""
 
     controller: str
@@ -92,14 +92,14 @@ class Due:
 
 @dataclass(frozen=True)
 class Overview:
-    state: Plane
+    state: ControlPlaneState
     cluster: str = ""
     lease: str = ""
     withheld: bool = False
-    dispatchers: list[Dispatch] = field(default_factory=list)
+    dispatchers: list[DispatcherStatus] = field(default_factory=list)
     workers: list[Worker] = field(default_factory=list)
     controllers: list[ControllerStatus] = field(default_factory=list)
-    due: list[Due] = field(default_factory=list)
+    due: list[DueObject] = field(default_factory=list)
 
     @property
     def message(self) -> str:
@@ -132,7 +132,7 @@ def read(redis: Redis) -> Overview:
         cluster=next((status["cluster"] for status in statuses), ""),
         lease=next((status["lease"] for status in dispatching.values()), ""),
         dispatchers=[
-            Dispatch(name, status["leading"], _dispatcher_errors(status, names))
+            DispatcherStatus(name, status["leading"], _dispatcher_errors(status, names))
             for name, status in sorted(dispatching.items(), key=lambda s: not s[1]["leading"])
         ],
         workers=workers,
@@ -140,11 +140,11 @@ def read(redis: Redis) -> Overview:
     )
 
 
-def state(redis: Redis) -> Plane:
+def state(redis: Redis) -> ControlPlaneState:
     return _state(*_enabled_processes(redis))
 
 
-def standing(redis: Redis) -> tuple[Plane, set[str]]:
+def state_and_clusters(redis: Redis) -> tuple[ControlPlaneState, set[str]]:
     """The control plane's state, and the clusters that its controllers run on or last ran on."""
     dispatching, working = _enabled_processes(redis)
     clusters = {status["cluster"] for status in (*dispatching.values(), *working.values())}
@@ -162,20 +162,20 @@ def _enabled_processes(redis: Redis) -> tuple[dict[str, Any], dict[str, Any]]:
     return dispatching, working
 
 
-def _state(dispatching: dict[str, Any], working: dict[str, Any]) -> Plane:
+def _state(dispatching: dict[str, Any], working: dict[str, Any]) -> ControlPlaneState:
     if not dispatching and not working:
-        return Plane.OFF
+        return ControlPlaneState.OFF
     if not any(status["leading"] for status in dispatching.values()):
-        return Plane.NO_LEADER
-    return Plane.RUNNING if working else Plane.NO_WORKERS
+        return ControlPlaneState.NO_LEADER
+    return ControlPlaneState.RUNNING if working else ControlPlaneState.NO_WORKERS
 
 
-def _activity(started: bool, error: str, slots: int) -> Activity:
+def _activity(started: bool, error: str, slots: int) -> ControllerState:
     if not started:
-        return Activity.REFUSED if error else Activity.STOPPED
+        return ControllerState.REFUSED if error else ControllerState.STOPPED
     if error:
-        return Activity.WATCH_FAILING
-    return Activity.RUNNING if slots else Activity.NO_WORKER
+        return ControllerState.WATCH_FAILING
+    return ControllerState.RUNNING if slots else ControllerState.NO_WORKER
 
 
 def _dispatcher_errors(status: dict[str, Any], controllers: set[str]) -> dict[str, str]:

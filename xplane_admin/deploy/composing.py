@@ -25,7 +25,7 @@ def dispatch(loaded: Loaded) -> Iterator[Rule]:
     yield from (rule._replace(verbs=FOLLOW) for rule in _composable(loaded))
 
 
-def passes(loaded: Loaded) -> Iterator[Rule]:
+def worker_rules(loaded: Loaded) -> Iterator[Rule]:
     yield on(SECRET, ["get", "create", "patch"])
     yield from previews()
     yield from _composable(loaded)

@@ -55,10 +55,10 @@ class BaseInstallation:
             return
         dispatch.allow(needs.dispatch(controllers))
         dispatch.allow_in(self.namespace, needs.lease(self.lease))
-        worker.allow(needs.passes(controllers))
+        worker.allow(needs.worker_rules(controllers))
         if composing.is_on(self.loaded):
             dispatch.allow(composing.dispatch(self.loaded))
-            worker.allow(composing.passes(self.loaded))
+            worker.allow(composing.worker_rules(self.loaded))
         is_global = any(c.query and not c.query.kind.namespaced for c in controllers)
         if is_global and self._scope.namespaces != [EVERYWHERE]:
             worker.allow_in("default", [needs.EVENTS])  # where cluster-scoped objects' events go

@@ -36,7 +36,7 @@ def lease(name: str) -> Iterator[Rule]:
     yield Rule(LEASE.group, [LEASE.plural], ["get", "update"], [name])
 
 
-def passes(controllers: Sequence[Controller]) -> Iterator[Rule]:
+def worker_rules(controllers: Sequence[Controller]) -> Iterator[Rule]:
     for controller in controllers:
         yield EVENTS
         yield from controller.rules

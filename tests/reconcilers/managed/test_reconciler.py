@@ -10,7 +10,7 @@ from reconcilers.managed import reconciler, secrets, timing
 from reconcilers.managed.policy import ManagementPolicy
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key
-from reconcilers.runtime.controller import Done, PassExpiredError, RequeueAfter, Retry
+from reconcilers.runtime.controller import Done, ReconcileExpiredError, RequeueAfter, Retry
 from reconcilers.runtime.reconciled_object import is_settled
 from tests.reconcilers.toys import SHELF, TOY, Crash, Parameters, Toys, crash
 from tests.support import eventually
@@ -337,7 +337,7 @@ def test_a_call_that_hangs_is_reported_and_keeps_its_key_until_it_returns(world)
 
 
 def test_a_pass_that_has_lost_its_lease_calls_no_provider(world):
-    with pytest.raises(PassExpiredError):
+    with pytest.raises(ReconcileExpiredError):
         world.run(TOY, world.toy(), deadline=0)
     assert world.shop.calls == []
 

@@ -44,7 +44,7 @@ class Driver:
 
     def __init__(self, cluster, declaration, *namespaces, limited=False):
         [self.controller] = controllers = plugins.assemble([declaration]).controllers
-        rules = rbac.merge([*needs.passes(controllers), *needs.dispatch(controllers)])
+        rules = rbac.merge([*needs.worker_rules(controllers), *needs.dispatch(controllers)])
         kubeconfig = cluster.limited_kubeconfig(rules) if limited else cluster.kubeconfig
         self.client = Client.connect(str(kubeconfig)).confined(namespaces)
         self.requests = []

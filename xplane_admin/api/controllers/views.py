@@ -13,10 +13,10 @@ from reconcilers.runtime.stats import Result
 from xplane_admin.access import controllers, visibility
 from xplane_admin.access.controllers import DUE_SHOWN
 from xplane_admin.api.common.base import StrictViewSet
-from xplane_admin.control.overview import Activity, Plane
+from xplane_admin.control.overview import ControllerState, ControlPlaneState
 
-PLANES = [plane.value for plane in Plane]
-ACTIVITIES = [activity.value for activity in Activity]
+PLANES = [plane.value for plane in ControlPlaneState]
+ACTIVITIES = [activity.value for activity in ControllerState]
 RESULTS = list(get_args(Result))
 
 

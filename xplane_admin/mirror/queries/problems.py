@@ -25,7 +25,7 @@ from xplane_admin.mirror.models.scope import access_scope_of
 
 Rows: TypeAlias = QuerySet[Resource]
 
-PATIENCE = timedelta(minutes=10)
+GRACE_PERIOD = timedelta(minutes=10)
 """How long a transient cause, such as `waiting`, may last before it counts as a problem."""
 
 MAX_CLAIMS = 10
@@ -125,7 +125,7 @@ def sharing(resource: Resource, visible: Rows) -> list[Resource]:
 
 def _troubled(visible: Rows) -> Rows:
     """The resources at fault, and the resources that wait for them across a reference."""
-    still_transient = Q(passing=True, problem_since__gt=Now() - PATIENCE)
+    still_transient = Q(passing=True, problem_since__gt=Now() - GRACE_PERIOD)
     return visible.exclude(problem="").exclude(still_transient)
 
 

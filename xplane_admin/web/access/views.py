@@ -257,7 +257,7 @@ def _suggestions(request: HttpRequest) -> dict[str, Any]:
     page = Page(request)
     owners = page.visible.exclude(owner_namespace="").order_by("owner_namespace")
     names: dict[str, Any] = {
-        "cluster": page.census.coverage.clusters,
+        "cluster": page.counts.coverage.clusters,
         "namespace": owners.values_list("owner_namespace", flat=True).distinct()[:SUGGESTED],
     }
     if services.manages_people(request.user):

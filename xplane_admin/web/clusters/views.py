@@ -15,10 +15,10 @@ PAGE_SIZE = 100
 @live
 def clusters(request: HttpRequest) -> HttpResponse:
     page = Page(request)
-    numbers = page.census.by_kind()
+    numbers = page.counts.by_kind()
     wanted = request.GET.get("q", "").strip().lower()
     known = visibility.kinds(request.user).with_staleness().defer("facts")
-    names = [cluster.name for cluster in page.census.coverage.clusters]
+    names = [cluster.name for cluster in page.counts.coverage.clusters]
     kinds = [
         visibility.redact_status(request.user, kind)
         for kind in known

@@ -94,16 +94,16 @@ class Page:
     def __init__(self, request: HttpRequest) -> None:
         self._request = request
         self.visible = visibility.resources(request.user).with_staleness()
-        self.census = ResourceCounts(request.user)
+        self.counts = ResourceCounts(request.user)
 
     def shows_in_menu(self, listing: listings.Listing) -> bool:
         """Whether the menu links to a list. A team gets a platform list only if it is not empty."""
-        usual = listing.role in (None, *listings.WORKLOADS) or not self.census.coverage.for_a_team
-        return usual or bool(self.census.tally(listing.role).total)
+        usual = listing.role in (None, *listings.WORKLOADS) or not self.counts.coverage.for_a_team
+        return usual or bool(self.counts.of_role(listing.role).total)
 
     def _menu(self) -> list[tuple[str, list[tuple[listings.Listing, HealthCounts]]]]:
         return [
-            (heading, [(listing, self.census.tally(listing.role)) for listing in offered])
+            (heading, [(listing, self.counts.of_role(listing.role)) for listing in offered])
             for heading, entries in listings.MENU.items()
             if (offered := list(filter(self.shows_in_menu, entries)))
         ]
@@ -115,8 +115,8 @@ class Page:
         frame = {
             "section": section,
             "refreshing": refreshing,
-            "coverage": self.census.coverage,
-            "several_clusters": len(self.census.coverage.clusters) > 1,
+            "coverage": self.counts.coverage,
+            "several_clusters": len(self.counts.coverage.clusters) > 1,
             "menu": self._menu(),
         }
         response = render(self._request, template, frame | context)

@@ -113,7 +113,8 @@ class Row:
 
     @property
     def is_default_class(self) -> bool:
-        return dig(self.resource.object, "metadata", "annotations", meta.DEFAULT_CLASS) == "true"
+        marked = dig(self.resource.object, "metadata", "annotations", meta.DEFAULT_CLASS)
+        return bool(marked == "true")
 
     def _condition(self, condition: dict[str, Any]) -> ConditionRow:
         status = condition.get("status") or "Unknown"

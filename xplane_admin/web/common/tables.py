@@ -51,8 +51,8 @@ def table(
 ) -> Table:
     """Builds one page of a table. With no `ordering`, the headings are not links to sort by."""
     columns = listing.columns_for(
-        several_clusters=len(page.census.coverage.clusters) > 1,
-        classes=bool(page.census.tally(Role.CLASS).total),
+        several_clusters=len(page.counts.coverage.clusters) > 1,
+        classes=bool(page.counts.of_role(Role.CLASS).total),
     )
     cells = {f"cell_{column.key}": column.value for column in columns if column.value}
     if listings.USERS in columns:

@@ -31,7 +31,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     page = Page(request)
     found = problems.groups(page.visible)
     under_way = _under_way(page.visible)
-    in_use = any(page.census.tally(role).total for role in listings.WORKLOADS)
+    in_use = any(page.counts.of_role(role).total for role in listings.WORKLOADS)
     today = visibility.timeline(request.user).between(timezone.now() - timedelta(days=1))
     context = {
         "tiles": _tiles(page),
@@ -50,17 +50,17 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 
 def _tiles(page: Page) -> list[tuple[Listing, HealthCounts]]:
-    last = listings.PACKAGES if page.census.tally(Role.PACKAGE).total else listings.CLASSES
+    last = listings.PACKAGES if page.counts.of_role(Role.PACKAGE).total else listings.CLASSES
     shown = (listings.CLAIMS, listings.COMPOSITES, listings.MANAGED, last)
     if not page.shows_in_menu(last):
         shown = (*shown[:-1], listings.EVERYTHING)
-    return [(listing, page.census.tally(listing.role)) for listing in shown]
+    return [(listing, page.counts.of_role(listing.role)) for listing in shown]
 
 
 def _under_way(visible: ResourceQuerySet) -> QuerySet[Resource]:
     """Resources with a transient cause that has not lasted long enough to be a problem."""
     begun = visible.exclude(problem="").filter(
-        fault__isnull=False, passing=True, problem_since__gt=Now() - problems.PATIENCE
+        fault__isnull=False, passing=True, problem_since__gt=Now() - problems.GRACE_PERIOD
     )
     return begun.defer(*rows.BULKY).order_by("problem_since", "id")
 

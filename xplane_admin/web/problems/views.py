@@ -39,7 +39,7 @@ def index(request: HttpRequest) -> HttpResponse:
             status=HTTPStatus.BAD_REQUEST,
         )
     everything = problems.groups(asked.qs)
-    names = [cluster.name for cluster in page.census.coverage.clusters]
+    names = [cluster.name for cluster in page.counts.coverage.clusters]
     namespaces = sorted({name for problem in everything for name in problem.namespaces})
     choices = [
         choice(request.GET, "health", _HEALTHS, terms=True),

@@ -95,7 +95,7 @@ def _gone(request: HttpRequest, page: Page, id: UUID) -> HttpResponse:
     # An earlier deletion says nothing of a later object with the same name.
     newest = visibility.timeline(request.user).of(id).changes.order_by("-id").first()
     deleted = newest is not None and newest.type == EntryType.DELETED
-    if is_live(request) and deleted and not page.census.coverage.filling:
+    if is_live(request) and deleted and not page.counts.coverage.filling:
         # The open page keeps what it last showed, and says that the object has gone.
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
     context = {"entries": _entries(request, id), "deleted": deleted}

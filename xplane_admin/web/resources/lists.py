@@ -33,7 +33,7 @@ def resources(request: HttpRequest, listing: Listing) -> HttpResponse:
     active = {name: value for name, value in active.items() if value}
     choices = _choices(page, listing, scope, query)
     in_form = {"q", "label", *(choice.name for choice in choices)}
-    counts = page.census.tally(listing.role)
+    counts = page.counts.of_role(listing.role)
     context: dict[str, Any] = {
         "listing": listing,
         "counts": counts,
@@ -82,7 +82,7 @@ def _named_first(scope: ResourceQuerySet, text: str) -> ResourceQuerySet:
 def _choices(
     page: Page, listing: Listing, scope: ResourceQuerySet, query: QueryDict
 ) -> list[FilterChoice]:
-    choices = [choice(query, "kind", page.census.kind_names(listing.role))]
+    choices = [choice(query, "kind", page.counts.kind_names(listing.role))]
     if listings.HEALTH in listing.columns:
         choices.append(choice(query, "tree_health", Health, title="health", terms=True))
     if listing.role is None:
@@ -90,6 +90,6 @@ def _choices(
     if listings.NAMESPACE in listing.columns:
         namespaces = scope.filter(namespace__gt="").values_list("namespace", flat=True)
         choices.append(choice(query, "namespace", namespaces.order_by("namespace").distinct()))
-    if len(clusters := page.census.coverage.clusters) > 1:
+    if len(clusters := page.counts.coverage.clusters) > 1:
         choices.append(choice(query, "cluster", [cluster.name for cluster in clusters]))
     return choices

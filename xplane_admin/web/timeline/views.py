@@ -61,12 +61,12 @@ class _Filters(forms.Form):
 def timeline(request: HttpRequest) -> HttpResponse:
     page, query = Page(request), request.GET
     owners = page.visible.exclude(owner_namespace="").values_list("owner_namespace", flat=True)
-    clusters = [cluster.name for cluster in page.census.coverage.clusters]
+    clusters = [cluster.name for cluster in page.counts.coverage.clusters]
     context: dict[str, Any] = {
         "windows": {key: title for key, (title, _) in _WINDOWS.items()},
         "choices": [
             choice(query, "type", _TYPES, title="entry", terms=True),
-            choice(query, "kind", page.census.kind_names(None)),
+            choice(query, "kind", page.counts.kind_names(None)),
             choice(query, "namespace", owners.order_by("owner_namespace").distinct()),
             *(
                 [choice(query, "cluster", clusters)]
