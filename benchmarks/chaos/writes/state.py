@@ -18,6 +18,7 @@ REFUSED = "does not sign in"
 _GENERATED = re.compile(
     r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"  # a uid
     r"|\b[0-9a-f]{10,}\b"  # a digest
+    r"|(?<=-connect-)[0-9a-f]{8}\b"  # the random end of a database's connect role
     r"|\d{4}-\d\d-\d\dT[\d:.]+Z"
     r"|SCRAM-SHA-256[^']*"
 )
