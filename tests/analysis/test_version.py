@@ -8,7 +8,7 @@ from pathlib import Path
 from xplane_admin.analysis import version
 from xplane_admin.analysis.kinds import kind_info
 
-RECORDED = 1, "29d96fa7275121c9"
+RECORDED = 1, "17bcf071540c7f48"
 
 
 def logic(node):

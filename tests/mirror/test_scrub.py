@@ -11,6 +11,7 @@ from reconcilers.resource import dumping
 from tests.mirror import rows
 from xplane_admin.actions.models import Action, ActionTarget
 from xplane_admin.analysis.objects import summary
+from xplane_admin.analysis.redaction import scrubbing
 from xplane_admin.audit.models import Record
 from xplane_admin.mirror.models import Baseline, Change, ConditionChange, Event, Resource
 
@@ -118,3 +119,11 @@ def test_an_audit_diff_that_begins_below_a_fields_name_loses_what_looks_random(i
     migrate()
     record.refresh_from_db()
     assert (item in record.diff, record.diff.endswith("-  size: 1\n+  size: 2")) == (stays, True)
+
+
+def test_a_reference_that_was_cut_short_stays_and_another_map_does_not():
+    value = '{"apiVersion": "database.cr … "namespace": "shop"}'
+    reference, other = (f"Generation 3: spec.{name}: {value} → unset" for name in ("claimRef", "x"))
+
+    assert scrubbing.spec_change(reference, {}) == reference
+    assert scrubbing.spec_change(other, {}) == 'Generation 3: spec.x: "[redacted]" → unset'

@@ -82,8 +82,9 @@ def _changed_value(path: Path, value: str, current: Object) -> str:
     now = _at(current, path)
     # Whether these were secret depended on a neighbour, which the entry does not show.
     is_in_doubt = path[-1:] == ["value"] or path[-2:-1] in (["args"], ["command"])
-    # A pattern cannot be seen in what was cut short.
-    is_cut = " … " in value and bool(re.search("[:=]", value))
+    # A pattern cannot be seen in what was cut short. A reference holds only names.
+    is_reference = bool(path) and str(path[-1]).endswith(("Ref", "Selector"))
+    is_cut = " … " in value and bool(re.search("[:=]", value)) and not is_reference
     if is_cut or now == MASK or (now is None and is_in_doubt) or _is_secret(path, value):
         return f'"{MASK}"'
     return redact_text(value)
