@@ -59,11 +59,16 @@ def in_force(user: AnyUser, claim: Resource) -> InForce | None:
     return InForce(row, class_name, policy, bound.external is DeletionEffect.DELETED)
 
 
-def has_ignored_edit(claim: Resource, settled: InForce) -> bool:
-    """Whether the claim asks for something other than what its resource was made from."""
+def has_ignored_edit(claim: Resource) -> bool:
+    """Whether a classic claim asks for something other than what its resource was made from."""
+    if not is_classic_claim(claim.resource_kind):
+        return False
+    if any(one["reason"] == conditions.NO_EFFECT.reason for one in claim.conditions):
+        return True
     asked = fields.text(claim.object, "spec.classRef.name")
-    reported = any(one["reason"] == conditions.NO_EFFECT.reason for one in claim.conditions)
-    return reported or bool(asked and settled.class_name and asked != settled.class_name)
+    bound = Resource.objects.filter(parent_id=claim.id, role=Role.MANAGED)
+    made_from = bound.values_list("object__spec__classRef__name", flat=True).first()
+    return bool(asked and made_from and asked != made_from)
 
 
 def note_on_edit(user: AnyUser, kind: ResourceKind, before: Object, after: Object) -> str:

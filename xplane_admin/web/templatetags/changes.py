@@ -53,9 +53,8 @@ def in_force(user: AnyUser, claim: Resource, *, editing: bool = False) -> dict[s
 
     An editor always shows the settings. Other pages show them only after an edit was ignored.
     """
-    settled = provisioned.in_force(user, claim)
-    is_shown = settled and (editing or provisioned.has_ignored_edit(claim, settled))
-    return {"settled": is_shown and settled, "editing": editing}
+    is_shown = editing or provisioned.has_ignored_edit(claim)
+    return {"settled": is_shown and provisioned.in_force(user, claim), "editing": editing}
 
 
 @register.simple_tag
