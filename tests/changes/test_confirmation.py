@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from reconcilers.resource import meta, rbac
-from reconcilers.resource.keys import CRD, Key
+from reconcilers.resource.keys import Key
 from reconcilers.resource.rbac import Rule
 from tests.api.cast import client_of
 from tests.mirror import rows
@@ -30,9 +30,7 @@ CRDS = [
 def kinds(cluster):
     cluster.install(*CRDS)
     yield
-    for crd in CRDS:
-        cluster.client.delete(CRD, Key.of(crd))
-    eventually(lambda: not any(cluster.client.find(CRD, Key.of(crd)) for crd in CRDS))
+    cluster.uninstall(*CRDS)
 
 
 class Scene:
@@ -87,9 +85,8 @@ class Scene:
 @pytest.fixture
 def scene(kinds, configured_cluster, person):
     yield (scene := Scene(configured_cluster, person))
-    for obj in filter(scene.live, scene.made):
-        if meta.finalizers(scene.live(obj)):
-            scene.patch(obj, metadata={"finalizers": None})
+    for obj in scene.made:
+        configured_cluster.release(configured_cluster.kind_of(obj), Key.of(obj))
 
 
 def fields_of(page):

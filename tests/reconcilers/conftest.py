@@ -2,24 +2,15 @@ import threading
 
 import pytest
 
-from reconcilers.kube.client import Query
-from reconcilers.resource.keys import CRD, Key
 from reconcilers.runtime import ownership, queue
 from tests.reconcilers import toys
-from tests.support import eventually
 
 
 @pytest.fixture(scope="package")
 def toy_kinds(cluster):
     ownership.install(cluster.client, toys.CRDS)
     yield
-    for kind in (toys.CLAIM, toys.TOY, toys.SHELF):
-        for obj in cluster.client.items(Query(kind)):
-            if obj["metadata"].get("finalizers"):
-                cluster.client.patch(kind, Key.of(obj), {"metadata": {"finalizers": None}})
-    for crd in toys.CRDS:
-        cluster.client.delete(CRD, Key.of(crd))
-    eventually(lambda: not any(cluster.client.find(CRD, Key.of(crd)) for crd in toys.CRDS))
+    cluster.uninstall(*toys.CRDS)
 
 
 @pytest.fixture

@@ -2,8 +2,11 @@
 
 import os
 import signal
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from reconcilers.kube.client import Query
+from reconcilers.kube.errors import NotFoundError
+from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, Key, Kind
 from reconcilers.testing import eventually
 from xplane_admin.sandbox import cluster as servers
@@ -30,6 +33,34 @@ class SharedCluster(SandboxCluster):
             self.client.apply(CRD, crd, manager="tests")
         for crd in crds:
             eventually(lambda crd=crd: self._is_established(crd))
+
+    def uninstall(self, *crds):
+        """Deletes CRDs with their objects, finalizers or not, and waits until they are gone."""
+
+        def remove_the_rest():
+            left = [live for crd in crds if (live := self.client.find(CRD, Key.of(crd)))]
+            for crd in left:
+                self.remove(crd)
+            return not left
+
+        eventually(remove_the_rest, 90, interval=0.1)
+
+    def remove(self, crd):
+        """Starts the deletion of a CRD, and strips the finalizers that would hold it up."""
+        spec, names = crd["spec"], crd["spec"]["names"]
+        version = next(version["name"] for version in spec["versions"] if version["served"])
+        namespaced = spec["scope"] == "Namespaced"
+        kind = Kind(spec["group"], version, names["kind"], names["plural"], namespaced)
+        with suppress(NotFoundError):
+            for obj in self.client.items(Query(kind, metadata_only=True)):
+                if meta.finalizers(obj):
+                    self.release(kind, Key.of(obj))
+        self.client.delete(CRD, Key.of(crd))
+
+    def release(self, kind, key):
+        """Strips an object's finalizers. The garbage collector may have taken it already."""
+        with suppress(NotFoundError):
+            self.client.patch(kind, key, {"metadata": {"finalizers": None}})
 
     def limited_kubeconfig(self, rules, name=None):
         """A kubeconfig whose user has only these RBAC rules, from the ClusterRole `name`."""

@@ -9,7 +9,7 @@ from reconcilers import POSTGRESQL_INSTANCE
 from reconcilers.managed.reconciler import FINALIZER
 from reconcilers.providers.postgres import DATABASE_INSTANCE
 from reconcilers.resource import meta
-from reconcilers.resource.keys import CRD, Key
+from reconcilers.resource.keys import Key
 from reconcilers.runtime import ownership
 from tests.reconcilers.toys import CRDS, TOY, Crash, World, crash
 from tests.support import eventually
@@ -30,12 +30,8 @@ def world(stack):
     """The toy kinds, for one test only: the stack's other tests must not see them."""
     client = stack.cluster.client
     ownership.install(client, CRDS)
-    yield (world := World(stack.cluster))
-    for kind, key in world.made:
-        client.patch(kind, key, {"metadata": {"finalizers": None}})
-    for crd in CRDS:
-        client.delete(CRD, Key.of(crd))
-    eventually(lambda: not any(client.find(CRD, Key.of(crd)) for crd in CRDS))
+    yield World(stack.cluster)
+    stack.cluster.uninstall(*CRDS)
 
 
 def tab_to(page, target):

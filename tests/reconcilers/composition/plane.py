@@ -1,10 +1,7 @@
 """The running control plane, as the tests of composition use it."""
 
-from contextlib import suppress
-
 from reconcilers.composition.kinds import AGGREGATE, XRD
 from reconcilers.kube.client import Query
-from reconcilers.kube.errors import NotFoundError
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import CRD, Key, Kind
 from tests.support import eventually
@@ -129,18 +126,7 @@ class Plane:
                 c for c in ours if Key.of(c) in fixed or XRD.matches(meta.controller_of(c) or {})
             ]
             for crd in left:
-                with suppress(NotFoundError):
-                    self.remove(crd)
+                self.cluster.remove(crd)
             return not left
 
         eventually(remove_the_rest, 90, interval=0.2)
-
-    def remove(self, crd):
-        spec, names = crd["spec"], crd["spec"]["names"]
-        [version] = [version["name"] for version in spec["versions"] if version["storage"]]
-        namespaced = spec["scope"] == "Namespaced"
-        kind = Kind(spec["group"], version, names["kind"], names["plural"], namespaced)
-        for obj in self.client.items(Query(kind, metadata_only=True)):
-            if meta.finalizers(obj):
-                self.client.patch(kind, Key.of(obj), {"metadata": {"finalizers": None}})
-        self.client.delete(CRD, Key.of(crd))

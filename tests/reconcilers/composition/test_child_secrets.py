@@ -27,7 +27,7 @@ def test_a_change_to_only_a_childs_secret_wakes_the_composite(plane, request, ap
     definition = xrd(f"{unique('secrets')}.example.org", "Safe", api=api)
     safes, home = ByHand(plane, definition), plane.cluster.namespace()
     ownership.install(plane.client, safes.crds)
-    request.addfinalizer(lambda: plane.remove(safes.crds[0]))
+    request.addfinalizer(lambda: plane.cluster.remove(safes.crds[0]))
     name = compose(plane, safes.composite, template("door", config_map(home)))
     spec = safes.definition.as_spec({"compositionRef": {"name": name}})
     safe = safes.settle(plane.apply(instance(safes.composite, home, **spec)))

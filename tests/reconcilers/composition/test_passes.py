@@ -60,7 +60,7 @@ def kinds(plane):
     ownership.install(plane.client, crds)
     yield made
     for crd in crds:
-        plane.remove(crd)
+        plane.cluster.remove(crd)
     eventually(lambda: not any(plane.client.find(CRD, Key.of(crd)) for crd in crds))
 
 

@@ -9,7 +9,7 @@ from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError, ConflictError
 from reconcilers.managed.credentials import TRUSTED
 from reconcilers.resource import conditions, meta
-from reconcilers.resource.keys import CRD, NAMESPACE, SECRET, Key
+from reconcilers.resource.keys import NAMESPACE, SECRET, Key
 from reconcilers.runtime import ownership, plugins
 from reconcilers.runtime.controller import RequeueAfter
 from reconcilers.runtime.engine import Engine
@@ -69,13 +69,7 @@ def net_kinds(cluster):
     client = cluster.client
     ownership.install(client, nets.CRDS)
     yield
-    for kind in (NET, CLUSTER_NET, CONFIG, CLUSTER_CONFIG, V1_CONFIG):
-        for obj in client.items(Query(kind)):
-            if meta.finalizers(obj):
-                client.patch(kind, Key.of(obj), {"metadata": {"finalizers": None}})
-    for crd in nets.CRDS:
-        client.delete(CRD, Key.of(crd))
-    eventually(lambda: not any(client.find(CRD, Key.of(crd)) for crd in nets.CRDS))
+    cluster.uninstall(*nets.CRDS)
 
 
 @pytest.fixture

@@ -8,15 +8,13 @@ import psycopg
 import pytest
 import yaml
 
-from reconcilers.kube.client import Query
 from reconcilers.kube.events import Recorder
 from reconcilers.managed import secrets
 from reconcilers.providers import sql
 from reconcilers.resource import conditions
-from reconcilers.resource.keys import CRD, SECRET, Key
+from reconcilers.resource.keys import SECRET, Key
 from reconcilers.runtime import ownership, plugins
 from reconcilers.runtime.controller import ReconcileContext
-from tests.support import eventually
 from tests.support.cluster import unique
 from tests.support.wheel import CHECKOUT
 from xplane_admin.sandbox import binaries
@@ -89,13 +87,7 @@ NOT_INHERITED = """pg_has_role('master-user', 'admin-role', 'MEMBER')
 def installed(cluster):
     ownership.install(cluster.client, PLUGIN.crds)
     yield
-    for controller in PLUGIN.controllers:
-        kind = controller.query.kind
-        for obj in cluster.client.items(Query(kind)):
-            cluster.client.patch(kind, Key.of(obj), {"metadata": {"finalizers": None}})
-    for crd in PLUGIN.crds:
-        cluster.client.delete(CRD, Key.of(crd))
-    eventually(lambda: not any(cluster.client.find(CRD, Key.of(crd)) for crd in PLUGIN.crds))
+    cluster.uninstall(*PLUGIN.crds)
 
 
 @pytest.fixture

@@ -1,11 +1,9 @@
 import pytest
 
-from reconcilers import Client, Key, Query
+from reconcilers import Client
 from reconcilers.kube.transport import Transport
-from reconcilers.resource.keys import CRD
 from reconcilers.runtime import ownership
-from tests.reconcilers.providers.kubernetes.plane import CONTROLLERS, LOADED, Plane
-from tests.support import eventually
+from tests.reconcilers.providers.kubernetes.plane import LOADED, Plane
 
 
 @pytest.fixture(scope="package")
@@ -19,12 +17,7 @@ def worker(cluster):
     ]
     events = {"apiGroups": ["events.k8s.io"], "resources": ["events"], "verbs": ["create", "patch"]}
     yield Client.connect(str(cluster.limited_kubeconfig([*rules, events])))
-    for kind in CONTROLLERS:
-        for obj in cluster.client.items(Query(kind)):
-            cluster.client.patch(kind, Key.of(obj), {"metadata": {"finalizers": None}})
-    for crd in LOADED.crds:
-        cluster.client.delete(CRD, Key.of(crd))
-    eventually(lambda: not any(cluster.client.find(CRD, Key.of(crd)) for crd in LOADED.crds))
+    cluster.uninstall(*LOADED.crds)
 
 
 @pytest.fixture

@@ -1,10 +1,9 @@
 import pytest
 
 from reconcilers import Key
-from reconcilers.resource.keys import CRD, SECRET
+from reconcilers.resource.keys import SECRET
 from reconcilers.runtime import ownership
 from tests.reconcilers.providers.tenants.site import LOADED, Site, Team
-from tests.support import eventually
 from tests.support.cluster import unique
 from xplane_admin.control import samples
 from xplane_admin.sandbox import binaries
@@ -29,11 +28,8 @@ def site(cluster, supervisor):
     client.create(SECRET, {"metadata": key._asdict(), "stringData": root | address})
     site = Site(cluster, server)
     yield site
-    site.release_all()
+    cluster.uninstall(*LOADED.crds)
     client.delete(SECRET, key)
-    for crd in LOADED.crds:
-        client.delete(CRD, Key.of(crd))
-    eventually(lambda: not any(client.find(CRD, Key.of(crd)) for crd in LOADED.crds))
     supervisor.stop(server.name)
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import psycopg
 from psycopg.sql import SQL, Identifier
 
-from reconcilers import Key, Query
+from reconcilers import Key
 from reconcilers.kube.events import Recorder
 from reconcilers.managed import secrets
 from reconcilers.resource import conditions, meta
@@ -173,12 +173,6 @@ class Site:
         for database in sorted(self.databases() & {*databases} - {"template0"}):
             found += [(database, *row) for row in self.sql(_DATABASE, database=database)]
         return set(found)
-
-    def release_all(self):
-        for controller in LOADED.controllers:
-            kind = controller.query.kind
-            for obj in self.client.items(Query(kind)) if kind != SECRET else ():
-                self.client.patch(kind, Key.of(obj), {"metadata": {"finalizers": None}})
 
 
 class Team:
