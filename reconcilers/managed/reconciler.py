@@ -21,7 +21,7 @@ from reconcilers.resource.phases import Phase
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Done, Outcome, ReconcileContext, Retry
 from reconcilers.runtime.reconciled_object import ReconciledObject, StepError
-from reconcilers.telemetry import passes
+from reconcilers.telemetry import notes
 
 FINALIZER = "finalizer.managedresource.crossplane.io"
 
@@ -299,7 +299,9 @@ class _Reconcile:
                 raise TypeError(f"{operation} must return a Result or None")
             if result and (details := result.connection):
                 self._hide(details)
-                self._managed.run.insist(lambda client: self._publisher.publish(client, details))
+                self._managed.run.write_critical(
+                    lambda client: self._publisher.publish(client, details)
+                )
             self._report_at_provider(result.at_provider if result else None)
 
     def _create(self) -> Outcome:
@@ -365,7 +367,7 @@ class _Reconcile:
         managed = self._managed
         if seen.up_to_date:
             managed.set(conditions.OBSERVE_MATCHED)
-            passes.in_sync()
+            notes.in_sync()
             return Retry() if self._is_creating() else self._poll(seen)
         if not self.policy.allows("Update"):
             managed.set(conditions.UPDATE_RESTRICTED.saying(seen.diff))
@@ -376,7 +378,7 @@ class _Reconcile:
         except StepError:
             managed.set(conditions.UPDATE_FAILED.saying(seen.diff))
             raise
-        passes.corrected()
+        notes.corrected()
         managed.set(conditions.UPDATE_REQUESTED.saying(seen.diff))
         self._publish_result("update", result)
         because = f", because {seen.diff}" if seen.diff else ""

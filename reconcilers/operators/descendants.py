@@ -65,11 +65,11 @@ class Descendant:
 
 def must_be_free(current: Object, owner: Object) -> None:
     """Raises if another owner controls the object, by an owner reference or by annotations."""
-    notes = meta.annotations(current)
+    annotations = meta.annotations(current)
     if (other := meta.controller_of(current)) and not meta.is_controlled_by(current, owner):
         holder = f"{other['kind']} {other['name']}"
-    elif PRIMARY in notes and not _is_annotated(current, owner):
-        holder = f"{notes.get(PRIMARY_TYPE)} {notes[PRIMARY]}"
+    elif PRIMARY in annotations and not _is_annotated(current, owner):
+        holder = f"{annotations.get(PRIMARY_TYPE)} {annotations[PRIMARY]}"
     else:
         return
     raise meta.AlreadyControlledError(f"it is already controlled by {holder}")
@@ -86,16 +86,19 @@ def owners(kind: Kind, obj: Object) -> list[Key]:
     """The key of the object's owner, if it has an owner of that kind."""
     if (reference := meta.controller_of(obj)) and kind.matches(reference):
         return [Key(Key.of(obj).namespace if kind.namespaced else "", reference["name"])]
-    notes = meta.annotations(obj)
-    namespace, _, name = notes.get(PRIMARY, "").partition("/")
-    if namespace and name and notes.get(PRIMARY_TYPE) == _type(kind.kind, kind.group):
+    annotations = meta.annotations(obj)
+    namespace, _, name = annotations.get(PRIMARY, "").partition("/")
+    if namespace and name and annotations.get(PRIMARY_TYPE) == _type(kind.kind, kind.group):
         return [Key(namespace, name)]
     return []
 
 
 def _is_annotated(obj: Object, owner: Object) -> bool:
-    notes = meta.annotations(obj)
-    return (notes.get(PRIMARY), notes.get(PRIMARY_TYPE)) == (str(Key.of(owner)), _type_of(owner))
+    annotations = meta.annotations(obj)
+    return (annotations.get(PRIMARY), annotations.get(PRIMARY_TYPE)) == (
+        str(Key.of(owner)),
+        _type_of(owner),
+    )
 
 
 def _type_of(obj: Object) -> str:

@@ -23,7 +23,7 @@ from reconcilers.resource.keys import Kind, Object
 from reconcilers.runtime import lifecycle
 from reconcilers.runtime.controller import Done, Outcome, ReconcileExpiredError, RequeueAfter, Retry
 from reconcilers.runtime.interruption import Interrupted, TimeLimitError
-from reconcilers.telemetry import passes, spans
+from reconcilers.telemetry import notes, spans
 
 log = structlog.get_logger(__name__)
 
@@ -128,7 +128,7 @@ class OperatorReconciler(Generic[S]):
                 while writes.afterwards:
                     self._attempt(writes.afterwards.pop())
         if ctx.error and not _lost_a_race(ctx.error):
-            passes.failed(explain(ctx.error), terminal=isinstance(ctx.error, TerminalError))
+            notes.failed(explain(ctx.error), terminal=isinstance(ctx.error, TerminalError))
         return self._outcome()
 
     def _traced(self) -> None:

@@ -28,7 +28,7 @@ from reconcilers.runtime.controller import (
     Retry,
 )
 from reconcilers.runtime.plugins import Declaration
-from reconcilers.telemetry import passes, spans
+from reconcilers.telemetry import notes, spans
 
 log = structlog.get_logger(__name__)
 
@@ -102,7 +102,7 @@ class Task:
         except Exception as error:
             crashed = not isinstance(error, KubeError | ReconcileExpiredError)
             log.warning("task failed", error=explain(error), exc_info=crashed)
-            passes.failed(explain(error))
+            notes.failed(explain(error))
             return Retry()
 
     def _call(self, run: ReconcileContext) -> Outcome:

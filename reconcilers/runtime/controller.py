@@ -89,7 +89,7 @@ class ReconcileContext:
         events = replace(self.events, client=client)
         return ReconcileContext(self.key, client, events, lambda: min(end, self.deadline()))
 
-    def insist(self, write: Callable[[Client], T]) -> T:
+    def write_critical(self, write: Callable[[Client], T]) -> T:
         """Calls `write` even if the reconcile has expired, and retries through a brief outage. Use
         it to record something that has already happened and would otherwise be lost."""
         client = replace(self.client, deadline=None)

@@ -21,7 +21,7 @@ from reconcilers.runtime.controller import (
     ReconcileExpiredError,
     Retry,
 )
-from reconcilers.telemetry import passes
+from reconcilers.telemetry import notes
 
 log = structlog.get_logger(__name__)
 
@@ -55,7 +55,7 @@ class ReconciledObject:
         self.status: Object = copy.deepcopy(obj.get("status") or {})
         self.secrets: set[str] = set()
         """Values to blank out of errors, which end up in conditions, events and logs."""
-        passes.conceal(self.secrets)
+        notes.conceal(self.secrets)
         self.generation: int = obj["metadata"]["generation"]
         self._released = False
 
@@ -102,7 +102,7 @@ class ReconciledObject:
         return self.blanked(f"{type(error).__name__}: {error}" if needs_name else str(error))
 
     def blanked(self, text: str) -> str:
-        return " ".join(passes.blank(text, self.secrets).split())
+        return " ".join(notes.blank(text, self.secrets).split())
 
     def set(self, condition: Condition) -> None:
         conditions.put(self.status, condition, self.generation)
@@ -126,7 +126,9 @@ class ReconciledObject:
         """Saves annotations that must not be lost, whatever has changed or expired meanwhile."""
         patch = {"metadata": {"uid": self.obj["metadata"]["uid"], "annotations": annotations}}
         before = self.obj.get("status") or {}
-        self.obj = self.run.insist(lambda client: client.patch(self.kind, self.run.key, patch))
+        self.obj = self.run.write_critical(
+            lambda client: client.patch(self.kind, self.run.key, patch)
+        )
         # This write skipped the version check, so keep what others put in the status meanwhile.
         for field, value in (self.obj.get("status") or {}).items():
             if value != before.get(field):
@@ -137,7 +139,9 @@ class ReconciledObject:
 
     def has_vanished(self) -> bool:
         """Whether the object was deleted in spite of its new finalizer."""
-        return self.run.insist(lambda client: lifecycle.has_vanished(client, self.kind, self.obj))
+        return self.run.write_critical(
+            lambda client: lifecycle.has_vanished(client, self.kind, self.obj)
+        )
 
     def remove_finalizer(self, finalizer: str) -> None:
         """Removes the finalizer. The object may then be gone, so no status is written."""
@@ -156,7 +160,7 @@ class ReconciledObject:
 
     def _fail(self, error: StepError) -> Outcome:
         self.warning(error.reason, str(error))
-        passes.failed(str(error), terminal=isinstance(error.then, Done))
+        notes.failed(str(error), terminal=isinstance(error.then, Done))
         self.set(error.synced.saying(str(error)))
         return error.then
 

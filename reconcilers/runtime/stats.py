@@ -10,7 +10,7 @@ from reconcilers.resource.keys import Key, Kind, Object
 from reconcilers.runtime.controller import Controller, Outcome, RequeueAfter, Retry
 from reconcilers.runtime.queue import Lease, Trace
 from reconcilers.telemetry import metrics
-from reconcilers.telemetry.passes import Notes
+from reconcilers.telemetry.notes import Notes
 
 Result: TypeAlias = Literal["success", "error", "requeue", "requeue_after"]
 

@@ -38,7 +38,7 @@ from reconcilers.runtime.queue import BACKGROUND, Add, Lease, Queue, Trace
 from reconcilers.runtime.registry import ControllerRegistry
 from reconcilers.runtime.reporter import Reporter
 from reconcilers.runtime.stats import ReconcileStats
-from reconcilers.telemetry import metrics, passes, spans
+from reconcilers.telemetry import metrics, notes, spans
 
 log = structlog.get_logger(__name__)
 
@@ -120,7 +120,7 @@ class QueueWorker:
         *,
         slots: int,
         on_stuck: Callable[[], None],
-        redact: passes.Redact | None = None,
+        redact: notes.Redact | None = None,
     ) -> None:
         self._client = client
         self._queue = queue
@@ -249,7 +249,7 @@ class QueueWorker:
         events = Recorder(client, running.controller.name)
         try:
             run = ReconcileContext(running.lease.item.key, client, events, running.deadline)
-            with passes.taking(account.notes), _span(running):
+            with notes.taking(account.notes), _span(running):
                 return running.controller.reconcile(run)
         except ConflictError:
             return Retry(soon=True)

@@ -10,12 +10,12 @@ class ObjectGauges:
 
     def __init__(self, tests: Mapping[str, Callable[[Object], bool]]) -> None:
         self._tests = tests
-        self._passing: dict[str, set[Key]] = {name: set() for name in tests}
+        self._matching: dict[str, set[Key]] = {name: set() for name in tests}
 
     def see(self, obj: Object, *, gone: bool) -> None:
         for name, test in self._tests.items():
-            passing = self._passing[name]
-            (passing.add if not gone and test(obj) else passing.discard)(Key.of(obj))
+            matching = self._matching[name]
+            (matching.add if not gone and test(obj) else matching.discard)(Key.of(obj))
 
     def counts(self) -> dict[str, int]:
-        return {name: len(keys) for name, keys in self._passing.items()}
+        return {name: len(keys) for name, keys in self._matching.items()}

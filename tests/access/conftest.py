@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import Group
 
 from tests.access.provider import CLIENT_ID, CLIENT_SECRET, running
-from tests.api.cast import actions_on, admin, api  # noqa: F401
+from tests.api.factories import actions_on, admin, api  # noqa: F401
 from xplane_admin.access.models import Grant, ProviderGroup
 
 

@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.models.functions import Now
 
 from tests.access.teams import OURS, browser_of, member
-from tests.api.cast import client_of
+from tests.api.factories import client_of
 from tests.web.reading import text
 from xplane_admin.access import rights, services
 from xplane_admin.access.models import Grant, Identity, Level, User

@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 
 from tests.access.teams import OURS, browser_of, member
-from tests.api.cast import client_of, row
+from tests.api.factories import client_of, row
 from tests.web.reading import Part, text
 from xplane_admin.access import services, tokens
 from xplane_admin.access.models import Grant, Token, User

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.api.cast import row
+from tests.api.factories import row
 from xplane_admin.access.middleware import POLICY
 
 

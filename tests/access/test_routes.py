@@ -19,7 +19,7 @@ from reconcilers.resource import meta
 from tests.access import teams
 from tests.access.routes import ROUTES
 from tests.access.teams import CANARY, OURS, THEIRS, app, bucket
-from tests.api.cast import row
+from tests.api.factories import row
 from tests.mirror import rows
 from xplane_admin.access import credentials, visibility
 from xplane_admin.access.models import Grant, User

@@ -4,7 +4,7 @@ from django.core.management import call_command
 from django.db.models import F
 from django.test import Client
 
-from tests.api.cast import client_of
+from tests.api.factories import client_of
 from xplane_admin.access import credentials, sessions, throttle
 from xplane_admin.access.models import SignInAttempt, SignInLink, User
 from xplane_admin.audit.models import Record

@@ -14,7 +14,7 @@ from joserfc.jwk import RSAKey
 from playwright.sync_api import expect
 
 from tests.access.sign_on import begin, groups_of, sign_in
-from tests.api.cast import client_of
+from tests.api.factories import client_of
 from xplane_admin.access import throttle
 from xplane_admin.access.models import Identity, User
 from xplane_admin.audit.models import Record

@@ -6,7 +6,7 @@ from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
-from tests.api.cast import client_of
+from tests.api.factories import client_of
 from xplane_admin.access import credentials, tokens
 from xplane_admin.access.models import Grant, Token, User
 from xplane_admin.audit.models import Record

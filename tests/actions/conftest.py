@@ -1,7 +1,7 @@
 import pytest
 
 from tests.actions.gadgets import CRD, KIND, Gadget
-from tests.api.cast import actions_on, admin, api  # noqa: F401
+from tests.api.factories import actions_on, admin, api  # noqa: F401
 
 
 @pytest.fixture(scope="package")

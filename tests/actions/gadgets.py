@@ -9,7 +9,7 @@ from django.db.models.functions import Now
 from reconcilers.kube.client import Client, path
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind
-from tests.api.cast import row
+from tests.api.factories import row
 from tests.support import eventually
 from tests.support.cluster import unique
 from xplane_admin.actions import runner, services
@@ -62,10 +62,10 @@ class Gadget:
     def ask(self, verb=Verb.RECONCILE, **options):
         return self.start(ActionRequest(verb, self.row.id), **options).targets.get()
 
-    def start(self, order, *, rate=MAX_RATE, user=None):
+    def start(self, asked, *, rate=MAX_RATE, user=None):
         server = clusters.clients().get(self.row.cluster_id, self.kube).server
         Cluster.objects.filter(name=self.row.cluster_id).update(server=server)
-        return services.start(user or self.admin, order, rate=rate)
+        return services.start(user or self.admin, asked, rate=rate)
 
     def paused(self):
         return meta.is_paused(self.kube.get(KIND, self.key))

@@ -9,7 +9,7 @@ import pytest
 from django.db import connection
 from django.db.models.functions import Now
 
-from tests.api.cast import client_of, link, row
+from tests.api.factories import client_of, link, row
 from xplane_admin.access.models import Grant, User
 from xplane_admin.actions import planning, services
 from xplane_admin.actions.models import Action, ActionTarget, Verb
@@ -47,14 +47,14 @@ def test_a_problem_group_is_tried_on_a_few_and_then_on_the_rest(api):
     for name in "abcde":
         row(name, health="failing", problem=problem, fault=fault, problem_since=Now())
     row("other")
-    order = {"verb": "reconcile", "problem": problem}
-    assert post(api, **order, limit=2, dry_run=True).json()["remaining"] == 3
-    first = post(api, **order, limit=2)
-    second = post(api, **order, limit=2, after=first.json()["id"])
+    asked = {"verb": "reconcile", "problem": problem}
+    assert post(api, **asked, limit=2, dry_run=True).json()["remaining"] == 3
+    first = post(api, **asked, limit=2)
+    second = post(api, **asked, limit=2, after=first.json()["id"])
     post(api, f"actions/{second.json()['id']}/cancel")
-    rest = post(api, **order, after=second.json()["id"], rate=30)
+    rest = post(api, **asked, after=second.json()["id"], rate=30)
     assert [names(first), names(second), names(rest)] == [["a", "b"], ["c", "d"], ["c", "d", "e"]]
-    assert error(post(api, **order, after=rest.json()["id"])) == (409, "no_targets")
+    assert error(post(api, **asked, after=rest.json()["id"])) == (409, "no_targets")
 
 
 @pytest.mark.parametrize(
@@ -78,11 +78,11 @@ def test_only_the_previewed_set_is_confirmed(api, change):
 
 def test_pinned_targets_are_confirmed_although_the_filter_finds_others_now(admin):
     b, a = row("b", health="failing"), row("a", health="failing")
-    order = services.ActionRequest(Verb.RECONCILE, filter={"health": "failing"}, limit=1)
-    digest = services.plan(admin, order).digest
+    asked = services.ActionRequest(Verb.RECONCILE, filter={"health": "failing"}, limit=1)
+    digest = services.plan(admin, asked).digest
     Resource.objects.update(health="healthy")
     row("0", health="failing")
-    action = services.start(admin, replace(order, pinned=[a.id, b.id]), expect=digest)
+    action = services.start(admin, replace(asked, pinned=[a.id, b.id]), expect=digest)
     assert (action.targets.get().name, action.remaining) == ("a", 1)
 
 
@@ -173,13 +173,13 @@ def test_a_key_gives_its_user_the_first_action_again(api):
 
 @pytest.mark.django_db(transaction=True)
 def test_twins_that_race_start_one_action(admin, monkeypatch):
-    order = services.ActionRequest(Verb.RECONCILE, row("a", "class").id)
+    asked = services.ActionRequest(Verb.RECONCILE, row("a", "class").id)
     both, plan = threading.Barrier(2, timeout=30), planning.plan
     monkeypatch.setattr(planning, "plan", lambda *a: (both.wait(), plan(*a))[1])
 
     def start(_):
         try:
-            return services.start(admin, order, key="k").id
+            return services.start(admin, asked, key="k").id
         finally:
             connection.close()
 

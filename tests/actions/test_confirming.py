@@ -4,7 +4,7 @@ import pytest
 
 from reconcilers.resource import meta
 from tests.actions.gadgets import KIND, Gadget, finish
-from tests.api.cast import link
+from tests.api.factories import link
 from xplane_admin.actions import services
 from xplane_admin.actions.models import Action, Verb
 from xplane_admin.actions.requests import ActionRequest

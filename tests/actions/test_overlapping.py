@@ -34,11 +34,11 @@ def test_a_pause_that_comes_while_the_undo_is_running_holds(gadget):
     step(target)
     gadget.row.object = {"metadata": {"annotations": {meta.PAUSED: "true"}}}
     gadget.row.save()
-    second, order = (
+    second, asked = (
         User.objects.create_superuser("second"),
         ActionRequest(Verb.PAUSE, gadget.row.id),
     )
-    services.start(second, order, expect=services.plan(second, order).digest)
+    services.start(second, asked, expect=services.plan(second, asked).digest)
     assert (step(target), gadget.paused()) == ("skipped", True)
 
 

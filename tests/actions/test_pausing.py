@@ -5,7 +5,7 @@ import pytest
 from reconcilers.kube.client import Client
 from reconcilers.resource import meta
 from tests.actions.gadgets import KIND, Gadget, finish, step, turn
-from tests.api.cast import link
+from tests.api.factories import link
 from xplane_admin.access.models import User
 from xplane_admin.actions import overlapping_pauses, pause, runner
 from xplane_admin.actions.models import ActionTarget, Verb

@@ -1,7 +1,7 @@
 import pytest
 from django.db.models.functions import Now
 
-from tests.api.cast import link, row
+from tests.api.factories import link, row
 from xplane_admin.actions import recovery, services
 from xplane_admin.actions.models import ActionTarget, Verb
 from xplane_admin.audit.models import Record

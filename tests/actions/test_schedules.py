@@ -9,7 +9,7 @@ from reconcilers.kube.client import path
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind
 from tests.actions.gadgets import CRD, sent, step
-from tests.api.cast import row
+from tests.api.factories import row
 from tests.support.cluster import unique
 from xplane_admin.actions import services
 from xplane_admin.actions.models import Verb
@@ -78,9 +78,9 @@ class Nightly:
         )
         ResourceKind.objects.update(facts={"pausable": True})
         Cluster.objects.update(server=self.kube.server)
-        order = ActionRequest(Verb.RESUME, mirrored.id)
-        digest = services.plan(self.admin, order).digest
-        return sent(services.start(self.admin, order, expect=digest).targets.get())
+        asked = ActionRequest(Verb.RESUME, mirrored.id)
+        digest = services.plan(self.admin, asked).digest
+        return sent(services.start(self.admin, asked, expect=digest).targets.get())
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from tests.actions.gadgets import finish
-from tests.api.cast import row
+from tests.api.factories import row
 from xplane_admin.access.models import User
 from xplane_admin.actions import overlapping_pauses, pause, services
 from xplane_admin.actions.models import Action, ActionTarget, Verb
@@ -25,9 +25,9 @@ def test_a_later_pause_holds_however_its_detail_is_worded(gadget):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_hold_that_was_stored_as_a_sentence_outlives_the_upgrade(admin, actions_on):
-    order = ActionRequest(Verb.PAUSE, row("orders").id)
-    first = services.start(admin, order)
-    later = services.start(User.objects.create_superuser("second"), order)
+    asked = ActionRequest(Verb.PAUSE, row("orders").id)
+    first = services.start(admin, asked)
+    later = services.start(User.objects.create_superuser("second"), asked)
     first.targets.update(outcome="applied", detail="Paused.")
     later.targets.update(outcome="skipped", detail="It was already paused.")
     Action.objects.update(state="done")

@@ -1,7 +1,7 @@
 import pytest
 import redis
 
-from tests.api.cast import link, row
+from tests.api.factories import link, row
 from xplane_admin.actions import services
 from xplane_admin.actions.models import Action, Verb
 from xplane_admin.mirror.models import Cluster

@@ -23,8 +23,8 @@ def many(gadget):
 
 def pause(many, **options):
     """So slowly that only the test hands out turns, however busy the machine is."""
-    order = ActionRequest(Verb.PAUSE, resources=[one.row.id for one in many])
-    return many[0].start(order, rate=1, **options)
+    asked = ActionRequest(Verb.PAUSE, resources=[one.row.id for one in many])
+    return many[0].start(asked, rate=1, **options)
 
 
 def pass_time(**span):

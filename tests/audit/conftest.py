@@ -1,1 +1,1 @@
-from tests.api.cast import actions_on, admin, api  # noqa: F401
+from tests.api.factories import actions_on, admin, api  # noqa: F401

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.access.teams import browser_of, member
-from tests.api.cast import client_of, row
+from tests.api.factories import client_of, row
 from tests.web.reading import Part, text
 from xplane_admin.access import tokens
 from xplane_admin.access.models import User

@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 
-from tests.api.cast import client_of, row
+from tests.api.factories import client_of, row
 from tests.web.reading import Part, text
 from xplane_admin.access import services
 from xplane_admin.access.models import Grant, User

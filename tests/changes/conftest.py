@@ -1,7 +1,7 @@
 import pytest
 
 from reconcilers.resource.keys import Key
-from tests.api.cast import client_of
+from tests.api.factories import client_of
 from tests.changes.kinds import CRDS, KINDS
 from tests.mirror import rows
 from xplane_admin.access.models import Grant, User

@@ -3,19 +3,19 @@ import threading
 import pytest
 
 from reconcilers.runtime import ownership, queue
-from tests.reconcilers import toys
+from tests.reconcilers import classic_provider
 
 
 @pytest.fixture(scope="package")
 def toy_kinds(cluster):
-    ownership.install(cluster.client, toys.CRDS)
+    ownership.install(cluster.client, classic_provider.CRDS)
     yield
-    cluster.uninstall(*toys.CRDS)
+    cluster.uninstall(*classic_provider.CRDS)
 
 
 @pytest.fixture
 def world(cluster, toy_kinds):
-    world = toys.World(cluster)
+    world = classic_provider.World(cluster)
     yield world
     world.clean_up()
 

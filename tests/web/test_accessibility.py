@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 import pytest
 from django.urls import resolve
 
-from tests.api.cast import client_of
+from tests.api.factories import client_of
 from tests.web.axe import serious_violations
-from tests.web.scene import Scene
+from tests.web.sample_clusters import Scene
 from xplane_admin.access import credentials
 from xplane_admin.access.models import User
 from xplane_admin.audit import trail

@@ -8,7 +8,7 @@ import pytest
 
 from tests.mirror import rows
 from tests.web.reading import Part, text, url
-from tests.web.scene import CORE, Scene, ago, managed, recover
+from tests.web.sample_clusters import CORE, Scene, ago, managed, recover
 
 
 @pytest.fixture

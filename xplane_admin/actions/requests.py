@@ -44,7 +44,7 @@ class ActionRequest:
 class ActionPlan:
     """What a request would do. The targets are unsaved, in order, and either pending or skipped."""
 
-    order: ActionRequest
+    request: ActionRequest
     targets: Sequence[ActionTarget]
     remaining: int = 0
     """How many more targets there would be without the limit."""
@@ -57,11 +57,11 @@ class ActionPlan:
 
     @property
     def verb(self) -> Verb:
-        return self.order.verb
+        return self.request.verb
 
     @property
     def tree(self) -> bool:
-        return self.order.tree
+        return self.request.tree
 
     @property
     def pending(self) -> int:
@@ -86,7 +86,7 @@ class ActionPlan:
             t.resource_id: (t.uid, t.server, t.owner_namespace, t.outcome, t.waiting)
             for t in self.targets
         }
-        return digest_of([self.verb, self.order.undoes, targets])
+        return digest_of([self.verb, self.request.undoes, targets])
 
 
 def digest_of(value: object) -> str:

@@ -233,7 +233,7 @@ def _get_action(user: AnyUser, id: UUID) -> Action:
 def _confirmed(plan: ActionPlan, expect: str) -> ActionPlan:
     if expect and expect != plan.digest:
         raise PlanChangedError(plan)
-    if not plan.targets and not plan.order.undoes:
+    if not plan.targets and not plan.request.undoes:
         raise _conflict("no_targets", "There is nothing to act on.")
     if not expect:
         # Nobody previewed this plan, so let the worker decide from the live object what to skip.
@@ -245,7 +245,7 @@ def _confirmed(plan: ActionPlan, expect: str) -> ActionPlan:
 
 
 def _store(user: AnyUser, action: Action, plan: ActionPlan) -> None:
-    request = plan.order
+    request = plan.request
     action.user_id, action.username = user.pk, user.get_username()
     action.verb, action.resource_id, action.tree = request.verb, request.resource, request.tree
     action.filter = request.filter and dict(request.filter)

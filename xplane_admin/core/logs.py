@@ -7,7 +7,7 @@ from typing import Any
 import structlog
 from structlog.typing import EventDict, Processor
 
-from reconcilers.telemetry import passes
+from reconcilers.telemetry import notes
 
 _FIELDS: list[Processor] = [
     structlog.contextvars.merge_contextvars,
@@ -26,7 +26,7 @@ def _without_secrets(logger: object, method: str, event: EventDict) -> EventDict
     """Masks the secret values of the current reconcile, if there is one."""
     for name in ("event", "error", "exception"):
         if isinstance(event.get(name), str):
-            event[name] = passes.blanked(event[name])
+            event[name] = notes.blanked(event[name])
     return event
 
 

@@ -24,7 +24,7 @@ from reconcilers.resource import schema
 from reconcilers.resource.keys import SECRET, Key, Object
 from reconcilers.resource.paths import FieldPathError, dig
 from reconcilers.resource.schema import Model
-from reconcilers.telemetry import passes
+from reconcilers.telemetry import notes
 
 log = structlog.get_logger(__name__)
 
@@ -180,7 +180,7 @@ class PipelineRun:
         self._hidden.update(secrets.private_values(texts))
 
     def _masked(self, text: str) -> str:
-        return passes.blank(text, self._hidden)
+        return notes.blank(text, self._hidden)
 
     def _step_message(self, step: _Step, text: str) -> str:
         return prefix(step.step) + " ".join(self._masked(text).split())

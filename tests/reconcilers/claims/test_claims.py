@@ -14,7 +14,17 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key
 from reconcilers.runtime import plugins
 from reconcilers.runtime.controller import Done, RequeueAfter
-from tests.reconcilers.toys import CLAIM, CLASS, SHELF, SHELF_CLASS, TOY, Crash, crash, declare, ref
+from tests.reconcilers.classic_provider import (
+    CLAIM,
+    CLASS,
+    SHELF,
+    SHELF_CLASS,
+    TOY,
+    Crash,
+    crash,
+    declare,
+    ref,
+)
 
 DEFAULT = {"annotations": {meta.DEFAULT_CLASS: "true"}}
 

@@ -8,7 +8,7 @@ import pytest
 from reconcilers.kube.client import Query
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key
-from tests.reconcilers.toys import (
+from tests.reconcilers.classic_provider import (
     CLAIM,
     CLASS,
     PROVIDER,

@@ -12,10 +12,10 @@ from reconcilers.composition.usages.marks import ATTEMPT
 from reconcilers.kube.client import Query
 from reconcilers.resource import meta
 from reconcilers.resource.keys import CONFIG_MAP, CRD, SECRET, Key, Kind
-from tests.api.cast import client_of
+from tests.api.factories import client_of
 from tests.mirror import rows
+from tests.reconcilers.composition.builders import compose, config_map, instance, template
 from tests.reconcilers.composition.plane import xrd
-from tests.reconcilers.composition.shop import compose, config_map, instance, template
 from tests.support import eventually
 from xplane_admin.access.models import User
 from xplane_admin.audit.models import Record

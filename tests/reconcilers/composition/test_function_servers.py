@@ -1,10 +1,10 @@
 from reconcilers.composition.kinds import ENVIRONMENT_CONFIG
 from reconcilers.composition.xrd.definition import Definition
 from reconcilers.resource import meta
+from tests.reconcilers.composition.builders import compose, instance, maps_in
+from tests.reconcilers.composition.functions.builders import function, step, thing
+from tests.reconcilers.composition.functions.serving import serving
 from tests.reconcilers.composition.plane import xrd
-from tests.reconcilers.composition.shop import compose, instance, maps_in
-from tests.reconcilers.functions.scene import function, step, thing
-from tests.reconcilers.functions.serving import serving
 
 
 def test_a_pipeline_with_a_server_survives_its_outage(plane, cluster, monkeypatch, tmp_path):

@@ -18,7 +18,7 @@ from reconcilers.composition.rendering.messages import FunctionError, Response
 from reconcilers.resource import meta, rbac
 from reconcilers.resource.keys import CRD, SECRET, Key
 from reconcilers.resource.rbac import Rule
-from tests.api.cast import client_of
+from tests.api.factories import client_of
 from tests.api.openapi import strict
 from tests.changes import kinds
 from tests.mirror import rows

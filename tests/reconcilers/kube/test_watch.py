@@ -15,7 +15,7 @@ from reconcilers.kube import decoding, watch
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.watch import ListWatch, Seen
 from reconcilers.resource.keys import CONFIG_MAP, Key
-from tests.reconcilers.toys import CLAIM
+from tests.reconcilers.classic_provider import CLAIM
 from tests.support import eventually
 from xplane_admin.testing.proxy import Proxy
 

@@ -4,7 +4,7 @@ import pytest
 
 from reconcilers import RefusedError
 from reconcilers.resource import meta
-from tests.reconcilers.toys import CLAIM, CLASS, TOY, Crash, crash, ref
+from tests.reconcilers.classic_provider import CLAIM, CLASS, TOY, Crash, crash, ref
 
 MISSING = ("False", "ExternalResourceMissing")
 AVAILABLE = ("True", "Available")

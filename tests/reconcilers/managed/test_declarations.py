@@ -11,7 +11,7 @@ from reconcilers.kube.errors import ApiError
 from reconcilers.resource import conditions, names
 from reconcilers.resource.keys import CRD, Key
 from reconcilers.runtime import ownership, plugins
-from tests.reconcilers.toys import Toys
+from tests.reconcilers.classic_provider import Toys
 
 
 class Tier(StrEnum):

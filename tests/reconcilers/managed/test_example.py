@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reconcilers.resource.keys import CRD, Key
 from reconcilers.runtime import ownership, plugins
-from tests.reconcilers.toys import ref
+from tests.reconcilers.classic_provider import ref
 from tests.support.wheel import CHECKOUT
 
 EXAMPLE = str(CHECKOUT / "examples/folders.py")

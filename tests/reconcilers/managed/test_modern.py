@@ -14,8 +14,8 @@ from reconcilers.runtime import ownership, plugins
 from reconcilers.runtime.controller import RequeueAfter
 from reconcilers.runtime.engine import Engine
 from reconcilers.telemetry import metrics
-from tests.reconcilers import nets, toys
-from tests.reconcilers.nets import (
+from tests.reconcilers import classic_provider, modern_provider
+from tests.reconcilers.modern_provider import (
     CLUSTER_CONFIG,
     CLUSTER_NET,
     CONFIG,
@@ -30,10 +30,10 @@ AVAILABLE = ("True", "Available", "")
 OPTIONAL, ALWAYS = {"resolution": "Optional"}, {"resolve": "Always"}
 
 
-class World(toys.World):
+class World(classic_provider.World):
     def options(self):
-        self.cloud = nets.Cloud()
-        self.controllers = plugins.assemble([nets.declare(self.cloud)]).controllers
+        self.cloud = modern_provider.Cloud()
+        self.controllers = plugins.assemble([modern_provider.declare(self.cloud)]).controllers
 
     def config(self, kind=CONFIG, name=None, **credentials):
         secret = {"source": "Secret", "secretRef": self.credentials._asdict() | {"key": "token"}}
@@ -67,9 +67,9 @@ class World(toys.World):
 @pytest.fixture(scope="module")
 def net_kinds(cluster):
     client = cluster.client
-    ownership.install(client, nets.CRDS)
+    ownership.install(client, modern_provider.CRDS)
     yield
-    cluster.uninstall(*nets.CRDS)
+    cluster.uninstall(*modern_provider.CRDS)
 
 
 @pytest.fixture
@@ -105,8 +105,11 @@ def test_a_resource_lives_and_dies_and_holds_its_config_meanwhile(
     assert obj["status"].keys() == {"conditions", "atProvider", "observedGeneration"}
     assert world.secret("out") == {"endpoint": net.name}
     assert world.cloud.given["observe"].credentials == {"credentials": "s3cret-token"}
-    assert world.cloud.given["observe"].at_provider == nets.Seen(id=f"id-{net.name}")
-    assert (usage["providerConfigRef"], usage["resourceRef"]) == (reference, toys.ref(kind, net))
+    assert world.cloud.given["observe"].at_provider == modern_provider.Seen(id=f"id-{net.name}")
+    assert (usage["providerConfigRef"], usage["resourceRef"]) == (
+        reference,
+        classic_provider.ref(kind, net),
+    )
     assert meta.is_controlled_by(usage, obj)
     assert world.condition(config_kind, config, "Ready") == AVAILABLE
 
@@ -250,7 +253,10 @@ def test_update_without_create_changes_what_exists_and_makes_nothing(world):
     net = world.net("a", size=2, spec={"managementPolicies": ["Observe", "Update"]})
     assert "external resource does not exist" in world.error(net)
     assert world.cloud.nets == {}
-    world.cloud.nets["x-a"], world.cloud.defaults = nets.Parameters(), nets.Parameters(zone="z")
+    world.cloud.nets["x-a"], world.cloud.defaults = (
+        modern_provider.Parameters(),
+        modern_provider.Parameters(zone="z"),
+    )
     assert world.resolved(net) == {"size": 2}
     assert world.cloud.nets["x-a"].size == 2
     assert not world.cloud.given["observe"].may("Create")
@@ -260,11 +266,13 @@ def test_init_provider_is_used_at_creation_and_then_neither_enforced_nor_pinned(
     world.net("a")
     initial = {"zone": "first", "tuning": {"mtu": 1, "speed": 1}, "parentRef": {"name": "a"}}
     net = world.net("b", tuning={"speed": 0}, spec={"initProvider": initial})
-    tuned = nets.Tuning(mtu=9, speed=9)
-    world.cloud.defaults = nets.Parameters(zone="moved", tuning=tuned, backup="theirs")
+    tuned = modern_provider.Tuning(mtu=9, speed=9)
+    world.cloud.defaults = modern_provider.Parameters(zone="moved", tuning=tuned, backup="theirs")
 
     assert world.resolved(net) == {"size": 1, "tuning": {"speed": 0}, "backup": "theirs"}
-    created = nets.Parameters(zone="first", tuning=nets.Tuning(mtu=1, speed=0), parent="x-a")
+    created = modern_provider.Parameters(
+        zone="first", tuning=modern_provider.Tuning(mtu=1, speed=0), parent="x-a"
+    )
     assert world.cloud.nets["x-b"] == created
     assert world.cloud.given["observe"].parameters.zone is None
 
@@ -373,7 +381,7 @@ def test_what_a_provider_does_to_its_copy_of_the_object_goes_nowhere(world, monk
         net.object["metadata"]["annotations"].clear()
         net.object["metadata"]["resourceVersion"] = "1"
 
-    monkeypatch.setattr(nets.Nets, "retain", meddle)
+    monkeypatch.setattr(modern_provider.Nets, "retain", meddle)
     net = world.net("a")
     world.settle(NET, net)
     assert meta.external_name(world.get(NET, net)) == "x-a"

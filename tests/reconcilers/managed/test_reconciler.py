@@ -12,7 +12,7 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key
 from reconcilers.runtime.controller import Done, ReconcileExpiredError, RequeueAfter, Retry
 from reconcilers.runtime.reconciled_object import is_settled
-from tests.reconcilers.toys import SHELF, TOY, Crash, Parameters, Toys, crash
+from tests.reconcilers.classic_provider import SHELF, TOY, Crash, Parameters, Toys, crash
 from tests.support import eventually
 
 AVAILABLE = ("True", "Available", "")

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from reconcilers.kube.errors import ConflictError
-from tests.reconcilers.toys import TOY, Toys
+from tests.reconcilers.classic_provider import TOY, Toys
 
 
 def vanish(world, toy):

@@ -20,7 +20,7 @@ from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.engine import Engine
 from reconcilers.runtime.queue import Queue
 from reconcilers.runtime.worker import QueueWorker
-from tests.reconcilers import toys
+from tests.reconcilers import classic_provider
 from tests.support import eventually
 from xplane_admin.deploy import needs
 
@@ -304,7 +304,7 @@ def test_a_confined_controller_never_asks_for_another_namespace(cluster, admin, 
 
 def test_the_managed_and_claim_loops_are_confined_too(cluster, world):
     claim, outside = world.claim(), cluster.namespace()
-    create(world.client, toys.CLAIM, outside, "elsewhere", spec={})
+    create(world.client, classic_provider.CLAIM, outside, "elsewhere", spec={})
     driver = Driver(cluster, websites.OPERATOR, world.namespace)
     engine, woken = Engine(driver.client, lambda: None), {}
     for controller in world.controllers:
@@ -314,7 +314,11 @@ def test_the_managed_and_claim_loops_are_confined_too(cluster, world):
         engine.stop(name)
 
     assert {item.key.namespace for item in woken} <= {"", world.namespace}
-    asked = [path for _, path in driver.requests if path.endswith(("secrets", toys.CLAIM.plural))]
+    asked = [
+        path
+        for _, path in driver.requests
+        if path.endswith(("secrets", classic_provider.CLAIM.plural))
+    ]
     assert asked
     assert all(f"/namespaces/{world.namespace}/" in path for path in asked)
-    world.client.delete(toys.CLAIM, Key(outside, "elsewhere"))
+    world.client.delete(classic_provider.CLAIM, Key(outside, "elsewhere"))

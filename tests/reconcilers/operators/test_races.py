@@ -11,7 +11,7 @@ from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import CRD
 from reconcilers.runtime import ownership
 from reconcilers.runtime.controller import Done, ReconcileContext, Retry
-from tests.reconcilers.toys import Tap
+from tests.reconcilers.classic_provider import Tap
 from tests.support import eventually
 
 

@@ -29,7 +29,7 @@ from reconcilers.resource import meta, rbac
 from reconcilers.resource.keys import Key
 from reconcilers.runtime import plugins
 from reconcilers.runtime.controller import Done, RequeueAfter, Retry
-from reconcilers.telemetry import passes, spans
+from reconcilers.telemetry import notes, spans
 
 LONG_AGO = "2020-01-01T00:00:00Z"
 ID = "example.org/cleanup"
@@ -369,9 +369,9 @@ def test_how_a_run_ends_decides_the_next():
     assert run(nothing, resync=0).outcome == Done()
     assert run(soon).outcome == RequeueAfter(30)
     assert run(soon, fail).outcome == Retry()
-    with passes.taking(notes := passes.Notes()):
+    with notes.taking(taken := notes.Notes()):
         assert run(soon, give_up).outcome == Done()
-    assert (notes.error, notes.terminal) == ("never", True)
+    assert (taken.error, taken.terminal) == ("never", True)
 
 
 @pytest.mark.parametrize(("reason", "quiet"), [("Conflict", True), ("AlreadyExists", False)])

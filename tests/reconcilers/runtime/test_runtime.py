@@ -20,7 +20,7 @@ from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.engine import Engine
 from reconcilers.runtime.queue import BACKGROUND, USUAL, Add, Lease, Queue, QueueItem
 from reconcilers.runtime.worker import QueueWorker
-from tests.reconcilers.toys import CLAIM, CRDS
+from tests.reconcilers.classic_provider import CLAIM, CRDS
 from tests.support import eventually
 
 

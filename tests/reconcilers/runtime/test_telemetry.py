@@ -18,7 +18,7 @@ from reconcilers.runtime import worker as drain
 from reconcilers.runtime.controller import Backoff, Controller, Done, RequeueAfter, Retry
 from reconcilers.runtime.queue import Add, Queue, QueueItem
 from reconcilers.runtime.reporter import Reporter
-from reconcilers.telemetry import metrics, passes, spans
+from reconcilers.telemetry import metrics, notes, spans
 from reconcilers.telemetry.gauges import ObjectGauges
 from tests.support import eventually
 from tests.support.wheel import CHECKOUT
@@ -86,7 +86,7 @@ def raising(error):
 
 
 def giving_up(run):
-    passes.failed("no such region", terminal=True)
+    notes.failed("no such region", terminal=True)
     return Done()
 
 
@@ -189,9 +189,9 @@ def test_a_hung_pass_counts_as_timed_out_once_and_before_it_ends(plane, monkeypa
 
 def test_drift_is_measured_from_another_workers_observation(plane):
     drifts = "crossplane_managed_resource_drift_seconds_count", "/v1, Kind=Secret"
-    plane.run(lambda run: passes.corrected() or Done())
+    plane.run(lambda run: notes.corrected() or Done())
     assert drifts not in plane.figures()
-    for note in (passes.in_sync, passes.corrected, passes.corrected):
+    for note in (notes.in_sync, notes.corrected, notes.corrected):
         plane.run(lambda run, note=note: note() or Done())
     assert plane.figures()[drifts] == 1
 
@@ -230,7 +230,7 @@ def test_the_last_ten_passes_are_kept_under_the_id_that_the_logs_carry(plane):
 def test_no_secret_reaches_redis_or_the_log(plane, caplog):
     def failing(error):
         def reconcile(run):
-            passes.conceal({"hunter2"})
+            notes.conceal({"hunter2"})
             raise error
 
         return reconcile
@@ -286,7 +286,7 @@ def test_a_broken_tracer_changes_nothing(trace, at_start):
 
 
 def test_a_failure_to_account_for_a_pass_still_releases_its_key(plane):
-    plane.run(lambda run: passes.failed("oops") or Retry(), redact=raising(RecursionError()))
+    plane.run(lambda run: notes.failed("oops") or Retry(), redact=raising(RecursionError()))
     assert (plane.depth(), plane.passes()) == ((0, 0, 1, 0), [])
 
 
@@ -297,7 +297,7 @@ def test_passes_name_their_object_and_go_with_it(plane, cluster):
     def reconcile(run):
         run.client.find(SECRET, run.key)
         run.client.find(SECRET, Key(key.namespace, "another"))
-        passes.in_sync()
+        notes.in_sync()
         return Done()
 
     plane.run(reconcile, key, client=cluster.client)

@@ -14,7 +14,7 @@ from reconcilers.runtime import inspection, ownership, plugins, worker
 from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.queue import Queue
 from reconcilers.runtime.worker import QueueWorker
-from tests.reconcilers.toys import TOY
+from tests.reconcilers.classic_provider import TOY
 from tests.support import eventually
 from tests.support.programs import hang_in_a_program, have_ended, recorded
 

@@ -11,7 +11,7 @@ from reconcilers.resource import meta
 from reconcilers.runtime.controller import Controller, Done
 from reconcilers.runtime.engine import Engine
 from reconcilers.runtime.queue import Add, QueueItem
-from tests.reconcilers.toys import CLAIM
+from tests.reconcilers.classic_provider import CLAIM
 from tests.support import eventually
 
 PENDING = {meta.CREATE_PENDING: "2026-01-01T00:00:00Z"}

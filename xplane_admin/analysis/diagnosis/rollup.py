@@ -41,7 +41,7 @@ class Derived(NamedTuple):
     top_id: str | None
     problem: str
     problem_since: str | None
-    passing: bool
+    is_transient: bool
     """Whether the cause is transient. The fields are named after the columns of `Resource`."""
     fault: Object | None
 
@@ -94,7 +94,7 @@ class _RollupEvaluator:
             top_id=str(top.id) if top.role in (Role.CLAIM, Role.COMPOSITE) else None,
             problem=trouble.problem if trouble else "",
             problem_since=trouble.origin.since if trouble else None,
-            passing=bool(trouble and trouble.is_transient),
+            is_transient=bool(trouble and trouble.is_transient),
             fault=self._fault(node, trouble) if trouble and trouble.origin is node else None,
         )
 

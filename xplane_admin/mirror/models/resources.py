@@ -71,7 +71,7 @@ class Resource(models.Model):
         blank=True, db_default="", help_text="The group of its own fault, or of one it waits for."
     )
     problem_since = models.DateTimeField(null=True)
-    passing = models.BooleanField(db_default=False, help_text="A problem only if it lasts.")
+    is_transient = models.BooleanField(db_default=False, help_text="A problem only if it lasts.")
     fault = models.JSONField(
         null=True, help_text="{code, health, message, pattern, remedy}, if it is at fault itself."
     )

@@ -125,7 +125,7 @@ def sharing(resource: Resource, visible: Rows) -> list[Resource]:
 
 def _troubled(visible: Rows) -> Rows:
     """The resources at fault, and the resources that wait for them across a reference."""
-    still_transient = Q(passing=True, problem_since__gt=Now() - GRACE_PERIOD)
+    still_transient = Q(is_transient=True, problem_since__gt=Now() - GRACE_PERIOD)
     return visible.exclude(problem="").exclude(still_transient)
 
 

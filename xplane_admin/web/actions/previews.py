@@ -78,7 +78,7 @@ def allows_trial(plan: ActionPlan) -> bool:
 
     A pause or resume of a tree has no trial, because half of a tree is neither paused nor running.
     """
-    divisible = plan.verb == Verb.RECONCILE or (plan.order.filter is not None and not plan.tree)
+    divisible = plan.verb == Verb.RECONCILE or (plan.request.filter is not None and not plan.tree)
     return divisible and plan.pending > TRIAL
 
 
@@ -86,7 +86,7 @@ def confirmation_token(plan: ActionPlan) -> dict[str, str]:
     """The hidden fields that tie a confirmation to the exact plan that the preview showed."""
     # A problem can lose members while its preview is read, so the targets are pinned. The filter
     # runs again only if the action must also count the targets beyond a limit.
-    chosen = plan.targets if plan.order.filter is not None and not plan.remaining else ()
+    chosen = plan.targets if plan.request.filter is not None and not plan.remaining else ()
     return {
         "key": str(uuid.uuid4()),
         "digest": plan.digest,

@@ -60,7 +60,7 @@ def _tiles(page: Page) -> list[tuple[Listing, HealthCounts]]:
 def _under_way(visible: ResourceQuerySet) -> QuerySet[Resource]:
     """Resources with a transient cause that has not lasted long enough to be a problem."""
     begun = visible.exclude(problem="").filter(
-        fault__isnull=False, passing=True, problem_since__gt=Now() - problems.GRACE_PERIOD
+        fault__isnull=False, is_transient=True, problem_since__gt=Now() - problems.GRACE_PERIOD
     )
     return begun.defer(*rows.BULKY).order_by("problem_since", "id")
 
