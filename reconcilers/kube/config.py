@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from kubernetes.config import incluster_config
-
 from reconcilers.kube.errors import ConfigError
 from reconcilers.kube.kubeconfig import (
     SECTIONS,
@@ -24,6 +22,8 @@ from reconcilers.resource.keys import Object
 
 IN_CLUSTER = "in-cluster"
 POD = "the pod's service account"
+POD_AUTHORITY_FILE = "/var/run/secrets/kubernetes.io/serviceaccount/ca.crt"
+POD_TOKEN_FILE = "/var/run/secrets/kubernetes.io/serviceaccount/token"
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,9 @@ def _from_pod(name: str) -> KubeContext:
         raise ConfigError(f"cannot use {POD}: KUBERNETES_SERVICE_HOST or its _PORT is empty")
     cluster = {
         "server": f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}",
-        "certificate-authority": incluster_config.SERVICE_CERT_FILENAME,
+        "certificate-authority": POD_AUTHORITY_FILE,
     }
-    user = {"tokenFile": incluster_config.SERVICE_TOKEN_FILENAME}
+    user = {"tokenFile": POD_TOKEN_FILE}
     try:
         return KubeContext(
             name,

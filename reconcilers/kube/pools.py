@@ -10,7 +10,6 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies
 
 import urllib3
-from kubernetes.client.rest import should_bypass_proxies
 from urllib3.connection import HTTPConnection
 
 from reconcilers.kube.auth import credentials
@@ -73,7 +72,11 @@ def _environment_proxy(context: KubeContext) -> str:
         return ""
     proxies = getproxies()
     proxy = proxies.get(urlsplit(context.server).scheme) or proxies.get("all")
-    if not proxy or should_bypass_proxies(context.server, proxies.get("no", "")):
+    if not proxy:
+        return ""
+    from kubernetes.client.rest import should_bypass_proxies  # slow to import, and seldom needed
+
+    if should_bypass_proxies(context.server, proxies.get("no", "")):
         return ""
     return proxy if "://" in proxy else f"http://{proxy}"
 

@@ -12,7 +12,6 @@ import structlog
 
 from reconcilers.kube import pools
 from reconcilers.kube.auth import credentials, exec_plugin
-from reconcilers.kube.auth.auth_provider import AuthProvider
 from reconcilers.kube.auth.credentials import Credential
 from reconcilers.kube.config import POD, KubeContext
 from reconcilers.kube.errors import ConfigError, CredentialError
@@ -106,6 +105,9 @@ class Authenticator:
         if not credentials.may_be_sent(context):
             return
         if user.auth_provider:
+            # Imported here, because it loads the kubernetes library, which slows every start.
+            from reconcilers.kube.auth.auth_provider import AuthProvider
+
             provider = AuthProvider(written, user.auth_provider)
             title = f"the auth-provider of {context.user_title}"
             self._plugin = _Plugin(title, provider.credential)

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 import yaml
 
-from reconcilers.kube import errors
+from reconcilers.kube import config, errors
 from reconcilers.kube.client import Client
 from reconcilers.resource.keys import NAMESPACE
 from tests.reconcilers.kube import kubeconfigs
@@ -97,10 +97,9 @@ def test_a_token_file_wins_over_a_token_unless_it_is_missing(cluster, path, toke
 
 def test_a_pod_follows_its_rotated_token(cluster, tmp_path, token, monkeypatch):
     (file := tmp_path / "token").write_text("outdated")
-    library = "kubernetes.config.incluster_config"
     authority = cluster.kubeconfig.with_name("apiserver.crt")
-    monkeypatch.setattr(f"{library}.SERVICE_TOKEN_FILENAME", str(file))
-    monkeypatch.setattr(f"{library}.SERVICE_CERT_FILENAME", str(authority))
+    monkeypatch.setattr(config, "POD_TOKEN_FILE", str(file))
+    monkeypatch.setattr(config, "POD_AUTHORITY_FILE", str(authority))
     monkeypatch.delenv("KUBECONFIG")
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "127.0.0.1")
