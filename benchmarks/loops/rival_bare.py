@@ -49,7 +49,6 @@ class Bare:
         self._send(
             "PATCH", f"/{name}/status?fieldManager=bare&force=true", status, "apply-patch+yaml"
         )
-        self._send("GET", f"/{name}")  # an operator checks that no delete overtook its finalizer
 
     def _send(self, method: str, path: str, body: object = None, type: str = "json") -> Any:
         if not hasattr(self._own, "connection"):

@@ -44,7 +44,8 @@ class ClusterAccess(Protocol):
 
     def set_finalizers(self, kind: Kind, obj: Object, finalizers: list[str]) -> Object: ...
 
-    def set_status(self, kind: Kind, obj: Object, status: Object) -> None: ...
+    def set_status(self, kind: Kind, obj: Object, status: Object) -> bool:
+        """Applies the status. Returns False if the object is gone."""
 
     def emit(self, obj: Object, event: Event, action: str) -> None: ...
 
@@ -88,7 +89,7 @@ class LiveClusterAccess:
         metadata = {"resourceVersion": obj["metadata"]["resourceVersion"], "finalizers": finalizers}
         return self.client.patch(kind, Key.of(obj), {"metadata": metadata})
 
-    def set_status(self, kind: Kind, obj: Object, status: Object) -> None:
+    def set_status(self, kind: Kind, obj: Object, status: Object) -> bool:
         kept = ("name", "namespace", "resourceVersion")
         body = {
             "apiVersion": kind.api_version,
@@ -101,8 +102,9 @@ class LiveClusterAccess:
         except NotFoundError:
             if self.client.find(kind, Key.of(obj)):
                 raise SendError(f"{kind.name} has no status subresource") from None
-        else:
-            log.info("applied the status")
+            return False
+        log.info("applied the status")
+        return True
 
     def emit(self, obj: Object, event: Event, action: str) -> None:
         log.info(event.note, reason=event.reason, type=event.type)

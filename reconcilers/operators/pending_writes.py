@@ -55,7 +55,8 @@ class PendingWrites:
         self.rewrites: defaultdict[str, list[Callable[[Any], Any]]] = defaultdict(list)
         self.afterwards: list[Callable[[], None]] = []
         self.sent: set[str] = set()
-        self.has_added_finalizer = False
+        self.may_have_vanished = False
+        """Whether a finalizer was added, and no later write has shown that the object exists."""
 
     @property
     def remote_finalizer(self) -> str:
@@ -65,7 +66,7 @@ class PendingWrites:
     def set_finalizer(self, id: str, *, present: bool) -> None:
         if (wanted := lifecycle.changed_finalizers(self.obj, id, present=present)) is not None:
             self.obj = self.cluster.set_finalizers(self.kind, self.obj, wanted)
-            self.has_added_finalizer |= present
+            self.may_have_vanished |= present
 
     def set_condition(self, condition: Condition) -> None:
         self.conditions[condition.type] = condition
@@ -83,7 +84,9 @@ class PendingWrites:
                 self._put(condition)
         self.status = self._rewritten("status", self.status)
         if self.status != self._stored:
-            self.cluster.set_status(self.kind, self.obj, self.status)
+            exists = self.cluster.set_status(self.kind, self.obj, self.status)
+            if exists:
+                self.may_have_vanished = False
 
     def ordered(self) -> list[Descendant]:
         return sorted(self.descendants.values(), key=lambda each: each.group)

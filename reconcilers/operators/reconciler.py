@@ -115,7 +115,7 @@ class OperatorReconciler(Generic[S]):
             log.debug("run started")
             try:
                 self._attempt(work)
-                if writes.has_added_finalizer:
+                if writes.may_have_vanished:
                     self._attempt(self._clean_up_if_vanished)
                 if ctx.error and not _lost_a_race(ctx.error):
                     self._attempt(self._report_failure)

@@ -111,8 +111,9 @@ class _Stage:
         self.obj["metadata"]["finalizers"] = finalizers
         return copy.deepcopy(self.obj)
 
-    def set_status(self, kind: Kind, obj: Object, status: Object) -> None:
+    def set_status(self, kind: Kind, obj: Object, status: Object) -> bool:
         self.obj["status"] = copy.deepcopy(status)
+        return True
 
     def emit(self, obj: Object, event: Event, action: str) -> None:
         self.events.append(event)

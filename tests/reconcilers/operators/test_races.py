@@ -114,8 +114,21 @@ def test_of_two_owners_that_race_for_an_absent_child_the_second_is_refused(clien
     assert "already controlled by Nest quick" in refusal
 
 
+def test_a_status_write_spares_the_read_that_follows_a_new_finalizer(client, nest):
+    operator = Operator(NEST, Finalizer("example.org/outside", lambda ctx: None))
+    [controller] = operator.controllers([operator])
+    tapped = replace(client, transport=(tap := Tap(client.transport)))
+
+    controller.reconcile(ReconcileContext(nest(), tapped, Recorder(client, "t"), lambda: math.inf))
+
+    assert [method for method, _ in tap.requests] == ["GET", "PATCH", "PATCH"]
+
+
+@pytest.mark.parametrize("replaced", [False, True])
 @pytest.mark.parametrize("fails", [False, True])
-def test_an_object_that_goes_in_spite_of_its_new_finalizer_is_cleaned_up(client, nest, fails):
+def test_an_object_that_goes_in_spite_of_its_new_finalizer_is_cleaned_up(
+    client, nest, fails, replaced
+):
     key, outside = nest(), set()
     role = {"apiVersion": builtin.CLUSTER_ROLE.api_version, "kind": "ClusterRole"}
 
@@ -125,6 +138,8 @@ def test_an_object_that_goes_in_spite_of_its_new_finalizer_is_cleaned_up(client,
         ctx.send_descendants()
         client.patch(NEST.kind, key, {"metadata": {"finalizers": None}})
         client.delete(NEST.kind, key)
+        if replaced:
+            nest()
         outside.add(ctx.name)
         if fails:
             raise RuntimeError("only half of it was made")
