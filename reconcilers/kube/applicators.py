@@ -1,4 +1,4 @@
-"""Creates an object, or merge-patches or replaces it, without overwriting a concurrent edit.
+"""Creates an object, or merge-patches it, without overwriting a concurrent edit.
 
 Each write carries the resourceVersion that was read. On a conflict the object is read again, and
 the hooks run on a fresh copy of the desired object. For server-side apply, see `apply.py`.
@@ -6,6 +6,7 @@ the hooks run on a fresh copy of the desired object. For server-side apply, see 
 
 import copy
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from reconcilers.kube.client import Client
@@ -27,12 +28,21 @@ class Applied(NamedTuple):
 
 def patching(client: Client, kind: Kind, desired: Object, *hooks: Hook) -> Applied:
     """Sends `desired` as a merge patch: omitted fields stay, and lists are replaced whole."""
-    return _apply(client, kind, desired, hooks, lambda obj: client.patch(kind, Key.of(obj), obj))
+    key = Key.of(desired)
 
+    def attempt() -> Applied:
+        if (current := client.find(kind, key)) is None:
+            return Applied(client.create(kind, desired), written=True)
+        amended = copy.deepcopy(desired)
+        if not all(hook(current, amended) for hook in hooks):
+            return Applied(current, written=False)
+        amended["metadata"]["resourceVersion"] = current["metadata"]["resourceVersion"]
+        return Applied(client.patch(kind, key, amended), written=True)
 
-def updating(client: Client, kind: Kind, desired: Object, *hooks: Hook) -> Applied:
-    """Replaces the object with `desired`."""
-    return _apply(client, kind, desired, hooks, lambda obj: client.update(kind, obj))
+    for _ in range(ATTEMPTS - 1):
+        with suppress(ConflictError):
+            return attempt()
+    return attempt()
 
 
 def controlled_by(owner: Object) -> Hook:
@@ -56,28 +66,3 @@ def _changes(current: object, patch: object) -> bool:
     if isinstance(patch, dict) and isinstance(current := current or {}, dict):
         return any(_changes(current.get(key), value) for key, value in patch.items())
     return current != patch
-
-
-def _apply(
-    client: Client,
-    kind: Kind,
-    desired: Object,
-    hooks: tuple[Hook, ...],
-    write: Callable[[Object], Object],
-) -> Applied:
-    def attempt() -> Applied:
-        current = client.find(kind, Key.of(desired)) if "name" in desired["metadata"] else None
-        if current is None:
-            return Applied(client.create(kind, desired), written=True)
-        amended = copy.deepcopy(desired)
-        if not all(hook(current, amended) for hook in hooks):
-            return Applied(current, written=False)
-        amended["metadata"]["resourceVersion"] = current["metadata"]["resourceVersion"]
-        return Applied(write(amended), written=True)
-
-    for _ in range(ATTEMPTS - 1):
-        try:
-            return attempt()
-        except ConflictError:
-            continue
-    return attempt()

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from urllib.parse import quote
@@ -172,7 +173,7 @@ class Client:
         return self.request(
             "PATCH",
             f"{where}/{subresource}" if subresource else where,
-            query={"fieldManager": manager, "force": "true", **_checks(strict, dry_run)},
+            query={"fieldManager": manager, "force": "true", **_write_options(strict, dry_run)},
             body=obj,
             content_type="application/apply-patch+yaml",
         )
@@ -196,10 +197,8 @@ class Client:
             options["preconditions"] = {"uid": uid}
         if read:
             options["preconditions"] = {k: read["metadata"][k] for k in ("uid", "resourceVersion")}
-        try:
+        with suppress(errors.NotFoundError):
             self.request("DELETE", self._path(kind, key), body=options)
-        except errors.NotFoundError:
-            return
 
     def request(
         self,
@@ -244,7 +243,7 @@ class Client:
         strict: bool = False,
         dry_run: bool = False,
     ) -> Object:
-        query = {"fieldManager": meta.MANAGER, **_checks(strict, dry_run)}
+        query = {"fieldManager": meta.MANAGER, **_write_options(strict, dry_run)}
         return self.request(method, path, query=query, body=body, content_type=content_type)
 
     def _path(self, kind: Kind, key: Key) -> str:
@@ -260,7 +259,7 @@ class Client:
             )
 
 
-def _checks(strict: bool, dry_run: bool) -> dict[str, str]:
+def _write_options(strict: bool, dry_run: bool) -> dict[str, str]:
     return ({"fieldValidation": "Strict"} if strict else {}) | (
         {"dryRun": "All"} if dry_run else {}
     )

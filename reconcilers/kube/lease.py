@@ -65,7 +65,7 @@ class Elector:
         is released only after it has.
         """
         while not stop.is_set():
-            if term := self._try():
+            if term := self._acquire_or_renew():
                 self._serve(term, lead)
             stop.wait(self._retry)
 
@@ -84,13 +84,13 @@ class Elector:
 
     def _renew(self, term: Term, over: threading.Event) -> None:
         while not over.wait(self._retry) and term.active:
-            renewed = self._try()
+            renewed = self._acquire_or_renew()
             if renewed and renewed.number == term.number and term.active:
                 term.until = renewed.until
             elif renewed or not self.error:
                 term.until = 0.0
 
-    def _try(self) -> Term | None:
+    def _acquire_or_renew(self) -> Term | None:
         """Takes or renews the Lease. Sets `error` if the attempt did not show who holds it."""
         started = time.monotonic()
         last, self._held = self._held, None

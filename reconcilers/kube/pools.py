@@ -31,7 +31,7 @@ def build(credential: Credential) -> urllib3.PoolManager:
             options["ssl_context"] = _tls(credential)
             options["server_hostname"] = context.cluster.tls_server_name or None
         if proxy := context.cluster.proxy_url or _environment_proxy(context):
-            return _through(proxy, options)
+            return _proxy_pool(proxy, options)
     except KubeconfigError as error:
         raise ConfigError(f"cannot use {context.source}: {error}") from None
     return urllib3.PoolManager(**options)
@@ -81,7 +81,7 @@ def _environment_proxy(context: KubeContext) -> str:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-def _through(proxy: str, options: dict[str, Any]) -> urllib3.ProxyManager:
+def _proxy_pool(proxy: str, options: dict[str, Any]) -> urllib3.ProxyManager:
     try:
         url = urlsplit(proxy)
         if url.scheme not in ("http", "https"):

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from urllib.parse import urlencode
 
 import orjson
@@ -45,8 +45,31 @@ class Transport:
         """Returns a successful response or raises. A 429 is retried within the timeout."""
         url = f"{self.server}{path}?{urlencode(query)}" if query else f"{self.server}{path}"
         deadline = time.monotonic() + timeout
+
+        def send_as(credential: Credential) -> urllib3.BaseHTTPResponse:
+            left = max(deadline - time.monotonic(), 0.01)
+            all_headers = urllib3.HTTPHeaderDict({"User-Agent": "xplane-admin", **headers})
+            all_headers.extend(credential.headers)
+            try:
+                return self._pool_for(credential).urlopen(
+                    method,
+                    url,
+                    body=body,
+                    headers=all_headers,
+                    timeout=urllib3.Timeout(connect=min(CONNECT_TIMEOUT, left), read=left),
+                    preload_content=not (stream or self.context.max_answer_mib),
+                    redirect=False,
+                    retries=False,
+                )
+            except urllib3.exceptions.HTTPError as error:
+                # A connection that cannot be made fails sooner, unless little time was left for it.
+                is_late = time.monotonic() >= deadline
+                if is_late and isinstance(error, urllib3.exceptions.TimeoutError):
+                    raise self._timed_out() from None
+                raise self.unreachable(error) from None
+
         for _ in range(_THROTTLE_RETRIES):
-            response = self._authenticated(method, url, headers, body, deadline, stream)
+            response = self._authenticated(send_as, deadline)
             if response.status < 300:
                 return response
             error = self._error(response)
@@ -86,19 +109,13 @@ class Transport:
         return errors.UnreachableError(f"cannot reach {self.server}: {why}")
 
     def _authenticated(
-        self,
-        method: str,
-        url: str,
-        headers: Mapping[str, str],
-        body: bytes | None,
-        deadline: float,
-        stream: bool,
+        self, send_as: Callable[[Credential], urllib3.BaseHTTPResponse], deadline: float
     ) -> urllib3.BaseHTTPResponse:
         """Sends a request, and after a 401 sends it once more with a renewed credential. Even a
         write is safe to repeat, because the server did not carry it out."""
         credential = self.authenticator.credential(deadline)
         for is_last in (False, True):
-            response = self._once(credential, method, url, headers, body, deadline, stream)
+            response = send_as(credential)
             if response.status != 401:
                 return response
             refusal = self._error(response)
@@ -107,36 +124,6 @@ class Transport:
             credential = renewed
         why = self.authenticator.explain_rejection(credential)
         raise errors.ApiError(401, refusal.reason, f"{refusal}: {why}")
-
-    def _once(
-        self,
-        credential: Credential,
-        method: str,
-        url: str,
-        headers: Mapping[str, str],
-        body: bytes | None,
-        deadline: float,
-        stream: bool,
-    ) -> urllib3.BaseHTTPResponse:
-        left = max(deadline - time.monotonic(), 0.01)
-        all_headers = urllib3.HTTPHeaderDict({"User-Agent": "xplane-admin", **headers})
-        all_headers.extend(credential.headers)
-        try:
-            return self._pool_for(credential).urlopen(
-                method,
-                url,
-                body=body,
-                headers=all_headers,
-                timeout=urllib3.Timeout(connect=min(CONNECT_TIMEOUT, left), read=left),
-                preload_content=not (stream or self.context.max_answer_mib),
-                redirect=False,
-                retries=False,
-            )
-        except urllib3.exceptions.HTTPError as error:
-            # A connection that cannot be made fails sooner, unless little time was left for it.
-            if isinstance(error, urllib3.exceptions.TimeoutError) and time.monotonic() >= deadline:
-                raise self._timed_out() from None
-            raise self.unreachable(error) from None
 
     def _timed_out(self) -> errors.TimedOutError:
         return errors.TimedOutError(f"the request to {self.server} timed out")

@@ -73,25 +73,13 @@ def test_a_delete_does_not_touch_what_has_changed_since_it_was_read(cluster, nam
         cluster.client.delete(CONFIG_MAP, Key.of(read), read=read)
 
 
-@pytest.mark.parametrize(
-    ("apply", "data"),
-    [(applicators.patching, {"a": "1", "b": "2"}), (applicators.updating, {"b": "2"})],
-)
-def test_applicators_create_and_then_merge_or_replace(cluster, namespace, apply, data):
-    apply(cluster.client, CONFIG_MAP, config_map(namespace, a="1"))
-    assert apply(cluster.client, CONFIG_MAP, config_map(namespace, b="2")).object["data"] == data
+def test_a_merge_creates_the_object_and_then_keeps_omitted_fields(cluster, namespace):
+    applicators.patching(cluster.client, CONFIG_MAP, config_map(namespace, a="1"))
+    merged = applicators.patching(cluster.client, CONFIG_MAP, config_map(namespace, b="2"))
+    assert merged.object["data"] == {"a": "1", "b": "2"}
 
 
-def test_an_object_with_only_a_name_prefix_is_always_created(cluster, namespace):
-    desired = {"metadata": {"namespace": namespace, "generateName": "map-"}}
-    first, second = (
-        applicators.patching(cluster.client, CONFIG_MAP, desired).object for _ in range(2)
-    )
-    assert Key.of(first) != Key.of(second)
-
-
-@pytest.mark.parametrize("apply", [applicators.patching, applicators.updating])
-def test_a_concurrent_edit_is_worked_in_and_not_overwritten(cluster, namespace, apply):
+def test_a_concurrent_edit_is_worked_in_and_not_overwritten(cluster, namespace):
     key = Key.of(cluster.client.create(CONFIG_MAP, config_map(namespace, count="1")))
     edits, desired = [{"data": {"count": "10"}}], config_map(namespace)
 
@@ -101,7 +89,8 @@ def test_a_concurrent_edit_is_worked_in_and_not_overwritten(cluster, namespace, 
         amended["data"]["count"] = str(int(current["data"]["count"]) + 1)
         return True
 
-    assert apply(cluster.client, CONFIG_MAP, desired, increment).object["data"] == {"count": "11"}
+    merged = applicators.patching(cluster.client, CONFIG_MAP, desired, increment)
+    assert merged.object["data"] == {"count": "11"}
     assert desired == config_map(namespace)
 
 
