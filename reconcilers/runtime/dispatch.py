@@ -36,7 +36,7 @@ class Dispatcher:
         controllers: Sequence[Controller],
         *,
         elector: Elector,
-        wake: Callable[[], None],
+        wake: Callable[[], object],
     ) -> None:
         self._client = client
         self._queue = queue
@@ -93,7 +93,7 @@ class _Leader:
         self._owned.watch.start()
         self._registry.start()
 
-    def step(self, wake: Callable[[], None]) -> None:
+    def step(self, wake: Callable[[], object]) -> None:
         self.changed.clear()
         if not self._owned.listed.is_set():
             return

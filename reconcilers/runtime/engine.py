@@ -30,7 +30,7 @@ class Engine:
     def __init__(self, client: Client, notify: Callable[[], None]) -> None:
         self._client = client
         self._notify = notify
-        self._running: dict[str, _Running] = {}
+        self._running: dict[str, _RunningController] = {}
 
     def start(self, controller: Controller) -> None:
         """Does nothing if a controller of that name is running on the same query."""
@@ -38,7 +38,9 @@ class Engine:
         if running and running.query != controller.query:
             self.stop(controller.name)
         if controller.name not in self._running:
-            self._running[controller.name] = _Running(self._client, controller, self._notify)
+            self._running[controller.name] = _RunningController(
+                self._client, controller, self._notify
+            )
 
     def stop(self, name: str) -> None:
         """Does nothing if no controller of that name is running."""
@@ -55,7 +57,9 @@ class Engine:
 
     def gauges(self) -> dict[str, dict[str, int]]:
         """Each controller's gauges, once it has seen all its objects."""
-        return {name: r.gauges.counts() for name, r in list(self._running.items()) if r.counted()}
+        return {
+            name: r.gauges.counts() for name, r in list(self._running.items()) if r.has_listed()
+        }
 
     def take(self, limit: int) -> dict[QueueItem, Add]:
         """Takes up to `limit` keys from each controller whose watches have all listed."""
@@ -66,7 +70,7 @@ class Engine:
         }
 
 
-class _Running:
+class _RunningController:
     """One controller's watches. It keeps a fingerprint and the dependencies of each object."""
 
     def __init__(self, client: Client, controller: Controller, notify: Callable[[], None]) -> None:
@@ -97,28 +101,30 @@ class _Running:
             # A new leader keeps the due time, or frequent restarts would put the work off for ever.
             first = Add(controller.first_wait(), BACKGROUND, unless_queued=True)
             self._wake(Key("", controller.name), first)
-        for feed in self._watches:
-            feed.watch.start()
+        for watch in self._watches:
+            watch.list_watch.start()
 
     def stop(self) -> None:
-        for feed in self._watches:
-            feed.watch.stop()
+        for watch in self._watches:
+            watch.list_watch.stop()
         with self._lock:
             self._stopped = True
             for follower, _ in self._followers.values():
                 follower.stop()
 
     def error(self) -> str:
-        late = [feed for follower, _ in list(self._followers.values()) for feed in follower.feeds]
-        return "; ".join(f"{f.query.kind.name}: {f.error}" for f in self._watches + late if f.error)
+        late = [
+            watch for follower, _ in list(self._followers.values()) for watch in follower.watches
+        ]
+        return "; ".join(f"{w.query.kind.name}: {w.error}" for w in self._watches + late if w.error)
 
-    def counted(self) -> bool:
-        return all(feed.listed for feed in self._own)
+    def has_listed(self) -> bool:
+        return all(watch.listed for watch in self._own)
 
     def take(self, limit: int) -> dict[Key, Add]:
         # Hold keys back until every watch has listed. No reconcile can then read a dependency
         # before its watch has begun, so the first list of a dependency need not wake anything.
-        if not all(feed.listed for feed in self._watches):
+        if not all(watch.listed for watch in self._watches):
             return {}
         with self._lock:
             taken = {key: self._pending.pop(key) for key in list(islice(self._pending, limit))}
@@ -126,7 +132,7 @@ class _Running:
                 self._notify()
         return taken
 
-    def _own_changed(self, feed: ControllerWatch, obj: Object, gone: bool) -> None:
+    def _own_changed(self, watch: ControllerWatch, obj: Object, gone: bool) -> None:
         self.gauges.see(obj, gone=gone)
         key = Key.of(obj)
         with self._lock:
@@ -137,7 +143,7 @@ class _Running:
             is_pending = not gone and meta.CREATE_PENDING in meta.annotations(obj)
             (self._create_pending.add if is_pending else self._create_pending.discard)(key)
             if self._fingerprints.get(key) == before and (is_pending or not was_pending):
-                if feed.relisting:
+                if watch.relisting:
                     # The object may have been paused, reconciled and resumed during the gap.
                     self._wake(key, Add(priority=BACKGROUND))
                 return
@@ -145,31 +151,31 @@ class _Running:
             try:
                 self._index(key, set() if gone else set(self._controller.depends_on(obj)))
                 self._follow(key, set() if gone else set(self._controller.follows(obj)))
-                if not feed.listed:
+                if not watch.listed:
                     add = self._at_start(obj)
             except Exception:
                 # One malformed object must not stop the rest. Its reconcile will report the error.
                 log.exception("cannot index", controller=self._controller.name, key=str(key))
             self._wake(key, add)
 
-    def _other_changed(self, feed: ControllerWatch, obj: Object, gone: bool) -> None:
+    def _other_changed(self, watch: ControllerWatch, obj: Object, gone: bool) -> None:
         # Owners are remembered, because a deletion that a list found does not name the owner.
-        place = feed.query, Key.of(obj)
+        place = watch.query, Key.of(obj)
         owners = tuple(self._controller.owners(obj))
         with self._lock:
-            owners += self._indirect_owners(feed.query.kind, obj, () if gone else owners)
+            owners += self._indirect_owners(watch.query.kind, obj, () if gone else owners)
             former = self._owners.pop(place, ())
             if owners and not gone:
                 self._owners[place] = owners
-            if feed.late and not feed.listed:
+            if watch.late and not watch.listed:
                 # A reconcile may have read the object before this watch began. Owners that have
                 # been settled since the start have had no reconcile, and keep their due time.
                 for key in set(owners) - self._settled:
                     if key in self._fingerprints:
                         self._wake(key, Add())
-        if not self._matters(place, obj, gone) or not feed.listed:
+        if not self._is_significant(place, obj, gone) or not watch.listed:
             return
-        met = _dependencies_met(feed.query.kind, obj, gone)
+        met = _dependencies_met(watch.query.kind, obj, gone)
         with self._lock:
             for dependency in met:
                 for key in self._dependents.get(dependency, ()):
@@ -187,7 +193,7 @@ class _Running:
         controller = meta.controller_of(obj) if kind in self._controller.indirect else None
         return self._owners_by_uid.get(controller["uid"], ()) if controller else ()
 
-    def _matters(self, place: tuple[Query, Key], obj: Object, gone: bool) -> bool:
+    def _is_significant(self, place: tuple[Query, Key], obj: Object, gone: bool) -> bool:
         significant = self._controller.significant.get(place[0].kind)
         with self._lock:
             before = self._significant.pop(place, None)

@@ -139,11 +139,11 @@ def follow(redis: Redis, controller: str, key: Key) -> tuple[Turn, list[Reconcil
     }
     place = next(place for place, applies in places.items() if applies)
     due_at = _instant(float(since or due) / 1000) if since or due else None
-    passes = [
+    records = [
         ReconcileRecord(controller, **entry | {"started_at": _instant(entry["started_at"])})
         for entry in map(orjson.loads, entries)
     ]
-    return Turn(controller, place, due_at, int(failures or 0)), passes
+    return Turn(controller, place, due_at, int(failures or 0)), records
 
 
 def _controller(item: bytes) -> str:

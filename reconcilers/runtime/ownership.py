@@ -13,13 +13,14 @@ from reconcilers.resource.keys import CRD, Key, Object
 from reconcilers.runtime.controller import Controller
 
 OURS = f"{meta.MANAGED_BY}={meta.MANAGER}"
+INSTALL_TIMEOUT = 60.0
 
 
 class InstallError(KubeError):
     """CRDs could not be installed."""
 
 
-def install(client: Client, crds: Sequence[Object], *, timeout: float = 60) -> None:
+def install(client: Client, crds: Sequence[Object]) -> None:
     """Creates or updates the CRDs, and waits until they are served.
 
     If any of them belongs to somebody else, none is written.
@@ -29,7 +30,7 @@ def install(client: Client, crds: Sequence[Object], *, timeout: float = 60) -> N
             _must_be_ours(current, crd)
     for crd in crds:
         applicators.patching(client, CRD, crd, _must_be_ours)
-    deadline = time.monotonic() + timeout
+    deadline = time.monotonic() + INSTALL_TIMEOUT
     for crd in crds:
         while not conditions.is_true(current := client.get(CRD, Key.of(crd)), "Established"):
             names = conditions.find(current, "NamesAccepted")

@@ -233,7 +233,6 @@ function operations.take()
   call('HSET', 'started', item, now)
   return {
     item = item,
-    token = args.new_token,
     priority = priority,
     failures = tonumber(call('HGET', 'failures', item)) or 0,
     waited = now - since,
@@ -241,9 +240,9 @@ function operations.take()
   }
 end
 
-function operations.finish()
+local function end_lease()
   if args.trace ~= cjson.null then keep_trace(args.item, args.trace) end
-  if call('HGET', 'holders', args.item) ~= args.token then return false end
+  if call('HGET', 'holders', args.item) ~= args.token then return end
   release(args.item)
   if args.failed then
     call('HINCRBY', 'failures', args.item, 1)
@@ -254,11 +253,10 @@ function operations.finish()
   if args.failed and call('ZSCORE', 'due', args.item) then
     call('SADD', 'backoff:' .. controller_of(args.item), args.item)
   end
-  return true
 end
 
-function operations.exchange()
-  operations.finish()
+function operations.finish()
+  end_lease()
   return operations.take()
 end
 

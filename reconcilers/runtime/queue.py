@@ -127,31 +127,32 @@ class Queue:
 
     def take(self, controllers: Collection[str], *, woken: bool = False) -> Lease | None:
         """Leases the first due key of these controllers. `woken` marks one wake as received."""
-        return _lease(self._call("take", **_taking(controllers), woken=woken))
+        return self._lease("take", controllers, woken=woken)
 
     def finish(
         self,
         lease: Lease,
         again: Add | None = None,
-        *,
-        failed: bool = False,
-        trace: Trace | None = None,
-    ) -> bool:
-        """Ends a reconcile. If the lease had been lost, keeps only the trace, and returns False."""
-        return bool(self._call("finish", **_finishing(lease, again, failed, trace)))
-
-    def exchange(
-        self,
-        lease: Lease,
-        again: Add | None,
-        controllers: Collection[str],
+        then_take: Collection[str] = (),
         *,
         failed: bool = False,
         trace: Trace | None = None,
     ) -> Lease | None:
-        """`finish` and `take` in one step, so the dispatcher never sees a busy slot as free."""
-        finishing = _finishing(lease, again, failed, trace)
-        return _lease(self._call("exchange", **finishing, **_taking(controllers)))
+        """Ends a reconcile. If its lease had been lost, keeps only the trace.
+
+        The same step leases the next key of the controllers in `then_take`, so the dispatcher
+        never sees a busy slot as free.
+        """
+        return self._lease(
+            "finish",
+            then_take,
+            item=str(lease.item),
+            token=lease.token,
+            failed=failed,
+            delay=again and _ms(again.delay),
+            priority=again and again.priority,
+            trace=trace and trace._asdict() | {"entry": _json(trace.entry)},
+        )
 
     def heartbeat(self, worker: str, slots: int, leases: Iterable[Lease]) -> set[str]:
         """Offers a worker's slots and renews its leases. Returns the tokens that it still holds."""
@@ -163,7 +164,7 @@ class Queue:
         process: str,
         number: int,
         amounts: Mapping[str, float],
-        subjects: Mapping[str, QueuedKind],
+        kinds: Mapping[str, QueuedKind],
     ) -> None:
         """Adds to the metrics' totals, unless the process has already sent batch `number`."""
         self._call(
@@ -171,38 +172,23 @@ class Queue:
             process=process,
             number=number,
             amounts={field: f"{amount:f}" for field, amount in amounts.items()},
-            subjects={name: _json(tuple(subject)) for name, subject in subjects.items()},
+            subjects={name: _json(tuple(kind)) for name, kind in kinds.items()},
         )
+
+    def _lease(self, operation: str, controllers: Collection[str], **more: Any) -> Lease | None:
+        """Calls an operation that ends by leasing a key of these controllers, if one is due."""
+        token = uuid.uuid4().hex
+        answer = self._call(operation, controllers=list(controllers), new_token=token, **more)
+        if answer is None:
+            return None
+        item = QueueItem.parse(answer["item"])
+        in_sync = answer["since_in_sync"] / 1000 if "since_in_sync" in answer else None
+        waited = answer["waited"] / 1000
+        return Lease(item, token, answer["priority"], answer["failures"], waited, in_sync)
 
     def _call(self, operation: str, **arguments: Any) -> Any:
         payload = orjson.dumps({"lease": _ms(self.lease), **arguments})
         return orjson.loads(self._script(keys=[PREFIX], args=[operation, payload]))
-
-
-def _taking(controllers: Collection[str]) -> dict[str, Any]:
-    return {"controllers": list(controllers), "new_token": uuid.uuid4().hex}
-
-
-def _finishing(
-    lease: Lease, again: Add | None, failed: bool, trace: Trace | None
-) -> dict[str, Any]:
-    return {
-        "item": str(lease.item),
-        "token": lease.token,
-        "failed": failed,
-        "delay": again and _ms(again.delay),
-        "priority": again and again.priority,
-        "trace": trace and trace._asdict() | {"entry": _json(trace.entry)},
-    }
-
-
-def _lease(answer: dict[str, Any] | None) -> Lease | None:
-    if answer is None:
-        return None
-    item = QueueItem.parse(answer["item"])
-    in_sync = answer["since_in_sync"] / 1000 if "since_in_sync" in answer else None
-    waited = answer["waited"] / 1000
-    return Lease(item, answer["token"], answer["priority"], answer["failures"], waited, in_sync)
 
 
 def _json(value: object) -> str:

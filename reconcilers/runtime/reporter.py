@@ -35,14 +35,14 @@ class Reporter:
 
     def send(self, controllers: Iterable[Controller]) -> None:
         """Sends a batch. After a failure the batch is resent under its number, and counts once."""
-        subjects = {c.name: self._subject(c) for c in controllers}
+        kinds = {c.name: self._kind_of(c) for c in controllers}
         with self._lock, suppress(RedisError):
             if self._batch is None:
                 self._number, self._batch = self._number + 1, metrics.take_unsent()
-            self._queue.report(self._id, self._number, self._batch, subjects)
+            self._queue.report(self._id, self._number, self._batch, kinds)
             self._batch = None
 
-    def _subject(self, controller: Controller) -> QueuedKind:
+    def _kind_of(self, controller: Controller) -> QueuedKind:
         if not controller.query:
             return QueuedKind(self._cluster, "", "", "")
         kind = controller.query.kind

@@ -29,9 +29,9 @@ class ReconcileStats:
     cluster_seconds: float = 0.0
     """Spent on requests to the cluster that have ended."""
 
-    def watching(self, client: Client) -> Client:
+    def instrument(self, client: Client) -> Client:
         """Wraps the client to record the reconciled object, any write, and the time in requests."""
-        return _InstrumentedClient(**vars(client), account=self)
+        return _InstrumentedClient(**vars(client), stats=self)
 
     def close(self, outcome: Outcome, seconds: float) -> Trace:
         result = self._result(outcome)
@@ -78,24 +78,24 @@ class ReconcileStats:
 
 @dataclass(frozen=True, kw_only=True)
 class _InstrumentedClient(Client):
-    account: ReconcileStats = field(compare=False, repr=False)
+    stats: ReconcileStats = field(compare=False, repr=False)
 
     def request(self, method: str, path: str, **options: Any) -> Object:
-        self.account.wrote |= method != "GET"
+        self.stats.wrote |= method != "GET"
         started = time.monotonic()
         try:
             return super().request(method, path, **options)
         finally:
-            self.account.cluster_seconds += time.monotonic() - started
+            self.stats.cluster_seconds += time.monotonic() - started
 
     def get(self, kind: Kind, key: Key) -> Object:
-        account, query = self.account, self.account.controller.query
-        if not query or (kind.name, key) != (query.kind.name, account.lease.item.key):
+        stats, query = self.stats, self.stats.controller.query
+        if not query or (kind.name, key) != (query.kind.name, stats.lease.item.key):
             return super().get(kind, key)
         try:
             obj = super().get(kind, key)
         except NotFoundError:
-            account.gone = True
+            stats.gone = True
             raise
-        account.notes.obj, account.gone = obj, False
+        stats.notes.obj, stats.gone = obj, False
         return obj

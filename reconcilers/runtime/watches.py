@@ -33,7 +33,7 @@ class ControllerWatch:
         self.relisting = False
         """Whether the change being delivered was found by a list after a gap in the watch."""
         self.error = ""
-        self.watch = ListWatch(client, query, self)
+        self.list_watch = ListWatch(client, query, self)
         self._handle = handle
         self._notify = notify
 
@@ -57,7 +57,7 @@ class Follower:
     """Watches a kind that is known only by name, as soon as the cluster serves that kind."""
 
     def __init__(self, client: Client, followed: Followed, handle: Handler) -> None:
-        self.feeds: list[ControllerWatch] = []
+        self.watches: list[ControllerWatch] = []
         self._client = client
         self._followed = followed
         self._handle = handle
@@ -68,8 +68,8 @@ class Follower:
     def stop(self) -> None:
         with self._lock:
             self._stopped.set()
-            for feed in self.feeds:
-                feed.watch.stop()
+            for watch in self.watches:
+                watch.list_watch.stop()
 
     def _find(self) -> None:
         api_version, name, labels = self._followed
@@ -88,9 +88,9 @@ class Follower:
         with self._lock:
             if self._stopped.is_set():
                 return
-            self.feeds = [
+            self.watches = [
                 ControllerWatch(self._client, part, self._handle, lambda: None, late=True)
                 for part in self._client.narrow(query)
             ]
-            for feed in self.feeds:
-                feed.watch.start()
+            for watch in self.watches:
+                watch.list_watch.start()

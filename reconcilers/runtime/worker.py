@@ -56,18 +56,20 @@ POLL_RATE = 200
 
 
 @dataclass(eq=False)
-class _RunningReconcile:
+class RunningReconcile:
+    """A reconcile that holds a lease, and the clocks that say when it is slow or stuck."""
+
     controller: Controller
     lease: Lease
     started: float
     leased_until: float
     timed_out: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
-    account: ReconcileStats = field(init=False)
+    stats: ReconcileStats = field(init=False)
     _was_slow: bool = False
 
     def __post_init__(self) -> None:
-        self.account = ReconcileStats(self.controller, self.lease)
+        self.stats = ReconcileStats(self.controller, self.lease)
 
     @property
     def slow(self) -> bool:
@@ -79,7 +81,7 @@ class _RunningReconcile:
     def slow_in(self) -> float:
         # Answered requests do not count, or a busy API server would make every reconcile slow, and
         # be sent more reconciles at once the busier it got.
-        return self.started + self.account.cluster_seconds + SLOW_AFTER - time.monotonic()
+        return self.started + self.stats.cluster_seconds + SLOW_AFTER - time.monotonic()
 
     @property
     def stuck(self) -> bool:
@@ -95,7 +97,7 @@ class _RunningReconcile:
 class _WorkerThread:
     """A thread that reconciles one key after another, and takes no key after `until`."""
 
-    current: _RunningReconcile
+    current: RunningReconcile
     until: float
     over: threading.Event = field(default_factory=threading.Event)
 
@@ -130,7 +132,7 @@ class QueueWorker:
         self._redact = redact
         self._reporter = Reporter(queue, client.context)
         self._id = uuid.uuid4().hex
-        self._running: set[_RunningReconcile] = set()
+        self._running: set[RunningReconcile] = set()
         self._pacing = threading.Lock()
         self._next_turn = 0.0
         self._stopping = threading.Event()
@@ -176,9 +178,9 @@ class QueueWorker:
 
     def _take(
         self, ask: Callable[[list[str]], Lease | None], until: float
-    ) -> _RunningReconcile | None:
+    ) -> RunningReconcile | None:
         """Leases a key through `ask`, which gets the names of the controllers that may run."""
-        slow = Counter(p.controller.name for p in list(self._running) if p.slow)
+        slow = Counter(each.controller.name for each in list(self._running) if each.slow)
         # Read the clock first, so that the lease ends here no later than in Redis.
         now = time.monotonic()
         controllers = (
@@ -191,9 +193,10 @@ class QueueWorker:
             return None
         if lease is None:
             return None
-        running = _RunningReconcile(
+        running = RunningReconcile(
             controllers[lease.item.controller], lease, now, now + self._queue.lease
         )
+        running.stats.notes.redact = self._redact
         self._running.add(running)
         return running
 
@@ -205,7 +208,7 @@ class QueueWorker:
         finally:
             thread.over.set()
 
-    def _run(self, thread: _WorkerThread) -> _RunningReconcile | None:
+    def _run(self, thread: _WorkerThread) -> RunningReconcile | None:
         """Runs the thread's current reconcile, and returns the next one."""
         running, lease = thread.current, thread.current.lease
         structlog.contextvars.bind_contextvars(
@@ -216,12 +219,12 @@ class QueueWorker:
                 self._yield_to_changes()
             outcome = self._reconcile(running)
             trace = self._close(running, outcome)
-            if lease.priority <= BACKGROUND and not running.account.wrote:
+            if lease.priority <= BACKGROUND and not running.stats.wrote:
                 self._limit_poll_rate()
             self._running.discard(running)
             again, failed = _again(running, outcome), isinstance(outcome, Retry)
-            exchange = partial(self._queue.exchange, lease, again, failed=failed, trace=trace)
-            return self._take(exchange, thread.until)
+            finish = partial(self._queue.finish, lease, again, failed=failed, trace=trace)
+            return self._take(finish, thread.until)
         finally:
             self._running.discard(running)
             running.ended.set()
@@ -240,34 +243,33 @@ class QueueWorker:
             self._next_turn = turn + 1 / POLL_RATE
         self._stopping.wait(turn - time.monotonic())
 
-    def _reconcile(self, running: _RunningReconcile) -> Outcome:
-        account = running.account
-        account.notes.redact = self._redact
+    def _reconcile(self, running: RunningReconcile) -> Outcome:
+        stats = running.stats
         if not self._client.covers(running.lease.item.key.namespace):
             return Done()  # queued before the namespaces were narrowed
-        client = account.watching(self._client.until(running.deadline))
+        client = stats.instrument(self._client.until(running.deadline))
         events = Recorder(client, running.controller.name)
         try:
-            run = ReconcileContext(running.lease.item.key, client, events, running.deadline)
-            with notes.taking(account.notes), _span(running):
-                return running.controller.reconcile(run)
+            context = ReconcileContext(running.lease.item.key, client, events, running.deadline)
+            with notes.taking(stats.notes), _span(running):
+                return running.controller.reconcile(context)
         except ConflictError:
             return Retry(soon=True)
         except (KubeError, ReconcileExpiredError) as error:
-            account.notes.error = str(error) or type(error).__name__
-            log.warning("pass failed", error=account.notes.blanked(account.notes.error))
+            stats.notes.error = str(error) or type(error).__name__
+            log.warning("pass failed", error=stats.notes.blanked(stats.notes.error))
         except Exception as error:
             # An unexpected exception's text could hold anything, so it goes only to the log.
-            account.notes.error = f"crashed with {type(error).__name__}: see the worker's log"
-            account.crashed = True
-            log.error("pass crashed", exception=account.notes.blanked(traceback.format_exc()))
+            stats.notes.error = f"crashed with {type(error).__name__}: see the worker's log"
+            stats.crashed = True
+            log.error("pass crashed", exception=stats.notes.blanked(traceback.format_exc()))
         return Retry()
 
-    def _close(self, running: _RunningReconcile, outcome: Outcome) -> Trace | None:
+    def _close(self, running: RunningReconcile, outcome: Outcome) -> Trace | None:
         seconds = time.monotonic() - running.started
         try:
             _count_timeout(running)
-            trace = running.account.close(outcome, seconds)
+            trace = running.stats.close(outcome, seconds)
         except Exception:
             log.exception("cannot account for the pass")
             return None
@@ -277,7 +279,7 @@ class QueueWorker:
     def _renew_leases(self) -> None:
         while True:
             self._heartbeat()
-            self._look_for_stuck()
+            self._check_for_stuck()
             self._reporter.send(self._registry.current().values())
             if self._stopped.wait(self._queue.lease / 10):
                 return
@@ -285,29 +287,31 @@ class QueueWorker:
     def _heartbeat(self) -> None:
         now = time.monotonic()
         # A reconcile that has outlived its lease stays expired: its key may have run since.
-        leased = [p for p in list(self._running) if p.leased_until > now]
-        slots = 0 if self._stopping.is_set() else self._slots + sum(p.slow for p in leased)
+        leased = [each for each in list(self._running) if each.leased_until > now]
+        slots = 0 if self._stopping.is_set() else self._slots + sum(each.slow for each in leased)
         with suppress(RedisError):  # if it lasts, the leases run out here as they do there
-            kept = self._queue.heartbeat(self._id, slots, [p.lease for p in leased])
+            kept = self._queue.heartbeat(self._id, slots, [each.lease for each in leased])
             for running in leased:
                 running.leased_until = now + self._queue.lease if running.lease.token in kept else 0
 
-    def _look_for_stuck(self) -> None:
+    def _check_for_stuck(self) -> None:
         for running in list(self._running):
             _count_timeout(running)
             if running.stuck:
-                self._give_up("a pass is stuck past its timeout", item=str(running.lease.item))
+                self._request_restart(
+                    "a pass is stuck past its timeout", item=str(running.lease.item)
+                )
         if (blocked := interruption.blocked_threads()) >= MAX_BLOCKED:
-            self._give_up("too many interrupted threads are still blocked", threads=blocked)
+            self._request_restart("too many interrupted threads are still blocked", threads=blocked)
 
-    def _give_up(self, why: str, **details: object) -> None:
+    def _request_restart(self, why: str, **details: object) -> None:
         if not self._stopping.is_set():
             log.error(why, **details)
             self._stopping.set()
             self._on_stuck()
 
 
-def _span(running: _RunningReconcile) -> AbstractContextManager[None]:
+def _span(running: RunningReconcile) -> AbstractContextManager[None]:
     query, lease = running.controller.query, running.lease
     return spans.span(
         "reconciler.reconcile",
@@ -320,14 +324,14 @@ def _span(running: _RunningReconcile) -> AbstractContextManager[None]:
     )
 
 
-def _count_timeout(running: _RunningReconcile) -> None:
+def _count_timeout(running: RunningReconcile) -> None:
     """Counts a timeout once. Also called during the reconcile, since one that hangs never ends."""
     if not running.timed_out and time.monotonic() - running.started >= running.controller.timeout:
         running.timed_out = True
         metrics.TIMEOUTS.add(running.controller.name)
 
 
-def _again(running: _RunningReconcile, outcome: Outcome) -> Add | None:
+def _again(running: RunningReconcile, outcome: Outcome) -> Add | None:
     match outcome:
         case Done():
             return None

@@ -28,9 +28,9 @@ class Counter:
     about: str
     labels: tuple[str, ...] = ("controller",)
 
-    def add(self, *labels: str, amount: float = 1) -> None:
+    def add(self, *labels: str) -> None:
         with _lock:
-            _unsent[SEPARATOR.join((self.name, *labels))] += amount
+            _unsent[SEPARATOR.join((self.name, *labels))] += 1
 
 
 @dataclass(frozen=True)

@@ -52,12 +52,12 @@ def test_a_key_added_during_its_pass_runs_once_more_afterwards(queue):
     assert take(queue) is None
 
 
-def test_an_exchange_ends_one_pass_and_begins_the_next(queue):
+def test_one_step_ends_a_reconcile_and_begins_the_next(queue):
     add(queue, A, B)
-    second = queue.exchange(take(queue), Add(), ["c"], failed=True)
+    second = queue.finish(take(queue), Add(), ["c"], failed=True)
     assert second.item == B
-    assert queue.exchange(second, None, []) is None
-    assert not queue.finish(second)
+    assert queue.finish(second, None, []) is None
+    queue.finish(second, Add())  # ignored, because the lease has ended
     again = take(queue)
     assert (again.item, again.failures, take(queue)) == (A, 1, None)
 
@@ -108,9 +108,11 @@ def test_an_expired_lease_goes_to_another_and_its_old_holder_is_ignored(redis):
     new = eventually(lambda: take(queue))
 
     assert queue.heartbeat("w", 1, [old, new]) == {new.token}
-    assert not queue.finish(old, Add())
+    queue.finish(old, Add())
     assert take(queue) is None
-    assert queue.finish(new)
+    assert queue.heartbeat("w", 1, [new]) == {new.token}
+    queue.finish(new)
+    assert take(queue) is None
 
 
 def test_keys_of_a_stopped_controller_are_dropped(queue, redis):
@@ -148,7 +150,7 @@ def test_after_a_wipe_nothing_runs_for_a_lease_and_running_passes_keep_their_key
     assert eventually(lambda: take(worker)).item == B
     assert take(worker) is None
     assert not add(leader).lost
-    assert worker.finish(running)
+    worker.finish(running)
     assert take(worker).item == A
 
 
@@ -190,7 +192,7 @@ def test_no_order_of_calls_doubles_or_loses_a_key(redis, steps):
             add(queue, item)
             wanted.add(item)
         elif action == "finish" and item in running:
-            assert queue.finish(running.pop(item))
+            queue.finish(running.pop(item))
         elif action == "take":
             lease, free = take(queue), wanted - running.keys()
             assert lease.item in free if lease else not free

@@ -31,20 +31,20 @@ def start(world, redis, background):
     def start(reconcile, *, lease=15, on_stuck=lambda: None, **options):
         controller = Controller("c", Query(CLAIM, world.namespace), reconcile, **options)
         queue = Queue(redis, lease=lease)
-        drainer = QueueWorker(world.client, queue, [controller], slots=1, on_stuck=on_stuck)
+        queue_worker = QueueWorker(world.client, queue, [controller], slots=1, on_stuck=on_stuck)
         slot = ThreadPoolExecutor(1)
         dispatcher = Dispatcher(
             world.client,
             queue,
             [controller],
             elector=Elector(world.client, Key(world.namespace, "lease")),
-            wake=lambda: slot.submit(drainer.drain),
+            wake=lambda: slot.submit(queue_worker.drain),
         )
 
         def run(stop):
-            drainer.start()
+            queue_worker.start()
             dispatcher.run(stop)
-            drainer.stop()
+            queue_worker.stop()
             slot.shutdown()
 
         background(run)
@@ -53,53 +53,53 @@ def start(world, redis, background):
     return start
 
 
-class Passes(Counter):
+class Reconciles(Counter):
     def __call__(self, run):
         self[run.key] += 1
         return Done()
 
 
 def test_changes_wake_a_controller_but_its_own_status_and_stamps_do_not(world, start):
-    passes, claim, marker = Passes(), world.claim(), world.claim()
-    start(passes)
-    eventually(lambda: passes[claim] == passes[marker] == 1)
+    reconciles, claim, marker = Reconciles(), world.claim(), world.claim()
+    start(reconciles)
+    eventually(lambda: reconciles[claim] == reconciles[marker] == 1)
 
     world.client.update_status(
         CLAIM, world.get(CLAIM, claim) | {"status": {"bindingPhase": "Bound"}}
     )
     world.annotate(CLAIM, claim, {meta.CREATE_PENDING: "x", meta.CREATE_FAILED: "x"})
     world.annotate(CLAIM, marker, {"later": "than those"})
-    eventually(lambda: passes[marker] == 2)
-    assert passes[claim] == 1
+    eventually(lambda: reconciles[marker] == 2)
+    assert reconciles[claim] == 1
 
     changes = [{"spec": {"colour": "red"}}, {"metadata": {"labels": {"a": "b"}}}]
     for count, change in enumerate(changes, 2):
         world.client.patch(CLAIM, claim, change)
-        eventually(lambda count=count: passes[claim] == count)
+        eventually(lambda count=count: reconciles[claim] == count)
     world.client.delete(CLAIM, claim)
-    eventually(lambda: passes[claim] == 4)
+    eventually(lambda: reconciles[claim] == 4)
 
 
 def test_a_dependency_wakes_only_those_that_name_it(world, start):
-    passes, claim, other = Passes(), world.claim(), world.claim()
+    reconciles, claim, other = Reconciles(), world.claim(), world.claim()
     start(
-        passes,
+        reconciles,
         watches=[Query(SECRET, world.namespace, metadata_only=True)],
         depends_on=lambda obj: [
             Dependency(SECRET, Key.of(obj), only_deletion=Key.of(obj) == other)
         ],
     )
-    eventually(lambda: passes[claim] == passes[other] == 1)
+    eventually(lambda: reconciles[claim] == reconciles[other] == 1)
     world.add(SECRET, other.name), world.add(SECRET, claim.name)
-    eventually(lambda: passes[claim] == 2)
-    assert passes[other] == 1
+    eventually(lambda: reconciles[claim] == 2)
+    assert reconciles[other] == 1
     world.client.delete(SECRET, other)
-    eventually(lambda: passes[other] == 2)
-    assert passes[claim] == 2
+    eventually(lambda: reconciles[other] == 2)
+    assert reconciles[claim] == 2
 
 
 def test_a_dependency_on_a_label_or_a_controller_is_met_only_by_what_has_it(world, start):
-    passes, by_label, by_controller, by_kind = Passes(), *(world.claim() for _ in range(3))
+    reconciles, by_label, by_controller, by_kind = Reconciles(), *(world.claim() for _ in range(3))
     owner = world.get(CLAIM, by_controller)
     wanted = {
         by_label: Dependency(SECRET, label=("tier", "gold")),
@@ -107,11 +107,11 @@ def test_a_dependency_on_a_label_or_a_controller_is_met_only_by_what_has_it(worl
         by_kind: Dependency(SECRET),
     }
     start(
-        passes,
+        reconciles,
         watches=[Query(SECRET, world.namespace, metadata_only=True)],
         depends_on=lambda obj: [wanted[Key.of(obj)]],
     )
-    eventually(lambda: [passes[key] for key in wanted] == [1, 1, 1])
+    eventually(lambda: [reconciles[key] for key in wanted] == [1, 1, 1])
     meta.set_controller(controlled := {"metadata": {"namespace": world.namespace}}, owner)
 
     for metadata, expected in [
@@ -121,7 +121,7 @@ def test_a_dependency_on_a_label_or_a_controller_is_met_only_by_what_has_it(worl
     ]:
         place = {"generateName": "s-", "namespace": world.namespace}
         world.client.create(SECRET, {"metadata": place | metadata})
-        eventually(lambda expected=expected: [passes[key] for key in wanted] == expected)
+        eventually(lambda expected=expected: [reconciles[key] for key in wanted] == expected)
 
 
 def test_an_exception_is_retried_and_the_worker_lives(world, start):
@@ -145,36 +145,36 @@ def test_the_backoff_doubles_to_its_cap(outcome, failures, delay):
     controller = Controller("backoff", Query(CLAIM), lambda run: outcome, backoff=Backoff(1, 60))
     lease = Lease(QueueItem("backoff", Key("", "a")), "token", 0, failures)
     queue = Mock(Queue, lease=15)
-    queue.take.side_effect, queue.exchange.return_value = [lease, None], None
+    queue.take.side_effect, queue.finish.return_value = [lease, None], None
     unconnected = Client(SimpleNamespace(context=SimpleNamespace(name="test")))
     QueueWorker(unconnected, queue, [controller], slots=1, on_stuck=lambda: None).drain()
-    assert eventually(lambda: queue.exchange.call_args).args[:2] == (lease, Add(delay))
+    assert eventually(lambda: queue.finish.call_args).args[:2] == (lease, Add(delay))
 
 
 def test_a_hung_pass_keeps_its_key_starves_no_other_and_is_reported(world, start, monkeypatch):
     monkeypatch.setattr(worker, "SLOW_AFTER", 0.1)
-    passes, release, stuck = Passes(), threading.Event(), threading.Event()
+    reconciles, release, stuck = Reconciles(), threading.Event(), threading.Event()
     hung = [world.claim(), world.claim()]
 
     def reconcile(run):
-        passes(run)
+        reconciles(run)
         if run.key in hung:
             release.wait()
         return Done()
 
     start(reconcile, lease=2, timeout=4, on_stuck=stuck.set)
     try:
-        eventually(lambda: all(passes[key] for key in hung))
+        eventually(lambda: all(reconciles[key] for key in hung))
         world.annotate(CLAIM, hung[0], {"again": "please"})
         healthy = world.claim()
-        eventually(lambda: passes[healthy])
+        eventually(lambda: reconciles[healthy])
         assert stuck.wait(30)  # by which time it has outlived more than two leases
-        assert [passes[key] for key in hung] == [1, 1]
+        assert [reconciles[key] for key in hung] == [1, 1]
     finally:
         release.set()
 
 
-def loaded_drainer(world, redis, reconcile, priorities):
+def loaded_queue_worker(world, redis, reconcile, priorities):
     queue = Queue(redis)
     queue.prepare(never_used=True)
     adds = {
@@ -196,7 +196,7 @@ def test_a_busy_api_server_makes_no_pass_slow_but_one_hung_request_does(
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock[0]))
     monkeypatch.setattr(worker, "SLOW_AFTER", 60)
     lease = Lease(QueueItem("c", claim), "token", 0, 0)
-    running = worker._RunningReconcile(Controller("c", Query(CLAIM), Passes()), lease, 0, 0)
+    running = worker.RunningReconcile(Controller("c", Query(CLAIM), Reconciles()), lease, 0, 0)
     send, seen = world.client.transport.send, []
 
     def slowly(*arguments, **options):
@@ -207,7 +207,7 @@ def test_a_busy_api_server_makes_no_pass_slow_but_one_hung_request_does(
     with monkeypatch.context() as patch:
         patch.setattr(world.client.transport, "send", slowly)
         for _ in range(3):
-            running.account.watching(world.client).get(CLAIM, claim)
+            running.stats.instrument(world.client).get(CLAIM, claim)
             clock[0] += own_seconds
     assert (running.slow, any(seen)) == (is_slow, request_seconds > 60)
 
@@ -220,7 +220,7 @@ def test_a_pass_sees_nothing_that_an_earlier_one_bound(world, redis):
         structlog.contextvars.bind_contextvars(left="behind")
         return Done()
 
-    loaded_drainer(world, redis, reconcile, {"a": USUAL, "b": USUAL}).drain()
+    loaded_queue_worker(world, redis, reconcile, {"a": USUAL, "b": USUAL}).drain()
     eventually(lambda: seen == [None, None])
 
 
@@ -235,17 +235,19 @@ def test_a_poll_waits_for_a_pass_over_a_change_but_only_briefly(
     def reconcile(run):
         if run.key.name == "change":
             changing.set()
-            eventually(lambda: polled.is_set() or drainer.status()["running"] == 2)
+            eventually(lambda: polled.is_set() or queue_worker.status()["running"] == 2)
             overlapped.append(polled.wait(30 if poll_overlaps else 0.2))
         else:
             polled.set()
         return Done()
 
-    drainer = loaded_drainer(world, redis, reconcile, {"change": USUAL, "poll": BACKGROUND})
+    queue_worker = loaded_queue_worker(
+        world, redis, reconcile, {"change": USUAL, "poll": BACKGROUND}
+    )
     with ThreadPoolExecutor(1) as slot:
-        slot.submit(drainer.drain)
+        slot.submit(queue_worker.drain)
         assert changing.wait(30)
-        drainer.drain()
+        queue_worker.drain()
     assert (overlapped, polled.is_set()) == ([poll_overlaps], True)
 
 
@@ -258,39 +260,39 @@ def test_only_polls_that_write_nothing_are_paced(
 ):
     monkeypatch.setattr(worker, "POLL_RATE", 1 / 600)
     monkeypatch.setattr(worker, "SLOW_AFTER", 60)
-    passes, claim = Passes(), world.claim()
+    reconciles, claim = Reconciles(), world.claim()
 
     def reconcile(run):
         run.client.get(CLAIM, claim)
         if writes:
             run.client.patch(CLAIM, claim, {})
-        return passes(run)
+        return reconciles(run)
 
-    drainer = loaded_drainer(world, redis, reconcile, dict.fromkeys("abc", priority))
+    queue_worker = loaded_queue_worker(world, redis, reconcile, dict.fromkeys("abc", priority))
     with ThreadPoolExecutor(1) as slot:
-        drained = slot.submit(drainer.drain)
-        eventually(lambda: len(passes) >= 2)
+        drained = slot.submit(queue_worker.drain)
+        eventually(lambda: len(reconciles) >= 2)
         wait([drained], 0.2 if is_paced else 30)
-        drainer.stop()
-    assert len(passes) == (2 if is_paced else 3)
+        queue_worker.stop()
+    assert len(reconciles) == (2 if is_paced else 3)
 
 
 def test_the_queue_is_refilled_after_redis_is_wiped(world, start, redis):
-    passes, claim = Passes(), world.claim()
-    start(passes, lease=1)
-    eventually(lambda: passes[claim])
+    reconciles, claim = Reconciles(), world.claim()
+    start(reconciles, lease=1)
+    eventually(lambda: reconciles[claim])
     redis.flushdb()
-    eventually(lambda: passes[claim] >= 2)
+    eventually(lambda: reconciles[claim] >= 2)
 
 
 def test_a_controller_runs_only_while_its_crd_is_ours(world, start):
-    crd, passes = Key("", CLAIM.name), Passes()
+    crd, reconciles = Key("", CLAIM.name), Reconciles()
     world.client.patch(CRD, crd, {"metadata": {"labels": {meta.MANAGED_BY: "helm"}}})
     try:
         claim = world.claim()
-        dispatcher = start(passes, owns=[CLAIM])
+        dispatcher = start(reconciles, owns=[CLAIM])
         assert CLAIM.name in eventually(lambda: dispatcher.status()["errors"].get("c"))
-        assert (dispatcher.status()["controllers"], passes) == ([], {})
+        assert (dispatcher.status()["controllers"], reconciles) == ([], {})
 
         before = [world.get(CRD, Key.of(each)) for each in CRDS]
         changed = [
@@ -301,7 +303,7 @@ def test_a_controller_runs_only_while_its_crd_is_ours(world, start):
         assert [world.get(CRD, Key.of(each)) for each in CRDS] == before
     finally:
         world.client.patch(CRD, crd, {"metadata": {"labels": {meta.MANAGED_BY: meta.MANAGER}}})
-    eventually(lambda: passes[claim])
+    eventually(lambda: reconciles[claim])
     status = dispatcher.status()
     assert (status["leading"], status["controllers"], status["errors"]) == (True, ["c"], {})
 
@@ -310,7 +312,7 @@ def test_at_start_settled_objects_are_spread_over_a_poll_and_the_rest_run_now(wo
     settled, waiting = world.claim(colour="settled"), world.claim()
     engine = Engine(world.client, lambda: None)
     query = Query(CLAIM, world.namespace)
-    engine.start(Controller("c", query, Passes(), settled=lambda obj: "colour" in obj["spec"]))
+    engine.start(Controller("c", query, Reconciles(), settled=lambda obj: "colour" in obj["spec"]))
     adds = eventually(lambda: engine.take(10))
     engine.stop("c")
 
@@ -322,7 +324,7 @@ def test_at_start_settled_objects_are_spread_over_a_poll_and_the_rest_run_now(wo
 def test_an_owner_that_gathers_changes_is_due_later(world):
     claim, engine = world.claim(), Engine(world.client, lambda: None)
     options = {"watches": [Query(SECRET, world.namespace)], "owners": lambda _: [claim]}
-    engine.start(Controller("c", Query(CLAIM, world.namespace), Passes(), gather=7, **options))
+    engine.start(Controller("c", Query(CLAIM, world.namespace), Reconciles(), gather=7, **options))
     eventually(lambda: engine.take(10))
     world.add(SECRET)
     adds = eventually(lambda: engine.take(10))
@@ -334,7 +336,7 @@ def test_one_controller_s_trouble_can_be_asked_for_and_stops_no_other(world, clu
     rule = {"apiGroups": [CLAIM.group], "resources": [CLAIM.plural], "verbs": ["list", "watch"]}
     engine = Engine(Client.connect(str(cluster.limited_kubeconfig([rule]))), lambda: None)
     claim = world.claim()
-    good = Controller("good", Query(CLAIM, world.namespace), Passes())
+    good = Controller("good", Query(CLAIM, world.namespace), Reconciles())
     for controller in (good, good, replace(good, name="bad", watches=[Query(SECRET)])):
         engine.start(controller)
 
@@ -349,43 +351,46 @@ def test_one_controller_s_trouble_can_be_asked_for_and_stops_no_other(world, clu
 def test_an_object_spawns_a_controller_on_dispatch_and_workers_for_as_long_as_it_exists(
     world, start
 ):
-    passes = Passes()
+    reconciles = Reconciles()
     secrets = Query(SECRET, world.namespace, metadata_only=True)
-    dispatcher = start(Passes(), spawns=lambda obj: [Controller("spawned", secrets, passes)])
+    dispatcher = start(
+        Reconciles(), spawns=lambda obj: [Controller("spawned", secrets, reconciles)]
+    )
     world.add(SECRET, "early")
     eventually(lambda: dispatcher.status()["controllers"] == ["c"])
 
     claim = world.claim()
-    eventually(lambda: passes[Key(world.namespace, "early")] == 1)
+    eventually(lambda: reconciles[Key(world.namespace, "early")] == 1)
 
     world.client.delete(CLAIM, claim)
     eventually(lambda: dispatcher.status()["controllers"] == ["c"])
 
 
 def test_a_kind_is_followed_only_while_an_object_names_it(world, start):
-    passes, claim = Passes(), world.claim()
+    reconciles, claim = Reconciles(), world.claim()
     world.add(SECRET, claim.name)
     start(
-        passes,
+        reconciles,
         follows=lambda obj: [Followed("v1", kind) for kind in meta.annotations(obj).values()],
         owners=lambda secret: [Key.of(secret)],
     )
-    eventually(lambda: passes[claim] == 1)
+    eventually(lambda: reconciles[claim] == 1)
 
-    def watches():
-        return sum(thread.name == "secrets" for thread in threading.enumerate())
+    earlier = set(threading.enumerate())  # the watches of other tests may still be ending
 
-    before = watches()
+    def is_watched():
+        return any(thread.name == "secrets" for thread in set(threading.enumerate()) - earlier)
+
     world.annotate(CLAIM, claim, {"served": "Secret", "unserved": "Nonesuch"})
-    eventually(lambda: passes[claim] >= 2 and watches() > before)
-    seen = passes[claim]
+    eventually(lambda: reconciles[claim] >= 2 and is_watched())
+    seen = reconciles[claim]
     world.annotate(SECRET, Key(world.namespace, claim.name), {"changed": "yes"})
-    eventually(lambda: passes[claim] > seen)
+    eventually(lambda: reconciles[claim] > seen)
 
     world.annotate(CLAIM, claim, {"served": None})
-    eventually(lambda: watches() <= before)
+    eventually(lambda: not is_watched())
 
 
 def test_a_name_that_the_queue_could_not_keep_is_refused():
     with pytest.raises(ValueError, match="cannot hold a slash: 'a/b'"):
-        Controller("a/b", Query(CLAIM), Passes())
+        Controller("a/b", Query(CLAIM), Reconciles())

@@ -205,18 +205,18 @@ def test_a_periodic_task_has_no_kind_and_is_counted_too(plane):
     assert plane.figures()["controller_runtime_reconcile_total", "c", "requeue_after"] == 1
 
 
-def test_a_census_follows_changes_and_deletions():
-    census = ObjectGauges(metrics.MANAGED_GAUGES)
+def test_gauges_follow_changes_and_deletions():
+    gauges = ObjectGauges(metrics.MANAGED_GAUGES)
 
     def see(name, ready, gone=False):
         status = {"conditions": [{"type": "Ready", "status": ready}]}
-        census.see({"metadata": {"name": name}, "status": status}, gone=gone)
+        gauges.see({"metadata": {"name": name}, "status": status}, gone=gone)
 
     for name in "abc":
         see(name, "True")
     see("b", "False")
     see("c", "True", gone=True)
-    assert list(census.counts().values()) == [2, 1, 0]
+    assert list(gauges.counts().values()) == [2, 1, 0]
 
 
 def test_the_last_ten_passes_are_kept_under_the_id_that_the_logs_carry(plane):

@@ -40,16 +40,20 @@ def start(world, redis, background):
     def start(controllers):
         client, queue = world.client.confined([world.namespace]), Queue(redis, lease=5)
         restart, slots = threading.Event(), ThreadPoolExecutor(4)
-        drainer = QueueWorker(client, queue, controllers, slots=4, on_stuck=restart.set)
+        queue_worker = QueueWorker(client, queue, controllers, slots=4, on_stuck=restart.set)
         elector = Elector(client, Key(world.namespace, "lease"))
         dispatcher = Dispatcher(
-            client, queue, controllers, elector=elector, wake=lambda: slots.submit(drainer.drain)
+            client,
+            queue,
+            controllers,
+            elector=elector,
+            wake=lambda: slots.submit(queue_worker.drain),
         )
 
         def run(stop):
-            drainer.start()
+            queue_worker.start()
             dispatcher.run(stop)
-            drainer.stop()
+            queue_worker.stop()
             slots.shutdown()
 
         background(run)
