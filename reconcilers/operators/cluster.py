@@ -52,15 +52,15 @@ class ClusterAccess(Protocol):
 
 @dataclass(frozen=True)
 class LiveClusterAccess:
-    run: ReconcileContext
+    context: ReconcileContext
     manager: str
 
     @property
     def client(self) -> Client:
-        return self.run.client
+        return self.context.client
 
     def check(self) -> None:
-        self.run.check()
+        self.context.check()
 
     def find(self, kind: Kind, key: Key) -> Object | None:
         return self.client.find(kind, key)
@@ -108,7 +108,7 @@ class LiveClusterAccess:
 
     def emit(self, obj: Object, event: Event, action: str) -> None:
         log.info(event.note, reason=event.reason, type=event.type)
-        self.run.events.emit(obj, *event, action=action)
+        self.context.events.emit(obj, *event, action=action)
 
 
 def selector(labels: dict[str, str]) -> str:

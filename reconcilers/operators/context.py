@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 import pydantic
+from pydantic_core import to_jsonable_python
 
 from reconcilers.kube.client import Client
-from reconcilers.operators import pending_writes, status
-from reconcilers.operators.cluster import ClusterAccess, Event
+from reconcilers.operators import pending_writes
+from reconcilers.operators.cluster import Event
 from reconcilers.operators.descendants import Descendant
 from reconcilers.operators.errors import AlreadySentError, TerminalError
 from reconcilers.operators.kinds import CustomKind, plain
@@ -78,18 +79,18 @@ class Context(Generic[S]):
     @property
     def client(self) -> Client:
         """A client for other calls, which are sent at once and need the operator's `rules`."""
-        return self._cluster.client
+        return self._writes.cluster.client
 
     def find(
         self, kind: Kind | CustomKind[Any], name: str, *, namespace: str | None = None
     ) -> Object | None:
         """Reads another object live, by default from the reconciled object's namespace."""
         kind = plain(kind)
-        return self._cluster.find(kind, Key(self._namespace_for(kind, namespace), name))
+        return self._writes.cluster.find(kind, Key(self._namespace_for(kind, namespace), name))
 
     def check(self) -> None:
         """Raises if the reconcile has expired. Call it before any change outside the cluster."""
-        self._cluster.check()
+        self._writes.cluster.check()
 
     # Status
 
@@ -101,7 +102,14 @@ class Context(Generic[S]):
     def set_status(self, fields: Model | Object) -> None:
         """Sets these top-level fields and keeps the rest. None removes a field."""
         self._must_be_unsent("status")
-        status.merge(self._writes.status, fields)
+        if isinstance(fields, Model):
+            fields = dict.fromkeys(fields.model_dump(by_alias=True)) | schema.dump(fields)
+        # Convert to JSON types: a tuple would never equal the list that the cluster returns.
+        for name, value in to_jsonable_python(fields, by_alias=True, exclude_none=True).items():
+            if value is None:
+                self._writes.status.pop(name, None)
+            else:
+                self._writes.status[name] = value
 
     def set_condition(self, type: str, holds: bool | None, reason: str, message: str = "") -> None:
         """Sets a condition. None means `Unknown`. Unless a step sets Ready, a custom kind is Ready
@@ -140,7 +148,7 @@ class Context(Generic[S]):
             metadata["namespace"] = namespace
         descendant = Descendant(kind, manifest, group, owned, block_owner_deletion)
         is_away = self.namespace and namespace not in ("", self.namespace)
-        if is_away and not self._writes.family.other_namespaces:
+        if is_away and not self._writes.owned_kinds.other_namespaces:
             # A spec that chose the namespace would lend its author the operator's rights there.
             raise TerminalError(
                 f"{kind.kind} {Key.of(manifest)} is in another namespace than its owner,"
@@ -197,10 +205,6 @@ class Context(Generic[S]):
         """Registers a callback that runs last of all, even after a halt or a failure."""
         self._writes.afterwards.append(lambda: callback(self))
 
-    @property
-    def _cluster(self) -> ClusterAccess:
-        return self._writes.cluster
-
     def _must_be_unsent(self, part: str) -> None:
         if part in self._writes.sent:
             raise AlreadySentError(f"this run has already sent its {part}")
@@ -209,7 +213,7 @@ class Context(Generic[S]):
         wanted = manifest.get("apiVersion"), manifest.get("kind")
         if not all(wanted):
             raise TerminalError("a descendant needs an apiVersion and a kind")
-        for kind in self._writes.family.kinds:
+        for kind in self._writes.owned_kinds.kinds:
             if (kind.api_version, kind.kind) == wanted:
                 return kind
         raise TerminalError(

@@ -14,8 +14,11 @@ from reconcilers.runtime.plugins import Declaration
 
 S = TypeVar("S")
 
-_HEALTH = (crds.READY_COLUMN, crds.SYNCED_COLUMN)
-_AGE = Column("AGE", ".metadata.creationTimestamp", "date")
+# Status fields that every custom kind has.
+OBSERVED = "observedGeneration"
+DESCENDANTS = "descendants"
+
+_DEFAULT_COLUMNS = (crds.READY_COLUMN, crds.SYNCED_COLUMN, crds.AGE_COLUMN)
 
 
 @dataclass(frozen=True)
@@ -92,12 +95,12 @@ class CustomKind(Generic[S]):
         # No field is required: a reconcile that fails has only its conditions to write.
         own = schema.of(self.status)["properties"] if self.status else {}
         status = crds.status(bindable=False)
-        status["properties"]["observedGeneration"] = {
+        status["properties"][OBSERVED] = {
             "type": "integer",
             "format": "int64",
             "description": "The last generation for which every step succeeded.",
         }
-        status["properties"]["descendants"] = {
+        status["properties"][DESCENDANTS] = {
             "type": "array",
             "items": schema.of(crds.ObjectRef),
             "description": "The objects that it owns.",
@@ -110,12 +113,12 @@ class CustomKind(Generic[S]):
     def _version(self, version: Version) -> Object:
         columns = list(self.columns if version.columns is None else version.columns)
         declared = {column.name.upper() for column in columns}
-        columns += [column for column in (*_HEALTH, _AGE) if column.name not in declared]
+        columns += [column for column in _DEFAULT_COLUMNS if column.name not in declared]
         entry: Object = {
             "name": version.name,
             "served": version.served,
             "storage": version.name == self.kind.version,
-            "additionalPrinterColumns": [_column(column) for column in columns],
+            "additionalPrinterColumns": [crds.printer_column(column) for column in columns],
         }
         if version.deprecated:
             entry |= {"deprecated": True, "deprecationWarning": version.deprecated}
@@ -126,8 +129,3 @@ def plain(kind: Kind | CustomKind[Any]) -> Kind:
     if not isinstance(kind, Kind | CustomKind):
         raise TypeError(f"{kind!r} is neither a Kind nor a CustomKind")
     return kind if isinstance(kind, Kind) else kind.kind
-
-
-def _column(column: Column) -> Object:
-    entry = {"name": column.name, "jsonPath": column.path, "type": column.type}
-    return entry | ({"description": column.description} if column.description else {})

@@ -59,7 +59,7 @@ class Operator(Generic[S]):
             self.kind,
             kind.spec if isinstance(kind, CustomKind) else None,
             Pipeline(*steps),
-            family=links.OwnedResourceSpec(
+            owned_kinds=links.OwnedResourceSpec(
                 self.kind, list(dict.fromkeys(map(plain, descendants))), other_namespaces
             ),
             prune=prune,
@@ -83,7 +83,7 @@ class Operator(Generic[S]):
             rules=[*self._own_rules(), *self._rules],
             watches=[
                 Query(kind, labels=selector({links.OPERATOR: self.name}), metadata_only=True)
-                for kind in settings.family.kinds
+                for kind in settings.owned_kinds.kinds
             ],
             owners=partial(links.owners, self.kind),
             settled=lambda obj: skip is not None and skip.is_observed(obj),
@@ -97,19 +97,23 @@ class Operator(Generic[S]):
         """Prepares one reconcile. Not public API: only `rehearse` calls it from outside."""
         return OperatorReconciler(self._settings, cluster, obj, action)
 
-    def _reconcile(self, run: ReconcileContext) -> Outcome:
+    def _reconcile(self, context: ReconcileContext) -> Outcome:
         try:
             return timeouts.limited(
-                self._run, run, self._timeout, what="the operator", name=self.name
+                self._run, context, self._timeout, what="the operator", name=self.name
             )
         except TimeLimitError as error:
             # A new reconciler, since the interrupted thread may still be using the old one.
-            obj = run.client.find(self.kind, run.key)
-            return self.begin(LiveClusterAccess(run, self.name), obj).fail(error) if obj else Done()
+            obj = context.client.find(self.kind, context.key)
+            return (
+                self.begin(LiveClusterAccess(context, self.name), obj).fail(error)
+                if obj
+                else Done()
+            )
 
-    def _run(self, run: ReconcileContext) -> Outcome:
-        obj = run.client.find(self.kind, run.key)
-        return self.begin(LiveClusterAccess(run, self.name), obj).run() if obj else Done()
+    def _run(self, context: ReconcileContext) -> Outcome:
+        obj = context.client.find(self.kind, context.key)
+        return self.begin(LiveClusterAccess(context, self.name), obj).run() if obj else Done()
 
     def _must_own_status(self, peers: Sequence[Declaration]) -> None:
         """Refuses two writers of one status: a success of one would hide the other's failure."""
@@ -126,12 +130,12 @@ class Operator(Generic[S]):
 
     def _own_rules(self) -> Iterable[Rule]:
         settings, kind = self._settings, self.kind
-        remote = list(filter(settings.family.can_be_remote, settings.family.kinds))
+        remote = list(filter(settings.owned_kinds.can_be_remote, settings.owned_kinds.kinds))
         patch = ["patch"] if settings.finalizers or remote else []
         yield Rule(kind.group, [kind.plural], ["get", *patch])
         if settings.spec or settings.skip:
             yield Rule(kind.group, [f"{kind.plural}/status"], ["patch"])
-        for each in settings.family.kinds:
+        for each in settings.owned_kinds.kinds:
             delete = ["list", "delete"] if settings.prune or each in remote else []
             # An apply that creates needs both verbs.
             yield Rule(each.group, [each.plural], ["get", "create", "patch", *delete])

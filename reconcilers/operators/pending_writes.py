@@ -35,14 +35,14 @@ class PendingWrites:
         obj: Object,
         *,
         ours: bool,
-        family: OwnedResourceSpec,
+        owned_kinds: OwnedResourceSpec,
     ) -> None:
         self.cluster = cluster
         self.operator = operator
         self.kind = kind
         self.obj = obj
         self.ours = ours
-        self.family = family
+        self.owned_kinds = owned_kinds
         self._stored = copy.deepcopy(obj.get("status") or {})
         if not ours:
             self._stored = managed_fields.own_status(obj | {"status": self._stored}, operator)
@@ -123,8 +123,8 @@ class PendingWrites:
             descendants.OPERATOR: self.operator,
         }
         kept = {each.id for each in self.descendants.values()}
-        for kind in self.family.kinds:
-            remote = self.family.can_be_remote(kind)
+        for kind in self.owned_kinds.kinds:
+            remote = self.owned_kinds.can_be_remote(kind)
             if only_remote and not remote:
                 continue
             for obj in self.cluster.labelled(

@@ -10,7 +10,7 @@ import pydantic
 import structlog
 
 from reconcilers.kube.errors import ConflictError, KubeError
-from reconcilers.operators import status
+from reconcilers.operators import kinds
 from reconcilers.operators.cluster import ClusterAccess, Event
 from reconcilers.operators.context import Action, Context
 from reconcilers.operators.descendants import OwnedResourceSpec
@@ -44,7 +44,7 @@ class OperatorSettings(Generic[S]):
     spec: type[S] | None
     steps: Pipeline[S]
     _: KW_ONLY
-    family: OwnedResourceSpec
+    owned_kinds: OwnedResourceSpec
     prune: bool
     labels: dict[str, str]
     resync: float
@@ -90,14 +90,14 @@ class OperatorReconciler(Generic[S]):
             settings.kind,
             obj,
             ours=settings.spec is not None,
-            family=settings.family,
+            owned_kinds=settings.owned_kinds,
         )
         self._paused = meta.is_paused(obj)
         self._request = lifecycle.new_request(obj)
         self.context = Context(self._writes, action or settings.action(obj), settings.spec)
 
     def run(self) -> Outcome:
-        return self._run(self._traced)
+        return self._run(self._work)
 
     def fail(self, error: Exception) -> Outcome:
         """Reports the error of an interrupted reconcile, which could not write its own status."""
@@ -117,7 +117,7 @@ class OperatorReconciler(Generic[S]):
                 self._attempt(work)
                 if writes.may_have_vanished:
                     self._attempt(self._clean_up_if_vanished)
-                if ctx.error and not _lost_a_race(ctx.error):
+                if ctx.error and not _is_conflict(ctx.error):
                     self._attempt(self._report_failure)
                 writes.sent |= {"status", "descendants"}
                 self._attempt(lambda: writes.send_events(ctx.action.title()))
@@ -127,11 +127,11 @@ class OperatorReconciler(Generic[S]):
             finally:
                 while writes.afterwards:
                     self._attempt(writes.afterwards.pop())
-        if ctx.error and not _lost_a_race(ctx.error):
+        if ctx.error and not _is_conflict(ctx.error):
             notes.failed(explain(ctx.error), terminal=isinstance(ctx.error, TerminalError))
         return self._outcome()
 
-    def _traced(self) -> None:
+    def _work(self) -> None:
         ctx, settings = self.context, self._settings
         with spans.span(
             "operator.run",
@@ -143,15 +143,12 @@ class OperatorReconciler(Generic[S]):
             namespace=ctx.namespace,
             name=ctx.name,
         ):
-            self._work()
-
-    def _work(self) -> None:
-        if self._paused:
-            self._pause()
-        elif self.context.action is Action.DELETE:
-            self._finalize()
-        else:
-            self._converge()
+            if self._paused:
+                self._pause()
+            elif ctx.action is Action.DELETE:
+                self._finalize()
+            else:
+                self._converge()
 
     def _pause(self) -> None:
         self.context.halt()
@@ -177,9 +174,7 @@ class OperatorReconciler(Generic[S]):
                 writes.delete_descendants()
             if writes.ours:
                 generation = writes.obj["metadata"].get("generation")
-                ctx.set_status(
-                    {status.OBSERVED: generation, status.DESCENDANTS: writes.references()}
-                )
+                ctx.set_status({kinds.OBSERVED: generation, kinds.DESCENDANTS: writes.references()})
                 if conditions.READY not in writes.conditions:
                     writes.set_condition(conditions.AVAILABLE)
         self._report(conditions.RECONCILE_SUCCESS)
@@ -256,7 +251,7 @@ class OperatorReconciler(Generic[S]):
             phase()
         except Exception as error:
             self.context.error = self.context.error or error
-            if not _lost_a_race(error):
+            if not _is_conflict(error):
                 crashed = not isinstance(error, _EXPECTED)
                 log.warning("run failed", error=explain(error), exc_info=crashed)
 
@@ -265,14 +260,14 @@ class OperatorReconciler(Generic[S]):
         if isinstance(ctx.error, TerminalError):
             return Done()
         if ctx.error:
-            return Retry(soon=_lost_a_race(ctx.error))
+            return Retry(soon=_is_conflict(ctx.error))
         resting = self._paused or ctx.action is Action.DELETE
         resync = 0 if resting else self._settings.resync * random.uniform(1, 1 + RESYNC_JITTER)
         waits = [wait for wait in (ctx.delay, resync) if wait]
         return RequeueAfter(min(waits)) if waits else Done()
 
 
-def _lost_a_race(error: Exception) -> bool:
+def _is_conflict(error: Exception) -> bool:
     """Whether the error is a conflict that a fresh read resolves, which a taken name is not."""
     return isinstance(error, ConflictError) and error.reason != "AlreadyExists"
 

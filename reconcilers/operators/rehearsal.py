@@ -60,29 +60,31 @@ def rehearse(
     defaults = {"name": "example", "uid": "example-uid", "generation": 1}
     defaults |= {"namespace": "default"} if kind.namespaced else {}
     obj["metadata"] = defaults | obj.get("metadata", {})
-    stage = _Stage(obj, copy.deepcopy(list(existing)), client)
-    running = operator.begin(stage, copy.deepcopy(obj), action and Action(action))
-    outcome, ctx = running.run(), running.context
+    cluster = _InMemoryCluster(obj, copy.deepcopy(list(existing)), client)
+    reconciler = operator.begin(cluster, copy.deepcopy(obj), action and Action(action))
+    outcome, ctx = reconciler.run(), reconciler.context
     # Members of a group arrive in any order.
-    order = [_id(each) for each in ctx.descendants] if stage.applied else []
-    sent = [stage.applied[each] for each in order if each in stage.applied]
-    return Rehearsal(obj, sent, stage.deleted, stage.events, ctx.halted, ctx.error, outcome, ctx)
+    order = [_id(each) for each in ctx.descendants] if cluster.applied else []
+    sent = [cluster.applied[each] for each in order if each in cluster.applied]
+    return Rehearsal(
+        obj, sent, cluster.deleted, cluster.events, ctx.halted, ctx.error, outcome, ctx
+    )
 
 
 @dataclass
-class _Stage:
+class _InMemoryCluster:
     obj: Object
     existing: list[Object]
-    given: Client | None
+    given_client: Client | None
     applied: dict[tuple[str, str, Key], Object] = field(default_factory=dict)
     deleted: list[Object] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
 
     @property
     def client(self) -> Client:
-        if self.given is None:
+        if self.given_client is None:
             raise RuntimeError("this run has no cluster: pass client=, or read with ctx.find")
-        return self.given
+        return self.given_client
 
     def check(self) -> None:
         pass

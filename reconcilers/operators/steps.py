@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from reconcilers.operators import status
+from reconcilers.operators import kinds
 from reconcilers.operators.context import Action, Context
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Object
@@ -76,7 +76,7 @@ class SkipObserved:
     """
 
     actions: Collection[Action] = (Action.ADD, Action.MODIFY)
-    path: str = f"status.{status.OBSERVED}"
+    path: str = f"status.{kinds.OBSERVED}"
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"status(\.\w+)+", self.path):

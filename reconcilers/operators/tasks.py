@@ -96,22 +96,24 @@ class Task:
     def _wait(self) -> float:
         return self.every * random.uniform(1, 1 + self.jitter)
 
-    def _run(self, run: ReconcileContext) -> Outcome:
+    def _run(self, context: ReconcileContext) -> Outcome:
         try:
-            return timeouts.limited(self._call, run, self.timeout, what="the task", name=self.name)
+            return timeouts.limited(
+                self._call, context, self.timeout, what="the task", name=self.name
+            )
         except Exception as error:
             crashed = not isinstance(error, KubeError | ReconcileExpiredError)
             log.warning("task failed", error=explain(error), exc_info=crashed)
             notes.failed(explain(error))
             return Retry()
 
-    def _call(self, run: ReconcileContext) -> Outcome:
-        before = self._load(run.client)
-        ctx = TaskContext(run.client, run.events, run.check, orjson.loads(before))
+    def _call(self, context: ReconcileContext) -> Outcome:
+        before = self._load(context.client)
+        ctx = TaskContext(context.client, context.events, context.check, orjson.loads(before))
         with spans.span("task.execution", task=self.name):
             self.function(ctx)
         if (after := orjson.dumps(ctx.state).decode()) != before:
-            self._save(run.client, after)
+            self._save(context.client, after)
         return Done() if ctx.stopped else RequeueAfter(self._wait())
 
     def _load(self, client: Client) -> str:

@@ -18,7 +18,7 @@ REPORT_TIME = 15.0
 
 def limited(
     work: Callable[[ReconcileContext], T],
-    run: ReconcileContext,
+    context: ReconcileContext,
     seconds: float,
     *,
     what: str,
@@ -28,7 +28,7 @@ def limited(
     end = time.monotonic() + seconds
     too_slow = TimeLimitError(f"{what} did not finish within {seconds:g} s, and was stopped")
     try:
-        return interruption.call(partial(work, run.until(end)), until=end, or_raise=too_slow)
+        return interruption.call(partial(work, context.until(end)), until=end, or_raise=too_slow)
     except TimeLimitError:
         metrics.TIMEOUTS.add(name)
         raise

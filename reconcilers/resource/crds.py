@@ -56,6 +56,7 @@ class Column(NamedTuple):
     description: str = ""
 
 
+AGE_COLUMN = Column("AGE", ".metadata.creationTimestamp", "date")
 READY_COLUMN = Column("READY", ".status.conditions[?(@.type=='Ready')].status")
 SYNCED_COLUMN = Column("SYNCED", ".status.conditions[?(@.type=='Synced')].status")
 STATUS_COLUMNS = (Column("STATUS", ".status.bindingPhase"), READY_COLUMN, SYNCED_COLUMN)
@@ -99,6 +100,11 @@ def status(*, bindable: bool = True, **more: Object) -> Object:
     return result
 
 
+def printer_column(column: Column) -> Object:
+    entry = {"name": column.name, "jsonPath": column.path, "type": column.type}
+    return entry | ({"description": column.description} if column.description else {})
+
+
 def build(
     kind: Kind,
     *,
@@ -120,10 +126,7 @@ def build(
         "storage": True,
         "schema": {"openAPIV3Schema": root},
         "subresources": {"status": {}} if "status" in properties else {},
-        "additionalPrinterColumns": [
-            {"name": column.name, "jsonPath": column.path, "type": column.type}
-            for column in (*columns, Column("AGE", ".metadata.creationTimestamp", "date"))
-        ],
+        "additionalPrinterColumns": [printer_column(each) for each in (*columns, AGE_COLUMN)],
     }
     metadata: Object = {"name": kind.name, "labels": {meta.MANAGED_BY: meta.MANAGER}}
     # Set even when empty: installing merges, and would otherwise keep the old references.
