@@ -44,8 +44,5 @@ def _dispatcher(redis: Redis, stop: threading.Event) -> tuple[Dispatcher, dict[s
     Reporter(queue, client.context).start(controllers, stop)
     serves = [controller.name for controller in controllers]
     about = {"cluster": client.context, "lease": lease.name, "serves": serves}
-    return Dispatcher(client, queue, controllers, elector=Elector(client, lease), wake=_wake), about
-
-
-def _wake() -> None:
-    tasks.drain.apply_async()
+    elector, wake = Elector(client, lease), tasks.drain.apply_async
+    return Dispatcher(client, queue, controllers, elector=elector, wake=wake), about

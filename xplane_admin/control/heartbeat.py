@@ -41,15 +41,15 @@ def announce(redis: Redis, role: str, status: Status, stop: threading.Event) -> 
     def repeat() -> None:
         while not stop.is_set():
             with suppress(RedisError):  # the entry then expires, which fails the check
-                both = redis.pipeline()
-                both.set(key, orjson.dumps(status()), ex=LIFE)
-                both.sadd(_INDEX, key)
-                both.execute()
+                pipeline = redis.pipeline()
+                pipeline.set(key, orjson.dumps(status()), ex=LIFE)
+                pipeline.sadd(_INDEX, key)
+                pipeline.execute()
             stop.wait(EVERY)
         with suppress(RedisError):
             redis.delete(key)
 
-    threading.Thread(target=repeat, name="presence", daemon=True).start()
+    threading.Thread(target=repeat, name="heartbeat", daemon=True).start()
 
 
 def on_this_host(redis: Redis, role: str) -> list[bytes]:
@@ -66,22 +66,22 @@ def everywhere(redis: Redis) -> defaultdict[str, dict[str, Any]]:
     return found
 
 
-def serve(port: int, status: Status, figures: Callable[[], Iterable[Metric]]) -> None:
+def serve(port: int, status: Status, collect_metrics: Callable[[], Iterable[Metric]]) -> None:
     """Serves /healthz, /readyz and /metrics from a thread.
 
     A standby reports ready, because otherwise a rolling update would never finish.
     """
 
-    class Figures(Collector):
+    class Metrics(Collector):
         def collect(self) -> Iterable[Metric]:
-            return figures()
+            return collect_metrics()
 
     class Probes(BaseHTTPRequestHandler):
         timeout = 10
 
         def do_GET(self) -> None:
             if self.path == "/metrics":
-                self._answer(METRICS_TYPE, generate_latest(Figures()))
+                self._answer(METRICS_TYPE, generate_latest(Metrics()))
             elif self.path in ("/healthz", "/readyz"):
                 self._answer("application/json", orjson.dumps(status()))
             else:

@@ -122,7 +122,7 @@ def read(redis: Redis) -> Overview:
         slots = sum(worker.slots for worker in workers if name in worker.controllers)
         error = redact_text(leader.get("errors", {}).get(name, ""))
         _, group, kind, gvk = subjects[name]
-        state = _activity(name in leader.get("controllers", ()), error, slots)
+        state = _controller_state(name in leader.get("controllers", ()), error, slots)
         gauges = leader.get("gauges", {}).get(name, {})
         controller_statuses.append(
             ControllerStatus(name, group, kind, gvk, state, error, slots, depth, gauges)
@@ -170,7 +170,7 @@ def _state(dispatching: dict[str, Any], working: dict[str, Any]) -> ControlPlane
     return ControlPlaneState.RUNNING if working else ControlPlaneState.NO_WORKERS
 
 
-def _activity(started: bool, error: str, slots: int) -> ControllerState:
+def _controller_state(started: bool, error: str, slots: int) -> ControllerState:
     if not started:
         return ControllerState.REFUSED if error else ControllerState.STOPPED
     if error:

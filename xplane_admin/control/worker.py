@@ -68,8 +68,8 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
 
 
 def _status() -> dict[str, Any]:
-    draining = tasks.queue_worker.status() if tasks.queue_worker else {}
-    return {"controllers": settings.XPLANE_CONTROLLERS, **draining}
+    reconciling = tasks.queue_worker.status() if tasks.queue_worker else {}
+    return {"controllers": settings.XPLANE_CONTROLLERS, **reconciling}
 
 
 def _start_celery(stop: threading.Event) -> threading.Thread:

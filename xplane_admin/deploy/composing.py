@@ -10,10 +10,10 @@ from reconcilers.composition import kinds
 from reconcilers.resource.keys import SECRET, Key
 from reconcilers.resource.rbac import Rule
 from reconcilers.runtime.plugins import Loaded
-from xplane_admin.deploy.needs import FOLLOW, on
+from xplane_admin.deploy.needs import WATCH, rule_for
 
-# Never composable: a user who composed these could make the workers define or run something else.
-_MACHINERY = (kinds.XRD, kinds.COMPOSITION, kinds.REVISION, kinds.FUNCTION)
+# A user who composed these could make the workers define or run something else.
+_NEVER_COMPOSED = (kinds.XRD, kinds.COMPOSITION, kinds.REVISION, kinds.FUNCTION)
 
 
 def is_on(loaded: Loaded) -> bool:
@@ -21,24 +21,26 @@ def is_on(loaded: Loaded) -> bool:
 
 
 def dispatch(loaded: Loaded) -> Iterator[Rule]:
-    yield on(SECRET, FOLLOW)
-    yield from (rule._replace(verbs=FOLLOW) for rule in _composable(loaded))
+    yield rule_for(SECRET, WATCH)
+    yield from (rule._replace(verbs=WATCH) for rule in _composable(loaded))
 
 
 def worker_rules(loaded: Loaded) -> Iterator[Rule]:
-    yield on(SECRET, ["get", "create", "patch"])
+    yield rule_for(SECRET, ["get", "create", "patch"])
     yield from previews()
     yield from _composable(loaded)
 
 
 def previews() -> Iterator[Rule]:
     """The rules needed to render a Composition."""
-    yield from (on(kind, ["get", "list"]) for kind in (*_MACHINERY, kinds.ENVIRONMENT_CONFIG))
+    yield from (
+        rule_for(kind, ["get", "list"]) for kind in (*_NEVER_COMPOSED, kinds.ENVIRONMENT_CONFIG)
+    )
 
 
 def _composable(loaded: Loaded) -> Iterator[Rule]:
     """Rules to manage the kinds of the other loaded plug-ins."""
-    barred = {kind.name for kind in _MACHINERY}
+    barred = {kind.name for kind in _NEVER_COMPOSED}
     for spec in (crd["spec"] for crd in loaded.crds if Key.of(crd).name not in barred):
         verbs = ["get", "list", "create", "patch", "delete"]
         yield Rule(spec["group"], [spec["names"]["plural"]], verbs)

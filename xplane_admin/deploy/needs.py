@@ -10,14 +10,14 @@ from reconcilers.resource.keys import CRD, EVENT, LEASE, Kind
 from reconcilers.resource.rbac import Rule
 from reconcilers.runtime.controller import Controller
 
-FOLLOW = ("list", "watch")
-READ = ("get", *FOLLOW)
+WATCH = ("list", "watch")
+READ = ("get", *WATCH)
 EVENTS = Rule(EVENT.group, [EVENT.plural], ["create", "get", "patch"])
 
 _CROSSPLANE = [f"{part}.crossplane.io" for part in ("apiextensions", "ops", "pkg", "protection")]
 
 
-def on(kind: Kind, verbs: Sequence[str]) -> Rule:
+def rule_for(kind: Kind, verbs: Sequence[str]) -> Rule:
     return Rule(kind.group, [kind.plural], verbs)
 
 
@@ -27,12 +27,12 @@ def queries(controller: Controller) -> list[Query]:
 
 def dispatch(controllers: Sequence[Controller]) -> Iterator[Rule]:
     for controller in controllers:
-        yield on(CRD, FOLLOW)
-        yield from (on(query.kind, FOLLOW) for query in queries(controller))
+        yield rule_for(CRD, WATCH)
+        yield from (rule_for(query.kind, WATCH) for query in queries(controller))
 
 
 def lease(name: str) -> Iterator[Rule]:
-    yield on(LEASE, ["create"])  # RBAC cannot limit a create by name
+    yield rule_for(LEASE, ["create"])  # RBAC cannot limit a create by name
     yield Rule(LEASE.group, [LEASE.plural], ["get", "update"], [name])
 
 
@@ -44,10 +44,10 @@ def worker_rules(controllers: Sequence[Controller]) -> Iterator[Rule]:
 
 def mirror(shown: Iterable[Rule]) -> Iterator[Rule]:
     """The rules to watch CRDs, events, Crossplane's own kinds and the shown resources."""
-    yield on(CRD, FOLLOW)
-    yield Rule("", ["events", "namespaces"], FOLLOW)
+    yield rule_for(CRD, WATCH)
+    yield Rule("", ["events", "namespaces"], WATCH)
     yield Rule("", ["namespaces"], ["get"], ["kube-system"])  # its uid identifies the cluster
-    yield from (Rule(group, ["*"], FOLLOW) for group in _CROSSPLANE)
+    yield from (Rule(group, ["*"], WATCH) for group in _CROSSPLANE)
     yield from (rule._replace(verbs=READ) for rule in shown)
 
 
