@@ -17,7 +17,7 @@ from reconcilers.resource.keys import SECRET, Object
 DIGEST = "xplane-admin.dev/applied"
 
 
-def _without_added_metadata(obj: Object) -> Object:
+def _as_authored(obj: Object) -> Object:
     """The object without the metadata that the server or an earlier apply added. In a manifest that
     was read from the cluster, that metadata would change the digest with every apply."""
     metadata = {k: v for k, v in obj["metadata"].items() if k not in meta.SET_BY_THE_SERVER}
@@ -34,14 +34,12 @@ def without_reported_status(obj: Object) -> Object:
 
 def is_copy(manifest: Object, current: Object) -> bool:
     """Whether the manifest is `current` itself, as read from the cluster and left unchanged."""
-    return _without_added_metadata(manifest) == _without_added_metadata(
-        without_reported_status(current)
-    )
+    return _as_authored(manifest) == _as_authored(without_reported_status(current))
 
 
 def stamped(manifest: Object) -> Object:
     """The manifest without server-set metadata, and annotated with a digest of its content."""
-    hashed = manifest = _without_added_metadata(manifest)
+    hashed = manifest = _as_authored(manifest)
     if SECRET.matches(manifest):
         # The server moves stringData into data, where we would hold no field.
         text = manifest.get("stringData") or {}

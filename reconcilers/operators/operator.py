@@ -104,16 +104,16 @@ class Operator(Generic[S]):
             )
         except TimeLimitError as error:
             # A new reconciler, since the interrupted thread may still be using the old one.
-            obj = context.client.find(self.kind, context.key)
-            return (
-                self.begin(LiveClusterAccess(context, self.name), obj).fail(error)
-                if obj
-                else Done()
-            )
+            reconciler = self._reconciler_for(context)
+            return reconciler.fail(error) if reconciler else Done()
 
     def _run(self, context: ReconcileContext) -> Outcome:
+        reconciler = self._reconciler_for(context)
+        return reconciler.run() if reconciler else Done()
+
+    def _reconciler_for(self, context: ReconcileContext) -> OperatorReconciler[S] | None:
         obj = context.client.find(self.kind, context.key)
-        return self.begin(LiveClusterAccess(context, self.name), obj).run() if obj else Done()
+        return self.begin(LiveClusterAccess(context, self.name), obj) if obj else None
 
     def _must_own_status(self, peers: Sequence[Declaration]) -> None:
         """Refuses two writers of one status: a success of one would hide the other's failure."""
