@@ -17,13 +17,18 @@ from reconcilers.runtime.controller import Backoff, Controller, Done, Outcome, R
 _NOT_CONTENT = (meta.RECONCILE_REQUESTED, "kubectl.kubernetes.io/last-applied-configuration")
 
 
+def mode_of(spec: Object) -> str:
+    """The mode of a Composition's spec. If it states none, only a lone pipeline means Pipeline."""
+    is_pipeline = spec.get("pipeline") and not spec.get("resources")
+    return spec.get("mode") or ("Pipeline" if is_pipeline else "Resources")
+
+
 def revision_of(composition: Object, number: int = 1) -> Object:
     """The revision for a Composition's present content, with no owner. It always states `mode`."""
     name, labels = composition["metadata"]["name"], meta.labels(composition)
     annotations = {k: v for k, v in meta.annotations(composition).items() if k not in _NOT_CONTENT}
     spec = copy.deepcopy(composition["spec"])
-    is_pipeline = spec.get("pipeline") and not spec.get("resources")
-    spec["mode"] = spec.get("mode") or ("Pipeline" if is_pipeline else "Resources")
+    spec["mode"] = mode_of(spec)
     content = orjson.dumps([labels, annotations, spec], option=orjson.OPT_SORT_KEYS)
     digest = hashlib.sha256(content).hexdigest()
     return {

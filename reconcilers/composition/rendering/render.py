@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
-from reconcilers.composition import patching
+from reconcilers.composition import patching, revisions
 from reconcilers.composition.composite import children
 from reconcilers.composition.rendering import pipeline
 from reconcilers.composition.rendering.messages import (
@@ -89,7 +89,7 @@ def render(
     """
     spec = _usable_spec(composition, composite.object)
     state = State(replace(composite, object=_configured(composite.object, spec)), observed)
-    native = (spec.get("mode") or ("Pipeline" if spec.get("pipeline") else "")) != "Pipeline"
+    native = revisions.mode_of(spec) == "Resources"
     made = (
         _render_resources_mode(state, spec)
         if native

@@ -106,6 +106,14 @@ def test_one_bad_template_holds_up_no_other():
     assert (list(rendering.children), list(rendering.unrendered)) == (["good"], ["bad"])
 
 
+def test_with_both_lists_and_no_mode_the_resources_are_rendered_as_in_a_cluster():
+    given = composition(resources=[{"name": "a", "base": thing()}])
+    given["spec"].pop("mode", None)
+    given["spec"]["pipeline"] = [{"step": "ready", "functionRef": {"name": "function-auto-ready"}}]
+
+    assert list(render(Resource(shop()), given, {}, FileSources()).children) == ["a"]
+
+
 def test_patches_see_the_secret_that_a_first_pass_would_name():
     patch = {"fromFieldPath": "spec.writeConnectionSecretToRef", "toFieldPath": "data"}
     resources = [{"name": "a", "base": thing(), "patches": [patch]}]
