@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import psycopg
 
+from reconcilers.composition.xrd.reconciler import stored_kind
 from reconcilers.kube.client import Client, Query
 from reconcilers.managed import secrets
 from reconcilers.resource import meta
@@ -91,13 +92,7 @@ class EndState:
 
 
 def kinds_of(client: Client) -> list[Kind]:
-    return [SECRET, CONFIG_MAP] + [_kind(crd["spec"]) for crd in client.items(Query(CRD))]
-
-
-def _kind(spec: Object) -> Kind:
-    version = next(each["name"] for each in spec["versions"] if each["storage"])
-    names = spec["names"]
-    return Kind(spec["group"], version, names["kind"], names["plural"], spec["scope"] != "Cluster")
+    return [SECRET, CONFIG_MAP] + [stored_kind(crd) for crd in client.items(Query(CRD))]
 
 
 def _name(obj: Object) -> tuple[str, Key]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from reconcilers.claims import propagation
-from reconcilers.composition import revisions, usages
-from reconcilers.composition.claim import reconciler
-from reconcilers.composition.composite import reconciler as composites
-from reconcilers.composition.functions import reconciler as function_status
+from reconcilers.composition import revisions
+from reconcilers.composition.functions import reconciler as functions
+from reconcilers.composition.usages import kinds as usage_kinds
+from reconcilers.composition.usages import reconciler as usages
 from reconcilers.composition.xrd import reconciler as xrds
 from reconcilers.composition.xrd.crds import fixed
 from reconcilers.resource.keys import Object
@@ -16,23 +16,16 @@ from reconcilers.runtime.plugins import Declaration
 
 class _Composition:
     def crds(self) -> list[Object]:
-        return fixed.build()
+        return [*fixed.build(), *map(usage_kinds.crd, usage_kinds.ALL)]
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
         return [
-            xrds.controller(_controllers_for),
+            xrds.CONTROLLER,
             revisions.CONTROLLER,
-            function_status.CONTROLLER,
+            functions.CONTROLLER,
             propagation.CONTROLLER,
+            *map(usages.controller, usage_kinds.ALL),
         ]
 
 
-def _controllers_for(xrd: Object) -> list[Controller]:
-    factories = (
-        (xrds.COMPOSITE, composites.controller),
-        (xrds.CLAIM, reconciler.controller),
-    )
-    return [make(found) for role, make in factories if (found := xrds.in_service(xrd, role))]
-
-
-controllers: list[Declaration] = [_Composition(), usages.declaration]
+controllers: Declaration = _Composition()

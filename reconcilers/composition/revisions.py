@@ -23,7 +23,7 @@ def mode_of(spec: Object) -> str:
     return spec.get("mode") or ("Pipeline" if is_pipeline else "Resources")
 
 
-def revision_of(composition: Object, number: int = 1) -> Object:
+def revision_of(composition: Object) -> Object:
     """The revision for a Composition's present content, with no owner. It always states `mode`."""
     name, labels = composition["metadata"]["name"], meta.labels(composition)
     annotations = {k: v for k, v in meta.annotations(composition).items() if k not in _NOT_CONTENT}
@@ -38,7 +38,7 @@ def revision_of(composition: Object, number: int = 1) -> Object:
             "name": f"{name}-{digest[:7]}",
             "labels": labels | {COMPOSITION_NAME: name, COMPOSITION_HASH: digest[:63]},
         },
-        "spec": spec | {"revision": number},
+        "spec": spec | {"revision": 1},
     }
 
 

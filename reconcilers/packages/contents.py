@@ -66,7 +66,5 @@ def _prepared(given: Object, package: str, notes: list[str]) -> Object:
                 f"{metadata['name']} is served only in its stored version, as its conversion"
                 " webhook cannot run here."
             )
-    return {"apiVersion": given["apiVersion"], "kind": given["kind"]} | {
-        "metadata": metadata,
-        "spec": spec,
-    }
+    typed = {"apiVersion": given["apiVersion"], "kind": given["kind"]}
+    return typed | {"metadata": metadata, "spec": spec}

@@ -29,7 +29,7 @@ class PackageRequirement(NamedTuple):
     @property
     def name(self) -> str:
         """The name without registry and organisation, as one package is published under several."""
-        return re.split("[:@]", self.image.rpartition("/")[2])[0]
+        return functions.short_name(self.image)
 
     def __str__(self) -> str:
         return " ".join(filter(None, self)) or "a dependency"
@@ -41,14 +41,15 @@ class RequirementStatus(NamedTuple):
     why: str
 
 
-def needs(package: Package) -> list[PackageRequirement]:
+def requirements_of(package: Package) -> list[PackageRequirement]:
     return [_requirement(dependency) for dependency in package.dependencies]
 
 
 def judge(package: Package, client: Client | None = None) -> list[RequirementStatus]:
     """Says of each dependency whether it is met. Without a client, only built-in ones count."""
     installed = records.installed(client) if client else None
-    return [RequirementStatus(need, *_check(need, client, installed)) for need in needs(package)]
+    needs = requirements_of(package)
+    return [RequirementStatus(need, *_check(need, client, installed)) for need in needs]
 
 
 def is_tag(text: str) -> bool:

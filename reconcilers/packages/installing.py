@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from reconcilers.composition.kinds import COMPOSITION, FUNCTION, XRD
-from reconcilers.composition.xrd import reconciler
+from reconcilers.composition.xrd import reconciler as xrds
 from reconcilers.composition.xrd.definition import Definition, DefinitionError
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError
@@ -26,7 +26,6 @@ MANAGER = "xplane-admin-package"
 
 _NAME = re.compile(r"[a-z0-9](?:[a-z0-9.-]{0,61}[a-z0-9])?")
 _FIELD = re.compile(r"\b(?:spec|metadata)(?:\.\w+|\[\d+\])+")
-_ROLES = (reconciler.COMPOSITE, reconciler.CLAIM)
 
 
 class Write(NamedTuple):
@@ -82,7 +81,7 @@ def unserved(client: Client, plan: InstallPlan, timeout: float) -> list[str]:
 
 def _why_unserved(client: Client, write: Write) -> str:
     obj = client.get(write.kind, Key.of(write.object))
-    for type in ["Established", *(["Offered"] if "claimNames" in obj["spec"] else [])]:
+    for type in (role.condition for role in xrds.roles_of(obj)):
         if not conditions.is_true(obj, type):
             silent = "Is the composition controller running?" if XRD.matches(obj) else ""
             why = conditions.find(obj, type).get("message") or silent
@@ -130,7 +129,8 @@ def _check_distinct(documents: list[Document]) -> None:
 def _generated_names(obj: Object) -> list[Key]:
     if not (XRD.matches(obj) and obj["spec"].get("group")):
         return []
-    return [role.crd_key(obj) for role in _ROLES if dig(obj, "spec", role.names, "plural")]
+    named = (role for role in xrds.roles_of(obj) if dig(obj, "spec", role.names, "plural"))
+    return [role.crd_key(obj) for role in named]
 
 
 def _plan_write(client: Client, kind: Kind, document: Document, package: str) -> Write:
@@ -146,9 +146,7 @@ def _plan_write(client: Client, kind: Kind, document: Document, package: str) ->
         _check_generated(client, after)
     if not current:
         return Write(kind, obj, "create")
-    parts = (meta.labels, meta.annotations, lambda it: it.get("spec"))
-    is_same = all(part(current) == part(after) for part in parts)
-    return Write(kind, obj, "keep" if is_same else "update")
+    return Write(kind, obj, "keep" if xrds.has_same_content(current, after) else "update")
 
 
 def _check_owner(document: Document, current: Object, package: str) -> None:
@@ -165,7 +163,7 @@ def _check_owner(document: Document, current: Object, package: str) -> None:
 
 def _check_generated(client: Client, xrd: Object) -> None:
     """Dry-runs the XRD's CRDs, since the API server validates a schema only inside a CRD."""
-    for role in (role for role in _ROLES if role.names in xrd["spec"]):
+    for role in xrds.roles_of(xrd):
         crd = role.generate(Definition(xrd))
         if not (current := client.find(CRD, Key.of(crd))):
             client.create(CRD, crd, dry_run=True)
@@ -188,7 +186,7 @@ def _errors_located_in(document: Document) -> Iterator[None]:
 
 def _functions(client: Client, package: Package, name: str, version: str) -> list[Write]:
     """The writes for the package's Functions. Packages share them, so none is ever updated."""
-    needs = (need for need in dependencies.needs(package) if need.type == "Function")
+    needs = (need for need in dependencies.requirements_of(package) if need.type == "Function")
     wanted = [dependencies.function_for(need) for need in needs]
     if package.kind == "Function":
         wanted.append(dependencies.function(name, package.name, version))
@@ -220,8 +218,7 @@ def _left_over(client: Client, package: Package, name: str, writes: list[Write])
     """
     kept = {meta.describe(write.object) for write in writes}
     for kind in contents.KINDS[package.kind]:
-        for obj in client.items(
-            Query(kind, labels=f"{records.PACKAGE}={name}", metadata_only=True)
-        ):
+        labelled = Query(kind, labels=f"{records.PACKAGE}={name}", metadata_only=True)
+        for obj in client.items(labelled):
             if meta.describe(obj) not in kept:
                 yield f"{meta.describe(obj)} is no longer in the package. It is left in place."

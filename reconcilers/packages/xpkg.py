@@ -140,11 +140,8 @@ def backend_for(
 ) -> Backend:
     """The backend for a path. A folder is filtered as Crossplane's build filters it."""
     if not path.is_dir():
-        return (
-            archives.archive(path)
-            if path.suffix.lower() in (".xpkg", ".tar")
-            else backends.file(path)
-        )
+        is_image = path.suffix.lower() in (".xpkg", ".tar")
+        return archives.archive(path) if is_image else backends.file(path)
     usual = [backends.skip_not_yaml, backends.skip_folders, backends.skip_empty]
     chosen = [backends.skip_under(examples), *map(backends.skip_matching, ignore)]
     return backends.folder(path, [*usual, *chosen])

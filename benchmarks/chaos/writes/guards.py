@@ -43,17 +43,17 @@ def _transaction() -> None:
 
 def _known_children() -> None:
     """Two guards, as either is enough: a child's name is derived, and is saved before its use."""
-    bring_to = ComposedResourceApplier.bring_to
+    sync = ComposedResourceApplier.sync
 
-    def entering_last(family: ComposedResourceApplier, rendering: Rendering) -> None:
-        with mock.patch.object(family, "_enter") as enter:
-            bring_to(family, rendering)
-        family._enter(*enter.call_args.args)
+    def saving_last(applier: ComposedResourceApplier, rendering: Rendering) -> None:
+        with mock.patch.object(applier, "save_references") as save:
+            sync(applier, rendering)
+        applier.save_references(*save.call_args.args)
 
     def random_name(prefix: str, *_: object) -> str:
         return prefix + uuid.uuid4().hex[:12]
 
-    mock.patch.object(ComposedResourceApplier, "bring_to", entering_last).start()
+    mock.patch.object(ComposedResourceApplier, "sync", saving_last).start()
     mock.patch.object(children, "generated_name", random_name).start()
 
 

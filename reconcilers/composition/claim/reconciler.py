@@ -5,7 +5,7 @@ from functools import partial
 
 from reconcilers.claims import propagation
 from reconcilers.composition.claim import sync
-from reconcilers.composition.composite import applying, status
+from reconcilers.composition.composite import field_ownership, status
 from reconcilers.composition.kinds import XRD
 from reconcilers.composition.xrd.definition import Definition, DefinitionError
 from reconcilers.kube import apply
@@ -124,8 +124,7 @@ class _Reconcile:
 
     def _is_ours(self, composite: Object) -> bool:
         holder = dig(composite, "spec", "claimRef") or {}
-        key = Key(holder.get("namespace", ""), holder.get("name", ""))
-        return self._claim.kind.matches(holder) and key == self._claim.run.key
+        return self._claim.kind.matches(holder) and sync.names_claim(composite, self._claim.run.key)
 
     def _sync(self, existing: Object | None) -> Object:
         claim = self._claim
@@ -134,15 +133,15 @@ class _Reconcile:
         if claim.spec.get("resourceRef") != reference:
             claim.patch(spec={"resourceRef": reference})
         composite = apply.if_changed(self._client, self._kind, desired, existing, sync.MANAGER)
+        # No later reconcile can do this: a composite may rightly name a claim that does not exist.
         if not existing and claim.has_vanished():
             self._client.delete(self._kind, Key.of(composite), uid=composite["metadata"]["uid"])
             raise StepError(_BIND, "the claim was deleted meanwhile", then=Done())
         if not (existing and self._is_ours(existing)):
             claim.normal(_BIND, f"Bound to {meta.describe(composite)}", composite)
         returned = sync.returned(self._definition, claim.obj, composite)
-        if patch := applying.changes(
-            claim.obj, returned, sparing=applying.set_by_parent(claim.obj)
-        ):
+        held = field_ownership.set_by_parent(claim.obj)
+        if patch := field_ownership.merge_patch(claim.obj, returned, sparing=held):
             claim.patch(**patch)
         return composite
 
@@ -162,9 +161,8 @@ class _Reconcile:
         except StepError as error:
             claim.set(conditions.UNAVAILABLE.saying(str(error)))
             raise
-        if secrets.key_of(claim.obj) and (
-            published := composite["status"].get("connectionDetails")
-        ):
+        published = composite["status"].get("connectionDetails")
+        if published and secrets.key_of(claim.obj):
             claim.status["connectionDetails"] = published
         claim.set(conditions.AVAILABLE)
 

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from reconcilers.composition.composite import applying, observed
+from reconcilers.composition.composite import field_ownership, observed
 from reconcilers.composition.composite.observed import ComposedResource, KindCache, identity
 from reconcilers.composition.kinds import CLAIM_NAMESPACE
 from reconcilers.composition.rendering.render import Rendering
 from reconcilers.composition.usages import marks
+from reconcilers.composition.xrd import pruning
 from reconcilers.composition.xrd.definition import Definition
 from reconcilers.kube import apply, managed_fields
 from reconcilers.kube.errors import ApiError, ConflictError
@@ -45,9 +46,9 @@ def unwanted(
 ) -> list[ComposedResource]:
     """The composed resources that a reconcile deletes."""
     return [
-        child
-        for child in _dropped(found, rendering)
-        if rendering.native or meta.is_controlled_by(child.object, composite)
+        resource
+        for resource in _dropped(found, rendering)
+        if rendering.native or meta.is_controlled_by(resource.object, composite)
     ]
 
 
@@ -71,11 +72,11 @@ def adoption_refusal(obj: Object, composite: Object) -> str:
 
 
 def _dropped(found: list[ComposedResource], rendering: Rendering) -> list[ComposedResource]:
-    wanted = {identity(child.object) for child in rendering.children.values()}
+    wanted = {identity(resource.object) for resource in rendering.children.values()}
     return [
-        child
-        for child in found
-        if identity(child.object) not in wanted and child.name not in rendering.unrendered
+        resource
+        for resource in found
+        if identity(resource.object) not in wanted and resource.name not in rendering.unrendered
     ]
 
 
@@ -88,19 +89,20 @@ class ComposedResourceApplier:
         self._client = composite.run.client
         self._kinds = KindCache(self._client)
         digest = names.digest(definition.composite.name, str(composite.run.key), length=64)
-        self._manager = applying.COMPOSED + digest
+        self._manager = field_ownership.MANAGER_PREFIX + digest
         self.found = list(observed.existing(self._kinds, definition, composite.obj))
         self.unsynced: dict[str, str] = {}
 
-    def bring_to(self, rendering: Rendering) -> None:
+    def sync(self, rendering: Rendering) -> None:
+        """Deletes what was not rendered, saves `resourceRefs`, then applies what was rendered."""
         composite = self._composite
         self.unsynced = dict(rendering.unrendered)
         wanted: dict[str, _Wanted] = {}
-        for name, child in rendering.children.items():
+        for name, resource in rendering.children.items():
             with self._step("get", name):
-                wanted[name] = self._look_up(child.object)
+                wanted[name] = self._look_up(resource.object)
         # Delete nothing while a kind is not served: it may be meant to replace what would go.
-        is_served = all(self._kinds.of(child.object) for child in rendering.children.values())
+        is_served = all(self._kinds.of(resource.object) for resource in rendering.children.values())
         disposable = self.found if is_served else []
         dropped = _dropped(disposable, rendering)
         for old in unwanted(composite.obj, disposable, rendering):
@@ -108,7 +110,7 @@ class ComposedResourceApplier:
                 self._delete(old)
         kept = [c.object for c in self.found if c not in dropped or c.name in self.unsynced]
         with composite.step(REASON, "cannot save resourceRefs"):
-            self._enter([*kept, *(each.manifest for each in wanted.values())])
+            self.save_references([*kept, *(each.manifest for each in wanted.values())])
         for name, each in wanted.items():
             with self._step("apply", name):
                 self._apply(each, lenient=rendering.native)
@@ -126,9 +128,9 @@ class ComposedResourceApplier:
         if kind is None:
             missing = f"{manifest['kind']} of {manifest['apiVersion']}"
             raise _RefusedError(f"the cluster serves no {missing}: install its CRD")
-        for child in self.found:
-            if (child.kind, Key.of(child.object)) == (kind, Key.of(manifest)):
-                return _Wanted(kind, manifest, child.object)
+        for resource in self.found:
+            if (resource.kind, Key.of(resource.object)) == (kind, Key.of(manifest)):
+                return _Wanted(kind, manifest, resource.object)
         return _Wanted(kind, manifest, self._find_adoptable(kind, Key.of(manifest)))
 
     def _find_adoptable(self, kind: Kind, key: Key) -> Object | None:
@@ -138,27 +140,27 @@ class ComposedResourceApplier:
             raise _RefusedError(why)
         return current
 
-    def _delete(self, child: ComposedResource) -> None:
-        if meta.is_deleting(child.object):
+    def _delete(self, resource: ComposedResource) -> None:
+        if meta.is_deleting(resource.object):
             return
         try:
-            self._client.delete(child.kind, Key.of(child.object), read=child.object)
+            self._client.delete(resource.kind, Key.of(resource.object), read=resource.object)
         except ApiError as error:
             # The Usage that blocks this deletion may be deleted next.
             if marks.PREFIX in str(error):
                 raise _RefusedError(f"cannot delete it: {error}") from error
             raise
-        self._composite.normal(REASON, f"Deleted {meta.describe(child.object)}")
+        self._composite.normal(REASON, f"Deleted {meta.describe(resource.object)}")
 
-    def _enter(self, children: list[Object]) -> None:
+    def save_references(self, manifests: list[Object]) -> None:
         """Saves `resourceRefs`. Entries keep their order, since unnamed templates pair by it."""
         composite = self._composite
-        references = list({identity(each): self._reference(each) for each in children}.values())
+        references = list({identity(each): self._reference(each) for each in manifests}.values())
         if references != (self._definition.machinery(composite.obj).get("resourceRefs") or []):
             composite.patch(spec=self._definition.as_spec({"resourceRefs": references}))
 
-    def _reference(self, child: Object) -> Object:
-        reference = meta.reference_to(child)
+    def _reference(self, manifest: Object) -> Object:
+        reference = meta.reference_to(manifest)
         reference.pop("uid", None)
         if self._composite.kind.namespaced:
             reference.pop("namespace", None)
@@ -188,6 +190,6 @@ class ComposedResourceApplier:
         crd = self._client.find(CRD, Key("", kind.name))
         for version in dig(crd, "spec", "versions") or []:
             if version["name"] == kind.version:
-                schema = version["schema"]["openAPIV3Schema"] | {applying.EMBEDDED: True}
-                return dict(applying.pruned(schema, manifest))
+                schema = version["schema"]["openAPIV3Schema"] | {pruning.EMBEDDED: True}
+                return dict(pruning.pruned(schema, manifest))
         return manifest

@@ -15,7 +15,7 @@ _SHAPES = {
 }
 
 
-class ChildError(Exception):
+class ManifestError(Exception):
     """A composed resource cannot be applied. The text is one line, fit for a user."""
 
 
@@ -29,9 +29,9 @@ def generated_name(prefix: str, composite: Object, name: str) -> str:
 def finished(
     name: str, desired: Object, existing: Object | None, composite: Object, sources: RenderSources
 ) -> Object:
-    """A copy of `desired`, ready to apply."""
-    child = copy.deepcopy(desired)
-    metadata = child["metadata"] = _metadata(child)
+    """A copy of `desired` with its name, namespace, labels and owner, ready to apply."""
+    manifest = copy.deepcopy(desired)
+    metadata = manifest["metadata"] = _metadata(manifest)
     inherited = _inherited_labels(composite)
     metadata["labels"] = metadata.get("labels", {}) | inherited
     metadata["annotations"] = metadata.get("annotations", {}) | {RESOURCE_NAME: name}
@@ -41,23 +41,23 @@ def finished(
         )
         metadata["name"] = generated_name(prefix, composite, name)
     if existing:
-        _keep_identity(child, existing)
-    _set_namespace(child, composite, sources)
-    _set_owner(child, composite)
-    return child
+        _keep_identity(manifest, existing)
+    _set_namespace(manifest, composite, sources)
+    _set_owner(manifest, composite)
+    return manifest
 
 
-def _metadata(child: Object) -> Object:
+def _metadata(manifest: Object) -> Object:
     for field in ("apiVersion", "kind"):
-        if not (child.get(field) and isinstance(child[field], str)):
-            raise ChildError(f"it has no {field}")
-    given = child.get("metadata") or {}
+        if not (manifest.get(field) and isinstance(manifest[field], str)):
+            raise ManifestError(f"it has no {field}")
+    given = manifest.get("metadata") or {}
     if not isinstance(given, dict):
-        raise ChildError("its metadata must be a map")
+        raise ManifestError("its metadata must be a map")
     metadata = {k: v for k, v in given.items() if v is not None and k not in meta.SET_BY_THE_SERVER}
     for field, (shape, noun) in _SHAPES.items():
         if field in metadata and not isinstance(metadata[field], shape):
-            raise ChildError(f"its metadata.{field} must be {noun}")
+            raise ManifestError(f"its metadata.{field} must be {noun}")
     return metadata
 
 
@@ -69,44 +69,45 @@ def _inherited_labels(composite: Object) -> dict[str, str]:
     return inherited
 
 
-def _keep_identity(child: Object, existing: Object) -> None:
-    if existing["kind"] != child["kind"]:
-        raise ChildError(
-            f"it is a {existing['kind']} and cannot become a {child['kind']}:"
+def _keep_identity(manifest: Object, existing: Object) -> None:
+    if existing["kind"] != manifest["kind"]:
+        raise ManifestError(
+            f"it is a {existing['kind']} and cannot become a {manifest['kind']}:"
             " give the new one another name in the Composition"
         )
     for field in ("name", "generateName", "namespace"):
         if value := existing["metadata"].get(field):
-            child["metadata"][field] = value
+            manifest["metadata"][field] = value
 
 
-def _set_namespace(child: Object, composite: Object, sources: RenderSources) -> None:
-    metadata, kind = child["metadata"], child["kind"]
-    namespaced = sources.is_namespaced(child["apiVersion"], kind)
+def _set_namespace(manifest: Object, composite: Object, sources: RenderSources) -> None:
+    metadata, kind = manifest["metadata"], manifest["kind"]
+    namespaced = sources.is_namespaced(manifest["apiVersion"], kind)
     if namespace := composite["metadata"].get("namespace"):
         if namespaced is False:
-            raise ChildError(f"a namespaced composite cannot compose the cluster-scoped {kind}")
+            raise ManifestError(f"a namespaced composite cannot compose the cluster-scoped {kind}")
         metadata["namespace"] = namespace
     elif namespaced is False:
         metadata.pop("namespace", None)
     elif namespaced and not metadata.get("namespace"):
-        raise ChildError(f"a {kind} needs metadata.namespace, as the composite has none")
+        raise ManifestError(f"a {kind} needs metadata.namespace, as the composite has none")
 
 
-def _set_owner(child: Object, composite: Object) -> None:
+def _set_owner(manifest: Object, composite: Object) -> None:
     # A composite that is only in a file, or in a preview, has no UID yet.
     uid = composite["metadata"].get("uid") or ""
-    owner = {
+    listed = manifest["metadata"].get("ownerReferences", [])
+    if not all(isinstance(it, dict) for it in listed):
+        raise ManifestError("its metadata.ownerReferences must be a list of maps")
+    others = [it for it in listed if it.get("uid") != uid]
+    if any(it.get("controller") for it in others):
+        raise ManifestError("it names a controller other than the composite")
+    controller = {
         "apiVersion": composite["apiVersion"],
         "kind": composite["kind"],
         "name": composite["metadata"]["name"],
         "uid": uid,
+        "controller": True,
+        "blockOwnerDeletion": True,
     }
-    listed = child["metadata"].get("ownerReferences", [])
-    if not all(isinstance(it, dict) for it in listed):
-        raise ChildError("its metadata.ownerReferences must be a list of maps")
-    others = [it for it in listed if it.get("uid") != uid]
-    if any(it.get("controller") for it in others):
-        raise ChildError("it names a controller other than the composite")
-    controller = {**owner, "controller": True, "blockOwnerDeletion": True}
-    child["metadata"]["ownerReferences"] = [*others, controller]
+    manifest["metadata"]["ownerReferences"] = [*others, controller]

@@ -4,13 +4,13 @@ Whoever may edit a composite may write anything in its `resourceRefs`, and steer
 Secrets. So a reference counts only if the referenced object's owner or label points back.
 """
 
+import base64
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reconcilers.composition.kinds import RESOURCE_NAME
-from reconcilers.composition.rendering.messages import Resource
-from reconcilers.composition.rendering.sources import secret_data
+from reconcilers.composition.rendering.messages import FunctionError, Resource
 from reconcilers.composition.xrd.definition import Definition
 from reconcilers.kube import discovery
 from reconcilers.kube.client import Client
@@ -33,20 +33,17 @@ class KindCache:
     client: Client
     _known: dict[tuple[str, str], Kind | None] = field(default_factory=dict)
 
+    def named(self, api_version: str, kind: str) -> Kind | None:
+        if (api_version, kind) not in self._known:
+            self._known[api_version, kind] = discovery.kind_of(self.client, api_version, kind)
+        return self._known[api_version, kind]
+
     def of(self, reference: Object) -> Kind | None:
-        named = reference.get("apiVersion", ""), reference.get("kind", "")
-        if named not in self._known:
-            self._known[named] = discovery.kind_of(self.client, *named)
-        return self._known[named]
+        return self.named(reference.get("apiVersion", ""), reference.get("kind", ""))
 
     def at_any_version(self, reference: Object) -> Kind | None:
         group = group_of(reference.get("apiVersion", ""))
         return self.of(reference) or discovery.find(self.client, group, reference.get("kind", ""))
-
-
-def children(client: Client, definition: Definition, composite: Object) -> dict[str, Resource]:
-    """The existing composed resources by name, without their connection details."""
-    return by_name(list(existing(KindCache(client), definition, composite)))
 
 
 def existing(
@@ -70,8 +67,8 @@ def existing(
 def by_name(found: list[ComposedResource]) -> dict[str, Resource]:
     """Indexes by the name in the Composition. If two share a name, the first wins."""
     named: dict[str, Resource] = {}
-    for child in found:
-        named.setdefault(child.name, Resource(child.object))
+    for resource in found:
+        named.setdefault(resource.name, Resource(resource.object))
     return named
 
 
@@ -100,3 +97,15 @@ def connection(client: Client, owner: Object) -> dict[str, bytes]:
     if secret is None or not meta.is_controlled_by(secret, owner):
         return {}
     return secret_data(secret)
+
+
+def secret_data(secret: Object) -> dict[str, bytes]:
+    """The Secret's decoded data, with the `stringData` that a Secret in a file may have."""
+    try:
+        data = {k: base64.b64decode(v) for k, v in (secret.get("data") or {}).items()}
+        return data | {k: v.encode() for k, v in (secret.get("stringData") or {}).items()}
+    except (AttributeError, TypeError, ValueError):
+        name = dig(secret, "metadata", "name")
+        raise FunctionError(
+            f"Secret {name} needs base64 in its data, and strings in its stringData"
+        ) from None

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from reconcilers.composition.composite import applying, observed, selection, status
+from reconcilers.composition.composite import field_ownership, observed, selection, status
 from reconcilers.composition.composite.applier import REASON, ComposedResourceApplier
 from reconcilers.composition.functions import limits
 from reconcilers.composition.kinds import COMPOSITION, XRD
@@ -86,9 +86,9 @@ def _followed(definition: Definition, composite: Object) -> Iterator[Followed]:
         yield Followed(reference["apiVersion"], reference["kind"], labels=meta.COMPOSITE)
 
 
-def _owners(kind: Kind, child: Object) -> Iterator[Key]:
-    if (owner := meta.controller_of(child)) and kind.matches(owner):
-        yield Key(Key.of(child).namespace if kind.namespaced else "", owner["name"])
+def _owners(kind: Kind, resource: Object) -> Iterator[Key]:
+    if (owner := meta.controller_of(resource)) and kind.matches(owner):
+        yield Key(Key.of(resource).namespace if kind.namespaced else "", owner["name"])
 
 
 class _Reconcile:
@@ -110,13 +110,13 @@ class _Reconcile:
             revision, is_outdated = self._select()
         with composite.step(REASON, "cannot observe the composed resources"):
             applier = ComposedResourceApplier(self._definition, composite)
-            children = observed.by_name(applier.found)
+            composed = observed.by_name(applier.found)
             own = Resource(copy.deepcopy(composite.obj))
-            for each in (own, *children.values()):
+            for each in (own, *composed.values()):
                 each.connection = observed.connection(self._client, each.object)
-                composite.secrets.update(secrets.private_values(_as_text(each.connection)))
-        rendering = self._render(own, revision, children)
-        applier.bring_to(rendering)
+                self._conceal(each)
+        rendering = self._render(own, revision, composed)
+        applier.sync(rendering)
         with composite.step(REASON, "cannot update the composite resource"):
             desired = rendering.composite.object
             if rendering.native:
@@ -124,7 +124,7 @@ class _Reconcile:
             status.apply_status(self._definition, composite, desired, lenient=rendering.native)
         with composite.step(_PUBLISH, "cannot publish connection details"):
             self._publish(_as_text(rendering.composite.connection))
-        self._report_readiness(rendering, applier.unsynced, children)
+        self._report_readiness(rendering, applier.unsynced, composed)
         if is_outdated:  # the new revision is coming, and no watch reports it
             return Retry(soon=True)
         return RequeueAfter(max(rendering.ttl or POLL, 1) * random.uniform(0.9, 1.1))
@@ -140,9 +140,9 @@ class _Reconcile:
         return revision, selection.awaits_revision(definition, composite.obj, composition, revision)
 
     def _save_reference(self, field: str, chosen: Object) -> None:
-        composite, held = self._composite, applying.set_by_parent(self._composite.obj)
+        composite, held = self._composite, field_ownership.set_by_parent(self._composite.obj)
         spec = self._definition.as_spec({field: {"name": chosen["metadata"]["name"]}})
-        if patch := applying.changes(composite.obj, {"spec": spec}, sparing=held):
+        if patch := field_ownership.merge_patch(composite.obj, {"spec": spec}, sparing=held):
             composite.patch(**patch)
             composite.normal(_SELECT, f"Selected {meta.describe(chosen)}")
 
@@ -157,25 +157,27 @@ class _Reconcile:
         if patch:
             composite.patch(**patch)
 
-    def _render(self, own: Resource, revision: Object, children: dict[str, Resource]) -> Rendering:
+    def _render(self, own: Resource, revision: Object, composed: dict[str, Resource]) -> Rendering:
         composite, definition = self._composite, self._definition
         with composite.step(REASON, "cannot compose resources"):
             sources = ClusterSources(self._client.within(limits.MOST))
             try:
-                rendering = render.render(own, revision, children, sources)
+                rendering = render.render(own, revision, composed, sources)
             except RenderError as error:
                 status.set_conditions(definition, composite, error.conditions, fatal=True)
                 status.emit(definition, composite, error.reports)
                 raise
-            composite.secrets.update(
-                secrets.private_values(_as_text(rendering.composite.connection))
-            )
+            self._conceal(rendering.composite)
             custom = [*rendering.conditions]
             if not rendering.native:
                 custom[:0] = status.custom_conditions(rendering.composite.object.get("status"))
             status.set_conditions(definition, composite, custom, fatal=False)
             status.emit(definition, composite, rendering.reports)
         return rendering
+
+    def _conceal(self, resource: Resource) -> None:
+        """Keeps the resource's connection details out of conditions, events and logs."""
+        self._composite.secrets.update(secrets.private_values(_as_text(resource.connection)))
 
     def _publish(self, details: dict[str, str]) -> None:
         composite = self._composite
@@ -204,7 +206,7 @@ class _Reconcile:
             composite.warning(REASON, other)
         # Crossplane gives only the names, and leaves the cause to events, which expire.
         cause = textwrap.shorten(first, _MAX_CAUSE).removesuffix(".")
-        raise StepError(REASON, f"{cause}. Unsynced resources: {render.some(unsynced)}")
+        raise StepError(REASON, f"{cause}. Unsynced resources: {render.list_names(unsynced)}")
 
 
 def _with_resource_name(name: str, why: str) -> str:

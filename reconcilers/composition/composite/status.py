@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from reconcilers.composition.claim import sync
-from reconcilers.composition.composite import applying
+from reconcilers.composition.composite import field_ownership
 from reconcilers.composition.composite.applier import REASON
 from reconcilers.composition.rendering.messages import SYSTEM_CONDITIONS, CustomCondition, Report
+from reconcilers.composition.xrd import pruning
 from reconcilers.composition.xrd.definition import Definition
 from reconcilers.kube import managed_fields
 from reconcilers.resource import meta
@@ -23,9 +24,10 @@ def patch_back(definition: Definition, composite: ReconciledObject, desired: Obj
     # A patch may override the external name, although the claim set it.
     (dig(claimed, "metadata", "annotations") or {}).pop(meta.EXTERNAL_NAME, None)
     metadata = {f: v for f in ("labels", "annotations") if (v := dig(desired, "metadata", f))}
-    spec = applying.pruned(_schema(definition, "spec"), desired.get("spec") or {})
-    held = claimed or applying.set_by_parent(composite.obj)
-    if patch := applying.changes(composite.obj, {"metadata": metadata, "spec": spec}, sparing=held):
+    spec = pruning.pruned(_schema(definition, "spec"), desired.get("spec") or {})
+    held = claimed or field_ownership.set_by_parent(composite.obj)
+    wanted = {"metadata": metadata, "spec": spec}
+    if patch := field_ownership.merge_patch(composite.obj, wanted, sparing=held):
         composite.patch(**patch)
 
 
@@ -34,7 +36,7 @@ def apply_status(
 ) -> None:
     """Applies the rendered status. Fields that only an earlier rendering set are removed."""
     status = sync.authors_part(desired.get("status"))
-    status = applying.pruned(_schema(definition, "status"), status, keep_unknown=not lenient)
+    status = pruning.pruned(_schema(definition, "status"), status, keep_unknown=not lenient)
     if status == managed_fields.own_status(composite.obj, MANAGER):
         return
     kind, kept = composite.kind, ("name", "namespace", "resourceVersion")
@@ -58,9 +60,8 @@ def set_conditions(
     custom = [condition for condition in custom if condition.type not in SYSTEM_CONDITIONS]
     if fatal:
         why = "The pipeline failed before it could tell"
-        for type in {c.type for c in custom_conditions(composite.status)} - {
-            c.type for c in custom
-        }:
+        earlier = {condition.type for condition in custom_conditions(composite.status)}
+        for type in earlier - {condition.type for condition in custom}:
             put(composite, CustomCondition(type, "Unknown", "FatalError", why))
     for condition in {condition.type: condition for condition in custom}.values():
         put(composite, condition)

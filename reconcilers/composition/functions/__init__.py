@@ -51,7 +51,7 @@ def runner(
 ) -> Runner:
     """Finds what runs this Function object. If nothing can, `FunctionError` says what to do."""
     name, package = function["metadata"]["name"], str(dig(function, "spec", "package") or "")
-    short = _short_name(package)
+    short = short_name(package)
     configured = addresses.configured()
     if address := address or configured.get(name) or configured.get(short):
         # gRPC is slow to import, and most installations never use it.
@@ -59,7 +59,7 @@ def runner(
 
         server = FunctionServer(address, time_left)
         return Runner(server.call, f"called at {address.target}", server.check)
-    if plug_in := _plug_in(short, time_left):
+    if plug_in := plug_in_runner(short, time_left):
         return plug_in
     if short in _BUILT_IN:
         return Runner(_BUILT_IN[short].call, "built in")
@@ -79,12 +79,13 @@ def presumed(name: str, input: Object) -> Object:
     return {"metadata": {"name": name}, "spec": {"package": package}}
 
 
-def _short_name(package: str) -> str:
+def short_name(package: str) -> str:
     """The package's name without its registry, organisation, tag and digest."""
     return re.split("[:@]", package.rpartition("/")[2])[0]
 
 
-def _plug_in(name: str, time_left: limits.TimeLeft) -> Runner | None:
+def plug_in_runner(name: str, time_left: limits.TimeLeft) -> Runner | None:
+    """The runner of the plug-in that is installed under this name, or None if there is none."""
     with _PLUG_IN_LOCK:
         plug_in = _installed(name)
     if plug_in is None:

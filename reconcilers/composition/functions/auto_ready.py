@@ -15,15 +15,18 @@ from reconcilers.resource.paths import dig
 def function(request: Request) -> Response:
     if custom := [key for key, value in request.input.items() if value and key.startswith("cel")]:
         raise FunctionError(f"the built-in auto-ready has no {custom[0]}: run the real function")
-    for name, child in request.desired.resources.items():
+    for name, desired in request.desired.resources.items():
         observed = request.observed.resources.get(name)
-        if child.ready is None and observed and _is_ready(observed.object):
-            child.ready = True
+        if desired.ready is None and observed and _is_ready(observed.object):
+            desired.ready = True
     return request.response()
 
 
 def _is_ready(obj: Object) -> bool:
-    check = _CHECKS.get((group_of(obj["apiVersion"]), obj["kind"]))
+    group, kind = group_of(obj["apiVersion"]), obj["kind"]
+    if kind in _READY_ONCE_CREATED.get(group, ()):
+        return True
+    check = _CHECKS.get((group, kind))
     return bool(check and check(obj)) or conditions.is_true(obj, conditions.READY)
 
 
@@ -73,15 +76,11 @@ def _has_address(obj: Object) -> bool:
     return bool(_status(obj, "loadBalancer", "ingress"))
 
 
-def _exists(obj: Object) -> bool:
-    return True
-
-
-_RBAC = "rbac.authorization.k8s.io"
+_READY_ONCE_CREATED = {
+    "": ("ConfigMap", "Namespace", "Secret", "ServiceAccount"),
+    "rbac.authorization.k8s.io": ("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"),
+}
 _CHECKS: dict[tuple[str, str], Callable[[Object], bool]] = {
-    **{("", kind): _exists for kind in ("ConfigMap", "Namespace", "Secret", "ServiceAccount")},
-    **{(_RBAC, kind): _exists for kind in ("Role", "RoleBinding")},
-    **{(_RBAC, kind): _exists for kind in ("ClusterRole", "ClusterRoleBinding")},
     ("", "PersistentVolumeClaim"): lambda it: _status(it, "phase") == "Bound",
     ("", "Pod"): lambda it: _status(it, "phase") == "Succeeded",
     ("", "Service"): lambda it: dig(it, "spec", "type") != "LoadBalancer" or _has_address(it),

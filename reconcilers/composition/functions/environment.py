@@ -9,6 +9,7 @@ from reconcilers.composition.kinds import CLAIM_NAMESPACE, ENVIRONMENT_CONFIG
 from reconcilers.composition.patching.settings import Settings
 from reconcilers.composition.rendering.messages import (
     ENVIRONMENT,
+    ENVIRONMENT_TYPE,
     FunctionError,
     Request,
     Requirement,
@@ -18,7 +19,6 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import FieldPath, dig
 
-_TYPE = {"apiVersion": "internal.crossplane.io/v1alpha1", "kind": "Environment"}
 _From = Literal["FromCompositeFieldPath", "FromEnvironmentFieldPath", "Value"]
 
 
@@ -86,7 +86,7 @@ def function(request: Request) -> Response:
     if response.requirements and not request.required.keys() & sources.keys():
         return response
 
-    layers = [_TYPE, spec.default_data or {}, request.context.get(ENVIRONMENT) or {}]
+    layers = [ENVIRONMENT_TYPE, spec.default_data or {}, request.context.get(ENVIRONMENT) or {}]
     for name, source in sources.items():
         if name in request.required:
             chosen = _chosen(source, request.required[name], spec.policy)

@@ -22,10 +22,10 @@ def _reconcile(run: ReconcileContext) -> Outcome:
     if (obj := run.client.find(FUNCTION, run.key)) is None:
         return Done()
     function = ReconciledObject(run, FUNCTION, obj)
-    return function.reconcile(lambda: _assess(function))
+    return function.reconcile(lambda: _report(function))
 
 
-def _assess(function: ReconciledObject) -> Outcome:
+def _report(function: ReconciledObject) -> Outcome:
     try:
         runner = functions.runner(function.obj)
     except FunctionError as error:

@@ -18,6 +18,7 @@ from reconcilers.composition.patching.values import (
 )
 from reconcilers.composition.rendering.messages import (
     ENVIRONMENT,
+    ENVIRONMENT_TYPE,
     Report,
     Request,
     Resource,
@@ -98,8 +99,7 @@ class _Step:
     def run(self, settings: Input) -> None:
         templates = settings.expanded()
         if not self.environment.keys() & {"apiVersion", "kind"}:
-            self.environment |= {"apiVersion": "internal.crossplane.io/v1alpha1"}
-            self.environment |= {"kind": "Environment"}
+            self.environment |= ENVIRONMENT_TYPE
         self.response.context[ENVIRONMENT] = self.environment
         for field in {"apiVersion", "kind"} & self.composite.keys():
             self.desired.composite.object[field] = self.composite[field]
@@ -119,15 +119,15 @@ class _Step:
     def _compose(self, name: str, template: Template, patches: list[tuple[str, Patch]]) -> None:
         live = self.observed.resources.get(name)
         with within(f'resource "{name}"'):
-            child = Resource(self._base(name, template))
-            keep_identity(child.object, live)
+            resource = Resource(self._base(name, template))
+            keep_identity(resource.object, live)
         if live:
-            self._observe(name, template, live, child)
+            self._observe(name, template, live, resource)
         for place, patch in patches:
             try:
-                if patch.to_child:
+                if patch.to_composed:
                     source = self.environment if patch.uses_environment else self.composite
-                    self._apply(place, patch, source, child.object)
+                    self._apply(place, patch, source, resource.object)
                 elif live:
                     composite = self.desired.composite.object
                     target = self.environment if patch.uses_environment else composite
@@ -140,7 +140,7 @@ class _Step:
                     self.desired.composite.ready = False
                     return
                 self._warn(f"{error}, so the patch is skipped")
-        self.desired.resources[name] = child
+        self.desired.resources[name] = resource
 
     def _base(self, name: str, template: Template) -> Object:
         if template.base is None and name not in self.desired.resources:
@@ -149,12 +149,12 @@ class _Step:
         copy: Object = with_integers(base)
         return copy
 
-    def _observe(self, name: str, template: Template, live: Resource, child: Resource) -> None:
+    def _observe(self, name: str, template: Template, live: Resource, resource: Resource) -> None:
         try:
             with within(f'resource "{name}"'):
                 self.desired.composite.connection |= template.connection(live)
                 # Never False: a later step may know better.
-                child.ready = template.is_ready(live) or None
+                resource.ready = template.is_ready(live) or None
         except PatchError as error:
             self._warn(str(error))
 
@@ -162,15 +162,9 @@ class _Step:
         self, place: str, patch: Patch, source: Object, target: Object, *, required: bool = False
     ) -> None:
         decode = self.decode_environment if source is self.environment else with_doubles
-        try:
-            with within(place):
-                for warning in patch.apply(source, decode, target):
-                    self._warn(f"{place}: {warning}")
-        except MissingSourceError:
-            if required or patch.required:
-                raise
-            return
-        if target is self.environment:
+        reports = self.response.reports
+        is_applied = patch.apply(place, source, decode, target, reports, required=required)
+        if is_applied and target is self.environment:
             # Upstream passes whatever it patches through Kubernetes' JSON decoder.
             self.decode_environment = with_integers
 
@@ -178,13 +172,13 @@ class _Step:
         """Adds a Secret as a composed resource, since a v2 XR publishes no connection details."""
         name = dig(self.composite, "metadata", "name")
         own = dig(self.composite, "spec", "writeConnectionSecretToRef")
-        reference = {"namespace": dig(self.composite, "metadata", "namespace")}
         if settings.name or settings.namespace:
-            reference = {"name": settings.name, "namespace": settings.namespace}
+            reference: Object = {"name": settings.name, "namespace": settings.namespace}
         elif isinstance(own, dict):
             reference = {"name": own.get("name"), "namespace": own.get("namespace")}
         else:
-            reference["name"] = f"{name}-connection"
+            namespace = dig(self.composite, "metadata", "namespace")
+            reference = {"name": f"{name}-connection", "namespace": namespace}
         for place, patch in placed("writeConnectionSecretToRef", settings.patches):
             # As upstream, a combine is required: skipping it would fix the Secret's name wrongly.
             self._apply(place, patch, self.composite, reference, required=patch.combines)

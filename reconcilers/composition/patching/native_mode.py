@@ -6,7 +6,7 @@ One template's failure does not hold up the others.
 from contextlib import suppress
 from itertools import takewhile
 
-from reconcilers.composition.patching.patches import MissingSourceError, Patch, write
+from reconcilers.composition.patching.patches import Patch, write
 from reconcilers.composition.patching.settings import read
 from reconcilers.composition.patching.templates import Template, Templates, keep_identity
 from reconcilers.composition.patching.values import PatchError, with_integers, within
@@ -51,52 +51,42 @@ class _Renderer:
         return self.response
 
     def _compose(self, name: str, template: Template, patches: list[tuple[str, Patch]]) -> None:
-        live = self.observed.resources.get(name)
-        back = [(place, patch) for place, patch in patches if not patch.to_child]
-        self._keep_status(back)
+        live, reports = self.observed.resources.get(name), self.response.reports
+        to_composed = [(place, patch) for place, patch in patches if patch.to_composed]
+        to_composite = [(place, patch) for place, patch in patches if not patch.to_composed]
+        self._keep_status(to_composite)
         try:
             with within(f'resource "{name}"'):
-                child = Resource(_from_base(template, live), ready=False)
-            self._patch_child(child.object, live, [each for each in patches if each[1].to_child])
+                resource = Resource(_from_base(template, live), ready=False)
+            self._patch_composed(resource.object, live, to_composed)
         except PatchError as error:
             self.response.unrendered[name] = str(error)
-            self._warn(str(error))
+            reports.append(Report("warning", str(error)))
             return
-        self.response.desired.resources[name] = child
+        self.response.desired.resources[name] = resource
         if live is None:
             return
         # Upstream reads the resource after applying it, so a failure here must not stop the apply.
         try:
             with within(f'resource "{name}"'):
                 self.response.desired.composite.connection |= template.connection(live)
-            for place, patch in back:
-                if self._apply(place, patch, live.object, self.patched):
+            for place, patch in to_composite:
+                if patch.apply(place, live.object, with_integers, self.patched, reports):
                     self.written.append(patch.destination)
             with within(f'resource "{name}"'):
-                child.ready = template.is_ready(live)
+                resource.ready = template.is_ready(live)
         except PatchError as error:
-            self._warn(str(error))
+            reports.append(Report("warning", str(error)))
 
-    def _patch_child(
-        self, child: Object, live: Resource | None, patches: list[tuple[str, Patch]]
+    def _patch_composed(
+        self, manifest: Object, live: Resource | None, patches: list[tuple[str, Patch]]
     ) -> None:
         for place, patch in patches:
-            self._apply(place, patch, self.composite, child)
+            patch.apply(place, self.composite, with_integers, manifest, self.response.reports)
         for place, patch in patches:
             if live and patch.to_field_path and patch.policy.merge_options:
                 with within(place):
-                    _merge_with_live(patch, child, live.object)
-
-    def _apply(self, place: str, patch: Patch, source: Object, target: Object) -> bool:
-        try:
-            with within(place):
-                for warning in patch.apply(source, with_integers, target):
-                    self._warn(f"{place}: {warning}")
-        except MissingSourceError:
-            if patch.required:
-                raise
-            return False
-        return True
+                    _merge_with_live(patch, manifest, live.object)
 
     def _keep_status(self, patches: list[tuple[str, Patch]]) -> None:
         """What an earlier reconcile put in the status stays, even while its source is missing."""
@@ -108,36 +98,31 @@ class _Renderer:
     def _carry_over(self, path: FieldPath) -> None:
         # An array can only be written whole.
         whole = FieldPath(tuple(takewhile(lambda each: isinstance(each, str), path.segments)))
-        try:
+        with suppress(FieldPathError):  # nothing has been written there
             if whole.segments:
                 whole.set(self.response.desired.composite.object, whole.get(self.patched))
-        except FieldPathError:
-            return  # Nothing has been written there.
-
-    def _warn(self, message: str) -> None:
-        self.response.reports.append(Report("warning", message))
 
 
 def _from_base(template: Template, live: Resource | None) -> Object:
     if template.base is None:
         raise PatchError("it has no base")
-    child: Object = with_integers(template.base)
-    if isinstance(child.get("metadata"), dict):
+    manifest: Object = with_integers(template.base)
+    if isinstance(manifest.get("metadata"), dict):
         # Every composite shares the base, so only a patch can choose a name.
-        child["metadata"].pop("name", None)
-    keep_identity(child, live)
-    return child
+        manifest["metadata"].pop("name", None)
+    keep_identity(manifest, live)
+    return manifest
 
 
-def _merge_with_live(patch: Patch, child: Object, live: Object) -> None:
+def _merge_with_live(patch: Patch, manifest: Object, live: Object) -> None:
     """Applies `mergeOptions` against the live resource too, so values set by others stay."""
     path = patch.destination
     if ... in path.segments:
         return
-    wanted, present = path.get(child, None), path.get(live, None)
+    wanted, present = path.get(manifest, None), path.get(live, None)
     if wanted is not None and present is not None:
-        write(path, child, present, None)
-        write(path, child, wanted, patch.policy.merge_options)
+        write(path, manifest, present, None)
+        write(path, manifest, wanted, patch.policy.merge_options)
 
 
 def _refuse_function_features(patches: list[tuple[str, Patch]]) -> None:

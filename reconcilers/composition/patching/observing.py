@@ -21,8 +21,8 @@ class WantedCondition(Settings):
     type: str = "Ready"
     status: str = "True"
 
-    def holds(self, child: Object) -> bool:
-        conditions = dig(child, "status", "conditions")
+    def holds(self, live: Object) -> bool:
+        conditions = dig(live, "status", "conditions")
         for condition in conditions if isinstance(conditions, list) else ():
             if dig(condition, "type") == self.type:
                 return bool(condition.get("status") == self.status)
@@ -54,11 +54,11 @@ class ReadinessCheck(Settings):
             self.need("match_integer", "type MatchInteger")
         return self
 
-    def passes(self, child: Object) -> bool:
+    def passes(self, live: Object) -> bool:
         if self.type in ("None", "MatchCondition"):
-            return self.type == "None" or self.match_condition.holds(child)
+            return self.type == "None" or self.match_condition.holds(live)
         try:
-            value = FieldPath.parse(self.field_path or "").get(child)
+            value = FieldPath.parse(self.field_path or "").get(live)
         except MissingFieldError:
             return False
         return self.type == "NonEmpty" or self._matches(with_integers(value))
@@ -99,16 +99,16 @@ class ConnectionDetail(Settings):
             raise PatchError(f"type {self._source} needs name")
         return self
 
-    def read(self, child: Resource) -> bytes | None:
+    def read(self, live: Resource) -> bytes | None:
         """The detail's value, or None if its source does not exist yet."""
         setting: str = getattr(self, _SOURCES[self._source])
         if self._source == "FromValue":
             return setting.encode()
         if self._source == "FromConnectionSecretKey":
-            return child.connection.get(setting)
+            return live.connection.get(setting)
         path = FieldPath.parse(setting)
         try:
-            value = with_integers(path.get(child.object))
+            value = with_integers(path.get(live.object))
         except FieldPathError:
             return None
         return (value if isinstance(value, str) else to_json(value)).encode()

@@ -17,6 +17,7 @@ from reconcilers.composition.patching.values import (
     with_integers,
     within,
 )
+from reconcilers.composition.rendering.messages import Report
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import FieldPath, MissingFieldError
 
@@ -103,7 +104,7 @@ class Patch(Settings):
         return self.type.startswith("Combine")
 
     @property
-    def to_child(self) -> bool:
+    def to_composed(self) -> bool:
         return "From" in self.type
 
     @property
@@ -111,15 +112,36 @@ class Patch(Settings):
         return "Environment" in self.type
 
     @property
-    def required(self) -> bool:
-        return self.policy.from_field_path == "Required"
-
-    @property
     def destination(self) -> FieldPath:
         return FieldPath.parse(self.to_field_path or self.from_field_path or "")
 
-    def apply(self, source: Object, decode: Decoder, target: Object) -> list[str]:
-        """Patches `target`, and returns warnings. `decode` decides which numbers are floats."""
+    def apply(
+        self,
+        place: str,
+        source: Object,
+        decode: Decoder,
+        target: Object,
+        reports: list[Report],
+        *,
+        required: bool = False,
+    ) -> bool:
+        """Patches `target`, and adds any warning to `reports`. False if the patch was skipped,
+        because an optional source is missing. `decode` decides which numbers are floats."""
+        try:
+            with within(place):
+                value, warnings = self._value(source, decode)
+                # Parsed last: as upstream, a skipped patch may have a malformed destination.
+                write(self.destination, target, value, self.policy.merging)
+        except MissingSourceError:
+            if required or self.policy.from_field_path == "Required":
+                raise
+            return False
+        if warnings:
+            reports.append(Report("warning", f"{place}: {warnings[0]}"))
+        return True
+
+    def _value(self, source: Object, decode: Decoder) -> tuple[Any, list[str]]:
+        """The transformed value to write, and warnings about its formats."""
         warnings = []
         if self.combine and self.combines:
             values = [
@@ -136,9 +158,7 @@ class Patch(Settings):
                 value = transform.apply(value)
             if transform.type == "string" and transform.string and transform.string.fmt:
                 warnings += _format_warnings(place, value)
-        # Parsed last: as upstream, a patch that is skipped may have a malformed destination.
-        write(self.destination, target, value, self.policy.merging)
-        return warnings[:1]
+        return value, warnings
 
 
 def write(path: FieldPath, target: Object, value: Any, merging: MergeOptions | None) -> None:

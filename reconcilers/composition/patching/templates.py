@@ -27,18 +27,18 @@ class Template(Settings):
     readiness_checks: list[ReadinessCheck] = []
     connection_details: list[ConnectionDetail] = []
 
-    def is_ready(self, child: Resource) -> bool:
+    def is_ready(self, live: Resource) -> bool:
         for index, check in enumerate(self.readiness_checks):
             with within(f"readiness check {index} ({check.type})"):
-                if not check.passes(child.object):
+                if not check.passes(live.object):
                     return False
-        return bool(self.readiness_checks) or WantedCondition().holds(child.object)
+        return bool(self.readiness_checks) or WantedCondition().holds(live.object)
 
-    def connection(self, child: Resource) -> dict[str, bytes]:
+    def connection(self, live: Resource) -> dict[str, bytes]:
         details = {}
         for detail in self.connection_details:
             with within(f'connection detail "{detail.key}"'):
-                if (value := detail.read(child)) is not None:
+                if (value := detail.read(live)) is not None:
                     details[detail.key] = value
         return details
 
@@ -92,7 +92,7 @@ def _inlined(
             raise PatchError(f'{place}: there is no patch set "{patch.patch_set_name}"')
 
 
-def keep_identity(child: Object, live: Resource | None) -> None:
+def keep_identity(manifest: Object, live: Resource | None) -> None:
     for field in ("name", "namespace"):
         if live and (value := dig(live.object, "metadata", field)):
-            FieldPath(("metadata", field)).set(child, value)
+            FieldPath(("metadata", field)).set(manifest, value)

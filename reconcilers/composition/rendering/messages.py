@@ -8,6 +8,7 @@ from reconcilers.resource.keys import Object
 
 ENVIRONMENT = "apiextensions.crossplane.io/environment"
 """The context key under which steps pass the environment along."""
+ENVIRONMENT_TYPE = {"apiVersion": "internal.crossplane.io/v1alpha1", "kind": "Environment"}
 
 SYSTEM_CONDITIONS = ("Ready", "Synced", "Healthy", "UpToDate", "Responsive")
 """The condition types that no function may set."""

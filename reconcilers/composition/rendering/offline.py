@@ -6,11 +6,12 @@ from pathlib import Path
 
 from reconcilers.composition.claim import sync
 from reconcilers.composition.composite import children
+from reconcilers.composition.composite.observed import secret_data
 from reconcilers.composition.kinds import COMPOSITION, FUNCTION, RESOURCE_NAME, REVISION, XRD
 from reconcilers.composition.rendering import pipeline
 from reconcilers.composition.rendering.messages import Resource
 from reconcilers.composition.rendering.render import Rendering, render
-from reconcilers.composition.rendering.sources import FileSources, secret_data
+from reconcilers.composition.rendering.sources import FileSources
 from reconcilers.composition.xrd.defaults import with_defaults
 from reconcilers.composition.xrd.definition import Definition, DefinitionError
 from reconcilers.resource import manifests, meta
@@ -47,8 +48,8 @@ class Output:
 
     def documents(self, *, full: bool, results: bool, context: bool) -> Iterator[Object]:
         yield self._composite(full)
-        for name, child in sorted(self.rendering.children.items()):
-            yield self._child(name, child.object)
+        for name, resource in sorted(self.rendering.children.items()):
+            yield self._composed(name, resource.object)
         for report in self.rendering.reports if results else ():
             severity = f"SEVERITY_{report.severity.upper()}"
             message = report.message.removeprefix(pipeline.prefix(report.step))
@@ -81,13 +82,13 @@ class Output:
             for it in found
         ]
 
-    def _child(self, name: str, child: Object) -> Object:
+    def _composed(self, name: str, manifest: Object) -> Object:
         """Omits a generated name if the composite has no UID, since the real name would differ."""
-        metadata = dict(child["metadata"])
+        metadata = dict(manifest["metadata"])
         generated = children.generated_name(metadata.get("generateName", ""), self.composite, name)
         if metadata["name"] == generated and not self.composite["metadata"].get("uid"):
             del metadata["name"]
-        return child | {"metadata": metadata}
+        return manifest | {"metadata": metadata}
 
 
 def run(inputs: Inputs) -> Output:
@@ -110,7 +111,7 @@ def run(inputs: Inputs) -> Output:
     rendering = render(
         _resource(composite, observed),
         composition,
-        _children(observed, composite),
+        _observed_composed(observed, composite),
         FileSources(others),
         context=inputs.context,
     )
@@ -200,7 +201,7 @@ def _as_stored(definition: Definition, given: Object) -> Object:
     return sync.composite_for(definition, obj, None)
 
 
-def _children(observed: list[Document], composite: Object) -> dict[str, Resource]:
+def _observed_composed(observed: list[Document], composite: Object) -> dict[str, Resource]:
     found: dict[str, Resource] = {}
     for document in observed:
         obj = document.object

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pydantic
 import structlog
 
+from reconcilers.composition.composite.observed import secret_data
 from reconcilers.composition.functions import calling
 from reconcilers.composition.rendering.messages import (
     SYSTEM_CONDITIONS,
@@ -17,7 +18,7 @@ from reconcilers.composition.rendering.messages import (
     Response,
     State,
 )
-from reconcilers.composition.rendering.sources import RenderSources, secret_data
+from reconcilers.composition.rendering.sources import RenderSources
 from reconcilers.kube.errors import KubeError
 from reconcilers.managed import secrets
 from reconcilers.resource import schema
@@ -70,8 +71,8 @@ class _Spec(Model):
     pipeline: list[_Step] = pydantic.Field(min_length=1)
 
 
-class PipelineRun:
-    """One run of a pipeline. `result` holds what the steps have made, even after a failure."""
+class PipelineRunner:
+    """Runs a pipeline once. `result` holds what the steps have made, even after a failure."""
 
     def __init__(self, observed: State, context: Object, sources: RenderSources) -> None:
         self.result = Response(State(), context)
@@ -82,7 +83,7 @@ class PipelineRun:
         for resource in (observed.composite, *observed.resources.values()):
             self._hide(resource.connection)
 
-    def through(self, spec: Object) -> None:
+    def run(self, spec: Object) -> None:
         """Runs the steps in `spec`. Raises `FunctionError` at the first step that fails."""
         for step in _steps(spec):
             try:
@@ -101,7 +102,8 @@ class PipelineRun:
         wanted: dict[str, Requirement] = {}
         for _ in range(MAX_REPEATS + 1):
             response = self._call(step, function, request)
-            if response.requirements == wanted or _fatal(response):
+            is_fatal = any(report.severity == "fatal" for report in response.reports)
+            if is_fatal or response.requirements == wanted:
                 return response
             wanted = response.requirements
             asked = {name: self._fetch(self._confined(it)) for name, it in wanted.items()}
@@ -199,7 +201,3 @@ def _steps(spec: Object) -> list[_Step]:
     if count > 1:
         raise FunctionError(f'{count} steps of the pipeline are named "{name}"')
     return steps
-
-
-def _fatal(response: Response) -> bool:
-    return any(report.severity == "fatal" for report in response.reports)

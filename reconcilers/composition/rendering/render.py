@@ -7,6 +7,7 @@ from uuid import UUID
 
 from reconcilers.composition import patching, revisions
 from reconcilers.composition.composite import children
+from reconcilers.composition.composite.observed import identity
 from reconcilers.composition.rendering import pipeline
 from reconcilers.composition.rendering.messages import (
     CustomCondition,
@@ -20,7 +21,7 @@ from reconcilers.composition.rendering.messages import (
 from reconcilers.composition.rendering.sources import RenderSources
 from reconcilers.resource import meta
 from reconcilers.resource.conditions import AVAILABLE, CREATING, Condition
-from reconcilers.resource.keys import Key, Object, group_of
+from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.paths import dig
 
 
@@ -41,7 +42,7 @@ class RenderError(Exception):
 @dataclass
 class Rendering:
     children: dict[str, Resource]
-    """Named, labelled, owned and placed: ready to apply."""
+    """The composed resources, with their names, labels, owners and namespaces: ready to apply."""
     unrendered: dict[str, str]
     """Composed resources to neither apply nor delete, and why."""
     composite: Resource
@@ -56,7 +57,7 @@ class Rendering:
 
     @property
     def unready(self) -> list[str]:
-        waiting = (name for name, child in self.children.items() if not child.ready)
+        waiting = (name for name, resource in self.children.items() if not resource.ready)
         return sorted({*waiting, *self.unrendered, *self.postponed})
 
     def readiness(self, also_unready: Iterable[str] = ()) -> Condition:
@@ -64,10 +65,10 @@ class Rendering:
         unready, verdict = {*self.unready, *also_unready}, self.composite.ready
         if verdict or (verdict is None and not unready):
             return AVAILABLE
-        return CREATING.saying(f"Unready resources: {some(unready)}" if unready else "")
+        return CREATING.saying(f"Unready resources: {list_names(unready)}" if unready else "")
 
 
-def some(names: Iterable[str]) -> str:
+def list_names(names: Iterable[str]) -> str:
     """Lists up to three names in Crossplane's wording: "a, b, c, and 2 more"."""
     listed = sorted(names)
     if len(listed) > 3:
@@ -108,7 +109,7 @@ def render(
         context=made.context,
         postponed=made.postponed - made.desired.resources.keys(),
     )
-    _add_children(rendering, made.desired.resources, state, sources)
+    _add_composed(rendering, made.desired.resources, state, sources)
     return rendering
 
 
@@ -150,37 +151,35 @@ def _render_resources_mode(observed: State, spec: Object) -> Response:
     if not spec.get("resources"):
         raise RenderError("the Composition needs spec.resources, or spec.pipeline in mode Pipeline")
     response = patching.native(copy.deepcopy(Request(observed, input=spec)))
-    reports = [it for it in response.reports if it.severity != "fatal"]
     if fatal := [it for it in response.reports if it.severity == "fatal"]:
-        raise RenderError(fatal[0].message, reports)
+        raise RenderError(fatal[0].message)
     return response
 
 
 def _render_pipeline(
     observed: State, spec: Object, context: Object, sources: RenderSources
 ) -> Response:
-    run = pipeline.PipelineRun(observed, context, sources)
+    runner = pipeline.PipelineRunner(observed, context, sources)
     try:
-        run.through(spec)
+        runner.run(spec)
     except FunctionError as error:
-        raise RenderError(str(error), run.result.reports, run.result.conditions) from None
-    return run.result
+        raise RenderError(str(error), runner.result.reports, runner.result.conditions) from None
+    return runner.result
 
 
-def _add_children(
+def _add_composed(
     rendering: Rendering, desired: dict[str, Resource], observed: State, sources: RenderSources
 ) -> None:
     taken: dict[tuple[str, str, Key], str] = {}
     for name, resource in desired.items():
         existing = observed.resources[name].object if name in observed.resources else None
         try:
-            child = children.finished(
+            manifest = children.finished(
                 name, resource.object, existing, observed.composite.object, sources
             )
-            identity = group_of(child["apiVersion"]), child["kind"], Key.of(child)
-            if (first := taken.setdefault(identity, name)) != name:
-                raise children.ChildError(f'"{first}" is also {meta.describe(child)}')
-        except children.ChildError as error:
+            if (first := taken.setdefault(identity(manifest), name)) != name:
+                raise children.ManifestError(f'"{first}" is also {meta.describe(manifest)}')
+        except children.ManifestError as error:
             message = f'composed resource "{name}": {error}'
             if not rendering.native:
                 raise RenderError(message, rendering.reports, rendering.conditions) from None
@@ -188,4 +187,4 @@ def _add_children(
             rendering.unrendered[name] = message
             rendering.reports.append(Report("warning", message))
         else:
-            rendering.children[name] = replace(resource, object=child)
+            rendering.children[name] = replace(resource, object=manifest)

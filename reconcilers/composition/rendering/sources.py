@@ -1,6 +1,5 @@
 """All that rendering reads besides its arguments: from a cluster, or from files."""
 
-import base64
 import math
 import re
 import time
@@ -8,11 +7,11 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from reconcilers.composition import functions
+from reconcilers.composition.composite.observed import KindCache
 from reconcilers.composition.functions.addresses import FunctionAddress
 from reconcilers.composition.kinds import FUNCTION, XRD
 from reconcilers.composition.rendering.messages import Function, FunctionError, Requirement
 from reconcilers.kube.client import Client, Query
-from reconcilers.kube.discovery import kind_of
 from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object, group_of
 from reconcilers.resource.paths import dig
 
@@ -40,7 +39,7 @@ class ClusterSources:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._kinds: dict[tuple[str, str], Kind | None] = {}
+        self._kinds = KindCache(client)
         self._functions: dict[str, Function] = {}
 
     def function(self, name: str, input: Object) -> Function:
@@ -52,7 +51,7 @@ class ClusterSources:
         return self._functions[name]
 
     def required(self, wanted: Requirement) -> list[Object]:
-        kind = self.kind(wanted.api_version, wanted.kind)
+        kind = self._kinds.named(wanted.api_version, wanted.kind)
         if kind is None:
             raise FunctionError(f"the cluster has no kind {wanted.kind} in {wanted.api_version}")
         namespace = wanted.namespace if kind.namespaced else ""
@@ -67,13 +66,8 @@ class ClusterSources:
         return self._client.find(SECRET, key)
 
     def is_namespaced(self, api_version: str, kind: str) -> bool | None:
-        found = self.kind(api_version, kind)
+        found = self._kinds.named(api_version, kind)
         return found.namespaced if found else None
-
-    def kind(self, api_version: str, kind: str) -> Kind | None:
-        if (api_version, kind) not in self._kinds:
-            self._kinds[api_version, kind] = kind_of(self._client, api_version, kind)
-        return self._kinds[api_version, kind]
 
     def time_left(self) -> float:
         """Seconds until the client's deadline."""
@@ -96,7 +90,9 @@ class FileSources:
         return functions.runner(listed[name], address=_in_development(listed[name])).call
 
     def required(self, wanted: Requirement) -> list[Object]:
-        return [it for it in self._of(wanted.api_version, wanted.kind) if _fits(it, wanted)]
+        # A cluster would serve an object at any version of its kind.
+        kind = Kind(group_of(wanted.api_version), "", wanted.kind, "")
+        return [it for it in self._objects if kind.matches(it) and _fits(it, wanted)]
 
     def credentials(self, key: Key) -> Object | None:
         wanted = Requirement(SECRET.api_version, SECRET.kind, key.name, namespace=key.namespace)
@@ -109,22 +105,6 @@ class FileSources:
                 default = "Namespaced" if it["apiVersion"].endswith("/v2") else "Cluster"
                 return bool((it["spec"].get("scope") or default) == "Namespaced")
         return None
-
-    def _of(self, api_version: str, kind: str) -> list[Object]:
-        # A cluster would serve an object at any version of its kind.
-        return list(filter(Kind(group_of(api_version), "", kind, "").matches, self._objects))
-
-
-def secret_data(secret: Object) -> dict[str, bytes]:
-    """The Secret's decoded data, with the `stringData` that a Secret in a file may have."""
-    try:
-        data = {k: base64.b64decode(v) for k, v in (secret.get("data") or {}).items()}
-        return data | {k: v.encode() for k, v in (secret.get("stringData") or {}).items()}
-    except (AttributeError, TypeError, ValueError):
-        name = dig(secret, "metadata", "name")
-        raise FunctionError(
-            f"Secret {name} needs base64 in its data, and strings in its stringData"
-        ) from None
 
 
 def _selector(labels: dict[str, str]) -> str:

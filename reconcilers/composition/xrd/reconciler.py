@@ -1,10 +1,11 @@
 """The reconciler of XRDs. It installs an XRD's CRDs, and deletes them with all their objects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from reconcilers.composition.claim import reconciler
+from reconcilers.composition.claim import reconciler as claims
+from reconcilers.composition.composite import reconciler as composites
 from reconcilers.composition.kinds import AGGREGATE, XRD
 from reconcilers.composition.xrd.crds import generated
 from reconcilers.composition.xrd.definition import Definition, DefinitionError
@@ -33,6 +34,7 @@ class GeneratedCRDRole:
 
     names: str
     generate: Callable[[Definition], Object]
+    controller: Callable[[Definition], Controller]
     condition: str
     noun: str
     status_field: str
@@ -47,6 +49,7 @@ class GeneratedCRDRole:
 COMPOSITE = GeneratedCRDRole(
     names="names",
     generate=generated.composite_crd,
+    controller=composites.controller,
     condition="Established",
     noun="CompositeResource",
     status_field="compositeResourceType",
@@ -57,6 +60,7 @@ COMPOSITE = GeneratedCRDRole(
 CLAIM = GeneratedCRDRole(
     names="claimNames",
     generate=generated.claim_crd,
+    controller=claims.controller,
     condition="Offered",
     noun="CompositeResourceClaim",
     status_field="compositeResourceClaimType",
@@ -66,41 +70,29 @@ CLAIM = GeneratedCRDRole(
 )
 
 
-def controller(spawns: Callable[[Object], Sequence[Controller]]) -> Controller:
-    return Controller(
-        name=XRD.name,
-        query=Query(XRD),
-        reconcile=_reconcile,
-        owns=[XRD],
-        rules=[
-            # Each worker watches XRDs, to know which controllers there are.
-            Rule(XRD.group, [XRD.plural], ["get", "list", "watch", "patch"]),
-            Rule(XRD.group, [f"{XRD.plural}/status", f"{XRD.plural}/finalizers"], ["update"]),
-            Rule(CRD.group, [CRD.plural], ["get", "create", "update", "delete"]),
-        ],
-        watches=[Query(CRD, metadata_only=True)],
-        depends_on=lambda xrd: [Dependency(CRD, role.crd_key(xrd)) for role in _roles(xrd)],
-        spawns=spawns,
-        backoff=Backoff(0.1, 10),
-    )
+def roles_of(xrd: Object) -> list[GeneratedCRDRole]:
+    """The composite's role and, if the XRD offers a claim, the claim's."""
+    return [role for role in (COMPOSITE, CLAIM) if role.names in xrd["spec"]]
 
 
-def in_service(xrd: Object, role: GeneratedCRDRole) -> Definition | None:
-    """The definition for the composite's or claim's controller, or None if none should run.
+def _controllers_for(xrd: Object) -> list[Controller]:
+    """The controllers to run for the XRD's composite and claim.
 
-    It refers to the version that was last established, so that a bad edit stops nothing.
+    Each gets the version that was last established, so that a bad edit stops nothing.
     """
-    if not (api_version := dig(xrd, "status", "controllers", role.status_field, "apiVersion")):
-        return None
-    name = api_version.rpartition("/")[2]
+    return [
+        role.controller(_at_version(xrd, api_version.rpartition("/")[2]))
+        for role in (COMPOSITE, CLAIM)
+        if (api_version := dig(xrd, "status", "controllers", role.status_field, "apiVersion"))
+    ]
+
+
+def _at_version(xrd: Object, name: str) -> Definition:
+    """The XRD as if this were its referenceable version."""
     listed = {version["name"]: version for version in xrd["spec"]["versions"]}
     listed.setdefault(name, {"name": name, "served": True})
     versions = [version | {"referenceable": each == name} for each, version in listed.items()]
     return Definition(xrd | {"spec": xrd["spec"] | {"versions": versions}})
-
-
-def _roles(xrd: Object) -> list[GeneratedCRDRole]:
-    return [role for role in (COMPOSITE, CLAIM) if role.names in xrd["spec"]]
 
 
 def _reconcile(run: ReconcileContext) -> Outcome:
@@ -113,7 +105,7 @@ def _reconcile(run: ReconcileContext) -> Outcome:
 
 
 def _establish(reconciled: ReconciledObject) -> Outcome:
-    roles = _roles(reconciled.obj)
+    roles = roles_of(reconciled.obj)
     if CLAIM not in roles:  # claimNames that were never offered can be taken back
         listed = reconciled.status.get("conditions") or []
         listed[:] = [each for each in listed if each["type"] != CLAIM.condition]
@@ -128,7 +120,7 @@ def _remove(reconciled: ReconciledObject) -> Outcome:
     if "orphan" in meta.finalizers(reconciled.obj):
         return Done()  # the garbage collector is about to disown the CRDs, which then stay
     # Claims first, or each claim would create its composite again.
-    for role in reversed(_roles(reconciled.obj)):
+    for role in reversed(roles_of(reconciled.obj)):
         with reconciled.step(role.remove_reason, f"cannot remove {role.crd_key(reconciled.obj)}"):
             if not _GeneratedCRD(reconciled, role).remove():
                 return Retry()
@@ -165,7 +157,7 @@ class _GeneratedCRD:
             self._report(False, f"Terminating{self._role.noun}")
             return True
         # If no controller ever ran, no object needs cleanup, and listing them may be forbidden.
-        left = self._delete_objects(_stored_kind(crd)) if self._is_in_service else []
+        left = self._delete_objects(stored_kind(crd)) if self._is_in_service else []
         if not left and not meta.is_deleting(crd):
             self._client.delete(CRD, self._key, read=crd)
         waiting = f"{meta.describe(left[0])} ({len(left)} left)" if left else f"CRD {self._key}"
@@ -179,7 +171,7 @@ class _GeneratedCRD:
         names = conditions.find(crd, "NamesAccepted")
         if names.get("status") == "False":
             raise DefinitionError(f"another CRD has one of its names: {names.get('message')}")
-        kind = _stored_kind(crd)
+        kind = stored_kind(crd)
         if meta.is_deleting(crd):
             self._report(False, "Creating", f"CRD {self._key} is being deleted, and will come back")
             return False
@@ -204,10 +196,10 @@ class _GeneratedCRD:
             self._xrd.normal(self._role.establish_reason, f"Created CRD {self._key}")
             return crd
         desired["metadata"] = current["metadata"] | desired["metadata"]
-        if meta.is_deleting(current) or _is_same(current, desired):
+        if meta.is_deleting(current) or has_same_content(current, desired):
             return current
         # The server tidies a schema, so only it can tell whether the difference is real.
-        if _is_same(current, self._client.update(CRD, desired, dry_run=True)):
+        if has_same_content(current, self._client.update(CRD, desired, dry_run=True)):
             return current
         crd = self._client.update(CRD, desired)
         self._xrd.normal(self._role.establish_reason, f"Updated CRD {self._key}")
@@ -251,8 +243,8 @@ class _GeneratedCRD:
         A foreground deletion removes both CRDs at once. If the composite's goes first, the claims
         have nothing left to delete, and no controller to remove their finalizers.
         """
-        for claim in (each for each in stranded if reconciler.FINALIZER in meta.finalizers(each)):
-            rest = [name for name in meta.finalizers(claim) if name != reconciler.FINALIZER]
+        for claim in (each for each in stranded if claims.FINALIZER in meta.finalizers(each)):
+            rest = [name for name in meta.finalizers(claim) if name != claims.FINALIZER]
             metadata = {"finalizers": rest, "resourceVersion": claim["metadata"]["resourceVersion"]}
             with suppress(NotFoundError):
                 self._client.patch(kind, Key.of(claim), {"metadata": metadata})
@@ -274,20 +266,39 @@ class _GeneratedCRD:
         self._xrd.set(Condition(self._role.condition, status, reason, message))
 
 
-def _stored_kind(crd: Object) -> Kind:
+def stored_kind(crd: Object) -> Kind:
+    """The kind that a CRD defines, at its storage version."""
     spec = crd["spec"]
     [version] = (version["name"] for version in spec["versions"] if version["storage"])
     names, namespaced = spec["names"], spec["scope"] == "Namespaced"
     return Kind(spec["group"], version, names["kind"], names["plural"], namespaced)
 
 
-def _is_same(crd: Object, other: Object) -> bool:
-    return all(part(crd) == part(other) for part in (meta.labels, meta.annotations)) and (
-        crd["spec"] == other["spec"]
-    )
+def has_same_content(one: Object, other: Object) -> bool:
+    """Whether two objects have the same labels, annotations and spec."""
+    same_metadata = all(part(one) == part(other) for part in (meta.labels, meta.annotations))
+    return same_metadata and one.get("spec") == other.get("spec")
 
 
 def _foreign_crd_message(crd: Object) -> str:
     owner = meta.controller_of(crd)
     whose = f"{owner['kind']} {owner['name']}" if owner else "no XRD"
     return f"a CRD of that name exists and is controlled by {whose}, so it is left alone"
+
+
+CONTROLLER = Controller(
+    name=XRD.name,
+    query=Query(XRD),
+    reconcile=_reconcile,
+    owns=[XRD],
+    rules=[
+        # Each worker watches XRDs, to know which controllers there are.
+        Rule(XRD.group, [XRD.plural], ["get", "list", "watch", "patch"]),
+        Rule(XRD.group, [f"{XRD.plural}/status", f"{XRD.plural}/finalizers"], ["update"]),
+        Rule(CRD.group, [CRD.plural], ["get", "create", "update", "delete"]),
+    ],
+    watches=[Query(CRD, metadata_only=True)],
+    depends_on=lambda xrd: [Dependency(CRD, role.crd_key(xrd)) for role in roles_of(xrd)],
+    spawns=_controllers_for,
+    backoff=Backoff(0.1, 10),
+)

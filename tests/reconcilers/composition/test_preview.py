@@ -474,7 +474,7 @@ def test_an_edit_that_replaces_a_hidden_value_still_shows_its_deletions(console)
 
 def plug_in(monkeypatch, function):
     own = {"function-own": functions.Runner(function, "")}
-    monkeypatch.setattr(functions, "_plug_in", lambda name, time_left: own.get(name))
+    monkeypatch.setattr(functions, "plug_in_runner", lambda name, time_left: own.get(name))
 
 
 def test_a_program_runs_as_written_and_confirms_no_guess(console, monkeypatch):

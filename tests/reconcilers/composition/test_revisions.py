@@ -102,7 +102,9 @@ def test_each_content_gets_a_revision_and_going_back_renumbers_it(plane, writes)
 
 def test_a_restored_composition_adopts_its_revisions(plane):
     restored = composition(pipeline=PIPELINE)
-    plane.client.create(REVISION, revision_of(restored, 7))
+    seventh = revision_of(restored)
+    seventh["spec"]["revision"] = 7
+    plane.client.create(REVISION, seventh)
     made = plane.apply(restored)
     eventually(lambda: meta.is_controlled_by(revisions(plane, made)[7], made))
     assert list(revisions(plane, made)) == [7]

@@ -5,12 +5,12 @@ import copy
 from reconcilers.composition import kinds
 from reconcilers.composition.xrd.crds import fields
 from reconcilers.composition.xrd.definition import LEGACY
+from reconcilers.composition.xrd.pruning import EMBEDDED
 from reconcilers.resource import crds, schema
 from reconcilers.resource.crds import Column
 from reconcilers.resource.keys import Object
 
 _RULES = "x-kubernetes-validations"
-_EMBEDDED = {"x-kubernetes-embedded-resource": True}
 _COMPOSED_TYPE = [
     Column("XR-KIND", ".spec.compositeTypeRef.kind"),
     Column("XR-APIVERSION", ".spec.compositeTypeRef.apiVersion"),
@@ -93,8 +93,8 @@ def _composition_spec() -> Object:
     _freeze(spec, "compositeTypeRef")
     pipeline, resources = (spec["properties"][name] for name in ("pipeline", "resources"))
     pipeline |= {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["step"]}
-    pipeline["items"]["properties"]["input"] |= _EMBEDDED
-    resources["items"]["properties"]["base"] |= _EMBEDDED
+    pipeline["items"]["properties"]["input"][EMBEDDED] = True
+    resources["items"]["properties"]["base"][EMBEDDED] = True
     spec[_RULES] = [
         _rule(
             "!has(self.environment)",

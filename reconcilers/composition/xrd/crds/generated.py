@@ -42,7 +42,7 @@ class _Selection(Model):
     """Whether to follow changes to the Composition."""
 
 
-class _ChildRef(Model):
+class _ComposedRef(Model):
     api_version: str
     kind: str
     name: str | None = None
@@ -50,7 +50,7 @@ class _ChildRef(Model):
 
 
 class _Composite(_Selection):
-    resource_refs: list[_ChildRef] | None = None
+    resource_refs: list[_ComposedRef] | None = None
     """What it is composed of. The controller writes this."""
 
 

@@ -116,7 +116,7 @@ def scripted(plane, hut, monkeypatch):
 
     runner = functions.Runner(lambda request: Script.response, "scripted")
     monkeypatch.setattr(
-        functions, "_plug_in", lambda name, _: runner if name == "scripted" else None
+        functions, "plug_in_runner", lambda name, _: runner if name == "scripted" else None
     )
     function = {"apiVersion": "pkg.crossplane.io/v1", "kind": "Function"}
     plane.apply(function | {"metadata": {"name": "scripted"}, "spec": {"package": "scripted:v1"}})
