@@ -27,7 +27,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
     parser.add_argument("--output", type=Path, default=Path(".xplane/chaos.json"))
     storm = parser.add_argument_group("the storm")
-    storm.add_argument("--seed", type=int, default=1, help="of the faults and the claims' stories")
+    storm.add_argument("--seed", type=int, default=1, help="of the faults and the workload")
     storm.add_argument("--claims", type=int, default=240)
     storm.add_argument("--seconds", type=int, default=300, help="for how long faults begin")
     storm.add_argument("--without", choices=GUARDS, help="remove a guard, to see the run fail")

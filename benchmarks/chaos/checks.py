@@ -7,7 +7,7 @@ import psycopg
 
 from benchmarks.chaos import journal
 from benchmarks.chaos.endstate import EndState
-from benchmarks.chaos.users import Receipt
+from benchmarks.chaos.users import ConsoleWrite
 from reconcilers.resource.keys import CONFIG_MAP, SECRET, Key, group_of
 from xplane_admin.client.rest import NoAnswerError, Rest
 
@@ -45,18 +45,18 @@ def console(rest: Rest) -> Iterator[str]:
         yield str(error)
 
 
-def audit(database_url: str, receipts: Sequence[Receipt]) -> Iterator[str]:
+def audit(database_url: str, writes: Sequence[ConsoleWrite]) -> Iterator[str]:
     with psycopg.connect(database_url) as connection:
         records = connection.execute(_RECORDS).fetchall()
     counts = Counter(
-        Receipt(verb, uid, reason)
+        ConsoleWrite(verb, uid, reason)
         for verb, uid, reason, outcome in records
         if verb != "delete" or outcome in _MAY_HAVE_DELETED
     )
-    for receipt in receipts:
+    for write in writes:
         # A delete has a record for each try. An action is asked for again under the same key.
-        if not counts[receipt] or (counts[receipt] > 1 and receipt.verb != "delete"):
-            yield f"the {receipt.verb} of {receipt.uid} has {counts[receipt]} records"
+        if not counts[write] or (counts[write] > 1 and write.verb != "delete"):
+            yield f"the {write.verb} of {write.uid} has {counts[write]} records"
     yield from (f"the {verb} of {uid} is pending" for verb, uid, _, o in records if o == "pending")
 
 
@@ -64,10 +64,10 @@ def remade(oids: Mapping[str, set[int]]) -> Iterator[str]:
     return (f"{name} was dropped and made again" for name in list(oids) if len(oids[name]) > 1)
 
 
-def exclusion(passes: list[journal.Pass]) -> Iterator[str]:
-    for earlier, later in journal.overlaps(passes):
+def exclusion(reconciles: list[journal.Reconcile]) -> Iterator[str]:
+    for earlier, later in journal.overlaps(reconciles):
         if not (earlier.frozen_past_lease or later.frozen_past_lease):
             yield (
                 f"{later.key} began in process {later.pid}, {later.start - earlier.start:.2f} s"
-                f" into a pass of {earlier.end - earlier.start:.2f} s in process {earlier.pid}"
+                f" into a reconcile of {earlier.end - earlier.start:.2f} s in process {earlier.pid}"
             )

@@ -56,7 +56,7 @@ class EndState:
         return cls(objects, facts, unclaimed, held)
 
     def differences(self, claim: Key, expected: Iterable[str]) -> list[str]:
-        """From the `facts` of an undisturbed claim. One that was deleted has none."""
+        """How a claim differs from the `facts` of an undisturbed one. A deleted one has none."""
         found, wanted = Counter(self.facts.get(claim, [])), Counter(expected)
         return [f"{claim} lacks: {fact}" for fact in (wanted - found).elements()] + [
             f"{claim} should not have: {fact}" for fact in (found - wanted).elements()
@@ -70,24 +70,24 @@ class EndState:
 
     def stuck(self) -> list[str]:
         return [
-            f"{obj['kind']} {Key.of(obj)} is held by {meta.finalizers(obj)}: {_complaints(obj)}"
+            f"{obj['kind']} {Key.of(obj)} is held by {meta.finalizers(obj)}: {_messages(obj)}"
             for obj in self.objects
             if meta.is_deleting(obj)
         ]
 
-    def unwell(self) -> list[str]:
-        """Objects that a loop has yet to catch up with, or that it finds fault with."""
+    def unhealthy(self) -> list[str]:
+        """Objects that a reconciler has yet to catch up with, or that it finds fault with."""
         return [
-            f"{obj['kind']} {Key.of(obj)} is not {condition['type']}: {_complaints(obj)}"
+            f"{obj['kind']} {Key.of(obj)} is not {condition['type']}: {_messages(obj)}"
             for obj in self.objects
             for condition in dig(obj, "status", "conditions") or []
             if condition["type"] in ("Ready", "Synced", "UpToDate")
             and condition["status"] != "True"
         ]
 
-    def refusals(self) -> list[str]:
-        """Signs in with every Secret."""
-        answers = {key: _refusal(details) for key, details in self.credentials.items()}
+    def sign_in_failures(self) -> list[str]:
+        """Signs in with every Secret, and lists those that fail."""
+        answers = {key: sign_in_failure(details) for key, details in self.credentials.items()}
         return [f"Secret {key} does not sign in: {why}" for key, why in answers.items() if why]
 
 
@@ -108,13 +108,13 @@ def _trees(objects: list[Object]) -> dict[Key, list[Object]]:
 
     def below(obj: Object) -> Iterator[Object]:
         yield obj
-        children = list(owned[obj["metadata"]["uid"]])
+        dependents = list(owned[obj["metadata"]["uid"]])
         if obj["kind"] in _CLAIMS and (bound := dig(obj, "spec", "resourceRef")):
-            children.append(named.get((bound["kind"], Key("", bound["name"])), {}))
+            dependents.append(named.get((bound["kind"], Key("", bound["name"])), {}))
         if manifest := dig(obj, "spec", "forProvider", "manifest"):
-            children.append(named.get(_name(manifest), {}))
-        for child in filter(None, children):
-            yield from below(child)
+            dependents.append(named.get(_name(manifest), {}))
+        for dependent in filter(None, dependents):
+            yield from below(dependent)
 
     return {Key.of(obj): list(below(obj)) for obj in objects if obj["kind"] in _CLAIMS}
 
@@ -149,11 +149,12 @@ def _describe(obj: Object) -> str:
     return " ".join([obj["kind"], *(f"{name}={value}" for name, value in about.items() if value)])
 
 
-def _complaints(obj: Object) -> str:
+def _messages(obj: Object) -> str:
     return "; ".join(c["message"] for c in dig(obj, "status", "conditions") or [] if "message" in c)
 
 
-def _refusal(details: dict[str, str]) -> str:
+def sign_in_failure(details: dict[str, str]) -> str:
+    """Why a connection Secret's details do not sign in, or ""."""
     names = {"endpoint": "host", "port": "port", "username": "user", "password": "password"}
     if missing := [key for key in names if not details.get(key)]:
         return f"it lacks {', '.join(missing)}"

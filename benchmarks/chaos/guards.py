@@ -11,7 +11,7 @@ from reconcilers.runtime import queue
 
 
 def _exclusion() -> None:
-    """A key that is added during its pass is handed out again at once."""
+    """A key that is added during its reconcile is handed out again at once."""
     check = "if call('ZSCORE', 'running', item) then"
     if queue._SCRIPT.count(check) != 1:
         raise LookupError("queue.lua no longer has the check that this removes")
@@ -19,17 +19,17 @@ def _exclusion() -> None:
 
 
 def _refill() -> None:
-    """Dispatch does not notice that Redis has lost the queue."""
+    """The dispatcher does not notice that Redis has lost the queue."""
     tick = queue.Queue.tick
 
-    def oblivious(*arguments: Any, **options: Any) -> queue.Tick:
+    def never_lost(*arguments: Any, **options: Any) -> queue.Tick:
         return tick(*arguments, **options)._replace(lost=False)
 
-    mock.patch.object(queue.Queue, "tick", oblivious).start()
+    mock.patch.object(queue.Queue, "tick", never_lost).start()
 
 
 def _stable_names() -> None:
-    """A classic claim's pass cannot find the resource that an interrupted one created."""
+    """A classic claim's reconcile cannot find the resource that an interrupted one created."""
     stable = class_binding.provisioned_key
 
     def fresh(claim: Object) -> Key:

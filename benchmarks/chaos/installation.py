@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import rig
-from benchmarks.chaos import witness
+from benchmarks.chaos import traced_role
 from benchmarks.chaos.endstate import EndState, kinds_of
 from benchmarks.chaos.journal import Journal
-from benchmarks.chaos.schedule import DISPATCHES, PARTITION, SERVERS, WORKERS
-from benchmarks.chaos.stories import CLAIM_KINDS
+from benchmarks.chaos.schedule import DISPATCHERS, PARTITION, SERVERS, WORKERS
+from benchmarks.chaos.workload import CLAIM_KINDS
 from reconcilers.kube.client import collection_path
 from reconcilers.kube.errors import NotFoundError
 from xplane_admin.client.rest import Rest
@@ -25,7 +25,7 @@ from xplane_admin.sandbox.state import write_private
 from xplane_admin.testing.proxy import Proxy
 
 CONTROLLERS = ("postgres", *sorted(samples.APPLICATION_NEEDS))
-ROLES = (*WORKERS, *DISPATCHES, "mirror", "web")
+ROLES = (*WORKERS, *DISPATCHERS, "mirror", "web")
 
 
 class Installation:
@@ -66,7 +66,8 @@ class Installation:
         for name in names:
             program = self._console.command(role := name.partition("-")[0])
             if role in ("worker", "dispatch"):
-                program = replace(program, arguments=[sys.executable, "-m", witness.__name__, role])
+                arguments = [sys.executable, "-m", traced_role.__name__, role]
+                program = replace(program, arguments=arguments)
             environment = {**program.environment, **self._settings(name, without)}
             self.supervisor.start(replace(program, name=name, environment=environment))
 
@@ -89,8 +90,8 @@ class Installation:
             "WATCH_NAMESPACE": "",
             "XPLANE_CONTROLLERS": ",".join(CONTROLLERS),
             "PYTHONPATH": str(Path(rig.__file__).parents[1]),
-            witness.JOURNAL: str(self.journal.path),
-            witness.WITHOUT: without or "",
+            traced_role.JOURNAL: str(self.journal.path),
+            traced_role.WITHOUT: without or "",
         }
 
     def _serves_claims(self) -> bool:
@@ -104,9 +105,9 @@ class Installation:
 
 @contextmanager
 def running() -> Iterator[Installation]:
-    """With its servers up. `open` starts the roles."""
-    with ExitStack() as proxies, rig.running() as base:
+    """An installation with its servers up. Its `open` starts the roles."""
+    with ExitStack() as stack, rig.running() as base:
         ports = {name: base.supervisor.state.port(name) for name in SERVERS}
-        ways = {name: proxies.enter_context(Proxy(port)) for name, port in ports.items()}
-        ways[PARTITION] = proxies.enter_context(Proxy(ways["redis"].port))
-        yield Installation(base, ways)
+        proxies = {name: stack.enter_context(Proxy(port)) for name, port in ports.items()}
+        proxies[PARTITION] = stack.enter_context(Proxy(proxies["redis"].port))
+        yield Installation(base, proxies)

@@ -1,5 +1,7 @@
-"""A file in which every pass's start and end, and every signal, is written as it happens.
-It owes nothing to Redis, whose promise of one pass per key it is there to check."""
+"""A file in which the start and end of every reconcile, and every signal, is written at once.
+
+The journal does not use Redis, because it checks the queue's promise of one reconcile per key.
+"""
 
 import math
 import time
@@ -16,11 +18,11 @@ from reconcilers.runtime.queue import LEASE
 Event = Literal["start", "end", "gone", "freeze", "thaw"]
 
 _LEASED_BEFORE = 3.0
-"""A worker can be frozen between taking a key and writing that its pass has started."""
+"""A worker can be frozen between taking a key and writing that its reconcile has started."""
 
 
 @dataclass
-class Pass:
+class Reconcile:
     pid: int
     key: str
     start: float
@@ -50,28 +52,28 @@ class Journal:
         finally:
             self.write("end", getpid(), about["run"], key)
 
-    def passes(self) -> list[Pass]:
-        """In the order of their starts."""
+    def reconciles(self) -> list[Reconcile]:
+        """Every reconcile so far, in the order of their starts."""
         processes: defaultdict[str, _Process] = defaultdict(_Process)
         for line in self.path.read_text().split("\n")[:-1]:
             at, event, pid, run, key = line.split(" ")
-            processes[pid].note(float(at), event, int(pid), run, key)
-        found = [each for process in processes.values() for each in process.passes.values()]
+            processes[pid].replay(float(at), event, int(pid), run, key)
+        found = [each for process in processes.values() for each in process.reconciles.values()]
         return sorted(found, key=lambda each: each.start)
 
 
 @dataclass
 class _Process:
-    passes: dict[str, Pass] = field(default_factory=dict)
+    reconciles: dict[str, Reconcile] = field(default_factory=dict)
     frozen_at: float = 0.0
     woke_late_at: float = -math.inf
 
-    def note(self, at: float, event: str, pid: int, run: str, key: str) -> None:
+    def replay(self, at: float, event: str, pid: int, run: str, key: str) -> None:
         if event == "start":
             is_late = at - self.woke_late_at < _LEASED_BEFORE
-            self.passes[run] = Pass(pid, key, at, frozen_past_lease=is_late)
+            self.reconciles[run] = Reconcile(pid, key, at, frozen_past_lease=is_late)
         elif event == "end":
-            self.passes[run].end = at
+            self.reconciles[run].end = at
         elif event == "gone":
             for each in self._running():
                 each.end, each.killed = at, True
@@ -82,14 +84,14 @@ class _Process:
             for each in self._running():
                 each.frozen_past_lease = True
 
-    def _running(self) -> list[Pass]:
-        return [each for each in self.passes.values() if each.end == math.inf]
+    def _running(self) -> list[Reconcile]:
+        return [each for each in self.reconciles.values() if each.end == math.inf]
 
 
-def overlaps(passes: list[Pass]) -> Iterator[tuple[Pass, Pass]]:
-    """Each pair of passes of one key that ran at the same time."""
-    running: defaultdict[str, list[Pass]] = defaultdict(list)
-    for later in passes:
+def overlaps(reconciles: list[Reconcile]) -> Iterator[tuple[Reconcile, Reconcile]]:
+    """Each pair of reconciles of one key that ran at the same time."""
+    running: defaultdict[str, list[Reconcile]] = defaultdict(list)
+    for later in reconciles:
         earlier = [each for each in running[later.key] if each.end > later.start]
         yield from ((each, later) for each in earlier)
         running[later.key] = [*earlier, later]

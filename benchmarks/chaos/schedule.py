@@ -1,4 +1,4 @@
-"""Which fault strikes what, when and for how long. The seed decides all of it."""
+"""The schedule of faults: which, on what, when and for how long. The seed decides all of it."""
 
 import random
 from collections.abc import Sequence
@@ -9,18 +9,20 @@ from reconcilers.runtime.queue import LEASE
 Verb = Literal["kill", "restart", "freeze", "wipe", "cut", "stall", "throttle"]
 
 WORKERS = ("worker-1", "worker-2")
-DISPATCHES = ("dispatch-1", "dispatch-2")
+DISPATCHERS = ("dispatch-1", "dispatch-2")
 LEADER = "dispatch"
-"""Whichever dispatch leads when the fault begins."""
+"""Whichever dispatcher leads when the fault begins."""
 SERVERS = ("kube-apiserver", "redis", "postgres", "managed-postgres")
 PARTITION = "worker-1/redis"
-"""The way to Redis of one worker alone."""
+"""The connection from one worker alone to Redis."""
 
 _BRIEF = (1.0, 6.0)
 _PAST_LEASE = (LEASE + 4, LEASE + 8)
 
 
-class Card(NamedTuple):
+class FaultSpec(NamedTuple):
+    """A kind of fault. Its length is drawn from the range in `seconds`."""
+
     verb: Verb
     target: str
     seconds: tuple[float, float] = _BRIEF
@@ -37,36 +39,36 @@ class Fault(NamedTuple):
 
 
 _NETWORK: tuple[Verb, ...] = ("cut", "stall", "throttle")
-DECK = (
-    *(Card("kill", role) for role in (*WORKERS, LEADER, "mirror")),
-    *(Card("freeze", role, _PAST_LEASE) for role in (*WORKERS, LEADER, "mirror")),
-    Card("freeze", WORKERS[1]),
-    Card("wipe", "redis", (0, 0)),
-    Card("restart", "redis"),
-    Card("kill", "redis"),
-    Card("kill", "postgres"),
-    Card("restart", "managed-postgres"),
-    Card("restart", "kube-apiserver"),
-    *(Card(verb, server) for verb in _NETWORK for server in SERVERS),
-    Card("cut", PARTITION, _PAST_LEASE),
+FAULT_SPECS = (
+    *(FaultSpec("kill", role) for role in (*WORKERS, LEADER, "mirror")),
+    *(FaultSpec("freeze", role, _PAST_LEASE) for role in (*WORKERS, LEADER, "mirror")),
+    FaultSpec("freeze", WORKERS[1]),
+    FaultSpec("wipe", "redis", (0, 0)),
+    FaultSpec("restart", "redis"),
+    FaultSpec("kill", "redis"),
+    FaultSpec("kill", "postgres"),
+    FaultSpec("restart", "managed-postgres"),
+    FaultSpec("restart", "kube-apiserver"),
+    *(FaultSpec(verb, server) for verb in _NETWORK for server in SERVERS),
+    FaultSpec("cut", PARTITION, _PAST_LEASE),
 )
-SECONDS_A_DECK = 300
+SECONDS_PER_ROUND = 300
 
 
-def deal(seed: int, seconds: float, deck: Sequence[Card] = DECK) -> list[Fault]:
-    """Every card at least once, evenly over the time. Faults overlap, but not on one target."""
-    dice = random.Random(seed)
-    decks = max(round(seconds / SECONDS_A_DECK), 1)
-    cards = [card for _ in range(decks) for card in dice.sample(deck, len(deck))]
+def generate(seed: int, seconds: float, specs: Sequence[FaultSpec] = FAULT_SPECS) -> list[Fault]:
+    """Every spec at least once, evenly over the time. Faults overlap, but not on one target."""
+    rng = random.Random(seed)
+    rounds = max(round(seconds / SECONDS_PER_ROUND), 1)
+    shuffled = [spec for _ in range(rounds) for spec in rng.sample(specs, len(specs))]
     free_at: dict[str, float] = {}
     faults = []
-    for number, (verb, target, lengths) in enumerate(cards):
-        at = max((number + dice.random()) * seconds / len(cards), free_at.get(target, 0))
-        faults.append(Fault(at, verb, target, dice.uniform(*lengths)))
+    for number, (verb, target, lengths) in enumerate(shuffled):
+        at = max((number + rng.random()) * seconds / len(shuffled), free_at.get(target, 0))
+        faults.append(Fault(at, verb, target, rng.uniform(*lengths)))
         free_at[target] = at + faults[-1].seconds + 1
     return sorted(faults)
 
 
-def finale(seconds: float) -> list[Fault]:
-    """Strikes as the last claims arrive, so that the time to settle is never an idle system's."""
+def final_faults(seconds: float) -> list[Fault]:
+    """Faults as the last claims arrive, so that the time to settle is never an idle system's."""
     return [Fault(seconds, "kill", WORKERS[0], 1), Fault(seconds, "wipe", "redis", 0)]

@@ -1,4 +1,4 @@
-"""Acting out stories as patient users would: each on a thread, trying until the step is taken."""
+"""Runs the workload: one simulated user for each claim, who retries each step until it works."""
 
 import threading
 import uuid
@@ -11,7 +11,7 @@ import psycopg
 import urllib3
 
 from benchmarks.chaos.installation import Installation
-from benchmarks.chaos.stories import CLAIM_KINDS, EDIT, Story
+from benchmarks.chaos.workload import CLAIM_KINDS, EDIT, PlannedClaim
 from reconcilers.kube.client import Query
 from reconcilers.kube.errors import ConflictError, KubeError
 from reconcilers.resource import conditions, meta
@@ -19,14 +19,14 @@ from reconcilers.resource.keys import NAMESPACE, Key, Object
 from xplane_admin.analysis.ids import resource_id
 from xplane_admin.client.rest import NoAnswerError
 
-_LOOK_EVERY = 1.0
-_THINGS = """
+_POLL_SECONDS = 1.0
+_OIDS = """
     SELECT 'database ' || datname, oid FROM pg_database
     UNION ALL SELECT 'role ' || rolname, oid FROM pg_roles
 """
 
 
-class Receipt(NamedTuple):
+class ConsoleWrite(NamedTuple):
     """A write that the console accepted, or that it was asked for and that then happened."""
 
     verb: str
@@ -40,63 +40,65 @@ class _StoppedError(Exception):
 
 class Users:
     def __init__(
-        self, installation: Installation, stories: Sequence[Story], stop: threading.Event
+        self, installation: Installation, planned: Sequence[PlannedClaim], stop: threading.Event
     ) -> None:
         self.installation = installation
-        self.stories = stories
+        self.planned = planned
         self.stop = stop
         self.claims: dict[Key, Object] = {}
-        self.receipts: list[Receipt] = []
+        self.writes: list[ConsoleWrite] = []
         self.oids: defaultdict[str, set[int]] = defaultdict(set)
-        """Of each database and role that was ever seen. A second one means that it was dropped."""
-        self._users = [_User(self, story) for story in stories]
+        """The OIDs seen for each database and role. A second one means that it was dropped."""
+        self._users = [_User(self, plan) for plan in planned]
 
     def start(self) -> None:
-        for name in {story.key.namespace for story in self.stories}:
+        for name in {plan.key.namespace for plan in self.planned}:
             namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}
             self.installation.client.apply(NAMESPACE, namespace)
-        for work in (self._look, *(user.act for user in self._users)):
+        for work in (self._poll, *(user.run for user in self._users)):
             threading.Thread(target=work, daemon=True).start()
 
     def unfinished(self) -> list[str]:
-        return [f"{user.story.key} waits at {user.at}" for user in self._users if user.at]
+        return [
+            f"{user.plan.key} waits at {user.waiting_at}" for user in self._users if user.waiting_at
+        ]
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         client = self.installation.client
-        while not self.stop.wait(_LOOK_EVERY):
+        while not self.stop.wait(_POLL_SECONDS):
             with suppress(KubeError):
                 found = [claim for kind in CLAIM_KINDS for claim in client.items(Query(kind))]
                 self.claims = {Key.of(claim): claim for claim in found}
             with suppress(psycopg.Error), self.installation.servers.managed.connect() as server:
-                for name, oid in server.execute(_THINGS):
+                for name, oid in server.execute(_OIDS):
                     self.oids[name].add(oid)
 
 
 class _User:
     """Each step is the method of its name, and says whether it has been taken."""
 
-    def __init__(self, users: Users, story: Story) -> None:
-        self.story = story
-        self.at = "its start"
+    def __init__(self, users: Users, plan: PlannedClaim) -> None:
+        self.plan = plan
+        self.waiting_at = "its start"
         self._users = users
         self._client = users.installation.client
         self._rest = users.installation.rest
-        self._kind, self._key = story.plot.kind, story.key
+        self._kind, self._key = plan.lifecycle.kind, plan.key
         self._http = urllib3.PoolManager()
         self._uid = ""
 
-    def act(self) -> None:
+    def run(self) -> None:
         with suppress(_StoppedError):
-            for step, wait in zip(self.story.plot.steps, self.story.waits, strict=True):
+            for step, wait in zip(self.plan.lifecycle.steps, self.plan.waits, strict=True):
                 self._sleep(wait)
-                self._step = self.at = step
+                self._step = self.waiting_at = step
                 self._reason = str(uuid.uuid4())
                 self._until(getattr(self, step))
-            self.at = ""
+            self.waiting_at = ""
 
     def create(self) -> bool:
         try:
-            claim = self._client.create(self._kind, self.story.manifest())
+            claim = self._client.create(self._kind, self.plan.manifest())
         except ConflictError:  # the answer to an earlier try was lost
             claim = self._client.get(self._kind, self._key)
         self._uid = claim["metadata"]["uid"]
@@ -116,15 +118,15 @@ class _User:
         return not self._seen() and not self._client.find(self._kind, self._key)
 
     def reconcile(self) -> bool:
-        self._order("reconcile")
+        self._run_action("reconcile")
         return True
 
     def pause(self) -> bool:
-        self._order("pause")
+        self._run_action("pause")
         return meta.is_paused(self._client.get(self._kind, self._key))
 
     def resume(self) -> bool:
-        self._order("resume")
+        self._run_action("resume")
         return not meta.is_paused(self._client.get(self._kind, self._key))
 
     def console_delete(self) -> bool:
@@ -132,13 +134,13 @@ class _User:
         if claim and not meta.is_deleting(claim):
             self._post("delete", confirm=self._key.name)
             return False
-        self._users.receipts.append(Receipt("delete", self._uid, self._reason))
+        self._users.writes.append(ConsoleWrite("delete", self._uid, self._reason))
         return True
 
-    def _order(self, verb: str) -> None:
+    def _run_action(self, verb: str) -> None:
         """Starts an action, under a key that makes it safe to ask again, and waits for its end."""
         action = self._post(verb)["id"]
-        self._users.receipts.append(Receipt(verb, self._uid, self._reason))
+        self._users.writes.append(ConsoleWrite(verb, self._uid, self._reason))
         self._until(lambda: self._call("GET", f"actions/{action}")["state"] == "done")
         self._reason = str(uuid.uuid4())
 
@@ -173,9 +175,9 @@ class _User:
             try:
                 if is_taken():
                     return
-                self._sleep(_LOOK_EVERY)
+                self._sleep(_POLL_SECONDS)
             except (KubeError, NoAnswerError, urllib3.exceptions.HTTPError) as error:
-                self.at = f"{self._step}, which last failed with: {error}"
+                self.waiting_at = f"{self._step}, which last failed with: {error}"
                 self._sleep(2)
 
     def _sleep(self, seconds: float) -> None:

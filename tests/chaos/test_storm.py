@@ -3,8 +3,8 @@
 import psycopg
 import pytest
 
-from benchmarks.chaos import checks, installation, schedule, stories, storm
-from benchmarks.chaos.schedule import DISPATCHES, WORKERS, Card
+from benchmarks.chaos import checks, installation, schedule, storm, workload
+from benchmarks.chaos.schedule import DISPATCHERS, WORKERS, FaultSpec
 from reconcilers import POSTGRESQL_INSTANCE
 from reconcilers.resource.keys import CONFIG_MAP, Key
 from tests.support import eventually
@@ -12,16 +12,16 @@ from tests.support import eventually
 pytestmark = [pytest.mark.launches, pytest.mark.timeout(900)]
 
 SEED = 1
-PATIENCE = 300  # how soon it settles is for the full run to judge, on an idle machine
-DECK = [
-    Card("kill", "worker-1"),
-    Card("freeze", "worker-2", (16, 16)),
-    Card("kill", "mirror"),
-    Card("wipe", "redis", (0, 0)),
-    Card("kill", "postgres", (1, 1)),
-    Card("cut", "kube-apiserver", (1, 2)),
-    Card("stall", "managed-postgres", (1, 2)),
-    Card("throttle", "redis"),
+TIMEOUT = 300  # how soon it settles is for the full run to judge, on an idle machine
+FAULT_SPECS = [
+    FaultSpec("kill", "worker-1"),
+    FaultSpec("freeze", "worker-2", (16, 16)),
+    FaultSpec("kill", "mirror"),
+    FaultSpec("wipe", "redis", (0, 0)),
+    FaultSpec("kill", "postgres", (1, 1)),
+    FaultSpec("cut", "kube-apiserver", (1, 2)),
+    FaultSpec("stall", "managed-postgres", (1, 2)),
+    FaultSpec("throttle", "redis"),
 ]
 
 
@@ -33,30 +33,34 @@ def site():
 
 
 @pytest.fixture(scope="module")
-def calm(site):
-    return storm.rehearse(site, PATIENCE)
+def baseline(site):
+    return storm.run_baseline(site, TIMEOUT)
 
 
 @pytest.fixture(scope="module")
-def outcome(site, calm):
-    cast = stories.write(SEED, len(stories.PLOTS), seconds=4)
-    return storm.weather(site, calm, cast, schedule.deal(SEED, 5, DECK), PATIENCE)
+def outcome(site, baseline):
+    planned = workload.generate(SEED, len(workload.LIFECYCLES), seconds=4)
+    return storm.run_with_faults(
+        site, baseline, planned, schedule.generate(SEED, 5, FAULT_SPECS), TIMEOUT
+    )
 
 
-def test_claims_end_as_they_do_undisturbed(outcome, calm):
+def test_claims_end_as_they_do_undisturbed(outcome, baseline):
     assert {name: found for name, found in outcome.violations.items() if found} == {}
-    assert outcome.deaths == []
-    assert {each.verb for each in outcome.users.receipts} == {
+    assert outcome.exits == []
+    assert {each.verb for each in outcome.users.writes} == {
         *("reconcile", "pause", "resume", "delete")
     }
-    for plot in stories.PLOTS:
-        databases = [fact for fact in calm.facts(plot) if fact.startswith("database open=t")]
-        assert len(databases) == (plot.steps[-1] != "gone")
+    for lifecycle in workload.LIFECYCLES:
+        databases = [
+            fact for fact in baseline.facts(lifecycle) if fact.startswith("database open=t")
+        ]
+        assert len(databases) == (lifecycle.steps[-1] != "gone")
 
 
-def test_each_kind_of_damage_is_found(site, calm, outcome):
-    menders = (*WORKERS, "mirror")
-    site.supervisor.stop(*menders)
+def test_each_kind_of_damage_is_found(site, baseline, outcome):
+    repairing_roles = (*WORKERS, "mirror")
+    site.supervisor.stop(*repairing_roles)
     kept = site.read().credentials[Key("storm", "classic-kept-0")]["username"]
     with site.servers.managed.connect() as server:
         server.execute("CREATE ROLE stray")
@@ -67,8 +71,8 @@ def test_each_kind_of_damage_is_found(site, calm, outcome):
         console.execute("DELETE FROM audit_record WHERE verb = 'pause'")
     outcome.users.oids[f"role {kept}"].add(0)
 
-    found = storm.violations(site, calm, outcome.users)
-    site.start(*menders)
+    found = storm.violations(site, baseline, outcome.users)
+    site.start(*repairing_roles)
 
     for name, text in [
         ("Leaked or doubled", "role stray is left over"),
@@ -85,18 +89,18 @@ def test_each_kind_of_damage_is_found(site, calm, outcome):
 
 @pytest.mark.usefixtures("outcome")
 def test_without_the_queues_guard_a_key_is_seen_to_run_twice_at_once(site):
-    roles = (*WORKERS, *DISPATCHES)
+    roles = (*WORKERS, *DISPATCHERS)
     site.supervisor.stop(*roles)
-    site.start(WORKERS[0], DISPATCHES[0], without="exclusion")
-    cast = iter(stories.write(SEED, PATIENCE, seconds=0, namespace="default"))
+    site.start(WORKERS[0], DISPATCHERS[0], without="exclusion")
+    planned = iter(workload.generate(SEED, TIMEOUT, seconds=0, namespace="default"))
 
     def is_caught():
-        story = next(cast)
-        site.client.create(story.plot.kind, story.manifest())
-        return any("/default/" in line for line in checks.exclusion(site.journal.passes()))
+        claim = next(planned)
+        site.client.create(claim.lifecycle.kind, claim.manifest())
+        return any("/default/" in line for line in checks.exclusion(site.journal.reconciles()))
 
     try:
-        eventually(is_caught, PATIENCE / 2, interval=1)
+        eventually(is_caught, TIMEOUT / 2, interval=1)
     finally:
-        site.supervisor.stop(WORKERS[0], DISPATCHES[0])
+        site.supervisor.stop(WORKERS[0], DISPATCHERS[0])
         site.start(*roles)

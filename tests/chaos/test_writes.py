@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from benchmarks.chaos.writes import stage, trials
+from benchmarks.chaos.writes import harness, trials
 from benchmarks.chaos.writes.faults import Fault
 from benchmarks.chaos.writes.guards import GUARDS
 from benchmarks.chaos.writes.scenarios import SCENARIOS
@@ -14,29 +14,29 @@ pytestmark = pytest.mark.launches
 
 @pytest.fixture(scope="module")
 def plane():
-    with stage.plane() as plane:
+    with harness.control_plane() as plane:
         yield plane
 
 
 def test_a_fault_at_a_write_changes_nothing_in_the_end(plane):
-    baselines = [trials.undisturbed(plane, SCENARIOS[name]) for name in ("classic", "composed")]
+    baselines = [trials.run_baseline(plane, SCENARIOS[name]) for name in ("classic", "composed")]
 
-    tally = trials.disturb(plane, baselines, choose=trials.some(2, seed=1))
+    results = trials.run_with_faults(plane, baselines, choose=trials.sample(2, seed=1))
 
-    assert tally.failures == []
-    assert tally.tried.keys() == {"classic claim", "managed", "composite", "composite's claim"}
-    assert tally.tried.total() == 28
+    assert results.failures == []
+    assert results.tried.keys() == {"classic claim", "managed", "composite", "composite's claim"}
+    assert results.tried.total() == 28
 
 
 def test_a_database_whose_create_is_interrupted_is_still_marked_and_reported_as_created(plane):
-    baseline = trials.undisturbed(plane, SCENARIOS["database"])
+    baseline = trials.run_baseline(plane, SCENARIOS["database"])
 
     def creating(writes):
         return [write for write in writes if write.what.startswith("CREATE DATABASE")]
 
-    tally = trials.disturb(plane, [baseline], [Fault.AFTER, Fault.LOST], creating)
+    results = trials.run_with_faults(plane, [baseline], [Fault.AFTER, Fault.LOST], creating)
 
-    assert (tally.failures, tally.tried.total()) == ([], 2)
+    assert (results.failures, results.tried.total()) == ([], 2)
 
 
 @pytest.mark.parametrize(
@@ -44,9 +44,9 @@ def test_a_database_whose_create_is_interrupted_is_still_marked_and_reported_as_
     [
         ("a resource's derived name", "'DatabaseInstance'.*'DatabaseInstance'"),
         ("the transaction that marks a role", "never settles.*was not made for this resource"),
-        ("children's names known in advance", "'Role'.*'Role'"),
+        ("composed resources' names known in advance", "'Role'.*'Role'"),
     ],
 )
 def test_the_check_fails_without_a_guard(plane, guard, finding):
-    [failure] = GUARDS[guard].missed(plane)
+    [failure] = GUARDS[guard].failures_without(plane)
     assert re.search(finding, failure), failure

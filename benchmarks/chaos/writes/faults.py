@@ -1,4 +1,4 @@
-"""Seeing each write of a pass, to the cluster or to PostgreSQL, and failing at one of them."""
+"""Intercepts each write of a reconcile, to the cluster or to PostgreSQL, and fails at one."""
 
 import re
 from collections import Counter
@@ -31,7 +31,7 @@ class Killed(BaseException):
 
 
 class _ReplyLostError(Exception):
-    """Each tap turns this into the error that its library gives for a cut connection."""
+    """Each interceptor turns this into the error that its library gives for a cut connection."""
 
 
 class Fault(StrEnum):
@@ -42,7 +42,7 @@ class Fault(StrEnum):
 
 
 class Write(NamedTuple):
-    """The same in every run, as `what` holds no generated name."""
+    """One write. It is the same in every run, as `what` holds no generated name."""
 
     phase: str
     kind: str
@@ -54,8 +54,8 @@ class Write(NamedTuple):
 
 
 @dataclass
-class Saboteur:
-    """Notes the writes of one life, and strikes once at each of its targets."""
+class Injector:
+    """Records the writes of one create and delete, and fails once at each of its targets."""
 
     fault: Fault
     targets: set[Write]
@@ -63,14 +63,14 @@ class Saboteur:
     _counts: Counter[tuple[str, str, str]] = field(default_factory=Counter)
 
     def hook(self, phase: str, kind: str, describe: Callable[[str], str]) -> Hook:
-        """For one pass."""
+        """The hook for one reconcile."""
         is_dead = False
 
         def on_write(when: When, text: str) -> None:
             nonlocal is_dead
             if is_dead:
                 raise Killed
-            # No pass reads an event, so a crash at one is a crash after the write before it.
+            # No reconcile reads an event, so a crash at one is a crash after the write before it.
             if "/events" in text:
                 if (when, self.fault) == ("after", Fault.LOST):
                     raise _ReplyLostError
@@ -88,7 +88,7 @@ class Saboteur:
         return on_write
 
 
-class _Tapped:
+class _HookedTransport:
     def __init__(self, transport: Transport, hook: Hook) -> None:
         self._transport, self._hook = transport, hook
 
@@ -105,14 +105,14 @@ class _Tapped:
             raise UnreachableError("the connection was cut") from None
 
 
-def tapped(client: Client, hook: Hook) -> Client:
-    """A client on the same, real connections."""
-    return replace(client, transport=cast(Transport, _Tapped(client.transport, hook)))
+def intercepted(client: Client, hook: Hook) -> Client:
+    """A client on the same, real connections, which tells `hook` of each write."""
+    return replace(client, transport=cast(Transport, _HookedTransport(client.transport, hook)))
 
 
 @contextmanager
-def hearing_statements(hook: Hook) -> Iterator[None]:
-    """Those of this thread and of its providers' threads, within `tapping_postgres`."""
+def reporting_statements(hook: Hook) -> Iterator[None]:
+    """Tells `hook` of this thread's SQL, and its providers'. Needs `intercepting_postgres`."""
     token = _statement_hook.set(hook)
     try:
         yield
@@ -121,7 +121,7 @@ def hearing_statements(hook: Hook) -> Iterator[None]:
 
 
 @contextmanager
-def tapping_postgres() -> Iterator[None]:
+def intercepting_postgres() -> Iterator[None]:
     real_execute, real_transaction = psycopg.Connection.execute, Server.transaction
 
     def execute(session: psycopg.Connection, query: Any, *values: Any, **options: Any) -> Any:
@@ -137,8 +137,8 @@ def tapping_postgres() -> Iterator[None]:
         with _cutting(server._session):
             with real_transaction(server):
                 yield
-                _tell("before", "COMMIT")
-            _tell("after", "COMMIT")
+                _call_hook("before", "COMMIT")
+            _call_hook("after", "COMMIT")
 
     with (
         mock.patch.object(psycopg.Connection, "execute", execute),
@@ -147,14 +147,14 @@ def tapping_postgres() -> Iterator[None]:
         yield
 
 
-def _tell(when: When, text: str) -> None:
+def _call_hook(when: When, text: str) -> None:
     if hook := _statement_hook.get(None):
         hook(when, text)
 
 
 @contextmanager
 def _statement(session: psycopg.Connection, text: str) -> Iterator[None]:
-    with _cutting(session), _around(_tell, text):
+    with _cutting(session), _around(_call_hook, text):
         yield
 
 

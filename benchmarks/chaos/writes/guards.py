@@ -1,4 +1,4 @@
-"""One guard of each loop, taken out to show that the check can fail."""
+"""One guard of each reconciler, taken out to show that the check can fail."""
 
 import uuid
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from unittest import mock
 from benchmarks.chaos import guards
 from benchmarks.chaos.writes import trials
 from benchmarks.chaos.writes.faults import Fault
+from benchmarks.chaos.writes.harness import ControlPlane
 from benchmarks.chaos.writes.scenarios import SCENARIOS
-from benchmarks.chaos.writes.stage import Plane
 from reconcilers.composition.composite import children
 from reconcilers.composition.composite.applier import ComposedResourceApplier
 from reconcilers.composition.rendering.render import Rendering
@@ -24,13 +24,13 @@ class Guard:
     write: str
     """Part of the write after which a crash needs this guard."""
 
-    def missed(self, plane: Plane) -> list[str]:
-        """What goes wrong without it. A run with no fault must still be right."""
+    def failures_without(self, plane: ControlPlane) -> list[str]:
+        """What goes wrong without the guard. A run with no fault must still be right."""
         self.remove()
         try:
-            baseline = trials.undisturbed(plane, SCENARIOS[self.scenario])
+            baseline = trials.run_baseline(plane, SCENARIOS[self.scenario])
             write = next(write for write in baseline.writes if self.write in write.what)
-            return trials.disturb(
+            return trials.run_with_faults(
                 plane, [baseline], [Fault.AFTER], lambda writes: [w for w in writes if w == write]
             ).failures
         finally:
@@ -41,8 +41,8 @@ def _transaction() -> None:
     mock.patch.object(Server, "transaction", return_value=nullcontext()).start()
 
 
-def _known_children() -> None:
-    """Two guards, as either is enough: a child's name is derived, and is saved before its use."""
+def _names_known_in_advance() -> None:
+    """Removes both guards, as either is enough: a name is derived, and is saved before its use."""
     sync = ComposedResourceApplier.sync
 
     def saving_last(applier: ComposedResourceApplier, rendering: Rendering) -> None:
@@ -62,5 +62,7 @@ GUARDS = {
         guards.GUARDS["stable-names"], "classic", "/databaseinstances"
     ),
     "the transaction that marks a role": Guard(_transaction, "classic", "CREATE ROLE"),
-    "children's names known in advance": Guard(_known_children, "composed", "/roles/"),
+    "composed resources' names known in advance": Guard(
+        _names_known_in_advance, "composed", "/roles/"
+    ),
 }

@@ -16,14 +16,14 @@ _SECRET = {"writeConnectionSecretToRef": {"name": TAG}}
 @dataclass(frozen=True)
 class Scenario:
     manifest: Object
-    loops: Mapping[str, str]
-    """The kinds whose writes fail, each with the loop that it is counted under."""
+    reconcilers: Mapping[str, str]
+    """The kinds whose writes fail, each with the reconciler that it is counted under."""
     others: Sequence[str] = ()
     """The plural names and groups of further kinds that take part."""
     given: Sequence[Object] = ()
-    """There before it, and still there afterwards."""
+    """Objects that exist before the scenario, and afterwards."""
     undo: str = ""
-    """SQL for what its deletion is documented to leave."""
+    """SQL that removes what the deletion is documented to leave."""
 
 
 def _manifest(api_version: str, kind: str, name: str = TAG, /, **spec: object) -> Object:

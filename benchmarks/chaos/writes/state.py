@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 import psycopg
 
+from benchmarks.chaos.endstate import sign_in_failure
 from benchmarks.chaos.writes.scenarios import TAG
 from reconcilers.managed import secrets
 from reconcilers.resource import meta
@@ -52,7 +53,8 @@ _INSIDE = """
 """
 
 
-def general(text: str, tag: str) -> str:
+def normalized(text: str, tag: str) -> str:
+    """The text without the names, times and hashes that differ from run to run."""
     return _GENERATED.sub("*", text.replace(tag, TAG))
 
 
@@ -64,7 +66,8 @@ def of_objects(objects: Iterable[Object]) -> Iterator[str]:
         if SECRET.matches(obj):
             data = secrets.decode(obj)
             if "password" in data:
-                data["password"] = _try_password(data)
+                why = sign_in_failure(data)
+                data["password"] = f"{REFUSED}: {why}" if why else "signs in"
             obj = obj | {"data": data}
         yield from _leaves(name, obj)
 
@@ -88,18 +91,3 @@ def _leaves(path: str, value: Any) -> Iterator[str]:
             yield from _leaves(f"{path}[{place}]", item)
     else:
         yield f"{path} = {orjson.dumps(value).decode()}"
-
-
-def _try_password(secret: dict[str, str]) -> str:
-    try:
-        psycopg.connect(
-            host=secret["endpoint"],
-            port=secret["port"],
-            user=secret["username"],
-            password=secret["password"],
-            dbname=secret.get("database", "postgres"),
-            connect_timeout=10,
-        ).close()
-    except (psycopg.OperationalError, KeyError) as error:
-        return f"{REFUSED}: {error}"
-    return "signs in"

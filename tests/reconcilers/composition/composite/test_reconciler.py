@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from benchmarks.chaos.writes.faults import Killed, tapped
+from benchmarks.chaos.writes.faults import Killed, intercepted
 from reconcilers.composition import functions
 from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE
 from reconcilers.composition.rendering.messages import (
@@ -144,7 +144,7 @@ def detail(name, value):
 
 def writes_of(plane, kinds, obj):
     writes = []
-    kinds.settle(obj, tapped(plane.client, lambda when, write: writes.append((when, write))))
+    kinds.settle(obj, intercepted(plane.client, lambda when, write: writes.append((when, write))))
     return [write for when, write in writes if when == "before"]
 
 
@@ -157,7 +157,7 @@ def was_killed(plane, kinds, obj, moment):
             raise Killed
 
     try:
-        kinds.settle(obj, tapped(plane.client, kill))
+        kinds.settle(obj, intercepted(plane.client, kill))
     except Killed:
         return True
     return False
@@ -644,7 +644,7 @@ def test_of_two_claims_that_race_for_one_name_the_second_loses(plane, sheds, she
             sheds.run(quick)
 
     with pytest.raises(ConflictError):
-        sheds.run(slow, tapped(plane.client, overtake))
+        sheds.run(slow, intercepted(plane.client, overtake))
 
     assert sheds.composite_of(quick)["spec"]["claimRef"]["name"] == quick["metadata"]["name"]
 

@@ -1,4 +1,4 @@
-"""The real loops and providers on the real servers, one pass at a time, so that runs repeat."""
+"""Runs the real reconcilers on the real servers, one reconcile at a time, so that runs repeat."""
 
 import time
 from collections import Counter
@@ -13,7 +13,7 @@ from structlog.testing import capture_logs
 
 from benchmarks import rig
 from benchmarks.chaos.writes import faults, state
-from benchmarks.chaos.writes.faults import Fault, Killed, Saboteur
+from benchmarks.chaos.writes.faults import Fault, Injector, Killed
 from benchmarks.chaos.writes.scenarios import TAG, Scenario
 from reconcilers.composition.kinds import COMPOSITION, XRD
 from reconcilers.kube.client import Client, Query
@@ -41,12 +41,12 @@ _BY_PRODUCTS = [
 ]
 
 
-class WrongError(Exception):
-    """The loops never settle, or settle in the wrong state."""
+class WrongStateError(Exception):
+    """The reconcilers never settle, or settle in the wrong state."""
 
 
 @dataclass(frozen=True)
-class Plane:
+class ControlPlane:
     client: Client
     postgres: Postgres
     root: psycopg.Connection
@@ -54,9 +54,9 @@ class Plane:
 
 
 @contextmanager
-def plane() -> Iterator[Plane]:
+def control_plane() -> Iterator[ControlPlane]:
     """A sandbox with the demo's defaults and XRD, and with no role running."""
-    with rig.running() as running, capture_logs(), faults.tapping_postgres():
+    with rig.running() as running, capture_logs(), faults.intercepting_postgres():
         client, postgres = running.client, running.servers.managed
         running.install(_PLUG_INS)
         controllers = {each.name: each for each in plugins.load(_PLUG_INS).controllers}
@@ -72,20 +72,20 @@ def plane() -> Iterator[Plane]:
             samples.set_up(
                 client, _PLUG_INS, host=HOST, port=postgres.port, username=ADMIN, password=password
             )
-            yield Plane(client, postgres, root, controllers)
+            yield ControlPlane(client, postgres, root, controllers)
 
 
 def _define_application(client: Client, controllers: dict[str, Controller]) -> list[Controller]:
     samples.define_application(client)
     [composition], [xrd] = client.items(Query(COMPOSITION)), client.items(Query(XRD))
-    # A role, and the database that it owns. The other children's kinds have scenarios of their own.
+    # A role, and the database that it owns. The other composed kinds have scenarios of their own.
     del composition["spec"]["pipeline"][0]["input"]["resources"][2:]
     client.update(COMPOSITION, composition)
     _run(controllers[COMPOSITION.name], client, Key.of(composition))
-    establishing = controllers[XRD.name]
-    eventually(lambda: not isinstance(_run(establishing, client, Key.of(xrd)), Retry))
-    assert establishing.spawns
-    return list(establishing.spawns(client.get(XRD, Key.of(xrd))))
+    xrd_controller = controllers[XRD.name]
+    eventually(lambda: not isinstance(_run(xrd_controller, client, Key.of(xrd)), Retry))
+    assert xrd_controller.spawns
+    return list(xrd_controller.spawns(client.get(XRD, Key.of(xrd))))
 
 
 def _run(controller: Controller, client: Client, key: Key) -> Outcome:
@@ -102,11 +102,11 @@ def _kind_of(obj: Object) -> Kind:
     return crds.kind_of(obj["apiVersion"], obj["kind"], namespaced="namespace" in obj["metadata"])
 
 
-def _news(obj: Object, family: list[Object], saboteur: Saboteur) -> Hashable:
+def _fingerprint(obj: Object, related: list[Object], injector: Injector) -> Hashable:
     """Changes when the object's own spec does and, for a claim or composite, when anything does."""
     own = obj["metadata"]["generation"], meta.is_deleting(obj) and tuple(meta.finalizers(obj))
     has_others = obj["spec"].keys() & {"resourceRef", "resourceRefs"}
-    return (own, len(family), len(saboteur.writes)) if has_others else own
+    return (own, len(related), len(injector.writes)) if has_others else own
 
 
 def _is_collected(objects: list[Object]) -> bool:
@@ -122,10 +122,10 @@ def _is_collected(objects: list[Object]) -> bool:
     return waiting <= set(owners.values()) and all(map(meta.is_deleting, doomed))
 
 
-class Stage:
+class ScenarioRunner:
     """One scenario under names of its own, to be created and deleted again and again."""
 
-    def __init__(self, plane: Plane, scenario: Scenario) -> None:
+    def __init__(self, plane: ControlPlane, scenario: Scenario) -> None:
         self._plane, self._client = plane, plane.client
         self._tag = tag = unique("run").replace("-", "")
         text = orjson.dumps([scenario.manifest, *scenario.given]).replace(
@@ -139,20 +139,20 @@ class Stage:
         self._client.create(NAMESPACE, {"metadata": {"name": tag}})
         for obj in given:
             self._client.create(_kind_of(obj), obj)
-        self._settle(self._given, CREATE, Saboteur(Fault.AFTER, set()))
+        self._settle(self._given, CREATE, Injector(Fault.AFTER, set()))
 
-    def create(self, saboteur: Saboteur) -> None:
+    def create(self, injector: Injector) -> None:
         self._client.create(self._kinds[0], self._manifest)
-        self._settle(self._kinds, CREATE, saboteur)
+        self._settle(self._kinds, CREATE, injector)
 
-    def delete(self, saboteur: Saboteur) -> None:
+    def delete(self, injector: Injector) -> None:
         self._client.delete(self._kinds[0], Key.of(self._manifest))
-        self._settle(self._kinds, DELETE, saboteur)
+        self._settle(self._kinds, DELETE, injector)
         if self._undo:
             self._plane.root.execute(self._undo)
 
     def state(self) -> Counter[str]:
-        """Read from the servers, with no regard to what the loops were seen to write."""
+        """Read from the servers, with no regard to what the reconcilers were seen to write."""
         plane, tag = self._plane, self._tag
         objects = self._list([*self._kinds, *self._given, *_BY_PRODUCTS])
         objects.append(self._client.get(NAMESPACE, Key("", tag)))
@@ -160,35 +160,42 @@ class Stage:
             *state.of_objects(objects),
             *state.of_server(plane.postgres, plane.root, tag, self._inside),
         ]
-        return Counter(state.general(line, tag) for line in lines)
+        return Counter(state.normalized(line, tag) for line in lines)
 
     def is_ready(self) -> bool:
         return all(conditions.is_true(obj, conditions.READY) for obj in self._list(self._kinds))
 
-    def _settle(self, kinds: list[Kind], phase: str, saboteur: Saboteur) -> None:
-        """A pass runs again only if it asked to, or if a watch could have woken it. So no poll
-        can cover for one that gave up."""
-        rested: dict[str, Hashable] = {}
+    def _settle(self, kinds: list[Kind], phase: str, injector: Injector) -> None:
+        """Reconciles until nothing is left to do.
+
+        An object is reconciled again only if it asked to be, or if a watch could have woken it. So
+        no poll can cover for a reconcile that gave up.
+        """
+        handled: dict[str, Hashable] = {}
         for _ in range(_ROUNDS):
             objects, is_quiet = self._once_collected(kinds), True
             for kind, obj in ((k, o) for k in kinds for o in objects if k.matches(o)):
                 uid = obj["metadata"]["uid"]
-                if rested.get(uid) == _news(obj, objects, saboteur):
+                if handled.get(uid) == _fingerprint(obj, objects, injector):
                     continue
-                is_quiet, targets = False, len(saboteur.targets)
-                outcome = self._pass(kind, Key.of(obj), phase, saboteur)
-                rested[uid] = None if isinstance(outcome, Retry) else _news(obj, objects, saboteur)
-                if saboteur.fault is Fault.ABANDONED and len(saboteur.targets) < targets:
+                is_quiet, targets = False, len(injector.targets)
+                outcome = self._reconcile(kind, Key.of(obj), phase, injector)
+                is_done = not isinstance(outcome, Retry)
+                handled[uid] = _fingerprint(obj, objects, injector) if is_done else None
+                if injector.fault is Fault.ABANDONED and len(injector.targets) < targets:
                     return
             if is_quiet:
                 return
-        said = [(o["kind"], conditions.find(o, conditions.SYNCED).get("message")) for o in objects]
-        raise WrongError(f"the {phase} never settles: {said}")
+        errors = [
+            (o["kind"], conditions.find(o, conditions.SYNCED).get("message")) for o in objects
+        ]
+        raise WrongStateError(f"the {phase} never settles: {errors}")
 
-    def _pass(self, kind: Kind, key: Key, phase: str, saboteur: Saboteur) -> Outcome:
-        hook = saboteur.hook(phase, kind.kind, partial(state.general, tag=self._tag))
-        with faults.hearing_statements(hook):
-            return _run(self._plane.controllers[kind.name], faults.tapped(self._client, hook), key)
+    def _reconcile(self, kind: Kind, key: Key, phase: str, injector: Injector) -> Outcome:
+        hook = injector.hook(phase, kind.kind, partial(state.normalized, tag=self._tag))
+        with faults.reporting_statements(hook):
+            client = faults.intercepted(self._client, hook)
+            return _run(self._plane.controllers[kind.name], client, key)
 
     def _once_collected(self, kinds: list[Kind]) -> list[Object]:
         objects = self._list(kinds)

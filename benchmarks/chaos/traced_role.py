@@ -1,4 +1,4 @@
-"""`python -m benchmarks.chaos.witness ROLE`: the role as it ships, with a tracer added."""
+"""`python -m benchmarks.chaos.traced_role ROLE`: the role as it ships, with a tracer added."""
 
 import os
 from pathlib import Path
