@@ -1,6 +1,7 @@
 """The loops for composites and claims, one pass at a time, against the real API server."""
 
 import itertools
+from contextlib import suppress
 
 import pytest
 
@@ -599,6 +600,29 @@ def test_a_pause_stops_even_deletion_and_a_request_is_echoed(plane, sheds, shed,
 
     assert annotate(claim, meta.PAUSED, None) is None
     assert annotate(composite, meta.PAUSED, None) is None
+
+
+@pytest.mark.parametrize("dies", [False, True])
+def test_a_claim_that_vanishes_takes_its_new_composite_along_unless_the_worker_dies(
+    plane, sheds, shed, dies
+):
+    """The second case is the limit that docs/control-plane/safety.md states."""
+    wanted = instance(sheds.composite)
+    claim = shed(resourceRef=pointer(wanted))
+
+    def overtake(when, write):
+        if when == "after" and write.startswith("PATCH") and "/xsheds/" in write:
+            plane.patch(claim, {"metadata": {"finalizers": None}})
+            plane.delete(claim)
+            if dies:
+                raise Killed
+
+    with suppress(Killed):
+        sheds.run(claim, intercepted(plane.client, overtake))
+    sheds.run(claim)
+
+    assert plane.find(claim) is None
+    assert bool(plane.find(wanted)) == dies
 
 
 # What is somebody else's
