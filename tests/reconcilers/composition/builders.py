@@ -1,4 +1,4 @@
-"""Small composites for the tests of the two loops, and a way to run their passes by hand."""
+"""Small composites for the tests of the two reconcilers, and a way to run them by hand."""
 
 import time
 
@@ -61,7 +61,7 @@ def maps_in(plane, namespace):
     """By the names that the Composition gives them."""
     found = plane.client.items(Query(CONFIG_MAP, namespace, labels="crossplane.io/composite"))
     named = [(meta.annotations(m)["crossplane.io/composition-resource-name"], m) for m in found]
-    assert len(dict(named)) == len(named), "a child was made twice"
+    assert len(dict(named)) == len(named), "a composed resource was made twice"
     return dict(named)
 
 
@@ -77,7 +77,7 @@ def notes_on(plane, obj):
 
 
 class ByHand:
-    """An XRD's kinds without the XRD, so that no pass runs unless a test asks for it."""
+    """An XRD's kinds without the XRD, so that no reconcile runs unless a test asks for it."""
 
     def __init__(self, plane, xrd):
         self.plane = plane
@@ -91,9 +91,9 @@ class ByHand:
         return ByHand(self.plane, xrd | {"spec": xrd["spec"] | spec})
 
     def run(self, obj, client=None):
-        """One pass, and its outcome."""
-        loop = composites if self.composite.matches(obj) else reconciler
-        controller = loop.controller(self.definition)
+        """One reconcile, and its outcome."""
+        module = composites if self.composite.matches(obj) else reconciler
+        controller = module.controller(self.definition)
         client, end = client or self.plane.client, time.monotonic() + 60
         events = Recorder(client, controller.name)
         return controller.reconcile(ReconcileContext(Key.of(obj), client, events, lambda: end))

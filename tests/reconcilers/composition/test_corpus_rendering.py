@@ -26,7 +26,7 @@ REFUSED = {
     "e2e-v1/environment/multipleModeMaxMatch1/setup/composition.yaml": "spec.environment",
     "function-patch-and-transform/multistep/composition.yaml": "function-go-templating",
 }
-# What these composites learn from their first children, and their later children require.
+# What these composites learn from their first composed resources, and later ones require.
 LATER_STATUS = {
     "XCluster": {"subnetIds": ["subnet-1", "subnet-2"], "securityGroupIds": ["sg-1"]},
     "XEKS": {
@@ -156,7 +156,7 @@ def test_what_cannot_be_rendered_here_is_refused_by_name(projects, path, cause):
 
 @pytest.fixture
 def provider_kinds(corpus, cluster, renderings):
-    """Installs those of the corpus's CRDs that some child needs."""
+    """Installs those of the corpus's CRDs that some composed resource needs."""
     children = [child.object for each in renderings.values() for child in each.children.values()]
     needed = {(group_of(child["apiVersion"]), child["kind"]) for child in children}
     crds = [
@@ -178,7 +178,7 @@ def provider_kinds(corpus, cluster, renderings):
     eventually(gone)
 
 
-def test_the_api_server_accepts_the_children(cluster, renderings, provider_kinds):
+def test_the_api_server_accepts_the_composed_resources(cluster, renderings, provider_kinds):
     accepted, refused = Counter(), {}
     for path, rendering in renderings.items():
         for name, child in rendering.children.items():
@@ -218,7 +218,7 @@ def network(corpus, projects):
 
 
 def paired(children, live):
-    """For each child, the one live resource that has every label and spec field that it sets."""
+    """For each composed resource, the live one that has every label and spec field that it sets."""
     pairs = {}
     for name, child in children.items():
         agreeing = [obj for obj in live if content(child.object) <= content(obj)]

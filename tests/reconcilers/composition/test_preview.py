@@ -370,7 +370,7 @@ def test_pinned_and_failing_xrs_are_told_apart_from_the_rest(console):
 
 
 @pytest.mark.parametrize("native", [False, True])
-def test_a_child_that_waits_for_a_status_leaves_the_preview_incomplete(console, native):
+def test_a_composed_resource_that_waits_for_a_status_leaves_the_preview_incomplete(console, native):
     needed = copying("status.id", "spec.forProvider.id") | {"policy": {"fromFieldPath": "Required"}}
     waiting = composition("XSite", disk("logs"), disk("copy", needed), native=native)
 

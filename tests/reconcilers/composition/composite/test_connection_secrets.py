@@ -1,4 +1,4 @@
-"""A child's connection Secret reaches the composite by watch."""
+"""A composed resource's connection Secret reaches the composite by watch."""
 
 import pytest
 
@@ -23,7 +23,7 @@ from xplane_admin.testing.cluster import unique
 
 
 @pytest.mark.parametrize("api", ["v1", "v2"])
-def test_a_change_to_only_a_childs_secret_wakes_the_composite(plane, request, api):
+def test_a_change_to_only_a_composed_resource_s_secret_wakes_the_composite(plane, request, api):
     definition = xrd(f"{unique('secrets')}.example.org", "Safe", api=api)
     safes, home = ByHand(plane, definition), plane.cluster.namespace()
     ownership.install(plane.client, safes.crds)
@@ -44,7 +44,7 @@ def test_a_change_to_only_a_childs_secret_wakes_the_composite(plane, request, ap
     request.addfinalizer(lambda: engine.stop(controller.name))
 
     def wakes_after(kind, key):
-        """Whether a change has been seen to wake it, as a child's does: after `gather`."""
+        """Whether a change has been seen to wake it, as a resource's does: after `gather`."""
         plane.client.patch(kind, key, {"metadata": {"annotations": {"change": unique("n")}}})
         return (Key.of(safe), controller.gather) in {
             (item.key, add.delay) for item, add in engine.take(10).items()

@@ -73,7 +73,7 @@ def house(plane, estate, cluster):
 
 
 def below(plane, obj):
-    """A claim's composite, or a composite's children."""
+    """A claim's composite, or a composite's composed resources."""
     spec = plane.find(obj)["spec"]
     listed = [spec["resourceRef"]] if "resourceRef" in spec else []
     listed += spec.get("crossplane", spec).get("resourceRefs") or []
@@ -120,7 +120,7 @@ def test_changes_travel_down_and_up_a_nested_tree_and_then_it_rests(plane, house
     eventually(one_request_is_all_that_is_written)
 
 
-def test_a_deleted_child_or_composite_comes_back(plane, house):
+def test_a_deleted_composed_resource_or_composite_comes_back(plane, house):
     claim, lamp = house()
     for obj in lamp, *below(plane, claim):
         plane.delete(obj)

@@ -1,4 +1,4 @@
-"""The loops for composites and claims, one pass at a time, against the real API server."""
+"""The reconcilers of composites and claims, one reconcile at a time, on the real API server."""
 
 import itertools
 from contextlib import suppress
@@ -150,7 +150,7 @@ def writes_of(plane, kinds, obj):
 
 
 def was_killed(plane, kinds, obj, moment):
-    """Whether the passes came as far as that moment. There is one before and after each write."""
+    """Whether the reconciles reached that moment. There is one before and after each write."""
     moments = itertools.count()
 
     def kill(when, path):
@@ -195,7 +195,7 @@ def test_no_crash_of_a_new_claim_leaks_or_doubles_anything(plane, sheds, cluster
     assert moment > 24
 
 
-def test_no_crash_while_children_are_replaced_leaks_one(plane, huts, cluster):
+def test_no_crash_while_composed_resources_are_replaced_leaks_one(plane, huts, cluster):
     old, new, last = (
         compose(plane, huts.composite, *(template(name, config_map("")) for name in names))
         for names in ("abc", "cde", "f")
@@ -328,7 +328,7 @@ def test_native_mode_passes_over_fields_that_a_schema_lacks(plane, kennels):
 # Failures
 
 
-def test_a_template_that_fails_keeps_its_child(plane, sheds, shed, home):
+def test_a_template_that_fails_keeps_its_composed_resource(plane, sheds, shed, home):
     by_size = down("spec.size", "data.size", transforms=[{"type": "map", "map": {"s": "1"}}])
     parts = template("door", config_map(home), by_size), template("roof", config_map(home))
     claim = sheds.settle(shed(*parts, size="s"))
@@ -344,7 +344,7 @@ def test_a_template_that_fails_keeps_its_child(plane, sheds, shed, home):
 
 
 @pytest.mark.parametrize("wrong", [{"data": {"no spaces": ""}}, {"data": {"n": 1}}, {"odd": 1}])
-def test_an_invalid_child_does_not_stop_the_rest(plane, huts, hut, home, wrong):
+def test_an_invalid_composed_resource_does_not_stop_the_rest(plane, huts, hut, home, wrong):
     obj = hut(template("bad", config_map("") | wrong), template("good", config_map("")))
 
     assert huts.run(obj) == Retry()
@@ -370,7 +370,7 @@ def test_a_kind_that_is_not_served_is_named_and_nothing_is_deleted(plane, huts, 
     assert maps_in(plane, home).keys() == {"roof"}
 
 
-def test_a_child_may_come_before_the_namespace_that_it_needs(plane, sheds, shed):
+def test_a_composed_resource_may_come_before_the_namespace_that_it_needs(plane, sheds, shed):
     yard = unique("yard")
     namespace = {"apiVersion": "v1", "kind": "Namespace"}
     last = template("yard", namespace, down("spec.yard", "metadata.name"))
@@ -381,7 +381,7 @@ def test_a_child_may_come_before_the_namespace_that_it_needs(plane, sheds, shed)
     assert maps_in(plane, yard).keys() == {"door"}
 
 
-def test_a_child_in_use_stays_on_record_until_it_can_be_deleted(plane, huts, hut, home):
+def test_a_composed_resource_in_use_stays_on_record_until_it_can_be_deleted(plane, huts, hut, home):
     obj = huts.settle(hut(template("door", config_map(""))))
     door = maps_in(plane, home)["door"]
     of = {"apiVersion": "v1", "kind": "ConfigMap", "resourceRef": {"name": Key.of(door).name}}
@@ -435,7 +435,7 @@ def test_what_a_pipeline_says_reaches_composite_and_claim_once(plane, sheds, hom
     assert writes_of(plane, sheds, claim) == []
 
 
-def test_a_fatal_result_changes_no_child(plane, huts, hut, home, scripted):
+def test_a_fatal_result_changes_no_composed_resource(plane, huts, hut, home, scripted):
     painted, swept = (CustomCondition(type, "True", "Done") for type in ("Painted", "Swept"))
     door = {"door": Resource(config_map(""), ready=True)}
     scripted.response = Response(State(resources=door), conditions=[painted, swept])
@@ -713,7 +713,7 @@ def test_a_name_that_is_taken_is_adopted_only_if_nothing_holds_it(plane, huts, h
     assert [plane.find(each) for each in others] == others
 
 
-def test_children_restored_without_owners_are_taken_back(plane, huts, hut, home):
+def test_composed_resources_restored_without_owners_are_taken_back(plane, huts, hut, home):
     obj = huts.settle(hut(template("door", config_map(""))))
     door = plane.patch(maps_in(plane, home)["door"], {"metadata": {"ownerReferences": None}})
     plane.delete(obj)
@@ -768,8 +768,8 @@ def test_a_composite_that_was_made_without_a_claim_goes_only_to_the_claim_that_i
     assert not meta.is_deleting(plane.find(free))
 
 
-def test_a_claim_cannot_ask_its_children_to_adopt(plane, sheds, shed):
-    """Many Compositions copy all annotations to a cluster-scoped child, which can name anything."""
+def test_a_claim_cannot_ask_its_composed_resources_to_adopt(plane, sheds, shed):
+    """Many Compositions copy all annotations to a cluster-scoped resource, with any name."""
     bound, new = sheds.settle(shed()), shed()
     for claim in (bound, new):
         plane.patch(claim, {"metadata": {"annotations": {meta.ADOPT: "true"}}})
@@ -789,7 +789,7 @@ def test_a_bound_composite_that_loses_its_claim_ref_goes_back_to_its_own_claim(p
     assert plane.find(composite)["spec"]["claimRef"] == composite["spec"]["claimRef"]
 
 
-def test_a_claim_cannot_take_a_composite_by_giving_its_name_to_a_child(
+def test_a_claim_cannot_take_a_composite_by_giving_its_name_to_a_composed_resource(
     plane, sheds, kennels, shed, home
 ):
     free = plane.apply(instance(kennels.composite, colour="theirs"))

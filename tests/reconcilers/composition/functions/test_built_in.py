@@ -113,7 +113,7 @@ def test_auto_ready_reads_each_kinds_status(type, spec, unready, ready):
     assert (is_ready(unready), is_ready(ready)) == (None, True)
 
 
-def test_auto_ready_leaves_an_earlier_verdict_and_an_absent_child():
+def test_auto_ready_leaves_an_earlier_verdict_and_an_absent_composed_resource():
     def make(request):
         request.desired.resources = {"no": Resource(thing(), ready=False), "new": Resource(thing())}
         return request.response()

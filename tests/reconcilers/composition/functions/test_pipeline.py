@@ -82,7 +82,7 @@ def test_functions_set_their_own_conditions_but_not_ours():
     assert rendering.conditions == [CustomCondition("Billed", "True", "So")]
 
 
-def test_only_a_function_makes_a_child_ready_and_its_word_on_the_composite_wins():
+def test_only_a_function_makes_a_composed_resource_ready_and_its_word_on_the_composite_wins():
     live = thing(name="a", fields={"status": {"conditions": [{"type": "Ready", "status": "True"}]}})
     waiting = run(observed={"a": Resource(live)}, make=making(a=thing()))
     assert waiting.readiness().message == "Unready resources: a"

@@ -48,7 +48,7 @@ def test_a_call_that_hangs_is_stopped_with_its_processes(monkeypatch, tmp_path, 
 
 @pytest.mark.slow
 def test_other_calls_go_on_beside_one_that_hangs_until_its_caller_s_time_is_up(tmp_path):
-    left = [0.05]  # a deadline that keeps moving, as a pass's lease does
+    left = [0.05]  # a deadline that keeps moving, as a reconcile's lease does
     runner = functions.runner(function("f", "scripted"), time_left=lambda: left[0])
     request = Request(State(), input={"do": "wait", "record": str(tmp_path / "pids")})
     with ThreadPoolExecutor(1) as pool:

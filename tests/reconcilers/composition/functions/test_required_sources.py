@@ -22,7 +22,7 @@ def existing(*names):
     return {name: Resource(thing(name=name)) for name in names}
 
 
-def test_a_composite_is_not_ready_while_a_child_waits_for_its_required_source():
+def test_a_composite_is_not_ready_while_a_composed_resource_waits_for_its_required_source():
     waiting = run(*STEPS, observed=existing("door"))
     assert (waiting.children.keys(), waiting.unrendered) == ({"door"}, {})
     ready = waiting.readiness()
@@ -32,5 +32,5 @@ def test_a_composite_is_not_ready_while_a_child_waits_for_its_required_source():
     assert given.readiness() == AVAILABLE
 
 
-def test_a_child_that_exists_already_does_without_its_required_source():
+def test_a_composed_resource_that_exists_already_does_without_its_required_source():
     assert run(*STEPS, observed=existing("door", "sign")).readiness() == AVAILABLE

@@ -281,7 +281,7 @@ def test_appending_skips_what_is_there():
     assert repr(appended) == repr([1, "a", True, "b"])
 
 
-def test_native_merging_keeps_what_the_live_child_holds():
+def test_native_merging_keeps_what_the_live_composed_resource_holds():
     each = template(patch(policy={"mergeOptions": {"appendSlice": True}}))
     given = request(each, spec={"in": ["a", "b"]}, observed=live(spec={"out": ["c", "a"]}))
     assert spec_of(native(given)) == {"out": ["c", "a", "b"]}
@@ -307,7 +307,7 @@ def test_in_a_pipeline_a_missing_required_field_only_delays_creation(observed, d
 
 
 @both_modes
-def test_patches_back_read_the_live_child_and_wait_for_it(mode):
+def test_patches_back_read_the_live_composed_resource_and_wait_for_it(mode):
     each = template(
         back("status.host", "status.hosts[1]", policy=REQUIRED),
         combine(
@@ -341,7 +341,7 @@ def test_native_patches_change_the_composite_in_place():
     }
 
 
-def test_natively_a_failed_patch_back_leaves_the_child_applied_but_unready():
+def test_natively_a_failed_patch_back_leaves_the_composed_resource_applied_but_unready():
     each = template(back("status.id", "status.id", policy=REQUIRED))
     response = native(request(each, observed=live(status=READY)))
 
@@ -474,7 +474,9 @@ def test_connection_details(mode):
         ({"in": "patched"}, {"name": "a", "patches": [patch(target="name")]}, {"name": "patched"}),
     ],
 )
-def test_a_v2_composite_gets_its_connection_details_as_a_child(spec, reference, metadata):
+def test_a_v2_composite_gets_its_connection_details_as_a_composed_resource(
+    spec, reference, metadata
+):
     given = request(
         template(connectionDetails=[{"name": "user", "value": "ann"}]),
         spec=spec | {"crossplane": {}},
@@ -672,7 +674,7 @@ def busy_request(mode):
 @both_modes
 @settings(seeded, max_examples=400)
 @given(st.data())
-def test_a_damaged_request_renders_the_child_or_says_why_not(mode, data):
+def test_a_damaged_request_renders_the_composed_resource_or_says_why_not(mode, data):
     given = busy_request(mode)
     objects = [given.observed.composite.object, given.observed.resources["db"].object]
     places = [slot for each in (given.input, given.context, *objects) for slot in slots(each)]

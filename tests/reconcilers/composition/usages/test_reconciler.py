@@ -222,7 +222,7 @@ def test_the_label_goes_only_with_the_last_usage(plane, team):
     assert not meta.labels(plane.find(used)) | meta.annotations(plane.find(used))
 
 
-def test_a_pass_that_missed_a_new_usage_cannot_unmark(plane, team):
+def test_a_reconcile_that_missed_a_new_usage_cannot_unmark(plane, team):
     used = team.thing("used", annotations={marks.SEAL: "of a Usage that has just let go"})
 
     class Overtaken(Client):

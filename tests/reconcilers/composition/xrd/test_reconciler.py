@@ -1,4 +1,4 @@
-"""The XRD loop, against the real API server."""
+"""The XRD reconciler, against the real API server."""
 
 import copy
 

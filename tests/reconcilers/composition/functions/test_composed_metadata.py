@@ -30,7 +30,7 @@ def metadata(child, composite=None, existing=None):
     return rendering.children["till"].object["metadata"]
 
 
-def test_a_child_is_named_labelled_and_owned():
+def test_a_composed_resource_is_named_labelled_and_owned():
     labels = {
         "crossplane.io/composite": "mall",
         "crossplane.io/claim-name": "mine",
@@ -61,7 +61,7 @@ def test_a_generated_name_is_valid(prefix, kept):
     assert metadata(thing(generateName=prefix))["name"][:-12] == kept
 
 
-def test_a_child_keeps_the_name_and_namespace_that_it_has():
+def test_a_composed_resource_keeps_the_name_and_namespace_that_it_has():
     existing = thing(name="old", generateName="o", namespace="here")
     kept = metadata(thing(name="new", namespace="there"), existing=existing)
     assert existing["metadata"].items() <= kept.items()
@@ -85,12 +85,12 @@ def test_namespaces_follow_the_composite_and_the_kind():
         (thing(ownerReferences=[{"uid": "x", "controller": True}]), "a controller other than"),
     ],
 )
-def test_a_child_that_cannot_be_applied_is_named(child, message):
+def test_a_composed_resource_that_cannot_be_applied_is_named(child, message):
     with pytest.raises(RenderError, match=f'^composed resource "till": .*{message}'):
         metadata(child)
 
 
-def test_a_child_cannot_change_its_kind_or_be_another_child_too():
+def test_a_composed_resource_cannot_change_its_kind_or_be_another_one_too():
     with pytest.raises(RenderError, match="it is a Secret and cannot become a ConfigMap"):
         metadata(thing(), existing=thing("Secret", name="a"))
     with pytest.raises(RenderError, match='"b": "a" is also ConfigMap same'):
@@ -114,7 +114,7 @@ def test_with_both_lists_and_no_mode_the_resources_are_rendered_as_in_a_cluster(
     assert list(render(Resource(shop()), given, {}, FileSources()).children) == ["a"]
 
 
-def test_patches_see_the_secret_that_a_first_pass_would_name():
+def test_patches_see_the_secret_that_a_first_reconcile_would_name():
     patch = {"fromFieldPath": "spec.writeConnectionSecretToRef", "toFieldPath": "data"}
     resources = [{"name": "a", "base": thing(), "patches": [patch]}]
     given = composition(resources=resources, writeConnectionSecretsToNamespace="vault")
