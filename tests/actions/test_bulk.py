@@ -13,6 +13,7 @@ from tests.api.factories import client_of, link, row
 from xplane_admin.access.models import Grant, User
 from xplane_admin.actions import planning, services
 from xplane_admin.actions.models import Action, ActionTarget, Verb
+from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.audit.models import Record
 from xplane_admin.mirror.models import Resource, ResourceKind
 
@@ -78,7 +79,7 @@ def test_only_the_previewed_set_is_confirmed(api, change):
 
 def test_pinned_targets_are_confirmed_although_the_filter_finds_others_now(admin):
     b, a = row("b", health="failing"), row("a", health="failing")
-    asked = services.ActionRequest(Verb.RECONCILE, filter={"health": "failing"}, limit=1)
+    asked = ActionRequest(Verb.RECONCILE, filter={"health": "failing"}, limit=1)
     digest = services.plan(admin, asked).digest
     Resource.objects.update(health="healthy")
     row("0", health="failing")
@@ -173,7 +174,7 @@ def test_a_key_gives_its_user_the_first_action_again(api):
 
 @pytest.mark.django_db(transaction=True)
 def test_twins_that_race_start_one_action(admin, monkeypatch):
-    asked = services.ActionRequest(Verb.RECONCILE, row("a", "class").id)
+    asked = ActionRequest(Verb.RECONCILE, row("a", "class").id)
     both, plan = threading.Barrier(2, timeout=30), planning.plan
     monkeypatch.setattr(planning, "plan", lambda *a: (both.wait(), plan(*a))[1])
 

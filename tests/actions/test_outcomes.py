@@ -10,7 +10,7 @@ from reconcilers.kube.client import Client
 from reconcilers.resource import meta
 from tests.actions.gadgets import KIND, Gadget, sent, step, turn, use
 from tests.support import eventually
-from xplane_admin.actions import reconcile, runner, services, steps
+from xplane_admin.actions import queries, reconcile, runner, steps
 from xplane_admin.actions.models import ActionTarget
 from xplane_admin.core import clusters
 from xplane_admin.mirror.models import Cluster, ResourceKind
@@ -216,4 +216,4 @@ def test_workers_that_share_the_targets_send_each_request_once(gadget, monkeypat
     with ThreadPoolExecutor() as workers:
         list(workers.map(in_own_connection, [60] * 3))
     assert len(patched) == len(set(patched)) == 12
-    assert {action.state for action in services.actions(gadget.admin)} == {"done"}
+    assert {action.state for action in queries.actions(gadget.admin)} == {"done"}

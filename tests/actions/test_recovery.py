@@ -4,12 +4,13 @@ from django.db.models.functions import Now
 from tests.api.factories import link, row
 from xplane_admin.actions import recovery, services
 from xplane_admin.actions.models import ActionTarget, Verb
+from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.audit.models import Record
 from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
 
 
 def acknowledged(admin, resource):
-    services.start(admin, services.ActionRequest(Verb.RECONCILE, resource.id))
+    services.start(admin, ActionRequest(Verb.RECONCILE, resource.id))
     ActionTarget.objects.update(
         outcome="acknowledged", recovery="pending", seen_version="99", finished_at=Now()
     )
@@ -65,7 +66,7 @@ def test_only_a_pause_that_was_left_alone_excuses_a_paused_tree(
 ):
     paused = {"metadata": {"annotations": {"crossplane.io/paused": "true"}}}
     claim, child = row("a", "claim"), row("b", health="paused", object=paused)
-    services.start(admin, services.ActionRequest(Verb.RESUME, resources=[claim.id, child.id]))
+    services.start(admin, ActionRequest(Verb.RESUME, resources=[claim.id, child.id]))
     ActionTarget.objects.update(outcome=outcome)
     above = ActionTarget.objects.filter(name="a")
     above.update(outcome="applied", recovery="pending", finished_at=Now())

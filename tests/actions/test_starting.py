@@ -4,6 +4,7 @@ import redis
 from tests.api.factories import link, row
 from xplane_admin.actions import services
 from xplane_admin.actions.models import Action, Verb
+from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.mirror.models import Cluster
 from xplane_admin.testing.proxy import Proxy
 
@@ -89,9 +90,7 @@ def test_a_kind_that_must_not_be_annotated_is_skipped_at_once(api, actions_on, r
 
 
 def test_the_record_outlives_its_user_and_the_mirror(admin, actions_on):
-    services.start(
-        admin, services.ActionRequest(Verb.RECONCILE, row("orders").id), reason="<b>incident</b>"
-    )
+    services.start(admin, ActionRequest(Verb.RECONCILE, row("orders").id), reason="<b>incident</b>")
     admin.delete()
     Cluster.objects.all().delete()
     action = Action.objects.get()

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from xplane_admin.access import throttle
 from xplane_admin.access.models import User
-from xplane_admin.audit import trail
+from xplane_admin.audit import refusals, trail
 from xplane_admin.audit.models import APPLIED
 
 VERB = "change_password"
@@ -30,11 +30,8 @@ def obstacle(user: User) -> str:
 
 def change(request: HttpRequest, user: User, current: str, new: str) -> None:
     """Changes the user's password and ends their other sessions. Their tokens keep working."""
-    subject = trail.AuditSubject("User", user.username)
-    try:
+    with refusals.audited(user, VERB, trail.AuditSubject("User", user.username)):
         _check(request, user, current, new)
-    except trail.RefusedError as error:
-        raise trail.refuse(user, VERB, subject, error) from None
     store(user, user, new)
     if request.session.session_key:
         update_session_auth_hash(request, user)
@@ -50,15 +47,15 @@ def store(actor: trail.Actor, user: User, new: str) -> None:
 
 def _check(request: HttpRequest, user: User, current: str, new: str) -> None:
     if why := obstacle(user):
-        raise trail.RefusedError("no_password", why)
+        raise refusals.denied(why, "no_password")
     # Without the throttle, somebody with a stolen session could guess the password for ever.
     if not throttle.admit(request, user.username):
         raise trail.RefusedError("throttled", throttle.WAIT, HTTPStatus.TOO_MANY_REQUESTS)
     if not user.check_password(current):
-        raise trail.RefusedError("wrong_password", "The current password is wrong.")
+        raise refusals.denied("The current password is wrong.", "wrong_password")
     throttle.forgive(request, user.username)
     try:
         password_validation.validate_password(new, user)
     except ValidationError as error:
         why = " ".join(error.messages)
-        raise trail.RefusedError("weak_password", why, HTTPStatus.BAD_REQUEST) from None
+        raise refusals.invalid(why, "weak_password") from None

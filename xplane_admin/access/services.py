@@ -9,7 +9,6 @@ import hashlib
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from http import HTTPStatus
 from typing import TypeVar
 
 from django.conf import settings
@@ -22,9 +21,9 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from xplane_admin.access import rights
 from xplane_admin.access.models import Grant, Identity, Level, ProviderGroup, User
 from xplane_admin.access.rights import AnyUser, GrantScope, Rights
-from xplane_admin.audit import trail
+from xplane_admin.audit import refusals, trail
 from xplane_admin.audit.models import APPLIED
-from xplane_admin.audit.trail import Actor, AuditSubject, RefusedError
+from xplane_admin.audit.trail import Actor, AuditSubject
 from xplane_admin.mirror.models import Cluster, Resource
 from xplane_admin.mirror.sync import scope
 
@@ -227,7 +226,7 @@ def revoke(actor: Actor, held: Grant) -> None:
     about = _grant_subject(held, str(held.user or ""), str(held.group or ""))
     with _audited_change(actor, "revoke", about._replace(uid=str(held.pk))) as done:
         if not Grant.objects.filter(pk=held.pk).delete()[0]:
-            raise _not_found("grant")
+            raise refusals.not_found("That grant no longer exists.")
         done.append(f"No longer {held}.")
 
 
@@ -235,7 +234,7 @@ def revoke(actor: Actor, held: Grant) -> None:
 def _audited_change(actor: Actor, verb: str, subject: AuditSubject) -> Iterator[list[str]]:
     """Authorises, locks and audits a change. The caller adds what it did to the yielded list."""
     done: list[str] = []
-    try:
+    with refusals.audited(actor, verb, subject._replace(owner_namespace="")):
         _authorise(actor, subject)
         with transaction.atomic():
             # One at a time, or two admins could each remove the other.
@@ -243,11 +242,9 @@ def _audited_change(actor: Actor, verb: str, subject: AuditSubject) -> Iterator[
             had_admin = global_admins().exists()
             yield done
             if had_admin and not global_admins().exists():
-                raise RefusedError("last_admin", _LAST_ADMIN, HTTPStatus.CONFLICT)
+                raise refusals.conflict(_LAST_ADMIN, "last_admin")
             if done or verb != "edit":
                 trail.note(actor, verb, subject, APPLIED, " ".join(done))
-    except RefusedError as error:
-        raise trail.refuse(actor, verb, subject._replace(owner_namespace=""), error) from None
 
 
 def _reread(row: User | Group, expected: str = "") -> None:
@@ -255,14 +252,10 @@ def _reread(row: User | Group, expected: str = "") -> None:
     try:
         row.refresh_from_db()
     except ObjectDoesNotExist:
-        raise _not_found(what) from None
+        raise refusals.not_found(f"That {what} no longer exists.") from None
     if expected and expected != version(row):
         message = f"The {what} was changed after you read it. Read it again, and edit that."
-        raise RefusedError("conflict", message, HTTPStatus.CONFLICT)
-
-
-def _not_found(what: str) -> RefusedError:
-    return RefusedError("not_found", f"That {what} no longer exists.", HTTPStatus.NOT_FOUND)
+        raise refusals.conflict(message)
 
 
 def _authorise(actor: Actor, subject: AuditSubject) -> None:
@@ -272,9 +265,9 @@ def _authorise(actor: Actor, subject: AuditSubject) -> None:
     if held.allows(Level.ADMIN, subject.cluster, subject.namespace):
         return
     if subject.kind != "Grant":
-        raise RefusedError("permission_denied", ONLY_GLOBAL_ADMINS)
+        raise refusals.denied(ONLY_GLOBAL_ADMINS)
     where = Grant(cluster=subject.cluster, namespace=subject.namespace).place
-    raise RefusedError("permission_denied", f"You are not an admin in {where}.")
+    raise refusals.denied(f"You are not an admin in {where}.")
 
 
 def _check_grant(user: str, group: str, cluster: str, namespace: str) -> None:

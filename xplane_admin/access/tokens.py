@@ -1,7 +1,6 @@
 """Issuing and revoking API tokens: who may, within which limits, and the audit record."""
 
 from datetime import datetime, timedelta
-from http import HTTPStatus
 from typing import Any
 
 from django import forms
@@ -13,7 +12,7 @@ from django.utils import timezone
 
 from xplane_admin.access import credentials, rights
 from xplane_admin.access.models import Level, Token, User
-from xplane_admin.audit import trail
+from xplane_admin.audit import refusals, trail
 from xplane_admin.audit.models import APPLIED
 
 MAX_NAME = 100
@@ -53,23 +52,17 @@ def issue(
 ) -> tuple[Token, str]:
     """Creates a token, and returns it with its secret. `parent` is the token that made the request,
     if any. With `unique`, a name that an unexpired token already has is refused."""
-    try:
-        with transaction.atomic():
-            _lock(owner)
-            if parent and not Token.objects.filter(id=parent.id).exists():
-                message = "This token has just been revoked."
-                raise trail.RefusedError("permission_denied", message)
-            _prune_and_check_limit(owner)
-            if unique:
-                _check_unique(owner, name)
-            expiry = _expiry(days, parent)
-            token, secret = credentials.new_token(owner, name, expiry, read_only, parent)
-            detail = _describe(token) + (f" Made with the token {parent.id}." if parent else "")
-            trail.note(actor, "create_token", _subject(token), APPLIED, detail)
-    except trail.RefusedError as error:
-        raise trail.refuse(
-            actor, "create_token", trail.AuditSubject("Token", name), error
-        ) from None
+    asked_for = trail.AuditSubject("Token", name)
+    with refusals.audited(actor, "create_token", asked_for), transaction.atomic():
+        _lock(owner)
+        if parent and not Token.objects.filter(id=parent.id).exists():
+            raise refusals.denied("This token has just been revoked.")
+        _prune_and_check_limit(owner)
+        if unique:
+            _check_unique(owner, name)
+        token, secret = credentials.new_token(owner, name, _expiry(days, parent), read_only, parent)
+        detail = _describe(token) + (f" Made with the token {parent.id}." if parent else "")
+        trail.note(actor, "create_token", _subject(token), APPLIED, detail)
     return token, secret
 
 
@@ -107,7 +100,7 @@ def _prune_and_check_limit(owner: User) -> None:
     owner.tokens.filter(expires_at__lt=now - KEPT_AFTER_EXPIRY).delete()
     if owner.tokens.filter(expires_at__gt=now).count() >= MAX_PER_USER:
         message = f"A user may have {MAX_PER_USER} live tokens at most. Revoke one first."
-        raise trail.RefusedError("too_many_tokens", message, HTTPStatus.CONFLICT)
+        raise refusals.conflict(message, "too_many_tokens")
 
 
 def _check_unique(owner: User, name: str) -> None:
@@ -116,22 +109,21 @@ def _check_unique(owner: User, name: str) -> None:
             f"You already have a live token named “{name}”, so no other was made. Its secret"
             " cannot be shown again. If you have lost that, revoke it; or choose another name."
         )
-        raise trail.RefusedError("name_taken", message, HTTPStatus.CONFLICT)
+        raise refusals.conflict(message, "name_taken")
 
 
 def _expiry(days: int | None, parent: Token | None) -> datetime:
     if days and days > (most := settings.XPLANE_TOKEN_MAX_DAYS):
-        message = f"A token may last {most} days at most."
-        raise trail.RefusedError("life_too_long", message, HTTPStatus.BAD_REQUEST)
+        raise refusals.invalid(f"A token may last {most} days at most.", "life_too_long")
     wanted = timezone.now() + timedelta(days=days or credentials.default_days())
     if parent is None or wanted <= parent.expires_at:
         return wanted
     if days is None:
         return parent.expires_at
-    raise trail.RefusedError(
-        "outlives_token",
+    raise refusals.denied(
         f"A token cannot make one that outlives it, and this one ends on"
         f" {parent.expires_at:%Y-%m-%d}. Ask for fewer days, or use the account page.",
+        "outlives_token",
     )
 
 

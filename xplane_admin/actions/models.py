@@ -9,7 +9,6 @@ from django.db.models.functions import Now
 
 from reconcilers.resource.keys import Key, Kind
 
-MAX_REASON = 1000
 DEFAULT_RATE = 600
 MAX_RATE = 6000
 

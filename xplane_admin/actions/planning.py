@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from http import HTTPStatus
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -15,7 +14,7 @@ from xplane_admin.actions import pause, queries, reconcile, schedules, steps
 from xplane_admin.actions.models import ActionTarget, Outcome, SkipCode, Verb
 from xplane_admin.actions.requests import MAX_TARGETS, ActionPlan, ActionRequest
 from xplane_admin.analysis.choices import Generation, Role
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit import refusals
 from xplane_admin.mirror.models import Resource, ResourceKind
 from xplane_admin.mirror.models.clusters import flag
 from xplane_admin.mirror.queries import problems
@@ -87,30 +86,30 @@ def _chosen_rows(user: AnyUser, request: ActionRequest) -> list[Resource]:
     found = {row.id: row for row in read(visible.filter(id__in=ids))}
     for id in ids:
         if (row := found.get(id)) is None:
-            raise RefusedError("not_found", f"No resource has the id {id}.", HTTPStatus.NOT_FOUND)
+            raise refusals.not_found(f"No resource has the id {id}.")
         if not rights.of(user).allows(Level.OPERATOR, row.cluster_id, row.owner_namespace):
-            raise RefusedError("permission_denied", f"You may not act on {row}.")
+            raise refusals.denied(f"You may not act on {row}.")
         if request.resource and request.uids.get(id, row.uid) != row.uid:
             message = f"{row} has another uid now: it was deleted and created again."
-            raise RefusedError("recreated", message, HTTPStatus.CONFLICT)
+            raise refusals.conflict(message, "recreated")
     return [found[id] for id in ids]
 
 
 def _filtered(visible: QuerySet[Resource], asked: Mapping[str, str]) -> QuerySet[Resource]:
     known = ResourceFilter.base_filters
     if unknown := [name for name in asked if name not in known]:
-        raise invalid(f"{unknown[0][:100]!r} is no filter. These are: {', '.join(known)}.")
+        raise refusals.invalid(f"{unknown[0][:100]!r} is no filter. These are: {', '.join(known)}.")
     filters = ResourceFilter(dict(asked), visible)
     if not filters.is_valid():
-        raise invalid("; ".join(f"{name}: {' '.join(why)}" for name, why in filters.errors.items()))
+        raise refusals.invalid(
+            "; ".join(f"{name}: {' '.join(why)}" for name, why in filters.errors.items())
+        )
     if not any(value for name, value in filters.form.cleaned_data.items() if name != "ordering"):
-        raise invalid("An empty filter would match everything. Narrow it, by role for example.")
+        raise refusals.invalid(
+            "An empty filter would match everything. Narrow it, by role for example."
+        )
     rows: QuerySet[Resource] = filters.qs
     return rows
-
-
-def invalid(message: str) -> RefusedError:
-    return RefusedError("invalid", message, HTTPStatus.BAD_REQUEST)
 
 
 def read(rows: QuerySet[Resource]) -> list[Resource]:
@@ -131,9 +130,9 @@ def health_of(row: Resource) -> str:
 def _check_size(count: int, most: int) -> None:
     if count > most:
         advice = "Narrow it, or give a limit." if most < MAX_MATCHES else "Narrow it."
-        raise RefusedError(
-            "too_many_targets",
+        raise refusals.denied(
             f"More than {most} objects match, and an action takes {MAX_TARGETS} at most. {advice}",
+            "too_many_targets",
         )
 
 
@@ -153,7 +152,7 @@ def _already_handled(user: AnyUser, after: UUID) -> set[tuple[UUID, str]]:
     targets, such as those of a cancelled action, do not count."""
     action = queries.actions(user).filter(id=after).first()
     if action is None:
-        raise RefusedError("not_found", f"No action has the id {after}.", HTTPStatus.NOT_FOUND)
+        raise refusals.not_found(f"No action has the id {after}.")
     chain = [action]
     while earlier := chain[-1].after:
         chain.append(earlier)

@@ -18,43 +18,13 @@ from django.db.models.functions import Now
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import AnyUser
-from xplane_admin.actions import planning, state, tasks, undo, waiting
-from xplane_admin.actions.models import (
-    DEFAULT_RATE,
-    MAX_RATE,
-    MAX_REASON,
-    Action,
-    Outcome,
-    State,
-    Verb,
-)
-from xplane_admin.actions.planning import invalid, problem_code
-from xplane_admin.actions.queries import actions, filter_of, progress, targets
+from xplane_admin.actions import planning, queries, state, tasks, undo, waiting
+from xplane_admin.actions.models import DEFAULT_RATE, MAX_RATE, Action, Outcome, State, Verb
 from xplane_admin.actions.requests import MAX_TARGETS, ActionPlan, ActionRequest, digest_of
-from xplane_admin.audit import trail
+from xplane_admin.audit import refusals, trail
+from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.mirror.models import Resource
-
-__all__ = [
-    "ActionPlan",
-    "ActionRequest",
-    "PlanChangedError",
-    "actions",
-    "cancel",
-    "cancel_refusal",
-    "check_key",
-    "continuation",
-    "filter_of",
-    "plan",
-    "problem_code",
-    "progress",
-    "refusal",
-    "rest_of",
-    "start",
-    "targets",
-    "undo_refusal",
-    "why_not",
-]
 
 log = structlog.get_logger(__name__)
 
@@ -72,24 +42,24 @@ class PlanChangedError(RefusedError):
 
 def check_key(key: str) -> None:
     if len(key) > MAX_KEY or not key.isprintable():
-        raise invalid(f"An idempotency key has {MAX_KEY} printable characters at most.")
+        raise refusals.invalid(f"An idempotency key has {MAX_KEY} printable characters at most.")
 
 
 def refusal(user: AnyUser, resource: Resource | None = None) -> RefusedError | None:
     """Why the user may not act on the resource, or None. With no resource: on anything at all."""
     if not settings.XPLANE_ALLOW_ACTIONS:
-        return RefusedError(
-            "actions_disabled",
+        return refusals.denied(
             "This console is read-only. To allow actions, start it with --allow-actions,"
             " or set XPLANE_ALLOW_ACTIONS=true for web and the workers.",
+            "actions_disabled",
         )
     granted = rights.of(user)
     if resource and not granted.allows(
         Level.OPERATOR, resource.cluster_id, resource.owner_namespace
     ):
-        return RefusedError("permission_denied", f"You may not act on {resource}.")
+        return refusals.denied(f"You may not act on {resource}.")
     if not granted.at_least(Level.OPERATOR):
-        return RefusedError("permission_denied", "Actions need the operator role.")
+        return refusals.denied("Actions need the operator role.")
     return None
 
 
@@ -101,30 +71,34 @@ def why_not(verb: Verb, resource: Resource) -> str:
 def cancel_refusal(user: AnyUser, action: Action) -> RefusedError | None:
     """Why the user may not cancel the action, or None. Cancelling works on a read-only console, and
     the user who started the action needs no grant for it."""
-    operated = targets(user, Level.OPERATOR).filter(action=action)
+    operated = queries.targets(user, Level.OPERATOR).filter(action=action)
     if action.user_id != user.pk and operated.count() < action.targets.count():
         message = "Only whoever started it, or an operator of all its targets, may cancel it."
-        return RefusedError("permission_denied", message)
+        return refusals.denied(message)
     if action.state == State.DONE and not action.cancelled_at:
-        return _conflict("already_done", "It is already done.")
+        return refusals.conflict("It is already done.", "already_done")
     return None
 
 
 def undo_refusal(user: AnyUser, action: Action) -> RefusedError | None:
     if refused := refusal(user):
         return refused
-    if not targets(user, Level.OPERATOR).filter(action=action).exists():
-        return RefusedError("permission_denied", "You may not act on any of its targets.")
+    if not queries.targets(user, Level.OPERATOR).filter(action=action).exists():
+        return refusals.denied("You may not act on any of its targets.")
     if action.verb != Verb.PAUSE:
-        return _conflict("not_undoable", f"Only a pause can be undone, not a {action.verb}.")
+        return refusals.conflict(
+            f"Only a pause can be undone, not a {action.verb}.", "not_undoable"
+        )
     if action.state != State.DONE:
-        return _conflict("not_done", "It is still pausing. Wait for it, or cancel it first.")
+        return refusals.conflict(
+            "It is still pausing. Wait for it, or cancel it first.", "not_done"
+        )
     return None
 
 
 def rest_of(user: AnyUser, action: Action) -> ActionRequest | None:
     """A request for the objects that the action left out, if it chose by a resource or a filter."""
-    asked = filter_of(user, action)
+    asked = queries.filter_of(user, action)
     if not (action.resource_id or asked) or action.undoes_id:
         return None
     verb = Verb(action.verb)
@@ -133,14 +107,11 @@ def rest_of(user: AnyUser, action: Action) -> ActionRequest | None:
 
 def continuation(user: AnyUser, id: UUID) -> ActionRequest:
     """`rest_of` for the action with this id. Raises and audits `RefusedError` if there is none."""
-    try:
+    with refusals.audited(user, "continue", trail.AuditSubject("Action", str(id))):
         if request := rest_of(user, _get_action(user, id)):
             return request
         message = "This action has no tree or filter of yours to continue with."
-        raise refusal(user) or _conflict("no_rest", message)
-    except RefusedError as refused:
-        trail.refuse(user, "continue", trail.AuditSubject("Action", str(id)), refused)
-        raise
+        raise refusal(user) or refusals.conflict(message, "no_rest")
 
 
 def plan(user: AnyUser, request: ActionRequest) -> ActionPlan:
@@ -164,9 +135,9 @@ def start(
     is then a conflict. If the user has sent `key` before, the earlier action is returned instead.
     """
     if len(reason) > MAX_REASON or "\0" in reason:
-        raise invalid(f"A reason is text of {MAX_REASON} characters at most.")
+        raise refusals.invalid(f"A reason is text of {MAX_REASON} characters at most.")
     if not 1 <= rate <= MAX_RATE:
-        raise invalid(f"A rate is from 1 to {MAX_RATE} targets a minute.")
+        raise refusals.invalid(f"A rate is from 1 to {MAX_RATE} targets a minute.")
     check_key(key)
     action = Action(reason=reason, rate=rate, idempotency_key=key)
     with _recording_refusals(user, request, reason):
@@ -206,17 +177,17 @@ def cancel(user: AnyUser, action: Action) -> Action:
 def _plan(user: AnyUser, request: ActionRequest) -> ActionPlan:
     ways = [request.resource, request.resources, request.filter is not None, request.undoes]
     if sum(map(bool, ways)) != 1 or (request.undoes and request.verb != Verb.RESUME):
-        raise invalid("Choose the targets in exactly one way: by id, or by a filter or a problem.")
+        raise refusals.invalid(
+            "Choose the targets in exactly one way: by id, or by a filter or a problem."
+        )
     if request.limit is not None and not 1 <= request.limit <= MAX_TARGETS:
-        raise invalid(f"A limit is from 1 to {MAX_TARGETS}.")
+        raise refusals.invalid(f"A limit is from 1 to {MAX_TARGETS}.")
     if request.undoes:
         earlier = _get_action(user, request.undoes)
-        if refused := undo_refusal(user, earlier):
-            raise refused
+        refusals.raise_if(undo_refusal(user, earlier))
         planned = undo.plan(user, request, earlier)
-    elif refused := refusal(user):
-        raise refused
     else:
+        refusals.raise_if(refusal(user))
         planned = planning.plan(user, request)
     if request.verb == Verb.RESUME:
         pending = [target for target in planned.targets if target.outcome == Outcome.PENDING]
@@ -225,16 +196,16 @@ def _plan(user: AnyUser, request: ActionRequest) -> ActionPlan:
 
 
 def _get_action(user: AnyUser, id: UUID) -> Action:
-    if action := actions(user).filter(id=id).first():
+    if action := queries.actions(user).filter(id=id).first():
         return action
-    raise RefusedError("not_found", "No action that you may see has that id.", HTTPStatus.NOT_FOUND)
+    raise refusals.not_found("No action that you may see has that id.")
 
 
 def _confirmed(plan: ActionPlan, expect: str) -> ActionPlan:
     if expect and expect != plan.digest:
         raise PlanChangedError(plan)
     if not plan.targets and not plan.request.undoes:
-        raise _conflict("no_targets", "There is nothing to act on.")
+        raise refusals.conflict("There is nothing to act on.", "no_targets")
     if not expect:
         # Nobody previewed this plan, so let the worker decide from the live object what to skip.
         for target in plan.targets:
@@ -249,7 +220,7 @@ def _store(user: AnyUser, action: Action, plan: ActionPlan) -> None:
     action.user_id, action.username = user.pk, user.get_username()
     action.verb, action.resource_id, action.tree = request.verb, request.resource, request.tree
     action.filter = request.filter and dict(request.filter)
-    action.problem_code = problem_code(user, request)
+    action.problem_code = planning.problem_code(user, request)
     action.after_id, action.undoes_id = request.after, request.undoes
     action.choice, action.remaining = request.choice, plan.remaining
     with transaction.atomic():
@@ -267,7 +238,7 @@ def _with_same_key(user: AnyUser, action: Action) -> Action | None:
     same_key = Action.objects.filter(user_id=user.pk or 0, idempotency_key=action.idempotency_key)
     earlier = same_key.first()
     if earlier and earlier.fingerprint != action.fingerprint:
-        raise _conflict("key_reused", "That idempotency key was used for another request.")
+        raise refusals.conflict("That idempotency key was used for another request.", "key_reused")
     return earlier
 
 
@@ -290,7 +261,3 @@ def _subject(user: AnyUser, request: ActionRequest) -> trail.AuditSubject:
         return trail.AuditSubject()
     row = visibility.resources(user).filter(id=ids[0]).first()
     return trail.AuditSubject.of(row) if row else trail.AuditSubject(resource_id=ids[0])
-
-
-def _conflict(code: str, message: str) -> RefusedError:
-    return RefusedError(code, message, HTTPStatus.CONFLICT)

@@ -73,6 +73,9 @@ origin: ContextVar[RequestOrigin | None] = ContextVar("origin", default=None)
 class RefusedError(Exception):
     """A request was refused, and nothing was written. The message is safe to show to the user."""
 
+    outcome = REFUSED
+    """The outcome that the audit record gets."""
+
     def __init__(self, code: str, message: str, status: int = HTTPStatus.FORBIDDEN) -> None:
         super().__init__(message)
         self.code = code
@@ -136,7 +139,7 @@ def refuse(
     """Records a refusal, and returns the error to raise. A rollback would lose the record."""
     if subject == AuditSubject() and (source := origin.get()):
         subject = source.asked_about()
-    note(user, verb, subject, REFUSED, str(error), reason=reason)
+    note(user, verb, subject, error.outcome, str(error), reason=reason)
     return error
 
 

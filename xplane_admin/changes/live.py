@@ -8,13 +8,12 @@ from http import HTTPStatus
 from reconcilers.kube import errors
 from reconcilers.kube.client import Client
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
-from xplane_admin.access.rights import AnyUser
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.redaction import wrapped
 from xplane_admin.analysis.redaction.redact import MASK, redact, redact_text
-from xplane_admin.audit import trail
-from xplane_admin.audit.models import Record
-from xplane_admin.audit.trail import AuditSubject, RefusedError
+from xplane_admin.audit import refusals, trail
+from xplane_admin.audit.models import FAILED, Record
+from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes.manifests import masks
 from xplane_admin.changes.results import Receipt, WriteOutcome
 from xplane_admin.core import clusters
@@ -34,6 +33,8 @@ _ABOUT_A_FIELD = re.compile(
 
 class ClusterError(RefusedError):
     """The cluster refused a request, or could not be reached."""
+
+    outcome = FAILED
 
 
 def connect(cluster: Cluster) -> Client:
@@ -60,10 +61,10 @@ def read(client: Client, resource: Resource, uid: str) -> Object:
     with translate_cluster_errors():
         obj = client.find(*address(resource))
     if obj is None:
-        raise conflict(f"{resource} no longer exists.")
+        raise refusals.conflict(f"{resource} no longer exists.")
     # The user's rights were worked out for the mirror's object, so it must be that one too.
     if not obj["metadata"]["uid"] == uid == resource.uid:
-        raise conflict(f"{resource} is not the object with that uid. Look at it again.")
+        raise refusals.conflict(f"{resource} is not the object with that uid. Look at it again.")
     return obj
 
 
@@ -110,32 +111,10 @@ def translate_cluster_errors(*objects: Object) -> Iterator[None]:
         raise explain(error, *objects) from None
 
 
-@contextmanager
-def audit_refusals(
-    user: AnyUser, verb: str, subject: AuditSubject, reason: str = ""
-) -> Iterator[None]:
-    """Records whatever stops a write before it is sent."""
-    try:
-        yield
-    except RefusedError as error:
-        outcome = WriteOutcome.FAILED if isinstance(error, ClusterError) else WriteOutcome.REFUSED
-        trail.note(user, verb, subject, outcome, str(error), reason=reason)
-        raise
-
-
-def invalid(message: str) -> RefusedError:
-    return RefusedError("invalid", message, HTTPStatus.BAD_REQUEST)
-
-
 def check_typed(resource: Resource, confirm: str) -> None:
     """Raises unless the user typed the resource's name."""
     if confirm.strip() != resource.name:
-        message = f"To confirm, type its name: {resource.name}"
-        raise RefusedError("not_confirmed", message, HTTPStatus.BAD_REQUEST)
-
-
-def conflict(message: str) -> RefusedError:
-    return RefusedError("conflict", message, HTTPStatus.CONFLICT)
+        raise refusals.invalid(f"To confirm, type its name: {resource.name}", "not_confirmed")
 
 
 def explain(error: errors.KubeError, *objects: Object) -> ClusterError:

@@ -8,6 +8,7 @@ from django.conf import settings
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import AnyUser
+from xplane_admin.audit import refusals
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.mirror.models import Resource, ResourceKind
 
@@ -35,15 +36,12 @@ def to_submit(user: AnyUser, cluster: str) -> RefusedError | None:
     """Refuses a user who may write nothing at all to the cluster."""
     if any(scope.cluster in ("", cluster) for scope in rights.of(user).at_least(Level.OPERATOR)):
         return _read_only()
-    return _read_only() or denied("Changes take the operator role in this cluster.")
+    return _read_only() or refusals.denied("Changes take the operator role in this cluster.")
 
 
 def to_write(user: AnyUser, kind: ResourceKind, namespace: str) -> RefusedError | None:
     """Checks a write. The object's own namespace counts, not that of the claim above it."""
-    needed = level(kind)
-    if rights.of(user).allows(needed, kind.cluster_id, namespace):
-        return _read_only()
-    return _read_only() or denied(f"Changing a {kind} takes {_role(needed, namespace)}.")
+    return _check(user, f"Changing a {kind}", level(kind), kind.cluster_id, namespace)
 
 
 def to_change(user: AnyUser, resource: Resource) -> RefusedError | None:
@@ -54,26 +52,12 @@ def to_change(user: AnyUser, resource: Resource) -> RefusedError | None:
 def to_recover(user: AnyUser, resource: Resource, *, adopt: bool = False) -> RefusedError | None:
     """Checks a recovery. Adopting needs the whole cluster: an external name can be any team's."""
     namespace = "" if adopt else resource.owner_namespace
-    if rights.of(user).allows(Level.OPERATOR, resource.cluster_id, namespace):
-        return _read_only()
     what = "Adopting an external resource" if adopt else "Recovering it"
-    return _read_only() or denied(f"{what} takes {_role(Level.OPERATOR, namespace)}.")
+    return _check(user, what, Level.OPERATOR, resource.cluster_id, namespace)
 
 
-def to_remove_finalizer(user: AnyUser, resource: Resource) -> RefusedError | None:
-    if rights.of(user).allows(Level.ADMIN, resource.cluster_id, resource.namespace):
-        return _read_only()
-    role = _role(Level.ADMIN, resource.namespace)
-    return _read_only() or denied(f"Removing a finalizer takes {role}.")
-
-
-def require(refusal: RefusedError | None) -> None:
-    if refusal:
-        raise refusal
-
-
-def denied(message: str) -> RefusedError:
-    return RefusedError("permission_denied", message)
+def to_remove_finalizer(user: AnyUser, row: Resource) -> RefusedError | None:
+    return _check(user, "Removing a finalizer", Level.ADMIN, row.cluster_id, row.namespace)
 
 
 def level(kind: ResourceKind) -> Level:
@@ -82,16 +66,20 @@ def level(kind: ResourceKind) -> Level:
     return Level.OPERATOR if listed else Level.ADMIN
 
 
-def _role(level: Level, namespace: str) -> str:
+def _check(
+    user: AnyUser, what: str, needed: Level, cluster: str, namespace: str
+) -> RefusedError | None:
+    if rights.of(user).allows(needed, cluster, namespace):
+        return _read_only()
     where = f"in the namespace {namespace}" if namespace else "over the whole cluster"
-    return f"the {level} role {where}"
+    return _read_only() or refusals.denied(f"{what} takes the {needed} role {where}.")
 
 
 def _read_only() -> RefusedError | None:
     if settings.XPLANE_ALLOW_ACTIONS:
         return None
-    return RefusedError(
-        "actions_disabled",
+    return refusals.denied(
         "This console is read-only. To allow changes, start it with --allow-actions,"
         " or set XPLANE_ALLOW_ACTIONS=true.",
+        "actions_disabled",
     )

@@ -11,7 +11,6 @@ from xplane_admin.actions import queries
 from xplane_admin.actions.models import (
     DEFAULT_RATE,
     MAX_RATE,
-    MAX_REASON,
     Action,
     Outcome,
     Recovery,
@@ -21,6 +20,7 @@ from xplane_admin.actions.models import (
 from xplane_admin.actions.requests import MAX_TARGETS, ActionRequest
 from xplane_admin.api.common.bodies import StrictSerializer
 from xplane_admin.api.common.schema import ErrorSerializer
+from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.mirror.queries.filters import MAX_LENGTH, ResourceFilter
 
 VERBS = Verb.values

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass, field
-from http import HTTPStatus
 
 from reconcilers.composition.kinds import XRD
 from reconcilers.kube import errors
@@ -11,7 +10,7 @@ from reconcilers.resource.keys import Key, Kind, Object, group_of
 from xplane_admin.access import rights, visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.analysis.ids import resource_id
-from xplane_admin.audit import trail
+from xplane_admin.audit import refusals, trail
 from xplane_admin.audit.trail import AuditSubject, RefusedError
 from xplane_admin.changes import live, permissions
 from xplane_admin.changes.apply import pending_kinds, provisioned
@@ -87,7 +86,7 @@ class Batch:
     ) -> _DocumentPlan:
         kind = self._locate(result, document)
         if duplicate := next((r for r in earlier if r.resource_id == result.resource_id), None):
-            raise live.invalid(f"The same object is already on line {duplicate.line}.")
+            raise refusals.invalid(f"The same object is already on line {duplicate.line}.")
         client = live.connect(self.cluster).until(lambda: self._dry_run_deadline)
         address = _address(kind, document)
         result.awaits_kind = kind.pk is None
@@ -111,7 +110,7 @@ class Batch:
                     if error.reason or address.version == kind.version:
                         raise
                     message = f"The cluster has {kind} in {kind.version}, not {address.version}."
-                    raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST) from None
+                    raise refusals.invalid(message, "unknown_kind") from None
         if XRD.matches(document) and not plan.live:
             with live.translate_cluster_errors():
                 self._pending_kinds += pending_kinds.kinds(client, self.cluster, plan.checked)
@@ -124,18 +123,18 @@ class Batch:
         pending = (new for new in self._pending_kinds if live.kind_of(new).matches(document))
         if not (kind := kinds.filter(group=group, kind=result.kind).first() or next(pending, None)):
             message = f"{self.cluster} has no mirrored kind {result.kind} in the group {group!r}."
-            raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST)
+            raise refusals.invalid(message, "unknown_kind")
         if not kind.namespaced:
             result.namespace = ""
             document["metadata"].pop("namespace", None)
         elif result.namespace:
             document["metadata"]["namespace"] = result.namespace
         else:
-            raise live.invalid(f"A {kind.kind} needs a namespace. Set metadata.namespace.")
-        permissions.require(permissions.to_write(self.user, kind, result.namespace))
+            raise refusals.invalid(f"A {kind.kind} needs a namespace. Set metadata.namespace.")
+        refusals.raise_if(permissions.to_write(self.user, kind, result.namespace))
         mirrored = self.cluster.namespaces
         if mirrored and result.namespace and result.namespace not in mirrored:
-            raise permissions.denied(f"This console leaves the namespace {result.namespace} alone.")
+            raise refusals.denied(f"This console leaves the namespace {result.namespace} alone.")
         where = self.cluster.name, group, kind.kind, result.namespace, result.name
         result.resource_id = resource_id(*where)
         return kind
@@ -145,13 +144,12 @@ class Batch:
     ) -> drafts.Draft:
         if obj is None:
             if self.target:
-                raise live.conflict("It no longer exists.")
+                raise refusals.conflict("It no longer exists.")
             if self.base and _absent_marker(result) not in self.base.split("."):
-                raise live.conflict("It was deleted after the dry run, or was not part of it.")
+                raise refusals.conflict("It was deleted after the dry run, or was not part of it.")
             return drafts.create(rights.of(self.user), kind, document)
         if self.create_only:
-            message = "An object of that name already exists."
-            raise RefusedError("already_exists", message, HTTPStatus.CONFLICT)
+            raise refusals.conflict("An object of that name already exists.", "already_exists")
         self._check_current(document, obj)
         return self._edit(kind, document, obj)
 
@@ -164,19 +162,19 @@ class Batch:
         stated, actual = document["metadata"], obj["metadata"]
         uids = {stated.get("uid"), self.target and self.target.uid} - {None, ""}
         if uids - {actual["uid"]}:
-            raise live.conflict(
+            raise refusals.conflict(
                 "This was read from another object of the same name, as metadata.uid shows."
             )
         if content.digest(obj) in self.base.split("."):
             return
         if version := stated.get("resourceVersion"):
             if version != actual["resourceVersion"] and not _same_but_for_status(document, obj):
-                raise live.conflict(_CHANGED)
+                raise refusals.conflict(_CHANGED)
         elif self.base:
-            raise live.conflict(_CHANGED)
+            raise refusals.conflict(_CHANGED)
         elif not self.dry_run:
             message = "It already exists. To edit it, make a dry run and send the `base` of that."
-            raise RefusedError("already_exists", message, HTTPStatus.CONFLICT)
+            raise refusals.conflict(message, "already_exists")
 
     def _dry_run_document(self, client: Client, plan: _DocumentPlan) -> None:
         draft, result = plan.draft, plan.result
@@ -225,7 +223,7 @@ class Batch:
                 f"{now.deleted}. External resources that it would destroy: {now.destroyed}."
                 " Make a new dry run."
             )
-            refusal = RefusedError("consequences_changed", message, HTTPStatus.CONFLICT)
+            refusal = refusals.conflict(message, "consequences_changed")
             subject = (
                 plans[0].subject if len(plans) == 1 else AuditSubject(cluster=self.cluster.name)
             )
@@ -279,11 +277,10 @@ class Batch:
             if not obj or content.digest(obj) != content.digest(plan.live):
                 break
             plan.draft = self._edit(plan.kind, plan.document, obj)
-        raise live.conflict(_CHANGED)
+        raise refusals.conflict(_CHANGED)
 
     def _reject(self, result: DocumentResult, document: Object, error: RefusedError) -> None:
-        by_cluster = isinstance(error, live.ClusterError)
-        _fail(result, WriteOutcome.FAILED if by_cluster else WriteOutcome.REFUSED, error)
+        _fail(result, WriteOutcome(error.outcome), error)
         verb, subject = result.operation or "apply", self._subject(result, document, None)
         detail = f"In a dry run: {error}" if self.dry_run else str(error)
         trail.note(self.user, verb, subject, result.outcome, detail, reason=self.reason)

@@ -17,7 +17,7 @@ from xplane_admin.actions import adoptions
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.objects import adoption
 from xplane_admin.analysis.references.targets import items
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit import refusals
 from xplane_admin.changes import permissions
 from xplane_admin.changes.manifests import masks
 from xplane_admin.mirror.models import ResourceKind
@@ -59,7 +59,7 @@ def check(rights: Rights, kind: ResourceKind, before: Object, after: Object) -> 
 def _refuse(findings: Iterator[str], who: str) -> None:
     if finding := next(findings, None):
         message = f"{finding}, so only {who} may set or change it."
-        raise RefusedError("outside_namespace", message)
+        raise refusals.denied(message, "outside_namespace")
 
 
 @dataclass

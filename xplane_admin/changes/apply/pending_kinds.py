@@ -1,14 +1,13 @@
 """Kinds that a new XRD in a manifest will define, and that later documents in it may use."""
 
 import time
-from http import HTTPStatus
 
 from reconcilers.composition.xrd.definition import Definition, DefinitionError
 from reconcilers.kube import discovery, errors
 from reconcilers.kube.client import Client
 from reconcilers.resource.keys import Kind, Object
 from xplane_admin.analysis.choices import Role
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit import refusals
 from xplane_admin.changes import live
 from xplane_admin.mirror.models import Cluster, ResourceKind
 
@@ -52,7 +51,7 @@ def wait_for(client: Client, kind: Kind) -> None:
                     f"It was not sent, because {kind.kind} was not served within {SECONDS:g} s."
                     " Look at its XRD's conditions, then apply it again."
                 )
-                raise RefusedError("unknown_kind", message, HTTPStatus.BAD_REQUEST)
+                raise refusals.invalid(message, "unknown_kind")
             time.sleep(0.2)
 
 

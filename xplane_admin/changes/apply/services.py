@@ -4,8 +4,9 @@ from reconcilers.resource import dumping
 from reconcilers.resource.keys import Object
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
+from xplane_admin.audit import refusals
 from xplane_admin.audit.trail import AuditSubject
-from xplane_admin.changes import live, permissions
+from xplane_admin.changes import permissions
 from xplane_admin.changes.apply.batch import Batch
 from xplane_admin.changes.manifests import content, documents
 from xplane_admin.changes.results import ApplyReport, Editable
@@ -14,8 +15,8 @@ from xplane_admin.mirror.models import Resource
 
 def editable(user: AnyUser, resource: Resource) -> Editable:
     """The resource as text to edit. It comes from the mirror, so it is redacted."""
-    with live.audit_refusals(user, "edit", AuditSubject.of(resource)):
-        permissions.require(permissions.to_change(user, resource))
+    with refusals.audited(user, "edit", AuditSubject.of(resource)):
+        refusals.raise_if(permissions.to_change(user, resource))
     obj = content.editable(resource.object)
     obj["metadata"] |= {"uid": resource.uid, "resourceVersion": resource.resource_version}
     return Editable(obj, dumping.dump(obj), content.digest(resource.object))
@@ -34,12 +35,12 @@ def submit(
 ) -> ApplyReport:
     """Creates each object of the manifest, or edits it if it exists. A fault in the manifest as a
     whole raises `RefusedError`. Any other fault is reported in its document's result."""
-    with live.audit_refusals(user, "apply", AuditSubject(cluster=cluster), reason):
-        permissions.require(permissions.to_submit(user, cluster))
+    with refusals.audited(user, "apply", AuditSubject(cluster=cluster), reason):
+        refusals.raise_if(permissions.to_submit(user, cluster))
         if not (home := visibility.clusters(user).filter(name=cluster).first()):
-            raise live.invalid(f"No cluster is named {cluster[:100]!r}.")
+            raise refusals.invalid(f"No cluster is named {cluster[:100]!r}.")
         if namespace and not documents.NAMESPACE.fullmatch(namespace):
-            raise live.invalid(f"{namespace[:100]!r} is not the name of a namespace.")
+            raise refusals.invalid(f"{namespace[:100]!r} is not the name of a namespace.")
         parsed = documents.read(manifest)
     batch = Batch(user, home, dry_run, base, reason, namespace, create_only=create_only)
     return batch.run(parsed)
@@ -55,15 +56,15 @@ def edit(
     reason: str = "",
 ) -> ApplyReport:
     """Replaces one object with an edit of its `editable` text."""
-    with live.audit_refusals(user, "edit", AuditSubject.of(resource), reason):
-        permissions.require(permissions.to_change(user, resource))
+    with refusals.audited(user, "edit", AuditSubject.of(resource), reason):
+        refusals.raise_if(permissions.to_change(user, resource))
         parsed = documents.read(manifest)
         obj = parsed[0].object
         place = obj["metadata"].get("namespace") or resource.namespace
         stated = obj["apiVersion"], obj["kind"], place, obj["metadata"]["name"]
         own = resource.api_version, resource.kind, resource.namespace, resource.name
         if len(parsed) > 1 or stated != own:
-            raise live.invalid(
+            raise refusals.invalid(
                 f"An edit takes the one object {resource}, and cannot change its apiVersion,"
                 " kind, namespace or name."
             )

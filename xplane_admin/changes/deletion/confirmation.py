@@ -11,6 +11,7 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
+from xplane_admin.audit import refusals
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes import live
 from xplane_admin.changes.deletion import impact
@@ -73,4 +74,4 @@ def _refuse_if_in_use(current: DeletionImpact, source: LiveSource) -> None:
     if not why and is_marked and not source.sees_every_usage():
         why = f"{current.resource} has the label {IN_USE}, so a Usage may hold it."
     if why:
-        raise RefusedError("in_use", f"{why} Nothing was sent.", HTTPStatus.CONFLICT)
+        raise refusals.conflict(f"{why} Nothing was sent.", "in_use")

@@ -1,7 +1,5 @@
 """Deleting an object, and removing a finalizer from one whose deletion hangs."""
 
-from http import HTTPStatus
-
 from reconcilers.kube import errors
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
@@ -9,8 +7,8 @@ from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.analysis.choices import Role
 from xplane_admin.analysis.diagnosis import object_rules
-from xplane_admin.audit import trail
-from xplane_admin.audit.trail import AuditSubject, RefusedError
+from xplane_admin.audit import refusals, trail
+from xplane_admin.audit.trail import AuditSubject
 from xplane_admin.changes import live, permissions
 from xplane_admin.changes.deletion import confirmation, external_effects, impact
 from xplane_admin.changes.manifests import content
@@ -19,8 +17,8 @@ from xplane_admin.mirror.models import Resource
 
 
 def preview(user: AnyUser, resource: Resource) -> DeletionImpact:
-    with live.audit_refusals(user, "delete", AuditSubject.of(resource)):
-        permissions.require(permissions.to_change(user, resource))
+    with refusals.audited(user, "delete", AuditSubject.of(resource)):
+        refusals.raise_if(permissions.to_change(user, resource))
     return impact.of(resource, visibility.resources(user))
 
 
@@ -46,8 +44,8 @@ def delete(
                 confirmation.check(user, resource, obj, client, base, deleting=True)
 
     subject = AuditSubject.of(resource)
-    with live.audit_refusals(user, "delete", subject, reason):
-        permissions.require(permissions.to_change(user, resource))
+    with refusals.audited(user, "delete", subject, reason):
+        refusals.raise_if(permissions.to_change(user, resource))
         live.check_typed(resource, confirm)
         client = live.connect(resource.cluster)
         obj = live.read(client, resource, uid)
@@ -112,17 +110,17 @@ def remove_finalizer(
     def removal_patch(obj: Object) -> Object:
         if not meta.is_deleting(obj):
             message = f"{resource} is not being deleted, so its finalizers stay."
-            raise RefusedError("not_deleting", message, HTTPStatus.CONFLICT)
+            raise refusals.conflict(message, "not_deleting")
         if finalizer not in meta.finalizers(obj):
-            raise live.conflict(f"{resource} has no finalizer {finalizer[:320]!r}.")
+            raise refusals.conflict(f"{resource} has no finalizer {finalizer[:320]!r}.")
         confirmation.check(user, resource, obj, client, base, deleting=False)
         return {"finalizers": [name for name in meta.finalizers(obj) if name != finalizer]}
 
     verb, subject = "remove_finalizer", AuditSubject.of(resource)
-    with live.audit_refusals(user, verb, subject, reason):
-        permissions.require(permissions.to_remove_finalizer(user, resource))
+    with refusals.audited(user, verb, subject, reason):
+        refusals.raise_if(permissions.to_remove_finalizer(user, resource))
         if not reason.strip():
-            raise live.invalid("Give a reason for removing a finalizer.")
+            raise refusals.invalid("Give a reason for removing a finalizer.")
         live.check_typed(resource, confirm)
         client = live.connect(resource.cluster)
         obj = live.read(client, resource, uid)

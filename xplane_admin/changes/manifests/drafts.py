@@ -1,13 +1,12 @@
 """Builds the object to write, from one document and the live object."""
 
 from dataclasses import dataclass, field
-from http import HTTPStatus
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Object
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import Rights
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit import refusals
 from xplane_admin.changes.apply import guards
 from xplane_admin.changes.manifests import content, masks
 from xplane_admin.mirror.models import ResourceKind
@@ -72,7 +71,7 @@ def _check_links(document: Object, live: Object) -> None:
         stated = document["metadata"].get(name)
         if name in document["metadata"] and (stated or []) != live["metadata"].get(name, []):
             message = f"An edit cannot change metadata.{name}. Leave the field out."
-            raise RefusedError("protected_field", message, HTTPStatus.FORBIDDEN)
+            raise refusals.denied(message, "protected_field")
 
 
 def _notes(live: Object, replaced: list[str]) -> list[str]:

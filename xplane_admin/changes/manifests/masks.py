@@ -4,14 +4,13 @@ Nothing here compares what the user wrote with a hidden value, so no answer can 
 """
 
 from dataclasses import dataclass, field
-from http import HTTPStatus
 from typing import Any
 
 import orjson
 
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.redaction.redact import MASK, MAX_TEXT, TOO_DEEP
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit import refusals
 
 
 def within(value: Any) -> bool:
@@ -88,9 +87,10 @@ class Restorer:
 def check_unmasked(value: Any, path: str = "") -> None:
     """Raises if the value contains a mask. Use it where there is no live value to restore."""
     if found := _masked(value, path):
-        raise _refusal(
+        raise refusals.invalid(
             f"{found[0][0]} holds {MASK} in place of a value, and it cannot be told which. Leave"
-            " the whole field exactly as it was shown, or write it out in full."
+            " the whole field exactly as it was shown, or write it out in full.",
+            "redacted_value",
         )
 
 
@@ -100,7 +100,8 @@ def check_still_hidden(wanted: Any, shown_after: Any) -> None:
     after = dict(_masked(shown_after, ""))
     for at, text in _masked(wanted, ""):
         if after.get(at) != text:
-            raise _refusal(f"This edit would reveal the hidden value of {at}. Write a new one.")
+            message = f"This edit would reveal the hidden value of {at}. Write a new one."
+            raise refusals.invalid(message, "redacted_value")
 
 
 def join(path: str, name: str) -> str:
@@ -143,7 +144,3 @@ def _label(item: Any) -> str:
 
 def canonical(value: Any) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
-
-
-def _refusal(message: str) -> RefusedError:
-    return RefusedError("redacted_value", message, HTTPStatus.BAD_REQUEST)

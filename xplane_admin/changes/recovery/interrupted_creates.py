@@ -1,7 +1,6 @@
 """Creates that were interrupted, and whose result only a person can find out."""
 
 from datetime import UTC, datetime, timedelta
-from http import HTTPStatus
 
 from django.db.models import Q
 
@@ -14,8 +13,8 @@ from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Health, Role
 from xplane_admin.analysis.kinds.kind_info import KindInfo
 from xplane_admin.analysis.objects import adoption, external
-from xplane_admin.audit import trail
-from xplane_admin.audit.trail import AuditSubject, RefusedError
+from xplane_admin.audit import refusals, trail
+from xplane_admin.audit.trail import AuditSubject
 from xplane_admin.changes import live, permissions
 from xplane_admin.changes.manifests import content, masks
 from xplane_admin.changes.results import Receipt
@@ -69,12 +68,12 @@ def recover(
         if resource.role != Role.MANAGED or not _is_stuck(obj):
             running = resource.role == Role.MANAGED and meta.is_create_unfinished(obj)
             state = "may still be creating" if running else "has no interrupted create"
-            raise RefusedError("not_interrupted", f"{resource} {state}.", HTTPStatus.CONFLICT)
+            raise refusals.conflict(f"{resource} {state}.", "not_interrupted")
         if meta.parse_time(adoption.create_began(obj)) != shown:
-            raise live.conflict("Another create has been interrupted since. Look again.")
+            raise refusals.conflict("Another create has been interrupted since. Look again.")
         if adoption.is_waiting(obj) and not adoption.is_waiting(resource.object):
             message = f"{resource} has no interrupted create: somebody has just adopted one."
-            raise RefusedError("not_interrupted", message, HTTPStatus.CONFLICT)
+            raise refusals.conflict(message, "not_interrupted")
         if adopt:
             patch = adoptions.start(obj, name, ours=resource.resource_kind.ours)
         else:
@@ -84,10 +83,10 @@ def recover(
         return patch | {"annotations": patch["annotations"] | wake}
 
     verb, subject = "adopt" if adopt else "retry_create", AuditSubject.of(resource)
-    with live.audit_refusals(user, verb, subject, reason):
+    with refusals.audited(user, verb, subject, reason):
         # Whoever may not adopt may not overrule an adoption either.
         decides = adopt or adoption.is_waiting(resource.object)
-        permissions.require(permissions.to_recover(user, resource, adopt=decides))
+        refusals.raise_if(permissions.to_recover(user, resource, adopt=decides))
         if adopt:
             _check_name(name)
         client = live.connect(resource.cluster)
@@ -126,7 +125,9 @@ def _is_stuck(obj: Object) -> bool:
 
 def _check_name(name: str) -> None:
     if not name or len(name) > MAX_EXTERNAL_NAME or not name.isprintable():
-        raise live.invalid(f"An external name is one line of 1 to {MAX_EXTERNAL_NAME} characters.")
+        raise refusals.invalid(
+            f"An external name is one line of 1 to {MAX_EXTERNAL_NAME} characters."
+        )
     masks.check_unmasked(name, "The external name")
 
 
@@ -140,4 +141,4 @@ def _check_unclaimed(user: AnyUser, resource: Resource, after: Object) -> None:
     for other in others.defer("object"):
         if external.same(identity.place, other.external_place or {}):
             message = f"{other} in {other.cluster_id} already manages that external resource."
-            raise RefusedError("already_managed", message, HTTPStatus.CONFLICT)
+            raise refusals.conflict(message, "already_managed")

@@ -1,14 +1,12 @@
 """Confirming that an external resource whose data is lost may be created again, empty."""
 
-from http import HTTPStatus
-
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Object
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Role
-from xplane_admin.audit import trail
-from xplane_admin.audit.trail import AuditSubject, RefusedError
+from xplane_admin.audit import refusals, trail
+from xplane_admin.audit.trail import AuditSubject
 from xplane_admin.changes import live, permissions
 from xplane_admin.changes.manifests import content, masks
 from xplane_admin.changes.results import Receipt
@@ -28,14 +26,14 @@ def recreate(
     def recreate_patch(obj: Object) -> Object:
         if resource.role != Role.MANAGED or not _reports_loss(obj):
             message = f"The provider of {resource} does not report its external resource as lost."
-            raise RefusedError("not_missing", message, HTTPStatus.CONFLICT)
+            raise refusals.conflict(message, "not_missing")
         _check_takes_effect(obj)
         # The resource that was adopted is the one that is lost.
         return {"annotations": {meta.RECREATE: "true", meta.ADOPT: None}}
 
     subject = AuditSubject.of(resource)
-    with live.audit_refusals(user, "recreate", subject, reason):
-        permissions.require(permissions.to_recover(user, resource))
+    with refusals.audited(user, "recreate", subject, reason):
+        refusals.raise_if(permissions.to_recover(user, resource))
         live.check_typed(resource, confirm)
         client = live.connect(resource.cluster)
         obj = live.read(client, resource, uid)
@@ -59,11 +57,11 @@ def _check_takes_effect(obj: Object) -> None:
     """Refuses a confirmation that the provider would ignore, or act on at some later time."""
     policies = fields.value_at(obj, "spec.managementPolicies")
     if isinstance(policies, list) and "*" not in policies and "Create" not in policies:
-        raise live.conflict("Its spec.managementPolicies forbid a create. Add Create first.")
+        raise refusals.conflict("Its spec.managementPolicies forbid a create. Add Create first.")
     if meta.is_paused(obj):
-        raise live.conflict("It is paused, so its provider is not looking. Resume it first.")
+        raise refusals.conflict("It is paused, so its provider is not looking. Resume it first.")
     if meta.annotations(obj).get(meta.RECREATE) == "true":
-        raise live.conflict(
+        raise refusals.conflict(
             f"It already has the annotation {meta.RECREATE}. If its provider does not act on that,"
             " the annotation was set before the loss: remove it, and then confirm again."
         )

@@ -9,7 +9,7 @@ from django.utils import timezone
 from reconcilers.resource import meta
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
-from xplane_admin.actions import schedules, services, waiting
+from xplane_admin.actions import queries, schedules, services, waiting
 from xplane_admin.actions.models import Action, Outcome, State, Verb
 from xplane_admin.analysis.choices import Role
 from xplane_admin.analysis.diagnosis import causes
@@ -40,11 +40,11 @@ def available_actions(user: AnyUser, resource: Resource) -> dict[str, Any]:
 
 
 def _latest(user: AnyUser, resource: Resource, unless: Action | None) -> dict[str, Any]:
-    mine = services.targets(user).filter(resource_id=resource.id, uid=resource.uid)
+    mine = queries.targets(user).filter(resource_id=resource.id, uid=resource.uid)
     action = Action.objects.filter(id__in=mine.values("action")).first()
     if action is None:
         return {}
-    targets = services.targets(user).filter(action=action)
+    targets = queries.targets(user).filter(action=action)
     itself_first = Case(When(resource_id=resource.id, then=0), default=1)
     recent = timezone.now() - action.created_at < PROMINENT_FOR
     return {
@@ -59,7 +59,7 @@ def _paused_by(user: AnyUser, resource: Resource) -> Action | None:
     """The action that made the resource's current pause, as far as the mirror can tell."""
     if waiting.PAUSED_BY not in meta.annotations(resource.object):
         return None
-    written = services.targets(user).filter(
+    written = queries.targets(user).filter(
         resource_id=resource.id,
         uid=resource.uid,
         action__verb__in=[Verb.PAUSE, Verb.RESUME],

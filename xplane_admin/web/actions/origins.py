@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
-from xplane_admin.actions import services
+from xplane_admin.actions import planning, queries
 from xplane_admin.actions.models import Action
 from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.web.templatetags.console import headline
@@ -24,7 +24,7 @@ def of_request(user: AnyUser, action_request: ActionRequest) -> ActionOrigin:
     if action_request.undoes:
         return _undoing(action_request.undoes)
     if action_request.filter:
-        return _filtered(action_request.filter, services.problem_code(user, action_request))
+        return _filtered(action_request.filter, planning.problem_code(user, action_request))
     return _resources(user, [action_request.resource]).get(action_request.resource, _UNNAMED)
 
 
@@ -35,7 +35,7 @@ def of_actions(user: AnyUser, actions: Iterable[Action]) -> dict[UUID, ActionOri
     def origin(action: Action) -> ActionOrigin:
         if action.undoes_id:
             return _undoing(action.undoes_id)
-        if asked := services.filter_of(user, action):
+        if asked := queries.filter_of(user, action):
             return _filtered(asked, action.problem_code)
         return named.get(action.resource_id, _UNNAMED)
 

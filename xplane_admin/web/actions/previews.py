@@ -7,16 +7,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from xplane_admin.actions.models import (
-    DEFAULT_RATE,
-    MAX_RATE,
-    MAX_REASON,
-    ActionTarget,
-    Outcome,
-    Verb,
-)
-from xplane_admin.actions.planning import invalid
+from xplane_admin.actions.models import DEFAULT_RATE, MAX_RATE, ActionTarget, Outcome, Verb
 from xplane_admin.actions.requests import MAX_TARGETS, ActionPlan, ActionRequest
+from xplane_admin.audit import refusals
+from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.web.common.choices import given
 
 TRIAL = 5
@@ -34,7 +28,7 @@ def request_in(query: QueryDict) -> ActionRequest:
     address = _PreviewQuery(query)
     if not address.is_valid():
         name, problems = next(iter(address.errors.items()))
-        raise invalid(f"This link has a bad {name}. {problems[0]}")
+        raise refusals.invalid(f"This link has a bad {name}. {problems[0]}")
     asked = address.cleaned_data
     filters = {
         name: " ".join(query.getlist(name)) if name == "q" else given(query, name)
@@ -56,7 +50,7 @@ def limited(action_request: ActionRequest, query: QueryDict) -> ActionRequest:
     try:
         limit = forms.IntegerField(required=False).clean(query.get("limit"))
     except forms.ValidationError:
-        raise invalid(f"A limit is a number from 1 to {MAX_TARGETS}.") from None
+        raise refusals.invalid(f"A limit is a number from 1 to {MAX_TARGETS}.") from None
     return action_request if action_request.undoes else replace(action_request, limit=limit)
 
 

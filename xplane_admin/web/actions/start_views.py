@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from xplane_admin.access import visibility
-from xplane_admin.actions import services
+from xplane_admin.actions import queries, services
 from xplane_admin.actions.models import Action, Verb
 from xplane_admin.actions.requests import MAX_TARGETS, ActionRequest
 from xplane_admin.audit.trail import RefusedError
@@ -42,7 +42,7 @@ def reconcile(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, id: UUID) -> HttpResponse:
-    action = get_object_or_404(services.actions(request.user), id=id)
+    action = get_object_or_404(queries.actions(request.user), id=id)
     return _in_place(request, lambda: services.cancel(request.user, action), "web:action", id)
 
 
@@ -58,7 +58,7 @@ def new(request: HttpRequest) -> HttpResponse:
 @previewed
 def rest(request: HttpRequest, id: UUID) -> HttpResponse:
     """Previews or starts an action on the targets that an earlier action did not reach."""
-    earlier = services.actions(request.user).filter(id=id).first()
+    earlier = queries.actions(request.user).filter(id=id).first()
     try:
         action_request = services.continuation(request.user, id)
     except RefusedError as refusal:
@@ -68,7 +68,7 @@ def rest(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @previewed
 def undo(request: HttpRequest, id: UUID) -> HttpResponse:
-    earlier = services.actions(request.user).filter(id=id).first()
+    earlier = queries.actions(request.user).filter(id=id).first()
     return _confirm(request, ActionRequest(Verb.RESUME, undoes=id), earlier)
 
 

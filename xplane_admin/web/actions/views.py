@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from xplane_admin.access.rights import AnyUser
-from xplane_admin.actions import services
+from xplane_admin.actions import queries, services
 from xplane_admin.actions.filters import ActionFilter
 from xplane_admin.actions.models import Action, ActionTarget, Outcome, Recovery, State, Verb
 from xplane_admin.actions.queries import ActionProgress
@@ -40,11 +40,11 @@ class _TargetFilter(django_filters.FilterSet):  # type: ignore[misc]
 @live
 def index(request: HttpRequest) -> HttpResponse:
     user, query = request.user, request.GET
-    everything = services.actions(user)
+    everything = queries.actions(user)
     names = everything.order_by("username").values_list("username", flat=True).distinct()
     context = _paged(request, ActionFilter(query, everything, request=request))
     shown = list(context["page"])
-    progress, asked = services.progress(user, shown), origins.of_actions(user, shown)
+    progress, asked = queries.progress(user, shown), origins.of_actions(user, shown)
     context |= {
         "rows": [(action, asked[action.id], progress[action.id]) for action in shown],
         "choices": [
@@ -60,11 +60,11 @@ def index(request: HttpRequest) -> HttpResponse:
 @live
 def action(request: HttpRequest, id: UUID) -> HttpResponse:
     user, query = request.user, request.GET
-    found = get_object_or_404(services.actions(user), id=id)
-    progress = services.progress(user, [found])[id]
+    found = get_object_or_404(queries.actions(user), id=id)
+    progress = queries.progress(user, [found])[id]
     recovery = choice(query, "recovery", Recovery.values)
     page = Page(request)
-    paged = _paged(request, _TargetFilter(query, services.targets(user).filter(action=found)))
+    paged = _paged(request, _TargetFilter(query, queries.targets(user).filter(action=found)))
     context = {
         "action": found,
         "origin": origins.of_actions(user, [found])[id],
@@ -91,8 +91,8 @@ def _with_rows(
 
 def _next_steps(user: AnyUser, action: Action, progress: ActionProgress) -> dict[str, Any]:
     """The context for the cancel, continue and undo buttons, and for actions that followed."""
-    sequel = services.actions(user).filter(after=action).first()
-    undone = services.actions(user).filter(undoes=action).first()
+    sequel = queries.actions(user).filter(after=action).first()
+    undone = queries.actions(user).filter(undoes=action).first()
     running = action.state != State.DONE and not action.cancelled_at
     unfinished = (action.remaining or action.cancelled_at) and not (sequel or undone)
     paused = progress.outcomes[Outcome.APPLIED] + progress.outcomes[Outcome.UNCONFIRMED]
