@@ -112,7 +112,8 @@ def test_a_team_sees_what_it_composes_in_another_namespace_but_cannot_change_it(
 
     assert names(client) == {"orders", "orders-x", "inside"}
     assert names(client, "timeline/") == names(client)
-    assert mirror.row(inside) not in visibility.resources(operator, Level.OPERATOR)
+    operated = visibility.resources(operator).filter(visibility.owned(operator, Level.OPERATOR))
+    assert mirror.row(inside) not in operated
 
 
 def test_a_team_sees_into_another_namespace_only_while_its_tree_reaches_there(mirror, viewer):

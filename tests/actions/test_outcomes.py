@@ -166,7 +166,7 @@ def test_a_write_whose_worker_died_is_repeated_harmlessly(gadget):
 def test_a_target_is_left_alone_until_its_dead_workers_lease_ends(gadget, monkeypatch):
     target = gadget.ask()
     with monkeypatch.context() as dying:
-        dying.setattr(runner, "_save", lambda *_: None)
+        dying.setattr(runner, "save_result", lambda *_: None)
         turn()
     turn()
     assert ActionTarget.objects.get().before is None

@@ -32,7 +32,7 @@ def undo(gadget, action):
 def lose_a_write(target, monkeypatch):
     step(target)
     with monkeypatch.context() as dying:
-        dying.setattr(runner, "_save", lambda *_: None)
+        dying.setattr(runner, "save_result", lambda *_: None)
         turn()
 
 
@@ -68,7 +68,7 @@ def test_a_tree_is_paused_from_the_top_and_resumed_from_the_bottom(tree, undone)
 def test_children_wait_for_a_parent_whose_worker_died(tree, monkeypatch):
     action = freeze(tree[0])
     with monkeypatch.context() as dying:
-        dying.setattr(runner, "_save", lambda *_: None)
+        dying.setattr(runner, "save_result", lambda *_: None)
         turn()
     for _ in range(4):
         turn()

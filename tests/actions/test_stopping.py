@@ -77,9 +77,9 @@ def test_a_cancel_looks_whether_a_dead_workers_write_arrived(gadget, monkeypatch
     target = gadget.ask(verb)
     step(target)
     with monkeypatch.context() as dying:
-        dying.setattr(runner, "_save", lambda *_: None)
+        dying.setattr(runner, "save_result", lambda *_: None)
         if not arrived:
-            dying.setattr(runner, "_step", lambda *_: None)
+            dying.setattr(runner, "take_step", lambda *_: None)
         turn()
     services.cancel(gadget.admin, target.action)
     assert (step(target) == "skipped", target.sent_at is None) == (not arrived, not arrived)

@@ -107,11 +107,7 @@ def _set_groups(identity: Identity, names: set[str]) -> None:
     for groups in (user.groups, identity.groups):
         groups.add(*joined)
         groups.remove(*left)
-    changes = [
-        f"{verb} {', '.join(sorted(group.name for group in which))}."
-        for verb, which in (("Joined", joined), ("Left", left))
-        if which
-    ]
+    changes = services.describe_moves("Joined", joined) + services.describe_moves("Left", left)
     clashes = ", ".join(sorted(names - {group.name for group in user.groups.all()}))
     problem = clashes and (
         f"Not joined, because this console has a local group of the same name: {clashes}."

@@ -145,9 +145,8 @@ def change_user(
 
 
 def remove_user(actor: Actor, user: User) -> None:
-    with _audited_change(
-        actor, "delete", AuditSubject("User", user.username, uid=str(user.pk))
-    ) as done:
+    subject = AuditSubject("User", user.username, uid=str(user.pk))
+    with _audited_change(actor, "delete", subject) as done:
         _reread(user)
         done += [f"Was {held}." for held in user.grants.all()]
         User.objects.filter(pk=user.pk).delete()
@@ -190,9 +189,8 @@ def change_group(
 
 
 def remove_group(actor: Actor, group: Group) -> None:
-    with _audited_change(
-        actor, "delete", AuditSubject("Group", group.name, uid=str(group.pk))
-    ) as done:
+    subject = AuditSubject("Group", group.name, uid=str(group.pk))
+    with _audited_change(actor, "delete", subject) as done:
         _reread(group)
         done += [f"Was {held}." for held in Grant.objects.filter(group=group)]
         done += _update_members(group, ())
@@ -313,7 +311,7 @@ def _update_groups(
     after = _edited_set(before, groups, add, remove, lambda name: group_named(name, "groups"))
     user.groups.set(after)
     _mark_set_by_admin(identity__user=user, group__in=before ^ after)
-    return _describe_moves("Joined", after - before) + _describe_moves("Left", before - after)
+    return describe_moves("Joined", after - before) + describe_moves("Left", before - after)
 
 
 def _update_members(
@@ -326,7 +324,7 @@ def _update_members(
     after = _edited_set(before, members, add, remove, lambda name: user_named(name, "members"))
     group.user_set.set(after)
     _mark_set_by_admin(identity__user__in=before ^ after, group=group)
-    return _describe_moves("Added", after - before) + _describe_moves("Removed", before - after)
+    return describe_moves("Added", after - before) + describe_moves("Removed", before - after)
 
 
 def _edited_set(
@@ -357,7 +355,7 @@ def _mark_set_by_admin(**memberships: object) -> None:
     Identity.groups.through.objects.filter(**memberships).delete()
 
 
-def _describe_moves(verb: str, moved: Collection[object]) -> list[str]:
+def describe_moves(verb: str, moved: Collection[object]) -> list[str]:
     return [f"{verb} {', '.join(sorted(map(str, moved)))}."] if moved else []
 
 

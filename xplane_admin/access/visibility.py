@@ -49,15 +49,12 @@ def scope_of(user: AnyUser) -> AccessScope:
     return AccessScope(tuple((scope.cluster, scope.namespace) for scope in rights.of(user).scopes))
 
 
-def resources(
-    user: AnyUser, level: Level = Level.VIEWER, *, model: type[Resource] = Resource
-) -> ResourceQuerySet:
-    """The resources on which the user has this level. A `model` such as `Claim` picks one role.
+def resources(user: AnyUser, *, model: type[Resource] = Resource) -> ResourceQuerySet:
+    """The resources that the user may see. A `model` such as `Claim` picks one role.
 
     A team may see, but not change, what its tree composes in another namespace.
     """
-    rows = owned(user, level)
-    if rows and level is Level.VIEWER:
+    if rows := owned(user):
         rows |= _in_mixed_trees(rights.of(user))
     return model.objects.filter(rows).within(scope_of(user))
 

@@ -59,14 +59,12 @@ def why_stop(target: ActionTarget) -> str:
     ):
         return overlapping_pauses.HELD
     user = User.objects.filter(id=action.user_id or 0).first()
-    user_rights = rights.of(user) if user else rights.Rights(())
+    granted = rights.of(user) if user else rights.Rights(())
     lost = f"{action.username} may no longer act on it."
-    if not user_rights.allows(Level.OPERATOR, target.cluster, target.owner_namespace):
-        others = action.targets.exclude(id=target.id).exclude(user_rights.rows(Level.OPERATOR))
+    if not granted.allows(Level.OPERATOR, target.cluster, target.owner_namespace):
+        others = action.targets.exclude(id=target.id).exclude(granted.rows(Level.OPERATOR))
         state.skip_unsent(others, lost)
         return lost
     row = Resource.objects.filter(id=target.resource_id, uid=target.uid)
     owner = row.values_list("owner_namespace", flat=True).first()
-    return (
-        "" if owner is None or user_rights.allows(Level.OPERATOR, target.cluster, owner) else lost
-    )
+    return "" if owner is None or granted.allows(Level.OPERATOR, target.cluster, owner) else lost

@@ -84,10 +84,9 @@ def _record(row: Resource, adoption: Record) -> Record:
     tried = Record.objects.filter(resource_id=row.id, verb=_FINISH_VERB, id__gt=adoption.id)
     if earlier := tried.first():
         return earlier
-    user = User.objects.filter(id=adoption.user_id or 0).first() or trail.SystemActor(
-        adoption.username
-    )
-    return trail.begin(user, _FINISH_VERB, trail.AuditSubject.of(row), reason=adoption.reason)
+    user = User.objects.filter(id=adoption.user_id or 0).first()
+    actor = user or trail.SystemActor(adoption.username)
+    return trail.begin(actor, _FINISH_VERB, trail.AuditSubject.of(row), reason=adoption.reason)
 
 
 def _cleanup_patch(annotations: dict[str, Any]) -> Object:

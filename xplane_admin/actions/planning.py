@@ -17,7 +17,7 @@ from xplane_admin.analysis.choices import Generation, Role
 from xplane_admin.audit import refusals
 from xplane_admin.mirror.models import Resource, ResourceKind
 from xplane_admin.mirror.models.clusters import flag
-from xplane_admin.mirror.queries import problems
+from xplane_admin.mirror.queries import problems, tree
 from xplane_admin.mirror.queries.filters import ResourceFilter
 
 MAX_MATCHES = 50_000
@@ -204,15 +204,13 @@ def _stages(verb: Verb, rows: list[Resource]) -> dict[UUID, int]:
 
 def _depths(rows: Iterable[Resource]) -> dict[UUID, int]:
     """Each row's depth in its tree. Ancestors count even if the request did not choose them."""
-    parents = {row.id: row.parent_id for row in rows}
-    chosen = list(parents)
-    while unknown := {id for id in parents.values() if id and id not in parents}:
-        parents |= dict.fromkeys(unknown)
-        parents.update(Resource.objects.filter(id__in=unknown).values_list("id", "parent_id"))
+    chosen = {row.id: row.parent_id for row in rows}
+    above = tree.with_ancestors(filter(None, chosen.values()))
+    parents = dict(Resource.objects.filter(id__in=above).values_list("id", "parent_id")) | chosen
 
     def depth(id: UUID) -> int:
         ancestry = [id]
-        while (parent := parents[ancestry[-1]]) and parent not in ancestry:
+        while (parent := parents.get(ancestry[-1])) and parent not in ancestry:
             ancestry.append(parent)
         return len(ancestry) - 1
 

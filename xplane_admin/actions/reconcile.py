@@ -7,7 +7,6 @@ repeat, because a worker may die before the step's result is saved.
 
 import hashlib
 from datetime import UTC, datetime
-from typing import Any
 
 import orjson
 
@@ -146,8 +145,7 @@ def _activity(client: Client, target: ActionTarget, obj: Object) -> str:
 
 
 def _handled_token(obj: Object) -> str | None:
-    status: Any = obj.get("status")
-    handled = status.get("lastHandledReconcileAt") if isinstance(status, dict) else None
+    handled = fields.value_at(obj, "status.lastHandledReconcileAt")
     return handled if isinstance(handled, str) else None
 
 

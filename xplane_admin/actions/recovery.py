@@ -41,7 +41,7 @@ def settle() -> None:
         state.update(watched.filter(id__in=ids), recovery=verdict)
 
 
-def deleted_uids(changes: QuerySet[Change], ids: Iterable[UUID]) -> set[str]:
+def deleted_uids(changes: QuerySet[Change], ids: Iterable[UUID | str]) -> set[str]:
     """The uids whose deletion the mirror saw. A missing row may only mean that it is rebuilding."""
     deletions = changes.filter(resource_id__in=ids, type=EntryType.DELETED)
     return set(deletions.values_list("resource_uid", flat=True))
@@ -63,7 +63,7 @@ def _verdict(target: Any, row: Any, deleted: set[str]) -> Recovery | None:
     missing = row is None or row.uid != target.uid
     if missing and target.uid in deleted:
         return Recovery.DELETED
-    if missing or older(row.resource_version, target.seen_version):
+    if missing or is_older(row.resource_version, target.seen_version):
         return Recovery.UNKNOWN if target.late else None
     if _has_other_pause_below(target, row):
         return Recovery.PAUSED_BELOW
@@ -83,6 +83,6 @@ def _has_other_pause_below(target: Any, row: Any) -> bool:
     return others.filter(id=row.cause["resource"]).exists()
 
 
-def older(version: str, other: str) -> bool:
+def is_older(version: str, other: str) -> bool:
     """Compares two resourceVersions of one object, which are whole numbers that grow."""
     return (len(version), version) < (len(other), other)

@@ -64,8 +64,8 @@ class ActionPlan:
         return self.request.tree
 
     @property
-    def pending(self) -> int:
-        return sum(target.outcome == Outcome.PENDING for target in self.targets)
+    def pending(self) -> list[ActionTarget]:
+        return [target for target in self.targets if target.outcome == Outcome.PENDING]
 
     @property
     def deleting(self) -> list[UUID]:

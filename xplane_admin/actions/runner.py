@@ -60,7 +60,7 @@ def advance(seconds: float) -> None:
         while late := late & running.keys():
             _run_steps(threads, running, avoid={running[future].cluster for future in late})
         for future in as_completed(running):
-            _save(running[future], future.result())
+            save_result(running[future], future.result())
 
 
 def _run_steps(
@@ -70,11 +70,11 @@ def _run_steps(
     busy = Counter(target.cluster for target in running.values())
     for target, now in _lease_targets(busy, avoid):
         stop = "" if target.sent_at else admission.why_stop(target)
-        running[threads.submit(_step, target, now, stop)] = target
+        running[threads.submit(take_step, target, now, stop)] = target
     if not running:
         time.sleep(_POLL)
     for future in wait(running, _POLL, FIRST_COMPLETED).done:
-        _save(running.pop(future), future.result())
+        save_result(running.pop(future), future.result())
 
 
 def _lease_targets(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarget, datetime]]:
@@ -103,7 +103,7 @@ def _lease_targets(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarg
     return [(target, target.now) for target in taken]
 
 
-def _step(target: ActionTarget, now: datetime, stop: str) -> StepResult:
+def take_step(target: ActionTarget, now: datetime, stop: str) -> StepResult:
     """Takes one step, in a thread that has no database connection. Given a reason to `stop`, it
     writes nothing. It never raises, so a bad target cannot stop others or be retried for ever."""
     maybe_sent = target.sent_at or target.attempts > 1
@@ -129,7 +129,8 @@ def _step(target: ActionTarget, now: datetime, stop: str) -> StepResult:
         return StepResult(unfinished, "An internal error occurred. The worker's log has the cause.")
 
 
-def _save(target: ActionTarget, step: StepResult) -> None:
+def save_result(target: ActionTarget, step: StepResult) -> None:
+    """Stores a step's result on its target, unless the target's lease has been lost."""
     changes: dict[str, Any] = {
         "detail": redact_text(step.detail),  # it can quote the API server or a webhook
         "skip_code": step.skip_code,
@@ -143,7 +144,7 @@ def _save(target: ActionTarget, step: StepResult) -> None:
         changes["sent_at"] = Now()
     if step.rejected and target.attempts and not target.sent_at:
         changes["attempts"] = target.attempts - 1
-    # If our lease ran out and another worker took the target, its due time is no longer ours.
+    # A worker that took the target after our lease ran out has moved its due time.
     still_leased = state.pending().filter(id=target.id, due_at=target.due_at)
     if step.outcome == Outcome.PENDING:
         still_leased.update(**changes)

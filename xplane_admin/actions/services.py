@@ -190,8 +190,7 @@ def _plan(user: AnyUser, request: ActionRequest) -> ActionPlan:
         refusals.raise_if(refusal(user))
         planned = planning.plan(user, request)
     if request.verb == Verb.RESUME:
-        pending = [target for target in planned.targets if target.outcome == Outcome.PENDING]
-        waiting.note(visibility.resources(user), pending)
+        waiting.note(visibility.resources(user), planned.pending)
     return planned
 
 

@@ -11,6 +11,7 @@ from xplane_admin.access.rights import AnyUser
 from xplane_admin.actions.models import Action, ActionTarget, Outcome, State
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import Record
+from xplane_admin.audit.trail import AuditSubject
 
 _COPIED_TO_RECORD = ("outcome", "detail", "recovery", "finished_at")
 
@@ -24,7 +25,8 @@ def open_records(user: AnyUser, action: Action, targets: Iterable[ActionTarget])
     pairs = []
     for position, target in enumerate(targets):
         target.action, target.position = action, position
-        record = trail.draft(user, action.verb, _subject(target), reason=action.reason)
+        subject = AuditSubject._make(getattr(target, name) for name in AuditSubject._fields)
+        record = trail.draft(user, action.verb, subject, reason=action.reason)
         record.action_id, record.outcome, record.detail = action.id, target.outcome, target.detail
         # Set here, because the database's default would add an SQL expression for each row.
         record.at = target.due_at = action.created_at
@@ -37,17 +39,16 @@ def open_records(user: AnyUser, action: Action, targets: Iterable[ActionTarget])
     ActionTarget.objects.bulk_create([target for target, _ in pairs], batch_size=1000)
 
 
-def update(targets: QuerySet[ActionTarget], **changes: object) -> int:
-    """Updates targets and their audit records together. Returns how many targets there were."""
+def update(targets: QuerySet[ActionTarget], **changes: object) -> None:
+    """Updates targets and their audit records together."""
     with transaction.atomic():
         locked = targets.select_for_update(of=["self"]).order_by("id")
         records = dict(locked.values_list("id", "record_id"))
         if not records:
-            return 0
+            return
         ActionTarget.objects.filter(id__in=records).update(**changes)
         same = Record.objects.filter(id__in=[id for id in records.values() if id])
         same.update(**{name: value for name, value in changes.items() if name in _COPIED_TO_RECORD})
-    return len(records)
 
 
 def skip_unsent(targets: QuerySet[ActionTarget], why: str) -> None:
@@ -68,9 +69,3 @@ def advance_actions(action_id: UUID | None = None) -> None:
             actions.filter(id=id).update(state=State.DONE, finished_at=Now())
         elif next_stage > stage:
             actions.filter(id=id, stage__lt=next_stage).update(stage=next_stage)
-
-
-def _subject(target: ActionTarget) -> trail.AuditSubject:
-    return trail.AuditSubject(
-        **{name: getattr(target, name) for name in trail.AuditSubject._fields}
-    )

@@ -59,10 +59,6 @@ def plan(user: AnyUser, request: ActionRequest, earlier: Action) -> ActionPlan:
 
 def _was_resumed(original: ActionTarget, row: Resource) -> bool:
     """Whether the mirror is recent enough to have seen the pause, and shows no pause annotation."""
-    if (
-        row.stale
-        or not original.seen_version
-        or recovery.older(row.resource_version, original.seen_version)
-    ):
+    if row.stale or not original.seen_version or vars(row)["annotated"]:
         return False
-    return not vars(row)["annotated"]
+    return not recovery.is_older(row.resource_version, original.seen_version)

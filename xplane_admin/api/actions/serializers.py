@@ -23,10 +23,7 @@ from xplane_admin.api.common.schema import ErrorSerializer
 from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.mirror.queries.filters import MAX_LENGTH, ResourceFilter
 
-VERBS = Verb.values
 STATES = State.values
-OUTCOMES = Outcome.values
-RECOVERIES = Recovery.values
 
 
 class TargetSerializer(s.Serializer[Any]):
@@ -37,15 +34,17 @@ class TargetSerializer(s.Serializer[Any]):
     namespace = s.CharField()
     name = s.CharField()
     uid = s.CharField()
-    outcome = s.ChoiceField(OUTCOMES)
+    outcome = s.ChoiceField(Outcome.values)
     detail = s.CharField()
-    recovery = s.ChoiceField(RECOVERIES, help_text="It can stay `pending` after the action ends.")
+    recovery = s.ChoiceField(
+        Recovery.values, help_text="It can stay `pending` after the action ends."
+    )
     sent_at = s.DateTimeField(allow_null=True)
     finished_at = s.DateTimeField(allow_null=True)
 
 
 class PlanSerializer(s.Serializer[Any]):
-    verb = s.ChoiceField(VERBS)
+    verb = s.ChoiceField(Verb.values)
     tree = s.BooleanField()
     digest = s.CharField(help_text="Send it as `expect` to act on exactly these.")
     remaining = s.IntegerField(help_text="How many more there would be without `limit`.")
@@ -75,7 +74,7 @@ class ActionSummarySerializer(s.Serializer[Any]):
     """An action. The counts and targets cover only the objects that you may see."""
 
     id = s.UUIDField()
-    verb = s.ChoiceField(VERBS)
+    verb = s.ChoiceField(Verb.values)
     user = s.CharField(source="username")
     reason = s.CharField()
     resource = s.UUIDField(source="resource_id", allow_null=True)
@@ -105,10 +104,8 @@ class ActionSerializer(ActionSummarySerializer):
 
     @extend_schema_field(TargetSerializer(many=True))
     def get_targets(self, action: Action) -> Any:
-        seen = (
-            queries.targets(self.context["user"]).filter(action=action).defer("before", "waiting")
-        )
-        return TargetSerializer(seen, many=True).data
+        seen = queries.targets(self.context["user"]).filter(action=action)
+        return TargetSerializer(seen.defer("before", "waiting"), many=True).data
 
 
 class EmptySerializer(StrictSerializer):
@@ -176,7 +173,7 @@ _FAILING = {"verb": "reconcile", "filter": {"health": "failing"}, "dry_run": Tru
 class NewActionSerializer(_TargetOptionsSerializer):
     """Give `resources`, or `filter` or `problem` or both."""
 
-    verb = s.ChoiceField(VERBS)
+    verb = s.ChoiceField(Verb.values)
     resources = s.ListField(
         child=s.UUIDField(), required=False, min_length=1, max_length=MAX_TARGETS
     )

@@ -58,9 +58,8 @@ class ActionViewSet(_StartingViewSet):
 
     def list(self, request: Request) -> Response:
         shown = self.paginate_queryset(self.filter_queryset(self.get_queryset())) or []
-        found = serializers.ActionSummarySerializer(
-            shown, many=True, context=_context(request, *shown)
-        )
+        context = _context(request, *shown)
+        found = serializers.ActionSummarySerializer(shown, many=True, context=context)
         return self.get_paginated_response(found.data)
 
     @extend_schema(responses=serializers.ActionSerializer)
@@ -127,9 +126,8 @@ def _plan_or_start(
     key = request.headers.get(_IDEMPOTENCY_KEY.name, "")
     if options["dry_run"]:
         services.check_key(key)
-        return Response(
-            serializers.PlanSerializer(services.plan(request.user, action_request)).data
-        )
+        plan = services.plan(request.user, action_request)
+        return Response(serializers.PlanSerializer(plan).data)
     started = services.start(
         request.user,
         action_request,
@@ -144,9 +142,8 @@ def _plan_or_start(
 
 
 def _reply(request: Request, shown: Action, status: int = HTTPStatus.ACCEPTED) -> Response:
-    return Response(
-        serializers.ActionSerializer(shown, context=_context(request, shown)).data, status
-    )
+    body = serializers.ActionSerializer(shown, context=_context(request, shown))
+    return Response(body.data, status)
 
 
 def _context(request: Request, *shown: Action) -> dict[str, Any]:

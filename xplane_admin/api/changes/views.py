@@ -1,6 +1,6 @@
 """Creating, editing and recovering objects over REST."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
 from typing import IO, Any
@@ -65,6 +65,18 @@ def _body_schemas(envelope: Any) -> dict[str, Any]:
     return {"application/json": either, "application/yaml": {"type": "string"}}
 
 
+class ResourceWriteViewSet(StrictViewSet):
+    def get_queryset(self) -> QuerySet[Resource]:
+        return visibility.resources(self.request.user)
+
+    def write(self, service: Callable[..., Receipt], serializer: Any) -> Response:
+        """Calls the service with the user, the route's resource and the fields of the body."""
+        user, resource = self.request.user, self.get_object()
+        receipt = service(user, resource, **_validated(serializer, self.request.data))
+        status = HTTPStatus.OK if receipt.outcome is WriteOutcome.APPLIED else HTTPStatus.ACCEPTED
+        return Response(serializers.ReceiptSerializer(receipt).data, status)
+
+
 class _ManifestBodyViewSet(StrictViewSet):
     """The body is a manifest, with the options in the query, or JSON that holds both."""
 
@@ -85,7 +97,7 @@ class _ManifestBodyViewSet(StrictViewSet):
             if name in sent or len(values) > 1:
                 raise ValidationError({name: ["Given twice."]})
             sent[name] = values[0]
-        return {"manifest": manifest, **validated(self.options_serializer, sent, query=True)}
+        return {"manifest": manifest, **_validated(self.options_serializer, sent, query=True)}
 
 
 class ManifestViewSet(_ManifestBodyViewSet):
@@ -107,11 +119,8 @@ class ManifestViewSet(_ManifestBodyViewSet):
         return _report_response(services.submit(request.user, **arguments))
 
 
-class EditViewSet(_ManifestBodyViewSet):
+class EditViewSet(_ManifestBodyViewSet, ResourceWriteViewSet):
     options_serializer = serializers.EditOptionsSerializer
-
-    def get_queryset(self) -> QuerySet[Resource]:
-        return visibility.resources(self.request.user)
 
     @extend_schema(responses=serializers.EditableSerializer)
     @action(detail=True)
@@ -128,28 +137,22 @@ class EditViewSet(_ManifestBodyViewSet):
     @manifest.mapping.put
     def replace(self, request: Request, id: str) -> Response:
         """Replaces the object, unless somebody has edited it since it was read."""
-        return _report_response(
-            services.edit(request.user, self.get_object(), **self.arguments(request))
-        )
+        report = services.edit(request.user, self.get_object(), **self.arguments(request))
+        return _report_response(report)
 
 
-class RecoveryViewSet(StrictViewSet):
-    def get_queryset(self) -> QuerySet[Resource]:
-        return visibility.resources(self.request.user)
-
+class RecoveryViewSet(ResourceWriteViewSet):
     @extend_schema(request=serializers.RecoverSerializer, responses=RECEIPTS)
     @action(detail=True, methods=["post"])
     def recover(self, request: Request, id: str) -> Response:
         """Ends an interrupted create: adopts what it made, or confirms that it made nothing."""
-        resource, body = self.get_object(), validated(serializers.RecoverSerializer, request.data)
-        return receipt_response(interrupted_creates.recover(request.user, resource, **body))
+        return self.write(interrupted_creates.recover, serializers.RecoverSerializer)
 
     @extend_schema(request=serializers.RecreateSerializer, responses=RECEIPTS)
     @action(detail=True, methods=["post"])
     def recreate(self, request: Request, id: str) -> Response:
         """Confirms that a lost external resource may be created again, without its data."""
-        resource, body = self.get_object(), validated(serializers.RecreateSerializer, request.data)
-        return receipt_response(lost_resources.recreate(request.user, resource, **body))
+        return self.write(lost_resources.recreate, serializers.RecreateSerializer)
 
 
 class InterruptedCreateViewSet(ListModelMixin, StrictViewSet):
@@ -162,15 +165,10 @@ class InterruptedCreateViewSet(ListModelMixin, StrictViewSet):
         return interrupted_creates.interrupted(self.request.user).with_staleness()
 
 
-def validated(serializer: Any, data: Any, **context: bool) -> dict[str, Any]:
+def _validated(serializer: Any, data: Any, **context: bool) -> dict[str, Any]:
     body = serializer(data=data, context=context)
     body.is_valid(raise_exception=True)
     return dict(body.validated_data)
-
-
-def receipt_response(receipt: Receipt) -> Response:
-    status = HTTPStatus.OK if receipt.outcome is WriteOutcome.APPLIED else HTTPStatus.ACCEPTED
-    return Response(serializers.ReceiptSerializer(receipt).data, status)
 
 
 def _report_response(report: ApplyReport) -> Response:

@@ -11,8 +11,9 @@ from reconcilers.resource.keys import Object
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.choices import Generation, Role
+from xplane_admin.analysis.choices import Role
 from xplane_admin.changes.deletion import impact
+from xplane_admin.changes.deletion.cascade_sources import is_classic_claim
 from xplane_admin.changes.results import DeletionEffect
 from xplane_admin.mirror.models import Resource, ResourceKind
 
@@ -35,11 +36,6 @@ class InForce:
             f" this claim {effect if self.destroys else 'keeps the external resource'}."
             " An admin can change that on the resource itself."
         )
-
-
-def is_classic_claim(kind: ResourceKind) -> bool:
-    generation = kind.facts.get("generation")
-    return kind.role == Role.CLAIM and generation in (Generation.EARLY, Generation.CLASSIC)
 
 
 def in_force(user: AnyUser, claim: Resource) -> InForce | None:

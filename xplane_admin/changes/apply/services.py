@@ -2,6 +2,7 @@
 
 from reconcilers.resource import dumping
 from reconcilers.resource.keys import Object
+from reconcilers.resource.manifests import NAMESPACE
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.audit import refusals
@@ -39,7 +40,7 @@ def submit(
         refusals.raise_if(permissions.to_submit(user, cluster))
         if not (home := visibility.clusters(user).filter(name=cluster).first()):
             raise refusals.invalid(f"No cluster is named {cluster[:100]!r}.")
-        if namespace and not documents.NAMESPACE.fullmatch(namespace):
+        if namespace and not NAMESPACE.fullmatch(namespace):
             raise refusals.invalid(f"{namespace[:100]!r} is not the name of a namespace.")
         parsed = documents.read(manifest)
     batch = Batch(user, home, dry_run, base, reason, namespace, create_only=create_only)

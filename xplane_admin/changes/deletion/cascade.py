@@ -17,7 +17,12 @@ from xplane_admin.analysis.kinds.kind_info import GroupKind
 from xplane_admin.analysis.objects import external
 from xplane_admin.analysis.references import edges
 from xplane_admin.analysis.references.targets import EdgeTarget, typed
-from xplane_admin.changes.deletion.cascade_sources import MirrorSource, info_of, owners_of
+from xplane_admin.changes.deletion.cascade_sources import (
+    MirrorSource,
+    info_of,
+    is_classic_claim,
+    owners_of,
+)
 from xplane_admin.mirror.models import Edge, Resource
 
 
@@ -38,10 +43,6 @@ def targets(row: Resource, *types: EdgeType) -> list[EdgeTarget]:
     """The objects that the row names directly, through edges of these types."""
     stated = edges.references(row.object, info_of(row.resource_kind))
     return [one.target for one in stated if one.type in types and not one.search]
-
-
-def is_classic_claim(row: Resource) -> bool:
-    return row.role == Role.CLAIM and info_of(row.resource_kind).classic
 
 
 class Cascade:
@@ -106,7 +107,7 @@ class Cascade:
         named += [one for one in targets(row, EdgeType.WRAPS) if self.source.is_whole(one[:2])]
         if row.role == Role.CLAIM and row.resource_kind.ours:
             # Our claims also delete what was made for them, even if they now name something else.
-            classic = is_classic_claim(row)
+            classic = is_classic_claim(row.resource_kind)
             made = provisioned_key(row.object).name if classic else sync.derived_name(row.object)
             named += [one._replace(name=made) for one in targets(row, EdgeType.BINDS)]
         return named
@@ -117,7 +118,7 @@ class Cascade:
             reclaim = fields.text(row.object, "spec.reclaimPolicy") or "Retain"
             if not step.deleted:
                 yield CascadeStep(row, claim.id, False, "What it belongs to stays.")
-            elif is_classic_claim(claim) and reclaim != "Delete":
+            elif is_classic_claim(claim.resource_kind) and reclaim != "Delete":
                 why = f"Its reclaimPolicy is {reclaim}, so it is only released."
                 yield CascadeStep(row, claim.id, False, why)
             else:
@@ -129,16 +130,14 @@ class Cascade:
         if not (known := [self._by_uid[uid] for uid in uids if uid in self._by_uid]):
             return
         parent = next((owner for owner in known if owner.deleted), known[0])
+        why_kept = ""
         if not parent.deleted:
-            yield CascadeStep(row, parent.row.id, False, "What it belongs to stays.")
+            why_kept = "What it belongs to stays."
         elif any(owner.orphans for owner in known):
-            yield CascadeStep(
-                row, parent.row.id, False, "Its owner is deleted with the policy Orphan."
-            )
+            why_kept = "Its owner is deleted with the policy Orphan."
         elif self._has_remaining_owner(row):
-            yield CascadeStep(row, parent.row.id, False, "It has another owner, which stays.")
-        else:
-            yield CascadeStep(row, parent.row.id, True)
+            why_kept = "It has another owner, which stays."
+        yield CascadeStep(row, parent.row.id, not why_kept, why_kept)
 
     def _has_remaining_owner(self, row: Resource) -> bool:
         owners = (typed(owner, row.namespace) for owner in owners_of(row.object))
@@ -147,7 +146,7 @@ class Cascade:
         )
 
     def _is_deleting_or_gone(self, owner: EdgeTarget) -> bool:
-        row = self.source.find([owner]).get(self.source.id_of(owner))
+        row = self.source.get(owner)
         return bool(row and meta.is_deleting(row.object)) or self.source.is_gone(owner)
 
     def _wrapped_steps(self, wrapper: Resource, rows: list[Resource]) -> Iterator[CascadeStep]:
@@ -182,7 +181,7 @@ class Cascade:
             return all(map(self._is_deleting_or_gone, owners))
         if not (named := edges.claim_of(used.object, info_of(used.resource_kind))):
             return False
-        claim = self.source.find([named]).get(self.source.id_of(named))
+        claim = self.source.get(named)
         if claim is None or not meta.is_deleting(claim.object):
             return False
         return any(

@@ -33,6 +33,10 @@ def info_of(kind: ResourceKind) -> KindInfo:
     return KindInfo(live.kind_of(kind), Role(kind.role), generation, core=kind.role == Role.USAGE)
 
 
+def is_classic_claim(kind: ResourceKind) -> bool:
+    return kind.role == Role.CLAIM and info_of(kind).classic
+
+
 def owners_of(obj: Object) -> list[Object]:
     return fields.mappings(obj, "metadata.ownerReferences")
 
@@ -75,9 +79,12 @@ class MirrorSource:
     def find(self, targets: Iterable[EdgeTarget]) -> dict[uuid.UUID, Resource]:
         return self._rows.in_bulk({self.id_of(target) for target in targets})
 
+    def get(self, target: EdgeTarget) -> Resource | None:
+        return self.find([target]).get(self.id_of(target))
+
     def is_gone(self, target: EdgeTarget) -> bool:
         """Whether the object with the target's uid is known not to exist."""
-        if row := self.find([target]).get(self.id_of(target)):
+        if row := self.get(target):
             return row.uid != target.uid
         return self._proves_absence(target)
 

@@ -99,6 +99,9 @@ class ExternalEffects:
         self.sharers = self._find_sharers()
         """For each deleted resource, the others that manage the same external resource."""
         self.by_id = {step.row.id: self._effect_of(step) for step in managed}
+        self.destroyed = [
+            id for id, one in self.by_id.items() if one.effect is DeletionEffect.DELETED
+        ]
 
     def hanging_roles(self) -> Iterator[tuple[Resource, Resource]]:
         """Yields each PostgreSQL role that cannot be dropped, with the resource that needs it."""
@@ -126,18 +129,15 @@ class ExternalEffects:
         if effect is DeletionEffect.DELETED:
             return ExternalEffect(effect, why)
         if database := self._dropped.database_of(row):
-            return ExternalEffect(
-                DeletionEffect.DELETED, "It is in a database that {} destroys.", database
-            )
+            why = "It is in a database that {} destroys."
+            return ExternalEffect(DeletionEffect.DELETED, why, database)
         others = self.sharers.get(row.id, [])
-        if other := next(
-            (o for o in others if self._own_effects.get(o.id) is DeletionEffect.DELETED), None
-        ):
-            return ExternalEffect(
-                DeletionEffect.DELETED, "It is also managed by {}, which destroys it.", other
-            )
-        if other := next((o for o in others if o.id not in self._deleted), None):
-            return ExternalEffect(DeletionEffect.KEPT, f"{why} It is still managed by {{}}.", other)
+        for other in others:
+            if self._own_effects.get(other.id) is DeletionEffect.DELETED:
+                why = "It is also managed by {}, which destroys it."
+                return ExternalEffect(DeletionEffect.DELETED, why, other)
+        if kept := next((other for other in others if other.id not in self._deleted), None):
+            return ExternalEffect(DeletionEffect.KEPT, f"{why} It is still managed by {{}}.", kept)
         return ExternalEffect(effect, why)
 
     def _find_sharers(self) -> dict[uuid.UUID, list[Resource]]:

@@ -8,9 +8,9 @@ from reconcilers.resource import meta
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import TREE_EDGES, EdgeType, Role
 from xplane_admin.changes.deletion import external_effects, postgres
-from xplane_admin.changes.deletion.cascade import Cascade, CascadeStep, is_classic_claim, targets
-from xplane_admin.changes.deletion.cascade_sources import MirrorSource
-from xplane_admin.changes.results import AffectedResource, DeletionEffect, DeletionImpact
+from xplane_admin.changes.deletion.cascade import Cascade, CascadeStep, targets
+from xplane_admin.changes.deletion.cascade_sources import MirrorSource, is_classic_claim
+from xplane_admin.changes.results import AffectedResource, DeletionImpact
 from xplane_admin.mirror.models import Edge, Resource, ResourceQuerySet
 from xplane_admin.mirror.models.scope import access_scope_of
 
@@ -53,21 +53,16 @@ class _ImpactBuilder:
         self._shown = self._visible_ids()
 
     def deletion(self) -> DeletionImpact:
-        steps, externals = self._cascade.steps, self._external.by_id
         return DeletionImpact(
             self._root,
-            [self._affected(step) for step in steps if step.row.id in self._shown],
+            [self._affected(step) for step in self._cascade.steps if step.row.id in self._shown],
             blockers=[*self._pause_blockers(), *self._usage_blockers(), *self._role_blockers()],
             cautions=[
                 *self._root_cautions(),
                 *self._unlisted_cautions(),
                 *self._survivor_cautions(),
             ],
-            destroyed=frozenset(
-                id
-                for id, external in externals.items()
-                if external.effect is DeletionEffect.DELETED
-            ),
+            destroyed=frozenset(self._external.destroyed),
             in_use=next(
                 (self._held_message(*hold) for hold in self._holds if hold[0] == self._root), ""
             ),
@@ -165,10 +160,12 @@ class _ImpactBuilder:
         elif words := _CAUTION_BY_ROLE.get(Role(root.role)):
             yield words
         if root.parent_id and (parent := self._visible.filter(id=root.parent_id).first()):
-            result = "loses it" if is_classic_claim(parent) else "will create it again"
+            result = (
+                "loses it" if is_classic_claim(parent.resource_kind) else "will create it again"
+            )
             yield f"It belongs to {parent}, which {result}."
         has_composite = any(row.role == Role.COMPOSITE for row in self._deleted.values())
-        if root.role == Role.CLAIM and has_composite and not is_classic_claim(root):
+        if root.role == Role.CLAIM and has_composite and not is_classic_claim(root.resource_kind):
             if fields.text(root.object, "spec.compositeDeletePolicy") == "Foreground":
                 yield "Its compositeDeletePolicy is Foreground: it stays until all below is gone."
             else:
@@ -204,12 +201,8 @@ class _ImpactBuilder:
             yield f"What {row} manages is in the database of {name}, and is destroyed with it."
 
     def _destroyed(self) -> Iterator[Resource]:
-        for id, external in self._external.by_id.items():
-            if (
-                external.effect is DeletionEffect.DELETED
-                and id in self._shown
-                and id in self._deleted
-            ):
+        for id in self._external.destroyed:
+            if id in self._shown and id in self._deleted:
                 yield self._deleted[id]
 
 

@@ -42,11 +42,8 @@ class Dropped:
     def candidates(self, rows: ResourceQuerySet) -> list[Resource]:
         """The rows that name a dropped database or role, on any server."""
         named = Q(pk__in=[])
-        for field, dropped in (
-            ("database", self._databases),
-            ("owner", self._roles),
-            ("role", self._roles),
-        ):
+        by_field = {"database": self._databases, "owner": self._roles, "role": self._roles}
+        for field, dropped in by_field.items():
             for place in ("spec__forProvider", "status__atProvider"):
                 named |= Q(**{f"object__{place}__{field}__in": list(dropped)})
         return list(rows.filter(named, group__in=_SQL).order_by("kind", "name"))
@@ -58,10 +55,8 @@ def hanging_role(role: Resource, dependent: Resource) -> str:
     if dependent.kind == "Grant":
         dependency = f"has the privileges of {dependent}"
     how = "set its `deletionPolicy` to `Orphan`"
-    if role.namespace or fields.value_at(role.object, "spec.managementPolicies") not in (
-        None,
-        ["*"],
-    ):
+    policies = fields.value_at(role.object, "spec.managementPolicies")
+    if role.namespace or policies not in (None, ["*"]):
         how = "leave `Delete` out of its `managementPolicies`"
     return (
         f"{role} {dependency}, which is kept. PostgreSQL does not drop such a role, so the Role's"

@@ -1,6 +1,8 @@
 """Parses a user's manifest into documents, within the console's limits."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
@@ -9,11 +11,17 @@ import orjson
 from reconcilers.resource import manifests, parsing
 from reconcilers.resource.keys import Object
 from xplane_admin.audit.trail import RefusedError
-from xplane_admin.changes.manifests.parsing import LIMITS, ManifestError, refusing
 
+LIMITS = parsing.Limits(size=1024 * 1024, values=100_000, characters=2 * 1024 * 1024, depth=50)
 MAX_BYTES = LIMITS.size
 MAX_DOCUMENTS = 100
-NAMESPACE = manifests.NAMESPACE
+
+
+class ManifestError(RefusedError):
+    def __init__(self, line: int, cause: str) -> None:
+        message = f"Line {line}: {cause}" if line else cause
+        super().__init__("invalid_manifest", message, HTTPStatus.BAD_REQUEST)
+        self.line = line
 
 
 class ManifestDocument(NamedTuple):
@@ -25,7 +33,7 @@ class ManifestDocument(NamedTuple):
 def read(manifest: str | bytes | Object) -> list[ManifestDocument]:
     """Parses a manifest into documents. Raises `RefusedError`, with the line and the cause."""
     found: list[ManifestDocument] = []
-    with refusing():
+    with _translate_read_errors():
         for document in manifests.objects(decode(manifest), limits=LIMITS):
             found.append(ManifestDocument(document.line, document.object))
             if len(found) > MAX_DOCUMENTS:
@@ -37,7 +45,7 @@ def read(manifest: str | bytes | Object) -> list[ManifestDocument]:
 
 def read_value(text: str) -> Any:
     """Parses one YAML value of any type, as for a form's field. None if the text is empty."""
-    with refusing():
+    with _translate_read_errors():
         values = list(parsing.documents(decode(text), LIMITS))
     if len(values) > 1:
         raise ManifestError(values[1][0], "expected one value, and here is a second.")
@@ -51,5 +59,14 @@ def decode(manifest: str | bytes | Object) -> str:
     if len(data) > MAX_BYTES:
         message = f"A manifest may have {MAX_BYTES:,} bytes at most."
         raise RefusedError("too_large", message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
-    with refusing():
+    with _translate_read_errors():
         return parsing.decode(data, LIMITS)
+
+
+@contextmanager
+def _translate_read_errors() -> Iterator[None]:
+    """Turns the YAML reader's error into a `ManifestError`."""
+    try:
+        yield
+    except parsing.ReadError as error:
+        raise ManifestError(error.line, error.cause) from None

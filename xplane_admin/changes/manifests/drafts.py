@@ -27,9 +27,8 @@ def create(rights: Rights, kind: ResourceKind, document: Object) -> Draft:
     wanted, notes = content.creatable(document), []
     if document["metadata"].get("uid") or document["metadata"].get("resourceVersion"):
         notes.append("It was saved from an object that is not in this cluster, so it is new.")
-    if not rights.allows(Level.ADMIN, kind.cluster_id) and wanted["metadata"].pop(
-        "finalizers", None
-    ):
+    is_admin = rights.allows(Level.ADMIN, kind.cluster_id)
+    if not is_admin and wanted["metadata"].pop("finalizers", None):
         notes.append("Its finalizers are left out. Controllers add their own.")
     guards.check(rights, kind, {}, wanted)
     masks.check_unmasked(wanted)
@@ -46,12 +45,8 @@ def edit(
     wanted = wanted if whole else masks.patched(shown, wanted)
     guards.check(rights, kind, shown, wanted)
     restorer = masks.Restorer()
-    obj = restorer.restore(
-        _with_annotations(wanted), _with_annotations(shown), _with_annotations(live)
-    )
-    preview = masks.Restorer(withhold=True).restore(
-        _with_annotations(wanted), _with_annotations(shown), _with_annotations(live)
-    )
+    versions = _with_annotations(wanted), _with_annotations(shown), _with_annotations(live)
+    obj, preview = restorer.restore(*versions), masks.Restorer(withhold=True).restore(*versions)
     masks.check_still_hidden(wanted, content.shown(obj))
     replaced = restorer.replaced
     if SECRET.matches(live) and not masks.same(wanted, content.shown(wanted)):

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from uuid import UUID
 
 from reconcilers.resource.keys import Key, Object, group_of
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.analysis.choices import Role
 from xplane_admin.analysis.ids import resource_id
-from xplane_admin.mirror.models import Cluster, Resource, ResourceKind, ResourceQuerySet
+from xplane_admin.mirror.models import Cluster, ResourceKind, ResourceQuerySet
 
 
 @dataclass
@@ -27,18 +28,18 @@ class Audience:
         kind = self.kind(obj)
         return kind.role == Role.MANAGED if kind else "forProvider" in (obj.get("spec") or {})
 
-    def row(self, obj: Object) -> Resource | None:
-        """The object's row, matched by uid, if the user may see it."""
+    def row_id(self, obj: Object) -> UUID | None:
+        """The id of the object's row, matched by uid, if the user may see it."""
         if not (uid := obj["metadata"].get("uid")):
             return None
         id = resource_id(self.cluster.name, group_of(obj["apiVersion"]), obj["kind"], *Key.of(obj))
-        return self.rows.filter(id=id, uid=uid).only("id").first()
+        return id if self.rows.filter(id=id, uid=uid).exists() else None
 
     def may_see(self, obj: Object, *, exists: bool) -> bool:
         if visibility.scope_of(self.user).covers(self.cluster.name):
             return True
         if exists:
-            return self.row(obj) is not None
+            return self.row_id(obj) is not None
         kind, namespace = self.kind(obj), Key.of(obj).namespace
         if kind is None or kind.forbidden:
             return False

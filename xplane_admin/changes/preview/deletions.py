@@ -46,11 +46,9 @@ class ComposedDeletions:
         Previews that time out stop at different places, and tell the user "at least". The token
         then says only whether anything is deleted, and whether any data is destroyed.
         """
-        return (
-            _at_least_token(self._severity)
-            if self.timed_out
-            else self._exact_token(partial=self.partial)
-        )
+        if self.timed_out:
+            return _at_least_token(self._severity)
+        return self._exact_token(partial=self.partial)
 
     def are_covered_by(self, token: str) -> bool:
         """Whether confirming the preview with this token agreed to these deletions."""

@@ -63,7 +63,8 @@ def rendered(
     for name, child in first.children.items():
         # A program may have put a real value in it, and comparing that would test a guess.
         compared = child.object if runnable == safe else redact(child.object)
-        children[name] = Desired(compared, _shown(child.object, others.get(name, child.object)))
+        masked = _mask_differences(child.object, others.get(name, child.object))
+        children[name] = Desired(compared, redact(masked))
     return Rendered(
         children,
         {name: wording(why) for name, why in first.unrendered.items()},
@@ -139,10 +140,6 @@ def _with_programs(real: Any, safe: Any) -> Any:
     if isinstance(safe, list):
         return [_with_programs(*pair) for pair in zip(real, safe, strict=True)]
     return real if safe != MASK and isinstance(real, str) and "\n" in real else safe
-
-
-def _shown(one: Object, other: Object) -> Object:
-    return redact(_mask_differences(one, other))
 
 
 def _mask_differences(one: Any, other: Any) -> Any:

@@ -21,7 +21,7 @@ from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Role
 from xplane_admin.analysis.redaction.redact import redact
 from xplane_admin.changes import live
-from xplane_admin.changes.apply import provisioned
+from xplane_admin.changes.deletion.cascade_sources import is_classic_claim
 from xplane_admin.changes.preview import differences, limits, rendering
 from xplane_admin.changes.preview.audience import Audience
 from xplane_admin.changes.preview.reading import ClusterViews, Reader
@@ -69,7 +69,7 @@ def attach(user: AnyUser, cluster: Cluster, changes: list[PendingChange]) -> Non
 
 
 def _is_previewed(change: PendingChange) -> bool:
-    is_classic = provisioned.is_classic_claim(change.kind)
+    is_classic = is_classic_claim(change.kind)
     composes = change.kind.role in (Role.CLAIM, Role.COMPOSITE) and not is_classic
     return composes or COMPOSITION.matches(change.object)
 

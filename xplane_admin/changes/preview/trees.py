@@ -46,17 +46,9 @@ class Walk:
 
     def member(self, effect: Effect, obj: Object, depth: int = 0, name: str = "") -> Member:
         self.budget.spend_object()
-        key = Key.of(obj)
-        row = self.audience.row(obj)
-        return Member(
-            effect,
-            obj["kind"],
-            self._displayed(key.namespace),
-            self._displayed(key.name),
-            name,
-            row.id if row else None,
-            depth=depth,
-        )
+        namespace, own_name = map(self._displayed, Key.of(obj))
+        id = self.audience.row_id(obj)
+        return Member(effect, obj["kind"], namespace, own_name, name, id, depth=depth)
 
     def compare(
         self,

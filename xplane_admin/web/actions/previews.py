@@ -54,10 +54,6 @@ def limited(action_request: ActionRequest, query: QueryDict) -> ActionRequest:
     return action_request if action_request.undoes else replace(action_request, limit=limit)
 
 
-def pending(plan: ActionPlan) -> list[ActionTarget]:
-    return [target for target in plan.targets if target.outcome == Outcome.PENDING]
-
-
 def skipped(plan: ActionPlan) -> list[tuple[str, list[ActionTarget]]]:
     """The skipped targets, grouped by reason."""
     reasons: dict[str, list[ActionTarget]] = {}
@@ -73,7 +69,7 @@ def allows_trial(plan: ActionPlan) -> bool:
     A pause or resume of a tree has no trial, because half of a tree is neither paused nor running.
     """
     divisible = plan.verb == Verb.RECONCILE or (plan.request.filter is not None and not plan.tree)
-    return divisible and plan.pending > TRIAL
+    return divisible and len(plan.pending) > TRIAL
 
 
 def confirmation_token(plan: ActionPlan) -> dict[str, str]:
@@ -84,7 +80,7 @@ def confirmation_token(plan: ActionPlan) -> dict[str, str]:
     return {
         "key": str(uuid.uuid4()),
         "digest": plan.digest,
-        "trial_digest": replace(plan, targets=pending(plan)[:TRIAL]).digest,
+        "trial_digest": replace(plan, targets=plan.pending[:TRIAL]).digest,
         "pinned": " ".join(target.resource_id.hex for target in chosen),
     }
 

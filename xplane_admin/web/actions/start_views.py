@@ -1,11 +1,12 @@
 """Previewing, starting and cancelling actions."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST
@@ -34,10 +35,8 @@ previewed = require_http_methods(["GET", "HEAD", "POST"])
 def reconcile(request: HttpRequest, id: UUID) -> HttpResponse:
     get_object_or_404(visibility.resources(request.user), id=id)
     tree, uid = request.POST.get("tree") == "true", request.POST.get("uid")
-    action_request = ActionRequest(Verb.RECONCILE, id, tree=tree, uids={id: uid} if uid else {})
-    return _in_place(
-        request, lambda: services.start(request.user, action_request), "web:resource", id
-    )
+    asked = ActionRequest(Verb.RECONCILE, id, tree=tree, uids={id: uid} if uid else {})
+    return _in_place(request, lambda: services.start(request.user, asked), "web:resource", id)
 
 
 @require_POST
@@ -48,28 +47,18 @@ def cancel(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @previewed
 def new(request: HttpRequest) -> HttpResponse:
-    try:
-        action_request = previews.request_in(request.GET)
-    except RefusedError as refusal:
-        return _refused(request, refusal)
-    return _confirm(request, action_request)
+    return _confirm(request, lambda: previews.request_in(request.GET))
 
 
 @previewed
 def rest(request: HttpRequest, id: UUID) -> HttpResponse:
     """Previews or starts an action on the targets that an earlier action did not reach."""
-    earlier = queries.actions(request.user).filter(id=id).first()
-    try:
-        action_request = services.continuation(request.user, id)
-    except RefusedError as refusal:
-        return _refused(request, refusal, earlier)
-    return _confirm(request, action_request, earlier)
+    return _confirm(request, lambda: services.continuation(request.user, id), id)
 
 
 @previewed
 def undo(request: HttpRequest, id: UUID) -> HttpResponse:
-    earlier = queries.actions(request.user).filter(id=id).first()
-    return _confirm(request, ActionRequest(Verb.RESUME, undoes=id), earlier)
+    return _confirm(request, lambda: ActionRequest(Verb.RESUME, undoes=id), id)
 
 
 def _in_place(request: HttpRequest, act: Callable[[], Action], back: str, id: UUID) -> HttpResponse:
@@ -89,77 +78,64 @@ def _in_place(request: HttpRequest, act: Callable[[], Action], back: str, id: UU
 
 
 def _confirm(
-    request: HttpRequest, action_request: ActionRequest, earlier: Action | None = None
+    request: HttpRequest, read_request: Callable[[], ActionRequest], earlier_id: UUID | None = None
 ) -> HttpResponse:
+    """Shows the preview of an action request, or starts the action if the user has confirmed it."""
+    earlier = queries.actions(request.user).filter(id=earlier_id).first() if earlier_id else None
     try:
-        action_request = previews.limited(action_request, request.GET)
-        if request.method == "POST":
-            return _start(request, action_request, earlier)
-        carried = (
-            {"reason": earlier.reason, "rate": earlier.rate}
-            if earlier and action_request.after
-            else {}
-        )
-        return _preview(
-            request,
-            action_request,
-            earlier,
-            previews.ConfirmationForm(action_request.verb, initial=carried),
-        )
+        page = _PreviewPage(request, previews.limited(read_request(), request.GET), earlier)
+        return page.post() if request.method == "POST" else page.get()
     except RefusedError as refusal:
         return _refused(request, refusal, earlier)
 
 
-def _start(
-    request: HttpRequest, action_request: ActionRequest, earlier: Action | None
-) -> HttpResponse:
-    form, token_form = (
-        previews.ConfirmationForm(action_request.verb, request.POST),
-        previews.ConfirmationTokenForm(request.POST),
-    )
-    if not (form.is_valid() and token_form.is_valid()):
-        notice = "" if token_form.is_valid() else "The form was incomplete. Here is a new preview."
-        return _preview(request, action_request, earlier, form, notice, HTTPStatus.BAD_REQUEST)
-    shown, digest = token_form.narrow(action_request)
-    key = str(token_form.cleaned_data["key"])
-    try:
-        action = services.start(request.user, shown, **form.cleaned_data, expect=digest, key=key)
-    except RefusedError as refusal:
-        if refusal.code not in _CONFLICTS:
-            raise
-        return _preview(
-            request, action_request, earlier, form, _CONFLICTS[refusal.code], refusal.status
-        )
-    return redirect("web:action", id=action.id)
+@dataclass
+class _PreviewPage:
+    request: HttpRequest
+    action_request: ActionRequest
+    earlier: Action | None
+    """The action that the request continues or undoes."""
 
+    def get(self) -> HttpResponse:
+        continued = self.earlier if self.action_request.after else None
+        initial = {"reason": continued.reason, "rate": continued.rate} if continued else {}
+        return self._render(previews.ConfirmationForm(self.action_request.verb, initial=initial))
 
-def _preview(
-    request: HttpRequest,
-    action_request: ActionRequest,
-    earlier: Action | None,
-    form: previews.ConfirmationForm,
-    notice: str = "",
-    status: int = HTTPStatus.OK,
-) -> HttpResponse:
-    plan = services.plan(request.user, action_request)
-    if plan.pending <= 1 and "rate" not in form.errors:
-        form.fields["rate"].widget = form.fields["rate"].hidden_widget()
-    origin = origins.of_request(request.user, action_request)
-    context: dict[str, Any] = {
-        "plan": plan,
-        "origin": origin,
-        "earlier": earlier,
-        "pending": previews.pending(plan),
-        "deleting": [target for target in plan.targets if target.deleting],
-        "schedules": any(target.kind == "CronOperation" for target in previews.pending(plan)),
-        "skipped": previews.skipped(plan),
-        "trial": previews.allows_trial(plan) and previews.TRIAL,
-        "token_fields": previews.confirmation_token(plan),
-        "form": form,
-        "notice": notice,
-    }
-    template = "web/actions/preview.html"
-    return Page(request).render(template, context, section="actions", status=status)
+    def post(self) -> HttpResponse:
+        form = previews.ConfirmationForm(self.action_request.verb, self.request.POST)
+        token = previews.ConfirmationTokenForm(self.request.POST)
+        if not (form.is_valid() and token.is_valid()):
+            notice = "" if token.is_valid() else "The form was incomplete. Here is a new preview."
+            return self._render(form, notice, HTTPStatus.BAD_REQUEST)
+        shown, digest = token.narrow(self.action_request)
+        options = {**form.cleaned_data, "expect": digest, "key": str(token.cleaned_data["key"])}
+        try:
+            action = services.start(self.request.user, shown, **options)
+        except RefusedError as refusal:
+            if refusal.code not in _CONFLICTS:
+                raise
+            return self._render(form, _CONFLICTS[refusal.code], refusal.status)
+        return redirect("web:action", id=action.id)
+
+    def _render(self, form: Form, notice: str = "", status: int = HTTPStatus.OK) -> HttpResponse:
+        plan = services.plan(self.request.user, self.action_request)
+        if len(plan.pending) <= 1 and "rate" not in form.errors:
+            form.fields["rate"].widget = form.fields["rate"].hidden_widget()
+        context = {
+            "plan": plan,
+            "origin": origins.of_request(self.request.user, self.action_request),
+            "earlier": self.earlier,
+            "pending": plan.pending,
+            "deleting": [target for target in plan.targets if target.deleting],
+            "schedules": any(target.kind == "CronOperation" for target in plan.pending),
+            "skipped": previews.skipped(plan),
+            "trial": previews.allows_trial(plan) and previews.TRIAL,
+            "token_fields": previews.confirmation_token(plan),
+            "form": form,
+            "notice": notice,
+        }
+        template = "web/actions/preview.html"
+        return Page(self.request).render(template, context, section="actions", status=status)
 
 
 def _refused(

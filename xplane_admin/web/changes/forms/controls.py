@@ -33,7 +33,8 @@ class Control(forms.Field):
     The API server checks patterns and CEL rules, because they are written in its dialects.
     """
 
-    how: ClassVar[str] = ""
+    syntax_hint: ClassVar[str] = ""
+    multiline: ClassVar[bool] = False
 
     def __init__(self, schema: Object, value: object) -> None:
         self.schema = schema
@@ -43,7 +44,7 @@ class Control(forms.Field):
             initial=shown,
             widget=self.make_widget(shown),
             help_text=" ".join(
-                filter(None, [hints.description(schema), self.how, *hints.rules(schema)])
+                filter(None, [hints.description(schema), self.syntax_hint, *hints.rules(schema)])
             ),
         )
 
@@ -59,6 +60,8 @@ class Control(forms.Field):
         return text.strip()
 
     def make_widget(self, shown: str) -> forms.Widget:
+        if self.multiline:
+            return _textarea(shown, self.default)
         return forms.TextInput({"placeholder": self.default, "spellcheck": "false"})
 
     @property
@@ -123,7 +126,7 @@ class Number(Control):
 
 
 class NumberOrText(Control):
-    how = "A whole number, or text."
+    syntax_hint = "A whole number, or text."
 
     @classmethod
     def suits(cls, schema: Object, value: object) -> bool:
@@ -142,14 +145,15 @@ class Text(Control):
         return schema.get("type") == "string" and (value is None or printable)
 
     def make_widget(self, shown: str) -> forms.Widget:
-        return _box(shown, self.default) if "\n" in shown else super().make_widget(shown)
+        return _textarea(shown, self.default) if "\n" in shown else super().make_widget(shown)
 
     def read(self, text: str) -> object:
         return self._bounded(text if "\n" in text else text.strip(), "minLength", "maxLength")
 
 
 class Lines(Control):
-    how = "One on each line."
+    syntax_hint = "One on each line."
+    multiline = True
 
     @classmethod
     def suits(cls, schema: Object, value: object) -> bool:
@@ -160,15 +164,13 @@ class Lines(Control):
     def show(self, value: Any) -> str:
         return "\n".join(value)
 
-    def make_widget(self, shown: str) -> forms.Widget:
-        return _box(shown, self.default)
-
     def read(self, text: str) -> object:
         return [line.strip() for line in text.split("\n") if line.strip()]
 
 
 class Pairs(Control):
-    how = "One key=value on each line."
+    syntax_hint = "One key=value on each line."
+    multiline = True
 
     @classmethod
     def suits(cls, schema: Object, value: object) -> bool:
@@ -182,9 +184,6 @@ class Pairs(Control):
 
     def show(self, value: Any) -> str:
         return "\n".join(f"{key}={text}" for key, text in sorted(value.items()))
-
-    def make_widget(self, shown: str) -> forms.Widget:
-        return _box(shown, self.default)
 
     def read(self, text: str) -> object:
         pairs: dict[str, str] = {}
@@ -201,7 +200,8 @@ class Pairs(Control):
 
 
 class Yaml(Control):
-    how = "YAML or JSON."
+    syntax_hint = "YAML or JSON."
+    multiline = True
 
     @classmethod
     def suits(cls, schema: Object, value: object) -> bool:
@@ -209,9 +209,6 @@ class Yaml(Control):
 
     def show(self, value: Any) -> str:
         return dumping.dump(value).removesuffix("...\n")
-
-    def make_widget(self, shown: str) -> forms.Widget:
-        return _box(shown, self.default)
 
     def read(self, text: str) -> object:
         try:
@@ -240,7 +237,7 @@ def _is_line(value: object) -> bool:
     return isinstance(value, str) and value.isprintable() and value == value.strip() != ""
 
 
-def _box(shown: str, default: str) -> forms.Textarea:
+def _textarea(shown: str, default: str) -> forms.Textarea:
     rows = min(max((shown or default).count("\n") + 2, 2), 16)
     look = {"rows": rows, "class": "code", "spellcheck": "false", "placeholder": default}
     return forms.Textarea(look)

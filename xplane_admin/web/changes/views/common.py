@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django import forms
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
@@ -18,6 +18,7 @@ from xplane_admin.access.rights import AnyUser
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.audit.trail import RefusedError
+from xplane_admin.changes.results import Receipt
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
 from xplane_admin.mirror.queries.timeline import EntryType
 from xplane_admin.web.common import listings
@@ -56,10 +57,6 @@ def is_gone(request: HttpRequest, id: UUID) -> bool:
     return newest is not None and newest.type == EntryType.DELETED
 
 
-def posted(request: HttpRequest) -> QueryDict | None:
-    return request.POST if request.method == "POST" else None
-
-
 def visible(request: HttpRequest) -> ResourceQuerySet:
     return visibility.resources(request.user).with_staleness()
 
@@ -88,23 +85,41 @@ def reason_field(*, required: bool = False) -> forms.CharField:
     )
 
 
-class TypedNameForm(forms.Form):
-    """Confirms what cannot be undone, by the resource's typed name."""
+class WriteForm(forms.Form):
+    """Confirms one write to a resource. `status` is the HTTP status to show the form with."""
 
     uid = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, request: HttpRequest, resource: Resource, **initial: str) -> None:
+        data = request.POST if request.method == "POST" else None
+        super().__init__(data, initial={"uid": resource.uid, **initial})
+        self.status: int = HTTPStatus.BAD_REQUEST if self.is_bound else HTTPStatus.OK
+
+    def submit(self, write: Callable[..., Receipt]) -> Receipt | None:
+        """Calls `write` with the fields. On None, the caller shows the form again."""
+        if self.is_valid():
+            try:
+                return write(**self.cleaned_data)
+            except RefusedError as refusal:
+                self.status = refusal.status
+                self.add_refusal(refusal)
+        return None
+
+    def add_refusal(self, refusal: RefusedError) -> None:
+        self.add_error("confirm" if refusal.code == "not_confirmed" else None, str(refusal))
+
+
+class TypedNameForm(WriteForm):
+    """Confirms what cannot be undone, by the resource's typed name."""
+
     reason = reason_field()
     confirm = forms.CharField(
         widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"})
     )
 
     def __init__(self, request: HttpRequest, resource: Resource) -> None:
-        super().__init__(posted(request), initial={"uid": resource.uid})
+        super().__init__(request, resource)
         self.fields["confirm"].label = f"Type {resource.name} to confirm"
-
-    def refused(self, refusal: RefusedError) -> int:
-        """Shows the refusal on the form, and returns its HTTP status."""
-        self.add_error("confirm" if refusal.code == "not_confirmed" else None, str(refusal))
-        return refusal.status
 
 
 def show(
@@ -118,7 +133,3 @@ def show(
         section=listing.slug if listing else context.get("section", "new"),
         status=status,
     )
-
-
-def status_of(form: forms.Form) -> int:
-    return HTTPStatus.BAD_REQUEST if form.errors else HTTPStatus.OK

@@ -39,23 +39,21 @@ class DeleteForm(common.TypedNameForm):
     def __init__(self, request: HttpRequest, preview: DeletionImpact) -> None:
         super().__init__(request, preview.resource)
         self.preview = preview
-        self.status: int = HTTPStatus.BAD_REQUEST if self.is_bound else HTTPStatus.OK
         self.has_changed_consequences = False
 
     def clean_base(self) -> str:
         # The service takes an empty base to mean that no preview was read.
         return str(self.cleaned_data["base"] or "none")
 
+    def add_refusal(self, refusal: RefusedError) -> None:
+        if isinstance(refusal, ConsequencesChangedError):
+            self.preview, self.has_changed_consequences = refusal.preview, True
+        else:
+            super().add_refusal(refusal)
+
     def submit(self, write: Callable[..., Receipt]) -> Receipt | None:
-        """Calls `write` with the fields. On None, the caller shows the form again."""
-        if self.is_valid():
-            try:
-                return write(**self.cleaned_data)
-            except ConsequencesChangedError as change:
-                self.preview, self.status = change.preview, change.status
-                self.has_changed_consequences = True
-            except RefusedError as refusal:
-                self.status = self.refused(refusal)
+        if receipt := super().submit(write):
+            return receipt
         self.initial = {"uid": self.preview.resource.uid, "base": self.preview.base}
         if self.is_bound and self.data.get("base") != self.preview.base:
             self.has_changed_consequences = True
@@ -79,7 +77,8 @@ class FinalizerForm(DeleteForm):
         return receipt
 
     def _offer(self, resource: Resource) -> None:
-        blocking, held = object_rules.foreign_finalizers(resource.object), _finalizers(resource)
+        blocking = object_rules.foreign_finalizers(resource.object)
+        held = meta.finalizers(resource.object)
         field = cast(forms.ChoiceField, self.fields["finalizer"])
         field.choices = [(one, f"{one} (holds it up)" if one in blocking else one) for one in held]
         field.initial = held[0] if len(held) == 1 else None
@@ -88,7 +87,7 @@ class FinalizerForm(DeleteForm):
 @common.takes_form
 def delete(request: HttpRequest, id: UUID) -> HttpResponse:
     resource = common.find_for(request, id, "delete", permissions.to_change)
-    if _deleted_at(resource):
+    if meta.is_deleting(resource.object):
         return redirect("web:deletion", id=id)
     form = DeleteForm(request, _preview(request, resource))
     if receipt := form.submit(partial(deletion.delete, request.user, resource)):
@@ -107,19 +106,19 @@ def progress(request: HttpRequest, id: UUID) -> HttpResponse:
     resource = common.find(request, id)
     preview = _preview(request, resource)
     going = [one.resource for one in preview.members if one.deleted]
-    waiting = [row for row in going if _deleted_at(row)]
+    waiting = [row for row in going if meta.is_deleting(row.object)]
     # Deepest first: a parent's finalizer goes by itself once its children have.
     holders = [
-        (row, _finalizers(row), not permissions.to_remove_finalizer(request.user, row))
+        (row, meta.finalizers(row.object), not permissions.to_remove_finalizer(request.user, row))
         for row in reversed(waiting[-MEMBERS_SHOWN:])
-        if _finalizers(row)
+        if meta.finalizers(row.object)
     ]
     blamed = resource.cause and resource.cause["resource"]
     culprit = common.visible(request).filter(id=blamed).exclude(id=id).first() if blamed else None
     suspects = dict.fromkeys([*going, culprit] if culprit else going)
     paused = [row for row in suspects if meta.is_paused(row.object)][:MEMBERS_SHOWN]
     context = {
-        "since": _deleted_at(resource),
+        "since": fields.text(resource.object, "metadata.deletionTimestamp"),
         "holders": holders,
         "culprit": culprit,
         "resumable": [row for row in paused if _may_resume(request, row)],
@@ -130,7 +129,7 @@ def progress(request: HttpRequest, id: UUID) -> HttpResponse:
 @common.takes_form
 def remove_finalizer(request: HttpRequest, id: UUID) -> HttpResponse:
     resource = common.find_for(request, id, "remove_finalizer", permissions.to_remove_finalizer)
-    if not (_deleted_at(resource) and _finalizers(resource)):
+    if not (meta.is_deleting(resource.object) and meta.finalizers(resource.object)):
         return redirect("web:deletion", id=id)
     form = FinalizerForm(request, _preview(request, resource))
     if receipt := form.submit(partial(deletion.remove_finalizer, request.user, resource)):
@@ -156,11 +155,3 @@ def _context(preview: DeletionImpact) -> dict[str, Any]:
 
 def _may_resume(request: HttpRequest, row: Resource) -> bool:
     return not (services.refusal(request.user, row) or services.why_not(Verb.RESUME, row))
-
-
-def _deleted_at(resource: Resource) -> str:
-    return fields.text(resource.object, "metadata.deletionTimestamp")
-
-
-def _finalizers(resource: Resource) -> list[str]:
-    return meta.finalizers(resource.object)

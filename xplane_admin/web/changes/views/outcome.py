@@ -8,11 +8,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from xplane_admin.access import visibility
+from xplane_admin.actions import recovery
 from xplane_admin.analysis.objects import adoption
 from xplane_admin.changes.recovery import interrupted_creates
 from xplane_admin.changes.results import WriteOutcome
 from xplane_admin.mirror.models import Change, Resource
-from xplane_admin.mirror.queries.timeline import EntryType
 from xplane_admin.web.changes.views.common import show
 from xplane_admin.web.common.pages import live
 
@@ -31,9 +31,10 @@ class ChangedObject(NamedTuple):
     warning: str = ""
 
     @classmethod
-    def of(cls, row: Resource, note: str = "") -> "ChangedObject":
+    def of(cls, row: Resource) -> "ChangedObject":
         """Builds the item from a row as the row was before the change."""
-        return cls(str(row.id), str(row), note, row.uid, str(_number(row.resource_version) + 1))
+        version = int(row.resource_version) if row.resource_version.isdecimal() else 0
+        return cls(str(row.id), str(row), uid=row.uid, version=str(version + 1))
 
 
 def follow(
@@ -58,8 +59,7 @@ def outcome(request: HttpRequest, id: uuid.UUID) -> HttpResponse:
     rows = {row.uid: row for row in visible}
     # A resource that outlives its claim is hidden from the team, and a rebuild empties the mirror.
     # So only the history proves that an object has gone.
-    deleted = Change.objects.filter(resource_id__in=ids, type=EntryType.DELETED)
-    gone = set(deleted.values_list("resource_uid", flat=True))
+    gone = recovery.deleted_uids(Change.objects.all(), ids)
     existing = set(Resource.objects.filter(id__in=ids).values_list("uid", flat=True))
     states = []
     for item in items:
@@ -74,10 +74,6 @@ def outcome(request: HttpRequest, id: uuid.UUID) -> HttpResponse:
 def _state(item: ChangedObject, row: Resource | None, is_mirrored: bool, was_deleted: bool) -> str:
     if row is None:
         return "hidden" if is_mirrored else "gone" if was_deleted else "unmirrored"
-    if _number(row.resource_version) < _number(item.version):
+    if recovery.is_older(row.resource_version, item.version):
         return "unseen"
     return "adopting" if adoption.is_waiting(row.object) else "seen"
-
-
-def _number(version: str) -> int:
-    return int(version) if version.isdecimal() else 0

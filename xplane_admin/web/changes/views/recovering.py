@@ -1,5 +1,6 @@
 """Recovering from a create that was interrupted, and from a lost external resource."""
 
+from functools import partial
 from uuid import UUID
 
 from django import forms
@@ -8,9 +9,9 @@ from django.http import HttpRequest, HttpResponse
 
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.objects import adoption
-from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes import permissions
 from xplane_admin.changes.recovery import interrupted_creates, lost_resources
+from xplane_admin.changes.results import Receipt
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web.changes.views import common
 from xplane_admin.web.changes.views.outcome import ChangedObject, follow
@@ -21,8 +22,7 @@ PAGE_SIZE = 50
 ADOPT, NONE = "adopt", "none"
 
 
-class RecoverForm(forms.Form):
-    uid = forms.CharField(widget=forms.HiddenInput)
+class RecoverForm(common.WriteForm):
     began = forms.CharField(widget=forms.HiddenInput, required=False)
     found = forms.ChoiceField(
         label="What did you find?",
@@ -35,12 +35,8 @@ class RecoverForm(forms.Form):
     reason = common.reason_field()
 
     def __init__(self, request: HttpRequest, resource: Resource) -> None:
-        initial = {
-            "uid": resource.uid,
-            "began": _began(resource),
-            "external_name": resource.external_name,
-        }
-        super().__init__(common.posted(request), initial=initial)
+        began = _began(resource)
+        super().__init__(request, resource, began=began, external_name=resource.external_name)
         self.no_adopting = permissions.to_recover(request.user, resource, adopt=True)
         if self.no_adopting:
             widget = self.fields["found"].widget
@@ -57,9 +53,8 @@ class RecoverForm(forms.Form):
 
 @live
 def interrupted(request: HttpRequest) -> HttpResponse:
-    shown = Paginator(interrupted_creates.interrupted(request.user), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    stuck = interrupted_creates.interrupted(request.user)
+    shown = Paginator(stuck, PAGE_SIZE).get_page(request.GET.get("page"))
     rows = [(row, _began(row), not permissions.to_recover(request.user, row)) for row in shown]
     return common.show(request, "interrupted", {"page": shown, "rows": rows, "section": "problems"})
 
@@ -67,21 +62,14 @@ def interrupted(request: HttpRequest) -> HttpResponse:
 @common.takes_form
 def recover(request: HttpRequest, id: UUID) -> HttpResponse:
     resource = common.find_for(request, id, "recover", permissions.to_recover)
+
+    def write(found: str, external_name: str, **rest: str) -> Receipt:
+        name = external_name if found == ADOPT else None
+        return interrupted_creates.recover(request.user, resource, external_name=name, **rest)
+
     form = RecoverForm(request, resource)
-    status = common.status_of(form)
-    if form.is_valid():
-        entered = form.cleaned_data
-        name = entered["external_name"] if entered["found"] == ADOPT else None
-        try:
-            rest = {key: entered[key] for key in ("uid", "began", "reason")}
-            receipt = interrupted_creates.recover(
-                request.user, resource, external_name=name, **rest
-            )
-        except RefusedError as refusal:
-            form.add_error(None, str(refusal))
-            status = refusal.status
-        else:
-            return follow(request, "recover", *receipt, [ChangedObject.of(resource)])
+    if receipt := form.submit(write):
+        return follow(request, "recover", *receipt, [ChangedObject.of(resource)])
     wanted = fields.mapping(resource.object, "spec.forProvider")
     context = {
         "resource": resource,
@@ -92,28 +80,22 @@ def recover(request: HttpRequest, id: UUID) -> HttpResponse:
         "config": _config(resource),
         "wanted": wanted and manifest.highlighted(wanted),
     }
-    return common.show(request, "recover", context, status)
+    return common.show(request, "recover", context, form.status)
 
 
 @common.takes_form
 def recreate(request: HttpRequest, id: UUID) -> HttpResponse:
     resource = common.find_for(request, id, "recreate", permissions.to_recover)
     form = common.TypedNameForm(request, resource)
-    status = common.status_of(form)
-    if form.is_valid():
-        try:
-            receipt = lost_resources.recreate(request.user, resource, **form.cleaned_data)
-        except RefusedError as refusal:
-            status = form.refused(refusal)
-        else:
-            return follow(request, "recreate", *receipt, [ChangedObject.of(resource)])
+    if receipt := form.submit(partial(lost_resources.recreate, request.user, resource)):
+        return follow(request, "recreate", *receipt, [ChangedObject.of(resource)])
     context = {
         "resource": resource,
         "form": form,
         "missing": form.is_bound or lost_resources.is_missing(resource),
         "config": _config(resource),
     }
-    return common.show(request, "recreate", context, status)
+    return common.show(request, "recreate", context, form.status)
 
 
 def _began(resource: Resource) -> str:

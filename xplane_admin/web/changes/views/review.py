@@ -18,8 +18,7 @@ from pygments.lexers import DiffLexer
 
 from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.audit.trail import RefusedError
-from xplane_admin.changes.manifests.documents import MAX_BYTES
-from xplane_admin.changes.manifests.parsing import ManifestError
+from xplane_admin.changes.manifests.documents import MAX_BYTES, ManifestError
 from xplane_admin.changes.preview.deletions import ComposedDeletions
 from xplane_admin.changes.results import ApplyReport, DocumentResult, WriteOutcome
 from xplane_admin.mirror.models import Resource
