@@ -19,10 +19,10 @@ def acknowledged(admin, resource):
 
 def verdicts():
     """At once, and when the wait is over."""
-    recovery.settle()
+    recovery.record_verdicts()
     first = ActionTarget.objects.get().recovery
     ActionTarget.objects.update(finished_at=Now() - 2 * recovery.WINDOW)
-    recovery.settle()
+    recovery.record_verdicts()
     assert Record.objects.get().recovery == ActionTarget.objects.get().recovery
     return first, ActionTarget.objects.get().recovery
 
@@ -30,7 +30,7 @@ def verdicts():
 @pytest.mark.parametrize(("before", "verdict"), [("failing", "recovered"), ("healthy", "healthy")])
 def test_only_what_was_unwell_recovers_and_the_verdict_stays(admin, actions_on, before, verdict):
     acknowledged(admin, row("a", health=before))
-    recovery.settle()
+    recovery.record_verdicts()
     Resource.objects.update(tree_health="failing")
     assert verdicts() == (verdict, verdict)
 
@@ -72,9 +72,9 @@ def test_only_a_pause_that_was_left_alone_excuses_a_paused_tree(
     above.update(outcome="applied", recovery="pending", finished_at=Now())
     Resource.objects.update(tree_health="paused", cause={"resource": str(child.id)})
 
-    recovery.settle()
+    recovery.record_verdicts()
     first = above.get().recovery
     above.update(finished_at=Now() - 2 * recovery.WINDOW)
-    recovery.settle()
+    recovery.record_verdicts()
 
     assert (first, above.get().recovery) == expected

@@ -24,7 +24,7 @@ OVERAGE = (
 
 
 @transaction.atomic
-def admit(claims: oidc.Claims) -> User:
+def sync_user(claims: oidc.Claims) -> User:
     """Finds or creates the user with these claims, and updates their groups. Only the issuer and
     the subject identify a user, because people can choose their names and email addresses."""
     names = _group_names(claims)

@@ -53,7 +53,7 @@ def _check(request: HttpRequest, user: User, current: str, new: str) -> None:
         raise trail.RefusedError("throttled", throttle.WAIT, HTTPStatus.TOO_MANY_REQUESTS)
     if not user.check_password(current):
         raise refusals.denied("The current password is wrong.", "wrong_password")
-    throttle.forgive(request, user.username)
+    throttle.reset(request, user.username)
     try:
         password_validation.validate_password(new, user)
     except ValidationError as error:

@@ -33,7 +33,7 @@ def admit(request: HttpRequest, username: str | None) -> bool:
     return True
 
 
-def forgive(request: HttpRequest, username: str | None) -> None:
+def reset(request: HttpRequest, username: str | None) -> None:
     """Clears the attempts with this username from this address, after one has succeeded."""
     SignInAttempt.objects.filter(**_key(request, username)).delete()
 

@@ -53,7 +53,7 @@ class SignInForm(AuthenticationForm):
         except ValidationError:
             sessions.note_failure(self.request, "The name or password was not accepted.", username)
             raise
-        throttle.forgive(self.request, username)
+        throttle.reset(self.request, username)
         return cleaned
 
     def confirm_login_allowed(self, user: Any) -> None:
@@ -143,14 +143,14 @@ def sign_on_callback(request: HttpRequest) -> HttpResponse:
     if (landing := oidc.landing(request)) is None:
         return _error_page(request, NO_ATTEMPT, HTTPStatus.BAD_REQUEST)
     try:
-        user = identities.admit(oidc.finish(request))
+        user = identities.sync_user(oidc.finish(request))
     except oidc.SignOnError as error:
         sessions.note_failure(request, str(error))
         return _error_page(request, str(error), error.status, landing)
     if not user.is_active:
         sessions.note_failure(request, "The account is disabled.", user.username)
         return _error_page(request, DISABLED, HTTPStatus.FORBIDDEN, landing)
-    throttle.forgive(request, None)
+    throttle.reset(request, None)
     how = f"Through the OpenID provider. {user.identity.groups_problem}"
     sessions.start(request, user, how.strip())
     return HttpResponseRedirect(landing)

@@ -11,13 +11,13 @@ from xplane_admin.actions import overlapping_pauses, state
 from xplane_admin.actions.models import Action, ActionTarget, State
 from xplane_admin.mirror.models import Resource
 
-TURN = timedelta(seconds=1)
+TURN_LIFE = timedelta(seconds=1)
 """How long a turn lasts. A turn is one target's share of the action's rate limit. It covers the
 first read and the write after it, and expires so that turns cannot pile up during an outage."""
 
-OPEN = Q(stage__lte=F("action__stage")) & (
+ADMISSIBLE = Q(stage__lte=F("action__stage")) & (
     Q(sent_at__isnull=False)
-    | Q(turn_at__gt=Now() - TURN)
+    | Q(turn_at__gt=Now() - TURN_LIFE)
     | Q(action__next_turn_at__lte=Now())
     | Q(action__cancelled_at__isnull=False)
 )
@@ -30,7 +30,7 @@ def admit(target: ActionTarget, now: datetime) -> bool:
     if target.sent_at or target.action.cancelled_at:
         return True
     writes = target.before is not None
-    has_turn = writes and target.turn_at is not None and target.turn_at > now - TURN
+    has_turn = writes and target.turn_at is not None and target.turn_at > now - TURN_LIFE
     if not has_turn and not _take_turn(target.action):
         return False
     target.turn_at = None if writes else now

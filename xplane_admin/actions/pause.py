@@ -67,7 +67,7 @@ def resume(client: Client, target: ActionTarget, now: datetime, stop: str = "") 
         return StepResult(Outcome.SKIPPED, PAUSED_AGAIN)
     if target.before is None:
         return StepResult(Outcome.PENDING, "Resuming.", before=pause_owner)
-    if why := stop or waiting.change(client, target, obj):
+    if why := stop or waiting.changed_since_preview(client, target, obj):
         return StepResult(Outcome.SKIPPED, why)
     # Not "false": a claim would copy that to its composite, and end a pause that is not ours.
     obj = _annotate(client, target, obj, {meta.PAUSED: None, PAUSED_BY: None})

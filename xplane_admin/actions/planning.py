@@ -23,7 +23,7 @@ from xplane_admin.mirror.queries.filters import ResourceFilter
 MAX_MATCHES = 50_000
 """The most rows that a request may match. With a limit, that can be more than an action takes."""
 
-GUESSES = (SkipCode.PAUSED, SkipCode.ALREADY_PAUSED, SkipCode.NOT_PAUSED)
+MIRROR_BASED_SKIPS = (SkipCode.PAUSED, SkipCode.ALREADY_PAUSED, SkipCode.NOT_PAUSED)
 """The skip codes that are based on the mirror, which may be a moment behind the cluster."""
 
 _COLUMNS = (

@@ -23,7 +23,7 @@ WINDOW = timedelta(minutes=10)
 _HEALTHY = (Health.HEALTHY, Health.NONE)
 
 
-def settle() -> None:
+def record_verdicts() -> None:
     """Sets `recovery` on each pending target for which the mirror has an answer."""
     watched = ActionTarget.objects.filter(recovery=Recovery.PENDING)
     targets = watched.annotate(late=flag(Q(finished_at__lt=Now() - WINDOW))).values_list(

@@ -47,7 +47,7 @@ def advance(seconds: float) -> None:
     """Takes steps until none is pending or `seconds` have passed. Running steps then finish."""
     deadline = time.monotonic() + seconds
     state.advance_actions()
-    recovery.settle()
+    recovery.record_verdicts()
     adoptions.finish_confirmed()
     with ThreadPoolExecutor(_THREADS, thread_name_prefix="action") as threads:
         running: dict[Future[StepResult], ActionTarget] = {}
@@ -83,7 +83,7 @@ def _lease_targets(busy: Counter[str], avoid: set[str]) -> list[tuple[ActionTarg
     full = {cluster for cluster, count in busy.items() if count >= STEPS_PER_CLUSTER}
     due = (
         state.pending()
-        .filter(admission.OPEN, due_at__lte=Now())
+        .filter(admission.ADMISSIBLE, due_at__lte=Now())
         .exclude(cluster__in=full | avoid)
         .select_related("action")
         .select_for_update(skip_locked=True, of=["self"])

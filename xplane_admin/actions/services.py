@@ -190,7 +190,7 @@ def _plan(user: AnyUser, request: ActionRequest) -> ActionPlan:
         refusals.raise_if(refusal(user))
         planned = planning.plan(user, request)
     if request.verb == Verb.RESUME:
-        waiting.note(visibility.resources(user), planned.pending)
+        waiting.attach(visibility.resources(user), planned.pending)
     return planned
 
 
@@ -209,7 +209,7 @@ def _confirmed(plan: ActionPlan, expect: str) -> ActionPlan:
         # Nobody previewed this plan, so let the worker decide from the live object what to skip.
         for target in plan.targets:
             target.waiting = None
-            if target.skip_code in planning.GUESSES:
+            if target.skip_code in planning.MIRROR_BASED_SKIPS:
                 target.outcome, target.detail, target.skip_code = Outcome.PENDING, "", ""
     return plan
 

@@ -42,7 +42,7 @@ class Waiting(TypedDict):
     beneath: list[ManagedDescendant]
 
 
-def note(visible: QuerySet[Resource], targets: list[ActionTarget]) -> None:
+def attach(visible: QuerySet[Resource], targets: list[ActionTarget]) -> None:
     """Sets `waiting` on each target that has a row in the mirror."""
     rows = visible.filter(id__in=[target.resource_id for target in targets]).values_list(
         "uid",
@@ -62,7 +62,7 @@ def note(visible: QuerySet[Resource], targets: list[ActionTarget]) -> None:
         waiting["beneath"] = [_descendant(row) for row in _managed_below(id, children)]
 
 
-def change(client: Client, target: ActionTarget, obj: Object) -> str:
+def changed_since_preview(client: Client, target: ActionTarget, obj: Object) -> str:
     """Says how the live object differs from what the user confirmed, or "" if it does not."""
     confirmed: Waiting | None = target.waiting
     if confirmed is None:

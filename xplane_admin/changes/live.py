@@ -68,7 +68,7 @@ def read(client: Client, resource: Resource, uid: str) -> Object:
     return obj
 
 
-def amend(
+def patch_metadata(
     client: Client, resource: Resource, obj: Object, patch_for: Callable[[Object], Object]
 ) -> None:
     """Patches the object's metadata with `patch_for(obj)`. After a conflict it reads the object and
@@ -142,7 +142,7 @@ def _safe_message(error: errors.KubeError, objects: tuple[Object, ...]) -> str:
     would miss some, and would confirm a guess that was planted in another field.
     """
     message = str(error)[:20_000]
-    has_secrets = any(SECRET.matches(obj) or masks.within(redact(obj)) for obj in objects)
+    has_secrets = any(SECRET.matches(obj) or masks.has_mask(redact(obj)) for obj in objects)
     if not has_secrets or not isinstance(error, errors.ApiError):
         return redact_text(message)
     known = dict.fromkeys(_ABOUT_A_FIELD.findall(message))

@@ -122,7 +122,7 @@ def test_an_action_that_lets_a_deletion_finish_says_so_at_once(client, mirror, v
     action = act(mirror, verb, server)
     mirror.delete(server)
 
-    recovery.settle()
+    recovery.record_verdicts()
 
     assert text(client.get(f"/actions/{action.id}/"), "recoveries").endswith("1 of 1 Deleted 1")
     assert Record.objects.get(action_id=action.id).recovery == "deleted"

@@ -127,7 +127,7 @@ def test_a_pair_without_its_sign_is_named_by_line():
 
 def test_the_api_servers_complaints_land_on_their_fields():
     form = submit(OLD)
-    form.blame(
+    form.add_server_errors(
         [
             ("spec.parameters.owner", "should match"),
             ("spec.parameters.rules[0].cidr", "Required value"),
@@ -156,7 +156,7 @@ def test_a_refusal_is_taken_apart_by_field():
     assert field_errors.split("The cluster refused: namespaces 'a' not found") == []
 
 
-def test_machinery_is_folded_or_left_out():
+def test_crossplanes_settings_are_folded_or_left_out():
     form = ObjectForm(SPEC, OLD, for_team=True)
     opened = {entry.title: entry.is_open for entry in form.entries()}
     assert opened == {"parameters": 1, "Crossplane settings": 0, "Labels and annotations": 0}

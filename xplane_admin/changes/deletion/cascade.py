@@ -47,12 +47,12 @@ def targets(row: Resource, *types: EdgeType) -> list[EdgeTarget]:
 
 class Cascade:
     """Follows the deletion of `root`, level by level. `steps` has every object that the deletion
-    reaches, and `going` has the deleted ones by id."""
+    reaches, and `deleted` has the deleted ones by id."""
 
     def __init__(self, root: Resource, source: MirrorSource) -> None:
         self.root = root
         self.source = source
-        self.unfound: set[EdgeTarget] = set()
+        self.missing: set[EdgeTarget] = set()
         """Objects that a deleted object binds or composes, but that the source does not have."""
         orphans = meta.is_deleting(root.object) and "orphan" in meta.finalizers(root.object)
         level = [CascadeStep(root, None, deleted=True, orphans=orphans)]
@@ -62,14 +62,14 @@ class Cascade:
             level = [step for step in self._next_level(level) if self._add(step)]
         self.steps = list(self._parents_first())
         """Parents first."""
-        self.going = {step.row.id: step.row for step in self.steps if step.deleted}
+        self.deleted = {step.row.id: step.row for step in self.steps if step.deleted}
 
-    def holders(self, used: list[Resource]) -> Iterator[tuple[Resource, Resource]]:
+    def holds(self, used: list[Resource]) -> Iterator[tuple[Resource, Resource]]:
         """Yields each of these objects that a Usage holds, paired with that Usage."""
         by_id = {row.id: row for row in used}
         for usage in sorted(self.source.usages_of(used), key=str):
             for target in targets(usage, EdgeType.USAGE_OF):
-                if (row := by_id.get(self.source.id_of(target))) and _holds(usage, row):
+                if (row := by_id.get(self.source.id_of(target))) and _blocks_deletion(usage, row):
                     yield row, usage
 
     def _add(self, step: CascadeStep) -> bool:
@@ -92,7 +92,7 @@ class Cascade:
             yield from self._bound_steps(step, rows)
             if step.deleted:
                 tree = targets(step.row, *TREE_EDGES)
-                self.unfound |= {one for one in tree if self.source.id_of(one) not in found}
+                self.missing |= {one for one in tree if self.source.id_of(one) not in found}
                 yield from self._wrapped_steps(step.row, rows)
                 yield from self._replayed_steps(step.row, rows)
                 yield from self._defined_steps(step.row)
@@ -160,7 +160,7 @@ class Cascade:
     def _replayed_steps(self, usage: Resource, rows: list[Resource]) -> Iterator[CascadeStep]:
         """A deletion that a Usage has refused can go ahead once the object's last Usage is gone."""
         for used in rows if usage.role == Role.USAGE else ():
-            usages = [holder for _, holder in self.holders([used])]
+            usages = [holder for _, holder in self.holds([used])]
             if not all(self._is_deleted(holder.uid) for holder in usages):
                 continue
             replays = any(
@@ -239,7 +239,7 @@ class Cascade:
                 stack += [(depth + 1, child) for child in children[step.row.id]]
 
 
-def _holds(usage: Resource, used: Resource) -> bool:
+def _blocks_deletion(usage: Resource, used: Resource) -> bool:
     """Whether the Usage blocks the object's deletion. A new Usage counts before it has labelled the
     object. A Usage that its controller refuses, as for reaching outside its scope, does not."""
     synced = conditions.find(usage.object, conditions.SYNCED)

@@ -83,17 +83,17 @@ class ExternalEffects:
     """Works out the effect on each managed resource of a cascade. `by_id` has the results."""
 
     def __init__(self, cascade: Cascade, visible: ResourceQuerySet) -> None:
-        self._deleted = cascade.going
+        self._deleted = cascade.deleted
         self._cluster = cascade.root.cluster_id
         self._visible = visible
         managed = [step for step in cascade.steps if step.row.role == Role.MANAGED]
         self._rows = [step.row for step in managed]
         self._own_effects = {step.row.id: _own_effect(step) for step in managed}
-        self._dropped = postgres.Dropped(
+        self._dropped = postgres.DroppedObjects(
             r for r in self._rows if self._own_effects[r.id] is DeletionEffect.DELETED
         )
         others = visible.filter(cluster=self._cluster).exclude(id__in=self._own_effects)
-        self._neighbours = [
+        self._dependents = [
             row for row in self._dropped.candidates(others) if not was_never_created(row.object)
         ]
         self.sharers = self._find_sharers()
@@ -107,14 +107,14 @@ class ExternalEffects:
         """Yields each PostgreSQL role that cannot be dropped, with the resource that needs it."""
         kept = (DeletionEffect.KEPT, DeletionEffect.ORPHANED)
         survivors = [row for row in self._rows if self.by_id[row.id].effect in kept]
-        survivors += [row for row in self._neighbours if not self._dropped.database_of(row)]
+        survivors += [row for row in self._dependents if not self._dropped.database_of(row)]
         for row in survivors:
             if role := self._dropped.role_of(row):
                 yield role, row
 
     def contents_lost(self) -> Iterator[tuple[Resource, Resource]]:
         """Each resource outside the tree that is in a dropped database, with that database."""
-        for row in self._neighbours:
+        for row in self._dependents:
             if database := self._dropped.database_of(row):
                 yield row, database
 

@@ -36,7 +36,7 @@ def of(
     if source is None:
         source = MirrorSource(resource.cluster_id)
         resource = source.annotated(resource)
-    return _ImpactBuilder(resource, visible, source).deletion()
+    return _ImpactBuilder(resource, visible, source).build()
 
 
 class _ImpactBuilder:
@@ -47,12 +47,12 @@ class _ImpactBuilder:
         self._visible = visible
         self._source = source
         self._cascade = Cascade(root, source)
-        self._deleted = self._cascade.going
+        self._deleted = self._cascade.deleted
         self._external = external_effects.ExternalEffects(self._cascade, visible)
-        self._holds = list(self._cascade.holders(list(self._deleted.values())))
+        self._holds = list(self._cascade.holds(list(self._deleted.values())))
         self._shown = self._visible_ids()
 
-    def deletion(self) -> DeletionImpact:
+    def build(self) -> DeletionImpact:
         return DeletionImpact(
             self._root,
             [self._affected(step) for step in self._cascade.steps if step.row.id in self._shown],
@@ -106,7 +106,7 @@ class _ImpactBuilder:
             sharers = sorted(other.uid for other in self._external.sharers.get(row.id, []))
             outside = external and (external.effect.value, external_effects.name_of(row), sharers)
             parts.append(repr((row.uid, step.deleted, outside)))
-        parts += map(str, self._cascade.unfound)
+        parts += map(str, self._cascade.missing)
         parts += (row.uid for row, _ in self._external.contents_lost())
         if meta.is_deleting(self._root.object):  # removing a finalizer depends on the others
             parts += meta.finalizers(self._root.object)
@@ -174,8 +174,8 @@ class _ImpactBuilder:
     def _unlisted_cautions(self) -> Iterator[str]:
         if hidden := self._deleted.keys() - self._shown:
             yield f"It also deletes {_objects(len(hidden))} that you cannot see."
-        if unfound := len(self._cascade.unfound):
-            yield f"Its tree names {unfound} more that cannot be shown here, and that may go too."
+        if missing := len(self._cascade.missing):
+            yield f"Its tree names {missing} more that cannot be shown here, and that may go too."
         for row in self._destroyed():
             for wrapped in targets(row, EdgeType.WRAPS):
                 if wrapped.kind in ("Namespace", "CustomResourceDefinition"):

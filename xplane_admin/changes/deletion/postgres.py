@@ -14,7 +14,7 @@ _INSTANCE = ("postgres.xplane-admin.dev", "DatabaseInstance")
 _ROLE_FIELDS = {"Database": "owner", "Schema": "role", "Grant": "role"}
 
 
-class Dropped:
+class DroppedObjects:
     """The PostgreSQL databases and roles that a deletion drops."""
 
     def __init__(self, destroyed: Iterable[Resource]) -> None:

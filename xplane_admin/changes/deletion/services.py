@@ -128,7 +128,7 @@ def remove_finalizer(
         diff = content.diff(obj, {**obj, "metadata": obj["metadata"] | patch})
 
     def write() -> None:
-        live.amend(
+        live.patch_metadata(
             client, resource, obj, lambda read: patch if read is obj else removal_patch(read)
         )
 

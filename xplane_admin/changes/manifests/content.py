@@ -50,7 +50,7 @@ def digest(obj: Object) -> str:
     # Only a counter can tell that a hidden value has changed.
     if SECRET.matches(obj):
         parts.append(metadata.get("resourceVersion"))
-    elif masks.within(seen):
+    elif masks.has_mask(seen):
         parts.append(metadata.get("generation"))
     return hashlib.sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).hexdigest()[:20]
 

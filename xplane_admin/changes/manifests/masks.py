@@ -13,14 +13,14 @@ from xplane_admin.analysis.redaction.redact import MASK, MAX_TEXT, TOO_DEEP
 from xplane_admin.audit import refusals
 
 
-def within(value: Any) -> bool:
+def has_mask(value: Any) -> bool:
     """Whether redaction has replaced or cut short any part of the value."""
     if isinstance(value, str):
         is_cut = len(value) > MAX_TEXT // 2 and value.rstrip().endswith("…")
         return MASK in value or value == TOO_DEEP or is_cut
     if isinstance(value, dict):
-        return any(map(within, value.values()))
-    return isinstance(value, list) and any(map(within, value))
+        return any(map(has_mask, value.values()))
+    return isinstance(value, list) and any(map(has_mask, value))
 
 
 def same(one: Any, other: Any) -> bool:
@@ -52,10 +52,10 @@ class Restorer:
             return live
         if all(isinstance(one, dict) for one in (wanted, shown, live)):
             return self._mapping(wanted, shown, live, path)
-        if all(isinstance(one, list) for one in (wanted, shown, live)) and within(shown):
+        if all(isinstance(one, list) for one in (wanted, shown, live)) and has_mask(shown):
             return self._list(wanted, shown, live, path)
         check_unmasked(wanted, path)
-        return self._replace(wanted, live, path) if within(shown) else wanted
+        return self._replace(wanted, live, path) if has_mask(shown) else wanted
 
     def _mapping(self, wanted: Any, shown: Any, live: Any, path: str) -> Any:
         result = {name: value for name, value in live.items() if name not in shown}
@@ -75,7 +75,7 @@ class Restorer:
             seen, real = (None, None) if at is None else (shown[at], live[at])
             result.append(self.restore(item, seen, real, f"{path}[{index}]"))
         dropped = set(range(len(shown))) - set(origins)
-        if None in origins and any(within(shown[at]) for at in dropped):
+        if None in origins and any(has_mask(shown[at]) for at in dropped):
             return self._replace(result, live, path)
         return result
 
@@ -86,7 +86,7 @@ class Restorer:
 
 def check_unmasked(value: Any, path: str = "") -> None:
     """Raises if the value contains a mask. Use it where there is no live value to restore."""
-    if found := _masked(value, path):
+    if found := _masked_paths(value, path):
         raise refusals.invalid(
             f"{found[0][0]} holds {MASK} in place of a value, and it cannot be told which. Leave"
             " the whole field exactly as it was shown, or write it out in full.",
@@ -97,8 +97,8 @@ def check_unmasked(value: Any, path: str = "") -> None:
 def check_still_hidden(wanted: Any, shown_after: Any) -> None:
     """Raises if the edit would reveal a hidden value. Redaction depends on the fields around a
     value, so a user could otherwise edit those fields in order to read it."""
-    after = dict(_masked(shown_after, ""))
-    for at, text in _masked(wanted, ""):
+    after = dict(_masked_paths(shown_after, ""))
+    for at, text in _masked_paths(wanted, ""):
         if after.get(at) != text:
             message = f"This edit would reveal the hidden value of {at}. Write a new one."
             raise refusals.invalid(message, "redacted_value")
@@ -108,14 +108,14 @@ def join(path: str, name: str) -> str:
     return f"{path}.{name[:100]}" if path else name[:100]
 
 
-def _masked(value: Any, path: str) -> list[tuple[str, str]]:
+def _masked_paths(value: Any, path: str) -> list[tuple[str, str]]:
     if isinstance(value, dict):
         parts = [(f"{path}.{name}" if path else name, item) for name, item in value.items()]
     elif isinstance(value, list):
         parts = [(f"{path}[{index}]", item) for index, item in enumerate(value)]
     else:
-        return [(path, value)] if within(value) else []
-    return [found for at, item in parts if within(item) for found in _masked(item, at)]
+        return [(path, value)] if has_mask(value) else []
+    return [found for at, item in parts if has_mask(item) for found in _masked_paths(item, at)]
 
 
 def _origins(wanted: list[Any], shown: list[Any]) -> list[int | None]:
@@ -123,7 +123,7 @@ def _origins(wanted: list[Any], shown: list[Any]) -> list[int | None]:
     old, new = ([_identity(item) for item in items] for items in (shown, wanted))
     if len(old) == len(new):
         moved = [at for at in range(len(old)) if old[at] != new[at]]
-        unnamed = all(not _label(wanted[at]) and not _label(shown[at]) for at in moved)
+        unnamed = all(not _item_name(wanted[at]) and not _item_name(shown[at]) for at in moved)
         if not moved or (len(moved) == 1 and unnamed and new[moved[0]] not in old):
             return list(range(len(old)))
     if new[: len(old)] == old:
@@ -135,10 +135,10 @@ def _origins(wanted: list[Any], shown: list[Any]) -> list[int | None]:
 
 
 def _identity(item: Any) -> bytes:
-    return canonical([_label(item)] if _label(item) else {"is": item})
+    return canonical([_item_name(item)] if _item_name(item) else {"is": item})
 
 
-def _label(item: Any) -> str:
+def _item_name(item: Any) -> str:
     return fields.text(item, "name") or fields.text(item, "key")
 
 

@@ -42,16 +42,16 @@ def between(
     dropped = [
         path
         for path in old
-        if _at(after.object, path) is _UNSET and (prunes or int in map(type, path))
+        if _value_at(after.object, path) is _UNSET and (prunes or int in map(type, path))
     ]
     for path in [*new, *dropped]:
         if path in old and path in new and _same(old[path], new[path]):
             continue
-        wanted = _at(after.shown, path) if path in new else _UNSET
-        actual, was = _at(now, path), _at(before.shown, path) if before else _UNSET
+        wanted = _value_at(after.shown, path) if path in new else _UNSET
+        actual, was = _value_at(now, path), _value_at(before.shown, path) if before else _UNSET
         if _needs_no_write(wanted, actual) or (not live and path == ("apiVersion",)):
             continue
-        unexplained = masks.within(was) or (opaque and not _same(was, actual))
+        unexplained = masks.has_mask(was) or (opaque and not _same(was, actual))
         if actual is not _UNSET and unexplained:
             actual = MASK
         yield FieldChange(str(FieldPath(path)), _text(actual), _text(wanted))
@@ -69,7 +69,7 @@ def applied(live: Any, before: Any, after: Any) -> Any:
 def _needs_no_write(wanted: Any, actual: Any) -> bool:
     if wanted == {} and isinstance(actual, dict):
         return True
-    return _same(wanted, actual) and not masks.within(wanted)
+    return _same(wanted, actual) and not masks.has_mask(wanted)
 
 
 def _leaves(obj: Object) -> Iterator[tuple[Path, Any]]:
@@ -79,18 +79,18 @@ def _leaves(obj: Object) -> Iterator[tuple[Path, Any]]:
                 entries = (((name, part, k), v) for k, v in fields.mapping(value, part).items())
                 yield from (entry for entry in entries if entry[0] not in _BOOKKEEPING)
         elif name not in ("kind", "status"):
-            yield from _below((name,), value)
+            yield from _leaves_below((name,), value)
 
 
-def _below(path: Path, value: Any) -> Iterator[tuple[Path, Any]]:
+def _leaves_below(path: Path, value: Any) -> Iterator[tuple[Path, Any]]:
     if value and isinstance(value, dict | list):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _below((*path, step), item)
+            yield from _leaves_below((*path, step), item)
     elif value is not None:
         yield path, value
 
 
-def _at(value: Any, path: Path) -> Any:
+def _value_at(value: Any, path: Path) -> Any:
     """The value at the path, or `_UNSET`. Any path below a mask gives the mask."""
     for step in path:
         if value == MASK:

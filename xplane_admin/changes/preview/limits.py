@@ -14,7 +14,7 @@ VALUE = 500
 WARNINGS = 10
 
 
-class SpentError(Exception):
+class LimitReachedError(Exception):
     """A limit was reached. The message completes the sentence "A preview stops ..."."""
 
 
@@ -30,7 +30,7 @@ class Budget:
 
     def check_time(self) -> None:
         if self.is_out_of_time:
-            raise SpentError(f"after {SECONDS:g} s")
+            raise LimitReachedError(f"after {SECONDS:g} s")
 
     @contextmanager
     def timing(self) -> Iterator[None]:
@@ -42,12 +42,12 @@ class Budget:
             self.check_time()
             raise
 
-    def spend_composite(self) -> None:
+    def count_composite(self) -> None:
         self.composites += 1
         if self.composites > COMPOSITES:
-            raise SpentError(f"at {COMPOSITES} XRs")
+            raise LimitReachedError(f"at {COMPOSITES} XRs")
 
-    def spend_object(self) -> None:
+    def count_object(self) -> None:
         self.objects += 1
         if self.objects > OBJECTS:
-            raise SpentError(f"at {OBJECTS:,} objects")
+            raise LimitReachedError(f"at {OBJECTS:,} objects")

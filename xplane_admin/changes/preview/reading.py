@@ -20,7 +20,7 @@ from xplane_admin.analysis import fields
 
 
 @dataclass(frozen=True)
-class Reader(Client):
+class ReadOnlyClient(Client):
     """A client that cannot write, never reads a Secret, and caches every response."""
 
     pending: list[Object] = field(default_factory=list, repr=False)
@@ -57,9 +57,9 @@ class Reader(Client):
 
 
 class ClusterViews:
-    """Two readers: `now` for the cluster as it is, and `after` with the pending objects applied."""
+    """Two clients: `now` for the cluster as it is, and `after` with the pending objects applied."""
 
-    def __init__(self, now: Reader, pending: list[Object]) -> None:
+    def __init__(self, now: ReadOnlyClient, pending: list[Object]) -> None:
         self.now = now
         self.after = replace(now, pending=pending)
         self.kinds = observed.KindCache(now)

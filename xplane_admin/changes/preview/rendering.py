@@ -67,8 +67,8 @@ def rendered(
         children[name] = Desired(compared, redact(masked))
     return Rendered(
         children,
-        {name: wording(why) for name, why in first.unrendered.items()},
-        [wording(warning) for warning in warnings],
+        {name: safe_message(why) for name, why in first.unrendered.items()},
+        [safe_message(warning) for warning in warnings],
         first,
     )
 
@@ -85,7 +85,7 @@ def outside_steps(client: Client, revision: Object) -> Iterator[Object]:
             yield step
 
 
-def wording(message: str) -> str:
+def safe_message(message: str) -> str:
     """Makes a message safe to show: masks the stand-ins, redacts it and shortens it."""
     for stand_in in _STAND_INS:
         message = message.replace(stand_in, MASK)

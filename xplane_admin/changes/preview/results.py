@@ -85,6 +85,6 @@ class Preview:
         each = [tree.counts for tree in self.composites]
         return {effect.value: sum(counts[effect] for counts in each) for effect in Effect}
 
-    def lacks(self, gap: str) -> None:
+    def add_gap(self, gap: str) -> None:
         if gap not in self.gaps:
             self.gaps.append(gap)

@@ -24,10 +24,10 @@ from xplane_admin.changes import live
 from xplane_admin.changes.deletion.cascade_sources import is_classic_claim
 from xplane_admin.changes.preview import differences, limits, rendering
 from xplane_admin.changes.preview.audience import Audience
-from xplane_admin.changes.preview.reading import ClusterViews, Reader
+from xplane_admin.changes.preview.reading import ClusterViews, ReadOnlyClient
 from xplane_admin.changes.preview.rendering import Desired
 from xplane_admin.changes.preview.results import Effect, Member, Preview, Tree
-from xplane_admin.changes.preview.trees import FAILURES, HIDDEN_CHANGE, Walk
+from xplane_admin.changes.preview.trees import FAILURES, HIDDEN_CHANGE, TreeWalk
 from xplane_admin.changes.results import DocumentResult
 from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
 
@@ -54,10 +54,10 @@ def attach(user: AnyUser, cluster: Cluster, changes: list[PendingChange]) -> Non
     for change in sorted(previewed, key=lambda change: COMPOSITION.matches(change.object)):
         preview = change.result.preview = Preview()
         if change.replaces_hidden:
-            preview.lacks(HIDDEN_CHANGE)
+            preview.add_gap(HIDDEN_CHANGE)
         with _failures_as_gaps(preview), budget.timing():
-            clusters = clusters or _clusters(cluster, changes, budget)
-            walk = Walk(clusters, audience, budget, preview)
+            clusters = clusters or _cluster_views(cluster, changes, budget)
+            walk = TreeWalk(clusters, audience, budget, preview)
             if COMPOSITION.matches(change.object):
                 _preview_composition(walk, change.object)
             elif change.kind.role == Role.CLAIM:
@@ -74,12 +74,12 @@ def _is_previewed(change: PendingChange) -> bool:
     return composes or COMPOSITION.matches(change.object)
 
 
-def _clusters(
+def _cluster_views(
     cluster: Cluster, changes: list[PendingChange], budget: limits.Budget
 ) -> ClusterViews:
     pending = [change.object for change in changes]
     pending += [revisions.revision_of(obj) for obj in pending if COMPOSITION.matches(obj)]
-    now = Reader(live.connect(cluster).transport, deadline=lambda: budget.deadline)
+    now = ReadOnlyClient(live.connect(cluster).transport, deadline=lambda: budget.deadline)
     return ClusterViews(now, pending)
 
 
@@ -88,30 +88,30 @@ def _failures_as_gaps(preview: Preview) -> Iterator[None]:
     try:
         yield
     except FAILURES as error:
-        preview.lacks(f"It cannot be previewed: {rendering.wording(str(error))}")
-    except limits.SpentError as spent:
-        preview.lacks(f"It was not previewed, because a preview stops {spent}.")
+        preview.add_gap(f"It cannot be previewed: {rendering.safe_message(str(error))}")
+    except limits.LimitReachedError as limit:
+        preview.add_gap(f"It was not previewed, because a preview stops {limit}.")
     except Exception as error:
         # Only where it happened is logged: the text may quote a value.
         where = traceback.extract_tb(error.__traceback__)[-1]
         log.error("preview failed", error=type(error).__name__, at=f"{where[0]}:{where[1]}")
-        preview.lacks("It cannot be previewed, through a fault in the console. See its log.")
+        preview.add_gap("It cannot be previewed, through a fault in the console. See its log.")
 
 
-def _definition(walk: Walk, reference: Object, names: str = "names") -> Definition:
+def _definition(walk: TreeWalk, reference: Object, names: str = "names") -> Definition:
     if definition := walk.clusters.definition(reference, names):
         return definition
     raise selection.SelectionError(f"no XRD defines the kind {reference['kind']}")
 
 
-def _preview_composite(walk: Walk, change: PendingChange) -> None:
-    walk.budget.spend_composite()
+def _preview_composite(walk: TreeWalk, change: PendingChange) -> None:
+    walk.budget.count_composite()
     root = walk.member(Effect.CHANGE if change.live else Effect.CREATE, change.object)
     _add_tree(walk, root, _definition(walk, change.object), change.live, change.object)
 
 
-def _preview_claim(walk: Walk, change: PendingChange) -> None:
-    walk.budget.spend_composite()
+def _preview_claim(walk: TreeWalk, change: PendingChange) -> None:
+    walk.budget.count_composite()
     claim, definition = change.object, _definition(walk, change.object, "claimNames")
     name = fields.text(claim, "spec.resourceRef.name")
     existing = walk.clusters.now.find(definition.composite, Key("", name)) if name else None
@@ -122,7 +122,7 @@ def _preview_claim(walk: Walk, change: PendingChange) -> None:
     after = sync.composite_for(definition, claim, existing)
     before = existing and change.live and sync.composite_for(definition, change.live, existing)
     if not name:
-        walk.invent(after["metadata"]["name"], f"{claim['metadata']['name']}-*")
+        walk.add_placeholder(after["metadata"]["name"], f"{claim['metadata']['name']}-*")
     root = walk.member(Effect.CHANGE if existing else Effect.CREATE, existing or after)
     if existing:
         walk.compare(root, existing, _desired(before) if before else None, _desired(after))
@@ -142,31 +142,31 @@ def _desired(manifest: Object) -> Desired:
     return Desired(safe, safe)
 
 
-def _preview_composition(walk: Walk, composition: Object) -> None:
+def _preview_composition(walk: TreeWalk, composition: Object) -> None:
     reference = fields.mapping(composition, "spec.compositeTypeRef")
     definition = _definition(walk, reference)
     if kind := walk.audience.kind(reference):
         if kind.stale:
-            walk.preview.lacks(f"The mirror of {kind.kind} is behind, so XRs may be missing.")
+            walk.preview.add_gap(f"The mirror of {kind.kind} is behind, so XRs may be missing.")
         if kind.namespaced and (kind.namespaces or walk.audience.cluster.namespaces):
-            walk.preview.lacks("XRs in namespaces that are not mirrored are left out.")
+            walk.preview.add_gap("XRs in namespaces that are not mirrored are left out.")
     elif walk.clusters.kinds.at_any_version(reference):
-        walk.preview.lacks(f"{reference['kind']} is not mirrored, so its XRs cannot be listed.")
+        walk.preview.add_gap(f"{reference['kind']} is not mirrored, so its XRs cannot be listed.")
     rows = _candidates(walk, definition, composition["metadata"]["name"])
     for done, key in enumerate(rows.values_list("namespace", "name")[: limits.COMPOSITES + 1]):
         try:
-            walk.budget.spend_composite()
+            walk.budget.count_composite()
             with walk.budget.timing():
                 _preview_existing(walk, definition, composition, Key(*key))
-        except limits.SpentError as spent:
-            walk.preview.lacks(
+        except limits.LimitReachedError as limit:
+            walk.preview.add_gap(
                 f"Only {done} of {rows.count():,} XRs were previewed, because a preview stops"
-                f" {spent}. The rest may change or lose resources too."
+                f" {limit}. The rest may change or lose resources too."
             )
             return
 
 
-def _candidates(walk: Walk, definition: Definition, name: str) -> QuerySet[Resource]:
+def _candidates(walk: TreeWalk, definition: Definition, name: str) -> QuerySet[Resource]:
     """The composites that use the Composition or have yet to choose one, with pinned ones last."""
     kind = definition.composite
     at = "object__spec" if definition.is_legacy else "object__spec__crossplane"
@@ -178,7 +178,9 @@ def _candidates(walk: Walk, definition: Definition, name: str) -> QuerySet[Resou
     return rows.order_by(policy, "namespace", "name")
 
 
-def _preview_existing(walk: Walk, definition: Definition, composition: Object, key: Key) -> None:
+def _preview_existing(
+    walk: TreeWalk, definition: Definition, composition: Object, key: Key
+) -> None:
     client = walk.clusters.after
     if (composite := walk.clusters.now.find(definition.composite, key)) is None:
         return
@@ -213,7 +215,7 @@ def _why_pinned(definition: Definition, composite: Object, composition: Object) 
 
 
 def _add_tree(
-    walk: Walk,
+    walk: TreeWalk,
     root: Member,
     definition: Definition,
     existing: Object | None,

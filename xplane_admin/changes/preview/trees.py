@@ -24,14 +24,14 @@ from xplane_admin.changes.preview.results import Effect, FieldChange, Member, Pr
 
 FAILURES = (RenderError, selection.SelectionError, DefinitionError, errors.KubeError)
 HIDDEN_CHANGE = "A hidden value changes. What that would change in turn is not shown."
-_UNEXPLAINED = (
+_MAY_NEED_CONNECTION_DETAILS = (
     "Its present Composition does not make it in a preview either. It would stay if it depends on"
     " connection details, which a preview never reads."
 )
 
 
 @dataclass
-class Walk:
+class TreeWalk:
     """The state of one document's preview, as it follows composites down their trees."""
 
     clusters: ClusterViews
@@ -40,12 +40,12 @@ class Walk:
     preview: Preview
     _placeholders: dict[str, str] = field(default_factory=dict)
 
-    def invent(self, value: str, shown: str) -> None:
+    def add_placeholder(self, value: str, shown: str) -> None:
         """Registers a made-up name or uid, to be displayed as `shown`. The real one will differ."""
         self._placeholders[value] = shown
 
     def member(self, effect: Effect, obj: Object, depth: int = 0, name: str = "") -> Member:
-        self.budget.spend_object()
+        self.budget.count_object()
         namespace, own_name = map(self._displayed, Key.of(obj))
         id = self.audience.row_id(obj)
         return Member(effect, obj["kind"], namespace, own_name, name, id, depth=depth)
@@ -69,7 +69,7 @@ class Walk:
             member.changes = [self._shortened(change) for change in found[: limits.FIELDS]]
             if len(found) > limits.FIELDS:
                 member.notes.append(f"These are its first {limits.FIELDS} fields of {len(found)}.")
-                self.preview.lacks(f"Only {limits.FIELDS} fields of an object are shown.")
+                self.preview.add_gap(f"Only {limits.FIELDS} fields of an object are shown.")
 
     def below(
         self, parent: Member, definition: Definition, live: Object | None, wanted: Object
@@ -82,7 +82,7 @@ class Walk:
                 return list(self._children(parent, definition, live, wanted))
         except FAILURES as error:
             parent.effect = Effect.UNKNOWN
-            why = self._displayed(rendering.wording(str(error)))
+            why = self._displayed(rendering.safe_message(str(error)))
             parent.notes.append(f"It cannot be rendered: {why}")
             return []
 
@@ -100,12 +100,14 @@ class Walk:
         before, opaque = self._render_current(definition, live, existing)
         if after.warnings:
             parent.notes += map(self._displayed, after.warnings[: limits.WARNINGS])
-            self.preview.lacks("A step gave a warning. It may be holding a resource back for now.")
+            self.preview.add_gap(
+                "A step gave a warning. It may be holding a resource back for now."
+            )
 
         for child in applier.unwanted(wanted, found, after.rendering):
             gone = list(self._deleted(child.object, depth, child.name))
             if opaque and before and child.name not in before:
-                gone[0].notes.append(_UNEXPLAINED)
+                gone[0].notes.append(_MAY_NEED_CONNECTION_DETAILS)
             yield from gone
         for name, why in after.unrendered.items():
             yield self._unrendered(name, why, existing.get(name), depth)
@@ -154,7 +156,7 @@ class Walk:
         stored["apiVersion"] = definition.composite.api_version
         if is_new:
             stored["metadata"] = stored["metadata"] | {"uid": str(uuid.uuid4())}
-            self.invent(stored["metadata"]["uid"], "<uid>")
+            self.add_placeholder(stored["metadata"]["uid"], "<uid>")
         return stored
 
     def _existing(
@@ -176,7 +178,7 @@ class Walk:
             made = rendering.rendered(client, live, revision, existing)
         except RenderError:
             self.budget.check_time()
-            return {}, opaque or masks.within(redact(live))
+            return {}, opaque or masks.has_mask(redact(live))
         return made.children, opaque
 
     def _created_or_changed(
@@ -200,7 +202,7 @@ class Walk:
         self.compare(member, live, before if live else None, after, opaque=opaque)
         if definition and member.effect is not Effect.UNCHANGED and self._may_descend(member, live):
             if live and any(MASK in (change.after or "") for change in member.changes):
-                self.preview.lacks(HIDDEN_CHANGE)
+                self.preview.add_gap(HIDDEN_CHANGE)
             # Lay the masks over the live values, so that they stay hidden in the nested XR too.
             was = before.shown if before else {}
             present = live and differences.applied(live, {}, was)
@@ -228,19 +230,19 @@ class Walk:
 
     def _may_descend(self, composite: Member, live: Object | None) -> bool:
         if composite.depth >= limits.DEPTH:
-            self.preview.lacks(
+            self.preview.add_gap(
                 f"A preview goes {limits.DEPTH} levels deep. What is below that is not shown."
             )
             return False
         if live and not self.audience.may_see(live, exists=True):
-            self.preview.lacks("It composes an XR that you cannot see, which is not followed.")
+            self.preview.add_gap("It composes an XR that you cannot see, which is not followed.")
             return False
         return True
 
     def _note_generated(self, name: str, child: Object, composite: Object) -> None:
         prefix = child["metadata"].get("generateName") or ""
         if child["metadata"]["name"] == children.generated_name(prefix, composite, name):
-            self.invent(child["metadata"]["name"], f"{self._displayed(prefix)}*")
+            self.add_placeholder(child["metadata"]["name"], f"{self._displayed(prefix)}*")
 
     def _shortened(self, change: FieldChange) -> FieldChange:
         path, before, after = (text and self._displayed(text) for text in change)

@@ -96,7 +96,9 @@ def recover(
             _check_unclaimed(user, resource, after)
     record = trail.begin(user, verb, subject, reason=reason, diff=content.diff(obj, after))
     done = _success_message(obj, adopt=adopt)
-    return live.send(record, lambda: live.amend(client, resource, obj, recovery_patch), done, obj)
+    return live.send(
+        record, lambda: live.patch_metadata(client, resource, obj, recovery_patch), done, obj
+    )
 
 
 def _success_message(obj: Object, *, adopt: bool) -> str:

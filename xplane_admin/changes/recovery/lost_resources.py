@@ -40,7 +40,9 @@ def recreate(
         diff = content.diff(obj, masks.patched(obj, {"metadata": recreate_patch(obj)}))
     record = trail.begin(user, "recreate", subject, reason=reason, diff=diff)
     done = "Its provider will now create a new, empty one."
-    return live.send(record, lambda: live.amend(client, resource, obj, recreate_patch), done, obj)
+    return live.send(
+        record, lambda: live.patch_metadata(client, resource, obj, recreate_patch), done, obj
+    )
 
 
 def _reports_loss(obj: Object) -> bool:

@@ -22,7 +22,7 @@ _NAME = {
 }
 _STRINGS = {"type": "object", "additionalProperties": {"type": "string"}}
 _SECRET = "writeConnectionSecretToRef"
-_OPEN = ("forProvider", "parameters")
+_ALWAYS_OPEN = ("forProvider", "parameters")
 _NAMED_FIELD = re.compile(r"\bspec(?:\.\w+)+")
 
 
@@ -55,7 +55,7 @@ class FormEntry:
 
     @property
     def is_open(self) -> bool:
-        wanted = self.required or self.title in _OPEN or self.featured
+        wanted = self.required or self.title in _ALWAYS_OPEN or self.featured
         return self.has_errors or wanted or (self.filled > 0 and not self.folded)
 
 
@@ -149,7 +149,7 @@ class ObjectForm(forms.Form):
             for child in node.children:
                 self._require(child, parent[key])
 
-    def blame(self, causes: Iterable[tuple[str, str]]) -> None:
+    def add_server_errors(self, causes: Iterable[tuple[str, str]]) -> None:
         """Adds each of the API server's errors to the form field that holds the error's path."""
         for path, message in causes:
             # A rule over the whole spec names the field that it wants in its message.
@@ -169,10 +169,10 @@ class ObjectForm(forms.Form):
     def entries(self) -> list[FormEntry]:
         top = self._spec.children or [self._spec]
         wanted = [node for node in top if node.required or self._secret in node.children]
-        machinery = [node for node in top if node.is_machinery and node not in wanted]
-        own = [node for node in top if node not in machinery]
+        settings = [node for node in top if node.is_crossplane_setting and node not in wanted]
+        own = [node for node in top if node not in settings]
         folds = {
-            "Crossplane settings": machinery,
+            "Crossplane settings": settings,
             "Labels and annotations": self._labels_and_annotations,
         }
         return [

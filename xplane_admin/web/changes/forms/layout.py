@@ -21,7 +21,7 @@ _LEFT_OUT = {
 }
 # Only a user with a grant for the whole cluster may set these.
 _NOT_FOR_TEAMS = {("spec", "resourceRef"), ("spec", "publishConnectionDetailsTo")}
-_MACHINERY = {
+_CROSSPLANE_SETTINGS = {
     "classRef",
     "compositeDeletePolicy",
     "compositionRef",
@@ -54,8 +54,10 @@ class SchemaNode:
         return ".".join(quote(step, safe="").replace(".", "%2E") for step in self.path)
 
     @property
-    def is_machinery(self) -> bool:
-        return self.path[0] == "spec" and self.path[-1] in _MACHINERY and len(self.path) == 2
+    def is_crossplane_setting(self) -> bool:
+        return (
+            self.path[0] == "spec" and self.path[-1] in _CROSSPLANE_SETTINGS and len(self.path) == 2
+        )
 
     def leaves(self) -> Iterator["SchemaNode"]:
         if not self.children:
@@ -73,16 +75,16 @@ def lay_out(schema: Object, spec: object, *, for_team: bool = False) -> SchemaNo
     root = SchemaNode(("spec",), schema, spec)
     left_out = _LEFT_OUT | _NOT_FOR_TEAMS if for_team else _LEFT_OUT
     count = 1
-    waiting, machinery = deque([root]), deque[SchemaNode]()
-    while waiting or machinery:
-        queue = waiting or machinery
+    waiting, settings = deque([root]), deque[SchemaNode]()
+    while waiting or settings:
+        queue = waiting or settings
         node = queue.popleft()
         children = [one for one in _children(node) if one.required or one.path not in left_out]
         if children and count + len(children) - 1 <= MAX_FIELDS:
             node.children = children
             count += len(children) - 1
             for child in children:
-                (machinery if child.is_machinery else queue).append(child)
+                (settings if child.is_crossplane_setting else queue).append(child)
     return root
 
 

@@ -24,7 +24,7 @@ from xplane_admin.changes.deletion.confirmation import ConsequencesChangedError
 from xplane_admin.changes.results import DeletionEffect, DeletionImpact, Receipt
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web.changes.views import common
-from xplane_admin.web.changes.views.outcome import ChangedObject, follow
+from xplane_admin.web.changes.views.outcome import ChangedObject, show_outcome
 from xplane_admin.web.common.listings import WORKLOADS
 from xplane_admin.web.common.pages import is_live, live
 
@@ -94,7 +94,7 @@ def delete(request: HttpRequest, id: UUID) -> HttpResponse:
         # A Secret or a foreign object also leaves the mirror once nothing refers to it.
         below = [one.resource for one in form.preview.members[1:] if one.deleted]
         going = map(ChangedObject.of, [resource, *(row for row in below if row.role in WORKLOADS)])
-        return follow(request, "delete", *receipt, going)
+        return show_outcome(request, "delete", *receipt, going)
     return common.show(request, "delete", {"form": form, **_context(form.preview)}, form.status)
 
 
@@ -133,7 +133,7 @@ def remove_finalizer(request: HttpRequest, id: UUID) -> HttpResponse:
         return redirect("web:deletion", id=id)
     form = FinalizerForm(request, _preview(request, resource))
     if receipt := form.submit(partial(deletion.remove_finalizer, request.user, resource)):
-        return follow(request, "finalizer", *receipt, [ChangedObject.of(resource)])
+        return show_outcome(request, "finalizer", *receipt, [ChangedObject.of(resource)])
     context = {"form": form, "cautions": deletion.finalizer_cautions(form.preview.resource)}
     return common.show(request, "finalizer", context | _context(form.preview), form.status)
 

@@ -39,7 +39,7 @@ def _choice(names: list[str]) -> forms.ChoiceField:
     return forms.ChoiceField(choices=[(name, name) for name in names])
 
 
-class PlaceForm(forms.Form):
+class NamespaceForm(forms.Form):
     def __init__(self, data: Data | None, kind: ResourceKind, allowed: list[str] | None) -> None:
         super().__init__(data)
         if kind.namespaced:
@@ -84,7 +84,7 @@ def create(request: HttpRequest) -> HttpResponse:
     if (schema := kind.spec_schema()) is None:
         return redirect("web:paste")
     data = _entered(request)
-    place = PlaceForm(data, kind, allowed)
+    place = NamespaceForm(data, kind, allowed)
     blank = {"apiVersion": f"{kind.group}/{kind.version}", "kind": kind.kind, "metadata": {}}
     body = ObjectForm(
         schema, blank, data, for_team=allowed is not None, is_claim=kind.role == Role.CLAIM

@@ -37,7 +37,7 @@ class ChangedObject(NamedTuple):
         return cls(str(row.id), str(row), uid=row.uid, version=str(version + 1))
 
 
-def follow(
+def show_outcome(
     request: HttpRequest, verb: str, sent: WriteOutcome, detail: str, items: Iterable[ChangedObject]
 ) -> HttpResponse:
     """Stores a change in the session, and redirects to the change's outcome page."""

@@ -14,7 +14,7 @@ from xplane_admin.changes.recovery import interrupted_creates, lost_resources
 from xplane_admin.changes.results import Receipt
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web.changes.views import common
-from xplane_admin.web.changes.views.outcome import ChangedObject, follow
+from xplane_admin.web.changes.views.outcome import ChangedObject, show_outcome
 from xplane_admin.web.common import manifest
 from xplane_admin.web.common.pages import live
 
@@ -69,7 +69,7 @@ def recover(request: HttpRequest, id: UUID) -> HttpResponse:
 
     form = RecoverForm(request, resource)
     if receipt := form.submit(write):
-        return follow(request, "recover", *receipt, [ChangedObject.of(resource)])
+        return show_outcome(request, "recover", *receipt, [ChangedObject.of(resource)])
     wanted = fields.mapping(resource.object, "spec.forProvider")
     context = {
         "resource": resource,
@@ -88,7 +88,7 @@ def recreate(request: HttpRequest, id: UUID) -> HttpResponse:
     resource = common.find_for(request, id, "recreate", permissions.to_recover)
     form = common.TypedNameForm(request, resource)
     if receipt := form.submit(partial(lost_resources.recreate, request.user, resource)):
-        return follow(request, "recreate", *receipt, [ChangedObject.of(resource)])
+        return show_outcome(request, "recreate", *receipt, [ChangedObject.of(resource)])
     context = {
         "resource": resource,
         "form": form,

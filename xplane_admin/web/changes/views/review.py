@@ -25,7 +25,7 @@ from xplane_admin.mirror.models import Resource
 from xplane_admin.web.changes.forms import field_errors
 from xplane_admin.web.changes.forms.form import ObjectForm
 from xplane_admin.web.changes.views import common
-from xplane_admin.web.changes.views.outcome import ChangedObject, follow
+from xplane_admin.web.changes.views.outcome import ChangedObject, show_outcome
 from xplane_admin.web.common.manifest import HIGHLIGHT_LIMIT
 
 _NOT_CARRIED = ("csrfmiddlewaretoken", "step", "reason", "reviewed")
@@ -112,7 +112,7 @@ class Editor:
             for one in report.documents
         )
         verb = "create" if _only_creates(report) else "apply"
-        return follow(self.request, verb, WriteOutcome.APPLIED, "", items)
+        return show_outcome(self.request, verb, WriteOutcome.APPLIED, "", items)
 
     def _refused(self, report: ApplyReport) -> HttpResponse:
         written = (WriteOutcome.APPLIED, WriteOutcome.UNCONFIRMED)
@@ -120,9 +120,9 @@ class Editor:
         several = len(report.documents) > 1
         for one in report.documents:
             if self.body and one.code == "already_exists":
-                self.body.blame([("metadata.name", one.detail)])
+                self.body.add_server_errors([("metadata.name", one.detail)])
             elif self.body and (causes := field_errors.split(one.detail)):
-                self.body.blame(causes)
+                self.body.add_server_errors(causes)
             elif not one.ok or one.outcome in written:
                 where = f"Line {one.line}, {one}: " if several else ""
                 self._add_error(where + (one.detail or _done(one)), one.code)
