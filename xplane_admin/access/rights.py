@@ -52,7 +52,8 @@ def of(user: AnyUser) -> Rights:
         return Rights((GrantScope(Level.ADMIN),))
     if "rights" not in vars(user):
         held = Grant.objects.filter(Q(user=user) | Q(group__in=user.groups.all()))
-        scopes = (GrantScope(Level(grant.role), grant.cluster, grant.namespace) for grant in held)
+        columns = held.values_list("role", "cluster", "namespace")
+        scopes = (GrantScope(Level(role), cluster, name) for role, cluster, name in columns)
         vars(user)["rights"] = Rights(tuple(dict.fromkeys(scopes)))
     rights: Rights = vars(user)["rights"]
     return rights
