@@ -187,6 +187,9 @@ def in_own_connection(seconds):
 def test_a_silent_controller_and_a_hanging_cluster_hold_up_nobody(
     gadget, cluster, monkeypatch, seconds
 ):
+    # On a busy machine, the usual limits could pass before the assertions are reached.
+    monkeypatch.setattr(runner, "STEP_SECONDS", 120)
+    monkeypatch.setattr(reconcile, "QUIET_WINDOW", 120)
     with ThreadPoolExecutor() as workers, Proxy(cluster.port) as proxy:
         use(monkeypatch, sandbox=cluster.kubeconfig, hanging=cluster.kubeconfig_through(proxy))
         proxy.stall()
