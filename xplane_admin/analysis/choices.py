@@ -30,6 +30,10 @@ class Health(StrEnum):
     NONE = "none"
 
 
+RANK: dict[str, int] = {health: rank for rank, health in enumerate(Health)}
+"""Each health's place in a sort that puts the worst first."""
+
+
 def worst(healths: Iterable[str]) -> Health:
     present = set(healths)
     return next((health for health in Health if health in present), Health.NONE)
@@ -85,7 +89,7 @@ CAUSE_EDGES = (
     EdgeType.FUNCTION,
     EdgeType.HELD_BY,
 )
-"""The edges whose target can explain its source's trouble. Roll-ups follow no others."""
+"""The edges whose target can be the cause for its source. Roll-ups follow no others."""
 
 FETCHING_EDGES = (EdgeType.COMPOSES, EdgeType.USAGE_OF, EdgeType.USAGE_BY, EdgeType.CONFIG_MAP)
 """The edges whose target the mirror fetches, even if it is not of a Crossplane kind."""

@@ -33,8 +33,12 @@ def mappings(value: object, path: str) -> list[Object]:
 
 
 def time(value: object, path: str) -> datetime | None:
-    """The time at a dotted path. Go's zero time, and others that cannot be displayed, give None."""
-    found = meta.parse_time(value_at(value, path))
+    return as_time(value_at(value, path))
+
+
+def as_time(value: object) -> datetime | None:
+    """An RFC 3339 time. Go's zero time, and others that cannot be displayed, give None."""
+    found = meta.parse_time(value)
     return found if found and 1970 <= found.year < 9999 else None
 
 

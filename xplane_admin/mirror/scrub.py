@@ -108,7 +108,7 @@ class _Scrubber:
         """Updates the baseline, so that a newly masked message is not recorded as a change."""
         baseline = self._rows("mirror.Baseline").filter(id=id)
         if reported and (state := baseline.values_list("state", flat=True).first()):
-            baseline.update(state=state | {"conditions": history.marks(reported)})
+            baseline.update(state=state | {"conditions": history.condition_digests(reported)})
 
     def _rewrite(
         self, model: str, column: str, scrubbed: Callable[[str, dict[str, Any]], str], *more: str

@@ -3,7 +3,7 @@ import pytest
 from reconcilers.resource import meta
 from tests.mirror import rows
 from tests.mirror.rows import CREATING, READY, bind, compose, condition, failing, ref
-from xplane_admin.analysis.diagnosis import graph_rules
+from xplane_admin.analysis.diagnosis import graph_rules, rollup
 from xplane_admin.mirror.models import Cluster, Resource
 from xplane_admin.mirror.watch.messages import SyncStatus
 
@@ -195,11 +195,12 @@ def test_an_odd_list_of_unready_resources_is_read(mirror, names, code):
 def test_a_rule_that_raises_marks_its_object_and_spares_the_batch(mirror, monkeypatch):
     odd, innocent = rows.bucket("odd"), rows.bucket("innocent")
 
-    def rule(node, around):
+    def examine(node, graph):
         if node.id == mirror.id(odd):
             raise IndexError
+        return graph_rules.examine(node, graph)
 
-    monkeypatch.setattr(graph_rules, "_RULES", [rule])
+    monkeypatch.setattr(rollup, "examine", examine)
     mirror.put(odd, innocent)
     assert verdict(mirror, odd) == ("unknown", "unreadable")
     assert verdict(mirror, innocent) == ("healthy", None)

@@ -312,7 +312,6 @@ def test_kinds_that_answer_403_and_429_at_start_are_shown_failing_and_recover(
 @pytest.fixture
 def bucket_watch(world, monkeypatch):
     """Lets a test put the Bucket watch alone behind a fault proxy."""
-    made = []
     with Proxy(world.cluster.port) as proxy:
         proxied = Client.connect(str(world.cluster.kubeconfig_through(proxy)))
 
@@ -320,24 +319,34 @@ def bucket_watch(world, monkeypatch):
             if query.kind != world.kinds["Bucket"]:
                 return ListWatch(client, query, sink, **options)
             options["silence"] = 2
-            made.append(ListWatch(proxied, replace(query, page_size=20), sink, **options))
-            return made[-1]
+            return ListWatch(proxied, replace(query, page_size=20), sink, **options)
 
         monkeypatch.setattr(feeds, "ListWatch", watch)
-        yield proxy, made
+        yield proxy
 
 
 def test_an_in_stream_410_relists_and_the_object_deleted_in_the_gap_goes(
-    world, start, bucket_watch
+    world, start, bucket_watch, monkeypatch
 ):
-    proxy, watches = bucket_watch
+    proxy = bucket_watch
     gone, _ = world.create("Bucket", "gone"), world.create("Bucket", "kept")
     start()
     world.fresh(name="gone")
     proxy.cut()
     world.stale()
     world.delete(gone)
-    watches[-1]._version = "1"  # older than the server remembers, as after a long outage
+    send, relisted = Transport.send, threading.Event()
+
+    def after_a_long_outage(transport, method, path, *, query, **options):
+        """Until the buckets are listed again, their watch asks for a forgotten version."""
+        if path.endswith(f"/{world.group}/v1/buckets") and not relisted.is_set():
+            if query.get("watch"):
+                query = {**query, "resourceVersion": "1"}
+            else:
+                relisted.set()
+        return send(transport, method, path, query=query, **options)
+
+    monkeypatch.setattr(Transport, "send", after_a_long_outage)
     proxy.restore()
     eventually(lambda: [row.name for row in world.rows(stale=False)] == ["kept"])
     assert not Resource.objects.filter(object__kind="Status").exists()
@@ -347,7 +356,7 @@ def test_an_in_stream_410_relists_and_the_object_deleted_in_the_gap_goes(
 def test_a_watch_that_goes_silent_reads_stale_then_reconnects_and_picks_up_the_change(
     world, start, bucket_watch
 ):
-    proxy, _ = bucket_watch
+    proxy = bucket_watch
     bucket = world.create("Bucket", "logs")
     start()
     world.fresh()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xplane_admin.analysis.choices import Absent, EdgeType, Health
 from xplane_admin.analysis.diagnosis.causes import Cause, Code
-from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node, NodeDependency
+from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node, NodeEdge
 from xplane_admin.analysis.diagnosis.signature import BLANK
 from xplane_admin.analysis.references.targets import EdgeTarget
 
@@ -30,48 +30,43 @@ class Finding(NamedTuple):
     health: Health
     resource: uuid.UUID
     cause: Cause | None
-    behind: Node | None = None
-    """Another object, whose trouble explains this finding."""
+    caused_by: Node | None = None
+    """Another object, whose cause explains this finding."""
 
 
-def own(node: Node, code: Code | None = None, message: str = "", pattern: str = "") -> Finding:
-    """A finding with the node's own health, and with its own cause unless `code` is given."""
-    return Finding(node.health, node.id, Cause(code, message, pattern) if code else node.cause)
-
-
-def wait_for(node: Node, other: Node) -> Finding:
-    """A finding that the node's trouble is explained by `other`."""
-    return own(node)._replace(behind=other)
+def own(node: Node, cause: Cause | None = None, *, caused_by: Node | None = None) -> Finding:
+    """A finding with the node's own health, and with its own cause unless another is given."""
+    return Finding(node.health, node.id, cause or node.cause, caused_by)
 
 
 def blame(
-    node: Node, code: Code, need: NodeDependency, words: str, at_best: Health = Health.FAILING
+    node: Node, code: Code, edge: NodeEdge, words: str, at_best: Health = Health.FAILING
 ) -> Finding:
-    """A finding whose message is the name of the dependency's target, followed by `words`.
+    """A finding whose message is the name of the edge's target, followed by `words`.
 
     A node that reports itself healthy gets the health `at_best`. Any other keeps its own health.
     """
     health = at_best if node.health is Health.HEALTHY else node.health
-    message = f"{need.target} {words.rstrip('.')}.".lstrip()
-    anonymous = f"{need.target.kind} {BLANK} {words.partition(': ')[0]}.".lstrip()
+    message = f"{edge.target} {words.rstrip('.')}.".lstrip()
+    anonymous = f"{edge.target.kind} {BLANK} {words.partition(': ')[0]}.".lstrip()
     pattern = message if code in _SHARED else anonymous
     return Finding(health, node.id, Cause(code, with_error(node, message), pattern))
 
 
-def blame_absence(node: Node, code: Code, need: NodeDependency, around: Neighbourhood) -> Finding:
-    absent = around.absent(node, need) or Absent.MISSING
-    return blame(node, code, need, _ABSENCES.get(absent, "does not exist"))
+def blame_absence(node: Node, code: Code, edge: NodeEdge, graph: Neighbourhood) -> Finding:
+    absent = graph.absent(node, edge) or Absent.MISSING
+    return blame(node, code, edge, _ABSENCES.get(absent, "does not exist"))
 
 
 def blame_absent_or_foreign(
-    node: Node, code: Code, need: NodeDependency, around: Neighbourhood
+    node: Node, code: Code, edge: NodeEdge, graph: Neighbourhood
 ) -> Finding:
     """Blames a target that is absent or belongs to another team, without revealing which."""
-    if around.absent(node, need) in (Absent.UNSERVED, Absent.NOT_ACTIVATED):
-        return blame_absence(node, code, need, around)
-    if need.type != EdgeType.SELECTS:
-        return blame(node, code, need, "does not exist, or belongs to something else")
-    selector = need._replace(target=EdgeTarget("", "Selector", "", need.field))
+    if graph.absent(node, edge) in (Absent.UNSERVED, Absent.NOT_ACTIVATED):
+        return blame_absence(node, code, edge, graph)
+    if edge.type != EdgeType.SELECTS:
+        return blame(node, code, edge, "does not exist, or belongs to something else")
+    selector = edge._replace(target=EdgeTarget("", "Selector", "", edge.field))
     return blame(node, code, selector, "matches nothing, or only what belongs to something else")
 
 

@@ -17,9 +17,11 @@ _CODES = {code.value: code for code in Code}
 _LACKING = (Absent.MISSING, Absent.UNSERVED, Absent.NOT_ACTIVATED, Absent.UNMATCHED)
 
 
-class NodeDependency(NamedTuple):
+class NodeEdge(NamedTuple):
+    """An edge from a node to something that it depends on."""
+
     type: str
-    id: uuid.UUID
+    target_id: uuid.UUID
     target: EdgeTarget
     field: str = ""
     hint: str = ""
@@ -37,9 +39,9 @@ class Node:
     """When the object's own cause last changed."""
     owner: str = ""
     """The stored owner namespace, used when the node's ancestors are not loaded."""
-    needs: list[NodeDependency] = field(default_factory=list)
+    edges: list[NodeEdge] = field(default_factory=list)
     superseded: bool = False
-    """The node is a CompositionRevision in trouble, and there is a later revision."""
+    """The node is an unhealthy CompositionRevision, and there is a later revision."""
 
     @property
     def code(self) -> Code | None:
@@ -57,64 +59,63 @@ class Node:
         pattern, advice = self.facts.get("pattern", ""), self.facts.get("advice", "")
         return Cause(code, self.message, pattern, advice) if code else None
 
-    def needs_of(self, *types: EdgeType) -> Iterator[NodeDependency]:
-        return (need for need in self.needs if need.type in types)
+    def edges_of(self, *types: EdgeType) -> Iterator[NodeEdge]:
+        return (edge for edge in self.edges if edge.type in types)
 
-    def need(self, type: EdgeType) -> NodeDependency | None:
-        return next(self.needs_of(type), None)
+    def edge(self, type: EdgeType) -> NodeEdge | None:
+        return next(self.edges_of(type), None)
 
 
 class Neighbourhood:
-    """Some nodes, together with every node that they need."""
+    """Some nodes, together with every node that they depend on."""
 
     def __init__(
         self,
         nodes: Mapping[uuid.UUID, Node],
         coverage: Mapping[GroupKind, KindCoverage],
-        terminating: Collection[str] = (),
-        confined: bool = False,
+        terminating: Collection[str],
     ) -> None:
-        """`confined` says that only some of the cluster's namespaces are mirrored."""
-        self.confined = confined
         self.nodes = nodes
         self.terminating = terminating
         self._coverage = coverage
-        self.whole: Collection[uuid.UUID] = ()
+        self.with_ancestors: Collection[uuid.UUID] = ()
         """The nodes whose ancestors are all at hand."""
         self.parents: dict[uuid.UUID, Node] = {}
         self.children: dict[uuid.UUID, list[Node]] = {id: [] for id in nodes}
         for node in nodes.values():
-            for need in node.needs:
-                if (child := nodes.get(need.id)) and _confirms(child, need.type, node):
+            for edge in node.edges:
+                if (child := nodes.get(edge.target_id)) and _confirms(child, edge.type, node):
                     self.parents[child.id] = node
                     self.children[node.id].append(child)
 
-    def absent(self, source: Node, need: NodeDependency) -> Absent | None:
-        if need.id in self.nodes:
+    def target(self, edge: NodeEdge | None) -> Node | None:
+        return self.nodes.get(edge.target_id) if edge else None
+
+    def absent(self, source: Node, edge: NodeEdge) -> Absent | None:
+        if edge.target_id in self.nodes:
             return None
-        coverage = self._coverage.get((need.target.group, need.target.kind))
-        deleting = source.health is Health.DELETING
+        coverage = self._coverage.get((edge.target.group, edge.target.kind))
         return why_absent(
-            need.type,
+            edge.type,
             coverage,
-            source_deleting=deleting,
-            hint=need.hint,
-            namespace=need.target.namespace,
+            source_deleting=source.health is Health.DELETING,
+            hint=edge.hint,
+            namespace=edge.target.namespace,
         )
 
-    def cannot_list(self, need: NodeDependency) -> bool:
+    def cannot_list(self, edge: NodeEdge) -> bool:
         """Whether the target's kind is watched and yet not known in full where the target is."""
-        coverage = self._coverage.get((need.target.group, need.target.kind))
+        coverage = self._coverage.get((edge.target.group, edge.target.kind))
         return coverage is not None and not (
-            coverage.complete and coverage.reaches(need.target.namespace)
+            coverage.complete and coverage.reaches(edge.target.namespace)
         )
 
-    def lacks(self, source: Node, need: NodeDependency) -> bool:
+    def lacks(self, source: Node, edge: NodeEdge) -> bool:
         """Whether the target is known not to exist."""
-        return self.absent(source, need) in _LACKING
+        return self.absent(source, edge) in _LACKING
 
     def owner(self, node: Node) -> str:
-        if node.id not in self.whole:
+        if node.id not in self.with_ancestors:
             return node.owner
         return next((up.namespace for up in self.lineage(node) if up.namespace), "")
 
@@ -127,10 +128,10 @@ class Neighbourhood:
             return theirs != mine
         return "claim" in other.facts or other.facts.get("phase") == Phase.RELEASED
 
-    def could_be_foreign(self, node: Node, need: NodeDependency) -> bool:
+    def could_be_foreign(self, node: Node, edge: NodeEdge) -> bool:
         """Whether the target might be another team's. Judges by the reference alone, so that the
         answer does not reveal what exists."""
-        return self.owner(node) not in ("", need.target.namespace)
+        return self.owner(node) not in ("", edge.target.namespace)
 
     def tree(self, root: Node) -> Iterator[tuple[int, Node]]:
         """The node and all that it binds or composes, each with its depth."""

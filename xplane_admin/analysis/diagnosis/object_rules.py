@@ -12,6 +12,7 @@ from xplane_admin.analysis.diagnosis.causes import Cause, Code
 from xplane_admin.analysis.kinds.kind_info import KindInfo
 from xplane_admin.analysis.objects import adoption, health
 from xplane_admin.analysis.objects.conditions import Conditions, ObservedCondition
+from xplane_admin.analysis.references.edges import has_class_or_resource
 
 _BY_REASON = {
     "NoDefaultClass": Code.NO_CLASS,
@@ -115,7 +116,7 @@ def since(
     if state.health is Health.DELETING:
         return fields.time(obj, "metadata.deletionTimestamp")
     if code is Code.CREATE_UNFINISHED:
-        return _pending(obj) or conditions["Synced"].since
+        return _create_pending_since(obj) or conditions["Synced"].since
     if state.evidence:
         return state.evidence.since
     if code in (Code.PAUSED, Code.NOT_OBSERVED):
@@ -128,8 +129,8 @@ def foreign_finalizers(obj: Object) -> list[str]:
     return [name for name in meta.finalizers(obj) if not _USUAL_FINALIZER.search(name)]
 
 
-def _pending(obj: Object) -> datetime | None:
-    return fields.time({"at": meta.annotations(obj).get(meta.CREATE_PENDING)}, "at")
+def _create_pending_since(obj: Object) -> datetime | None:
+    return fields.as_time(meta.annotations(obj).get(meta.CREATE_PENDING))
 
 
 def _created_since(obj: Object, evidence: ObservedCondition) -> bool:
@@ -137,7 +138,7 @@ def _created_since(obj: Object, evidence: ObservedCondition) -> bool:
     try."""
     if evidence.type == "Ready" or not meta.is_create_unfinished(obj):
         return False
-    pending = _pending(obj)
+    pending = _create_pending_since(obj)
     return bool(pending and evidence.since and pending > evidence.since)
 
 
@@ -225,8 +226,8 @@ def _why_waiting(
     obj: Object, info: KindInfo, conditions: Conditions, state: health.HealthState
 ) -> Cause:
     if meta.is_create_unfinished(obj):
-        return Cause(Code.CREATE_UNFINISHED, "A create was started, and no result is recorded.")
-    if info.role is Role.CLAIM and info.classic and not _has_class_or_resource(obj):
+        return Cause(Code.CREATE_UNFINISHED, _PATTERNS[Code.CREATE_UNFINISHED])
+    if info.role is Role.CLAIM and info.classic and not has_class_or_resource(obj):
         selects = fields.mapping(obj, "spec.classSelector")
         wanted = "No class that matches its selector" if selects else "No default class"
         return Cause(Code.NO_CLASS, f"{wanted} has been chosen for it.")
@@ -236,8 +237,4 @@ def _why_waiting(
         return Cause(Code.NOT_OBSERVED, "Its controller has not yet seen its latest spec.")
     if state.health is Health.UNKNOWN:
         return Cause(Code.NO_STATUS, "No controller has reported on it.")
-    return Cause(Code.WAITING, "It is not ready yet.")
-
-
-def _has_class_or_resource(obj: Object) -> bool:
-    return bool(fields.text(obj, "spec.classRef.name") or fields.text(obj, "spec.resourceRef.name"))
+    return Cause(Code.WAITING, _PATTERNS[Code.WAITING])

@@ -124,8 +124,8 @@ def _infer_references(found: dict[GroupKind, KindInfo]) -> None:
 
     for info in managed:
         group = family_of(info.kind, info.provider_configs)
-        relatives = family(group, namespaced=info.kind.namespaced)
-        inferred = tuple(relatives.infer(field, info.kind) for field in info.reference_fields)
+        same_provider = family(group, namespaced=info.kind.namespaced)
+        inferred = tuple(same_provider.infer(field, info.kind) for field in info.reference_fields)
         found[info.key] = replace(info, family=group, reference_fields=inferred)
 
 

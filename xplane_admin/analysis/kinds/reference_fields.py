@@ -18,7 +18,7 @@ _MAX_MENTIONS = 12
 
 _PARAMETERS = ("forProvider", "initProvider")
 # A classic kind may keep its parameters directly in `spec`, among these.
-_MACHINERY = ("claimRef", "classRef", "providerRef", "providerConfigRef")
+_STANDARD_REFS = ("claimRef", "classRef", "providerRef", "providerConfigRef")
 _CONNECTION = ("writeConnectionSecretToRef", "publishConnectionDetailsTo")
 
 _KEY_SELECTORS = {"configMapKeyRef", "secretKeyRef"}
@@ -58,7 +58,7 @@ class ReferenceField(NamedTuple):
         return self.ref.removesuffix("s").removesuffix("Ref")
 
 
-class Found(NamedTuple):
+class SchemaReferences(NamedTuple):
     references: tuple[ReferenceField, ...]
     """To other managed resources."""
     secrets: tuple[str, ...]
@@ -66,10 +66,10 @@ class Found(NamedTuple):
     config_maps: tuple[str, ...]
 
 
-def read(schema: Object, *, classic: bool) -> Found:
+def read(schema: Object, *, classic: bool) -> SchemaReferences:
     spec = _properties(fields.mapping(schema, "properties.spec"))
     if classic:
-        spec = {name: spec[name] for name in spec if name not in (*_MACHINERY, *_CONNECTION)}
+        spec = {name: spec[name] for name in spec if name not in (*_STANDARD_REFS, *_CONNECTION)}
     else:
         spec = {name: spec[name] for name in _PARAMETERS if name in spec}
     found: list[ReferenceField] = []
@@ -84,7 +84,7 @@ def read(schema: Object, *, classic: bool) -> Found:
             elif _is_secret(name, _properties(siblings[name])):
                 secrets.append(f"{parent}.{name}")
     found.sort(key=lambda field: field.path)
-    return Found(tuple(found), tuple(sorted(secrets)), tuple(sorted(config_maps)))
+    return SchemaReferences(tuple(found), tuple(sorted(secrets)), tuple(sorted(config_maps)))
 
 
 def with_stated(

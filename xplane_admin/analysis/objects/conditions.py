@@ -1,5 +1,6 @@
 """An object's conditions, in one shape whatever its controller wrote."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -47,6 +48,9 @@ class Conditions(dict[str, ObservedCondition]):
 
     def __missing__(self, type: str) -> ObservedCondition:
         return ObservedCondition(type)
+
+    def without(self, is_dropped: Callable[[ObservedCondition], bool]) -> "Conditions":
+        return Conditions({type: one for type, one in self.items() if not is_dropped(one)})
 
 
 def read(obj: Object) -> Conditions:

@@ -76,11 +76,11 @@ def may_update(obj: Object) -> bool:
 def compare(obj: Object) -> list[DriftField]:
     """Each field of a redacted object's `forProvider`, with real differences first."""
     desired = fields.mapping(obj, "spec.forProvider")
-    found = _mappings(_Place(), desired, fields.mapping(obj, "status.atProvider"))
+    found = _compare_mappings(_Position(), desired, fields.mapping(obj, "status.atProvider"))
     return sorted(found, key=lambda field: list(DriftState).index(field.state))
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     path: str = ""
     depth: int = 0
     pairs: int = MAX_PAIRS
@@ -93,35 +93,37 @@ class _Place(NamedTuple):
         """Whether this field holds tags, to which clouds and providers add their own."""
         return self.name in _TAG_LISTS and not self.in_json
 
-    def key(self, name: str) -> "_Place":
+    def key(self, name: str) -> "_Position":
         step = f".{name}" if name.isidentifier() else f"[{name}]"
         return self._replace(
             path=(self.path + step).removeprefix("."), depth=self.depth + 1, name=name
         )
 
-    def item(self, index: int | str) -> "_Place":
+    def item(self, index: int | str) -> "_Position":
         return self._replace(path=f"{self.path}[{index}]", depth=self.depth + 1)
 
 
-def _values(at: _Place, desired: Any, observed: Any) -> list[DriftField]:
+def _compare_values(at: _Position, desired: Any, observed: Any) -> list[DriftField]:
     if at.depth < MAX_DEPTH:
         if isinstance(desired, dict) and desired and isinstance(observed, dict | None):
-            return list(_mappings(at, desired, observed))
+            return list(_compare_mappings(at, desired, observed))
         if at.in_json and isinstance(desired, list) != isinstance(observed, list):
             # Clouds rewrite a policy's list of one as that one.
-            desired, observed = _listed(desired), _listed(observed)
+            desired, observed = _as_list(desired), _as_list(observed)
         if isinstance(desired, list) and isinstance(observed, list):
-            return _lists(at, desired, observed)
+            return _compare_lists(at, desired, observed)
         if desired != observed and (ours := _json(desired)) and (theirs := _json(observed)):
-            inside = _values(at._replace(whole=True, in_json=True), ours, theirs)
-            telling = [field for field in inside if field.state is not DriftState.SAME]
-            return telling or [
+            inside = _compare_values(at._replace(whole=True, in_json=True), ours, theirs)
+            notable = [field for field in inside if field.state is not DriftState.SAME]
+            return notable or [
                 DriftField(at.path, DriftState.SAME, desired, observed, "Equivalent JSON")
             ]
-    return [_leaf(at, desired, observed)]
+    return [_compare_leaves(at, desired, observed)]
 
 
-def _mappings(at: _Place, desired: Object, observed: Object | None) -> Iterator[DriftField]:
+def _compare_mappings(
+    at: _Position, desired: Object, observed: Object | None
+) -> Iterator[DriftField]:
     seen = observed or {}
     for name in sorted(desired.keys() | (seen.keys() if at.in_json else ())):
         ours, theirs, here = desired.get(name), seen.get(name), at.key(name)
@@ -129,20 +131,20 @@ def _mappings(at: _Place, desired: Object, observed: Object | None) -> Iterator[
             yield DriftField(here.path, DriftState.REFERENCE, ours, None)
         elif ours is not None or (at.in_json and theirs is not None):
             free = name in _FREE_MAPS and isinstance(theirs, dict)
-            yield from _values(here._replace(whole=at.whole or free), ours, theirs)
+            yield from _compare_values(here._replace(whole=at.whole or free), ours, theirs)
 
 
-def _lists(at: _Place, desired: list[Any], observed: list[Any]) -> list[DriftField]:
+def _compare_lists(at: _Position, desired: list[Any], observed: list[Any]) -> list[DriftField]:
     if desired and observed and all(isinstance(item, dict) for item in desired + observed):
-        return list(_blocks(at, desired, observed))
-    ours, theirs = ([_plain(item) for item in side] for side in (desired, observed))
-    note = None if MASK in str(ours) else _alike(at, ours, theirs)
+        return list(_compare_blocks(at, desired, observed))
+    ours, theirs = ([_as_text(item) for item in side] for side in (desired, observed))
+    note = None if MASK in str(ours) else _equivalence(at, ours, theirs)
     if note is None:
-        return [_leaf(at, desired, observed)]
+        return [_compare_leaves(at, desired, observed)]
     return [DriftField(at.path, DriftState.SAME, desired, observed, note)]
 
 
-def _alike(at: _Place, ours: list[str], theirs: list[str]) -> str | None:
+def _equivalence(at: _Position, ours: list[str], theirs: list[str]) -> str | None:
     """A note on how two lists mean the same, or None if they do not."""
     if ours == theirs:
         return ""
@@ -155,11 +157,13 @@ def _alike(at: _Place, ours: list[str], theirs: list[str]) -> str | None:
     if len(ours) != len(theirs):
         return None
     by_name = (sorted(side, key=lambda one: one.rpartition("/")[2]) for side in (ours, theirs))
-    notes = [_respelt(at, a, b) for a, b in zip(*by_name, strict=True) if a != b]
+    notes = [_rewriting(at, a, b) for a, b in zip(*by_name, strict=True) if a != b]
     return notes[0] if all(notes) else None
 
 
-def _blocks(at: _Place, desired: list[Object], observed: list[Object]) -> Iterator[DriftField]:
+def _compare_blocks(
+    at: _Position, desired: list[Object], observed: list[Object]
+) -> Iterator[DriftField]:
     """Compares two lists of mappings. Clouds return such lists in any order, so each item is
     compared with its closest match."""
     pairs = len(desired) * len(observed)
@@ -168,26 +172,26 @@ def _blocks(at: _Place, desired: list[Object], observed: list[Object]) -> Iterat
         candidates = list(itertools.product(range(len(desired)), range(len(observed))))
     else:
         candidates = list(zip(_ranked(desired, desired), _ranked(observed, desired), strict=False))
-    tried = {(i, j): _values(inner.item(i), desired[i], observed[j]) for i, j in candidates}
+    tried = {(i, j): _compare_values(inner.item(i), desired[i], observed[j]) for i, j in candidates}
     partners: dict[int, int] = {}
-    spare = set(range(len(observed)))
+    unpaired = set(range(len(observed)))
     for i, j in sorted(tried, key=lambda pair: (_distance(tried[pair]), pair[0] != pair[1])):
-        if i not in partners and j in spare:
+        if i not in partners and j in unpaired:
             partners[i] = j
-            spare.remove(j)
+            unpaired.remove(j)
     for i, item in enumerate(desired):
         if i in partners:
             yield from tried[i, partners[i]]
         else:
             yield DriftField(at.item(i).path, DriftState.DIFFERS, item, None)
-    for j in () if at.tags else sorted(spare):
+    for j in () if at.tags else sorted(unpaired):
         yield DriftField(at.item("+").path, DriftState.DIFFERS, None, observed[j])
 
 
 def _ranked(items: list[Object], desired: list[Object]) -> list[int]:
     """Positions, in an order that depends only on the fields which are asked for."""
     names = sorted(set(desired[0]).intersection(*desired))
-    return sorted(range(len(items)), key=lambda i: [_plain(items[i].get(name)) for name in names])
+    return sorted(range(len(items)), key=lambda i: [_as_text(items[i].get(name)) for name in names])
 
 
 def _distance(found: list[DriftField]) -> tuple[int, int]:
@@ -195,27 +199,29 @@ def _distance(found: list[DriftField]) -> tuple[int, int]:
     return states.count(DriftState.DIFFERS), -states.count(DriftState.SAME)
 
 
-def _leaf(at: _Place, desired: Any, observed: Any) -> DriftField:
-    ours, theirs = _plain(desired), _plain(observed)
+def _compare_leaves(at: _Position, desired: Any, observed: Any) -> DriftField:
+    ours, theirs = _as_text(desired), _as_text(observed)
     if observed is None:
         state = DriftState.DIFFERS if at.whole else DriftState.UNREPORTED
     elif MASK in ours or MASK in theirs:
         state = DriftState.REDACTED
     elif ours == theirs or (desired == {} and isinstance(observed, dict) and not at.in_json):
         state = DriftState.SAME
-    elif note := _respelt(at, ours, theirs):
+    elif note := _rewriting(at, ours, theirs):
         return DriftField(at.path, DriftState.SAME, desired, observed, note)
     else:
         state = DriftState.DIFFERS
     return DriftField(at.path, state, desired, observed)
 
 
-def _respelt(at: _Place, ours: str, theirs: str) -> str:
+def _rewriting(at: _Position, ours: str, theirs: str) -> str:
     """How the cloud has rewritten a value without changing its meaning, if it has."""
     name = at.name.lower()
     if at.whole or not ours:  # tags and documents are kept to the letter
         return ""
-    if name.endswith(("location", "locations", "region")) and _squeezed(ours) == _squeezed(theirs):
+    if name.endswith(("location", "locations", "region")) and _normal_location(
+        ours
+    ) == _normal_location(theirs):
         return "Spelt another way"
     if ours.startswith("/subscriptions/") and ours.lower() == theirs.lower():
         return "Spelt another way"
@@ -226,12 +232,12 @@ def _respelt(at: _Place, ours: str, theirs: str) -> str:
     return ""
 
 
-def _squeezed(place: str) -> str:
+def _normal_location(place: str) -> str:
     # With a slash it is a path, whose case matters.
     return place if "/" in place else place.replace(" ", "").lower()
 
 
-def _plain(value: Any) -> str:
+def _as_text(value: Any) -> str:
     """A value as text for comparing. A provider with a loose schema reports 20 as 20.0 or "20"."""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
@@ -240,7 +246,7 @@ def _plain(value: Any) -> str:
     return str(value)
 
 
-def _listed(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | None) else [value]
 
 
@@ -256,5 +262,5 @@ def _json(value: Any) -> Any:
 def _is_reference(name: str, value: Any) -> bool:
     if name.endswith("Selector"):
         return isinstance(value, dict) and value.keys() <= _SELECTOR_KEYS
-    named = all(isinstance(item, dict) and "name" in item for item in _listed(value) or [None])
+    named = all(isinstance(item, dict) and "name" in item for item in _as_list(value) or [None])
     return named and name.endswith(("Ref", "Refs"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields
-from xplane_admin.analysis.choices import Generation, Health, Role, worst
+from xplane_admin.analysis.choices import RANK, Generation, Health, Role
 from xplane_admin.analysis.kinds.kind_info import KindInfo
 from xplane_admin.analysis.objects import adoption, terraform
 from xplane_admin.analysis.objects.conditions import Conditions, ObservedCondition
@@ -15,7 +15,7 @@ _RECONCILED = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 _MUST_REPORT = (*_RECONCILED, Role.PACKAGE, Role.DEFINITION, Role.USAGE)
 
 # On Crossplane's own kinds, each of these that is present must be True.
-_VITAL = (
+_REQUIRED = (
     "Installed",
     "Healthy",
     "RevisionHealthy",
@@ -49,21 +49,26 @@ def assess(
     """Works out an object's own health. `edited` is when its spec was last written, if known."""
     if meta.is_deleting(obj):
         began = fields.time(obj, "metadata.deletionTimestamp")
-        return HealthState(Health.DELETING, _fault(_without_old_results(conditions, began)))
+        # An operation from before the deletion cannot be what holds it up.
+        recent = conditions.without(lambda one: _is_result_before(one, began))
+        return HealthState(Health.DELETING, _fault(recent))
     if is_paused(obj, info, conditions):
         return HealthState(
             Health.PAUSED, next((c for c in conditions.values() if c.reason in _PAUSED), None)
         )
-    if fault := _fault(_without_reverted_results(obj, conditions, edited)):
+    standing = conditions.without(
+        lambda one: one.type in _RESULTS and terraform.is_reverted(obj, conditions, one, edited)
+    )
+    if fault := _fault(standing):
         return HealthState(Health.FAILING, fault)
     if info.role is Role.MANAGED and adoption.is_waiting(obj):
         return HealthState(Health.PROGRESSING)
     if _is_switched_off(obj, info, conditions):
         return HealthState(Health.NONE)
     if info.key == ("apps", "Deployment"):
-        return _rollout(conditions)
+        return _of_deployment(conditions)
     reconciled = info.role in _RECONCILED or info.generation is Generation.OPERATOR
-    state = _readiness(obj, conditions) if reconciled else _vitals(info, conditions)
+    state = _readiness(obj, conditions) if reconciled else _of_required_conditions(info, conditions)
     if state.health is Health.NONE and info.role in _MUST_REPORT:
         return HealthState(Health.UNKNOWN)
     if state.health is Health.HEALTHY and is_behind(obj, conditions):
@@ -78,7 +83,7 @@ def current(obj: Object, conditions: Conditions) -> Conditions:
     Operation."""
     is_running = conditions["Scheduling"].reason == "ScheduleActive" and not meta.is_paused(obj)
     if is_running and conditions["Synced"].reason in _PAUSED:
-        return Conditions({type: one for type, one in conditions.items() if type != "Synced"})
+        return conditions.without(lambda one: one.type == "Synced")
     return conditions
 
 
@@ -97,26 +102,8 @@ def is_behind(obj: Object, conditions: Conditions) -> bool:
     return 0 < observed < fields.number(obj, "metadata.generation")
 
 
-def _without_old_results(conditions: Conditions, deleted: datetime | None) -> Conditions:
-    """Drops the results of operations from before the deletion, which cannot be what holds it
-    up."""
-
-    def is_old(result: ObservedCondition) -> bool:
-        return result.type in _RESULTS and bool(result.since and deleted and result.since < deleted)
-
-    return Conditions({type: one for type, one in conditions.items() if not is_old(one)})
-
-
-def _without_reverted_results(
-    obj: Object, conditions: Conditions, edited: datetime | None
-) -> Conditions:
-    return Conditions(
-        {
-            type: one
-            for type, one in conditions.items()
-            if type not in _RESULTS or not terraform.is_reverted(obj, conditions, one, edited)
-        }
-    )
+def _is_result_before(one: ObservedCondition, time: datetime | None) -> bool:
+    return one.type in _RESULTS and bool(one.since and time and one.since < time)
 
 
 def _fault(conditions: Conditions) -> ObservedCondition | None:
@@ -167,7 +154,7 @@ def _readiness(obj: Object, conditions: Conditions) -> HealthState:
     return HealthState(Health.PROGRESSING if synced.true else Health.UNKNOWN)
 
 
-def _rollout(conditions: Conditions) -> HealthState:
+def _of_deployment(conditions: Conditions) -> HealthState:
     # A refusal to create pods is why a deadline then passes.
     if conditions["ReplicaFailure"].true:
         return HealthState(Health.FAILING, conditions["ReplicaFailure"])
@@ -178,15 +165,14 @@ def _rollout(conditions: Conditions) -> HealthState:
     return HealthState(Health.HEALTHY if conditions["Available"].true else Health.NONE)
 
 
-def _vitals(info: KindInfo, conditions: Conditions) -> HealthState:
+def _of_required_conditions(info: KindInfo, conditions: Conditions) -> HealthState:
     # On anybody else's kinds, the other types mean what their authors like.
-    types = _VITAL if info.core or info.role is Role.DEFINITION else ("Ready", "Synced")
-    states = [_vital(conditions[type], conditions) for type in types if type in conditions]
-    health = worst(state.health for state in states)
-    return next((state for state in states if state.health is health), HealthState(Health.NONE))
+    types = _REQUIRED if info.core or info.role is Role.DEFINITION else ("Ready", "Synced")
+    states = [_of_condition(conditions[type], conditions) for type in types if type in conditions]
+    return min(states, key=lambda state: RANK[state.health], default=HealthState(Health.NONE))
 
 
-def _vital(condition: ObservedCondition, conditions: Conditions) -> HealthState:
+def _of_condition(condition: ObservedCondition, conditions: Conditions) -> HealthState:
     if condition.true:
         return HealthState(Health.HEALTHY)
     if condition.reason == "UnpackingPackage":

@@ -55,12 +55,12 @@ class HistoryEntry(NamedTuple):
     """None if the object does not say."""
 
 
-def state_of(version: Summary, before: ObjectSnapshot | None) -> ObjectSnapshot:
+def snapshot_of(version: Summary, before: ObjectSnapshot | None) -> ObjectSnapshot:
     """The snapshot of a version. A missing revision, or a lack of any conditions, keeps the value
     from `before`, so that a brief gap is not recorded as a change."""
     paths = _REVISION_FIELDS.get(version.info.role, ())
     revision = next(filter(None, (fields.text(version.object, path) for path in paths)), "")
-    conditions = marks(version.conditions)
+    conditions = condition_digests(version.conditions)
     return {
         "generation": fields.number(version.object, "metadata.generation"),
         "revision": fields.shorten(revision, 253) or (before["revision"] if before else ""),
@@ -68,9 +68,9 @@ def state_of(version: Summary, before: ObjectSnapshot | None) -> ObjectSnapshot:
     }
 
 
-def marks(conditions: Iterable[ObservedCondition]) -> dict[str, list[str]]:
+def condition_digests(conditions: Iterable[ObservedCondition]) -> dict[str, list[str]]:
     """These conditions, in the form that an `ObjectSnapshot` holds."""
-    return {condition.type: _mark(condition) for condition in conditions}
+    return {condition.type: _digest(condition) for condition in conditions}
 
 
 def new_conditions(
@@ -78,11 +78,10 @@ def new_conditions(
 ) -> Iterator[tuple[ObservedCondition, datetime | None]]:
     """The conditions that changed since `before`, each with its transition time. The time is None
     if the controller reworded the condition and left the old time."""
+    earlier = before["conditions"] if before else {}
     for condition in version.conditions:
-        words, since = _mark(condition)
-        old_words, old_since = (before["conditions"] if before else {}).get(
-            condition.type, ["", ""]
-        )
+        words, since = _digest(condition)
+        old_words, old_since = earlier.get(condition.type, ["", ""])
         if words != old_words:
             yield condition, None if since == old_since else condition.since
 
@@ -172,6 +171,6 @@ def _show(value: object) -> str:
     return fields.shorten(orjson.dumps(value).decode(), _MAX_VALUE)
 
 
-def _mark(condition: ObservedCondition) -> list[str]:
+def _digest(condition: ObservedCondition) -> list[str]:
     words = orjson.dumps([condition.status, condition.reason, condition.message])
     return [hashlib.sha256(words).hexdigest()[:16], str(condition.since)]

@@ -23,12 +23,13 @@ from xplane_admin.analysis.objects.conditions import ObservedCondition
 from xplane_admin.analysis.redaction import wrapped
 from xplane_admin.analysis.redaction.redact import split
 from xplane_admin.analysis.references import edges
+from xplane_admin.analysis.references.targets import EdgeTarget, ObjectReference
 
 log = structlog.get_logger(__name__)
 
 MAX_SEARCH_TEXT = 8000
 MAX_IDENTIFIERS = 60
-_PART = "crossplane.io/composition-resource-name"
+_RESOURCE_NAME = "crossplane.io/composition-resource-name"
 
 
 class Facts(TypedDict):
@@ -66,7 +67,7 @@ class Summary:
     health: Health
     facts: Facts
     conditions: list[ObservedCondition] = field(default_factory=list)
-    references: list[edges.ObjectReference] = field(default_factory=list)
+    references: list[ObjectReference] = field(default_factory=list)
     secrets: frozenset[str] = field(default=frozenset(), repr=False)
     """The values that redaction removed. They must never be stored."""
 
@@ -133,7 +134,7 @@ def _without_schemas(obj: Object, info: KindInfo) -> Object:
     return {**obj, "spec": {**obj["spec"], "versions": versions}} if versions else obj
 
 
-def _is_nested(obj: Object, info: KindInfo, claim: edges.EdgeTarget) -> bool:
+def _is_nested(obj: Object, info: KindInfo, claim: EdgeTarget) -> bool:
     """Whether a composite is composed by another. A Composition may copy `claimRef` into a nested
     composite, which still belongs to its parent and not to the claim."""
     controller = fields.text(meta.controller_of(obj), "kind")
@@ -157,7 +158,7 @@ def _summarise(
             facts["since"] = began.astimezone(UTC).isoformat()
     if info.role is Role.MANAGED:
         facts["fate"] = external.fate(obj)
-    if part := meta.annotations(obj).get(_PART):
+    if part := meta.annotations(obj).get(_RESOURCE_NAME):
         facts["part"] = part
     if state.health is Health.NONE and (
         bad := next((c for c in reported.values() if c.false), None)

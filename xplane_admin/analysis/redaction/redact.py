@@ -6,7 +6,7 @@ and by patterns in text is best effort.
 
 import base64
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -56,11 +56,8 @@ def split(obj: Object) -> tuple[Object, frozenset[str]]:
     safe: Object = _copy(obj, 0, removed)
     # The API server quotes the values that it rejects, and providers pass that on.
     mask_conditions(safe, removed)
-    for condition in (
-        fields.mappings(safe, "status.conditions") if wrapped.holds_secret(safe) else []
-    ):
-        if message := fields.text(condition, "message"):
-            condition["message"] = wrapped.known_wording(message, MASK)
+    if wrapped.holds_secret(safe):
+        _rewrite_conditions(safe, lambda message: wrapped.known_wording(message, MASK))
     return safe, frozenset(removed)
 
 
@@ -83,9 +80,14 @@ def mask_values(words: str, values: Collection[str]) -> str:
 
 def mask_conditions(obj: Object, values: Collection[str]) -> None:
     """Masks these values in the messages of the object's conditions, in place."""
-    for condition in fields.mappings(obj, "status.conditions") if values else []:
+    if values:
+        _rewrite_conditions(obj, lambda message: mask_values(message, values))
+
+
+def _rewrite_conditions(obj: Object, rewrite: Callable[[str], str]) -> None:
+    for condition in fields.mappings(obj, "status.conditions"):
         if message := fields.text(condition, "message"):
-            condition["message"] = mask_values(message, values)
+            condition["message"] = rewrite(message)
 
 
 def _copy_text(words: str, removed: set[str]) -> str:

@@ -63,11 +63,11 @@ def like(message: str, examples: Iterable[str]) -> str:
 
 
 def _diff(text: str, *, masks_nameless: bool) -> str:
-    old, new = _Outline(masks_nameless), _Outline(masks_nameless)
+    old, new = _YamlScrubber(masks_nameless), _YamlScrubber(masks_nameless)
     lines = []
     for number, line in enumerate(text.split("\n")):
         if line.startswith("@@") or (number < 2 and line.startswith(("--- ", "+++ "))):
-            old, new = _Outline(masks_nameless), _Outline(masks_nameless)
+            old, new = _YamlScrubber(masks_nameless), _YamlScrubber(masks_nameless)
             lines.append(line)
             continue
         sides = {"-": [old], "+": [new]}.get(line[:1], [old, new])
@@ -109,7 +109,7 @@ def _is_secret(path: Path, value: str) -> bool:
     return _at(redact({"spec": nested}), firsts) == MASK
 
 
-class _Outline:
+class _YamlScrubber:
     """Follows which field each line of a stretch of YAML belongs to."""
 
     def __init__(self, masks_nameless: bool) -> None:

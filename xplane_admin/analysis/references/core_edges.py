@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import EdgeType, Generation, Role
@@ -10,10 +11,10 @@ from xplane_admin.analysis.references.targets import (
     EdgeTarget,
     ObjectReference,
     Search,
-    controller_of,
     items,
     namespace_of,
     searching,
+    secret_in,
     selecting,
     typed,
 )
@@ -63,7 +64,7 @@ def _labelled(
 ) -> Iterator[ObjectReference]:
     """A reference to the object's controller if that is of this kind, with its uid. Otherwise, a
     reference to what the label names."""
-    owner = typed(controller_of(obj), "")
+    owner = typed(meta.controller_of(obj) or {}, "")
     name = fields.mapping(obj, "metadata.labels").get(label)
     if owner[:2] == kind:
         yield ObjectReference(type, owner, "metadata.ownerReferences")
@@ -117,14 +118,11 @@ def _composition_revision(obj: Object, info: KindInfo) -> Iterator[ObjectReferen
 
 def _pipeline(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
     yield from _environment(obj, "spec.environment.environmentConfigs")
-    for at, step in items(obj, "spec.pipeline") + items(
-        obj, "spec.operationTemplate.spec.pipeline"
-    ):
+    steps = items(obj, "spec.pipeline") + items(obj, "spec.operationTemplate.spec.pipeline")
+    for at, step in steps:
         yield from _named(EdgeType.FUNCTION, (_PACKAGES, "Function"), step, "functionRef", at)
         for place, ref in items(step, "credentials.secretRef", at):
-            secret = EdgeTarget(
-                "", "Secret", fields.text(ref, "namespace"), fields.text(ref, "name")
-            )
+            secret = secret_in(fields.text(ref, "namespace"), ref)
             yield ObjectReference(EdgeType.SECRET, secret, place)
         for place, ref in items(step, "requirements.requiredResources", at):
             yield _required(place, ref, obj)

@@ -14,16 +14,17 @@ from xplane_admin.analysis.references.targets import (
     ObjectReference,
     Search,
     items,
+    namespace_in,
     namespace_of,
     searching,
+    secret_in,
     selecting,
     typed,
 )
 
-__all__ = ["EdgeTarget", "ObjectReference", "claim_of", "references", "scoped"]
-
 # Longer than any real name, and short enough for an index.
 _MAX_NAME = 320
+_OTHER_SOURCES = ("None", "InjectedIdentity", "Environment", "Filesystem", "IRSA", "PodIdentity")
 
 
 def references(obj: Object, info: KindInfo) -> list[ObjectReference]:
@@ -39,7 +40,7 @@ def scoped(
     def place(target: EdgeTarget) -> EdgeTarget:
         return target if namespaced.get(target[:2], True) else target._replace(namespace="")
 
-    def mend(one: ObjectReference) -> ObjectReference:
+    def rescope(one: ObjectReference) -> ObjectReference:
         # A wrapped object may be in another cluster, whose kinds are not known.
         if one.type is EdgeType.WRAPS or not (one.target.namespace or one.search or one.source):
             return one
@@ -49,7 +50,7 @@ def scoped(
         source = one.source and place(one.source)
         return one._replace(target=place(one.target), source=source, search=search)
 
-    return _distinct(map(mend, found))
+    return _distinct(map(rescope, found))
 
 
 def _distinct(stated: Iterable[ObjectReference]) -> list[ObjectReference]:
@@ -78,11 +79,13 @@ def claim_of(obj: Object, info: KindInfo) -> EdgeTarget | None:
     return target if claimable and target.name else None
 
 
+def has_class_or_resource(obj: Object) -> bool:
+    return bool(fields.text(obj, "spec.classRef.name") or fields.text(obj, "spec.resourceRef.name"))
+
+
 def _stated_namespace(ref: Object, obj: Object, info: KindInfo) -> str:
     """The namespace of a class or bound resource. Only Crossplane v0.3 gives these a namespace."""
-    if info.generation is not Generation.EARLY:
-        return ""
-    return fields.text(ref, "namespace") or namespace_of(obj)
+    return namespace_in(ref, obj) if info.generation is Generation.EARLY else ""
 
 
 def _bound(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
@@ -125,8 +128,7 @@ def _class(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
 def _class_candidates(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
     """A search for the classes that an unscheduled claim could get. Any kind of class may match,
     because which kinds serve a claim is compiled into the providers."""
-    chosen = fields.text(obj, "spec.classRef.name") or fields.text(obj, "spec.resourceRef.name")
-    if chosen or info.generation is not Generation.CLASSIC:
+    if has_class_or_resource(obj) or info.generation is not Generation.CLASSIC:
         return
     search, path = Search(role=Role.CLASS), "spec.classSelector"
     if isinstance(selector := fields.value_at(obj, path), dict):
@@ -151,8 +153,8 @@ def _provider_config(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
         kind = "ProviderConfig"
     name = fields.text(ref, "name")
     if served := next((known for known in info.provider_configs if known.kind == kind), None):
-        namespace = fields.text(ref, "namespace") or namespace_of(obj)
-        target = EdgeTarget(served.group, kind, namespace if served.namespaced else "", name)
+        namespace = namespace_in(ref, obj) if served.namespaced else ""
+        target = EdgeTarget(served.group, kind, namespace, name)
     else:
         target = EdgeTarget(info.kind.group.partition(".")[2], kind, "", name)
     stated = (f"{top}.{one}" for one in ("providerConfigRef", "providerRef") if spec.get(one))
@@ -163,14 +165,13 @@ def _credentials(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
     """References to a provider config's Secrets. Providers put these in different places, but
     always in a field whose name ends in `secretRef` or `secretKeyRef`, in any case."""
     for path, ref in _secret_refs("spec", fields.mapping(obj, "spec")):
-        if namespace := fields.text(ref, "namespace") or namespace_of(obj):
-            secret = EdgeTarget("", "Secret", namespace, fields.text(ref, "name"))
-            yield ObjectReference(EdgeType.CREDENTIALS, secret, path)
+        if namespace := namespace_in(ref, obj):
+            yield ObjectReference(EdgeType.CREDENTIALS, secret_in(namespace, ref), path)
 
 
 def _secret_refs(path: str, value: Object) -> Iterator[tuple[str, Object]]:
     # With another source, such as the pod's identity, a reference beside it is not used.
-    if fields.text(value, "source") in _UNUSED_BESIDE:
+    if fields.text(value, "source") in _OTHER_SOURCES:
         return
     for name in filter(None, value):
         for place, item in items(value, name, path):
@@ -183,11 +184,8 @@ def _secret_refs(path: str, value: Object) -> Iterator[tuple[str, Object]]:
 def _connection_secret(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
     for path, ref in items(obj, "spec.writeConnectionSecretToRef"):
         if namespace := namespace_of(obj) or fields.text(ref, "namespace"):
-            secret = EdgeTarget("", "Secret", namespace, fields.text(ref, "name"))
-            yield ObjectReference(EdgeType.CONNECTION_SECRET, secret, path)
+            yield ObjectReference(EdgeType.CONNECTION_SECRET, secret_in(namespace, ref), path)
 
-
-_UNUSED_BESIDE = ("None", "InjectedIdentity", "Environment", "Filesystem", "IRSA", "PodIdentity")
 
 _RULES: list[tuple[tuple[Role, ...], Callable[[Object, KindInfo], Iterator[ObjectReference]]]] = [
     ((Role.CLAIM,), _bound),

@@ -13,6 +13,7 @@ from xplane_admin.analysis.references.targets import (
     ObjectReference,
     Search,
     items,
+    namespace_in,
     namespace_of,
     searching,
     selecting,
@@ -36,31 +37,30 @@ def _reads(
 ) -> Iterator[ObjectReference]:
     for path in paths:
         for place, ref in items(obj, path):
-            if namespace := fields.text(ref, "namespace") or namespace_of(obj):
-                yield ObjectReference(
-                    type, EdgeTarget("", kind, namespace, fields.text(ref, "name")), place
-                )
+            if namespace := namespace_in(ref, obj):
+                target = EdgeTarget("", kind, namespace, fields.text(ref, "name"))
+                yield ObjectReference(type, target, place)
 
 
 def _of_field(
     obj: Object, info: KindInfo, field: ReferenceField, place: str, parent: Object
 ) -> Iterator[ObjectReference]:
-    def among(ref: Object) -> Search:
-        namespace = fields.text(ref, "namespace") or namespace_of(obj)
+    def search_for(ref: Object) -> Search:
+        namespace = namespace_in(ref, obj)
         return Search(field.kinds, Role.MANAGED, info.family, namespace if field.namespaced else "")
 
     value = parent.get(field.value)
     values = tuple(str(one) for one in (value if isinstance(value, list) else [value]) if one)
     named = [(at, ref) for at, ref in items(parent, field.ref, place) if fields.text(ref, "name")]
     for at, ref in named:
-        search = among(ref)._replace(name=ref["name"], values=values)
+        search = search_for(ref)._replace(name=ref["name"], values=values)
         reference = searching(EdgeType.REFERENCE, at, ref["name"], search)
         yield reference._replace(search=None) if len(field.kinds) == 1 else reference
 
     # A provider runs a selector only for want of both a reference and a value.
     if field.selector and not named and not values:
         for at, selector in items(parent, field.selector, place):
-            search = among(selector)._replace(many=field.ref.endswith("Refs"))
+            search = search_for(selector)._replace(many=field.ref.endswith("Refs"))
             yield selecting(at, selector, obj, search)
 
 
@@ -76,7 +76,7 @@ def _of_wrapper(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
     defaults = {"apiVersion": info.kind.api_version, "kind": info.kind.kind}
     for path in ("spec.references.dependsOn", "spec.references.patchesFrom"):
         for place, ref in items(obj, path):
-            target = typed(defaults | ref, fields.text(ref, "namespace") or namespace_of(obj))
+            target = typed(defaults | ref, namespace_in(ref, obj))
             if target[:2] == info.key and not info.kind.namespaced:
                 target = target._replace(namespace="")
             yield ObjectReference(EdgeType.REFERENCE, target, place)

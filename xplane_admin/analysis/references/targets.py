@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from reconcilers.resource import meta
 from reconcilers.resource.keys import Object, group_of
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import EdgeType
@@ -60,9 +61,13 @@ def namespace_of(obj: Object) -> str:
     return fields.text(obj, "metadata.namespace")
 
 
-def controller_of(obj: Object) -> Object:
-    owners = fields.mappings(obj, "metadata.ownerReferences")
-    return next((owner for owner in owners if owner.get("controller")), {})
+def namespace_in(ref: Object, obj: Object) -> str:
+    """The namespace that a reference states, or else that of the object which holds it."""
+    return fields.text(ref, "namespace") or namespace_of(obj)
+
+
+def secret_in(namespace: str, ref: Object) -> EdgeTarget:
+    return EdgeTarget("", "Secret", namespace, fields.text(ref, "name"))
 
 
 def items(value: object, path: str, at: str = "") -> list[tuple[str, Object]]:
@@ -89,7 +94,7 @@ def selecting(field: str, selector: Object, obj: Object, search: Search) -> Obje
     search = search._replace(labels=labels)
     if selector.get("matchControllerRef") is True:
         terms.append("same controller")
-        search = search._replace(controller=fields.text(controller_of(obj), "uid"))
+        search = search._replace(controller=fields.text(meta.controller_of(obj), "uid"))
     return searching(EdgeType.SELECTS, field, ", ".join(terms) or "any", search)
 
 

@@ -1,7 +1,6 @@
 """The mirror's models. All but the history can be rebuilt from the clusters."""
 
 from xplane_admin.mirror.models.clusters import (
-    STALE_AFTER,
     Cluster,
     ClusterQuerySet,
     KindSchema,
@@ -20,7 +19,6 @@ from xplane_admin.mirror.models.resources import (
 )
 
 __all__ = [
-    "STALE_AFTER",
     "Baseline",
     "Change",
     "Claim",

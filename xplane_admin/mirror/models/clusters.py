@@ -18,7 +18,7 @@ STALE_AFTER = timedelta(seconds=20)
 ROLES = [(role.value, role.value) for role in Role]
 
 
-def cluster_is_stale(path: str = "") -> Q:
+def _cluster_is_stale(path: str = "") -> Q:
     # On the database's clock, which is also the one that writes the heartbeat.
     return (
         Q(**{f"{path}heartbeat_at__isnull": True})
@@ -27,13 +27,17 @@ def cluster_is_stale(path: str = "") -> Q:
     )
 
 
+def kind_is_stale() -> Q:
+    return Q(synced=False) | _cluster_is_stale("cluster__")
+
+
 def flag(condition: Q) -> ExpressionWrapper[Q]:
     return ExpressionWrapper(condition, output_field=models.BooleanField())
 
 
 class ClusterQuerySet(models.QuerySet["Cluster"]):
     def with_staleness(self) -> Self:
-        return self.annotate(stale=flag(cluster_is_stale()), lag=Now() - F("heartbeat_at"))
+        return self.annotate(stale=flag(_cluster_is_stale()), lag=Now() - F("heartbeat_at"))
 
 
 class Cluster(models.Model):
@@ -62,8 +66,7 @@ class ResourceKindQuerySet(models.QuerySet["ResourceKind"]):
             When(synced=True, then="cluster__heartbeat_at"),
             When(synced_at__isnull=False, then=Least("synced_at", "cluster__heartbeat_at")),
         )
-        behind = Q(synced=False) | cluster_is_stale("cluster__")
-        return self.annotate(stale=flag(behind), lag=Now() - current_at)
+        return self.annotate(stale=flag(kind_is_stale()), lag=Now() - current_at)
 
 
 class ResourceKind(models.Model):

@@ -10,7 +10,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Now
 
 from xplane_admin.analysis.choices import Health, Role
-from xplane_admin.mirror.models.clusters import ROLES, Cluster, ResourceKind, cluster_is_stale, flag
+from xplane_admin.mirror.models.clusters import ROLES, Cluster, ResourceKind, flag, kind_is_stale
 from xplane_admin.mirror.models.expressions import among_results, severity
 from xplane_admin.mirror.models.scope import AccessScope
 
@@ -22,8 +22,7 @@ _HEALTHS = [(health.value, health.value) for health in Health]
 @functools.cache
 def is_stale() -> Q:
     # A subquery, since joins would stay in every count and sort that is derived from the rows.
-    behind = ResourceKind.objects.filter(Q(synced=False) | cluster_is_stale("cluster__"))
-    return among_results("resource_kind", behind.values("id"))
+    return among_results("resource_kind", ResourceKind.objects.filter(kind_is_stale()).values("id"))
 
 
 class ResourceQuerySet(models.QuerySet["Resource"]):

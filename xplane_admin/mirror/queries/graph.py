@@ -29,7 +29,7 @@ SPARE = 20
 not hide the levels beyond."""
 
 # The targets of these edges are shared. A walk goes past one only on the way to the cause.
-_LAST_STEPS = (
+_TO_SHARED = (
     *WIDE_EDGES,
     EdgeType.SELECTS,
     EdgeType.DEFINITION,
@@ -38,8 +38,8 @@ _LAST_STEPS = (
 )
 # A walk up from a team's resource follows only these edges. Any other edge leads through something
 # shared to all of its users.
-_OWN_WAYS_UP = (*TREE_EDGES, EdgeType.REFERENCE, EdgeType.USES)
-_OWN_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
+_TEAM_EDGES = (*TREE_EDGES, EdgeType.REFERENCE, EdgeType.USES)
+_TEAM_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 # Any team may learn whether a cluster-scoped object of these roles exists.
 _SHARED_ROLES = (Role.CLASS, Role.PROVIDER_CONFIG, Role.COMPOSITION, Role.DEFINITION, Role.PACKAGE)
 _REVEALS_NO_NAME = (Absent.WRAPPED, Absent.UNSERVED, Absent.NOT_ACTIVATED)
@@ -130,7 +130,7 @@ class _Walk:
             new = {edge.target_id for edge in edges} - self._rows.keys() - self._unseen
             room = max(MAX_NEEDS - len(self._rows) - len(self._unseen), SPARE)
             if new:
-                self._take_needs(new, room if depth < MAX_DEPTH else 0)
+                self._add_targets(new, room if depth < MAX_DEPTH else 0)
             level = {edge.target_id for edge in edges if self._leads_down(edge)} - walked
             if not level:
                 return
@@ -140,7 +140,7 @@ class _Walk:
         level = {self._start.id}
         room = MAX_DEPENDENTS
         above = self._start.parent_id
-        crowded = False
+        is_cut_short = False
         for _ in range(MAX_DEPTH):
             walked |= level
             parents = [parent for id in level if (parent := self._rows[id].parent_id)]
@@ -149,7 +149,7 @@ class _Walk:
             order = (first, *_WORST_FIRST) if parents else _WORST_FIRST
             most = max(room, SPARE)
             rows = list(self._dependents_not_shown(level).order_by(*order)[:most])
-            crowded |= len(rows) == most
+            is_cut_short |= len(rows) == most
             room -= len(rows)
             self._rows.update((row.id, row) for row in rows)
             above = self._rows[above].parent_id if above in self._rows else None
@@ -157,7 +157,7 @@ class _Walk:
             level = {edge.source_id for edge in known if self._leads_up(edge)} - walked
             if not level:
                 break
-        if crowded or level:
+        if is_cut_short or level:
             self._users_left_out = self._dependents_not_shown(walked | level).count()
 
     def add_cause(self) -> None:
@@ -206,14 +206,14 @@ class _Walk:
         sources = _edges().filter(among("target_id", targets)).values("source_id")
         return self._visible.filter(~among("id", self._rows), id__in=sources)
 
-    def _take_needs(self, ids: set[uuid.UUID], room: int) -> None:
+    def _add_targets(self, ids: set[uuid.UUID], room: int) -> None:
         """Adds up to `room` of these targets to the graph. Healthy rows are left out first."""
         rows = list(self._visible.filter(among("id", ids)).order_by(*_WORST_FIRST))
         unseen = ids - {row.id for row in rows}
-        way = [row.id for row in rows if row.id == self._cause]
-        way += [row.id for row in rows if self._leads_to_cause(row)][:1]
-        unwell = [row.id for row in rows if row.tree_health not in (Health.HEALTHY, Health.NONE)]
-        ranked = dict.fromkeys([*way, *unwell, *sorted(unseen), *(row.id for row in rows)])
+        to_cause = [row.id for row in rows if row.id == self._cause]
+        to_cause += [row.id for row in rows if self._leads_to_cause(row)][:1]
+        unhealthy = [row.id for row in rows if row.tree_health not in (Health.HEALTHY, Health.NONE)]
+        ranked = dict.fromkeys([*to_cause, *unhealthy, *sorted(unseen), *(row.id for row in rows)])
         kept = set(list(ranked)[:room])
         self._rows.update((row.id, row) for row in rows if row.id in kept)
         self._unseen |= unseen & kept
@@ -225,11 +225,11 @@ class _Walk:
     def _leads_down(self, edge: Edge) -> bool:
         if not self._is_confirmed(edge):
             return False
-        return edge.type not in _LAST_STEPS or self._leads_to_cause(self._rows[edge.target_id])
+        return edge.type not in _TO_SHARED or self._leads_to_cause(self._rows[edge.target_id])
 
     def _leads_up(self, edge: Edge) -> bool:
-        if self._start.role in _OWN_ROLES:
-            return edge.type in _OWN_WAYS_UP and self._is_confirmed(edge)
+        if self._start.role in _TEAM_ROLES:
+            return edge.type in _TEAM_EDGES and self._is_confirmed(edge)
         return edge.type not in WIDE_EDGES and self._is_confirmed(edge)
 
     def _is_confirmed(self, edge: Edge) -> bool:

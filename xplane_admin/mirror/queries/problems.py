@@ -15,7 +15,7 @@ from django.db.models import Count, Min, Q, QuerySet, UUIDField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Now
 
-from xplane_admin.analysis.choices import EdgeType, Health, worst
+from xplane_admin.analysis.choices import RANK, EdgeType, Health
 from xplane_admin.analysis.diagnosis.causes import REMEDIES, Code
 from xplane_admin.analysis.diagnosis.signature import problem_id
 from xplane_admin.analysis.objects import external
@@ -34,7 +34,7 @@ SHARED_EXTERNAL = problem_id(Code.SHARED_EXTERNAL, "")
 _SHARED_EDGES = (EdgeType.PROVIDER_CONFIG, EdgeType.PROVIDER, EdgeType.REVISION)
 
 
-class Hit(NamedTuple):
+class AffectedClaim(NamedTuple):
     """A claim, or the topmost composite of a tree that has none."""
 
     id: uuid.UUID
@@ -68,33 +68,33 @@ class Problem:
     kinds: list[str]
     namespaces: list[str]
     claim_count: int
-    claims: list[Hit]
+    claims: list[AffectedClaim]
     """The first few claims that are affected. `claims_hit` gives them all."""
     stale: bool
 
 
 def groups(visible: Rows) -> list[Problem]:
     """Every problem, the worst health first, and then the largest first."""
-    found = [*_failures(visible, _troubled(visible)), *_conflicts(visible)]
-    return sorted(found, key=lambda p: (list(Health).index(Health(p.health)), -p.count, p.id))
+    found = [*_failures(visible, _affected(visible)), *_conflicts(visible)]
+    return sorted(found, key=lambda p: (RANK[p.health], -p.count, p.id))
 
 
 def group(visible: Rows, id: str) -> Problem | None:
     if id == SHARED_EXTERNAL:
         return next(iter(_conflicts(visible)), None)
-    return next(iter(_failures(visible, _troubled(visible).filter(problem=id))), None)
+    return next(iter(_failures(visible, _affected(visible).filter(problem=id))), None)
 
 
 def members(visible: Rows, id: str) -> Rows:
     """The resources at fault in one problem."""
     if id == SHARED_EXTERNAL:
         return visible.filter(id__in=_in_conflict(visible))
-    return _at_fault(visible, _troubled(visible).filter(problem=id))
+    return _at_fault(visible, _affected(visible).filter(problem=id))
 
 
 def claims_hit(visible: Rows, id: str) -> Rows:
     """The claims that a problem affects, and the top composite of each tree that has no claim."""
-    hit = members(visible, id) if id == SHARED_EXTERNAL else _troubled(visible).filter(problem=id)
+    hit = members(visible, id) if id == SHARED_EXTERNAL else _affected(visible).filter(problem=id)
     return visible.filter(id__in=hit.values("top_id"))
 
 
@@ -123,46 +123,41 @@ def sharing(resource: Resource, visible: Rows) -> list[Resource]:
     ]
 
 
-def _troubled(visible: Rows) -> Rows:
+def _affected(visible: Rows) -> Rows:
     """The resources at fault, and the resources that wait for them across a reference."""
     still_transient = Q(is_transient=True, problem_since__gt=Now() - GRACE_PERIOD)
     return visible.exclude(problem="").exclude(still_transient)
 
 
-def _at_fault(visible: Rows, troubled: Rows) -> Rows:
-    """The troubled resources that count as at fault. A team cannot see the platform's objects, so a
+def _at_fault(visible: Rows, affected: Rows) -> Rows:
+    """The affected resources that count as at fault. A team cannot see the platform's objects, so a
     resource that waits for a hidden object counts in its place."""
     if access_scope_of(visible).covers():
-        return troubled.filter(fault__isnull=False)
-    blaming = troubled.alias(culprit=Cast(KT("cause__resource"), UUIDField()))
-    return blaming.filter(Q(fault__isnull=False) | ~Q(culprit__in=visible.values("id")))
+        return affected.filter(fault__isnull=False)
+    with_cause = affected.alias(cause_id=Cast(KT("cause__resource"), UUIDField()))
+    return with_cause.filter(Q(fault__isnull=False) | ~Q(cause_id__in=visible.values("id")))
 
 
-def _failures(visible: Rows, troubled: Rows) -> list[Problem]:
-    at_fault = _at_fault(visible, troubled).order_by()
+def _failures(visible: Rows, affected: Rows) -> list[Problem]:
+    at_fault = _at_fault(visible, affected).order_by()
     examples = at_fault.order_by("problem", "fault__health", "problem_since", "id")
+    examples = examples.distinct("problem", "fault__health")
     faults = defaultdict(list)
-    for id, resource, fault, cause, health in examples.distinct(
-        "problem", "fault__health"
-    ).values_list("problem", "id", "fault", "cause", "tree_health"):
-        faults[id].append({**(fault or _of_platform(cause or {}, health)), "resource": resource})
-    hit = defaultdict(list)
-    for id, *place in (
-        troubled.order_by().values_list("problem", "owner_namespace", "top_id").distinct()
+    for problem, resource, fault, cause, health in examples.values_list(
+        "problem", "id", "fault", "cause", "tree_health"
     ):
-        hit[id].append(place)
-    claims = _claims(visible.filter(id__in=troubled.values("top_id")))
+        example = fault or _of_platform(cause or {}, health)
+        faults[problem].append({**example, "resource": resource})
+    hit = defaultdict(list)
+    places = affected.order_by().values_list("problem", "owner_namespace", "top_id")
+    for problem, *place in places.distinct():
+        hit[problem].append(place)
+    claims = _claims(visible.filter(id__in=affected.values("top_id")))
     return [
-        _problem(
-            totals["problem"],
-            _worst(faults[totals["problem"]]),
-            totals,
-            hit[totals["problem"]],
-            claims,
-        )
+        _problem(id, min(faults[id], key=lambda one: RANK[one["health"]]), totals, hit[id], claims)
         for totals in at_fault.values("problem").annotate(**_totals())
         # The mirror may have written between these queries.
-        if totals["problem"] in faults
+        if (id := totals["problem"]) in faults
     ]
 
 
@@ -210,18 +205,13 @@ def _totals() -> dict[str, Any]:
         "first": Min("problem_since"),
         "clusters": ArrayAgg("cluster_id", distinct=True, default=[]),
         "kinds": ArrayAgg("kind", distinct=True, default=[]),
-        "behind": Count("id", filter=is_stale()),
+        "stale_count": Count("id", filter=is_stale()),
     }
 
 
-def _claims(rows: Rows) -> dict[uuid.UUID, Hit]:
+def _claims(rows: Rows) -> dict[uuid.UUID, AffectedClaim]:
     found = rows.order_by().values_list("id", "cluster_id", "kind", "namespace", "name")
-    return {row[0]: Hit(*row) for row in found}
-
-
-def _worst(faults: list[dict[str, Any]]) -> dict[str, Any]:
-    health = worst(fault["health"] for fault in faults)
-    return next(fault for fault in faults if fault["health"] == health)
+    return {row[0]: AffectedClaim(*row) for row in found}
 
 
 def _problem(
@@ -229,7 +219,7 @@ def _problem(
     fault: dict[str, Any],
     totals: Mapping[str, Any],
     hit: list[list[Any]],
-    claims: dict[uuid.UUID, Hit],
+    claims: dict[uuid.UUID, AffectedClaim],
 ) -> Problem:
     tops = {claims[top] for _, top in hit if top in claims}
     return Problem(
@@ -247,5 +237,5 @@ def _problem(
         namespaces=sorted({namespace for namespace, _ in hit if namespace}),
         claim_count=len(tops),
         claims=sorted(tops, key=lambda top: (top.namespace, top.name, top.id))[:MAX_CLAIMS],
-        stale=bool(totals["behind"]),
+        stale=bool(totals["stale_count"]),
     )

@@ -9,10 +9,11 @@ from django.db.models import Count, FloatField, Max, Min, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Extract, Floor, Now
 
 from xplane_admin.analysis.choices import Health, Role
+from xplane_admin.analysis.objects.history import EntryType
 from xplane_admin.mirror.models import Change, Resource
 from xplane_admin.mirror.queries import tree
 from xplane_admin.mirror.queries.problems import Problem
-from xplane_admin.mirror.queries.timeline import EntryType, Timeline
+from xplane_admin.mirror.queries.timeline import Timeline
 
 NO_FAULT = {
     "Creating": Health.PROGRESSING,
@@ -167,7 +168,7 @@ def chart(timeline: Timeline, rollouts: list[Rollout]) -> Chart | None:
     first, last = min(moments), max(moments)
     step = max(1, math.ceil((last - first).total_seconds() / BARS))
     start, end = (int(moment.timestamp() // step) for moment in (first, last))
-    lanes = end - start + 1
+    slots = end - start + 1
     counted = failures.annotate(bar=_period("at", step)).values_list("bar").annotate(Count("id"))
     numbers = {int(bar): number for bar, number in counted.order_by("bar")}
     tallest = max(numbers.values(), default=1)
@@ -175,21 +176,21 @@ def chart(timeline: Timeline, rollouts: list[Rollout]) -> Chart | None:
     def time(bar: int) -> datetime:
         return datetime.fromtimestamp(bar * step, UTC)
 
-    def across(bar: float) -> float:
-        return round(100 * (bar - start) / lanes, 2)
+    def percent(bar: float) -> float:
+        return round(100 * (bar - start) / slots, 2)
 
     bars = [
         Bar(
             time(bar),
             time(bar + 1) - timedelta(microseconds=1),
             number,
-            across(bar),
-            round(min(85 / lanes, 4), 2),
+            percent(bar),
+            round(min(85 / slots, 4), 2),
             round(max(4, 100 * number / tallest), 2),
         )
         for bar, number in numbers.items()
     ]
-    marks = [(across(one.at.timestamp() / step), one) for one in rollouts]
+    marks = [(percent(one.at.timestamp() / step), one) for one in rollouts]
     return Chart(first, last, bars, marks)
 
 

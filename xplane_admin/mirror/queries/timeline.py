@@ -12,8 +12,6 @@ from django.db.models.functions import Cast, LPad
 from xplane_admin.analysis.objects.history import EntryType
 from xplane_admin.mirror.models import Change, ConditionChange, Event
 
-__all__ = ["EntryType", "Timeline", "TimelineEntry"]
-
 
 class TimelineEntry(NamedTuple):
     at: datetime

@@ -34,10 +34,8 @@ def with_descendants(id: UUID) -> RawSQL:
 
 def members(resource: Resource, visible: QuerySet[Resource]) -> list[Resource]:
     """The resource, then all that it binds or composes, parents first. Stops at a hidden row."""
+    rows = visible.filter(id__in=with_descendants(resource.id)).order_by("kind", "name", "id")
     found = {resource.id: resource}
-    level = [resource]
-    while level:
-        children = visible.filter(parent_id__in=[row.id for row in level])
-        level = [row for row in children.order_by("kind", "name", "id") if row.id not in found]
+    while level := [row for row in rows if row.parent_id in found and row.id not in found]:
         found.update((row.id, row) for row in level)
     return list(found.values())

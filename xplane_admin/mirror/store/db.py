@@ -1,6 +1,7 @@
 """The writer's connection."""
 
-from collections.abc import Iterable, Sequence
+import uuid
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any, TypeAlias
 
@@ -51,6 +52,18 @@ def try_lock(opened: Connection, cluster: str) -> bool:
     """Takes the right to write a cluster's rows, for as long as the connection lasts."""
     query = "SELECT pg_try_advisory_lock(hashtextextended(%s, 0))"
     return opened.execute(query, [f"xplane-admin mirror {cluster}"]).fetchone() == (True,)
+
+
+def ids(
+    cursor: Cursor, query: str, values: Sequence[object] | Mapping[str, object]
+) -> set[uuid.UUID]:
+    """Runs a statement that returns one column of ids."""
+    return {id for (id,) in cursor.execute(query, values)}
+
+
+def unzip(keys: Collection[tuple[str, str]]) -> tuple[list[str], list[str]]:
+    """The groups and the kinds of these keys, as two arrays for `unnest`."""
+    return [group for group, _ in keys], [kind for _, kind in keys]
 
 
 def copy(cursor: Cursor, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:

@@ -88,12 +88,12 @@ def resolve(
 def referred_to(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]:
     if not ids:
         return set()
-    cursor.execute(
+    return db.ids(
+        cursor,
         "SELECT given FROM unnest(%s::uuid[]) given,"
         " LATERAL (SELECT FROM mirror_edge WHERE target_id = given LIMIT 1) edge",
         [list(ids)],
     )
-    return {id for (id,) in cursor}
 
 
 def scopes(cursor: db.Cursor, cluster: str) -> dict[GroupKind, bool]:
@@ -118,7 +118,7 @@ def misplaced(
             JOIN mirror_edge ON (target_group, target_kind) = (given."group", given.kind)
             WHERE (target_namespace <> '') <> namespaced
         )""",
-        [cluster, [g for g, _ in namespaced], [k for _, k in namespaced], [*namespaced.values()]],
+        [cluster, *db.unzip(namespaced), [*namespaced.values()]],
     )
     return [((group, kind), orjson.loads(text)) for group, kind, text in cursor]
 
@@ -152,14 +152,14 @@ def _write(
         inactive = _inactive_kinds(cursor, cluster)
 
         def hint(row: _Row) -> str:
-            held_back = (row.target_group, row.target_kind) in inactive
-            return str(hint_for(row.target_kind, row.inferred, inactive=held_back))
+            is_inactive = (row.target_group, row.target_kind) in inactive
+            return str(hint_for(row.target_kind, row.inferred, inactive=is_inactive))
 
         db.copy(cursor, "mirror_edge", f"{_COLUMNS}, hint", ((*row, hint(row)) for row in added))
     return [(row.source_id, row.target_id) for row in removed | added]
 
 
-def _inactive_kinds(cursor: db.Cursor, cluster: str) -> set[tuple[str, str]]:
+def _inactive_kinds(cursor: db.Cursor, cluster: str) -> set[GroupKind]:
     query = 'SELECT "group", kind FROM mirror_inactivekind WHERE cluster = %s'
     return set(cursor.execute(query, [cluster]))
 
@@ -179,12 +179,12 @@ def _set_inactive_kinds(
         rows = ((id, cluster, *kind) for id, kind in now.items())
         db.copy(cursor, "mirror_inactivekind", 'definition_id, cluster, "group", kind', rows)
     different = before ^ set(now.values())
-    return _rehint(cursor, cluster, different) if different else []
+    return _update_hints(cursor, cluster, different) if different else []
 
 
-def _rehint(cursor: db.Cursor, cluster: str, kinds: set[tuple[str, str]]) -> list[_Ends]:
+def _update_hints(cursor: db.Cursor, cluster: str, kinds: set[GroupKind]) -> list[_Ends]:
     inactive = _inactive_kinds(cursor, cluster)
-    cursor.execute(_OF_KINDS, [[group for group, _ in kinds], [kind for _, kind in kinds], cluster])
+    cursor.execute(_OF_KINDS, [*db.unzip(kinds), cluster])
     hints, ends = [], []
     for id, source, target, group, kind, inferred, old in cursor.fetchall():
         if (new := hint_for(kind, inferred, inactive=(group, kind) in inactive)) != old:

@@ -16,16 +16,16 @@ from xplane_admin.analysis.objects.history import EntryType, ObjectSnapshot
 from xplane_admin.analysis.objects.summary import Summary
 from xplane_admin.mirror.store import db
 
-NOBODY = "-"
+NO_TEAM = "-"
 """The owner of the entries written as a resource passes from one team to another, since those
 entries name both teams. No namespace has this name."""
 
 _ABOUT = "cluster, resource_id, resource_uid, kind, namespace, name, owner_namespace"
 _LOAD = """
     SELECT id, uid, "group", kind, namespace, name, on_demand, released_at IS NOT NULL,
-        coalesce(owner_namespace, namespace), coalesce(tie, ''), state::text
+        coalesce(owner_namespace, namespace), coalesce(holder, ''), state::text
     FROM mirror_baseline base LEFT JOIN LATERAL (
-        SELECT owner_namespace, coalesce(facts->>'claim', facts->>'controller') tie
+        SELECT owner_namespace, coalesce(facts->>'claim', facts->>'controller') holder
         FROM mirror_resource WHERE id = base.id AND uid = base.uid OFFSET 0
     ) mirrored ON true
     WHERE id = ANY(%s)
@@ -50,7 +50,7 @@ class _Baseline:
     on_demand: bool
     is_unsaved: bool
     owner: str
-    tie: str
+    holder: str
     """The claim or controller that the object names."""
     state: ObjectSnapshot
 
@@ -64,14 +64,13 @@ class _Recorder:
     conditions: list[tuple[object, ...]] = field(default_factory=list)
     changes: list[tuple[object, ...]] = field(default_factory=list)
 
-    def see(self, version: Summary) -> None:
-        obj, info = version.object, version.info
-        uid = fields.text(obj, "metadata.uid")
+    def add_version(self, version: Summary) -> None:
+        obj, info, uid = version.object, version.info, version.uid
         if version.id in self.baselines and self.baselines[version.id].uid != uid:
-            self.lose(version.id, fields.time(obj, "metadata.creationTimestamp"))
+            self.add_deletion(version.id, fields.time(obj, "metadata.creationTimestamp"))
         base = self.baselines.get(version.id)
         before = base.state if base else None
-        state = history.state_of(version, before)
+        state = history.snapshot_of(version, before)
         if not base:
             key = Key.of(obj)
             names = version.id, uid, *info.key, *key
@@ -80,11 +79,11 @@ class _Recorder:
         base.is_unsaved |= (state, info.on_demand) != (before, base.on_demand)
         base.state, base.on_demand = state, info.on_demand
 
-        tie = version.facts.get("claim") or version.facts.get("controller", "")
-        handed_over = not base.namespace and base.tie not in ("", tie)
-        about = self._about(base, NOBODY if handed_over else base.owner)
+        holder = version.facts.get("claim") or version.facts.get("controller", "")
+        handed_over = not base.namespace and base.holder not in ("", holder)
+        about = self._about(base, NO_TEAM if handed_over else base.owner)
         # After a handover, the roll-up decides the new owner.
-        base.owner, base.tie = "" if handed_over else base.owner, tie
+        base.owner, base.holder = "" if handed_over else base.owner, holder
         previous = self.previous.get(version.id)
         self.previous[version.id] = obj
         # In whole seconds, like the cluster's times, or a change would sort after its effects.
@@ -92,13 +91,16 @@ class _Recorder:
         for type, message, at in history.history_entries(version, state, before, previous):
             self.changes.append((*about, type.value, message, at or seen_at))
         for new, at in history.new_conditions(version, before):
-            said = new.type, new.status, new.reason, new.message
-            self.conditions.append((*about, *said, at or self.now))
+            reported = new.type, new.status, new.reason, new.message
+            self.conditions.append((*about, *reported, at or self.now))
 
-    def lose(self, id: uuid.UUID, by: datetime | None = None) -> None:
+    def add_deletion(self, id: uuid.UUID, at: datetime | None = None) -> None:
         if base := self.baselines.pop(id, None):
             about = self._about(base, base.owner)
-            self.changes.append((*about, EntryType.DELETED.value, "", by or self.now))
+            self.changes.append((*about, EntryType.DELETED.value, "", at or self.now))
+
+    def is_replaced(self, id: uuid.UUID, by: Summary) -> bool:
+        return by.id == id and id in self.baselines and by.uid != self.baselines[id].uid
 
     def _about(self, base: _Baseline, owner: str) -> tuple[object, ...]:
         return self.cluster, base.id, base.uid, base.kind, base.namespace, base.name, owner
@@ -115,51 +117,42 @@ def record(cursor: db.Cursor, cluster: str, steps: Sequence[Summary | uuid.UUID]
         for row in cursor.execute(_LOAD, [ids])
     }
     recorder = _Recorder(cluster, dict(baselines), _previous(cursor, steps, baselines))
-    for index, step in enumerate(steps):
+    for step, following in zip(steps, [*steps[1:], None], strict=True):
         if isinstance(step, Summary):
-            recorder.see(step)
+            recorder.add_version(step)
         # If the object is created again in the next step, that creation dates the deletion.
-        elif not _is_replaced(step, steps[index + 1 : index + 2], recorder):
-            recorder.lose(step)
+        elif not (isinstance(following, Summary) and recorder.is_replaced(step, following)):
+            recorder.add_deletion(step)
 
     if recorder.conditions:
         columns = f"{_ABOUT}, type, status, reason, message, at"
         db.copy(cursor, "mirror_conditionchange", columns, recorder.conditions)
     if recorder.changes:
         db.copy(cursor, "mirror_change", f"{_ABOUT}, type, message, at", recorder.changes)
-    if lost := baselines.keys() - recorder.baselines.keys():
-        cursor.execute("DELETE FROM mirror_baseline WHERE id = ANY(%s)", [list(lost)])
+    if deleted := baselines.keys() - recorder.baselines.keys():
+        cursor.execute("DELETE FROM mirror_baseline WHERE id = ANY(%s)", [list(deleted)])
     if unsaved := [base for base in recorder.baselines.values() if base.is_unsaved]:
         cursor.execute(_SAVE, [cluster, db.as_json(unsaved)])
-
-
-def _is_replaced(id: uuid.UUID, following: Sequence[Summary | uuid.UUID], by: _Recorder) -> bool:
-    return id in by.baselines and any(
-        isinstance(step, Summary)
-        and step.id == id
-        and fields.text(step.object, "metadata.uid") != by.baselines[id].uid
-        for step in following
-    )
 
 
 def _previous(
     cursor: db.Cursor, steps: Sequence[Summary | uuid.UUID], baselines: dict[uuid.UUID, _Baseline]
 ) -> dict[uuid.UUID, Object]:
     """The stored objects whose generation has changed. Objects are large, so no others are read."""
-    moved = [
+    edited = [
         step.id
         for step in steps
         if isinstance(step, Summary)
         and (base := baselines.get(step.id))
         and base.state["generation"] != fields.number(step.object, "metadata.generation")
     ]
-    if not moved:
+    if not edited:
         return {}
-    cursor.execute("SELECT id, object::text FROM mirror_resource WHERE id = ANY(%s)", [moved])
+    cursor.execute("SELECT id, object::text FROM mirror_resource WHERE id = ANY(%s)", [edited])
     return {id: orjson.loads(text) for id, text in cursor}
 
 
-def alive(cursor: db.Cursor, cluster: str, key: GroupKind) -> dict[Key, Seen]:
+def undeleted(cursor: db.Cursor, cluster: str, key: GroupKind) -> dict[Key, Seen]:
     """The objects of a kind whose deletion the history has not recorded, each with no version.
 
     A watch that starts from these reads each again, and finds what was deleted during a rebuild.
@@ -181,7 +174,7 @@ def outside(
         """SELECT id, "group", kind FROM mirror_baseline
         WHERE cluster = %s AND released_at IS NULL AND NOT on_demand
             AND ("group", kind) NOT IN (SELECT * FROM unnest(%s::text[], %s::text[]))""",
-        [cluster, [group for group, _ in keys], [kind for _, kind in keys]],
+        [cluster, *db.unzip(keys)],
     )
     return {id: (group, kind) for id, group, kind in cursor}
 
@@ -189,12 +182,10 @@ def outside(
 def release(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> None:
     """Marks objects that stop being mirrored without being deleted. Their baselines are kept until
     pruned, in case the objects return."""
-    if ids:
-        cursor.execute(
-            "UPDATE mirror_baseline SET released_at = now()"
-            " WHERE id = ANY(%s) AND released_at IS NULL",
-            [list(ids)],
-        )
+    cursor.execute(
+        "UPDATE mirror_baseline SET released_at = now() WHERE id = ANY(%s) AND released_at IS NULL",
+        [list(ids)],
+    )
 
 
 def prune(cursor: db.Cursor, retention: timedelta) -> None:

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from xplane_admin.analysis.choices import TREE_EDGES
@@ -36,16 +36,7 @@ def load(cursor: db.Cursor, cluster: str) -> dict[GroupKind, Stored]:
 def save(cursor: db.Cursor, cluster: str, infos: Collection[KindInfo]) -> dict[GroupKind, int]:
     """Writes kinds and returns their ids. Each kind reads as stale until it has been listed."""
     rows = [
-        {
-            "group": info.kind.group,
-            "kind": info.kind.kind,
-            "version": info.kind.version,
-            "plural": info.kind.plural,
-            "namespaced": info.kind.namespaced,
-            "role": info.role,
-            "ours": info.ours,
-            "facts": info.facts(),
-        }
+        {**asdict(info.kind), "role": info.role, "ours": info.ours, "facts": info.facts()}
         for info in infos
     ]
     cursor.execute(
@@ -62,19 +53,19 @@ def save(cursor: db.Cursor, cluster: str, infos: Collection[KindInfo]) -> dict[G
     return {(group, kind): id for group, kind, id in cursor}
 
 
-def mark(cursor: db.Cursor, kind_id: int, status: SyncStatus) -> KindCoverage:
+def set_status(cursor: db.Cursor, kind_id: int, status: SyncStatus) -> KindCoverage:
     """Records whether a kind is in sync, and returns its coverage."""
     status = _checked_against_rows(cursor, kind_id, status)
     cursor.execute(
-        """UPDATE mirror_resourcekind SET synced = %(ok)s, error = %(error)s, forbidden = %(no)s,
-            namespaces = %(namespaces)s, skipped = %(skipped)s,
+        """UPDATE mirror_resourcekind SET synced = %(ok)s, error = %(error)s,
+            forbidden = %(forbidden)s, namespaces = %(namespaces)s, skipped = %(skipped)s,
             synced_at = CASE WHEN synced OR %(ok)s THEN now() ELSE synced_at END
         WHERE id = %(id)s""",
         {
             "id": kind_id,
             "ok": not status.error,
             "error": status.error,
-            "no": status.forbidden,
+            "forbidden": status.forbidden,
             "namespaces": list(status.namespaces),
             "skipped": str(status.skipped),
         },
@@ -102,36 +93,35 @@ def _checked_against_rows(cursor: db.Cursor, kind_id: int, status: SyncStatus) -
     return replace(status, error=error, forbidden=True)
 
 
-def beyond(cursor: db.Cursor, cluster: str, namespaces: Sequence[str]) -> set[uuid.UUID]:
+def rows_outside(cursor: db.Cursor, cluster: str, namespaces: Sequence[str]) -> set[uuid.UUID]:
     """The ids of the rows outside these namespaces, left from when more namespaces were
     mirrored."""
     if not namespaces:
         return set()
-    cursor.execute(
-        "SELECT id FROM mirror_resource WHERE cluster_id = %s AND namespace <> ALL(%s)",
-        [cluster, ["", *namespaces]],
-    )
-    return {id for (id,) in cursor}
+    query = "SELECT id FROM mirror_resource WHERE cluster_id = %s AND namespace <> ALL(%s)"
+    return db.ids(cursor, query, [cluster, ["", *namespaces]])
 
 
-def members(cursor: db.Cursor, kind_ids: list[int]) -> set[uuid.UUID]:
-    cursor.execute("SELECT id FROM mirror_resource WHERE resource_kind_id = ANY(%s)", [kind_ids])
-    return {id for (id,) in cursor}
+def rows_of(cursor: db.Cursor, kind_ids: list[int]) -> set[uuid.UUID]:
+    query = "SELECT id FROM mirror_resource WHERE resource_kind_id = ANY(%s)"
+    return db.ids(cursor, query, [kind_ids])
 
 
 def delete(cursor: db.Cursor, kind_ids: list[int]) -> None:
     cursor.execute("DELETE FROM mirror_resourcekind WHERE id = ANY(%s)", [kind_ids])
 
 
-def resting_on(cursor: db.Cursor, cluster: str, keys: Collection[GroupKind]) -> set[uuid.UUID]:
+def rows_depending_on(
+    cursor: db.Cursor, cluster: str, keys: Collection[GroupKind]
+) -> set[uuid.UUID]:
     """The rows whose roll-up depends on whether these kinds are known in full."""
     if not keys:
         return set()
-    cursor.execute(
+    return db.ids(
+        cursor,
         """SELECT source_id FROM unnest(%s::text[], %s::text[]) given ("group", kind)
         JOIN mirror_edge ON (target_group, target_kind) = (given."group", given.kind)
         WHERE (type = ANY(%s) OR (SELECT id FROM mirror_resource WHERE id = target_id) IS NULL)
             AND (SELECT cluster_id FROM mirror_resource WHERE id = source_id) = %s""",
-        [[group for group, _ in keys], [kind for _, kind in keys], list(TREE_EDGES), cluster],
+        [*db.unzip(keys), list(TREE_EDGES), cluster],
     )
-    return {id for (id,) in cursor}

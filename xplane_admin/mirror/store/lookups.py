@@ -68,12 +68,9 @@ def replace(
     """Stores these objects' lookups, and returns the sources whose lookups must be answered
     again."""
     changed = [*(summary.id for summary in summaries), *gone]
-    cursor.execute(
-        "DELETE FROM mirror_lookup WHERE source_id = ANY(%s) RETURNING source_id", [changed]
-    )
-    sources = {id for (id,) in cursor}
-    cursor.execute(_TOUCHED, {"changed": changed, "cluster": cluster})
-    sources.update(id for (id,) in cursor)
+    query = "DELETE FROM mirror_lookup WHERE source_id = ANY(%s) RETURNING source_id"
+    sources = db.ids(cursor, query, [changed])
+    sources |= db.ids(cursor, _TOUCHED, {"changed": changed, "cluster": cluster})
     wanted = [
         (summary.id, reference, reference.search)
         for summary in summaries

@@ -23,7 +23,7 @@ _STAGE = f"""
     TRUNCATE incoming
 """
 # A condition's time moves with every new request id in its message, so the earliest is kept for as
-# long as the trouble is the same. If the object gives no time, it is when we saw the change.
+# long as the cause is the same. If the object gives no time, it is when we saw the change.
 _SINCE = """CASE
     WHEN NOT excluded.facts ? 'cause' THEN NULL
     WHEN (old.uid, old.health, old.facts->'cause'->0, old.facts->'pattern')
@@ -85,8 +85,8 @@ def upsert(
 def delete(cursor: db.Cursor, ids: Collection[uuid.UUID]) -> set[uuid.UUID]:
     if not ids:
         return set()
-    cursor.execute("DELETE FROM mirror_resource WHERE id = ANY(%s) RETURNING id", [list(ids)])
-    return {id for (id,) in cursor}
+    query = "DELETE FROM mirror_resource WHERE id = ANY(%s) RETURNING id"
+    return db.ids(cursor, query, [list(ids)])
 
 
 def _row(cluster: str, kind_id: int, summary: Summary) -> tuple[object, ...]:
@@ -99,7 +99,7 @@ def _row(cluster: str, kind_id: int, summary: Summary) -> tuple[object, ...]:
         info.kind.api_version,
         *info.key,
         *Key.of(obj),
-        fields.text(obj, "metadata.uid"),
+        summary.uid,
         fields.text(obj, "metadata.resourceVersion"),
         info.role.value,
         meta.external_name(obj),

@@ -1,7 +1,7 @@
 """Brings the derived fields, such as `tree_health` and `cause`, up to date around changed rows.
 
 A tree is always read whole, together with its providers, whose health seldom changes. Most other
-edges matter only if their source is in trouble, so a change to a provider config does not touch the
+edges matter only if their source is unhealthy, so a change to a provider config does not touch the
 thousands of healthy resources that use it.
 """
 
@@ -12,7 +12,7 @@ from itertools import islice
 import orjson
 
 from xplane_admin.analysis.choices import CAUSE_EDGES, TREE_EDGES, EdgeType, Health
-from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node, NodeDependency
+from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node, NodeEdge
 from xplane_admin.analysis.diagnosis.rollup import Derived, roll_up
 from xplane_admin.analysis.kinds.kind_info import GroupKind
 from xplane_admin.analysis.references.absence import KindCoverage
@@ -33,10 +33,10 @@ _TYPES = {
         EdgeType.HELD_BY,
     ],
 }
-# Configurations and Compositions have no trouble of their own, but pass on that of what they need.
-_LISTENS = "(health <> 'healthy' OR role NOT IN ('claim', 'composite', 'managed'))"
+# Configurations and Compositions have no cause of their own, but pass on that of what they need.
+_MAY_HAVE_CAUSE = "(health <> 'healthy' OR role NOT IN ('claim', 'composite', 'managed'))"
 _FOLLOWED = f"""(type = ANY(%(always)s) OR type = ANY(%(causes)s)
-    AND (SELECT {_LISTENS} FROM mirror_resource WHERE id = source_id))"""
+    AND (SELECT {_MAY_HAVE_CAUSE} FROM mirror_resource WHERE id = source_id))"""
 _UTC = """to_char({} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')"""
 # Pairs each of the given revisions with every revision of the same thing.
 _SIBLINGS = f"""mirror_edge mine, LATERAL (
@@ -93,7 +93,7 @@ _SUPERSEDED = f"""
     SELECT mine.source_id FROM {_SIBLINGS} AND facts->'revision'
         > (SELECT facts->'revision' FROM mirror_resource WHERE id = mine.source_id)
 """
-_CONFINED = """
+_IS_LIMITED = """
     SELECT FROM mirror_cluster WHERE namespaces <> '{}'
         AND name = (SELECT cluster_id FROM mirror_resource WHERE id = %s)
 """
@@ -118,7 +118,7 @@ def refresh(
     cursor: db.Cursor,
     changed: Collection[uuid.UUID],
     coverage: Mapping[GroupKind, KindCoverage],
-    terminating: Collection[str] = (),
+    terminating: Collection[str],
 ) -> None:
     """Rolls up all that the changed rows affect. `changed` may name rows that were just deleted,
     and `terminating` names the namespaces that are being deleted."""
@@ -129,31 +129,27 @@ def refresh(
         while portion := list(islice(affected, PORTION)):
             portion = _ids(cursor, _ABOVE, portion) if is_split else portion
             nodes, stored = _load(cursor, portion)
-            confined = bool(nodes and cursor.execute(_CONFINED, [next(iter(nodes))]).rowcount)
-            derived = roll_up(Neighbourhood(nodes, coverage, terminating, confined), portion)
+            is_limited = bool(nodes and cursor.execute(_IS_LIMITED, [next(iter(nodes))]).rowcount)
+            graph = Neighbourhood(nodes, coverage, terminating)
+            derived = roll_up(graph, portion, is_limited=is_limited)
             _write(cursor, {id: new for id, new in derived.items() if new != stored[id]})
             owners = {
                 id: (nodes[id].uid, new.owner_namespace)
                 for id, new in derived.items()
                 if new.owner_namespace != stored[id].owner_namespace
             }
-            timeline.adopt(cursor, {id: owner for id, owner in owners.items() if owner[1]})
+            timeline.set_owners(cursor, {id: owner for id, owner in owners.items() if owner[1]})
             moved += owners
             affected.difference_update(portion, derived)
         # A resource's owner decides who may be told its error, so its referrers are redone.
         changed = _ids(cursor, _REFERRERS, moved) if moved else []
 
 
-def in_namespaces(cursor: db.Cursor, cluster: str, names: Collection[str]) -> set[uuid.UUID]:
-    """The rows whose roll-up depends on whether these namespaces are terminating."""
-    if not names:
-        return set()
-    cursor.execute(
-        "SELECT id FROM mirror_resource"
-        " WHERE namespace = ANY(%s) AND cluster_id = %s AND facts ? 'cause'",
-        [list(names), cluster],
-    )
-    return {id for (id,) in cursor}
+def in_namespace(cursor: db.Cursor, cluster: str, name: str) -> set[uuid.UUID]:
+    """The rows whose roll-up depends on whether this namespace is terminating."""
+    query = """SELECT id FROM mirror_resource
+        WHERE namespace = %s AND cluster_id = %s AND facts ? 'cause'"""
+    return db.ids(cursor, query, [name, cluster])
 
 
 def _ids(cursor: db.Cursor, query: str, ids: Collection[uuid.UUID]) -> list[uuid.UUID]:
@@ -172,9 +168,9 @@ def _load(
         nodes[id] = Node(id, uid, namespace, role, Health(health), facts, since, owner)
     cursor.execute(_EDGES, {**_TYPES, "ids": list(nodes)})
     for source, type, target_id, field, hint, *names in cursor.fetchall():
-        nodes[source].needs.append(NodeDependency(type, target_id, EdgeTarget(*names), field, hint))
+        nodes[source].edges.append(NodeEdge(type, target_id, EdgeTarget(*names), field, hint))
     for node in nodes.values():
-        node.needs.sort()
+        node.edges.sort()
     if revisions := [id for id, node in nodes.items() if node.code and "revision" in node.facts]:
         for id in _ids(cursor, _SUPERSEDED, revisions):
             nodes[id].superseded = True

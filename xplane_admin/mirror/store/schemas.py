@@ -26,5 +26,5 @@ def keep_only(
     cursor.execute(
         """DELETE FROM mirror_kindschema WHERE cluster_id = %s AND "group" <> ALL(%s)
         AND ("group", kind) NOT IN (SELECT * FROM unnest(%s::text[], %s::text[]))""",
-        [cluster, list(groups), [group for group, _ in keys], [kind for _, kind in keys]],
+        [cluster, list(groups), *db.unzip(keys)],
     )

@@ -33,8 +33,8 @@ _SAVE_EVENTS = f"""
 """
 
 
-def record_events(cursor: db.Cursor, cluster: str, reports: Collection[EventSummary]) -> None:
-    if rows := {report.id: report._asdict() for report in reports}:
+def record_events(cursor: db.Cursor, cluster: str, events: Collection[EventSummary]) -> None:
+    if rows := {event.id: event._asdict() for event in events}:
         cursor.execute(_SAVE_EVENTS, [cluster, db.as_json(list(rows.values()))])
 
 
@@ -55,7 +55,7 @@ def mask_events(cursor: db.Cursor, resource_id: uuid.UUID, values: Collection[st
             cursor.execute("UPDATE mirror_event SET message = %s WHERE id = %s", [masked, id])
 
 
-def adopt(cursor: db.Cursor, owners: Mapping[uuid.UUID, tuple[str, str]]) -> None:
+def set_owners(cursor: db.Cursor, owners: Mapping[uuid.UUID, tuple[str, str]]) -> None:
     """Gives ownerless entries to their object's new owner. `owners` maps an id to a uid and owner.
 
     An entry that has an owner keeps it, so one team's past is not shown to the next. If another

@@ -21,14 +21,14 @@ from xplane_admin.analysis.references.absence import KindCoverage
 from xplane_admin.analysis.references.edges import scoped
 from xplane_admin.analysis.references.targets import typed
 from xplane_admin.mirror.store import db, edges, history, kinds, resources, rollups, timeline
-from xplane_admin.mirror.watch.event_masking import EventMasking
+from xplane_admin.mirror.sync.event_masking import EventMasking
+from xplane_admin.mirror.sync.on_demand import OnDemandTargets
 from xplane_admin.mirror.watch.messages import (
     NamespaceTerminating,
     ObjectDeleted,
     SyncStatus,
     WatchMessage,
 )
-from xplane_admin.mirror.watch.on_demand import OnDemandTargets
 
 log = structlog.get_logger(__name__)
 
@@ -107,7 +107,7 @@ class Ingest:
     def known(self, info: KindInfo) -> dict[Key, Seen]:
         kind_id = self._kind_ids.get(info.key)
         stored = resources.known(self._cursor, kind_id, info) if kind_id else {}
-        return history.alive(self._cursor, self._cluster, info.key) | stored
+        return history.undeleted(self._cursor, self._cluster, info.key) | stored
 
     def apply(self, batch: Sequence[WatchMessage]) -> None:
         with self._connection.transaction():
@@ -116,60 +116,54 @@ class Ingest:
                 for message in batch
                 if isinstance(message, Summary | ObjectDeleted)
             ]
-            reports = self._masking.mask(
-                [one for one in batch if isinstance(one, EventSummary)], steps
-            )
-            again = [one for one in reports if one.on_demand]
-            self._learn_scopes(message.info for message in batch if isinstance(message, SyncStatus))
+            events = [one for one in batch if isinstance(one, EventSummary)]
+            events = self._masking.mask(events, steps)
+            statuses = [one for one in batch if isinstance(one, SyncStatus | NamespaceTerminating)]
+            self._learn_scopes(one.info for one in statuses if isinstance(one, SyncStatus))
             # Events are written before the rows, because an event takes its owner from a row that
             # the batch may delete. Events about on-demand objects are written again afterwards,
             # because they need a row that the batch may add.
-            timeline.record_events(self._cursor, self._cluster, reports)
+            timeline.record_events(self._cursor, self._cluster, events)
             self._write([step for step in steps if not step.info.on_demand])
-            self._update_derived(
-                [step for step in steps if step.info.on_demand],
-                [
-                    message
-                    for message in batch
-                    if isinstance(message, SyncStatus | NamespaceTerminating)
-                ],
-            )
+            self._update_derived([step for step in steps if step.info.on_demand], statuses)
+            again = [event for event in events if event.on_demand]
             timeline.record_events(self._cursor, self._cluster, again)
 
     def _update_derived(
         self,
-        offered: Sequence[Summary | ObjectDeleted] = (),
-        marks: Sequence[SyncStatus | NamespaceTerminating] = (),
+        on_demand: Sequence[Summary | ObjectDeleted] = (),
+        statuses: Sequence[SyncStatus | NamespaceTerminating] = (),
     ) -> None:
         """Updates all that follows from the edges: on-demand rows, sync status and roll-ups."""
-        self._store_on_demand(offered)
-        for message in marks:
+        self._store_on_demand(on_demand)
+        for message in statuses:
             if isinstance(message, NamespaceTerminating):
-                self._note_namespace(message)
+                self._set_terminating(message)
             elif message.info.key in self._kinds or message.info.key in self.wanted:
-                self._mark(message)
-        changed = self._changed | kinds.resting_on(self._cursor, self._cluster, self._rechecked)
+                self._set_status(message)
+        depending = kinds.rows_depending_on(self._cursor, self._cluster, self._rechecked)
+        changed = self._changed | depending
         self._changed, self._rechecked = set(), set()
         rollups.refresh(self._cursor, changed, self._coverage, terminating=self._terminating)
 
-    def _store_on_demand(self, offered: Sequence[Summary | ObjectDeleted]) -> None:
+    def _store_on_demand(self, on_demand: Sequence[Summary | ObjectDeleted]) -> None:
         """Stores the objects of on-demand kinds that something refers to, and drops the others."""
         targets, self._relinked = self._relinked, set()
         unwanted = self._on_demand.update(targets)
-        secrets = [step for step in offered if step.info.role is Role.SECRET]
+        secrets = [step for step in on_demand if step.info.role is Role.SECRET]
         for step in secrets:
             if isinstance(step, Summary):
                 self._secrets[step.id] = step
             else:
                 self._secrets.pop(step.id, None)
-        spare = {id for id in targets | {step.id for step in secrets} if id in self._secrets}
-        referred = edges.referred_to(self._cursor, spare)
+        candidates = {id for id in targets | {step.id for step in secrets} if id in self._secrets}
+        referred = edges.referred_to(self._cursor, candidates)
         # A Secret goes with its owner, so a deletion preview must find it under any name.
-        referred |= {id for id in spare if self._has_mirrored_owner(self._secrets[id])}
+        referred |= {id for id in candidates if self._has_mirrored_owner(self._secrets[id])}
 
         steps = [
             step
-            for step in offered
+            for step in on_demand
             if isinstance(step, ObjectDeleted) or step.id in self._on_demand
         ]
         steps += [self._secrets[id] for id in referred]
@@ -177,8 +171,8 @@ class Ingest:
             {s.info for s in steps if isinstance(s, Summary) and s.info.key not in self._kind_ids}
         )
         self._write(steps)
-        self._release((unwanted | spare) - referred)
-        if self._kinds:  # until then, nothing is known of the demand
+        self._release((unwanted | candidates) - referred)
+        if self._kinds:  # until then, it is not known which objects are wanted
             self._drop_kinds(self._foreign - self.wanted.keys())
 
     def _has_mirrored_owner(self, secret: Summary) -> bool:
@@ -205,10 +199,10 @@ class Ingest:
             if len(steps) > 1:
                 self._write(steps[: len(steps) // 2])
                 self._write(steps[len(steps) // 2 :])
-            elif isinstance(odd := steps[0], Summary):
-                log.warning("cannot store an object", id=str(odd.id), error=type(error).__name__)
+            elif isinstance(bad := steps[0], Summary):
+                log.warning("cannot store an object", id=str(bad.id), error=type(error).__name__)
                 why = "The mirror could not store this object."
-                self._store([unreadable(odd.id, odd.info, odd.object, why)], set())
+                self._store([unreadable(bad.id, bad.info, bad.object, why)], set())
             else:
                 raise
 
@@ -231,17 +225,17 @@ class Ingest:
 
     def _learn_scopes(self, infos: Iterable[KindInfo]) -> None:
         """Notes which kinds are namespaced, and rewrites the edges that had assumed otherwise."""
-        learnt = {
+        learned = {
             info.key: info.kind.namespaced
             for info in infos
             if info.kind.version and self._namespaced.get(info.key) != info.kind.namespaced
         }
-        if not learnt:
+        if not learned:
             return
-        self._namespaced |= learnt
+        self._namespaced |= learned
         sources = [
             self._scoped(summarise(self._cluster, info, obj))
-            for key, obj in edges.misplaced(self._cursor, self._cluster, learnt)
+            for key, obj in edges.misplaced(self._cursor, self._cluster, learned)
             if (info := self._kinds.get(key))
         ]
         self._link(sources, ())
@@ -256,9 +250,9 @@ class Ingest:
     def _drop_other_namespaces(self, namespaces: Sequence[str]) -> None:
         """Drops the rows outside these namespaces. Every kind becomes incomplete, so that a dropped
         object does not read as missing."""
-        if left := kinds.beyond(self._cursor, self._cluster, namespaces):
+        if outside := kinds.rows_outside(self._cursor, self._cluster, namespaces):
             self._coverage = {k: c._replace(complete=False) for k, c in self._coverage.items()}
-            self._release(left)
+            self._release(outside)
 
     def _record_deleted_kinds(
         self, kept: Collection[GroupKind], served: Collection[GroupKind], unread: Collection[str]
@@ -286,25 +280,23 @@ class Ingest:
         kind_ids = [self._kind_ids.pop(key) for key in keys]
         for key in keys:
             del self._coverage[key]
-        self._release(kinds.members(self._cursor, kind_ids))
+        self._release(kinds.rows_of(self._cursor, kind_ids))
         kinds.delete(self._cursor, kind_ids)
         self._foreign -= keys
         self._rechecked |= keys
 
-    def _mark(self, message: SyncStatus) -> None:
+    def _set_status(self, message: SyncStatus) -> None:
         info = message.info
         # A foreign kind has no version until discovery has found it.
         rediscovered = info.on_demand and info.kind.version and self._saved.get(info.key) != info
         if rediscovered or info.key not in self._kind_ids:
             self._save_kinds([info])
-        coverage = kinds.mark(self._cursor, self._kind_ids[info.key], message)
+        coverage = kinds.set_status(self._cursor, self._kind_ids[info.key], message)
         if coverage != self._coverage[info.key]:
             self._coverage[info.key] = coverage
             self._rechecked.add(info.key)
 
-    def _note_namespace(self, message: NamespaceTerminating) -> None:
+    def _set_terminating(self, message: NamespaceTerminating) -> None:
         if (message.namespace in self._terminating) != message.is_terminating:
             self._terminating ^= {message.namespace}
-            self._changed |= set(
-                rollups.in_namespaces(self._cursor, self._cluster, [message.namespace])
-            )
+            self._changed |= rollups.in_namespace(self._cursor, self._cluster, message.namespace)

@@ -5,15 +5,17 @@ cluster again, so it finds whatever was queued, in flight or missed when the las
 """
 
 import time
+from dataclasses import dataclass
+from datetime import timedelta
 
 from reconcilers.kube.client import Client
 from reconcilers.resource.keys import CRD, Kind
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Absent
 from xplane_admin.analysis.kinds import kind_info
+from xplane_admin.analysis.kinds.overrides import Overrides
 from xplane_admin.mirror.store import clusters, db, history, schemas, timeline
 from xplane_admin.mirror.sync.ingest import Ingest
-from xplane_admin.mirror.sync.options import Options
 from xplane_admin.mirror.watch import feeds
 from xplane_admin.mirror.watch.catalog import Catalog
 from xplane_admin.mirror.watch.messages import (
@@ -31,6 +33,15 @@ PRUNE_EVERY = 600.0
 _REFUSED = (Absent.NOT_CHECKED, Absent.FORBIDDEN)
 
 
+@dataclass(frozen=True)
+class Options:
+    event_retention: timedelta
+    history_retention: timedelta
+    namespaces: tuple[str, ...]
+    """Empty for all."""
+    overrides: Overrides | None
+
+
 class WriterSession:
     def __init__(
         self, connection: db.Connection, cluster: str, client: Client, options: Options
@@ -39,28 +50,28 @@ class WriterSession:
         self._cluster = cluster
         self._client = client
         self._options = options
-        self._places = options.namespaces or ("",)
+        self._scope = options.namespaces or ("",)  # the empty name stands for all namespaces
         self._inbox = feeds.Inbox()
         self._ingest = Ingest(connection, cluster)
         self._watches = Watches(client, cluster, self._inbox, self._ingest, options.namespaces)
         self._catalog = Catalog(client, self._inbox)
         self._probe = feeds.Probe(self._inbox)
-        self._namespaces = [feeds.Namespaces(self._inbox, name) for name in self._places]
-        self._events: dict[feeds.Events, str] = {}
+        self._namespace_feeds = [feeds.Namespaces(self._inbox, name) for name in self._scope]
+        self._event_feeds: dict[feeds.Events, str] = {}
         self._kinds: dict[kind_info.GroupKind, kind_info.KindInfo] = {}
-        self._contact: ClusterStatus | None = None
-        self._answers: dict[kind_info.GroupKind, SyncStatus] = {}
+        self._probe_status: ClusterStatus | None = None
+        self._statuses: dict[kind_info.GroupKind, SyncStatus] = {}
         self._prune_at = 0.0
 
     def start(self) -> None:
         clusters.limit(self._cursor, self._cluster, self._options.namespaces)
         self._catalog.start()
         self._probe.start(self._client)
-        for feed in self._namespaces:
+        for feed in self._namespace_feeds:
             feed.start(self._client)
 
     def stop(self) -> None:
-        for feed in (self._probe, *self._namespaces, *self._events):
+        for feed in (self._probe, *self._namespace_feeds, *self._event_feeds):
             feed.stop()
         self._catalog.stop()
         self._watches.stop()
@@ -68,21 +79,22 @@ class WriterSession:
     def step(self) -> None:
         """Writes one batch, waiting briefly for there to be one."""
         batch: list[WatchMessage] = []
-        declared: list[SchemaChanged] = []
-        reported = False
+        new_schemas: list[SchemaChanged] = []
+        has_status = False
         for feed, message in self._inbox.take(timeout=0.5):
             if isinstance(message, ClusterStatus):
-                self._note(feed, message)
-                reported = True
+                self._handle_status(feed, message)
+                has_status = True
             elif isinstance(message, DefinitionChanged | Discovered):
-                self._catalog.hear(feed, message)
+                self._catalog.handle(feed, message)
             elif isinstance(message, SchemaChanged):
-                declared.append(message)
+                new_schemas.append(message)
             else:
                 batch.append(message)
                 if isinstance(message, SyncStatus):
-                    self._answered(message)
-        schemas.save(self._cursor, self._cluster, declared)
+                    self._watches.answered(message.info.key)
+                    self._statuses[message.info.key] = message
+        schemas.save(self._cursor, self._cluster, new_schemas)
         if batch:
             self._ingest.apply(batch)
         if (defined := self._catalog.take_change()) is not None:
@@ -90,9 +102,9 @@ class WriterSession:
         self._watches.start_some()
         # The probe's status comes through the same queue as the objects, so a heartbeat also shows
         # that the queue moves.
-        if reported:
+        if has_status:
             self._probe.readable = self._readable()
-            self._report()
+            self._write_status()
             self._follow_events()
             self._prune()
 
@@ -109,67 +121,61 @@ class WriterSession:
         schemas.keep_only(self._cursor, self._cluster, self._kinds, self._catalog.unread)
         self._watches.follow(self._kinds, different)
 
-    def _note(self, feed: feeds.Feed, status: ClusterStatus) -> None:
+    def _handle_status(self, feed: feeds.Feed, status: ClusterStatus) -> None:
         if isinstance(feed, feeds.Events):
-            self._events[feed] = status.error
+            self._event_feeds[feed] = status.error
         elif feed is self._probe:
-            self._contact = status
+            self._probe_status = status
         elif not isinstance(feed, feeds.Namespaces):
-            self._catalog.hear(feed, status)
-
-    def _answered(self, status: SyncStatus) -> None:
-        self._watches.answered(status.info.key)
-        self._answers[status.info.key] = status
+            self._catalog.handle(feed, status)
 
     def _readable(self) -> tuple[Kind, str]:
         """The kind and namespace for the probe to list. Never Secrets, because clusters audit
         that."""
-        for status in () if self._catalog.reads_crds else self._answers.values():
+        for status in () if self._catalog.reads_crds else self._statuses.values():
             if not status.error and not status.info.on_demand and status.info.key in self._kinds:
                 return status.info.kind, next(iter(status.namespaces), "")
         return CRD, ""
 
     def _unusable_namespaces(self) -> list[str]:
         """Why nothing can be mirrored from a namespace of the scope, for each such namespace."""
-        answers = [
-            self._answers.get(key) for key, info in self._kinds.items() if info.kind.namespaced
+        statuses = [
+            self._statuses.get(key) for key, info in self._kinds.items() if info.kind.namespaced
         ]
         reasons = []
-        for feed in self._namespaces if self._options.namespaces else ():
+        for feed in self._namespace_feeds if self._options.namespaces else ():
             if feed.exists is False:
                 reasons.append(f"the namespace {feed.name} does not exist")
-            elif answers and all(
-                status and feed.name not in status.namespaces for status in answers
-            ):
+            elif statuses and all(one and feed.name not in one.namespaces for one in statuses):
                 reasons.append(f"the credentials may list nothing in the namespace {feed.name}")
         return reasons
 
-    def _report(self) -> None:
-        error = (self._contact and self._contact.error) or self._catalog.error
+    def _write_status(self) -> None:
+        error = (self._probe_status and self._probe_status.error) or self._catalog.error
         unusable = self._unusable_namespaces()
-        if not error and len(unusable) == len(self._places):
+        if not error and len(unusable) == len(self._scope):
             error = f"{'; '.join(unusable)}: check --namespace or XPLANE_NAMESPACES"
         if error:
             clusters.fail(self._cursor, self._cluster, error)
-        elif self._kinds and self._contact:
+        elif self._kinds and self._probe_status:
             gaps = {"some namespaces": "; ".join(unusable)} if unusable else {}
             clusters.beat(
                 self._cursor,
                 self._cluster,
                 version=self._probe.version,
                 not_checked=self._not_checked() | gaps,
-                delay=time.monotonic() - self._contact.at,
+                delay=time.monotonic() - self._probe_status.at,
             )
         else:
             self._cursor.execute("SELECT")  # or PostgreSQL would end the session as idle
 
     def _not_checked(self) -> dict[str, str]:
-        error = next(filter(None, self._events.values()), "")
+        error = next(filter(None, self._event_feeds.values()), "")
         reasons = {"events": error} if error else {}
         reasons |= {f"kinds of {group}": why for group, why in self._catalog.unread.items()}
         refused = [
             status
-            for key, status in self._answers.items()
+            for key, status in self._statuses.items()
             if key in self._ingest.coverage and status.skipped in _REFUSED
         ]
         reasons |= {
@@ -186,16 +192,16 @@ class WriterSession:
     def _follow_events(self) -> None:
         subjects = self._kinds | self._watches.foreign_kinds()
         # Events about a kind that was not yet known were passed over, so they are listed again.
-        if subjects.keys() - {key for feed in self._events for key in feed.catalog}:
-            for feed in self._events:
+        if subjects.keys() - {key for feed in self._event_feeds for key in feed.catalog}:
+            for feed in self._event_feeds:
                 feed.stop()
-            self._events = {
+            self._event_feeds = {
                 feeds.Events(self._inbox, self._cluster, subjects, namespace): ""
-                for namespace in self._places
+                for namespace in self._scope
             }
-            for feed in self._events:
+            for feed in self._event_feeds:
                 feed.start(self._client)
-        for feed in self._events:
+        for feed in self._event_feeds:
             feed.catalog = subjects
 
     def _prune(self) -> None:

@@ -14,8 +14,7 @@ from reconcilers.kube.errors import KubeError
 from xplane_admin.analysis.kinds.overrides import Overrides
 from xplane_admin.mirror.store import clusters, db
 from xplane_admin.mirror.sync import identity
-from xplane_admin.mirror.sync.options import Options
-from xplane_admin.mirror.sync.session import WriterSession
+from xplane_admin.mirror.sync.session import Options, WriterSession
 from xplane_admin.mirror.watch import feeds
 
 log = structlog.get_logger(__name__)
@@ -95,7 +94,7 @@ class Writer:
         try:
             verified = identity.verify(self._cluster, self._client, stored, self._confirmed)
             clusters.identify(cursor, self._cluster, verified)
-            self._follow(connection)
+            self._run_session(connection)
         except Exception as error:
             if not connection.broken:
                 # Any other error's text may quote an object, and the stored error is shown to
@@ -106,7 +105,7 @@ class Writer:
             raise
         clusters.fail(cursor, self._cluster, "the mirror has stopped")
 
-    def _follow(self, connection: db.Connection) -> None:
+    def _run_session(self, connection: db.Connection) -> None:
         session = WriterSession(connection, self._cluster, self._client, self._options)
         self._log_once("mirroring")
         try:

@@ -42,7 +42,7 @@ class Catalog:
         self._has_changed = False
         return self._discovered.kinds if self._discovered else list(self._crds.values())
 
-    def hear(self, feed: Feed, message: DefinitionChanged | Discovered | ClusterStatus) -> None:
+    def handle(self, feed: Feed, message: DefinitionChanged | Discovered | ClusterStatus) -> None:
         if feed.stopped.is_set():
             return
         if isinstance(message, DefinitionChanged):

@@ -15,7 +15,7 @@ from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Role
 from xplane_admin.analysis.kinds.classify import classify, is_established, spec_schema
 from xplane_admin.analysis.kinds.kind_info import GroupKind, KindInfo
-from xplane_admin.mirror.watch.feeds import Feed, Watching, describe
+from xplane_admin.mirror.watch.feeds import Feed, Inbox, Watching, describe
 from xplane_admin.mirror.watch.messages import (
     ClusterStatus,
     Defined,
@@ -36,9 +36,9 @@ def schemas_of(crd: Object, info: KindInfo | None) -> list[SchemaChanged]:
 
 
 class Definitions(Watching):
-    def start(self, client: Client) -> None:
+    def __init__(self, inbox: Inbox) -> None:
         # A provider's CRD can run to a megabyte.
-        self._follow(client, Query(CRD, page_size=20), optional=True)
+        super().__init__(inbox, Query(CRD, page_size=20))
 
     def changed(self, obj: Object, *, listed: bool) -> None:
         key = fields.text(obj, "spec.group"), fields.text(obj, "spec.names.kind")

@@ -79,8 +79,8 @@ class Probe(Feed):
     def _run(self, client: Client) -> None:
         while not self.stopped.is_set():
             try:
-                self.version = server_version(client)
-                read_storage(client, *self.readable)
+                self.version = _server_version(client)
+                _read_storage(client, *self.readable)
             except KubeError as error:
                 self.send(ClusterStatus(describe(error)))
                 self.stopped.wait(1)
@@ -92,7 +92,18 @@ class Probe(Feed):
 class Watching(Feed):
     """A feed that runs one `ListWatch`, and is that watch's `Sink`."""
 
-    _watch: ListWatch | None = None
+    def __init__(self, inbox: Inbox, query: Query, *, optional: bool = True) -> None:
+        """`optional` says that the credentials need not allow the query."""
+        super().__init__(inbox)
+        self._query = query
+        self._optional = optional
+        self._watch: ListWatch | None = None
+
+    def start(self, client: Client, known: dict[Key, Seen] | None = None) -> None:
+        self._watch = ListWatch(
+            client, self._query, self, known=known, silence=SILENCE, optional=self._optional
+        )
+        self._watch.start()
 
     def stop(self) -> None:
         super().stop()
@@ -111,19 +122,6 @@ class Watching(Feed):
     def failed(self, error: Exception) -> None:
         self.send(ClusterStatus(describe(error), is_forbidden(error)))
 
-    def _follow(
-        self,
-        client: Client,
-        query: Query,
-        known: dict[Key, Seen] | None = None,
-        *,
-        optional: bool,
-    ) -> None:
-        self._watch = ListWatch(
-            client, query, self, known=known, silence=SILENCE, optional=optional
-        )
-        self._watch.start()
-
 
 class Namespaces(Watching):
     """Reports which namespaces are terminating and, given a name, whether that namespace exists.
@@ -132,13 +130,9 @@ class Namespaces(Watching):
     exists: bool | None = None
 
     def __init__(self, inbox: Inbox, name: str) -> None:
-        super().__init__(inbox)
+        selector = f"metadata.name={name}" if name else ""
+        super().__init__(inbox, Query(NAMESPACE, fields=selector, metadata_only=True))
         self.name = name
-        self._selector = f"metadata.name={name}" if name else ""
-
-    def start(self, client: Client) -> None:
-        query = Query(NAMESPACE, fields=self._selector, metadata_only=True)
-        self._follow(client, query, optional=True)
 
     def changed(self, obj: Object, *, listed: bool) -> None:
         self.exists = True
@@ -152,7 +146,7 @@ class Namespaces(Watching):
 
     def synced(self) -> None:
         self.exists = bool(self.exists)
-        self.send(ClusterStatus())
+        super().synced()
 
     def failed(self, error: Exception) -> None:
         pass
@@ -162,13 +156,9 @@ class Events(Watching):
     def __init__(
         self, inbox: Inbox, cluster: str, catalog: Mapping[GroupKind, KindInfo], namespace: str
     ) -> None:
-        super().__init__(inbox)
+        super().__init__(inbox, Query(CORE_EVENT, namespace))
         self._cluster = cluster
-        self._namespace = namespace
         self.catalog = catalog
-
-    def start(self, client: Client) -> None:
-        self._follow(client, Query(CORE_EVENT, self._namespace), optional=True)
 
     def changed(self, obj: Object, *, listed: bool) -> None:
         info = self.catalog.get(events.subject_kind(obj))
@@ -179,11 +169,11 @@ class Events(Watching):
         """Does nothing: the cluster forgets an event within the hour, and the mirror keeps it."""
 
 
-def server_version(client: Client) -> str:
+def _server_version(client: Client) -> str:
     return fields.text(client.within(2 * PROBE_EVERY).request("GET", "/version"), "gitVersion")
 
 
-def read_storage(client: Client, kind: Kind, namespace: str) -> None:
+def _read_storage(client: Client, kind: Kind, namespace: str) -> None:
     """Raises if the API server cannot reach etcd. Lists one name, which needs no more rights than
     the watch has, and finds nothing."""
     query = Query(kind, namespace, fields="metadata.name=xplane-admin-probe", metadata_only=True)

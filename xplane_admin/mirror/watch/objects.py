@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.watch import Seen
 from reconcilers.resource.keys import Key, Object
-from xplane_admin.analysis.choices import Absent, Role
+from xplane_admin.analysis.choices import Absent
 from xplane_admin.analysis.kinds.kind_info import KindInfo
 from xplane_admin.analysis.objects.summary import identify, summarise
 from xplane_admin.mirror.watch.feeds import Feed, Inbox, Watching, describe, is_forbidden
@@ -14,6 +14,8 @@ from xplane_admin.mirror.watch.messages import ObjectDeleted, SyncStatus
 
 
 class ObjectFeed(Feed):
+    """Watches one kind. Of an on-demand kind, such as Secret, it reads only the metadata."""
+
     def __init__(self, inbox: Inbox, cluster: str, info: KindInfo, scope: Sequence[str]) -> None:
         super().__init__(inbox)
         self._cluster = cluster
@@ -21,19 +23,23 @@ class ObjectFeed(Feed):
         # Credentials need not cover an on-demand kind, or every kind of a mirror that is limited to
         # namespaces. A refusal is then no error to show.
         self._optional = bool(scope) or info.on_demand
-        places = scope if scope and info.kind.namespaced else [""]
-        self._parts = {namespace: _NamespaceWatch(inbox, self) for namespace in places}
+        namespaces = scope if scope and info.kind.namespaced else [""]
+        queries = (Query(info.kind, name, metadata_only=info.on_demand) for name in namespaces)
+        self._watches = {
+            query.namespace: _NamespaceWatch(inbox, query, self, optional=self._optional)
+            for query in queries
+        }
         self._reporting = threading.Lock()
 
     def start(self, client: Client, known: Mapping[Key, Seen]) -> None:
-        for namespace, part in self._parts.items():
+        for namespace, watch in self._watches.items():
             here = {key: seen for key, seen in known.items() if namespace in ("", key.namespace)}
-            part.start(client, self._query(namespace), here, optional=self._optional)
+            watch.start(client, here)
 
     def stop(self) -> None:
         super().stop()
-        for part in self._parts.values():
-            part.stop()
+        for watch in self._watches.values():
+            watch.stop()
 
     def changed(self, obj: Object) -> None:
         self.send(summarise(self._cluster, self._info, obj))
@@ -44,23 +50,18 @@ class ObjectFeed(Feed):
     def report(self) -> None:
         with self._reporting:
             if status := self._sync_status():
-                self._tell(status)
+                self._send_status(status)
 
-    def _query(self, namespace: str) -> Query:
-        return Query(self._info.kind, namespace, metadata_only=self._info.role is Role.SECRET)
-
-    def _tell(self, status: SyncStatus) -> None:
+    def _send_status(self, status: SyncStatus) -> None:
         self.send(status)
 
     def _sync_status(self) -> SyncStatus | None:
         """The kind's status over all namespaces, or None until every namespace has answered."""
-        parts = self._parts.values()
-        if not all(part.has_answered for part in parts):
+        watches = self._watches.values()
+        if not all(watch.has_answered for watch in watches):
             return None
-        covered = tuple(name for name, part in self._parts.items() if name and not part.is_refused)
-        errors = [
-            error for part in parts if (error := part.error) and not (covered and part.is_refused)
-        ]
+        covered = tuple(name for name, one in self._watches.items() if name and not one.is_refused)
+        errors = [e for one in watches if (e := one.error) and not (covered and one.is_refused)]
         if not errors:
             return SyncStatus(self._info, namespaces=covered)
         forbidden = all(map(is_forbidden, errors))
@@ -69,8 +70,8 @@ class ObjectFeed(Feed):
 
 
 class _NamespaceWatch(Watching):
-    def __init__(self, inbox: Inbox, feed: ObjectFeed) -> None:
-        super().__init__(inbox)
+    def __init__(self, inbox: Inbox, query: Query, feed: ObjectFeed, *, optional: bool) -> None:
+        super().__init__(inbox, query, optional=optional)
         self._feed = feed
         self.has_answered = False
         self.error: Exception | None = None
@@ -78,11 +79,6 @@ class _NamespaceWatch(Watching):
     @property
     def is_refused(self) -> bool:
         return is_forbidden(self.error)
-
-    def start(
-        self, client: Client, query: Query, known: dict[Key, Seen], *, optional: bool
-    ) -> None:
-        self._follow(client, query, known, optional=optional)
 
     def changed(self, obj: Object, *, listed: bool) -> None:
         self._feed.changed(obj)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reconcilers.kube import decoding, discovery
-from reconcilers.kube.client import Client, Query, path
+from reconcilers.kube.client import Client, path
 from reconcilers.kube.errors import NotFoundError
 from reconcilers.resource.keys import Key, Kind, Object
 from xplane_admin.analysis.choices import Absent, Role
@@ -55,13 +55,13 @@ class OnDemandFeed(Feed):
             self._wanted = keys
             self._state.notify()
 
-    def touch(self, key: Key) -> None:
+    def refetch(self, key: Key) -> None:
         with self._state:
             if key in self._wanted:
                 self._due.add(key)
                 self._state.notify()
 
-    def hear(self, status: SyncStatus) -> None:
+    def set_status(self, status: SyncStatus) -> None:
         with self._state:
             self._status = status
             self._state.notify()
@@ -75,7 +75,7 @@ class OnDemandFeed(Feed):
                     self._follow(client)
                 else:
                     for key in self._wanted:
-                        self._send_gone(key)
+                        self._send_deleted(key)
                     self.send(SyncStatus(self.info, "no such kind", skipped=Absent.UNSERVED))
             except Exception as error:
                 skipped = Absent.FORBIDDEN if is_forbidden(error) else ""
@@ -86,8 +86,8 @@ class OnDemandFeed(Feed):
         have gone or moved to another version."""
         with self._state:
             self._due, self._status = set(self._wanted), None
-        names = _MetadataFeed(self._inbox, self._cluster, self.info, self._scope, self)
-        names.start(client, {})
+        metadata = _MetadataFeed(self._inbox, self._cluster, self.info, self._scope, self)
+        metadata.start(client, {})
         sent = None
         try:
             while work := self._next(sent):
@@ -101,7 +101,7 @@ class OnDemandFeed(Feed):
                 self.send(status)
                 sent, self._pause = status, 0.25
         finally:
-            names.stop()
+            metadata.stop()
 
     def _next(self, sent: SyncStatus | None) -> tuple[SyncStatus, Key | None] | None:
         """Waits for work: an object to fetch or, when none is due, a status to send. Returns None
@@ -120,11 +120,11 @@ class OnDemandFeed(Feed):
         try:
             obj = client.request("GET", path(kind, key), decode=decoding.loads)
         except NotFoundError:
-            self._send_gone(key)
+            self._send_deleted(key)
         else:
             self.send(summarise(self._cluster, self.info, obj))
 
-    def _send_gone(self, key: Key) -> None:
+    def _send_deleted(self, key: Key) -> None:
         self.send(ObjectDeleted(resource_id(self._cluster, *self.info.key, *key), self.info))
 
 
@@ -136,14 +136,11 @@ class _MetadataFeed(ObjectFeed):
         self._reader = reader
 
     def changed(self, obj: Object) -> None:
-        self._reader.touch(Key.of(obj))
+        self._reader.refetch(Key.of(obj))
 
     def deleted(self, obj: Object) -> None:
-        self._reader.touch(Key.of(obj))
+        self._reader.refetch(Key.of(obj))
 
-    def _query(self, namespace: str) -> Query:
-        return Query(self._info.kind, namespace, metadata_only=True)
-
-    def _tell(self, status: SyncStatus) -> None:
+    def _send_status(self, status: SyncStatus) -> None:
         if not self.stopped.is_set():
-            self._reader.hear(status)
+            self._reader.set_status(status)

@@ -15,8 +15,8 @@ from xplane_admin.mirror.watch.on_demand_feed import OnDemandFeed
 MAX_LISTING = 16
 # A kind whose list hangs, as behind a dead conversion webhook, gives up its turn. Any sooner, and
 # lists would pile up on an API server that is merely slow.
-TURN = 10.0
-_TURNS = {Role.CLAIM: 1, Role.MANAGED: 2, Role.COMPOSITE: 3}
+LISTING_TURN = 10.0
+_ORDER = {Role.CLAIM: 1, Role.MANAGED: 2, Role.COMPOSITE: 3}
 
 
 def in_order(infos: Iterable[KindInfo]) -> list[KindInfo]:
@@ -25,7 +25,7 @@ def in_order(infos: Iterable[KindInfo]) -> list[KindInfo]:
     A tree is rolled up whenever a part of it arrives. Composites hold trees together, so listing
     them last rolls each tree up once. What many trees need, such as a provider, comes first.
     """
-    return sorted(infos, key=lambda info: _TURNS.get(info.role, 0))
+    return sorted(infos, key=lambda info: _ORDER.get(info.role, 0))
 
 
 class Watches:
@@ -56,9 +56,9 @@ class Watches:
         return {key: feed.info for key, feed in self._foreign.items() if feed.info.kind.version}
 
     def start_some(self) -> None:
-        self._follow_demand()
+        self._follow_wanted()
         now = time.monotonic()
-        self._listing = {key: since for key, since in self._listing.items() if now - since < TURN}
+        self._listing = {key: at for key, at in self._listing.items() if now - at < LISTING_TURN}
         while self._waiting and len(self._listing) < MAX_LISTING:
             key, info = self._waiting.popitem()
             self._running[key] = ObjectFeed(self._inbox, self._cluster, info, self._scope)
@@ -70,7 +70,7 @@ class Watches:
         for feed in self._foreign.values():
             feed.stop()
 
-    def _follow_demand(self) -> None:
+    def _follow_wanted(self) -> None:
         wanted = self._ingest.wanted
         for key in self._foreign.keys() - wanted.keys():
             self._foreign.pop(key).stop()

@@ -65,14 +65,14 @@ class EventMasking:
         return replace(again, secrets=version.secrets)
 
     def mask(
-        self, reports: Sequence[EventSummary], steps: Sequence[Summary | ObjectDeleted]
+        self, events: Sequence[EventSummary], steps: Sequence[Summary | ObjectDeleted]
     ) -> list[EventSummary]:
-        """The masked events to store: `reports`, and those that waited for an object of the
+        """The masked events to store: `events`, and those that waited for an object of the
         batch."""
         seen = {step.id: _Subject(step.uid) for step in steps if isinstance(step, Summary)}
         gone = [step.id for step in steps if isinstance(step, ObjectDeleted)]
-        reports = [*self._waiting_on(seen), *reports]
-        stored = timeline.subjects(self._cursor, [*gone, *(one.resource_id for one in reports)])
+        events = [*self._waiting_on(seen), *events]
+        stored = timeline.subjects(self._cursor, [*gone, *(one.resource_id for one in events)])
         plain = {id: _Subject(uid) for id, (uid, masked) in stored.items() if not masked} | seen
         latest = {step.id: step for step in steps}
         for id in gone:
@@ -80,20 +80,20 @@ class EventMasking:
             if subject and isinstance(latest[id], ObjectDeleted):
                 self._remember_deleted(id, subject)
         masked = []
-        for report in reports:
-            if subject := self._subject_of(report, plain.get(report.resource_id)):
-                self._stop_waiting(report.id)
-                masked.append(report.masked(subject.values, wraps_secret=subject.wraps_secret))
+        for event in events:
+            if subject := self._subject_of(event, plain.get(event.resource_id)):
+                self._stop_waiting(event.id)
+                masked.append(event.masked(subject.values, wraps_secret=subject.wraps_secret))
                 continue
-            masked.append(report.withheld())
-            if not report.on_demand or report.resource_id in stored:
-                self._wait(report)
+            masked.append(event.withheld())
+            if not event.on_demand or event.resource_id in stored:
+                self._wait(event)
         return masked
 
-    def _subject_of(self, report: EventSummary, plain: _Subject | None) -> _Subject | None:
-        id = report.resource_id
+    def _subject_of(self, event: EventSummary, plain: _Subject | None) -> _Subject | None:
+        id = event.resource_id
         found = filter(None, (self._with_secrets.get(id), self._deleted.get(id), plain))
-        return next((one for one in found if report.resource_uid in ("", one.uid)), None)
+        return next((one for one in found if event.resource_uid in ("", one.uid)), None)
 
     def _remember_deleted(self, id: uuid.UUID, subject: _Subject) -> None:
         self._with_secrets.pop(id, None)
@@ -101,18 +101,18 @@ class EventMasking:
         if len(self._deleted) > MAX_DELETED:
             self._deleted.popitem(last=False)
 
-    def _wait(self, report: EventSummary) -> None:
-        self._stop_waiting(report.id)
-        self._waiting[report.id] = report
-        self._waiting_for.setdefault(report.resource_id, set()).add(report.id)
+    def _wait(self, event: EventSummary) -> None:
+        self._stop_waiting(event.id)
+        self._waiting[event.id] = event
+        self._waiting_for.setdefault(event.resource_id, set()).add(event.id)
         if len(self._waiting) > MAX_WAITING:
             self._stop_waiting(next(iter(self._waiting)))
 
     def _stop_waiting(self, id: uuid.UUID) -> None:
-        if report := self._waiting.pop(id, None):
-            self._waiting_for[report.resource_id].remove(id)
-            if not self._waiting_for[report.resource_id]:
-                del self._waiting_for[report.resource_id]
+        if event := self._waiting.pop(id, None):
+            self._waiting_for[event.resource_id].remove(id)
+            if not self._waiting_for[event.resource_id]:
+                del self._waiting_for[event.resource_id]
 
     def _waiting_on(self, subjects: Collection[uuid.UUID]) -> list[EventSummary]:
         return [self._waiting[id] for one in subjects for id in self._waiting_for.get(one, ())]
