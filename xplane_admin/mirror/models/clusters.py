@@ -10,6 +10,7 @@ from django.db import models
 from django.db.models import Case, ExpressionWrapper, F, Q, When
 from django.db.models.functions import Least, Now
 
+from reconcilers.resource.keys import Kind
 from xplane_admin.analysis.choices import Role
 from xplane_admin.analysis.references.absence import KindCoverage
 
@@ -103,6 +104,11 @@ class ResourceKind(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind}.{self.group}" if self.group else self.kind
+
+    @property
+    def api_kind(self) -> Kind:
+        """The kind as the Kubernetes client addresses it."""
+        return Kind(self.group, self.version, self.kind, self.plural, self.namespaced)
 
     @property
     def coverage(self) -> KindCoverage:

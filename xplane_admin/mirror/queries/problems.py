@@ -5,7 +5,7 @@ Every function takes the resources that a user may see, and reveals no others.
 
 import uuid
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeAlias
@@ -98,6 +98,18 @@ def claims_hit(visible: Rows, id: str) -> Rows:
     return visible.filter(id__in=hit.values("top_id"))
 
 
+def with_examples(rows: Rows, found: Sequence[Problem]) -> list[tuple[Problem, Resource | None]]:
+    """Pairs each problem with its example resource, or with None if `rows` lacks that resource."""
+    examples = rows.in_bulk([problem.example_resource for problem in found])
+    return [(problem, examples.get(problem.example_resource)) for problem in found]
+
+
+def in_grace_period(rows: Rows) -> Rows:
+    """The resources whose transient cause is too recent to be a problem, oldest first."""
+    recent = rows.exclude(problem="").filter(_is_in_grace_period(), fault__isnull=False)
+    return recent.order_by("problem_since", "id")
+
+
 def shared_dependencies(visible: Rows, at_fault: Rows, limit: int) -> list[SharedDependency]:
     """The provider configs, providers and revisions that most of the resources at fault use."""
     edges = Edge.objects.filter(source__in=at_fault.values("id"), type__in=_SHARED_EDGES)
@@ -123,10 +135,13 @@ def sharing(resource: Resource, visible: Rows) -> list[Resource]:
     ]
 
 
+def _is_in_grace_period() -> Q:
+    return Q(is_transient=True, problem_since__gt=Now() - GRACE_PERIOD)
+
+
 def _affected(visible: Rows) -> Rows:
     """The resources at fault, and the resources that wait for them across a reference."""
-    still_transient = Q(is_transient=True, problem_since__gt=Now() - GRACE_PERIOD)
-    return visible.exclude(problem="").exclude(still_transient)
+    return visible.exclude(problem="").exclude(_is_in_grace_period())
 
 
 def _at_fault(visible: Rows, affected: Rows) -> Rows:

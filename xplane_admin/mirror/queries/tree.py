@@ -16,7 +16,7 @@ _ABOVE = """
 """
 _BELOW = """
     WITH RECURSIVE down(id) AS (
-        SELECT %s::uuid
+        SELECT unnest(%s::uuid[])
         UNION SELECT r.id FROM mirror_resource r JOIN down ON r.parent_id = down.id
     ) SELECT id FROM down
 """
@@ -27,15 +27,21 @@ def with_ancestors(ids: Iterable[UUID | str]) -> RawSQL:
     return RawSQL(_ABOVE, [[str(id) for id in ids]])
 
 
-def with_descendants(id: UUID) -> RawSQL:
-    """A subquery for this id and the ids of all that the resource binds or composes."""
-    return RawSQL(_BELOW, [id])
+def with_descendants(*ids: UUID) -> RawSQL:
+    """A subquery for these ids and the ids of all that the resources bind or compose."""
+    return RawSQL(_BELOW, [[str(id) for id in ids]])
 
 
 def members(resource: Resource, visible: QuerySet[Resource]) -> list[Resource]:
     """The resource, then all that it binds or composes, parents first. Stops at a hidden row."""
-    rows = visible.filter(id__in=with_descendants(resource.id)).order_by("kind", "name", "id")
-    found = {resource.id: resource}
+    rows = visible.filter(id__in=with_descendants(resource.id))
+    return parents_first([resource], rows.order_by("kind", "name", "id"))
+
+
+def parents_first(roots: list[Resource], rows: Iterable[Resource]) -> list[Resource]:
+    """The roots, then the rows below them, level by level. Each level keeps the order of `rows`.
+    A row is left out if a resource between it and the roots is not among `rows`."""
+    found, rows = {root.id: root for root in roots}, list(rows)
     while level := [row for row in rows if row.parent_id in found and row.id not in found]:
         found.update((row.id, row) for row in level)
     return list(found.values())
