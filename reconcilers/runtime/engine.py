@@ -19,9 +19,12 @@ from reconcilers.telemetry.gauges import ObjectGauges
 
 log = structlog.get_logger(__name__)
 
-# A reconcile writes these annotations around an external create, so waking on them would defeat the
-# backoff. Only a person removes them, to recover from an interrupted create.
-_CREATE_MARKS = (meta.CREATE_PENDING, meta.CREATE_FAILED)
+# A reconcile writes these annotations itself, and needs no further reconcile for them. Waking on
+# those around an external create would also defeat the backoff.
+_WRITTEN_BY_RECONCILES = {meta.CREATE_PENDING, meta.CREATE_FAILED, meta.DATA_STATE}
+# A person removes the first to recover from an interrupted create. The second guards data, and so
+# must be put back at once.
+_WAKE_WHEN_REMOVED = {meta.CREATE_PENDING, meta.DATA_STATE}
 
 
 class Engine:
@@ -82,7 +85,7 @@ class _RunningController:
         self._lock = threading.Lock()
         self._pending: dict[Key, Add] = {}
         self._fingerprints: dict[Key, int] = {}
-        self._create_pending: set[Key] = set()
+        self._marks: dict[Key, tuple[str, ...]] = {}
         self._dependencies: dict[Key, set[Dependency]] = {}
         self._dependents: defaultdict[Dependency, set[Key]] = defaultdict(set)
         self._owners: dict[tuple[Query, Key], tuple[Key, ...]] = {}
@@ -137,12 +140,12 @@ class _RunningController:
         key = Key.of(obj)
         with self._lock:
             before = self._fingerprints.pop(key, None)
+            former_marks = self._marks.pop(key, ())
             if not gone:
                 self._fingerprints[key] = hash(_fingerprint(obj))
-            was_pending = key in self._create_pending
-            is_pending = not gone and meta.CREATE_PENDING in meta.annotations(obj)
-            (self._create_pending.add if is_pending else self._create_pending.discard)(key)
-            if self._fingerprints.get(key) == before and (is_pending or not was_pending):
+                self._marks[key] = tuple(_WAKE_WHEN_REMOVED & meta.annotations(obj).keys())
+            lost_a_mark = any(mark not in meta.annotations(obj) for mark in former_marks)
+            if self._fingerprints.get(key) == before and not lost_a_mark:
                 if watch.relisting:
                     # The object may have been paused, reconciled and resumed during the gap.
                     self._wake(key, Add(priority=BACKGROUND))
@@ -247,11 +250,11 @@ def _dependencies_met(kind: Kind, obj: Object, gone: bool) -> set[Dependency]:
 
 def _fingerprint(obj: Object) -> Hashable:
     """The parts of an object whose change starts a reconcile. The status is not among them."""
-    metadata = obj["metadata"]
+    metadata, annotations = obj["metadata"], meta.annotations(obj)
     return (
         metadata["uid"],
         metadata.get("generation") or metadata["resourceVersion"],
         frozenset(meta.labels(obj).items()),
-        frozenset(item for item in meta.annotations(obj).items() if item[0] not in _CREATE_MARKS),
+        frozenset(item for item in annotations.items() if item[0] not in _WRITTEN_BY_RECONCILES),
         meta.is_deleting(obj) and tuple(meta.finalizers(obj)),
     )

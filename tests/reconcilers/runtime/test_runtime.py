@@ -67,17 +67,22 @@ def test_changes_wake_a_controller_but_its_own_status_and_stamps_do_not(world, s
     world.client.update_status(
         CLAIM, world.get(CLAIM, claim) | {"status": {"bindingPhase": "Bound"}}
     )
-    world.annotate(CLAIM, claim, {meta.CREATE_PENDING: "x", meta.CREATE_FAILED: "x"})
+    marks = meta.CREATE_PENDING, meta.CREATE_FAILED, meta.DATA_STATE
+    world.annotate(CLAIM, claim, dict.fromkeys(marks, "x"))
     world.annotate(CLAIM, marker, {"later": "than those"})
     eventually(lambda: reconciles[marker] == 2)
     assert reconciles[claim] == 1
 
-    changes = [{"spec": {"colour": "red"}}, {"metadata": {"labels": {"a": "b"}}}]
+    changes = [
+        {"spec": {"colour": "red"}},
+        {"metadata": {"labels": {"a": "b"}}},
+        {"metadata": {"annotations": {meta.DATA_STATE: None}}},
+    ]
     for count, change in enumerate(changes, 2):
         world.client.patch(CLAIM, claim, change)
         eventually(lambda count=count: reconciles[claim] == count)
     world.client.delete(CLAIM, claim)
-    eventually(lambda: reconciles[claim] == 4)
+    eventually(lambda: reconciles[claim] == 5)
 
 
 def test_a_dependency_wakes_only_those_that_name_it(world, start):
