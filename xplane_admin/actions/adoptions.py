@@ -13,7 +13,7 @@ import structlog
 
 from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.keys import Key, Object
 from xplane_admin.access.models import User
 from xplane_admin.analysis.objects.adoption import BEGAN, LABEL, create_began, is_found
 from xplane_admin.audit import trail
@@ -60,9 +60,8 @@ def finish_confirmed() -> None:
 
 
 def _finish(row: Resource, adoption: Record) -> None:
-    client, known = clusters.client(row.cluster_id).within(_TIMEOUT), row.resource_kind
-    kind = Kind(known.group, known.version, known.kind, known.plural, known.namespaced)
-    key = Key(row.namespace, row.name)
+    client = clusters.client(row.cluster_id).within(_TIMEOUT)
+    kind, key = row.resource_kind.api_kind, Key(row.namespace, row.name)
     obj = client.find(kind, key)
     if not obj or obj["metadata"]["uid"] != row.uid or LABEL not in meta.labels(obj):
         return

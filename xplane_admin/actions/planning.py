@@ -137,14 +137,8 @@ def _check_size(count: int, most: int) -> None:
 
 
 def _with_trees(user: AnyUser, roots: list[Resource]) -> list[Resource]:
-    found = {row.id: row for row in roots}
-    level = roots
-    while level:
-        children = visibility.resources(user).filter(parent_id__in=[row.id for row in level])
-        level = [r for r in read(children.order_by("kind", "name", "id")) if r.id not in found]
-        found.update((row.id, row) for row in level)
-        _check_size(len(found), MAX_MATCHES)
-    return list(found.values())
+    below = visibility.resources(user).filter(id__in=tree.with_descendants(*(r.id for r in roots)))
+    return tree.parents_first(roots, read(below.order_by("kind", "name", "id")))
 
 
 def _already_handled(user: AnyUser, after: UUID) -> set[tuple[UUID, str]]:

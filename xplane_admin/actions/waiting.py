@@ -20,6 +20,7 @@ from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Role
 from xplane_admin.analysis.objects import external
 from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.queries import tree
 
 PAUSED_BY = "xplane-admin.dev/paused-by-action"
 
@@ -57,7 +58,12 @@ def attach(visible: QuerySet[Resource], targets: list[ActionTarget]) -> None:
     for target in targets:
         target.waiting = found.get(target.uid)
     deleting = {target.resource_id: found[target.uid] for target in targets if target.deleting}
-    children = _children(visible, set(deleting))
+    if not deleting:
+        return
+    below = visible.filter(id__in=tree.with_descendants(*deleting)).select_related("resource_kind")
+    children: dict[UUID | None, list[Resource]] = defaultdict(list)
+    for row in below.order_by("id"):
+        children[row.parent_id].append(row)
     for id, waiting in deleting.items():
         waiting["beneath"] = [_descendant(row) for row in _managed_below(id, children)]
 
@@ -83,19 +89,6 @@ def changed_since_preview(client: Client, target: ActionTarget, obj: Object) -> 
     return ""
 
 
-def _children(visible: QuerySet[Resource], roots: set[UUID]) -> dict[UUID | None, list[Resource]]:
-    """All rows below the roots, by parent id. Makes one query for each level."""
-    children: dict[UUID | None, list[Resource]] = defaultdict(list)
-    level, asked = roots, set(roots)
-    while level:
-        rows = visible.filter(parent_id__in=level).select_related("resource_kind").order_by("id")
-        for row in rows:
-            children[row.parent_id].append(row)
-        level = {row.id for row in rows} - asked
-        asked |= level
-    return children
-
-
 def _managed_below(root: UUID, children: dict[UUID | None, list[Resource]]) -> Iterator[Resource]:
     stack = list(children[root])
     while stack:
@@ -107,8 +100,7 @@ def _managed_below(root: UUID, children: dict[UUID | None, list[Resource]]) -> I
 
 
 def _descendant(row: Resource) -> ManagedDescendant:
-    of = row.resource_kind
-    kind = Kind(of.group, of.version, of.kind, of.plural, of.namespaced)
+    kind = row.resource_kind.api_kind
     return ManagedDescendant(
         kind=astuple(kind), namespace=row.namespace, name=row.name, fate=external.fate(row.object)
     )

@@ -17,7 +17,7 @@ from xplane_admin.audit.trail import RefusedError
 from xplane_admin.changes.manifests import masks
 from xplane_admin.changes.results import Receipt, WriteOutcome
 from xplane_admin.core import clusters
-from xplane_admin.mirror.models import Cluster, Resource, ResourceKind
+from xplane_admin.mirror.models import Cluster, Resource
 
 SECONDS = 20.0
 ATTEMPTS = 5
@@ -48,12 +48,8 @@ def connect(cluster: Cluster) -> Client:
     return client.within(SECONDS)
 
 
-def kind_of(kind: ResourceKind, version: str = "") -> Kind:
-    return Kind(kind.group, version or kind.version, kind.kind, kind.plural, kind.namespaced)
-
-
 def address(resource: Resource) -> tuple[Kind, Key]:
-    return kind_of(resource.resource_kind), Key(resource.namespace, resource.name)
+    return resource.resource_kind.api_kind, Key(resource.namespace, resource.name)
 
 
 def read(client: Client, resource: Resource, uid: str) -> Object:

@@ -1,7 +1,7 @@
 """Applies one manifest to a cluster. Every document passes a dry run before any is written."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from reconcilers.composition.kinds import XRD
 from reconcilers.kube import errors
@@ -120,7 +120,7 @@ class Batch:
         """Finds the document's kind and namespace, and checks that the user may write there."""
         group = group_of(document["apiVersion"])
         kinds = visibility.kinds(self.user).filter(cluster=self.cluster)
-        pending = (new for new in self._pending_kinds if live.kind_of(new).matches(document))
+        pending = (new for new in self._pending_kinds if new.api_kind.matches(document))
         if not (kind := kinds.filter(group=group, kind=result.kind).first() or next(pending, None)):
             message = f"{self.cluster} has no mirrored kind {result.kind} in the group {group!r}."
             raise refusals.invalid(message, "unknown_kind")
@@ -253,7 +253,7 @@ class Batch:
 
         def write() -> None:
             if result.awaits_kind:
-                pending_kinds.wait_for(client, live.kind_of(plan.kind))
+                pending_kinds.wait_for(client, plan.kind.api_kind)
             written = self._put_current(client, plan)["metadata"]
             record.uid = result.uid = written["uid"]
             result.version = written["resourceVersion"]
@@ -323,7 +323,8 @@ def _same_but_for_status(document: Object, obj: Object) -> bool:
 
 
 def _address(kind: ResourceKind, document: Object) -> Kind:
-    return live.kind_of(kind, document["apiVersion"].rpartition("/")[2])
+    version = document["apiVersion"].rpartition("/")[2]
+    return replace(kind.api_kind, version=version or kind.version)
 
 
 def _put(client: Client, plan: _DocumentPlan, obj: Object, *, dry_run: bool) -> Object:

@@ -30,7 +30,7 @@ _DECISIVE_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 def info_of(kind: ResourceKind) -> KindInfo:
     """A `KindInfo` with just enough to tell what an object binds, composes, wraps or uses."""
     generation = Generation(kind.facts.get("generation", Generation.ANY))
-    return KindInfo(live.kind_of(kind), Role(kind.role), generation, core=kind.role == Role.USAGE)
+    return KindInfo(kind.api_kind, Role(kind.role), generation, core=kind.role == Role.USAGE)
 
 
 def is_classic_claim(kind: ResourceKind) -> bool:
@@ -265,7 +265,7 @@ class LiveSource(MirrorSource):
 
 
 def _query(kind: ResourceKind, namespace: str) -> Query:
-    return Query(live.kind_of(kind), namespace, metadata_only=kind.role == Role.SECRET)
+    return Query(kind.api_kind, namespace, metadata_only=kind.role == Role.SECRET)
 
 
 def _covers(kind: ResourceKind, namespace: str) -> bool:

@@ -136,7 +136,7 @@ def _check_name(name: str) -> None:
 def _check_unclaimed(user: AnyUser, resource: Resource, after: Object) -> None:
     """Raises if another resource manages the external resource. The two would overwrite each
     other's changes, and deleting either would destroy it for both."""
-    info = KindInfo(live.kind_of(resource.resource_kind), Role.MANAGED)
+    info = KindInfo(resource.resource_kind.api_kind, Role.MANAGED)
     if not (identity := external.identity(resource.cluster_id, after, info)):
         return
     others = visibility.resources(user).filter(external_key=identity.key).exclude(id=resource.id)
