@@ -147,7 +147,7 @@ class Binding(Generic[C, T, P]):
 
     def _class_crd(self) -> Object:
         description = f"What each {self.resource.name} of this class starts from."
-        template = parameters.put(
+        template = parameters.add_to_spec(
             crds.fields(description, _Template), schema.of(self.class_parameters)
         )
         return crds.build(

@@ -141,7 +141,7 @@ class Provisioner:
         version = {"resourceVersion": resource["metadata"]["resourceVersion"]}
         patch = {
             "metadata": desired["metadata"] | version,
-            "spec": parameters.difference(before, after),
+            "spec": parameters.merge_patch(before, after),
         }
         with self._claim.step(_CONFIGURE, "cannot correct the managed resource"):
             self._client.patch(kind, Key.of(resource), patch)

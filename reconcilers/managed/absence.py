@@ -4,8 +4,10 @@ The state is kept in annotations, because a restore from backup drops the status
 """
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, NoReturn
 
+from reconcilers.managed import status
+from reconcilers.managed.declaration import ManagedDeclaration
 from reconcilers.managed.provider import Managed, Observation
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.conditions import Condition
@@ -22,23 +24,15 @@ class DataState(StrEnum):
     """A person confirmed. Create may be tried until the resource is Ready again."""
 
 
-class ExternalAbsentError(StepError):
-    """The external resource is absent and must not be created. Ready and Synced both say why."""
-
-    def __init__(self, synced: Condition, message: str) -> None:
-        super().__init__(synced.reason, message, synced=synced)
-        self.ready = Condition(conditions.READY, False, synced.reason, message)
-
-
 def guard(
+    declared: ManagedDeclaration[Any],
     managed: ReconciledObject,
     resource: Managed[Any],
     seen: Observation,
-    *,
-    holds_data: bool,
-    assigns_external_name: bool,
 ) -> None:
-    """Raises `ExternalAbsentError` if a create would replace lost data or a failed adoption."""
+    """Fails the reconcile if a create would replace lost data or a failed adoption."""
+    holds = declared.holds_data
+    holds_data = holds(resource.parameters) if callable(holds) else holds
     data = _DataGuard(managed, resource)
     if seen.exists:
         if holds_data:
@@ -47,7 +41,13 @@ def guard(
     if holds_data:
         data.not_found()
     if resource.may("Create") or resource.adopting:
-        _refuse_adoption(managed, resource, assigns_external_name=assigns_external_name)
+        _refuse_adoption(managed, resource, assigns_external_name=declared.assigns_external_name)
+
+
+def _fail(managed: ReconciledObject, synced: Condition, message: str) -> NoReturn:
+    """Ends the reconcile, with Ready and Synced both saying why nothing may be created."""
+    status.set_not_ready(managed, Condition(conditions.READY, False, synced.reason, message))
+    raise StepError(synced.reason, message, synced=synced)
 
 
 def _refuse_adoption(
@@ -56,7 +56,8 @@ def _refuse_adoption(
     """Raises if the managed resource was meant to adopt an existing external resource."""
     name, annotations = resource.external_name, meta.annotations(managed.obj)
     if annotations.get(meta.ADOPT, "false") not in ("true", "false"):
-        raise ExternalAbsentError(
+        _fail(
+            managed,
             conditions.NOTHING_TO_ADOPT,
             f'nothing was created: the annotation {meta.ADOPT} must be "true" or "false"',
         )
@@ -69,7 +70,8 @@ def _refuse_adoption(
     )
     to_remove = [meta.ADOPT] * resource.adopting + [meta.EXTERNAL_NAME] * bool(is_user_supplied)
     if to_remove:
-        raise ExternalAbsentError(
+        _fail(
+            managed,
             conditions.NOTHING_TO_ADOPT,
             f'nothing to adopt: no external resource "{name}" was found, and none was created.'
             f" Correct the annotation {meta.EXTERNAL_NAME}. To create a new one instead, remove"
@@ -81,7 +83,7 @@ class _DataGuard:
     """Keeps a resource that holds data from being replaced by an empty one without consent."""
 
     def __init__(self, managed: ReconciledObject, resource: Managed[Any]) -> None:
-        self._subject = managed
+        self._managed = managed
         self._resource = resource
 
     def found(self, *, ready: bool) -> None:
@@ -101,11 +103,12 @@ class _DataGuard:
             self._save(DataState.PRESENT if self._is_confirmed else DataState.MISSING)
         elif self._is_confirmed and self._resource.may("Create") and not self._resource.adopting:
             self._save(DataState.RECREATING, remove_confirmation=True)
-            self._subject.warning(
+            self._managed.warning(
                 "RecreatingExternalResource", "Creating a new, empty resource, as was confirmed"
             )
             return
-        raise ExternalAbsentError(
+        _fail(
+            self._managed,
             conditions.EXTERNAL_MISSING,
             "the external resource does not exist, but it has been Ready and may have held data."
             " Restore it, or check that the provider's config and the external name still point"
@@ -114,14 +117,14 @@ class _DataGuard:
 
     @property
     def _state(self) -> str | None:
-        return meta.annotations(self._subject.obj).get(meta.DATA_STATE)
+        return meta.annotations(self._managed.obj).get(meta.DATA_STATE)
 
     @property
     def _is_confirmed(self) -> bool:
-        return meta.annotations(self._subject.obj).get(meta.RECREATE) == "true"
+        return meta.annotations(self._managed.obj).get(meta.RECREATE) == "true"
 
     def _has_been_ready(self) -> bool:
-        ready = conditions.find(self._subject.obj, conditions.READY)
+        ready = conditions.find(self._managed.obj, conditions.READY)
         if ready.get("status") == "True":
             return True
         if self._state:
@@ -139,10 +142,10 @@ class _DataGuard:
         A confirmation that comes back is in a manifest that some tool keeps applying. If it were
         removed again at the next loss, the tool's next apply would seem to confirm that loss.
         """
-        was_removed = meta.RECREATE_REMOVED in meta.annotations(self._subject.obj)
+        was_removed = meta.RECREATE_REMOVED in meta.annotations(self._managed.obj)
         if self._is_confirmed and not was_removed:
             self._save(DataState.PRESENT, remove_confirmation=True)
-            self._subject.warning(
+            self._managed.warning(
                 "IgnoredRecreate", f"Removed {meta.RECREATE}: it counts only after a loss is shown"
             )
 
@@ -151,8 +154,8 @@ class _DataGuard:
         if remove_confirmation:
             changes |= {meta.RECREATE: None, meta.RECREATE_REMOVED: "true"}
         if changes:
-            with self._subject.step("CannotUpdateManagedResource", "cannot save its annotations"):
-                self._subject.patch(metadata={"annotations": changes})
+            with self._managed.step("CannotUpdateManagedResource", "cannot save its annotations"):
+                self._managed.patch(metadata={"annotations": changes})
 
     def _how_to_confirm(self) -> str:
         steps = []

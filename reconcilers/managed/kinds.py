@@ -1,16 +1,15 @@
 """Declaring a classic managed kind, which claims can bind to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import ClassVar, Literal
 
-from reconcilers.managed import credentials, parameters
-from reconcilers.managed.config_lookup import ClassicProviders, Configs
-from reconcilers.managed.declaration import EXTERNAL_NAME_COLUMN, Declared
+from reconcilers.managed import controller, credentials, parameters
+from reconcilers.managed.config_lookup import ClassicProviders
+from reconcilers.managed.declaration import EXTERNAL_NAME_COLUMN, ManagedDeclaration
 from reconcilers.managed.policy import Action
 from reconcilers.managed.provider import P
-from reconcilers.managed.reconciler import ManagedReconciler
 from reconcilers.resource import crds, schema
 from reconcilers.resource.crds import Column, NameRef, NamespacedRef, ObjectRef
 from reconcilers.resource.keys import Kind, Object
@@ -58,11 +57,13 @@ class _ProviderSpec(Model):
 
 
 @dataclass(frozen=True, eq=False)
-class ManagedKind(Declared[P]):
+class ManagedKind(ManagedDeclaration[P]):
     """A cluster-scoped kind whose objects each stand for one external resource.
 
     Every API group also gets a kind `Provider`, which says where the credentials are.
     """
+
+    classic: ClassVar[bool] = True
 
     api_version: str
     name: str
@@ -72,7 +73,7 @@ class ManagedKind(Declared[P]):
         return crds.kind_of(self.api_version, self.name, self.plural, namespaced=False)
 
     @cached_property
-    def _provider_kind(self) -> Kind:
+    def provider_kind(self) -> Kind:
         return crds.kind_of(self.api_version, "Provider", namespaced=False)
 
     def kinds(self) -> Sequence[Kind]:
@@ -82,15 +83,11 @@ class ManagedKind(Declared[P]):
         return [self._provider_crd(), self._managed_crd()]
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
-        reconciler = self._reconciler(self.kind, ClassicProviders(self._provider_kind), peers)
-        return [self._controller(reconciler, peers)]
-
-    def bare_reconciler(self, kind: Kind, configs: Configs) -> ManagedReconciler:
-        return replace(super().bare_reconciler(kind, configs), classic=True)
+        return [controller.build(self, self.kind, ClassicProviders(self.provider_kind), peers)]
 
     def _managed_crd(self) -> Object:
         wanted = credentials.scoped_schema(self.parameters, namespaced=False)
-        spec = parameters.put(crds.fields("The desired state.", _Spec), wanted)
+        spec = parameters.add_to_spec(crds.fields("The desired state.", _Spec), wanted)
         references = self._add_references(self.kind, spec)
         status = crds.status(
             connectionDetails=schema.of(_Published), atProvider=self._observed_schema()
@@ -112,7 +109,7 @@ class ManagedKind(Declared[P]):
 
     def _provider_crd(self) -> Object:
         return crds.build(
-            self._provider_kind,
+            self.provider_kind,
             description="Says where the credentials for an external system are.",
             properties={"spec": crds.fields("Where the credentials are.", _ProviderSpec)},
             categories=["provider"],

@@ -6,7 +6,7 @@ from typing import Any
 from reconcilers.resource.keys import Object
 
 
-def put(spec: Object, parameters: Object) -> Object:
+def add_to_spec(spec: Object, parameters: Object) -> Object:
     """Adds `forProvider` to a spec's schema. It is required only if some parameter is."""
     spec["properties"]["forProvider"] = parameters
     if parameters.get("required"):
@@ -48,7 +48,7 @@ def _overlay(under: Any, over: Any) -> Any:
     return over
 
 
-def late(given: Object, initial: Object, observed: Object) -> Object:
+def to_late_initialize(given: Object, initial: Object, observed: Object) -> Object:
     """The values to late-initialize: the parts of `observed` that the user did not set.
 
     False, 0 and "" count as set. A field in `initProvider` is skipped, as it is meant to drift.
@@ -58,16 +58,17 @@ def late(given: Object, initial: Object, observed: Object) -> Object:
         if given.get(name) is None:
             if name not in initial:
                 missing[name] = value
-        elif isinstance(value, dict) and (inner := late(given[name], initial.get(name, {}), value)):
-            missing[name] = inner
+        elif isinstance(value, dict):
+            inner = to_late_initialize(given[name], initial.get(name, {}), value)
+            missing |= {name: inner} if inner else {}
     return missing
 
 
-def difference(before: Object, after: Object) -> Object:
+def merge_patch(before: Object, after: Object) -> Object:
     """The JSON merge patch that turns `before` into `after`."""
     patch: Object = dict.fromkeys(before.keys() - after.keys())
     for name, value in after.items():
         if value != (old := before.get(name)):
             both_objects = isinstance(old, dict) and isinstance(value, dict)
-            patch[name] = difference(before[name], value) if both_objects else value
+            patch[name] = merge_patch(before[name], value) if both_objects else value
     return patch

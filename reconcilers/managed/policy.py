@@ -44,6 +44,3 @@ class ManagementPolicy:
     def deletes(self) -> bool:
         """Whether deleting the managed resource deletes the external one."""
         return self.deletes_by_default if "*" in self.actions else "Delete" in self.actions
-
-    def allows(self, action: Action) -> bool:
-        return "*" in self.actions or action in self.actions

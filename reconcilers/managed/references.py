@@ -82,6 +82,8 @@ class BoundReference:
     selector: str
     many: bool
     to: Kind
+    is_by_name: bool
+    """The target was given by its name, so only the enabled declarations show that it exists."""
     extract: Callable[[Object], Any]
 
     def add_to(self, parameters: Object) -> bool:

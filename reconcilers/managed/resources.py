@@ -1,16 +1,14 @@
 """Declaring a managed resource in the shapes of Crossplane v1 and v2."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
-from reconcilers.managed import credentials, parameters
-from reconcilers.managed.config_lookup import Configs
+from reconcilers.managed import controller, credentials, parameters
 from reconcilers.managed.configs import Provider
-from reconcilers.managed.declaration import EXTERNAL_NAME_COLUMN, Declared
+from reconcilers.managed.declaration import EXTERNAL_NAME_COLUMN, ManagedDeclaration
 from reconcilers.managed.policy import Action
 from reconcilers.managed.provider import P
-from reconcilers.managed.reconciler import ManagedReconciler
 from reconcilers.resource import crds
 from reconcilers.resource.crds import NameRef, NamespacedRef
 from reconcilers.resource.keys import Kind, Object
@@ -45,7 +43,7 @@ class _NamespacedSpec(_Spec):
 
 
 @dataclass(frozen=True, eq=False)
-class ManagedResource(Declared[P]):
+class ManagedResource(ManagedDeclaration[P]):
     """A kind whose objects each stand for one external resource, in each scope of its provider."""
 
     provider: Provider
@@ -72,20 +70,16 @@ class ManagedResource(Declared[P]):
         return [*self.provider.crds(), *map(self._crd, self.kinds())]
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
-        controllers = []
-        for kind, scope in zip(self.kinds(), self.provider.scopes, strict=True):
-            controllers.append(self._controller(self._reconciler(kind, scope, peers), peers))
-        return [*controllers, *self.provider.controllers(peers)]
-
-    def bare_reconciler(self, kind: Kind, configs: Configs) -> ManagedReconciler:
-        return replace(super().bare_reconciler(kind, configs), spec=self.spec)
+        scoped = zip(self.kinds(), self.provider.scopes, strict=True)
+        own = [controller.build(self, kind, configs, peers) for kind, configs in scoped]
+        return [*own, *self.provider.controllers(peers)]
 
     def _crd(self, kind: Kind) -> Object:
         wanted = credentials.scoped_schema(self.parameters, namespaced=kind.namespaced)
         spec = crds.fields(
             "The desired state.", _NamespacedSpec if kind.namespaced else _ClusterSpec
         )
-        parameters.put(spec, wanted)
+        parameters.add_to_spec(spec, wanted)
         if self.init_provider and (initial := parameters.initial_schema(wanted))["properties"]:
             initial["description"] = "Used at creation only, where forProvider has no value."
             spec["properties"]["initProvider"] = initial

@@ -43,13 +43,13 @@ class Rollback:
         resource = replace(self.resource, deleting=True)
         name = resource.external_name or "(its name is unknown)"
         try:
-            with closing(ProviderSession(managed.run, timeout)) as session:
+            with closing(ProviderSession(managed.run, external, timeout)) as session:
                 if self.deletes:
-                    session.connect(external, resource)
+                    session.connect(resource)
                     end = min(time.monotonic() + timeout, managed.run.deadline())
                     self._delete(session, resource, end)
                     managed.normal("DeletedExternalResource", f"Deleted {name}: its owner has gone")
-                session.hook("release", external, lambda: resource)
+                session.hook("release", lambda: resource)
         except Exception as error:
             managed.warning(
                 "LeakedExternalResource",
@@ -63,9 +63,9 @@ class Rollback:
         while True:
             last_error: Exception = TimeoutError("it was not seen to go")
             try:
-                if session.call(lambda: session.external.observe(resource)).exists:
+                if session.call("observe", resource).exists:
                     is_awaited = False
-                    session.call(lambda: session.external.delete(resource))
+                    session.call("delete", resource)
                 elif not is_awaited:
                     return
             except RefusedError:

@@ -11,13 +11,11 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from typing import Any
 
 from reconcilers.managed.provider import External, Managed
 from reconcilers.runtime import interruption
 from reconcilers.runtime.controller import ReconcileContext
-
-T = TypeVar("T")
 
 _REQUIRED = ("observe", "create", "update", "delete")
 _POLL_SECONDS = 0.25
@@ -28,46 +26,45 @@ class CallTimeoutError(Exception):
 
 
 class ProviderSession:
-    external: External[Any]
+    """One instance of a provider, from connect to disconnect."""
 
-    def __init__(self, run: ReconcileContext, timeout: float) -> None:
+    def __init__(
+        self, run: ReconcileContext, factory: Callable[[], External[Any]], timeout: float
+    ) -> None:
         self._run = run
+        self._factory = factory
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
         self._executor = ThreadPoolExecutor(1, "provider", initializer=self._note_thread)
         self._thread: threading.Thread | None = None
         self._used = False
-        self._connected = False
+        self._provider: External[Any] | None = None
+        """Set once connect has worked."""
 
-    def connect(self, factory: Callable[[], External[Any]], resource: Managed[Any]) -> None:
+    def connect(self, resource: Managed[Any]) -> None:
         def connect() -> None:
-            self.external = factory()
-            check_provider(type(self.external))
-            if hasattr(self.external, "connect"):
-                self.external.connect(resource)
-            self._connected = True
+            provider = self._factory()
+            check_provider(type(provider))
+            if hasattr(provider, "connect"):
+                provider.connect(resource)
+            self._provider = provider
 
-        self.call(connect)
+        self._wait_for(connect)
 
-    def hook(
-        self, name: str, factory: Callable[[], External[Any]], resource: Callable[[], Managed[Any]]
-    ) -> None:
+    def call(self, operation: str, resource: Managed[Any]) -> Any:
+        """Calls one of the four operations. Connect first."""
+        return self._wait_for(lambda: getattr(self._provider, operation)(resource))
+
+    def hook(self, name: str, resource: Callable[[], Managed[Any]]) -> None:
         """Calls an optional method, whether or not the provider has connected."""
 
         def hook() -> None:
-            if method := getattr(self.external if self._connected else factory(), name, None):
+            provider = self._factory() if self._provider is None else self._provider
+            if method := getattr(provider, name, None):
                 method(resource())
 
-        if not isinstance(factory, type) or hasattr(factory, name):
-            self.call(hook)
-
-    def call(self, function: Callable[[], T]) -> T:
-        self._run.check()
-        self._used = True
-        future = self._executor.submit(contextvars.copy_context().run, function)
-        if not wait([future], self._deadline - time.monotonic()).done:
-            raise CallTimeoutError(f"the provider gave no answer within {self._timeout:g} s")
-        return future.result()
+        if not isinstance(self._factory, type) or hasattr(self._factory, name):
+            self._wait_for(hook)
 
     def close(self) -> None:
         """Waits for any call that is still running, up to the reconcile's end, then disconnects."""
@@ -81,12 +78,20 @@ class ProviderSession:
                 raise CallTimeoutError("the provider gave no answer, and was stopped")
         disconnected.result()
 
+    def _wait_for(self, function: Callable[[], object]) -> Any:
+        self._run.check()
+        self._used = True
+        future = self._executor.submit(contextvars.copy_context().run, function)
+        if not wait([future], self._deadline - time.monotonic()).done:
+            raise CallTimeoutError(f"the provider gave no answer within {self._timeout:g} s")
+        return future.result()
+
     def _note_thread(self) -> None:
         self._thread = threading.current_thread()
 
     def _disconnect(self) -> None:
-        if self._connected and hasattr(self.external, "disconnect"):
-            self.external.disconnect()
+        if disconnect := getattr(self._provider, "disconnect", None):
+            disconnect()
 
 
 def check_provider(provider: type) -> None:

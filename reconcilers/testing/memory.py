@@ -11,7 +11,7 @@ from reconcilers.resource.keys import SECRET, Key, Kind, Object
 
 
 @dataclass(frozen=True)
-class Memory:
+class MemoryClient:
     """The part of `Client` that `ManagedReconciler` uses. `secrets` are found in any namespace."""
 
     secrets: Mapping[str, Mapping[str, str]]

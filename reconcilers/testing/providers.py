@@ -11,17 +11,18 @@ from reconcilers.kube.client import Client
 from reconcilers.kube.events import Recorder
 from reconcilers.managed import secrets as connections
 from reconcilers.managed.config_lookup import Configs, ResolvedConfig
-from reconcilers.managed.declaration import Declared
-from reconcilers.managed.parameters import difference
+from reconcilers.managed.declaration import ManagedDeclaration
+from reconcilers.managed.external import ExternalResource
+from reconcilers.managed.parameters import merge_patch
 from reconcilers.managed.provider import External, Managed, Observation, P
-from reconcilers.managed.reconciler import FINALIZER
+from reconcilers.managed.reconciler import FINALIZER, ManagedReconciler
 from reconcilers.managed.session import check_provider
 from reconcilers.resource import conditions, meta, schema
 from reconcilers.resource.keys import SECRET, Key, Object
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import ReconcileContext
 from reconcilers.runtime.reconciled_object import ReconciledObject
-from reconcilers.testing.memory import Memory
+from reconcilers.testing.memory import MemoryClient
 
 _MAX_RECONCILES = 10
 _CHANGES = ("create", "update", "delete")
@@ -36,7 +37,7 @@ class Trial(Generic[P]):
 
     def __init__(
         self,
-        declared: Declared[P],
+        declared: ManagedDeclaration[P],
         parameters: P,
         *,
         name: str = "example",
@@ -61,11 +62,17 @@ class Trial(Generic[P]):
         if external_name is None and not declared.assigns_external_name:
             external_name = name
         kind = next((k for k in kinds if k.namespaced == bool(namespace)), kinds[0])
-        self._external, self._cluster = declared.external, cluster
-        self._configs = _FixedConfig(ResolvedConfig(credentials or {}, config))
-        reconciler = declared.bare_reconciler(kind, cast(Configs, self._configs))
-        self._reconciler = replace(reconciler, creation_grace=0)
-        self._memory = Memory(secrets or {})
+        self._cluster, self._log = cluster, _CallLog()
+        self._config = ResolvedConfig(credentials or {}, config)
+        spied = replace(
+            declared,
+            external=lambda: _Spy(declared.external(), self._log, cluster),
+            creation_grace=0,
+        )
+        self._reconciler = ManagedReconciler(
+            spied, kind, cast(Configs, _FixedConfig(self._config)), ()
+        )
+        self._memory = MemoryClient(secrets or {})
         client = cast(Client, self._memory)
         events = Recorder(client, "trial")
         self._context = ReconcileContext(Key(namespace, name), client, events, lambda: math.inf)
@@ -97,12 +104,11 @@ class Trial(Generic[P]):
     def resource(self) -> Managed[P]:
         """The resource as the provider would receive it in the next reconcile."""
         key = connections.key_of(self._object)
+        managed = ReconciledObject(self._context, self._reconciler.kind, self._object)
         return replace(
-            self._reconciler.view(
-                ReconciledObject(self._context, self._reconciler.kind, self._object)
-            ),
-            config=self._configs.given.config,
-            credentials=self._configs.given.credentials,
+            ExternalResource(self._reconciler.declared, managed).view(),
+            config=self._config.config,
+            credentials=self._config.credentials,
             connection=connections.decode(self._memory.find(SECRET, key)) if key else None,
             _cluster=self._cluster,
         )
@@ -114,7 +120,7 @@ class Trial(Generic[P]):
     def reconcile(self, parameters: P | None = None) -> Observation:
         """Reconciles until nothing is left to change, and returns the last observation."""
         if parameters is not None:
-            changes = difference(self._object["spec"]["forProvider"], schema.dump(parameters))
+            changes = merge_patch(self._object["spec"]["forProvider"], schema.dump(parameters))
             self._patch({"spec": {"forProvider": changes}})
         seen = self._settle()
         assert seen, "the resource is paused or deleted, so observe was not called"
@@ -139,31 +145,25 @@ class Trial(Generic[P]):
 
     def _settle(self) -> Observation | None:
         for _ in range(_MAX_RECONCILES):
-            done = self._reconcile_once()
-            if not done.changes:
-                return done.seen
-        wanted = done.changes[-1]
-        raise AssertionError(
-            f"{wanted} is still wanted after {_MAX_RECONCILES} passes: {done.seen}"
-        )
+            self._reconcile_once()
+            if not self._log.changes:
+                return self._log.seen
+        wanted, seen = self._log.changes[-1], self._log.seen
+        raise AssertionError(f"{wanted} is still wanted after {_MAX_RECONCILES} passes: {seen}")
 
-    def _reconcile_once(self) -> "_CallLog":
-        log = _CallLog()
+    def _reconcile_once(self) -> None:
+        log = self._log = _CallLog()
         # A reconcile that removes the finalizer writes no status, so clear any earlier failure.
         status = self._object["status"]
         conditions.remove(status, conditions.SYNCED)
         self._patch({"status": status})
-        reconciler = replace(
-            self._reconciler, external=lambda: _Spy(self._external(), log, self._cluster)
-        )
-        reconciler.reconcile(self._context)
+        self._reconciler.reconcile(self._context)
         self.calls += log.changes
         synced = conditions.find(self._object, conditions.SYNCED)
         if synced.get("status") == "False":
             raise log.error or AssertionError(synced["message"])
         if log.disconnect_error:
             raise log.disconnect_error
-        return log
 
 
 @dataclass(frozen=True)

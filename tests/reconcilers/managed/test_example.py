@@ -28,7 +28,7 @@ def test_a_workspace_claim_becomes_a_folder_and_takes_it_along(world, tmp_path):
     ownership.install(world.client, loaded.crds)
     world.controllers = loaded.controllers
     workspaces, folders = binding.claim.kind, binding.resource.kind
-    world.add(binding.resource._provider_kind, world.provider.name)
+    world.add(binding.resource.provider_kind, world.provider.name)
     class_ = world.class_(kind=binding.class_kind, forProvider={"parent": str(tmp_path)})
     spec = {"classRef": ref(binding.class_kind, class_), "shared": True}
     claim = world.add(workspaces, spec=spec | {"writeConnectionSecretToRef": {"name": "files"}})
