@@ -16,7 +16,6 @@ from reconcilers.managed.provider import P
 from reconcilers.resource import crds, schema
 from reconcilers.resource.crds import Column, Name, NameRef, ObjectRef
 from reconcilers.resource.keys import SECRET, Kind, Object
-from reconcilers.resource.rbac import Rule
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Backoff, Controller
 from reconcilers.runtime.plugins import Declaration
@@ -122,18 +121,23 @@ class Binding(Generic[C, T, P]):
         class_bindings = [
             ClassBinding(b.class_kind, b.resource.kind, b._configure) for b in bindings
         ]
-        others = list(
-            dict.fromkeys(
-                k for each in class_bindings for k in (each.class_kind, each.resource_kind)
-            )
-        )
         reconciler = ClaimReconciler(self.claim.kind, class_bindings)
+        resource_kinds = reconciler.resource_kinds
+        others = [*reconciler.class_kinds, *resource_kinds]
         claims = Controller(
             self.claim.kind.name,
             Query(self.claim.kind),
             reconciler.reconcile,
             owns=[self.claim.kind, *others],
-            rules=_rules(self.claim.kind, class_bindings),
+            rules=[
+                allow(self.claim.kind, "get", "patch"),
+                allow(self.claim.kind, "update", subresource="status"),
+                allow(self.claim.kind, "update", subresource="finalizers"),
+                allow(SECRET, "get", "create", "patch"),
+                *(allow(kind, "get", "list") for kind in others),
+                *(allow(kind, "create", "patch", "delete") for kind in resource_kinds),
+                *(allow(kind, "update", subresource="status") for kind in resource_kinds),
+            ],
             watches=[*(Query(kind, metadata_only=True) for kind in others), secrets.WRITTEN_BY_US],
             depends_on=reconciler.dependencies,
             settled=is_settled,
@@ -161,19 +165,3 @@ class Binding(Generic[C, T, P]):
                 Column("RECLAIM-POLICY", ".specTemplate.reclaimPolicy"),
             ],
         )
-
-
-def _rules(claim: Kind, class_bindings: Sequence[ClassBinding]) -> list[Rule]:
-    rules = [
-        allow(claim, "get", "patch"),
-        allow(claim, "update", subresource="status"),
-        allow(claim, "update", subresource="finalizers"),
-        allow(SECRET, "get", "create", "patch"),
-    ]
-    for binding in class_bindings:
-        rules += [
-            allow(binding.class_kind, "get", "list"),
-            allow(binding.resource_kind, "get", "list", "create", "patch", "delete"),
-            allow(binding.resource_kind, "update", subresource="status"),
-        ]
-    return rules

@@ -29,9 +29,10 @@ class Provisioner:
         self._bindings = bindings
         self._client = claim.run.client
 
-    def create(self) -> tuple[Kind, Object]:
+    def create(self, class_: Object | None) -> tuple[Kind, Object]:
+        """Creates the resource. `class_` is the claim's class, if this reconcile has read it."""
         claim = self._claim
-        kind, desired = self._desired()
+        kind, desired = self._desired(class_)
         with claim.step("CannotCreateManagedResource", "cannot create the managed resource"):
             resource = self._client.create(kind, desired)
         claim.normal("CreatedManagedResource", f"Created {meta.describe(resource)}", resource)
@@ -105,7 +106,7 @@ class Provisioner:
         changed = edits.unapplied_fields(claim.obj, resource)
         return bool(changed) or is_renamed or not edits.has_record(resource)
 
-    def _desired(self) -> tuple[Kind, Object]:
+    def _desired(self, class_: Object | None = None) -> tuple[Kind, Object]:
         claim, reference = self._claim, self._claim.spec["classRef"]
         if meta.annotations(claim.obj).get(meta.ADOPT, "false") != "false":
             # Passing it on would let any namespace take whatever the class's credentials reach.
@@ -117,21 +118,18 @@ class Provisioner:
             )
         binding = self._binding_for(reference)
         if binding is None:
-            message = wrong_kind(
-                "classRef", reference, [each.class_kind for each in self._bindings]
-            )
+            known = [each.class_kind for each in self._bindings]
+            message = wrong_kind("classRef", reference, known)
             raise StepError("CannotGetResourceClass", message, then=RequeueAfter(30))
         with claim.step("CannotGetResourceClass", "cannot get the class"):
-            class_ = self._client.get(binding.class_kind, Key("", reference["name"]))
+            class_ = class_ or self._client.get(binding.class_kind, Key("", reference["name"]))
         with claim.step(_CONFIGURE, "cannot configure the managed resource"):
             desired = binding.build(claim.obj, class_)
         desired["metadata"]["annotations"][meta.CLAIMED_WITH] = edits.record(claim.obj)
         return binding.resource_kind, desired
 
-    def _binding_for(self, class_reference: Object) -> ClassBinding | None:
-        return next(
-            (each for each in self._bindings if each.class_kind.matches(class_reference)), None
-        )
+    def _binding_for(self, class_ref: Object) -> ClassBinding | None:
+        return next((each for each in self._bindings if each.class_kind.matches(class_ref)), None)
 
     def _update(self, kind: Kind, resource: Object, desired: Object) -> None:
         before, after = (

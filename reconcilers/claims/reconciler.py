@@ -57,7 +57,11 @@ class ClaimReconciler:
             if kind := self.resource_kind(reference):
                 yield Dependency(kind, Key("", reference["name"]))
         else:
-            yield from (Dependency(binding.class_kind) for binding in self.bindings)
+            yield from map(Dependency, self.class_kinds)
+
+    @property
+    def class_kinds(self) -> list[Kind]:
+        return list(dict.fromkeys(binding.class_kind for binding in self.bindings))
 
     @property
     def resource_kinds(self) -> list[Kind]:
@@ -78,13 +82,15 @@ class _Reconcile:
         claim = self._claim
         if meta.is_deleting(claim.obj):
             return self._delete()
+        chosen = None
         if not claim.spec.get("resourceRef") and not claim.spec.get("classRef"):
-            classes = [binding.class_kind for binding in self._reconciler.bindings]
-            if not scheduling.schedule(claim, classes):
+            chosen = scheduling.schedule(claim, self._reconciler.class_kinds)
+            if chosen is None:
                 claim.status.pop("bindingPhase", None)
                 return _POLL
         try:
-            kind, resource = self._load() if claim.spec.get("resourceRef") else self._provision()
+            is_named = claim.spec.get("resourceRef")
+            kind, resource = self._load() if is_named else self._provision(chosen)
             self._check_may_bind(resource)
             if self._is_ours(resource) and self._provisioner.correct(kind, resource):
                 claim.set(WAITING.saying(f"Applying the edit to {meta.describe(resource)}"))
@@ -113,16 +119,15 @@ class _Reconcile:
             raise StepError("ManagedResourceNotFound", message, then=_POLL)
         return kind, resource
 
-    def _provision(self) -> tuple[Kind, Object]:
+    def _provision(self, chosen_class: Object | None) -> tuple[Kind, Object]:
         claim = self._claim
         self._add_finalizer()
         with claim.step("CannotGetManagedResource", "cannot get the managed resource"):
             # A reconcile may have crashed before it saved the resource's name.
-            found = next(self._provisioned(), None)
-        if found and not self._provisioner.discard(*found):
-            kind, resource = found
-        else:
-            found, (kind, resource) = None, self._provisioner.create()
+            found = next(self._existing(self._provisioned_keys()), None)
+        if found and self._provisioner.discard(*found):
+            found = None
+        kind, resource = found or self._provisioner.create(chosen_class)
         with claim.step("CannotUpdateResourceClaim", "cannot save the resource's name"):
             try:
                 claim.patch(spec={"resourceRef": pointer_to(resource)})
@@ -139,9 +144,13 @@ class _Reconcile:
                     release.release(self._client, kind, resource)
                 return
 
-    def _provisioned(self) -> Iterator[tuple[Kind, Object]]:
-        for kind in self._reconciler.resource_kinds:
-            if resource := self._client.find(kind, provisioned_key(self._claim.obj)):
+    def _provisioned_keys(self) -> list[tuple[Kind, Key]]:
+        key = provisioned_key(self._claim.obj)
+        return [(kind, key) for kind in self._reconciler.resource_kinds]
+
+    def _existing(self, keys: Sequence[tuple[Kind, Key]]) -> Iterator[tuple[Kind, Object]]:
+        for kind, key in dict.fromkeys(keys):
+            if resource := self._client.find(kind, key):
                 yield kind, resource
 
     def _check_may_bind(self, resource: Object) -> None:
@@ -224,19 +233,17 @@ class _Reconcile:
 
     def _bound_resources(self) -> list[tuple[Kind, Object]]:
         """The resources whose `claimRef` names this claim. Only those may be released."""
-        found = list(self._provisioned())
+        keys = self._provisioned_keys()
         reference = self._claim.spec.get("resourceRef") or {}
         if kind := self._reconciler.resource_kind(reference):
-            key = Key("", reference["name"])
-            is_new = all((kind, key) != (k, Key.of(r)) for k, r in found)
-            if is_new and (resource := self._client.find(kind, key)):
-                found.append((kind, resource))
+            keys.append((kind, Key("", reference["name"])))
         elif reference:  # the kind had a controller when the finalizer was added
             raise StepError(
                 "CannotUnbindManagedResource",
                 f"cannot unbind: no controller here binds a {reference['kind']}:"
                 " switch it on, or correct spec.resourceRef",
             )
+        found = self._existing(keys)
         return [(kind, resource) for kind, resource in found if self._is_ours(resource)]
 
 

@@ -11,22 +11,22 @@ from reconcilers.resource.keys import Kind, Object
 from reconcilers.runtime.reconciled_object import ReconciledObject
 
 
-def schedule(claim: ReconciledObject, class_kinds: Sequence[Kind]) -> bool:
-    """Saves a class that fits as `classRef`, or says in the claim's status why none does."""
+def schedule(claim: ReconciledObject, class_kinds: Sequence[Kind]) -> Object | None:
+    """Saves a fitting class as `classRef` and returns it, or says in the status why none fits."""
     selector = claim.spec.get("classSelector")
     with claim.step("CannotGetResourceClass", "cannot list classes"):
         classes = [c for kind in class_kinds for c in claim.run.client.items(Query(kind))]
     fitting = [c for c in classes if _fits(c, selector) and not meta.is_deleting(c)]
     if not fitting:
         claim.set(_no_class_condition(selector, class_kinds))
-        return False
+        return None
     chosen = random.choice(fitting)
     with claim.step("CannotUpdateResourceClaim", "cannot save the class"):
         annotations = {meta.CHOSEN_CLASS: chosen["metadata"]["name"]}
         claim.patch(metadata={"annotations": annotations}, spec={"classRef": pointer_to(chosen)})
     reason = "DefaultResourceClass" if selector is None else "SelectedResourceClass"
     claim.normal(reason, f"Chose {meta.describe(chosen)}", chosen)
-    return True
+    return chosen
 
 
 def _fits(class_: Object, selector: Object | None) -> bool:
