@@ -33,8 +33,8 @@ class Confinement:
         config: Config | None = resource.config
         trusted = config.trusted_namespaces if config else None
         shared = config.shared_namespaces if config else None
-        lends_the_worker = resource.uses_cluster_config and KUBECONFIG not in resource.credentials
-        is_confining = lends_the_worker or trusted is not None or shared is not None
+        acts_as_worker = resource.uses_cluster_config and KUBECONFIG not in resource.credentials
+        is_confining = acts_as_worker or trusted is not None or shared is not None
         if not is_confining or {resource.namespace, "*"} & set(trusted or ()):
             return cls()
         return cls(resource.namespace, tuple(shared or ()))

@@ -1,11 +1,11 @@
 """Prepares an Object's manifest for applying, and compares the manifest with the live object."""
 
-import base64
 import copy
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from reconcilers import Client, FieldPath, Key, Kind, kind_of
+from reconcilers.managed import secrets
 
 Manifest = dict[str, Any]
 
@@ -67,8 +67,7 @@ def desired(manifest: Manifest, address: Address) -> Manifest:
         plain = result.pop("stringData") or {}
         if not isinstance(plain, dict) or not all(isinstance(v, str) for v in plain.values()):
             raise ObjectError("the manifest's stringData must hold only strings: quote them")
-        encoded = {key: base64.b64encode(text.encode()).decode() for key, text in plain.items()}
-        result["data"] = (result.get("data") or {}) | encoded
+        result["data"] = (result.get("data") or {}) | secrets.encode(plain)
     return result
 
 

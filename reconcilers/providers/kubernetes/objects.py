@@ -59,10 +59,9 @@ class Objects:
             self._client.close()
 
     def observe(self, resource: Managed[Parameters]) -> Observation:
+        observe = self._observe_deletion if resource.deleting else self._observe
         try:
-            return (
-                self._observe_deletion(resource) if resource.deleting else self._observe(resource)
-            )
+            return observe(resource)
         except NotOursError as error:
             # Keep the status: it names the held references and the object last managed.
             raise RefusedError(str(error), at_provider=resource.at_provider) from None
@@ -83,13 +82,13 @@ class Objects:
         connection, awaited = details.collect(
             self._client, asked, resource.namespace, self._confinement
         )
-        obstacle = self._why_not_ready(spec, live) or awaited
+        message = self._why_not_ready(spec, live) or awaited
         return Observation(
             exists=True,
             up_to_date=not changed,
             diff=_summary(changed),
-            ready=not obstacle,
-            message=obstacle,
+            ready=not message,
+            message=message,
             at_provider=Observed(manifest=self._shown(resource, live), held=held or None),
             connection=connection,
             poll=poll,
@@ -108,8 +107,8 @@ class Objects:
         needed = _references(resource)
         needed.release(needed.within(_wanted(resource) + _dropped(resource), self._live))
         # Asking again would put back a finalizer that the garbage collector has dealt with.
-        if "deletionTimestamp" not in self._live["metadata"]:
-            with self._doing("cannot delete object"):
+        if not meta.is_deleting(self._live):
+            with self._reporting("cannot delete object"):
                 self._client.delete(
                     *self._address,
                     uid=self._live["metadata"]["uid"],
@@ -126,7 +125,8 @@ class Objects:
     def _observe_deletion(self, resource: Managed[Parameters]) -> Observation:
         """Resolves only the references that name the object, so others cannot block deletion."""
         try:
-            self._resolve(resource, Spec(references=references.naming(resource.spec.references)))
+            patches = references.identity_patches(resource.spec.references)
+            self._resolve(resource, Spec(references=patches))
         except UnknownKindError:  # its objects went with it
             self._live = None
         else:
@@ -149,7 +149,7 @@ class Objects:
             self._confinement.must_allow_writing(self._address, self._patched)
 
     def _find(self, resource: Managed[Parameters]) -> Manifest | None:
-        with self._doing("cannot get object"):
+        with self._reporting("cannot get object"):
             live = self._client.find(*self._address)
         if live and live["metadata"].get("uid") == resource.uid:
             raise ObjectError("the manifest names this very Object")
@@ -170,7 +170,7 @@ class Objects:
         return not owners and meta.CREATE_PENDING in meta.annotations(resource.object)
 
     def _drift(self, resource: Managed[Parameters], live: Manifest) -> list[str]:
-        if "deletionTimestamp" in live["metadata"]:
+        if meta.is_deleting(live):
             return []
         if not resource.may("Update"):
             # The credentials may be read-only, and even a dry run needs the right to patch.
@@ -190,13 +190,13 @@ class Objects:
         return shown
 
     def _why_not_ready(self, spec: Spec, live: Manifest) -> str:
-        if "deletionTimestamp" in live["metadata"]:
+        if meta.is_deleting(live):
             return f"{self._address} is being deleted"
-        return readiness.obstacle(spec.readiness, live, discreet=self._has_secrets)
+        return readiness.why_not_ready(spec.readiness, live, redact=self._has_secrets)
 
     def _apply(self, *, dry_run: bool = False) -> Manifest:
         # With the uid, an update cannot turn into a create that the policies may not allow.
-        with self._doing("cannot apply object"):
+        with self._reporting("cannot apply object"):
             return apply.always(
                 self._client,
                 self._address.kind,
@@ -209,11 +209,11 @@ class Objects:
             )
 
     @contextmanager
-    def _doing(self, what: str) -> Iterator[None]:
+    def _reporting(self, what: str) -> Iterator[None]:
         try:
             yield
         except ApiError as error:
-            why = privacy.discreet(error) if self._has_secrets else error
+            why = privacy.redact_error(error) if self._has_secrets else error
             raise ObjectError(f"{what}: {why}") from None
 
 

@@ -37,7 +37,7 @@ def strings(value: Any) -> Iterator[str]:
         yield value
 
 
-def discreet(error: ApiError) -> str:
+def redact_error(error: ApiError) -> str:
     """The parts of an API error that are known to hold no value. An error can quote a value in part
     or in any encoding, so searching for the values would not be safe."""
     known = ": ".join(dict.fromkeys(_HARMLESS.findall(str(error))))

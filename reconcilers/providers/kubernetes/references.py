@@ -33,7 +33,7 @@ def targets(references: Iterable[Reference], namespace: str) -> list[Target]:
     return list(dict.fromkeys(_complete(target, namespace) for target in named))
 
 
-def naming(references: Iterable[Reference]) -> list[Reference]:
+def identity_patches(references: Iterable[Reference]) -> list[Reference]:
     """The references that patch the manifest's apiVersion, kind, name or namespace."""
     return [r for r in references if r.patches_from and _destination(r).segments in _IDENTITY]
 
@@ -77,7 +77,7 @@ class References:
     def hold(self, wanted: Iterable[Target]) -> None:
         for _, address, obj in self._existing(wanted):
             # The API server allows no new finalizer once deletion has begun.
-            if not self._holds(obj) and "deletionTimestamp" not in obj["metadata"]:
+            if not self._holds(obj) and not meta.is_deleting(obj):
                 self._save(address, obj, [*meta.finalizers(obj), self._finalizer])
 
     def held(self, candidates: Iterable[Target]) -> list[Target]:

@@ -6,12 +6,13 @@ from reconcilers import Dependency, Key, Kind, Query
 from reconcilers.providers.kubernetes import references
 from reconcilers.providers.kubernetes.manifests import Manifest
 from reconcilers.providers.kubernetes.types import Reference
+from reconcilers.resource.keys import CONFIG_MAP, SECRET
 
 INTERVAL = 5.0
 
 KINDS = (
-    Kind("", "v1", "ConfigMap", "configmaps", namespaced=True),
-    Kind("", "v1", "Secret", "secrets", namespaced=True),
+    CONFIG_MAP,
+    SECRET,
     Kind("kubernetes.crossplane.io", "v1alpha2", "Object", "objects"),
     Kind("kubernetes.m.crossplane.io", "v1alpha1", "Object", "objects", namespaced=True),
 )

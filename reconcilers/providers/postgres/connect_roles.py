@@ -43,7 +43,6 @@ _MAKES_ROLES = "SELECT 1 FROM pg_roles WHERE rolname = current_user AND (rolsupe
 class ConnectRole:
     name: str
     namespace: str
-    database: str
     is_writable: bool
     """Whether the provider's user administers it."""
     is_in_use: bool
@@ -55,11 +54,11 @@ def find(server: Server, *, namespace: str = "", database: str = "") -> list[Con
     for row in server.rows(_CONNECT_ROLES, f"{_PREFIX}{namespace}/" if namespace else _PREFIX):
         whose, _, its_database = row.pop("comment").removeprefix(_PREFIX).partition("/")
         if database in ("", its_database):
-            found.append(ConnectRole(namespace=whose, database=its_database, **row))
+            found.append(ConnectRole(namespace=whose, **row))
     return found
 
 
-def close(server: Server, namespace: str, database: str) -> None:
+def replace_public(server: Server, namespace: str, database: str) -> None:
     """Moves PUBLIC's privileges to the connect role. Call it in a transaction, and then `sync`."""
     server.run("REVOKE ALL ON DATABASE {0} FROM PUBLIC", database)
     name = next((role.name for role in find(server, namespace=namespace, database=database)), "")
@@ -72,7 +71,7 @@ def close(server: Server, namespace: str, database: str) -> None:
         server.run("GRANT CONNECT, TEMPORARY ON DATABASE {0} TO {1}", database, name)
 
 
-def misplaced(server: Server, role: ConnectRole) -> dict[str, bool]:
+def membership_changes(server: Server, role: ConnectRole) -> dict[str, bool]:
     """The roles that have to join (True) or leave (False) the connect role."""
     changes = {}
     for row in server.rows(_CANDIDATES, role.name, role.namespace) if role.is_writable else ():
@@ -89,7 +88,7 @@ def sync(server: Server, namespace: str, database: str = "") -> None:
     then sees both.
     """
     for role in find(server, namespace=namespace, database=database) if namespace else ():
-        for member, joins in misplaced(server, role).items():
+        for member, joins in membership_changes(server, role).items():
             # Another reconcile may have dropped either role, or made the same grant.
             with suppress(errors.UndefinedObject, errors.UniqueViolation):
                 if joins:

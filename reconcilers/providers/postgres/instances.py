@@ -113,8 +113,9 @@ class Instances:
             self._check_version(resource.parameters)
         if role is None or database is None or database.connection_limit == HALF_DROPPED:
             return Observation(exists=False, connection=connection)
-        broken = self._outage(role, database, None if resource.connection is None else password)
-        drift = broken or _drift(role, database, resource.parameters)
+        to_try = None if resource.connection is None else password
+        outage = self._why_unusable(role, database, to_try)
+        drift = outage or _drift(role, database, resource.parameters)
         if resource.may("Update") and role.comment != self._comment(resource, role.comment):
             drift = drift or "its role has yet to be marked with its namespace"
         observed = Observed(
@@ -126,8 +127,8 @@ class Instances:
         )
         return Observation(
             exists=True,
-            ready=not broken,
-            message=broken,
+            ready=not outage,
+            message=outage,
             up_to_date=not drift,
             diff=drift,
             at_provider=observed,
@@ -228,13 +229,13 @@ class Instances:
                 " engineVersion or, without a claim, spec.forProvider.minimumVersion"
             )
 
-    def _outage(self, role: _Role, database: _Database, password: str | None) -> str:
+    def _why_unusable(self, role: _Role, database: _Database, password: str | None) -> str:
         """Why the tenant cannot use its database, or an empty string."""
         if not (database.open and database.owner_connects):
             return "the database is closed or has become a template"
         if not role.can_sign_in:
             return "the role is locked or set to expire"
-        refusal = password and self._server.refusal(self._name, password, self._name)
+        refusal = password and self._server.sign_in_error(self._name, password, self._name)
         # The server checks the password before the limit, and a tenant at its limit is healthy.
         limits = (role.connection_limit, database.connection_limit)
         is_full = any(0 <= limit <= role.sessions for limit in limits)
@@ -246,11 +247,8 @@ class Instances:
         run, name = self._server.run, self._name
         run("ALTER ROLE {0} LOGIN VALID UNTIL 'infinity' CONNECTION LIMIT {n}", name, n=limit)
         if password:
-            run(
-                "ALTER ROLE {0} PASSWORD {hashed}",
-                name,
-                hashed=self._server.verifier(name, password),
-            )
+            hashed = self._server.hash_password(name, password)
+            run("ALTER ROLE {0} PASSWORD {hashed}", name, hashed=hashed)
         if role := self._our_role():
             self._inherit(role)
 

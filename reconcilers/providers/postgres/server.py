@@ -23,7 +23,7 @@ OLDEST_SERVER = 14  # the first with idle_session_timeout
 
 # The idle timeouts are below the queue's lease of 15 s. So a frozen worker has lost its session,
 # and its lock, before another is given its key, and can do nothing when it wakes.
-_SETTINGS = {
+SESSION_SETTINGS = {
     "idle_session_timeout": "10s",
     "idle_in_transaction_session_timeout": "10s",
     "lock_timeout": "20s",
@@ -144,8 +144,8 @@ class Server:
             self.rows(
                 "SELECT pg_catalog.set_config(name, value, false)"
                 " FROM unnest(%s::text[], %s::text[]) AS settings(name, value)",
-                list(_SETTINGS),
-                list(_SETTINGS.values()),
+                list(SESSION_SETTINGS),
+                list(SESSION_SETTINGS.values()),
             )
             self._open = stack.pop_all()
 
@@ -161,7 +161,7 @@ class Server:
                 )
             raise ServerError(cause) from None
 
-    def enter(self, database: str) -> "Server":
+    def connect_to(self, database: str) -> "Server":
         """A second session, on another database. The caller closes it."""
         return Server(self._address | {"dbname": database, "options": _SAFE})
 
@@ -202,14 +202,14 @@ class Server:
         """Runs DROP OWNED in another database, overriding any hostile defaults of its owner."""
         there: dict[str, Any] = {"dbname": database, "options": f"{_SAFE} -c statement_timeout=5s"}
         with psycopg.connect(**self._address | there, autocommit=True) as session:
-            session.execute(sql.SQL("DROP OWNED BY {}").format(sql.Identifier(role)))
+            session.execute(clause("DROP OWNED BY {0}", role))
 
-    def verifier(self, role: str, password: str) -> str:
+    def hash_password(self, role: str, password: str) -> str:
         """The password in hashed form, which keeps it out of the server's log."""
         hashed = self._session.pgconn.encrypt_password(password.encode(), role.encode(), None)
         return hashed.decode()
 
-    def refusal(self, role: str, password: str, database: str) -> str:
+    def sign_in_error(self, role: str, password: str, database: str) -> str:
         """Why signing in fails, or an empty string. Only a superuser could read the stored hash."""
         tenant: dict[str, Any] = {"user": role, "password": password, "dbname": database}
         try:

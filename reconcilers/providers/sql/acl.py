@@ -163,10 +163,7 @@ class TargetAcl:
         ):
             raise AbsentError(f'schema "{target.in_schema}" does not exist')
         self._types = [self._type(name) for name in target.args]
-        self.read()
-
-    def read(self) -> None:
-        if self._target.object_type == "role":
+        if target.object_type == "role":
             self._read_membership()
         else:
             self._read_list()

@@ -50,7 +50,7 @@ class Shared(Model):
     extensions: list[str] = []
     """They may install these, although the server does not count them as trusted."""
 
-    def opens(self, namespace: str, what: SharedField, name: str) -> bool:
+    def allows(self, namespace: str, what: SharedField, name: str) -> bool:
         return bool({namespace, "*"} & {*self.namespaces} and {name, "*"} & {*getattr(self, what)})
 
 

@@ -43,6 +43,7 @@ _OPTIONS: dict[str, LiteralString] = {
     "connection_limit": "CONNECTION LIMIT {value}",
     "is_template": "IS_TEMPLATE {value}",
 }
+_UNRECORDED = {"template", "strategy"}  # the server keeps no record of these
 _FIXED = ("template", "strategy", "encoding", "lc_collate", "lc_c_type")
 
 
@@ -96,13 +97,13 @@ class Databases(Ownership):
             return Observation(exists=has_leftovers, at_provider=self._while_missing(resource))
         self._comment = comments["own"]
         self._is_unfinished = row["connection_limit"] == _unfinished_limit(resource)
-        with self.refusing(resource):
+        with self.keeping_status(resource):
             managed = self._is_managed(resource, row["owner"], Mark.parse(comments["owners"]))
         if self._is_unfinished:
             row["connection_limit"] = _limit(wanted)
             row["allow_connections"] = wanted.allow_connections is not False
         is_markable = (
-            resource.may("Update") and comments["is_writable"] and not self._is_vital(name)
+            resource.may("Update") and comments["is_writable"] and not self._is_reserved(name)
         )
         self._lacks_mark = self._is_unfinished or (
             managed and is_markable and Mark.parse(self._comment) != self.mark(resource)
@@ -122,8 +123,9 @@ class Databases(Ownership):
         roles = self._connect_roles(resource) if managed and is_markable else []
         # As after a restore into a database that was made by hand.
         self._is_reopened = bool(roles) and comments["has_default_privileges"]
-        diff = differences(self._found, self._changes(resource))
-        if self._is_reopened or any(connect_roles.misplaced(self.server, role) for role in roles):
+        diff = differences(self._found, **self._changes(resource))
+        member_changes = (connect_roles.membership_changes(self.server, role) for role in roles)
+        if self._is_reopened or any(member_changes):
             diff = diff or "the roles that may connect are not those of its namespace"
         diff = diff or ("it has yet to be marked as ours" if self._lacks_mark else "")
         return Observation(
@@ -140,10 +142,10 @@ class Databases(Ownership):
         if "strategy" in wanted and self.server.major < 15:
             raise ServerError("strategy needs PostgreSQL 15 or later")
         if "template" in wanted:
-            self.scope.template(wanted["template"])
+            self.scope.check_template(wanted["template"])
         if "owner" in wanted:
             is_as_before = self._has_managed(resource, wanted["owner"])
-            (self.scope.kept() if is_as_before else self.scope).owner(wanted["owner"])
+            self.scope.kept(when=is_as_before).check_owner(wanted["owner"])
             self.act_for(self.server, wanted["owner"])
         template = self.server.row(_DATABASE, wanted.get("template", "template1")) or {}
         # To name a tablespace takes a privilege on it, even if the copy would go there anyway.
@@ -168,7 +170,7 @@ class Databases(Ownership):
             with self.server.transaction():
                 (self._finish if self._is_unfinished else self._set_mark)(resource)
                 if self._is_reopened:
-                    connect_roles.close(self.server, resource.namespace, name)
+                    connect_roles.replace_public(self.server, resource.namespace, name)
         connect_roles.sync(self.server, resource.namespace, name)
         fixed = {field: changes.pop(field) for field in _FIXED if field in changes}
         for field, value in changes.items():
@@ -181,7 +183,7 @@ class Databases(Ownership):
                 run("ALTER DATABASE {0} " + _OPTIONS[field], name, value=value)
         if fixed:
             raise ServerError(
-                f"{differences(self._found, fixed)}, which is fixed once a database exists"
+                f"{differences(self._found, **fixed)}, which is fixed once a database exists"
             )
         return self._result(resource, self._found)
 
@@ -192,14 +194,14 @@ class Databases(Ownership):
             self.server.run("DROP ROLE IF EXISTS {0}", role.name)
 
     def _drop(self, name: str) -> None:
-        if self._is_vital(name):
+        if self._is_reserved(name):
             raise ServerError(f'database "{name}" is needed by the server or by this provider')
         self.act_for(self.server, self._found.owner)
         if self._found.is_template:
             self.server.run("ALTER DATABASE {0} IS_TEMPLATE false", name)
         self.server.run("DROP DATABASE IF EXISTS {0} WITH (FORCE)", name)
 
-    def _is_vital(self, name: str) -> bool:
+    def _is_reserved(self, name: str) -> bool:
         return name in ("template0", "template1", self.server.database)
 
     def _has_managed(self, resource: Managed[Parameters], owner: str) -> bool:
@@ -220,11 +222,11 @@ class Databases(Ownership):
         elif mark and mark.resource == ours.resource and is_other_teams and not has_managed:
             # The database's owner may have forged the mark, to be handed this resource's data.
             if owner == resource.parameters.owner:
-                self.scope.owner(owner)
+                self.scope.check_owner(owner)
             else:
                 mark = None
         return self.manages(
-            resource, "database", mark, has_managed=has_managed, check=NamespaceScope.database
+            resource, "database", mark, has_managed=has_managed, check=NamespaceScope.check_database
         )
 
     def _while_missing(self, resource: Managed[Parameters]) -> Observed | None:
@@ -232,7 +234,7 @@ class Databases(Ownership):
         last: Observed | None = resource.at_provider
         if last is None:
             return None
-        fields = resource.parameters.model_dump(include={"template", "strategy"})
+        fields = resource.parameters.model_dump(include=_UNRECORDED)
         if last.is_from_first_release:
             fields |= self.identity(resource, managed=self.has_managed(resource, last))
         return last.model_copy(update=fields)
@@ -247,7 +249,7 @@ class Databases(Ownership):
         with self.server.transaction():
             self._set_mark(resource)
             if resource.uses_cluster_config:
-                connect_roles.close(self.server, resource.namespace, name)
+                connect_roles.replace_public(self.server, resource.namespace, name)
             self.server.run(
                 "ALTER DATABASE {0} CONNECTION LIMIT {limit} ALLOW_CONNECTIONS {allow}",
                 name,
@@ -256,10 +258,9 @@ class Databases(Ownership):
             )
 
     def _connect_roles(self, resource: Managed[Parameters]) -> list[ConnectRole]:
-        namespace, name = resource.namespace, resource.external_name
-        return (
-            connect_roles.find(self.server, namespace=namespace, database=name) if namespace else []
-        )
+        if not (namespace := resource.namespace):
+            return []
+        return connect_roles.find(self.server, namespace=namespace, database=resource.external_name)
 
     def _unused_connect_roles(self, resource: Managed[Parameters]) -> list[ConnectRole]:
         """The connect roles that can be dropped. One with privileges elsewhere is left in place."""
@@ -267,18 +268,16 @@ class Databases(Ownership):
         return [role for role in roles if role.is_writable and not role.is_in_use]
 
     def _change_owner(self, resource: Managed[Parameters], owner: str) -> None:
-        self.scope.owner(owner)
+        self.scope.check_owner(owner)
         self.act_for(self.server, owner)
         with self.server.transaction():
             self.server.run("ALTER DATABASE {0} OWNER TO {1}", resource.external_name, owner)
-            if not self._is_vital(resource.external_name):
+            if not self._is_reserved(resource.external_name):
                 self._set_mark(resource)  # the old owner could change it until now
 
     def _result(self, resource: Managed[Parameters], origin: Parameters | Observed) -> Result:
         row = self.server.row(_DATABASE, resource.external_name)
-        fields = self.identity(resource, managed=True) | origin.model_dump(
-            include={"template", "strategy"}
-        )
+        fields = self.identity(resource, managed=True) | origin.model_dump(include=_UNRECORDED)
         return Result(at_provider=Observed(**row, **fields) if row else None)
 
     def _wanted(self, resource: Managed[Parameters]) -> dict[str, Any]:

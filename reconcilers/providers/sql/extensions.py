@@ -44,36 +44,29 @@ class Extensions(SqlSession):
         wanted, last = resource.parameters, resource.at_provider
         database = wanted.database or self.server.database
         was_kept = self.was_kept(last)
-        self._is_awaited = was_kept and (last.database, last.extension) == (
-            database,
-            wanted.extension,
-        )
-        with self.refusing(resource):
-            server = self.find(last.database if last else database, was_kept=was_kept)
+        is_same = last and (last.database, last.extension) == (database, wanted.extension)
+        self._is_awaited = was_kept and bool(is_same)
+        with self.keeping_status(resource):
+            server = self.find_session(last.database if last else database, was_kept=was_kept)
             row = server and server.row(_EXTENSION, (last or wanted).extension)
             if not server or not row:
                 return Observation(exists=False, at_provider=last if self._is_awaited else None)
 
             def check(scope: NamespaceScope) -> None:
-                scope.database(server.database)
+                scope.check_database(server.database)
                 # An extension that an administrator installed can be observed, but not dropped.
                 if was_kept or resource.deleting:
-                    scope.extension(row["extension"], row["version"])
+                    scope.check_extension(row["extension"], row["version"])
 
-            scope = self.admit(check, was_kept=was_kept)
+            scope = self.narrowest_scope(check, was_kept=was_kept)
         found = self._found = Observed(
             provider_config=self.scope.config, kept=scope.is_kept, database=server.database, **row
         )
         if resource.deleting:
             return Observation(exists=True)
         refuse_move(found, database=database, extension=wanted.extension)
-        diff = differences(
-            found,
-            {
-                "version": wanted.version or found.version,
-                "schema_": wanted.schema_ or found.schema_,
-            },
-        )
+        version, schema = wanted.version or found.version, wanted.schema_ or found.schema_
+        diff = differences(found, version=version, schema_=schema)
         return Observation(
             exists=True,
             up_to_date=not diff,
@@ -84,15 +77,15 @@ class Extensions(SqlSession):
 
     def create(self, resource: Managed[Parameters]) -> None:
         wanted = resource.parameters
-        server = self.enter(wanted.database or self.server.database, was_kept=self._is_awaited)
-        scope = self.scope.kept() if self._is_awaited else self.scope
+        server = self.session_on(wanted.database or self.server.database, was_kept=self._is_awaited)
+        scope = self.scope.kept(when=self._is_awaited)
         offered = server.row(_AVAILABLE, wanted.extension, wanted.version or None)
         if offered is None:
             version = f" in version {wanted.version}" if wanted.version else ""
             raise ServerError(f'the server has no extension "{wanted.extension}"{version}')
-        scope.extension(wanted.extension, offered["version"])
+        scope.check_extension(wanted.extension, offered["version"])
         if not offered["schema"]:
-            scope.schema(server, wanted.schema_ or "public")
+            scope.check_schema(server, wanted.schema_ or "public")
         server.run(
             "CREATE EXTENSION {0} SCHEMA {1} VERSION {version}",
             wanted.extension,
@@ -102,15 +95,15 @@ class Extensions(SqlSession):
 
     def update(self, resource: Managed[Parameters]) -> None:
         wanted, found = resource.parameters, self._found
-        server = self.enter(found.database, was_kept=found.kept)
-        run, scope = server.run, self.scope.kept() if found.kept else self.scope
-        scope.extension(found.extension, wanted.version or found.version)
+        server = self.session_on(found.database, was_kept=found.kept)
+        run, scope = server.run, self.scope.kept(when=found.kept)
+        scope.check_extension(found.extension, wanted.version or found.version)
         if wanted.version and wanted.version != found.version:
             run("ALTER EXTENSION {0} UPDATE TO {version}", found.extension, version=wanted.version)
         if wanted.schema_ and wanted.schema_ != found.schema_:
-            scope.schema(server, wanted.schema_)
+            scope.check_schema(server, wanted.schema_)
             run("ALTER EXTENSION {0} SET SCHEMA {1}", found.extension, wanted.schema_)
 
     def delete(self, resource: Managed[Parameters]) -> None:
-        server = self.enter(self._found.database, was_kept=self._found.kept)
+        server = self.session_on(self._found.database, was_kept=self._found.kept)
         server.run("DROP EXTENSION IF EXISTS {0}", self._found.extension)

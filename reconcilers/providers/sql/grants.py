@@ -98,11 +98,11 @@ class Grants(Privileges[Parameters]):
             on, flag = self._membership(parameters), parameters.with_inherit
             self.server.run("GRANT {0} TO {1} WITH INHERIT {flag}", on.name, on.role, flag=flag)
         for access in self._public_acls(parameters):
-            self.scope.database(parameters.database or "")
-            self.prepare(access)
+            self.scope.check_database(parameters.database or "")
+            self.prepare_to_change(access)
             access.revoke(access.held, only_option=False)
         if left := self.other_drift(parameters):
-            raise self.powerless(f"change that {left}")
+            raise self.lacks_privileges(f"change that {left}")
 
     def _membership(self, parameters: Parameters) -> PrivilegeTarget:
         allowed = {"role", "member_of", "with_inherit", "with_option"}

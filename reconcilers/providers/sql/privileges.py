@@ -69,11 +69,11 @@ class Privileges(SqlSession, ABC, Generic[P]):
     def observe(self, resource: Managed[P]) -> Observation:
         self._seen: dict[PrivilegeTarget, TargetAcl | None] = {}
         self._recorded = (resource.at_provider or Observed()).granted
-        with self.refusing(resource):
+        with self.keeping_status(resource):
             self._kept = self._kept_before(resource.at_provider)
             if resource.deleting:
                 return self._observe_deletion(resource.parameters)
-            self._wanted = [self._admitted(new) for new in self.wanted(resource.parameters)]
+            self._wanted = [self._scoped(new) for new in self.wanted(resource.parameters)]
         steps = list(self._steps())
         stale = [
             old.model_copy(update={"kept": self._kept.get(old.on) == old})
@@ -107,9 +107,9 @@ class Privileges(SqlSession, ABC, Generic[P]):
 
     def access(self, target: PrivilegeTarget) -> TargetAcl:
         """The target's ACL. Always get it here: this refuses a target that is out of scope."""
-        return self._access(self.scope.kept() if target in self._kept else self.scope, target)
+        return self._access(self.scope.kept(when=target in self._kept), target)
 
-    def prepare(self, access: TargetAcl) -> None:
+    def prepare_to_change(self, access: TargetAcl) -> None:
         """Takes a lock and joins the owner's role. Concurrent changes to one ACL would fail."""
         access.server.lock("privileges")
         if access.owner:
@@ -117,26 +117,26 @@ class Privileges(SqlSession, ABC, Generic[P]):
 
     def _access(self, scope: NamespaceScope, target: PrivilegeTarget) -> TargetAcl:
         if target.role != "public":
-            scope.role(target.role)
+            scope.check_role(target.role)
         if target.created_by:
-            scope.role(target.created_by)
+            scope.check_role(target.created_by)
         elif target.object_type == "role":
-            scope.role(target.name)
+            scope.check_role(target.name)
         elif target.object_type == "database":
-            scope.database(target.name)
+            scope.check_database(target.name)
         if not target.database:
             return TargetAcl(self.server, target)
-        server = self.enter(target.database, was_kept=scope.is_kept)
-        scope.database(target.database)
+        server = self.session_on(target.database, was_kept=scope.is_kept)
+        scope.check_database(target.database)
         access = TargetAcl(server, target)
         if target.created_by:  # these reach only what that role makes
             return access
         if target.object_type == "schema":
-            scope.schema(server, target.name)
-        elif access.owner == self.user and target.object_type in ("table", "column", "sequence"):
-            scope.schema(server, target.in_schema)
+            scope.check_schema(server, target.name)
+        elif access.owner == server.user and target.object_type in ("table", "column", "sequence"):
+            scope.check_schema(server, target.in_schema)
         else:
-            scope.owned(str(target), access.owner)
+            scope.check_owner_of(str(target), access.owner)
         return access
 
     def _kept_before(self, last: Observed | None) -> dict[PrivilegeTarget, Granted]:
@@ -157,7 +157,7 @@ class Privileges(SqlSession, ABC, Generic[P]):
                 kept[old.on] = old
         return kept
 
-    def _admitted(self, new: Granted) -> Granted:
+    def _scoped(self, new: Granted) -> Granted:
         """Checks the grant's scope, or raises RefusedError. A kept grant can only be narrowed."""
         was_kept = new.on in self._kept and self._kept[new.on].covers(new)
 
@@ -165,7 +165,7 @@ class Privileges(SqlSession, ABC, Generic[P]):
             self._seen[new.on] = self._access(scope, new.on)
 
         try:
-            is_kept = self.admit(check, was_kept=was_kept).is_kept
+            is_kept = self.narrowest_scope(check, was_kept=was_kept).is_kept
         except AbsentError:
             is_kept = was_kept
         if not is_kept:
@@ -189,11 +189,11 @@ class Privileges(SqlSession, ABC, Generic[P]):
             self._execute(step)
         self._seen.clear()
         if left := next(self._steps(), None):  # for some refusals the server only warns
-            raise self.powerless(str(left))
+            raise self.lacks_privileges(str(left))
 
     def _execute(self, step: _Step) -> None:
         access = self.access(step.target)
-        self.prepare(access)
+        self.prepare_to_change(access)
         if step.revoke:
             access.revoke(step.privileges, only_option=step.option)
         else:

@@ -1,9 +1,8 @@
 """The kind Role."""
 
 import secrets
-from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any, LiteralString
+from typing import LiteralString
 
 from psycopg import sql
 from pydantic import AwareDatetime, Field
@@ -16,6 +15,7 @@ from reconcilers.providers.sql import settings
 from reconcilers.providers.sql.names import checked
 from reconcilers.providers.sql.ownership import Owned, Ownership
 from reconcilers.providers.sql.scope import NamespaceScope
+from reconcilers.resource import conditions
 
 # In the Secret, so that one write both changes the password and says that it has been changed.
 ROTATED = "rotationTrigger"
@@ -101,11 +101,11 @@ class Roles(Ownership):
         row = self.server.row(_ROLE, checked(resource.external_name))
         mark = Mark.parse(row["comment"]) if row else None
         last: Observed | None = resource.at_provider
-        is_namesake = last and row and last.oid not in (None, row["oid"])
-        has_managed = self.has_managed(resource, last) and not is_namesake
-        with self.refusing(resource):
+        is_another_role = last and row and last.oid not in (None, row["oid"])
+        has_managed = self.has_managed(resource, last) and not is_another_role
+        with self.keeping_status(resource):
             self._is_managed = row is None or self.manages(
-                resource, "role", mark, has_managed=has_managed, check=NamespaceScope.role
+                resource, "role", mark, has_managed=has_managed, check=NamespaceScope.check_role
             )
         if resource.deleting:
             return Observation(exists=row is not None)
@@ -121,7 +121,7 @@ class Roles(Ownership):
             if record and record.is_from_first_release:
                 record = record.model_copy(update=self.identity(resource, managed=True))
             return Observation(exists=False, connection=connection, at_provider=record)
-        is_markable = row["is_writable"] and resource.external_name != self.user
+        is_markable = row["is_writable"] and resource.external_name != self.server.user
         self._lacks_mark = (
             self._is_managed
             and is_markable
@@ -130,7 +130,7 @@ class Roles(Ownership):
         )
         drift = [
             *(f"it is not {word}" for word in self._attributes(resource.parameters)),
-            *(f"{name} differs" for name in self._differing_settings(resource.parameters)),
+            *(f"{name} differs" for name in self._setting_changes(resource.parameters)),
             *(["the password has to be set"] if self._password_is_due else []),
             *(["it has yet to be marked as ours"] if self._lacks_mark else []),
         ]
@@ -156,7 +156,7 @@ class Roles(Ownership):
         with self.server.transaction():
             self.server.run("CREATE ROLE {0} {options}", name, options=self._options(resource))
             self._set_mark(resource)
-            self._apply_settings(resource)
+            settings.apply(self.server, name, self._setting_changes(resource.parameters))
         connect_roles.sync(self.server, self.mark(resource).namespace or "")
         return self._result(resource)
 
@@ -168,7 +168,7 @@ class Roles(Ownership):
         self._check_scope(resource.parameters)
         if list(options := self._options(resource)):
             self.server.run("ALTER ROLE {0} {options}", name, options=options)
-        self._apply_settings(resource)
+        settings.apply(self.server, name, self._setting_changes(resource.parameters))
         if self._password and self._accepted is None and resource.connection is None:
             raise ServerError(
                 "the password was set, but the server does not let the worker try it:"
@@ -178,9 +178,8 @@ class Roles(Ownership):
 
     def delete(self, resource: Managed[Parameters]) -> None:
         """Fails while the role owns or holds anything, and the server says what."""
-        self.server.run(
-            "DROP ROLE IF EXISTS {0}", self._refuse_provider_user(resource.external_name)
-        )
+        name = self._refuse_provider_user(resource.external_name)
+        self.server.run("DROP ROLE IF EXISTS {0}", name)
 
     def _set_mark(self, resource: Managed[Parameters]) -> None:
         comment = self.mark(resource).comment(self._row.get("comment"))
@@ -190,13 +189,12 @@ class Roles(Ownership):
         """Checks only what would be added: the role keeps what somebody else has given it."""
         for field, value in wanted.privileges or Attributes():
             if value and not self._row.get(field):
-                self.scope.attribute(Attributes.model_fields[field].alias or field)
-        values = _wanted_settings(wanted, _found_settings(self._row))
-        for name in self._differing_settings(wanted):
-            self.scope.setting(name, values.get(name, "none"))
+                self.scope.check_attribute(Attributes.model_fields[field].alias or field)
+        for name, new in self._setting_changes(wanted).items():
+            self.scope.check_setting(name, "none" if new is None else new)
 
     def _refuse_provider_user(self, name: str) -> str:
-        if name == self.user:
+        if name == self.server.user:
             raise ServerError("this is the provider's own user, which it can only observe")
         return name
 
@@ -216,8 +214,7 @@ class Roles(Ownership):
         if not self._password or self._accepted is not None:
             return bool(self._password) and not self._accepted
         # The password cannot be tried. Assume that it matches if the last reconcile succeeded.
-        conditions = resource.object.get("status", {}).get("conditions", [])
-        went_well = any((c["type"], c["status"]) == ("Synced", "True") for c in conditions)
+        went_well = conditions.is_true(resource.object, conditions.SYNCED)
         return not went_well or self._password != (resource.connection or {}).get("password")
 
     def _attributes(self, wanted: Parameters) -> list[LiteralString]:
@@ -235,18 +232,17 @@ class Roles(Ownership):
         if limit not in (None, self._row.get("connection_limit")):
             options.append(clause("CONNECTION LIMIT {limit}", limit=limit))
         if self._password and self._password_is_due:
-            hashed = self.server.verifier(resource.external_name, self._password)
+            hashed = self.server.hash_password(resource.external_name, self._password)
             options.append(clause("PASSWORD {hashed}", hashed=hashed))
         return sql.SQL(" ").join(options)
 
-    def _differing_settings(self, wanted: Parameters) -> list[str]:
-        found = _found_settings(self._row)
-        return settings.differing(found, _wanted_settings(wanted, found))
-
-    def _apply_settings(self, resource: Managed[Parameters]) -> None:
-        found = _found_settings(self._row)
-        wanted = _wanted_settings(resource.parameters, found)
-        settings.apply(self.server, resource.external_name, found, wanted)
+    def _setting_changes(self, wanted: Parameters) -> dict[str, str | None]:
+        if wanted.configuration_parameters is None:
+            return {}
+        named = {setting.name.lower(): setting.value for setting in wanted.configuration_parameters}
+        if len(named) < len(wanted.configuration_parameters):
+            raise ValueError("configurationParameters names a parameter twice")
+        return settings.changes(settings.parse(self._row.get("settings", [])), named)
 
     def _result(self, resource: Managed[Parameters]) -> Result:
         self._row = self.server.row(_ROLE, resource.external_name) or {}
@@ -264,7 +260,7 @@ class Roles(Ownership):
             ],
             configuration_parameters=[
                 FoundSetting(name=name, value=value)
-                for name, value in _found_settings(self._row).items()
+                for name, value in settings.parse(self._row["settings"]).items()
             ],
             last_password_change=changed,
         )
@@ -294,17 +290,3 @@ def _password(resource: Managed[Parameters], *, settable: bool) -> dict[str, str
     return {"password": secrets.token_urlsafe(24)} | (
         {ROTATED: trigger.isoformat()} if trigger else {}
     )
-
-
-def _found_settings(row: Mapping[str, Any]) -> dict[str, str]:
-    pairs = (entry.partition("=") for entry in row.get("settings", []))
-    return {name.lower(): value for name, _, value in pairs}
-
-
-def _wanted_settings(wanted: Parameters, found: dict[str, str]) -> dict[str, str]:
-    if wanted.configuration_parameters is None:
-        return found
-    named = {setting.name.lower(): setting.value for setting in wanted.configuration_parameters}
-    if len(named) < len(wanted.configuration_parameters):
-        raise ValueError("configurationParameters names a parameter twice")
-    return named

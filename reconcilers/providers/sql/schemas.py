@@ -41,8 +41,8 @@ class Schemas(SqlSession):
         self._database = last.database if last else database
         name = checked(resource.external_name)
         self._was_kept = self.was_kept(last) and last.name in (None, name)
-        with self.refusing(resource):
-            server = self.find(self._database, was_kept=self._was_kept)
+        with self.keeping_status(resource):
+            server = self.find_session(self._database, was_kept=self._was_kept)
             row = server and server.row(_SCHEMA, name)
             if not server or not row:
                 is_awaited = self._was_kept and database == self._database
@@ -50,15 +50,15 @@ class Schemas(SqlSession):
                 return Observation(exists=False, at_provider=record)
 
             def check(scope: NamespaceScope) -> None:
-                scope.database(self._database)
-                scope.schema(server, name)
+                scope.check_database(self._database)
+                scope.check_schema(server, name)
 
-            scope = self.admit(check, was_kept=self._was_kept)
+            scope = self.narrowest_scope(check, was_kept=self._was_kept)
         self._found = self._record(name, row["role"], kept=scope.is_kept)
         if resource.deleting:
             return Observation(exists=True)
         refuse_move(self._found, database=database)
-        diff = differences(self._found, {"role": wanted.role or self._found.role})
+        diff = differences(self._found, role=wanted.role or self._found.role)
         if opened := self._open_to_public(server, resource):
             diff = diff or f'PUBLIC has privileges on schema "{min(opened)}"'
         return Observation(
@@ -71,25 +71,25 @@ class Schemas(SqlSession):
 
     def create(self, resource: Managed[Parameters]) -> None:
         database = resource.parameters.database or self.server.database
-        server = self.enter(database, was_kept=self._was_kept and database == self._database)
-        owner = resource.parameters.role or self.user
-        self.scope.owner(owner)
+        server = self.session_on(database, was_kept=self._was_kept and database == self._database)
+        owner = resource.parameters.role or self.server.user
+        self.scope.check_owner(owner)
         self.act_for(server, owner)
         server.run("CREATE SCHEMA {0} AUTHORIZATION {1}", resource.external_name, owner)
-        self._shut_out_public(server, resource)
+        self._revoke_public(server, resource)
 
     def update(self, resource: Managed[Parameters]) -> None:
-        server = self.enter(self._database, was_kept=self._found.kept)
+        server = self.session_on(self._database, was_kept=self._found.kept)
         owner = resource.parameters.role
         if owner and owner != self._found.role:
-            self.scope.owner(owner)
+            self.scope.check_owner(owner)
             self.act_for(server, self._found.role)
             self.act_for(server, owner)
             server.run("ALTER SCHEMA {0} OWNER TO {1}", resource.external_name, owner)
-        self._shut_out_public(server, resource)
+        self._revoke_public(server, resource)
 
     def delete(self, resource: Managed[Parameters]) -> None:
-        server = self.enter(self._database, was_kept=self._found.kept)
+        server = self.session_on(self._database, was_kept=self._found.kept)
         self.act_for(server, self._found.role)
         behaviour = "CASCADE" if resource.parameters.drop_behavior == "CASCADE" else "RESTRICT"
         server.run("DROP SCHEMA IF EXISTS {0} " + behaviour, resource.external_name)
@@ -105,12 +105,12 @@ class Schemas(SqlSession):
             return {}
         return {row["name"]: row["owner"] for row in server.rows(_OPEN, resource.external_name)}
 
-    def _shut_out_public(self, server: Server, resource: Managed[Parameters]) -> None:
+    def _revoke_public(self, server: Server, resource: Managed[Parameters]) -> None:
         for name, owner in self._open_to_public(server, resource).items():
             if name != resource.external_name:
-                self.scope.database(server.database)
-                self.scope.schema(server, name)
+                self.scope.check_database(server.database)
+                self.scope.check_schema(server, name)
             self.act_for(server, owner)
             server.run("REVOKE ALL ON SCHEMA {0} FROM PUBLIC", name)
         if left := self._open_to_public(server, resource):
-            raise self.powerless(f'revoke what PUBLIC has on schema "{min(left)}"')
+            raise self.lacks_privileges(f'revoke what PUBLIC has on schema "{min(left)}"')

@@ -47,7 +47,6 @@ class NamespaceScope:
     """
 
     server: Server
-    user: str
     namespace: str
     config: str
     """The kind and name of the resource's config."""
@@ -59,22 +58,22 @@ class NamespaceScope:
     It keeps that access ("kept"), unless the objects belong to another namespace."""
     _rows: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
 
-    def kept(self) -> Self:
-        return replace(self, is_kept=True)
+    def kept(self, *, when: bool = True) -> Self:
+        return replace(self, is_kept=True) if when else self
 
-    def role(self, name: str) -> None:
+    def check_role(self, name: str) -> None:
         if not self.namespace:
             return
         row = self._row(_ROLE, "role", name)
         if not self._has_role(name):
             self._refuse("roles", f'role "{name}"', Mark.parse(row["comment"]))
 
-    def owner(self, name: str) -> None:
+    def check_owner(self, name: str) -> None:
         """Checks a role that is to own a database or schema. The default owners always pass."""
-        if name not in (self.user, "pg_database_owner"):
-            self.role(name)
+        if name not in (self.server.user, "pg_database_owner"):
+            self.check_role(name)
 
-    def database(self, name: str) -> None:
+    def check_database(self, name: str) -> None:
         if not self.namespace:
             return
         row = self._row(_DATABASE, "database", name)
@@ -89,55 +88,54 @@ class NamespaceScope:
         ):
             self._refuse("databases", f'database "{name}"', owners, mark)
 
-    def template(self, name: str) -> None:
+    def check_template(self, name: str) -> None:
         """Anybody may copy a database that is flagged as a template, if no namespace has it."""
         if self.namespace:
             row = self._row(_DATABASE, "database", name)
             marks = Mark.parse(row["comment"]), Mark.parse(row["owner_comment"])
             if not row["is_template"] or any(mark and mark.namespace != "" for mark in marks):
-                self.database(name)
+                self.check_database(name)
 
-    def schema(self, server: Server, name: str) -> None:
+    def check_schema(self, server: Server, name: str) -> None:
         """Checks a schema in an allowed database. A shared database holds other teams' schemas."""
         if not self.namespace:
             return
         if (row := server.row(_SCHEMA, name)) is None:
             raise AbsentError(f'schema "{name}" does not exist')
         # A privilege on the catalogs, which every database has, would reach the whole server.
-        if (name.startswith("pg_") or name == "information_schema") and not self._is_usable_unowned(
-            None
-        ):
+        is_catalog = name.startswith("pg_") or name == "information_schema"
+        if is_catalog and not self._is_usable_unowned(None):
             raise RefusedError(f'schema "{name}" is the server\'s own, and closed to namespaces')
         # Up to version 14, the superuser owns `public`.
         is_default = name == "public" and not self._row(_ROLE, "role", row["owner"])["comment"]
-        if not (is_default or row["owner"] in (self.user, "pg_database_owner")):
-            self.owned(f'schema "{name}"', row["owner"])
+        if not (is_default or row["owner"] in (self.server.user, "pg_database_owner")):
+            self.check_owner_of(f'schema "{name}"', row["owner"])
 
-    def owned(self, what: str, owner: str) -> None:
+    def check_owner_of(self, what: str, owner: str) -> None:
         """Checks the owner of an object in an allowed database, where an admin may have put it."""
         try:
-            self.role(owner)
+            self.check_role(owner)
         except RefusedError as error:
             raise type(error)(f"{what} has an owner that is out of reach: {error}") from None
 
-    def attribute(self, name: str) -> None:
+    def check_attribute(self, name: str) -> None:
         """Checks a role attribute. createRole counts as privileged because it can write marks."""
         if name in _PRIVILEGED:
             self._require("privileges", name, f"privileges.{name} reaches the whole server")
 
-    def setting(self, name: str, value: str) -> None:
+    def check_setting(self, name: str, value: str) -> None:
         if not self.namespace:
             return
         if name == "role":
             if value != "none":
-                self.role(value)
+                self.check_role(value)
             return
         row = self.server.row(_SETTING, name)
         is_applications_own = row is None and "." in name
         if not (is_applications_own or (row and row["context"] == "user")):
             self._require("parameters", name, f"{name} is not a parameter that any role may set")
 
-    def extension(self, name: str, version: str) -> None:
+    def check_extension(self, name: str, version: str) -> None:
         if self.namespace and not self.is_kept and self.server.row(_UNTRUSTED, name, version):
             self._require("extensions", name, f'extension "{name}" takes a superuser')
 
@@ -163,7 +161,7 @@ class NamespaceScope:
         return (self.has_credentials and not mark.namespace) or (self.is_kept and is_cluster_wide)
 
     def _is_shared(self, what: SharedField, name: str) -> bool:
-        return any(each.opens(self.namespace, what, name) for each in self.shared)
+        return any(each.allows(self.namespace, what, name) for each in self.shared)
 
     def _require(self, what: SharedField, name: str, why: str) -> None:
         if self.namespace and not self.has_credentials and not self._is_shared(what, name):

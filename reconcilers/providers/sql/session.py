@@ -1,6 +1,6 @@
 """What the six kinds share: their sessions on the server, and the rules for acting there."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -9,7 +9,7 @@ from reconcilers.providers.postgres.server import AUTHORITY, Server, ServerError
 from reconcilers.providers.sql.scope import AbsentError, NamespaceScope, UndecidedError
 
 _EXISTS = "SELECT 1 FROM pg_database WHERE datname = %s"
-_STANDING = """
+_MEMBERSHIP = """
     SELECT pg_has_role(oid, 'USAGE') AND pg_has_role(oid, %s) AS acts,
            pg_has_role(oid, 'MEMBER WITH ADMIN OPTION') AS administers, rolsuper
     FROM pg_roles WHERE rolname = %s
@@ -42,13 +42,11 @@ class SqlSession:
         is_own = bool(resource.namespace) and kind == "ProviderConfig"
         settings = resource.config.settings(resource.credentials, confined=is_own)
         self.server = Server(settings, resource.credentials.get(AUTHORITY, ""))
-        self.user = self.server.user
         self._open = ExitStack()
         self._open.callback(self.server.close)
         self._sessions = {self.server.database: self.server}
         self.scope = NamespaceScope(
             server=self.server,
-            user=self.user,
             namespace=resource.namespace,
             config=f"{kind} {reference['name']}",
             shared=resource.config.shared or [],
@@ -58,18 +56,18 @@ class SqlSession:
     def disconnect(self) -> None:
         self._open.close()
 
-    def find(self, database: str, *, was_kept: bool = False) -> Server | None:
+    def find_session(self, database: str, *, was_kept: bool) -> Server | None:
         """A session on the database, or None if there is none. Refuses one that is out of scope."""
         if not (database in self._sessions or self.server.row(_EXISTS, database)):
             return None
-        self.admit(lambda scope: scope.database(database), was_kept=was_kept)
+        self.narrowest_scope(lambda scope: scope.check_database(database), was_kept=was_kept)
         if database not in self._sessions:
-            self._sessions[database] = self.server.enter(database)
+            self._sessions[database] = self.server.connect_to(database)
             self._open.callback(self._sessions[database].close)
         return self._sessions[database]
 
-    def enter(self, database: str, *, was_kept: bool = False) -> Server:
-        if (server := self.find(database, was_kept=was_kept)) is None:
+    def session_on(self, database: str, *, was_kept: bool) -> Server:
+        if (server := self.find_session(database, was_kept=was_kept)) is None:
             raise AbsentError(f'database "{database}" does not exist')
         return server
 
@@ -79,7 +77,7 @@ class SqlSession:
         Short of a superuser, only a member can give a role an object, or manage one of its objects.
         """
         modern = server.major >= 16
-        found = server.row(_STANDING, "SET" if modern else "MEMBER", role)
+        found = server.row(_MEMBERSHIP, "SET" if modern else "MEMBER", role)
         if found is None:
             raise AbsentError(f'role "{role}" does not exist')
         if found["acts"] or found["rolsuper"] or role == "pg_database_owner":
@@ -89,7 +87,7 @@ class SqlSession:
         elif found["administers"]:
             server.run("GRANT {0} TO CURRENT_USER WITH INHERIT TRUE, SET TRUE", role)
 
-    def powerless(self, action: str) -> ServerError:
+    def lacks_privileges(self, action: str) -> ServerError:
         return ServerError(f"the provider's user lacks the privileges to {action}")
 
     def was_kept(self, last: Kept | None) -> bool:
@@ -99,8 +97,10 @@ class SqlSession:
             last.kept and last.provider_config == self.scope.config
         )
 
-    def admit(self, check: Callable[[NamespaceScope], object], *, was_kept: bool) -> NamespaceScope:
-        """The narrowest scope that passes the check."""
+    def narrowest_scope(
+        self, check: Callable[[NamespaceScope], object], *, was_kept: bool
+    ) -> NamespaceScope:
+        """The ordinary scope if it passes the check, or else the kept one if `was_kept`."""
         try:
             check(self.scope)
         except RefusedError:
@@ -111,7 +111,7 @@ class SqlSession:
         return self.scope
 
     @contextmanager
-    def refusing(self, resource: Managed[Any]) -> Iterator[None]:
+    def keeping_status(self, resource: Managed[Any]) -> Iterator[None]:
         """Wraps observe's scope checks, so that a refusal keeps `status.atProvider`.
 
         A first-release record loses that standing, or an edit could use it to reach another object.
@@ -127,7 +127,7 @@ class SqlSession:
             raise RefusedError(str(error), at_provider=last) from None
 
 
-def differences(found: Model, wanted: Mapping[str, object]) -> str:
+def differences(found: Model, **wanted: object) -> str:
     return "; ".join(
         f"{type(found).model_fields[field].alias} is {getattr(found, field)}, not {value}"
         for field, value in wanted.items()
@@ -137,5 +137,5 @@ def differences(found: Model, wanted: Mapping[str, object]) -> str:
 
 def refuse_move(found: Model, **wanted: str) -> None:
     """Refuses an edit of a fixed field, which would strand the old object or drop its data."""
-    if diff := differences(found, wanted):
+    if diff := differences(found, **wanted):
         raise ValueError(f"{diff}, and cannot be changed: restore it, or make a new resource")

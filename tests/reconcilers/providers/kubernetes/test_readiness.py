@@ -10,7 +10,7 @@ STUCK = {"type": "Synced", "status": "False", "message": "no quota"}
 
 
 @pytest.mark.parametrize(
-    ("policy", "conditions", "obstacle"),
+    ("policy", "conditions", "message"),
     [
         ("SuccessfulCreate", [STUCK], ""),
         ("DeriveFromObject", [READY, STUCK], ""),
@@ -21,9 +21,9 @@ STUCK = {"type": "Synced", "status": "False", "message": "no quota"}
         ("AllTrue", "not a list", "The object has no conditions"),
     ],
 )
-def test_policies(policy, conditions, obstacle):
+def test_policies(policy, conditions, message):
     live = {"status": {"conditions": conditions}}
-    assert readiness.obstacle(Readiness(policy=policy), live, discreet=False) == obstacle
+    assert readiness.why_not_ready(Readiness(policy=policy), live, redact=False) == message
 
 
 def test_queries():
