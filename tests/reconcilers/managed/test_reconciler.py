@@ -321,14 +321,14 @@ def test_a_create_that_worked_but_was_not_recorded_is_recorded_once_it_is_seen(w
 
 
 def test_a_call_that_hangs_is_reported_and_keeps_its_key_until_it_returns(world):
-    world.options(timeout=0.5)
+    world.options(timeout=3)  # the API calls before observe count against it too
     toy = world.toy()
     release = threading.Event()
     world.shop.during["observe"] = release.wait
     running = threading.Thread(target=world.run, args=[TOY, toy])
     running.start()
     try:
-        eventually(lambda: "no answer within 0.5 s" in world.condition(TOY, toy, "Synced")[2])
+        eventually(lambda: "no answer within 3 s" in world.condition(TOY, toy, "Synced")[2])
         assert running.is_alive()
     finally:
         release.set()

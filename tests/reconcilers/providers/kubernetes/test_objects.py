@@ -4,11 +4,11 @@ import pytest
 import yaml
 from structlog.testing import capture_logs
 
-from reconcilers import Dependency, Key, KubeError, Managed
-from reconcilers.providers.kubernetes import watching
-from reconcilers.providers.kubernetes.objects import Objects
+from reconcilers import Dependency, Key, KubeError
+from reconcilers.providers.kubernetes import OBJECT, watching
 from reconcilers.providers.kubernetes.references import References
-from reconcilers.providers.kubernetes.types import Parameters, Spec, Target
+from reconcilers.providers.kubernetes.types import Parameters, Target
+from reconcilers.testing import Trial
 from tests.reconcilers.providers.kubernetes.plane import (
     CONTROLLERS,
     LOADED,
@@ -356,20 +356,15 @@ def test_an_empty_or_foreign_secret_never_means_the_workers_own_identity(plane, 
 
 
 def test_calls_to_the_other_cluster_end_with_the_pass(plane, cluster):
-    resource = Managed(
-        name="late",
-        uid="uid",
-        external_name="",
+    trial = Trial(
+        OBJECT,
+        Parameters(manifest=config_map()),
         namespace=plane.namespace,
-        parameters=Parameters(manifest=config_map()),
-        spec=Spec(),
         credentials={"kubeconfig": cluster.kubeconfig.read_text()},
-        _cluster=plane.worker.within(0),
+        cluster=plane.worker.within(0),
     )
-    objects = Objects()
-    objects.connect(resource)
     with pytest.raises(KubeError, match="no time is left"):
-        objects.observe(resource)
+        trial.reconcile()
 
 
 def test_a_reference_outside_the_workers_namespaces_does_not_block_deletion(plane):

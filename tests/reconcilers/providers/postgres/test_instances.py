@@ -2,7 +2,7 @@
 
 import itertools
 import uuid
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 import psycopg
@@ -262,13 +262,12 @@ def test_a_half_dropped_database_is_finished_off(tenant, root, then):
 
 def test_a_pass_holds_a_lock_that_an_idle_session_loses_within_the_lease(tenant, monkeypatch):
     ours = tenant()
-    monkeypatch.setitem(server._SETTINGS, "lock_timeout", "50ms")
-    with ours.session() as first:
+    with ours.session(), monkeypatch.context() as patch:
+        patch.setitem(server.SESSION_SETTINGS, "lock_timeout", "50ms")
         with pytest.raises(ServerError, match="another session"):
             ours.run()
-        idle = first._server.rows(
-            "SELECT setting::int FROM pg_settings WHERE name ~ '^idle.*session'"
-        )
+    with closing(Server(server.address(ours.resource.credentials))) as session:
+        idle = session.rows("SELECT setting::int FROM pg_settings WHERE name ~ '^idle.*session'")
     assert len(idle) == 2
     assert all(0 < row["setting"] < queue.LEASE * 1000 for row in idle)
     ours.converge()

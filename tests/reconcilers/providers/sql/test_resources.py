@@ -10,11 +10,11 @@ import psycopg
 import pytest
 from psycopg.sql import SQL, Identifier
 
-from reconcilers import Managed
 from reconcilers.providers import sql
 from reconcilers.providers.postgres.server import ServerError
 from reconcilers.providers.sql.config import Config
 from reconcilers.resource import meta
+from reconcilers.testing import Trial
 from tests.support import eventually
 from tests.support.cluster import unique
 from xplane_admin.sandbox import binaries
@@ -24,21 +24,25 @@ from xplane_admin.sandbox.postgres import ADMIN, SUPERUSER, Postgres
 SOURCE = {"source": "PostgreSQLConnectionSecret", "connectionSecretRef": {"name": "db"}}
 AWKWARD = "a\"b'; -- %s {0} é"
 LOGIN = {"login": True}
+CHOSEN = {}
+"""The data of the Secret `chosen`, which every resource here can read."""
+WITH_SECRETS = Trial(sql.ROLE, sql.ROLE.parameters(), secrets={"chosen": CHOSEN}).resource
 
 
 def holding(data):
     """In the place of `Sources`: every Secret has this data."""
-    return SimpleNamespace(secret=lambda _: data, secret_key=lambda ref: data[ref.key])
+    return SimpleNamespace(secret=lambda _: data)
 
 
 class Thing:
     """One resource, driven in the order that the loop promises."""
 
     def __init__(self, postgres, kind, name=None, **parameters):
-        self.kind, self.name, self.given, self.secret = kind, name or unique("x"), parameters, {}
+        self.kind, self.name, self.given = kind, name or unique("x"), parameters
         spec = {"providerConfigRef": {"kind": "ProviderConfig", "name": "own"}}
         address = {"endpoint": HOST, "port": str(postgres.port)}
-        self.resource = Managed(
+        self.resource = replace(
+            WITH_SECRETS,
             name=unique("resource"),
             namespace="shop",
             uid=unique("uid"),
@@ -48,7 +52,6 @@ class Thing:
             object={"spec": spec, "status": {"conditions": [{"type": "Synced", "status": "True"}]}},
             credentials=address | {"username": ADMIN, "password": postgres.password(ADMIN)},
             connection={},
-            _sources=holding(self.secret),
         )
 
     def set(self, **fields):
@@ -198,7 +201,7 @@ def test_a_changed_password_is_applied_even_to_a_role_that_cannot_sign_in(place,
     role = place.make(sql.ROLE, password_secret_ref={"name": "chosen", "key": "it"})
     role.set(connection=connection)
     for password in ("first", "sécond 'one'"):
-        role.secret["it"] = password
+        CHOSEN["it"] = password
         with role.session() as provider:  # as in the loop, which saves the Secret in between
             seen = role.observe(provider)
             (provider.update if seen.exists else provider.create)(role.resource)
