@@ -14,6 +14,7 @@ from django.contrib.auth.models import Group
 from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
+from django.utils import timezone
 
 from reconcilers.resource import meta
 from tests.access import teams
@@ -25,6 +26,7 @@ from xplane_admin.access import credentials, visibility
 from xplane_admin.access.models import Grant, User
 from xplane_admin.actions import services
 from xplane_admin.actions.models import Action, State, Verb
+from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.audit.models import Record
 from xplane_admin.core import clusters
 from xplane_admin.mirror.models import KindSchema
@@ -71,6 +73,11 @@ class Visitor:
             stored.update(session)
             stored.save()
             self._headers = {"Authorization": f"Bearer {credentials.create_token(user)}"}
+            # Or each request would note the token's use again, after the last was rolled back.
+            user.tokens.update(last_used_at=timezone.now() + timedelta(hours=1))
+            # Compiled once, because the walk runs this long query after every refusal.
+            own_records = visibility.audit(user).filter(user_id=user.pk).values()
+            self._own_records_sql = own_records.query.sql_with_params()
         self._cookies = self.client.cookies.output(header="")
 
     def ask(self, method, path, body, *, forged=False):
@@ -99,7 +106,9 @@ class Visitor:
                 status, text, written = 0, "", {"the cluster"}
             refused = Record.objects.filter(outcome="refused") if audited else []
             if audited and self.user:  # a record of one's own refusal is one's own to read
-                text += str(list(visibility.audit(self.user).filter(user_id=self.user.pk).values()))
+                with connection.cursor() as cursor:
+                    cursor.execute(*self._own_records_sql)
+                    text += str(cursor.fetchall())
             names, verbs = [one.username for one in refused], [one.verb for one in refused]
             answer = Answer(status, text, written, names, verbs)
             transaction.set_rollback(True)
@@ -135,7 +144,7 @@ def populate(mirror, namespace, mark):
     credentials.create_token(user)
     user.tokens.update(name=mark)
     pause, running = (
-        services.start(user, services.ActionRequest(verb, mirror.id(claim)), reason=mark)
+        services.start(user, ActionRequest(verb, mirror.id(claim)), reason=mark)
         for verb in (Verb.PAUSE, Verb.RECONCILE)
     )
     Action.objects.filter(id=pause.id).update(state=State.DONE)

@@ -4,6 +4,9 @@ import os
 import subprocess
 import sys
 
+import pytest
+from django.core.servers.basehttp import WSGIRequestHandler
+
 from tests.changes.conftest import installed, person, world  # noqa: F401
 from tests.changes.kinds import shop
 from tests.mirror import rows
@@ -24,6 +27,19 @@ OPERATION = """
 include-path-regex = "^/api/v1/{route}/[{{]id"
 parameters = {{ "path.id" = {id!r} }}
 """
+# Hypothesis makes so many objects that the collector's usual threshold has it run constantly.
+SCHEMATHESIS = """
+import gc
+gc.set_threshold(100_000)
+import schemathesis.cli
+schemathesis.cli.schemathesis()
+"""
+
+
+@pytest.fixture(autouse=True)
+def replies_without_delay(monkeypatch):
+    """Django's test server writes a reply in parts, and TCP would hold the last for 40 ms."""
+    monkeypatch.setattr(WSGIRequestHandler, "disable_nagle_algorithm", True)
 
 
 def test_every_operation_keeps_to_the_schema(live_server, world, actions_on, tmp_path):  # noqa: F811
@@ -50,7 +66,7 @@ def test_every_operation_keeps_to_the_schema(live_server, world, actions_on, tmp
 
     run = subprocess.run(
         [
-            *(sys.executable, "-m", "schemathesis.cli", "run", "--no-color", "--no-shrink", *depth),
+            *(sys.executable, "-c", SCHEMATHESIS, "run", "--no-color", "--no-shrink", *depth),
             *("-H", f"Authorization: Bearer {token}", "--suppress-health-check", "all"),
             f"{live_server.url}/api/v1/schema/?format=json",
         ],

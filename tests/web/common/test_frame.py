@@ -11,6 +11,7 @@ from xplane_admin.access import credentials
 from xplane_admin.access.models import Grant, User
 from xplane_admin.actions import services
 from xplane_admin.actions.models import Verb
+from xplane_admin.actions.requests import ActionRequest
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("actions_on")]
 
@@ -39,7 +40,7 @@ def admin(client):
 def test_an_open_page_says_why_it_may_no_longer_update(page, visit, mirror, admin):
     claim = rows.claim("orders", teams.OURS)
     mirror.put(claim)
-    action = services.start(admin, services.ActionRequest(Verb.PAUSE, mirror.id(claim)))
+    action = services.start(admin, ActionRequest(Verb.PAUSE, mirror.id(claim)))
     ann = teams.member("ann")
     visit(ann, f"/actions/{action.id}/")
     outage, targets = page.locator(".outage:visible"), page.locator("#targets")
