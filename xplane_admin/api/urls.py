@@ -57,16 +57,8 @@ router.register("interrupted-creates", InterruptedCreateViewSet, "interrupted")
 urlpatterns = [
     path("v1/me/", MeViewSet.as_view({"get": "retrieve"}), name="me"),
     path("v1/", include(router.urls)),
-    path(
-        "v1/kinds/schema/",
-        SpecSchemaViewSet.as_view({"get": "read"}),
-        name="kind-schema",
-    ),
-    path(
-        "v1/controllers/",
-        ControllerViewSet.as_view({"get": "plane"}),
-        name="controllers",
-    ),
+    path("v1/kinds/schema/", SpecSchemaViewSet.as_view({"get": "read"}), name="kind-schema"),
+    path("v1/controllers/", ControllerViewSet.as_view({"get": "plane"}), name="controllers"),
     path(
         "v1/resources/<uuid:id>/passes/",
         ControllerViewSet.as_view({"get": "passes"}),

@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from xplane_admin.web.audit import views
+from xplane_admin.web.audit import views as audit
 from xplane_admin.web.clusters import views as clusters
 from xplane_admin.web.common import listings
 from xplane_admin.web.controllers import views as controllers
@@ -25,10 +25,9 @@ urlpatterns = [
     path("", include("xplane_admin.web.actions.urls")),
     path("", include("xplane_admin.web.changes.urls")),
     path("", include("xplane_admin.web.graph.urls")),
-    path("audit/", views.index, name="audit"),
-    path("audit/<int:id>/", views.record, name="audit-record"),
-    path("", include("xplane_admin.web.access.account_urls")),
-    path("access/", include("xplane_admin.web.access.urls")),
+    path("audit/", audit.index, name="audit"),
+    path("audit/<int:id>/", audit.record, name="audit-record"),
+    path("", include("xplane_admin.web.access.urls")),
     path("clusters/", clusters.clusters, name="clusters"),
     path("controllers/", controllers.index, name="controllers"),
 ]

@@ -46,7 +46,7 @@ def test_each_route_ends_at_its_own_target_even_with_cycles_and_twins():
 def test_only_captions_that_would_overlap_are_moved():
     asked = [(100, 50), (110, 46), (90, 52), (300, 50), (100, 20)]
 
-    placed = label_placement.apart((layout.Point(*at), "composition") for at in asked)
+    placed = label_placement.place((layout.Point(*at), "composition") for at in asked)
 
     assert placed == [(100, 50), (110, 63), (90, 76), (300, 50), (100, 20)]
 

@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from xplane_admin.access import credentials, passwords, tokens
-from xplane_admin.access.models import Token, User
+from xplane_admin.access.models import Token
 from xplane_admin.api.common.base import StrictViewSet
 from xplane_admin.api.common.bodies import StrictSerializer
 
@@ -75,16 +75,14 @@ class TokenViewSet(ListModelMixin, RetrieveModelMixin, StrictViewSet):
     @extend_schema(request=TokenOptionsSerializer, responses={201: NewTokenSerializer})
     def create(self, request: Request) -> Response:
         """Makes a token for yourself. One that a token makes cannot outlive it."""
-        options = TokenOptionsSerializer(data=request.data)
-        options.is_valid(raise_exception=True)
-        user, parent = cast(User, request.user), cast(Token | None, request.auth)
-        token, secret = tokens.issue(user, user, parent=parent, **options.validated_data)
+        options, parent = self.body(TokenOptionsSerializer), cast(Token | None, request.auth)
+        token, secret = tokens.issue(self.actor, self.actor, parent=parent, **options)
         body = {**TokenSerializer(token).data, "token": secret}
         return Response(body, HTTPStatus.CREATED, headers={"Cache-Control": "no-store"})
 
     def destroy(self, request: Request, id: str) -> Response:
         """Revokes a token at once, and every token that was made with it."""
-        tokens.revoke(cast(User, request.user), self.get_object())
+        tokens.revoke(self.actor, self.get_object())
         return Response(status=HTTPStatus.NO_CONTENT)
 
 
@@ -95,8 +93,7 @@ class AccountViewSet(StrictViewSet):
     @action(detail=False, methods=["post"])
     def password(self, request: Request) -> Response:
         """Changes your password, and ends your other sessions."""
-        given = PasswordChangeSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        current, new = (given.validated_data[f"{which}_password"] for which in ("current", "new"))
-        passwords.change(request._request, cast(User, request.user), current, new)
+        body = self.body(PasswordChangeSerializer)
+        current, new = body["current_password"], body["new_password"]
+        passwords.change(request._request, self.actor, current, new)
         return Response(status=HTTPStatus.NO_CONTENT)

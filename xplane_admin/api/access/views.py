@@ -15,6 +15,7 @@ from rest_framework.response import Response
 
 from xplane_admin.access import services, sessions
 from xplane_admin.access.models import Grant, Level, User
+from xplane_admin.api.common.auth import HasAccess
 from xplane_admin.api.common.base import StrictViewSet
 from xplane_admin.api.common.bodies import StrictSerializer
 
@@ -148,26 +149,12 @@ class _IsGlobalAdmin(BasePermission):
 class _AdminViewSet(ListModelMixin, RetrieveModelMixin, StrictViewSet):
     lookup_value_converter = "int"
     filter_backends = ()
-    admin_permission: type[BasePermission] = _IsGlobalAdmin
-
-    def get_permissions(self) -> list[Any]:
-        return [*super().get_permissions(), self.admin_permission()]
+    permission_classes = [HasAccess, _IsGlobalAdmin]
 
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, ValidationError):
             exc = s.ValidationError(exc.message_dict)
         return super().handle_exception(exc)
-
-    @property
-    def actor(self) -> User:
-        assert isinstance(self.request.user, User)
-        return self.request.user
-
-    def body(self, serializer: type[StrictSerializer]) -> dict[str, Any]:
-        # A PATCH is partial, so that a form's missing checkbox does not read as false.
-        body = serializer(data=self.request.data, partial=self.request.method == "PATCH")
-        body.is_valid(raise_exception=True)
-        return dict(body.validated_data)
 
 
 class UserViewSet(_AdminViewSet):
@@ -229,7 +216,7 @@ class GrantViewSet(_AdminViewSet):
     """Who holds which role where, within what the caller is an admin of."""
 
     serializer_class = GrantSerializer
-    admin_permission = _IsAdmin
+    permission_classes = [HasAccess, _IsAdmin]
 
     def get_queryset(self) -> QuerySet[Grant]:
         return services.grants(self.request.user)
@@ -250,8 +237,7 @@ class MeViewSet(StrictViewSet):
 
     def retrieve(self, request: Request) -> Response:
         """Who the caller is, and what they may do. It needs no grant."""
-        user = request.user
-        assert isinstance(user, User)
+        user = self.actor
         vars(user).update(
             held=services.grants_of(user),
             manages_grants=services.manages_grants(user),

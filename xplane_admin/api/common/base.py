@@ -1,6 +1,6 @@
 """What every REST view has in common."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from rest_framework.exceptions import ValidationError
@@ -9,7 +9,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
 
+from xplane_admin.access.models import User
 from xplane_admin.api.common import errors
+from xplane_admin.api.common.bodies import StrictSerializer
 
 _PAGING = ["page", "page_size"]
 
@@ -45,6 +47,18 @@ class StrictViewSet(OneFormatView, GenericViewSet[Any]):
     def filter_queryset(self, queryset: Any) -> Any:
         filtered = self.action in self.filtered_actions
         return super().filter_queryset(queryset) if filtered else queryset
+
+    @property
+    def actor(self) -> User:
+        """The caller. Every route's permissions refuse an anonymous caller."""
+        return cast(User, self.request.user)
+
+    def body(self, serializer: type[StrictSerializer]) -> dict[str, Any]:
+        """The request's body, once `serializer` has validated it."""
+        # A PATCH is partial, so that a form's missing checkbox does not read as false.
+        body = serializer(data=self.request.data, partial=self.request.method == "PATCH")
+        body.is_valid(raise_exception=True)
+        return dict(body.validated_data)
 
     def page(self, serializer: Any, rows: Any) -> Response:
         return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)

@@ -23,10 +23,7 @@ RESULTS = list(get_args(Result))
 class DispatcherSerializer(s.Serializer[Any]):
     process = s.CharField(help_text="Its host and process id.")
     leading = s.BooleanField()
-
-    def get_fields(self) -> dict[str, Any]:
-        errors = s.DictField(child=s.CharField(), help_text="By part: `lease`, `queue` or `crds`.")
-        return {**super().get_fields(), "errors": errors}
+    errors = s.DictField(child=s.CharField(), help_text="By part: `lease`, `queue` or `crds`.")  # type: ignore[assignment]
 
 
 class WorkerSerializer(s.Serializer[Any]):

@@ -16,7 +16,7 @@ from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.api.common.base import StrictViewSet
 from xplane_admin.api.resources import serializers
-from xplane_admin.api.resources.views import UNSHOWN
+from xplane_admin.api.resources.views import UNLISTED_COLUMNS
 from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.queries import problems
 from xplane_admin.mirror.queries.filters import ProblemFilter
@@ -62,10 +62,10 @@ class ProblemViewSet(StrictViewSet):
         return visibility.resources(self.request.user)
 
     def list(self, request: Request) -> Response:
-        asked = ProblemFilter(request.query_params, self.get_queryset(), request=request)
-        if not asked.is_valid():
-            raise translate_validation(asked.errors)
-        return self.page(ProblemSerializer, asked.choose(problems.groups(asked.qs)))
+        filters = ProblemFilter(request.query_params, self.get_queryset(), request=request)
+        if not filters.is_valid():
+            raise translate_validation(filters.errors)
+        return self.page(ProblemSerializer, filters.choose(problems.groups(filters.qs)))
 
     @extend_schema(parameters=[_ID])
     def retrieve(self, request: Request, id: str) -> Response:
@@ -84,7 +84,7 @@ class ProblemViewSet(StrictViewSet):
         # As a subquery under ORDER BY and LIMIT, this gets a quadratic plan.
         hit = list(problems.claims_hit(self.get_queryset(), id).values_list("id", flat=True))
         rows = visibility.resources(request.user).with_staleness().filter(id__in=hit)
-        ordered = rows.defer(*UNSHOWN).order_by("namespace", "name", "id")
+        ordered = rows.defer(*UNLISTED_COLUMNS).order_by("namespace", "name", "id")
         return self.page(serializers.ResourceSerializer, ordered)
 
 

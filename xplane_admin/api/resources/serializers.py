@@ -121,6 +121,7 @@ class _Nodes(s.Field[list[GraphNode], Any, Any, Any]):
 
 
 class EdgeSerializer(s.Serializer[Any]):
+    source = s.UUIDField()  # type: ignore[assignment]
     target = s.UUIDField()
     type = s.ChoiceField(EDGE_TYPES)
     confirmed = s.BooleanField(help_text="False if the target does not point back, and should.")
@@ -128,9 +129,6 @@ class EdgeSerializer(s.Serializer[Any]):
     field = s.CharField(help_text="Where the reference is written, if in one place.")
     inferred = s.CharField(help_text="How the target's kind was inferred. Empty if it is stated.")
     ambiguous = s.BooleanField(help_text="Another target is as likely.")
-
-    def get_fields(self) -> dict[str, Any]:
-        return {"source": s.UUIDField(), **super().get_fields()}
 
 
 class GraphSerializer(s.Serializer[Any]):
@@ -148,9 +146,7 @@ class EventSerializer(s.Serializer[Any]):
     count = s.IntegerField()
     first_seen = s.DateTimeField()
     last_seen = s.DateTimeField()
-
-    def get_fields(self) -> dict[str, Any]:
-        return {**super().get_fields(), "source": s.CharField()}
+    source = s.CharField()  # type: ignore[assignment]
 
 
 class ConditionChangeSerializer(s.Serializer[Any]):

@@ -18,7 +18,7 @@ from xplane_admin.mirror.models import Claim, Composite, ManagedResource, Resour
 from xplane_admin.mirror.queries import graph, problems
 from xplane_admin.mirror.queries.filters import ResourceFilter
 
-UNSHOWN = ("object", "search_text", "facts", "analysis")
+UNLISTED_COLUMNS = ("object", "search_text", "facts", "analysis")
 
 
 class _ResourceList(ListModelMixin, StrictViewSet):
@@ -28,7 +28,7 @@ class _ResourceList(ListModelMixin, StrictViewSet):
 
     def get_queryset(self) -> QuerySet[Resource]:
         rows = visibility.resources(self.request.user, model=self.model).with_staleness()
-        return rows if self.action in ("retrieve", "drift") else rows.defer(*UNSHOWN)
+        return rows if self.action in ("retrieve", "drift") else rows.defer(*UNLISTED_COLUMNS)
 
 
 class ClaimViewSet(_ResourceList):
@@ -93,24 +93,24 @@ class ResourceViewSet(views.ResourceActions, _ResourceList):
     @action(detail=True)
     def timeline(self, request: Request, id: str) -> Response:
         """The resource's events and its changes of condition, spec and revision, newest first."""
-        entries = self._about(id, visibility.timeline(request.user))
+        entries = self._entries_about(id, visibility.timeline(request.user))
         return self.page(serializers.EntrySerializer, entries)
 
     @extend_schema(responses=serializers.EventSerializer(many=True), filters=False)
     @action(detail=True)
     def events(self, request: Request, id: str) -> Response:
         """Kubernetes events about the resource, newest first."""
-        events = self._about(id, visibility.events(request.user))
+        events = self._entries_about(id, visibility.events(request.user))
         return self.page(serializers.EventSerializer, events.order_by("-last_seen", "id"))
 
     @extend_schema(responses=serializers.ConditionChangeSerializer(many=True), filters=False)
     @action(detail=True)
     def history(self, request: Request, id: str) -> Response:
         """Changes of the resource's conditions, newest first."""
-        changes = self._about(id, visibility.history(request.user))
+        changes = self._entries_about(id, visibility.history(request.user))
         return self.page(serializers.ConditionChangeSerializer, changes.order_by("-at", "-id"))
 
-    def _about(self, id: str, entries: Any) -> Any:
+    def _entries_about(self, id: str, entries: Any) -> Any:
         """The entries about one resource. Entries outlive their object, so the answer is a 404 only
         if there is neither an entry nor a row."""
         entries = entries.filter(resource_id=id)
@@ -132,13 +132,13 @@ class TimelineViewSet(StrictViewSet):
         return self.page(serializers.EntrySerializer, entries)
 
 
-class _Statuses(ListModelMixin, StrictViewSet):
+class _RedactedStatusList(ListModelMixin, StrictViewSet):
     def paginate_queryset(self, queryset: Any) -> list[Any]:
         shown = super().paginate_queryset(queryset) or []
         return [visibility.redact_status(self.request.user, status) for status in shown]
 
 
-class KindViewSet(_Statuses):
+class KindViewSet(_RedactedStatusList):
     """The mirrored kinds, and how fresh each is."""
 
     serializer_class = serializers.KindSerializer
@@ -149,7 +149,7 @@ class KindViewSet(_Statuses):
         return kinds.defer("facts").order_by("cluster", "group", "kind")
 
 
-class ClusterViewSet(_Statuses):
+class ClusterViewSet(_RedactedStatusList):
     """The mirrored clusters, and how fresh each is."""
 
     serializer_class = serializers.ClusterSerializer

@@ -102,7 +102,7 @@ def _columns(node: Node) -> tuple[str, ...]:
         return "-", "-", "-", node["absent"].replace("_", " ").capitalize()
     conditions = {condition["type"]: condition for condition in node["conditions"]}
     synced, ready = (conditions.get(type, {}) for type in ("Synced", "Ready"))
-    telling = synced if synced.get("status", "True") != "True" else ready
-    status = ": ".join(filter(None, (telling.get("reason"), telling.get("message"))))
+    shown = synced if synced.get("status", "True") != "True" else ready
+    status = ": ".join(filter(None, (shown.get("reason"), shown.get("message"))))
     health = f"stale ({node['health']})" if node["stale"] else node["health"]
     return synced.get("status", "-"), ready.get("status", "-"), health, status

@@ -1,30 +1,28 @@
 """A user's own tokens and password, and everybody's tokens for an admin."""
 
 from http import HTTPStatus
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import patch_cache_control
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_safe
 
 from xplane_admin.access import passwords, rights, tokens, visibility
 from xplane_admin.access.middleware import grant_not_required, has_confirmation_page
-from xplane_admin.access.models import Level, User
+from xplane_admin.access.models import Level
 from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError
-from xplane_admin.web.common.pages import Page
+from xplane_admin.web.access.views import search_page
+from xplane_admin.web.common.pages import Page, require_form_methods, signed_in_user
 
 PAGE_SIZE = 100
-_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 def _password_field(label: str, autocomplete: str, help_text: str = "") -> forms.CharField:
@@ -45,13 +43,13 @@ class PasswordForm(forms.Form):
 
 
 @grant_not_required
-@_with_form
+@require_form_methods
 def account(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _account(request)
     if not visibility.has_access(request.user):
         raise PermissionDenied(visibility.NO_ACCESS)
-    user, form = cast(User, request.user), tokens.TokenForm(request.POST)
+    user, form = signed_in_user(request), tokens.TokenForm(request.POST)
     if not form.is_valid():
         return _account(request, HTTPStatus.BAD_REQUEST, token_form=form)
     try:
@@ -66,7 +64,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 @grant_not_required
 @sensitive_post_parameters()
-@_with_form
+@require_form_methods
 def password(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("web:account")
@@ -75,7 +73,7 @@ def password(request: HttpRequest) -> HttpResponse:
         return _account(request, HTTPStatus.BAD_REQUEST, password_form=form)
     given = form.cleaned_data
     try:
-        passwords.change(request, cast(User, request.user), given["current"], given["new"])
+        passwords.change(request, signed_in_user(request), given["current"], given["new"])
     except RefusedError as error:
         form.add_error(None, str(error))
         return _account(request, error.status, password_form=form)
@@ -87,19 +85,16 @@ def password(request: HttpRequest) -> HttpResponse:
 def all_tokens(request: HttpRequest) -> HttpResponse:
     if not rights.of(request.user).allows(Level.ADMIN):
         raise PermissionDenied("Only an admin of every cluster may see everybody's tokens.")
-    wanted = request.GET.get("q", "").replace("\0", "").strip()
-    found = tokens.visible(request.user).filter(
-        Q(user__username__icontains=wanted) | Q(name__icontains=wanted)
-    )
-    context = {"page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))}
+    found = tokens.visible(request.user)
+    context = {"page": search_page(request, found, "user__username", "name", size=PAGE_SIZE)}
     return Page(request).render("web/account/tokens.html", context, section="account")
 
 
 @grant_not_required
 @has_confirmation_page
-@_with_form
+@require_form_methods
 def revoke(request: HttpRequest, id: UUID) -> HttpResponse:
-    user = cast(User, request.user)
+    user = signed_in_user(request)
     token = tokens.visible(user).filter(id=id).first()
     if token is None and not trail.has_done(user, "revoke_token", "Token", id):
         return _render(request, "revoke", {}, HTTPStatus.NOT_FOUND)
@@ -116,7 +111,7 @@ def revoke(request: HttpRequest, id: UUID) -> HttpResponse:
 
 
 def _account(request: HttpRequest, status: int = HTTPStatus.OK, **shown: Any) -> HttpResponse:
-    user = cast(User, request.user)
+    user = signed_in_user(request)
     held = rights.of(user)
     context = {
         "tokens": user.tokens.select_related("user", "parent"),

@@ -117,10 +117,9 @@ class UserChange(_WithPassword):
     field_order = ["active", "password", "no_password"]
 
     def arguments(self) -> dict[str, Any]:
-        password = self.cleaned_data.get("password", "")
         return {
             "active": self.if_changed("active"),
-            "password": password,
+            "password": self.cleaned_data.get("password", ""),
             **self.list_changes("groups"),
         }
 

@@ -13,7 +13,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from xplane_admin.access import rights, services, sessions
 from xplane_admin.access.middleware import has_confirmation_page
@@ -22,27 +22,26 @@ from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RefusedError
 from xplane_admin.web.access import forms
 from xplane_admin.web.access.forms import AccessForm
-from xplane_admin.web.common.pages import Page, live
+from xplane_admin.web.common.pages import Page, live, require_form_methods, signed_in_user
 
 PAGE_SIZE = 50
 SUGGESTED = 500
 
 _Result = TypeVar("_Result")
-_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 @live
 def mine(request: HttpRequest) -> HttpResponse:
-    assert isinstance(request.user, User)
+    account = signed_in_user(request)
     context = {
-        "grants": services.grants_of(request.user),
-        "groups": request.user.groups.order_by("name"),
+        "grants": services.grants_of(account),
+        "groups": account.groups.order_by("name"),
         "actions_enabled": settings.XPLANE_ALLOW_ACTIONS,
     }
     return _render(request, "mine", context)
 
 
-@_with_form
+@require_form_methods
 def grants(request: HttpRequest) -> HttpResponse:
     admin = _admin(request, of_people=False)
     # The form starts with the admin's own scope, so that its defaults are never refused.
@@ -59,40 +58,40 @@ def grants(request: HttpRequest) -> HttpResponse:
     columns = "user__username", "group__name", "cluster", "namespace"
     context = {
         "form": form,
-        "page": _listed(request, services.grants(admin), *columns),
+        "page": search_page(request, services.grants(admin), *columns),
         "suggestions": _suggestions(request),
     }
     return _render(request, "grants", context, status)
 
 
 @has_confirmation_page
-@_with_form
+@require_form_methods
 def revoke(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request, of_people=False)
-    if (held := services.grants(admin).filter(id=id).first()) is None:
+    if (grant := services.grants(admin).filter(id=id).first()) is None:
         return _gone(request, "revoke", "Grant", id)
     if request.method != "POST":
         own = services.grants_of(admin).filter(id=id).exists()
-        members = held.group and held.group.user_set.count()
-        return _render(request, "revoke", {"grant": held, "own": own, "members": members})
-    done = f"The {held.holder} is no longer {held}."
-    return _remove(request, partial(services.revoke, admin, held), done, "revoke", "Grant", id)
+        members = grant.group and grant.group.user_set.count()
+        return _render(request, "revoke", {"grant": grant, "own": own, "members": members})
+    done = f"The {grant.holder} is no longer {grant}."
+    return _remove(request, partial(services.revoke, admin, grant), done, "revoke", "Grant", id)
 
 
 @sensitive_post_parameters()
-@_with_form
+@require_form_methods
 def users(request: HttpRequest) -> HttpResponse:
     admin, form = _admin(request), _form(request, forms.NewUser)
     new, status = _submit(form, partial(services.add_user, admin))
     if new:
         messages.success(request, f"The user {new} is added.")
         return redirect("web:user", new.pk)
-    context = {"form": form, "page": _listed(request, services.users(), "username")}
+    context = {"form": form, "page": search_page(request, services.users(), "username")}
     return _render(request, "users", context, status)
 
 
 @sensitive_post_parameters()
-@_with_form
+@require_form_methods
 def user(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
     account = get_object_or_404(services.users(), id=id)
@@ -118,7 +117,7 @@ def delete_user(request: HttpRequest, id: int) -> HttpResponse:
     return _remove(request, remove, done, "delete", "User", id)
 
 
-@_with_form
+@require_form_methods
 def groups(request: HttpRequest) -> HttpResponse:
     admin, form = _admin(request), _form(request, forms.NewGroup)
     if not _joins_by_name():
@@ -127,32 +126,32 @@ def groups(request: HttpRequest) -> HttpResponse:
     if new:
         messages.success(request, f"The group {new} is added.")
         return redirect("web:group", new.pk)
-    context = {"form": form, "page": _listed(request, services.groups(), "name")}
+    context = {"form": form, "page": search_page(request, services.groups(), "name")}
     return _render(request, "groups", context, status)
 
 
-@_with_form
+@require_form_methods
 def group(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
-    team = get_object_or_404(services.groups(), id=id)
-    members = _lines(team.user_set.all())
-    initial = {"members": members, "from_provider": services.is_from_provider(team)}
+    row = get_object_or_404(services.groups(), id=id)
+    members = _lines(row.user_set.all())
+    initial = {"members": members, "from_provider": services.is_from_provider(row)}
     form = _form(request, forms.GroupChange, initial)
     if not _joins_by_name():
         del form.fields["from_provider"]
-    done, status = _submit(form, partial(services.change_group, admin, team))
+    done, status = _submit(form, partial(services.change_group, admin, row))
     if done is not None:
-        return _saved(request, team, done, form, "web:groups")
-    context = {"form": form, "group": team, "grants": services.grants(admin).filter(group=team)}
+        return _saved(request, row, done, form, "web:groups")
+    context = {"form": form, "group": row, "grants": services.grants(admin).filter(group=row)}
     return _render(request, "group", context, status)
 
 
 @require_POST
 def delete_group(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
-    if (team := services.groups().filter(id=id).first()) is None:
+    if (row := services.groups().filter(id=id).first()) is None:
         return _gone(request, "delete", "Group", id)
-    remove, done = partial(services.remove_group, admin, team), f"The group {team} is deleted."
+    remove, done = partial(services.remove_group, admin, row), f"The group {row} is deleted."
     return _remove(request, remove, done, "delete", "Group", id)
 
 
@@ -161,8 +160,7 @@ def _admin(request: HttpRequest, *, of_people: bool = True) -> User:
         raise PermissionDenied(services.ONLY_GLOBAL_ADMINS)
     if not services.manages_grants(request.user):
         raise PermissionDenied(services.ONLY_ADMINS)
-    assert isinstance(request.user, User)
-    return request.user
+    return signed_in_user(request)
 
 
 def _joins_by_name() -> bool:
@@ -174,9 +172,9 @@ def _lines(rows: Iterable[object]) -> str:
 
 
 def _form(
-    request: HttpRequest, shape: type[AccessForm], initial: dict[str, Any] | None = None
+    request: HttpRequest, form_class: type[AccessForm], initial: dict[str, Any] | None = None
 ) -> AccessForm:
-    return shape(request.POST if request.method == "POST" else None, initial=initial)
+    return form_class(request.POST if request.method == "POST" else None, initial=initial)
 
 
 def _submit(form: AccessForm, change: Callable[..., _Result]) -> tuple[_Result | None, int]:
@@ -221,8 +219,7 @@ def _remove(
 
 def _gone(request: HttpRequest, verb: str, kind: str, id: int) -> HttpResponse:
     """Answers a request to remove a missing row. The second click of a double click succeeds."""
-    assert isinstance(request.user, User)
-    if trail.has_done(request.user, verb, kind, id):
+    if trail.has_done(signed_in_user(request), verb, kind, id):
         if not messages.get_messages(request):
             messages.success(request, f"You have already {verb}d that {kind.lower()}.")
         return _back_to(request, _list_of(kind))
@@ -237,20 +234,23 @@ def _list_of(kind: str) -> str:
 
 def _back_to(request: HttpRequest, page: str) -> HttpResponse:
     """Redirects to `page`, unless the user has just removed their own access or account."""
-    still = User.objects.filter(pk=request.user.pk or 0, is_active=True).first()
-    if still is None:
+    current = User.objects.filter(pk=request.user.pk or 0, is_active=True).first()
+    if current is None:
         auth.logout(request)
         messages.warning(request, "That was your own account, so you are signed out.")
         return redirect("login")
     may = services.manages_grants if page == "web:grants" else services.manages_people
-    return redirect(page if may(still) else "web:account")
+    return redirect(page if may(current) else "web:account")
 
 
-def _listed(request: HttpRequest, rows: QuerySet[Any], *columns: str) -> object:
+def search_page(
+    request: HttpRequest, rows: QuerySet[Any], *columns: str, size: int = PAGE_SIZE
+) -> object:
+    """The requested page of the rows that have the search text `q` in one of `columns`."""
     text = request.GET.get("q", "").replace("\0", "").strip()
     matches = Q(*((f"{column}__icontains", text) for column in columns), _connector=Q.OR)
     found = rows.filter(matches) if text else rows
-    return Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    return Paginator(found, size).get_page(request.GET.get("page"))
 
 
 def _suggestions(request: HttpRequest) -> dict[str, Any]:

@@ -1,19 +1,18 @@
 """The list of audit records, and one record's page."""
 
 from datetime import UTC, datetime
-from http import HTTPStatus
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.db.models.functions import Length
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from xplane_admin.access import visibility
 from xplane_admin.audit.filters import RecordFilter
 from xplane_admin.audit.models import OUTCOMES, Record
-from xplane_admin.web.common.choices import choice, given
+from xplane_admin.web.common.choices import choice, filter_errors, given, without
 from xplane_admin.web.common.pages import Page, live
 
 PAGE_SIZE = 50
@@ -28,8 +27,8 @@ _TIMES = ("since", "until")
 def index(request: HttpRequest) -> HttpResponse:
     page, query = Page(request), request.GET
     records = visibility.audit(request.user)
-    chosen = RecordFilter(query, records)
-    valid = chosen.is_valid()
+    filters = RecordFilter(query, records)
+    errors = filter_errors(filters.form)
     namespaces = {*_recent(records, "owner_namespace"), *_recent(records, "namespace")}
     context: dict[str, Any] = {
         "choices": [
@@ -39,21 +38,18 @@ def index(request: HttpRequest) -> HttpResponse:
             choice(query, "namespace", sorted(namespaces)),
         ],
         "narrowed": [
-            (name, value, _without(query, name))
+            (name, value, without(query, name, "page"))
             for name in _BY_LINK
             if (value := given(query, name))
         ],
-        "times": {name: _for_input(chosen.form.cleaned_data.get(name)) for name in _TIMES},
-        "filters": _only(query, chosen),
+        "times": {name: _for_input(filters.form.cleaned_data.get(name)) for name in _TIMES},
+        # For the export links, since the REST API refuses unknown parameters.
+        "filters": without(query, *(name for name in query if name not in filters.filters)),
     }
-    status = HTTPStatus.OK
-    if valid:
-        lean = chosen.qs.defer("diff").annotate(has_diff=Length("diff"))
+    if not errors:
+        lean = filters.qs.defer("diff").annotate(has_diff=Length("diff"))
         context["page"] = Paginator(lean, PAGE_SIZE).get_page(query.get("page"))
-    else:
-        context["errors"] = {name: " ".join(why) for name, why in chosen.errors.items()}
-        status = HTTPStatus.BAD_REQUEST
-    return page.render("web/audit/list.html", context, section="audit", status=status)
+    return page.render_filtered("web/audit/list.html", context, errors, section="audit")
 
 
 @live
@@ -77,18 +73,3 @@ def _for_input(moment: datetime | None) -> str:
         return ""
     plain = moment.astimezone(UTC).replace(tzinfo=None)
     return plain.isoformat(timespec="milliseconds" if plain.microsecond else "seconds")
-
-
-def _without(query: QueryDict, name: str) -> str:
-    kept = query.copy()
-    for dropped in (name, "page"):
-        kept.pop(dropped, None)
-    return kept.urlencode()
-
-
-def _only(query: Any, chosen: RecordFilter) -> str:
-    """The query string with only the filters, since the REST API refuses unknown parameters."""
-    kept = query.copy()
-    for name in set(kept) - set(chosen.filters):
-        del kept[name]
-    return str(kept.urlencode())

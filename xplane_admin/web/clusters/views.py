@@ -1,7 +1,5 @@
 """Lists each cluster's mirrored kinds, with their counts and sync errors."""
 
-from http import HTTPStatus
-
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
@@ -18,7 +16,7 @@ def clusters(request: HttpRequest) -> HttpResponse:
     numbers = page.counts.by_kind()
     wanted = request.GET.get("q", "").strip().lower()
     known = visibility.kinds(request.user).with_staleness().defer("facts")
-    names = [cluster.name for cluster in page.counts.coverage.clusters]
+    names = page.cluster_names
     kinds = [
         visibility.redact_status(request.user, kind)
         for kind in known
@@ -35,7 +33,6 @@ def clusters(request: HttpRequest) -> HttpResponse:
     shown = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
     errors = cluster_errors(request.GET, names)
     context = {
-        "errors": errors,
         "page": shown,
         "kinds": [(kind, numbers[kind.pk]) for kind in shown],
         "everything": everything,
@@ -43,5 +40,4 @@ def clusters(request: HttpRequest) -> HttpResponse:
         "total": len(kinds),
         "choices": [choice(request.GET, "cluster", names)] if len(names) > 1 or errors else [],
     }
-    status = HTTPStatus.BAD_REQUEST if errors else HTTPStatus.OK
-    return page.render("web/clusters.html", context, section="clusters", status=status)
+    return page.render_filtered("web/clusters.html", context, errors, section="clusters")

@@ -1,8 +1,9 @@
-"""The menus of a filter bar, for parts/choices.html."""
+"""The parts of a filter bar: its menus (parts/choices.html), links and errors."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from django.forms import BaseForm
 from django.http import QueryDict
 
 from xplane_admin.web.templatetags.console import words
@@ -20,6 +21,14 @@ def given(query: QueryDict, name: str) -> str:
     return ",".join(filter(None, query.getlist(name)))
 
 
+def without(query: QueryDict, *names: str) -> str:
+    """The query string without the parameters `names`."""
+    kept = query.copy()
+    for name in names:
+        kept.pop(name, None)
+    return kept.urlencode()
+
+
 def choice(
     query: QueryDict, name: str, values: Iterable[str], *, title: str = "", terms: bool = False
 ) -> FilterChoice:
@@ -30,6 +39,11 @@ def choice(
     return FilterChoice(
         name, title or name, value, {one: words(one) if terms else one for one in offered}
     )
+
+
+def filter_errors(form: BaseForm) -> dict[str, str]:
+    """One message for each filter whose value is bad."""
+    return {name: " ".join(map(str, messages)) for name, messages in form.errors.items()}
 
 
 def cluster_errors(query: QueryDict, names: Collection[str]) -> dict[str, str]:

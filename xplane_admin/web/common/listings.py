@@ -58,7 +58,7 @@ class Listing:
     role: Role | None
     columns: tuple[ListColumn, ...]
     ordering: str = HEALTH.ordering
-    unread: tuple[str, ...] = BULKY
+    deferred: tuple[str, ...] = BULKY
 
     def columns_for(self, *, several_clusters: bool, classes: bool) -> tuple[ListColumn, ...]:
         *rest, age = (column for column in self.columns if classes or column != CLASS)
@@ -105,7 +105,7 @@ CLASSES = Listing(
     Role.CLASS,
     (NAME, KIND, PROVIDER, RECLAIM, LABELS, AGE),
     ordering=NAME.ordering,
-    unread=("search_text",),
+    deferred=("search_text",),
 )
 EVERYTHING = Listing(
     "resources",

@@ -9,21 +9,26 @@ import hashlib
 import time
 from collections.abc import Callable
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
 from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotModified
 from django.shortcuts import render
 from django.utils.cache import get_conditional_response, patch_cache_control, set_response_etag
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from xplane_admin.access import visibility
 from xplane_admin.access.counts import HealthCounts, ResourceCounts
+from xplane_admin.access.models import User
 from xplane_admin.web.common import listings
 
 LIVE_HEADER = "X-Live"
 RENDER_EVERY = 5
 """Seconds. Rows turn stale by the clock alone, with no write to show for it."""
+
+_View = Callable[..., HttpResponse]
+
+require_form_methods = require_http_methods(["GET", "HEAD", "POST"])
 
 
 def is_live(request: HttpRequest) -> bool:
@@ -31,51 +36,41 @@ def is_live(request: HttpRequest) -> bool:
     return LIVE_HEADER in request.headers
 
 
-def live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def signed_in_user(request: HttpRequest) -> User:
+    """The request's user. The middleware lets no anonymous request reach a page."""
+    return cast(User, request.user)
+
+
+def live(view: _View) -> _View:
     """Lets live.js refresh a view that depends only on its URL, its user and the database.
 
     Data that the view reads from elsewhere may be up to `RENDER_EVERY` seconds old.
     """
+    return _refreshable(view, skips_unchanged=True)
 
+
+def always_live(view: _View) -> _View:
+    """Like `live`, but renders on every refresh, for data that is not in the database."""
+    return _refreshable(view, skips_unchanged=False)
+
+
+def _refreshable(view: _View, *, skips_unchanged: bool) -> _View:
     @functools.wraps(view)
-    def refreshable(request: HttpRequest, **arguments: Any) -> HttpResponse:
+    def wrapper(request: HttpRequest, **arguments: Any) -> HttpResponse:
         if not is_live(request):
             return view(request, **arguments)
         # Taken first, so that a write during the render is caught by the next refresh.
-        digest = _state_digest(request)
-        quiet = request.headers[LIVE_HEADER] == digest
-        response = HttpResponseNotModified() if quiet else _refresh(view, request, arguments)
+        digest = _state_digest(request) if skips_unchanged else "1"
+        unchanged = skips_unchanged and request.headers[LIVE_HEADER] == digest
+        try:
+            response = HttpResponseNotModified() if unchanged else view(request, **arguments)
+        except Http404:
+            # Returned, so that it carries the header by which live.js tells our 404 from a proxy's.
+            response = HttpResponse(status=HTTPStatus.NOT_FOUND)
         response[LIVE_HEADER] = digest
         return response
 
-    return require_safe(refreshable)
-
-
-def always_live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Like `live`, but renders on every refresh, for data that is not in the database."""
-
-    @functools.wraps(view)
-    def refreshable(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        if not is_live(request):
-            return view(request, **arguments)
-        response = _refresh(view, request, arguments)
-        response[LIVE_HEADER] = "1"
-        return response
-
-    return require_safe(refreshable)
-
-
-def _refresh(
-    view: Callable[..., HttpResponse], request: HttpRequest, arguments: dict[str, Any]
-) -> HttpResponse:
-    """Calls the view. A 404 is returned, not raised, so that it can carry `LIVE_HEADER`.
-
-    live.js uses the header to tell our 404 from a proxy's.
-    """
-    try:
-        return view(request, **arguments)
-    except Http404:
-        return HttpResponse(status=HTTPStatus.NOT_FOUND)
+    return require_safe(wrapper)
 
 
 def _state_digest(request: HttpRequest) -> str:
@@ -95,6 +90,7 @@ class Page:
         self._request = request
         self.visible = visibility.resources(request.user).with_staleness()
         self.counts = ResourceCounts(request.user)
+        self.cluster_names = [cluster.name for cluster in self.counts.coverage.clusters]
 
     def shows_in_menu(self, listing: listings.Listing) -> bool:
         """Whether the menu links to a list. A team gets a platform list only if it is not empty."""
@@ -116,7 +112,7 @@ class Page:
             "section": section,
             "refreshing": refreshing,
             "coverage": self.counts.coverage,
-            "several_clusters": len(self.counts.coverage.clusters) > 1,
+            "several_clusters": len(self.cluster_names) > 1,
             "menu": self._menu(),
         }
         response = render(self._request, template, frame | context)
@@ -128,3 +124,10 @@ class Page:
         set_response_etag(response)
         unchanged = get_conditional_response(self._request, response["ETag"], response=response)
         return unchanged or response
+
+    def render_filtered(
+        self, template: str, context: dict[str, Any], errors: dict[str, str], *, section: str
+    ) -> HttpResponse:
+        """Renders a page that has filters. If any filter has an error, the status is 400."""
+        status = HTTPStatus.BAD_REQUEST if errors else HTTPStatus.OK
+        return self.render(template, context | {"errors": errors}, section=section, status=status)

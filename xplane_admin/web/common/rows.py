@@ -16,7 +16,7 @@ from xplane_admin.web.resources import search_matches
 BULKY = ("object", "search_text", "facts")
 """The columns that a list leaves in the database."""
 
-_BINDING_ENDS = ("claim", "class", "resource")
+_BINDING_ENDS = {"claim": Role.CLAIM, "class": Role.CLASS, "resource": Role.MANAGED}
 
 
 class ConditionRow(NamedTuple):
@@ -94,7 +94,6 @@ class Row:
     @property
     def chain(self) -> list[BindingEnd]:
         bound, spec = self.bound, self.resource.object.get("spec")
-        ends = [("claim", Role.CLAIM), ("class", Role.CLASS), ("resource", Role.MANAGED)]
         return [
             BindingEnd(
                 end.capitalize(),
@@ -103,7 +102,7 @@ class Row:
                 bound.get(end),
                 fields.text(spec, f"{end}Ref.name"),
             )
-            for end, icon in ends
+            for end, icon in _BINDING_ENDS.items()
             if end in bound or end != "class"  # only classic claims have one
         ]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
-from django.core.paginator import Page as Slice
+from django.core.paginator import Page as PaginatorPage
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
@@ -29,7 +29,7 @@ class Header(NamedTuple):
 class Table:
     listing: Listing
     headers: list[Header]
-    page: "Slice[Resource]"
+    page: "PaginatorPage[Resource]"
     rows: list[rows.Row]
     contested: set[UUID]
     """The search results whose external resource is also managed by another resource."""
@@ -51,14 +51,14 @@ def table(
 ) -> Table:
     """Builds one page of a table. With no `ordering`, the headings are not links to sort by."""
     columns = listing.columns_for(
-        several_clusters=len(page.counts.coverage.clusters) > 1,
+        several_clusters=len(page.cluster_names) > 1,
         classes=bool(page.counts.of_role(Role.CLASS).total),
     )
     cells = {f"cell_{column.key}": column.value for column in columns if column.value}
     if listings.USERS in columns:
         cells["cell_users"] = _users(page)
-    unread = [name for name in listing.unread if not (query and name == "search_text")]
-    shown = IdsFirst(found.defer(*unread).annotate(**cells), size).get_page(number)
+    deferred = [name for name in listing.deferred if not (query and name == "search_text")]
+    shown = IdsFirst(found.defer(*deferred).annotate(**cells), size).get_page(number)
     headers = [_header(column, ordering) for column in columns]
     related = rows.with_related(shown, page.visible, query)
     return Table(listing, headers, shown, related, _contested(page, related) if query else set())

@@ -51,7 +51,7 @@ class Line:
         return "terse" not in flags or self.to_cause or "ambiguous" in flags
 
 
-class _Scene(NamedTuple):
+class _Placed(NamedTuple):
     at: dict[str, layout.Rect]
     items: dict[str, GraphItem]
     frames: dict[str, Frame]
@@ -59,109 +59,109 @@ class _Scene(NamedTuple):
 
 
 def lines(
-    framed: GroupedGraph,
+    grouped: GroupedGraph,
     routes: list[layout.ArrowPath],
     at: dict[str, layout.Rect],
     items: dict[str, GraphItem],
     nodes: dict[UUID, GraphNode],
 ) -> list[Line]:
     """The lines of a picture, with their captions placed, in drawing order."""
-    scene = _Scene(at, items, {frame.key: frame for frame in framed.frames}, nodes)
-    alike = Counter(_word(bundle) for bundle in framed.drawn)
+    placed = _Placed(at, items, {frame.key: frame for frame in grouped.frames}, nodes)
+    alike = Counter(_caption_word(arrow) for arrow in grouped.drawn)
     drawn = [
-        _drawn_line(bundle, route, scene, terse=alike[_word(bundle)] > MAX_CAPTIONED)
-        for bundle, route in zip(framed.drawn, routes, strict=True)
+        _drawn_line(arrow, route, placed, terse=alike[_caption_word(arrow)] > MAX_CAPTIONED)
+        for arrow, route in zip(grouped.drawn, routes, strict=True)
     ]
     shown = {index: line for index, line in enumerate(drawn) if line.shows_caption}
-    boxes = [*(at[key] for key in items), *(layout.heading_of(at[key]) for key in scene.frames)]
-    places = label_placement.apart(
+    boxes = [*(at[key] for key in items), *(layout.heading_of(at[key]) for key in placed.frames)]
+    places = label_placement.place(
         ((line.caption_at, line.caption) for line in shown.values()), boxes
     )
     for index, place in zip(shown, places, strict=True):
         drawn[index] = replace(drawn[index], caption_at=place)
-    for edge in framed.on_demand:
+    for edge in grouped.on_demand:
         route = layout.direct(at[edge.source], at[edge.target])
-        bundle = GroupedEdge(edge.source, edge.target, [edge])
-        drawn.append(_line(bundle, route, nodes, {"on-demand": True}))
+        arrow = GroupedEdge(edge.source, edge.target, [edge])
+        drawn.append(_line(arrow, route, nodes, {"on-demand": True}))
     return sorted(drawn, key=lambda line: line.to_cause)  # drawn last, so on top
 
 
 def _drawn_line(
-    bundle: GroupedEdge, route: layout.ArrowPath, scene: _Scene, *, terse: bool
+    arrow: GroupedEdge, route: layout.ArrowPath, placed: _Placed, *, terse: bool
 ) -> Line:
     """Builds the line for an arrow that is always drawn.
 
     An arrow that ends at a frame or a fold seems to mean every member. An arrow that means only
     some members branches on to their boxes, or else its caption gives their number.
     """
-    targets = {edge.target for edge in (*bundle.edges, *bundle.hidden)}
-    sources = {edge.source for edge in bundle.edges}
-    if route == layout.direct(scene.at[bundle.source], scene.at[bundle.target]):
+    targets = {edge.target for edge in (*arrow.edges, *arrow.hidden)}
+    sources = {edge.source for edge in arrow.edges}
+    if route == layout.direct(placed.at[arrow.source], placed.at[arrow.target]):
         # Other arrows meet at the middle of the frame, so aim level with this arrow's own boxes.
-        ends = (bundle.source, sources), (bundle.target, targets)
-        route = layout.direct(*(_level_with(end, keys, scene) for end, keys in ends))
-    heads = _branches(bundle.target, targets, route.points[-1], scene)
-    tails = _branches(bundle.source, sources, route.points[0], scene)
-    share = _coverage_note(bundle, targets if heads else None, scene)
-    line = _line(bundle, route, scene.nodes, {"terse": terse and not share})
+        ends = (arrow.source, sources), (arrow.target, targets)
+        route = layout.direct(*(_level_with(end, keys, placed) for end, keys in ends))
+    heads = _branches(arrow.target, targets, route.points[-1], placed)
+    tails = _branches(arrow.source, sources, route.points[0], placed)
+    share = _coverage_note(arrow, targets if heads else None, placed)
+    line = _line(arrow, route, placed.nodes, {"terse": terse and not share})
     return replace(line, caption=f"{line.caption} {share}".strip(), tails=tails, heads=heads)
 
 
-def _level_with(end: str, keys: set[str], scene: _Scene) -> layout.Rect:
+def _level_with(end: str, keys: set[str], placed: _Placed) -> layout.Rect:
     """The rectangle to aim an arrow at: a frame's band level with its first box, or all of it."""
-    if end not in scene.frames or len(keys) > MAX_BRANCHES:
-        return scene.at[end]
-    first = min((scene.at[key] for key in keys), key=lambda box: box.y)
-    return scene.at[end]._replace(y=first.y, height=first.height)
+    if end not in placed.frames or len(keys) > MAX_BRANCHES:
+        return placed.at[end]
+    first = min((placed.at[key] for key in keys), key=lambda box: box.y)
+    return placed.at[end]._replace(y=first.y, height=first.height)
 
 
-def _branches(end: str, keys: set[str], gate: layout.Point, scene: _Scene) -> tuple[str, ...]:
-    frame = scene.frames.get(end)
+def _branches(end: str, keys: set[str], entry: layout.Point, placed: _Placed) -> tuple[str, ...]:
+    frame = placed.frames.get(end)
     if not frame or len(keys) > MAX_BRANCHES:
         return ()
-    boxes = [scene.at[item.key] for item in (*frame.items, *frame.secrets)]
-    ways = [layout.branch(scene.at[end], gate, scene.at[key], boxes) for key in sorted(keys)]
-    paths = tuple(f"M{' L'.join(map(str, way))}" for way in ways if way)
-    return paths if len(paths) == len(ways) else ()
+    boxes = [placed.at[item.key] for item in (*frame.items, *frame.secrets)]
+    corners = [layout.branch(placed.at[end], entry, placed.at[key], boxes) for key in sorted(keys)]
+    paths = tuple(f"M{' L'.join(map(str, points))}" for points in corners if points)
+    return paths if len(paths) == len(corners) else ()
 
 
-def _coverage_note(bundle: GroupedEdge, reached: set[str] | None, scene: _Scene) -> str:
+def _coverage_note(arrow: GroupedEdge, reached: set[str] | None, placed: _Placed) -> str:
     """A caption suffix such as "(2 of 9)", if the arrow means only some of its target's members."""
-    if frame := scene.frames.get(bundle.target):
-        seeming = [scene.items[key] for key in reached] if reached else frame.items
+    if frame := placed.frames.get(arrow.target):
+        apparent = [placed.items[key] for key in reached] if reached else frame.items
     else:
-        seeming = [scene.items[bundle.target]]
-    meant = {link.target for link in _links([*bundle.edges, *bundle.hidden])}
-    members = {node.id for item in seeming for node in item.nodes}
+        apparent = [placed.items[arrow.target]]
+    meant = {link.target for link in _links([*arrow.edges, *arrow.hidden])}
+    members = {node.id for item in apparent for node in item.nodes}
     if members <= meant:
         return ""
     if not meant <= members:
-        members |= meant | {node.id for item in seeming for node in item.below}
+        members |= meant | {node.id for item in apparent for node in item.below}
     return f"({len(meant)}\N{NO-BREAK SPACE}of\N{NO-BREAK SPACE}{len(members)})"
 
 
 def _line(
-    bundle: GroupedEdge,
+    arrow: GroupedEdge,
     route: layout.ArrowPath,
     nodes: dict[UUID, GraphNode],
     flags: dict[str, bool],
 ) -> Line:
-    links = _links(bundle.edges)
-    to_cause = bundle.to_cause and "on-demand" not in flags
+    links = _links(arrow.edges)
+    to_cause = arrow.to_cause and "on-demand" not in flags
     flags = flags | {
         "to-cause": to_cause,
-        "many": len(links) > 1 or bool(bundle.hidden),
+        "many": len(links) > 1 or bool(arrow.hidden),
         "broken": all(nodes[k.target].absent or k.stale or not k.confirmed for k in links),
         "inferred": any(link.inferred for link in links),
         "ambiguous": any(link.ambiguous for link in links),
     }
-    edges = bundle.edges if bundle.is_exact else []
+    edges = arrow.edges if arrow.is_exact else []
     return Line(
         route,
-        caption=_caption(bundle),
+        caption=_caption(arrow),
         caption_at=route.label,
         field=labels.field(links[0]) if len(links) == 1 else "",
-        description=labels.some([_describe(link, nodes) for link in links]),
+        description=labels.tooltip([_describe(link, nodes) for link in links]),
         classes=" ".join(name for name, is_set in flags.items() if is_set),
         to_cause=to_cause,
         sources=" ".join(dict.fromkeys(edge.source for edge in edges)),
@@ -169,26 +169,26 @@ def _line(
     )
 
 
-def _word(bundle: GroupedEdge) -> str:
-    links = _links(bundle.edges)
+def _caption_word(arrow: GroupedEdge) -> str:
+    links = _links(arrow.edges)
     doubts = sorted({labels.doubt(link) for link in links} - {""})
     verbs = {labels.verb(link) for link in links}
-    return (
-        doubts[0] if doubts else verbs.pop() if len(verbs) == 1 else bundle.type.replace("_", " ")
-    )
+    return doubts[0] if doubts else verbs.pop() if len(verbs) == 1 else arrow.type.replace("_", " ")
 
 
-def _caption(bundle: GroupedEdge) -> str:
-    count = len(_links([*bundle.edges, *bundle.hidden]))
+def _caption(arrow: GroupedEdge) -> str:
+    count = len(_links([*arrow.edges, *arrow.hidden]))
     # A frame or a fold says itself how many are composed.
-    if count == 1 or bundle.type in TREE_EDGES:
-        return _word(bundle)
-    return f"{_word(bundle)} \N{MULTIPLICATION SIGN}{count}"
+    if count == 1 or arrow.type in TREE_EDGES:
+        return _caption_word(arrow)
+    return f"{_caption_word(arrow)} \N{MULTIPLICATION SIGN}{count}"
 
 
 def _describe(link: GraphEdge, nodes: dict[UUID, GraphNode]) -> str:
     source, target = (labels.title(nodes[end]) for end in (link.source, link.target))
-    notes = filter(None, [labels.verb(link), labels.printable(link.field), labels.how(link)])
+    notes = filter(
+        None, [labels.verb(link), labels.printable(link.field), labels.explain_doubt(link)]
+    )
     return f"{source} → {target} ({'; '.join(notes)})"
 
 

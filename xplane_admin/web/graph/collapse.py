@@ -13,7 +13,7 @@ from xplane_admin.analysis.choices import TREE_EDGES, Health
 from xplane_admin.mirror.queries.graph import Graph, GraphEdge, GraphNode, cause_of
 
 FOLD_FROM = 8
-WELL = (Health.HEALTHY, Health.NONE)
+NO_TROUBLE: set[str] = {Health.HEALTHY, Health.NONE}
 
 
 class Attachment(NamedTuple):
@@ -32,9 +32,8 @@ class GraphItem:
     nodes: list[GraphNode]
     attachment: Attachment | None = None
     opened_from: str = ""  # the key of the fold that would otherwise hold it
-    below: list[GraphNode] = field(
-        default_factory=list
-    )  # the healthy resources that a fold's members compose
+    below: list[GraphNode] = field(default_factory=list)
+    """The healthy resources that a fold's members compose."""
 
 
 @dataclass(frozen=True)
@@ -66,15 +65,15 @@ def fold(graph: Graph, trail: list[UUID], opened: Container[str] | None) -> Coll
     )
     items: dict[str, GraphItem] = {}
     key_of: dict[UUID, str] = {}
-    for ring in _by_distance(graph.nodes[0].id, links):
+    for level in _by_distance(graph.nodes[0].id, links):
         alike = defaultdict(list)
-        for id in sorted(ring, key=place.__getitem__):
-            node, (anchor, type, needed) = nodes[place[id]], ring[id]
+        for id in sorted(level, key=place.__getitem__):
+            node, (anchor, type, needed) = nodes[place[id]], level[id]
             attachment = Attachment(key_of[anchor], type, needed) if anchor in key_of else None
             if (
                 attachment
                 and id not in trail
-                and _goes_inside(items[attachment.anchor], attachment, node)
+                and _is_folded_into(items[attachment.anchor], attachment, node)
             ):
                 items[attachment.anchor].below.append(node)
                 key_of[id] = attachment.anchor
@@ -138,24 +137,25 @@ def _by_distance(start: UUID, links: list[GraphEdge]) -> list[dict[UUID, tuple[U
     for order, link in enumerate(links):
         neighbours[link.source].append((order, link.target, link.type, True))
         neighbours[link.target].append((order, link.source, link.type, False))
-    rings: dict[int, dict[UUID, tuple[UUID, str, bool]]] = defaultdict(dict)
+    levels: dict[int, dict[UUID, tuple[UUID, str, bool]]] = defaultdict(dict)
     reached = set()
     queue = [(0, 0, 0, start, (start, "", True))]
     while queue:
         detours, depth, _, node, attachment = heapq.heappop(queue)
         if node not in reached:
             reached.add(node)
-            rings[depth][node] = attachment
+            levels[depth][node] = attachment
             for order, other, type, needed in neighbours[node]:
                 cost = detours + (type not in TREE_EDGES)
                 heapq.heappush(queue, (cost, depth + 1, order, other, (node, type, needed)))
-    return [rings[depth] for depth in sorted(rings)]
+    return [levels[depth] for depth in sorted(levels)]
 
 
-def _goes_inside(anchor: GraphItem, attachment: Attachment, node: GraphNode) -> bool:
+def _is_folded_into(anchor: GraphItem, attachment: Attachment, node: GraphNode) -> bool:
     row = node.resource
-    is_well = row is not None and row.health in WELL and row.tree_health in WELL and not row.stale
-    return is_well and len(anchor.nodes) > 1 and attachment.needed and attachment.type in TREE_EDGES
+    if row is None or row.stale or not {row.health, row.tree_health} <= NO_TROUBLE:
+        return False
+    return len(anchor.nodes) > 1 and attachment.needed and attachment.type in TREE_EDGES
 
 
 def _similarity_key(node: GraphNode) -> tuple[object, ...]:

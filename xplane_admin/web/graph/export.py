@@ -64,7 +64,7 @@ def _node(node: GraphNode, *, is_cause: bool) -> str:
 
 
 def _edge(link: GraphEdge, steps: set[tuple[UUID, UUID]]) -> str:
-    how = labels.how(link)
+    how = labels.explain_doubt(link)
     label = _quote(labels.verb(link), *([link.field, how] if how else []))
     looks = ", style=dashed" * bool(how) + ", penwidth=2.5" * ((link.source, link.target) in steps)
     return f'"{link.source}" -> "{link.target}" [label={label}{looks}]'

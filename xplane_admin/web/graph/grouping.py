@@ -61,20 +61,20 @@ class GroupedGraph:
     on_demand: list[CollapsedEdge]
 
 
-def frame(folded: CollapsedGraph, here: str) -> GroupedGraph:
+def group(folded: CollapsedGraph, here: str) -> GroupedGraph:
     """Puts siblings in frames and merges their arrows. `here` is the graph's own item's key."""
     frames = _frames(folded)
-    holder = {item.key: frame.key for frame in frames for item in (*frame.items, *frame.secrets)}
+    frame_of = {item.key: frame.key for frame in frames for item in (*frame.items, *frame.secrets)}
     edges, on_demand = _without_repeats(folded.edges)
     alike = defaultdict(list)
     for edge in edges:
-        source, target = (holder.get(end, end) for end in (edge.source, edge.target))
+        source, target = (frame_of.get(end, end) for end in (edge.source, edge.target))
         if source == target:
             source, target = edge.source, edge.target
         alike[source, target, edge.type].append(edge)
-    bundles = [GroupedEdge(source, target, group) for (source, target, _), group in alike.items()]
-    drawn, at_hubs = _thin_hubs(bundles, here)
-    inexact = [edge for bundle in drawn if not bundle.is_exact for edge in bundle.edges]
+    arrows = [GroupedEdge(source, target, same) for (source, target, _), same in alike.items()]
+    drawn, at_hubs = _thin_hubs(arrows, here)
+    inexact = [edge for arrow in drawn if not arrow.is_exact for edge in arrow.edges]
     return GroupedGraph(frames, drawn, on_demand + at_hubs + inexact)
 
 
@@ -82,17 +82,17 @@ def _without_repeats(
     edges: list[CollapsedEdge],
 ) -> tuple[list[CollapsedEdge], list[CollapsedEdge]]:
     stated = {(edge.source, edge.target) for edge in edges}
-    speakers = defaultdict(list)
+    repeats_edges_of = defaultdict(list)
     for edge in edges:
         if edge.type in (EdgeType.BINDS, EdgeType.REVISION):
-            speakers[edge.source].append(edge.target)
+            repeats_edges_of[edge.source].append(edge.target)
         elif edge.type == EdgeType.REVISION_OF:
-            speakers[edge.target].append(edge.source)
+            repeats_edges_of[edge.target].append(edge.source)
     kept: list[CollapsedEdge] = []
     repeats: list[CollapsedEdge] = []
     for edge in edges:
         repeated = edge.type in _REPEATED and any(
-            (speaker, edge.target) in stated for speaker in speakers[edge.source]
+            (other, edge.target) in stated for other in repeats_edges_of[edge.source]
         )
         (repeats if repeated and not edge.to_cause else kept).append(edge)
     return kept, repeats
@@ -101,18 +101,18 @@ def _without_repeats(
 def _thin_hubs(
     every: list[GroupedEdge], here: str
 ) -> tuple[list[GroupedEdge], list[CollapsedEdge]]:
-    meeting = defaultdict(list)
-    for bundle in every:
-        meeting[bundle.target, bundle.type].append(bundle)
+    by_target = defaultdict(list)
+    for arrow in every:
+        by_target[arrow.target, arrow.type].append(arrow)
     drawn, on_demand = [], []
-    for (target, type), bundles in meeting.items():
+    for (target, type), arrows in by_target.items():
         most = REFERENCE_HUB_FROM if type == EdgeType.REFERENCE else HUB_FROM
-        spared = len(bundles) < most and len(every) <= MAX_ARROWS
-        if spared or type in TREE_EDGES or target == here:
-            drawn += bundles
+        is_uncrowded = len(arrows) < most and len(every) <= MAX_ARROWS
+        if is_uncrowded or type in TREE_EDGES or target == here:
+            drawn += arrows
             continue
-        first, *rest = sorted(bundles, key=lambda bundle: not bundle.to_cause)
-        hidden = [edge for bundle in rest for edge in bundle.edges]
+        first, *rest = sorted(arrows, key=lambda arrow: not arrow.to_cause)
+        hidden = [edge for arrow in rest for edge in arrow.edges]
         drawn.append(GroupedEdge(first.source, target, first.edges, hidden))
         on_demand += hidden
     return drawn, on_demand
@@ -139,7 +139,7 @@ def _frames(folded: CollapsedGraph) -> list[Frame]:
     groups = [
         (attachment, items) for attachment, items in siblings.items() if len(items) >= FRAME_FROM
     ]
-    frames = [Frame(f"frame-{number}", *group) for number, group in enumerate(groups)]
+    frames = [Frame(f"frame-{number}", *each) for number, each in enumerate(groups)]
     _add_secrets_to_frames(frames, folded)
     return frames
 
@@ -158,14 +158,14 @@ def _parent(item: GraphItem, edges: list[CollapsedEdge]) -> Attachment | None:
 
 def _add_secrets_to_frames(frames: list[Frame], folded: CollapsedGraph) -> None:
     """Moves a Secret with one user into that user's frame, to show whose Secret it is."""
-    holder = {item.key: frame for frame in frames for item in frame.items}
+    frame_of = {item.key: frame for frame in frames for item in frame.items}
     users = defaultdict(set)
     for edge in folded.edges:
         users[edge.target].add(edge.source)
     for item in folded.items:
         node = item.nodes[0]
         is_secret = (node.group, node.kind) == ("", "Secret")
-        if is_secret and item.key not in holder and len(users[item.key]) == 1:
+        if is_secret and item.key not in frame_of and len(users[item.key]) == 1:
             [user] = users[item.key]
-            if user in holder:
-                holder[user].secrets.append(item)
+            if user in frame_of:
+                frame_of[user].secrets.append(item)

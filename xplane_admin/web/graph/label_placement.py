@@ -25,7 +25,7 @@ def area(at: Point, caption: str) -> Rect:
     return Rect(at.x - width // 2, at.y - LINE_HEIGHT // 2, width, len(wrapped) * LINE_HEIGHT)
 
 
-def apart(captions: Iterable[tuple[Point, str]], boxes: Sequence[Rect] = ()) -> list[Point]:
+def place(captions: Iterable[tuple[Point, str]], boxes: Sequence[Rect] = ()) -> list[Point]:
     """The position of each caption.
 
     A caption moves down until it clears the earlier captions. If it then covers a box, it moves to

@@ -69,7 +69,7 @@ def doubt(link: GraphEdge) -> str:
     return "ambiguous" if link.ambiguous else "inferred" if link.inferred else ""
 
 
-def how(link: GraphEdge) -> str:
+def explain_doubt(link: GraphEdge) -> str:
     """Explains why an edge is ambiguous or inferred. Empty for a certain edge."""
     notes = ["ambiguous: another target is as likely"] if link.ambiguous else []
     if link.inferred:
@@ -91,6 +91,6 @@ def shorten(text: str, most: int) -> str:
     return printable(text if len(text) <= most else f"{text[: most - 7]}…{text[-6:]}")
 
 
-def some(lines: list[str]) -> str:
+def tooltip(lines: list[str]) -> str:
     more = [f"and {len(lines) - MAX_NAMED} more"] if len(lines) > MAX_NAMED else []
     return "\n".join([*lines[:MAX_NAMED], *more])

@@ -137,17 +137,17 @@ def direct(source: Rect, target: Rect) -> ArrowPath:
     return ArrowPath((start, *bends, Point(tip.x - 6, tip.y), tip))
 
 
-def branch(frame: Rect, gate: Point, box: Rect, boxes: Sequence[Rect]) -> list[Point] | None:
-    """The corners of a path from `gate`, on a frame's edge, to `box` inside the frame.
+def branch(frame: Rect, entry: Point, box: Rect, boxes: Sequence[Rect]) -> list[Point] | None:
+    """The corners of a path from `entry`, on a frame's edge, to `box` inside the frame.
 
     The path follows the frame's padding and the gap between two rows. Returns None if other boxes
     block every such path.
     """
     inset = _FRAME_PADDING // 2
     sides = [(frame.x + inset, box.x), (frame.right - inset, box.right)]
-    y = min(max(gate.y, frame.y + inset), frame.bottom - inset)
+    y = min(max(entry.y, frame.y + inset), frame.bottom - inset)
     middle = box.y + box.height // 2
-    for x, side in sorted(sides, key=lambda side: abs(side[0] - gate.x)):
+    for x, side in sorted(sides, key=lambda side: abs(side[0] - entry.x)):
         near = side + (2 * _ROW_GAP if side == box.x else -2 * _ROW_GAP)
         below, above = box.bottom + _GUTTER, box.y - _GUTTER
         endings = [
@@ -157,7 +157,7 @@ def branch(frame: Rect, gate: Point, box: Rect, boxes: Sequence[Rect]) -> list[P
         if box.y > frame.y + _FRAME_HEADING:
             endings.append([Point(x, above), Point(near, above), Point(near, box.y)])
         for ending in endings:
-            way = [gate, Point(gate.x, y), Point(x, y), *ending]
+            way = [entry, Point(entry.x, y), Point(x, y), *ending]
             if not any(_spanned(a, b).overlaps(one) for a, b in pairwise(way) for one in boxes):
                 return list(dict.fromkeys(way))
     return None

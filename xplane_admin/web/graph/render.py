@@ -9,7 +9,7 @@ from xplane_admin.analysis.choices import TREE_EDGES, EdgeType, Health, Role, wo
 from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.queries.graph import Graph, GraphEdge, GraphNode, cause_of
 from xplane_admin.web.graph import arrows, collapse, grouping, labels, layout
-from xplane_admin.web.graph.collapse import WELL, GraphItem
+from xplane_admin.web.graph.collapse import NO_TROUBLE, GraphItem
 from xplane_admin.web.graph.grouping import Frame, GroupedGraph
 from xplane_admin.web.templatetags.console import page_url
 
@@ -84,54 +84,54 @@ def draw(graph: Graph, here: Resource, opened: Collection[str] | None = ()) -> P
     """Draws a graph. `opened` holds the keys of the folds to expand, and None expands all."""
     trail = collapse.trail_to_cause(graph)
     folded = collapse.fold(graph, trail, opened)
-    framed = grouping.frame(folded, str(here.id))
-    at, routes, placed = _place(folded.items, framed)
+    grouped = grouping.group(folded, str(here.id))
+    at, routes, placed = _place(folded.items, grouped)
     open_keys = sorted({item.opened_from for item in folded.items} - {""})
     nodes = {node.id: node for node in graph.nodes}
     items = {item.key: item for item in folded.items}
     boxes = [_box(item, at[item.key], here.id, trail, open_keys) for item in folded.items]
-    entered = {bundle.target for bundle in framed.drawn if bundle.to_cause}
+    entered = {arrow.target for arrow in grouped.drawn if arrow.to_cause}
     return Picture(
         placed.width,
         placed.height,
         boxes=sorted(boxes, key=lambda box: box.at),  # the order in which Tab visits them
         outlines=[
             Outline(at[frame.key], _heading(frame, items), frame.key in entered)
-            for frame in framed.frames
+            for frame in grouped.frames
         ],
-        lines=arrows.lines(framed, routes, at, items, nodes),
+        lines=arrows.lines(grouped, routes, at, items, nodes),
         guesses=_guesses(graph.edges, nodes),
         open_folds=[_open_fold(key, folded.items, open_keys) for key in open_keys],
         query=_query(open_keys) if open_keys else "",
-        tone=Health.UNKNOWN if here.tree_health in WELL else here.tree_health,
+        tone=Health.UNKNOWN if here.tree_health in NO_TROUBLE else here.tree_health,
         omitted=graph.omitted,
     )
 
 
 def _place(
-    items: list[GraphItem], framed: GroupedGraph
+    items: list[GraphItem], grouped: GroupedGraph
 ) -> tuple[dict[str, layout.Rect], list[layout.ArrowPath], layout.Layout]:
     # A frame is filled in this order, so unhealthy boxes stand where the frame's arrow enters.
     items = sorted(items, key=lambda item: list(Health).index(_worst(item)))
-    keys = [*(item.key for item in items), *(frame.key for frame in framed.frames)]
+    keys = [*(item.key for item in items), *(frame.key for frame in grouped.frames)]
     number = {key: index for index, key in enumerate(keys)}
     managed = {
         item.key for item in items if (row := item.nodes[0].resource) and row.role == Role.MANAGED
     }
     shape = tuple(
         layout.Arrow(
-            number[bundle.source],
-            number[bundle.target],
+            number[arrow.source],
+            number[arrow.target],
             # A class or a Composition sits beside what was made from it, which saves a column.
-            beside=bundle.type == EdgeType.REVISION_OF
-            or (bundle.type == EdgeType.CLASS and bundle.source in managed),
-            weight=1 if bundle.type not in TREE_EDGES else 4 * min(len(bundle.edges), 4),
+            beside=arrow.type == EdgeType.REVISION_OF
+            or (arrow.type == EdgeType.CLASS and arrow.source in managed),
+            weight=1 if arrow.type not in TREE_EDGES else 4 * min(len(arrow.edges), 4),
         )
-        for bundle in framed.drawn
+        for arrow in grouped.drawn
     )
     frames = tuple(
         tuple(sorted(number[item.key] for item in (*frame.items, *frame.secrets)))
-        for frame in framed.frames
+        for frame in grouped.frames
     )
     placed = layout.lay_out(len(items), shape, frames)
     at = {key: placed.boxes[index] for key, index in number.items()}
@@ -141,7 +141,7 @@ def _place(
 def _worst(item: GraphItem) -> Health:
     row = item.nodes[0].resource
     health = worst([row.health, row.tree_health]) if row else Health.UNKNOWN
-    return Health.HEALTHY if health in WELL else health
+    return Health.HEALTHY if health in NO_TROUBLE else health
 
 
 def _box(
@@ -156,22 +156,17 @@ def _box(
     if row and row.tree_health != row.health and cause_of(row) == row.id and not row.stale:
         # The fault is not in the row's status, as when a claim names another claim's resource.
         state, tone = row.tree_health.capitalize(), row.tree_health
-    elif row and row.health in WELL and row.tree_health not in WELL and not row.stale:
+    elif row and row.health in NO_TROUBLE and row.tree_health not in NO_TROUBLE and not row.stale:
         # The unhealthy resource may be folded or omitted, so this box must not look healthy.
         state, tone = f"{row.tree_health.capitalize()} below", row.tree_health
-    flags = {
-        "here": is_here,
-        "cause": is_cause,
-        "absent": row is None,
-        "folded": is_fold,
-    }
+    flags = {"here": is_here, "cause": is_cause, "absent": row is None, "folded": is_fold}
     if is_fold:
         name = (
             f"{len(item.nodes)} with {len(item.below)} below"
             if item.below
             else f"{len(item.nodes)} alike"
         )
-        names = labels.some([labels.title(member) for member in item.nodes])
+        names = labels.tooltip([labels.title(member) for member in item.nodes])
         description, url = f"{name}: {state}\n{names}", _query([*open_keys, item.key])
     else:
         name = node.name or "Name withheld"
@@ -205,7 +200,7 @@ def _heading(frame: Frame, items: dict[str, GraphItem]) -> str:
 
 def _guesses(links: list[GraphEdge], nodes: dict[UUID, GraphNode]) -> list[Guess]:
     guesses = [
-        Guess(nodes[link.source], link.field, nodes[link.target], labels.how(link))
+        Guess(nodes[link.source], link.field, nodes[link.target], labels.explain_doubt(link))
         for link in links
         if labels.doubt(link)
     ]

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from http import HTTPStatus
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -14,7 +13,7 @@ from xplane_admin.mirror.queries import problems, rollouts
 from xplane_admin.mirror.queries.filters import ProblemFilter
 from xplane_admin.mirror.queries.problems import Problem
 from xplane_admin.web.common import listings, rows, tables
-from xplane_admin.web.common.choices import choice
+from xplane_admin.web.common.choices import choice, filter_errors
 from xplane_admin.web.common.pages import Page, live
 
 PAGE_SIZE = 30
@@ -29,30 +28,24 @@ _HEALTHS = [health for health in Health if health not in (Health.HEALTHY, Health
 @live
 def index(request: HttpRequest) -> HttpResponse:
     page = Page(request)
-    asked = ProblemFilter(request.GET, page.visible)
-    if not asked.is_valid():
-        errors = {name: " ".join(messages) for name, messages in asked.errors.items()}
-        return page.render(
-            "web/problems.html",
-            {"errors": errors},
-            section="problems",
-            status=HTTPStatus.BAD_REQUEST,
-        )
-    everything = problems.groups(asked.qs)
-    names = [cluster.name for cluster in page.counts.coverage.clusters]
+    filters = ProblemFilter(request.GET, page.visible)
+    if errors := filter_errors(filters.form):
+        return page.render_filtered("web/problems.html", {}, errors, section="problems")
+    everything = problems.groups(filters.qs)
+    names = page.cluster_names
     namespaces = sorted({name for problem in everything for name in problem.namespaces})
     choices = [
         choice(request.GET, "health", _HEALTHS, terms=True),
         choice(request.GET, "namespace", namespaces),
         *([choice(request.GET, "cluster", names)] if len(names) > 1 else []),
     ]
-    found = asked.choose(everything)
+    found = filters.choose(everything)
     shown = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "page": shown,
         "problems": with_examples(page, list(shown)),
         "choices": choices,
-        "filtered": bool(asked.form.cleaned_data["cluster"]) or len(found) < len(everything),
+        "filtered": bool(filters.form.cleaned_data["cluster"]) or len(found) < len(everything),
     }
     return page.render("web/problems.html", context, section="problems")
 

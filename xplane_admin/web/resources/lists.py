@@ -1,6 +1,5 @@
 """The view behind every list in `web.common.listings`."""
 
-from http import HTTPStatus
 from typing import Any
 
 from django.db.models import Case, Q, When
@@ -11,7 +10,7 @@ from xplane_admin.mirror.models import ResourceQuerySet
 from xplane_admin.mirror.models.expressions import severity
 from xplane_admin.mirror.queries.filters import ResourceFilter
 from xplane_admin.web.common import empty_state, listings, tables
-from xplane_admin.web.common.choices import FilterChoice, choice, given
+from xplane_admin.web.common.choices import FilterChoice, choice, filter_errors, given, without
 from xplane_admin.web.common.listings import Listing
 from xplane_admin.web.common.pages import Page, live
 
@@ -40,25 +39,17 @@ def resources(request: HttpRequest, listing: Listing) -> HttpResponse:
         "table": tables.table(
             page, listing, found, number=query.get("page"), ordering=ordering, query=text
         ),
-        "errors": errors,
         "active": active,
         "choices": choices,
-        "chips": [(n, v, _without(request.GET, n)) for n, v in active.items() if n not in in_form],
+        "chips": [(n, v, without(request.GET, n)) for n, v in active.items() if n not in in_form],
     }
     if not counts.total and listing.role in (None, Role.CLAIM, Role.MANAGED):
         context["starter_command"] = empty_state.command(request.user)
-    status = HTTPStatus.BAD_REQUEST if errors else HTTPStatus.OK
-    return page.render("web/list.html", context, section=listing.slug, status=status)
-
-
-def _without(query: QueryDict, name: str) -> str:
-    rest = query.copy()
-    del rest[name]
-    return rest.urlencode()
+    return page.render_filtered("web/list.html", context, errors, section=listing.slug)
 
 
 def _errors(filters: ResourceFilter, query: QueryDict) -> dict[str, str]:
-    errors = {name: " ".join(problems) for name, problems in filters.errors.items()}
+    errors = filter_errors(filters.form)
     for name in query:
         if name != "page" and name not in filters.filters:
             errors[name] = f"There is no such filter. Use one of: {', '.join(filters.filters)}"
@@ -71,11 +62,11 @@ def _named_first(scope: ResourceQuerySet, text: str) -> ResourceQuerySet:
     A composite's name also occurs in the labels of its composed resources, which would otherwise
     come first when they are less healthy.
     """
-    namespace, _, name = text.strip().rpartition("/")
+    namespace, _, name = text.rpartition("/")
     named = Q(name=name) & (
         Q(namespace=namespace) | Q(kind__iexact=namespace) if namespace else Q()
     )
-    exact = named | Q(external_name=text.strip())
+    exact = named | Q(external_name=text)
     return scope.order_by(Case(When(exact, then=0), default=1), severity("tree_health"))
 
 
@@ -90,6 +81,6 @@ def _choices(
     if listings.NAMESPACE in listing.columns:
         namespaces = scope.filter(namespace__gt="").values_list("namespace", flat=True)
         choices.append(choice(query, "namespace", namespaces.order_by("namespace").distinct()))
-    if len(clusters := page.counts.coverage.clusters) > 1:
-        choices.append(choice(query, "cluster", [cluster.name for cluster in clusters]))
+    if len(page.cluster_names) > 1:
+        choices.append(choice(query, "cluster", page.cluster_names))
     return choices

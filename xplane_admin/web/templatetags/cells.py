@@ -20,7 +20,7 @@ from xplane_admin.web.templatetags.console import age, link, page_url, status, v
 register = template.Library()
 
 
-class _Line(NamedTuple):
+class _CellData(NamedTuple):
     row: Row
     listing: Listing
     absence: str
@@ -29,19 +29,19 @@ class _Line(NamedTuple):
 
 @register.simple_tag
 def cells(row: Row, table: Table, absence: str) -> SafeString:
-    line = _Line(row, table.listing, absence)
+    data = _CellData(row, table.listing, absence)
     return mark_safe(
         "".join(
-            f'<td class="col-{header.column.key}">{_cell(line, header.column)}</td>'
+            f'<td class="col-{header.column.key}">{_cell(data, header.column)}</td>'
             for header in table.headers[1:]
         )
     )
 
 
-def _cell(line: _Line, column: ListColumn) -> SafeString:
+def _cell(data: _CellData, column: ListColumn) -> SafeString:
     if column.value:
-        return _text(truncatechars(getattr(line.row.resource, f"cell_{column.key}"), 300))
-    return _CELLS[column.key](line)
+        return _text(truncatechars(getattr(data.row.resource, f"cell_{column.key}"), 300))
+    return _CELLS[column.key](data)
 
 
 def _text(text: str) -> SafeString:
@@ -52,8 +52,8 @@ def _muted(text: object) -> SafeString:
     return format_html('<span class="muted">{}</span>', text)
 
 
-def _health(line: _Line) -> SafeString:
-    resource = line.row.resource
+def _health(data: _CellData) -> SafeString:
+    resource = data.row.resource
     if resource.tree_health == Health.NONE:
         nothing = mark_safe('<span class="muted" title="It has no health to report">&ndash;</span>')
         return status("stale") if resource.stale else nothing
@@ -63,66 +63,66 @@ def _health(line: _Line) -> SafeString:
     return status(resource.tree_health)
 
 
-def _kind(line: _Line) -> SafeString:
-    resource = line.row.resource
-    shape = '<span class="clip muted" title="{0}, {1}">{0}</span>'
-    return format_html(shape, resource.kind, resource.api_version)
+def _kind(data: _CellData) -> SafeString:
+    resource = data.row.resource
+    html = '<span class="clip muted" title="{0}, {1}">{0}</span>'
+    return format_html(html, resource.kind, resource.api_version)
 
 
-def _owner(line: _Line) -> SafeString:
-    row = line.row
+def _owner(data: _CellData) -> SafeString:
+    row = data.row
     if row.owner:
         return link(row.owner)
     if row.resource.role == Role.CLAIM:
         return SafeString()
     if fields.text(row.resource.binding, "phase") == Phase.RELEASED:
         return link(None, "None (released)")
-    return _end(line, "claim")
+    return _end(data, "claim")
 
 
-def _end(line: _Line, end: str) -> SafeString:
-    bound = line.row.bound
-    return link(bound[end], line.absence) if end in bound else SafeString()
+def _end(data: _CellData, end: str) -> SafeString:
+    bound = data.row.bound
+    return link(bound[end], data.absence) if end in bound else SafeString()
 
 
-def _external_name(line: _Line) -> SafeString:
-    return format_html('<code class="clip" title="{0}">{0}</code>', line.row.resource.external_name)
+def _external_name(data: _CellData) -> SafeString:
+    return format_html('<code class="clip" title="{0}">{0}</code>', data.row.resource.external_name)
 
 
-def _users(line: _Line) -> SafeString:
-    resource = line.row.resource
+def _users(data: _CellData) -> SafeString:
+    resource = data.row.resource
     if not (users := vars(resource)["cell_users"]):
         return _muted(0)
-    shape = '<a class="link" href="{}#dependents">{}</a>'
-    return format_html(shape, page_url(resource), floatformat(users, "g"))
+    html = '<a class="link" href="{}#dependents">{}</a>'
+    return format_html(html, page_url(resource), floatformat(users, "g"))
 
 
-def _labels(line: _Line) -> SafeString:
-    context = {"resource": line.row.resource, "listing": line.listing}
+def _labels(data: _CellData) -> SafeString:
+    context = {"resource": data.row.resource, "listing": data.listing}
     return render_to_string("web/parts/labels.html", context)
 
 
-def _of_class(line: _Line, path: str) -> SafeString:
-    return _text(fields.text(line.row.resource.object, f"specTemplate.{path}"))
+def _of_class(data: _CellData, path: str) -> SafeString:
+    return _text(fields.text(data.row.resource.object, f"specTemplate.{path}"))
 
 
-_CELLS: dict[str, Callable[[_Line], SafeString]] = {
+_CELLS: dict[str, Callable[[_CellData], SafeString]] = {
     "health": _health,
     "kind": _kind,
-    "cluster": lambda line: _text(line.row.resource.cluster_id),
-    "namespace": lambda line: _text(line.row.resource.namespace),
-    "group": lambda line: _text(line.row.resource.group),
+    "cluster": lambda data: _text(data.row.resource.cluster_id),
+    "namespace": lambda data: _text(data.row.resource.namespace),
+    "group": lambda data: _text(data.row.resource.group),
     "users": _users,
-    "phase": lambda line: _text(fields.text(line.row.resource.binding, "phase")),
-    "class": lambda line: _end(line, "class"),
-    "resource": lambda line: _end(line, "resource"),
+    "phase": lambda data: _text(fields.text(data.row.resource.binding, "phase")),
+    "class": lambda data: _end(data, "class"),
+    "resource": lambda data: _end(data, "resource"),
     "owner": _owner,
     "external_name": _external_name,
-    "ready": lambda line: verdict(line.row.conditions.get("Ready")),
-    "synced": lambda line: verdict(line.row.conditions.get("Synced")),
-    "provider": lambda line: _of_class(line, "providerRef.name"),
-    "reclaim": lambda line: _of_class(line, "reclaimPolicy"),
+    "ready": lambda data: verdict(data.row.conditions.get("Ready")),
+    "synced": lambda data: verdict(data.row.conditions.get("Synced")),
+    "provider": lambda data: _of_class(data, "providerRef.name"),
+    "reclaim": lambda data: _of_class(data, "reclaimPolicy"),
     "labels": _labels,
-    "since": lambda line: _muted(age(line.row.resource.problem_since)),
-    "age": lambda line: _muted(age(line.row.resource.created_at)),
+    "since": lambda data: _muted(age(data.row.resource.problem_since)),
+    "age": lambda data: _muted(age(data.row.resource.created_at)),
 }

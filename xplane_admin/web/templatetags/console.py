@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from xplane_admin.access import controllers
 from xplane_admin.actions.models import ActionTarget
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.diagnosis import signature
@@ -176,6 +177,12 @@ def page_link(context: template.Context, name: str, number: int) -> str:
     query = context["request"].GET.copy()
     query[name] = number
     return f"?{query.urlencode()}"
+
+
+@register.simple_tag(takes_context=True)
+def controller_outages(context: template.Context) -> list[controllers.Outage]:
+    """The outages for parts/controllers_notice.html. During one, no page says that all is well."""
+    return controllers.outages(context["request"].user)
 
 
 @register.filter

@@ -1,11 +1,10 @@
 """Shows the changes and events of all visible resources, with a chart and rollouts."""
 
 from datetime import timedelta
-from http import HTTPStatus
 from typing import Any
 
 from django import forms
-from django.core.paginator import Page as Slice
+from django.core.paginator import Page as PaginatorPage
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -13,7 +12,7 @@ from django.utils import timezone
 from xplane_admin.access import visibility
 from xplane_admin.mirror.queries import rollouts
 from xplane_admin.mirror.queries.timeline import EntryType, Timeline, TimelineEntry
-from xplane_admin.web.common.choices import choice
+from xplane_admin.web.common.choices import choice, filter_errors
 from xplane_admin.web.common.pages import Page, live
 
 PAGE_SIZE = 50
@@ -61,25 +60,20 @@ class _Filters(forms.Form):
 def timeline(request: HttpRequest) -> HttpResponse:
     page, query = Page(request), request.GET
     owners = page.visible.exclude(owner_namespace="").values_list("owner_namespace", flat=True)
-    clusters = [cluster.name for cluster in page.counts.coverage.clusters]
+    choices = [
+        choice(query, "type", _TYPES, title="entry", terms=True),
+        choice(query, "kind", page.counts.kind_names(None)),
+        choice(query, "namespace", owners.order_by("owner_namespace").distinct()),
+    ]
+    if len(page.cluster_names) > 1 or query.get("cluster"):
+        choices.append(choice(query, "cluster", page.cluster_names))
     context: dict[str, Any] = {
         "windows": {key: title for key, (title, _) in _WINDOWS.items()},
-        "choices": [
-            choice(query, "type", _TYPES, title="entry", terms=True),
-            choice(query, "kind", page.counts.kind_names(None)),
-            choice(query, "namespace", owners.order_by("owner_namespace").distinct()),
-            *(
-                [choice(query, "cluster", clusters)]
-                if len(clusters) > 1 or query.get("cluster")
-                else []
-            ),
-        ],
+        "choices": choices,
     }
     filters = _Filters(query)
-    if not filters.is_valid():
-        context["errors"] = {name: " ".join(map(str, why)) for name, why in filters.errors.items()}
-        status = HTTPStatus.BAD_REQUEST
-        return page.render("web/timeline.html", context, section="timeline", status=status)
+    if errors := filter_errors(filters):
+        return page.render_filtered("web/timeline.html", context, errors, section="timeline")
     scope = filters.narrow(visibility.timeline(request.user))
     changed = rollouts.latest(scope, page.visible, ROLLOUTS_SHOWN)
     context |= {
@@ -93,7 +87,7 @@ def timeline(request: HttpRequest) -> HttpResponse:
 
 def entries(
     timeline: Timeline, number: str | None, size: int = PAGE_SIZE
-) -> "Slice[TimelineEntry]":
+) -> "PaginatorPage[TimelineEntry]":
     # The stubs also ask for indexing by one number, which a paginator never does.
     return Paginator(timeline, size).get_page(number)  # type: ignore[arg-type]
 
