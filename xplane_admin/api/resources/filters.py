@@ -7,10 +7,11 @@ from rest_framework.request import Request
 
 from xplane_admin.access import visibility
 from xplane_admin.analysis.choices import Role
+from xplane_admin.analysis.objects.history import EntryType
 from xplane_admin.mirror.models import ResourceKind
 from xplane_admin.mirror.models.scope import AccessScope
 from xplane_admin.mirror.queries.filters import AnyOf, ByCluster, ClusterNames
-from xplane_admin.mirror.queries.timeline import EntryType, Timeline
+from xplane_admin.mirror.queries.timeline import Timeline
 
 
 class KindFilter(ByCluster):

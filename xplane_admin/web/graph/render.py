@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 from uuid import UUID
 
-from xplane_admin.analysis.choices import TREE_EDGES, EdgeType, Health, Role, worst
+from xplane_admin.analysis.choices import RANK, TREE_EDGES, EdgeType, Health, Role, worst
 from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.queries.graph import Graph, GraphEdge, GraphNode, cause_of
 from xplane_admin.web.graph import arrows, collapse, grouping, labels, layout
@@ -112,7 +112,7 @@ def _place(
     items: list[GraphItem], grouped: GroupedGraph
 ) -> tuple[dict[str, layout.Rect], list[layout.ArrowPath], layout.Layout]:
     # A frame is filled in this order, so unhealthy boxes stand where the frame's arrow enters.
-    items = sorted(items, key=lambda item: list(Health).index(_worst(item)))
+    items = sorted(items, key=lambda item: RANK[_worst(item)])
     keys = [*(item.key for item in items), *(frame.key for frame in grouped.frames)]
     number = {key: index for index, key in enumerate(keys)}
     managed = {

@@ -17,7 +17,6 @@ from xplane_admin.mirror.queries import problems, rollouts
 from xplane_admin.web.common import empty_state, listings, rows
 from xplane_admin.web.common.listings import Listing
 from xplane_admin.web.common.pages import Page, live
-from xplane_admin.web.problems.views import with_examples
 
 PROBLEMS_SHOWN = 8
 RECENT_SHOWN = 6
@@ -30,12 +29,13 @@ _Entry = TypeVar("_Entry", Event, ConditionChange)
 def overview(request: HttpRequest) -> HttpResponse:
     page = Page(request)
     found = problems.groups(page.visible)
-    under_way = _under_way(page.visible)
+    lean = page.visible.defer(*rows.BULKY)
+    under_way = problems.in_grace_period(lean)
     in_use = any(page.counts.of_role(role).total for role in listings.WORKLOADS)
     today = visibility.timeline(request.user).between(timezone.now() - timedelta(days=1))
     context = {
         "tiles": _tiles(page),
-        "problems": with_examples(page, found[:PROBLEMS_SHOWN]),
+        "problems": problems.with_examples(lean, found[:PROBLEMS_SHOWN]),
         "problem_count": len(found),
         "under_way": rows.with_related(under_way[:RECENT_SHOWN], page.visible),
         "under_way_count": under_way.count(),
@@ -55,14 +55,6 @@ def _tiles(page: Page) -> list[tuple[Listing, HealthCounts]]:
     if not page.shows_in_menu(last):
         shown = (*shown[:-1], listings.EVERYTHING)
     return [(listing, page.counts.of_role(listing.role)) for listing in shown]
-
-
-def _under_way(visible: ResourceQuerySet) -> QuerySet[Resource]:
-    """Resources with a transient cause that has not lasted long enough to be a problem."""
-    begun = visible.exclude(problem="").filter(
-        fault__isnull=False, is_transient=True, problem_since__gt=Now() - problems.GRACE_PERIOD
-    )
-    return begun.defer(*rows.BULKY).order_by("problem_since", "id")
 
 
 def _warnings(user: AnyUser) -> QuerySet[Event]:

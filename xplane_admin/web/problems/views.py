@@ -8,7 +8,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 
 from xplane_admin.access import visibility
 from xplane_admin.analysis.choices import Health
-from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.queries import problems, rollouts
 from xplane_admin.mirror.queries.filters import ProblemFilter
 from xplane_admin.mirror.queries.problems import Problem
@@ -43,16 +42,11 @@ def index(request: HttpRequest) -> HttpResponse:
     shown = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "page": shown,
-        "problems": with_examples(page, list(shown)),
+        "problems": problems.with_examples(page.visible.defer(*rows.BULKY), list(shown)),
         "choices": choices,
         "filtered": bool(filters.form.cleaned_data["cluster"]) or len(found) < len(everything),
     }
     return page.render("web/problems.html", context, section="problems")
-
-
-def with_examples(page: Page, found: list[Problem]) -> list[tuple[Problem, Resource | None]]:
-    examples = page.visible.defer(*rows.BULKY).in_bulk([one.example_resource for one in found])
-    return [(problem, examples.get(problem.example_resource)) for problem in found]
 
 
 @live
@@ -74,7 +68,7 @@ def group(request: HttpRequest, id: str) -> HttpResponse:
     lead_up = rollouts.lead_up(problem, members, timeline, page.visible, ROLLOUTS_SHOWN)
     context = {
         "problem": problem,
-        "example": with_examples(page, [problem])[0][1],
+        "example": problems.with_examples(lean, [problem])[0][1],
         "table": tables.table(
             page,
             listings.NAMESAKES if shared_external else listings.AT_FAULT,

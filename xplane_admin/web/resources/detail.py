@@ -9,9 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from xplane_admin.access import controllers, visibility
 from xplane_admin.analysis.choices import Health, Role
 from xplane_admin.analysis.objects import drift, external
+from xplane_admin.analysis.objects.history import EntryType
 from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.queries import graph, problems, tree
-from xplane_admin.mirror.queries.timeline import EntryType
 from xplane_admin.web.actions import available
 from xplane_admin.web.common import listings, manifest, rows, tables
 from xplane_admin.web.common.pages import Page, is_live, live

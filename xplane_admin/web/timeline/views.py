@@ -10,8 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from xplane_admin.access import visibility
+from xplane_admin.analysis.objects.history import EntryType
 from xplane_admin.mirror.queries import rollouts
-from xplane_admin.mirror.queries.timeline import EntryType, Timeline, TimelineEntry
+from xplane_admin.mirror.queries.timeline import Timeline, TimelineEntry
 from xplane_admin.web.common.choices import choice, filter_errors
 from xplane_admin.web.common.pages import Page, live
 
