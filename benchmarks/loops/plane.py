@@ -106,7 +106,7 @@ class Plane:
             watch.stop()
 
     def depths(self) -> Sequence[inspection.Depth]:
-        return list(inspection.depths(self.redis, list(inspection.subjects(self.redis))).values())
+        return list(inspection.depths(self.redis, list(inspection.kinds(self.redis))).values())
 
     def passes(self) -> float:
         """As the workers last reported."""

@@ -27,7 +27,7 @@ class Provisioner:
     def __init__(self, claim: ReconciledObject, bindings: Sequence[ClassBinding]) -> None:
         self._claim = claim
         self._bindings = bindings
-        self._client = claim.run.client
+        self._client = claim.context.client
 
     def create(self, class_: Object | None) -> tuple[Kind, Object]:
         """Creates the resource. `class_` is the claim's class, if this reconcile has read it."""

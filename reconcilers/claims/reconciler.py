@@ -75,7 +75,7 @@ class _Reconcile:
     def __init__(self, reconciler: ClaimReconciler, claim: ReconciledObject) -> None:
         self._reconciler = reconciler
         self._claim = claim
-        self._client = claim.run.client
+        self._client = claim.context.client
         self._provisioner = Provisioner(claim, reconciler.bindings)
 
     def run(self) -> Outcome:
@@ -171,7 +171,7 @@ class _Reconcile:
         raise StepError("CannotBindManagedResource", message, then=_POLL)
 
     def _is_ours(self, resource: Object) -> bool:
-        return release.names_claim(resource, self._reconciler.kind, self._claim.run.key)
+        return release.names_claim(resource, self._reconciler.kind, self._claim.context.key)
 
     def _is_bindable(self, resource: Object) -> bool:
         phase = dig(resource, "status", "bindingPhase")

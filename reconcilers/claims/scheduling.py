@@ -15,7 +15,7 @@ def schedule(claim: ReconciledObject, class_kinds: Sequence[Kind]) -> Object | N
     """Saves a fitting class as `classRef` and returns it, or says in the status why none fits."""
     selector = claim.spec.get("classSelector")
     with claim.step("CannotGetResourceClass", "cannot list classes"):
-        classes = [c for kind in class_kinds for c in claim.run.client.items(Query(kind))]
+        classes = [c for kind in class_kinds for c in claim.context.client.items(Query(kind))]
     fitting = [c for c in classes if _fits(c, selector) and not meta.is_deleting(c)]
     if not fitting:
         claim.set(_no_class_condition(selector, class_kinds))

@@ -15,7 +15,7 @@ from reconcilers.kube.auth.credentials import Credential
 from reconcilers.kube.config import KubeContext
 
 CONNECT_TIMEOUT = 5.0
-_THROTTLE_RETRIES = 5
+THROTTLE_RETRIES = 5
 
 
 class Transport:
@@ -68,7 +68,7 @@ class Transport:
                     raise self._timed_out() from None
                 raise self.unreachable(error) from None
 
-        for _ in range(_THROTTLE_RETRIES):
+        for _ in range(THROTTLE_RETRIES):
             response = self._authenticated(send_as, deadline)
             if response.status < 300:
                 return response

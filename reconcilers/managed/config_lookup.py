@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from reconcilers.kube import applicators
+from reconcilers.kube import apply
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError, KubeError
 from reconcilers.managed import secrets
@@ -78,7 +78,7 @@ class ClassicProviders:
         return self.kind, Key("", resource["spec"]["providerRef"]["name"])
 
     def open(self, resource: ReconciledObject) -> ResolvedConfig:
-        client, (kind, name) = resource.run.client, self.named_by(resource.obj)
+        client, (kind, name) = resource.context.client, self.named_by(resource.obj)
         reference = dig(_get(client, kind, name), "spec", "credentialsSecretRef")
         if not reference:
             return ResolvedConfig({})
@@ -116,14 +116,14 @@ class ProviderConfigs:
         return kind, Key(Key.of(resource).namespace if kind.namespaced else "", reference["name"])
 
     def open(self, resource: ReconciledObject) -> ResolvedConfig:
-        client, (kind, key) = resource.run.client, self.named_by(resource.obj)
+        client, (kind, key) = resource.context.client, self.named_by(resource.obj)
         # Check before saving a usage, or a refused resource could block the config's deletion.
         if config := client.find(kind, key):
-            _check_namespace_allowed(config, resource.run.key.namespace)
+            _check_namespace_allowed(config, resource.context.key.namespace)
         # Read again: the config could have been deleted before the usage was saved.
         if self._save_usage(client, resource.obj) or not config:
             config = _get(client, kind, key)
-            _check_namespace_allowed(config, resource.run.key.namespace)
+            _check_namespace_allowed(config, resource.context.key.namespace)
         try:
             return self.read(client, config, resource.secrets)
         except CredentialsError as error:
@@ -168,8 +168,8 @@ class ProviderConfigs:
         }
         meta.set_controller(usage, resource)
         try:
-            hooks = applicators.controlled_by(resource), applicators.unless_unchanged
-            return applicators.patching(client, self.usage, usage, *hooks).written
+            hooks = apply.controlled_by(resource), apply.unless_unchanged
+            return apply.merge(client, self.usage, usage, *hooks).written
         except ApiError as error:
             # Nothing can be created in a namespace that is being deleted, and that is waiting
             # for this resource.

@@ -168,7 +168,7 @@ class _ConfigReconciler:
 
     def _reconcile_config(self, config: ReconciledObject) -> Outcome:
         with config.step("UsageAccounting", "cannot count its users"):
-            config.status["users"] = users = self._count_users(config.run)
+            config.status["users"] = users = self._count_users(config.context)
             if not meta.is_deleting(config.obj):
                 config.add_finalizer(FINALIZER)
             elif users:
@@ -178,7 +178,7 @@ class _ConfigReconciler:
                 return Done()
         try:
             with config.step("CannotReadCredentials", "cannot get the credentials"):
-                self.configs.read(config.run.client, config.obj, config.secrets)
+                self.configs.read(config.context.client, config.obj, config.secrets)
         except StepError as error:
             config.set(conditions.UNAVAILABLE.saying(str(error)))
             raise

@@ -31,8 +31,8 @@ class ExternalResource:
     def __init__(self, declared: ManagedDeclaration[Any], managed: ReconciledObject) -> None:
         self._declared = declared
         self._managed = managed
-        self._client = managed.run.client
-        self._session = ProviderSession(managed.run, declared.external, declared.timeout)
+        self._client = managed.context.client
+        self._session = ProviderSession(managed.context, declared.external, declared.timeout)
         self._rollback: Rollback | None = None
 
     def view(self) -> Managed[Any]:
@@ -42,8 +42,8 @@ class ExternalResource:
         with suppress(KeyError, pydantic.ValidationError):
             at_provider = schema.load(declared.at_provider or Model, managed.status["atProvider"])
         return Managed(
-            name=managed.run.key.name,
-            namespace=managed.run.key.namespace,
+            name=managed.context.key.name,
+            namespace=managed.context.key.namespace,
             uid=managed.obj["metadata"]["uid"],
             external_name=meta.external_name(managed.obj),
             parameters=schema.load(declared.parameters, managed.spec.get("forProvider")),
@@ -52,7 +52,7 @@ class ExternalResource:
             at_provider=at_provider,
             policies=frozenset(managed.spec.get("managementPolicies", ["*"])),
             deleting=meta.is_deleting(managed.obj),
-            _sources=Sources(self._client, managed.run.key.namespace, managed.secrets),
+            _sources=Sources(self._client, managed.context.key.namespace, managed.secrets),
             _cluster=self._client,
         )
 
@@ -169,7 +169,7 @@ class ExternalResource:
                 raise TypeError(f"{operation} must return a Result or None")
             if result and (details := result.connection):
                 self._hide(details)
-                self._managed.run.write_critical(
+                self._managed.context.write_critical(
                     lambda client: self._publisher.publish(client, details)
                 )
             self._report_at_provider(result.at_provider if result else None)

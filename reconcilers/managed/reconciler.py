@@ -117,14 +117,16 @@ class _Reconcile:
             managed.remove_finalizer(FINALIZER)
         if had_finalizer:
             timing.measure_deletion(managed.kind, managed.obj)
-        self._reconciler.configs.release(managed.run.client, managed.obj)
+        self._reconciler.configs.release(managed.context.client, managed.obj)
         return Done()
 
     def _initialize(self) -> None:
         managed, reason = self._managed, "CannotInitializeManagedResource"
         if not meta.external_name(managed.obj) and not self._declared.assigns_external_name:
             with managed.step(reason, "cannot set the external name"):
-                managed.patch(metadata={"annotations": {meta.EXTERNAL_NAME: managed.run.key.name}})
+                managed.patch(
+                    metadata={"annotations": {meta.EXTERNAL_NAME: managed.context.key.name}}
+                )
         if meta.is_create_unfinished(managed.obj) and not self._declared.safe_to_recreate:
             managed.set(conditions.CREATING)
             raise StepError(
@@ -140,7 +142,7 @@ class _Reconcile:
         with managed.step("CannotResolveResourceReferences", "cannot resolve references"):
             spec = copy.deepcopy(managed.spec)
             for reference in self._reconciler.references:
-                reference.resolve(managed.run.client, managed.obj, spec)
+                reference.resolve(managed.context.client, managed.obj, spec)
             if resolved := parameters.merge_patch(managed.spec, spec):
                 managed.patch(spec=resolved)
 

@@ -43,10 +43,10 @@ class Rollback:
         resource = replace(self.resource, deleting=True)
         name = resource.external_name or "(its name is unknown)"
         try:
-            with closing(ProviderSession(managed.run, external, timeout)) as session:
+            with closing(ProviderSession(managed.context, external, timeout)) as session:
                 if self.deletes:
                     session.connect(resource)
-                    end = min(time.monotonic() + timeout, managed.run.deadline())
+                    end = min(time.monotonic() + timeout, managed.context.deadline())
                     self._delete(session, resource, end)
                     managed.normal("DeletedExternalResource", f"Deleted {name}: its owner has gone")
                 session.hook("release", lambda: resource)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
-from reconcilers.kube import applicators
+from reconcilers.kube import apply
 from reconcilers.kube.client import Client, Query
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key, Object
@@ -72,8 +72,8 @@ def must_be_writable(secret: Object, owner: Object) -> None:
 
 
 def write(
-    client: Client, owner: Object, key: Key, fields: Object, *hooks: applicators.Hook
-) -> applicators.Applied:
+    client: Client, owner: Object, key: Key, fields: Object, *hooks: apply.Hook
+) -> apply.Applied:
     """Merges `data`, `labels` and `annotations` into the owner's Secret, if that changes it."""
 
     def guard(current: Object, desired: Object) -> bool:
@@ -93,10 +93,8 @@ def write(
         "data": fields["data"],
     }
     meta.set_controller(desired, owner)
-    own = applicators.controlled_by(owner)
-    return applicators.patching(
-        client, SECRET, desired, guard, own, *hooks, applicators.unless_unchanged
-    )
+    own = apply.controlled_by(owner)
+    return apply.merge(client, SECRET, desired, guard, own, *hooks, apply.unless_unchanged)
 
 
 class Publisher:

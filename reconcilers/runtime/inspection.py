@@ -56,7 +56,7 @@ class Turn:
     failures: int
 
 
-def subjects(redis: Redis) -> dict[str, QueuedKind]:
+def kinds(redis: Redis) -> dict[str, QueuedKind]:
     """The cluster and kind of every controller that has reported, by the controller's name."""
     stored: Any = redis.hgetall(f"{PREFIX}subjects")
     return {
@@ -119,7 +119,9 @@ def due_times(redis: Redis, items: Sequence[QueueItem]) -> dict[QueueItem, datet
     return {item: _instant(at / 1000) for at, item in due}
 
 
-def follow(redis: Redis, controller: str, key: Key) -> tuple[Turn, list[ReconcileRecord]]:
+def key_state_and_history(
+    redis: Redis, controller: str, key: Key
+) -> tuple[Turn, list[ReconcileRecord]]:
     """A key's state in the queue, and its latest reconciles, newest first."""
     item = str(QueueItem(controller, key))
     with redis.pipeline() as read:

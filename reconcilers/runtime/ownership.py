@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-from reconcilers.kube import applicators
+from reconcilers.kube import apply
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import KubeError
 from reconcilers.kube.watch import ListWatch
@@ -29,7 +29,7 @@ def install(client: Client, crds: Sequence[Object]) -> None:
         if current := client.find(CRD, Key.of(crd)):
             _must_be_ours(current, crd)
     for crd in crds:
-        applicators.patching(client, CRD, crd, _must_be_ours)
+        apply.merge(client, CRD, crd, _must_be_ours)
     deadline = time.monotonic() + INSTALL_TIMEOUT
     for crd in crds:
         while not conditions.is_true(current := client.get(CRD, Key.of(crd)), "Established"):

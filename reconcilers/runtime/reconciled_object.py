@@ -48,8 +48,8 @@ class StepError(Exception):
 class ReconciledObject:
     """`obj` is what the API server last returned, and `status` is written after the reconcile."""
 
-    def __init__(self, run: ReconcileContext, kind: Kind, obj: Object) -> None:
-        self.run = run
+    def __init__(self, context: ReconcileContext, kind: Kind, obj: Object) -> None:
+        self.context = context
         self.kind = kind
         self.obj = obj
         self.status: Object = copy.deepcopy(obj.get("status") or {})
@@ -109,25 +109,25 @@ class ReconciledObject:
 
     def normal(self, reason: str, note: str, related: Object | None = None) -> None:
         log.info(note, reason=reason)
-        self.run.events.normal(self.obj, reason, note, related)
+        self.context.events.normal(self.obj, reason, note, related)
 
     def warning(self, reason: str, note: str) -> None:
         log.warning(note, reason=reason)
-        self.run.events.warning(self.obj, reason, note)
+        self.context.events.warning(self.obj, reason, note)
 
     def patch(self, *, metadata: Object | None = None, spec: Object | None = None) -> None:
         """Saves a change, unless the object has changed since it was read."""
         version = {"resourceVersion": self.obj["metadata"]["resourceVersion"]}
         patch = {"metadata": (metadata or {}) | version} | ({"spec": spec} if spec else {})
-        self.obj = self.run.client.patch(self.kind, self.run.key, patch)
+        self.obj = self.context.client.patch(self.kind, self.context.key, patch)
         self.generation = self.obj["metadata"]["generation"]
 
     def record(self, annotations: dict[str, str]) -> None:
         """Saves annotations that must not be lost, whatever has changed or expired meanwhile."""
         patch = {"metadata": {"uid": self.obj["metadata"]["uid"], "annotations": annotations}}
         before = self.obj.get("status") or {}
-        self.obj = self.run.write_critical(
-            lambda client: client.patch(self.kind, self.run.key, patch)
+        self.obj = self.context.write_critical(
+            lambda client: client.patch(self.kind, self.context.key, patch)
         )
         # This write skipped the version check, so keep what others put in the status meanwhile.
         for field, value in (self.obj.get("status") or {}).items():
@@ -139,7 +139,7 @@ class ReconciledObject:
 
     def has_vanished(self) -> bool:
         """Whether the object was deleted in spite of its new finalizer."""
-        return self.run.write_critical(
+        return self.context.write_critical(
             lambda client: lifecycle.has_vanished(client, self.kind, self.obj)
         )
 
@@ -168,7 +168,9 @@ class ReconciledObject:
         if self._released or self.status == (self.obj.get("status") or {}):
             return False
         try:
-            self.obj = self.run.client.update_status(self.kind, self.obj | {"status": self.status})
+            self.obj = self.context.client.update_status(
+                self.kind, self.obj | {"status": self.status}
+            )
         except NotFoundError:
             return False
         return True

@@ -171,9 +171,9 @@ def history(resource: Resource) -> History:
 
     def read(redis: Redis) -> History:
         turns, records = [], []
-        for name, subject in inspection.subjects(redis).items():
+        for name, subject in inspection.kinds(redis).items():
             if subject[:3] == (resource.cluster_id, resource.group, resource.kind):
-                turn, latest = inspection.follow(
+                turn, latest = inspection.key_state_and_history(
                     redis, name, Key(resource.namespace, resource.name)
                 )
                 turns.append(turn)

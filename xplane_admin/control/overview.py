@@ -116,12 +116,12 @@ def read(redis: Redis) -> Overview:
     names = {name for status in statuses for name in status["serves"]}
     names.update(leader.get("controllers", ()))
     workers = [Worker(name, s["slots"], s["running"], s["serves"]) for name, s in working.items()]
-    subjects = inspection.subjects(redis)
+    kinds = inspection.kinds(redis)
     controller_statuses = []
-    for name, depth in inspection.depths(redis, sorted(names & set(subjects))).items():
+    for name, depth in inspection.depths(redis, sorted(names & set(kinds))).items():
         slots = sum(worker.slots for worker in workers if name in worker.controllers)
         error = redact_text(leader.get("errors", {}).get(name, ""))
-        _, group, kind, gvk = subjects[name]
+        _, group, kind, gvk = kinds[name]
         state = _controller_state(name in leader.get("controllers", ()), error, slots)
         gauges = leader.get("gauges", {}).get(name, {})
         controller_statuses.append(
@@ -148,8 +148,8 @@ def state_and_clusters(redis: Redis) -> tuple[ControlPlaneState, set[str]]:
     """The control plane's state, and the clusters that its controllers run on or last ran on."""
     dispatching, working = _enabled_processes(redis)
     clusters = {status["cluster"] for status in (*dispatching.values(), *working.values())}
-    former = () if clusters else inspection.subjects(redis).values()
-    return _state(dispatching, working), clusters | {subject.cluster for subject in former}
+    former = () if clusters else inspection.kinds(redis).values()
+    return _state(dispatching, working), clusters | {each.cluster for each in former}
 
 
 def _enabled_processes(redis: Redis) -> tuple[dict[str, Any], dict[str, Any]]:

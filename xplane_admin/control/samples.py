@@ -7,7 +7,7 @@ from importlib import resources
 import yaml
 
 from reconcilers import POSTGRESQL_INSTANCE
-from reconcilers.kube import applicators
+from reconcilers.kube import apply
 from reconcilers.kube.client import Client
 from reconcilers.kube.errors import ConflictError, NotFoundError
 from reconcilers.managed import reconciler, secrets
@@ -42,7 +42,7 @@ def set_up(
     _create(client, namespace)
     credentials = {"endpoint": host, "port": str(port), "username": username, "password": password}
     secret = {"metadata": _ADMIN._asdict(), "data": secrets.encode(credentials)}
-    applicators.patching(client, SECRET, secret, applicators.unless_unchanged)
+    apply.merge(client, SECRET, secret, apply.unless_unchanged)
     with suppress(NotFoundError):
         client.patch(SECRET, _LEGACY, {"data": secrets.encode({"port": str(port)})})
     for controller in DEFAULTS.keys() & controllers:

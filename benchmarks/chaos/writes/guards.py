@@ -11,7 +11,7 @@ from benchmarks.chaos.writes import trials
 from benchmarks.chaos.writes.faults import Fault
 from benchmarks.chaos.writes.harness import ControlPlane
 from benchmarks.chaos.writes.scenarios import SCENARIOS
-from reconcilers.composition.composite import children
+from reconcilers.composition.composite import composed_metadata
 from reconcilers.composition.composite.applier import ComposedResourceApplier
 from reconcilers.composition.rendering.render import Rendering
 from reconcilers.providers.postgres.server import Server
@@ -54,7 +54,7 @@ def _names_known_in_advance() -> None:
         return prefix + uuid.uuid4().hex[:12]
 
     mock.patch.object(ComposedResourceApplier, "sync", saving_last).start()
-    mock.patch.object(children, "generated_name", random_name).start()
+    mock.patch.object(composed_metadata, "generated_name", random_name).start()
 
 
 GUARDS = {

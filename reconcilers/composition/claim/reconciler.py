@@ -76,7 +76,7 @@ class _Reconcile:
         self._definition = definition
         self._kind = definition.composite
         self._claim = claim
-        self._client = claim.run.client
+        self._client = claim.context.client
 
     def run(self) -> Outcome:
         claim = self._claim
@@ -115,7 +115,7 @@ class _Reconcile:
             return f"{meta.describe(composite)} is part of another resource"
         if meta.is_deleting(composite):
             return f"{meta.describe(composite)} is being deleted"
-        if sync.names_claim(composite, self._claim.run.key):
+        if sync.names_claim(composite, self._claim.context.key):
             return ""
         return (
             f"{meta.describe(composite)} was made without a claim, or for another: to hand it over,"
@@ -124,7 +124,9 @@ class _Reconcile:
 
     def _is_ours(self, composite: Object) -> bool:
         holder = dig(composite, "spec", "claimRef") or {}
-        return self._claim.kind.matches(holder) and sync.names_claim(composite, self._claim.run.key)
+        return self._claim.kind.matches(holder) and sync.names_claim(
+            composite, self._claim.context.key
+        )
 
     def _sync(self, existing: Object | None) -> Object:
         claim = self._claim

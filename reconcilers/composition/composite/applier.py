@@ -72,7 +72,7 @@ def adoption_refusal(obj: Object, composite: Object) -> str:
 
 
 def _dropped(found: list[ComposedResource], rendering: Rendering) -> list[ComposedResource]:
-    wanted = {identity(resource.object) for resource in rendering.children.values()}
+    wanted = {identity(resource.object) for resource in rendering.resources.values()}
     return [
         resource
         for resource in found
@@ -86,9 +86,9 @@ class ComposedResourceApplier:
     def __init__(self, definition: Definition, composite: ReconciledObject) -> None:
         self._definition = definition
         self._composite = composite
-        self._client = composite.run.client
+        self._client = composite.context.client
         self._kinds = KindCache(self._client)
-        digest = names.digest(definition.composite.name, str(composite.run.key), length=64)
+        digest = names.digest(definition.composite.name, str(composite.context.key), length=64)
         self._manager = field_ownership.MANAGER_PREFIX + digest
         self.found = list(observed.existing(self._kinds, definition, composite.obj))
         self.unsynced: dict[str, str] = {}
@@ -98,11 +98,13 @@ class ComposedResourceApplier:
         composite = self._composite
         self.unsynced = dict(rendering.unrendered)
         wanted: dict[str, _Wanted] = {}
-        for name, resource in rendering.children.items():
+        for name, resource in rendering.resources.items():
             with self._step("get", name):
                 wanted[name] = self._look_up(resource.object)
         # Delete nothing while a kind is not served: it may be meant to replace what would go.
-        is_served = all(self._kinds.of(resource.object) for resource in rendering.children.values())
+        is_served = all(
+            self._kinds.of(resource.object) for resource in rendering.resources.values()
+        )
         disposable = self.found if is_served else []
         dropped = _dropped(disposable, rendering)
         for old in unwanted(composite.obj, disposable, rendering):

@@ -95,7 +95,7 @@ class _Reconcile:
     def __init__(self, definition: Definition, composite: ReconciledObject) -> None:
         self._definition = definition
         self._composite = composite
-        self._client = composite.run.client
+        self._client = composite.context.client
 
     def run(self) -> Outcome:
         composite = self._composite
@@ -149,7 +149,7 @@ class _Reconcile:
     def _configure(self, revision: Object) -> None:
         composite, patch = self._composite, {}
         if not meta.labels(composite.obj).get(meta.COMPOSITE):
-            patch["metadata"] = {"labels": {meta.COMPOSITE: composite.run.key.name}}
+            patch["metadata"] = {"labels": {meta.COMPOSITE: composite.context.key.name}}
         namespace = revision["spec"].get("writeConnectionSecretsToNamespace")
         if namespace and self._definition.is_legacy and not secrets.key_of(composite.obj):
             secret = {"namespace": namespace, "name": composite.obj["metadata"]["uid"]}

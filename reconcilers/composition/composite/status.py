@@ -45,7 +45,9 @@ def apply_status(
         "kind": kind.kind,
         "metadata": {k: v for k, v in composite.obj["metadata"].items() if k in kept},
     } | ({"status": status} if status else {})
-    composite.obj = composite.run.client.apply(kind, body, manager=MANAGER, subresource="status")
+    composite.obj = composite.context.client.apply(
+        kind, body, manager=MANAGER, subresource="status"
+    )
     composite.status = sync.with_authors_part(composite.status, composite.obj)
 
 
@@ -91,7 +93,7 @@ def emit(definition: Definition, composite: ReconciledObject, reports: Sequence[
             continue
         type, note = report.severity.title(), composite.blanked(report.message)
         for about in [composite.obj, *([claim] if claim and report.to_claim else [])]:
-            composite.run.events.emit(about, type, report.reason or REASON, note, again=False)
+            composite.context.events.emit(about, type, report.reason or REASON, note, again=False)
 
 
 def _claim_of(definition: Definition, composite: ReconciledObject) -> Object | None:
@@ -99,8 +101,10 @@ def _claim_of(definition: Definition, composite: ReconciledObject) -> Object | N
     if not (definition.claim and reference):
         return None
     key = Key(reference["namespace"], reference["name"])
-    claim = composite.run.client.find(definition.claim, key)
-    return claim if dig(claim, "spec", "resourceRef", "name") == composite.run.key.name else None
+    claim = composite.context.client.find(definition.claim, key)
+    return (
+        claim if dig(claim, "spec", "resourceRef", "name") == composite.context.key.name else None
+    )
 
 
 def _schema(definition: Definition, part: str) -> Object:

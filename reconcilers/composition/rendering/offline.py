@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reconcilers.composition.claim import sync
-from reconcilers.composition.composite import children
+from reconcilers.composition.composite import composed_metadata
 from reconcilers.composition.composite.observed import secret_data
 from reconcilers.composition.kinds import COMPOSITION, FUNCTION, RESOURCE_NAME, REVISION, XRD
 from reconcilers.composition.rendering import pipeline
@@ -48,7 +48,7 @@ class Output:
 
     def documents(self, *, full: bool, results: bool, context: bool) -> Iterator[Object]:
         yield self._composite(full)
-        for name, resource in sorted(self.rendering.children.items()):
+        for name, resource in sorted(self.rendering.resources.items()):
             yield self._composed(name, resource.object)
         for report in self.rendering.reports if results else ():
             severity = f"SEVERITY_{report.severity.upper()}"
@@ -85,7 +85,9 @@ class Output:
     def _composed(self, name: str, manifest: Object) -> Object:
         """Omits a generated name if the composite has no UID, since the real name would differ."""
         metadata = dict(manifest["metadata"])
-        generated = children.generated_name(metadata.get("generateName", ""), self.composite, name)
+        generated = composed_metadata.generated_name(
+            metadata.get("generateName", ""), self.composite, name
+        )
         if metadata["name"] == generated and not self.composite["metadata"].get("uid"):
             del metadata["name"]
         return manifest | {"metadata": metadata}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from reconcilers.composition import patching, revisions
-from reconcilers.composition.composite import children
+from reconcilers.composition.composite import composed_metadata
 from reconcilers.composition.composite.observed import identity
 from reconcilers.composition.rendering import pipeline
 from reconcilers.composition.rendering.messages import (
@@ -41,7 +41,7 @@ class RenderError(Exception):
 
 @dataclass
 class Rendering:
-    children: dict[str, Resource]
+    resources: dict[str, Resource]
     """The composed resources, with their names, labels, owners and namespaces: ready to apply."""
     unrendered: dict[str, str]
     """Composed resources to neither apply nor delete, and why."""
@@ -57,7 +57,7 @@ class Rendering:
 
     @property
     def unready(self) -> list[str]:
-        waiting = (name for name, resource in self.children.items() if not resource.ready)
+        waiting = (name for name, resource in self.resources.items() if not resource.ready)
         return sorted({*waiting, *self.unrendered, *self.postponed})
 
     def readiness(self, also_unready: Iterable[str] = ()) -> Condition:
@@ -97,7 +97,7 @@ def render(
         else _render_pipeline(state, spec, context or {}, sources)
     )
     rendering = Rendering(
-        children={},
+        resources={},
         unrendered={
             name: why for name, why in made.unrendered.items() if name not in made.desired.resources
         },
@@ -174,12 +174,14 @@ def _add_composed(
     for name, resource in desired.items():
         existing = observed.resources[name].object if name in observed.resources else None
         try:
-            manifest = children.finished(
+            manifest = composed_metadata.finished(
                 name, resource.object, existing, observed.composite.object, sources
             )
             if (first := taken.setdefault(identity(manifest), name)) != name:
-                raise children.ManifestError(f'"{first}" is also {meta.describe(manifest)}')
-        except children.ManifestError as error:
+                raise composed_metadata.ManifestError(
+                    f'"{first}" is also {meta.describe(manifest)}'
+                )
+        except composed_metadata.ManifestError as error:
             message = f'composed resource "{name}": {error}'
             if not rendering.native:
                 raise RenderError(message, rendering.reports, rendering.conditions) from None
@@ -187,4 +189,4 @@ def _add_composed(
             rendering.unrendered[name] = message
             rendering.reports.append(Report("warning", message))
         else:
-            rendering.children[name] = replace(resource, object=manifest)
+            rendering.resources[name] = replace(resource, object=manifest)

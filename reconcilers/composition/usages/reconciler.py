@@ -83,7 +83,7 @@ class _Usage(ReconciledObject):
         user = self._resolve("by") if "by" in self.spec else None
         if self._held_object() not in (None, target):
             self._release_used()
-        if user and target.namespace != self.run.key.namespace:
+        if user and target.namespace != self.context.key.namespace:
             self._add_owner(*user)  # only a user that exists may reach into another namespace
         used = self._mark(kind, target)
         is_protected = meta.is_deleting(used) or self._enforce(kind, target)
@@ -100,16 +100,16 @@ class _Usage(ReconciledObject):
 
     def _resolve(self, field: ReferenceName) -> tuple[Kind, ObjectIdentity]:
         with self.step("ResolveSelectors", f"cannot resolve spec.{field}"):
-            kind = references.kind_at(self.run.client, self.obj, field)
+            kind = references.kind_at(self.context.client, self.obj, field)
             while not (target := references.target(self.obj, field)):
-                reference = references.select(self.run.client, self.obj, field, kind)
+                reference = references.select(self.context.client, self.obj, field, kind)
                 self.patch(spec={field: {"resourceRef": reference}})
             return kind, target
 
     def _mark(self, kind: Kind, target: ObjectIdentity) -> Object:
         with self.step("GetUsedResource", "cannot read the used resource"):
-            if target.namespace == self.run.key.namespace:
-                self.run.client.get(kind, target.key)
+            if target.namespace == self.context.key.namespace:
+                self.context.client.get(kind, target.key)
             else:
                 self._require_consent(kind, target)
         # Record the target on the Usage first, so that a marked object can always be unmarked.
@@ -119,13 +119,13 @@ class _Usage(ReconciledObject):
         if not (is_noted and meta.has_labels(self.obj, labels)):
             self.patch(metadata={"labels": labels, "annotations": annotations})
         with self.step("AddInUseLabel", "cannot mark the used resource"):
-            if not (used := marks.refresh(self.run.client, kind, target)):
+            if not (used := marks.refresh(self.context.client, kind, target)):
                 raise UsageReferenceError("it has just been deleted")
             return used
 
     def _require_consent(self, kind: Kind, target: ObjectIdentity) -> None:
         """Raises unless the object allows this namespace, without revealing whether it exists."""
-        used = marks.refresh(self.run.client, kind, target)  # ends a hold that is not allowed
+        used = marks.refresh(self.context.client, kind, target)  # ends a hold that is not allowed
         if not (used and references.may_hold(self.obj, used)):
             raise UsageReferenceError(
                 f"{kind.kind} {target.key} does not exist, or does not list this namespace in"
@@ -136,13 +136,13 @@ class _Usage(ReconciledObject):
         # If the policy is removed later, the check clears Ready and the next reconcile reinstalls.
         if not conditions.is_true(self.obj, conditions.READY):
             with self.step("EnforceUsage", "cannot install the admission policy"):
-                policy.install(self.run.client)
+                policy.install(self.context.client)
         with self.step("EnforceUsage", "cannot check that deletion is refused"):
-            return policy.protects(self.run.client, kind, target.key)
+            return policy.protects(self.context.client, kind, target.key)
 
     def _add_owner(self, kind: Kind, target: ObjectIdentity) -> None:
         with self.step("GetUsingResource", "cannot read the using resource"):
-            owner = meta.reference_to(self.run.client.get(kind, target.key))
+            owner = meta.reference_to(self.context.client.get(kind, target.key))
         owner.pop("namespace", None)
         owners = self.obj["metadata"].get("ownerReferences") or []
         if all(other["uid"] != owner["uid"] for other in owners):
@@ -152,8 +152,8 @@ class _Usage(ReconciledObject):
         if not self._held_object() or not (user := references.target(self.obj, "by")):
             return None
         with self.step("GetUsingResource", "cannot read the using resource"):
-            kind = discovery.find(self.run.client, user.group, user.kind)
-            return self.run.client.find(kind, user.key) if kind else None
+            kind = discovery.find(self.context.client, user.group, user.kind)
+            return self.context.client.find(kind, user.key) if kind else None
 
     def _release_used(self) -> None:
         if not (held := self._held_object()):
@@ -167,16 +167,16 @@ class _Usage(ReconciledObject):
     def _unmark(self, held: ObjectIdentity) -> tuple[Kind, Object] | None:
         """Returns the used object, if it exists and no other Usage holds it."""
         with self.step("RemoveInUseLabel", "cannot unmark the used resource"):
-            kind = discovery.find(self.run.client, held.group, held.kind)
+            kind = discovery.find(self.context.client, held.group, held.kind)
             if not kind or kind.namespaced != bool(held.namespace):
                 return None
-            used = marks.refresh(self.run.client, kind, held)
+            used = marks.refresh(self.context.client, kind, held)
         return (kind, used) if used and marks.SEAL not in meta.annotations(used) else None
 
     def _replay(self, kind: Kind, used: Object) -> None:
         with self.step("ReplayDeletion", "cannot delete the used resource"):
-            if propagation := replay.awaited_policy(self.run.client, used):
-                self.run.client.delete(kind, Key.of(used), read=used, propagation=propagation)
+            if propagation := replay.awaited_policy(self.context.client, used):
+                self.context.client.delete(kind, Key.of(used), read=used, propagation=propagation)
                 self.normal("ReplayDeletion", f"Deleted {meta.describe(used)}")
 
     def _held_object(self) -> ObjectIdentity | None:
@@ -187,6 +187,6 @@ class _Usage(ReconciledObject):
             return str(reason)[: marks.MAX_DETAIL]
         if not (user := references.target(self.obj, "by")):
             return "undefined"
-        is_local = used.namespace == self.run.key.namespace
+        is_local = used.namespace == self.context.key.namespace
         where = "" if is_local else f" in namespace {used.namespace}"
         return f"{user.kind}/{user.name} uses {used.kind}/{used.name}{where}"

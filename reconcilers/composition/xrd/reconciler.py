@@ -135,7 +135,7 @@ class _GeneratedCRD:
     def __init__(self, reconciled: ReconciledObject, role: GeneratedCRDRole) -> None:
         self._xrd = reconciled
         self._role = role
-        self._client = reconciled.run.client
+        self._client = reconciled.context.client
         self._key = role.crd_key(reconciled.obj)
 
     def establish(self) -> bool:

@@ -293,7 +293,7 @@ def throttled(world, user, kubeconfig, kind):
 def test_kinds_that_answer_403_and_429_at_start_are_shown_failing_and_recover(
     world, start, cluster, monkeypatch
 ):
-    monkeypatch.setattr("reconcilers.kube.transport._THROTTLE_RETRIES", 1)
+    monkeypatch.setattr("reconcilers.kube.transport.THROTTLE_RETRIES", 1)
     world.install("Queue", categories=["managed"])
     world.create("Bucket", "logs"), world.create("Queue", "jobs")
     user = unique("reader")

@@ -105,7 +105,7 @@ class Project:
         for obj in filter(patches_and_transforms, self.objects):
             for template in obj["spec"].get("resources", []):
                 if type_of(template["base"]) == self.serves:
-                    children = Project(obj, self.objects).render().children.values()
+                    children = Project(obj, self.objects).render().resources.values()
                     return next(it.object for it in children if type_of(it.object) == self.serves)
         api_version, kind = self.serves
         return {
@@ -143,9 +143,9 @@ def templates_of(composition):
 def test_every_composition_renders_all_its_templates(projects, renderings):
     for path, rendering in renderings.items():
         assert (path, rendering.unrendered, rendering.reports) == (path, {}, [])
-        assert len(rendering.children) == len(templates_of(projects[path].composition)), path
+        assert len(rendering.resources) == len(templates_of(projects[path].composition)), path
     assert len(renderings) == 16
-    assert sum(len(each.children) for each in renderings.values()) == 64
+    assert sum(len(each.resources) for each in renderings.values()) == 64
 
 
 @pytest.mark.parametrize(("path", "cause"), REFUSED.items())
@@ -157,7 +157,7 @@ def test_what_cannot_be_rendered_here_is_refused_by_name(projects, path, cause):
 @pytest.fixture
 def provider_kinds(corpus, cluster, renderings):
     """Installs those of the corpus's CRDs that some composed resource needs."""
-    children = [child.object for each in renderings.values() for child in each.children.values()]
+    children = [child.object for each in renderings.values() for child in each.resources.values()]
     needed = {(group_of(child["apiVersion"]), child["kind"]) for child in children}
     crds = [
         crd
@@ -181,7 +181,7 @@ def provider_kinds(corpus, cluster, renderings):
 def test_the_api_server_accepts_the_composed_resources(cluster, renderings, provider_kinds):
     accepted, refused = Counter(), {}
     for path, rendering in renderings.items():
-        for name, child in rendering.children.items():
+        for name, child in rendering.resources.items():
             api_version, kind = type_of(child.object)
             group = group_of(api_version)
             if group not in ("", "apps") and (group, kind) not in provider_kinds:
@@ -230,7 +230,7 @@ def paired(children, live):
 
 def test_the_network_agrees_with_what_crossplane_made(network):
     rendered, live = network
-    children = rendered().children
+    children = rendered().resources
     pairs = paired(children, live)
 
     assert len({obj["metadata"]["uid"] for obj in pairs.values()}) == len(live) == 16
@@ -242,12 +242,12 @@ def test_the_network_agrees_with_what_crossplane_made(network):
 
 def test_the_live_network_keeps_its_names_and_reports_back(network):
     rendered, live = network
-    pairs = paired(rendered().children, live)
+    pairs = paired(rendered().resources, live)
 
     rendering = rendered({name: Resource(obj) for name, obj in pairs.items()})
 
     assert rendering.unready == []
-    for name, child in rendering.children.items():
+    for name, child in rendering.resources.items():
         assert child.object["metadata"]["name"] == pairs[name]["metadata"]["name"]
     subnets = [obj["status"]["atProvider"]["id"] for obj in live if obj["kind"] == "Subnet"]
     assert sorted(rendering.composite.object["status"]["subnetIds"]) == sorted(subnets)

@@ -1,10 +1,10 @@
-"""The client, kubeconfigs, applicators and events."""
+"""The client, kubeconfigs, merges and events."""
 
 from dataclasses import replace
 
 import pytest
 
-from reconcilers.kube import applicators, errors
+from reconcilers.kube import apply, errors
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.events import Recorder
 from reconcilers.resource import meta
@@ -74,8 +74,8 @@ def test_a_delete_does_not_touch_what_has_changed_since_it_was_read(cluster, nam
 
 
 def test_a_merge_creates_the_object_and_then_keeps_omitted_fields(cluster, namespace):
-    applicators.patching(cluster.client, CONFIG_MAP, config_map(namespace, a="1"))
-    merged = applicators.patching(cluster.client, CONFIG_MAP, config_map(namespace, b="2"))
+    apply.merge(cluster.client, CONFIG_MAP, config_map(namespace, a="1"))
+    merged = apply.merge(cluster.client, CONFIG_MAP, config_map(namespace, b="2"))
     assert merged.object["data"] == {"a": "1", "b": "2"}
 
 
@@ -89,7 +89,7 @@ def test_a_concurrent_edit_is_worked_in_and_not_overwritten(cluster, namespace):
         amended["data"]["count"] = str(int(current["data"]["count"]) + 1)
         return True
 
-    merged = applicators.patching(cluster.client, CONFIG_MAP, desired, increment)
+    merged = apply.merge(cluster.client, CONFIG_MAP, desired, increment)
     assert merged.object["data"] == {"count": "11"}
     assert desired == config_map(namespace)
 
@@ -99,17 +99,13 @@ def test_hooks_skip_a_needless_write_and_refuse_a_second_controller(cluster, nam
     first, second, _ = (
         client.create(CONFIG_MAP, config_map(namespace, n)) for n in ("a", "b", "map")
     )
-    hooks = (applicators.controlled_by(first), applicators.unless_unchanged)
-    results = [
-        applicators.patching(client, CONFIG_MAP, config_map(namespace), *hooks) for _ in range(2)
-    ]
+    hooks = (apply.controlled_by(first), apply.unless_unchanged)
+    results = [apply.merge(client, CONFIG_MAP, config_map(namespace), *hooks) for _ in range(2)]
     assert [result.written for result in results] == [True, False]
     assert meta.controller_of(results[1].object)["blockOwnerDeletion"]
 
     with pytest.raises(meta.AlreadyControlledError, match="controlled by ConfigMap a"):
-        applicators.patching(
-            client, CONFIG_MAP, config_map(namespace), applicators.controlled_by(second)
-        )
+        apply.merge(client, CONFIG_MAP, config_map(namespace), apply.controlled_by(second))
 
 
 def test_a_repeated_event_is_counted_whichever_process_emits_it(cluster, namespace):

@@ -52,7 +52,7 @@ class Plane:
         worker.stop()
 
     def passes(self, key=KEY):
-        return inspection.follow(self.redis, "c", key)[1]
+        return inspection.key_state_and_history(self.redis, "c", key)[1]
 
     def depth(self):
         depth = inspection.depths(self.redis, ["c"])["c"]
@@ -149,7 +149,7 @@ def test_a_batch_whose_answer_is_lost_counts_once(plane, monkeypatch, arrived):
 
 def test_depth_and_next_turn_follow_a_key_through_the_queue(plane):
     def stands():
-        turn, _ = inspection.follow(plane.redis, "c", KEY)
+        turn, _ = inspection.key_state_and_history(plane.redis, "c", KEY)
         return turn.place, turn.due_at is not None, plane.depth()
 
     assert stands() == ("idle", False, (0, 0, 0, 0))

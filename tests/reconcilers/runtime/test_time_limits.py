@@ -130,7 +130,7 @@ def test_a_task_that_hangs_is_stopped_and_runs_again(start, redis, tmp_path):
     pids = recorded(tmp_path / "pids")
 
     eventually(lambda: runs and have_ended(pids))
-    first = inspection.follow(redis, "t", Key("", "t"))[1][-1]
+    first = inspection.key_state_and_history(redis, "t", Key("", "t"))[1][-1]
     assert first.error == "the task did not finish within 2 s, and was stopped"
     assert not restart.is_set()
 

@@ -56,11 +56,11 @@ def rendered(
         if not sources.used_stand_in:
             raise
         raise RenderError(f"{error} (hidden values were replaced, which may be why)") from None
-    others = {name: child.object for name, child in second.children.items()}
+    others = {name: child.object for name, child in second.resources.items()}
     # A native template's warning repeats why it is unrendered.
     warnings = [it.message for it in first.reports if it.severity == "warning" and not first.native]
     children = {}
-    for name, child in first.children.items():
+    for name, child in first.resources.items():
         # A program may have put a real value in it, and comparing that would test a guess.
         compared = child.object if runnable == safe else redact(child.object)
         masked = _mask_differences(child.object, others.get(name, child.object))

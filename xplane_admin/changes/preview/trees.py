@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from reconcilers.composition.composite import applier, children, observed, selection
+from reconcilers.composition.composite import applier, composed_metadata, observed, selection
 from reconcilers.composition.kinds import REVISION
 from reconcilers.composition.rendering.render import RenderError
 from reconcilers.composition.xrd.defaults import with_defaults
@@ -241,7 +241,7 @@ class TreeWalk:
 
     def _note_generated(self, name: str, child: Object, composite: Object) -> None:
         prefix = child["metadata"].get("generateName") or ""
-        if child["metadata"]["name"] == children.generated_name(prefix, composite, name):
+        if child["metadata"]["name"] == composed_metadata.generated_name(prefix, composite, name):
             self.add_placeholder(child["metadata"]["name"], f"{self._displayed(prefix)}*")
 
     def _shortened(self, change: FieldChange) -> FieldChange:

@@ -32,7 +32,7 @@ EXAMPLES = CHECKOUT / "examples"
 )
 def test_a_built_in_is_known_by_its_package(package):
     given = step("anything", input=templates({"name": "a", "base": thing()}))
-    assert list(run(given, objects=[function("anything", package)]).children) == ["a"]
+    assert list(run(given, objects=[function("anything", package)]).resources) == ["a"]
 
 
 def test_a_name_does_not_make_a_function_built_in():
@@ -45,7 +45,7 @@ def test_without_function_objects_the_input_or_the_name_tells():
     patch = step("mine", input=templates({"name": "a", "base": thing()}))
     observed = {"a": Resource(thing(name="a"))}
     ready = step("crossplane-contrib-function-auto-ready")
-    assert run(patch, ready, observed=observed).children["a"].ready
+    assert run(patch, ready, observed=observed).resources["a"].ready
     with pytest.raises(RenderError, match="function-kcl cannot run"):
         run(step("function-kcl", input={"apiVersion": "krm.kcl.dev/v1alpha1"}))
 
@@ -63,7 +63,7 @@ def test_a_plug_in_is_found_by_its_entry_point(tmp_path, monkeypatch):
         "composite": shop({"teams": ["red", "blue"]}),
         "objects": [function("teams", "shop/function-teams:v1"), function("b", "function-broken")],
     }
-    assert run(step("teams"), **given).children["blue"].object["data"] == {"team": "blue"}
+    assert run(step("teams"), **given).resources["blue"].object["data"] == {"team": "blue"}
     with pytest.raises(RenderError, match=r'^pipeline step "teams": 2 teams are too many$'):
         run(step("teams", input={"most": 1}), **given)
     with pytest.raises(RenderError, match="cannot load function-broken from absent:it"):
@@ -108,7 +108,7 @@ def test_auto_ready_reads_each_kinds_status(type, spec, unready, ready):
         live = thing(kind, api_version, {"spec": spec, "status": status}, name="a")
         make = making(a=thing(kind, api_version))
         steps = step("make"), step("function-auto-ready")
-        return run(*steps, observed={"a": Resource(live)}, make=make).children["a"].ready
+        return run(*steps, observed={"a": Resource(live)}, make=make).resources["a"].ready
 
     assert (is_ready(unready), is_ready(ready)) == (None, True)
 
@@ -202,4 +202,4 @@ def test_patches_read_the_loaded_environment():
     patch = {"type": "FromEnvironmentFieldPath", "fromFieldPath": "tier", "toFieldPath": "data.t"}
     patching = step("patch", input=templates({"name": "a", "base": thing(), "patches": [patch]}))
     rendering = run(loading(BASE), patching, objects=CONFIGS)
-    assert rendering.children["a"].object["data"] == {"t": "gold"}
+    assert rendering.resources["a"].object["data"] == {"t": "gold"}

@@ -27,7 +27,7 @@ CRDS = [crd("Zone", "Cluster"), crd("Till", "Namespaced")]
 def metadata(child, composite=None, existing=None):
     observed = {"till": Resource(existing)} if existing else {}
     rendering = run(composite=composite, observed=observed, objects=CRDS, make=making(till=child))
-    return rendering.children["till"].object["metadata"]
+    return rendering.resources["till"].object["metadata"]
 
 
 def test_a_composed_resource_is_named_labelled_and_owned():
@@ -103,7 +103,7 @@ def test_one_bad_template_holds_up_no_other():
         {"name": "good", "base": thing()},
     ]
     rendering = render(Resource(shop()), composition(resources=resources), {}, FileSources(CRDS))
-    assert (list(rendering.children), list(rendering.unrendered)) == (["good"], ["bad"])
+    assert (list(rendering.resources), list(rendering.unrendered)) == (["good"], ["bad"])
 
 
 def test_with_both_lists_and_no_mode_the_resources_are_rendered_as_in_a_cluster():
@@ -111,7 +111,7 @@ def test_with_both_lists_and_no_mode_the_resources_are_rendered_as_in_a_cluster(
     given["spec"].pop("mode", None)
     given["spec"]["pipeline"] = [{"step": "ready", "functionRef": {"name": "function-auto-ready"}}]
 
-    assert list(render(Resource(shop()), given, {}, FileSources()).children) == ["a"]
+    assert list(render(Resource(shop()), given, {}, FileSources()).resources) == ["a"]
 
 
 def test_patches_see_the_secret_that_a_first_reconcile_would_name():
@@ -121,7 +121,7 @@ def test_patches_see_the_secret_that_a_first_reconcile_would_name():
 
     def seen(composite):
         return (
-            render(Resource(composite), given, {}, FileSources()).children["a"].object.get("data")
+            render(Resource(composite), given, {}, FileSources()).resources["a"].object.get("data")
         )
 
     own = {"namespace": "mine", "name": "own"}

@@ -52,7 +52,7 @@ def test_a_step_gets_the_last_ones_work_and_an_untouched_observed_state():
 
     rendering = run(composite=composite, first=first, second=second)
     assert seen == [{"size": 1}, {"note": "hello"}]
-    assert (list(rendering.children), rendering.context) == (["b"], {})
+    assert (list(rendering.resources), rendering.context) == (["b"], {})
     assert composite == before
 
 

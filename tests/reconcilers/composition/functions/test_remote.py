@@ -47,7 +47,7 @@ def test_everything_crosses_the_wire_and_whole_numbers_stay_whole(server, monkey
         observed={"till": Resource(thing("Till", "a.org/v1", name="t"), {"pin": b"\xff"})},
         objects=[FAR, secret, prices],
     )
-    till = rendering.children["till"]
+    till = rendering.resources["till"]
     assert (repr(till.object["spec"]), till.ready) == (repr(spec), True)
     assert rendering.context == {"prices": ["2", "2"]}
     assert rendering.composite.connection == {"key": b"k", "pin": b"\xff"}
@@ -57,7 +57,7 @@ def test_everything_crosses_the_wire_and_whole_numbers_stay_whole(server, monkey
 
 
 def test_a_server_that_only_speaks_v1beta1_works(server, call):
-    assert call(address=f"plaintext://{server.beta}").children["a"].object["data"] == {}
+    assert call(address=f"plaintext://{server.beta}").resources["a"].object["data"] == {}
 
 
 def test_mutual_tls_is_the_default(server, call, monkeypatch, tmp_path):
@@ -72,7 +72,7 @@ def test_mutual_tls_is_the_default(server, call, monkeypatch, tmp_path):
     with pytest.raises(RenderError, match="cannot reach"):
         call(address=server.tls)  # a server that our authority did not sign
     shutil.copy(server.folder / "ca.crt", tmp_path)
-    assert list(call(address=server.tls).children) == ["a"]
+    assert list(call(address=server.tls).resources) == ["a"]
     with pytest.raises(RenderError, match="cannot reach"):
         call(address=server.plain)
 

@@ -24,7 +24,7 @@ def existing(*names):
 
 def test_a_composite_is_not_ready_while_a_composed_resource_waits_for_its_required_source():
     waiting = run(*STEPS, observed=existing("door"))
-    assert (waiting.children.keys(), waiting.unrendered) == ({"door"}, {})
+    assert (waiting.resources.keys(), waiting.unrendered) == ({"door"}, {})
     ready = waiting.readiness()
     assert (ready.status, ready.message) == (False, "Unready resources: sign")
 
