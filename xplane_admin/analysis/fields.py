@@ -48,3 +48,8 @@ def shorten(words: str, limit: int) -> str:
         return words
     half = (limit - 3) // 2
     return f"{words[:half]} … {words[-half:]}"
+
+
+def conditions(obj: object) -> list[Object]:
+    """The conditions as written. The earliest classic kinds nest theirs one level deeper."""
+    return mappings(obj, "status.conditionedStatus.conditions") + mappings(obj, "status.conditions")

@@ -89,6 +89,13 @@ def test_a_condition_does_not_quote_a_secret_that_is_part_of_a_field():
     assert safe["status"]["conditions"][1]["message"] == "create failed: [redacted] is too weak"
 
 
+def test_an_early_classic_kinds_condition_does_not_quote_a_secret_either():
+    obj = rows.bucket("b", rows.failing(f"{SECRET} is too weak"), password=SECRET)
+    obj["status"] = {"conditionedStatus": obj["status"]}
+    [_, synced] = redact(obj)["status"]["conditionedStatus"]["conditions"]
+    assert synced["message"] == "[redacted] is too weak"
+
+
 @pytest.mark.parametrize(
     "values",
     [

@@ -54,10 +54,7 @@ class Conditions(dict[str, ObservedCondition]):
 
 
 def read(obj: Object) -> Conditions:
-    written = fields.mappings(obj, "status.conditions") or fields.mappings(
-        obj, "status.conditionedStatus.conditions"
-    )
-    conditions = (_condition(entry) for entry in written[:MAX_CONDITIONS])
+    conditions = (_condition(entry) for entry in fields.conditions(obj)[:MAX_CONDITIONS])
     return Conditions({condition.type: condition for condition in conditions if condition.type})
 
 

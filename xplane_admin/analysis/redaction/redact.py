@@ -85,7 +85,7 @@ def mask_conditions(obj: Object, values: Collection[str]) -> None:
 
 
 def _rewrite_conditions(obj: Object, rewrite: Callable[[str], str]) -> None:
-    for condition in fields.mappings(obj, "status.conditions"):
+    for condition in fields.conditions(obj):
         if message := fields.text(condition, "message"):
             condition["message"] = rewrite(message)
 
