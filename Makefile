@@ -18,12 +18,14 @@ help:
 demo: .venv/.has-sandbox
 	@exec $(BIN)/xplane-admin demo --dir .xplane/demo $(ARGS)
 
-test: SELECT := -m "not slow"
-test-slow: SELECT := -m slow
+# One process for each lane that tests/conftest.py fills.
+test: SELECT := -n 3 -m "not slow"
+test-slow: SELECT := -n 4 -m slow
+test-all: SELECT := -n 4
 # The tests start many processes. Under PYTHONDONTWRITEBYTECODE, each would compile the source.
 test test-slow test-all: .venv/.has-test
 	@$(BIN)/python -m compileall -q benchmarks pytest_xplane_admin reconcilers xplane_admin
-	@exec $(BIN)/python -m pytest -n 3 --dist loadgroup $(SELECT) $(ARGS)
+	@exec $(BIN)/python -m pytest --dist loadgroup $(SELECT) $(ARGS)
 
 bench: .venv/.has-bench
 	@exec $(BIN)/python -m benchmarks $(ARGS)

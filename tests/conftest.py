@@ -39,7 +39,8 @@ def _needs_a_cluster(item):
 def _lane(item, is_quick_run):
     """Names the process that runs the test. The tests of one lane share their servers."""
     if "cluster" in item.fixturenames:
-        return "sandbox"
+        is_reconcilers = item.nodeid.startswith("tests/reconcilers/") and not is_quick_run
+        return "reconcilers" if is_reconcilers and "stack" not in item.fixturenames else "sandbox"
     if item.get_closest_marker("launches"):
         return "launched"
     return "console" if is_quick_run and item.nodeid.startswith(_CONSOLE_FOLDERS) else "local"

@@ -1,5 +1,7 @@
 """The `xplane-admin` command."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -60,6 +62,10 @@ def _run(arguments: list[str]) -> None:
     if arguments[0] in ("demo", "up"):
         environment.drop_foreign_settings()
     open_files.raise_limit()
+    # Modules and decoded objects are many small containers with few cycles. With Python's default
+    # threshold, searching them takes a third of a command's start and exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     os.environ["DJANGO_SETTINGS_MODULE"] = "xplane_admin.settings"
     try:
         # Django would hide a bad setting behind "unknown command".

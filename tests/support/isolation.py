@@ -1,5 +1,6 @@
 """Loaded before Django's settings, so that no test can reach the developer's own servers."""
 
+import gc
 import os
 import secrets
 import sys
@@ -24,6 +25,8 @@ os.environ.update(
     # Playwright keeps an event loop in the main thread, which Django takes for async code.
     DJANGO_ALLOW_ASYNC_UNSAFE="true",
 )
+
+gc.set_threshold(50_000)  # as the `xplane-admin` command does
 
 # Many images set PYTHONDONTWRITEBYTECODE. pytest would then rewrite the assertions of every plug-in
 # and test module again in each lane of each run.

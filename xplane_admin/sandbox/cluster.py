@@ -1,6 +1,7 @@
 """A Kubernetes control plane without nodes: etcd, the API server and the garbage collector."""
 
 import base64
+import os
 import ssl
 from pathlib import Path
 
@@ -38,10 +39,13 @@ class LocalCluster:
     """Runs the cluster's servers.
 
     The API server requires a generated token, and etcd requires a generated client certificate.
+    A `disposable` cluster is faster, but uses more memory and would not survive a power cut.
     """
 
-    def __init__(self, supervisor: Supervisor, programs: Path) -> None:
+    def __init__(self, supervisor: Supervisor, programs: Path, *, disposable: bool = False) -> None:
         state = supervisor.state
+        self._is_disposable = disposable
+        self._environment = {"PATH": os.defpath} | ({"GOGC": "300"} if disposable else {})
         self._supervisor = supervisor
         self._programs = programs
         self._folder = state.subfolder("cluster")
@@ -139,7 +143,9 @@ class LocalCluster:
                 "--election-timeout=200",
                 # Without these notices the API server cannot serve bookmarks from this etcd.
                 "--experimental-watch-progress-notify-interval=5s",
+                *(["--unsafe-no-fsync"] if self._is_disposable else []),
             ],
+            self._environment,
             folder=self._folder,
             is_ready=lambda: is_listening(self._etcd_port),
             stop_order=2,
@@ -170,6 +176,7 @@ class LocalCluster:
                 "--disable-admission-plugins=ServiceAccount",
                 "--feature-gates=WatchList=false",  # needs a newer etcd
             ],
+            self._environment,
             folder=self._folder,
             is_ready=self._is_ready,
             stop_seconds=2,  # it keeps no data, and would wait a minute for open watches

@@ -44,7 +44,7 @@ class Console:
         if self._is_migrated():
             yield
             return
-        with self._supervisor.running(self.command("migrate")) as finish:
+        with self._supervisor.running(self.command("migrate", "--skip-checks")) as finish:
             yield
             finish()
 

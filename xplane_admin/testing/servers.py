@@ -27,7 +27,7 @@ def supervising() -> Iterator[Supervisor]:
 
 
 def start_cluster(supervisor: Supervisor) -> LocalCluster:
-    server = LocalCluster(supervisor, binaries.fetch(binaries.KUBERNETES, print))
+    server = LocalCluster(supervisor, binaries.fetch(binaries.KUBERNETES, print), disposable=True)
     server.start()
     supervisor.wait_ready(API_SERVER)
     server.start_controller_manager()

@@ -18,10 +18,7 @@ _TIME_TO_STOP = 3.0
 
 def run(writers: Collection[Writer]) -> None:
     """Until a `KeyboardInterrupt`."""
-    # Decoded objects are many small containers with no cycles, among which the default
-    # threshold would have the collector search all the time.
-    gc.freeze()
-    gc.set_threshold(50_000)
+    gc.freeze()  # what is loaded by now lasts, so the collector need not search it
     try:
         for writer in writers:
             writer.start()
