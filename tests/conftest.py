@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings
+from django.core.servers.basehttp import WSGIRequestHandler
 
 pytest_plugins = ["tests.support.browser", "tests.support.servers", "tests.support.stack"]
 
@@ -14,6 +15,8 @@ _CONSOLE_FOLDERS = ("tests/access/", "tests/api/", "tests/audit/", "tests/web/")
 
 def pytest_configure():
     settings.PASSWORD_HASHERS = ["tests.support.hashers.FastHasher"]
+    # Django's test server writes a reply in parts, and TCP would hold the last part for 40 ms.
+    WSGIRequestHandler.disable_nagle_algorithm = True
     # The servers are stopped by fixtures, which only an interrupt unwinds.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)

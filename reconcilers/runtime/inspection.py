@@ -47,7 +47,7 @@ class ReconcileRecord:
 
 
 @dataclass(frozen=True)
-class Turn:
+class KeyState:
     """The state of one key in one controller's queue."""
 
     controller: str
@@ -121,7 +121,7 @@ def due_times(redis: Redis, items: Sequence[QueueItem]) -> dict[QueueItem, datet
 
 def key_state_and_history(
     redis: Redis, controller: str, key: Key
-) -> tuple[Turn, list[ReconcileRecord]]:
+) -> tuple[KeyState, list[ReconcileRecord]]:
     """A key's state in the queue, and its latest reconciles, newest first."""
     item = str(QueueItem(controller, key))
     with redis.pipeline() as read:
@@ -145,7 +145,7 @@ def key_state_and_history(
         ReconcileRecord(controller, **entry | {"started_at": _instant(entry["started_at"])})
         for entry in map(orjson.loads, entries)
     ]
-    return Turn(controller, place, due_at, int(failures or 0)), records
+    return KeyState(controller, place, due_at, int(failures or 0)), records
 
 
 def _controller(item: bytes) -> str:

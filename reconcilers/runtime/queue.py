@@ -71,7 +71,7 @@ class Lease:
         return self.token[:12]
 
 
-class Trace(NamedTuple):
+class HistoryRecord(NamedTuple):
     """An entry for an object's history. If the object is `gone`, earlier entries are deleted."""
 
     entry: Mapping[str, Any]
@@ -136,7 +136,7 @@ class Queue:
         then_take: Collection[str] = (),
         *,
         failed: bool = False,
-        trace: Trace | None = None,
+        trace: HistoryRecord | None = None,
     ) -> Lease | None:
         """Ends a reconcile. If its lease had been lost, keeps only the trace.
 

@@ -8,7 +8,7 @@ from reconcilers.kube.client import Client
 from reconcilers.kube.errors import NotFoundError
 from reconcilers.resource.keys import Key, Kind, Object
 from reconcilers.runtime.controller import Controller, Outcome, RequeueAfter, Retry
-from reconcilers.runtime.queue import Lease, Trace
+from reconcilers.runtime.queue import HistoryRecord, Lease
 from reconcilers.telemetry import metrics
 from reconcilers.telemetry.notes import Notes
 
@@ -33,7 +33,7 @@ class ReconcileStats:
         """Wraps the client to record the reconciled object, any write, and the time in requests."""
         return _InstrumentedClient(**vars(client), stats=self)
 
-    def close(self, outcome: Outcome, seconds: float) -> Trace:
+    def close(self, outcome: Outcome, seconds: float) -> HistoryRecord:
         result = self._result(outcome)
         self._count(result, outcome, seconds)
         # Cut last, so that no part of a secret is left behind.
@@ -47,7 +47,7 @@ class ReconcileStats:
             "error": error.encode(errors="replace").decode(),
         }
         in_sync = False if self.notes.corrected else self.notes.in_sync or None
-        return Trace(entry, gone=self.gone, in_sync=in_sync)
+        return HistoryRecord(entry, gone=self.gone, in_sync=in_sync)
 
     def _result(self, outcome: Outcome) -> Result:
         if self.notes.error:

@@ -34,7 +34,7 @@ from reconcilers.runtime.controller import (
     RequeueAfter,
     Retry,
 )
-from reconcilers.runtime.queue import BACKGROUND, Add, Lease, Queue, Trace
+from reconcilers.runtime.queue import BACKGROUND, Add, HistoryRecord, Lease, Queue
 from reconcilers.runtime.registry import ControllerRegistry
 from reconcilers.runtime.reporter import Reporter
 from reconcilers.runtime.stats import ReconcileStats
@@ -265,7 +265,7 @@ class QueueWorker:
             log.error("pass crashed", exception=stats.notes.blanked(traceback.format_exc()))
         return Retry()
 
-    def _close(self, running: RunningReconcile, outcome: Outcome) -> Trace | None:
+    def _close(self, running: RunningReconcile, outcome: Outcome) -> HistoryRecord | None:
         seconds = time.monotonic() - running.started
         try:
             _count_timeout(running)

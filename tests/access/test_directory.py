@@ -16,7 +16,7 @@ from tests.web.reading import text
 from xplane_admin.access import rights, services
 from xplane_admin.access.models import Grant, Identity, Level, User
 from xplane_admin.audit.models import Record
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 
 PASSWORD = "correct horse battery"
 
@@ -136,7 +136,7 @@ def test_an_admin_grants_and_sees_only_within_their_own_scope(boss):
     assert {one["namespace"] for one in api.get("/api/v1/grants/").json()["results"]} == {OURS}
     assert send(api, "delete", f"grants/{boss.grants.get(cluster='').id}").status_code == 404
     assert send(api, "post", "users", username="friend").status_code == 403
-    with pytest.raises(RefusedError, match="Only an admin of every cluster"):
+    with pytest.raises(RequestRefusedError, match="Only an admin of every cluster"):
         services.change_user(User.objects.get(username="lead"), boss, password=PASSWORD)
 
 
@@ -174,7 +174,7 @@ def test_two_admins_cannot_remove_each_other_at_once(transactional_db):
             rights.of(actor)
             both.wait()
             services.change_user(actor, other, active=False)
-        except RefusedError as error:
+        except RequestRefusedError as error:
             return error.code
         finally:
             connection.close()

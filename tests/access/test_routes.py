@@ -25,7 +25,7 @@ from tests.mirror import rows
 from xplane_admin.access import credentials, visibility
 from xplane_admin.access.models import Grant, User
 from xplane_admin.actions import services
-from xplane_admin.actions.models import Action, State, Verb
+from xplane_admin.actions.models import Action, ActionState, Verb
 from xplane_admin.actions.requests import ActionRequest
 from xplane_admin.audit.models import Record
 from xplane_admin.core import clusters
@@ -147,7 +147,7 @@ def populate(mirror, namespace, mark):
         services.start(user, ActionRequest(verb, mirror.id(claim)), reason=mark)
         for verb in (Verb.PAUSE, Verb.RECONCILE)
     )
-    Action.objects.filter(id=pause.id).update(state=State.DONE)
+    Action.objects.filter(id=pause.id).update(state=ActionState.DONE)
     pause.targets.update(outcome="applied")
     return {
         "namespace": namespace,

@@ -7,7 +7,7 @@ from django.test import Client
 from xplane_admin.access import credentials, tokens
 from xplane_admin.access.models import Token
 from xplane_admin.audit.models import Record
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 
 TOKENS = "/api/v1/tokens/"
 
@@ -74,6 +74,6 @@ def test_the_command_counts_each_revoked_token_once(made, admin):
 def test_a_token_that_is_revoked_in_mid_request_makes_no_other(made, admin):
     authenticated = credentials.use_token(made["other"])
     tokens.revoke(admin, Token.objects.get(name="other"))
-    with pytest.raises(RefusedError, match="revoked"):
+    with pytest.raises(RequestRefusedError, match="revoked"):
         tokens.issue(admin, admin, "late", parent=authenticated)
     assert not Token.objects.filter(name="late").exists()

@@ -22,7 +22,7 @@ from redis.retry import Retry
 
 from reconcilers.resource.keys import Key
 from reconcilers.runtime import inspection
-from reconcilers.runtime.inspection import ReconcileRecord, Turn
+from reconcilers.runtime.inspection import KeyState, ReconcileRecord
 from reconcilers.runtime.queue import QueueItem
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
@@ -50,7 +50,7 @@ class History:
     """The recent reconciles of one resource, and when the next is due."""
 
     state: ControlPlaneState
-    next: list[Turn] = field(default_factory=list)
+    next: list[KeyState] = field(default_factory=list)
     passes: list[ReconcileRecord] = field(default_factory=list)
 
     @property
@@ -86,7 +86,7 @@ def outages(user: AnyUser) -> list[Outage]:
     ]
 
 
-def seen_by(user: AnyUser) -> Overview:
+def overview_for(user: AnyUser) -> Overview:
     """The control plane's overview. Its errors and counts cover every team, so a user with access
     to only some namespaces gets just the state, and which of their own objects are due."""
 
@@ -148,7 +148,7 @@ def _due_entries(
     ]
 
 
-def figures(user: AnyUser) -> list[Metric]:
+def metrics_for(user: AnyUser) -> list[Metric]:
     """The controllers' metrics. Empty unless the user may see the controllers' whole cluster."""
     scope = visibility.scope_of(user)
 

@@ -17,7 +17,7 @@ VERB = "change_password"
 SWITCHED_OFF = "Password sign-in is switched off."
 
 
-def obstacle(user: User) -> str:
+def why_unchangeable(user: User) -> str:
     """Why the user cannot change their password, or "" if they can."""
     if not user.is_local:
         return "You sign in through your organisation's provider, which keeps your password."
@@ -46,11 +46,11 @@ def store(actor: trail.Actor, user: User, new: str) -> None:
 
 
 def _check(request: HttpRequest, user: User, current: str, new: str) -> None:
-    if why := obstacle(user):
+    if why := why_unchangeable(user):
         raise refusals.denied(why, "no_password")
     # Without the throttle, somebody with a stolen session could guess the password for ever.
     if not throttle.admit(request, user.username):
-        raise trail.RefusedError("throttled", throttle.WAIT, HTTPStatus.TOO_MANY_REQUESTS)
+        raise trail.RequestRefusedError("throttled", throttle.WAIT, HTTPStatus.TOO_MANY_REQUESTS)
     if not user.check_password(current):
         raise refusals.denied("The current password is wrong.", "wrong_password")
     throttle.reset(request, user.username)

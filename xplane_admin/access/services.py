@@ -1,8 +1,8 @@
 """Changes to users, groups and grants, shared by the pages, REST and the commands.
 
 Each change commits together with its audit record. Bad input raises `ValidationError` by field, and
-a forbidden change raises `RefusedError`. Each change reads its user or group again under one lock,
-so that it never overwrites somebody else's change.
+a forbidden change raises `RequestRefusedError`. Each change reads its user or group again under
+one lock, so that it never overwrites somebody else's change.
 """
 
 import hashlib

@@ -45,7 +45,7 @@ def note_failure(request: HttpRequest, why: str, username: str = "") -> None:
         )
 
 
-def follow_edit(request: HttpRequest, edited: User) -> None:
+def keep_signed_in(request: HttpRequest, edited: User) -> None:
     """Keeps an admin signed in after they set their own password, which would end the session."""
     if edited == request.user and request.session.session_key:
         auth.update_session_auth_hash(request, edited)

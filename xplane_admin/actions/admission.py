@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 from xplane_admin.access import rights
 from xplane_admin.access.models import Level, User
 from xplane_admin.actions import overlapping_pauses, state
-from xplane_admin.actions.models import Action, ActionTarget, State
+from xplane_admin.actions.models import Action, ActionState, ActionTarget
 from xplane_admin.mirror.models import Resource
 
 TURN_LIFE = timedelta(seconds=1)
@@ -44,7 +44,7 @@ def _take_turn(action: Action) -> bool:
     if not free.select_for_update(skip_locked=True, no_key=True).values_list("id"):
         return False
     next_turn = Now() + timedelta(minutes=1) / action.rate
-    return bool(free.update(next_turn_at=next_turn, state=State.RUNNING))
+    return bool(free.update(next_turn_at=next_turn, state=ActionState.RUNNING))
 
 
 def why_stop(target: ActionTarget) -> str:

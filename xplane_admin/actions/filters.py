@@ -6,13 +6,13 @@ import django_filters
 from django.db.models import QuerySet
 
 from xplane_admin.actions import queries
-from xplane_admin.actions.models import Action, State, Verb
+from xplane_admin.actions.models import Action, ActionState, Verb
 from xplane_admin.mirror.queries.filters import MAX_LENGTH, AnyOf
 
 
 class ActionFilter(django_filters.FilterSet):  # type: ignore[misc]
     verb = AnyOf(allowed=Verb)
-    state = AnyOf(allowed=State)
+    state = AnyOf(allowed=ActionState)
     user = AnyOf(field_name="username")
     resource = django_filters.UUIDFilter(
         method="_with_target", help_text="The id of one of its targets."

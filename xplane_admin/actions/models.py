@@ -19,7 +19,7 @@ class Verb(models.TextChoices):
     RESUME = "resume"
 
 
-class State(models.TextChoices):
+class ActionState(models.TextChoices):
     PENDING = "pending"  # no worker has picked it up yet
     RUNNING = "running"
     DONE = "done"
@@ -78,7 +78,7 @@ class Action(models.Model):
     idempotency_key = models.TextField(blank=True)
     fingerprint = models.TextField(blank=True, help_text="Of the request that came with the key.")
 
-    state = models.TextField(choices=State.choices, default=State.PENDING)
+    state = models.TextField(choices=ActionState.choices, default=ActionState.PENDING)
     stage = models.PositiveIntegerField(default=0, help_text="Targets of later stages wait.")
     next_turn_at = models.DateTimeField(db_default=Now(), help_text="When its rate allows more.")
     cancelled_at = models.DateTimeField(null=True)

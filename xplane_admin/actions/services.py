@@ -1,6 +1,6 @@
 """Previewing, starting and cancelling actions, for pages and REST. Nothing here calls a cluster.
 
-`plan`, `start` and `cancel` raise `RefusedError`, and record the refusal: keep them out of
+`plan`, `start` and `cancel` raise `RequestRefusedError`, and record the refusal: keep them out of
 transactions.
 """
 
@@ -19,11 +19,11 @@ from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.actions import planning, queries, state, tasks, undo, waiting
-from xplane_admin.actions.models import DEFAULT_RATE, MAX_RATE, Action, Outcome, State, Verb
+from xplane_admin.actions.models import DEFAULT_RATE, MAX_RATE, Action, ActionState, Outcome, Verb
 from xplane_admin.actions.requests import MAX_TARGETS, ActionPlan, ActionRequest, digest_of
 from xplane_admin.audit import refusals, trail
 from xplane_admin.audit.models import MAX_REASON
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.mirror.models import Resource
 
 log = structlog.get_logger(__name__)
@@ -31,7 +31,7 @@ log = structlog.get_logger(__name__)
 MAX_KEY = 200
 
 
-class PlanChangedError(RefusedError):
+class PlanChangedError(RequestRefusedError):
     """The plan has changed since the user confirmed it. `plan` is the current one."""
 
     def __init__(self, plan: ActionPlan) -> None:
@@ -45,7 +45,7 @@ def check_key(key: str) -> None:
         raise refusals.invalid(f"An idempotency key has {MAX_KEY} printable characters at most.")
 
 
-def refusal(user: AnyUser, resource: Resource | None = None) -> RefusedError | None:
+def refusal(user: AnyUser, resource: Resource | None = None) -> RequestRefusedError | None:
     """Why the user may not act on the resource, or None. With no resource: on anything at all."""
     if not settings.XPLANE_ALLOW_ACTIONS:
         return refusals.denied(
@@ -68,19 +68,19 @@ def why_not(verb: Verb, resource: Resource) -> str:
     return planning.why_not(verb, resource.role, resource.resource_kind)
 
 
-def cancel_refusal(user: AnyUser, action: Action) -> RefusedError | None:
+def cancel_refusal(user: AnyUser, action: Action) -> RequestRefusedError | None:
     """Why the user may not cancel the action, or None. Cancelling works on a read-only console, and
     the user who started the action needs no grant for it."""
     operated = queries.targets(user, Level.OPERATOR).filter(action=action)
     if action.user_id != user.pk and operated.count() < action.targets.count():
         message = "Only whoever started it, or an operator of all its targets, may cancel it."
         return refusals.denied(message)
-    if action.state == State.DONE and not action.cancelled_at:
+    if action.state == ActionState.DONE and not action.cancelled_at:
         return refusals.conflict("It is already done.", "already_done")
     return None
 
 
-def undo_refusal(user: AnyUser, action: Action) -> RefusedError | None:
+def undo_refusal(user: AnyUser, action: Action) -> RequestRefusedError | None:
     if refused := refusal(user):
         return refused
     if not queries.targets(user, Level.OPERATOR).filter(action=action).exists():
@@ -89,7 +89,7 @@ def undo_refusal(user: AnyUser, action: Action) -> RefusedError | None:
         return refusals.conflict(
             f"Only a pause can be undone, not a {action.verb}.", "not_undoable"
         )
-    if action.state != State.DONE:
+    if action.state != ActionState.DONE:
         return refusals.conflict(
             "It is still pausing. Wait for it, or cancel it first.", "not_done"
         )
@@ -106,7 +106,7 @@ def rest_of(user: AnyUser, action: Action) -> ActionRequest | None:
 
 
 def continuation(user: AnyUser, id: UUID) -> ActionRequest:
-    """`rest_of` for the action with this id. Raises and audits `RefusedError` if there is none."""
+    """`rest_of` for the action with this id. If there is no rest, the refusal is audited."""
     with refusals.audited(user, "continue", trail.AuditSubject("Action", str(id))):
         if request := rest_of(user, _get_action(user, id)):
             return request
@@ -146,7 +146,7 @@ def start(
             return earlier
         try:
             _store(user, action, _confirmed(_plan(user, request), expect))
-        except (IntegrityError, RefusedError):
+        except (IntegrityError, RequestRefusedError):
             # A parallel request with the same key may have won, and even have changed the plan.
             if earlier := _with_same_key(user, action):
                 return earlier
@@ -163,7 +163,9 @@ def cancel(user: AnyUser, action: Action) -> Action:
         raise trail.refuse(user, "cancel", subject, refused)
     name = user.get_username()
     with transaction.atomic():
-        running = Action.objects.filter(id=action.id, cancelled_at=None).exclude(state=State.DONE)
+        running = Action.objects.filter(id=action.id, cancelled_at=None).exclude(
+            state=ActionState.DONE
+        )
         if running.update(cancelled_at=Now(), cancelled_by=name):
             state.skip_unsent(action.targets.all(), f"Cancelled by {name}.")
             record = trail.draft(user, "cancel", subject)
@@ -245,7 +247,7 @@ def _with_same_key(user: AnyUser, action: Action) -> Action | None:
 def _recording_refusals(user: AnyUser, request: ActionRequest, reason: str = "") -> Iterator[None]:
     try:
         yield
-    except RefusedError as refused:
+    except RequestRefusedError as refused:
         if refused.status != HTTPStatus.BAD_REQUEST:
             trail.refuse(user, request.verb, _subject(user, request), refused, reason=reason)
         raise

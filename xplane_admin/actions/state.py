@@ -8,7 +8,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
 
 from xplane_admin.access.rights import AnyUser
-from xplane_admin.actions.models import Action, ActionTarget, Outcome, State
+from xplane_admin.actions.models import Action, ActionState, ActionTarget, Outcome
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import Record
 from xplane_admin.audit.trail import AuditSubject
@@ -60,12 +60,12 @@ def skip_unsent(targets: QuerySet[ActionTarget], why: str) -> None:
 
 def advance_actions(action_id: UUID | None = None) -> None:
     """Moves one action, or all, to the next stage that has work, or to done. Safe to repeat."""
-    actions = Action.objects.exclude(state=State.DONE)
+    actions = Action.objects.exclude(state=ActionState.DONE)
     if action_id:
         actions = actions.filter(id=action_id)
     first = pending().filter(action=OuterRef("pk")).order_by("stage").values("stage")[:1]
     for id, stage, next_stage in actions.values_list("id", "stage", Subquery(first)):
         if next_stage is None:
-            actions.filter(id=id).update(state=State.DONE, finished_at=Now())
+            actions.filter(id=id).update(state=ActionState.DONE, finished_at=Now())
         elif next_stage > stage:
             actions.filter(id=id, stage__lt=next_stage).update(stage=next_stage)

@@ -1,30 +1,30 @@
-"""The usual kinds of `RefusedError`, and the auditing of a block of code that may raise one."""
+"""The usual kinds of `RequestRefusedError`, and the auditing of code that may raise one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 
 from xplane_admin.audit import trail
-from xplane_admin.audit.trail import Actor, AuditSubject, RefusedError
+from xplane_admin.audit.trail import Actor, AuditSubject, RequestRefusedError
 
 
-def invalid(message: str, code: str = "invalid") -> RefusedError:
-    return RefusedError(code, message, HTTPStatus.BAD_REQUEST)
+def invalid(message: str, code: str = "invalid") -> RequestRefusedError:
+    return RequestRefusedError(code, message, HTTPStatus.BAD_REQUEST)
 
 
-def denied(message: str, code: str = "permission_denied") -> RefusedError:
-    return RefusedError(code, message, HTTPStatus.FORBIDDEN)
+def denied(message: str, code: str = "permission_denied") -> RequestRefusedError:
+    return RequestRefusedError(code, message, HTTPStatus.FORBIDDEN)
 
 
-def not_found(message: str) -> RefusedError:
-    return RefusedError("not_found", message, HTTPStatus.NOT_FOUND)
+def not_found(message: str) -> RequestRefusedError:
+    return RequestRefusedError("not_found", message, HTTPStatus.NOT_FOUND)
 
 
-def conflict(message: str, code: str = "conflict") -> RefusedError:
-    return RefusedError(code, message, HTTPStatus.CONFLICT)
+def conflict(message: str, code: str = "conflict") -> RequestRefusedError:
+    return RequestRefusedError(code, message, HTTPStatus.CONFLICT)
 
 
-def raise_if(refusal: RefusedError | None) -> None:
+def raise_if(refusal: RequestRefusedError | None) -> None:
     if refusal:
         raise refusal
 
@@ -35,6 +35,6 @@ def audited(user: Actor, verb: str, subject: AuditSubject, reason: str = "") -> 
     would lose the record."""
     try:
         yield
-    except RefusedError as error:
+    except RequestRefusedError as error:
         trail.note(user, verb, subject, error.outcome, str(error), reason=reason)
         raise

@@ -70,7 +70,7 @@ class RequestOrigin:
 origin: ContextVar[RequestOrigin | None] = ContextVar("origin", default=None)
 
 
-class RefusedError(Exception):
+class RequestRefusedError(Exception):
     """A request was refused, and nothing was written. The message is safe to show to the user."""
 
     outcome = REFUSED
@@ -134,8 +134,8 @@ def note(
 
 
 def refuse(
-    user: Actor, verb: str, subject: AuditSubject, error: RefusedError, *, reason: str = ""
-) -> RefusedError:
+    user: Actor, verb: str, subject: AuditSubject, error: RequestRefusedError, *, reason: str = ""
+) -> RequestRefusedError:
     """Records a refusal, and returns the error to raise. A rollback would lose the record."""
     if subject == AuditSubject() and (source := origin.get()):
         subject = source.asked_about()

@@ -13,7 +13,7 @@ from xplane_admin.analysis.redaction import wrapped
 from xplane_admin.analysis.redaction.redact import MASK, redact, redact_text
 from xplane_admin.audit import refusals, trail
 from xplane_admin.audit.models import FAILED, Record
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.changes.manifests import masks
 from xplane_admin.changes.results import Receipt, WriteOutcome
 from xplane_admin.core import clusters
@@ -31,7 +31,7 @@ _ABOUT_A_FIELD = re.compile(
 )
 
 
-class ClusterError(RefusedError):
+class ClusterError(RequestRefusedError):
     """The cluster refused a request, or could not be reached."""
 
     outcome = FAILED
@@ -87,9 +87,9 @@ def send(record: Record, write: Callable[[], object], done: str, *objects: Objec
     try:
         write()
         receipt = Receipt(WriteOutcome.APPLIED, done)
-    except (errors.KubeError, RefusedError) as error:
-        failure = error if isinstance(error, RefusedError) else explain(error, *objects)
-        if isinstance(error, RefusedError) or _proves_not_written(error):
+    except (errors.KubeError, RequestRefusedError) as error:
+        failure = error if isinstance(error, RequestRefusedError) else explain(error, *objects)
+        if isinstance(error, RequestRefusedError) or _proves_not_written(error):
             trail.finish(record, WriteOutcome.FAILED, str(failure))
             raise failure from None
         doubt = "It may or may not have been written. Look before you try again."

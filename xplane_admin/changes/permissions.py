@@ -9,7 +9,7 @@ from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.audit import refusals
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.mirror.models import Resource, ResourceKind
 
 
@@ -32,31 +32,33 @@ def namespaces(user: AnyUser, kind: ResourceKind) -> list[str] | None:
     return sorted({scope.namespace for scope in here}) if kind.namespaced else []
 
 
-def to_submit(user: AnyUser, cluster: str) -> RefusedError | None:
+def to_submit(user: AnyUser, cluster: str) -> RequestRefusedError | None:
     """Refuses a user who may write nothing at all to the cluster."""
     if any(scope.cluster in ("", cluster) for scope in rights.of(user).at_least(Level.OPERATOR)):
         return _read_only()
     return _read_only() or refusals.denied("Changes take the operator role in this cluster.")
 
 
-def to_write(user: AnyUser, kind: ResourceKind, namespace: str) -> RefusedError | None:
+def to_write(user: AnyUser, kind: ResourceKind, namespace: str) -> RequestRefusedError | None:
     """Checks a write. The object's own namespace counts, not that of the claim above it."""
     return _check(user, f"Changing a {kind}", level(kind), kind.cluster_id, namespace)
 
 
-def to_change(user: AnyUser, resource: Resource) -> RefusedError | None:
+def to_change(user: AnyUser, resource: Resource) -> RequestRefusedError | None:
     """Checks an edit or a deletion of the object."""
     return to_write(user, resource.resource_kind, resource.namespace)
 
 
-def to_recover(user: AnyUser, resource: Resource, *, adopt: bool = False) -> RefusedError | None:
+def to_recover(
+    user: AnyUser, resource: Resource, *, adopt: bool = False
+) -> RequestRefusedError | None:
     """Checks a recovery. Adopting needs the whole cluster: an external name can be any team's."""
     namespace = "" if adopt else resource.owner_namespace
     what = "Adopting an external resource" if adopt else "Recovering it"
     return _check(user, what, Level.OPERATOR, resource.cluster_id, namespace)
 
 
-def to_remove_finalizer(user: AnyUser, row: Resource) -> RefusedError | None:
+def to_remove_finalizer(user: AnyUser, row: Resource) -> RequestRefusedError | None:
     return _check(user, "Removing a finalizer", Level.ADMIN, row.cluster_id, row.namespace)
 
 
@@ -68,14 +70,14 @@ def level(kind: ResourceKind) -> Level:
 
 def _check(
     user: AnyUser, what: str, needed: Level, cluster: str, namespace: str
-) -> RefusedError | None:
+) -> RequestRefusedError | None:
     if rights.of(user).allows(needed, cluster, namespace):
         return _read_only()
     where = f"in the namespace {namespace}" if namespace else "over the whole cluster"
     return _read_only() or refusals.denied(f"{what} takes the {needed} role {where}.")
 
 
-def _read_only() -> RefusedError | None:
+def _read_only() -> RequestRefusedError | None:
     if settings.XPLANE_ALLOW_ACTIONS:
         return None
     return refusals.denied(

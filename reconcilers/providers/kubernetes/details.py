@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reconcilers import Client, FieldPath
 from reconcilers.providers.kubernetes import manifests
 from reconcilers.providers.kubernetes.confinement import Confinement
-from reconcilers.providers.kubernetes.manifests import UnknownKindError
+from reconcilers.providers.kubernetes.manifests import UnservedKindError
 from reconcilers.providers.kubernetes.types import ConnectionDetail
 
 
@@ -24,7 +24,7 @@ def collect(
     for detail in details:
         try:
             found[detail.to_connection_secret_key] = _read(client, detail, namespace, confinement)
-        except (_NotYetError, UnknownKindError) as error:
+        except (_NotYetError, UnservedKindError) as error:
             awaited.append(f"No connection detail {detail.to_connection_secret_key}: {error}")
     return found, "; ".join(awaited)
 

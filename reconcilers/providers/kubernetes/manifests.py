@@ -18,7 +18,7 @@ class ObjectError(Exception):
     """The Object asks for something that cannot be done."""
 
 
-class UnknownKindError(ObjectError):
+class UnservedKindError(ObjectError):
     pass
 
 
@@ -38,7 +38,7 @@ def locate(client: Client, api_version: str, kind: str, namespace: str, name: st
     """Finds an object's address. Like kubectl, drops the namespace of a cluster-scoped kind."""
     served = kind_of(client, api_version, kind)
     if served is None:
-        raise UnknownKindError(f"the cluster has no kind {kind} in {api_version}")
+        raise UnservedKindError(f"the cluster has no kind {kind} in {api_version}")
     if served.namespaced and not namespace:
         raise ObjectError(f"{kind} {name} needs a namespace")
     return Address(served, Key(namespace if served.namespaced else "", name))

@@ -30,7 +30,7 @@ from reconcilers.providers.kubernetes.manifests import (
     Manifest,
     NotOursError,
     ObjectError,
-    UnknownKindError,
+    UnservedKindError,
 )
 from reconcilers.providers.kubernetes.references import References
 from reconcilers.providers.kubernetes.types import Observed, Parameters, Spec, Target
@@ -127,7 +127,7 @@ class Objects:
         try:
             patches = references.identity_patches(resource.spec.references)
             self._resolve(resource, Spec(references=patches))
-        except UnknownKindError:  # its objects went with it
+        except UnservedKindError:  # its objects went with it
             self._live = None
         else:
             self._live = self._find(resource)

@@ -4,9 +4,6 @@ import os
 import subprocess
 import sys
 
-import pytest
-from django.core.servers.basehttp import WSGIRequestHandler
-
 from tests.changes.conftest import installed, person, world  # noqa: F401
 from tests.changes.kinds import shop
 from tests.mirror import rows
@@ -34,12 +31,6 @@ gc.set_threshold(100_000)
 import schemathesis.cli
 schemathesis.cli.schemathesis()
 """
-
-
-@pytest.fixture(autouse=True)
-def replies_without_delay(monkeypatch):
-    """Django's test server writes a reply in parts, and TCP would hold the last for 40 ms."""
-    monkeypatch.setattr(WSGIRequestHandler, "disable_nagle_algorithm", True)
 
 
 def test_every_operation_keeps_to_the_schema(live_server, world, actions_on, tmp_path):  # noqa: F811

@@ -7,7 +7,7 @@ import pytest
 from reconcilers.resource import dumping, meta
 from tests.mirror import rows
 from xplane_admin.access import rights
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.changes.manifests import content, drafts, masks
 from xplane_admin.mirror.models import ResourceKind
 
@@ -57,7 +57,7 @@ def test_hidden_values_follow_their_items_through_a_list_edit(edit):
     ],
 )
 def test_a_mask_that_cannot_stand_for_its_own_hidden_value_is_refused(edit, spec):
-    with pytest.raises(RefusedError) as caught:
+    with pytest.raises(RequestRefusedError) as caught:
         edit({"spec": spec})
     assert caught.value.code == "redacted_value"
 
@@ -90,7 +90,7 @@ def test_a_team_cannot_steer_a_controller_elsewhere_and_an_admin_of_the_cluster_
     admin = person("admin")
     for patch in ESCAPES:
         for user in confined:
-            with pytest.raises(RefusedError) as caught:
+            with pytest.raises(RequestRefusedError) as caught:
                 edit(patch, user)
             assert caught.value.code == "outside_namespace", patch
         assert content.diff(LIVE, edit(patch, admin).object)
@@ -110,7 +110,7 @@ def test_a_team_may_name_a_class(edit):
 
 @pytest.mark.parametrize("link", [{"finalizers": ["a/b"]}, {"ownerReferences": [{"uid": "x"}]}])
 def test_no_edit_changes_finalizers_or_owners(edit, person, link):
-    with pytest.raises(RefusedError, match="Leave the field out"):
+    with pytest.raises(RequestRefusedError, match="Leave the field out"):
         edit({"metadata": link}, person("admin"))
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from reconcilers.resource import dumping
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.changes.manifests import documents
 
 HEAD = "apiVersion: example.org/v1\nkind: App\nmetadata:\n  name: web\n"
@@ -130,7 +130,7 @@ BROKEN = {
 
 @pytest.mark.parametrize("expected", BROKEN)
 def test_a_broken_manifest_gets_its_line_and_cause_and_no_value(expected):
-    with pytest.raises(RefusedError) as caught:
+    with pytest.raises(RequestRefusedError) as caught:
         documents.read(BROKEN[expected])
     assert expected in str(caught.value)
     assert "hunter2" not in str(caught.value)

@@ -9,7 +9,7 @@ import pytest
 
 from reconcilers.resource.keys import Key
 from reconcilers.runtime import queue
-from reconcilers.runtime.queue import Add, QueuedKind, QueueItem, Trace
+from reconcilers.runtime.queue import Add, HistoryRecord, QueuedKind, QueueItem
 from tests.access import teams
 from tests.api.factories import client_of, row
 from xplane_admin.access import controllers
@@ -57,7 +57,7 @@ class Plane:
         self.queue.tick(0, NAMES, {item: Add()})
         lease = self.queue.take(NAMES)
         usual = {"run": lease.run, "uid": resource.uid, "started_at": time.time(), "seconds": 0.25}
-        trace = Trace(usual | {"result": "error", "error": error} | entry)
+        trace = HistoryRecord(usual | {"result": "error", "error": error} | entry)
         self.queue.finish(lease, Add(60), failed=True, trace=trace)
         return lease.run
 

@@ -177,7 +177,7 @@ class UserViewSet(_AdminViewSet):
         body = self.body(UserChangeSerializer)
         services.change_user(self.actor, user, **body)
         if "password" in body:
-            sessions.follow_edit(request._request, user)
+            sessions.keep_signed_in(request._request, user)
         return Response(UserSerializer(user).data)
 
     def destroy(self, request: Request, id: int) -> Response:

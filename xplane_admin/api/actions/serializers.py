@@ -12,9 +12,9 @@ from xplane_admin.actions.models import (
     DEFAULT_RATE,
     MAX_RATE,
     Action,
+    ActionState,
     Outcome,
     Recovery,
-    State,
     Verb,
 )
 from xplane_admin.actions.requests import MAX_TARGETS, ActionRequest
@@ -23,7 +23,7 @@ from xplane_admin.api.common.schema import ErrorSerializer
 from xplane_admin.audit.models import MAX_REASON
 from xplane_admin.mirror.queries.filters import MAX_LENGTH, ResourceFilter
 
-STATES = State.values
+STATES = ActionState.values
 
 
 class TargetSerializer(s.Serializer[Any]):

@@ -18,7 +18,7 @@ class BearerAuthentication(TokenAuthentication):
         # Here rather than in a permission, which a view could replace with its own.
         if found and found[1].read_only and request.method not in SAFE_METHODS:
             message = f"This token is read-only, so it cannot {request.method} {request.path}."
-            error = trail.RefusedError("read_only_token", message)
+            error = trail.RequestRefusedError("read_only_token", message)
             raise trail.refuse(found[0], *attempts.describe(request._request), error)
         return found
 

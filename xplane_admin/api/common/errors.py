@@ -12,7 +12,7 @@ from django.views import defaults
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 
 _DATABASE_DOWN = "PostgreSQL is not answering. Try again shortly."
 
@@ -36,7 +36,7 @@ class CommonMiddleware(common.CommonMiddleware):
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     """REST framework's exception handler. Other errors go to Django's handlers, below."""
-    if isinstance(error, RefusedError):
+    if isinstance(error, RequestRefusedError):
         return Response(_body(error.code, str(error)), error.status)
     if isinstance(error, Http404):
         error = exceptions.NotFound("Nothing has that id.")

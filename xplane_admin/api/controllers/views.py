@@ -109,7 +109,7 @@ class ControllerViewSet(StrictViewSet):
     @extend_schema(operation_id="controllers_retrieve", responses=ControlPlaneSerializer)
     def plane(self, request: Request) -> Response:
         """The leader and its standbys, the workers, and each controller with its queue."""
-        return Response(ControlPlaneSerializer(controllers.seen_by(request.user)).data)
+        return Response(ControlPlaneSerializer(controllers.overview_for(request.user)).data)
 
     @extend_schema(responses=PassesSerializer)
     def passes(self, request: Request, id: str) -> Response:

@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from xplane_admin.access import controllers, visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.actions import queries
-from xplane_admin.actions.models import State
+from xplane_admin.actions.models import ActionState
 from xplane_admin.api.common.base import OneFormatView
 from xplane_admin.control.heartbeat import METRICS_TYPE
 
@@ -57,10 +57,10 @@ class _UserMetrics(Collector):
         kinds = visibility.kinds(self._user).with_staleness().filter(stale=True)  # type: ignore[misc]
         yield _counts("stale_kinds", "Kinds whose rows may be out of date.", kinds, "cluster")
 
-        unfinished = queries.actions(self._user).exclude(state=State.DONE).count()
+        unfinished = queries.actions(self._user).exclude(state=ActionState.DONE).count()
         yield GaugeMetricFamily("xplane_open_actions", "Actions that are not done.", unfinished)
 
-        yield from controllers.figures(self._user)
+        yield from controllers.metrics_for(self._user)
 
 
 def _counts(name: str, about: str, rows: QuerySet[Any], *labels: str) -> GaugeMetricFamily:

@@ -11,7 +11,7 @@ from xplane_admin.access import rights, visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.analysis.ids import resource_id
 from xplane_admin.audit import refusals, trail
-from xplane_admin.audit.trail import AuditSubject, RefusedError
+from xplane_admin.audit.trail import AuditSubject, RequestRefusedError
 from xplane_admin.changes import live, permissions
 from xplane_admin.changes.apply import pending_kinds, provisioned
 from xplane_admin.changes.manifests import content, drafts
@@ -65,7 +65,7 @@ class Batch:
             result = DocumentResult(line, obj["kind"], place, obj["metadata"]["name"])
             try:
                 plans.append(self._plan(result, obj, results))
-            except RefusedError as error:
+            except RequestRefusedError as error:
                 self._reject(result, obj, error)
             results.append(result)
         base = [
@@ -261,7 +261,7 @@ class Batch:
         try:
             done = "Edited." if plan.live else "Created."
             result.outcome, result.detail = live.send(record, write, done, *plan.objects)
-        except RefusedError as error:
+        except RequestRefusedError as error:
             _fail(result, WriteOutcome.FAILED, error)
 
     def _put_current(self, client: Client, plan: _DocumentPlan) -> Object:
@@ -279,7 +279,7 @@ class Batch:
             plan.draft = self._edit(plan.kind, plan.document, obj)
         raise refusals.conflict(_CHANGED)
 
-    def _reject(self, result: DocumentResult, document: Object, error: RefusedError) -> None:
+    def _reject(self, result: DocumentResult, document: Object, error: RequestRefusedError) -> None:
         _fail(result, WriteOutcome(error.outcome), error)
         verb, subject = result.operation or "apply", self._subject(result, document, None)
         detail = f"In a dry run: {error}" if self.dry_run else str(error)
@@ -332,6 +332,6 @@ def _put(client: Client, plan: _DocumentPlan, obj: Object, *, dry_run: bool) -> 
     return write(_address(plan.kind, obj), obj, strict=True, dry_run=dry_run)
 
 
-def _fail(result: DocumentResult, outcome: WriteOutcome, error: RefusedError) -> None:
+def _fail(result: DocumentResult, outcome: WriteOutcome, error: RequestRefusedError) -> None:
     result.outcome, result.detail = outcome, str(error)
     result.code, result.status = error.code, error.status

@@ -47,8 +47,8 @@ _NAMING_FIELD = re.compile(r"(?:name|key|secret)$", re.I)
 
 
 def check(rights: Rights, kind: ResourceKind, before: Object, after: Object) -> None:
-    """Raises `RefusedError` if the edit changes a field that the user may not set. Unchanged fields
-    pass, so values that a controller or an admin has set may stay."""
+    """Raises `RequestRefusedError` if the edit changes a field that the user may not set.
+    Unchanged fields pass, so values that a controller or an admin has set may stay."""
     edit = _Edit(rights, kind, before, after)
     if not rights.allows(Level.ADMIN, kind.cluster_id):
         _refuse(edit.restricted_changes(_ADMINS_ONLY), "an admin of the whole cluster")

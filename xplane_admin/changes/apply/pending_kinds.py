@@ -42,7 +42,7 @@ def kinds(client: Client, cluster: Cluster, xrd: Object) -> list[ResourceKind]:
 
 
 def wait_for(client: Client, kind: Kind) -> None:
-    """Waits until the cluster serves the kind. Raises `RefusedError` after `SECONDS`."""
+    """Waits until the cluster serves the kind. Raises `RequestRefusedError` after `SECONDS`."""
     deadline = time.monotonic() + SECONDS
     with live.translate_cluster_errors():
         while not _is_served(client, kind):

@@ -35,7 +35,7 @@ def submit(
     create_only: bool = False,
 ) -> ApplyReport:
     """Creates each object of the manifest, or edits it if it exists. A fault in the manifest as a
-    whole raises `RefusedError`. Any other fault is reported in its document's result."""
+    whole raises `RequestRefusedError`. Any other fault is reported in its document's result."""
     with refusals.audited(user, "apply", AuditSubject(cluster=cluster), reason):
         refusals.raise_if(permissions.to_submit(user, cluster))
         if not (home := visibility.clusters(user).filter(name=cluster).first()):

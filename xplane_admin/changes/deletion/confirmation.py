@@ -12,7 +12,7 @@ from reconcilers.resource.keys import Object
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.audit import refusals
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.changes import live
 from xplane_admin.changes.deletion import impact
 from xplane_admin.changes.deletion.cascade_sources import LiveSource
@@ -23,7 +23,7 @@ from xplane_admin.mirror.models import Resource
 REMEMBERED_FOR = timedelta(days=30)
 
 
-class ConsequencesChangedError(RefusedError):
+class ConsequencesChangedError(RequestRefusedError):
     """The deletion would not do what the user was shown. `preview` is what it would do now."""
 
     def __init__(self, preview: DeletionImpact) -> None:

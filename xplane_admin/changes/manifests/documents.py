@@ -10,14 +10,14 @@ import orjson
 
 from reconcilers.resource import manifests, parsing
 from reconcilers.resource.keys import Object
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 
 LIMITS = parsing.Limits(size=1024 * 1024, values=100_000, characters=2 * 1024 * 1024, depth=50)
 MAX_BYTES = LIMITS.size
 MAX_DOCUMENTS = 100
 
 
-class ManifestError(RefusedError):
+class ManifestError(RequestRefusedError):
     def __init__(self, line: int, cause: str) -> None:
         message = f"Line {line}: {cause}" if line else cause
         super().__init__("invalid_manifest", message, HTTPStatus.BAD_REQUEST)
@@ -31,7 +31,7 @@ class ManifestDocument(NamedTuple):
 
 
 def read(manifest: str | bytes | Object) -> list[ManifestDocument]:
-    """Parses a manifest into documents. Raises `RefusedError`, with the line and the cause."""
+    """Parses a manifest. Raises `RequestRefusedError`, with the line and the cause."""
     found: list[ManifestDocument] = []
     with _translate_read_errors():
         for document in manifests.objects(decode(manifest), limits=LIMITS):
@@ -58,7 +58,7 @@ def decode(manifest: str | bytes | Object) -> str:
     data = manifest.encode(errors="surrogatepass") if isinstance(manifest, str) else manifest
     if len(data) > MAX_BYTES:
         message = f"A manifest may have {MAX_BYTES:,} bytes at most."
-        raise RefusedError("too_large", message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+        raise RequestRefusedError("too_large", message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     with _translate_read_errors():
         return parsing.decode(data, LIMITS)
 

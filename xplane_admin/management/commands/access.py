@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandError
 from xplane_admin.access import services
 from xplane_admin.access.models import Grant, Level
 from xplane_admin.access.services import COMMAND, group_named, user_named
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.management import database
 
 _VERBS = {
@@ -67,7 +67,7 @@ class Command(BaseCommand):
                 lines = []
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from None
-        except RefusedError as error:
+        except RequestRefusedError as error:
             raise CommandError(str(error)) from None
         # Names from a sign-on provider may hold control characters, which must be escaped.
         return "\n".join(line if line.isprintable() else ascii(line) for line in lines)

@@ -65,7 +65,7 @@ def _create(user: User, options: dict[str, Any]) -> str:
         raise CommandError(" ".join(f"--{name}: {why[0]}" for name, why in form.errors.items()))
     try:
         return tokens.issue(services.COMMAND, user, **form.cleaned_data)[1]
-    except trail.RefusedError as error:
+    except trail.RequestRefusedError as error:
         raise CommandError(str(error)) from None
 
 

@@ -18,7 +18,7 @@ from xplane_admin.access import passwords, rights, tokens, visibility
 from xplane_admin.access.middleware import grant_not_required, has_confirmation_page
 from xplane_admin.access.models import Level
 from xplane_admin.audit import trail
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.web.access.views import search_page
 from xplane_admin.web.common.pages import Page, require_form_methods, signed_in_user
 
@@ -55,7 +55,7 @@ def account(request: HttpRequest) -> HttpResponse:
     try:
         # A reload sends the form again.
         token, secret = tokens.issue(user, user, unique=True, **form.cleaned_data)
-    except RefusedError as error:
+    except RequestRefusedError as error:
         form.add_error(None, str(error))
         return _account(request, error.status, token_form=form)
     # No redirect: the secret would have to be stored to outlast it.
@@ -74,7 +74,7 @@ def password(request: HttpRequest) -> HttpResponse:
     given = form.cleaned_data
     try:
         passwords.change(request, signed_in_user(request), given["current"], given["new"])
-    except RefusedError as error:
+    except RequestRefusedError as error:
         form.add_error(None, str(error))
         return _account(request, error.status, password_form=form)
     messages.success(request, "Your password is changed, and your other sessions have ended.")
@@ -119,7 +119,7 @@ def _account(request: HttpRequest, status: int = HTTPStatus.OK, **shown: Any) ->
         "scopes": held.scopes,
         "sees_all_tokens": held.allows(Level.ADMIN),
         "token_days": settings.XPLANE_OIDC_TOKEN_DAYS,
-        "no_password": passwords.obstacle(user),
+        "no_password": passwords.why_unchangeable(user),
         "token_form": tokens.TokenForm(),
         "password_form": PasswordForm(),
         **shown,

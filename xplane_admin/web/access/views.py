@@ -19,7 +19,7 @@ from xplane_admin.access import rights, services, sessions
 from xplane_admin.access.middleware import has_confirmation_page
 from xplane_admin.access.models import Level, User
 from xplane_admin.audit import trail
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.web.access import forms
 from xplane_admin.web.access.forms import AccessForm
 from xplane_admin.web.common.pages import Page, live, require_form_methods, signed_in_user
@@ -102,7 +102,7 @@ def user(request: HttpRequest, id: int) -> HttpResponse:
     done, status = _submit(form, partial(services.change_user, admin, account))
     if done is not None:
         if form.cleaned_data.get("password"):
-            sessions.follow_edit(request, account)
+            sessions.keep_signed_in(request, account)
         return _saved(request, account, done, form, "web:users")
     context = {"form": form, "account": account, "grants": services.grants_of(account)}
     return _render(request, "user", context, status)
@@ -185,7 +185,7 @@ def _submit(form: AccessForm, change: Callable[..., _Result]) -> tuple[_Result |
             return change(**form.arguments()), HTTPStatus.OK
     except ValidationError as error:
         form.add_error(None, error)
-    except RefusedError as error:
+    except RequestRefusedError as error:
         form.add_error(None, str(error))
         status = error.status
     form.prepare_to_show()
@@ -208,7 +208,7 @@ def _remove(
 ) -> HttpResponse:
     try:
         remove()
-    except RefusedError as error:
+    except RequestRefusedError as error:
         if error.status == HTTPStatus.NOT_FOUND:
             return _gone(request, verb, kind, id)
         return _render(request, "refused", {"error": error, "back": _list_of(kind)}, error.status)

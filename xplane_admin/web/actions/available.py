@@ -10,7 +10,7 @@ from reconcilers.resource import meta
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.actions import queries, schedules, services, waiting
-from xplane_admin.actions.models import Action, Outcome, State, Verb
+from xplane_admin.actions.models import Action, ActionState, Outcome, Verb
 from xplane_admin.analysis.choices import Role
 from xplane_admin.analysis.diagnosis import causes
 from xplane_admin.mirror.models import Resource
@@ -51,7 +51,7 @@ def _latest(user: AnyUser, resource: Resource, unless: Action | None) -> dict[st
         "action": action,
         "action_targets": targets.order_by(itself_first, "position")[:TARGETS_SHOWN],
         "action_size": targets.count(),
-        "action_is_prominent": action.state != State.DONE or (recent and action != unless),
+        "action_is_prominent": action.state != ActionState.DONE or (recent and action != unless),
     }
 
 

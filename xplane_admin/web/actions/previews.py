@@ -24,7 +24,7 @@ class _PreviewQuery(forms.Form):
 
 
 def request_in(query: QueryDict) -> ActionRequest:
-    """Parses an action request. Unknown parameters are list filters. Raises `RefusedError`."""
+    """Parses an action request. Unknown parameters are list filters, and a bad one is refused."""
     address = _PreviewQuery(query)
     if not address.is_valid():
         name, problems = next(iter(address.errors.items()))

@@ -15,7 +15,7 @@ from xplane_admin.access import visibility
 from xplane_admin.actions import queries, services
 from xplane_admin.actions.models import Action, Verb
 from xplane_admin.actions.requests import MAX_TARGETS, ActionRequest
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.web.actions import origins, previews
 from xplane_admin.web.common import pages
 from xplane_admin.web.common.pages import Page
@@ -65,7 +65,7 @@ def _in_place(request: HttpRequest, act: Callable[[], Action], back: str, id: UU
     """Runs `act` for a button that live.js submits without leaving the page."""
     try:
         act()
-    except RefusedError as refusal:
+    except RequestRefusedError as refusal:
         if pages.is_live(request):
             plain = "text/plain; charset=utf-8"
             return HttpResponse(str(refusal), status=refusal.status, content_type=plain)
@@ -85,7 +85,7 @@ def _confirm(
     try:
         page = _PreviewPage(request, previews.limited(read_request(), request.GET), earlier)
         return page.post() if request.method == "POST" else page.get()
-    except RefusedError as refusal:
+    except RequestRefusedError as refusal:
         return _refused(request, refusal, earlier)
 
 
@@ -111,7 +111,7 @@ class _PreviewPage:
         options = {**form.cleaned_data, "expect": digest, "key": str(token.cleaned_data["key"])}
         try:
             action = services.start(self.request.user, shown, **options)
-        except RefusedError as refusal:
+        except RequestRefusedError as refusal:
             if refusal.code not in _CONFLICTS:
                 raise
             return self._render(form, _CONFLICTS[refusal.code], refusal.status)
@@ -139,7 +139,7 @@ class _PreviewPage:
 
 
 def _refused(
-    request: HttpRequest, refusal: RefusedError, earlier: Action | None = None
+    request: HttpRequest, refusal: RequestRefusedError, earlier: Action | None = None
 ) -> HttpResponse:
     divisible = refusal.code == "too_many_targets" and "limit" not in request.GET
     context = {"refusal": refusal, "earlier": earlier, "most": divisible and MAX_TARGETS}

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.actions import queries, services
 from xplane_admin.actions.filters import ActionFilter
-from xplane_admin.actions.models import Action, ActionTarget, Outcome, Recovery, State, Verb
+from xplane_admin.actions.models import Action, ActionState, ActionTarget, Outcome, Recovery, Verb
 from xplane_admin.actions.queries import ActionProgress
 from xplane_admin.mirror.queries.filters import MAX_LENGTH, AnyOf
 from xplane_admin.web.actions import origins
@@ -49,7 +49,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "rows": [(action, asked[action.id], progress[action.id]) for action in shown],
         "choices": [
             choice(query, "verb", Verb.values, terms=True),
-            choice(query, "state", State.values, terms=True),
+            choice(query, "state", ActionState.values, terms=True),
             choice(query, "user", names),
         ],
         "refusal": services.refusal(user),
@@ -93,7 +93,7 @@ def _next_steps(user: AnyUser, action: Action, progress: ActionProgress) -> dict
     """The context for the cancel, continue and undo buttons, and for actions that followed."""
     sequel = queries.actions(user).filter(after=action).first()
     undone = queries.actions(user).filter(undoes=action).first()
-    running = action.state != State.DONE and not action.cancelled_at
+    running = action.state != ActionState.DONE and not action.cancelled_at
     unfinished = (action.remaining or action.cancelled_at) and not (sequel or undone)
     paused = progress.outcomes[Outcome.APPLIED] + progress.outcomes[Outcome.UNCONFIRMED]
     refusals = {}
@@ -101,7 +101,7 @@ def _next_steps(user: AnyUser, action: Action, progress: ActionProgress) -> dict
         refusals["cancel"] = services.cancel_refusal(user, action)
     if unfinished and services.rest_of(user, action):
         refusals["rest"] = services.refusal(user)
-    if action.verb == Verb.PAUSE and action.state == State.DONE and paused:
+    if action.verb == Verb.PAUSE and action.state == ActionState.DONE and paused:
         refusals["undo"] = services.undo_refusal(user, action)
     return {
         "sequel": sequel,

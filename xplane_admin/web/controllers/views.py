@@ -9,7 +9,7 @@ from xplane_admin.web.common.pages import Page, always_live
 
 @always_live
 def index(request: HttpRequest) -> HttpResponse:
-    plane = controllers.seen_by(request.user)
+    plane = controllers.overview_for(request.user)
     statuses = sorted(plane.controllers, key=_rank)
     totals = {
         place: sum(getattr(controller.queue, place) for controller in statuses)

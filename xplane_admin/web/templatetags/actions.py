@@ -6,7 +6,7 @@ from django import template
 from django.urls import reverse
 
 from xplane_admin.actions import services
-from xplane_admin.actions.models import Action, Outcome, Recovery, State
+from xplane_admin.actions.models import Action, ActionState, Outcome, Recovery
 from xplane_admin.actions.queries import ActionProgress
 from xplane_admin.analysis.choices import Role
 from xplane_admin.mirror.models import Resource
@@ -101,9 +101,9 @@ def _shares(counts: dict[str, int], looks: dict[str, tuple[str, str]]) -> list[P
 @register.filter
 def standing(action: Action) -> str:
     """A badge for an action's state. "Done" is not green, since targets may have failed."""
-    done = action.state == State.DONE
+    done = action.state == ActionState.DONE
     if action.cancelled_at:
         return console.badge("paused", "Cancelled" if done else "Cancelling")
-    if action.state == State.PENDING:
+    if action.state == ActionState.PENDING:
         return console.badge("progressing", "Waiting for a worker")
     return console.badge("none", "Done") if done else console.badge("progressing", "Running")

@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from reconcilers.resource import dumping
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.changes.manifests import documents
 from xplane_admin.web.changes.forms import hints
 
@@ -213,7 +213,7 @@ class Yaml(Control):
     def read(self, text: str) -> object:
         try:
             return documents.read_value(text)
-        except RefusedError as error:
+        except RequestRefusedError as error:
             raise ValidationError(str(error)) from None
 
     @property

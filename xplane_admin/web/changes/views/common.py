@@ -15,12 +15,12 @@ from django.views.decorators.http import require_http_methods
 
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
+from xplane_admin.analysis.objects.history import EntryType
 from xplane_admin.audit import trail
 from xplane_admin.audit.models import MAX_REASON
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.changes.results import Receipt
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
-from xplane_admin.mirror.queries.timeline import EntryType
 from xplane_admin.web.common import listings
 from xplane_admin.web.common.pages import Page
 
@@ -69,7 +69,7 @@ def find_for(
     request: HttpRequest,
     id: UUID,
     verb: str,
-    check: Callable[[AnyUser, Resource], RefusedError | None],
+    check: Callable[[AnyUser, Resource], RequestRefusedError | None],
 ) -> Resource:
     """The resource, if `check` lets the user change it. A refusal is audited."""
     resource = find(request, id)
@@ -100,12 +100,12 @@ class WriteForm(forms.Form):
         if self.is_valid():
             try:
                 return write(**self.cleaned_data)
-            except RefusedError as refusal:
+            except RequestRefusedError as refusal:
                 self.status = refusal.status
                 self.add_refusal(refusal)
         return None
 
-    def add_refusal(self, refusal: RefusedError) -> None:
+    def add_refusal(self, refusal: RequestRefusedError) -> None:
         self.add_error("confirm" if refusal.code == "not_confirmed" else None, str(refusal))
 
 

@@ -16,7 +16,7 @@ from xplane_admin.actions import services
 from xplane_admin.actions.models import Verb
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.diagnosis import object_rules
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.changes import permissions
 from xplane_admin.changes.deletion import impact
 from xplane_admin.changes.deletion import services as deletion
@@ -45,7 +45,7 @@ class DeleteForm(common.TypedNameForm):
         # The service takes an empty base to mean that no preview was read.
         return str(self.cleaned_data["base"] or "none")
 
-    def add_refusal(self, refusal: RefusedError) -> None:
+    def add_refusal(self, refusal: RequestRefusedError) -> None:
         if isinstance(refusal, ConsequencesChangedError):
             self.preview, self.has_changed_consequences = refusal.preview, True
         else:

@@ -16,7 +16,7 @@ from xplane_admin.access import rights, visibility
 from xplane_admin.access.models import Level
 from xplane_admin.analysis.choices import Role
 from xplane_admin.audit import trail
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.changes import permissions
 from xplane_admin.changes.apply import services
 from xplane_admin.changes.manifests import documents
@@ -117,7 +117,7 @@ def paste(request: HttpRequest) -> HttpResponse:
     if data is not None and (file := request.FILES.get("file")):
         try:
             data["manifest"] = documents.decode(file.read(documents.MAX_BYTES + 1))
-        except RefusedError as refusal:
+        except RequestRefusedError as refusal:
             unreadable = refusal
     scopes = rights.of(request.user).at_least(Level.OPERATOR)
     homes = {scope.namespace for scope in scopes}

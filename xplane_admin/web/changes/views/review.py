@@ -17,7 +17,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import DiffLexer
 
 from xplane_admin.audit.models import MAX_REASON
-from xplane_admin.audit.trail import RefusedError
+from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.changes.manifests.documents import MAX_BYTES, ManifestError
 from xplane_admin.changes.preview.deletions import ComposedDeletions
 from xplane_admin.changes.results import ApplyReport, DocumentResult, WriteOutcome
@@ -63,7 +63,7 @@ class Editor:
                 reason=asked.get("reason", ""),
                 reviewed=asked.get("reviewed", "") if confirmed else "",
             )
-        except RefusedError as refusal:
+        except RequestRefusedError as refusal:
             if refusal.code == "consequences_changed":
                 self.context["outdated"] = True
                 return self._send(send, confirmed=False)
