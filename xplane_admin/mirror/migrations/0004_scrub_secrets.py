@@ -7,7 +7,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("actions", "0001_initial"),
         ("audit", "0001_initial"),
-        ("mirror", "0003_withheld_and_transient"),
+        ("mirror", "0003_event_is_withheld"),
     ]
 
     operations = [

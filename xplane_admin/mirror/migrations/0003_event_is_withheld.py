@@ -14,5 +14,4 @@ class Migration(migrations.Migration):
                 db_default=False, help_text="Its message is masked until its object has been read."
             ),
         ),
-        migrations.RenameField("resource", "passing", "is_transient"),
     ]
