@@ -3,17 +3,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: help demo test test-slow test-all lint bench chaos
+.PHONY: help demo test test-slow test-all conformance lint bench chaos
 
 help:
-	@echo "make demo       run everything on this machine, with a sandbox cluster and samples"
-	@echo "make test       run the quick tests"
-	@echo "make test-slow  run the tests that make test leaves out"
-	@echo "make test-all   run every test"
-	@echo "make lint       check style, types and layering"
-	@echo "make bench      measure speed against its targets"
-	@echo "make chaos      provision and delete under faults, and check the end state"
-	@echo "make .env       generate the passwords that docker-compose.yml needs"
+	@echo "make demo         run everything on this machine, with a sandbox cluster and samples"
+	@echo "make test         run the quick tests"
+	@echo "make test-slow    run the tests that make test leaves out"
+	@echo "make test-all     run every test"
+	@echo "make conformance  compare with the real Go libraries, which it builds; with CLUSTER=FILE,"
+	@echo "                  test against the Crossplane in that kubeconfig's disposable cluster"
+	@echo "make lint         check style, types and layering"
+	@echo "make bench        measure speed against its targets"
+	@echo "make chaos        provision and delete under faults, and check the end state"
+	@echo "make .env         generate the passwords that docker-compose.yml needs"
 
 demo: .venv/.has-sandbox
 	@exec $(BIN)/xplane-admin demo --dir .xplane/demo $(ARGS)
@@ -26,6 +28,21 @@ test-all: SELECT := -n 4
 test test-slow test-all: .venv/.has-test
 	@$(BIN)/python -m compileall -q benchmarks pytest_xplane_admin reconcilers xplane_admin
 	@exec $(BIN)/python -m pytest --dist loadgroup $(SELECT) $(ARGS)
+
+# A CLUSTER that only happens to be in the environment must not choose a cluster.
+ifeq ($(origin CLUSTER),command line)
+conformance: SELECT := "--cluster=$(CLUSTER)"
+else
+conformance: SELECT := -n 3 --dist loadgroup
+endif
+conformance: .venv/.has-test
+ifeq ($(origin CLUSTER),command line)
+	@test -f "$(CLUSTER)" -a -s "$(CLUSTER)" || { \
+		echo "CLUSTER must name the kubeconfig of a disposable cluster, and '$(CLUSTER)' is missing or empty" >&2; exit 1; }
+endif
+	@$(BIN)/python -m compileall -q conformance pytest_xplane_admin reconcilers xplane_admin
+	@$(BIN)/python -m conformance.support.go
+	@exec $(BIN)/python -m pytest conformance $(SELECT) $(ARGS)
 
 bench: .venv/.has-bench
 	@exec $(BIN)/python -m benchmarks $(ARGS)

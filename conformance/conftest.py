@@ -1,0 +1,46 @@
+"""Loads the tests' fixtures, chooses the suites to run, and gives each suite a lane."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import (  # noqa: F401 - pytest finds these by name
+    corpus,
+    pytest_collection_finish,
+    pytest_configure,
+    pytest_make_collect_report,
+    pytest_runtest_makereport,
+)
+
+pytest_plugins = ["tests.support.browser", "tests.support.servers", "tests.support.stack"]
+if find_spec("conformance.support.given_cluster"):
+    pytest_plugins.append("conformance.support.given_cluster")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--cluster",
+        type=_kubeconfig,
+        metavar="FILE",
+        help="run only the tests that need Crossplane, on this kubeconfig's disposable cluster",
+    )
+
+
+def _kubeconfig(text):
+    path = Path(text).expanduser().resolve()
+    if not (path.is_file() and path.stat().st_size):
+        raise pytest.UsageError(f"--cluster must name a kubeconfig: {text!r} is missing or empty")
+    return path
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    has_cluster = config.getoption("cluster") is not None
+    kept, left_out = [], []
+    for item in items:
+        suite = item.path.relative_to(Path(__file__).parent).parts[0]
+        item.add_marker(pytest.mark.xdist_group(suite))
+        (kept if ("given_cluster" in item.fixturenames) == has_cluster else left_out).append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = kept

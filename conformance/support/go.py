@@ -1,0 +1,89 @@
+"""Finds or fetches Go, and builds the reference provider with it.
+
+Run as a module, this builds the provider and then checks its source with gofmt and go vet.
+"""
+
+import fcntl
+import functools
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from xplane_admin.sandbox import binaries
+from xplane_admin.sandbox.errors import SandboxError
+
+SOURCE = Path(__file__).parents[1] / "provider"
+OUTPUT = Path(__file__).parents[2] / "build" / "conformance"
+
+# The provider only waits for servers, and optimising its dependencies would prolong the build.
+_FLAGS = ("-gcflags=all=-N -l -dwarf=false", "-buildvcs=false")
+
+
+class GoError(Exception):
+    """A Go tool failed. The text has its output."""
+
+
+@functools.cache
+def build():
+    """The path of the provider's program. Go runs only if the source has changed."""
+    files = sorted([*SOURCE.glob("*.go"), *SOURCE.glob("go.*")])
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    program = OUTPUT / f"provider-{digest[:12]}"
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    with (OUTPUT / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not program.exists():
+            _report("Building the reference provider (the first build takes a few minutes)")
+            _run(_go(), "build", *_FLAGS, "-ldflags=-s -w", "-o", OUTPUT / "new", ".")
+            for outdated in OUTPUT.glob("provider-*"):
+                outdated.unlink()
+            (OUTPUT / "new").rename(program)
+    return program
+
+
+def check():
+    gofmt = Path(_run(_go(), "env", "GOROOT").strip()) / "bin" / "gofmt"
+    if changes := _run(gofmt if gofmt.exists() else _go().with_name("gofmt"), "-d", "."):
+        raise GoError(f"gofmt would make these changes:\n{changes}")
+    _run(_go(), "vet", *_FLAGS, ".")
+
+
+@functools.cache
+def _go():
+    """The Go on PATH if it is as new as go.mod asks, or else one from conda-forge."""
+    needed = _version((SOURCE / "go.mod").read_text())
+    if (found := shutil.which("go")) and _version(_run(found, "version")) >= needed:
+        return Path(found)
+    bundle = binaries.PackageBundle("go", "Go", (f"go-nocgo {needed[0]}.{needed[1]}.*",))
+    return binaries.fetch(bundle, _report) / "go"
+
+
+def _version(text):
+    found = re.search(r"\bgo ?(\d+)\.(\d+)", text)
+    return (int(found[1]), int(found[2])) if found else (0, 0)
+
+
+def _run(*command):
+    environment = {name: value for name, value in os.environ.items() if name != "GOROOT"}
+    environment |= {"CGO_ENABLED": "0", "GOTOOLCHAIN": "local", "GOWORK": "off"}
+    done = subprocess.run(command, cwd=SOURCE, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        tool = f"{Path(command[0]).name} {command[1]}"
+        raise GoError(f"{tool} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def _report(line):
+    print(line, file=sys.stderr)
+
+
+if __name__ == "__main__":
+    try:
+        build()
+        check()
+    except (GoError, SandboxError) as error:
+        sys.exit(str(error))
