@@ -27,12 +27,13 @@ def run(redis: Redis, stop: threading.Event, *, health_port: int | None) -> None
 
     if health_port:
         heartbeat.serve(health_port, status, lambda: metrics.of_dispatch(redis, status()))
-    heartbeat.announce(redis, "dispatch", status, stop)
+    announcing = heartbeat.announce(redis, "dispatch", status, stop)
     if dispatcher:
         dispatcher.run(stop)
     else:
         log.info("nothing to dispatch: XPLANE_CONTROLLERS is empty")
         stop.wait()
+    announcing.join(heartbeat.EVERY)
 
 
 def _dispatcher(redis: Redis, stop: threading.Event) -> tuple[Dispatcher, dict[str, Any]]:

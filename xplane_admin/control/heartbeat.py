@@ -34,8 +34,8 @@ class PortError(Exception):
     """The health port cannot be opened."""
 
 
-def announce(redis: Redis, role: str, status: Status, stop: threading.Event) -> None:
-    """Keeps this process's status in Redis, until `stop` is set."""
+def announce(redis: Redis, role: str, status: Status, stop: threading.Event) -> threading.Thread:
+    """Keeps this process's status in Redis. The thread ends once `stop` has withdrawn it."""
     key = f"{_prefix(role)}{os.getpid()}"
 
     def repeat() -> None:
@@ -49,7 +49,9 @@ def announce(redis: Redis, role: str, status: Status, stop: threading.Event) -> 
         with suppress(RedisError):
             redis.delete(key)
 
-    threading.Thread(target=repeat, name="heartbeat", daemon=True).start()
+    thread = threading.Thread(target=repeat, name="heartbeat", daemon=True)
+    thread.start()
+    return thread
 
 
 def on_this_host(redis: Redis, role: str) -> list[bytes]:

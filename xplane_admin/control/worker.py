@@ -20,7 +20,7 @@ from reconcilers.runtime.worker import QueueWorker
 from xplane_admin.analysis.redaction.redact import redact_error
 from xplane_admin.control import heartbeat, tasks
 from xplane_admin.control.pool import Pool
-from xplane_admin.core import clusters
+from xplane_admin.core import clusters, shutdown
 
 log = structlog.get_logger(__name__)
 
@@ -104,11 +104,9 @@ def _advance_actions() -> None:
 
 
 def _exit_or_restart(*, restart: bool, code: int) -> NoReturn:
-    # A normal exit would wait for the threads of hung reconciles.
+    processes.kill(processes.descendants(os.getpid()))  # subprocesses that reconciles started
     if restart:
         log.warning("starting afresh, to end a pass that is stuck")
-    processes.kill(processes.descendants(os.getpid()))  # subprocesses that reconciles started
-    logging.shutdown()
-    if restart:
+        logging.shutdown()
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
-    os._exit(code)
+    shutdown.exit_at_once(code)

@@ -81,5 +81,6 @@ def test_only_what_the_confirmed_preview_said_happens(stack, managed_postgres, f
 
 def test_a_claim_that_never_got_its_database_destroys_nothing(stack, managed_postgres):
     claim = Claim(stack, managed_postgres, engineVersion="99")
-    assert claim.confirm(claim.preview("absent", secrets=0)).status == 200
+    # A preview from before the resource's first reconcile is out of date after it, and is refused.
+    eventually(lambda: claim.confirm(claim.preview("absent", secrets=0)).status == 200)
     eventually(lambda: claim.live() is None)

@@ -14,6 +14,7 @@ from reconcilers.kube.client import Client, Query
 from reconcilers.kube.watch import ListWatch
 from reconcilers.resource.keys import SECRET
 from reconcilers.testing import eventually
+from xplane_admin.core.shutdown import exit_at_once
 
 client, namespace = Client.connect(), sys.stdin.read()
 
@@ -31,6 +32,7 @@ eventually(lambda: Sink.errors or all(sink.is_synced for sink in sinks), 90)
 client.create(SECRET, dict(metadata=dict(namespace=namespace, name="news")))
 eventually(lambda: Sink.errors or all(sink.has_news for sink in sinks), 90)
 assert not Sink.errors, Sink.errors[0]
+exit_at_once()
 """
 
 

@@ -8,6 +8,7 @@ from django.core.management.base import CommandError
 from redis import Redis
 
 from xplane_admin.control import dispatch, heartbeat
+from xplane_admin.core import shutdown
 from xplane_admin.management.control import ControlCommand
 
 
@@ -29,3 +30,4 @@ class Command(ControlCommand):
             dispatch.run(redis, stop, health_port=options["health_port"])
         except heartbeat.PortError as error:
             raise CommandError(str(error)) from None
+        shutdown.exit_at_once()

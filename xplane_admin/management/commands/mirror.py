@@ -12,7 +12,7 @@ from django.db import connection
 
 from reconcilers.kube.errors import KubeError
 from xplane_admin.analysis.kinds import overrides
-from xplane_admin.core import clusters
+from xplane_admin.core import clusters, shutdown
 from xplane_admin.management import database
 from xplane_admin.mirror.sync import service
 from xplane_admin.mirror.sync.writer import Writer
@@ -41,6 +41,7 @@ class Command(BaseCommand):
             connection.close()
             connection.close_pool()  # type: ignore[attr-defined]
             service.run(writers)
+        shutdown.exit_at_once()
 
     def _writers(self) -> list[Writer]:
         try:
