@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support import eventually
 from tests.support.launch import Launch
 from tests.support.wheel import CHECKOUT
 
@@ -20,9 +21,9 @@ def test_controllers_are_installed_only_when_asked_for(tmp_path):
 
     with Launch(tmp_path / "demo", "demo", "--no-samples") as demo:
         demo.start()
+        eventually(lambda: demo.api.get("classes/")["count"] == 1)
+        eventually(lambda: demo.api.get("resources/", role="provider_config")["count"] == 3)
         assert demo.api.get("claims/")["count"] == 0
-        assert demo.api.get("classes/")["count"] == 1
-        assert demo.api.get("resources/", role="provider_config")["count"] == 3
 
         demo.kubectl("apply", "-f", str(CHECKOUT / "examples/sql.yaml"))
         demo.kubectl("wait", "--for=condition=Ready", "--timeout=90s", f"{GRANTS}/orders-reports")

@@ -80,12 +80,15 @@ def test_the_cluster_collects_garbage(cluster):
     owned = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}
     cluster.kubectl("create", namespace, "-f-", input=owned)
     cluster.kubectl("delete", "configmap", "owner", namespace)
-    eventually(lambda: not cluster.kubectl("get", "configmaps", namespace, "-oname"))
+    eventually(lambda: not cluster.kubectl("get", "configmaps", namespace, "-oname"), 90)
 
 
 def test_the_fault_proxy_cuts_stalls_and_restores(redis_url):
     with Proxy.before(redis_url) as proxy:
-        client = redis.Redis.from_url(proxy.url(redis_url), socket_timeout=0.5, retry=None)
+        client, impatient = (
+            redis.Redis.from_url(proxy.url(redis_url), socket_timeout=seconds, retry=None)
+            for seconds in (30, 0.5)
+        )
         assert client.ping()
         proxy.cut()
         with pytest.raises(redis.ConnectionError):
@@ -93,6 +96,6 @@ def test_the_fault_proxy_cuts_stalls_and_restores(redis_url):
         proxy.restore()
         proxy.stall()
         with pytest.raises(redis.TimeoutError):
-            client.ping()
+            impatient.ping()
         proxy.restore()
         assert client.ping()

@@ -95,6 +95,8 @@ def test_servers_stop_after_those_who_need_them(state):
 def test_a_start_ends_what_an_earlier_run_left_and_nothing_else(state, tmp_path, said):
     left = ChildProcess(shell("server", "exec sleep 600"), state)
     left.start()
+    # In the middle of an exec, a process shows no environment to be recognised by.
+    eventually(lambda: psutil.Process(left.pid).cmdline() == ["sleep", "600"])
     with (
         StateFolder.hold(tmp_path / "another") as another,
         Supervisor(another, print) as neighbour,
@@ -113,7 +115,7 @@ def test_logs_are_private_and_bounded(keeper, monkeypatch):
     monkeypatch.setattr(children, "LOG_BYTES", 1000)
     keeper.start(shell("chatty", "trap 'echo later' USR1; seq 1000; sleep 600 & wait; wait"))
     child = keeper.child("chatty")
-    family(child)
+    eventually(lambda: child.log.read_text().endswith("1000\n"))
     keeper.tend()
     os.kill(child.pid, signal.SIGUSR1)
     assert eventually(child.log.read_text) == "later\n"

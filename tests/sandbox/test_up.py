@@ -1,8 +1,10 @@
 import copy
+import json
 import socket
 
 import pytest
 
+from reconcilers.resource import meta
 from tests.support import eventually
 from tests.support.launch import Launch
 from xplane_admin.sandbox import binaries, up
@@ -33,9 +35,14 @@ WIDGET = {"apiVersion": "up.example.org/v1", "kind": "Widget", "metadata": {"nam
 
 
 def test_up_is_read_only_whatever_the_environment_says(cluster, tmp_path):
+    def stored():
+        """Without the CRDs that earlier tests deleted, which may go at any moment."""
+        found = json.loads(cluster.kubectl("get", "crds,widgets.up.example.org", "-ojson"))
+        return [obj for obj in found["items"] if not meta.is_deleting(obj)]
+
     cluster.install(WIDGETS)
-    cluster.kubectl("apply", "-f-", input=WIDGET)
-    before = cluster.kubectl("get", "crds,widgets.up.example.org", "-ojson")
+    eventually(lambda: cluster.kubectl("apply", "-f-", input=WIDGET))  # discovery trails the CRD
+    before = stored()
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         elsewhere = f"127.0.0.1:{closed.getsockname()[1]}"
@@ -58,7 +65,7 @@ def test_up_is_read_only_whatever_the_environment_says(cluster, tmp_path):
             assert refused.status == 403
             assert binaries.KUBERNETES.folder_name not in console.command_lines()
             console.stop()
-    assert cluster.kubectl("get", "crds,widgets.up.example.org", "-ojson") == before
+    assert stored() == before
     cluster.kubectl("delete", "-f-", "--wait=false", input=WIDGETS)
 
 

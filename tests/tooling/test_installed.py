@@ -192,7 +192,7 @@ def test_the_controllers_work_holding_only_the_generated_rbac(
     assert team.secret("role")["username"] == "least-privilege"
     for name in ("wrapped", "home-page"):
         assert team.get("v1", "ConfigMap", name)["data"] == {"text": "Hello"}
-    assert team.events(applied[-1])
+    eventually(lambda: team.events(applied[-1]))
     team.patch(team.get("v1", "ConfigMap", "home-page"), {"data": {"text": "drifted"}})
     eventually(lambda: team.get("v1", "ConfigMap", "home-page")["data"] == {"text": "Hello"})
 

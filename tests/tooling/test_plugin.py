@@ -141,10 +141,15 @@ def test_an_update_that_did_not_finish_is_not_taken_for_ready(xplane, change, sy
 
 @pytest.mark.launches
 def test_clean_up_goes_in_reverse_and_past_a_failure(xplane, xplane_cluster):
-    other = Workspace(xplane_cluster)
+    class Impatient(Workspace):
+        def delete(self, obj):
+            """Gives up soon on the one that never goes, and not on one that is only slow."""
+            self.timeout = 2 if obj["metadata"]["name"] == "stuck" else Workspace.timeout
+            super().delete(obj)
+
+    other = Impatient(xplane_cluster)
     for obj in (mood("first"), mood("second"), mood("stuck", stubborn=True)):
         other.wait(other.apply(obj))
-    other.timeout = 2
     with pytest.raises(AssertionError, match=r"stuck is still held by example\.org/release"):
         other.clean_up()
     assert RELEASED[-2:] == ["second", "first"]

@@ -78,7 +78,7 @@ def test_a_leader_that_is_cut_off_stops_before_another_starts(cluster, candidate
         eventually(lambda: second.terms)
         assert not first.terms[-1].active
         assert second.terms[0].number > first.terms[-1].number
-        assert "timed out" in first.error
+        eventually(lambda: "timed out" in first.error)
 
 
 def test_a_renewal_is_one_request(cluster, candidate, monkeypatch):

@@ -3,6 +3,7 @@
 import io
 import itertools
 import json
+import re
 import threading
 from types import SimpleNamespace
 
@@ -110,7 +111,8 @@ def test_a_broken_or_silent_stream_resumes_without_a_list(maps, fault):
     maps.start(silence=1.5)
     getattr(maps.proxy, fault)()
     maps.put("a")
-    assert "cannot reach" in str(eventually(lambda: maps.news.errors)[0])
+    # A request times out if the silence begins before its stream is open, or between two streams.
+    assert re.search("cannot reach|timed out", str(eventually(lambda: maps.news.errors)[0]))
     maps.proxy.restore()
     maps.expect("changed a")
     assert maps.news.syncs >= 2
@@ -123,7 +125,6 @@ def test_an_expired_version_gives_a_new_list_and_only_what_was_missed(maps, toy_
     maps.expect("listed gone", "listed kept", "listed remade")
     maps.proxy.cut()
     eventually(lambda: maps.news.errors)
-    maps.delete("gone"), maps.delete("remade"), maps.put("remade")
     send = maps.client.transport.send
     outdated = {"resourceVersion": "1"}  # older than the server remembers, as after a long outage
 
@@ -133,6 +134,7 @@ def test_an_expired_version_gives_a_new_list_and_only_what_was_missed(maps, toy_
         return send(method, path, query={**query, **outdated}, **options)
 
     monkeypatch.setattr(maps.client.transport, "send", outdated_until_a_list)
+    maps.delete("gone"), maps.delete("remade"), maps.put("remade")
     maps.proxy.restore()
     maps.expect("deleted remade", "listed remade", "deleted gone")
 

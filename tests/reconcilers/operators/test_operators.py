@@ -9,7 +9,7 @@ import pytest
 
 from examples import scheduler, websites
 from reconcilers import Client, Key, Operator, Query, Task, builtin
-from reconcilers.kube.errors import OutOfScopeError
+from reconcilers.kube.errors import ApiError, OutOfScopeError
 from reconcilers.kube.events import Recorder
 from reconcilers.kube.lease import Elector
 from reconcilers.resource import conditions, meta, rbac
@@ -64,8 +64,8 @@ class Driver:
         )
 
     def settle(self, key):
-        """Kubernetes' own controllers write too, so a run may meet a conflict."""
-        eventually(lambda: not isinstance(self.run(key), Retry))
+        """A run may meet a conflict with Kubernetes' controllers, or RBAC not yet in force."""
+        eventually(lambda: not isinstance(self.run(key), Retry), ignoring=[ApiError])
 
     @property
     def writes(self):
@@ -190,7 +190,7 @@ def test_the_scheduler_binds_its_own_pods_and_leaves_the_rest(cluster, admin, na
         pod(admin, namespace, "not-ours", scheduler="another"),
     ]
     driver = Driver(cluster, scheduler.SCHEDULER, namespace, limited=True)
-    eventually(lambda: driver.run() == RequeueAfter(5))
+    eventually(lambda: driver.run() == RequeueAfter(5), ignoring=[ApiError])
     placed = [admin.get(builtin.POD, key)["spec"].get("nodeName") for key in pods]
     assert placed == [node.name, None, None]
     driver.run()
@@ -212,7 +212,8 @@ def start(admin, redis, background, namespace):
             driver.client,
             queue,
             controllers,
-            elector=Elector(admin, Key(namespace, "lease")),
+            # A long term, because a new one would list again, and so repeat reconciles.
+            elector=Elector(admin, Key(namespace, "lease"), lease=60, deadline=50),
             wake=lambda: [pool.submit(worker.drain) for worker in workers],
         )
 

@@ -75,10 +75,10 @@ def test_adding_a_child_as_it_was_found_writes_nothing(client, nest, kind, new):
 
     operator, key = Operator(NEST, keep, descendants=[kind], prune=True), nest()
     run(client, operator, key)
-    eventually(lambda: run(client, operator, key)[1] == [], 5)
+    eventually(lambda: run(client, operator, key)[1] == [])
 
     client.patch(kind, key, {"metadata": {"annotations": {"theirs": "stays"}}})
-    eventually(lambda: run(client, operator, key)[1] == [], 5)
+    eventually(lambda: run(client, operator, key)[1] == [])
     assert meta.annotations(client.get(kind, key))["theirs"] == "stays"
     assert meta.is_controlled_by(client.get(kind, key), client.get(NEST.kind, key))
 
@@ -93,7 +93,7 @@ def test_changing_a_found_child_to_a_value_that_the_server_rewrites_comes_to_res
 
     operator, key = Operator(NEST, resize, descendants=[builtin.DEPLOYMENT]), nest()
     run(client, operator, key)
-    eventually(lambda: run(client, operator, key)[1] == [], 5)
+    eventually(lambda: run(client, operator, key)[1] == [])
     assert "'memory': '1Gi'" in str(client.get(builtin.DEPLOYMENT, key)["spec"])
 
 

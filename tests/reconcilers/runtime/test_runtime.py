@@ -14,7 +14,7 @@ from reconcilers.kube.client import Client, Query
 from reconcilers.kube.lease import Elector
 from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, SECRET, Key
-from reconcilers.runtime import ownership, stats, worker
+from reconcilers.runtime import interruption, ownership, stats, worker
 from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done, Followed, Retry
 from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.engine import Engine
@@ -37,7 +37,8 @@ def start(world, redis, background):
             world.client,
             queue,
             [controller],
-            elector=Elector(world.client, Key(world.namespace, "lease")),
+            # A long term, because a new one would list again, and so repeat reconciles.
+            elector=Elector(world.client, Key(world.namespace, "lease"), lease=60, deadline=50),
             wake=lambda: slot.submit(queue_worker.drain),
         )
 
@@ -167,12 +168,15 @@ def test_a_hung_pass_keeps_its_key_starves_no_other_and_is_reported(world, start
             release.wait()
         return Done()
 
-    start(reconcile, lease=2, timeout=4, on_stuck=stuck.set)
     try:
-        eventually(lambda: all(reconciles[key] for key in hung))
-        world.annotate(CLAIM, hung[0], {"again": "please"})
-        healthy = world.claim()
-        eventually(lambda: reconciles[healthy])
+        with monkeypatch.context() as patch:
+            # A worker that is stuck takes no more keys, so that must wait for the healthy one.
+            patch.setattr(interruption, "CLEAN_UP_TIME", 600)
+            start(reconcile, lease=2, timeout=4, on_stuck=stuck.set)
+            eventually(lambda: all(reconciles[key] for key in hung))
+            world.annotate(CLAIM, hung[0], {"again": "please"})
+            healthy = world.claim()
+            eventually(lambda: reconciles[healthy])
         assert stuck.wait(30)  # by which time it has outlived more than two leases
         assert [reconciles[key] for key in hung] == [1, 1]
     finally:
@@ -264,6 +268,7 @@ def test_only_polls_that_write_nothing_are_paced(
     world, redis, monkeypatch, priority, writes, is_paced
 ):
     monkeypatch.setattr(worker, "POLL_RATE", 1 / 600)
+    monkeypatch.setattr(worker, "DRAIN_TIME", 60)
     monkeypatch.setattr(worker, "SLOW_AFTER", 60)
     reconciles, claim = Reconciles(), world.claim()
 
@@ -346,7 +351,7 @@ def test_one_controller_s_trouble_can_be_asked_for_and_stops_no_other(world, clu
         engine.start(controller)
 
     assert list(eventually(lambda: engine.take(10))) == [QueueItem("good", claim)]
-    assert "secrets is forbidden" in eventually(lambda: engine.error("bad"))
+    eventually(lambda: "secrets is forbidden" in engine.error("bad"))
     assert (engine.running(), engine.error("good"), engine.take(10)) == (["good", "bad"], "", {})
     for name in ("good", "bad", "bad"):
         engine.stop(name)

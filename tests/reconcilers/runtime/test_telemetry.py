@@ -65,7 +65,9 @@ class Plane:
 
 
 @pytest.fixture
-def plane(redis):
+def plane(redis, monkeypatch):
+    # `drain` does not wait for a slow pass, whose record could then come after the assertions.
+    monkeypatch.setattr(drain, "SLOW_AFTER", 60)
     metrics.take_unsent()
     return Plane(redis)
 
@@ -173,12 +175,12 @@ def test_depth_and_next_turn_follow_a_key_through_the_queue(plane):
 
 def test_a_hung_pass_counts_as_timed_out_once_and_before_it_ends(plane, monkeypatch):
     monkeypatch.setattr(drain, "SLOW_AFTER", 0.01)
-    plane.queue.lease = 1
     release = threading.Event()
     worker = plane.worker(lambda run: release.wait(30) and Done(), timeout=0.01)
     timeouts = "controller_runtime_reconcile_timeouts_total", "c"
     plane.add()
     worker.drain()
+    plane.queue.lease = 1  # only now, or `drain` could take the key again when its lease ran out
     worker.start()
     eventually(lambda: plane.figures().get(timeouts))
     release.set()

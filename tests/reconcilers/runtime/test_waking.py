@@ -43,7 +43,7 @@ def test_removing_the_create_pending_annotation_wakes_the_object(
 
     world.annotate(CLAIM, claim, {meta.CREATE_PENDING: None})
 
-    assert eventually(lambda: engine.take(10), timeout=10) == {QueueItem("c", claim): Add()}
+    assert eventually(lambda: engine.take(10)) == {QueueItem("c", claim): Add()}
 
 
 class ExpiringWatches:
@@ -76,4 +76,4 @@ def test_a_change_that_was_undone_while_the_watch_was_down_wakes_the_object(
 
     transport.expire.set()
 
-    assert list(eventually(lambda: engine.take(10), timeout=10)) == [QueueItem("c", claim)]
+    assert list(eventually(lambda: engine.take(10))) == [QueueItem("c", claim)]
