@@ -3,6 +3,7 @@
 import os
 import signal
 
+import psycopg
 import redis
 
 from tests.api.samples import bound_claim, outcomes
@@ -16,15 +17,20 @@ def test_a_bulk_pause_outlives_its_worker_and_redis_and_recovers_after_the_undo(
     id = bound_claim(stack)["id"]
     claim, chosen = f"resources/{id}/", {"resources": [id], "tree": True}
     both = [("PostgreSQLInstance", "applied"), ("DatabaseInstance", "applied")]
-    # The rate holds the second target back while the worker dies.
-    pause = stack.post("actions/", verb="pause", **chosen, reason="repair", rate=12)
-    eventually(lambda: progress(pause)["finished"])
-    os.kill(stack.pid("worker"), signal.SIGKILL)
-    with redis.Redis.from_url(stack.environment("web")["REDIS_URL"]) as broker:
-        broker.flushdb()
-    left = progress(pause)["outcomes"]["pending"]
+    # The second target is held back while the worker dies: by the rate for 5 s, and then by a lock.
+    with psycopg.connect(stack.environment("web")["DATABASE_URL"]) as locker:
+        pause = stack.post("actions/", verb="pause", **chosen, reason="repair", rate=12)
+        second = "SELECT FROM actions_actiontarget WHERE action_id = %s AND position = 1 FOR UPDATE"
+        locker.execute(second, [pause["id"]])
+        eventually(lambda: progress(pause)["finished"])
+        os.kill(stack.pid("worker"), signal.SIGKILL)
+        with redis.Redis.from_url(stack.environment("web")["REDIS_URL"]) as broker:
+            broker.flushdb()
+        left = progress(pause)["outcomes"]["pending"]
     assert (left, outcomes(stack, pause, timeout=60)) == (1, both)
-    eventually(lambda: stack.get(claim)["health"] == "paused")
+    # Only what the mirror shows as paused when the undo starts can count as recovered.
+    routes = [f"resources/{target['resource']}/" for target in pause["targets"]]
+    eventually(lambda: [stack.get(route)["health"] for route in routes] == ["paused"] * 2)
 
     undo = stack.post(f"actions/{pause['id']}/undo/")
     assert outcomes(stack, undo) == both[::-1]

@@ -84,7 +84,12 @@ def test_a_claim_binds_before_your_eyes_and_a_reconcile_is_acknowledged(stack, c
 
 
 def press(page, name, role="link"):
-    """Reaches a control with Tab and the skip link, and presses Enter on it."""
+    reach(page, name, role)
+    page.keyboard.press("Enter")
+
+
+def reach(page, name, role):
+    """Moves the focus to a control with Tab and the skip link."""
     control = page.get_by_label(name) if role == "menu" else page.get_by_role(role, name=name)
     wanted = control.element_handle()
     page.wait_for_load_state()
@@ -92,7 +97,7 @@ def press(page, name, role="link"):
     for _ in range(80):
         page.keyboard.press("Tab")
         found = wanted.evaluate(focus)
-        if found in (True, "skip"):
+        if found == "skip":
             page.keyboard.press("Enter")
         if found is True:
             return
@@ -142,8 +147,10 @@ def test_a_problem_group_is_retried_five_first_and_then_the_rest(stack, console,
 
     press(console, "Continue with the rest")
     expect(console.get_by_label("Reason")).to_have_value("new password")
+    # Mended last, since what heals before the action starts does not count as recovered.
+    reach(console, "Reconcile all 2", "button")
     outage()
-    press(console, "Reconcile all 2", "button")
+    console.keyboard.press("Enter")
 
     expect(console.locator("#outcomes li")).to_have_text(["Acknowledged 2"])
     expect(console.locator("#recoveries li")).to_have_text(["Recovered 2"])
@@ -172,6 +179,9 @@ def test_a_tree_is_frozen_and_the_undo_resumes_only_what_that_paused(stack, cons
     # A colleague resumes the database by hand, and pauses it again for reasons of their own.
     by_hand(None)
     by_hand("true")
+    # A preview from before the mirror has seen both changes could be out of date when confirmed.
+    kube.patch(*below, {"metadata": {"labels": {"paused-again": top[1].namespace}}})
+    eventually(lambda: stack.get("resources/", label=f"paused-again={top[1].namespace}")["count"])
     press(console, re.compile("^PostgreSQLInstance "))
     expect(console.locator("#paused-by")).to_contain_text(
         re.compile("by admin.*restoring a backup")
@@ -274,8 +284,14 @@ def test_markup_stays_text_the_yaml_copies_and_a_deletion_is_announced(stack, co
         "name": '"><img src=x>',
     }
     console.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    open_claim(stack, console, claim)
-    wait_for_refresh(console, 200)
+
+    def is_full_refresh(response):
+        is_refresh = "x-live" in response.request.headers
+        return is_refresh and "/resources/" in response.url and response.status == 200
+
+    # Only the first refresh is sure to bring the whole page, and it may come before `goto` returns.
+    with console.expect_response(is_full_refresh, timeout=60_000):
+        open_claim(stack, console, claim)
 
     expect(console.locator(".graph .absent .title").first).to_have_text('"><img src=x>')
     expect(console.locator("main img")).to_have_count(0)

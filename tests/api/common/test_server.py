@@ -121,7 +121,8 @@ def frozen(pid):
             process.suspend()
         yield
     finally:
-        for process in processes:
+        # The server comes last, or it could reap a child that has ended before that one's turn.
+        for process in reversed(processes):
             process.resume()
 
 

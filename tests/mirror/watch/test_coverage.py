@@ -162,10 +162,11 @@ def test_namespace_only_credentials_mirror_what_they_may(world, start, cluster, 
     eventually(lambda: not shown_kinds().filter(stale=True).exists())
     assert neighbours(claim) == {"xr": "not_checked"}
     assert world.fresh(name="app").tree_health != "failing"
-    secrets = {
-        name: neighbours(world.fresh(name=name))["key"] for name in ("near", "far", "closed")
-    }
-    assert secrets == {"near": "missing", "far": "not_checked", "closed": "not_checked"}
+    # Secrets have no row among the kinds, stale or not, until their own lists have been answered.
+    secrets = {"near": "missing", "far": "not_checked", "closed": "not_checked"}
+    eventually(
+        lambda: {one: neighbours(world.fresh(name=one))["key"] for one in secrets} == secrets
+    )
     assert world.fresh(name="far").cause is None
     eventually(lambda: "some kinds" in Cluster.objects.get().not_checked)
     assert Cluster.objects.get().namespaces == sorted([mine, denied])
@@ -282,7 +283,7 @@ def throttled(world, user, kubeconfig, kind):
             return error.status == 429
 
     try:
-        eventually(is_refused, timeout=10, interval=0.2)
+        eventually(is_refused, interval=0.2)
         yield
     finally:
         done.set()

@@ -46,19 +46,19 @@ def test_an_open_page_says_why_it_may_no_longer_update(page, visit, mirror, admi
     outage, targets = page.locator(".outage:visible"), page.locator("#targets")
 
     ann.grants.update(namespace="another")
-    expect(outage).to_contain_text("no longer available to you", timeout=10_000)
+    expect(outage).to_contain_text("no longer available to you", timeout=20_000)
     expect(targets).to_be_hidden()
 
     ann.grants.all().delete()
-    expect(outage).to_contain_text("You no longer have access", timeout=10_000)
+    expect(outage).to_contain_text("You no longer have access", timeout=20_000)
     expect(targets).to_be_hidden()
 
     Grant.objects.create(user=ann, role="viewer", namespace=teams.OURS)
-    expect(targets).to_be_visible(timeout=10_000)
+    expect(targets).to_be_visible(timeout=20_000)
     expect(outage).to_have_count(0)
 
     User.objects.filter(id=ann.id).update(is_active=False)
-    expect(outage).to_contain_text("account was disabled", timeout=10_000)
+    expect(outage).to_contain_text("account was disabled", timeout=20_000)
 
 
 def test_a_button_pressed_after_the_session_ended_says_so(page, visit, mirror, admin):

@@ -63,7 +63,9 @@ class Plane:
 
 
 @pytest.fixture
-def plane(redis_url):
+def plane(redis_url, monkeypatch):
+    # On a busy machine, Redis can take longer to answer than a page usually waits.
+    monkeypatch.setattr(controllers, "REDIS_TIMEOUT", 30)
     with queue.connect(redis_url) as redis:
         yield Plane(redis)
 
