@@ -87,10 +87,10 @@ class Gadget:
     def echo(self):
         self.report(lastHandledReconcileAt=self.token())
 
-    def emit(self):
+    def emit(self, reason="Synced"):
         about = {"kind": KIND.kind, "name": self.key.name, "uid": self.row.uid}
         metadata = {"name": unique("event"), "namespace": "default"}
-        self.kube.create(EVENT, {"metadata": metadata, "involvedObject": about})
+        self.kube.create(EVENT, {"metadata": metadata, "involvedObject": about, "reason": reason})
 
 
 def turn():

@@ -54,6 +54,15 @@ def test_activity_does_not_end_the_wait_for_a_controller_that_echoes(gadget):
     assert step(target) == "acknowledged"
 
 
+def test_a_controller_that_says_it_has_begun_is_given_time_to_echo(gadget):
+    target = sent(gadget.ask())
+    gadget.emit("ReconcileRequestHandled")
+    assert step(target, later=reconcile.GRACE) == "pending"
+    assert step(target, later=reconcile.QUIET_WINDOW) == "pending"
+    gadget.echo()
+    assert step(target) == "acknowledged"
+
+
 def test_two_clicks_are_both_acknowledged_by_the_echo_of_the_second(gadget):
     first = sent(gadget.ask())
     token = gadget.token()

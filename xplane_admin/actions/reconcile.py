@@ -27,6 +27,10 @@ QUIET_WINDOW = 15.0
 GRACE = 2.0
 """Seconds to wait for an echo before other activity is accepted as the result."""
 
+_BEGUN = "ReconcileRequestHandled"
+"""The reason of the event with which Crossplane begins a reconcile that ends in an echo."""
+_WAITING = "Sent. Waiting for its controller."
+
 PAUSED = f"It is paused, so its controller would ignore the request. Remove {meta.PAUSED} first."
 
 _WHY_NOT_BY_ROLE: dict[str, str] = {
@@ -88,7 +92,7 @@ def _send(client: Client, target: ActionTarget) -> StepResult:
 
 def _sent(target: ActionTarget, obj: Object) -> StepResult:
     before = {**target.before, "status": _status_digest(obj), "handled": _handled_token(obj)}
-    step = StepResult(Outcome.PENDING, "Sent. Waiting for its controller.", 0.05, before, sent=True)
+    step = StepResult(Outcome.PENDING, _WAITING, 0.05, before, sent=True)
     return step.having_seen(obj)
 
 
@@ -107,6 +111,8 @@ def _check_response(client: Client, target: ActionTarget, obj: Object, waited: f
     echoes = target.ours or target.before["handled"] is not None
     window = ECHO_WINDOW if echoes else QUIET_WINDOW
     if waited >= (window if echoes else GRACE) and (sign := _activity(client, target, obj)):
+        if not echoes and _has_new_event(client, target, _BEGUN):
+            return StepResult(Outcome.PENDING, _WAITING, before=target.before | {"handled": ""})
         return StepResult(
             Outcome.ACTIVITY_SEEN, f"{sign}, but its controller did not acknowledge it."
         )
@@ -120,7 +126,7 @@ def _check_response(client: Client, target: ActionTarget, obj: Object, waited: f
             Outcome.UNCONFIRMED, f"Sent, but nothing was seen in {window:.0f} s. {hint}"
         )
     wait = min(max(waited / 4, 0.05), 1.0 if echoes else 3.0, window - waited)
-    return StepResult(Outcome.PENDING, "Sent. Waiting for its controller.", wait)
+    return StepResult(Outcome.PENDING, _WAITING, wait)
 
 
 def _echo(target: ActionTarget, obj: Object) -> str:
@@ -138,10 +144,12 @@ def _echo(target: ActionTarget, obj: Object) -> str:
 def _activity(client: Client, target: ActionTarget, obj: Object) -> str:
     if _status_digest(obj) != target.before["status"]:
         return "Its status changed after the request"
+    return "An event followed the request" if _has_new_event(client, target) else ""
+
+
+def _has_new_event(client: Client, target: ActionTarget, reason: str = "") -> bool:
     earlier = target.before["events"]
-    if earlier is not None and set(_events(client, target) or []) - set(earlier):
-        return "An event followed the request"
-    return ""
+    return earlier is not None and bool(set(_events(client, target, reason) or []) - set(earlier))
 
 
 def _handled_token(obj: Object) -> str | None:
@@ -154,7 +162,7 @@ def _status_digest(obj: Object) -> str:
     return hashlib.sha256(orjson.dumps(obj.get("status"), option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
-def _events(client: Client, target: ActionTarget) -> list[str] | None:
+def _events(client: Client, target: ActionTarget, reason: str = "") -> list[str] | None:
     """The resourceVersions of the object's events, or None if unknown. A version changes when its
     event repeats. Timestamps would not do: they are whole seconds, from another machine's clock."""
     if target.ours:
@@ -162,7 +170,7 @@ def _events(client: Client, target: ActionTarget) -> list[str] | None:
     query = Query(
         CORE_EVENT,
         target.namespace or "default",
-        fields=f"involvedObject.uid={target.uid}",
+        fields=f"involvedObject.uid={target.uid}" + (f",reason={reason}" if reason else ""),
         metadata_only=True,
     )
     try:
