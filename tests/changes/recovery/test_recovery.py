@@ -78,6 +78,20 @@ def test_an_interrupted_create_is_listed_and_adopted_or_released(world):
     assert recover(world, running, None)["outcome"] == "applied"
 
 
+def test_a_later_event_or_pause_shows_that_a_create_has_ended(world):
+    began = datetime.now(UTC) - timedelta(minutes=1)
+    again, paused = (interrupted(world, f"{began:%Y-%m-%dT%H:%M:%SZ}") for _ in "ab")
+    gave_up = "cannot determine creation result"
+    report(world, again, "False", "ReconcileError", gave_up, LONG_AGO)
+    world.mirror.event(again, "CannotInitializeManagedResource", gave_up, lastTimestamp=LONG_AGO)
+    report(world, paused, "False", "ReconcilePaused", at=LONG_AGO)
+    assert listed(world) == set()
+
+    world.mirror.event(again, "CannotInitializeManagedResource", gave_up)
+    report(world, paused, "False", "ReconcilePaused")
+    assert listed(world) == {obj["metadata"]["uid"] for obj in (again, paused)}
+
+
 @pytest.mark.parametrize("name", [None, "vol-1"], ids=["create again", "adopt the same name"])
 def test_a_recovery_wakes_the_provider(world, name):
     obj = interrupted(world, **{meta.EXTERNAL_NAME: "vol-1"})

@@ -1,10 +1,11 @@
 """Creates that were interrupted, and whose result only a person can find out."""
 
 from datetime import UTC, datetime, timedelta
+from uuid import UUID
 
 from django.db.models import Q
 
-from reconcilers.resource import meta
+from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Object
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
@@ -18,11 +19,13 @@ from xplane_admin.audit.trail import AuditSubject
 from xplane_admin.changes import live, permissions
 from xplane_admin.changes.manifests import content, masks
 from xplane_admin.changes.results import Receipt
-from xplane_admin.mirror.models import Resource, ResourceQuerySet
+from xplane_admin.mirror.models import Event, Resource, ResourceQuerySet
 
 # Every create looks unfinished while it runs. Providers allow a reconcile minutes at most.
 LONGEST_CREATE = timedelta(minutes=10)
 MAX_EXTERNAL_NAME = 2048
+
+_GAVE_UP = "cannot determine creation result"
 
 
 def interrupted(user: AnyUser) -> ResourceQuerySet:
@@ -36,15 +39,15 @@ def interrupted(user: AnyUser) -> ResourceQuerySet:
     parts = suspects.values_list("id", "object__metadata", "object__status__conditions")
     stuck = [
         id
-        for id, metadata, conditions in parts
-        if _is_stuck({"metadata": metadata, "status": {"conditions": conditions}})
+        for id, metadata, reported in parts
+        if _is_stuck(id, {"metadata": metadata, "status": {"conditions": reported}})
     ]
     return rows.filter(id__in=stuck).order_by("since", "id")
 
 
 def is_interrupted(resource: Resource) -> bool:
     """Whether the resource's create was interrupted, and has not been recovered yet."""
-    return resource.role == Role.MANAGED and _is_stuck(resource.object)
+    return resource.role == Role.MANAGED and _is_stuck(resource.id, resource.object)
 
 
 def recover(
@@ -65,7 +68,7 @@ def recover(
     shown = meta.parse_time(began or adoption.create_began(resource.object))
 
     def recovery_patch(obj: Object) -> Object:
-        if resource.role != Role.MANAGED or not _is_stuck(obj):
+        if resource.role != Role.MANAGED or not _is_stuck(resource.id, obj):
             running = resource.role == Role.MANAGED and meta.is_create_unfinished(obj)
             state = "may still be creating" if running else "has no interrupted create"
             raise refusals.conflict(f"{resource} {state}.", "not_interrupted")
@@ -111,18 +114,28 @@ def _success_message(obj: Object, *, adopt: bool) -> str:
     return "Its provider will now create it again."
 
 
-def _is_stuck(obj: Object) -> bool:
+def _is_stuck(id: UUID, obj: Object) -> bool:
     if adoption.is_waiting(obj):
         return True
     if not meta.is_create_unfinished(obj):
         return False
     began = meta.parse_time(adoption.create_began(obj)) or meta.NEVER
-    # An error from before this create began is about an earlier one.
-    return datetime.now(UTC) - began > LONGEST_CREATE or any(
-        "cannot determine creation result" in fields.text(condition, "message")
-        and (fields.time(condition, "lastTransitionTime") or began) >= began
-        for condition in fields.mappings(obj, "status.conditions")
-    )
+    return datetime.now(UTC) - began > LONGEST_CREATE or _has_moved_on(id, obj, began)
+
+
+def _has_moved_on(id: UUID, obj: Object, began: datetime) -> bool:
+    """Whether the provider has reconciled the resource again since it began the create."""
+    for condition in fields.mappings(obj, "status.conditions"):
+        since = fields.time(condition, "lastTransitionTime") or began
+        # An error from before this create began is about an earlier one.
+        if _GAVE_UP in fields.text(condition, "message") and since >= began:
+            return True
+        is_pause = fields.text(condition, "reason") == conditions.RECONCILE_PAUSED.reason
+        if is_pause and since > began:
+            return True
+    # If two creates in a row are interrupted, the condition keeps the time of the first.
+    events = Event.objects.filter(resource_id=id, resource_uid=fields.text(obj, "metadata.uid"))
+    return events.filter(message__contains=_GAVE_UP, last_seen__gt=began).exists()
 
 
 def _check_name(name: str) -> None:
