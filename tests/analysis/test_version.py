@@ -8,7 +8,7 @@ from pathlib import Path
 from xplane_admin.analysis import version
 from xplane_admin.analysis.kinds import kind_info
 
-RECORDED = 1, "2b8fc91b2341d32c"
+RECORDED = 1, "71b48aac8f96c1ab"
 
 
 def logic(node):

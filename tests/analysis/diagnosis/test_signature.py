@@ -17,6 +17,10 @@ CAUSES = {
         "connect failed: cannot get terraform setup: ExpiredTokenException: The security token"
         " included in the request is expired\n\tstatus code: 403, request id: 91ab",
     ],
+    "unsupported policies": [
+        f"`spec.managementPolicies` is set to a value([{policies}]) which is not supported"
+        for policies in ("Create Delete", "Delete Create", "* Observe")
+    ],
     "no identity": [
         f"{OBSERVE}[{{0 reading {kind} (NAME): operation error {service}: {call}, get identity: get"
         " credentials: failed to refresh cached credentials, no EC2 IMDS role found  []}]"

@@ -53,6 +53,7 @@ def test_conditions_beside_ready_and_synced(extra, expected):
         ("observe failed: cannot get object: Unauthorized", "credentials_refused"),
         ("connect failed: api error InvalidIdentityToken: no issuer", "credentials_refused"),
         ("observe failed: rpc error: code = Unauthenticated desc = no", "credentials_refused"),
+        ("observe failed: oidc: token is expired", "credentials_refused"),
         ("create failed: Error 400: unauthenticated access is not allowed", "external_error"),
         ("create failed: api error UnauthorizedOperation: no", "external_error"),
         ("existing secret is not controlled by UID 1", "secret_conflict"),
@@ -69,6 +70,9 @@ def test_a_known_way_of_getting_stuck_is_recognised(message, code):
         ({"deletionPolicy": "Orphan", "managementPolicies": ["*"]}, "orphaned"),
         ({"deletionPolicy": "Orphan", "managementPolicies": ["Observe", "Delete"]}, "deleted"),
         ({"deletionPolicy": "Delete", "managementPolicies": ["Observe"]}, "orphaned"),
+        ({"managementPolicies": []}, "deleted"),
+        ({"managementPolicies": ["*", "Observe"]}, "deleted"),
+        ({"deletionPolicy": "Orphan", "managementPolicies": []}, "orphaned"),
         ({"providerRef": {"name": "p"}}, "orphaned"),
         ({"providerRef": {"name": "p"}, "reclaimPolicy": "Delete"}, "deleted"),
     ],
@@ -81,6 +85,57 @@ def test_only_an_operation_that_failed_since_a_deletion_began_holds_it_up():
     held = {"deletionTimestamp": "2026-06-01T00:00:00Z", "finalizers": ["example.org/backup"]}
     assert verdict(bucket(failed_apply(BEFORE)[1:], **held))[1] == "held_by_finalizer"
     assert verdict(bucket(failed_apply(AFTER)[1:], **held))[1] == "external_error"
+
+
+@pytest.mark.parametrize(("seen", "code"), [(1, "held_by_finalizer"), (2, "external_error")])
+def test_an_error_of_the_generation_before_a_deletion_does_not_hold_it_up(seen, code):
+    error = failing("observe failed: no")[1] | {"observedGeneration": seen}
+    held = {"deletionTimestamp": AFTER, "finalizers": ["example.org/backup"], "generation": 2}
+    assert verdict(bucket([error], **held)) == ("deleting", code)
+
+
+def test_a_pause_that_only_a_condition_still_reports_has_ended():
+    said = [READY[0], condition("Synced", "False", "ReconcilePaused")]
+    held = {"deletionTimestamp": AFTER, "finalizers": ["example.org/backup"]}
+    assert verdict(bucket(said, {meta.PAUSED: "true"})) == ("paused", "paused")
+    assert verdict(bucket(said)) == ("progressing", "not_observed")
+    assert verdict(bucket(said, **held)) == ("deleting", "held_by_finalizer")
+
+
+def test_an_adoption_that_finds_nothing_holds_a_deletion_up():
+    began = {"xplane-admin.dev/interrupted-create": BEFORE}
+    adopting = {"labels": {"xplane-admin.dev/adopting": "true"}, "deletionTimestamp": AFTER}
+    obj = bucket(failing("cannot determine creation result"), began, **adopting)
+    assert verdict(obj) == ("deleting", "nothing_to_adopt")
+
+
+@pytest.mark.parametrize(
+    ("policies", "observed", "code"),
+    [
+        (["Observe", "Update"], {}, "external_missing"),
+        (["Observe", "Update"], {"id": "b-1"}, "waiting"),
+        (["Observe", "Create"], {}, "waiting"),
+        (["*"], {}, "waiting"),
+    ],
+)
+def test_what_is_not_found_and_may_not_be_created_is_not_under_way(policies, observed, code):
+    obj = rows.bucket("b", [rows.SYNCED], managementPolicies=policies)
+    obj["status"]["atProvider"] = observed
+    assert verdict(obj) == ("progressing", code)
+
+
+@pytest.mark.parametrize(
+    ("message", "unanswered", "may_duplicate"),
+    [
+        ("observe failed: context deadline exceeded", True, False),
+        ("create failed: dial tcp 10.0.0.1:443: connect: connection refused", True, False),
+        ("create failed: context deadline exceeded", True, True),
+        ("create failed: timeout must be positive", False, False),
+    ],
+)
+def test_a_call_without_an_answer_is_not_blamed_on_a_setting(message, unanswered, may_duplicate):
+    advice = read(bucket(failing(message))).facts.get("advice", "")
+    assert ("did not answer" in advice, "gone through" in advice) == (unanswered, may_duplicate)
 
 
 @pytest.mark.parametrize(("at", "code"), [(AFTER, "create_unfinished"), (BEFORE, "external_error")])

@@ -9,6 +9,7 @@ from tests.mirror import rows
 SQL, POSTGRES = "postgresql.sql.crossplane.io", "postgres.xplane-admin.dev"
 EXTENSIONS, PACKAGES = "apiextensions.crossplane.io", "pkg.crossplane.io"
 FINALIZER, NOW = "finalizer.managedresource.crossplane.io", "2026-01-01T00:00:00Z"
+TIMED_OUT = rows.failing("create failed: context deadline exceeded")
 CRDS = [
     *rows.CRDS,
     *(
@@ -59,6 +60,7 @@ def fates(preview):
         ([FINALIZER], [meta.CREATE_FAILED, meta.CREATE_SUCCEEDED], {}, "deleted"),
         ([FINALIZER], [meta.CREATE_FAILED], {"atProvider": {"id": "b-1"}}, "deleted"),
         ([FINALIZER], [meta.CREATE_FAILED], {"conditions": rows.READY}, "deleted"),
+        ([FINALIZER], [meta.CREATE_FAILED], {"conditions": TIMED_OUT}, "deleted"),
     ],
 )
 def test_never_created_is_said_only_without_any_sign_of_an_external_resource(

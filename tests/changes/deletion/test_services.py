@@ -9,6 +9,7 @@ from tests.mirror import rows
 from xplane_admin.changes.deletion import services
 
 EXTENSIONS = "apiextensions.crossplane.io"
+FINALIZER = "finalizer.managedresource.crossplane.io"
 USAGES = rows.crd("Usage", "spec.of", group="protection.crossplane.io", namespaced=True)
 
 
@@ -25,7 +26,7 @@ def test_the_preview_tells_what_is_destroyed_orphaned_and_held(person):
         rows.bucket("watched", managementPolicies=["Observe"]),
         rows.bucket("older", managementPolicy="Observe"),
     ]
-    buckets[0]["metadata"]["annotations"] = {meta.PAUSED: "true"}
+    buckets[0]["metadata"] |= {"annotations": {meta.PAUSED: "true"}, "finalizers": [FINALIZER]}
     of = {"apiVersion": "example.org/v1", "kind": "App"}
     of["resourceRef"] = {"name": "web", "namespace": "team-a"}
     usage = rows.make("Usage", "theirs", "team-b", group="protection.crossplane.io", of=of)
@@ -103,16 +104,40 @@ def test_the_preview_names_who_else_manages_what_it_would_destroy(person):
     ]
 
 
-def test_empty_management_policies_hold_a_deletion_up(person):
-    mirror = rows.Mirror()
-    mirror.put(bucket := rows.bucket("idle", managementPolicies=[]))
-    [blocker] = services.preview(person("admin"), mirror.row(bucket)).blockers
-    assert "paused by empty managementPolicies" in blocker
+def test_what_stops_a_provider_holds_up_the_deletion_of_what_has_a_finalizer(person):
+    mirror, admin = rows.Mirror(), person("admin")
+
+    def blockers(error, spec, finalizers=(FINALIZER,)):
+        bucket = rows.bucket("b", rows.failing(error), **spec)
+        stamps = {meta.CREATE_PENDING: "2020-01-01T00:00:00Z"} if "creation" in error else {}
+        bucket["metadata"] |= {"finalizers": finalizers, "annotations": stamps}
+        mirror.put(bucket)
+        return "".join(services.preview(admin, mirror.row(bucket)).blockers)
+
+    orphan = {"deletionPolicy": "Orphan"}
+    assert "paused by empty managementPolicies" in blockers("", {"managementPolicies": []})
+    assert not blockers("", {"managementPolicies": []}, finalizers=[])
+    assert "refuses" in blockers("`spec.managementPolicies` is set to a value([Create])", orphan)
+    assert "interrupted create" in blockers("cannot determine creation result", {})
+    for error in ("connect failed: no", "observe failed: no"):
+        assert "cannot be observed" in blockers(error, {})
+        assert not blockers(error, orphan)
+    assert not blockers("update failed: no", {})
+
+
+def test_a_config_is_held_up_by_the_users_that_stay(person):
+    mirror, admin = rows.Mirror(), person("admin")
+    config = rows.make("ProviderConfig", "default") | {"status": {"users": 1}}
+    config["metadata"]["finalizers"] = ["in-use.crossplane.io"]
+    mirror.put(*rows.compose(xr := rows.composite("app"), config, rows.bucket("logs")))
+    [blocker] = services.preview(admin, mirror.row(config)).blockers
+    assert blocker.startswith("ProviderConfig default is in use.")
+    assert services.preview(admin, mirror.row(xr)).blockers == []
 
 
 def test_only_the_providers_own_finalizer_is_said_to_orphan(db):
     mirror, bucket = rows.Mirror(), rows.bucket("logs")
-    bucket["metadata"]["finalizers"] = ["finalizer.managedresource.crossplane.io", "a.org/backup"]
+    bucket["metadata"]["finalizers"] = [FINALIZER, "a.org/backup"]
     mirror.put(bucket)
     own, other = services.finalizer_cautions(mirror.row(bucket))
     assert ("orphans" in own, "destroys" in own) == (True, False)

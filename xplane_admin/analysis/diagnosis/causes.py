@@ -116,6 +116,14 @@ ORPHAN_THE_ROLE = (
     " too, wait. To keep that data, orphan this Role: set its spec.deletionPolicy to Orphan, or"
     " leave Delete out of its spec.managementPolicies. The role then stays on the server with it."
 )
+CHECK_THE_CONNECTION = (
+    "The external system did not answer. Check that it is up, and that the provider can reach it."
+    " The provider keeps trying."
+)
+CHECK_FOR_DUPLICATES = (
+    f"{CHECK_THE_CONNECTION} A create that timed out may still have gone through. If the external"
+    " system chooses the name, each try can leave an external resource that nothing tracks."
+)
 CHECK_THE_CLAIM_CONTROLLER = (
     "Check that the controller for this kind of claim runs. For xplane-admin's own kinds, that is"
     " dispatch and a worker. If it does run, check that the class is of a kind that serves this"
@@ -163,7 +171,10 @@ REMEDIES = {
     ),
     Code.DELETING: "If this lasts, check the controllers that own its finalizers.",
     Code.EXTERNAL_ERROR: "Fix the setting, permission or quota that the message names.",
-    Code.EXTERNAL_MISSING: "Correct the annotation crossplane.io/external-name.",
+    Code.EXTERNAL_MISSING: (
+        "Correct the annotation crossplane.io/external-name. To have a new external resource"
+        " created instead, add Create to spec.managementPolicies."
+    ),
     Code.FUNCTION_MISSING: "Install the Function, or correct functionRef in the Composition.",
     Code.HELD_BY_FINALIZER: (
         "Check the controller that owns that finalizer. Remove it by hand only if that controller"

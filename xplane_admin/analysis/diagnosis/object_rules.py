@@ -10,7 +10,7 @@ from xplane_admin.analysis.choices import Health, Role
 from xplane_admin.analysis.diagnosis import causes, signature
 from xplane_admin.analysis.diagnosis.causes import Cause, Code
 from xplane_admin.analysis.kinds.kind_info import KindInfo
-from xplane_admin.analysis.objects import adoption, health
+from xplane_admin.analysis.objects import adoption, external, health
 from xplane_admin.analysis.objects.conditions import Conditions, ObservedCondition
 from xplane_admin.analysis.references.edges import has_class_or_resource
 
@@ -21,6 +21,7 @@ _BY_REASON = {
     "NothingToAdopt": Code.NOTHING_TO_ADOPT,
     "DestroyFailure": Code.DELETE_FAILED,
     "AsyncDeleteFailure": Code.DELETE_FAILED,
+    health.RESUMED.reason: Code.NOT_OBSERVED,
 }
 _BY_TYPE = {
     "LastAsyncOperation": Code.EXTERNAL_ERROR,
@@ -72,7 +73,7 @@ _BY_MESSAGE = [
             "RequestExpired|InvalidAccessKeyId|UnrecognizedClient|InvalidSignatureException",
             r"(security|provided) token\b.{0,40}(expired|invalid)|AADSTS(7000222|7000215|700016)",
             "(Expired|Invalid)AuthenticationToken|credentials? (has |have |is |are )?expired",
-            "invalid_grant|invalid_client|invalid credentials",
+            "invalid_grant|invalid_client|invalid credentials|token (has|is) expired",
             r"code = Unauthenticated|(?-i:\bUNAUTHENTICATED\b)|googleapi: Error 401",
             r"\b401 unauthorized|\bAADSTS(70021[123]?|700024)\b",
             signature.REFUSED_TOKEN,
@@ -129,6 +130,11 @@ def foreign_finalizers(obj: Object) -> list[str]:
     return [name for name in meta.finalizers(obj) if not _USUAL_FINALIZER.search(name)]
 
 
+def is_timed_out_create(message: str) -> bool:
+    """Whether an error is from a create that got no answer, and so may have gone through."""
+    return "create failed" in message and bool(re.search(signature.TIMED_OUT, message))
+
+
 def _create_pending_since(obj: Object) -> datetime | None:
     return fields.as_time(meta.annotations(obj).get(meta.CREATE_PENDING))
 
@@ -156,14 +162,14 @@ def _diagnose(
     if health.is_paused(obj, info, conditions):
         held = ", which also holds up its deletion" if meta.is_deleting(obj) else ""
         return Cause(Code.PAUSED, f"Reconciling is paused{held}.")
+    if info.role is Role.MANAGED and _only_waits_to_adopt(obj, info, state):
+        words = "Its provider has not found the external resource that it is to adopt"
+        message = f"{words}, {meta.external_name(obj)}."
+        return Cause(Code.NOTHING_TO_ADOPT, message, f"{words}.", causes.CORRECT_THE_ADOPTION)
     if state.health is Health.DELETING and not state.evidence:
         return _why_undeleted(obj, info)
     if info.role is Role.PACKAGE and state.evidence and state.health is Health.FAILING:
         return Cause(Code.PACKAGE_UNHEALTHY, state.evidence.words)
-    if info.role is Role.MANAGED and _only_waits_to_adopt(obj, state):
-        words = "Its provider has not found the external resource that it is to adopt"
-        message = f"{words}, {meta.external_name(obj)}."
-        return Cause(Code.NOTHING_TO_ADOPT, message, f"{words}.", causes.CORRECT_THE_ADOPTION)
     if state.evidence and _created_since(obj, state.evidence):
         words = _PATTERNS[Code.CREATE_UNFINISHED]
         return Cause(Code.CREATE_UNFINISHED, f"{words} Before that: {state.evidence.words}")
@@ -206,9 +212,10 @@ def _recognise(evidence: ObservedCondition, ready: ObservedCondition | None = No
     return next(matches, _BY_TYPE.get(evidence.type))
 
 
-def _only_waits_to_adopt(obj: Object, state: health.HealthState) -> bool:
-    """Whether an adoption is waiting, with no other error that keeps the provider from looking."""
-    if state.health is Health.DELETING or not adoption.is_waiting(obj):
+def _only_waits_to_adopt(obj: Object, info: KindInfo, state: health.HealthState) -> bool:
+    """Whether an adoption is waiting, with no other error that keeps the provider from looking.
+    A Crossplane provider goes on waiting during a deletion, and our own reconciler does not."""
+    if (state.health is Health.DELETING and info.ours) or not adoption.is_waiting(obj):
         return False
     about_adoption = (Code.CREATE_UNFINISHED, Code.NOTHING_TO_ADOPT)
     return not state.evidence or _recognise(state.evidence) in about_adoption
@@ -219,6 +226,11 @@ def _advice(info: KindInfo, code: Code, evidence: ObservedCondition) -> str:
         return causes.RESTORE_OR_RECREATE
     if code is Code.DELETE_FAILED and info.kind.kind == "Role" and _ROLE_IN_USE in evidence.message:
         return causes.ORPHAN_THE_ROLE
+    if code in (Code.EXTERNAL_ERROR, Code.DELETE_FAILED):
+        if is_timed_out_create(evidence.message):
+            return causes.CHECK_FOR_DUPLICATES
+        if re.search(f"{signature.TIMED_OUT}|{signature.UNREACHABLE}", evidence.message):
+            return causes.CHECK_THE_CONNECTION
     return ""
 
 
@@ -237,4 +249,15 @@ def _why_waiting(
         return Cause(Code.NOT_OBSERVED, "Its controller has not yet seen its latest spec.")
     if state.health is Health.UNKNOWN:
         return Cause(Code.NO_STATUS, "No controller has reported on it.")
+    if info.role is Role.MANAGED and _finds_nothing_and_may_not_create(obj):
+        words = "Its provider reports no external resource, and its policies forbid a create."
+        return Cause(Code.EXTERNAL_MISSING, words)
     return Cause(Code.WAITING, _PATTERNS[Code.WAITING])
+
+
+def _finds_nothing_and_may_not_create(obj: Object) -> bool:
+    """A provider calls this an error only under the policy `Observe` alone. Under any other it
+    reports `Synced`, and never `Ready`."""
+    policies = external.limited_policies(obj)
+    may_create = not policies or "Create" in policies
+    return not may_create and not fields.mapping(obj, "status.atProvider")

@@ -18,6 +18,10 @@ REFUSED_TOKEN = (
 """How Kubernetes' clients report a 401."""
 REFUSED_IDENTITY = r"perform:? sts:AssumeRoleWithWebIdentity|InvalidIdentityToken|IDPRejectedClaim"
 """How AWS turns down a pod's service account."""
+TIMED_OUT = r"context deadline exceeded|DeadlineExceeded|i/o timeout|Client\.Timeout|timed out"
+"""How clients report a call that got no answer, and that may have taken effect."""
+UNREACHABLE = r"connection refused|no such host|no route to host|network is unreachable"
+"""How clients report a call that never arrived."""
 
 # Where the words of the remote API begin: an error code, as the clouds' SDKs print one.
 _REMOTE = re.compile(
@@ -52,7 +56,11 @@ _TIME = re.compile(
     r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d[\d :,]*(?:UTC|GMT)?"
 )
 _QUOTED = re.compile(r"""(\b\w+ (?:named )?)?(?<!\w)(\\?["'`])([^\s"'`\\]{1,300})\2(?!:\S)""")
-_BRACKETED = re.compile(r"(?<=\()[^\s()]+(?=\))|\[[0-9a-f:]{3,}\](?::\d+)?")
+_BRACKETED = re.compile(
+    r"(?<=\()[^\s()]+(?=\))|\[[0-9a-f:]{3,}\](?::\d+)?"
+    # A provider lists the management policies that it refuses in a new order each time.
+    r"|\[(?:(?:\*|Observe|Create|Update|Delete|LateInitialize) ?)+\]"
+)
 _WORD = re.compile(
     r"(\b(?i:status|statuscode|code|error|http|response)[:= ]+\d{3}\b)|[\w/][\w.:/@%+=~*?&-]*"
 )

@@ -55,8 +55,7 @@ class ExternalIdentity(NamedTuple):
 
 def fate(obj: Object) -> Literal["deleted", "orphaned"]:
     """What becomes of the external resource when this managed resource is deleted."""
-    policies = fields.value_at(obj, "spec.managementPolicies")
-    if isinstance(policies, list) and policies != ["*"]:
+    if policies := limited_policies(obj):
         return "deleted" if "Delete" in policies else "orphaned"
     # The field that came before that list.
     if fields.text(obj, "spec.managementPolicy") in KEEPING_POLICIES:
@@ -69,6 +68,16 @@ def fate(obj: Object) -> Literal["deleted", "orphaned"]:
     )
     reclaim = fields.text(obj, "spec.reclaimPolicy") or ("Retain" if classic else "Delete")
     return "deleted" if reclaim == "Delete" else "orphaned"
+
+
+def limited_policies(obj: Object) -> list[str]:
+    """The `managementPolicies`, if they limit the provider to the calls that they list.
+
+    An empty list only pauses the resource. Its deletion goes on under whatever policies come next,
+    which are most likely the default.
+    """
+    policies = fields.value_at(obj, "spec.managementPolicies")
+    return policies if isinstance(policies, list) and "*" not in policies else []
 
 
 def identity(cluster: str, obj: Object, info: KindInfo) -> ExternalIdentity | None:

@@ -37,6 +37,11 @@ _PAUSED = ("ReconcilePaused", "SchedulePaused", "WatchPaused")
 # Each of these conditions reports one operation's result, and stays until another operation ends.
 _RESULTS = ("LastAsyncOperation", "Unknown", "UpToDate")
 
+RESUMED = ObservedCondition(
+    "Synced", reason="Resumed", message="It was resumed, and its controller has not reported since."
+)
+"""Takes the place of a reported pause whose annotation has been removed."""
+
 
 class HealthState(NamedTuple):
     health: Health
@@ -50,7 +55,9 @@ def assess(
     if meta.is_deleting(obj):
         began = fields.time(obj, "metadata.deletionTimestamp")
         # An operation from before the deletion cannot be what holds it up.
-        recent = conditions.without(lambda one: _is_result_before(one, began))
+        recent = conditions.without(
+            lambda one: _is_result_before(one, began) or _is_synced_earlier(obj, one)
+        )
         return HealthState(Health.DELETING, _fault(recent))
     if is_paused(obj, info, conditions):
         return HealthState(
@@ -78,21 +85,23 @@ def assess(
     return state
 
 
-def current(obj: Object, conditions: Conditions) -> Conditions:
-    """The conditions, less the pause that a resumed CronOperation reports until its next
-    Operation."""
-    is_running = conditions["Scheduling"].reason == "ScheduleActive" and not meta.is_paused(obj)
-    if is_running and conditions["Synced"].reason in _PAUSED:
+def current(obj: Object, info: KindInfo, conditions: Conditions) -> Conditions:
+    """The conditions, less a pause that has ended.
+
+    A CronOperation reports its pause until its next Operation. A provider reports it for as long
+    as it waits for another controller's finalizer, or for a new external resource to appear.
+    """
+    if conditions["Synced"].reason not in _PAUSED or _asks_for_pause(obj, info):
+        return conditions
+    if conditions["Scheduling"].reason == "ScheduleActive":
         return conditions.without(lambda one: one.type == "Synced")
+    if info.role in _RECONCILED and info.pausable:
+        return Conditions({**conditions, "Synced": RESUMED})
     return conditions
 
 
 def is_paused(obj: Object, info: KindInfo, conditions: Conditions) -> bool:
-    return (
-        (info.pausable and meta.is_paused(obj))
-        or (info.role is Role.MANAGED and fields.value_at(obj, "spec.managementPolicies") == [])
-        or any(condition.reason in _PAUSED for condition in conditions.values())
-    )
+    return _asks_for_pause(obj, info) or any(one.reason in _PAUSED for one in conditions.values())
 
 
 def is_behind(obj: Object, conditions: Conditions) -> bool:
@@ -100,6 +109,19 @@ def is_behind(obj: Object, conditions: Conditions) -> bool:
     observes a new one, so the newest condition counts."""
     observed = max((condition.generation for condition in conditions.values()), default=0)
     return 0 < observed < fields.number(obj, "metadata.generation")
+
+
+def _asks_for_pause(obj: Object, info: KindInfo) -> bool:
+    has_no_policies = fields.value_at(obj, "spec.managementPolicies") == []
+    return (info.pausable and meta.is_paused(obj)) or (
+        info.role is Role.MANAGED and has_no_policies
+    )
+
+
+def _is_synced_earlier(obj: Object, one: ObservedCondition) -> bool:
+    """Whether this is the result of a reconcile of an earlier generation. A deletion begins a new
+    generation, and a provider reports nothing while it waits for another controller's finalizer."""
+    return one.type == "Synced" and 0 < one.generation < fields.number(obj, "metadata.generation")
 
 
 def _is_result_before(one: ObservedCondition, time: datetime | None) -> bool:
@@ -136,6 +158,8 @@ def _is_switched_off(obj: Object, info: KindInfo, conditions: Conditions) -> boo
 
 def _readiness(obj: Object, conditions: Conditions) -> HealthState:
     ready, synced = conditions["Ready"], conditions["Synced"]
+    if synced is RESUMED:
+        return HealthState(Health.PROGRESSING, synced)
     if conditions["ReferencesResolved"].false:
         return HealthState(Health.PROGRESSING, conditions["ReferencesResolved"])
     if ready.false:

@@ -146,7 +146,7 @@ def _summarise(
     id: uuid.UUID, cluster: str, info: KindInfo, obj: Object, edited: datetime | None
 ) -> Summary:
     written = conditions.read(obj)
-    reported = health.current(obj, written)
+    reported = health.current(obj, info, written)
     state = health.assess(obj, info, reported, edited)
     facts: Facts = {}
     if cause := diagnose(obj, info, reported, state):

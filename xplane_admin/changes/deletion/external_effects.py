@@ -11,6 +11,7 @@ from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Object
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import EdgeType, Role
+from xplane_admin.analysis.diagnosis import object_rules
 from xplane_admin.analysis.objects import external
 from xplane_admin.changes.deletion import postgres
 from xplane_admin.changes.deletion.cascade import Cascade, CascadeStep, targets
@@ -49,6 +50,9 @@ def was_never_created(obj: Object) -> bool:
     # A provider adds its finalizer before it creates or adopts anything.
     if not meta.finalizers(obj):
         return True
+    synced = conditions.find(obj, conditions.SYNCED)
+    if object_rules.is_timed_out_create(fields.text(synced, "message")):
+        return False
     return (
         meta.CREATE_FAILED in annotations and ready.get("reason") != conditions.UNAVAILABLE.reason
     )
@@ -69,7 +73,7 @@ def name_of(row: Resource) -> str:
 def policy(row: Resource) -> str:
     """A sentence that names the field which decides whether the external resource is deleted."""
     spec = fields.mapping(row.object, "spec")
-    if isinstance(verbs := spec.get("managementPolicies"), list) and verbs != ["*"]:
+    if verbs := external.limited_policies(row.object):
         return f"Its managementPolicies {'include' if 'Delete' in verbs else 'leave out'} Delete."
     if (older := spec.get("managementPolicy")) in external.KEEPING_POLICIES:
         return f"Its managementPolicy is {older}."

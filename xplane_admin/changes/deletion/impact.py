@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from reconcilers.resource import meta
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import TREE_EDGES, EdgeType, Role
-from xplane_admin.changes.deletion import external_effects, postgres
+from xplane_admin.changes.deletion import external_effects, postgres, provider_blockers
 from xplane_admin.changes.deletion.cascade import Cascade, CascadeStep, targets
 from xplane_admin.changes.deletion.cascade_sources import MirrorSource, is_classic_claim
 from xplane_admin.changes.results import AffectedResource, DeletionImpact
@@ -56,7 +56,12 @@ class _ImpactBuilder:
         return DeletionImpact(
             self._root,
             [self._affected(step) for step in self._cascade.steps if step.row.id in self._shown],
-            blockers=[*self._pause_blockers(), *self._usage_blockers(), *self._role_blockers()],
+            blockers=[
+                *self._own_blockers(),
+                *self._config_blockers(),
+                *self._usage_blockers(),
+                *self._role_blockers(),
+            ],
             cautions=[
                 *self._root_cautions(),
                 *self._unlisted_cautions(),
@@ -115,14 +120,30 @@ class _ImpactBuilder:
     def _name(self, row: Resource, otherwise: str) -> str:
         return str(row) if row.id in self._shown else otherwise
 
-    def _pause_blockers(self) -> Iterator[str]:
-        for row in self._deleted.values():
+    def _own_blockers(self) -> Iterator[str]:
+        # Without a finalizer an object goes at once, whatever its controller does.
+        for row in (row for row in self._deleted.values() if meta.finalizers(row.object)):
             name = self._name(row, "An object that you cannot see")
             policies = fields.value_at(row.object, "spec.managementPolicies")
             if meta.is_paused(row.object) and row.resource_kind.facts.get("pausable"):
                 yield f"{name} is paused. Its deletion waits until it is resumed."
             elif row.role == Role.MANAGED and policies == []:
-                yield f"{name} is paused by empty managementPolicies. Its deletion waits for some."
+                yield (
+                    f"{name} is paused by empty managementPolicies. Its deletion waits for new"
+                    " ones, which decide what becomes of its external resource."
+                )
+            elif row.role == Role.MANAGED and (words := provider_blockers.of(row)):
+                yield f"{name} {words}"
+
+    def _config_blockers(self) -> Iterator[str]:
+        for row in self._deleted.values():
+            if row.role != Role.PROVIDER_CONFIG or not meta.finalizers(row.object):
+                continue
+            uses = Edge.objects.filter(type=EdgeType.PROVIDER_CONFIG, target_id=row.id)
+            going = uses.filter(source_id__in=self._deleted).count()
+            if fields.number(row.object, "status.users") > going:
+                name = self._name(row, "An object that you cannot see")
+                yield f"{name} is in use. Its deletion waits until no managed resource uses it."
 
     def _usage_blockers(self) -> Iterator[str]:
         for used, usage in self._holds:
