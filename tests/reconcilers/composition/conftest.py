@@ -1,5 +1,6 @@
 import pytest
 
+from reconcilers.composition.functions import remote
 from reconcilers.kube.transport import Transport
 from reconcilers.runtime import plugins, queue
 from tests.reconcilers.composition.plane import PLUG_INS, Plane
@@ -23,6 +24,12 @@ def plane(cluster, redis_server):
         plane.clean_up()
         with queue.connect(redis_url) as redis:
             redis.flushdb()
+
+
+@pytest.fixture
+def patient_health_checks(monkeypatch):
+    """On a busy machine, a sound server can take longer to answer than a check waits."""
+    monkeypatch.setattr(remote, "_CHECK_TIMEOUT", 20.0)
 
 
 @pytest.fixture

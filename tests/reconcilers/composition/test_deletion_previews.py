@@ -211,7 +211,8 @@ def test_previews_of_random_trees_name_exactly_what_disappears(console):
             assert not owners or owners & left.keys() or not owners & before.keys(), obj
         return left
 
-    after = eventually(is_over, 120)
+    # Twice, since a Usage can replay a deletion and go between the lists of two kinds.
+    after = eventually(lambda: is_over() and is_over(), 120)
     listed = set().union(*map(going, previews))
     assert sorted(meta.describe(before[uid]) for uid in before.keys() - after.keys()) == sorted(
         meta.describe(before[uid]) for uid in listed

@@ -1,3 +1,5 @@
+import pytest
+
 from reconcilers.composition.kinds import ENVIRONMENT_CONFIG
 from reconcilers.composition.xrd.definition import Definition
 from reconcilers.resource import meta
@@ -7,6 +9,7 @@ from tests.reconcilers.composition.functions.serving import serving
 from tests.reconcilers.composition.plane import xrd
 
 
+@pytest.mark.usefixtures("patient_health_checks")
 def test_a_pipeline_with_a_server_survives_its_outage(plane, cluster, monkeypatch, tmp_path):
     definition, home = xrd("servers.example.org", "Stall", api="v2"), cluster.namespace()
     plane.define(definition)

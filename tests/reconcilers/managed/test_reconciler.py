@@ -1,12 +1,14 @@
 """The managed-resource loop, a pass at a time."""
 
 import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from reconcilers import Observation
 from reconcilers.kube.errors import ConflictError, UnreachableError
-from reconcilers.managed import reconciler, secrets, timing
+from reconcilers.managed import reconciler, secrets, session, timing
 from reconcilers.managed.policy import ManagementPolicy
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key
@@ -320,15 +322,24 @@ def test_a_create_that_worked_but_was_not_recorded_is_recorded_once_it_is_seen(w
     assert not meta.is_create_unfinished(world.get(TOY, toy))
 
 
-def test_a_call_that_hangs_is_reported_and_keeps_its_key_until_it_returns(world):
-    world.options(timeout=3)  # the API calls before observe count against it too
+def test_a_call_that_hangs_is_reported_and_keeps_its_key_until_it_returns(world, monkeypatch):
+    call = session.ProviderSession.call
+    late = SimpleNamespace(monotonic=lambda: time.monotonic() + 59)
+
+    def call_with_a_second_left(*arguments):
+        monkeypatch.setattr(session, "time", late)
+        return call(*arguments)
+
+    # The API calls before observe count against the timeout too, so it cannot simply be short.
+    world.options(timeout=60)
+    monkeypatch.setattr(session.ProviderSession, "call", call_with_a_second_left)
     toy = world.toy()
     release = threading.Event()
     world.shop.during["observe"] = release.wait
     running = threading.Thread(target=world.run, args=[TOY, toy])
     running.start()
     try:
-        eventually(lambda: "no answer within 3 s" in world.condition(TOY, toy, "Synced")[2])
+        eventually(lambda: "no answer within 60 s" in world.condition(TOY, toy, "Synced")[2])
         assert running.is_alive()
     finally:
         release.set()

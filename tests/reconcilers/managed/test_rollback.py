@@ -2,10 +2,12 @@
 
 import itertools
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 
 from reconcilers.kube.errors import ConflictError
+from reconcilers.managed import rollback
 from tests.reconcilers.classic_provider import TOY, Toys
 
 
@@ -55,8 +57,11 @@ def test_a_create_that_is_slow_to_show_and_a_delete_that_fails_once_are_outlaste
     assert (shop.calls.count("delete"), shop.toys) == (2, {})
 
 
-def test_what_cannot_be_rolled_back_is_named_in_a_warning(world):
-    world.options(timeout=3)
+def test_what_cannot_be_rolled_back_is_named_in_a_warning(world, monkeypatch):
+    # Only the rollback's pauses are skipped. A short timeout could run out before the create.
+    pauses = []
+    clock = SimpleNamespace(monotonic=lambda: sum(pauses), sleep=pauses.append)
+    monkeypatch.setattr(rollback, "time", clock)
     toy = world.toy()
     world.shop.during["create"] = lambda: vanish(world, toy)
     world.shop.failing["delete"] = OSError("locked")

@@ -6,7 +6,7 @@ import yaml
 
 from reconcilers.composition.kinds import COMPOSITION, XRD
 from reconcilers.composition.xrd.definition import Definition
-from reconcilers.kube.errors import ApiError
+from reconcilers.kube.errors import ApiError, ConflictError
 from reconcilers.managed import secrets
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import CRD, Key, Kind
@@ -189,13 +189,18 @@ def test_the_v1_end_to_end_claims(plane, given):
     plane.allow("nop.crossplane.io")
     folder = "compositions/e2e-v1/composition"
 
+    def make_available(nop):
+        nop = plane.find(nop)
+        conditions.put(nop.setdefault("status", {}), conditions.AVAILABLE, 1)
+        return plane.client.update_status(plane.cluster.kind_of(nop), nop)
+
     def provide(claim):
         """What provider-nop would do. Returns the claim's composite."""
         plane.until(claim, "Synced")
         [composite] = below(plane, claim)
         [nop] = below(plane, plane.until(composite, "Ready", "False", "nop-resource-1"))
-        conditions.put(nop.setdefault("status", {}), conditions.AVAILABLE, 1)
-        plane.client.update_status(plane.cluster.kind_of(nop), nop)
+        # A composite that has just been bound is still passing its claim's labels down.
+        eventually(lambda: make_available(nop), ignoring=[ConflictError])
         plane.until(claim, "Ready")
         return plane.find(composite)
 

@@ -4,12 +4,14 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from reconcilers import FunctionError, Request, State
 from reconcilers.composition import functions
+from reconcilers.composition.functions import limits
 from reconcilers.composition.rendering.render import RenderError
 from tests.reconcilers.composition.functions.builders import composition, function, run, shop, step
 from tests.support import eventually
@@ -38,11 +40,18 @@ def installed(tmp_path_factory):
 @pytest.mark.slow
 @pytest.mark.parametrize("do", ["wait", "spin"])
 def test_a_call_that_hangs_is_stopped_with_its_processes(monkeypatch, tmp_path, do):
+    record = tmp_path / "pids"
+
+    def clock():
+        """Stands still until the call hangs, which on a busy machine can outlast the limit."""
+        return 2 if record.exists() and record.read_text() else 0
+
+    monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=clock))
     monkeypatch.setenv("XPLANE_FUNCTION_TIMEOUT", "2")
     said = '^pipeline step "scripted": the plug-in .*_function:function did not answer within 2 s'
     with pytest.raises(RenderError, match=said):
-        run(step("scripted", input={"do": do, "record": str(tmp_path / "pids")}))
-    pids = recorded(tmp_path / "pids")
+        run(step("scripted", input={"do": do, "record": str(record)}))
+    pids = recorded(record)
     eventually(lambda: have_ended(pids))
 
 

@@ -110,6 +110,7 @@ def test_a_call_ends_at_the_deadline(server, monkeypatch):
         functions.runner(FAR).call(Request(State(), input={"do": "hang"}))
 
 
+@pytest.mark.usefixtures("patient_health_checks")
 def test_a_check_tells_a_server_that_answers_from_one_that_does_not(server, monkeypatch):
     monkeypatch.setenv("XPLANE_FUNCTIONS", f"far=plaintext://{server.plain}")
     functions.runner(FAR).check()

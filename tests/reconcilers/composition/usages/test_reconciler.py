@@ -69,7 +69,9 @@ def remove(plane, obj):
 
 
 def nudge(plane, usage):
-    plane.patch(usage, {"metadata": {"annotations": {meta.RECONCILE_REQUESTED: unique("now")}}})
+    token = unique("now")
+    plane.patch(usage, {"metadata": {"annotations": {meta.RECONCILE_REQUESTED: token}}})
+    return token
 
 
 @pytest.fixture(scope="module")
@@ -276,7 +278,10 @@ def test_a_composed_usage_orders_deletion_and_replays_it(plane, team, examples, 
 
     plane.patch(user, {"metadata": {"finalizers": None}})
     plane.until_gone(usage)
-    assert not plane.find(used)  # at once, and not after the collector's backoff
+    # At once, and not after the collector's backoff. But only it can end a foreground deletion.
+    left = plane.find(used)
+    assert not left or (propagation == "Foreground" and meta.is_deleting(left))
+    plane.until_gone(used)
     plane.until_gone(parent)
 
 
@@ -294,7 +299,9 @@ def test_a_policy_that_was_removed_comes_back(plane, team):
     plane.client.delete(policy.BINDING, Key("", policy.NAME))
 
     def is_back():
-        nudge(plane, usage)
+        # A request that overtook the last one would make that reconcile's status write conflict.
+        token = nudge(plane, usage)
+        eventually(lambda: plane.find(usage)["status"].get("lastHandledReconcileAt") == token)
         return plane.client.find(policy.BINDING, Key("", policy.NAME))
 
     eventually(is_back, interval=0.3)
