@@ -31,7 +31,7 @@ test test-slow test-all: .venv/.has-test
 
 # A CLUSTER that only happens to be in the environment must not choose a cluster.
 ifeq ($(origin CLUSTER),command line)
-conformance: SELECT := "--cluster=$(CLUSTER)"
+conformance: SELECT := "--cluster=$(CLUSTER)" $(REGISTRY_ADDRESS:%=--registry-address=%)
 else
 conformance: SELECT := -n 3 --dist loadgroup
 endif

@@ -1,6 +1,5 @@
 """Loads the tests' fixtures, chooses the suites to run, and gives each suite a lane."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -13,9 +12,12 @@ from tests.conftest import (  # noqa: F401 - pytest finds these by name
     pytest_runtest_makereport,
 )
 
-pytest_plugins = ["tests.support.browser", "tests.support.servers", "tests.support.stack"]
-if find_spec("conformance.support.given_cluster"):
-    pytest_plugins.append("conformance.support.given_cluster")
+pytest_plugins = [
+    "conformance.support.given_cluster",
+    "tests.support.browser",
+    "tests.support.servers",
+    "tests.support.stack",
+]
 
 
 def pytest_addoption(parser):
@@ -24,6 +26,11 @@ def pytest_addoption(parser):
         type=_kubeconfig,
         metavar="FILE",
         help="run only the tests that need Crossplane, on this kubeconfig's disposable cluster",
+    )
+    parser.addoption(
+        "--record",
+        metavar="VERSION",
+        help="with --cluster: record the cases of composition/ again, from this Crossplane version",
     )
 
 

@@ -68,7 +68,7 @@ func main() {
 	// Unlike the usual loaders, this one never falls back on another cluster.
 	file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: *kubeconfig}).Load()
 	must(err)
-	config, err := clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
+	config, err := clientcmd.NewDefaultClientConfig(*file, &clientcmd.ConfigOverrides{}).ClientConfig()
 	must(err)
 	config.QPS = -1
 	options := manager.Options{Scheme: newScheme(), Metrics: metrics.Options{BindAddress: "0"}}

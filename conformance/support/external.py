@@ -93,6 +93,13 @@ class ExternalSystem:
             self._finish_slow_work()
             self._changed.notify_all()
 
+    def reset(self):
+        """Forgets every fault, network and call."""
+        with self._changed:
+            self.clear()
+            self._networks.clear()
+            self._calls.clear()
+
     def hanging(self, name):
         with self._changed:
             return any(fnmatchcase(call.name, name) for call in self._hanging)

@@ -88,7 +88,7 @@ class Process:
         """Asks the program to end, and kills it if it has not within 10 s."""
         if self._process:
             self._process.terminate()
-            select.select([self._process.stdout], [], [], 10)
+            self.has_output(within=10)  # the end of the output counts
             self.kill()
 
     def kill(self):
@@ -109,10 +109,12 @@ class Process:
     def write_line(self, line):
         print(line, file=self._process.stdin, flush=True)
 
+    def has_output(self, within=0):
+        return bool(select.select([self._process.stdout], [], [], within)[0])
+
     def read_line(self):
         """The next line of output. The program must print only one for each line that it reads."""
-        has_output = select.select([self._process.stdout], [], [], 120)[0]
-        line = self._process.stdout.readline() if has_output else ""
+        line = self._process.stdout.readline() if self.has_output(within=120) else ""
         assert line, f"{self._command[0]} gave no answer. Its log ends:\n{self.log()[-4000:]}"
         return line
 
