@@ -8,7 +8,7 @@ from pathlib import Path
 from xplane_admin.analysis import version
 from xplane_admin.analysis.kinds import kind_info
 
-RECORDED = 1, "71b48aac8f96c1ab"
+RECORDED = 1, "025ee2493ad50812"
 
 
 def logic(node):

@@ -110,18 +110,22 @@ def test_an_adoption_that_finds_nothing_holds_a_deletion_up():
 
 
 @pytest.mark.parametrize(
-    ("policies", "observed", "code"),
+    ("policies", "observed", "may_be_missing"),
     [
-        (["Observe", "Update"], {}, "external_missing"),
-        (["Observe", "Update"], {"id": "b-1"}, "waiting"),
-        (["Observe", "Create"], {}, "waiting"),
-        (["*"], {}, "waiting"),
+        (["Observe", "Update"], {}, True),
+        (["Observe", "Update"], {"id": "b-1"}, False),
+        (["Observe"], {}, False),
+        (["Observe", "Create"], {}, False),
+        (["*"], {}, False),
     ],
 )
-def test_what_is_not_found_and_may_not_be_created_is_not_under_way(policies, observed, code):
+def test_what_is_not_reported_and_may_not_be_created_may_be_missing(
+    policies, observed, may_be_missing
+):
     obj = rows.bucket("b", [rows.SYNCED], managementPolicies=policies)
     obj["status"]["atProvider"] = observed
-    assert verdict(obj) == ("progressing", code)
+    assert verdict(obj) == ("progressing", "waiting")
+    assert (meta.EXTERNAL_NAME in read(obj).facts.get("advice", "")) == may_be_missing
 
 
 @pytest.mark.parametrize(

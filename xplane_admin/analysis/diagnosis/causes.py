@@ -101,6 +101,11 @@ def reconcile_can_help(code: str) -> bool:
     return code not in _BEYOND_RECONCILING
 
 
+_CORRECT_THE_NAME = (
+    "Correct the annotation crossplane.io/external-name. To have a new external resource created"
+    " instead, add Create to spec.managementPolicies."
+)
+
 # These take the place of a code's usual remedy.
 RESTORE_OR_RECREATE = (
     "Restore it from a backup, or correct the endpoint that the provider's configuration names. If"
@@ -115,6 +120,9 @@ ORPHAN_THE_ROLE = (
     "The role still owns, or has privileges on, what the message names. If that is being deleted"
     " too, wait. To keep that data, orphan this Role: set its spec.deletionPolicy to Orphan, or"
     " leave Delete out of its spec.managementPolicies. The role then stays on the server with it."
+)
+RECONCILE_OR_CORRECT_THE_NAME = (
+    f"If a reconcile does not end this, the external resource does not exist. {_CORRECT_THE_NAME}"
 )
 CHECK_THE_CONNECTION = (
     "The external system did not answer. Check that it is up, and that the provider can reach it."
@@ -171,10 +179,7 @@ REMEDIES = {
     ),
     Code.DELETING: "If this lasts, check the controllers that own its finalizers.",
     Code.EXTERNAL_ERROR: "Fix the setting, permission or quota that the message names.",
-    Code.EXTERNAL_MISSING: (
-        "Correct the annotation crossplane.io/external-name. To have a new external resource"
-        " created instead, add Create to spec.managementPolicies."
-    ),
+    Code.EXTERNAL_MISSING: _CORRECT_THE_NAME,
     Code.FUNCTION_MISSING: "Install the Function, or correct functionRef in the Composition.",
     Code.HELD_BY_FINALIZER: (
         "Check the controller that owns that finalizer. Remove it by hand only if that controller"

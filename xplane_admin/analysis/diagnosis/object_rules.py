@@ -249,15 +249,18 @@ def _why_waiting(
         return Cause(Code.NOT_OBSERVED, "Its controller has not yet seen its latest spec.")
     if state.health is Health.UNKNOWN:
         return Cause(Code.NO_STATUS, "No controller has reported on it.")
-    if info.role is Role.MANAGED and _finds_nothing_and_may_not_create(obj):
-        words = "Its provider reports no external resource, and its policies forbid a create."
-        return Cause(Code.EXTERNAL_MISSING, words)
+    if info.role is Role.MANAGED and _may_be_missing(obj):
+        words = "Its provider has reported no external resource, and its policies forbid a create."
+        return Cause(Code.WAITING, words, words, causes.RECONCILE_OR_CORRECT_THE_NAME)
     return Cause(Code.WAITING, _PATTERNS[Code.WAITING])
 
 
-def _finds_nothing_and_may_not_create(obj: Object) -> bool:
-    """A provider calls this an error only under the policy `Observe` alone. Under any other it
-    reports `Synced`, and never `Ready`."""
+def _may_be_missing(obj: Object) -> bool:
+    """Whether a resource that is `Synced` and has no `Ready` may have no external resource.
+
+    A provider calls a missing one an error only under the policy `Observe` alone. The first
+    reconcile of a successful import leaves the same status, so this is never certain.
+    """
     policies = external.limited_policies(obj)
-    may_create = not policies or "Create" in policies
-    return not may_create and not fields.mapping(obj, "status.atProvider")
+    is_silent = bool(policies) and policies != ["Observe"] and "Create" not in policies
+    return is_silent and not fields.mapping(obj, "status.atProvider")
