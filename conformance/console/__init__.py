@@ -1,0 +1,1 @@
+"""The console, through REST, over resources that the Go reference provider reconciles."""
