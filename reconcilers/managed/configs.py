@@ -1,14 +1,17 @@
 """Declaring a provider's API groups, and the reconciler of its ProviderConfigs."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from reconcilers.kube.client import Query
-from reconcilers.managed import credentials
+from reconcilers.kube.errors import NotFoundError
+from reconcilers.managed import credentials, reconciler
 from reconcilers.managed.config_lookup import ProviderConfigs, Sharing, allow
 from reconcilers.managed.credentials import CLUSTER_CONFIG, ProviderConfig, StandardConfig
+from reconcilers.managed.declaration import ManagedDeclaration
 from reconcilers.resource import conditions, crds, meta, schema
 from reconcilers.resource.crds import Column, NameRef, ObjectRef
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
@@ -21,6 +24,7 @@ from reconcilers.runtime.controller import (
     Outcome,
     ReconcileContext,
     RequeueAfter,
+    Retry,
 )
 from reconcilers.runtime.plugins import Declaration
 from reconcilers.runtime.reconciled_object import ReconciledObject, StepError
@@ -83,11 +87,12 @@ class Provider:
         ]
 
     def controllers(self, peers: Sequence[Declaration]) -> list[Controller]:
-        return [
-            _ConfigReconciler(kind, scope).controller()
-            for scope in self.scopes
-            for kind in scope.kinds
-        ]
+        managed = [k for p in peers if isinstance(p, ManagedDeclaration) for k in p.kinds()]
+        controllers = []
+        for scope in self.scopes:
+            users = list(dict.fromkeys(k for k in managed if k.group == scope.usage.group))
+            controllers += [_ConfigReconciler(k, scope, users).controller() for k in scope.kinds]
+        return controllers
 
     def _config_crd(self, kind: Kind) -> Object:
         spec = credentials.scoped_schema(self.config, namespaced=kind.namespaced)
@@ -126,6 +131,8 @@ class Provider:
 class _ConfigReconciler:
     kind: Kind
     configs: ProviderConfigs
+    user_kinds: Sequence[Kind]
+    """The managed kinds that can name this kind of config."""
 
     def controller(self) -> Controller:
         usage = self.configs.usage
@@ -139,6 +146,7 @@ class _ConfigReconciler:
                 allow(self.kind, "update", subresource="status"),
                 allow(usage, "list", "delete"),
                 allow(SECRET, "get"),
+                *(allow(kind, "list") for kind in self.user_kinds),
             ],
             watches=[Query(usage), Query(SECRET, metadata_only=True)],
             depends_on=self._dependencies,
@@ -167,8 +175,13 @@ class _ConfigReconciler:
         return config.reconcile(lambda: self._reconcile_config(config))
 
     def _reconcile_config(self, config: ReconciledObject) -> Outcome:
+        outcome: Outcome = _POLL
         with config.step("UsageAccounting", "cannot count its users"):
-            config.status["users"] = users = self._count_users(config.context)
+            users = self._count_usages(config.context)
+            if meta.is_deleting(config.obj) and not users:
+                users = self._count_resources(config.context)
+                outcome = Retry()  # these have no usage whose deletion would start a reconcile
+            config.status["users"] = users
             if not meta.is_deleting(config.obj):
                 config.add_finalizer(FINALIZER)
             elif users:
@@ -183,9 +196,9 @@ class _ConfigReconciler:
             config.set(conditions.UNAVAILABLE.saying(str(error)))
             raise
         config.set(conditions.AVAILABLE)
-        return _POLL
+        return outcome
 
-    def _count_users(self, run: ReconcileContext) -> int:
+    def _count_usages(self, run: ReconcileContext) -> int:
         users = 0
         for usage in self.configs.usages(run.client, self.kind, run.key):
             if meta.controller_of(usage):
@@ -193,6 +206,22 @@ class _ConfigReconciler:
             else:  # a restore dropped the owner; a resource that exists saves a new usage
                 run.client.delete(self.configs.usage, Key.of(usage), read=usage)
         return users
+
+    def _count_resources(self, run: ReconcileContext) -> int:
+        """Counts the managed resources that name the config, and have yet to be finalized.
+
+        The deletion of a namespace, or one in the foreground, takes a usage before its resource.
+        Without its config, that resource could never delete its external resource.
+        """
+        resources: list[Object] = []
+        for kind in self.user_kinds:
+            with suppress(NotFoundError):  # the kind is not installed
+                resources += run.client.items(Query(kind, run.key.namespace))
+        return sum(
+            reconciler.FINALIZER in meta.finalizers(resource)
+            and self.configs.named_by(resource) == (self.kind, run.key)
+            for resource in resources
+        )
 
     def _report_in_use(self, config: ReconciledObject, users: int) -> None:
         why = f"Deletion waits for the managed resources that still use it: {users}"

@@ -20,6 +20,8 @@ from reconcilers.resource.schema import Model
 from reconcilers.runtime.reconciled_object import ReconciledObject, StepError
 from reconcilers.telemetry import notes
 
+_PUBLISHING = "CannotPublishConnectionDetails", "cannot create or update connection secret"
+
 
 class ExternalResource:
     """The external resource of one managed resource, during one reconcile."""
@@ -153,7 +155,7 @@ class ExternalResource:
             self._rollback.run(self._managed, self._declared.external, self._declared.timeout)
 
     def publish(self, details: Mapping[str, str]) -> None:
-        with self._managed.step("CannotPublishConnectionDetails", "cannot publish the Secret"):
+        with self._managed.step(*_PUBLISHING):
             self._hide(details)
             self._publisher.publish(self._client, details)
         self.resource = replace(self.resource, connection=self._publisher.details)
@@ -164,7 +166,7 @@ class ExternalResource:
     def _publish_result(self, operation: str, result: object) -> None:
         """Publishes the result of a create or update. The write is retried even past the deadline,
         because the provider returns these details only once."""
-        with self._managed.step("CannotPublishConnectionDetails", "cannot publish the Secret"):
+        with self._managed.step(*_PUBLISHING):
             if not isinstance(result, Result | None):
                 raise TypeError(f"{operation} must return a Result or None")
             if result and (details := result.connection):

@@ -34,6 +34,10 @@ class ManagementPolicy:
         return not self.actions
 
     @property
+    def only_observes(self) -> bool:
+        return self.actions == {"Observe"}
+
+    @property
     def valid(self) -> bool:
         if "*" in self.actions:
             return len(self.actions) == 1

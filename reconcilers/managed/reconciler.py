@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NoReturn
 
 from reconcilers.managed import absence, parameters, status, timing
 from reconcilers.managed.config_lookup import Configs
@@ -20,6 +20,9 @@ from reconcilers.runtime.reconciled_object import ReconciledObject, StepError
 from reconcilers.telemetry import notes
 
 FINALIZER = "finalizer.managedresource.crossplane.io"
+
+# The garbage collector's finalizers are about dependents, and need no external resource.
+_NOT_WAITED_FOR = (FINALIZER, "foregroundDeletion", "orphan")
 
 
 @dataclass(frozen=True)
@@ -83,19 +86,19 @@ class _Reconcile:
         seen = external.observe()
         if not is_deleting:
             absence.guard(declared, managed, external.resource, seen)
+        if not seen.exists and self.policy.only_observes:
+            self._fail_as_missing(seen)
         if not seen.exists and timing.was_just_created(managed.obj, declared.creation_grace):
             managed.normal("PendingExternalResource", "Waiting for it to appear")
             return Retry()
         if is_deleting:
             return self._delete(seen)
-        self._require_existence_or_create(seen)
         external.publish(seen.connection)
         with managed.step("CannotUpdateManagedResource", "cannot add the finalizer"):
             managed.add_finalizer(FINALIZER)
         external.retain(has_new_finalizer=not has_finalizer)
         if not seen.exists:
-            external.create(may_delete=self.policy.deletes)
-            return Retry()
+            return self._create(seen)
         self._confirm_creation(seen)
         self._late_initialize(seen)
         status.report_readiness(managed, seen, bindable=declared.classic)
@@ -103,9 +106,11 @@ class _Reconcile:
 
     def _check_policy(self) -> None:
         if not self.policy.valid:
+            actions = " ".join(sorted(self.policy.actions))
+            # The console knows this cause by Crossplane's words for it.
             raise StepError(
                 "CannotUseInvalidManagementPolicy",
-                f"spec.managementPolicies {sorted(self.policy.actions)} is not a supported set",
+                f"`spec.managementPolicies` is set to a value([{actions}]) which is not supported",
                 then=Done(),
             )
 
@@ -147,7 +152,7 @@ class _Reconcile:
                 managed.patch(spec=resolved)
 
     def _delete(self, seen: Observation) -> Outcome:
-        if others := [f for f in meta.finalizers(self._managed.obj) if f != FINALIZER]:
+        if others := [f for f in meta.finalizers(self._managed.obj) if f not in _NOT_WAITED_FOR]:
             waiting = conditions.DELETING.saying(f"Waiting for {', '.join(others)}")
             status.set_not_ready(self._managed, waiting)
             return Retry()
@@ -156,14 +161,19 @@ class _Reconcile:
         self._external.delete()
         return Retry(soon=True)
 
-    def _require_existence_or_create(self, seen: Observation) -> None:
-        if not seen.exists and not self._external.resource.may("Create"):
-            status.set_not_ready(self._managed, conditions.UNAVAILABLE)
-            raise StepError(
-                "CannotObserveExternalResource",
-                "observe failed: external resource does not exist",
-                then=self._poll(seen),
-            )
+    def _create(self, seen: Observation) -> Outcome:
+        if not self._external.resource.may("Create"):
+            self._fail_as_missing(seen)
+        self._external.create(may_delete=self.policy.deletes)
+        return Retry()
+
+    def _fail_as_missing(self, seen: Observation) -> NoReturn:
+        status.set_not_ready(self._managed, conditions.UNAVAILABLE)
+        raise StepError(
+            "CannotObserveExternalResource",
+            "observe failed: external resource does not exist",
+            then=self._poll(seen),
+        )
 
     def _confirm_creation(self, seen: Observation) -> None:
         """Records an interrupted create as succeeded, once nothing is left of it to finish."""

@@ -180,7 +180,8 @@ class BoundReference:
                 return {}
             raise
         values = sorted(names)
-        refs = [{"name": names[value]} for value in values]
+        where = {"namespace": Key.of(obj).namespace} if self.to.namespaced else {}
+        refs = [{"name": names[value], **where} for value in values]
         if self.many:
             return {self.field: values, self.ref: refs}
         return {self.field: values[0], self.ref: refs[0]}

@@ -1,6 +1,7 @@
 """When a managed resource is next polled, and the metrics of how long its stages took."""
 
 import random
+import re
 from datetime import UTC, datetime, timedelta
 
 import durationpy
@@ -10,11 +11,17 @@ from reconcilers.resource.keys import Kind, Object
 from reconcilers.runtime.controller import RequeueAfter
 from reconcilers.telemetry import metrics
 
+# durationpy also reads days, weeks, months and years. Go, and so Crossplane, does not.
+_NOT_GO_UNITS = re.compile("d|w|mm|y")
+
 
 def poll_interval(obj: Object, default: float) -> float:
+    text = meta.annotations(obj).get(meta.POLL_INTERVAL)
+    if not text or _NOT_GO_UNITS.search(text):
+        return default
     try:
-        asked: timedelta = durationpy.from_str(meta.annotations(obj)[meta.POLL_INTERVAL])
-    except (KeyError, ValueError, OverflowError):
+        asked: timedelta = durationpy.from_str(text)
+    except (ValueError, OverflowError):
         return default
     return max(asked.total_seconds(), 1) if asked > timedelta() else default
 

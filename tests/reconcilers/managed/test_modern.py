@@ -8,10 +8,11 @@ import pytest
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError, ConflictError
 from reconcilers.managed.credentials import TRUSTED
+from reconcilers.managed.reconciler import FINALIZER
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import NAMESPACE, SECRET, Key
 from reconcilers.runtime import ownership, plugins
-from reconcilers.runtime.controller import RequeueAfter
+from reconcilers.runtime.controller import RequeueAfter, Retry
 from reconcilers.runtime.engine import Engine
 from reconcilers.telemetry import metrics
 from tests.reconcilers import classic_provider, modern_provider
@@ -249,10 +250,27 @@ def test_a_resource_is_deleted_from_a_namespace_that_takes_no_new_usage(world):
     assert world.cloud.nets == {}
 
 
+def test_a_config_outlasts_a_resource_whose_usage_was_deleted_first(world):
+    net, idle = world.net(), world.config()
+    world.settle(NET, net)
+    for config in (world.own, idle):
+        world.settle(CONFIG, config)
+    world.client.delete(USAGE, Key(world.namespace, world.get(NET, net)["metadata"]["uid"]))
+    world.client.delete(CONFIG, world.own)
+    world.client.delete(NET, net)
+
+    assert world.settle(CONFIG, world.own) == Retry()
+    assert world.get(CONFIG, world.own)["status"]["users"] == 1
+    world.remove(CONFIG, idle)
+    world.remove(NET, net)
+    world.settle(CONFIG, world.own)
+    assert (world.cloud.nets, world.get(CONFIG, world.own)) == ({}, None)
+
+
 def test_update_without_create_changes_what_exists_and_makes_nothing(world):
     net = world.net("a", size=2, spec={"managementPolicies": ["Observe", "Update"]})
     assert "external resource does not exist" in world.error(net)
-    assert world.cloud.nets == {}
+    assert (world.cloud.nets, meta.finalizers(world.get(NET, net))) == ({}, [FINALIZER])
     world.cloud.nets["x-a"], world.cloud.defaults = (
         modern_provider.Parameters(),
         modern_provider.Parameters(zone="z"),
@@ -288,7 +306,7 @@ def test_lists_and_nested_references_resolve_once_and_then_write_nothing(world):
     assert ordered["peerIds"] == ["id-x-b", "id-x-a"]
     assert [route["via"] for route in ordered["routes"]] == ["x-b", "given", "x-a"]
     assert selected["peerIds"] == ["id-x-a", "id-x-b"]
-    assert selected["peerIdRefs"] == [{"name": "a"}, {"name": "b"}]
+    assert selected["peerIdRefs"] == [{"name": n, "namespace": world.namespace} for n in "ab"]
 
 
 def test_a_value_is_final_unless_it_is_always_resolved(world):

@@ -212,6 +212,10 @@ def test_an_invalid_set_of_policies_is_not_retried(world):
     toy = world.toy(managementPolicies=["Observe", "Update", "Delete"])
     assert world.run(TOY, toy) == Done()
     assert world.reasons(toy) == {"CannotUseInvalidManagementPolicy"}
+    assert world.condition(TOY, toy, "Synced")[2] == (
+        "`spec.managementPolicies` is set to a value([Delete Observe Update])"
+        " which is not supported"
+    )
 
 
 def test_an_observed_resource_is_adopted_by_name_and_never_changed(world):
@@ -403,7 +407,7 @@ def test_references_are_resolved_before_anything_else_and_not_during_deletion(wo
 
 @pytest.mark.parametrize(
     ("text", "seconds"),
-    [("90s", 90), ("1h30m", 5400), ("1ms", 1), ("-5s", 60), ("soon", 60), ("", 60)],
+    [("90s", 90), ("1h30m", 5400), ("1ms", 1), ("-5s", 60), ("1d", 60), ("soon", 60), ("", 60)],
 )
 def test_the_poll_interval_can_be_set_by_annotation(text, seconds):
     obj = {"metadata": {"annotations": {meta.POLL_INTERVAL: text}}}
