@@ -44,7 +44,9 @@ def installation(own_cluster, tmp_path_factory):
             provider.add_config(own_cluster.client, kind, "default", external.token, "default")
         installation = Installation(own_cluster, external, console.start().api)
         with installation.provider(""):
-            eventually(lambda: console.api.get("resources/", name="default")["count"] == 2, 120)
+            eventually(
+                lambda: console.api.get("resources/", role="provider_config")["count"] == 2, 120
+            )
             yield installation
 
 
