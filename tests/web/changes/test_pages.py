@@ -222,6 +222,10 @@ def test_the_follow_up_page_says_that_an_edit_let_a_deletion_finish(world_of_dis
     cluster.client.create(disks, obj)
     cluster.client.delete(disks, Key.of(obj))
     mirror.put(obj := cluster.client.get(disks, Key.of(obj)))
+    # `put` numbers versions by itself, and may be ahead of the cluster.
+    row = mirror.row(obj)
+    row.resource_version = obj["metadata"]["resourceVersion"]
+    row.save()
     manifest = json.dumps(
         kinds.disk(obj["metadata"]["name"]) | {"spec": {"deletionPolicy": "Orphan"}}
     )
