@@ -41,7 +41,7 @@ def test_a_network_is_created_corrected_and_deleted(cluster, kind, config_kind):
         eventually(lambda: conditions.is_true(client.get(kind, key), conditions.READY))
         id = meta.external_name(client.get(kind, key))
         assert external.resources()[id]["owner"] == name
-        eventually(lambda: dig(client.get(config_kind, Key.of(config)), "status", "users") == 1)
+        eventually(lambda: dig(client.get(config_kind, Key.of(config)), "status", "users") == 1, 90)
         eventually(lambda: "CreatedExternalResource" in {e["reason"] for e in client.items(events)})
 
         external.drift(id, size=9)

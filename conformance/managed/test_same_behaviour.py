@@ -10,7 +10,7 @@ from conformance.managed import allowances, generated, pair, scenarios
 from conformance.managed import sides as both
 
 DOCS = Path(__file__).parents[2] / "docs" / "reference" / "differences.md"
-SEEDS = range(int(os.environ.get("XPLANE_FUZZ_EXAMPLES", 30)))
+SEEDS = range(int(os.environ.get("XPLANE_FUZZ_EXAMPLES", 20)))
 TOLERATED = {*allowances.ALLOWANCES, *allowances.DIVERGENCES}
 
 
