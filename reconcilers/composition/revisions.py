@@ -37,6 +37,7 @@ def revision_of(composition: Object) -> Object:
         "metadata": {
             "name": f"{name}-{digest[:7]}",
             "labels": labels | {COMPOSITION_NAME: name, COMPOSITION_HASH: digest[:63]},
+            **({"annotations": annotations} if annotations else {}),
         },
         "spec": spec | {"revision": 1},
     }
@@ -44,7 +45,7 @@ def revision_of(composition: Object) -> Object:
 
 def _reconcile(run: ReconcileContext) -> Outcome:
     composition = run.client.find(COMPOSITION, run.key)
-    if composition is None or meta.is_deleting(composition) or meta.is_paused(composition):
+    if composition is None or meta.is_deleting(composition):
         return Done()
     try:
         _revise(run, composition)

@@ -5,7 +5,7 @@ from functools import partial
 
 from reconcilers.claims import propagation
 from reconcilers.composition.claim import sync
-from reconcilers.composition.composite import field_ownership, status
+from reconcilers.composition.composite import field_ownership, finalizing, status
 from reconcilers.composition.kinds import XRD
 from reconcilers.composition.xrd.definition import Definition, DefinitionError
 from reconcilers.kube import apply
@@ -180,10 +180,10 @@ class _Reconcile:
                     key = Key.of(composite)
                     self._client.delete(self._kind, key, read=composite, propagation=policy)
                     claim.normal(_DELETE, f"Deleted {meta.describe(composite)}")
-        if not (held and policy == "Foreground"):
-            with claim.step(_DELETE, "cannot remove the finalizer"):
-                claim.remove_finalizer(FINALIZER)
-        return Done()
+        if held and policy == "Foreground":
+            return Done()
+        with claim.step(_DELETE, "cannot remove the finalizer"):
+            return finalizing.release(claim, FINALIZER)
 
     def _bound_composites(self) -> list[Object]:
         """The composites whose `claimRef` names this claim. Only those may be deleted."""

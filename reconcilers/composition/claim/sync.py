@@ -6,6 +6,7 @@ from reconcilers.composition.composite import selection
 from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE
 from reconcilers.composition.usages import marks
 from reconcilers.composition.xrd.definition import Definition
+from reconcilers.kube import managed_fields
 from reconcilers.resource import meta, names
 from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.paths import dig
@@ -24,6 +25,7 @@ _STAYS_ON_CLAIM = (
     "resourceRefs",
     "claimRef",
 )
+_CHOICES = ("compositionRef", "compositionRevisionRef", "compositionRevisionSelector")
 # Copied from the claim, these labels and annotations would undo a pause of the composite alone, a
 # request to reconcile it, or its protection by a Usage.
 _NEVER_COPIED = (
@@ -79,6 +81,8 @@ def returned(definition: Definition, claim: Object, composite: Object) -> Object
     fields = []
     if selection.enforced(definition) or not dig(claim, "spec", "compositionRef"):
         fields.append("compositionRef")
+    if not dig(claim, "spec", "compositionRevisionSelector"):
+        fields.append("compositionRevisionSelector")
     if not selection.is_manual(definition, composite):
         fields.append("compositionRevisionRef")
     name = meta.external_name(composite)
@@ -108,7 +112,22 @@ def _spec(definition: Definition, claim: Object, existing: Object | None) -> Obj
     decides = claim if "compositionUpdatePolicy" in spec else existing or claim
     if not selection.is_manual(definition, decides):
         spec.pop("compositionRevisionRef", None)
-    return spec
+    return (_shared_choices(existing) if existing else {}) | spec
+
+
+def _shared_choices(composite: Object) -> Object:
+    """The choices of Composition and revision that the claim set after something else had.
+
+    An apply that left one out would remove only its content, and the schema refuses what remains.
+    """
+    held = managed_fields.own_fields(composite, MANAGER).get("spec") or {}
+    entries = composite["metadata"].get("managedFields") or []
+    others = [dig(it, "fieldsV1", "f:spec") or {} for it in entries if it.get("manager") != MANAGER]
+    return {
+        field: composite["spec"][field]
+        for field in _CHOICES
+        if held.get(field) and any(f"f:{field}" in other for other in others)
+    }
 
 
 def _copyable(entries: dict[str, str]) -> dict[str, str]:

@@ -12,11 +12,12 @@ from reconcilers.composition.composite import field_ownership, observed
 from reconcilers.composition.composite.observed import ComposedResource, KindCache, identity
 from reconcilers.composition.kinds import CLAIM_NAMESPACE
 from reconcilers.composition.rendering.render import Rendering
-from reconcilers.composition.usages import marks
+from reconcilers.composition.usages import kinds as usage_kinds
+from reconcilers.composition.usages import marks, references
 from reconcilers.composition.xrd import pruning
 from reconcilers.composition.xrd.definition import Definition
 from reconcilers.kube import apply, managed_fields
-from reconcilers.kube.errors import ApiError, ConflictError
+from reconcilers.kube.errors import ApiError, ConflictError, NotFoundError
 from reconcilers.managed import secrets
 from reconcilers.resource import meta, names
 from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object
@@ -80,6 +81,20 @@ def _dropped(found: list[ComposedResource], rendering: Rendering) -> list[Compos
     ]
 
 
+def _is_usage_whose_user_stays(resource: ComposedResource, dropped: list[ComposedResource]) -> bool:
+    if not any(kind.matches(resource.object) for kind in usage_kinds.ALL):
+        return False
+    user = references.target(resource.object, "by")
+    going = {identity(each.object) for each in dropped}
+    return user is not None and (user.group, user.kind, user.key) not in going
+
+
+def _sort_key(obj: Object) -> str:
+    """Crossplane's order for a pipeline's `resourceRefs`."""
+    key = Key.of(obj)
+    return f"{obj['apiVersion']}{obj['kind']}{key.name}{key.namespace}"
+
+
 class ComposedResourceApplier:
     """Writes one XR's composed resources. `unsynced` says which were left out, and why."""
 
@@ -109,10 +124,12 @@ class ComposedResourceApplier:
         dropped = _dropped(disposable, rendering)
         for old in unwanted(composite.obj, disposable, rendering):
             with self._step("delete", old.name):
-                self._delete(old)
+                self._delete(old, dropped, native=rendering.native)
         kept = [c.object for c in self.found if c not in dropped or c.name in self.unsynced]
+        latest = {identity(each): each for each in [*kept, *(w.manifest for w in wanted.values())]}
+        listed = list(latest.values())
         with composite.step(REASON, "cannot save resourceRefs"):
-            self.save_references([*kept, *(each.manifest for each in wanted.values())])
+            self.save_references(listed if rendering.native else sorted(listed, key=_sort_key))
         for name, each in wanted.items():
             with self._step("apply", name):
                 self._apply(each, lenient=rendering.native)
@@ -142,11 +159,22 @@ class ComposedResourceApplier:
             raise _RefusedError(why)
         return current
 
-    def _delete(self, resource: ComposedResource) -> None:
+    def _delete(
+        self, resource: ComposedResource, dropped: list[ComposedResource], *, native: bool
+    ) -> None:
         if meta.is_deleting(resource.object):
             return
+        # In a pipeline, as in Crossplane, a nested XR stays until all that it composed is gone.
+        propagation = "Background" if native else "Foreground"
         try:
-            self._client.delete(resource.kind, Key.of(resource.object), read=resource.object)
+            read = (
+                self._detach(resource)
+                if _is_usage_whose_user_stays(resource, dropped)
+                else resource.object
+            )
+            self._client.delete(resource.kind, Key.of(read), read=read, propagation=propagation)
+        except NotFoundError:
+            return
         except ApiError as error:
             # The Usage that blocks this deletion may be deleted next.
             if marks.PREFIX in str(error):
@@ -154,12 +182,18 @@ class ComposedResourceApplier:
             raise
         self._composite.normal(REASON, f"Deleted {meta.describe(resource.object)}")
 
+    def _detach(self, usage: ComposedResource) -> Object:
+        """Removes a Usage's composite label, with which it would wait for its user's deletion."""
+        version = usage.object["metadata"]["resourceVersion"]
+        metadata = {"resourceVersion": version, "labels": {meta.COMPOSITE: None}}
+        return self._client.patch(usage.kind, Key.of(usage.object), {"metadata": metadata})
+
     def save_references(self, manifests: list[Object]) -> None:
         """Saves `resourceRefs`. Entries keep their order, since unnamed templates pair by it."""
         composite = self._composite
-        references = list({identity(each): self._reference(each) for each in manifests}.values())
-        if references != (self._definition.machinery(composite.obj).get("resourceRefs") or []):
-            composite.patch(spec=self._definition.as_spec({"resourceRefs": references}))
+        entries = [self._reference(each) for each in manifests]
+        if entries != (self._definition.machinery(composite.obj).get("resourceRefs") or []):
+            composite.patch(spec=self._definition.as_spec({"resourceRefs": entries}))
 
     def _reference(self, manifest: Object) -> Object:
         reference = meta.reference_to(manifest)

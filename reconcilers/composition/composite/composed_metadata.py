@@ -23,7 +23,7 @@ def generated_name(prefix: str, composite: Object, name: str) -> str:
     """The name that Crossplane would generate. It is stable, so a retry makes no duplicate."""
     uid = composite["metadata"].get("uid") or ""
     suffix = hashlib.sha256(f"{uid}{name}".encode()).hexdigest()[:12]
-    return f"{prefix[:50].removesuffix('-').rstrip('.')}-{suffix}"
+    return f"{prefix.removesuffix('-')[:50].rstrip('.')}-{suffix}"
 
 
 def finished(

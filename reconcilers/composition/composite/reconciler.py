@@ -6,7 +6,13 @@ import textwrap
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from reconcilers.composition.composite import field_ownership, observed, selection, status
+from reconcilers.composition.composite import (
+    field_ownership,
+    finalizing,
+    observed,
+    selection,
+    status,
+)
 from reconcilers.composition.composite.applier import REASON, ComposedResourceApplier
 from reconcilers.composition.functions import limits
 from reconcilers.composition.kinds import COMPOSITION, XRD
@@ -102,8 +108,7 @@ class _Reconcile:
         # The garbage collector deletes the composed resources.
         if meta.is_deleting(composite.obj):
             with composite.step("DeleteCompositeResource", "cannot remove the finalizer"):
-                composite.remove_finalizer(FINALIZER)
-            return Done()
+                return finalizing.release(composite, FINALIZER)
         with composite.step("InitializeCompositeResource", "cannot add the finalizer"):
             composite.add_finalizer(FINALIZER)
         with composite.step(_SELECT, "cannot select a Composition"):
@@ -132,8 +137,14 @@ class _Reconcile:
     def _select(self) -> tuple[Object, bool]:
         """Selects and saves the revision. Returns it, and whether a newer one is about to exist."""
         composite, definition = self._composite, self._definition
+        if selection.is_pinned(definition, composite.obj):
+            revision = selection.pinned_revision(self._client, definition, composite.obj)
+            self._configure(revision)
+            return revision, False
         composition = selection.composition_for(self._client, definition, composite.obj)
         self._save_reference("compositionRef", composition)
+        if selector := selection.default_revision_selector(definition, composite.obj):
+            composite.patch(spec=definition.as_spec({"compositionRevisionSelector": selector}))
         revision = selection.revision_for(self._client, definition, composite.obj, composition)
         self._save_reference("compositionRevisionRef", revision)
         self._configure(revision)
@@ -196,7 +207,10 @@ class _Reconcile:
         self, rendering: Rendering, unsynced: dict[str, str], existing: Collection[str]
     ) -> None:
         composite = self._composite
-        composite.set(rendering.readiness(unsynced.keys() - existing))
+        unready = unsynced.keys() - existing
+        if rendering.native:  # as in Crossplane, even if only an edit of it was refused
+            unready |= unsynced.keys() & rendering.resources.keys()
+        composite.set(rendering.readiness(unready))
         if not unsynced:
             return
         first, *others = (

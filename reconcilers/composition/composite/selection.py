@@ -46,9 +46,23 @@ def revision_for(
     machinery = definition.machinery(composite)
     if not is_manual(definition, composite):
         return _latest(client, composition, _revision_labels(definition, composite))
-    name = dig(machinery, "compositionRevisionRef", "name")
-    if not name:
+    if not dig(machinery, "compositionRevisionRef", "name"):
         return _latest(client, composition, {})
+    return pinned_revision(client, definition, composite)
+
+
+def is_pinned(definition: Definition, composite: Object) -> bool:
+    """Whether nothing is left to select. The composite then needs only its revision."""
+    machinery = definition.machinery(composite)
+    chosen = dig(machinery, "compositionRef", "name")
+    is_chosen = chosen and enforced(definition) in ("", chosen)
+    has_revision = dig(machinery, "compositionRevisionRef", "name")
+    return bool(is_chosen and has_revision and is_manual(definition, composite))
+
+
+def pinned_revision(client: Client, definition: Definition, composite: Object) -> Object:
+    """The revision in the composite's `compositionRevisionRef`."""
+    name = definition.machinery(composite)["compositionRevisionRef"]["name"]
     revision = client.find(REVISION, Key("", name))
     if revision is None:
         raise SelectionError(f"CompositionRevision {name} does not exist")
@@ -68,6 +82,15 @@ def awaits_revision(
         and not is_manual(definition, composite)
         and meta.has_labels(present, _revision_labels(definition, composite))
     )
+
+
+def default_revision_selector(definition: Definition, composite: Object) -> Object | None:
+    """The XRD's selector, for a composite that has neither one of its own nor a revision yet."""
+    machinery = definition.machinery(composite)
+    if machinery.keys() & {"compositionRevisionSelector", "compositionRevisionRef"}:
+        return None
+    labels = dig(definition.spec, "defaultCompositionRevisionSelector", "matchLabels")
+    return {"matchLabels": labels} if labels else None
 
 
 def enforced(definition: Definition) -> str:

@@ -172,10 +172,10 @@ class _Step:
         """Adds a Secret as a composed resource, since a v2 XR publishes no connection details."""
         name = dig(self.composite, "metadata", "name")
         own = dig(self.composite, "spec", "writeConnectionSecretToRef")
-        if settings.name or settings.namespace:
-            reference: Object = {"name": settings.name, "namespace": settings.namespace}
-        elif isinstance(own, dict):
-            reference = {"name": own.get("name"), "namespace": own.get("namespace")}
+        if isinstance(own, dict):
+            reference: Object = {"name": own.get("name"), "namespace": own.get("namespace")}
+        elif settings.name or settings.namespace:
+            reference = {"name": settings.name, "namespace": settings.namespace}
         else:
             namespace = dig(self.composite, "metadata", "namespace")
             reference = {"name": f"{name}-connection", "namespace": namespace}

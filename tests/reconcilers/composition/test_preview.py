@@ -123,6 +123,7 @@ def web_role(plane):
     plane.cluster.install(*kinds.CRDS)
     plane.allow(kinds.GROUP)
     plane.define(*XRDS)
+    plane.cluster.restart_controller_manager()  # a dropped resource is deleted in the foreground
     packages = {PATCHER: "patch-and-transform", ENVIRONMENT: "environment-configs", OUTSIDE: "own"}
     for name, package in packages.items():
         package = f"example.org/functions/function-{package}:v1"

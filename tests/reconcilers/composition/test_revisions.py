@@ -52,6 +52,12 @@ def test_a_revision_states_its_mode(spec, mode):
     assert revision_of(composition(**spec))["spec"]["mode"] == mode
 
 
+def test_a_revision_has_the_annotations_but_not_requests():
+    made = composition(pipeline=PIPELINE)
+    made["metadata"]["annotations"] = {"by": "ann", meta.RECONCILE_REQUESTED: "now"}
+    assert meta.annotations(revision_of(made)) == {"by": "ann"}
+
+
 def test_a_revision_is_named_after_labels_annotations_and_spec_but_not_requests():
     def name(spec=None, **metadata):
         made = composition("same", pipeline=PIPELINE, **(spec or {}))

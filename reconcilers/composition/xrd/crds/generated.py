@@ -22,7 +22,8 @@ _CARRIED = (
     "x-kubernetes-validations",
     "x-kubernetes-preserve-unknown-fields",
 )
-_AGE = Column("AGE", ".metadata.creationTimestamp", "date")
+_CARRIED_AT_THE_ROOT = ("description", "x-kubernetes-validations")
+_LIST_TYPE = "x-kubernetes-list-type"
 
 
 class _Selector(Model):
@@ -96,6 +97,7 @@ def composite_crd(definition: Definition) -> Object:
     machinery = schema.of(_LegacyComposite if definition.is_legacy else _Composite)["properties"]
     policy = definition.spec.get("defaultCompositionUpdatePolicy") or "Automatic"
     machinery["compositionUpdatePolicy"]["default"] = policy
+    machinery["resourceRefs"][_LIST_TYPE] = "atomic"
     if kind.namespaced:  # so that nobody can point it at another namespace
         del machinery["resourceRefs"]["items"]["properties"]["namespace"]
     if not definition.is_legacy:
@@ -104,8 +106,10 @@ def composite_crd(definition: Definition) -> Object:
             "crossplane": {"type": "object", "description": about, "properties": machinery}
         }
     path = ".spec" if definition.is_legacy else ".spec.crossplane"
-    column = Column("COMPOSITION", f"{path}.compositionRef.name")
-    return _crd(definition, kind, _names(definition.spec["names"], "composite"), machinery, column)
+    composition = Column("COMPOSITION", f"{path}.compositionRef.name")
+    revision = Column("COMPOSITIONREVISION", f"{path}.compositionRevisionRef.name")
+    columns = [crds.printer_column(composition), crds.printer_column(revision) | {"priority": 1}]
+    return _crd(definition, kind, _names(definition.spec["names"], "composite"), machinery, columns)
 
 
 def claim_crd(definition: Definition) -> Object:
@@ -120,7 +124,7 @@ def claim_crd(definition: Definition) -> Object:
     policy = definition.spec.get("defaultCompositeDeletePolicy") or "Background"
     machinery["compositeDeletePolicy"]["default"] = policy
     column = Column("CONNECTION-SECRET", ".spec.writeConnectionSecretToRef.name")
-    return _crd(definition, kind, names, machinery, column)
+    return _crd(definition, kind, names, machinery, [crds.printer_column(column)])
 
 
 def _names(given: Object, category: str) -> Object:
@@ -130,13 +134,16 @@ def _names(given: Object, category: str) -> Object:
 
 
 def _crd(
-    definition: Definition, kind: Kind, names: Object, machinery: Object, column: Column
+    definition: Definition, kind: Kind, names: Object, machinery: Object, own_columns: list[Object]
 ) -> Object:
     if not definition.version.get("served"):
         raise DefinitionError(f"the referenceable version, {kind.version}, must be served")
     legacy = schema.of(_LegacyStatus)["properties"] if definition.is_legacy else {}
     status = crds.status(bindable=False, **legacy)["properties"]
-    columns = [crds.SYNCED_COLUMN, crds.READY_COLUMN, column, _AGE]
+    if definition.is_legacy:
+        status["claimConditionTypes"][_LIST_TYPE] = "set"
+    first = map(crds.printer_column, (crds.SYNCED_COLUMN, crds.READY_COLUMN))
+    columns = [*first, *own_columns, crds.printer_column(crds.AGE_COLUMN)]
     extra = definition.spec.get("metadata") or {}
     labels = meta.labels(definition.xrd) | (extra.get("labels") or {})
     crd = {
@@ -160,8 +167,7 @@ def _crd(
     return copy.deepcopy(crd)
 
 
-def _version(given: Object, spec: Object, status: Object, columns: Sequence[Column]) -> Object:
-    ours = [{"name": c.name, "jsonPath": c.path, "type": c.type} for c in columns]
+def _version(given: Object, spec: Object, status: Object, columns: Sequence[Object]) -> Object:
     try:
         root = _schema(_part(given, "schema", "openAPIV3Schema"), spec, status)
     except DefinitionError as error:
@@ -173,7 +179,7 @@ def _version(given: Object, spec: Object, status: Object, columns: Sequence[Colu
         **{k: given[k] for k in ("deprecated", "deprecationWarning") if given.get(k)},
         "schema": {"openAPIV3Schema": root},
         "subresources": {"status": {}, **(given.get("subresources") or {})},
-        "additionalPrinterColumns": [*(given.get("additionalPrinterColumns") or []), *ours],
+        "additionalPrinterColumns": [*(given.get("additionalPrinterColumns") or []), *columns],
     }
 
 
@@ -183,7 +189,7 @@ def _schema(authored: Object, spec: Object, status: Object) -> Object:
     name = {"type": "string", "maxLength": limit}
     return {
         "type": "object",
-        **({"description": about} if (about := authored.get("description")) else {}),
+        **{k: authored[k] for k in _CARRIED_AT_THE_ROOT if authored.get(k)},
         "required": ["spec"],
         "properties": {
             "apiVersion": {"type": "string"},

@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 
 from benchmarks.chaos.writes.faults import Killed, intercepted
-from reconcilers.composition import functions
-from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE
+from reconcilers.composition import functions, revisions
+from reconcilers.composition.kinds import CLAIM_NAME, CLAIM_NAMESPACE, COMPOSITION
 from reconcilers.composition.rendering.messages import (
     CustomCondition,
     Report,
@@ -355,6 +355,15 @@ def test_an_invalid_composed_resource_does_not_stop_the_rest(plane, huts, hut, h
     assert any(note.startswith('composed resource "bad": ') for note in notes_on(plane, obj))
 
 
+def test_in_native_mode_a_refused_edit_makes_the_composite_unready(plane, huts, hut):
+    obj = huts.settle(hut(template("door", config_map(""), down("spec.x", "data.x"))))
+    assert said(obj, "Ready") == ("True", "Available")
+
+    obj = huts.settle(plane.patch(obj, {"spec": {"x": 1}}))
+
+    assert said(obj, "Ready") == ("False", "Unready resources: door")
+
+
 def test_a_kind_that_is_not_served_is_named_and_nothing_is_deleted(plane, huts, hut, home):
     obj = huts.settle(hut(template("door", config_map(""))))
     name = obj["spec"]["crossplane"]["compositionRef"]["name"]
@@ -452,6 +461,42 @@ def test_a_fatal_result_changes_no_composed_resource(plane, huts, hut, home, scr
     assert [said(obj, type)[0] for type in ("Painted", "Swept")] == ["Unknown", "True"]
 
 
+def test_a_pipelines_references_are_sorted(huts, hut, scripted):
+    resources = {name: Resource(config_map("", name)) for name in "cab"}
+    scripted.response = Response(State(resources=resources))
+
+    obj = huts.settle(hut(pipeline=scripted.spec))
+
+    assert [ref["name"] for ref in obj["spec"]["crossplane"]["resourceRefs"]] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("user_stays", [True, False])
+def test_a_dropped_usage_waits_only_for_a_user_that_is_dropped_too(
+    plane, huts, hut, home, scripted, user_stays
+):
+    def end(name):
+        return {"apiVersion": "v1", "kind": "ConfigMap", "resourceRef": {"name": name}}
+
+    usage = {"apiVersion": "protection.crossplane.io/v1beta1", "kind": "Usage"}
+    usage |= {"metadata": {"name": "hinge", "namespace": home}}
+    usage |= {"spec": {"of": end("frame"), "by": end("door")}}
+    frame, door = config_map(home, "frame"), config_map(home, "door")
+    resources = {"frame": Resource(frame), "door": Resource(door), "hinge": Resource(usage)}
+    scripted.response = Response(State(resources=resources))
+    obj = huts.settle(hut(pipeline=scripted.spec))
+    plane.until(usage, "Ready")
+    plane.patch(door, {"metadata": {"finalizers": ["example.org/hold"]}})
+
+    for name in ["hinge"] if user_stays else ["hinge", "door"]:
+        del resources[name]
+    eventually(lambda: huts.run(obj), ignoring=[ConflictError])
+
+    if not user_stays:
+        plane.until(usage, "Ready", "False", "Waiting for ConfigMap")
+        plane.patch(door, {"metadata": {"finalizers": None}})
+    plane.until_gone(usage)
+
+
 def test_only_the_pipeline_says_what_is_ready(huts, hut, scripted):
     desired = State(resources={name: Resource(config_map("")) for name in "abcde"})
     scripted.response = Response(desired)
@@ -528,6 +573,29 @@ def test_update_policies(plane, sheds, home):
     assert versions() == ["1", "3", "2"]
 
 
+def test_a_claim_can_take_back_a_choice_that_it_made_in_place_of_the_controller(plane, sheds, home):
+    tag, door = {"tag": unique("tag")}, template("door", config_map(home))
+    compose(plane, sheds.composite, door, labels=tag)
+    claim = instance(sheds.claim, home, compositionSelector={"matchLabels": tag})
+    sheds.settle(plane.apply(claim))
+    other = compose(plane, sheds.composite, door)
+    revision = revisions.revision_of(plane.client.get(COMPOSITION, Key("", other)))
+    choices = {
+        "compositionRef": {"name": other},
+        "compositionRevisionRef": {"name": Key.of(revision).name},
+        "compositionUpdatePolicy": "Manual",
+    }
+    sheds.settle(plane.patch(claim, {"spec": choices}))
+    compose(plane, sheds.composite, door | {"name": "gate"}, name=other)
+
+    claim = plane.patch(
+        claim, {"spec": {"compositionRef": None, "compositionUpdatePolicy": "Automatic"}}
+    )
+
+    assert said(sheds.settle(claim), "Synced") == ("True", "ReconcileSuccess")
+    assert maps_in(plane, home).keys() == {"gate"}
+
+
 def test_a_pinned_revision_is_no_way_round_an_enforced_composition(plane, sheds, shed, home):
     revision = sheds.settle(shed())["spec"]["compositionRevisionRef"]
     only = compose(plane, sheds.composite, template("gate", config_map(home)))
@@ -574,6 +642,18 @@ def test_only_the_listed_keys_are_published(plane, sheds, shed, home):
     assert secrets.decode(secret_of(plane, claim)) == {"key": "brass"}
     assert Key.of(secret_of(plane, composite)) == (home, composite["metadata"]["uid"])
     assert claim["status"]["connectionDetails"]["lastPublishedTime"]
+
+
+def test_what_another_finalizer_keeps_says_that_it_is_being_deleted(plane, sheds, shed):
+    claim = sheds.settle(shed())
+    both = claim, sheds.composite_of(claim)
+    for obj in both:
+        plane.patch(obj, {"metadata": {"finalizers": [*meta.finalizers(obj), "example.org/hold"]}})
+    plane.delete(claim)
+
+    for obj in both:
+        assert [sheds.run(obj), sheds.run(obj)] == [Retry(soon=True), Done()]
+        assert said(plane.find(obj), "Ready") == ("False", "Deleting")
 
 
 def test_a_pause_stops_even_deletion_and_a_request_is_echoed(plane, sheds, shed, home):

@@ -54,6 +54,7 @@ def test_a_composed_resource_is_named_labelled_and_owned():
         ("own", "own-"),
         ("own-", "own-"),
         ("x" * 70, "x" * 50 + "-"),
+        ("x" * 49 + "-y", "x" * 49 + "--"),
         ("x" * 49 + ".y", "x" * 49 + "-"),
     ],
 )

@@ -471,6 +471,7 @@ def test_connection_details(mode):
         ({}, None, {"name": "shop-connection"}),
         ({"writeConnectionSecretToRef": {"name": "own"}}, None, {"name": "own"}),
         ({}, {"name": "a", "namespace": "b"}, {"name": "a", "namespace": "b"}),
+        ({"writeConnectionSecretToRef": {"name": "own"}}, {"name": "a"}, {"name": "own"}),
         ({"in": "patched"}, {"name": "a", "patches": [patch(target="name")]}, {"name": "patched"}),
     ],
 )
