@@ -89,8 +89,16 @@ def _is_usage_whose_user_stays(resource: ComposedResource, dropped: list[Compose
     return user is not None and (user.group, user.kind, user.key) not in going
 
 
+def _in_order(kept: list[Object], wanted: list[Object], *, native: bool) -> list[Object]:
+    """Crossplane's order for `resourceRefs`: that of the templates, or for a pipeline sorted."""
+    listed = list({identity(each): each for each in [*kept, *wanted]}.values())
+    if not native:
+        return sorted(listed, key=_sort_key)
+    # While a template fails, the entries keep their places, since unnamed templates pair by place.
+    return wanted if len(wanted) == len(listed) else listed
+
+
 def _sort_key(obj: Object) -> str:
-    """Crossplane's order for a pipeline's `resourceRefs`."""
     key = Key.of(obj)
     return f"{obj['apiVersion']}{obj['kind']}{key.name}{key.namespace}"
 
@@ -126,10 +134,9 @@ class ComposedResourceApplier:
             with self._step("delete", old.name):
                 self._delete(old, dropped, native=rendering.native)
         kept = [c.object for c in self.found if c not in dropped or c.name in self.unsynced]
-        latest = {identity(each): each for each in [*kept, *(w.manifest for w in wanted.values())]}
-        listed = list(latest.values())
+        manifests = [each.manifest for each in wanted.values()]
         with composite.step(REASON, "cannot save resourceRefs"):
-            self.save_references(listed if rendering.native else sorted(listed, key=_sort_key))
+            self.save_references(_in_order(kept, manifests, native=rendering.native))
         for name, each in wanted.items():
             with self._step("apply", name):
                 self._apply(each, lenient=rendering.native)
@@ -189,7 +196,7 @@ class ComposedResourceApplier:
         return self._client.patch(usage.kind, Key.of(usage.object), {"metadata": metadata})
 
     def save_references(self, manifests: list[Object]) -> None:
-        """Saves `resourceRefs`. Entries keep their order, since unnamed templates pair by it."""
+        """Saves `resourceRefs`, if they have changed."""
         composite = self._composite
         entries = [self._reference(each) for each in manifests]
         if entries != (self._definition.machinery(composite.obj).get("resourceRefs") or []):

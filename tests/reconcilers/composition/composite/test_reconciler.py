@@ -40,6 +40,7 @@ from tests.support import eventually
 from xplane_admin.testing.cluster import unique
 
 TEXT = {"type": "string"}
+REQUIRED = {"fromFieldPath": "Required"}
 STRICT = {
     "type": "object",
     "properties": {
@@ -459,6 +460,19 @@ def test_a_fatal_result_changes_no_composed_resource(plane, huts, hut, home, scr
     assert "no paint" in said(obj, "Synced")[1]
     assert conditions.find(obj, "Painted")["reason"] == "FatalError"
     assert [said(obj, type)[0] for type in ("Painted", "Swept")] == ["Unknown", "True"]
+
+
+def test_native_references_follow_the_templates_even_if_one_comes_late(plane, huts, hut, home):
+    late = template("late", config_map(""), down("spec.x", "data.x", policy=REQUIRED))
+    obj = huts.settle(hut(late, template("early", config_map(""))))
+
+    obj = huts.settle(plane.patch(obj, {"spec": {"x": "set"}}))
+
+    made = maps_in(plane, home)
+    assert obj["spec"]["crossplane"]["resourceRefs"] == [
+        pointer(made["late"]),
+        pointer(made["early"]),
+    ]
 
 
 def test_a_pipelines_references_are_sorted(huts, hut, scripted):
