@@ -1,0 +1,123 @@
+# What Crossplane did. Each step lists what changed, and null marks what went.
+crossplane: v2.3.4
+steps:
+  created:
+    App cases/claim:
+      annotations: {app.kubernetes.io/name: till, example.k8s.io/note: own, team: shop}
+      labels: {app.kubernetes.io/name: till, example.k8s.io/note: own, team: shop}
+      finalizers: {finalizer.apiextensions.crossplane.io: true}
+      spec:
+        compositeDeletePolicy: Background
+        compositionRef: {name: claim}
+        compositionRevisionRef: {name: claim-<revision 1>}
+        region: north
+        resourceRef: {apiVersion: cases.xplane-admin.dev/v1, kind: XApp, name: claim-<xr>}
+        size: 2
+        writeConnectionSecretToRef: {name: claim-login}
+      status:
+        conditions:
+          Synced: {reason: ReconcileSuccess, status: 'True'}
+          Ready:
+            message: Claim is waiting for composite resource to become Ready
+            reason: Waiting
+            status: 'False'
+    Part claim-<xr>-<database>:
+      generateName: claim-<xr>-
+      annotations: {crossplane.io/composition-resource-name: database}
+      labels:
+        crossplane.io/claim-name: claim
+        crossplane.io/claim-namespace: cases
+        crossplane.io/composite: claim-<xr>
+      owners: {XApp claim-<xr>: blocking controller}
+      spec:
+        size: 2
+        writeConnectionSecretToRef: {name: <uid of claim-<xr>>-database, namespace: cases}
+    Part claim-<xr>-<disk>:
+      generateName: claim-<xr>-
+      annotations: {crossplane.io/composition-resource-name: disk}
+      labels:
+        crossplane.io/claim-name: claim
+        crossplane.io/claim-namespace: cases
+        crossplane.io/composite: claim-<xr>
+      owners: {XApp claim-<xr>: blocking controller}
+      spec: {values: {region: north}}
+    Secret cases/<uid of claim-<xr>>:
+      owners: {XApp claim-<xr>: blocking controller}
+      data: {scheme: postgres}
+      type: connection.crossplane.io/v1alpha1
+    XApp claim-<xr>:
+      annotations: {team: shop}
+      labels:
+        crossplane.io/claim-name: claim
+        crossplane.io/claim-namespace: cases
+        crossplane.io/composite: claim-<xr>
+        team: shop
+      finalizers: {composite.apiextensions.crossplane.io: true}
+      spec:
+        claimRef: {apiVersion: cases.xplane-admin.dev/v1, kind: App, name: claim, namespace: cases}
+        compositionRef: {name: claim}
+        compositionRevisionRef: {name: claim-<revision 1>}
+        compositionUpdatePolicy: Automatic
+        region: north
+        resourceRefs:
+        - apiVersion: provider.cases.xplane-admin.dev/v1
+          kind: Part
+          name: claim-<xr>-<database>
+        - {apiVersion: provider.cases.xplane-admin.dev/v1, kind: Part, name: claim-<xr>-<disk>}
+        size: 2
+        writeConnectionSecretToRef: {name: <uid of claim-<xr>>, namespace: cases}
+      status:
+        conditions:
+          Synced: {reason: ReconcileSuccess, status: 'True'}
+          Ready: {message: 'Unready resources: database, disk', reason: Creating, status: 'False'}
+          Responsive: {reason: WatchCircuitClosed, status: 'True'}
+  one composed resource is ready:
+    App cases/claim: {status: {id: db-1}}
+    Part claim-<xr>-<database>:
+      status: {conditions: {Ready: {reason: Available, status: 'True'}}, id: db-1, ports: [5432]}
+    Secret cases/<uid of claim-<xr>>: {data: {host: db-1, password: first, ports: '[5432]', user: ann}}
+    Secret cases/<uid of claim-<xr>>-database:
+      owners: {Part claim-<xr>-<database>: blocking controller}
+      data: {password: first, username: ann}
+      type: connection.crossplane.io/v1alpha1
+    XApp claim-<xr>: {status: {conditions: {Ready: {message: 'Unready resources: disk'}}, id: db-1}}
+  both are ready:
+    App cases/claim: {status: {conditions: {Ready: {reason: Available, status: 'True', message: null}}}}
+    Part claim-<xr>-<disk>: {status: {conditions: {Ready: {reason: Available, status: 'True'}}}}
+    Secret cases/claim-login:
+      owners: {App claim: blocking controller}
+      data: {host: db-1, password: first, ports: '[5432]', scheme: postgres, user: ann}
+      type: connection.crossplane.io/v1alpha1
+    XApp claim-<xr>: {status: {conditions: {Ready: {reason: Available, status: 'True', message: null}}}}
+  the claim is edited:
+    App cases/claim: {labels: {team: null}, spec: {region: south, size: 3}}
+    Part claim-<xr>-<database>: {spec: {size: 3}}
+    Part claim-<xr>-<disk>: {spec: {values: {region: south}}}
+    XApp claim-<xr>: {labels: {team: null}, spec: {region: south, size: 3}}
+  the provider changes the status and the Secret:
+    App cases/claim: {status: {id: db-2}}
+    Part claim-<xr>-<database>: {status: {id: db-2}}
+    Secret cases/<uid of claim-<xr>>: {data: {host: db-2, password: second}}
+    Secret cases/<uid of claim-<xr>>-database: {data: {password: second, username: null}}
+    Secret cases/claim-login: {data: {host: db-2, password: second}}
+    XApp claim-<xr>: {status: {id: db-2}}
+  a composed resource stops being ready:
+    App cases/claim:
+      status:
+        conditions:
+          Ready:
+            message: Claim is waiting for composite resource to become Ready
+            reason: Waiting
+            status: 'False'
+    Part claim-<xr>-<disk>: {status: {conditions: {Ready: {reason: Unavailable, status: 'False'}}}}
+    XApp claim-<xr>:
+      status:
+        conditions: {Ready: {message: 'Unready resources: disk', reason: Creating, status: 'False'}}
+  the claim is deleted:
+    App cases/claim: null
+    Part claim-<xr>-<database>: null
+    Part claim-<xr>-<disk>: null
+    Secret cases/<uid of claim-<xr>>: null
+    Secret cases/<uid of claim-<xr>>-database: null
+    Secret cases/claim-login: null
+    XApp claim-<xr>: null
