@@ -63,6 +63,13 @@ def test_a_controller_that_says_it_has_begun_is_given_time_to_echo(gadget):
     assert step(target) == "acknowledged"
 
 
+def test_no_echo_is_awaited_from_a_composite_whose_schema_would_drop_it(gadget):
+    target = sent(gadget.ask())
+    ResourceKind.objects.update(role="composite", facts={"echoes_reconcile": False})
+    gadget.emit("ReconcileRequestHandled")
+    assert step(target, later=reconcile.GRACE) == "activity_seen"
+
+
 def test_two_clicks_are_both_acknowledged_by_the_echo_of_the_second(gadget):
     first = sent(gadget.ask())
     token = gadget.token()

@@ -8,7 +8,7 @@ from pathlib import Path
 from xplane_admin.analysis import version
 from xplane_admin.analysis.kinds import kind_info
 
-RECORDED = 1, "025ee2493ad50812"
+RECORDED = 1, "d1bec60b1d377bbb"
 
 
 def logic(node):

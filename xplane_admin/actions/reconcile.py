@@ -19,6 +19,7 @@ from xplane_admin.actions.models import ActionTarget, Outcome, SkipCode
 from xplane_admin.actions.steps import StepResult
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Role
+from xplane_admin.mirror.models import ResourceKind
 
 ECHO_WINDOW = 40.0
 """Seconds to wait for a controller that is known to echo: longer than a dead worker's lease."""
@@ -29,6 +30,9 @@ GRACE = 2.0
 
 _BEGUN = "ReconcileRequestHandled"
 """The reason of the event with which Crossplane begins a reconcile that ends in an echo."""
+_BEGUN_WITHOUT_ECHO = (
+    "Its controller then began a reconcile for a request. Its kind has no field that says which."
+)
 _WAITING = "Sent. Waiting for its controller."
 
 PAUSED = f"It is paused, so its controller would ignore the request. Remove {meta.PAUSED} first."
@@ -112,6 +116,8 @@ def _check_response(client: Client, target: ActionTarget, obj: Object, waited: f
     window = ECHO_WINDOW if echoes else QUIET_WINDOW
     if waited >= (window if echoes else GRACE) and (sign := _activity(client, target, obj)):
         if not echoes and _has_new_event(client, target, _BEGUN):
+            if _drops_the_echo(target):
+                return StepResult(Outcome.ACTIVITY_SEEN, _BEGUN_WITHOUT_ECHO)
             return StepResult(Outcome.PENDING, _WAITING, before=target.before | {"handled": ""})
         return StepResult(
             Outcome.ACTIVITY_SEEN, f"{sign}, but its controller did not acknowledge it."
@@ -139,6 +145,13 @@ def _echo(target: ActionTarget, obj: Object) -> str:
     if handled and handled == requested and handled != target.before["handled"]:
         return "Its controller handled a later request, which replaced this one."
     return ""
+
+
+def _drops_the_echo(target: ActionTarget) -> bool:
+    """Whether the API server prunes the echo. Crossplane v2.3 writes one to each composite, but
+    leaves the field out of the CRDs that it generates."""
+    kind = ResourceKind.objects.filter(cluster=target.cluster, group=target.group, kind=target.kind)
+    return kind.filter(role=Role.COMPOSITE, facts__echoes_reconcile=False).exists()
 
 
 def _activity(client: Client, target: ActionTarget, obj: Object) -> str:

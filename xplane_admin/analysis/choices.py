@@ -64,6 +64,7 @@ class EdgeType(StrEnum):
     USAGE_BY = "usage_by"  # from a Usage to the user
     USES = "uses"  # from the user to what is used
     HELD_BY = "held_by"  # from what is used to the Usage that blocks its deletion
+    OWNED_BY = "owned_by"  # from an object whose deletion a Usage refused, to its controller
     INSTALLS = "installs"
     DEPENDS_ON = "depends_on"  # from a package revision to another
     RUNTIME_CONFIG = "runtime_config"
@@ -88,6 +89,9 @@ CAUSE_EDGES = (
     EdgeType.REVISION,
     EdgeType.FUNCTION,
     EdgeType.HELD_BY,
+    EdgeType.OWNED_BY,
+    EdgeType.USAGE_OF,
+    EdgeType.USAGE_BY,
 )
 """The edges whose target can be the cause for its source. Roll-ups follow no others."""
 
@@ -97,7 +101,7 @@ FETCHING_EDGES = (EdgeType.COMPOSES, EdgeType.USAGE_OF, EdgeType.USAGE_BY, EdgeT
 WIDE_EDGES = (EdgeType.INSTALLS, EdgeType.APPLIES)
 """The edges of which one source has hundreds. A walk follows them only from where it starts."""
 
-UNDRAWN_EDGES = (EdgeType.HELD_BY,)
+UNDRAWN_EDGES = (EdgeType.HELD_BY, EdgeType.OWNED_BY)
 """The edges that only reverse another edge, for roll-ups. Graphs leave them out."""
 
 

@@ -5,6 +5,7 @@ A `shown` argument lists the resources that the console shows. The verbs in its 
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from reconcilers.composition.usages import kinds as usage_kinds
 from reconcilers.kube.client import Query
 from reconcilers.resource.keys import CRD, EVENT, LEASE, Kind
 from reconcilers.resource.rbac import Rule
@@ -52,6 +53,8 @@ def mirror(shown: Iterable[Rule]) -> Iterator[Rule]:
 
 
 def changes(shown: Iterable[Rule]) -> Iterator[Rule]:
+    # A deletion is confirmed against the live Usages, because a refused DELETE can be replayed.
+    yield from (rule_for(kind, ["get", "list"]) for kind in usage_kinds.ALL)
     for rule in shown:
         yield rule._replace(verbs=["get", "create", "update", "patch", "delete"])
 

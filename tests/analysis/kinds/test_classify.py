@@ -14,7 +14,8 @@ EXPECTED = [
     (r"Composition(Revision)?\.apiextensions\.crossplane\.io", "composition"),
     (r"\w+(Definition|Publication)\.apiextensions\.crossplane\.io", "definition"),
     (r"(Cluster)?Usage\.(apiextensions|protection)\.crossplane\.io", "usage"),
-    (r"\w+\.(apiextensions|pkg|ops|secrets|pt\.fn|core|oam)\.crossplane\.io", "other"),
+    (r".*\.fn\.crossplane\.io", None),
+    (r"\w+\.(apiextensions|pkg|ops|secrets|core|oam)\.crossplane\.io", "other"),
     (r"\w+\.(stacks|packages|workload)\.crossplane\.io|ProviderConfigUsage\..*", "other"),
     (r"(Provider|(Cluster)?ProviderConfig)\..*", "provider_config"),
     (r"\w+Class\..*", "class"),
@@ -42,6 +43,17 @@ def test_every_crd_in_the_corpus_gets_its_role(corpus):
                 expected[key] = next(role for known, role in EXPECTED if re.fullmatch(known, name))
     assert len(got) > 250
     assert got == expected
+
+
+def test_the_schema_of_a_functions_input_is_no_kind_to_mirror():
+    unusual = crd("Input", group="functions.example.org", categories=["crossplane"])
+    assert classify(unusual).role == "other"
+
+    owner = {"apiVersion": "pkg.crossplane.io/v1", "kind": "FunctionRevision", "name": "f-1"}
+    unusual["metadata"]["ownerReferences"] = [owner | {"controller": True}]
+
+    assert classify(unusual) is None
+    assert classify(crd("Resources", group="pt.fn.crossplane.io")) is None
 
 
 @pytest.mark.parametrize(

@@ -211,12 +211,39 @@ def test_a_failing_pipeline_is_traced_to_what_its_revision_lacks(mirror):
     assert blamed(mirror, parent) == ("package_unhealthy", "templates")
 
 
+def test_an_invalid_pipeline_comes_before_a_function_that_does_not_run(mirror):
+    words = 'function "templates" is missing required capabilities: composition'
+    invalid = [condition("ValidPipeline", "False", "MissingCapabilities", words)]
+    steps = [{"step": "render", "functionRef": {"name": "templates"}}]
+    revision = rows.make(
+        "CompositionRevision", "app-1", "", invalid, group=EXTENSIONS, pipeline=steps
+    )
+    error = failing(f"app-1 does not have a valid function pipeline: {words}")
+    parent = rows.composite("x", error, compositionRevisionRef={"name": "app-1"})
+
+    mirror.put(parent, revision, package(DOWN, "Function", "templates"))
+
+    assert blamed(mirror, parent) == ("composition_invalid", "app-1")
+
+
 def test_a_provider_that_runs_but_cannot_fetch_an_update_explains_nothing(mirror):
     erring = rows.make("VPC", "e", "", failing("create failed: no"))
     waiting, ready = rows.make("VPC", "w", "", CREATING), rows.make("VPC", "r", "", READY)
     mirror.put(erring, waiting, ready, package(STALLED))
     assert "Provider" not in mirror.row(erring).cause["remedy"]
     assert (blamed(mirror, waiting), mirror.row(ready).cause) == (("waiting", "w"), None)
+
+
+def test_a_package_that_calls_itself_unhealthy_runs_while_its_revision_is_healthy(mirror):
+    unfetched = condition("Healthy", "False", "UnhealthyPackageRevision", "cannot unpack: 429")
+    upgrading = package([STALLED[0], unfetched])
+    upgrading["status"]["currentRevision"] = "cloud-1"
+    ready = rows.make("VPC", "r", "", READY)
+    mirror.put(ready, upgrading, package(UP, "ProviderRevision", "cloud-1"))
+    assert (mirror.row(ready).tree_health, groups()) == ("healthy", [("package_unhealthy", 1)])
+
+    mirror.put(package(DOWN, "ProviderRevision", "cloud-1"))
+    assert blamed(mirror, ready) == ("package_unhealthy", "cloud-1")
 
 
 def test_no_tree_is_green_while_its_provider_is_down_or_removed(mirror):
@@ -298,6 +325,37 @@ def test_a_deletion_names_the_usage_that_holds_a_child(mirror):
 
     mirror.delete(usage)
     assert blamed(mirror, parent) == ("deleting", "b")
+
+
+def test_a_usage_that_keeps_a_child_after_its_owner_has_gone_is_a_problem(mirror):
+    parent, child = compose(rows.composite("x"), rows.bucket("b"))
+    child["metadata"]["annotations"] = {
+        "usage.crossplane.io/deletion-attempt-with-policy": "Background"
+    }
+    used = {"apiVersion": child["apiVersion"], "kind": "Bucket", "resourceRef": {"name": "b"}}
+    usage = rows.make("ClusterUsage", "keep", "", READY, group=PROTECTION, of=used)
+    mirror.put(parent, child, usage)
+    assert groups() == []
+
+    mirror.delete(parent)
+    assert (mirror.row(child).tree_health, groups()) == ("deleting", [("in_use", 1)])
+    assert all(word in message(mirror, child) for word in ("XApp x", "ClusterUsage keep"))
+
+    mirror.put(rows.composite("x"))
+    assert blamed(mirror, child) == ("in_use", "b")
+
+    mirror.delete(usage)
+    assert groups() == []
+
+
+def test_a_usage_with_no_status_names_the_object_that_it_lacks(mirror):
+    bucket = rows.bucket("b")
+    used = {"apiVersion": bucket["apiVersion"], "kind": "Bucket", "resourceRef": {"name": "b"}}
+    mirror.put(usage := rows.make("ClusterUsage", "keep", group=PROTECTION, of=used))
+    assert message(mirror, usage) == "Bucket b does not exist."
+
+    mirror.put(bucket)
+    assert blamed(mirror, usage) == ("no_status", "keep")
 
 
 def test_a_deletion_names_a_foreign_finalizer_or_the_users_of_a_configuration(mirror):

@@ -3,7 +3,9 @@
 from xplane_admin.analysis.choices import TREE_EDGES, EdgeType, Health
 from xplane_admin.analysis.diagnosis.causes import Cause, Code
 from xplane_admin.analysis.diagnosis.finding import Finding, blame, own, with_error
-from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node
+from xplane_admin.analysis.diagnosis.nodes import Neighbourhood, Node, NodeEdge
+
+_BLOCKED = "A Usage blocks its deletion."
 
 
 def usage(node: Node, graph: Neighbourhood) -> Finding | None:
@@ -13,15 +15,32 @@ def usage(node: Node, graph: Neighbourhood) -> Finding | None:
         return None
     for held in (*graph.children[node.id], node):
         if edge := held.edge(EdgeType.HELD_BY):
-            # Another team's Usage is not named.
-            ours = edge.target.namespace in ("", *(up.namespace for up in graph.lineage(held)))
-            holder = str(edge.target) if ours else "a Usage in another namespace"
-            if ours and (blocker := graph.target(edge)) and graph.is_foreign(held, blocker):
-                holder = "a Usage of another team's"
-            message = f"It cannot be deleted while {holder} holds it."
-            found = own(node, Cause(Code.IN_USE, message, "A Usage blocks its deletion."))
-            return found._replace(resource=held.id)
+            message = f"It cannot be deleted while {_holder(held, edge, graph)} holds it."
+            return own(node, Cause(Code.IN_USE, message, _BLOCKED))._replace(resource=held.id)
     return None
+
+
+def left_behind(node: Node, graph: Neighbourhood) -> Finding | None:
+    """Finds a resource that a Usage has kept after its owner was deleted in the background. Nothing
+    above it is left to show the deletion, and the resource has no deletion timestamp."""
+    owner, edge = node.edge(EdgeType.OWNED_BY), node.edge(EdgeType.HELD_BY)
+    if not (owner and edge) or node.health in (Health.FAILING, Health.DELETING):
+        return None
+    namesake = graph.target(owner)
+    if graph.lacks(node, owner) or (namesake and namesake.uid != node.facts.get("controller")):
+        holder = _holder(node, edge, graph)
+        message = f"Its owner, {owner.target}, was deleted. It follows once {holder} lets it go."
+        return Finding(Health.DELETING, node.id, Cause(Code.IN_USE, message, _BLOCKED))
+    return None
+
+
+def _holder(held: Node, edge: NodeEdge, graph: Neighbourhood) -> str:
+    """Names the Usage, unless it is another team's."""
+    if edge.target.namespace not in ("", *(up.namespace for up in graph.lineage(held))):
+        return "a Usage in another namespace"
+    if (blocker := graph.target(edge)) and graph.is_foreign(held, blocker):
+        return "a Usage of another team's"
+    return str(edge.target)
 
 
 def child(node: Node, graph: Neighbourhood) -> Finding | None:

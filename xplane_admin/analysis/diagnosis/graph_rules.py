@@ -139,7 +139,7 @@ def _broken_provider(node: Node, graph: Neighbourhood) -> Finding | None:
     if removed or (package and package.health is Health.DELETING):
         words = "was removed, so no controller acts on it"
         return blame(node, Code.PROVIDER_MISSING, edge, words, Health.UNKNOWN)
-    if not package or not _is_down(package):
+    if not package or not _is_down(package, graph):
         return None
     # An error proves that the provider ran, and says more than its health does.
     if node.code in (*_NO_REPORT, Code.WAITING, Code.DELETING):
@@ -155,7 +155,7 @@ def _broken_provider(node: Node, graph: Neighbourhood) -> Finding | None:
 def _error_of_a_stopped_provider(node: Node, graph: Neighbourhood) -> Finding | None:
     edge = node.edge(EdgeType.PROVIDER)
     package = graph.target(edge)
-    stopped = package and package.health is Health.FAILING and _is_down(package)
+    stopped = package and package.health is Health.FAILING and _is_down(package, graph)
     if not (edge and stopped and (cause := node.cause)):
         return None
     advice = f"{edge.target} is unhealthy, so this may be out of date. Repair that first."
@@ -259,7 +259,9 @@ def _broken_function(node: Node, pipeline: Node, graph: Neighbourhood) -> Findin
             continue
         if graph.lacks(pipeline, edge):
             return blame_absence(node, Code.FUNCTION_MISSING, edge, graph)
-        if (function := graph.target(edge)) and _is_down(function):
+        # Crossplane calls no function of an invalid pipeline, so repairing one would not help.
+        is_called = pipeline.health is not Health.FAILING
+        if is_called and (function := graph.target(edge)) and _is_down(function, graph):
             return own(node, caused_by=function)
     return None
 
@@ -319,9 +321,23 @@ def _unlisted_composed(node: Node, graph: Neighbourhood) -> Finding | None:
     return None
 
 
-def _is_down(package: Node) -> bool:
+def _usage_of_nothing(node: Node, graph: Neighbourhood) -> Finding | None:
+    """Explains a Usage that has no status. Crossplane reports its errors only as events."""
+    if node.role != Role.USAGE or node.code is not Code.NO_STATUS:
+        return None
+    for edge in node.edges_of(EdgeType.USAGE_OF, EdgeType.USAGE_BY, EdgeType.SELECTS):
+        if graph.lacks(node, edge) and not graph.could_be_foreign(node, edge):
+            return blame_absence(node, Code.RESOURCE_MISSING, edge, graph)
+    return None
+
+
+def _is_down(package: Node, graph: Neighbourhood) -> bool:
     """Whether a package's pod has stopped working. The pod keeps working while the package is
     paused, or cannot fetch its next version."""
+    # Crossplane v2 also sets Healthy=False on a package whose next version cannot be fetched.
+    revision = graph.target(package.edge(EdgeType.REVISION))
+    if revision and revision.health is Health.HEALTHY:
+        return False
     is_unhealthy = package.health in (Health.FAILING, Health.PROGRESSING)
     return is_unhealthy and package.code not in _NO_REPORT and "serving" not in package.facts
 
@@ -330,6 +346,7 @@ _RULES: list[Callable[[Node, Neighbourhood], Finding | None]] = [
     _superseded,
     _paused_parent,
     deletion_rules.usage,
+    deletion_rules.left_behind,
     _broken_provider,
     deletion_rules.child,
     deletion_rules.namespace,
@@ -344,5 +361,6 @@ _RULES: list[Callable[[Node, Neighbourhood], Finding | None]] = [
     _unready_composed,
     _lagging_claim,
     _unlisted_composed,
+    _usage_of_nothing,
     _error_of_a_stopped_provider,
 ]

@@ -113,6 +113,12 @@ def _related(crd: _Shape) -> bool:
     return "crossplane" in crd.categories or crd.kind.group.endswith(".crossplane.io")
 
 
+def _function_input(crd: _Shape) -> bool:
+    """Whether the CRD only describes a pipeline step's `input`. Crossplane installs it with the
+    function, but no object of the kind is stored, and Crossplane's roles let nobody list it."""
+    return crd.owner == "FunctionRevision" or crd.kind.group.endswith(".fn.crossplane.io")
+
+
 # The first test that passes decides.
 _RULES: list[tuple[Callable[[_Shape], bool], Role, Generation]] = [
     (lambda c: _classic_claim(c) and c.has("spec.classSelector"), Role.CLAIM, Generation.CLASSIC),
@@ -134,9 +140,9 @@ _RULES: list[tuple[Callable[[_Shape], bool], Role, Generation]] = [
 
 
 def classify(crd: Object) -> KindInfo | None:
-    """What a CRD defines, or None if it serves no version or is neither Crossplane's nor ours."""
+    """What a CRD defines, or None if it has no objects that are Crossplane's or ours."""
     shape = _shape(crd)
-    if shape is None:
+    if shape is None or _function_input(shape):
         return None
     if shape.kind.group in _CORE_GROUPS:
         found = _CORE_ROLES.get(shape.kind.kind, Role.OTHER), Generation.ANY

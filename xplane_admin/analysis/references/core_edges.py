@@ -26,6 +26,8 @@ _OPERATIONS = "ops.crossplane.io"
 _COMPOSITION = _EXTENSIONS, "Composition"
 _ENVIRONMENT = _EXTENSIONS, "EnvironmentConfig"
 
+_DELETION_ATTEMPT = "usage.crossplane.io/deletion-attempt-with-policy"
+
 
 def references(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
     if info.owner:
@@ -34,6 +36,7 @@ def references(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
         yield ObjectReference(type, EdgeTarget(group, kind, "", name))
     if info.role in (Role.CLAIM, Role.COMPOSITE) and not info.classic:
         yield from _composite(obj, info)
+    yield from _owner_of_refused(obj)
     for rule in _RULES.get(info.kind.kind, ()) if info.core else ():
         yield from rule(obj, info)
 
@@ -171,6 +174,14 @@ def _usage(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
         yield ObjectReference(EdgeType.HELD_BY, usage, "spec.of", source=used)
         if user := ends.get(EdgeType.USAGE_BY):
             yield ObjectReference(EdgeType.USES, used, "spec.of", source=user)
+
+
+def _owner_of_refused(obj: Object) -> Iterator[ObjectReference]:
+    """A reference to the controller of an object whose deletion a Usage has refused. If that
+    controller is gone, the garbage collector is still trying to delete the object."""
+    if _DELETION_ATTEMPT in meta.annotations(obj) and (owner := meta.controller_of(obj)):
+        target = typed(owner, namespace_of(obj))
+        yield ObjectReference(EdgeType.OWNED_BY, target, "metadata.ownerReferences")
 
 
 def _package(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:

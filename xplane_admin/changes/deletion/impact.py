@@ -18,6 +18,7 @@ _MAX_NAMES = 5
 _NON_DEPENDENCY_EDGES = (
     *TREE_EDGES,
     *(EdgeType.HELD_BY, EdgeType.USAGE_OF, EdgeType.USAGE_BY, EdgeType.USES, EdgeType.SELECTS),
+    EdgeType.OWNED_BY,
 )
 _CAUTION_BY_ROLE = {
     Role.DEFINITION: "The kinds that it defines go with it, and so does every object of them.",

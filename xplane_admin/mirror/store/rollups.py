@@ -24,7 +24,7 @@ PORTION = 1000
 
 _TYPES = {
     "trees": list(TREE_EDGES),
-    "always": [*TREE_EDGES, EdgeType.CLASS, EdgeType.HELD_BY, EdgeType.PROVIDER],
+    "always": [*TREE_EDGES, EdgeType.CLASS, EdgeType.HELD_BY, EdgeType.OWNED_BY, EdgeType.PROVIDER],
     "causes": list(CAUSE_EDGES),
     "references": [
         EdgeType.REFERENCE,
