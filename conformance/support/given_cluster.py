@@ -17,7 +17,6 @@ from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import KubeError
 from reconcilers.resource.keys import CRD, Key
 from reconcilers.testing import eventually
-from xplane_admin.sandbox.state import write_private
 from xplane_admin.testing.cluster import unique
 
 PATIENCE = 120
@@ -193,21 +192,23 @@ class GivenCluster:
         )
         self.until(role | {"metadata": {"name": "crossplane"}}, lambda r: rules[0] in r["rules"])
 
-    def kubeconfig_of(self, namespace, account, path):
-        """Writes a kubeconfig with a ServiceAccount's identity, and nothing of the admin's."""
+    def token_of(self, namespace, account):
+        """A token with a ServiceAccount's identity."""
         where = f"/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token"
         request = {"spec": {"expirationSeconds": 6 * 3600}}
-        token = self.client.request("POST", where, body=request)["status"]["token"]
+        return self.client.request("POST", where, body=request)["status"]["token"]
+
+    def kubeconfig_for(self, user):
+        """A kubeconfig with these credentials, and none of the admin's."""
         name = self.client.context
-        config = {
+        return {
             "apiVersion": "v1",
             "kind": "Config",
             "current-context": name,
-            "contexts": [{"name": name, "context": {"cluster": name, "user": account}}],
+            "contexts": [{"name": name, "context": {"cluster": name, "user": name}}],
             "clusters": [{"name": name, "cluster": self._server_entry()}],
-            "users": [{"name": account, "user": {"token": token}}],
+            "users": [{"name": name, "user": user}],
         }
-        return write_private(path, json.dumps(config))
 
     def _server_entry(self):
         config = yaml.safe_load(self.kubeconfig.read_bytes())
@@ -243,6 +244,9 @@ class GivenCluster:
 
 _LATE = {
     "Composition": 1,
+    "Function": 1,
+    "Provider": 1,
+    "ManagedResourceDefinition": 1,
     "CompositeResourceDefinition": 1,
     "ClusterProviderConfig": 1,
     "ProviderConfig": 1,
