@@ -37,7 +37,10 @@ def test_each_way_in_which_a_composition_breaks_has_its_own_cause(made, platform
         "no function": ("function_missing", "Function function-absent does not exist"),
         "fatal result": ("composition_failed", "returned a fatal result"),
         "invalid child": ("child_not_applied", "data"),
-        "unserved child": ("resource_missing", "its kind is not installed"),
+        # Crossplane v1 fails before it lists the child among the composite's references.
+        "unserved child": ("resource_missing", "its kind is not installed")
+        if made.is_v2
+        else ("child_not_applied", 'no matches for kind "Widget"'),
         "no composition": ("no_composition", "does not exist"),
     }
 

@@ -164,13 +164,11 @@ def test_a_frozen_stack_stands_still_and_only_what_was_paused_resumes(
         made.until(each, has_reason("Synced", "ReconcilePaused"))
     id = cloud.id_of(platform.below(app, "Network"))
     made.patch(app, {"spec": {"size": 4}})
-    made.until(
-        app, lambda o: condition(o, "Synced")["observedGeneration"] == o["metadata"]["generation"]
-    )
-    assert platform.below(app, "XApp")["spec"]["size"] == 1
+    console.shows([made.get(app)])
     console.row(app, health="paused", code="paused")
 
     follow(tab, "Undo")
+    assert platform.below(app, "XApp")["spec"]["size"] == 1
     press(tab, "Resume all 4")
     undo = console.finished(shown_action(tab))
 

@@ -63,9 +63,9 @@ def test_a_controller_that_says_it_has_begun_is_given_time_to_echo(gadget):
     assert step(target) == "acknowledged"
 
 
-def test_no_echo_is_awaited_from_a_composite_whose_schema_would_drop_it(gadget):
+def test_no_echo_is_awaited_from_a_composite_that_has_never_given_one(gadget):
+    gadget.kube.patch(KIND, gadget.key, {"spec": {"crossplane": {"compositionRef": {"name": "a"}}}})
     target = sent(gadget.ask())
-    ResourceKind.objects.update(role="composite", facts={"echoes_reconcile": False})
     gadget.emit("ReconcileRequestHandled")
     assert step(target, later=reconcile.GRACE) == "activity_seen"
 

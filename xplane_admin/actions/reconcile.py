@@ -19,7 +19,6 @@ from xplane_admin.actions.models import ActionTarget, Outcome, SkipCode
 from xplane_admin.actions.steps import StepResult
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Role
-from xplane_admin.mirror.models import ResourceKind
 
 ECHO_WINDOW = 40.0
 """Seconds to wait for a controller that is known to echo: longer than a dead worker's lease."""
@@ -31,8 +30,9 @@ GRACE = 2.0
 _BEGUN = "ReconcileRequestHandled"
 """The reason of the event with which Crossplane begins a reconcile that ends in an echo."""
 _BEGUN_WITHOUT_ECHO = (
-    "Its controller then began a reconcile for a request. Its kind has no field that says which."
+    "Its controller then began a reconcile for a request, and has not said for which."
 )
+_COMPOSITE_SPECS = ("spec", "spec.crossplane")
 _WAITING = "Sent. Waiting for its controller."
 
 PAUSED = f"It is paused, so its controller would ignore the request. Remove {meta.PAUSED} first."
@@ -116,7 +116,8 @@ def _check_response(client: Client, target: ActionTarget, obj: Object, waited: f
     window = ECHO_WINDOW if echoes else QUIET_WINDOW
     if waited >= (window if echoes else GRACE) and (sign := _activity(client, target, obj)):
         if not echoes and _has_new_event(client, target, _BEGUN):
-            if _drops_the_echo(target):
+            # Crossplane v2.3 leaves the echo's field out of the CRDs that it generates.
+            if _is_composite(obj):
                 return StepResult(Outcome.ACTIVITY_SEEN, _BEGUN_WITHOUT_ECHO)
             return StepResult(Outcome.PENDING, _WAITING, before=target.before | {"handled": ""})
         return StepResult(
@@ -147,11 +148,8 @@ def _echo(target: ActionTarget, obj: Object) -> str:
     return ""
 
 
-def _drops_the_echo(target: ActionTarget) -> bool:
-    """Whether the API server prunes the echo. Crossplane v2.3 writes one to each composite, but
-    leaves the field out of the CRDs that it generates."""
-    kind = ResourceKind.objects.filter(cluster=target.cluster, group=target.group, kind=target.kind)
-    return kind.filter(role=Role.COMPOSITE, facts__echoes_reconcile=False).exists()
+def _is_composite(obj: Object) -> bool:
+    return any(fields.mapping(obj, f"{spec}.compositionRef") for spec in _COMPOSITE_SPECS)
 
 
 def _activity(client: Client, target: ActionTarget, obj: Object) -> str:

@@ -226,6 +226,21 @@ def test_an_invalid_pipeline_comes_before_a_function_that_does_not_run(mirror):
     assert blamed(mirror, parent) == ("composition_invalid", "app-1")
 
 
+def test_a_child_that_cannot_be_named_was_not_applied(mirror):
+    words = 'cannot generate a name for composed resource "a": no matches for kind "Widget"'
+    mirror.put(parent := rows.composite("x", failing(f"cannot compose resources: {words}")))
+    assert blamed(mirror, parent) == ("child_not_applied", "x")
+
+
+def test_an_unmet_dependency_is_a_problem_at_once_although_v1_calls_it_unknown(mirror):
+    reason, words = "UnknownPackageRevisionHealth", "cannot resolve package dependencies: missing"
+    mirror.put(package([UP[0], condition("Healthy", "Unknown", reason)]))
+    assert mirror.row(package()).health == "unknown"
+
+    mirror.put(package([UP[0], condition("Healthy", "Unknown", reason, words)]))
+    assert (mirror.row(package()).health, groups()) == ("failing", [("package_unhealthy", 1)])
+
+
 def test_a_provider_that_runs_but_cannot_fetch_an_update_explains_nothing(mirror):
     erring = rows.make("VPC", "e", "", failing("create failed: no"))
     waiting, ready = rows.make("VPC", "w", "", CREATING), rows.make("VPC", "r", "", READY)

@@ -63,7 +63,7 @@ _BY_MESSAGE = [
         ),
         (
             Code.CHILD_NOT_APPLIED,
-            "cannot apply (cluster scoped )?composed resource",
+            "cannot (apply( cluster scoped)?|generate a name for) composed resource",
             "Unsynced resources:",
         ),
         (

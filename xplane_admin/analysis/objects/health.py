@@ -203,6 +203,9 @@ def _of_condition(condition: ObservedCondition, conditions: Conditions) -> Healt
         # It is also the reason given when an image cannot be fetched, as in a bad upgrade.
         failed = conditions["Healthy"].true or "cannot " in condition.message
         return HealthState(Health.FAILING if failed else Health.PROGRESSING, condition)
+    # Crossplane v1 reports an unmet dependency as Unknown, where v2 says False.
+    if condition.reason == "UnknownPackageRevisionHealth" and "cannot " in condition.message:
+        return HealthState(Health.FAILING, condition)
     unready = condition.type == "Ready" and condition.false and condition.reason != "Unavailable"
     if unready or condition.reason in _UNDER_WAY:
         return HealthState(Health.PROGRESSING, condition)
