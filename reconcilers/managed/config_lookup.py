@@ -178,11 +178,16 @@ class ProviderConfigs:
             return False
 
 
-def _check_namespace_allowed(config: Object, namespace: str) -> None:
+def allows_namespace(config: Object, namespace: str) -> bool:
+    """Whether the managed resources of that namespace may use the config."""
     if config["kind"] != CLUSTER_CONFIG:
-        return
+        return True
     allowed = schema.load(Sharing, config.get("spec")).allowed_namespaces
-    if allowed is not None and not {namespace, "*"} & set(allowed):
+    return allowed is None or not {namespace, "*"}.isdisjoint(allowed)
+
+
+def _check_namespace_allowed(config: Object, namespace: str) -> None:
+    if not allows_namespace(config, namespace):
         raise CredentialsError(
             f"{meta.describe(config)} does not allow namespace {namespace}: use another config,"
             " or have its owner add the namespace to spec.allowedNamespaces"

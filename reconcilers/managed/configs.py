@@ -9,7 +9,7 @@ from typing import Literal
 from reconcilers.kube.client import Query
 from reconcilers.kube.errors import NotFoundError
 from reconcilers.managed import credentials, reconciler
-from reconcilers.managed.config_lookup import ProviderConfigs, Sharing, allow
+from reconcilers.managed.config_lookup import ProviderConfigs, Sharing, allow, allows_namespace
 from reconcilers.managed.credentials import CLUSTER_CONFIG, ProviderConfig, StandardConfig
 from reconcilers.managed.declaration import ManagedDeclaration
 from reconcilers.resource import conditions, crds, meta, schema
@@ -179,7 +179,7 @@ class _ConfigReconciler:
         with config.step("UsageAccounting", "cannot count its users"):
             users = self._count_usages(config.context)
             if meta.is_deleting(config.obj) and not users:
-                users = self._count_resources(config.context)
+                users = self._count_resources(config)
                 outcome = Retry()  # these have no usage whose deletion would start a reconcile
             config.status["users"] = users
             if not meta.is_deleting(config.obj):
@@ -207,12 +207,14 @@ class _ConfigReconciler:
                 run.client.delete(self.configs.usage, Key.of(usage), read=usage)
         return users
 
-    def _count_resources(self, run: ReconcileContext) -> int:
+    def _count_resources(self, config: ReconciledObject) -> int:
         """Counts the managed resources that name the config, and have yet to be finalized.
 
         The deletion of a namespace, or one in the foreground, takes a usage before its resource.
-        Without its config, that resource could never delete its external resource.
+        Without its config, that resource could never delete its external resource. A resource
+        that the config refuses does not count, or any namespace could block the config's deletion.
         """
+        run = config.context
         resources: list[Object] = []
         for kind in self.user_kinds:
             with suppress(NotFoundError):  # the kind is not installed
@@ -220,6 +222,7 @@ class _ConfigReconciler:
         return sum(
             reconciler.FINALIZER in meta.finalizers(resource)
             and self.configs.named_by(resource) == (self.kind, run.key)
+            and allows_namespace(config.obj, Key.of(resource).namespace)
             for resource in resources
         )
 

@@ -267,6 +267,18 @@ def test_a_config_outlasts_a_resource_whose_usage_was_deleted_first(world):
     assert (world.cloud.nets, world.get(CONFIG, world.own)) == ({}, None)
 
 
+def test_a_resource_that_a_config_refuses_does_not_hold_up_its_deletion(world):
+    config, net = world.config(CLUSTER_CONFIG), world.net()
+    world.client.patch(CLUSTER_CONFIG, config, {"spec": {"allowedNamespaces": ["some-other"]}})
+    world.settle(CLUSTER_CONFIG, config)
+    world.settle(NET, net)
+    reference = {"kind": CLUSTER_CONFIG.kind, "name": config.name}
+    world.client.patch(NET, net, {"spec": {"providerConfigRef": reference}})
+    assert "does not allow namespace" in world.error(net)
+    assert meta.finalizers(world.get(NET, net)) == [FINALIZER]
+    world.remove(CLUSTER_CONFIG, config)
+
+
 def test_update_without_create_changes_what_exists_and_makes_nothing(world):
     net = world.net("a", size=2, spec={"managementPolicies": ["Observe", "Update"]})
     assert "external resource does not exist" in world.error(net)
