@@ -6,6 +6,7 @@ from tests.api.factories import client_of
 from tests.changes.kinds import KINDS, shop
 from tests.changes.writes import JSON, before_each_write
 from tests.mirror import rows
+from xplane_admin.analysis.objects import adoption
 from xplane_admin.changes.deletion import services
 
 EXTENSIONS = "apiextensions.crossplane.io"
@@ -123,6 +124,19 @@ def test_what_stops_a_provider_holds_up_the_deletion_of_what_has_a_finalizer(per
         assert "cannot be observed" in blockers(error, {})
         assert not blockers(error, orphan)
     assert not blockers("update failed: no", {})
+
+
+def test_an_adoption_that_waits_holds_up_a_deletion_only_under_a_crossplane_provider(person):
+    mirror, admin, bucket = rows.Mirror(), person("admin"), rows.bucket("b")
+    bucket["metadata"] |= {"finalizers": [FINALIZER], "labels": {adoption.LABEL: "true"}}
+    mirror.put(bucket)
+    [blocker] = services.preview(admin, mirror.row(bucket)).blockers
+    assert "interrupted create" in blocker
+
+    kind = mirror.row(bucket).resource_kind
+    kind.ours = True
+    kind.save()
+    assert services.preview(admin, mirror.row(bucket)).blockers == []
 
 
 def test_a_config_is_held_up_by_the_users_that_stay(person):
