@@ -7,6 +7,7 @@ values that the row describes.
 import re
 from dataclasses import dataclass
 
+from conformance.managed.sides import OWN
 from reconcilers.managed.reconciler import FINALIZER
 from reconcilers.resource import meta
 
@@ -164,7 +165,12 @@ def _(r):
 
 @_row(DIVERGENCES, "A reference names another namespace")
 def _(r):
-    return "is out of reach" in (r.ours.get("Synced.message") or "") and not verbs(r.ours)
+    asked = r.before.get("spec", {}).get("forProvider", {}).get("parentIdRef", {})
+    return (
+        asked.get("namespace", OWN) != OWN
+        and "is out of reach" in (r.ours.get("Synced.message") or "")
+        and not verbs(r.ours)
+    )
 
 
 @_row(DIVERGENCES, "A selector matches the resource itself")

@@ -213,7 +213,8 @@ class Pair:
             raise _TooSlowError
         earlier = self._last.get(name, ({}, {}))
         self._last[name] = go, ours
-        self._compare(Reconcile(role, snapshots.of_object(before), found, *earlier, go, ours))
+        at_start = first.generalise(snapshots.of_object(before))
+        self._compare(Reconcile(role, at_start, found, *earlier, go, ours))
 
     def _result(self, side, kill):
         if kill:
