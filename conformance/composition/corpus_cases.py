@@ -95,6 +95,16 @@ def _templates(composition):
     return [template for holder in holders for template in holder.get("resources", [])]
 
 
+def _requires_a_report(composition):
+    """Whether a native patch back to the XR is required, and so fails until the provider reports.
+
+    The engines differ on that failure, as the recorded case `native-required-patch-back` shows.
+    """
+    patches = (p for it in composition["spec"].get("resources", []) for p in it.get("patches", []))
+    required = (it for it in patches if dig(it, "policy", "fromFieldPath") == "Required")
+    return any("ToComposite" in it.get("type", "") for it in required)
+
+
 def _type(obj):
     return group_of(obj["apiVersion"]), obj["kind"]
 
@@ -181,7 +191,10 @@ class _Project:
         for composition in self._compositions:
             play.apply(self._with_functions(composition, play.engine.functions))
         root = play.apply(self._example)
-        play.record("created")
+        if any(map(_requires_a_report, self._compositions)):
+            play.settle()
+        else:
+            play.record("created")
 
         provided = {}
         while new := [it for it in self._provided(play) if it["metadata"]["uid"] not in provided]:

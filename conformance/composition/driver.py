@@ -248,7 +248,7 @@ class Play:
         """
         for obj in tracking.stragglers(objects):
             if not self.is_composite_or_claim(obj):
-                self.engine.delete(obj)
+                self.engine.delete(obj, "Foreground")  # as the collector does, if it comes first
 
     def _observe(self, until):
         wait(until)

@@ -26,11 +26,8 @@ def version(pytestconfig, crossplane):
 
 
 @pytest.fixture(scope="module")
-def outcomes(request, crossplane, version):
-    def expected(case):
-        return [] if version else [recordings.load(case.name, crossplane.name)]
-
-    with driver.playing(crossplane, cases.selected(request), expected) as futures:
+def outcomes(request, crossplane):
+    with driver.playing(crossplane, cases.selected(request)) as futures:
         yield futures
 
 
