@@ -121,7 +121,8 @@ class Console(Api):
             problems = self.all("problems/")
             for problem in problems:
                 if named(self.all("resources/", problem=problem["id"])) == named(objects):
-                    return problem
+                    # The list may have been read before the last object joined.
+                    return self.get(f"problems/{problem['id']}/")
             raise AssertionError(f"no problem is of {named(objects)}: {json.dumps(problems)}")
 
         return soon(find)
