@@ -340,6 +340,22 @@ def test_an_edit_is_not_applied_if_it_would_delete_more_than_was_shown(console, 
     assert '"data"' not in json.dumps(console.plane.find(old)["spec"])
 
 
+def test_a_pinned_xr_is_previewed_from_its_revision_alone(console):
+    old = composition("XSite", disk("logs"))
+    site = using(old, "XSite", compositionUpdatePolicy="Manual")
+    _, stored, _ = console.settle(old, site)
+    site["spec"] |= {
+        "size": 2,
+        "compositionRef": {"name": unique("absent")},
+        "compositionRevisionRef": stored["spec"]["compositionRevisionRef"],
+    }
+
+    preview = console.preview(site)
+
+    assert outline(preview) == [(1, "logs", "change")]
+    assert changes(named(preview, "logs")) == {"spec.forProvider.size": (1, 2)}
+
+
 def test_pinned_and_failing_xrs_are_told_apart_from_the_rest(console):
     old = composition("XSite", disk("logs"))
     old["metadata"]["labels"] = {"channel": "stable"}

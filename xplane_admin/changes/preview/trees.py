@@ -91,9 +91,13 @@ class TreeWalk:
     ) -> Iterator[Member]:
         client, depth = self.clusters.after, parent.depth + 1
         wanted = self._as_stored(definition, wanted, is_new=live is None)
-        composition = selection.composition_for(client, definition, wanted)
-        parent.composition = composition["metadata"]["name"]
-        revision = selection.revision_for(client, definition, wanted, composition)
+        if selection.is_pinned(definition, wanted):
+            parent.composition = fields.text(definition.machinery(wanted), "compositionRef.name")
+            revision = selection.pinned_revision(client, definition, wanted)
+        else:
+            composition = selection.composition_for(client, definition, wanted)
+            parent.composition = composition["metadata"]["name"]
+            revision = selection.revision_for(client, definition, wanted, composition)
         found = self._existing(definition, live)
         existing = {child.name: child.object for child in reversed(found)}
         after = rendering.rendered(client, wanted, revision, existing)
