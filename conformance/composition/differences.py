@@ -79,6 +79,7 @@ _XRD = {"object": "CompositeResourceDefinition .*"}
 _SECRET = {"object": "Secret .*"}
 _USAGE = {"object": "(Cluster)?Usage .*"}
 _V1 = {"major": "v1"}
+_LENIENT = {"case": "lenient-input"}
 _UNCLAIMED = {
     "case": "binding",
     "step": "a claim names an XR that has none",
@@ -148,7 +149,9 @@ ALL = [
         "[Patch and transform](patches.md), native and as a step",
         (r"spec\.values\.joinWithTwoCharacters", lambda theirs, ours: theirs == f"{ours},"),
         (rf"{_CONDITION}Ready\..*", _anything, {"case": "integer-check"}),
-        (".*", _anything, {"case": "lenient-input"}),
+        (rf"|spec\.resourceRefs|{_CONDITION}Ready\..*", _only_ours, _LENIENT),
+        (rf"{_CONDITION}Synced\.(reason|status)", lambda _, ours: ours in _IN_SYNC, _LENIENT),
+        (rf"{_CONDITION}Synced\.message", _only_theirs, _LENIENT),
     ),
     *_row(
         "[function-auto-ready, function-environment-configs](functions.md#built-in-functions)",
