@@ -34,6 +34,11 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_sessionstart(session):
+    if session.config.getoption("record") and not session.config.getoption("cluster"):
+        raise pytest.UsageError("--record needs CLUSTER=FILE, the cluster to record from")
+
+
 def _kubeconfig(text):
     path = Path(text).expanduser().resolve()
     if not (path.is_file() and path.stat().st_size):
