@@ -32,8 +32,6 @@ test test-slow test-all: .venv/.has-test
 # A CLUSTER that only happens to be in the environment must not choose a cluster.
 ifeq ($(origin CLUSTER),command line)
 conformance: SELECT := "--cluster=$(CLUSTER)" $(REGISTRY_ADDRESS:%=--registry-address=%)
-else
-conformance: SELECT := -n 3 --dist loadgroup
 endif
 conformance: .venv/.has-test
 ifeq ($(origin CLUSTER),command line)

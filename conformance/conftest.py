@@ -1,4 +1,8 @@
-"""Loads the tests' fixtures, chooses the suites to run, and gives each suite a lane."""
+"""Loads the tests' fixtures, and chooses the suites to run.
+
+The suites run one after another. Two of them fill both cores with threads of their own, and the
+console's tests depend on a provider that answers within seconds.
+"""
 
 from pathlib import Path
 
@@ -51,8 +55,6 @@ def pytest_collection_modifyitems(config, items):
     has_cluster = config.getoption("cluster") is not None
     kept, left_out = [], []
     for item in items:
-        suite = item.path.relative_to(Path(__file__).parent).parts[0]
-        item.add_marker(pytest.mark.xdist_group(suite))
         (kept if ("given_cluster" in item.fixturenames) == has_cluster else left_out).append(item)
     config.hook.pytest_deselected(items=left_out)
     items[:] = kept

@@ -28,14 +28,22 @@ def test_an_acknowledged_reconcile_has_undone_drift(site):
 
 
 def test_a_slow_reconcile_is_pending_until_it_has_ended(site):
-    network = settled_network(site)
-    site.external.hang(network.name, "observe")
-    action = network.post("reconcile/")
-    network.until_event("ReconcileRequestHandled")
-    # By then the worker has had time to take that event for all the answer that will come.
-    long_enough = time.monotonic() + reconcile.GRACE + 3
-    until(lambda: time.monotonic() > long_enough)
-    assert site.targets(action)[0]["outcome"] == "pending"
+    def ask_a_hanging_provider():
+        network = settled_network(site)
+        site.external.hang(network.name, "observe")
+        action = network.post("reconcile/")
+        network.until_event("ReconcileRequestHandled")
+        # By then the worker has had time to take that event for all the answer that will come.
+        long_enough = time.monotonic() + reconcile.GRACE + 3
+        until(lambda: time.monotonic() > long_enough)
+        outcome = site.targets(action)[0]["outcome"]
+        if outcome == "unconfirmed":  # rightly so, if the event was later than the quiet window
+            network.clear()
+            return None
+        return network, action, outcome
+
+    network, action, outcome = until(ask_a_hanging_provider)
+    assert outcome == "pending"
     network.clear()
     assert site.outcomes(action) == {network.name: "acknowledged"}
 
