@@ -70,7 +70,8 @@ class Normaliser:
     def text(self, text):
         for real in sorted(self._aliases, key=len, reverse=True):
             text = text.replace(real, self._aliases[real])
-        return text
+        # The API server's error names a resource that was refused, and so has no alias.
+        return re.sub(r"-[0-9a-f]{12}(?=; )", "-<never created>", text)
 
     def _learn(self, obj):
         name, uid = obj["metadata"]["name"], obj["metadata"]["uid"]

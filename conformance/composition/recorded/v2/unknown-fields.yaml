@@ -18,6 +18,6 @@ steps:
         conditions:
           Responsive: {reason: WatchCircuitClosed, status: 'True'}
           Synced:
-            message: 'cannot compose resources: cannot apply composed resource "disk": failed to create typed patch object (/unknown-fields-composed-44f269350cf3; provider.cases.xplane-admin.dev/v1, Kind=Part): .spec.colour: field not declared in schema'
+            message: 'cannot compose resources: cannot apply composed resource "disk": failed to create typed patch object (/unknown-fields-composed-<never created>; provider.cases.xplane-admin.dev/v1, Kind=Part): .spec.colour: field not declared in schema'
             reason: ReconcileError
             status: 'False'
