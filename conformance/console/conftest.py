@@ -15,7 +15,7 @@ from conformance.console.site import COMPOSITE_CRDS, SCOPES, Installation, Site 
 from conformance.support import provider  # noqa: E402
 from conformance.support.external import ExternalSystem  # noqa: E402
 from tests.support import eventually  # noqa: E402
-from tests.support.cluster import SharedCluster  # noqa: E402
+from tests.support.cluster import running_cluster  # noqa: E402
 from tests.support.launch import Launch  # noqa: E402
 from xplane_admin.testing import servers  # noqa: E402
 
@@ -25,13 +25,11 @@ THREADS = 16
 @pytest.fixture(scope="package")
 def own_cluster():
     """A cluster with the provider's kinds, which no other suite's provider reconciles."""
-    with servers.supervising() as supervisor:
-        cluster = SharedCluster(supervisor, servers.start_cluster(supervisor))
+    with servers.supervising() as supervisor, running_cluster(supervisor) as cluster:
         cluster.install(*COMPOSITE_CRDS)
         provider.install(cluster.client)
         cluster.restart_controller_manager()
         yield cluster
-        cluster.client.close()
 
 
 @pytest.fixture(scope="package")

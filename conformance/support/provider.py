@@ -7,8 +7,9 @@ from pathlib import Path
 
 from conformance.provider import crds
 from conformance.support import go
+from reconcilers.composition.xrd.reconciler import stored_kind
 from reconcilers.kube.errors import NotFoundError
-from reconcilers.resource.keys import CRD, SECRET, Kind
+from reconcilers.resource.keys import CRD, SECRET
 from tests.support import eventually
 
 # As in the large provider families, the configs are in the parent group of the managed kinds.
@@ -22,14 +23,7 @@ CRDS = [
     crds.usage("reference.m.example.org", namespaced=True),
 ]
 
-
-def _kind(crd):
-    spec, names = crd["spec"], crd["spec"]["names"]
-    namespaced = spec["scope"] == "Namespaced"
-    return Kind(spec["group"], crds.VERSION, names["kind"], names["plural"], namespaced)
-
-
-KINDS = [_kind(crd) for crd in CRDS]
+KINDS = [stored_kind(crd) for crd in CRDS]
 CLUSTER_NETWORK, LEGACY_CONFIG, LEGACY_USAGE, NETWORK, CONFIG, CLUSTER_CONFIG, USAGE = KINDS
 
 

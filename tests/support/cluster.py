@@ -2,8 +2,9 @@
 
 import os
 import signal
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
+from reconcilers.composition.xrd.reconciler import stored_kind
 from reconcilers.kube.client import Query
 from reconcilers.kube.errors import NotFoundError
 from reconcilers.resource import meta
@@ -11,6 +12,7 @@ from reconcilers.resource.keys import CRD, Key, Kind
 from reconcilers.testing import eventually
 from xplane_admin.sandbox import cluster as servers
 from xplane_admin.testing.cluster import SandboxCluster, unique
+from xplane_admin.testing.servers import start_cluster
 
 _RBAC = "rbac.authorization.k8s.io"
 ACCOUNT = Kind("", "v1", "ServiceAccount", "serviceaccounts", namespaced=True)
@@ -47,10 +49,7 @@ class SharedCluster(SandboxCluster):
 
     def remove(self, crd):
         """Starts the deletion of a CRD, and strips the finalizers that would hold it up."""
-        spec, names = crd["spec"], crd["spec"]["names"]
-        version = next(version["name"] for version in spec["versions"] if version["served"])
-        namespaced = spec["scope"] == "Namespaced"
-        kind = Kind(spec["group"], version, names["kind"], names["plural"], namespaced)
+        kind = stored_kind(crd)
         with suppress(NotFoundError):
             for obj in self.client.items(Query(kind, metadata_only=True)):
                 if meta.finalizers(obj):
@@ -96,3 +95,11 @@ class SharedCluster(SandboxCluster):
     def _is_established(self, crd):
         conditions = self.client.get(CRD, Key.of(crd)).get("status", {}).get("conditions") or []
         return any((c["type"], c["status"]) == ("Established", "True") for c in conditions)
+
+
+@contextmanager
+def running_cluster(supervisor):
+    """Starts a cluster, which lasts as long as the supervisor."""
+    started = SharedCluster(supervisor, start_cluster(supervisor))
+    with closing(started.client):
+        yield started

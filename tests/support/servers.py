@@ -7,7 +7,7 @@ import redis
 from django.conf import settings as django_settings
 from django.db import connection
 
-from tests.support.cluster import SharedCluster
+from tests.support.cluster import running_cluster
 from xplane_admin import celery_app
 from xplane_admin.core import clusters
 from xplane_admin.sandbox import binaries
@@ -90,9 +90,8 @@ def _forget_broker():
 
 @pytest.fixture(scope="session")
 def cluster(supervisor):
-    shared = SharedCluster(supervisor, servers.start_cluster(supervisor))
-    yield shared
-    shared.client.close()
+    with running_cluster(supervisor) as shared:
+        yield shared
 
 
 @pytest.fixture
