@@ -10,12 +10,12 @@ from reconcilers.claims.class_binding import ClassBinding
 from reconcilers.claims.reconciler import ClaimReconciler
 from reconcilers.kube.client import Query
 from reconcilers.managed import parameters, secrets
-from reconcilers.managed.config_lookup import allow
 from reconcilers.managed.kinds import ManagedKind, SharedSpec
 from reconcilers.managed.provider import P
 from reconcilers.resource import crds, schema
 from reconcilers.resource.crds import Column, Name, NameRef, ObjectRef
 from reconcilers.resource.keys import SECRET, Kind, Object
+from reconcilers.resource.rbac import allow
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Backoff, Controller
 from reconcilers.runtime.plugins import Declaration

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from reconcilers.kube.client import Client, Query
 from reconcilers.managed import secrets
-from reconcilers.managed.config_lookup import allow
 from reconcilers.resource import meta
 from reconcilers.resource.keys import SECRET, Key, Object
+from reconcilers.resource.rbac import allow
 from reconcilers.runtime.controller import (
     Backoff,
     Controller,

@@ -19,6 +19,7 @@ from reconcilers.resource import meta, rbac, schema
 from reconcilers.resource.crds import Name
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
+from reconcilers.resource.rbac import allow
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.reconciled_object import ReconciledObject
 
@@ -53,12 +54,6 @@ class Configs(Protocol):
 
     def release(self, client: Client, resource: Object) -> None:
         """Called once a deleted resource has no more need of credentials."""
-
-
-def allow(kind: Kind, *verbs: str, subresource: str = "") -> rbac.Rule:
-    """An RBAC rule that allows `verbs` on the kind, or on one of its subresources."""
-    resource = f"{kind.plural}/{subresource}" if subresource else kind.plural
-    return rbac.Rule(kind.group, [resource], verbs)
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,13 @@ from typing import Literal
 from reconcilers.kube.client import Query
 from reconcilers.kube.errors import NotFoundError
 from reconcilers.managed import credentials, reconciler
-from reconcilers.managed.config_lookup import ProviderConfigs, Sharing, allow, allows_namespace
+from reconcilers.managed.config_lookup import ProviderConfigs, Sharing, allows_namespace
 from reconcilers.managed.credentials import CLUSTER_CONFIG, ProviderConfig, StandardConfig
 from reconcilers.managed.declaration import ManagedDeclaration
 from reconcilers.resource import conditions, crds, meta, schema
 from reconcilers.resource.crds import Column, NameRef, ObjectRef
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
+from reconcilers.resource.rbac import allow
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import (
     Backoff,

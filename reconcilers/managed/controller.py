@@ -6,12 +6,13 @@ from typing import Any
 
 from reconcilers.kube.client import Query
 from reconcilers.managed import credentials, secrets
-from reconcilers.managed.config_lookup import Configs, allow
+from reconcilers.managed.config_lookup import Configs
 from reconcilers.managed.declaration import ManagedDeclaration
 from reconcilers.managed.reconciler import ManagedReconciler
 from reconcilers.managed.references import SECTIONS
 from reconcilers.resource import conditions
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
+from reconcilers.resource.rbac import allow
 from reconcilers.resource.schema import Model
 from reconcilers.runtime.controller import Backoff, Controller, Dependency
 from reconcilers.runtime.plugins import Declaration, PluginError

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from reconcilers.resource.keys import Object
+from reconcilers.resource.keys import Kind, Object
 
 
 class Rule(NamedTuple):
@@ -15,6 +15,12 @@ class Rule(NamedTuple):
     verbs: Sequence[str]
     names: Sequence[str] = ()
     """If given, only the objects of these names."""
+
+
+def allow(kind: Kind, *verbs: str, subresource: str = "") -> Rule:
+    """An RBAC rule that allows `verbs` on the kind, or on one of its subresources."""
+    resource = f"{kind.plural}/{subresource}" if subresource else kind.plural
+    return Rule(kind.group, [resource], verbs)
 
 
 def merge(rules: Iterable[Rule]) -> list[Object]:

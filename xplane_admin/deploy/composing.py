@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from reconcilers.composition import kinds
 from reconcilers.resource.keys import SECRET, Key
-from reconcilers.resource.rbac import Rule
+from reconcilers.resource.rbac import Rule, allow
 from reconcilers.runtime.plugins import Loaded
-from xplane_admin.deploy.needs import WATCH, rule_for
+from xplane_admin.deploy.needs import WATCH
 
 # A user who composed these could make the workers define or run something else.
 _NEVER_COMPOSED = (kinds.XRD, kinds.COMPOSITION, kinds.REVISION, kinds.FUNCTION)
@@ -21,21 +21,19 @@ def is_on(loaded: Loaded) -> bool:
 
 
 def dispatch(loaded: Loaded) -> Iterator[Rule]:
-    yield rule_for(SECRET, WATCH)
+    yield allow(SECRET, *WATCH)
     yield from (rule._replace(verbs=WATCH) for rule in _composable(loaded))
 
 
 def worker_rules(loaded: Loaded) -> Iterator[Rule]:
-    yield rule_for(SECRET, ["get", "create", "patch"])
+    yield allow(SECRET, "get", "create", "patch")
     yield from previews()
     yield from _composable(loaded)
 
 
 def previews() -> Iterator[Rule]:
     """The rules needed to render a Composition."""
-    yield from (
-        rule_for(kind, ["get", "list"]) for kind in (*_NEVER_COMPOSED, kinds.ENVIRONMENT_CONFIG)
-    )
+    yield from (allow(kind, "get", "list") for kind in (*_NEVER_COMPOSED, kinds.ENVIRONMENT_CONFIG))
 
 
 def _composable(loaded: Loaded) -> Iterator[Rule]:

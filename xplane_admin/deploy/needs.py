@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from reconcilers.composition.usages import kinds as usage_kinds
 from reconcilers.kube.client import Query
-from reconcilers.resource.keys import CRD, EVENT, LEASE, Kind
-from reconcilers.resource.rbac import Rule
+from reconcilers.resource.keys import CRD, EVENT, LEASE
+from reconcilers.resource.rbac import Rule, allow
 from reconcilers.runtime.controller import Controller
 
 WATCH = ("list", "watch")
@@ -18,22 +18,18 @@ EVENTS = Rule(EVENT.group, [EVENT.plural], ["create", "get", "patch"])
 _CROSSPLANE = [f"{part}.crossplane.io" for part in ("apiextensions", "ops", "pkg", "protection")]
 
 
-def rule_for(kind: Kind, verbs: Sequence[str]) -> Rule:
-    return Rule(kind.group, [kind.plural], verbs)
-
-
 def queries(controller: Controller) -> list[Query]:
     return [query for query in (controller.query, *controller.watches) if query]
 
 
 def dispatch(controllers: Sequence[Controller]) -> Iterator[Rule]:
     for controller in controllers:
-        yield rule_for(CRD, WATCH)
-        yield from (rule_for(query.kind, WATCH) for query in queries(controller))
+        yield allow(CRD, *WATCH)
+        yield from (allow(query.kind, *WATCH) for query in queries(controller))
 
 
 def lease(name: str) -> Iterator[Rule]:
-    yield rule_for(LEASE, ["create"])  # RBAC cannot limit a create by name
+    yield allow(LEASE, "create")  # RBAC cannot limit a create by name
     yield Rule(LEASE.group, [LEASE.plural], ["get", "update"], [name])
 
 
@@ -45,7 +41,7 @@ def worker_rules(controllers: Sequence[Controller]) -> Iterator[Rule]:
 
 def mirror(shown: Iterable[Rule]) -> Iterator[Rule]:
     """The rules to watch CRDs, events, Crossplane's own kinds and the shown resources."""
-    yield rule_for(CRD, WATCH)
+    yield allow(CRD, *WATCH)
     yield Rule("", ["events", "namespaces"], WATCH)
     yield Rule("", ["namespaces"], ["get"], ["kube-system"])  # its uid identifies the cluster
     yield from (Rule(group, ["*"], WATCH) for group in _CROSSPLANE)
@@ -54,7 +50,7 @@ def mirror(shown: Iterable[Rule]) -> Iterator[Rule]:
 
 def changes(shown: Iterable[Rule]) -> Iterator[Rule]:
     # A deletion is confirmed against the live Usages, because a refused DELETE can be replayed.
-    yield from (rule_for(kind, ["get", "list"]) for kind in usage_kinds.ALL)
+    yield from (allow(kind, "get", "list") for kind in usage_kinds.ALL)
     for rule in shown:
         yield rule._replace(verbs=["get", "create", "update", "patch", "delete"])
 
