@@ -9,7 +9,7 @@ from xplane_admin.analysis import version
 from xplane_admin.analysis.failures import entries
 from xplane_admin.analysis.kinds import kind_info
 
-RECORDED = 2, "9c2ef8009a65c1ca"
+RECORDED = 2, "7955fde67c435f77"
 
 
 def logic(node):

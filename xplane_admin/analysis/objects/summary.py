@@ -55,6 +55,8 @@ class Facts(evidence.EvidenceFacts):
     correction: NotRequired[tuple[str, object, str]]
     since: NotRequired[str]
     fate: NotRequired[str]
+    creating: NotRequired[bool]
+    """A managed resource's create has begun, and its result is not recorded."""
     part: NotRequired[str]
     """The object's name in its Composition."""
     composition: NotRequired[tuple[str, str]]
@@ -191,6 +193,8 @@ def _summarise(
             facts["since"] = began.astimezone(UTC).isoformat()
     if info.role is Role.MANAGED:
         facts["fate"] = external.fate(obj)
+        if meta.is_create_unfinished(obj):
+            facts["creating"] = True
         if drifted := drifting.paths(obj, info, reported, state.health, writes):
             facts["drift"] = drifted
     if part := meta.annotations(obj).get(_RESOURCE_NAME):

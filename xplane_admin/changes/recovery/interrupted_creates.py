@@ -3,8 +3,6 @@
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Q
-
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Object
 from xplane_admin.access import visibility
@@ -20,7 +18,6 @@ from xplane_admin.changes import live, permissions
 from xplane_admin.changes.manifests import content, masks
 from xplane_admin.changes.results import Receipt
 from xplane_admin.mirror.models import Event, Resource, ResourceQuerySet
-from xplane_admin.mirror.models.expressions import among_results
 
 # Every create looks unfinished while it runs. Providers allow a reconcile minutes at most.
 LONGEST_CREATE = timedelta(minutes=10)
@@ -35,10 +32,9 @@ def interrupted(user: AnyUser) -> ResourceQuerySet:
     Paused and deleting resources are included, although their health hides the problem.
     """
     rows = visibility.resources(user).filter(role=Role.MANAGED)
-    pending = Q(object__metadata__annotations__has_key=meta.CREATE_PENDING)
     # An index gives each of the two sets, so that no other resource's object is unpacked.
-    unhealthy = among_results("id", rows.exclude(health=Health.HEALTHY).order_by().values("id"))
-    suspects = rows.filter(unhealthy, pending), rows.filter(labels__has_key=adoption.LABEL)
+    creating = rows.filter(facts__has_key="creating").exclude(health=Health.HEALTHY)
+    suspects = creating, rows.filter(labels__has_key=adoption.LABEL)
     columns = "id", "object__metadata", "object__status__conditions"
     stuck = [
         id

@@ -162,6 +162,9 @@ class Resource(models.Model):
                 name="resource_transient",
             ),
             models.Index(fields=["role"], condition=Q(drifting=True), name="resource_drifting"),
+            models.Index(
+                fields=["role"], condition=Q(facts__has_key="creating"), name="resource_creating"
+            ),
             models.Index(fields=["external_key"]),
             models.Index(KT("facts__controller"), name="resource_controller"),
             GinIndex(F("facts__owners"), name="resource_owners"),
