@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 from tests.access.teams import OURS, browser_of, member
 from tests.api.factories import client_of
 from tests.web.reading import text
-from xplane_admin.access import rights, services
+from xplane_admin.access import queries, rights, services
 from xplane_admin.access.models import Grant, Identity, Level, User
 from xplane_admin.audit.models import Record
 from xplane_admin.audit.trail import RequestRefusedError
@@ -162,7 +162,7 @@ def test_no_change_leaves_the_console_without_an_admin(db):
     assert Record.objects.filter(outcome="refused").count() == len(refusals)
     with pytest.raises(CommandError, match="no active admin"):
         access("remove-user", "only")
-    assert list(services.global_admins()) == [only]
+    assert list(queries.global_admins()) == [only]
 
 
 def test_two_admins_cannot_remove_each_other_at_once(transactional_db):

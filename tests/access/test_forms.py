@@ -12,7 +12,7 @@ from django.test import Client
 from tests.access.teams import OURS, browser_of, member
 from tests.api.factories import client_of, row
 from tests.web.reading import Part, text
-from xplane_admin.access import services, tokens
+from xplane_admin.access import queries, services, tokens
 from xplane_admin.access.models import Grant, Token, User
 from xplane_admin.audit.models import Record
 
@@ -117,7 +117,7 @@ def test_rest_refuses_an_edit_of_an_old_version_and_takes_single_moves(api, dev)
 
 def test_a_change_is_worked_out_from_the_user_as_they_are_when_it_is_made(admin, dev):
     services.change_user(admin, dev, active=False)
-    read_earlier = services.users().get(id=dev.id)
+    read_earlier = queries.users().get(id=dev.id)
     services.change_user(admin, dev, active=True)
 
     services.change_user(admin, read_earlier, active=False)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from tests.access import teams
 from tests.access.teams import app, browser_of, bucket, member
-from xplane_admin.access import rights, services, visibility
+from xplane_admin.access import queries, rights, services, visibility
 from xplane_admin.access.models import Grant, Level
 from xplane_admin.access.services import COMMAND
 from xplane_admin.audit.trail import RequestRefusedError
@@ -63,8 +63,8 @@ def test_namespaces_and_clusters_that_appear_later_match_and_the_platform_never_
     assert [one.name for one in visibility.clusters(team)] == ["prod-eu"]
     assert {one.cluster_id for one in visibility.kinds(team)} == {"prod-eu"}
     assert not rights.of(tenants).allows(Level.VIEWER, "prod-eu")
-    assert not services.manages_people(tenants)
-    assert not services.manages_people(whole)
+    assert not queries.manages_people(tenants)
+    assert not queries.manages_people(whole)
 
 
 def test_an_admin_grants_sees_and_revokes_only_within_their_pattern(db):
@@ -81,7 +81,7 @@ def test_an_admin_grants_sees_and_revokes_only_within_their_pattern(db):
         held = services.grant(COMMAND, "viewer", **place)
         with pytest.raises(RequestRefusedError, match="not an admin"):
             services.revoke(boss, held)
-    assert {(one.cluster, one.namespace) for one in services.grants(boss)} == set(within)
+    assert {(one.cluster, one.namespace) for one in queries.grants(boss)} == set(within)
 
 
 def test_an_admin_of_a_cluster_whose_name_ends_in_a_star_cannot_grant_the_pattern(db):
@@ -89,7 +89,7 @@ def test_an_admin_of_a_cluster_whose_name_ends_in_a_star_cannot_grant_the_patter
     wide = Grant.objects.create(user=member("other"), role="viewer", cluster="prod-*")
     with pytest.raises(RequestRefusedError):
         services.grant(boss, "viewer", user="boss", cluster="prod-*")
-    assert wide not in services.grants(boss)
+    assert wide not in queries.grants(boss)
 
 
 def test_a_silence_reaches_what_its_authors_pattern_does(db):

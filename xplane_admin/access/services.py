@@ -5,7 +5,6 @@ a forbidden change raises `RequestRefusedError`. Each change reads its user or g
 one lock, so that it never overwrites somebody else's change.
 """
 
-import hashlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -15,15 +14,15 @@ from django.contrib.auth import password_validation
 from django.contrib.auth.models import Group
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import connection, transaction
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Q
 
-from xplane_admin.access import places, rights
+from xplane_admin.access import places, queries, rights
 from xplane_admin.access.models import Grant, Identity, Level, ProviderGroup, User
-from xplane_admin.access.rights import AnyUser, GrantScope, Rights
+from xplane_admin.access.queries import group_named, user_named
+from xplane_admin.access.rights import GrantScope, Rights
 from xplane_admin.audit import refusals, trail
 from xplane_admin.audit.models import APPLIED
 from xplane_admin.audit.trail import Actor, AuditSubject
-from xplane_admin.mirror.models import Cluster, Resource, patterns
 
 COMMAND = trail.SystemActor("(command)")
 """The actor of management commands. It may do anything, since a command has the database anyway."""
@@ -40,71 +39,6 @@ def lock() -> None:
     """Holds off every other change to users, groups and grants until the transaction ends."""
     with connection.cursor() as cursor:
         cursor.execute(_LOCK)
-
-
-def version(row: User | Group) -> str:
-    """A digest of the fields that an edit could overwrite, used to detect conflicting edits."""
-    if isinstance(row, User):
-        state = row.is_active, sorted(group.pk for group in row.groups.all())
-    else:
-        state = is_from_provider(row), sorted(user.pk for user in row.user_set.all())
-    return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
-
-
-def is_from_provider(group: Group) -> bool:
-    return hasattr(group, "provider")
-
-
-def manages_grants(user: AnyUser) -> bool:
-    return bool(rights.of(user).at_least(Level.ADMIN))
-
-
-def manages_people(user: AnyUser) -> bool:
-    return rights.of(user).allows(Level.ADMIN)
-
-
-def grants(admin: AnyUser) -> QuerySet[Grant]:
-    """The grants that lie wholly within the clusters and namespaces that the user administers."""
-    held = rights.of(admin)
-    if held.allows(Level.ADMIN):
-        return _annotated_grants(Q())
-    every = Grant.objects.values_list("id", "cluster", "namespace")
-    within = [id for id, *place in every if held.contains(Level.ADMIN, *place)]
-    return _annotated_grants(Q(id__in=within))
-
-
-def grants_of(user: User) -> QuerySet[Grant]:
-    return _annotated_grants(Q(user=user) | Q(group__in=user.groups.all()))
-
-
-def users() -> QuerySet[User]:
-    return User.objects.select_related("identity").prefetch_related("groups").order_by("username")
-
-
-def groups() -> QuerySet[Group]:
-    return (
-        Group.objects.select_related("provider", "declared")
-        .prefetch_related("user_set")
-        .order_by("name")
-    )
-
-
-def global_admins() -> QuerySet[User]:
-    whole = Grant.objects.filter(role=Level.ADMIN, cluster="", namespace="")
-    granted = Q(is_superuser=True) | Q(grants__in=whole) | Q(groups__grants__in=whole)
-    return User.objects.filter(granted, is_active=True).distinct()
-
-
-def user_named(name: str, field: str = "user") -> User:
-    if found := User.objects.filter(username=User.normalize_username(name)).first():
-        return found
-    raise ValidationError({field: f"There is no user named {name!r}."})
-
-
-def group_named(name: str, field: str = "group") -> Group:
-    if found := Group.objects.filter(name=name).first():
-        return found
-    raise ValidationError({field: f"There is no group named {name!r}."})
 
 
 def add_user(
@@ -164,8 +98,8 @@ def add_group(
     with _audited_change(actor, "create", AuditSubject("Group", name)) as done:
         group = Group(name=name)
         group.clean_fields()
-        if other := groups().filter(name__iexact=name).first():
-            whose = "The sign-on provider's" if is_from_provider(other) else "The"
+        if other := queries.groups().filter(name__iexact=name).first():
+            whose = "The sign-on provider's" if queries.is_from_provider(other) else "The"
             advice = "" if other.name == name else " Names must differ in more than case."
             raise ValidationError({"name": f"{whose} group {other.name!r} already exists.{advice}"})
         group.save()
@@ -225,7 +159,7 @@ def grant(
             raise ValidationError({"role": f"The {new.holder} is already {new}."})
         new.save()
         done.append(f"Now {new}.")
-    return _annotated_grants(Q(pk=new.pk)).get()
+    return queries.annotated_grants(Q(pk=new.pk)).get()
 
 
 def revoke(actor: Actor, held: Grant) -> None:
@@ -245,9 +179,9 @@ def _audited_change(actor: Actor, verb: str, subject: AuditSubject) -> Iterator[
         with transaction.atomic():
             # One at a time, or two admins could each remove the other.
             lock()
-            had_admin = global_admins().exists()
+            had_admin = queries.global_admins().exists()
             yield done
-            if had_admin and not global_admins().exists():
+            if had_admin and not queries.global_admins().exists():
                 raise refusals.conflict(LAST_ADMIN, "last_admin")
             if done or verb != "edit":
                 trail.note(actor, verb, subject, APPLIED, " ".join(done))
@@ -259,7 +193,7 @@ def _reread(row: User | Group, expected: str = "") -> None:
         row.refresh_from_db()
     except ObjectDoesNotExist:
         raise refusals.not_found(f"That {what} no longer exists.") from None
-    if expected and expected != version(row):
+    if expected and expected != queries.version(row):
         message = f"The {what} was changed after you read it. Read it again, and edit that."
         raise refusals.conflict(message)
 
@@ -352,24 +286,3 @@ def _mark_set_by_admin(**memberships: object) -> None:
 
 def describe_moves(verb: str, moved: Collection[object]) -> list[str]:
     return [f"{verb} {', '.join(sorted(map(str, moved)))}."] if moved else []
-
-
-def _annotated_grants(which: Q) -> QuerySet[Grant]:
-    """The matching grants, sorted, each annotated with `unmatched`."""
-    names = Cluster.objects.values_list("name", flat=True)
-    asked = Grant.objects.filter(which).exclude(cluster="").values_list("cluster", flat=True)
-    unknown = [one for one in set(asked) if not any(patterns.matches(one, name) for name in names)]
-    owned = Resource.objects.filter(owner_namespace=OuterRef("namespace"))
-    here = owned.filter(cluster=OuterRef("cluster"))
-    unmatched = Case(
-        When(cluster__in=unknown, then=Value("cluster")),
-        # A pattern for namespaces is meant for later ones too, and looking for one reads every row.
-        When(Q(namespace="") | Q(namespace__endswith="*"), then=Value("")),
-        When((Q(cluster="") | Q(cluster__endswith="*")) & Exists(owned), then=Value("")),
-        When(Exists(here), then=Value("")),
-        default=Value("namespace"),
-    )
-    found = Grant.objects.filter(which).select_related("user", "group__provider")
-    return found.annotate(unmatched=unmatched).order_by(  # type: ignore[no-redef]
-        "cluster", "namespace", "group__name", "user__username", "role"
-    )

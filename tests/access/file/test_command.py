@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from reconcilers.resource.parsing import ReadError
 from tests.access.teams import browser_of
-from xplane_admin.access import rights, services
+from xplane_admin.access import queries, rights, services
 from xplane_admin.access.file import exporting, reading
 from xplane_admin.access.models import Grant, Identity, Level, User
 from xplane_admin.access.services import COMMAND
@@ -84,7 +84,7 @@ def test_diff_shows_what_apply_then_does_once_and_audits(access):
 
 def test_what_the_file_drops_goes_and_what_people_made_stays_until_pruned(access):
     access("apply", FILE)
-    services.change_group(COMMAND, services.group_named("team-a"), add_members=["cy"])
+    services.change_group(COMMAND, queries.group_named("team-a"), add_members=["cy"])
     services.grant(COMMAND, "viewer", group="team-a", namespace="extra")
     services.add_group(COMMAND, "by-hand")
     services.add_group(COMMAND, "from-sign-in", from_provider=True)
@@ -95,7 +95,7 @@ def test_what_the_file_drops_goes_and_what_people_made_stays_until_pruned(access
     access("apply", NOTHING, "--allow-empty")
     assert members("team-a") == {"cy"}
     assert grants() == {"group team-a: viewer in extra of every cluster"}
-    assert not services.is_from_provider(services.group_named("team-a"))
+    assert not queries.is_from_provider(queries.group_named("team-a"))
     access("apply", less, "--prune")
     assert (members("team-a"), len(grants())) == (set(), 2)
     assert {group.name for group in Group.objects.all()} == {"team-a", "from-sign-in"}
@@ -124,7 +124,7 @@ def test_the_last_admin_can_be_replaced_but_not_removed(access):
         assert (status, "no active admin" in said, exporting.export()) == (2, True, before)
     assert Record.objects.filter(outcome="refused").count() == 1
     assert access("apply", admin.replace("bob", "cy"))[0] == 0
-    assert [user.username for user in services.global_admins()] == ["cy"]
+    assert [user.username for user in queries.global_admins()] == ["cy"]
 
 
 def test_an_empty_or_truncated_file_removes_nothing(access):
@@ -190,7 +190,7 @@ def test_pages_and_rest_mark_what_the_file_manages(access):
     by_hand = services.grant(COMMAND, "viewer", user="cy")
     browser = browser_of(User.objects.create_superuser("root"))
     assert browser.get("/access/grants/").text.count(">Access file<") == 3
-    group = services.group_named("team-a")
+    group = queries.group_named("team-a")
     assert "this group and its member ann." in browser.get(f"/access/groups/{group.id}/").text
     rows = browser.get("/api/v1/grants/").json()["results"]
     assert [row["id"] for row in rows if not row["declared"]] == [by_hand.id]

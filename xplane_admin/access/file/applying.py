@@ -15,7 +15,7 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from reconcilers.resource.parsing import ReadError
-from xplane_admin.access import services
+from xplane_admin.access import queries, services
 from xplane_admin.access.file.reading import AccessFile, GrantKey, GroupEntry
 from xplane_admin.access.models import DeclaredGroup, Grant, Identity, User
 from xplane_admin.audit import refusals, trail
@@ -54,11 +54,11 @@ def apply(
     audited = refusals.audited(ACTOR, "apply", AuditSubject("Grant", "access file"), reason)
     with nullcontext() if dry_run else audited, transaction.atomic():
         services.lock()
-        had_admin = services.global_admins().exists()
+        had_admin = queries.global_admins().exists()
         result = _Run(file, prune).run()
         if result.changes and not (file.groups or file.grants or allow_empty):
             raise refusals.conflict(_EMPTY)
-        if had_admin and not services.global_admins().exists():
+        if had_admin and not queries.global_admins().exists():
             raise refusals.conflict(services.LAST_ADMIN, "last_admin")
         records = []
         for verb, subject, detail in result.changes:
@@ -142,7 +142,7 @@ class _Run:
             declared.delete()
             done += services.set_from_provider(group, False)
         is_mapped = group.name in settings.XPLANE_OIDC_GROUP_MAP.values()
-        is_providers = is_mapped or (not declared and services.is_from_provider(group))
+        is_providers = is_mapped or (not declared and queries.is_from_provider(group))
         if is_providers or own - leavers or Grant.objects.filter(group=group).exists():
             kept = "The access file leaves it, with what the file did not give it."
             self._note_group("edit", group, done + [kept] * bool(declared))

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from reconcilers.resource import dumping
-from xplane_admin.access import services
+from xplane_admin.access import queries, services
 from xplane_admin.access.file.applying import key_of, own_members
 from xplane_admin.access.file.reading import ALL
 from xplane_admin.access.models import Grant
@@ -26,8 +26,8 @@ def export() -> str:
     ]
     holders = {key.group for key in keys}
     groups: list[dict[str, Any]] = []
-    for row in services.groups():
-        members, sign_on = sorted(map(str, own_members(row))), services.is_from_provider(row)
+    for row in queries.groups():
+        members, sign_on = sorted(map(str, own_members(row))), queries.is_from_provider(row)
         # A sign-in makes a group for each of the provider's, and most are never used.
         if members or not sign_on or row.name in holders or hasattr(row, "declared"):
             groups.append({"name": row.name, "members": members, "signOn": sign_on})

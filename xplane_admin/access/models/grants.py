@@ -32,7 +32,7 @@ class Grant(models.Model):
     )
     created_at = models.DateTimeField(db_default=Now())
 
-    unmatched: str  # set by `services`: "cluster" or "namespace" if the mirror has nothing there
+    unmatched: str  # set by `queries`: "cluster" or "namespace" if the mirror has nothing there
 
     class Meta:
         constraints = [

@@ -12,7 +12,7 @@ from rest_framework.permissions import BasePermission, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from xplane_admin.access import services, sessions
+from xplane_admin.access import queries, services, sessions
 from xplane_admin.access.filters import SearchFilter
 from xplane_admin.access.models import Grant, Level, User
 from xplane_admin.api.common.auth import HasAccess
@@ -44,7 +44,7 @@ class _VersionedSerializer(s.Serializer[Any]):
     version = s.SerializerMethodField(help_text="Send it with a PATCH, to detect a conflict.")
 
     def get_version(self, row: User | Group) -> str:
-        return services.version(row)
+        return queries.version(row)
 
 
 class GrantSerializer(s.Serializer[Any]):
@@ -117,7 +117,7 @@ class GroupSerializer(_VersionedSerializer):
         return hasattr(group, "declared")
 
     def get_from_provider(self, group: Group) -> bool:
-        return services.is_from_provider(group)
+        return queries.is_from_provider(group)
 
 
 class NewGroupSerializer(StrictSerializer):
@@ -145,14 +145,14 @@ class _IsAdmin(BasePermission):
     message = services.ONLY_ADMINS
 
     def has_permission(self, request: Request, view: object) -> bool:
-        return services.manages_grants(request.user)
+        return queries.manages_grants(request.user)
 
 
 class _IsGlobalAdmin(BasePermission):
     message = services.ONLY_GLOBAL_ADMINS
 
     def has_permission(self, request: Request, view: object) -> bool:
-        return services.manages_people(request.user)
+        return queries.manages_people(request.user)
 
 
 class _AdminViewSet(ListModelMixin, RetrieveModelMixin, StrictViewSet):
@@ -172,7 +172,7 @@ class UserViewSet(_AdminViewSet):
     serializer_class = UserSerializer
 
     def get_queryset(self) -> QuerySet[User]:
-        return services.users()
+        return queries.users()
 
     @extend_schema(request=NewUserSerializer, responses={201: UserSerializer})
     def create(self, request: Request) -> Response:
@@ -201,7 +201,7 @@ class GroupViewSet(_AdminViewSet):
     serializer_class = GroupSerializer
 
     def get_queryset(self) -> QuerySet[Group]:
-        return services.groups()
+        return queries.groups()
 
     @extend_schema(request=NewGroupSerializer, responses={201: GroupSerializer})
     def create(self, request: Request) -> Response:
@@ -229,7 +229,7 @@ class GrantViewSet(_AdminViewSet):
     permission_classes = [HasAccess, _IsAdmin]
 
     def get_queryset(self) -> QuerySet[Grant]:
-        return services.grants(self.request.user)
+        return queries.grants(self.request.user)
 
     @extend_schema(request=NewGrantSerializer, responses={201: GrantSerializer})
     def create(self, request: Request) -> Response:
@@ -249,9 +249,9 @@ class MeViewSet(StrictViewSet):
         """Who the caller is, and what they may do. It needs no grant."""
         user = self.actor
         vars(user).update(
-            held=services.grants_of(user),
-            manages_grants=services.manages_grants(user),
-            manages_users=services.manages_people(user),
+            held=queries.grants_of(user),
+            manages_grants=queries.manages_grants(user),
+            manages_users=queries.manages_people(user),
             actions_enabled=not clusters.why_all_read_only(),
         )
         return Response(MeSerializer(user).data)

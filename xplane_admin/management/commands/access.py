@@ -8,10 +8,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
-from xplane_admin.access import services
+from xplane_admin.access import queries, services
 from xplane_admin.access.file import exporting
 from xplane_admin.access.models import Grant, Level
-from xplane_admin.access.services import COMMAND, group_named, user_named
+from xplane_admin.access.queries import group_named, user_named
+from xplane_admin.access.services import COMMAND
 from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.management import access_file, database
 
@@ -143,12 +144,12 @@ def _revoke(role: str, user: str, group: str, place: dict[str, str]) -> str:
 
 def _listing() -> list[str]:
     lines = []
-    for user in services.users():
+    for user in queries.users():
         notes = ["superuser"] * user.is_superuser + ["disabled"] * (not user.is_active)
         notes += ["no password"] * (user.is_local and not user.has_usable_password())
         lines.append(" ".join([f"user {user}", *(f"({note})" for note in notes)]))
-    for group in services.groups():
-        source = " (single sign-on)" * services.is_from_provider(group)
+    for group in queries.groups():
+        source = " (single sign-on)" * queries.is_from_provider(group)
         source += " (access file)" * hasattr(group, "declared")
         members = ", ".join(map(str, group.user_set.all())) or "no members"
         lines.append(f"group {group}{source}: {members}")

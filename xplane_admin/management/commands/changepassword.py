@@ -8,7 +8,7 @@ from django.contrib.auth.management.commands import changepassword
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
-from xplane_admin.access import passwords, services
+from xplane_admin.access import passwords, queries, services
 from xplane_admin.management import database
 
 
@@ -24,7 +24,7 @@ class Command(changepassword.Command):
     def handle(self, *args: Any, username: str | None, **options: Any) -> str:
         database.require_migrated()
         try:
-            user = services.user_named(username or getpass.getuser())
+            user = queries.user_named(username or getpass.getuser())
             new = getpass.getpass(f"New password for {user}: ")
             password_validation.validate_password(new, user)
         except ValidationError as error:

@@ -15,7 +15,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from xplane_admin.access import filters, rights, services, sessions
+from xplane_admin.access import filters, queries, rights, services, sessions
 from xplane_admin.access.middleware import has_confirmation_page
 from xplane_admin.access.models import Level, User
 from xplane_admin.audit import trail
@@ -35,7 +35,7 @@ _Result = TypeVar("_Result")
 def mine(request: HttpRequest) -> HttpResponse:
     account = signed_in_user(request)
     context = {
-        "grants": services.grants_of(account),
+        "grants": queries.grants_of(account),
         "groups": account.groups.order_by("name"),
         "actions_enabled": not clusters.why_all_read_only(),
     }
@@ -58,7 +58,7 @@ def grants(request: HttpRequest) -> HttpResponse:
         return redirect("web:grants")
     context = {
         "form": form,
-        "page": search_page(request, services.grants(admin)),
+        "page": search_page(request, queries.grants(admin)),
         "suggestions": _suggestions(request),
     }
     return _render(request, "grants", context, status)
@@ -68,10 +68,10 @@ def grants(request: HttpRequest) -> HttpResponse:
 @require_form_methods
 def revoke(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request, of_people=False)
-    if (grant := services.grants(admin).filter(id=id).first()) is None:
+    if (grant := queries.grants(admin).filter(id=id).first()) is None:
         return _gone(request, "revoke", "Grant", id)
     if request.method != "POST":
-        own = services.grants_of(admin).filter(id=id).exists()
+        own = queries.grants_of(admin).filter(id=id).exists()
         members = grant.group and grant.group.user_set.count()
         return _render(request, "revoke", {"grant": grant, "own": own, "members": members})
     done = f"The {grant.holder} is no longer {grant}."
@@ -86,7 +86,7 @@ def users(request: HttpRequest) -> HttpResponse:
     if new:
         messages.success(request, f"The user {new} is added.")
         return redirect("web:user", new.pk)
-    context = {"form": form, "page": search_page(request, services.users())}
+    context = {"form": form, "page": search_page(request, queries.users())}
     return _render(request, "users", context, status)
 
 
@@ -94,7 +94,7 @@ def users(request: HttpRequest) -> HttpResponse:
 @require_form_methods
 def user(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
-    account = get_object_or_404(services.users(), id=id)
+    account = get_object_or_404(queries.users(), id=id)
     initial = {"active": account.is_active, "groups": _lines(account.groups.all())}
     form = _form(request, forms.UserChange, initial)
     if not account.is_local:
@@ -104,14 +104,14 @@ def user(request: HttpRequest, id: int) -> HttpResponse:
         if form.cleaned_data.get("password"):
             sessions.keep_signed_in(request, account)
         return _saved(request, account, done, form, "web:users")
-    context = {"form": form, "account": account, "grants": services.grants_of(account)}
+    context = {"form": form, "account": account, "grants": queries.grants_of(account)}
     return _render(request, "user", context, status)
 
 
 @require_POST
 def delete_user(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
-    if (account := services.users().filter(id=id).first()) is None:
+    if (account := queries.users().filter(id=id).first()) is None:
         return _gone(request, "delete", "User", id)
     remove, done = partial(services.remove_user, admin, account), f"The user {account} is deleted."
     return _remove(request, remove, done, "delete", "User", id)
@@ -126,39 +126,39 @@ def groups(request: HttpRequest) -> HttpResponse:
     if new:
         messages.success(request, f"The group {new} is added.")
         return redirect("web:group", new.pk)
-    context = {"form": form, "page": search_page(request, services.groups())}
+    context = {"form": form, "page": search_page(request, queries.groups())}
     return _render(request, "groups", context, status)
 
 
 @require_form_methods
 def group(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
-    row = get_object_or_404(services.groups(), id=id)
+    row = get_object_or_404(queries.groups(), id=id)
     members = _lines(row.user_set.all())
-    initial = {"members": members, "from_provider": services.is_from_provider(row)}
+    initial = {"members": members, "from_provider": queries.is_from_provider(row)}
     form = _form(request, forms.GroupChange, initial)
     if not _joins_by_name():
         del form.fields["from_provider"]
     done, status = _submit(form, partial(services.change_group, admin, row))
     if done is not None:
         return _saved(request, row, done, form, "web:groups")
-    context = {"form": form, "group": row, "grants": services.grants(admin).filter(group=row)}
+    context = {"form": form, "group": row, "grants": queries.grants(admin).filter(group=row)}
     return _render(request, "group", context, status)
 
 
 @require_POST
 def delete_group(request: HttpRequest, id: int) -> HttpResponse:
     admin = _admin(request)
-    if (row := services.groups().filter(id=id).first()) is None:
+    if (row := queries.groups().filter(id=id).first()) is None:
         return _gone(request, "delete", "Group", id)
     remove, done = partial(services.remove_group, admin, row), f"The group {row} is deleted."
     return _remove(request, remove, done, "delete", "Group", id)
 
 
 def _admin(request: HttpRequest, *, of_people: bool = True) -> User:
-    if of_people and not services.manages_people(request.user):
+    if of_people and not queries.manages_people(request.user):
         raise PermissionDenied(services.ONLY_GLOBAL_ADMINS)
-    if not services.manages_grants(request.user):
+    if not queries.manages_grants(request.user):
         raise PermissionDenied(services.ONLY_ADMINS)
     return signed_in_user(request)
 
@@ -239,7 +239,7 @@ def _back_to(request: HttpRequest, page: str) -> HttpResponse:
         auth.logout(request)
         messages.warning(request, "That was your own account, so you are signed out.")
         return redirect("login")
-    may = services.manages_grants if page == "web:grants" else services.manages_people
+    may = queries.manages_grants if page == "web:grants" else queries.manages_people
     return redirect(page if may(current) else "web:account")
 
 
@@ -256,9 +256,9 @@ def _suggestions(request: HttpRequest) -> dict[str, Any]:
         "cluster": page.counts.coverage.clusters,
         "namespace": owners.values_list("owner_namespace", flat=True).distinct()[:SUGGESTED],
     }
-    if services.manages_people(request.user):
-        names["user"] = services.users().values_list("username", flat=True)[:SUGGESTED]
-        names["group"] = services.groups().values_list("name", flat=True)[:SUGGESTED]
+    if queries.manages_people(request.user):
+        names["user"] = queries.users().values_list("username", flat=True)[:SUGGESTED]
+        names["group"] = queries.groups().values_list("name", flat=True)[:SUGGESTED]
     return names
 
 
@@ -268,8 +268,8 @@ def _render(
     frame = {
         "tab": name,
         "joins_by_name": _joins_by_name(),
-        "manages_grants": services.manages_grants(request.user),
-        "manages_people": services.manages_people(request.user),
+        "manages_grants": queries.manages_grants(request.user),
+        "manages_people": queries.manages_people(request.user),
     }
     template = f"web/access/{name}.html"
     return Page(request).render(template, frame | context, section="access", status=status)
