@@ -69,7 +69,6 @@ class Installation:
         settings = storage.settings() | {
             "DATABASE_URL": storage.postgres.url(DATABASE, self.name),
             "XPLANE_WEB_PROCESSES": str(WEB_PROCESSES),
-            "XPLANE_METRICS_SERIES": "10000",
             "KUBECONFIG": str(write_private(state.folder / "no-clusters.yaml", "{}")),
         }
         self.console = Console(self.supervisor, state.port(self.name), settings)

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import time
+from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 
@@ -15,10 +16,11 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.access import teams
 from tests.access.teams import CANARY, OURS, THEIRS
-from tests.api.factories import client_of
+from tests.api.factories import client_of, row
 from tests.support.promtool import promtool
 from xplane_admin.analysis.diagnosis.causes import Code
 from xplane_admin.api.monitoring import problem_metrics
+from xplane_admin.mirror.models import Resource
 from xplane_admin.problems import evaluator, outages, services
 from xplane_admin.problems.models import ProblemShare
 from xplane_admin.problems.notifications.models import Delivery
@@ -52,6 +54,11 @@ def samples(client):
 def gauge(client, name, *labels):
     found = (sample for sample in samples(client) if sample.name == f"xplane_{name}")
     return {tuple(sample.labels[label] for label in labels): sample.value for sample in found}
+
+
+def series(sample):
+    labels = ", ".join(f'{name}="{value}"' for name, value in sample.labels.items())
+    return {"series": f'{sample.name}{{job="x", {labels}}}', "values": f"{sample.value:f}x20"}
 
 
 def shipped(what):
@@ -100,6 +107,44 @@ def test_the_limit_on_series_keeps_what_needs_somebody(api, scene, monkeypatch):
     assert sum(gauge(api, "problems", "code", "state").values()) == 3
 
 
+def test_past_the_limit_on_series_only_healthy_objects_lose_labels(api, settings):
+    for kind in ("Bucket", "Queue"):
+        row("fine", kind=kind, namespace="one", owner_namespace="one", health="healthy")
+    row("broken", namespace="one", owner_namespace="one", health="failing")
+    settings.XPLANE_METRICS_SERIES = 3
+    assert len(gauge(api, "resources", "kind")) == 3
+    assert gauge(api, "resources_folded") == {(): 0}
+
+    settings.XPLANE_METRICS_SERIES = 2
+    broken, fine = (sample for sample in samples(api) if sample.name == "xplane_resources")
+    assert (broken.labels["kind"], broken.labels["namespace"]) == ("Managed", "one")
+    kept = {"cluster": "sandbox", "health": "healthy", "owner_namespace": "one", "role": "managed"}
+    assert (fine.labels, fine.value) == (kept, 2)
+    assert gauge(api, "resources_folded") == {(): 1}
+
+
+def test_past_the_limit_the_dashboard_counts_all_of_a_team(api, scene, settings, tmp_path):
+    settings.XPLANE_METRICS_SERIES = 1
+    [query] = [one["expr"] for one in panel_targets() if "xplane_resources{" in one["expr"]]
+    ours = Resource.objects.filter(owner_namespace=OURS, role__in=["claim", "composite", "managed"])
+    healths = Counter(ours.values_list("health", flat=True))
+    assert healths["healthy"]
+    assert gauge(api, "resources_folded") == {(): 1}
+    expected = {
+        "expr": query.replace("$job", "x").replace("$cluster", ".*").replace("$team", OURS),
+        "exp_samples": [{"labels": f'{{health="{h}"}}', "value": n} for h, n in healths.items()],
+    }
+    case = {"input_series": list(map(series, samples(api))), "promql_expr_test": [expected]}
+    (file := tmp_path / "test.yaml").write_text(yaml.safe_dump({"tests": [case]}))
+    promtool("test", "rules", file)
+
+
+def test_a_label_value_stays_text(api):
+    row("odd", kind=(kind := 'a"b\\n\n%s}'))
+    assert gauge(api, "resources", "kind") == {(kind,): 1}
+    promtool("check", "metrics", input=api.get("/metrics").text)
+
+
 def test_the_outbox_is_measured_for_each_channel(api, scene):
     def figures():
         names = ("waiting", "failing", "delay_seconds")
@@ -140,10 +185,6 @@ def test_the_rules_and_the_dashboard_name_only_what_is_served(api, scene):
 
 
 def test_real_metrics_raise_one_alert_and_fill_every_panel(api, scene, tmp_path):
-    def series(sample):
-        labels = ", ".join(f'{name}="{value}"' for name, value in sample.labels.items())
-        return {"series": f'{sample.name}{{job="x", {labels}}}', "values": f"{sample.value:f}x20"}
-
     def expect(expression, labels="{}"):
         found = [{"labels": labels, "value": 1}]
         return {"expr": expression, "eval_time": "15m", "exp_samples": found}

@@ -31,20 +31,3 @@ def test_a_position_from_elsewhere_is_refused(api):
         response = api.get(url)
         assert response.status_code == 400
         assert "`next` link" in response.text
-
-
-def test_past_the_limit_on_series_only_healthy_objects_lose_labels(api, settings):
-    for namespace in ("one", "two"):
-        row("fine", namespace=namespace, health="healthy")
-    row("broken", namespace="one", health="failing")
-    assert settings.XPLANE_METRICS_SERIES == 0
-    assert api.get("/metrics").text.count('health="healthy",kind="Managed",namespace=') == 2
-    settings.XPLANE_METRICS_SERIES = 2
-    lines = [
-        line for line in api.get("/metrics").text.splitlines() if line[:16] == "xplane_resources"
-    ]
-    assert 'kind="Managed",namespace="one"' in lines[0]
-    assert lines[1:] == [
-        'xplane_resources{cluster="sandbox",health="healthy",role="managed"} 2.0',
-        "xplane_resources_folded 1.0",
-    ]

@@ -1,5 +1,6 @@
 """/metrics. Every figure is read from PostgreSQL or Redis, so all replicas give the same answer."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,15 +26,17 @@ from xplane_admin.mirror.models.counts import NamespaceKindCount
 from xplane_admin.mirror.queries import counting
 
 _LABELS = ("cluster", "group", "kind", "role", "namespace", "owner_namespace", "health")
-_FEWER_LABELS = ("cluster", "role", "health")
+_FEWER_LABELS = ("cluster", "role", "owner_namespace", "health")
+"""All that the dashboard filters by."""
 _UNTROUBLED = Q(health__in=[Health.HEALTHY.value, Health.NONE.value])
+_ESCAPES = str.maketrans({"\\": r"\\", "\n": r"\n", '"': r"\""})
 
 
 class MetricsView(OneFormatView):
     schema = None
 
     def get(self, request: Request) -> HttpResponse:
-        text = generate_latest(_UserMetrics(request.user))
+        text = _resources(request.user).encode() + generate_latest(_UserMetrics(request.user))
         return HttpResponse(text, content_type=METRICS_TYPE)
 
 
@@ -42,8 +45,6 @@ class _UserMetrics(Collector):
         self._user = user
 
     def collect(self) -> Iterator[Metric]:
-        yield from _resources(self._user)
-
         stale = GaugeMetricFamily(
             "xplane_cluster_stale", "1 while a cluster is not being mirrored.", labels=["cluster"]
         )
@@ -83,22 +84,33 @@ def _mirrors(user: AnyUser) -> GaugeMetricFamily:
     return family
 
 
-def _resources(user: AnyUser) -> Iterator[Metric]:
+def _resources(user: AnyUser) -> str:
     """Past a limit on series, untroubled objects get fewer labels. The others always keep all,
     because an alert on a label that went missing would stay silent."""
     rows, most = visibility.resources(user), settings.XPLANE_METRICS_SERIES
     counts = NamespaceKindCount.objects.filter(visibility.owned(user))
     is_folded = bool(most) and counts[most:].exists()
-    family = GaugeMetricFamily("xplane_resources", "Mirrored objects.", labels=_LABELS)
     parts: list[tuple[counting.Rows, tuple[str, ...]]] = [(rows, _LABELS)]
     if is_folded:
         parts = [(rows.exclude(_UNTROUBLED), _LABELS), (rows.filter(_UNTROUBLED), _FEWER_LABELS)]
+    lines = _header("xplane_resources", "Mirrored objects.")
     for part, labels in parts:
-        for values, number in counting.grouped(part, *labels).items():
-            family.add_sample(family.name, dict(zip(labels, values, strict=True)), number)
-    yield family
-    about = "1 while healthy objects are counted only by cluster, role and health."
-    yield GaugeMetricFamily("xplane_resources_folded", about, is_folded)
+        lines += _samples("xplane_resources", part, sorted(labels))
+    about = "1 while healthy objects are counted only by cluster, role, owner and health."
+    lines += _header("xplane_resources_folded", about)
+    return "".join([*lines, f"xplane_resources_folded {is_folded:.1f}\n"])
+
+
+def _header(name: str, about: str) -> list[str]:
+    return [f"# HELP {name} {about}\n", f"# TYPE {name} gauge\n"]
+
+
+def _samples(name: str, rows: counting.Rows, labels: list[str]) -> Iterator[str]:
+    """Counts as lines of text. prometheus_client would check each label's name in every line."""
+    line = name + "{" + ",".join(f'{label}="%s"' for label in labels) + "} %.1f\n"
+    escaped = functools.cache(lambda value: value.translate(_ESCAPES))
+    for values, number in counting.grouped(rows, *labels).items():
+        yield line % (*map(escaped, values), number)
 
 
 def _counts(name: str, about: str, rows: QuerySet[Any], *labels: str) -> GaugeMetricFamily:
