@@ -1,10 +1,13 @@
 import csv
 import io
+import json
 from datetime import timedelta
 
 import jsonschema
 import pytest
+import yaml
 from django.core.management import call_command
+from django.test import Client
 from django.utils import timezone
 
 from tests.api.openapi import strict
@@ -20,6 +23,15 @@ def test_the_schema_is_valid_and_generates_without_warnings():
     out = io.StringIO()
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=out)
     assert "/api/v1/resources/{id}/reconcile/" in out.getvalue()
+
+
+def test_the_served_schema_is_the_generated_one_in_both_formats(api):
+    call_command("spectacular", "--format", "openapi-json", stdout=(out := io.StringIO()))
+    as_yaml, as_json = api.get("/api/v1/schema/"), api.get("/api/v1/schema/?format=json")
+    assert as_yaml["Content-Type"] == "application/vnd.oai.openapi; charset=utf-8"
+    assert yaml.load(as_yaml.content, yaml.CSafeLoader) == as_json.json()
+    assert as_json.json() == json.loads(out.getvalue())
+    assert Client().get("/api/v1/schema/").status_code == 401
 
 
 def test_no_reply_has_a_field_that_the_schema_leaves_out(api, actions_on, settings, tmp_path):

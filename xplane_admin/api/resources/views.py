@@ -34,7 +34,10 @@ from xplane_admin.mirror.queries.dependents import Dependents
 from xplane_admin.mirror.queries.filters import ResourceFilter
 from xplane_admin.mirror.queries.timeline_filters import ROLLOUTS_SHOWN, of_type
 
-UNLISTED_COLUMNS = ("object", "search_text", "analysis")
+UNLISTED_COLUMNS = (
+    *("object", "search_text", "analysis", "cause_text", "external_place", "mirrored_at"),
+    *("resource_version", "top_id"),
+)
 
 
 class _ResourceList(ListModelMixin, StrictViewSet):

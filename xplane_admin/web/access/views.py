@@ -251,10 +251,9 @@ def search_page(request: HttpRequest, rows: QuerySet[Any], *, size: int = PAGE_S
 
 def _suggestions(request: HttpRequest) -> dict[str, Any]:
     page = Page(request)
-    owners = page.visible.exclude(owner_namespace="").order_by("owner_namespace")
     names: dict[str, Any] = {
         "cluster": page.counts.coverage.clusters,
-        "namespace": owners.values_list("owner_namespace", flat=True).distinct()[:SUGGESTED],
+        "namespace": page.counts.values("owner_namespace", limit=SUGGESTED),
     }
     if queries.manages_people(request.user):
         names["user"] = queries.users().values_list("username", flat=True)[:SUGGESTED]

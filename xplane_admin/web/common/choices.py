@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from django.forms import BaseForm
 from django.http import QueryDict
+from django.utils.safestring import SafeString, mark_safe
 
+from xplane_admin.web.common.markup import format_html
 from xplane_admin.web.templatetags.console import words
 
 MAX_OPTIONS = 500
@@ -21,6 +23,17 @@ class FilterChoice(NamedTuple):
     def is_typed(self) -> bool:
         """Whether there are too many options for a menu, so that a text field takes its place."""
         return len(self.options) > MAX_OPTIONS
+
+    @property
+    def options_html(self) -> SafeString:
+        """The `<option>` elements. A fleet's menus have hundreds, which is slow in a template."""
+        html = '<option value="{}"{}>{}</option>'
+        return mark_safe(
+            "".join(
+                format_html(html, value, " selected" if value == self.value else "", text)
+                for value, text in self.options.items()
+            )
+        )
 
 
 def given(query: QueryDict, name: str) -> str:

@@ -5,15 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
+
 from reconcilers.resource import meta
 from reconcilers.resource.paths import dig
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Health, Role
-from xplane_admin.mirror.models import Resource, ResourceQuerySet
+from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.queries import search_matches, tree
 
 BULKY = ("object", "search_text", "facts")
 """The columns that a list leaves in the database."""
+
+LINKED = ("kind", "namespace", "name", "parent_id")
+"""The columns that are enough to link to a related resource, and to find its owners."""
 
 _BINDING_ENDS = {"claim": Role.CLAIM, "class": Role.CLASS, "resource": Role.MANAGED}
 
@@ -55,7 +60,11 @@ class Row:
 
     @property
     def owner(self) -> Resource | None:
-        return next(iter(self.owners), None)
+        """The first of `owners`."""
+        chain = [self.resource]
+        while (parent := self.related.get(str(chain[-1].parent_id))) and parent not in chain:
+            chain.append(parent)
+        return chain[-1] if chain[1:] else None
 
     @cached_property
     def culprit(self) -> Resource | None:
@@ -134,7 +143,7 @@ class Row:
 
 
 def with_related(
-    resources: Iterable[Resource], visible: ResourceQuerySet, query: str = ""
+    resources: Iterable[Resource], visible: QuerySet[Resource], query: str = ""
 ) -> list[Row]:
     """Wraps resources as rows, and fetches all their related resources in one query."""
     resources = list(resources)

@@ -19,6 +19,10 @@ from xplane_admin.web.common.listings import ListColumn, Listing
 from xplane_admin.web.common.pages import Page
 
 PAGE_SIZE = 50
+_UNSHOWN = (
+    *("analysis", "cause_text", "external_place", "fault", "mirrored_at", "problem"),
+    *("resource_version", "since", "top_id"),
+)
 
 
 class Header(NamedTuple):
@@ -65,7 +69,7 @@ def table(
     )
     cells = {f"cell_{column.key}": column.value for column in columns if column.value}
     deferred = [name for name in listing.deferred if not (query and name == "search_text")]
-    found = found.defer(*deferred).annotate(**cells)
+    found = found.defer(*deferred, *_UNSHOWN).annotate(**cells)
     shown: PaginatorPage[Any]
     if ids is None:
         pages = IdsFirst(found, size, total)
@@ -79,7 +83,7 @@ def table(
         for resource in shown:
             vars(resource)["cell_users"] = users[resource.id]
     headers = [_header(column, ordering) for column in columns]
-    related = rows.with_related(shown, page.visible, query)
+    related = rows.with_related(shown, page.visible.only(*rows.LINKED), query)
     return Table(listing, headers, shown, related, _contested(page, related) if query else set())
 
 

@@ -1,4 +1,4 @@
-"""Renders the cells after the name in a list's row. Templates are slow for hundreds of cells."""
+"""Renders the rows of a list. Templates are slow for hundreds of cells."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -15,9 +15,23 @@ from xplane_admin.web.common.listings import ListColumn, Listing
 from xplane_admin.web.common.markup import format_html
 from xplane_admin.web.common.rows import Row
 from xplane_admin.web.common.tables import Table
-from xplane_admin.web.templatetags.console import age, link, page_url, status, verdict
+from xplane_admin.web.templatetags.console import age, badge, icon, link, page_url, status, verdict
 
 register = template.Library()
+
+_NAME = (
+    '<th class="col-name" scope="row"><div class="line">'
+    '<a class="name clip" href="{0}" title="{1}">{1}</a>{2}</div></th>'
+)
+_DRIFTING = (
+    '<span class="badge paused" title="An external resource differs from its spec">Drifting</span>'
+)
+_SHARED = (
+    '<span class="badge paused" title="Another resource manages the same external object">'
+    "{}Shared</span>"
+)
+_MATCH = "{}: {}<mark>{}</mark>{}"
+_NOTE = '<tr class="why"><td colspan="{}"><div class="clamp">{}</div></td></tr>'
 
 
 class _CellData(NamedTuple):
@@ -28,14 +42,57 @@ class _CellData(NamedTuple):
 
 
 @register.simple_tag
-def cells(row: Row, table: Table, absence: str) -> SafeString:
-    data = _CellData(row, table.listing, absence)
-    return mark_safe(
-        "".join(
+def list_rows(table: Table, absence: str, pager: str, brief: bool) -> SafeString:
+    """A `<tbody>` for each resource. `pager` sets the ids apart from another table's, and `brief`
+    leaves out the causes."""
+    width = len(table.headers)
+    html: list[str] = []
+    for row in table.rows:
+        data = _CellData(row, table.listing, absence)
+        html.append(format_html('<tbody id="{}row-{}"><tr>', pager, row.resource.id))
+        html.append(_name(row, table))
+        html += (
             f'<td class="col-{header.column.key}">{_cell(data, header.column)}</td>'
             for header in table.headers[1:]
         )
-    )
+        html.append("</tr>")
+        html += (_NOTE.format(width, format_html(_MATCH, *match)) for match in row.matches)
+        if row.resource.cause and not brief:
+            html.append(_NOTE.format(width, _cause(row)))
+        html.append("</tbody>")
+    return mark_safe("".join(html))
+
+
+@register.simple_tag
+def why(row: Row, limit: int) -> SafeString:
+    """A row's cause, after the resource in which it lies."""
+    message = fields.shorten(fields.text(row.resource.cause, "message"), limit)
+    if row.culprit:
+        html = '<a class="link" href="{}">{}</a>: {}'
+        return format_html(html, page_url(row.culprit), row.culprit, message)
+    return format_html("In the shared platform: {}" if row.blames_platform else "{}", message)
+
+
+def _cause(row: Row) -> str:
+    cause = row.resource.cause or {}
+    html = "Healthy itself. " if row.resource.health == Health.HEALTHY else ""
+    if title := cause.get("title"):
+        passes = ", which passes by itself" if cause.get("passes") else ""
+        html += format_html("<strong>{}{}. </strong>", title, passes)
+    return html + why(row, 280)
+
+
+def _name(row: Row, table: Table) -> SafeString:
+    resource = row.resource
+    marks = [_DRIFTING] if resource.drifting else []
+    if table.listing.role == Role.CLASS:
+        marks += ['<span class="tag">Default</span>'] if row.is_default_class else []
+        marks += [badge("stale")] if resource.stale else []
+    elif resource.id in table.contested:
+        marks.append(format_html(_SHARED, icon("warning")))
+    elif resource.namespace and not table.has_namespaces:
+        marks.append(format_html('<span class="clip muted">{}</span>', resource.namespace))
+    return format_html(_NAME, page_url(resource), resource.name, mark_safe("".join(marks)))
 
 
 def _cell(data: _CellData, column: ListColumn) -> SafeString:
@@ -71,8 +128,8 @@ def _kind(data: _CellData) -> SafeString:
 
 def _owner(data: _CellData) -> SafeString:
     row = data.row
-    if row.owner:
-        return link(row.owner)
+    if owner := row.owner:
+        return link(owner)
     if row.resource.role == Role.CLAIM:
         return SafeString()
     if fields.text(row.resource.binding, "phase") == Phase.RELEASED:
