@@ -51,16 +51,21 @@ class MirrorSource:
             .with_staleness()
             .select_related("resource_kind")
         )
-        self._served = ResourceKind.objects.filter(cluster=cluster, skipped="").exclude(version="")
+        served = ResourceKind.objects.filter(cluster=cluster, skipped="").exclude(version="")
+        self._served = served.with_staleness()
         self._kinds: dict[GroupKind, ResourceKind | None] = {}
         self.unmirrored: set[uuid.UUID] = set()
         """The objects that were found although the mirror does not have them yet."""
 
     def kind(self, key: GroupKind) -> ResourceKind | None:
-        if key not in self._kinds:
-            found = self._served.with_staleness().filter(group=key[0], kind=key[1])
-            self._kinds[key] = found.first()
+        self._read_kinds([key])
         return self._kinds[key]
+
+    def _read_kinds(self, keys: Iterable[GroupKind]) -> None:
+        if new := {key for key in keys if key not in self._kinds}:
+            rows = self._served.filter(kind__in=[kind for _, kind in new])
+            found = {(row.group, row.kind): row for row in rows}
+            self._kinds |= {key: found.get(key) for key in new}
 
     def annotated(self, row: Resource) -> Resource:
         """The row with `stale` set, or the row as given if the mirror no longer has the object."""
@@ -77,6 +82,8 @@ class MirrorSource:
         return resource_id(self._cluster, target.group, target.kind, namespace, target.name)
 
     def find(self, targets: Iterable[EdgeTarget]) -> dict[uuid.UUID, Resource]:
+        targets = list(targets)
+        self._read_kinds(target[:2] for target in targets)
         return self._rows.in_bulk({self.id_of(target) for target in targets})
 
     def get(self, target: EdgeTarget) -> Resource | None:

@@ -97,7 +97,7 @@ class Dependencies:
 
 
 def of(parts: Sequence[Collection[UUID]], visible: QuerySet[Resource]) -> list[Dependencies]:
-    """The dependencies of each of several sets of resources, in five queries."""
+    """The dependencies of each of several sets of resources, in a few queries."""
     lineage = Resource.objects.filter(id__in=tree.with_ancestors(set().union(*parts)))
     parents = dict(lineage.values_list("id", "parent_id"))
     trees = [_with_ancestors(part, parents) for part in parts]
@@ -125,15 +125,15 @@ class _Walk:
 
     def classify(self, ids: Collection[UUID]) -> None:
         """Reads which of these have a row, whose they are, and which the user may see."""
-        sees_all = access_scope_of(self._visible).covers()
-        seen = Q(id__isnull=False) if sees_all else Q(id__in=self._visible.values("id"))
-        rows = Resource.objects.filter(among("id", ids))
-        for id, is_platform, is_seen in rows.values_list(
-            "id", flag(_PLATFORM & ~_RELEASED), flag(seen)
-        ):
-            self._is_platform[id] = is_platform
-            if is_seen:
-                self._seen.add(id)
+        these = among("id", ids)
+        rows = Resource.objects.filter(these)
+        found = dict(rows.values_list("id", flag(_PLATFORM & ~_RELEASED)))
+        self._is_platform |= found
+        if access_scope_of(self._visible).covers():
+            self._seen.update(found)
+        else:
+            # As a column of the first query, this would read all that the user may see.
+            self._seen.update(self._visible.filter(these).values_list("id", flat=True))
 
     def may_enter(self, id: UUID) -> bool:
         return id in self._seen or self._is_platform.get(id, False)

@@ -150,6 +150,7 @@ def with_related(
     ids = {fields.text(resource.cause, "resource") for resource in resources}
     ids |= {fields.text(resource.binding, end) for resource in resources for end in _BINDING_ENDS}
     ids |= {str(resource.parent_id or "") for resource in resources}
-    related = visible.filter(id__in=tree.with_ancestors(ids - {""})).defer(*BULKY)
+    ids -= {""}
+    related = visible.filter(id__in=tree.with_ancestors(ids)).defer(*BULKY) if ids else ()
     by_id = {str(resource.id): resource for resource in related}
     return [Row(resource, by_id, query) for resource in resources]
