@@ -118,6 +118,19 @@ def test_the_problems_of_a_removed_cluster_end_once_it_is_forgotten(db):
     assert (queries.unresolved(ADMIN), len(queries.resolved(ADMIN))) == ([], 2)
 
 
+def test_the_processes_of_one_role_share_the_runs(transactional_db, monkeypatch):
+    def ran_at(role):
+        assert loop.step(role) is None
+        return Evaluation.objects.get(role=role).ran_at
+
+    monkeypatch.setattr(loop, "EVERY", 600)
+    first = ran_at(evaluator.WEB)
+    assert ran_at(evaluator.WEB) == first
+    assert (second := ran_at(evaluator.WORKER)) > first
+    clock.advance(seconds=600)
+    assert ran_at(evaluator.WORKER) > second
+
+
 def test_the_evaluator_leaves_a_held_lock_alone_and_survives_a_lost_connection(database_url):
     with psycopg.connect(database_url, autocommit=True) as other:
         other.execute("SELECT pg_advisory_lock(hashtextextended('xplane-admin problems', 0))")

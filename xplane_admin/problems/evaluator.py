@@ -2,7 +2,7 @@
 
 A run is one transaction under one advisory lock. It first reads a digest of all that could change
 a problem, and compares only if that digest has changed: then the members of those problems, in
-those clusters, whose rows have changed.
+those clusters and shards, whose rows have changed.
 """
 
 import hashlib
@@ -19,7 +19,7 @@ from django.db.models import Count, F, Q
 from django.db.models.functions import Now
 
 from xplane_admin.mirror.models.expressions import among
-from xplane_admin.mirror.queries import conflicts, problem_versions
+from xplane_admin.mirror.queries import conflicts
 from xplane_admin.problems import hooks, members, outages, rekeying, snapshots
 from xplane_admin.problems.comparisons import Comparison
 from xplane_admin.problems.freshness import Freshness
@@ -49,6 +49,12 @@ _DIGEST = """SELECT
         WHERE resolved_at IS NULL AND recovered_at <= %(waited)s),
     (SELECT max(id) FROM problems_problemevent),
     (SELECT array_agg(id ORDER BY id) FROM problems_silence WHERE until > %(now)s)"""
+
+
+def has_just_run(role: str, within: timedelta) -> bool:
+    """Whether any process of this role has run it."""
+    lately = (Now() - within, Now())
+    return Evaluation.objects.filter(role=role, ran_at__range=lately).exists()
 
 
 def tick(role: str) -> bool:
@@ -81,7 +87,7 @@ def _lock(call: str) -> datetime | None:
 
 
 def _run(now: datetime, *, role: str = "", force: bool = False, also: str = "") -> None:
-    last = Evaluation.objects.defer("memberships").first() or Evaluation()
+    last = Evaluation.objects.defer("memberships", "shards").first() or Evaluation()
     found, freshness = outages.observe(Freshness.read(), now)
     is_due = force or _is_due(last.compared_at, COMPARE_EVERY, now)
     while conflicts.check_suspects(again=False) and force:
@@ -90,9 +96,9 @@ def _run(now: datetime, *, role: str = "", force: bool = False, also: str = "") 
     digest = _digest(now, comparison, found)
     if compares := is_due or digest != last.digest:
         conflicts.check_suspects(again=True)
-        due = comparison.due(last.memberships, also)
-        _compare(now, freshness, found, problem_versions.rows_of(due), also)
-        last.memberships = comparison.seen(last.memberships, due)
+        due = comparison.due(last.memberships, last.shards, also)
+        _compare(now, freshness, found, due.places, also)
+        last.memberships, last.shards = comparison.seen(last.memberships, due)
         last.digest, last.compared_at = digest, now
     if _is_due(last.pruned_at, PRUNE_EVERY, now):
         _prune(now - timedelta(days=settings.XPLANE_HISTORY_RETENTION_DAYS))
@@ -120,8 +126,8 @@ def _digest(now: datetime, comparison: Comparison, found: list[Outage]) -> str:
 def _compare(
     now: datetime, freshness: Freshness, found: list[Outage], places: Q, also: str
 ) -> None:
-    recent = RecentOccurrences(now)
     arrived, departed = difference = members.difference(freshness, now, places, also)
+    recent = RecentOccurrences(now, difference)
     members.leave(departed, arrived, now)
     earlier = rekeying.rekey(recent, difference, freshness)
     # Oldest first, since a share's first member dates it.

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from datetime import timedelta
 
 import structlog
 from django.db import DatabaseError, InterfaceError, connection
@@ -26,10 +27,14 @@ def _run(role: str) -> None:
 
 
 def step(role: str, failure: type[Exception] | None = None) -> type[Exception] | None:
-    """Runs the evaluator once, and returns how it failed. A repeated `failure` is not logged."""
+    """Runs the evaluator once, and returns how it failed. A repeated `failure` is not logged.
+
+    The processes of one role share the runs, so more processes do not make more work.
+    """
     try:
         try:
-            if evaluator.tick(role):
+            is_early = evaluator.has_just_run(role, timedelta(seconds=EVERY))
+            if not is_early and evaluator.tick(role):
                 hooks.after_commit(has_worker=role == evaluator.WORKER)
         finally:
             connection.close()  # back to the pool, which replaces a broken connection

@@ -11,6 +11,7 @@ from django.db.models.fields.json import KT
 
 from xplane_admin.analysis.choices import Health
 from xplane_admin.mirror.models import Baseline, Resource
+from xplane_admin.mirror.models.derived import shard
 from xplane_admin.mirror.models.expressions import among
 from xplane_admin.mirror.models.scope import EVERYWHERE
 from xplane_admin.mirror.queries import conflicts, problems
@@ -21,7 +22,7 @@ from xplane_admin.problems.models import ProblemMember
 Place: TypeAlias = tuple[str, str]
 """A cluster and an owner namespace."""
 
-_COMPARED = ("problem", "owner_namespace", "analysis", "is_at_fault", "counts_in_share")
+_COMPARED = ("problem", "owner_namespace", "analysis", "is_at_fault", "counts_in_share", "shard")
 _COPIED = ("top_id", "group", "kind", "namespace", "name", "resource_version", *_COMPARED)
 
 
@@ -54,7 +55,7 @@ def in_other_problems(share_ids: Collection[uuid.UUID]) -> int:
     return hit.filter(Exists(others)).values("resource_id").distinct().count()
 
 
-def still_failing() -> Q:
+def still_failing(*, in_its_shard: bool = False) -> Q:
     """A filter for the members that the mirror gives the same problem.
 
     The grace period plays no part, because a rebuild can start that period over.
@@ -64,6 +65,8 @@ def still_failing() -> Q:
         problem=OuterRef("problem"),
         owner_namespace=OuterRef("owner_namespace"),
     )
+    if in_its_shard:
+        return Q(Exists(same.alias(shard=shard()).filter(shard=OuterRef("shard"))))
     return Q(Exists(same))
 
 
@@ -76,10 +79,11 @@ def looks_recovered() -> Q:
 
 def difference(freshness: Freshness, now: datetime, places: Q, also: str = "") -> Difference:
     """Who has joined and who has left, where the mirror can tell. `places` says which problems to
-    compare in which clusters. The problem `also` takes its new members from stale rows too."""
+    compare in which clusters and shards. The problem `also` takes new members from stale rows."""
     everything = Resource.objects.within(EVERYWHERE)
     current = freshness.current_rows()
-    failing = problems.affected_with_counts(everything).filter(places, current | Q(problem=also))
+    affected = problems.affected_with_counts(everything).annotate(shard=shard())
+    failing = affected.filter(places, current | Q(problem=also))
     changed = failing.values_list("id", *_COMPARED).difference(
         present().filter(places).values_list("resource_id", *_COMPARED)
     )
@@ -93,7 +97,7 @@ def difference(freshness: Freshness, now: datetime, places: Q, also: str = "") -
     stored = set(present().filter(problem=SHARED_EXTERNAL).values_list(*columns))
     found = {(id, *place) for id, place in scopes.items()}
     new = everything.filter(among("id", [row[0] for row in found - stored]))
-    new = new.annotate(is_at_fault=Value(True), counts_in_share=Value(True))
+    new = new.annotate(is_at_fault=Value(True), counts_in_share=Value(True), shard=shard())
     arrived += _conflicts(new if also == SHARED_EXTERNAL else new.filter(current), scopes, now)
     ended = among("resource_id", [row[0] for row in stored - found])
     departed += known.filter(ended, problem=SHARED_EXTERNAL)

@@ -109,6 +109,7 @@ class ProblemMember(models.Model):
     counts_in_share = models.BooleanField(help_text="It counts for its team.")
     joined_at = models.DateTimeField()
     left_at = models.DateTimeField(null=True, db_index=True)
+    shard = models.SmallIntegerField(db_default=64, help_text="The `shard()` of its row.")
 
     # These tell a change of the rules from a change of the error.
     problem = models.TextField(help_text="The id that the mirror gave it.")
@@ -122,7 +123,9 @@ class ProblemMember(models.Model):
             models.Index(fields=["resource_id"], name="member_resource"),
             models.Index(fields=["top_id"], name="member_top"),
             models.Index(
-                fields=["problem", "cluster"], condition=Q(left_at=None), name="member_present"
+                fields=["problem", "cluster", "shard"],
+                condition=Q(left_at=None),
+                name="member_present",
             ),
         ]
 
@@ -198,6 +201,10 @@ class Evaluation(models.Model):
     digest = models.TextField(blank=True, help_text="Of what that comparison started from.")
     memberships = models.JSONField(
         null=True, help_text="{problem: {cluster: version}} of the rows that the members match."
+    )
+    shards = models.JSONField(
+        null=True,
+        help_text="{problem: {cluster: {shard: version}}}, where a cluster has many rows.",
     )
     pruned_at = models.DateTimeField(null=True)
 

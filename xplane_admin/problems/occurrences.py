@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
-from xplane_admin.problems.members import Place
+from xplane_admin.mirror.models.expressions import among
+from xplane_admin.problems.members import Difference, Place
 from xplane_admin.problems.models import (
     REOPEN_WITHIN,
     EventType,
@@ -22,15 +23,17 @@ _SHARE_FIELDS = ["count", "at_fault", "kinds", "recovered_at", "resolved_at"]
 
 
 class RecentOccurrences:
-    """The occurrences and shares that are open or may reopen. Changes are kept until `save`."""
+    """The occurrences that are open or may reopen, and those of their shares that a run can change.
+    Changes are kept until `save`."""
 
-    def __init__(self, now: datetime) -> None:
+    def __init__(self, now: datetime, difference: Difference) -> None:
         self.now = now
         recent = Q(resolved_at=None) | Q(resolved_at__gte=now - REOPEN_WITHIN)
         # The open rows sort last, and so win below.
         occurrences = Occurrence.objects.filter(recent).defer("snapshot").order_by("resolved_at")
         self.occurrences = {one.id: one for one in occurrences}
-        shares = ProblemShare.objects.filter(recent).defer("snapshot").order_by("resolved_at")
+        concerned = ProblemShare.objects.filter(recent, _concerned(difference))
+        shares = concerned.defer("snapshot").order_by("resolved_at")
         self.shares = {one.id: one for one in shares}
         self._by_place = {(s.occurrence_id, s.cluster, s.owner_namespace): s for s in shares}
         still_open = [one for one in occurrences if not one.resolved_at]
@@ -96,8 +99,12 @@ class RecentOccurrences:
         for share in shares:
             self.update(share, resolved_at=self.now)
             self._record(share, EventType.RESOLVED, self.now)
-        still_open = {share.occurrence_id for share in self.open_shares()}
-        for id in {share.occurrence_id for share in shares} - still_open:
+        ending = {share.occurrence_id for share in shares}
+        ending -= {share.occurrence_id for share in self.open_shares()}
+        others = ProblemShare.objects.filter(
+            ~among("id", self.shares), occurrence__in=ending, resolved_at=None
+        )
+        for id in ending.difference(others.values_list("occurrence", flat=True).distinct()):
             self.occurrences[id].resolved_at = self.now
             self._changed_occurrences.add(self.occurrences[id])
 
@@ -150,3 +157,12 @@ class RecentOccurrences:
 
     def _record(self, share: ProblemShare, type: EventType, at: datetime) -> None:
         self._events.append(ProblemEvent(share=share, type=type, at=at))
+
+
+def _concerned(difference: Difference) -> Q:
+    """A filter for the shares that members may join or leave, and those that lack a snapshot or
+    members, as an outage's do, and those that have recovered."""
+    places = [one.place for one in difference.arrived]
+    joined = Q(cluster__in={c for c, _ in places}, owner_namespace__in={n for _, n in places})
+    left = among("id", {one.share_id for one in difference.departed})
+    return joined | left | Q(count=0) | Q(snapshot__isnull=True)
