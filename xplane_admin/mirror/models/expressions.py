@@ -40,7 +40,9 @@ def severity(field: str) -> Func:
 
 def among(column: str, ids: Collection[UUID]) -> Q:
     """Like `__in`, but sends the ids as one parameter. Django would prepare each id separately."""
-    return Q(AnyOfArray(F(column), RawSQL("%s::uuid[]", [list(ids)]))) if ids else Q(pk__in=[])
+    # As text, since psycopg would check each id for characters to quote, in every query.
+    array = f"{{{','.join(str(id) for id in ids if id)}}}"
+    return Q(AnyOfArray(F(column), RawSQL("%s::uuid[]", [array]))) if ids else Q(pk__in=[])
 
 
 def among_results(column: str, found: QuerySet[Any, Any], test: type[Func] = AnyOfArray) -> Q:
