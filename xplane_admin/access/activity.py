@@ -8,8 +8,9 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from xplane_admin.access import visibility
+from xplane_admin.access import rights, visibility
 from xplane_admin.access.rights import AnyUser
+from xplane_admin.core import coalescing
 from xplane_admin.mirror.models import ConditionChange, Event, Resource
 from xplane_admin.mirror.queries import platform_changes, rollouts
 
@@ -22,10 +23,13 @@ _Entry = TypeVar("_Entry", Event, ConditionChange)
 
 def latest_rollouts(user: AnyUser) -> list[rollouts.Rollout]:
     """The latest rollouts of the last 24 hours."""
-    visible = visibility.resources(user)
-    timeline = platform_changes.added_to(visibility.timeline(user), visible)
-    today = timeline.between(timezone.now() - timedelta(days=1))
-    return rollouts.latest(today, visible, ROLLOUTS_SHOWN)
+
+    def read() -> list[rollouts.Rollout]:
+        visible, since = visibility.resources(user), timezone.now() - timedelta(days=1)
+        timeline = platform_changes.added_to(visibility.timeline(user), visible, since=since)
+        return rollouts.latest(timeline.between(since), visible, ROLLOUTS_SHOWN)
+
+    return list(coalescing.read(("rollouts", rights.of(user)), read))
 
 
 def latest_warnings(user: AnyUser) -> list[tuple[Event, Resource]]:

@@ -59,6 +59,8 @@ def read(user: AnyUser, hours: int) -> Handover:
     until = timezone.now()
     since = until - timedelta(hours=hours)
     resolved = queries.resolved(user, since=since)
+    resolved_count = len(resolved)
+    listed = resolved[:MAX_LISTED] if resolved_count else []
     started = action_queries.actions(user).filter(created_at__gte=since)
     latest = list(started[:MAX_LISTED])
     progress = action_queries.progress(user, latest)
@@ -67,8 +69,8 @@ def read(user: AnyUser, hours: int) -> Handover:
         since=since,
         until=until,
         complete=ResourceCounts(user).coverage.complete,
-        problems=sections.split([*queries.unresolved(user), *resolved[:MAX_LISTED]]),
-        resolved_count=len(resolved),
+        problems=sections.split([*queries.unresolved(user), *listed]),
+        resolved_count=resolved_count,
         silences=queries.visible_silences(user),
         actions=[StartedAction(action, progress[action.id]) for action in latest],
         action_count=started.count(),

@@ -35,8 +35,9 @@ class ProblemHistory(NamedTuple):
 def read(user: AnyUser, problem: TrackedProblem, share: Share, limit: int) -> ProblemHistory:
     """The history of an occurrence, and of up to `limit` earlier ones."""
     earlier = queries.earlier(user, problem, share)
+    count = len(earlier)
     occurrences = [
         OccurrenceHistory(one, history.events(one), history.activity(user, one))
-        for one in (problem, *earlier[:limit])
+        for one in (problem, *(earlier[:limit] if count else ()))
     ]
-    return ProblemHistory(occurrences, len(earlier))
+    return ProblemHistory(occurrences, count)

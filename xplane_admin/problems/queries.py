@@ -16,9 +16,10 @@ from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from xplane_admin.access import visibility
+from xplane_admin.access import rights, visibility
 from xplane_admin.access.rights import Reader
 from xplane_admin.analysis.diagnosis.causes import Code
+from xplane_admin.core import coalescing
 from xplane_admin.mirror.models.expressions import among
 from xplane_admin.mirror.queries import problem_groups
 from xplane_admin.mirror.queries.problem_groups import Problem
@@ -69,6 +70,11 @@ class ProblemList(Sequence[TrackedProblem]):
 def unresolved(reader: Reader, share: Share = WHOLE) -> list[TrackedProblem]:
     """What is wrong now: outages first, then the worst health, then the largest. A problem whose
     resources have all recovered is left out, although it resolves only after a wait."""
+    question = "unresolved", rights.of(reader), share
+    return list(coalescing.read(question, lambda: _unresolved(reader, share)))
+
+
+def _unresolved(reader: Reader, share: Share) -> list[TrackedProblem]:
     stored = statuses.unresolved(reader, share)
     by_id = {id: one for one in stored for id in one.aliases} | {one.id: one for one in stored}
     live = problem_groups.groups(visibility.resources(reader), share)

@@ -45,11 +45,10 @@ def is_operator(user: AnyUser) -> bool:
 def operated_shares(user: AnyUser, problem: ProblemStatus) -> list[ShareStatus]:
     """The problem's open shares that the user may acknowledge."""
     held = rights.of(user)
-    return [
-        part
-        for part in problem.shares
-        if not part.resolved_at and held.allows(Level.OPERATOR, part.cluster, part.namespace)
-    ]
+    unresolved = [part for part in problem.shares if not part.resolved_at]
+    if held.allows(Level.OPERATOR):
+        return unresolved
+    return [one for one in unresolved if held.allows(Level.OPERATOR, one.cluster, one.namespace)]
 
 
 def may_end(user: AnyUser, silence: Silence) -> bool:
