@@ -3,6 +3,23 @@
 from django.db import models
 from django.db.models.functions import Now
 
+from xplane_admin.analysis.choices import Health
+from xplane_admin.analysis.objects.history import EntryType
+
+NO_FAULT = {
+    "Creating": Health.PROGRESSING,
+    "Deleting": Health.DELETING,
+    "Ongoing": Health.PROGRESSING,
+    "ReconcilePaused": Health.PAUSED,
+    "Waiting": Health.PROGRESSING,
+}
+"""Reasons for which a condition is False in the ordinary course of things."""
+
+IS_FAILURE = models.Q(status="False") & ~models.Q(reason__in=list(NO_FAULT))
+IS_EDIT = models.Q(
+    type__in=[EntryType.SPEC.value, EntryType.REVISION.value, EntryType.SECRET.value]
+)
+
 
 class _About(models.Model):
     """An entry about one object. The entry names the object in full, in order to outlive it."""
@@ -67,6 +84,13 @@ class ConditionChange(_About):
         indexes = [
             models.Index(fields=["resource_id", "-at"]),
             models.Index(fields=["owner_namespace", "at"], name="condition_owner"),
+            # The timeline's chart reads nothing else.
+            models.Index(
+                fields=["at"],
+                include=["first_at", "count", "cluster", "owner_namespace"],
+                condition=IS_FAILURE,
+                name="condition_failure",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -90,6 +114,8 @@ class Change(_About):
         indexes = [
             models.Index(fields=["resource_id", "-at"]),
             models.Index(fields=["owner_namespace", "at"], name="change_owner"),
+            # Rollouts are made of these. Most other changes are creations.
+            models.Index(fields=["at"], condition=IS_EDIT, name="change_edit"),
         ]
 
     def __str__(self) -> str:

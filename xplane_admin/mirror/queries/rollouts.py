@@ -11,24 +11,16 @@ from typing import NamedTuple
 import orjson
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import Exists, F, FloatField, Max, Min, OuterRef, Q, QuerySet, Sum
-from django.db.models.functions import Cast, Coalesce, Extract, Floor, Now
+from django.db.models import Exists, F, FloatField, Func, Max, Min, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce, Floor, Now
 
-from xplane_admin.analysis.choices import EdgeType, Health, Role
+from xplane_admin.analysis.choices import EdgeType, Role
 from xplane_admin.analysis.objects.edits import ChangedField
 from xplane_admin.analysis.objects.history import EntryType
 from xplane_admin.mirror.models import Edge, Resource
 from xplane_admin.mirror.models.expressions import among_results
+from xplane_admin.mirror.models.history import IS_EDIT, IS_FAILURE
 from xplane_admin.mirror.queries.timeline import AFFECTS_DEPENDENTS, Timeline
-
-NO_FAULT = {
-    "Creating": Health.PROGRESSING,
-    "Deleting": Health.DELETING,
-    "Ongoing": Health.PROGRESSING,
-    "ReconcilePaused": Health.PAUSED,
-    "Waiting": Health.PROGRESSING,
-}
-"""Reasons for which a condition is False in the ordinary course of things."""
 
 BARS = 72
 FIRST_READ = 500
@@ -117,9 +109,8 @@ def latest(timeline: Timeline, visible: QuerySet[Resource], limit: int) -> list[
         target_id=OuterRef("resource_id"),
         type__in=(EdgeType.CREDENTIALS, EdgeType.SECRET),
     )
-    is_edit = Q(type__in=(EntryType.SPEC, EntryType.REVISION))
-    is_edit |= Q(type=EntryType.SECRET) & Q(Exists(readers))
-    edits = timeline.where_changes(is_edit & AFFECTS_DEPENDENTS)
+    is_read = ~Q(type=EntryType.SECRET) | Q(Exists(readers))
+    edits = timeline.where_changes(IS_EDIT & is_read & AFFECTS_DEPENDENTS)
     releases = Resource.objects.filter(role__in=(Role.PACKAGE, Role.COMPOSITION))
     # Releases are few among the changes, so they are found by their objects.
     is_release = among_results("resource_id", releases.values("id"))
@@ -171,7 +162,7 @@ def chart(timeline: Timeline, rollouts: list[Rollout]) -> Chart | None:
     ignores the clock, so the chart changes only when the data does."""
     # One object that is dated centuries ahead would squeeze all the rest into a bar.
     past = timeline.conditions.filter(at__lt=Now() + timedelta(days=1))
-    failures = past.filter(status="False").exclude(reason__in=NO_FAULT).order_by()
+    failures = past.filter(IS_FAILURE).order_by()
     began = Coalesce("first_at", "at")
     ends = failures.aggregate(first=Min(began), last=Max("at")).values()
     moments = [at for at in (*ends, *(one.at for one in rollouts)) if at]
@@ -217,4 +208,6 @@ def _spread(spans: Iterable[tuple[float, float, int]]) -> dict[int, int]:
 
 
 def _period(field: F | Coalesce, seconds: int) -> Floor:
-    return Floor(Cast(Extract(field, "epoch", tzinfo=UTC), FloatField()) / seconds)
+    # `Extract` gives a decimal number, which takes several times as long.
+    epoch = Func(field, template="date_part('epoch', %(expressions)s)", output_field=FloatField())
+    return Floor(epoch / seconds)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from django import template
 from django.utils.safestring import SafeString
 
-from xplane_admin.mirror.queries.rollouts import NO_FAULT
+from xplane_admin.mirror.models.history import NO_FAULT
 from xplane_admin.mirror.queries.timeline import TimelineEntry
 from xplane_admin.web.templatetags.console import icon
 
