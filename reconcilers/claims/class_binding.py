@@ -19,7 +19,7 @@ class ClassBinding:
     def build(self, claim: Object, class_: Object) -> Object:
         """The manifest of the managed resource that this class makes for this claim."""
         template = class_["specTemplate"]
-        name = meta.external_name(claim)
+        name = requested_name(claim)
         spec = {
             "providerRef": template["providerRef"],
             "reclaimPolicy": template.get("reclaimPolicy") or "Delete",
@@ -51,6 +51,13 @@ def provisioned_key(claim: Object) -> Key:
     """
     key = Key.of(claim)
     return Key("", names.derive(f"{key.namespace}-{key.name}", claim["metadata"]["uid"]))
+
+
+def requested_name(claim: Object) -> str:
+    """The external name that the claim's author asks for. The default name, which the reconciler
+    copies to the claim, asks for nothing."""
+    name = meta.external_name(claim)
+    return "" if name == provisioned_key(claim).name else name
 
 
 def claim_label(kind: str, key: Key) -> str:

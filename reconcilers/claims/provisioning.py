@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reconcilers.claims import edits
-from reconcilers.claims.class_binding import ClassBinding
+from reconcilers.claims.class_binding import ClassBinding, requested_name
 from reconcilers.managed import parameters
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Key, Kind, Object
@@ -106,7 +106,7 @@ class Provisioner:
             return False
         if not (claim.spec.get("classRef") and edits.takes_effect(claim.obj, resource)):
             return False
-        is_renamed = meta.external_name(claim.obj) not in ("", meta.external_name(resource))
+        is_renamed = requested_name(claim.obj) not in ("", meta.external_name(resource))
         changed = edits.unapplied_fields(claim.obj, resource)
         return bool(changed) or is_renamed or not edits.has_record(resource)
 

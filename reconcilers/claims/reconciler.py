@@ -5,7 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from reconcilers.claims import propagation, release, scheduling
-from reconcilers.claims.class_binding import ClassBinding, pointer_to, provisioned_key
+from reconcilers.claims.class_binding import (
+    ClassBinding,
+    pointer_to,
+    provisioned_key,
+    requested_name,
+)
 from reconcilers.claims.provisioning import Provisioner, wrong_kind
 from reconcilers.kube.errors import ConflictError, NotFoundError
 from reconcilers.managed import secrets
@@ -133,9 +138,14 @@ class _Reconcile:
         if found and self._provisioner.discard(*found):
             found = None
         kind, resource = found or self._provisioner.create(chosen_class)
+        metadata = {}
+        if not requested_name(claim.obj):  # saves a write when the claim binds
+            name = meta.external_name(resource)
+            default = name if name == Key.of(resource).name else None
+            metadata["annotations"] = {meta.EXTERNAL_NAME: default}
         with claim.step("CannotUpdateResourceClaim", "cannot save the resource's name"):
             try:
-                claim.patch(spec={"resourceRef": pointer_to(resource)})
+                claim.patch(metadata=metadata, spec={"resourceRef": pointer_to(resource)})
             except (NotFoundError, ConflictError):
                 if not found and claim.has_vanished():
                     self._release_orphan(kind, Key.of(resource))

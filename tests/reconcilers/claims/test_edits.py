@@ -188,3 +188,18 @@ def test_a_claim_that_went_unnoticed_takes_along_only_what_was_never_bound(world
     world.run(CLAIM, claim)
     world.settle(TOY, toy)
     assert bool(world.get(TOY, toy)) == bool(world.shop.toys) == is_bound
+
+
+def test_the_default_external_name_does_not_follow_a_claim_to_a_kind_that_assigns_names(world):
+    claim = world.claim(classRef=ref(CLASS, world.class_(providerRef={"name": "nobody"})))
+    converge(world, claim)
+    default = meta.external_name(world.get(CLAIM, claim))
+    assert default == meta.external_name(resource_of(world, claim)) != ""
+
+    world.options(assigns_external_name=True)
+    world.shop.assigns_names = True
+    edit(world, claim, classRef=ref(CLASS, world.class_()))
+
+    assert world.condition(CLAIM, claim, "Ready")[0] == "True"
+    assigned = meta.external_name(resource_of(world, claim))
+    assert meta.external_name(world.get(CLAIM, claim)) == assigned != default
