@@ -30,12 +30,12 @@ class Bare:
         self._own = threading.local()
 
     def run(self) -> None:
-        names = [obj["metadata"]["name"] for obj in self._send("GET", "")["items"]]
+        listed = [obj["metadata"] for obj in self._send("GET", "")["items"]]
         with ThreadPoolExecutor(THREADS) as pool:
-            list(pool.map(self._reconcile, names))
+            list(pool.map(self._reconcile, listed))
 
-    def _reconcile(self, name: str) -> None:
-        read = self._send("GET", f"/{name}")["metadata"]
+    def _reconcile(self, read: Any) -> None:
+        name = read["name"]
         patch = {"resourceVersion": read["resourceVersion"], "finalizers": [FINALIZER]}
         held = self._send(
             "PATCH", f"/{name}?fieldManager=bare", {"metadata": patch}, "merge-patch+json"

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from reconcilers.kube.client import Query
+from reconcilers.kube.errors import ApiError
 from reconcilers.operators import descendants as links
 from reconcilers.operators import timeouts
 from reconcilers.operators.cluster import ClusterAccess, LiveClusterAccess, selector
@@ -85,6 +86,7 @@ class Operator(Generic[S]):
                 Query(kind, labels=selector({links.OPERATOR: self.name}), metadata_only=True)
                 for kind in settings.owned_kinds.kinds
             ],
+            is_new=settings.is_new,
             owners=partial(links.owners, self.kind),
             settled=lambda obj: skip is not None and skip.is_observed(obj),
             poll=settings.resync,
@@ -108,12 +110,26 @@ class Operator(Generic[S]):
             return reconciler.fail(error) if reconciler else Done()
 
     def _run(self, context: ReconcileContext) -> Outcome:
-        reconciler = self._reconciler_for(context)
+        reconciler = self._reconciler_for_new(context) or self._reconciler_for(context)
         return reconciler.run() if reconciler else Done()
 
     def _reconciler_for(self, context: ReconcileContext) -> OperatorReconciler[S] | None:
         obj = context.client.find(self.kind, context.key)
         return self.begin(LiveClusterAccess(context, self.name), obj) if obj else None
+
+    def _reconciler_for_new(self, context: ReconcileContext) -> OperatorReconciler[S] | None:
+        """Adds a new object's finalizers, and takes the reply as the live object. Returns None if
+        the write is refused, as it is if the object has changed at all since dispatch saw it."""
+        ids = self._settings.first_finalizers
+        if not (context.new_version and ids):
+            return None
+        metadata = {"resourceVersion": context.new_version, "finalizers": ids}
+        try:
+            obj = context.client.patch(self.kind, context.key, {"metadata": metadata})
+        except ApiError:
+            return None
+        cluster = LiveClusterAccess(context, self.name)
+        return OperatorReconciler(self._settings, cluster, obj, None, has_new_finalizer=True)
 
     def _must_own_status(self, peers: Sequence[Declaration]) -> None:
         """Refuses two writers of one status: a success of one would hide the other's failure."""

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from itertools import takewhile
 from typing import Generic, TypeVar
 
 import pydantic
@@ -61,6 +62,16 @@ class OperatorSettings(Generic[S]):
     def skip(self) -> SkipObserved | None:
         return next((step for step in self.steps if isinstance(step, SkipObserved)), None)
 
+    @property
+    def first_finalizers(self) -> list[str]:
+        """The ids that every new object gets before any of the operator's code runs."""
+        return [each.id for each in takewhile(lambda each: each.when is True, self.finalizers)]
+
+    def is_new(self, obj: Object) -> bool:
+        """Whether a reconcile would begin by making `first_finalizers` the object's only ones."""
+        is_held = meta.finalizers(obj) or meta.is_paused(obj) or meta.is_deleting(obj)
+        return not is_held and bool(self.first_finalizers) and meta.has_labels(obj, self.labels)
+
     def action(self, obj: Object) -> Action:
         # An object that loses the labels leaves the watch, so this is the last chance to clean up.
         if meta.is_deleting(obj) or not meta.has_labels(obj, self.labels):
@@ -81,6 +92,8 @@ class OperatorReconciler(Generic[S]):
         cluster: ClusterAccess,
         obj: Object,
         action: Action | None,
+        *,
+        has_new_finalizer: bool = False,
     ) -> None:
         obj = {"apiVersion": settings.kind.api_version, "kind": settings.kind.kind} | obj
         self._settings = settings
@@ -92,6 +105,7 @@ class OperatorReconciler(Generic[S]):
             ours=settings.spec is not None,
             owned_kinds=settings.owned_kinds,
         )
+        self._writes.may_have_vanished = has_new_finalizer
         self._paused = meta.is_paused(obj)
         self._request = lifecycle.new_request(obj)
         self.context = Context(self._writes, action or settings.action(obj), settings.spec)

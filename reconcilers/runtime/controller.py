@@ -77,6 +77,9 @@ class ReconcileContext:
     client: Client
     events: Recorder
     deadline: Callable[[], float]
+    new_version: str = ""
+    """A resourceVersion at which the controller's `is_new` held, if one is known. It may be out of
+    date, so it is good only as the precondition of a write."""
 
     def check(self) -> None:
         """Raises if the reconcile has expired. Call it before any change outside the cluster."""
@@ -87,7 +90,9 @@ class ReconcileContext:
         """A copy of the context that expires no later than `end` on the monotonic clock."""
         client = self.client.until(lambda: end)
         events = replace(self.events, client=client)
-        return ReconcileContext(self.key, client, events, lambda: min(end, self.deadline()))
+        return replace(
+            self, client=client, events=events, deadline=lambda: min(end, self.deadline())
+        )
 
     def write_critical(self, write: Callable[[Client], T]) -> T:
         """Calls `write` even if the reconcile has expired, and retries through a brief outage. Use
@@ -133,6 +138,10 @@ class Controller:
     ignores_own_writes: bool = False
     """A reconcile's own writes do not wake its key, unless it ends in `Retry`. Set this only if
     `reconcile` leaves no work for those writes to start."""
+
+    is_new: Callable[[Object], bool] = lambda obj: False
+    """Whether a reconcile of the object would begin with a write that is known in advance. That
+    reconcile gets `new_version`, and can take the write's reply in place of a read."""
 
     owners: Callable[[Object], Iterable[Key]] = lambda obj: ()
     """Given an object in `watches`, the keys that a change to that object wakes."""

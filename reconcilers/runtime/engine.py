@@ -163,6 +163,8 @@ class _RunningController:
                 self._follow(key, set() if gone else set(self._controller.follows(obj)))
                 if not watch.listed:
                     add = self._at_start(obj)
+                if not gone and self._controller.is_new(obj):
+                    add = add._replace(new_version=obj["metadata"]["resourceVersion"])
             except Exception:
                 # One malformed object must not stop the rest. Its reconcile will report the error.
                 log.exception("cannot index", controller=self._controller.name, key=str(key))

@@ -5,6 +5,7 @@
 --   ready:CONTROLLER  sorted set  items that are due, by priority and then arrival
 --   again             set         items that came due while they were running
 --   priority          hash        of each item in one of those three
+--   new               hash        for some of them, the version at which the object was new
 --   changes:ITEM      set         the versions that woke a running item, which it may have written
 --   written:ITEM      set         the versions that its last reconcile wrote, which do not wake it
 --   running           sorted set  leased items, by the end of the lease
@@ -74,6 +75,7 @@ local function make_ready(item)
   end
   if call('SISMEMBER', 'active', controller) == 0 then
     call('HDEL', 'priority', item)
+    call('HDEL', 'new', item)
     call('HDEL', 'failures', item)
     call('HDEL', 'since', item)
     return
@@ -234,6 +236,9 @@ function operations.tick()
       add(item, delay, priority)
     end
   end
+  for item, version in pairs(args.new) do
+    if is_queued(item) then call('HSET', 'new', item, version) end
+  end
   local wakes = 0
   if is_open() then
     advance()
@@ -257,8 +262,11 @@ function operations.take()
   local in_sync = tonumber(call('GET', 'in-sync:' .. item))
   call('HDEL', 'since', item)
   call('HSET', 'started', item, now)
+  local new_version = call('HGET', 'new', item) or nil
+  if new_version then call('HDEL', 'new', item) end
   return {
     item = item,
+    new_version = new_version,
     priority = priority,
     failures = tonumber(call('HGET', 'failures', item)) or 0,
     waited = now - since,

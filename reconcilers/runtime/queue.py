@@ -51,6 +51,8 @@ class Add(NamedTuple):
     versions: frozenset[str] = frozenset()
     """The changes that are the only reason for an add with no delay and the usual priority. The
     add is dropped if the key's own reconcile wrote all of them."""
+    new_version: str = ""
+    """The version at which the controller's `is_new` held. The key's next lease carries it."""
 
     def merge(self, other: "Add") -> "Add":
         versions = self.versions | other.versions
@@ -60,6 +62,7 @@ class Add(NamedTuple):
             max(self.priority, other.priority),
             self.unless_queued and other.unless_queued,
             versions if can_drop else frozenset(),
+            self.new_version or other.new_version,
         )
 
 
@@ -77,6 +80,7 @@ class Lease:
     waited: float = 0.0
     """Seconds from coming due to being taken."""
     since_in_sync: float | None = None
+    new_version: str = ""
 
     @property
     def run(self) -> str:
@@ -137,6 +141,7 @@ class Queue:
                 (str(item), _ms(add.delay), add.priority, add.unless_queued, list(add.versions))
                 for item, add in adds.items()
             ],
+            new={str(item): add.new_version for item, add in adds.items() if add.new_version},
         )
         self._ticks = answer.pop("ticks", self._ticks)
         return Tick(**answer)
@@ -201,8 +206,8 @@ class Queue:
             return None
         item = QueueItem.parse(answer["item"])
         in_sync = answer["since_in_sync"] / 1000 if "since_in_sync" in answer else None
-        waited = answer["waited"] / 1000
-        return Lease(item, token, answer["priority"], answer["failures"], waited, in_sync)
+        waited, new = answer["waited"] / 1000, answer.get("new_version", "")
+        return Lease(item, token, answer["priority"], answer["failures"], waited, in_sync, new)
 
     def _call(self, operation: str, **arguments: Any) -> Any:
         payload = orjson.dumps({"lease": _ms(self.lease), **arguments})

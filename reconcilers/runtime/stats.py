@@ -103,8 +103,8 @@ class _InstrumentedClient(Client):
         return answer
 
     def get(self, kind: Kind, key: Key) -> Object:
-        stats, query = self.stats, self.stats.controller.query
-        if not query or (kind.name, key) != (query.kind.name, stats.lease.item.key):
+        stats = self.stats
+        if not self._is_reconciled(kind, key):
             return super().get(kind, key)
         try:
             obj = super().get(kind, key)
@@ -113,6 +113,16 @@ class _InstrumentedClient(Client):
             raise
         stats.notes.obj, stats.gone = obj, False
         return obj
+
+    def patch(self, kind: Kind, key: Key, patch: Object) -> Object:
+        obj = super().patch(kind, key, patch)
+        if not self.stats.notes.obj and self._is_reconciled(kind, key):  # in place of a read
+            self.stats.notes.obj = obj
+        return obj
+
+    def _is_reconciled(self, kind: Kind, key: Key) -> bool:
+        query = self.stats.controller.query
+        return bool(query and (kind.name, key) == (query.kind.name, self.stats.lease.item.key))
 
 
 def _is_own(method: str, body: object, answer: Object) -> bool:

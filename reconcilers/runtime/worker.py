@@ -247,13 +247,15 @@ class QueueWorker:
         self._stopping.wait(turn - time.monotonic())
 
     def _reconcile(self, running: RunningReconcile) -> Outcome:
-        stats = running.stats
-        if not self._client.covers(running.lease.item.key.namespace):
+        stats, lease = running.stats, running.lease
+        if not self._client.covers(lease.item.key.namespace):
             return Done()  # queued before the namespaces were narrowed
         client = stats.instrument(self._client.until(running.deadline))
         events = Recorder(client, running.controller.name)
         try:
-            context = ReconcileContext(running.lease.item.key, client, events, running.deadline)
+            context = ReconcileContext(
+                lease.item.key, client, events, running.deadline, lease.new_version
+            )
             with notes.taking(stats.notes), _span(running):
                 return running.controller.reconcile(context)
         except ConflictError:

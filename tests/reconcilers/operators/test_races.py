@@ -52,14 +52,14 @@ def nest(cluster, client):
     return make
 
 
-def run(client, operator, key, before=None):
+def run(client, operator, key, before=None, new_version=""):
     """The outcome of one run, and its writes. `before` has what happens before the nth."""
     [controller] = operator.controllers([operator])
     tap = Tap(client.transport)
     tap.before = before or {}
     tapped = replace(client, transport=tap)
     outcome = controller.reconcile(
-        ReconcileContext(key, tapped, Recorder(tapped, "test"), lambda: math.inf)
+        ReconcileContext(key, tapped, Recorder(tapped, "test"), lambda: math.inf, new_version)
     )
     return outcome, tap.writes
 
@@ -124,10 +124,74 @@ def test_a_status_write_spares_the_read_that_follows_a_new_finalizer(client, nes
     assert [method for method, _ in tap.requests] == ["GET", "PATCH", "PATCH"]
 
 
-@pytest.mark.parametrize("replaced", [False, True])
+HOLD = Finalizer("example.org/outside", lambda ctx: None)
+
+
+def version(client, key):
+    return client.get(NEST.kind, key)["metadata"]["resourceVersion"]
+
+
+def test_the_reply_to_a_new_objects_finalizers_spares_its_read(client, nest):
+    key = nest()
+    operator = Operator(NEST, HOLD, Finalizer("example.org/second", lambda ctx: None))
+    [controller] = operator.controllers([operator])
+    tapped = replace(client, transport=(tap := Tap(client.transport)))
+    events = Recorder(client, "t")
+
+    controller.reconcile(
+        ReconcileContext(key, tapped, events, lambda: math.inf, version(client, key))
+    )
+
+    assert [method for method, _ in tap.requests] == ["PATCH", "PATCH"]
+    assert meta.finalizers(client.get(NEST.kind, key)) == [HOLD.id, "example.org/second"]
+    assert conditions.is_true(client.get(NEST.kind, key), conditions.READY)
+
+
+@pytest.mark.parametrize(
+    ("change", "finalizers", "runs"),
+    [
+        ({"annotations": {meta.PAUSED: "true"}}, [], False),
+        ({"finalizers": ["example.org/theirs"]}, ["example.org/theirs", HOLD.id], True),
+        (None, None, False),
+    ],
+    ids=["paused", "held", "deleted"],
+)
+def test_an_object_that_changed_since_it_was_new_is_read(client, nest, change, finalizers, runs):
+    key, ran = nest(), []
+    seen = version(client, key)
+    if change:
+        client.patch(NEST.kind, key, {"metadata": change})
+    else:
+        client.delete(NEST.kind, key)
+
+    run(client, Operator(NEST, HOLD, lambda ctx: ran.append(ctx.name)), key, new_version=seen)
+
+    after = client.find(NEST.kind, key)
+    assert (after and meta.finalizers(after), bool(ran)) == (finalizers, runs)
+
+
+@pytest.mark.parametrize(
+    ("steps", "metadata", "is_new"),
+    [
+        ([HOLD], {}, True),
+        ([HOLD], {"finalizers": ["example.org/theirs"]}, False),
+        ([HOLD], {"annotations": {meta.PAUSED: "true"}}, False),
+        ([HOLD], {"deletionTimestamp": "2026-01-01T00:00:00Z"}, False),
+        ([HOLD], {"labels": {}}, False),
+        ([replace(HOLD, when=lambda ctx: False)], {}, False),
+        ([lambda ctx: None], {}, False),
+    ],
+)
+def test_an_object_is_new_only_if_its_finalizers_are_certain(steps, metadata, is_new):
+    operator = Operator(NEST, *steps, labels={"for": "us"})
+    [controller] = operator.controllers([operator])
+    assert controller.is_new({"metadata": {"labels": {"for": "us"}} | metadata}) == is_new
+
+
+@pytest.mark.parametrize(("replaced", "is_read"), [(False, True), (True, True), (False, False)])
 @pytest.mark.parametrize("fails", [False, True])
 def test_an_object_that_goes_in_spite_of_its_new_finalizer_is_cleaned_up(
-    client, nest, fails, replaced
+    client, nest, fails, replaced, is_read
 ):
     key, outside = nest(), set()
     role = {"apiVersion": builtin.CLUSTER_ROLE.api_version, "kind": "ClusterRole"}
@@ -147,7 +211,7 @@ def test_an_object_that_goes_in_spite_of_its_new_finalizer_is_cleaned_up(
     cleanup = Finalizer("example.org/outside", lambda ctx: outside.discard(ctx.name))
     operator = Operator(NEST, cleanup, build, descendants=[builtin.CLUSTER_ROLE])
 
-    outcome, _ = run(client, operator, key)
+    outcome, _ = run(client, operator, key, new_version="" if is_read else version(client, key))
 
     assert (outside, client.find(builtin.CLUSTER_ROLE, Key("", key.namespace))) == (set(), None)
     assert outcome == Done()

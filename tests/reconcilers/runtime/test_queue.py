@@ -42,6 +42,13 @@ def test_adds_of_a_waiting_key_give_one_pass(queue):
     assert take(queue) is None
 
 
+def test_only_the_next_pass_gets_the_version_at_which_an_object_was_new(queue):
+    add(queue, A, new_version="7"), add(queue, A)
+    first = take(queue)
+    second = queue.finish(first, Add(), ["c"])
+    assert (first.new_version, second.new_version) == ("7", "")
+
+
 def test_a_key_added_during_its_pass_runs_once_more_afterwards(queue):
     add(queue, A)
     lease = take(queue)

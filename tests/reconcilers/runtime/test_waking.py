@@ -47,6 +47,18 @@ def test_removing_the_create_pending_annotation_wakes_the_object(
     assert eventually(lambda: engine.take(10)) == {QueueItem("c", claim): Add()}
 
 
+def test_a_new_objects_key_comes_with_its_version(world, request):
+    new, held = world.claim(), world.claim(metadata={"labels": {"held": "yes"}})
+    query, engine = Query(CLAIM, world.namespace), Engine(world.client, lambda: None)
+    engine.start(Controller("c", query, lambda run: Done(), is_new=lambda o: not meta.labels(o)))
+    request.addfinalizer(lambda: engine.stop("c"))
+
+    taken = eventually(lambda: engine.take(10))
+
+    version = world.get(CLAIM, new)["metadata"]["resourceVersion"]
+    assert {item.key: add.new_version for item, add in taken.items()} == {new: version, held: ""}
+
+
 class ExpiringWatches:
     """A transport whose watches deliver nothing, and end with 410 Gone once `expire` is set."""
 
