@@ -49,13 +49,18 @@ def find(client: Client, group: str, name: str) -> Kind | None:
 
 def kind_of(client: Client, api_version: str, kind: str) -> Kind | None:
     """What a manifest's `apiVersion` and `kind` stand for, if the cluster serves it."""
+    return kinds_by_name(client, api_version).get(kind)
+
+
+def kinds_by_name(client: Client, api_version: str) -> dict[str, Kind]:
+    """The kinds that the cluster serves under a manifest's `apiVersion`."""
     if not (named := _API_VERSION.fullmatch(api_version)):
-        return None
+        return {}
     try:
         served = kinds(client, named[1] or "", named[2])
     except errors.NotFoundError:
-        return None
-    return next((found for found, _ in served if found.kind == kind), None)
+        return {}
+    return {found.kind: found for found, _ in reversed(served)}
 
 
 def _versions(group: Object) -> list[str]:

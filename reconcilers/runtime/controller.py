@@ -151,7 +151,8 @@ class Controller:
     example, a composed resource's connection Secret wakes the composite."""
 
     gather: float = 0.0
-    """Seconds for which `owners` wait, so that a burst of changes brings one reconcile."""
+    """Seconds for which `owners` wait, so that a burst of changes brings one reconcile. In a
+    backlog they also let other changes go first."""
 
     gather_dependencies: float = 0.0
     """The same, for those that `depends_on` wakes."""

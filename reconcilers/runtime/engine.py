@@ -13,7 +13,15 @@ from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.runtime.controller import Controller, Dependency, Followed
-from reconcilers.runtime.queue import BACKGROUND, Add, QueueItem, version_of
+from reconcilers.runtime.queue import (
+    BACKGROUND,
+    FOLLOW_UP,
+    UNSETTLED,
+    USUAL,
+    Add,
+    QueueItem,
+    version_of,
+)
 from reconcilers.runtime.watches import ControllerWatch, Follower
 from reconcilers.telemetry.gauges import ObjectGauges
 
@@ -196,10 +204,11 @@ class _RunningController:
         with self._lock:
             for dependency in met:
                 for key in self._dependents.get(dependency, ()):
-                    self._wake(key, Add(delay) if delay else add)
+                    self._wake(key, Add(delay, FOLLOW_UP) if delay else add)
             for key in {*owners, *former}:
                 if key in self._fingerprints:  # or else it is gone, or out of scope
-                    self._wake(key, Add(self._controller.gather))
+                    gather = self._controller.gather
+                    self._wake(key, Add(gather, FOLLOW_UP if gather else USUAL))
 
     def _for_change(self, watch: ControllerWatch, obj: Object, gone: bool) -> Add:
         # What a list finds may be the last of several changes.
@@ -243,7 +252,7 @@ class _RunningController:
     def _at_start(self, obj: Object) -> Add:
         if self._controller.settled(obj):
             return Add(random.uniform(0, self._controller.poll), BACKGROUND, unless_queued=True)
-        return Add(priority=BACKGROUND)
+        return Add(priority=UNSETTLED)
 
     def _index(self, key: Key, dependencies: set[Dependency]) -> None:
         for old in self._dependencies.pop(key, set()) - dependencies:

@@ -39,6 +39,8 @@ local BATCH = 1000
 local BACKGROUND_SHARE = 5
 -- A rank is an arrival number, less this much for each unit of priority.
 local RANKS = 1e12
+-- A follow-up is ranked among the changes, as if it had come this many arrivals later.
+local FOLLOW_UP, FOLLOW_UP_LAG = -1, 2000
 -- Seconds in which a watch is expected to report a write. A later report only costs a reconcile.
 local WRITTEN_LIFE = 60
 local PASSES_KEPT = 10
@@ -86,8 +88,9 @@ local function make_ready(item)
   if call('ZSCORE', 'running', item) then
     call('SADD', 'again', item)
   else
-    local rank = -call('HGET', 'priority', item) * RANKS + call('INCR', 'arrivals')
-    call('ZADD', ready_set(item), 'LT', rank, item)
+    local priority = tonumber(call('HGET', 'priority', item))
+    local lag = priority == FOLLOW_UP and FOLLOW_UP_LAG or -priority * RANKS
+    call('ZADD', ready_set(item), 'LT', lag + call('INCR', 'arrivals'), item)
   end
 end
 
@@ -118,7 +121,11 @@ local function release(item, written)
   call('ZREM', 'running', item)
   call('HDEL', 'holders', item)
   call('HDEL', 'started', item)
-  if call('SREM', 'again', item) == 1 then make_ready(item) end
+  if call('SREM', 'again', item) == 1 then
+    -- Most often its own writes woke it, and whatever it has just created should go first.
+    if call('HGET', 'priority', item) == '0' then call('HSET', 'priority', item, FOLLOW_UP) end
+    make_ready(item)
+  end
   if written[1] then
     call('DEL', 'written:' .. item)
     call('SADD', 'written:' .. item, unpack(written))

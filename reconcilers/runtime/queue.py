@@ -21,8 +21,13 @@ LEASE = 15.0
 PREFIX = "xplane:{queue}:"
 
 USUAL = 0
+FOLLOW_UP = -1
+"""The priority of a gathered wake, a wake during the key's own reconcile, and a retry after an
+error. In a backlog it lets some later changes go first, as those would wake the key again."""
+UNSETTLED = -50
+"""The priority of what a first listing finds unfinished: background work, but ahead of polls."""
 BACKGROUND = -100
-"""The priority of polls and first listings. While changes wait too, these get one turn in five."""
+"""The priority of polls. While changes wait too, background work gets one turn in five."""
 RANKS = 10**12
 """Where background work begins in a ready set. queue.lua has the same number."""
 MAX_VERSIONS = 32
@@ -86,6 +91,10 @@ class Lease:
     def run(self) -> str:
         """The id of the reconcile, in logs, spans and its object's history."""
         return self.token[:12]
+
+    @property
+    def is_background(self) -> bool:
+        return self.priority < FOLLOW_UP
 
 
 class HistoryRecord(NamedTuple):

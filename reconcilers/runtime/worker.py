@@ -34,7 +34,7 @@ from reconcilers.runtime.controller import (
     RequeueAfter,
     Retry,
 )
-from reconcilers.runtime.queue import BACKGROUND, Add, HistoryRecord, Lease, Queue
+from reconcilers.runtime.queue import BACKGROUND, FOLLOW_UP, Add, HistoryRecord, Lease, Queue
 from reconcilers.runtime.registry import ControllerRegistry
 from reconcilers.runtime.reporter import Reporter
 from reconcilers.runtime.stats import ReconcileStats
@@ -53,6 +53,8 @@ HEAD_START = 0.05
 """Seconds for which the reconcile of a change runs alone, before polls start beside it."""
 POLL_RATE = 200
 """Background reconciles that write nothing are limited to this many a second."""
+RETRIES_BEFORE_POLLS = 3
+"""Further retries of background work wait among the polls, which they could otherwise starve."""
 
 
 @dataclass(eq=False)
@@ -215,11 +217,11 @@ class QueueWorker:
             controller=lease.item.controller, key=str(lease.item.key), run=lease.run
         )
         try:
-            if lease.priority <= BACKGROUND:
+            if lease.is_background:
                 self._yield_to_changes()
             outcome = self._reconcile(running)
             trace = self._close(running, outcome)
-            if lease.priority <= BACKGROUND and not running.stats.wrote:
+            if lease.is_background and not running.stats.wrote:
                 self._limit_poll_rate()
             self._running.discard(running)
             again, failed = _again(running, outcome), isinstance(outcome, Retry)
@@ -236,7 +238,7 @@ class QueueWorker:
         """Delays a poll while the reconciles of changes have their `HEAD_START`. Threads share one
         interpreter, so those reconciles would otherwise wait behind polls after every request."""
         for other in list(self._running):
-            if other.lease.priority > BACKGROUND:
+            if not other.lease.is_background:
                 other.ended.wait(other.started + HEAD_START - time.monotonic())
 
     def _limit_poll_rate(self) -> None:
@@ -345,4 +347,11 @@ def _again(running: RunningReconcile, outcome: Outcome) -> Add | None:
         case Retry(soon):
             first, cap = running.controller.backoff
             delay = (min(first, SOON) if soon else first) * 2 ** min(running.lease.failures, 30)
-            return Add(min(delay, cap), running.lease.priority)
+            return Add(min(delay, cap), _retry_priority(running))
+
+
+def _retry_priority(running: RunningReconcile) -> int:
+    lease = running.lease
+    if lease.is_background and lease.failures >= RETRIES_BEFORE_POLLS:
+        return BACKGROUND
+    return min(lease.priority, FOLLOW_UP) if running.stats.notes.error else lease.priority

@@ -31,12 +31,12 @@ class KindCache:
     """Caches API discovery for one reconcile."""
 
     client: Client
-    _known: dict[tuple[str, str], Kind | None] = field(default_factory=dict)
+    _known: dict[str, dict[str, Kind]] = field(default_factory=dict)
 
     def named(self, api_version: str, kind: str) -> Kind | None:
-        if (api_version, kind) not in self._known:
-            self._known[api_version, kind] = discovery.kind_of(self.client, api_version, kind)
-        return self._known[api_version, kind]
+        if api_version not in self._known:
+            self._known[api_version] = discovery.kinds_by_name(self.client, api_version)
+        return self._known[api_version].get(kind)
 
     def of(self, reference: Object) -> Kind | None:
         return self.named(reference.get("apiVersion", ""), reference.get("kind", ""))

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from reconcilers.resource.keys import Key
-from reconcilers.runtime.queue import BACKGROUND, Add, Queue, QueueItem
+from reconcilers.runtime.queue import BACKGROUND, FOLLOW_UP, UNSETTLED, Add, Queue, QueueItem
 from tests.support import eventually
 
 A, B, C = (QueueItem("c", Key("ns", name)) for name in "abc")
@@ -73,6 +73,24 @@ def test_due_keys_leave_by_priority_and_then_by_arrival(queue):
     add(queue, A, priority=BACKGROUND)
     add(queue, C), add(queue, B), add(queue, C)
     assert take_all(queue) == [C, B, A]
+
+
+def test_what_a_listing_finds_unsettled_goes_before_polls_and_after_changes(queue):
+    add(queue, A, priority=BACKGROUND), add(queue, B, priority=UNSETTLED), add(queue, C)
+    assert take_all(queue) == [C, B, A]
+
+
+def test_a_follow_up_lets_later_changes_go_first_but_only_so_many(queue):
+    add(queue, A, priority=FOLLOW_UP), add(queue, B)
+    add(queue, *[B] * 2000), add(queue, C)
+    assert take_all(queue) == [B, A, C]
+
+
+def test_a_key_woken_during_its_pass_follows_up(queue):
+    add(queue, A)
+    lease = take(queue)
+    add(queue, A), queue.finish(lease), add(queue, B)
+    assert take_all(queue) == [B, A]
 
 
 def test_merged_adds_keep_the_earliest_time_and_the_highest_priority(queue):

@@ -18,7 +18,7 @@ from reconcilers.runtime import interruption, ownership, stats, worker
 from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done, Followed, Retry
 from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.engine import Engine
-from reconcilers.runtime.queue import BACKGROUND, USUAL, Add, Lease, Queue, QueueItem
+from reconcilers.runtime.queue import BACKGROUND, UNSETTLED, USUAL, Add, Lease, Queue, QueueItem
 from reconcilers.runtime.worker import QueueWorker
 from tests.reconcilers.classic_provider import CLAIM, CRDS
 from tests.reconcilers.kube.sinks import running_watches
@@ -327,7 +327,7 @@ def test_at_start_settled_objects_are_spread_over_a_poll_and_the_rest_run_now(wo
     adds = eventually(lambda: engine.take(10))
     engine.stop("c")
 
-    assert adds[QueueItem("c", waiting)] == Add(0, BACKGROUND)
+    assert adds[QueueItem("c", waiting)] == Add(0, UNSETTLED)
     assert 0 < adds[QueueItem("c", settled)].delay <= 60
     assert adds[QueueItem("c", settled)].unless_queued
 

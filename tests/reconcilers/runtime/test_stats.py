@@ -11,7 +11,7 @@ from reconcilers.runtime.stats import ReconcileStats, _InstrumentedClient
 
 def test_a_write_that_is_sent_again_does_not_claim_anothers_version(cluster, monkeypatch):
     key = Key(cluster.namespace(), "map")
-    stats = ReconcileStats(SimpleNamespace(ignores_own_writes=True), lease=None)
+    stats = ReconcileStats(SimpleNamespace(ignores_own_writes=True, query=None), lease=None)
     client = _InstrumentedClient(cluster.client.transport, stats=stats)
     made = client.create(CONFIG_MAP, {"metadata": key._asdict()})
     patch = {"metadata": {"uid": made["metadata"]["uid"], "annotations": {"mine": "yes"}}}
