@@ -110,10 +110,10 @@ class ComposedResourceApplier:
         self._definition = definition
         self._composite = composite
         self._client = composite.context.client
-        self._kinds = KindCache(self._client)
+        self.kinds = KindCache(self._client)
         digest = names.digest(definition.composite.name, str(composite.context.key), length=64)
         self._manager = field_ownership.MANAGER_PREFIX + digest
-        self.found = list(observed.existing(self._kinds, definition, composite.obj))
+        self.found = list(observed.existing(self.kinds, definition, composite.obj))
         self.unsynced: dict[str, str] = {}
 
     def sync(self, rendering: Rendering) -> None:
@@ -125,9 +125,7 @@ class ComposedResourceApplier:
             with self._step("get", name):
                 wanted[name] = self._look_up(resource.object)
         # Delete nothing while a kind is not served: it may be meant to replace what would go.
-        is_served = all(
-            self._kinds.of(resource.object) for resource in rendering.resources.values()
-        )
+        is_served = all(self.kinds.of(resource.object) for resource in rendering.resources.values())
         disposable = self.found if is_served else []
         dropped = _dropped(disposable, rendering)
         for old in unwanted(composite.obj, disposable, rendering):
@@ -150,7 +148,7 @@ class ComposedResourceApplier:
                 self.unsynced[name] = str(error)
 
     def _look_up(self, manifest: Object) -> _Wanted:
-        kind = self._kinds.of(manifest)
+        kind = self.kinds.of(manifest)
         if kind is None:
             missing = f"{manifest['kind']} of {manifest['apiVersion']}"
             raise _RefusedError(f"the cluster serves no {missing}: install its CRD")

@@ -23,7 +23,7 @@ from reconcilers.composition.rendering.sources import ClusterSources
 from reconcilers.composition.xrd.definition import Definition
 from reconcilers.kube.client import Query
 from reconcilers.managed import secrets
-from reconcilers.resource import meta
+from reconcilers.resource import merging, meta
 from reconcilers.resource.keys import SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.runtime.controller import (
@@ -120,7 +120,7 @@ class _Reconcile:
             for each in (own, *composed.values()):
                 each.connection = observed.connection(self._client, each.object)
                 self._conceal(each)
-        rendering = self._render(own, revision, composed)
+        rendering = self._render(own, revision, composed, applier.kinds)
         applier.sync(rendering)
         with composite.step(REASON, "cannot update the composite resource"):
             desired = rendering.composite.object
@@ -139,25 +139,36 @@ class _Reconcile:
         composite, definition = self._composite, self._definition
         if selection.is_pinned(definition, composite.obj):
             revision = selection.pinned_revision(self._client, definition, composite.obj)
-            self._configure(revision)
+            self._save({}, self._defaults(revision))
             return revision, False
         composition = selection.composition_for(self._client, definition, composite.obj)
-        self._save_reference("compositionRef", composition)
+        chosen = {"compositionRef": composition}
         if selector := selection.default_revision_selector(definition, composite.obj):
             composite.patch(spec=definition.as_spec({"compositionRevisionSelector": selector}))
-        revision = selection.revision_for(self._client, definition, composite.obj, composition)
-        self._save_reference("compositionRevisionRef", revision)
-        self._configure(revision)
+        try:
+            revision = selection.revision_for(self._client, definition, composite.obj, composition)
+        except selection.SelectionError:
+            self._save(chosen, {})
+            raise
+        self._save(chosen | {"compositionRevisionRef": revision}, self._defaults(revision))
         return revision, selection.awaits_revision(definition, composite.obj, composition, revision)
 
-    def _save_reference(self, field: str, chosen: Object) -> None:
+    def _save(self, chosen: dict[str, Object], patch: Object) -> None:
+        """Saves the references to what was chosen, and the rest of `patch`, in one write."""
         composite, held = self._composite, field_ownership.set_by_parent(self._composite.obj)
-        spec = self._definition.as_spec({field: {"name": chosen["metadata"]["name"]}})
-        if patch := field_ownership.merge_patch(composite.obj, {"spec": spec}, sparing=held):
+        new = []
+        for field, obj in chosen.items():
+            spec = self._definition.as_spec({field: {"name": obj["metadata"]["name"]}})
+            if change := field_ownership.merge_patch(composite.obj, {"spec": spec}, sparing=held):
+                merging.merge(patch, change)
+                new.append(obj)
+        if patch:
             composite.patch(**patch)
-            composite.normal(_SELECT, f"Selected {meta.describe(chosen)}")
+        for obj in new:
+            composite.normal(_SELECT, f"Selected {meta.describe(obj)}")
 
-    def _configure(self, revision: Object) -> None:
+    def _defaults(self, revision: Object) -> Object:
+        """A patch with the label and the Secret's name, if the composite lacks them."""
         composite = self._composite
         patch: Object = {}
         if not meta.labels(composite.obj).get(meta.COMPOSITE):
@@ -166,13 +177,18 @@ class _Reconcile:
         if namespace and self._definition.is_legacy and not secrets.key_of(composite.obj):
             secret = {"namespace": namespace, "name": composite.obj["metadata"]["uid"]}
             patch["spec"] = {"writeConnectionSecretToRef": secret}
-        if patch:
-            composite.patch(**patch)
+        return patch
 
-    def _render(self, own: Resource, revision: Object, composed: dict[str, Resource]) -> Rendering:
+    def _render(
+        self,
+        own: Resource,
+        revision: Object,
+        composed: dict[str, Resource],
+        kinds: observed.KindCache,
+    ) -> Rendering:
         composite, definition = self._composite, self._definition
         with composite.step(REASON, "cannot compose resources"):
-            sources = ClusterSources(self._client.within(limits.MOST))
+            sources = ClusterSources(self._client.within(limits.MOST), kinds)
             try:
                 rendering = render.render(own, revision, composed, sources)
             except RenderError as error:

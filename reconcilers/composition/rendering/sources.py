@@ -7,6 +7,7 @@ import socket
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Protocol
 
 from reconcilers.composition import functions
@@ -46,9 +47,9 @@ class RenderSources(Protocol):
 class ClusterSources:
     """Reads from a cluster for one reconcile or preview, and caches kinds and Functions."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, kinds: KindCache | None = None) -> None:
         self._client = client
-        self._kinds = KindCache(client)
+        self._kinds = replace(kinds, client=client) if kinds else KindCache(client)
         self._functions: dict[str, Function] = {}
 
     def function(self, name: str, input: Object) -> Function:
