@@ -14,6 +14,7 @@ from benchmarks.chaos.installation import Installation
 from benchmarks.chaos.workload import CLAIM_KINDS, EDIT, PlannedClaim
 from reconcilers.kube.client import Query
 from reconcilers.kube.errors import ConflictError, KubeError
+from reconcilers.kube.watch import ListWatch
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import NAMESPACE, Key, Object
 from xplane_admin.analysis.ids import resource_id
@@ -55,7 +56,7 @@ class Users:
         for name in {plan.key.namespace for plan in self.planned}:
             namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}
             self.installation.client.apply(NAMESPACE, namespace)
-        for work in (self._poll, *(user.run for user in self._users)):
+        for work in (self._observe, *(user.run for user in self._users)):
             threading.Thread(target=work, daemon=True).start()
 
     def unfinished(self) -> list[str]:
@@ -63,15 +64,29 @@ class Users:
             f"{user.plan.key} waits at {user.waiting_at}" for user in self._users if user.waiting_at
         ]
 
-    def _poll(self) -> None:
-        client = self.installation.client
+    def changed(self, obj: Object, *, listed: bool) -> None:
+        self.claims[Key.of(obj)] = obj
+
+    def deleted(self, obj: Object) -> None:
+        self.claims.pop(Key.of(obj), None)
+
+    def synced(self) -> None:
+        pass
+
+    def failed(self, error: Exception) -> None:
+        """The watch tries again."""
+
+    def _observe(self) -> None:
+        """Watches the claims, and looks at the OIDs every second."""
+        watches = [ListWatch(self.installation.client, Query(kind), self) for kind in CLAIM_KINDS]
+        for watch in watches:
+            watch.start()
         while not self.stop.wait(_POLL_SECONDS):
-            with suppress(KubeError):
-                found = [claim for kind in CLAIM_KINDS for claim in client.items(Query(kind))]
-                self.claims = {Key.of(claim): claim for claim in found}
             with suppress(psycopg.Error), self.installation.servers.managed.connect() as server:
                 for name, oid in server.execute(_OIDS):
                     self.oids[name].add(oid)
+        for watch in watches:
+            watch.stop()
 
 
 class _User:
