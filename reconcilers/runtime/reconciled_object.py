@@ -58,7 +58,6 @@ class ReconciledObject:
         notes.conceal(self.secrets)
         self.generation: int = obj["metadata"]["generation"]
         self._released = False
-        self._has_saved_status = False
 
     @property
     def spec(self) -> Object:
@@ -144,9 +143,8 @@ class ReconciledObject:
         self._set_finalizer(finalizer, present=True)
 
     def has_vanished(self) -> bool:
-        """Whether the object was deleted in spite of its new finalizer. The status is written
-        last, so if that worked, it has shown that the object exists."""
-        return not self._has_saved_status and self.context.write_critical(
+        """Whether the object was deleted in spite of its new finalizer."""
+        return self.context.write_critical(
             lambda client: lifecycle.has_vanished(client, self.kind, self.obj)
         )
 
@@ -180,7 +178,6 @@ class ReconciledObject:
             )
         except NotFoundError:
             return False
-        self._has_saved_status = True
         return True
 
 

@@ -31,12 +31,6 @@ def test_vanishing_after_any_write_of_the_first_pass_leaks_nothing(world, assign
     assert "delete" in world.shop.calls
 
 
-def test_a_status_write_spares_the_read_that_looks_for_a_vanished_resource(world):
-    world.run(TOY, world.toy())
-    method, path = world.tap.requests[-1]
-    assert (method, path.rpartition("/")[2]) == ("PUT", "status")
-
-
 def test_a_new_resource_of_the_same_name_does_not_hide_that_it_vanished(world):
     toy = world.toy()
     spec = world.get(TOY, toy)["spec"]
