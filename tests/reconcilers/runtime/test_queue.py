@@ -82,7 +82,8 @@ def test_what_a_listing_finds_unsettled_goes_before_polls_and_after_changes(queu
 
 def test_a_follow_up_lets_later_changes_go_first_but_only_so_many(queue):
     add(queue, A, priority=FOLLOW_UP), add(queue, B)
-    add(queue, *[B] * 2000), add(queue, C)
+    others = {QueueItem("other", Key("ns", str(number))): Add() for number in range(2000)}
+    queue.tick(1, ["c", "other"], others), add(queue, C)
     assert take_all(queue) == [B, A, C]
 
 

@@ -18,7 +18,16 @@ from reconcilers.runtime import interruption, ownership, stats, worker
 from reconcilers.runtime.controller import Backoff, Controller, Dependency, Done, Followed, Retry
 from reconcilers.runtime.dispatch import Dispatcher
 from reconcilers.runtime.engine import Engine
-from reconcilers.runtime.queue import BACKGROUND, UNSETTLED, USUAL, Add, Lease, Queue, QueueItem
+from reconcilers.runtime.queue import (
+    BACKGROUND,
+    FOLLOW_UP,
+    UNSETTLED,
+    USUAL,
+    Add,
+    Lease,
+    Queue,
+    QueueItem,
+)
 from reconcilers.runtime.worker import QueueWorker
 from tests.reconcilers.classic_provider import CLAIM, CRDS
 from tests.reconcilers.kube.sinks import running_watches
@@ -340,7 +349,7 @@ def test_an_owner_that_gathers_changes_is_due_later(world):
     world.add(SECRET)
     adds = eventually(lambda: engine.take(10))
     engine.stop("c")
-    assert adds == {QueueItem("c", claim): Add(7)}
+    assert adds == {QueueItem("c", claim): Add(7, FOLLOW_UP)}
 
 
 def test_one_controller_s_trouble_can_be_asked_for_and_stops_no_other(world, cluster):
