@@ -55,6 +55,35 @@ def test_pages_by_number_and_by_position(chance):
         assert followed == expected, query
 
 
+@pytest.mark.parametrize("few", [12, 100])
+def test_a_page_that_comes_with_its_count_is_the_same_page(chance, monkeypatch, few):
+    monkeypatch.setattr(ordering, "FEW", few)
+    for place, order in enumerate(ORDERS):
+        rows = listed(READERS[place % 3], order | {"label": "!tier"})
+        expected = list(rows)
+        number = chance.randint(1, (len(expected) + 4) // 5)
+        pages, quick = IdsFirst(rows, 5), IdsFirst(rows, 5)
+        pages.expect(number)
+        assert pages.count == len(expected)
+        assert list(pages.page(number)) == expected[number * 5 - 5 : number * 5], order
+        assert list(quick.get_page_quickly(str(number))) == list(pages.page(number)), order
+        assert quick.count == len(expected) or not quick.is_counted
+
+
+@pytest.mark.parametrize("number", [99, 10**30])
+def test_a_page_past_the_end_leaves_the_count_exact(chance, number):
+    pages = IdsFirst(rows := listed(READERS[0], {"label": "!tier"}), 5)
+    pages.expect(number)
+    assert pages.count == len(rows)
+
+
+def test_rest_reads_the_matches_of_a_filter_once(chance, django_assert_num_queries):
+    pages = IdsFirst(listed(READERS[0], {"label": "!tier"}), 5)
+    with django_assert_num_queries(2):  # the matches, and the page's rows
+        pages.expect(2)
+        assert len(pages.page(2)) == 5 < pages.count
+
+
 def test_counts_include_what_a_team_sees_in_other_namespaces(chance):
     assert counting.parts(visibility.resources(READERS[1]))[1].exists()
     for reader in (*READERS, Rights(())):

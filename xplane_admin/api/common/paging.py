@@ -32,6 +32,7 @@ class Pages(PageNumberPagination):
         if after := request.query_params.get(AFTER):
             self.page = pages.page_after(self._position(after), _positive(request, "page", 1))
         else:
+            pages.expect(_positive(request, "page", 1))
             self.page = pages.page(self.get_page_number(request, pages))
         return list(self.page)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from django.db.models import Case, F, Func, OrderBy, Q, TextField, Value, When
+from django.db.models import Case, Count, F, Func, OrderBy, Q, TextField, Value, When, Window
 from django.db.models.lookups import Exact, GreaterThan, In, IsNull, LessThan
 
 from xplane_admin.analysis.choices import Health
@@ -117,6 +117,16 @@ class SortedRows:
         """The rows from number `start` on. `size` is the number of all rows, if that is known."""
         return self._read(_Run(self._rows, self.keys, size), start, limit)
 
+    def counted(self, start: int, limit: int) -> tuple[list[Position], int | None]:
+        """Like `at`, but reads every row once, and so also gives their number. The number is None
+        if `start` is past the end."""
+        columns, order = self._columns(self.keys, sorts=True)
+        rows = self._rows.annotate(**columns, total=Window(Count("*")))
+        found = list(rows.values_list("id", *columns, "total").order_by(*order)[start:][:limit])
+        if not found:
+            return [], None if start else 0
+        return [row[:-1] for row in found], found[0][-1]
+
     def after(self, position: Position, limit: int, size: int | None) -> list[Position]:
         """The rows that follow a position, whether or not a row is still there."""
         runs = _following(self._rows, self.keys, position[1:])
@@ -165,13 +175,7 @@ class SortedRows:
     ) -> list[Position]:
         if limit <= 0:
             return []
-        names = {key.expression: f"key_{number}" for number, key in enumerate(self.keys)}
-        columns = {name: expression for expression, name in names.items()}
-        if sorts:
-            # GREATEST of one value is that value, but no index has its order.
-            first = run.keys[0].expression
-            columns[names[first]] = Func(first, function="GREATEST")
-        order: list[Any] = [replace(k, expression=F(names[k.expression])).order for k in run.keys]
+        columns, order = self._columns(run.keys, sorts=sorts)
         order = [term.reverse_ordering() for term in order] if backwards else order
         found, *others = (
             part.annotate(**columns).values_list("id", *columns).order_by(*order)
@@ -181,6 +185,16 @@ class SortedRows:
         if others:
             found = found[:stop].union(*(other[:stop] for other in others), all=True)
         return list(found.order_by(*order)[start:stop])
+
+    def _columns(self, by: Sequence[SortKey], *, sorts: bool) -> tuple[dict[str, Any], list[Any]]:
+        """An annotation for each key, and the order of those in `by`."""
+        names = {key.expression: f"key_{number}" for number, key in enumerate(self.keys)}
+        columns = {name: expression for expression, name in names.items()}
+        if sorts:
+            # GREATEST of one value is that value, but no index has its order.
+            first = by[0].expression
+            columns[names[first]] = Func(first, function="GREATEST")
+        return columns, [replace(k, expression=F(names[k.expression])).order for k in by]
 
 
 def _is_health(key: SortKey) -> bool:

@@ -10,6 +10,9 @@ from xplane_admin.mirror.models.expressions import among, among_results
 from xplane_admin.mirror.queries import counting, ordering
 from xplane_admin.mirror.queries.ordering import Position, SortedRows
 
+_MAX_PAGE = 10**8
+"""Past this, an offset may not fit in PostgreSQL's integers."""
+
 
 class IdsFirst(Paginator[Any]):
     """A paginator that finds a page's ids first, often from an index alone, and then reads only
@@ -24,6 +27,18 @@ class IdsFirst(Paginator[Any]):
         """If not, `count` only says that there are at least so many rows."""
         self.last: Position | None = None
         """Of the last row of the page that was read, if another page follows."""
+        self._read_ahead: dict[int, list[Position]] = {}
+
+    def expect(self, number: int) -> None:
+        """Counts the rows and finds page `number` in one pass, if counting has to read them."""
+        rows = self._resources
+        if rows is None or not self.sorted or self._total is not None:
+            return
+        if (counted := counting.tallied(rows)) is not None:
+            self._total = counted.total()
+        elif number < _MAX_PAGE and not rows.query.distinct:  # a window counts before DISTINCT
+            start = (number - 1) * self.per_page
+            self._read_ahead[number], self._total = self.sorted.counted(start, self.per_page + 1)
 
     @cached_property
     def count(self) -> int:
@@ -43,7 +58,9 @@ class IdsFirst(Paginator[Any]):
     def page(self, number: int | str) -> Page[Any]:
         if self.sorted:
             number = self.validate_number(number)
-            found = self.sorted.at((number - 1) * self.per_page, self.per_page + 1, self.count)
+            start = (number - 1) * self.per_page
+            if (found := self._read_ahead.get(number)) is None:
+                found = self.sorted.at(start, self.per_page + 1, self.count)
             return self._page_of(found, number)
         page = super().page(number)
         rows, cut = self.object_list, page.object_list
@@ -64,11 +81,16 @@ class IdsFirst(Paginator[Any]):
         if (counted := counting.tallied(rows)) is not None:
             self._total = counted.total()
             return self.get_page(number)
-        least = rows.order_by().values("id")[: ordering.FEW + 1].count()
         wanted = int(number) if number and number.isdecimal() and len(number) < 9 else 1
         start = (wanted - 1) * self.per_page
+        some = rows.order_by().values("id")[: ordering.FEW + 1]
+        few = SortedRows(Resource.objects.filter(among_results("id", some)), self.sorted.keys)
+        found, least = few.counted(max(start, 0), self.per_page + 1)
+        least = some.count() if least is None else least
         if least <= ordering.FEW:
             self._total = least
+            if wanted and found:
+                return self._page_of(found, wanted)
         elif wanted and (found := self.sorted.at(start, self.per_page + 1, None)):
             self.is_counted = len(found) <= self.per_page
             self._total = start + len(found) if self.is_counted else max(start + len(found), least)
