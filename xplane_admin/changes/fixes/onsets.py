@@ -74,10 +74,11 @@ class History:
     @cached_property
     def _onsets(self) -> dict[str, Onset]:
         """By uid. `lastTransitionTime` alone will not do, as it moves with each new message."""
-        entries = self._timeline.conditions.filter(
-            resource_id__in=self._around.ids, type__in=_TYPES
-        )
-        good = entries.filter(status="True", resource_uid=OuterRef("resource_uid"))
+        conditions = self._timeline.conditions
+        entries = conditions.filter(resource_id__in=self._around.ids, type__in=_TYPES)
+        # By the id too, which has an index.
+        same = {name: OuterRef(name) for name in ("resource_id", "resource_uid")}
+        good = conditions.filter(status="True", **same)
         ended = good.filter(type=OuterRef("type"), id__gt=OuterRef("id"))
         ready = good.filter(type__in=_READY, id__lt=OuterRef("id"))
         firsts = (
