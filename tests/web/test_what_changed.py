@@ -1,5 +1,7 @@
 """What changed before a failure: on a problem's page, a resource's, a team's timeline and REST."""
 
+from unittest import mock
+
 import pytest
 
 from reconcilers.resource import meta
@@ -11,6 +13,7 @@ from tests.mirror import rows
 from tests.mirror.writes import edit, fail, moment, old, own
 from tests.web.reading import Part, text, url
 from xplane_admin.mirror.models import Change
+from xplane_admin.mirror.queries import dependencies
 
 SIZE = "spec.forProvider.size"
 STORES = rows.crd("Store", "spec.forProvider", "spec.providerConfigRef", categories=["managed"])
@@ -126,6 +129,25 @@ def test_a_second_bad_edit_that_joins_the_problem_has_its_own_wave(client, platf
     ]
     assert "2s before" in text(client.get(problem), "wave-2")
     assert "size 1 → -201" in text(client.get(problem), "wave-2")
+
+
+def test_a_waves_dependencies_are_followed_again_only_when_they_may_differ(
+    client, platform, monkeypatch
+):
+    monkeypatch.setattr("xplane_admin.mirror.queries.waves.MAX_FOLLOWED", 1)
+    monkeypatch.setattr(dependencies, "of", followed := mock.Mock(wraps=dependencies.of))
+    other = old(rows.make("ProviderConfig", "other"))
+    platform.mirror.put(other)
+    platform.edit(other, 0, {"spec.region": "west"})
+    problem = platform.fail(platform.store, 2)
+    assert waves(client, problem) == [(1, [])]
+
+    platform.fail(platform.their_store, 7200)
+    assert waves(client, problem) == [(1, []), (1, [])]
+    assert [len(call.args[0]) for call in followed.call_args_list] == [1, 1]
+
+    platform.edit(platform.store, 1, {"spec.providerConfigRef.name": "other"})
+    assert ("other", "spec", moment(0)) in waves(client, problem)[1][1]
 
 
 def test_resources_that_notice_one_change_at_their_polls_are_one_wave(client, platform):

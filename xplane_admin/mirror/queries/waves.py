@@ -1,26 +1,22 @@
 """Splits failures into waves, and finds what changed before each among what it depends on."""
 
-import heapq
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
-from django.core.exceptions import EmptyResultSet
-from django.db import connection
 from django.db.models import F, Q, QuerySet
 from django.db.models.fields.json import KT
 
 from xplane_admin.analysis.objects.history import EntryType
 from xplane_admin.core import part_cache
-from xplane_admin.mirror.models import Resource
+from xplane_admin.mirror.models import Change, Resource
 from xplane_admin.mirror.models.derived import GraphVersion
 from xplane_admin.mirror.models.expressions import among
 from xplane_admin.mirror.models.scope import access_scope_of
 from xplane_admin.mirror.queries import (
+    bursts,
     dependencies,
     platform_changes,
     problem_versions,
@@ -28,32 +24,19 @@ from xplane_admin.mirror.queries import (
     rollouts,
     tree,
 )
+from xplane_admin.mirror.queries.bursts import AFTER, Burst
 from xplane_admin.mirror.queries.dependencies import Dependencies
-from xplane_admin.mirror.queries.problem_versions import PART
 from xplane_admin.mirror.queries.rollouts import Rollout
 from xplane_admin.mirror.queries.timeline import AFFECTS_DEPENDENTS, Timeline
 
 BEFORE = timedelta(hours=1)
 """How long before a failure a change is still a suspect."""
-AFTER = timedelta(seconds=5)
-"""Clocks differ, and a deletion is timed when the mirror sees it."""
 POLL = timedelta(minutes=10)
 """Failures this close together are one wave, unless something changed in between."""
 
-MAX_WAVES = 6
 MAX_CHANGES = 20
 MAX_FOLLOWED = 50
 """Of a larger wave, only the dependencies of this many resources are looked at: its first ones."""
-
-_BURSTS = """
-    SELECT part, min(since), max(since), count(*) FROM (
-        SELECT *, count(*) FILTER (WHERE starts) OVER (PARTITION BY part ORDER BY since) burst
-        FROM (
-            SELECT *, since - lag(since) OVER (PARTITION BY part ORDER BY since) > %s starts
-            FROM ({failing}) failure (part, since)
-        ) marked
-    ) numbered GROUP BY part, burst, since IS NULL
-"""
 
 
 class Wave(NamedTuple):
@@ -86,12 +69,11 @@ class WhatChanged(NamedTuple):
 _NONE = WhatChanged([], [], None)
 
 
-class _Burst(NamedTuple):
-    """Failures with no pause longer than `AFTER` between them, or those that have no date."""
+class _Start(NamedTuple):
+    """The resources of a wave whose dependencies are followed, and their clusters."""
 
-    since: datetime | None
-    until: datetime | None
-    number: int
+    ids: frozenset[UUID]
+    clusters: frozenset[str]
 
 
 @dataclass
@@ -108,8 +90,8 @@ def of_resource(resource: Resource, timeline: Timeline, visible: QuerySet[Resour
     rows = visible.filter(id__in=tree.with_descendants(resource.id))
     # What is only being created or deleted has not failed.
     failing = problems.affected(rows)
-    bursts = _bursts(failing.annotate(part=F("cluster_id"))) if resource.cause else {}
-    return _find(failing, _split(bursts.values()), timeline, visible)
+    found = bursts.read(failing.annotate(part=F("cluster_id"))) if resource.cause else {}
+    return _find(failing, bursts.split(found.values()), timeline, visible)
 
 
 def of_problem(
@@ -123,22 +105,22 @@ def of_problem(
         visible,
         id,
         share,
-        lambda affected: _bursts(affected.filter(at_fault)),
-        _split,
+        lambda affected: bursts.read(affected.filter(at_fault)),
+        bursts.split,
     )
     return _find(problems.members(visible, id, share), split, timeline, visible)
 
 
 def _find(
     failing: QuerySet[Resource],
-    split: list[_Burst],
+    split: list[Burst],
     timeline: Timeline,
     visible: QuerySet[Resource],
 ) -> WhatChanged:
     """`timeline` is the user's whole one."""
     if not (groups := [_Group(*burst) for burst in split]):
         return _NONE
-    starts, clusters = [], set()
+    starts = []
     for group in groups:
         if group.since:
             rows = failing.filter(problem_since__range=(group.since, group.until))
@@ -149,10 +131,11 @@ def _find(
         )
         first = list(columns[:MAX_FOLLOWED])
         group.followed = len(first)
-        clusters |= {cluster for *_, cluster in first}
-        starts.append({one for id, cause, _ in first for one in (id, UUID(cause or str(id)))})
+        ids = (one for id, cause, _ in first for one in (id, UUID(cause) if cause else id))
+        starts.append(_Start(frozenset(ids), frozenset(cluster for *_, cluster in first)))
+    clusters = {cluster for start in starts for cluster in start.clusters}
     needs = _needs(starts, clusters, visible)
-    suspects = _suspects(needs, timeline, visible)
+    suspects = _suspects(needs, groups[0].since, timeline, visible)
     _assign(groups, needs, suspects)
     groups = _merge(groups)
     waves = [
@@ -160,7 +143,7 @@ def _find(
             group.since,
             group.until,
             group.number,
-            rollouts.grouped(suspects.where_changes(Q(id__in=group.changes)), MAX_CHANGES),
+            _rollouts(suspects, group.changes),
             group.followed,
         )
         for group in reversed(groups)
@@ -173,73 +156,61 @@ def _find(
     return WhatChanged(waves, later, begins if begins and begins > began - BEFORE else None)
 
 
+def _rollouts(suspects: Timeline, ids: set[int]) -> list[Rollout]:
+    return rollouts.grouped(suspects.where_changes(Q(id__in=ids)), MAX_CHANGES) if ids else []
+
+
 def _needs(
-    starts: list[set[UUID]], clusters: set[str], visible: QuerySet[Resource]
+    starts: list[_Start], clusters: set[str], visible: QuerySet[Resource]
 ) -> list[Dependencies]:
-    """The dependencies of each wave. Those of many resources are kept until the graph changes."""
-    if sum(map(len, starts)) < MAX_FOLLOWED:
-        return dependencies.of(starts, visible)
-    stored = GraphVersion.objects.filter(cluster__in=clusters).values_list("version", flat=True)
-    key = tuple(map(frozenset, starts))
-    return part_cache.read(
+    """The dependencies of each wave. If the resources are many, those of a wave are kept until its
+    first resources or the graph of its clusters change."""
+    if sum(len(start.ids) for start in starts) < MAX_FOLLOWED:
+        return dependencies.of([start.ids for start in starts], visible)
+    stored = dict(GraphVersion.objects.filter(cluster__in=clusters).values_list())
+
+    def load(changed: dict[_Start, list[str]]) -> dict[tuple[_Start, str], Dependencies]:
+        needs = dependencies.of([start.ids for start in changed], visible)
+        return {(start, changed[start][0]): one for start, one in zip(changed, needs, strict=True)}
+
+    found = part_cache.read(
         ("needs", access_scope_of(visible)),
         # A part for each resource, so that the cache knows how much it holds.
-        {key: dict.fromkeys(map(str, set().union(*starts)), hash(frozenset(stored)))},
-        lambda _: {},
-        lambda *_: dependencies.of(starts, visible),
-    )[key]
-
-
-def _bursts(failing: QuerySet[Resource]) -> dict[str, list[_Burst]]:
-    """The bursts in each `part` of the rows."""
-    try:
-        sql, values = failing.order_by().values_list(PART, "problem_since").query.sql_with_params()
-    except EmptyResultSet:
-        return {}
-    found = defaultdict(list)
-    with connection.cursor() as cursor:
-        given: list[Any] = [AFTER, *values]
-        cursor.execute(_BURSTS.format(failing=sql), given)
-        for part, *burst in cursor.fetchall():
-            found[part].append(_Burst(*burst))
-    return found
-
-
-def _split(parts: Iterable[list[_Burst]]) -> list[_Burst]:
-    """Joins the parts' bursts into waves, oldest first, with the longest pauses between them."""
-    bursts = [burst for part in parts for burst in part]
-    joined: list[tuple[datetime, datetime, int]] = []
-    for since, until, number in sorted((a, b, n) for a, b, n in bursts if a and b):
-        if joined and since - joined[-1][1] <= AFTER:
-            first, last, before = joined.pop()
-            joined.append((first, max(last, until), before + number))
-        else:
-            joined.append((since, until, number))
-    undated = sum(burst.number for burst in bursts if not burst.since)
-    if not joined:
-        return [_Burst(None, None, undated)] if undated else []
-    pauses = ((b[0] - a[1], place) for place, (a, b) in enumerate(pairwise(joined), 1))
-    cuts = sorted(place for _, place in heapq.nlargest(MAX_WAVES - 1, pauses))
-    *waves, latest = (
-        _Burst(joined[a][0], joined[b - 1][1], sum(number for *_, number in joined[a:b]))
-        for a, b in pairwise([0, *cuts, len(joined)])
+        {
+            start: dict.fromkeys(
+                map(str, start.ids), hash(frozenset(map(stored.get, start.clusters)))
+            )
+            for start in starts
+        },
+        load,
+        lambda _, parts: next(iter(parts.values()), Dependencies(set())),
     )
-    return [*waves, latest._replace(number=latest.number + undated)]
+    return [found[start] for start in starts]
 
 
 def _suspects(
-    needs: Sequence[Dependencies], timeline: Timeline, visible: QuerySet[Resource]
+    needs: Sequence[Dependencies],
+    began: datetime | None,
+    timeline: Timeline,
+    visible: QuerySet[Resource],
 ) -> Timeline:
-    """Every change to these dependencies that could have broken something."""
+    """Every change to these dependencies that could have broken something. It may leave out those
+    that were too long before the failures `began`."""
     trees = {id for one in needs for id in one.trees}
     others = {id for one in needs for id in one.others} - trees
-    platform = {id for one in needs for id in one.platform}
+    # Of thousands, few have changed, and every later query would carry all their ids.
+    recent = Change.objects.filter(AFFECTS_DEPENDENTS, among("resource_id", trees | others))
+    recent = recent.filter(at__gte=began - BEFORE) if began else recent
+    types = set(recent.order_by().values_list("resource_id", "type").distinct())
+    made = others & {id for id, type in types if type == EntryType.CREATED}
+    changed = made | {id for id, type in types if type != EntryType.CREATED}
+    platform = {id for one in needs for id in one.platform & changed}
     # For a MIN, PostgreSQL would walk the index by age until it met one of these.
     created = Resource.objects.filter(among("id", trees)).values_list("created_at", flat=True)
-    oldest = min(filter(None, created), default=None)
+    oldest = min(filter(None, created), default=None) if made else None
     # What was already there when the resources were made is no change to them.
-    is_new = among("resource_id", others) & Q(at__gt=oldest) if oldest else Q(pk__in=[])
-    changes = timeline.changes.filter(among("resource_id", trees | others))
+    is_new = among("resource_id", made) & Q(at__gt=oldest) if oldest else Q(pk__in=[])
+    changes = timeline.changes.filter(among("resource_id", changed))
     both = replace(
         timeline, changes=changes, withheld=platform_changes.hidden(timeline, visible, platform)
     )
