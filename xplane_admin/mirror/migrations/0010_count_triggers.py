@@ -2,6 +2,8 @@
 
 from django.db import migrations
 
+from xplane_admin.core.large_migrations import InBatches, LargeMigration
+
 _COLUMNS = "cluster_id, role, health, tree_health, drifting"
 _KIND = 'resource_kind_id, "group", kind'
 _NAMESPACE = "owner_namespace, namespace"
@@ -93,25 +95,35 @@ _STORAGE = [
     f"ALTER TABLE mirror_{table} SET (fillfactor = 80, autovacuum_vacuum_scale_factor = 0.05)"
     for table in _TABLES
 ]
-# Creating a trigger locks writers out until the commit, so no row is missed or counted twice.
-_BACKFILL = [
-    _add(f"SELECT {_ALL}, 1 AS sign FROM mirror_resource") + " SELECT",
+_DERIVED = [f"mirror_{table}" for table in (*_TABLES, "mixedtree")]
+# A mirror may write between two batches, and the triggers then add to counts that are incomplete.
+# So each batch locks writers out and counts its clusters anew, also those whose rows are all gone.
+_CLUSTERS = """(
+    SELECT cluster_id FROM mirror_resource UNION ALL SELECT cluster_id FROM mirror_rolecount
+) clusters"""
+_RECOUNT = [
+    "LOCK mirror_resource IN SHARE MODE",
+    *(f"DELETE FROM {table} WHERE {{batch}}" for table in _DERIVED),
+    _add(f"SELECT {_ALL}, 1 AS sign FROM mirror_resource WHERE {{batch}}") + " SELECT",
     """INSERT INTO mirror_mixedtree (top_id, cluster_id, owner_namespace)
     SELECT id, cluster_id, owner_namespace FROM mirror_resource
-    WHERE top_id = id AND parent_id IS NULL AND owner_namespace <> '' AND id IN (
-        SELECT top_id FROM mirror_resource
+    WHERE top_id = id AND parent_id IS NULL AND owner_namespace <> '' AND {batch} AND id IN (
+        SELECT top_id FROM mirror_resource WHERE {batch}
         GROUP BY top_id HAVING min(owner_namespace) <> max(owner_namespace)
     )""",
-    f"ANALYZE {', '.join(f'mirror_{table}' for table in (*_TABLES, 'mixedtree'))}",
 ]
 
 
-class Migration(migrations.Migration):
+class Migration(LargeMigration):
     dependencies = [("mirror", "0009_counts")]
 
     operations = [
         migrations.RunSQL(
-            [*_STORAGE, *map(_trigger, _EVENTS), _ON_TRUNCATE, *_BACKFILL],
+            [*_STORAGE, *map(_trigger, _EVENTS), _ON_TRUNCATE],
             [f"DROP FUNCTION mirror_count_{event} CASCADE" for event in (*_EVENTS, "truncate")],
-        )
+        ),
+        InBatches(
+            "Counting resources", _CLUSTERS, ";".join(_RECOUNT), key="cluster_id", size=50_000
+        ),
+        migrations.RunSQL(f"ANALYZE {', '.join(_DERIVED)}", migrations.RunSQL.noop),
     ]

@@ -2,6 +2,8 @@
 
 from django.db import migrations
 
+from xplane_admin.core.large_migrations import InBatches, LargeMigration
+
 # The transition tables of each event, and what a row of each adds.
 _EVENTS = {"insert": {"new": 1}, "update": {"old": -1, "new": 1}, "delete": {"old": -1}}
 # A session keeps these plans, also those that it made while the tables were empty.
@@ -163,21 +165,45 @@ _STORAGE = [
     f"ALTER TABLE mirror_{table} SET (fillfactor = 50, autovacuum_vacuum_scale_factor = 0.05)"
     for table in ("problemversion", "dependentcount", "graphversion")
 ]
-# Creating a trigger locks writers out until the commit, so no row is missed or counted twice.
+_FAILING = f"""SELECT problem, cluster_id, {_SHARD}, {_MEMBER}, 1
+    FROM mirror_resource WHERE problem <> '' AND {{batch}}"""
+# A mirror may write between two batches, and the triggers then add to counts that are incomplete.
+# So each batch locks the triggers out of its table and counts anew, also for a key whose rows are
+# all gone. A writer that has to wait adds its change afterwards.
 _BACKFILL = [
-    _problems(
-        f"""SELECT problem, cluster_id, {_SHARD}, {_MEMBER}, 1
-        FROM mirror_resource WHERE problem <> ''"""
+    InBatches(
+        "Counting each problem's resources",
+        """(SELECT cluster_id FROM mirror_resource
+            UNION ALL SELECT cluster FROM mirror_problemversion) clusters""",
+        f"""LOCK mirror_problemversion IN EXCLUSIVE MODE;
+        DELETE FROM mirror_problemversion
+        WHERE (SELECT {{batch}} FROM (SELECT cluster AS cluster_id) renamed);
+        {_problems(_FAILING)}""",
+        key="cluster_id",
+        size=50_000,
     ),
-    """INSERT INTO mirror_suspectkey (key) SELECT external_key FROM mirror_resource
-    WHERE external_key <> '' GROUP BY 1 HAVING count(*) > 1""",
-    f"""INSERT INTO mirror_dependentcount (target_id, tree_health, number)
-    SELECT target_id, tree_health, count(*) FROM mirror_resource JOIN (
-        SELECT DISTINCT source_id, target_id FROM mirror_edge
-        WHERE type IN {_COUNTED} AND source_id <> target_id
-    ) pair ON id = source_id GROUP BY 1, 2""",
-    _graphs("SELECT name AS cluster_id FROM mirror_cluster"),
-    f"ANALYZE {', '.join(f'mirror_{table}' for table in _TABLES)}",
+    InBatches(
+        "Finding shared external names",
+        "(SELECT external_key FROM mirror_resource WHERE external_key <> '') keys",
+        """INSERT INTO mirror_suspectkey (key) SELECT external_key FROM mirror_resource
+        WHERE external_key <> '' AND {batch} GROUP BY 1 HAVING count(*) > 1""",
+        key="external_key",
+        size=50_000,
+    ),
+    InBatches(
+        "Counting dependents",
+        """(SELECT target_id FROM mirror_edge
+            UNION ALL SELECT target_id FROM mirror_dependentcount) targets""",
+        f"""LOCK mirror_dependentcount IN EXCLUSIVE MODE;
+        DELETE FROM mirror_dependentcount WHERE {{batch}};
+        INSERT INTO mirror_dependentcount (target_id, tree_health, number)
+        SELECT target_id, tree_health, count(*) FROM mirror_resource JOIN (
+            SELECT DISTINCT source_id, target_id FROM mirror_edge
+            WHERE type IN {_COUNTED} AND source_id <> target_id AND {{batch}}
+        ) pair ON id = source_id GROUP BY 1, 2""",
+        key="target_id",
+        size=200_000,
+    ),
 ]
 _FUNCTIONS = [
     *(f"{table}_{event}" for table in ("resource", "edge") for event in _EVENTS),
@@ -185,7 +211,7 @@ _FUNCTIONS = [
 ]
 
 
-class Migration(migrations.Migration):
+class Migration(LargeMigration):
     dependencies = [("mirror", "0014_derived")]
 
     operations = [
@@ -196,8 +222,12 @@ class Migration(migrations.Migration):
                 *map(_on_edges, _EVENTS),
                 _FOR_ROWS,
                 _ON_TRUNCATE,
-                *_BACKFILL,
+                _graphs("SELECT name AS cluster_id FROM mirror_cluster"),
             ],
             [f"DROP FUNCTION mirror_derive_{name} CASCADE" for name in _FUNCTIONS],
-        )
+        ),
+        *_BACKFILL,
+        migrations.RunSQL(
+            f"ANALYZE {', '.join(f'mirror_{table}' for table in _TABLES)}", migrations.RunSQL.noop
+        ),
     ]
