@@ -3,8 +3,9 @@
 import copy
 import itertools
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 from benchmarks import fleet
@@ -28,12 +29,16 @@ def in_parallel(work: Callable[[_T], _R], items: Iterable[_T], threads: int = 8)
         return list(pool.map(work, items))
 
 
-def into_cluster(client: Client, crds: Sequence[Object], count: int) -> list[list[Object]]:
-    """Returns the trees as they were stored. No garbage collector may be running.
+@contextmanager
+def filling(
+    client: Client, crds: Sequence[Object]
+) -> Iterator[Callable[[Iterable[list[Object]]], list[list[Object]]]]:
+    """Installs the kinds in use and what the trees rest on, and gives what creates trees.
 
-    The kinds in use get their status subresource last, so that each object takes one request.
+    The kinds get their status subresource last, so that each object takes one request. No garbage
+    collector may be running.
     """
-    used, idle = crds[: len(fleet.IN_USE)], crds[len(fleet.IN_USE) :]
+    used = crds[: len(fleet.IN_USE)]
     install(client, [without_subresources(crd) for crd in used])
     for name in (fleet.SYSTEM, *fleet.TEAMS):
         client.create(NAMESPACE, {"metadata": {"name": name}})
@@ -42,11 +47,9 @@ def into_cluster(client: Client, crds: Sequence[Object], count: int) -> list[lis
             SECRET, {"metadata": {"namespace": fleet.SYSTEM, "name": f"{name}-credentials"}}
         )
     _create(client, fleet.shared())
-    trees = in_parallel(lambda tree: _create(client, tree), fleet.trees(count))
+    yield lambda trees: in_parallel(lambda tree: _create(client, tree), trees)
     for crd in used:
         client.patch(CRD, Key.of(crd), {"spec": {"versions": crd["spec"]["versions"]}})
-    install(client, idle)
-    return trees
 
 
 def into_database(

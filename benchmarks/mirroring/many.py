@@ -1,20 +1,23 @@
 """What each further cluster costs one mirror. All are contexts for the same API server."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
 
-from benchmarks.mirroring.scene import Scene
+from benchmarks.mirroring.scene import Scene, forget
 from benchmarks.report import Figure
 
-_PATIENCE = 600.0
+_PATIENCE = 360.0
 
 
 def measure(scene: Scene, clusters: int) -> Iterator[Figure]:
     one, _, _ = _mirror(scene, 1)
+    began = time.monotonic()
     largest, threads, sockets = _mirror(scene, clusters)
+    yield Figure(f"Cold start and stop with {clusters} clusters", time.monotonic() - began, "s")
     size = f"{clusters} clusters, each of {len(scene.crds):,} CRDs"
     size += f" and {sum(map(len, scene.trees)):,} resources"
     further = (largest - one) / (clusters - 1)
@@ -36,8 +39,12 @@ def _mirror(scene: Scene, clusters: int) -> tuple[float, int, int]:
         file.flush()
         settings = {"KUBECONFIG": file.name, "XPLANE_CONTEXTS": ",".join(names)}
         scene.rig.start("mirror", settings=settings)
-        scene.wait("every cluster", lambda: scene.count(fresh, names) == kinds, 0.5, _PATIENCE)
-        scene.weigh()
-        threads, sockets = scene.threads_and_sockets()
-        scene.rig.supervisor.stop("mirror")
+        try:
+            scene.wait("every cluster", lambda: scene.count(fresh, names) == kinds, 0.2, _PATIENCE)
+            scene.weigh()
+            threads, sockets = scene.threads_and_sockets()
+        finally:
+            scene.rig.supervisor.stop("mirror")
+            forget(scene.database)
+            scene.database.execute("TRUNCATE mirror_cluster CASCADE; DELETE FROM mirror_mirror")
     return max(scene.megabytes), threads, sockets
