@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
+from xplane_admin.apps import ProjectConfig
 from xplane_admin.core import memory, open_files, system_libraries
 from xplane_admin.sandbox import environment
 
@@ -20,6 +21,7 @@ def run(arguments: list[str]) -> None:
     open_files.raise_limit()
     if arguments[0] == "mirror":
         memory.tune_allocator()
+        ProjectConfig.uses_celery = False  # the mirror sends no tasks, and Celery takes 5 MB
     # Modules and decoded objects are many small containers with few cycles. With Python's default
     # threshold, searching them takes a third of a command's start and exit.
     gc.set_threshold(50_000)

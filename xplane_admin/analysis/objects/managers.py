@@ -5,8 +5,12 @@ Redaction removes that record, so it is read first. The record holds no value of
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
+
+import orjson
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Object
@@ -25,6 +29,7 @@ _CONTROLLERS = re.compile(rf"(?:crossplane|provider|upjet|upbound)[\w.-]*|{meta.
 # People write a status with these too, as when they repair or rehearse something.
 _CLIENTS = re.compile(r"kubectl|python|openapi|curl|go-http|k9s|terraform|pulumi", re.I)
 _RECENT = timedelta(seconds=30)
+_MAX_SHARED_BYTES = 8192
 _DATA = ("f:data", "f:stringData")
 
 
@@ -68,12 +73,26 @@ class Write(NamedTuple):
 def read(obj: Object, *, is_secret: bool = False) -> list[Write]:
     """The object's writes. A Secret's stay in memory, so they keep only the names of its keys."""
     writes = [
-        Write(
-            fields.text(one, "manager"), fields.text(one, "time"), fields.mapping(one, "fieldsV1")
-        )
+        Write(fields.text(one, "manager"), fields.text(one, "time"), _owned(one))
         for one in fields.mappings(obj, "metadata.managedFields")
     ]
     return [write.only(*_DATA) for write in writes] if is_secret else writes
+
+
+def _owned(entry: Object) -> Object:
+    """The entry's fields, shared with the recent objects that have the same. Decoded, they are as
+    large as the rest of the object, and a kind's objects mostly have the same."""
+    owned = fields.mapping(entry, "fieldsV1")
+    with suppress(orjson.JSONEncodeError):  # nested too deeply
+        if len(text := orjson.dumps(owned)) <= _MAX_SHARED_BYTES:
+            return _decoded(text)
+    return owned
+
+
+@lru_cache(64)
+def _decoded(text: bytes) -> Object:
+    decoded: Object = orjson.loads(text)
+    return decoded
 
 
 def newest(writes: Iterable[Write]) -> Write | None:

@@ -19,7 +19,7 @@ from xplane_admin.analysis.objects import events
 from xplane_admin.analysis.redaction.redact import redact_text
 from xplane_admin.mirror.watch.messages import ClusterStatus, Message, NamespaceTerminating
 
-BATCH = 500
+BATCH = 250
 PROBE_EVERY = 5.0
 SILENCE = 70.0
 

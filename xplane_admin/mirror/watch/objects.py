@@ -12,7 +12,7 @@ from xplane_admin.analysis.objects.summary import identify, summarise
 from xplane_admin.mirror.watch.feeds import Feed, Inbox, Watching, describe, is_forbidden
 from xplane_admin.mirror.watch.messages import ObjectDeleted, SyncStatus
 
-PAGE = 250
+PAGE = 100
 
 
 class ObjectFeed(Feed):
