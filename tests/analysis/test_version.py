@@ -9,7 +9,7 @@ from xplane_admin.analysis import version
 from xplane_admin.analysis.failures import entries
 from xplane_admin.analysis.kinds import kind_info
 
-RECORDED = 2, "7955fde67c435f77"
+RECORDED = 2, "8068d30f22a92983"
 
 
 def logic(node):
