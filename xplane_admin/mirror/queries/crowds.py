@@ -1,5 +1,6 @@
 """Finds and counts the dependents that a graph does not show, without reading a crowd of them."""
 
+import functools
 import uuid
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -24,6 +25,7 @@ class Crowds:
         self._visible = visible
         is_shared = start.role not in (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
         self._has_counts = is_shared and access_scope_of(visible).covers(start.cluster_id)
+        self._dependents = functools.cache(lambda row: Dependents(row, visible))
 
     def not_shown(
         self,
@@ -41,7 +43,7 @@ class Crowds:
         edges = _edges().filter(among("source", parents), among("target_id", crowded))
         ids.update(edges.values_list("source", flat=True))
         for id in crowded:
-            ids.update(Dependents(shown[id], self._visible).ids(slice(most + len(shown))))
+            ids.update(self._dependents(shown[id]).ids(slice(most + len(shown))))
         return rest.filter(among("id", ids))
 
     def left_out(self, targets: set[uuid.UUID], shown: Mapping[uuid.UUID, Resource]) -> LeftOut:
@@ -54,7 +56,7 @@ class Crowds:
         edges = _edges().filter(target_id=largest.id).exclude(source=largest.id)
         others = set(rest.values_list("id", flat=True))
         known = edges.filter(among("source", others.union(shown))).values("source").distinct()
-        number = len(Dependents(largest, self._visible)) - known.count() + len(others)
+        number = len(self._dependents(largest)) - known.count() + len(others)
         return LeftOut(number, may_be_more=len(crowded) > 1)
 
     def _among(self, targets: set[uuid.UUID]) -> list[uuid.UUID]:

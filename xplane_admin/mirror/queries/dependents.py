@@ -85,6 +85,8 @@ class Dependents:
         return list(self.visible.filter(among("id", self.ids(page))).order_by(*WORST_FIRST))
 
     def ids(self, page: slice) -> list[uuid.UUID]:
+        if not len(self):
+            return []
         rows = of([self.resource.id], self.visible).exclude(id=self.resource.id)
         if len(self) < MANY:
             return list(rows.order_by(*WORST_FIRST).values_list("id", flat=True)[page])

@@ -3,6 +3,7 @@
 import uuid
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.db.models import Case, Q, QuerySet, When
 
@@ -43,6 +44,20 @@ _TEAM_EDGES = (*TREE_EDGES, EdgeType.REFERENCE, EdgeType.USES)
 _TEAM_ROLES = (Role.CLAIM, Role.COMPOSITE, Role.MANAGED)
 # Any team may learn whether a cluster-scoped object of these roles exists.
 _SHARED_ROLES = (Role.CLASS, Role.PROVIDER_CONFIG, Role.COMPOSITION, Role.DEFINITION, Role.PACKAGE)
+# The columns that neither a picture nor REST shows of a node.
+_UNSHOWN = (
+    "object",
+    "search_text",
+    "analysis",
+    "cause_text",
+    "external_key",
+    "external_place",
+    "mirrored_at",
+    "problem_since",
+    "resource_version",
+    "since",
+    "top_id",
+)
 _REVEALS_NO_NAME = (Absent.WRAPPED, Absent.UNSERVED, Absent.NOT_ACTIVATED)
 
 
@@ -104,12 +119,20 @@ def around(resource: Resource, visible: QuerySet[Resource]) -> Graph:
     return walk.graph()
 
 
+class _Step(NamedTuple):
+    """What a walk needs of an edge."""
+
+    source_id: uuid.UUID
+    target_id: uuid.UUID
+    type: str
+
+
 class _Walk:
     def __init__(self, start: Resource, visible: QuerySet[Resource]) -> None:
         self._start = start
         self._cause = cause_of(start)
         self._scope = access_scope_of(visible)
-        self._visible = visible.defer("object", "search_text")
+        self._visible = visible.defer(*_UNSHOWN)
         self._rows = {start.id: start}
         self._unseen: set[uuid.UUID] = set()
         self._needs_left_out: set[uuid.UUID] = set()
@@ -122,7 +145,7 @@ class _Walk:
         for depth in range(MAX_DEPTH + 1):
             walked |= level
             narrow = ~Q(type__in=WIDE_EDGES) | Q(source_id=self._start.id)
-            edges = list(_edges().filter(narrow, among("source", level)))
+            edges = _steps(narrow, among("source", level))
             new = {edge.target_id for edge in edges} - self._rows.keys() - self._unseen
             room = max(MAX_NEEDS - len(self._rows) - len(self._unseen), SPARE)
             if new:
@@ -151,8 +174,9 @@ class _Walk:
             room -= len(rows)
             self._rows.update((row.id, row) for row in rows)
             above = self._rows[above].parent_id if above in self._rows else None
-            known = _edges().filter(among("target_id", level), among("source", self._rows))
-            level = {edge.source_id for edge in known if self._leads_up(edge)} - walked
+            unwalked = self._rows.keys() - walked
+            known = _steps(among("target_id", level), among("source", unwalked))
+            level = {edge.source_id for edge in known if self._leads_up(edge)}
             if not level:
                 break
         if is_cut_short or level:
@@ -188,7 +212,9 @@ class _Walk:
         hidden = {edge for edge, node in placeholders.items() if node.absent is Absent.HIDDEN}
         seen = Counter((e.source_id, e.field) for e in edges if e.searched and e not in hidden)
         stating = {edge.stated_by_id for edge in edges if edge.stated_by_id}
-        known = {None, *self._visible.filter(id__in=stating).values_list("id", flat=True)}
+        known: set[uuid.UUID | None] = {None, *self._rows}
+        if stating - known:
+            known.update(self._visible.filter(id__in=stating).values_list("id", flat=True))
         kept = []
         for edge in edges:
             matches = seen[edge.source_id, edge.field] if edge.searched else 0
@@ -216,17 +242,17 @@ class _Walk:
     def _leads_to_cause(self, row: Resource) -> bool:
         return self._cause is not None and self._cause in (row.id, cause_of(row))
 
-    def _leads_down(self, edge: Edge) -> bool:
+    def _leads_down(self, edge: _Step) -> bool:
         if not self._is_confirmed(edge):
             return False
         return edge.type not in _TO_SHARED or self._leads_to_cause(self._rows[edge.target_id])
 
-    def _leads_up(self, edge: Edge) -> bool:
+    def _leads_up(self, edge: _Step) -> bool:
         if self._start.role in _TEAM_ROLES:
             return edge.type in _TEAM_EDGES and self._is_confirmed(edge)
         return edge.type not in WIDE_EDGES and self._is_confirmed(edge)
 
-    def _is_confirmed(self, edge: Edge) -> bool:
+    def _is_confirmed(self, edge: Edge | _Step) -> bool:
         target = self._rows.get(edge.target_id)
         if target is None:
             return False
@@ -289,6 +315,10 @@ class _Walk:
 
 def _edges() -> QuerySet[Edge]:
     return Edge.objects.exclude(type__in=UNDRAWN_EDGES)
+
+
+def _steps(*filters: Q) -> list[_Step]:
+    return [_Step(*row) for row in _edges().filter(*filters).values_list(*_Step._fields)]
 
 
 def cause_of(row: Resource) -> uuid.UUID | None:

@@ -38,7 +38,7 @@ def added_to(
     since: datetime | None = None,
 ) -> Timeline:
     """A user's whole timeline, or the part of it that one namespace owns, with the changes to the
-    platform that those resources depend on. It may leave out such changes from before `since`."""
+    platform that those resources depend on. It leaves out such changes from before `since`."""
     if not namespace and access_scope_of(visible).covers():
         return timeline
     owned = visible.filter(owner_namespace=namespace) if namespace else visible
@@ -51,10 +51,11 @@ def added_to(
     if oldest:
         reached &= Q(at__gt=oldest)
     if since:
-        # Of thousands, few have changed lately, and every later query would carry all their ids.
-        lately = Change.objects.filter(reached, among("resource_id", found.platform), at__gte=since)
-        changed = set(lately.order_by().values_list("resource_id", flat=True).distinct())
-        found = found._replace(platform=changed, named=found.named & changed)
+        reached &= Q(at__gte=since)
+    # Of thousands, few have changed, and every later query would carry all their ids.
+    changes = Change.objects.filter(reached, among("resource_id", found.platform))
+    changed = set(changes.values_list("resource_id", flat=True).distinct())
+    found = found._replace(platform=changed, named=found.named & changed)
     own = timeline.filter(owner_namespace=namespace) if namespace else timeline
     shown = timeline.changes.filter(reached, among("resource_id", found.platform))
     return replace(

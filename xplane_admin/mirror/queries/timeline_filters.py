@@ -27,7 +27,7 @@ def narrow(timeline: Timeline, visible: ResourceQuerySet, given: Mapping[str, An
     since, until = given.get("since"), given.get("until")
     if (window := WINDOWS[given.get("last") or "all"]) and not since:
         since = (until or timezone.now()) - window
-    timeline = platform_changes.added_to(timeline, visible, given.get("namespace", ""))
+    timeline = platform_changes.added_to(timeline, visible, given.get("namespace", ""), since=since)
     lookups = {"cluster": "cluster", "kind": "kind", "name": "name__icontains"}
     wanted = {lookup: given[name] for name, lookup in lookups.items() if given.get(name)}
     return timeline.between(since, until).filter(**wanted)

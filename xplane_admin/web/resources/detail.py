@@ -15,6 +15,7 @@ from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.queries import conflicts, drifting, graph, problem_groups, tree, waves
 from xplane_admin.mirror.queries.dependents import WORST_FIRST, Dependents
 from xplane_admin.mirror.queries.known_size import PagedIds
+from xplane_admin.mirror.queries.timeline import Timeline
 from xplane_admin.web.actions import available
 from xplane_admin.web.common import listings, manifest, rows, tables
 from xplane_admin.web.common.pages import Page, is_live, live
@@ -38,6 +39,7 @@ def resource(request: HttpRequest, id: UUID) -> HttpResponse:
     whole_tree = request.GET.get("tree") == "true"
     [row] = rows.with_related([found], page.visible)
     dependents = Dependents(found, page.visible)
+    timeline = visibility.timeline(request.user)
     context = {
         "resource": found,
         "row": row,
@@ -46,7 +48,7 @@ def resource(request: HttpRequest, id: UUID) -> HttpResponse:
         "picture": render.draw(around, found, request.GET.getlist("open")),
         "reports": found.health != Health.NONE or found.conditions,
         "whole_tree": whole_tree,
-        "entries": _entries(request, id, whole_tree=whole_tree),
+        "entries": _entries(request, timeline, id, whole_tree=whole_tree),
         # Only for our own kinds, so that no other page depends on Redis.
         "history": controllers.history(found) if found.resource_kind.ours else None,
         "yaml": manifest.highlighted(found.object),
@@ -54,7 +56,7 @@ def resource(request: HttpRequest, id: UUID) -> HttpResponse:
         "progress": drift.progress(found.object),
         "comparison": comparison.of(found),
         "drifted": drifting.in_tree(found, page.visible),
-        "changed": waves.of_resource(found, visibility.timeline(request.user), page.visible),
+        "changed": waves.of_resource(found, timeline, page.visible),
         "fate": found.role == Role.MANAGED and external.fate(found.object),
         "sharing": conflicts.sharing(found, page.visible),
         "still_running": _pause_commands(found, page),
@@ -88,19 +90,21 @@ def _pause_commands(resource: Resource, page: Page) -> list[str]:
     ]
 
 
-def _entries(request: HttpRequest, id: UUID, *, whole_tree: bool = False) -> object:
+def _entries(
+    request: HttpRequest, timeline: Timeline, id: UUID, *, whole_tree: bool = False
+) -> object:
     ids = tree.with_descendants(id) if whole_tree else [id]
-    timeline = visibility.timeline(request.user).filter(resource_id__in=ids)
-    return entries(timeline, request.GET.get("timeline"), ENTRIES_SHOWN)
+    return entries(timeline.filter(resource_id__in=ids), request.GET.get("timeline"), ENTRIES_SHOWN)
 
 
 def _gone(request: HttpRequest, page: Page, id: UUID) -> HttpResponse:
     # A row also goes when nothing refers to it any more, or its namespace is no longer mirrored.
     # An earlier deletion says nothing of a later object with the same name.
-    newest = visibility.timeline(request.user).of(id).changes.order_by("-id").first()
+    timeline = visibility.timeline(request.user)
+    newest = timeline.of(id).changes.order_by("-id").first()
     deleted = newest is not None and newest.type == EntryType.DELETED
     if is_live(request) and deleted and not page.counts.coverage.filling:
         # The open page keeps what it last showed, and says that the object has gone.
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
-    context = {"entries": _entries(request, id), "deleted": deleted}
+    context = {"entries": _entries(request, timeline, id), "deleted": deleted}
     return page.render("web/gone.html", context, section="", status=HTTPStatus.NOT_FOUND)
