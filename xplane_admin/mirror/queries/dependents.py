@@ -102,6 +102,8 @@ class Dependents:
 
     def _of_health(self, health: Health, first: int, last: int) -> list[uuid.UUID]:
         rows = of([self.resource.id], self.visible).exclude(id=self.resource.id)
+        # No edge leaves its cluster, and the index has the cluster: other rows cost no look-up.
+        rows = rows.filter(cluster=self.resource.cluster_id)
         rows = rows.alias(rank=severity("tree_health")).filter(rank=RANK[health] + 1)
         return known_size.sliced(
             rows.order_by(*TIE_BREAKERS), self.healths[health], slice(first, last)
