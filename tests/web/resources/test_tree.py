@@ -3,6 +3,7 @@
 from tests.access import teams
 from tests.mirror import rows
 from tests.web.reading import Part, text, url
+from xplane_admin.mirror.models import Resource
 
 
 def part(name, obj):
@@ -38,6 +39,23 @@ def test_a_tree_gives_each_resource_its_name_in_the_composition_and_a_reason(cli
     graph = client.get(f"/api/v1{url(mirror, claim)}graph/").json()
     named = {node["name"]: node.get("composition_resource_name") for node in graph["nodes"]}
     assert (named["orders"], named["inner"], named["b-1"]) == ("", "storage", "archive")
+
+
+def test_no_node_costs_a_query_for_a_column_that_the_walk_left_out(client, mirror, monkeypatch):
+    broken = rows.bucket("broken", rows.failing("no"))
+    objects = teams.app("orders", "shop", broken, rows.bucket("fine"))
+    mirror.put(*objects)
+    page, late = url(mirror, objects[0]), []
+    read = Resource.refresh_from_db
+
+    def record(row, **options):
+        late.append(options)
+        read(row, **options)
+
+    monkeypatch.setattr(Resource, "refresh_from_db", record)
+    for path in (page, f"{page}graph/", f"{page}graph.dot", f"/api/v1{page}graph/"):
+        assert b"broken" in client.get(path).content
+    assert late == []
 
 
 def test_a_huge_tree_keeps_what_is_unhealthy_and_counts_the_rest(client, mirror):

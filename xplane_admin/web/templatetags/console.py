@@ -121,8 +121,11 @@ def since(moment: object) -> str:
 def local(moment: object, letters: str) -> str:
     """A `<time>` element, which times.js shows in the reader's zone. `letters` is a Django date
     format that uses only D, j, M, Y, H, i, s and, for the zone's name, T."""
-    if not (utc := _utc(moment)):
-        return ""
+    return _local(utc, letters) if (utc := _utc(moment)) else ""
+
+
+@functools.lru_cache(maxsize=1024)
+def _local(utc: datetime, letters: str) -> SafeString:
     html = '<time datetime="{}" data-format="{}">{}</time>'
     instant = utc.isoformat(timespec="seconds")
     return format_html(html, instant, letters, dateformat.format(utc, letters))
