@@ -11,7 +11,14 @@ import orjson
 from redis import Redis
 
 from reconcilers.resource.keys import Key
-from reconcilers.runtime.queue import PREFIX, RANKS, QueuedKind, QueueItem
+from reconcilers.runtime.queue import (
+    BACKGROUND,
+    FOLLOW_UP_LAG,
+    PREFIX,
+    RANKS,
+    QueuedKind,
+    QueueItem,
+)
 from reconcilers.runtime.stats import Result
 
 Place: TypeAlias = Literal["running", "due", "backing_off", "waiting", "idle"]
@@ -105,9 +112,11 @@ def longest_due(redis: Redis, controllers: Sequence[str], most: int) -> dict[Que
     with redis.pipeline() as read:
         read.smembers(f"{PREFIX}again")
         for name in controllers:
-            # Changes and polls each wait in the order of their arrival.
-            read.zrangebyscore(f"{PREFIX}ready:{name}", "-inf", f"({RANKS}", 0, most)
-            read.zrangebyscore(f"{PREFIX}ready:{name}", RANKS, "+inf", 0, most)
+            # Each priority waits in the order of arrival, but follow-ups lag among the changes.
+            ready, polls = f"{PREFIX}ready:{name}", -BACKGROUND * RANKS
+            read.zrangebyscore(ready, "-inf", f"({RANKS}", 0, most + FOLLOW_UP_LAG)
+            read.zrangebyscore(ready, RANKS, f"({polls}", 0, most)
+            read.zrangebyscore(ready, polls, "+inf", 0, most)
         items = [QueueItem.parse(item.decode()) for found in read.execute() for item in found]
     return due_times(redis, [item for item in items if item.controller in controllers])
 

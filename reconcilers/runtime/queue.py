@@ -30,6 +30,8 @@ BACKGROUND = -100
 """The priority of polls. While changes wait too, background work gets one turn in five."""
 RANKS = 10**12
 """Where background work begins in a ready set. queue.lua has the same number."""
+FOLLOW_UP_LAG = 2000
+"""How many later arrivals may pass a follow-up. queue.lua has the same number."""
 MAX_VERSIONS = 32
 """More changes or writes than this, of one key, are not told apart: the key just runs again."""
 

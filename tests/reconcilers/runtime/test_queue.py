@@ -5,7 +5,16 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from reconcilers.resource.keys import Key
-from reconcilers.runtime.queue import BACKGROUND, FOLLOW_UP, UNSETTLED, Add, Queue, QueueItem
+from reconcilers.runtime import inspection
+from reconcilers.runtime.queue import (
+    BACKGROUND,
+    FOLLOW_UP,
+    FOLLOW_UP_LAG,
+    UNSETTLED,
+    Add,
+    Queue,
+    QueueItem,
+)
 from tests.support import eventually
 
 A, B, C = (QueueItem("c", Key("ns", name)) for name in "abc")
@@ -82,9 +91,15 @@ def test_what_a_listing_finds_unsettled_goes_before_polls_and_after_changes(queu
 
 def test_a_follow_up_lets_later_changes_go_first_but_only_so_many(queue):
     add(queue, A, priority=FOLLOW_UP), add(queue, B)
-    others = {QueueItem("other", Key("ns", str(number))): Add() for number in range(2000)}
+    others = {QueueItem("other", Key("ns", str(number))): Add() for number in range(FOLLOW_UP_LAG)}
     queue.tick(1, ["c", "other"], others), add(queue, C)
     assert take_all(queue) == [B, A, C]
+
+
+@pytest.mark.parametrize(("older", "newer"), [(FOLLOW_UP, 0), (BACKGROUND, UNSETTLED)])
+def test_the_longest_due_key_is_found_behind_one_that_passed_it(queue, redis, older, newer):
+    add(queue, A, priority=older), add(queue, B, priority=newer)
+    assert A in inspection.longest_due(redis, ["c"], 1)
 
 
 def test_a_key_woken_during_its_pass_follows_up(queue):
