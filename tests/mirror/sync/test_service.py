@@ -81,7 +81,7 @@ def test_clusters_come_break_and_go_without_a_restart(world, cluster, launch, cl
         mount(clusters_dir, files | {"added": expired})
         has_error("added", "rejected the token")
         has_error("broken", f"cannot use kubeconfig {clusters_dir / 'broken'}")
-        has_error("removed", "its kubeconfig was removed")
+        has_error("removed", "no running mirror has its kubeconfig")
         has_error("moved", "is now at")
         eventually(lambda: not Cluster.objects.filter(name="stray").exists())
         assert {row.cluster_id: row.stale for name in ids for row in world.rows(name)} == {
@@ -122,6 +122,18 @@ def test_mirrors_share_the_clusters_and_take_over(world, cluster, launch, cluste
     eventually(lambda: holders() == dict.fromkeys("abcd", second.pid))
     for name in "abcd":
         world.fresh(cluster=name, health="progressing")
+
+
+def test_a_file_that_went_while_no_mirror_ran_is_explained(transactional_db):
+    for name in ("gone", "kept", "held"):
+        Cluster.objects.create(name=name, server="https://127.0.0.1:1", error="stopped")
+    Cluster.objects.create(name="stray", error="it is empty")
+    with closing(db.connect()) as own, closing(db.connect()) as other:
+        db.try_lock(other, "held")
+        Membership(own, ()).renew(["kept"], [], [])
+    errors = dict(Cluster.objects.values_list("name", "error"))
+    assert errors.pop("gone").endswith("`xplane-admin mirror --forget gone`")
+    assert errors == {"kept": "stopped", "held": "stopped"}
 
 
 def test_a_cluster_with_no_connection_left_for_it_says_so(

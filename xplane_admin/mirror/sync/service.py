@@ -15,7 +15,7 @@ from reconcilers.kube.errors import ConfigError
 from xplane_admin.core import clusters
 from xplane_admin.core.cluster_folder import ClusterConfig
 from xplane_admin.mirror.store import db
-from xplane_admin.mirror.sync.sharing import Membership
+from xplane_admin.mirror.sync.sharing import UNCONFIGURED, Membership
 from xplane_admin.mirror.sync.writer import Writer
 
 log = structlog.get_logger(__name__)
@@ -28,7 +28,6 @@ _STUCK_AFTER = 120.0
 _DEAD_AFTER = 15.0
 _TIME_TO_STOP = 3.0
 _STEP = 0.5
-_REMOVED = "its kubeconfig was removed: put it back, or run `xplane-admin mirror --forget {}`"
 _NO_CONNECTION = (
     "the mirror cannot open a PostgreSQL connection for it. Each cluster needs one: check"
     " max_connections, and see the mirror's log"
@@ -42,7 +41,6 @@ class Service:
         self._unusable_since: dict[str, float] = {}
         self._writers: dict[str, tuple[Writer, object]] = {}
         self._stopping: list[Writer] = []
-        self._removed: dict[str, Writer] = {}
         self._reported: dict[str, str] = {}
         self._share: list[str] | None = None
         self._outage = ""
@@ -90,11 +88,6 @@ class Service:
             self._share = share
 
         self._check_writers(membership, share)
-        # A writer that was between two attempts could not store the reason itself.
-        ended = {name for name, writer in self._removed.items() if not writer.is_alive()}
-        for name in (ended | self._reported.keys()) - self._configs.keys():
-            membership.report_removed(name, _REMOVED.format(name))
-        self._removed = {name: one for name, one in self._removed.items() if name not in ended}
         earlier, self._reported = self._reported, {}
         for name in share:
             if name not in self._writers and (error := self._start(self._configs[name])):
@@ -106,8 +99,7 @@ class Service:
     def _check_writers(self, membership: Membership, share: list[str]) -> None:
         for name, (writer, address) in list(self._writers.items()):
             if name not in self._configs:
-                self._removed[name] = writer
-                self._stop(name, _REMOVED.format(name))
+                self._stop(name, UNCONFIGURED.format(name))
             elif name not in share:
                 self._stop(name, self._configs[name].error or "it is moving to another mirror")
             elif address != _address(self._configs[name]):

@@ -10,10 +10,14 @@ import time
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from xplane_admin.mirror.models.clusters import STALE_AFTER
 from xplane_admin.mirror.store import db
 
 REJOIN_WAIT = 3.0
 """After an outage of PostgreSQL, how long the first mirror back leaves the others their shares."""
+UNCONFIGURED = (
+    "no running mirror has its kubeconfig: put that back, or run `xplane-admin mirror --forget {}`"
+)
 
 _LOCK = "hashtextextended('xplane-admin member ' || id, 0)"
 
@@ -92,6 +96,7 @@ class Membership:
         is_oldest = members[0].id == self._id
         if is_oldest and time.monotonic() >= self._share_at:
             found = shares(members)
+            self._report_unconfigured(members)
         if found != stored:
             execute(
                 """UPDATE mirror_mirror
@@ -112,12 +117,20 @@ class Membership:
             [cluster, error, cluster],
         )
 
-    def report_removed(self, cluster: str, error: str) -> None:
-        """Like `report`, but a name that only ever had a broken file leaves nothing behind."""
-        free = f"name = %s AND pg_try_advisory_xact_lock({db.CLUSTER_LOCK})"
+    def _report_unconfigured(self, members: Sequence[Member]) -> None:
+        """Explains each stale cluster that no mirror has a file for, whenever that file went. A
+        name that only ever had a broken file leaves nothing behind."""
         execute = self._connection.execute
-        execute(f"DELETE FROM mirror_cluster WHERE server = '' AND {free}", [cluster, cluster])
-        execute(f"UPDATE mirror_cluster SET error = %s WHERE {free}", [error, cluster, cluster])
+        stale = execute(
+            """SELECT name, error FROM mirror_cluster WHERE name <> ALL(%s)
+            AND (error <> '' OR heartbeat_at IS NULL OR heartbeat_at < now() - %s)""",
+            [[name for one in members for name in (*one.usable, *one.broken)], STALE_AFTER],
+        )
+        free = f"name = %s AND pg_try_advisory_xact_lock({db.CLUSTER_LOCK})"
+        for name, stored in stale.fetchall():
+            if stored != (error := UNCONFIGURED.format(name)):
+                execute(f"DELETE FROM mirror_cluster WHERE server = '' AND {free}", [name, name])
+                execute(f"UPDATE mirror_cluster SET error = %s WHERE {free}", [error, name, name])
 
     def leave(self) -> None:
         self._connection.execute("DELETE FROM mirror_mirror WHERE id = %s", [self._id])
