@@ -81,6 +81,23 @@ def test_a_package_counts_and_lists_what_depends_on_it(api):
     assert listed(api, "wanted", "health", q="aws") == {"aws": ("v1.1.0", "failing")}
 
 
+def test_what_the_mirror_cannot_list_is_not_counted_as_nothing(api):
+    mirror = packages.mirror("a")
+    mirror.put(
+        *installed("aws", f"{AWS}:v1.0.0"),
+        *installed("idle", "acme/provider-gcp:v1.0.0"),
+        *installed("step", "acme/function-a:v1.0.0", type="Function"),
+        rows.composite("a"),
+    )
+    for kind, name in (("Bucket", "aws"), ("Composition", "step")):
+        mirror.fail(kind, "it is forbidden", forbidden=True)
+        counts = dict.fromkeys(("aws", "idle", "step"), (0, True)) | {name: (None, False)}
+        assert listed(api, "dependents", "dependents_exact") == counts
+        mirror.fail(kind, "")
+    Cluster.objects.update(error="it is down")
+    assert set(listed(api, "dependents", "stale").values()) == {(0, True)}
+
+
 def test_a_user_compares_only_the_clusters_that_they_see_whole(db):
     for name, version in (("a", "v1.0.0"), ("b", "v2.0.0")):
         packages.mirror(name).put(*installed(name, f"{AWS}:{version}"))

@@ -26,7 +26,10 @@ _USED_KINDS = """
         (SELECT facts ->> 'owner' FROM mirror_resourcekind WHERE id = used.id), ''
     ), number)), '[]')::text FROM (
         SELECT cluster_id, resource_kind_id id, "group", kind, role, sum(number) number
-        FROM mirror_kindcount WHERE cluster_id = ANY(%s) AND role = ANY(%s) GROUP BY 2, 1, 3, 4, 5
+        FROM mirror_kindcount WHERE cluster_id = ANY(%(clusters)s) AND role = ANY(%(roles)s)
+        GROUP BY 2, 1, 3, 4, 5
+        UNION ALL SELECT cluster_id, id, "group", kind, role, NULL FROM mirror_resourcekind
+        WHERE NOT synced AND cluster_id = ANY(%(clusters)s) AND role = ANY(%(roles)s)
     ) used"""
 
 _image = functools.lru_cache(maxsize=10_000)(Image.parse)
@@ -89,8 +92,10 @@ class FleetPackage:
         return sum(bool(one.wanted) for one in self.installations)
 
     @property
-    def dependents(self) -> int:
-        return sum(one.dependents or 0 for one in self.installations)
+    def dependents(self) -> int | None:
+        """None if there are none but for those that cannot be counted."""
+        numbers = [one.dependents for one in self.installations]
+        return sum(filter(None, numbers)) or (None if None in numbers else 0)
 
     @property
     def dependents_exact(self) -> bool:
@@ -113,7 +118,8 @@ class _UsedKind(NamedTuple):
     role: str
     owner: str
     """The name of the package, revision or definition that its CRD comes from, if that is known."""
-    number: int
+    number: int | None
+    """None for a kind that the mirror has not listed in full, which may be in use."""
 
 
 def installations(scope: AccessScope) -> list[Installation]:
@@ -185,8 +191,9 @@ def _read(clusters: Collection[str]) -> list[Installation]:
     kinds = ResourceKind.objects.filter(
         wanted, cluster__in=clusters, kind__in=package_objects.KINDS
     )
-    listed = list(kinds.with_staleness().values_list("id", "cluster", "kind", "stale"))  # type: ignore[misc]
-    stale = {(cluster, kind.removesuffix("Revision")) for _, cluster, kind, old in listed if old}
+    listed = list(kinds.with_staleness().values_list("id", "cluster", "kind", "stale", "synced"))  # type: ignore[misc]
+    stale = {(cluster, kind.removesuffix("Revision")) for _, cluster, kind, old, _ in listed if old}
+    unlisted = {(cluster, kind) for _, cluster, kind, _, synced in listed if not synced}
     objects = package_objects.read([id for id, *_ in listed])
     revisions, compositions = defaultdict(list), defaultdict(list)
     tags = {}
@@ -215,6 +222,9 @@ def _read(clusters: Collection[str]) -> list[Installation]:
         asked_for = tags.get((asked.repository, asked.version), asked.version) or "latest"
         is_settled = running and (running == asked or version == asked_for)
         depending, is_exact = users[obj.cluster].of(obj, own)
+        numbers = [kind.number for kind in depending or ()]
+        lacks_calls = obj.kind == "Function" and (obj.cluster, "Composition") in unlisted
+        is_counted = not (depending is None or None in numbers or lacks_calls)
         found.append(
             Installation(
                 id=obj.id,
@@ -228,8 +238,8 @@ def _read(clusters: Collection[str]) -> list[Installation]:
                 health=obj.health,
                 stale=(obj.cluster, obj.kind) in stale,
                 kind_ids=[kind.id for kind in depending or ()],
-                dependents=None if depending is None else sum(kind.number for kind in depending),
-                dependents_exact=is_exact,
+                dependents=sum(filter(None, numbers)) if is_counted else None,
+                dependents_exact=is_exact and is_counted,
             )
         )
     return found
@@ -239,7 +249,7 @@ def _used_kinds(clusters: Collection[str]) -> dict[str, list[_UsedKind]]:
     roles = [Role.CLAIM.value, Role.COMPOSITE.value, Role.MANAGED.value]
     found = defaultdict(list)
     with connection.cursor() as cursor:
-        cursor.execute(_USED_KINDS, [list(clusters), roles])
+        cursor.execute(_USED_KINDS, {"clusters": list(clusters), "roles": roles})
         for cluster, *columns in orjson.loads(cursor.fetchall()[0][0]):
             found[cluster].append(_UsedKind._make(columns))
     return found
