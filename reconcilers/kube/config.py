@@ -158,7 +158,7 @@ def _context(documents: dict[Path, Object], name: str | None) -> KubeContext:
     cluster_file, fields = clusters[cluster_name]
     cluster = ClusterEntry.read(fields, f"cluster {cluster_name}")
     if not _is_url(cluster.server):
-        raise KubeconfigError(f"context {name} has no server URL")
+        raise KubeconfigError(f"context {name} has no server URL of the form https://HOST:PORT")
 
     user_file, fields = users.get(user_name, (context_file, {}))
     user = UserEntry.read(fields, f"user {user_name}")
@@ -188,9 +188,10 @@ def _merged(documents: dict[Path, Object], section: str) -> dict[str, tuple[Path
 def _is_url(server: str) -> bool:
     try:
         url = urlsplit(server)
+        is_addressed = bool(url.hostname) and url.port != 0  # reading the port checks it
     except ValueError:
         return False
-    return url.scheme in ("http", "https") and bool(url.hostname)
+    return url.scheme in ("http", "https") and is_addressed and server.isprintable()
 
 
 def _with_authority(cluster: ClusterEntry, folder: Path) -> ClusterEntry:

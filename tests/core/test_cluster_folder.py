@@ -37,8 +37,10 @@ def test_a_cluster_is_named_after_its_file_or_its_secret(clusters_dir):
         (kubeconfig(action=False), "action, in the extension xplane-admin, is not a setting"),
         (kubeconfig(actions=False).replace("xplane-admin", "xplane_admin"), "must look like"),
         (kubeconfig(functions={"kcl": "nowhere"}), "`functions` takes NAME=HOST:PORT"),
+        (kubeconfig().replace(".1:1", ".1:99999"), "has no server URL"),
+        (kubeconfig().replace("https://127.0.0.1:1", '"https://127.0.0.1:1/\\0"'), "no server URL"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_bad_file_is_one_clusters_error_and_never_writable(clusters_dir, settings, text, cause):
     settings.XPLANE_ALLOW_ACTIONS = True
