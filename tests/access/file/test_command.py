@@ -16,6 +16,7 @@ from xplane_admin.access.models import Grant, Identity, Level, User
 from xplane_admin.access.services import COMMAND
 from xplane_admin.audit.models import Record
 from xplane_admin.management import database
+from xplane_admin.mirror.models import Cluster
 
 FILE = """\
 groups:
@@ -144,6 +145,20 @@ def test_an_unknown_user_is_a_warning_until_they_exist(access):
     assert access("apply", text) == (0, "~ group team-a: Added dee.\nApplied 1 change.\n")
 
 
+def test_a_place_that_looks_mistyped_is_a_warning(access):
+    Cluster.objects.create(name="prod-1")
+    text = FILE.replace("[prod-*]", "[prod-*, stagin]").replace('["*"]', "[all]")
+    status, said = access("apply", text)
+    assert (status, [line for line in said.splitlines() if line.startswith("Warning")]) == (
+        0,
+        [
+            "Warning: access.yaml:6: no cluster matches 'stagin' yet. Check the spelling.",
+            "Warning: access.yaml:10: in a list, all is one name."
+            " To mean all, leave out the brackets.",
+        ],
+    )
+
+
 def test_an_export_restores_the_state_that_it_came_from(access):
     for name in ("no", "1e3", "a: b"):
         services.add_group(COMMAND, name, members=["ann"])
@@ -151,7 +166,7 @@ def test_an_export_restores_the_state_that_it_came_from(access):
         services.grant(COMMAND, "viewer", group="no", cluster=cluster, namespace=namespace)
     text, before = call_command("access", "export", stdout=io.StringIO()), grants()
     said = access("apply", text, "--prune")[1]
-    assert {line[0] for line in said.splitlines()[:-1]} == {"~"}
+    assert {line[0] for line in said.splitlines()[1:-1]} == {"~"}  # after a warning of [all]
     Group.objects.all().delete()
     access("apply", text)
     assert (exporting.export(), grants()) == (text, before)

@@ -16,11 +16,12 @@ from django.db.models.functions import Now
 
 from reconcilers.resource.parsing import ReadError
 from xplane_admin.access import queries, services
-from xplane_admin.access.file.reading import AccessFile, GrantKey, GroupEntry
+from xplane_admin.access.file.reading import ALL, AccessFile, GrantKey, GroupEntry
 from xplane_admin.access.models import DeclaredGroup, Grant, Identity, User
 from xplane_admin.audit import refusals, trail
 from xplane_admin.audit.models import APPLIED, Record
 from xplane_admin.audit.trail import AuditSubject
+from xplane_admin.mirror.models import Cluster, patterns
 
 ACTOR = trail.SystemActor("(access file)")
 _SIGNS = {"create": "+", "grant": "+", "edit": "~", "delete": "-", "revoke": "-"}
@@ -100,6 +101,7 @@ class _Run:
             self._declare_group(name, entry)
         for key, line in sorted(self._file.grants.items()):
             self._declare_grant(key, line, stored.get(key))
+        self._warn_of_places()
         self._result.warnings = sorted(set(self._result.warnings))
         return self._result
 
@@ -160,6 +162,18 @@ class _Run:
             new.user, new.group = user, self._groups.get(key.group)
             new.save()
             self._note_grant("grant", new, f"Now {new}.")
+
+    def _warn_of_places(self) -> None:
+        names = list(Cluster.objects.values_list("name", flat=True))
+        for cluster, line in {(key.cluster, line) for key, line in self._file.grants.items()}:
+            # A new installation applies its file before any cluster is known.
+            if names and not any(patterns.matches(cluster, name) for name in names):
+                warning = f"no cluster matches {cluster!r} yet. Check the spelling."
+                self._result.warnings.append((line, warning))
+        for key, line in self._file.grants.items():
+            if ALL in (key.cluster, key.namespace):
+                warning = f"in a list, {ALL} is one name. To mean all, leave out the brackets."
+                self._result.warnings.append((line, warning))
 
     def _user(self, name: str, line: int) -> User | None:
         if name not in self._users:
