@@ -238,6 +238,14 @@ def test_the_values_in_the_docs_render():
         ("clusters: {local: false}", "no cluster to show"),
         ("access: {grants: [], existingConfigMap: a}", "not both"),
         ("access: {grants: [{group: a, role: admin}]}", "missing properties 'clusters'"),
+        (
+            "access: {grants: [{group: a, role: admin, clusters: all, namespaces: all}]}",
+            'the group "a" is not under access.groups',
+        ),
+        (
+            "access: {grants: [{user: a, role: admin, clusters: ['*-prod'], namespaces: all}]}",
+            "/access/grants/0/clusters/0",
+        ),
         ("signOn: {clientId: a}", "set both"),
         ("ingress: {enabled: true}", "needs ingress.host"),
         ("{ingress: {enabled: true, host: a}, networkPolicy: {enabled: true}}", "would block"),

@@ -21,6 +21,12 @@
   {{- $checks = append $checks (list (not (has . $builtIn)) (printf "controllers: %q is not one of %s (list your own under plugins)" . (join ", " $builtIn))) -}}
 {{- end -}}
 
+{{- /* The Job that applies the access file runs last, when the pods have been replaced. */ -}}
+{{- $groups := list }}{{ range $v.access.groups }}{{ $groups = append $groups .name }}{{ end -}}
+{{- range $v.access.grants -}}
+  {{- $checks = append $checks (list (and .group (not (has .group $groups))) (printf "access.grants: the group %q is not under access.groups" .group)) -}}
+{{- end -}}
+
 {{- /* The credentials, and the settings that the RBAC or the volumes must agree with. */ -}}
 {{- $credentials := dict "DATABASE_URL" "database" "REDIS_URL" "redis" "XPLANE_SECRET_KEY" "secretKey" "XPLANE_OIDC_CLIENT_SECRET" "signOn.clientSecret" -}}
 {{- $managed := dict "XPLANE_ALLOW_ACTIONS" "actions" "XPLANE_CONTROLLERS" "controllers" "XPLANE_NAMESPACES" "namespaces" "WATCH_NAMESPACE" "namespaces" "XPLANE_CLUSTERS_DIR" "clusters.secrets" "XPLANE_CONTEXTS" "clusters.local" "XPLANE_LEASE_NAME" "fullnameOverride" "XPLANE_LEASE_NAMESPACE" "the release's namespace" "XPLANE_NOTIFICATIONS" "notifications.existingSecret" -}}
@@ -37,4 +43,4 @@
 
 {{- $errors := list -}}
 {{- range $checks }}{{ if first . }}{{ $errors = append $errors (last .) }}{{ end }}{{ end -}}
-{{- with $errors }}{{ fail (printf "\n- %s" (join "\n- " .)) }}{{ end -}}
+{{- with uniq $errors }}{{ fail (printf "\n- %s" (join "\n- " .)) }}{{ end -}}
