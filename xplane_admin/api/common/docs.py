@@ -9,7 +9,7 @@ from django.shortcuts import render
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.exceptions import NotAuthenticated
-from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -17,7 +17,7 @@ from xplane_admin.api.common.base import OneFormatView
 
 
 @functools.cache
-def _document(renderer: type[BaseRenderer]) -> bytes:
+def _document(renderer: Any) -> bytes:
     """The document follows from the code alone, and takes half a second to work out."""
     schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
     return bytes(renderer().render(schema, renderer.media_type, {}))
@@ -26,9 +26,10 @@ def _document(renderer: type[BaseRenderer]) -> bytes:
 class SchemaView(SpectacularAPIView):
     def _get_schema_response(self, request: Request) -> HttpResponse:
         renderer = request.accepted_renderer
+        renderer_class: Any = type(renderer)
         charset = f"; charset={renderer.charset}" if renderer.charset else ""
         return HttpResponse(
-            _document(type(renderer)),
+            _document(renderer_class),
             content_type=f"{renderer.media_type}{charset}",
             headers={"Content-Disposition": f'inline; filename="xplane-admin.{renderer.format}"'},
         )
