@@ -1,0 +1,1 @@
+"""Operator SDK's watches files, which name a chart, a role or a playbook for each kind."""
