@@ -28,8 +28,9 @@ class OutOfScopeError(KubeError):
 class ApiError(KubeError):
     """The API server refused. `reason` is Kubernetes' word for why, such as `Forbidden`."""
 
-    def __init__(self, status: int, reason: str, message: str) -> None:
+    def __init__(self, status: int, reason: str, message: str, details: object = None) -> None:
         super().__init__(message)
+        self.details = details
         self.status = status
         self.reason = reason
 
@@ -53,4 +54,5 @@ def from_status(code: int, body: object) -> ApiError:
     """The error for an HTTP status and its body, which a proxy may have replaced with anything."""
     status = body if isinstance(body, dict) else {}
     message = status.get("message") or f"the API server answered {code}"
-    return _BY_STATUS.get(code, ApiError)(code, str(status.get("reason", "")), str(message))
+    reason = str(status.get("reason", ""))
+    return _BY_STATUS.get(code, ApiError)(code, reason, str(message), status.get("details"))

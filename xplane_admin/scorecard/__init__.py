@@ -1,0 +1,1 @@
+"""`xplane-admin scorecard`: checks an OLM bundle, and runs its samples on the sandbox."""
