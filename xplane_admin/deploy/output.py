@@ -15,6 +15,12 @@ class OverrideError(Exception):
 
 
 def render(objects: Iterable[Object], labels: Mapping[str, str], override: Override | None) -> str:
+    return dumping.dump_all(finish(objects, labels, override))
+
+
+def finish(
+    objects: Iterable[Object], labels: Mapping[str, str], override: Override | None
+) -> list[Object]:
     finished = []
     for obj in map(_unshared, objects):
         template = obj.get("spec", {}).get("template")
@@ -22,7 +28,7 @@ def render(objects: Iterable[Object], labels: Mapping[str, str], override: Overr
             # Generated labels win, because they select the pods and mark who owns a CRD.
             metadata["labels"] = dict(sorted({**labels, **metadata.get("labels", {})}.items()))
         finished.append(_overridden(obj, override) if override else obj)
-    return dumping.dump_all(finished)
+    return finished
 
 
 def _overridden(obj: Object, override: Override) -> Object:

@@ -1,11 +1,7 @@
 """`xplane-admin manifests`: prints CRDs, RBAC and Deployments."""
 
-import pkgutil
-import re
-import sys
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
@@ -13,12 +9,12 @@ from django.core.management.base import BaseCommand, CommandError
 from reconcilers.runtime import plugins
 from xplane_admin.deploy import output
 from xplane_admin.deploy.installation import BaseInstallation, ConsoleInstallation, Standalone
-from xplane_admin.management import local
+from xplane_admin.management import arguments, local
+from xplane_admin.management.arguments import matching
 
 _LABEL = "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
 _DOMAIN = rf"{_LABEL}(\.{_LABEL})*"
 _WORD = r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?"
-_NAME = "[a-z]([a-z0-9-]{0,52}[a-z0-9])?"  # leaves room for "-dispatch"
 _CONSOLE_ONLY = (
     "controllers",
     "group",
@@ -40,25 +36,21 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        namespace = _matching(_LABEL, "the name of a namespace")
+        namespace = matching(_LABEL, "the name of a namespace")
         add("plugin", nargs="?", metavar="PLUGIN", help="an installed plug-in's name")
-        add(
-            "--image", default="", type=_matching(r"\S*", "an image"), help="also write Deployments"
-        )
+        add("--image", default="", type=matching(r"\S*", "an image"), help="also write Deployments")
         add("--name", help="names the objects (default: PLUGIN, or xplane-admin)")
         add("--namespace", type=namespace, default="default", help="where it runs (%(default)s)")
         add("--output", metavar="FILE", type=local.path, help="write there, not to standard output")
         add("--override", metavar="MODULE:FUNCTION", help="is given each object, and returns it")
         _repeated(parser, "--watch", "NAMESPACE", namespace, "work only there, with Roles")
-        label = _matching(f"({_DOMAIN}/)?{_WORD}=({_WORD})?", "a label such as team=shop")
+        label = matching(f"({_DOMAIN}/)?{_WORD}=({_WORD})?", "a label such as team=shop")
         _repeated(parser, "--label", "KEY=VALUE", label, "label every object")
         add("--redis-image", default=Standalone.redis_image, help="a plug-in's (%(default)s)")
         add("--controllers", metavar="LIST", default="", help="plug-ins for xplane-admin to run")
-        group = _matching(
-            _DOMAIN, "one API group such as rds.aws.upbound.io (RBAC has no patterns)"
-        )
+        group = matching(_DOMAIN, "one API group such as rds.aws.upbound.io (RBAC has no patterns)")
         _repeated(parser, "--group", "GROUP", group, "let the console read this API group")
-        resource = _matching(_DOMAIN, "a resource such as secrets or deployments.apps")
+        resource = matching(_DOMAIN, "a resource such as secrets or deployments.apps")
         _repeated(parser, "--read", "RESOURCE", resource, "let it read, and never change, this")
         add("--allow-actions", action="store_true", help="let it change those groups and kinds")
         add(
@@ -70,7 +62,7 @@ class Command(BaseCommand):
         add("--allow-logs", action="store_true", help="let admins read the logs of those pods")
         add(
             "--notifications",
-            type=_matching(_DOMAIN, "the name of a Secret"),
+            type=matching(_DOMAIN, "the name of a Secret"),
             metavar="SECRET",
             help="read the channels from this Secret's key notifications.yaml",
         )
@@ -79,7 +71,7 @@ class Command(BaseCommand):
         labels = dict(label.split("=") for label in options["label"])
         try:
             objects = _installation(options).objects()
-            text = output.render(objects, labels, _override(options["override"]))
+            text = output.render(objects, labels, arguments.override(options["override"]))
             if options["output"]:
                 options["output"].write_text(text)
             else:
@@ -92,11 +84,7 @@ def _installation(options: dict[str, Any]) -> BaseInstallation:
     plugin = options["plugin"]
     names = [plugin] if plugin else local.controllers(options["controllers"])
     loaded = plugins.load(names)
-    name = options["name"] or plugin or "xplane-admin"
-    if not re.fullmatch(_NAME, name):
-        raise CommandError(
-            f"{name!r} cannot name objects: give a --name of up to 54 of a-z, 0-9, -"
-        )
+    name = arguments.installation_name(options["name"] or plugin or "xplane-admin")
     common = {"controllers": names, "watched": options["watch"]}
     common |= {option: options[option] for option in ("namespace", "image")}
     if plugin:
@@ -122,29 +110,9 @@ def _installation(options: dict[str, Any]) -> BaseInstallation:
     )
 
 
-def _override(name: str | None) -> output.Override | None:
-    if not name:
-        return None
-    sys.path.append(str(Path.cwd()))
-    try:
-        function: output.Override = pkgutil.resolve_name(name)
-    except Exception as error:
-        raise CommandError(f"cannot load --override {name}: {error!r}") from error
-    return function
-
-
 def _repeated(
     parser: ArgumentParser, flag: str, metavar: str, type: Callable[[str], str], help: str
 ) -> None:
     parser.add_argument(
         flag, metavar=metavar, type=type, action="append", default=[], help=f"{help}; repeatable"
     )
-
-
-def _matching(pattern: str, what: str) -> Callable[[str], str]:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ArgumentTypeError(f"{text!r} is not {what}")
-        return text
-
-    return check
