@@ -43,7 +43,9 @@ _LabelValue = Annotated[str, _matching(f"({_LABEL})?", "a label's value")]
 class Expression(Model):
     key: _QualifiedName
     operator: Literal["In", "NotIn", "Exists", "DoesNotExist"]
-    values: list[_LabelValue] = Field(default_factory=list)
+    values: Annotated[list[_LabelValue], BeforeValidator(lambda given: given or [])] = Field(
+        default_factory=list
+    )
 
     @model_validator(mode="after")
     def _has_fitting_values(self) -> Self:

@@ -1,0 +1,55 @@
+"""What an Operator SDK project keeps beside its watches file: CRDs and a role."""
+
+from pathlib import Path
+
+from pydantic import Field, ValidationError
+
+from reconcilers.resource import manifests, schema
+from reconcilers.resource.keys import CRD
+from reconcilers.resource.manifests import Document
+from reconcilers.resource.paths import dig
+from reconcilers.resource.rbac import Rule
+
+CRDS = "config/crd/bases"
+ROLE = "config/rbac/role.yaml"
+
+
+class _PolicyRule(schema.Model):
+    api_groups: list[str] = Field(default_factory=list)
+    resources: list[str] = Field(default_factory=list)
+    resource_names: list[str] = Field(default_factory=list)
+    verbs: list[str]
+
+
+class _Role(schema.Model):
+    rules: list[_PolicyRule] | None = None
+
+
+def crds(folder: Path) -> dict[tuple[str, str], Document]:
+    """The project's CRDs by group and kind. Raises `ReadError` for a bad file."""
+    files = (file for file in (folder / CRDS).glob("*") if file.suffix in (".yaml", ".yml", ".json"))
+    return {
+        (str(dig(found.object, "spec", "group")), str(dig(found.object, "spec", "names", "kind"))): found
+        for file in sorted(files)
+        if file.stem != "kustomization" and not file.name.startswith(".")
+        for found in manifests.read_file(file)
+        if CRD.matches(found.object)
+    }
+
+
+def rules(folder: Path) -> list[Rule] | None:
+    """The rules of the project's roles, less those for URLs. None if it has no such file."""
+    if not (folder / ROLE).exists():
+        return None
+    found: list[Rule] = []
+    for document in manifests.read_file(folder / ROLE):
+        try:
+            role = schema.load(_Role, document.object)
+        except ValidationError as error:
+            raise document.error(schema.explain(error), "rules") from None
+        found += [
+            Rule(group, rule.resources, rule.verbs, rule.resource_names)
+            for rule in role.rules or ()
+            for group in rule.api_groups
+        ]
+    return found

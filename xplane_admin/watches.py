@@ -1,0 +1,62 @@
+"""The controller `watches`, which runs the Helm and Ansible operators of a watches file.
+
+The pytest plug-in loads this module too, so it needs nothing of Django.
+"""
+
+import os
+import shutil
+import sys
+from functools import cache, partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reconcilers.kube.client import Client
+from reconcilers.runtime.plugins import PluginError
+from xplane_admin.sandbox import binaries
+from xplane_admin.sandbox.errors import SandboxError
+
+if TYPE_CHECKING:
+    from reconcilers.operators.watches.operators import ProjectOperator
+
+NAME = "watches"
+VARIABLE = "XPLANE_WATCHES"
+IMAGE_FOLDER = "/opt/operator"
+"""Where a project's Dockerfile puts the project."""
+
+
+def load(file: str | Path, client: Client | None = None) -> "list[ProjectOperator]":
+    """The operators of a watches file. Raises `PluginError` if it, or what it names, is bad."""
+    from reconcilers.operators.watches import operators  # most commands do without it
+
+    return operators.load(Path(file), program=helm, client=client)
+
+
+def controllers(client: Client | None) -> "list[ProjectOperator]":
+    """The entry point."""
+    if not (file := configured()):
+        raise PluginError(f"the controller {NAME} needs {VARIABLE}, the path of a watches file")
+    return load(file, client)
+
+
+def configured() -> Path | None:
+    name = os.environ.get(VARIABLE, "").strip()
+    return Path(os.path.expanduser(name)) if name else None  # noqa: PTH111 (pathlib's can raise)
+
+
+def settings() -> dict[str, str]:
+    """The setting for a process that may start in another folder."""
+    return {VARIABLE: str(file.absolute())} if (file := configured()) else {}
+
+
+@cache
+def helm() -> Path:
+    """The helm on PATH, or else one that is downloaded once, as the sandbox's servers are."""
+    if found := shutil.which("helm"):
+        return Path(found).absolute()
+    if not find_spec("rattler"):
+        raise PluginError("helm is not on PATH: install it, or the extra xplane-admin[sandbox]")
+    try:
+        return binaries.fetch(binaries.HELM, partial(print, file=sys.stderr)) / "helm"
+    except SandboxError as error:
+        raise PluginError(f"helm is not on PATH, and {error}") from None
