@@ -49,6 +49,11 @@ def settings() -> dict[str, str]:
     return {VARIABLE: str(file.absolute())} if (file := configured()) else {}
 
 
+def fetched_programs() -> list[Path]:
+    """The path of helm, if this process has needed it and it is not on PATH."""
+    return [helm()] if helm.cache_info().currsize and not shutil.which("helm") else []
+
+
 @cache
 def helm() -> Path:
     """The helm on PATH, or else one that is downloaded once, as the sandbox's servers are."""

@@ -15,21 +15,31 @@ from reconcilers.runtime.controller import Controller
 OURS = f"{meta.MANAGED_BY}={meta.MANAGER}"
 INSTALL_TIMEOUT = 60.0
 
+SOURCE = "xplane-admin.dev/crd-source"
+"""The annotation of a CRD whose schema does not come from a plug-in's types."""
+PROJECT = "project"
+"""From a project's files. It replaces only a CRD that has the annotation too."""
+PERMISSIVE = "permissive"
+"""Made up for a kind that had none. It replaces no CRD."""
+
 
 class InstallError(KubeError):
     """CRDs could not be installed."""
 
 
-def install(client: Client, crds: Sequence[Object]) -> None:
+def install(client: Client, crds: Sequence[Object]) -> list[str]:
     """Creates or updates the CRDs, and waits until they are served.
 
-    If any of them belongs to somebody else, none is written.
+    If any of them belongs to somebody else, none is written. Returns the names of those that were
+    left as they are, because of their `SOURCE`.
     """
     for crd in crds:
         if current := client.find(CRD, Key.of(crd)):
             _must_be_ours(current, crd)
+    kept = []
     for crd in crds:
-        apply.merge(client, CRD, crd, _must_be_ours)
+        if not apply.merge(client, CRD, crd, _must_be_ours, _may_replace).written:
+            kept.append(Key.of(crd).name)
     deadline = time.monotonic() + INSTALL_TIMEOUT
     for crd in crds:
         while not conditions.is_true(current := client.get(CRD, Key.of(crd)), "Established"):
@@ -38,13 +48,25 @@ def install(client: Client, crds: Sequence[Object]) -> None:
                 why = names.get("message") if names.get("status") == "False" else "timed out"
                 raise InstallError(f"CRD {Key.of(crd)} is not being served: {why}")
             time.sleep(0.05)
+    return kept
+
+
+def _may_replace(current: Object, desired: Object) -> bool:
+    source = meta.annotations(desired).get(SOURCE)
+    return source is None or (source == PROJECT and SOURCE in meta.annotations(current))
 
 
 def _must_be_ours(current: Object, desired: Object) -> bool:
     if not meta.is_ours(current):
+        advice = "leave out the controller that needs it"
+        if SOURCE in meta.annotations(desired):
+            advice = (
+                "stop the operator that runs it, and hand it over with"
+                f" `kubectl label --overwrite crd {Key.of(current)} {OURS}`"
+            )
         raise InstallError(
             f"CRD {Key.of(current)} was installed by somebody else (it lacks the label {OURS}),"
-            " and two controllers on one kind would fight: leave out the controller that needs it"
+            f" and two controllers on one kind would fight: {advice}"
         )
     return True
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import entry_points
+from inspect import isfunction
 from typing import Protocol, runtime_checkable
 
+from reconcilers.kube.client import Client
 from reconcilers.resource.keys import Object
 from reconcilers.runtime.controller import Controller
 
@@ -34,8 +36,9 @@ def available() -> list[str]:
     return sorted(entry_points(group=GROUP).names)
 
 
-def load(names: Iterable[str]) -> Loaded:
-    return assemble([part for name in dict.fromkeys(names) for part in declared_by(name)])
+def load(names: Iterable[str], client: Client | None = None) -> Loaded:
+    """Loads plug-ins. `client` is for the cluster that they will run on, if that is known."""
+    return assemble([part for name in dict.fromkeys(names) for part in declared_by(name, client)])
 
 
 def assemble(declarations: Sequence[Declaration]) -> Loaded:
@@ -51,7 +54,8 @@ def assemble(declarations: Sequence[Declaration]) -> Loaded:
     return Loaded(list(crds.values()), list(controllers.values()))
 
 
-def declared_by(name: str) -> Sequence[Declaration]:
+def declared_by(name: str, client: Client | None = None) -> Sequence[Declaration]:
+    """What an entry point names, or what it returns if it is a function of `client`."""
     if name not in available():
         raise PluginError(f"no controller is named {name!r} (there are: {', '.join(available())})")
     entry = entry_points(group=GROUP)[name]
@@ -59,6 +63,8 @@ def declared_by(name: str) -> Sequence[Declaration]:
         declared = entry.load()
     except Exception as error:
         raise PluginError(f"cannot load {name} from {entry.value}: {error!r}") from error
+    if isfunction(declared):
+        declared = declared(client)
     if isinstance(declared, Declaration):
         return [declared]
     if not isinstance(declared, Sequence) or not all(isinstance(d, Declaration) for d in declared):

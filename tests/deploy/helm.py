@@ -9,7 +9,6 @@ import yaml
 from tests.support.wheel import CHECKOUT
 from xplane_admin.sandbox import binaries
 
-HELM = binaries.PackageBundle("helm", "Helm", ("kubernetes-helm 4.*",))
 CHART = CHECKOUT / "charts/xplane-admin"
 RELEASE, HOME = "xplane-admin", "xplane"
 REQUIRED = {
@@ -21,7 +20,7 @@ REQUIRED = {
 
 @cache
 def program():
-    return binaries.fetch(HELM, print) / "helm"
+    return binaries.fetch(binaries.HELM, print) / "helm"
 
 
 def run(*arguments, values):

@@ -38,8 +38,8 @@ def run(redis: Redis, stop: threading.Event, *, health_port: int | None) -> None
 
 def _dispatcher(redis: Redis, stop: threading.Event) -> tuple[Dispatcher, dict[str, Any]]:
     """Builds the dispatcher, and returns it with the fields of its status that never change."""
-    controllers = plugins.load(settings.XPLANE_CONTROLLERS).controllers
     client = clusters.controlled()
+    controllers = plugins.load(settings.XPLANE_CONTROLLERS, client).controllers
     lease = Key(settings.XPLANE_LEASE_NAMESPACE, settings.XPLANE_LEASE_NAME)
     queue = Queue(redis)
     Reporter(queue, client.context).start(controllers, stop)

@@ -39,10 +39,11 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
     if clusters.actions_possible():
         clusters.clients()  # a bad kubeconfig is better found now than by the first action
     if settings.XPLANE_CONTROLLERS:
-        controllers = plugins.load(settings.XPLANE_CONTROLLERS).controllers
+        client = clusters.controlled()
+        controllers = plugins.load(settings.XPLANE_CONTROLLERS, client).controllers
         slots = settings.XPLANE_WORKER_SLOTS
         tasks.queue_worker = QueueWorker(
-            clusters.controlled(),
+            client,
             Queue(redis),
             controllers,
             slots=slots,

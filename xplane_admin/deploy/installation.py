@@ -8,6 +8,7 @@ from reconcilers.composition.kinds import AGGREGATE
 from reconcilers.resource.keys import Object
 from reconcilers.resource.rbac import Rule
 from reconcilers.runtime.plugins import Loaded
+from xplane_admin import watches
 from xplane_admin.deploy import composing, needs, workloads
 from xplane_admin.deploy.accounts import EVERYWHERE, RbacScope, ServiceAccount
 
@@ -76,7 +77,13 @@ class BaseInstallation:
             "XPLANE_LOG_FORMAT": "json",
             "WATCH_NAMESPACE": ",".join(self._scope.namespaces),
         }
-        return workloads.role(role, self.image, settings, f"{self.name}-settings")
+        file = watches.configured() if watches.NAME in self.controllers else None
+        if file:
+            settings[watches.VARIABLE] = f"{watches.IMAGE_FOLDER}/{file.name}"
+        container = workloads.role(role, self.image, settings, f"{self.name}-settings")
+        if file and role == "dispatch":
+            container["resources"]["limits"] = workloads.CHECKS_WATCHES
+        return container
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from reconcilers.kube.errors import KubeError
 from reconcilers.runtime import plugins
+from xplane_admin import watches
 from xplane_admin.client.lookup import default_folder
 from xplane_admin.core import system_libraries
 from xplane_admin.problems.notifications import config
@@ -92,6 +93,11 @@ def controllers(listed: str) -> list[str]:
         return []
     plugins.load(names)
     return names
+
+
+def all_controllers() -> list[str]:
+    """Every installed plug-in that has something to run."""
+    return [name for name in plugins.available() if name != watches.NAME or watches.configured()]
 
 
 def path(text: str) -> Path:

@@ -4,6 +4,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from xplane_admin import watches
 from xplane_admin.sandbox.console import COMMAND, Console
 from xplane_admin.sandbox.demo import Servers
 from xplane_admin.sandbox.state import StateFolder, write_private
@@ -24,9 +25,9 @@ spec:
 def for_demo(
     state: StateFolder, servers: Servers, console: Console, link: str, *, has_provider: bool
 ) -> str:
-    # Links to just these two, since their folders also hold an openssl, a clear and a tput.
+    # Links to just these, since their folders also hold an openssl, a clear and a tput.
     tools = state.subfolder("tools")
-    for program in (servers.cluster.kubectl, servers.managed.psql):
+    for program in (servers.cluster.kubectl, servers.managed.psql, *watches.fetched_programs()):
         (tools / program.name).unlink(missing_ok=True)
         (tools / program.name).symlink_to(program)
     script = _script(state, console, f"export KUBECONFIG={_quoted(servers.cluster.kubeconfig)}\n")

@@ -42,6 +42,7 @@ KUBERNETES = PackageBundle(
     "Kubernetes and etcd",
     ("kubernetes-server 1.34.*", "kubernetes-client 1.34.*", "etcd 3.4.*", "openssl 3.*"),
 )
+HELM = PackageBundle("helm", "Helm", ("kubernetes-helm 4.*",))
 
 
 def cache_folder() -> Path:

@@ -10,6 +10,7 @@ from typing import Any
 
 from reconcilers.kube.client import Client
 from reconcilers.runtime import ownership, plugins
+from xplane_admin import watches
 from xplane_admin.client.rest import Rest
 from xplane_admin.control import samples
 from xplane_admin.sandbox import binaries
@@ -68,6 +69,7 @@ def start_console(
     """Starts the roles and adds the samples. Returns the ready console and a sign-in link."""
     settings = {
         **servers.storage.settings(),
+        **watches.settings(),
         "KUBECONFIG": str(servers.cluster.kubeconfig),
         "WATCH_NAMESPACE": "",
         "XPLANE_ALLOW_ACTIONS": "true",
@@ -79,7 +81,7 @@ def start_console(
     with console.migrating():
         supervisor.wait_ready(API_SERVER, servers.managed.name)
         with closing(Client.connect(str(servers.cluster.kubeconfig))) as client:
-            ownership.install(client, plugins.load(controllers).crds)
+            ownership.install(client, plugins.load(controllers, client).crds)
     supervisor.report("Starting web, mirror, dispatch and worker")
     console.start(*ROLES)
     wants_application = (

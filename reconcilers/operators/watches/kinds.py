@@ -125,7 +125,10 @@ def _is_kubernetes(group: str) -> bool:
 
 def _guess(entry: Entry) -> Kind:
     for known in vars(builtin).values():
-        if isinstance(known, Kind) and (known.api_version, known.kind) == (entry.api_version, entry.kind):
+        if isinstance(known, Kind) and (known.api_version, known.kind) == (
+            entry.api_version,
+            entry.kind,
+        ):
             return known
     plural = inflection.pluralize(entry.kind.lower())
     return Kind(entry.group, entry.version, entry.kind, plural, namespaced=True)

@@ -4,7 +4,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from reconcilers.runtime import plugins
 from xplane_admin.management import local
 
 
@@ -17,7 +16,7 @@ class Command(local.LocalCommand):
         parser.add_argument(
             "--controllers",
             metavar="LIST",
-            default=",".join(plugins.available()),
+            default=",".join(local.all_controllers()),
             help="comma-separated, or `none` for no CRDs and no samples (default: %(default)s)",
         )
         parser.add_argument("--no-samples", action="store_true", help="add no sample claims")

@@ -21,19 +21,21 @@ class Command(BaseCommand):
         parser.add_argument(
             "--controllers",
             metavar="LIST",
-            default=",".join(settings.XPLANE_CONTROLLERS or plugins.available()),
+            default=",".join(settings.XPLANE_CONTROLLERS or local.all_controllers()),
             help="comma-separated, or `none` (default: %(default)s)",
         )
         parser.add_argument("--dry-run", action="store_true", help="print the CRDs instead")
 
     def handle(self, *args: Any, controllers: str, dry_run: bool, **options: Any) -> None:
         try:
-            crds = plugins.load(local.controllers(controllers)).crds
+            names = local.controllers(controllers)
             if dry_run:
-                self.stdout.write(dumping.dump_all(crds), ending="")
-            elif crds:
-                ownership.install(clusters.controlled(), crds)
-                for crd in crds:
-                    self.stdout.write(f"installed {crd['metadata']['name']}")
+                self.stdout.write(dumping.dump_all(plugins.load(names).crds), ending="")
+            elif names:
+                client = clusters.controlled()
+                crds = plugins.load(names, client).crds
+                kept = ownership.install(client, crds)
+                for name in (crd["metadata"]["name"] for crd in crds):
+                    self.stdout.write(f"{'kept' if name in kept else 'installed'} {name}")
         except (KubeError, plugins.PluginError) as error:
             raise CommandError(str(error)) from None
