@@ -13,6 +13,8 @@ from typing import Self
 import inflection
 
 TYPES = ("provider", "operator")
+WATCHES_TYPES = ("helm", "ansible")
+"""Operators that have a watches file and no Python."""
 
 _LABEL = "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
 _EVERY_PROVIDER_HAS = ("ProviderConfig", "ClusterProviderConfig", "ProviderConfigUsage")
@@ -77,8 +79,9 @@ class Project:
         file = folder / "pyproject.toml"
         try:
             facts = tomllib.loads(file.read_text(encoding="utf-8-sig"))["tool"]["xplane-admin"]
-            type = TYPES[TYPES.index(facts["type"])]
-            return cls(type, facts["name"], facts["api"], facts["cluster-scoped"])
+            if facts["type"] not in (*TYPES, *WATCHES_TYPES):
+                raise ValueError
+            return cls(facts["type"], facts["name"], facts["api"], facts["cluster-scoped"])
         except tomllib.TOMLDecodeError as error:
             raise ScaffoldError(f"{file} is not valid TOML: {error}") from None
         except (FileNotFoundError, KeyError, TypeError, ValueError):
@@ -106,7 +109,7 @@ class Project:
         if self.type == "provider":
             templates[f"{self.package}/provider.py"] = "provider/provider.py"
             templates["samples/provider-config.yaml"] = "provider/config.yaml"
-        return self._render(templates, api) | self.api_files(api)
+        return self.render(templates, api) | self.api_files(api)
 
     def api_files(self, api: Api) -> dict[str, str]:
         """The files of one API. The package discovers its APIs, so no existing file changes."""
@@ -117,7 +120,7 @@ class Project:
             f"samples/{api.module}.yaml": f"{self.type}/sample.yaml",
             f"tests/test_{api.module}.py": f"{self.type}/test.py",
         }
-        return self._render(templates, api)
+        return self.render(templates, api)
 
     def check_plural_is_free(self, folder: Path, api: Api) -> None:
         """Rejects a kind whose plural is taken, since two CRDs of one name stop all loading."""
@@ -137,7 +140,8 @@ class Project:
                 f"this provider's kinds share its ProviderConfigs, so are {scope} and in {group}"
             )
 
-    def _render(self, templates: Mapping[str, str], api: Api) -> dict[str, str]:
+    def render(self, templates: Mapping[str, str], api: Api) -> dict[str, str]:
+        """The text of each path, given the name of its template."""
         scope = "cluster" if api.cluster_scoped else "namespaced"
         version = api.api_version.partition("/")[2]
         is_first_version = api.api_version == self.api_version
@@ -157,6 +161,9 @@ class Project:
             "own_version": "" if is_first_version else f'    {scope}_version="{version}",\n',
             # A cluster-scoped object has no namespace for its descendants to default to.
             "home": '"default"' if api.cluster_scoped else "ctx.namespace",
+            "role_home": "default"
+            if api.cluster_scoped
+            else '"{{ ansible_operator_meta.namespace }}"',
             "tested_home": '"default"' if api.cluster_scoped else "xplane.namespace",
         }
         folder = resources.files(__package__) / "files"
@@ -170,7 +177,7 @@ def _plural(name: str) -> str:
     return inflection.pluralize(name.lower().replace("_", ""))
 
 
-def write(folder: Path, files: Mapping[str, str], *, force: bool) -> None:
+def write(folder: Path, files: Mapping[str, str | bytes], *, force: bool) -> None:
     """Writes the files. If any of them exists, nothing is written without `force`."""
     paths = {folder / name: text for name, text in files.items()}
     if not force and (taken := [str(p) for p in paths if p.exists() or p.is_symlink()]):
@@ -183,4 +190,4 @@ def write(folder: Path, files: Mapping[str, str], *, force: bool) -> None:
     for path in paths:
         path.parent.mkdir(parents=True, exist_ok=True)
     for path, text in paths.items():
-        path.write_text(text)
+        path.write_bytes(text.encode() if isinstance(text, str) else text)
