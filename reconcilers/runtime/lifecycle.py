@@ -1,6 +1,7 @@
 """Pause, reconcile requests and finalizers, for both `ReconciledObject` and operators."""
 
 from reconcilers.kube.client import Client
+from reconcilers.kube.errors import ConflictError
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Key, Kind, Object
 
@@ -33,3 +34,19 @@ def has_vanished(client: Client, kind: Kind, obj: Object) -> bool:
     """
     current = client.find(kind, Key.of(obj))
     return not current or current["metadata"]["uid"] != obj["metadata"]["uid"]
+
+
+def must_be_live(client: Client, kind: Kind, obj: Object) -> None:
+    """Raises a conflict if the object is gone or being deleted. Call it between finding that one
+    of the object's children is missing and creating that child again.
+
+    The garbage collector may have removed the child for a deletion that began after the reconcile
+    read the object.
+    """
+    current = client.find(kind, Key.of(obj))
+    if (
+        not current
+        or current["metadata"]["uid"] != obj["metadata"]["uid"]
+        or meta.is_deleting(current)
+    ):
+        raise ConflictError(409, "Conflict", f"{meta.describe(obj)} was deleted meanwhile")
