@@ -1,0 +1,134 @@
+"""A release's revisions, read from the Secrets in which Helm 3 and 4 store them."""
+
+import base64
+import gzip
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import orjson
+
+from reconcilers.kube.client import Client, Query
+from reconcilers.resource import meta, parsing
+from reconcilers.resource.keys import SECRET, Key, Object
+
+DEPLOYED, FAILED, SUPERSEDED, UNINSTALLED = "deployed", "failed", "superseded", "uninstalled"
+SECRET_TYPE = "helm.sh/release.v1"  # noqa: S105 - the type of a Secret
+
+
+class ReleaseError(Exception):
+    """A release cannot be read or changed. The text holds no secret."""
+
+
+@dataclass(frozen=True)
+class Revision:
+    secret: Object
+
+    @property
+    def number(self) -> int:
+        return int(meta.labels(self.secret)["version"])
+
+    @property
+    def status(self) -> str:
+        return meta.labels(self.secret).get("status", "")
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.status not in (DEPLOYED, FAILED, SUPERSEDED, UNINSTALLED)
+
+    @cached_property
+    def release(self) -> Object:
+        try:
+            packed = base64.b64decode(base64.b64decode(self.secret["data"]["release"]))
+            with gzip.open(io.BytesIO(packed)) as stream:
+                release: Object = orjson.loads(stream.read(parsing.LIMITS.size))
+        except (KeyError, ValueError, OSError, EOFError):
+            raise ReleaseError(f"the Secret {Key.of(self.secret)} holds no release") from None
+        return release
+
+    @property
+    def chart(self) -> Object:
+        """What the chart's Chart.yaml said."""
+        return dict(self.release["chart"]["metadata"])
+
+    @property
+    def values(self) -> Object:
+        return self.release.get("config") or {}
+
+    @property
+    def description(self) -> str:
+        return str(self.release["info"].get("description", ""))
+
+    @cached_property
+    def objects(self) -> list[Object]:
+        """The rendered objects, without hooks."""
+        return list(objects(self.release.get("manifest", "")))
+
+
+@dataclass(frozen=True)
+class History:
+    client: Client
+    key: Key
+    revisions: list[Revision]
+    """The oldest first."""
+
+    @classmethod
+    def read(cls, client: Client, key: Key) -> "History":
+        query = Query(SECRET, key.namespace, labels=f"owner=helm,name={key.name},version")
+        revisions = sorted(map(Revision, client.items(query)), key=lambda each: each.number)
+        return cls(client, key, revisions)
+
+    def reread(self) -> "History":
+        return self.read(self.client, self.key)
+
+    @property
+    def last(self) -> Revision | None:
+        return self.revisions[-1] if self.revisions else None
+
+    @property
+    def good(self) -> Revision | None:
+        """The last revision that worked. Helm supersedes it just before it records the next one as
+        deployed, so a killed upgrade can leave none deployed."""
+        if self.last and self.last.status == UNINSTALLED:
+            return None
+        newest = self.revisions[::-1]
+        wanted = (DEPLOYED, SUPERSEDED)
+        return next((each for status in wanted for each in newest if each.status == status), None)
+
+    def numbered(self, number: int) -> Revision | None:
+        return next((each for each in self.revisions if each.number == number), None)
+
+    def mark_failed(self, revision: Revision) -> None:
+        """Ends an unfinished revision, which Helm has no command for, and will not work past."""
+        info = revision.release["info"] | {"status": FAILED, "description": "Interrupted"}
+        packed = base64.b64encode(gzip.compress(orjson.dumps(revision.release | {"info": info})))
+        data = {"release": base64.b64encode(packed).decode()}
+        self._patch(revision, {"labels": {"status": FAILED}}, data=data)
+
+    def annotate(self, revision: Revision, annotations: dict[str, str]) -> None:
+        self._patch(revision, {"annotations": annotations})
+
+    def delete(self, revisions: Iterable[Revision]) -> None:
+        for each in revisions:
+            self.client.delete(SECRET, Key.of(each.secret), uid=each.secret["metadata"]["uid"])
+
+    def _patch(self, revision: Revision, metadata: Object, **fields: Object) -> None:
+        read = {"resourceVersion": revision.secret["metadata"]["resourceVersion"]}
+        self.client.patch(SECRET, Key.of(revision.secret), {"metadata": metadata | read, **fields})
+
+
+def objects(manifest: str) -> Iterator[Object]:
+    """The named objects of a rendered manifest. As in Helm, a repeated key's last value counts."""
+    for _, document in parsing.documents(manifest, repeats=[], top_level_repeats=True):
+        if isinstance(document, dict):
+            is_list = str(document.get("kind")).endswith("List") and "items" in document
+            for obj in (document["items"] or []) if is_list else [document]:
+                if (obj.get("metadata") or {}).get("name"):
+                    yield orjson.loads(orjson.dumps(obj))
+
+
+def everything(release: Object) -> list[Object]:
+    """A release's objects and hooks."""
+    parts = [release, *(release.get("hooks") or [])]
+    return [obj for part in parts for obj in objects(part.get("manifest", ""))]
