@@ -28,7 +28,9 @@ class Chart:
     def read(cls, path: Path) -> Self:
         """Reads a chart's folder or archive."""
         try:
-            return cls(path, _folder(path) if path.is_dir() else _unpacked(path.name, path.read_bytes()))
+            return cls(
+                path, _folder(path) if path.is_dir() else _unpacked(path.name, path.read_bytes())
+            )
         except OSError as error:
             raise ChartError(str(error)) from None
 
@@ -82,7 +84,9 @@ class Chart:
     def _mapping(self, name: str) -> Object:
         try:
             text = parsing.decode(self.files.get(name, b""))
-            documents = [each for _, each in parsing.documents(text, repeats=[], top_level_repeats=True)]
+            documents = [
+                each for _, each in parsing.documents(text, repeats=[], top_level_repeats=True)
+            ]
         except parsing.ReadError as error:
             raise ChartError(f"{name}: {error}") from None
         merged: Object = {}

@@ -1,8 +1,8 @@
 """Runs the `helm` program for one release, through a proxy of its own."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import subprocess
+import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,24 +10,35 @@ import orjson
 
 from reconcilers.operators.context import Context
 from reconcilers.operators.helm import history, redaction, values
+from reconcilers.operators.helm.charts import ChartError
 from reconcilers.operators.helm.history import History, ReleaseError
-from reconcilers.operators.helm.resources import outlives_owner
 from reconcilers.operators.proxy import KubeProxy
 from reconcilers.operators.watches.entries import HelmEntry
 from reconcilers.resource.keys import Key, Object
 
-AT_ONCE = 4
-"""How many helm processes a worker runs together. Each takes tens of megabytes."""
-MAX_WAIT = 20.0
-"""Seconds after which a process starts anyway, since the others may be waiting for slow hooks."""
 MAX_HISTORY = 10
-
-_running = threading.BoundedSemaphore(AT_ONCE)
 
 # As Helm 3 did. A server-side apply would overwrite the CRDs that a chart has in crds/.
 _CLIENT_SIDE = "--server-side=false"
 # Helm would download the OpenAPI documents only to learn that the API server validates by itself.
 _NO_OPENAPI = "--disable-openapi-validation"
+
+
+def check_templates(program: Path, chart: Path) -> None:
+    """Raises for a chart that does not parse. Other errors may depend on the values."""
+    with tempfile.TemporaryDirectory() as home:
+        done = subprocess.run(
+            [program, "template", _CLIENT_SIDE, "--", "release", chart],
+            env={"HOME": home},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+    cause = done.stderr.partition("Error: ")[2].partition("\n")[0]
+    if "unknown flag" in cause:
+        raise ChartError(f"it needs Helm 4, and {program} is older")
+    if cause.startswith(("parse error", "validation: ", "cannot load")):
+        raise ChartError(cause)
 
 
 @dataclass(frozen=True)
@@ -59,9 +70,23 @@ class Helm:
     def uninstall(self) -> None:
         self._run("uninstall", "--", self.release.name)
 
+    def fixed(self) -> list[Object]:
+        """What the chart makes without the spec, which is all that may be cluster-scoped."""
+        name, namespace = self.release.name, f"--namespace={self.release.namespace}"
+        version = self.ctx.client.request("GET", "/version")["gitVersion"]
+        options = namespace, f"--kube-version={version}", "--include-crds", "--values=-"
+        done = self.ctx.run(
+            [self.program(), "template", *options, "--", name, self.entry.chart],
+            input=values.encode(values.nested(self.entry.override_values)),
+            log_output=False,
+        )
+        return [] if done.returncode else list(history.objects(done.stdout))
+
     def _upgrade(self, *options: str) -> str:
         # Without --reset-values, an empty spec would keep the last revision's values.
-        return self._with_chart("upgrade", "--reset-values", f"--history-max={MAX_HISTORY}", *options)
+        return self._with_chart(
+            "upgrade", "--reset-values", f"--history-max={MAX_HISTORY}", *options
+        )
 
     def _with_chart(self, *arguments: str) -> str:
         arguments += (_CLIENT_SIDE, _NO_OPENAPI, "--values=-", "--", self.release.name)
@@ -70,17 +95,15 @@ class Helm:
     def _run(self, command: str, *arguments: str, input: bytes = b"") -> str:
         ctx = self.ctx
         argv = [str(self.program()), command, f"--namespace={self.release.namespace}", *arguments]
-        with (
-            _turn(),
-            KubeProxy(ctx, other_namespaces=self.entry.other_namespaces, skip=outlives_owner) as proxy,
-        ):
+        away = self.entry.other_namespaces
+        with KubeProxy(ctx, other_namespaces=away, skip=history.is_kept, fixed=self.fixed) as proxy:
             environment = {"KUBECONFIG": str(proxy.kubeconfig)}
             # Not logged: the output has the chart's notes, which often print passwords.
             done = ctx.run(argv, env=environment, input=input, log_output=False)
         if done.returncode == 0:
             return done.stdout
-        for obj in proxy.written:
-            if obj.get("type") != history.SECRET_TYPE and not outlives_owner(obj):
+        for obj in proxy.owned:
+            if obj.get("type") != history.SECRET_TYPE:
                 ctx.track(obj, watch=self.entry.watch_dependent_resources)
         secrets = {*self.secrets, proxy.token, *redaction.in_secrets(proxy.written)}
         for revision in History.read(ctx.client, self.release).revisions[-2:]:
@@ -90,13 +113,3 @@ class Helm:
         cause = redaction.message(cause, secrets)
         refusals = [each for each in dict.fromkeys(proxy.refusals) if each not in cause]
         raise ReleaseError(" ".join("; ".join([cause, *refusals]).split()))
-
-
-@contextmanager
-def _turn() -> Iterator[None]:
-    has_turn = _running.acquire(timeout=MAX_WAIT)
-    try:
-        yield
-    finally:
-        if has_turn:
-            _running.release()

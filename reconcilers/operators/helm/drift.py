@@ -26,7 +26,16 @@ _REPLACED_WHOLE = {
 }
 # A chart leaves these empty for the cluster to fill.
 _FILLED_IN = {"caBundle", "clusterIP", "nodePort", "volumeName"}
-_QUANTITY_MAPS = {"limits", "requests", "hard", "min", "max", "default", "defaultRequest", "capacity"}
+_QUANTITY_MAPS = {
+    "limits",
+    "requests",
+    "hard",
+    "min",
+    "max",
+    "default",
+    "defaultRequest",
+    "capacity",
+}
 _QUANTITY_FIELDS = {"sizeLimit", "averageValue", "divisor"}
 _QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?)([numkMGTPE]|[KMGTPE]i)?")
 _UNITS = {unit: Fraction(1000) ** power for power, unit in enumerate("num kMGTPE", -3)} | {
@@ -47,7 +56,9 @@ def repaired(live: Any, wanted: Any, name: str = "", parent: str = "") -> Any:
         result = old | {key: value for key, value in fields.items() if value is not None}
         return wanted if name in _REPLACED_WHOLE and result != live else result
     if isinstance(wanted, list) and isinstance(live, list):
-        if (key := _SHARED.get(name)) and all(isinstance(x, dict) and key in x for x in wanted + live):
+        if (key := _SHARED.get(name)) and all(
+            isinstance(x, dict) and key in x for x in wanted + live
+        ):
             return _with_items(live, wanted, name, key)
         is_same = len(live) == len(wanted) and all(
             repaired(old, new, name) == old for old, new in zip(live, wanted, strict=True)

@@ -14,7 +14,7 @@ from reconcilers.resource import meta, parsing
 from reconcilers.resource.keys import SECRET, Key, Object
 
 DEPLOYED, FAILED, SUPERSEDED, UNINSTALLED = "deployed", "failed", "superseded", "uninstalled"
-SECRET_TYPE = "helm.sh/release.v1"  # noqa: S105 - the type of a Secret
+SECRET_TYPE = "helm.sh/release.v1"
 
 
 class ReleaseError(Exception):
@@ -126,6 +126,11 @@ def objects(manifest: str) -> Iterator[Object]:
             for obj in (document["items"] or []) if is_list else [document]:
                 if (obj.get("metadata") or {}).get("name"):
                     yield orjson.loads(orjson.dumps(obj))
+
+
+def is_kept(obj: Object) -> bool:
+    """Whether Helm is told to leave the object when its release goes."""
+    return str(meta.annotations(obj).get("helm.sh/resource-policy")).strip().lower() == "keep"
 
 
 def everything(release: Object) -> list[Object]:

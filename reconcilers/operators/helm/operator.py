@@ -9,7 +9,7 @@ from typing import Any
 from reconcilers.operators.context import Context
 from reconcilers.operators.descendants import ANY_KIND
 from reconcilers.operators.errors import SendError, TerminalError
-from reconcilers.operators.helm import permissions, redaction, values
+from reconcilers.operators.helm import commands, permissions, redaction, values
 from reconcilers.operators.helm.charts import Chart, ChartError
 from reconcilers.operators.helm.commands import Helm
 from reconcilers.operators.helm.history import DEPLOYED, History, ReleaseError
@@ -28,6 +28,7 @@ from reconcilers.runtime.plugins import PluginError
 
 PREFIX = "helm.sdk.operatorframework.io/"
 FINALIZER, OLD_FINALIZER = f"{PREFIX}uninstall-release", "uninstall-helm-release"
+IRRECONCILABLE = "Irreconcilable"
 PERIOD = 60.0
 TIMEOUT = 900.0
 """Helm waits five minutes for a hook, and a failed upgrade is followed by a rollback."""
@@ -39,10 +40,10 @@ def helm_operator(
 ) -> Operator[Any]:
     """An operator that keeps a release of the entry's chart for each object of `kind`.
 
-    `program` returns the path of Helm 4, and is not called until a release has to change.
+    `program` returns the path of Helm 4.
     """
-    check(entry)
-    steps = _Steps(entry, program, Resources(entry.other_namespaces, entry.watch_dependent_resources))
+    check(entry, program=program)
+    steps = _Steps(entry, program, Resources())
     return Operator(
         kind,
         Finalizer(FINALIZER, steps.uninstall),
@@ -50,17 +51,20 @@ def helm_operator(
         steps.reconcile,
         descendants=ANY_KIND,
         other_namespaces=entry.other_namespaces,
+        wake_on_status=False,
         labels=entry.labels,
+        finalize_unselected=False,
         resync=steps.period,
         timeout=TIMEOUT,
         rules=rules(entry),
     )
 
 
-def check(entry: HelmEntry) -> None:
+def check(entry: HelmEntry, *, program: Callable[[], Path]) -> None:
     """Raises `PluginError` if no spec could make a release of the entry."""
     try:
         Chart.read(entry.chart).check()
+        commands.check_templates(program(), entry.chart)
     except ChartError as error:
         raise PluginError(f"the chart {entry.chart}: {error}") from None
     try:
@@ -99,19 +103,18 @@ class _Steps:
             last = release.history.last
             if last and last.status == DEPLOYED:
                 status.deployed(last)
-                self.resources.repair(ctx, release.history.key, last.objects)
+                self.resources.repair(release.helm, last.objects)
         except (ChartError, ReleaseError, TerminalError) as error:
-            status.irreconcilable(str(error))
+            ctx.set_condition(IRRECONCILABLE, True, "ReconcileError", str(error))
             ctx.set_condition(conditions.READY, False, "ReconcileError", str(error))
             raise error if isinstance(error, TerminalError) else SendError(error) from None
-        status.irreconcilable(None)
+        ctx.remove_condition(IRRECONCILABLE)
         if failure:
             ctx.set_condition(conditions.READY, False, "ReleaseFailed", failure)
             raise SendError(failure)
 
     def uninstall(self, ctx: Context[Object]) -> None:
-        # An object that only leaves the selector may be moving to another operator.
-        if not meta.is_deleting(ctx.object) or len(ctx.name) > MAX_NAME:
+        if len(ctx.name) > MAX_NAME:
             return
         status, release = Status(ctx), self._release(ctx)
         last, digest = release.history.last, release.chart.digest

@@ -14,24 +14,23 @@ from reconcilers.operators import builtin
 from reconcilers.operators import descendants as links
 from reconcilers.operators.context import Context
 from reconcilers.operators.helm import drift, redaction
-from reconcilers.operators.helm.history import ReleaseError
+from reconcilers.operators.helm.commands import Helm
+from reconcilers.operators.helm.history import ReleaseError, is_kept
 from reconcilers.operators.kinds import DESCENDANTS
+from reconcilers.operators.proxy.cluster_scoped import ClusterScopedPolicy
 from reconcilers.resource import meta, names
 from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object, group_of
 from reconcilers.resource.paths import dig
 
 log = structlog.get_logger(__name__)
 
-POLICY = "helm.sh/resource-policy"
 RELEASE_NAME, RELEASE_NAMESPACE = "meta.helm.sh/release-name", "meta.helm.sh/release-namespace"
 MAX_REMEMBERED = 10_000
 
 
 def outlives_owner(obj: Object) -> bool:
-    """Whether the object gets no owner: Helm is told to keep it, or it comes from `crds/`."""
-    annotations = meta.annotations(obj)
-    is_kept = str(annotations.get(POLICY)).strip().lower() == "keep"
-    return is_kept or (CRD.matches(obj) and RELEASE_NAME not in annotations)
+    """Whether the object gets no owner. A CRD would take every object of its kind with it."""
+    return is_kept(obj) or CRD.matches(obj)
 
 
 def is_namesake(reference: Object, owner: Object) -> bool:
@@ -44,23 +43,27 @@ def is_namesake(reference: Object, owner: Object) -> bool:
 class Resources:
     """One for each operator, shared by its reconciles."""
 
-    other_namespaces: bool
-    watch: bool
     _kinds: dict[tuple[str, str, str], Kind] = field(default_factory=dict)
     _without_effect: set[str] = field(default_factory=set)
     """Repairs that the API server took and undid, as it does for a field that it does not know."""
 
-    def repair(self, ctx: Context[Object], release: Key, objects: Iterable[Object]) -> None:
+    def repair(self, helm: Helm, objects: Iterable[Object]) -> None:
         """Repairs and tracks every object that it can, and then raises for the others."""
-        problems = []
+        ctx, problems = helm.ctx, []
+        # These writes pass no proxy, and whoever can write Secrets can write the manifest.
+        is_confined = ctx.namespace and not helm.entry.other_namespaces
+        policy = ClusterScopedPolicy(ctx.client, ctx.object, helm.fixed) if is_confined else None
         for rendered in objects:
             try:
-                kind, wanted = self._wanted(ctx, release, rendered)
-                if live := self._repair(ctx, kind, wanted):
-                    ctx.track(live, watch=self.watch and not outlives_owner(live))
+                kind, wanted = self._wanted(ctx, helm.release, rendered)
+                if is_confined and Key.of(wanted).namespace not in ("", ctx.namespace):
+                    raise ReleaseError("it is in another namespace, without allowOtherNamespaces")
+                if live := self._repair(ctx, kind, wanted, None if kind.namespaced else policy):
+                    watch = helm.entry.watch_dependent_resources and not outlives_owner(live)
+                    ctx.track(live, watch=watch)
             except ConflictError:
                 raise
-            except (ApiError, ReleaseError, meta.AlreadyControlledError) as error:
+            except (ApiError, ReleaseError) as error:
                 text = redaction.message(str(error), set(redaction.in_secrets([rendered])))
                 name = rendered["metadata"]["name"]
                 problems.append(f"cannot repair {rendered['kind']} {name}: {text}")
@@ -69,9 +72,8 @@ class Resources:
 
     def release_kept(self, ctx: Context[Object], release: Key, objects: Iterable[Object]) -> None:
         """Unties the objects to keep, which Kubernetes would otherwise delete with the owner."""
-        for rendered in filter(lambda each: POLICY in meta.annotations(each), objects):
-            kind = self.kind(ctx, rendered)
-            if kind and outlives_owner(rendered):
+        for rendered in filter(is_kept, objects):
+            if kind := self.kind(ctx, rendered):
                 live = ctx.client.find(kind, _key(kind, release, rendered))
                 if live and (untied := _untied(live, ctx.object)) != live:
                     ctx.client.update(kind, untied)
@@ -95,10 +97,6 @@ class Resources:
         if not (kind := self.kind(ctx, rendered)):
             raise ReleaseError(f"the cluster does not serve it at {rendered['apiVersion']}")
         key = _key(kind, release, rendered)
-        if ctx.namespace and key.namespace not in ("", ctx.namespace) and not self.other_namespaces:
-            raise ReleaseError(
-                f"it is in the namespace {key.namespace}, and allowOtherNamespaces is not set"
-            )
         wanted = {name: value for name, value in rendered.items() if name != "status"}
         marks = {RELEASE_NAME: release.name, RELEASE_NAMESPACE: release.namespace}
         wanted["metadata"] = rendered["metadata"] | {
@@ -108,26 +106,34 @@ class Resources:
         }
         if SECRET.matches(wanted):
             texts = (wanted.pop("stringData", None) or {}).items()
-            encoded = {name: base64.b64encode((text or "").encode()).decode() for name, text in texts}
+            encoded = {
+                name: base64.b64encode((text or "").encode()).decode() for name, text in texts
+            }
             data = (wanted.get("data") or {}) | encoded
             wanted["data"] = {name: "".join((text or "").split()) for name, text in data.items()}
         return kind, wanted
 
-    def _repair(self, ctx: Context[Object], kind: Kind, wanted: Object) -> Object | None:
+    def _repair(
+        self, ctx: Context[Object], kind: Kind, wanted: Object, policy: ClusterScopedPolicy | None
+    ) -> Object | None:
         live = ctx.client.find(kind, Key.of(wanted))
         if live is None:
             if builtin.JOB.matches(wanted) and "ttlSecondsAfterFinished" in wanted["spec"]:
                 return None  # it has run, and would run again for ever
+            if policy:
+                policy.check(wanted, None)
             log.info("restoring a deleted object", descendant=meta.describe(wanted))
-            return ctx.client.create(kind, self._tied(wanted, ctx.object))
+            return ctx.client.create(kind, _tied(wanted, ctx))
         if meta.is_deleting(live):
             return live
         for mark in (RELEASE_NAME, RELEASE_NAMESPACE):
             if meta.annotations(live).get(mark) not in (None, meta.annotations(wanted)[mark]):
                 raise ReleaseError("it belongs to another release")
-        fixed = self._tied(drift.repaired(live, _enforced(wanted)), ctx.object)
+        fixed = _tied(drift.repaired(live, _enforced(wanted)), ctx)
         if fixed == live or _fingerprint(live, fixed) in self._without_effect:
             return live
+        if policy:
+            policy.check(fixed, live, is_merged=True)
         written = ctx.client.update(kind, fixed)
         if _content(written) == _content(live):
             if len(self._without_effect) >= MAX_REMEMBERED:
@@ -137,20 +143,24 @@ class Resources:
             log.info("repaired an object", descendant=meta.describe(live))
         return written
 
-    def _tied(self, obj: Object, owner: Object) -> Object:
-        if outlives_owner(obj):
-            return _untied(obj, owner)
-        obj = copy.deepcopy(obj)
-        metadata = obj["metadata"]
-        metadata["labels"] |= {links.OWNER_UID: owner["metadata"]["uid"], links.OPERATOR: self.operator}
-        if Key.of(owner).namespace not in ("", Key.of(obj).namespace):
-            links.must_be_free(obj, owner)
-            metadata["annotations"] |= links.annotations_for(owner)
-        else:
-            if (old := meta.controller_of(obj)) and is_namesake(old, owner):
-                old["uid"] = owner["metadata"]["uid"]
-            meta.set_controller(obj, owner)
+
+def _tied(obj: Object, ctx: Context[Object]) -> Object:
+    """The object with the labels, and the reference or annotations, that name its owner."""
+    owner, controller = ctx.object, meta.controller_of(obj)
+    if outlives_owner(obj):
+        return _untied(obj, owner)
+    if controller and not meta.is_controlled_by(obj, owner):
         return obj
+    bare = {"metadata": {"namespace": Key.of(obj).namespace, "name": Key.of(obj).name}}
+    link = links.Descendant(SECRET, bare).linked(owner, ctx._writes.operator)["metadata"]
+    metadata = obj["metadata"] | {
+        "labels": link["labels"] | meta.labels(obj) | {links.OWNER_UID: owner["metadata"]["uid"]},
+        "annotations": meta.annotations(obj) | link.get("annotations", {}),
+    }
+    if "ownerReferences" in link and not controller:
+        others = metadata.get("ownerReferences") or []
+        metadata["ownerReferences"] = [*others, *link["ownerReferences"]]
+    return obj | {"metadata": metadata}
 
 
 def _key(kind: Kind, release: Key, obj: Object) -> Key:
