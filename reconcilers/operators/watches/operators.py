@@ -54,9 +54,8 @@ def load(
             own = crds.get((entry.group, entry.kind))
             kind, crd = kinds.resolve(entry, own, client and client.within(10))
             if isinstance(entry, HelmEntry):
-                helm.check(entry, program=program)
                 operator = helm.helm_operator(entry, kind, program=program)
-                allowed = helm.rules(entry, program=program) if rules is None else rules
+                allowed = helm.rules(entry) if rules is None else rules
             else:
                 ansible.check(entry)
                 operator = ansible.ansible_operator(entry, kind)
