@@ -35,7 +35,8 @@ from reconcilers.managed.resources import ManagedResource
 from reconcilers.operators import builtin
 from reconcilers.operators.cluster import Event
 from reconcilers.operators.context import Action, Context
-from reconcilers.operators.errors import AlreadySentError, TerminalError
+from reconcilers.operators.descendants import ANY_KIND
+from reconcilers.operators.errors import AlreadySentError, ProgramError, TerminalError
 from reconcilers.operators.kinds import CustomKind, Version
 from reconcilers.operators.operator import Operator
 from reconcilers.operators.steps import Finalizer, Pipeline, SkipObserved, Step
@@ -49,6 +50,7 @@ from reconcilers.runtime.controller import Dependency
 from reconcilers.telemetry.spans import SPANS, add_tracer, span
 
 __all__ = [
+    "ANY_KIND",
     "POSTGRESQL_INSTANCE",
     "SPANS",
     "Action",
@@ -81,6 +83,7 @@ __all__ = [
     "Operator",
     "Pipeline",
     "PostgreSQLFields",
+    "ProgramError",
     "Provider",
     "ProviderConfig",
     "Query",

@@ -141,6 +141,7 @@ XPLANE_LEASE_NAME: str = _text("XPLANE_LEASE_NAME", "xplane-admin-dispatch")
 XPLANE_LEASE_NAMESPACE: str = _text("XPLANE_LEASE_NAMESPACE", "default")
 XPLANE_WATCH_NAMESPACES: list[str] = _namespaces("WATCH_NAMESPACE")
 XPLANE_WORKER_SLOTS: int = _number("XPLANE_WORKER_SLOTS", 16)
+XPLANE_PROGRAM_SLOTS: int = _number("XPLANE_PROGRAM_SLOTS", 4)
 
 # Storage. Nothing connects until it is used, so `demo` and `worker` start without PostgreSQL.
 DATABASES = {"default": _database(_text("DATABASE_URL", "postgres:///xplane_admin"))}

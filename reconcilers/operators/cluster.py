@@ -1,17 +1,18 @@
 """An operator's reads and writes, behind a protocol so that steps can also run with no cluster."""
 
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 import structlog
 
-from reconcilers.kube import apply, managed_fields
+from reconcilers.kube import apply, discovery, managed_fields
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import NotFoundError
 from reconcilers.operators import descendants
 from reconcilers.operators.errors import SendError
 from reconcilers.resource import meta
-from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.keys import Key, Kind, Object, group_of
 from reconcilers.runtime import lifecycle
 from reconcilers.runtime.controller import ReconcileContext
 
@@ -31,6 +32,17 @@ class ClusterAccess(Protocol):
 
     def check(self) -> None: ...
 
+    def deadline(self) -> float:
+        """When the reconcile expires on the monotonic clock, unless its lease is renewed."""
+
+    def waiting(self) -> AbstractContextManager[None]:
+        """Time spent in this block counts towards no timeout."""
+
+    def kind_of(self, api_version: str, name: str, *, any_version: bool = False) -> Kind | None:
+        """The kind, if the cluster serves it."""
+
+    def reread(self, kind: Kind, obj: Object) -> Object | None: ...
+
     def find(self, kind: Kind, key: Key) -> Object | None: ...
 
     def has_vanished(self, kind: Kind, obj: Object) -> bool: ...
@@ -44,8 +56,8 @@ class ClusterAccess(Protocol):
 
     def set_finalizers(self, kind: Kind, obj: Object, finalizers: list[str]) -> Object: ...
 
-    def set_status(self, kind: Kind, obj: Object, status: Object) -> bool:
-        """Applies the status. Returns False if the object is gone."""
+    def set_status(self, kind: Kind, obj: Object, status: Object, *, whole: bool) -> bool:
+        """Applies the status, or replaces it `whole`. Returns False if the object is gone."""
 
     def emit(self, obj: Object, event: Event, action: str) -> None: ...
 
@@ -54,6 +66,7 @@ class ClusterAccess(Protocol):
 class LiveClusterAccess:
     context: ReconcileContext
     manager: str
+    _served: dict[str, dict[str, Kind]] = field(default_factory=dict)
 
     @property
     def client(self) -> Client:
@@ -61,6 +74,23 @@ class LiveClusterAccess:
 
     def check(self) -> None:
         self.context.check()
+
+    def deadline(self) -> float:
+        return self.context.deadline()
+
+    def waiting(self) -> AbstractContextManager[None]:
+        return self.context.waiting.running()
+
+    def kind_of(self, api_version: str, name: str, *, any_version: bool = False) -> Kind | None:
+        if name not in self._served.get(api_version, ()):
+            self._served[api_version] = discovery.kinds_by_name(self.client, api_version)
+        kind = self._served[api_version].get(name)
+        if kind is None and any_version:
+            return discovery.find(self.client, group_of(api_version), name)
+        return kind
+
+    def reread(self, kind: Kind, obj: Object) -> Object | None:
+        return self.client.find(kind, Key.of(obj))
 
     def find(self, kind: Kind, key: Key) -> Object | None:
         return self.client.find(kind, key)
@@ -89,16 +119,19 @@ class LiveClusterAccess:
         metadata = {"resourceVersion": obj["metadata"]["resourceVersion"], "finalizers": finalizers}
         return self.client.patch(kind, Key.of(obj), {"metadata": metadata})
 
-    def set_status(self, kind: Kind, obj: Object, status: Object) -> bool:
+    def set_status(self, kind: Kind, obj: Object, status: Object, *, whole: bool) -> bool:
         kept = ("name", "namespace", "resourceVersion")
         body = {
             "apiVersion": kind.api_version,
             "kind": kind.kind,
-            "metadata": {field: value for field, value in obj["metadata"].items() if field in kept},
+            "metadata": {name: value for name, value in obj["metadata"].items() if name in kept},
             "status": status,
         }
         try:
-            self.client.apply(kind, body, manager=self.manager, subresource="status")
+            if whole:
+                replace(self.client, manager=self.manager).update_status(kind, body)
+            else:
+                self.client.apply(kind, body, manager=self.manager, subresource="status")
         except NotFoundError:
             if self.client.find(kind, Key.of(obj)):
                 raise SendError(f"{kind.name} has no status subresource") from None

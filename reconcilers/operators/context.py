@@ -1,20 +1,23 @@
 """The context in which steps collect what to write. The reconciler sends it after the last step."""
 
 import copy
-from collections.abc import Callable, Sequence
+import subprocess
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 import pydantic
 from pydantic_core import to_jsonable_python
 
 from reconcilers.kube.client import Client
-from reconcilers.operators import pending_writes
+from reconcilers.operators import inventory, pending_writes
 from reconcilers.operators.cluster import Event
 from reconcilers.operators.descendants import Descendant
-from reconcilers.operators.errors import AlreadySentError, TerminalError
+from reconcilers.operators.errors import AlreadySentError, SendError, TerminalError
 from reconcilers.operators.kinds import CustomKind, plain
+from reconcilers.operators.programs import Argument
 from reconcilers.resource import conditions, schema
 from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Key, Kind, Object
@@ -51,7 +54,7 @@ class Context(Generic[S]):
         self.delay: float | None = None
         """The shortest wait that was asked of `requeue_after`."""
         self._writes = writes
-        self._model = spec
+        self._model = None if spec is dict else spec
 
     @property
     def object(self) -> Object:
@@ -92,11 +95,43 @@ class Context(Generic[S]):
         """Raises if the reconcile has expired. Call it before any change outside the cluster."""
         self._writes.cluster.check()
 
+    # Programs
+
+    @property
+    def workdir(self) -> Path:
+        """A private folder, which is removed when the reconcile ends."""
+        return self._writes.programs.workdir
+
+    def run(
+        self,
+        argv: Sequence[Argument],
+        *,
+        env: Mapping[str, str] | None = None,
+        cwd: Argument | None = None,
+        input: bytes = b"",
+        secrets: Iterable[str] = (),
+        timeout: float | None = None,
+        log_output: bool = True,
+    ) -> subprocess.CompletedProcess[str]:
+        """Runs a program to its end, and returns its output and exit code, whatever that is.
+
+        No process that it started outlives the call. `secrets` are masked in the log, and in this
+        reconcile's error, conditions and events, but not in the returned output.
+        """
+        self._writes.programs.conceal(secrets)
+        try:
+            return self._writes.programs.run(
+                argv, env=env or {}, cwd=cwd, input=input, timeout=timeout, log_output=log_output
+            )
+        finally:
+            self._writes.may_be_stale = True
+
     # Status
 
     @property
     def status(self) -> Object:
-        """A copy of the status, with what this reconcile has set."""
+        """A copy of the status, with what this reconcile and its programs have set."""
+        self._writes.refresh()
         return copy.deepcopy(self._writes.status)
 
     def set_status(self, fields: Model | Object) -> None:
@@ -116,6 +151,19 @@ class Context(Generic[S]):
         when all steps succeed."""
         self._must_be_unsent("status")
         self._writes.set_condition(Condition(type, holds, reason, message))
+
+    def remove_condition(self, type: str) -> None:
+        self._must_be_unsent("status")
+        self._writes.remove_condition(type)
+
+    def send_conditions(self) -> None:
+        """Sends the conditions that are set so far, as before a long wait. More can follow."""
+        self._must_be_unsent("status")
+        self._writes.send_conditions()
+
+    def keep_status(self) -> None:
+        """Has the status and conditions that the steps set sent even if a step then raises."""
+        self._writes.keeps_status = True
 
     def condition(self, type: str) -> Object:
         """The condition of that type, or an empty dict."""
@@ -154,7 +202,23 @@ class Context(Generic[S]):
                 f"{kind.kind} {Key.of(manifest)} is in another namespace than its owner,"
                 " and the operator does not have other_namespaces=True"
             )
+        is_unlisted = self._writes.owned_kinds.any_kind and not self._writes.ours
+        if is_unlisted and descendant.is_remote(self.object):
+            raise TerminalError(
+                f"{kind.kind} {Key.of(manifest)} could never be cleaned up:"
+                " name its kind in the operator's `descendants`"
+            )
         self._writes.descendants[descendant.id] = descendant
+
+    def track(self, obj: Object, *, watch: bool = True) -> None:
+        """Lists an object that a program made in `status.descendants`, even if the reconcile then
+        fails. `obj` can also be an entry of that list. The object itself is not written."""
+        self._must_be_unsent("status")
+        if not (obj.get("apiVersion") and obj.get("kind") and obj.get("metadata", obj).get("name")):
+            raise TerminalError("a tracked object needs an apiVersion, a kind and a name")
+        if not self._writes.owned_kinds.any_kind:
+            self._declared(obj)
+        self._writes.tracked.append(inventory.reference(obj, watch=watch))
 
     def send_descendants(self) -> list[Object]:
         """Applies the descendants before the last step, and returns them with their status."""
@@ -213,6 +277,10 @@ class Context(Generic[S]):
         wanted = manifest.get("apiVersion"), manifest.get("kind")
         if not all(wanted):
             raise TerminalError("a descendant needs an apiVersion and a kind")
+        if self._writes.owned_kinds.any_kind:
+            if served := self._writes.cluster.kind_of(manifest["apiVersion"], manifest["kind"]):
+                return served
+            raise SendError(f"the cluster does not serve {wanted[1]} ({wanted[0]})")
         for kind in self._writes.owned_kinds.kinds:
             if (kind.api_version, kind.kind) == wanted:
                 return kind

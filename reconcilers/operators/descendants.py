@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 
 from reconcilers.kube import managed_fields
 from reconcilers.resource import meta
@@ -14,6 +15,14 @@ PRIMARY = "operator-sdk/primary-resource"
 PRIMARY_TYPE = "operator-sdk/primary-resource-type"
 
 
+class AnyKind(Enum):
+    ANY_KIND = "any kind"
+
+
+ANY_KIND = AnyKind.ANY_KIND
+"""As an operator's `descendants`: every kind that the cluster serves."""
+
+
 @dataclass(frozen=True)
 class OwnedResourceSpec:
     """The descendants that an operator has declared."""
@@ -21,6 +30,7 @@ class OwnedResourceSpec:
     owner: Kind
     kinds: Sequence[Kind]
     other_namespaces: bool
+    any_kind: bool = False
 
     def can_be_remote(self, kind: Kind) -> bool:
         return self.owner.namespaced and (self.other_namespaces or not kind.namespaced)

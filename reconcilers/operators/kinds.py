@@ -18,7 +18,13 @@ S = TypeVar("S")
 OBSERVED = "observedGeneration"
 DESCENDANTS = "descendants"
 
+_ANY_FIELDS = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 _DEFAULT_COLUMNS = (crds.READY_COLUMN, crds.SYNCED_COLUMN, crds.AGE_COLUMN)
+
+
+class _Descendant(crds.ObjectRef):
+    watch: bool | None = None
+    """False if the kind is not watched for the sake of this object."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,10 @@ class Version:
 
 @dataclass(frozen=True)
 class CustomKind(Generic[S]):
-    """A kind declared from types. The version in `api_version` is the one that is stored."""
+    """A kind declared from types. The version in `api_version` is the one that is stored.
+
+    With `dict` as its spec, the kind takes any fields in its spec and its status.
+    """
 
     api_version: str
     name: str
@@ -50,7 +59,7 @@ class CustomKind(Generic[S]):
     versions: Sequence[Version] = ()
 
     def __post_init__(self) -> None:
-        for model in (self.spec, self.status or Model):
+        for model in (Model if self.spec is dict else self.spec, self.status or Model):
             if not (isinstance(model, type) and issubclass(model, Model)):
                 raise TypeError(f"{self.name}: {model!r} is not a subclass of reconcilers.Model")
         if isinstance(self.short_names, str):
@@ -66,10 +75,13 @@ class CustomKind(Generic[S]):
 
     def crds(self) -> Iterable[Object]:
         model: Any = self.spec
-        spec = crds.fields("What is wanted.", model)
+        if model is dict:
+            spec, description = {"description": "What is wanted.", **_ANY_FIELDS}, None
+        else:
+            spec, description = crds.fields("What is wanted.", model), model.__doc__
         crd = crds.build(
             self.kind,
-            description=inspect.cleandoc(model.__doc__ or f"A {self.name}."),
+            description=inspect.cleandoc(description or f"A {self.name}."),
             # Without a default of its own, an absent spec would not get its fields' defaults.
             properties={
                 "spec": spec if spec.get("required") else spec | {"default": {}},
@@ -102,12 +114,15 @@ class CustomKind(Generic[S]):
         }
         status["properties"][DESCENDANTS] = {
             "type": "array",
-            "items": schema.of(crds.ObjectRef),
+            "items": schema.of(_Descendant),
             "description": "The objects that it owns.",
         }
         if taken := own.keys() & status["properties"].keys():
             raise TypeError(f"{self.name}: every status has {', '.join(sorted(taken))} already")
         status["properties"] |= own
+        if self.spec is dict:
+            status |= _ANY_FIELDS
+            status["properties"]["conditions"]["items"] |= {**_ANY_FIELDS, "required": ["type"]}
         return status
 
     def _version(self, version: Version) -> Object:

@@ -1,14 +1,14 @@
 """An operator's declaration: a kind, its steps, and the watches and permissions that follow."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 from reconcilers.kube.client import Query
 from reconcilers.kube.errors import ApiError
 from reconcilers.operators import descendants as links
-from reconcilers.operators import timeouts
+from reconcilers.operators import inventory, timeouts
 from reconcilers.operators.cluster import ClusterAccess, LiveClusterAccess, selector
 from reconcilers.operators.context import Action
 from reconcilers.operators.kinds import CustomKind, plain
@@ -17,12 +17,15 @@ from reconcilers.operators.steps import Pipeline, Step
 from reconcilers.resource import names
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.rbac import Rule
+from reconcilers.resource.selectors import Selector
 from reconcilers.runtime.controller import Controller, Done, Outcome, ReconcileContext
 from reconcilers.runtime.interruption import TimeLimitError
 from reconcilers.runtime.plugins import Declaration, PluginError
 
 S = TypeVar("S")
 
+RESYNC = 600.0
+_WATCH = ("list", "watch")
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,61}[a-z0-9])?")
 
 
@@ -34,11 +37,14 @@ class Operator(Generic[S]):
         self,
         kind: CustomKind[S] | Kind,
         *steps: Step[S],
-        descendants: Sequence[Kind | CustomKind[Any]] = (),
+        descendants: Sequence[Kind | CustomKind[Any]] | links.AnyKind = (),
         other_namespaces: bool = False,
         prune: bool = False,
-        labels: Mapping[str, str] | None = None,
-        resync: float = 600.0,
+        wake_on_status: bool = True,
+        assume_ready: bool = True,
+        labels: Mapping[str, str] | str | None = None,
+        finalize_unselected: bool = True,
+        resync: float | Callable[[Object], float] = RESYNC,
         timeout: float = 90.0,
         rules: Sequence[Rule] = (),
         name: str | None = None,
@@ -48,11 +54,17 @@ class Operator(Generic[S]):
         self.name = valid_name(name or default)
         if not steps:
             raise ValueError(f"{self.name}: an operator needs at least one step")
-        if resync < 0 or timeout <= 0:
+        self._poll = RESYNC if callable(resync) else resync
+        if self._poll < 0 or timeout <= 0:
             raise ValueError(
                 f"{self.name}: resync cannot be negative, and timeout must be positive"
             )
-        self._custom = [each for each in (kind, *descendants) if isinstance(each, CustomKind)]
+        any_kind = descendants is links.ANY_KIND
+        declared = () if isinstance(descendants, links.AnyKind) else descendants
+        if any_kind and prune and not isinstance(kind, CustomKind):
+            raise ValueError(f"{self.name}: to prune descendants of any kind, use a CustomKind")
+        self._wake_on_status = wake_on_status
+        self._custom = [each for each in (kind, *declared) if isinstance(each, CustomKind)]
         self._timeout = timeout
         self._rules = rules
         self._settings = OperatorSettings(
@@ -61,11 +73,13 @@ class Operator(Generic[S]):
             kind.spec if isinstance(kind, CustomKind) else None,
             Pipeline(*steps),
             owned_kinds=links.OwnedResourceSpec(
-                self.kind, list(dict.fromkeys(map(plain, descendants))), other_namespaces
+                self.kind, list(dict.fromkeys(map(plain, declared))), other_namespaces, any_kind
             ),
             prune=prune,
-            labels=dict(labels or {}),
-            resync=resync,
+            assume_ready=assume_ready,
+            labels=Selector.of(labels or ""),
+            finalize_unselected=finalize_unselected,
+            resync=resync if callable(resync) else lambda obj: self._poll,
         )
 
     def crds(self) -> Iterable[Object]:
@@ -76,9 +90,10 @@ class Operator(Generic[S]):
         self._must_own_status(peers)
         settings = self._settings
         skip = settings.skip
+        follows = settings.owned_kinds.any_kind and settings.spec is not None
         yield Controller(
             self.name,
-            Query(self.kind, labels=selector(settings.labels), metadata_only=skip is None),
+            Query(self.kind, labels=settings.labels.text, metadata_only=not (skip or follows)),
             self._reconcile,
             owns=[each.kind for each in self._custom],
             rules=[*self._own_rules(), *self._rules],
@@ -86,10 +101,17 @@ class Operator(Generic[S]):
                 Query(kind, labels=selector({links.OPERATOR: self.name}), metadata_only=True)
                 for kind in settings.owned_kinds.kinds
             ],
+            follows=partial(inventory.followed, self.name) if follows else lambda obj: (),
+            may_follow=[
+                Rule(rule.group, [name for name in rule.resources if "/" not in name], _WATCH)
+                for rule in self._rules
+                if follows and {"create", "patch", "update", "*"} & set(rule.verbs)
+            ],
+            ignores_status=not self._wake_on_status,
             is_new=settings.is_new,
             owners=partial(links.owners, self.kind),
             settled=lambda obj: skip is not None and skip.is_observed(obj),
-            poll=settings.resync,
+            poll=self._poll,
             timeout=self._timeout + timeouts.REPORT_TIME,
         )
 
@@ -100,18 +122,26 @@ class Operator(Generic[S]):
         return OperatorReconciler(self._settings, cluster, obj, action)
 
     def _reconcile(self, context: ReconcileContext) -> Outcome:
+        begun: list[OperatorReconciler[S]] = []
+
+        def run(context: ReconcileContext) -> Outcome:
+            reconciler = self._reconciler_for_new(context) or self._reconciler_for(context)
+            if reconciler is None:
+                return Done()
+            begun.append(reconciler)
+            return reconciler.run()
+
         try:
             return timeouts.limited(
-                self._run, context, self._timeout, what="the operator", name=self.name
+                run, context, self._timeout, what="the operator", name=self.name
             )
         except TimeLimitError as error:
             # A new reconciler, since the interrupted thread may still be using the old one.
             reconciler = self._reconciler_for(context)
-            return reconciler.fail(error) if reconciler else Done()
-
-    def _run(self, context: ReconcileContext) -> Outcome:
-        reconciler = self._reconciler_for_new(context) or self._reconciler_for(context)
-        return reconciler.run() if reconciler else Done()
+            return reconciler.fail(error, next(iter(begun), None)) if reconciler else Done()
+        finally:
+            for each in begun:  # an interruption can also cut a reconciler's own clean-up short
+                each.close()
 
     def _reconciler_for(self, context: ReconcileContext) -> OperatorReconciler[S] | None:
         obj = context.client.find(self.kind, context.key)
@@ -135,9 +165,7 @@ class Operator(Generic[S]):
         """Refuses two writers of one status: a success of one would hide the other's failure."""
         ours = self._settings
         for theirs in (p._settings for p in peers if isinstance(p, Operator) and p is not self):
-            apart = any(
-                theirs.labels.get(key, value) != value for key, value in ours.labels.items()
-            )
+            apart = ours.labels.excludes(theirs.labels)
             if ours.spec and theirs.spec and ours.kind.name == theirs.kind.name and not apart:
                 raise PluginError(
                     f"{ours.name} and {theirs.name} would both write the status of one"
@@ -147,10 +175,12 @@ class Operator(Generic[S]):
     def _own_rules(self) -> Iterable[Rule]:
         settings, kind = self._settings, self.kind
         remote = list(filter(settings.owned_kinds.can_be_remote, settings.owned_kinds.kinds))
-        patch = ["patch"] if settings.finalizers or remote else []
+        may_hold = remote or (settings.owned_kinds.any_kind and kind.namespaced)
+        patch = ["patch"] if settings.finalizers or may_hold else []
         yield Rule(kind.group, [kind.plural], ["get", *patch])
         if settings.spec or settings.skip:
-            yield Rule(kind.group, [f"{kind.plural}/status"], ["patch"])
+            update = ["update"] if settings.spec is dict else []
+            yield Rule(kind.group, [f"{kind.plural}/status"], ["patch", *update])
         for each in settings.owned_kinds.kinds:
             delete = ["list", "delete"] if settings.prune or each in remote else []
             # An apply that creates needs both verbs.

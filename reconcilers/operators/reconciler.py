@@ -2,6 +2,7 @@
 
 import random
 import time
+import traceback
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from itertools import takewhile
@@ -15,12 +16,13 @@ from reconcilers.operators import kinds
 from reconcilers.operators.cluster import ClusterAccess, Event
 from reconcilers.operators.context import Action, Context
 from reconcilers.operators.descendants import OwnedResourceSpec
-from reconcilers.operators.errors import SendError, TerminalError
+from reconcilers.operators.errors import ProgramError, SendError, TerminalError
 from reconcilers.operators.pending_writes import PendingWrites
 from reconcilers.operators.steps import Finalizer, Pipeline, SkipObserved
 from reconcilers.resource import conditions, meta, schema
 from reconcilers.resource.conditions import Condition
 from reconcilers.resource.keys import Kind, Object
+from reconcilers.resource.selectors import Selector
 from reconcilers.runtime import lifecycle
 from reconcilers.runtime.controller import Done, Outcome, ReconcileExpiredError, RequeueAfter, Retry
 from reconcilers.runtime.interruption import Interrupted, TimeLimitError
@@ -33,7 +35,7 @@ S = TypeVar("S")
 RESYNC_JITTER = 0.1
 LAST_CLEANUP_POLL = 2.0
 """The longest pause between calls of a cleanup that has to finish within this reconcile."""
-_EXPECTED = (KubeError, ReconcileExpiredError, SendError, TerminalError)
+_EXPECTED = (KubeError, ProgramError, ReconcileExpiredError, SendError, TerminalError)
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,10 @@ class OperatorSettings(Generic[S]):
     _: KW_ONLY
     owned_kinds: OwnedResourceSpec
     prune: bool
-    labels: dict[str, str]
-    resync: float
+    assume_ready: bool
+    labels: Selector
+    finalize_unselected: bool
+    resync: Callable[[Object], float]
 
     def __post_init__(self) -> None:
         if len({each.id for each in self.finalizers}) < len(self.finalizers):
@@ -70,11 +74,14 @@ class OperatorSettings(Generic[S]):
     def is_new(self, obj: Object) -> bool:
         """Whether a reconcile would begin by making `first_finalizers` the object's only ones."""
         is_held = meta.finalizers(obj) or meta.is_paused(obj) or meta.is_deleting(obj)
-        return not is_held and bool(self.first_finalizers) and meta.has_labels(obj, self.labels)
+        return not is_held and bool(self.first_finalizers) and self.selects(obj)
+
+    def selects(self, obj: Object) -> bool:
+        return self.labels.matches(meta.labels(obj))
 
     def action(self, obj: Object) -> Action:
         # An object that loses the labels leaves the watch, so this is the last chance to clean up.
-        if meta.is_deleting(obj) or not meta.has_labels(obj, self.labels):
+        if meta.is_deleting(obj) or not self.selects(obj):
             return Action.DELETE
         generation = obj["metadata"].get("generation")
         if generation is None or not (self.spec or self.skip):
@@ -103,18 +110,26 @@ class OperatorReconciler(Generic[S]):
             settings.kind,
             obj,
             ours=settings.spec is not None,
+            untyped=settings.spec is dict,
             owned_kinds=settings.owned_kinds,
         )
         self._writes.may_have_vanished = has_new_finalizer
         self._paused = meta.is_paused(obj)
+        self._resync = 0.0
         self._request = lifecycle.new_request(obj)
         self.context = Context(self._writes, action or settings.action(obj), settings.spec)
 
     def run(self) -> Outcome:
         return self._run(self._work)
 
-    def fail(self, error: Exception) -> Outcome:
+    def close(self) -> None:
+        self._writes.programs.close()
+
+    def fail(self, error: Exception, interrupted: "OperatorReconciler[S] | None") -> Outcome:
         """Reports the error of an interrupted reconcile, which could not write its own status."""
+        uid = self._writes.obj["metadata"]["uid"]
+        if interrupted and interrupted._writes.obj["metadata"]["uid"] == uid:
+            self._writes.tracked = list(interrupted._writes.tracked)
 
         def fail() -> None:
             raise error
@@ -133,6 +148,8 @@ class OperatorReconciler(Generic[S]):
                     self._attempt(self._clean_up_if_vanished)
                 if ctx.error and not _is_conflict(ctx.error):
                     self._attempt(self._report_failure)
+                elif ctx.error and writes.tracked and writes.ours:
+                    self._attempt(self._store_tracked)
                 writes.sent |= {"status", "descendants"}
                 self._attempt(lambda: writes.send_events(ctx.action.title()))
             except Interrupted:
@@ -141,8 +158,9 @@ class OperatorReconciler(Generic[S]):
             finally:
                 while writes.afterwards:
                     self._attempt(writes.afterwards.pop())
+                self.close()
         if ctx.error and not _is_conflict(ctx.error):
-            notes.failed(explain(ctx.error), terminal=isinstance(ctx.error, TerminalError))
+            notes.failed(self._explain(ctx.error), terminal=isinstance(ctx.error, TerminalError))
         return self._outcome()
 
     def _work(self) -> None:
@@ -157,7 +175,9 @@ class OperatorReconciler(Generic[S]):
             namespace=ctx.namespace,
             name=ctx.name,
         ):
-            if self._paused:
+            if not (settings.finalize_unselected or settings.selects(ctx.object)):
+                ctx.halt()
+            elif self._paused:
                 self._pause()
             elif ctx.action is Action.DELETE:
                 self._finalize()
@@ -175,23 +195,54 @@ class OperatorReconciler(Generic[S]):
 
     def _converge(self) -> None:
         ctx, settings, writes = self.context, self._settings, self._writes
+        self._resync = settings.resync(ctx.object)
         for finalizer in settings.finalizers:
             writes.set_finalizer(finalizer.id, present=finalizer.belongs(ctx))
         settings.steps(ctx)
         if ctx.halted:
             writes.drop_status()
             writes.conditions.clear()
+            self._list_tracked()
         else:
             if "descendants" not in writes.sent:
                 ctx.send_descendants()
+            writes.hold_for_remote_descendants()
             if settings.prune:
                 writes.delete_descendants()
             if writes.ours:
                 generation = writes.obj["metadata"].get("generation")
-                ctx.set_status({kinds.OBSERVED: generation, kinds.DESCENDANTS: writes.references()})
-                if conditions.READY not in writes.conditions:
+                writes.refresh()
+                ctx.set_status({kinds.OBSERVED: generation})
+                writes.list_descendants()
+                if settings.assume_ready and not self._has_ready():
                     writes.set_condition(conditions.AVAILABLE)
         self._report(conditions.RECONCILE_SUCCESS)
+
+    def _has_ready(self) -> bool:
+        """Whether a step or a program has set Ready. Only a program's names no generation."""
+        if conditions.READY in self._writes.conditions:
+            return True
+        ready = self.context.condition(conditions.READY) if self._writes.untyped else {}
+        return bool(ready) and kinds.OBSERVED not in ready
+
+    def _list_tracked(self) -> None:
+        if self._writes.tracked:
+            if self.context.action is not Action.DELETE:
+                self._writes.hold_for_remote_descendants()
+            if self._writes.ours:
+                self._writes.list_tracked()
+
+    def _store_tracked(self) -> None:
+        """Stores only what was tracked, after a conflict. The next reconcile may find the program's
+        work done, and track nothing."""
+        writes = self._writes
+        writes.may_be_stale = True
+        writes.refresh()
+        writes.drop_status()
+        writes.conditions.clear()
+        writes.rewrites["status"].clear()
+        self._list_tracked()
+        writes.send_status()
 
     def _finalize(self) -> None:
         """Runs the cleanups and removes the finalizers. Steps would undo the cleanups."""
@@ -233,19 +284,23 @@ class OperatorReconciler(Generic[S]):
     def _report_waiting(self) -> None:
         if self._writes.ours:
             self._writes.set_condition(conditions.DELETING)
+            self._list_tracked()
             self._report(conditions.RECONCILE_SUCCESS)
 
     def _report_failure(self) -> None:
-        """Reports the error. Of the steps' status, only False and Unknown conditions stay."""
+        """Reports the error. Of the steps' status, only False and Unknown conditions stay, unless
+        a step has called `keep_status`."""
         writes, error = self._writes, self.context.error
-        message = explain(error)
+        message = self._explain(error)
         writes.events.append(Event("Warning", conditions.RECONCILE_ERROR.reason, message))
         if writes.ours:
-            writes.drop_status()
-            writes.conditions = {k: c for k, c in writes.conditions.items() if not c.status}
+            if "status" in writes.sent or not writes.keeps_status:
+                writes.drop_status()
+                writes.conditions = {k: c for k, c in writes.conditions.items() if not c.status}
             if "status" in writes.sent:  # and refused, perhaps for what these put in it
                 writes.conditions.clear()
                 writes.rewrites["status"].clear()
+            self._list_tracked()
             self._report(conditions.RECONCILE_ERROR.saying(message))
 
     def _report(self, synced: Condition) -> None:
@@ -266,8 +321,13 @@ class OperatorReconciler(Generic[S]):
         except Exception as error:
             self.context.error = self.context.error or error
             if not _is_conflict(error):
-                crashed = not isinstance(error, _EXPECTED)
-                log.warning("run failed", error=explain(error), exc_info=crashed)
+                details = {"error": self._explain(error)}
+                if not isinstance(error, _EXPECTED):
+                    details["exception"] = self._writes.programs.masked(traceback.format_exc())
+                log.warning("run failed", **details)
+
+    def _explain(self, error: Exception | None) -> str:
+        return explain(error, self._writes.programs.masked)
 
     def _outcome(self) -> Outcome:
         ctx = self.context
@@ -275,9 +335,9 @@ class OperatorReconciler(Generic[S]):
             return Done()
         if ctx.error:
             return Retry(soon=_is_conflict(ctx.error))
-        resting = self._paused or ctx.action is Action.DELETE
-        resync = 0 if resting else self._settings.resync * random.uniform(1, 1 + RESYNC_JITTER)
-        waits = [wait for wait in (ctx.delay, resync) if wait]
+        period = 0 if ctx.action is Action.DELETE else self._resync
+        resync = period * random.uniform(1, 1 + RESYNC_JITTER)
+        waits = [wait for wait in (ctx.delay, resync) if wait and wait > 0]
         return RequeueAfter(min(waits)) if waits else Done()
 
 
@@ -286,8 +346,8 @@ def _is_conflict(error: Exception) -> bool:
     return isinstance(error, ConflictError) and error.reason != "AlreadyExists"
 
 
-def explain(error: Exception | None) -> str:
+def explain(error: Exception | None, mask: Callable[[str], str] = str) -> str:
     if isinstance(error, pydantic.ValidationError):
-        return schema.explain(error)
+        return mask(schema.explain(error))
     text = str(error) if isinstance(error, _EXPECTED) else f"{type(error).__name__}: {error}"
-    return " ".join(text.split())
+    return " ".join(mask(text).split())

@@ -2,11 +2,12 @@
 
 import copy
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from reconcilers.kube.client import Client
-from reconcilers.operators import descendants
+from reconcilers.operators import builtin, descendants
 from reconcilers.operators.cluster import Event
 from reconcilers.operators.context import Action, Context
 from reconcilers.operators.operator import Operator
@@ -89,6 +90,26 @@ class _InMemoryCluster:
     def check(self) -> None:
         pass
 
+    def deadline(self) -> float:
+        return float("inf")
+
+    def waiting(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def kind_of(self, api_version: str, name: str, *, any_version: bool = False) -> Kind | None:
+        """Takes a kind for namespaced, unless `builtin` or an existing object shows otherwise."""
+        named = {"apiVersion": api_version, "kind": name}
+        for kind in vars(builtin).values():
+            if isinstance(kind, Kind) and kind.matches(named):
+                return kind
+        group, _, version = api_version.rpartition("/")
+        kind = Kind(group, version, name, f"{name.lower()}s")
+        scopes = (Key.of(obj).namespace for obj in self.existing if kind.matches(obj))
+        return replace(kind, namespaced=all(scopes))
+
+    def reread(self, kind: Kind, obj: Object) -> Object | None:
+        return copy.deepcopy(self.obj)
+
     def find(self, kind: Kind, key: Key) -> Object | None:
         return next((o for o in self.existing if kind.matches(o) and Key.of(o) == key), None)
 
@@ -113,7 +134,7 @@ class _InMemoryCluster:
         self.obj["metadata"]["finalizers"] = finalizers
         return copy.deepcopy(self.obj)
 
-    def set_status(self, kind: Kind, obj: Object, status: Object) -> bool:
+    def set_status(self, kind: Kind, obj: Object, status: Object, *, whole: bool) -> bool:
         self.obj["status"] = copy.deepcopy(status)
         return True
 

@@ -28,7 +28,8 @@ def limited(
     end = time.monotonic() + seconds
     too_slow = TimeLimitError(f"{what} did not finish within {seconds:g} s, and was stopped")
     try:
-        return interruption.call(partial(work, context.until(end)), until=end, or_raise=too_slow)
+        call = partial(work, context.until(end))
+        return interruption.call(call, until=end, or_raise=too_slow, extra=context.waiting.seconds)
     except TimeLimitError:
         metrics.TIMEOUTS.add(name)
         raise

@@ -1,7 +1,8 @@
 """The declaration of a controller, the context of one reconcile, and its possible outcomes."""
 
 import time
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -69,6 +70,25 @@ class ReconcileExpiredError(Exception):
     """The reconcile is out of time, or its key may by now be running elsewhere."""
 
 
+class Stopwatch:
+    """Adds up the time spent inside `running`. Any thread may read it."""
+
+    def __init__(self) -> None:
+        self._state: tuple[float, float | None] = 0.0, None
+
+    def seconds(self) -> float:
+        total, since = self._state
+        return total if since is None else total + time.monotonic() - since
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._state = self.seconds(), time.monotonic()
+        try:
+            yield
+        finally:
+            self._state = self.seconds(), None
+
+
 @dataclass(frozen=True)
 class ReconcileContext:
     """One reconcile of one key. `client` refuses to send once the reconcile has expired."""
@@ -80,6 +100,8 @@ class ReconcileContext:
     new_version: str = ""
     """A resourceVersion at which the controller's `is_new` held, if one is known. It may be out of
     date, so it is good only as the precondition of a write."""
+    waiting: Stopwatch = field(default_factory=Stopwatch)
+    """The time spent waiting for a turn to run programs, which counts towards no timeout."""
 
     def check(self) -> None:
         """Raises if the reconcile has expired. Call it before any change outside the cluster."""
@@ -87,12 +109,15 @@ class ReconcileContext:
             raise ReconcileExpiredError("the pass ran out of time or lost its lease")
 
     def until(self, end: float) -> "ReconcileContext":
-        """A copy of the context that expires no later than `end` on the monotonic clock."""
-        client = self.client.until(lambda: end)
+        """A copy of the context that expires no later than `end` on the monotonic clock, plus the
+        time that it spends `waiting`."""
+
+        def deadline() -> float:
+            return min(end + self.waiting.seconds(), self.deadline())
+
+        client = self.client.until(deadline)
         events = replace(self.events, client=client)
-        return replace(
-            self, client=client, events=events, deadline=lambda: min(end, self.deadline())
-        )
+        return replace(self, client=client, events=events, deadline=deadline)
 
     def write_critical(self, write: Callable[[Client], T]) -> T:
         """Calls `write` even if the reconcile has expired, and retries through a brief outage. Use
@@ -135,6 +160,10 @@ class Controller:
     significant: Mapping[Kind, Callable[[Object], Hashable]] = field(default_factory=dict)
     """For these watched kinds, only a change in this value, or a deletion, wakes anything."""
 
+    ignores_status: bool = False
+    """A change to the status alone of another watched object wakes nothing, if the object's kind
+    has generations."""
+
     ignores_own_writes: bool = False
     """A reconcile's own writes do not wake its key, unless it ends in `Retry`. Set this only if
     `reconcile` leaves no work for those writes to start."""
@@ -160,6 +189,9 @@ class Controller:
     follows: Callable[[Object], Iterable[Followed]] = lambda obj: ()
     """Further kinds to watch, as metadata, for as long as any object names them. A change wakes
     its `owners`."""
+
+    may_follow: Sequence[Rule] = ()
+    """The RBAC rules that dispatch needs for `follows`, as far as they are known in advance."""
 
     spawns: Callable[[Object], Sequence["Controller"]] | None = None
     """The controllers that exist for as long as an object does, on dispatch and on every worker.

@@ -156,6 +156,7 @@ class _RunningController:
                 self._fingerprints[key] = hash(_fingerprint(obj))
                 self._marks[key] = tuple(_WAKE_WHEN_REMOVED & meta.annotations(obj).keys())
             lost_a_mark = any(mark not in meta.annotations(obj) for mark in former_marks)
+            self._follow(key, None if gone else obj)  # which may go by the status
             if self._fingerprints.get(key) == before and not lost_a_mark:
                 if watch.relisting:
                     # The object may have been paused, reconciled and resumed during the gap.
@@ -168,7 +169,6 @@ class _RunningController:
                 if before is not None and dependencies <= self._dependencies.get(key, set()):
                     add = self._for_change(watch, obj, gone)
                 self._index(key, dependencies)
-                self._follow(key, set() if gone else set(self._controller.follows(obj)))
                 if not watch.listed:
                     add = self._at_start(obj)
                 if not gone and self._controller.is_new(obj):
@@ -242,6 +242,8 @@ class _RunningController:
 
     def _is_significant(self, place: tuple[Query, Key], obj: Object, gone: bool) -> bool:
         significant = self._controller.significant.get(place[0].kind)
+        if significant is None and self._controller.ignores_status:
+            significant = _outside_status
         with self._lock:
             before = self._significant.pop(place, None)
             if gone or significant is None:
@@ -264,8 +266,13 @@ class _RunningController:
         if dependencies:
             self._dependencies[key] = dependencies
 
-    def _follow(self, key: Key, wanted: set[Followed]) -> None:
+    def _follow(self, key: Key, obj: Object | None) -> None:
         if self._stopped:  # a last delivery must not start a watch that nothing would stop
+            return
+        try:
+            wanted = set(self._controller.follows(obj)) if obj else set()
+        except Exception:
+            log.exception("cannot index", controller=self._controller.name, key=str(key))
             return
         for new in wanted - self._followers.keys():
             self._followers[new] = Follower(self._client, new, self._other_changed), set()
@@ -290,6 +297,10 @@ def _dependencies_met(kind: Kind, obj: Object, gone: bool) -> set[Dependency]:
         *(Dependency(kind, label=label) for label in meta.labels(obj).items()),
     }
     return met | {each._replace(only_deletion=True) for each in met if gone}
+
+
+def _outside_status(obj: Object) -> int:
+    return hash(_fingerprint(obj))
 
 
 def _fingerprint(obj: Object, ignoring: Collection[str] = _WRITTEN_BY_RECONCILES) -> Hashable:

@@ -90,14 +90,21 @@ def _run(function: Callable[[], object], result: Future[Any]) -> None:
             result.set_exception(error)
 
 
-def call(function: Callable[[], T], *, until: float, or_raise: TimeLimitError) -> T:
-    """Calls `function` on another thread, and interrupts that at `until` on the monotonic clock."""
+def call(
+    function: Callable[[], T],
+    *,
+    until: float,
+    or_raise: TimeLimitError,
+    extra: Callable[[], float] = lambda: 0.0,
+) -> T:
+    """Calls `function` on another thread, and interrupts that at `until` on the monotonic clock,
+    plus `extra` seconds, which may grow meanwhile."""
     thread = PluginThread.take()
     result = thread.submit(function)
-    while not result.done() and (left := until - time.monotonic()) > 0:
+    while not result.done() and (left := until + extra() - time.monotonic()) > 0:
         wait([result], min(left, threading.TIMEOUT_MAX))
     # Even if the call has just ended: it most likely gave up silently at the same deadline.
-    if time.monotonic() >= until:
+    if time.monotonic() >= until + extra():
         thread.interrupt()
         raise or_raise
     thread.keep()

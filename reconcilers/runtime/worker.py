@@ -33,6 +33,7 @@ from reconcilers.runtime.controller import (
     ReconcileExpiredError,
     RequeueAfter,
     Retry,
+    Stopwatch,
 )
 from reconcilers.runtime.queue import BACKGROUND, FOLLOW_UP, Add, HistoryRecord, Lease, Queue
 from reconcilers.runtime.registry import ControllerRegistry
@@ -67,6 +68,7 @@ class RunningReconcile:
     leased_until: float
     timed_out: bool = False
     ended: threading.Event = field(default_factory=threading.Event)
+    waiting: Stopwatch = field(default_factory=Stopwatch)
     stats: ReconcileStats = field(init=False)
     _was_slow: bool = False
 
@@ -87,12 +89,14 @@ class RunningReconcile:
 
     @property
     def stuck(self) -> bool:
-        timeout = self.controller.timeout
-        grace = max(timeout / 3, 3 * interruption.CLEAN_UP_TIME)
-        return time.monotonic() > self.started + timeout + grace
+        grace = max(self.controller.timeout / 3, 3 * interruption.CLEAN_UP_TIME)
+        return time.monotonic() > self.times_out() + grace
+
+    def times_out(self) -> float:
+        return self.started + self.waiting.seconds() + self.controller.timeout
 
     def deadline(self) -> float:
-        return min(self.leased_until, self.started + self.controller.timeout)
+        return min(self.leased_until, self.times_out())
 
 
 @dataclass
@@ -151,7 +155,7 @@ class QueueWorker:
         self._heartbeat()
         end = time.monotonic() + grace
         for running in list(self._running):
-            own_end = min(end, running.started + running.controller.timeout)
+            own_end = min(end, running.times_out())
             running.ended.wait(max(own_end - time.monotonic(), 0))
         self._stopped.set()
         self._registry.stop()
@@ -256,7 +260,7 @@ class QueueWorker:
         events = Recorder(client, running.controller.name)
         try:
             context = ReconcileContext(
-                lease.item.key, client, events, running.deadline, lease.new_version
+                lease.item.key, client, events, running.deadline, lease.new_version, running.waiting
             )
             with notes.taking(stats.notes), _span(running):
                 return running.controller.reconcile(context)
@@ -333,7 +337,7 @@ def _span(running: RunningReconcile) -> AbstractContextManager[None]:
 
 def _count_timeout(running: RunningReconcile) -> None:
     """Counts a timeout once. Also called during the reconcile, since one that hangs never ends."""
-    if not running.timed_out and time.monotonic() - running.started >= running.controller.timeout:
+    if not running.timed_out and time.monotonic() >= running.times_out():
         running.timed_out = True
         metrics.TIMEOUTS.add(running.controller.name)
 

@@ -14,6 +14,7 @@ from django.conf import settings
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
+from reconcilers.operators import programs
 from reconcilers.runtime import plugins, processes
 from reconcilers.runtime.queue import Queue
 from reconcilers.runtime.worker import QueueWorker
@@ -42,6 +43,7 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
         client = clusters.controlled()
         controllers = plugins.load(settings.XPLANE_CONTROLLERS, client).controllers
         slots = settings.XPLANE_WORKER_SLOTS
+        programs.TURNS.limit = settings.XPLANE_PROGRAM_SLOTS
         tasks.queue_worker = QueueWorker(
             client,
             Queue(redis),

@@ -26,6 +26,7 @@ def dispatch(controllers: Sequence[Controller]) -> Iterator[Rule]:
     for controller in controllers:
         yield allow(CRD, *WATCH)
         yield from (allow(query.kind, *WATCH) for query in queries(controller))
+        yield from controller.may_follow
 
 
 def install(crds: Sequence[str]) -> Iterator[Rule]:

@@ -101,7 +101,7 @@ def test_steps_share_one_context_in_order_and_a_pipeline_is_a_step():
         (lambda: SkipObserved(path="spec.seen"), "under status"),
         (lambda: SkipObserved(actions=["update"]), "no action is named update"),
         (lambda: Task("t", nothing, every=0), "positive"),
-        (lambda: CustomKind("example.org/v1", "A", dict), "not a subclass"),
+        (lambda: CustomKind("example.org/v1", "A", list), "not a subclass"),
         (lambda: CustomKind("example.org/v1", "A", Spec, versions=[Version("v1")]), "A: a version"),
         (lambda: plugins.assemble([Task("t", nothing), Task("t", fail)]), "named t"),
         (lambda: plugins.assemble([Operator(KIND, s) for s in (nothing, fail)]), "another name"),
