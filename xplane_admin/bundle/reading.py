@@ -1,6 +1,7 @@
 """Reads a bundle's folder. `validation` says whether OLM would accept what it holds."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,13 +41,21 @@ class Bundle:
         named = {(crd["spec"]["group"], crd["spec"]["names"]["kind"]): crd for crd in self.crds}
         return named.get(wanted)
 
+    def entry_of(self, example: Object) -> Object | None:
+        """The entry in `owned` for an object's group, version and kind."""
+        named = {
+            (f"{entry['name'].partition('.')[2]}/{entry['version']}", entry["kind"]): entry
+            for entry in self.owned
+        }
+        return named.get((example["apiVersion"], example["kind"]))
+
 
 def read(folder: Path) -> Bundle:
     """Raises `ReadError`, which names the file, the line and the cause."""
     if not folder.is_dir():
         raise ReadError(0, "this is not a folder.", str(folder))
     annotations = read_annotations(folder)
-    inner = folder / annotations.get(f"{PREFIX}manifests.v1", "manifests")
+    inner = folder / annotations.get(f"{PREFIX}manifests.v1", "manifests").lstrip("/")
     if not inner.resolve().is_relative_to(folder.resolve()):
         raise ReadError(0, "the manifests must be inside the bundle.", str(folder / ANNOTATIONS))
     if not inner.is_dir():
@@ -71,7 +80,7 @@ def read_manifests(folder: Path) -> list[Document]:
     return documents
 
 
-def only_csv(documents: list[Document]) -> Document | None:
+def only_csv(documents: Sequence[Document]) -> Document | None:
     found = [each for each in documents if each.object["kind"] == CSV]
     if len(found) > 1:
         raise found[1].error(f"a bundle has one {CSV}, and {found[0].source} has one too.")

@@ -71,6 +71,7 @@ class _CsvSpec(_Shape):
     keywords: list[str] | None = None
     maintainers: list[dict[str, str]] | None = None
     provider: dict[str, str] | None = None
+    related_images: list[dict[str, str]] | None = None
     customresourcedefinitions: _Apis | None = None
     install_modes: list[_InstallMode] | None = None
     install: _Install | None = None
