@@ -38,6 +38,7 @@ In production, one process for each role:
 
 Your own controllers:
   new              Start a provider or an operator, or add an API to one
+  bundle           Write the bundle from which OLM installs an operator
 
 Setting up:
   manifests        Print CRDs, RBAC and Deployments, for a plug-in or for xplane-admin
@@ -69,7 +70,7 @@ def _dispatch(arguments: list[str]) -> None:
         commands.run(arguments)
     elif arguments in ([], ["help"], ["--help"], ["-h"]):
         print(USAGE)
-    elif arguments[0] == "version" or "--version" in arguments:
+    elif arguments[0] == "version" or ("--version" in arguments and arguments[0] != "bundle"):
         from importlib.metadata import version
 
         print(f"xplane-admin {version('xplane-admin')}")

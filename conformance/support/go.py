@@ -18,6 +18,8 @@ from xplane_admin.sandbox.errors import SandboxError
 
 PROVIDER = Path(__file__).parents[1] / "provider"
 TEMPLATES = Path(__file__).parents[1] / "templates" / "reference"
+BUNDLE = Path(__file__).parents[1] / "bundle"
+PROGRAMS = (PROVIDER, TEMPLATES, BUNDLE)
 OUTPUT = Path(__file__).parents[2] / "build" / "conformance"
 
 # The programs do little work, and optimising their dependencies would prolong the build.
@@ -58,8 +60,8 @@ def check(source):
 
 @functools.cache
 def _go():
-    """The Go on PATH if it is as new as go.mod asks, or else one from conda-forge."""
-    needed = _version((PROVIDER / "go.mod").read_text())
+    """The Go on PATH if it is as new as each go.mod asks, or else one from conda-forge."""
+    needed = max(_version((folder / "go.mod").read_text()) for folder in PROGRAMS)
     if (found := shutil.which("go")) and _version(_run(found, "version")) >= needed:
         return Path(found)
     bundle = binaries.PackageBundle("go", "Go", (f"go-nocgo {needed[0]}.{needed[1]}.*",))
@@ -67,8 +69,8 @@ def _go():
 
 
 def _version(text):
-    found = re.search(r"\bgo ?(\d+)\.(\d+)", text)
-    return (int(found[1]), int(found[2])) if found else (0, 0)
+    found = re.search(r"\bgo ?(\d+)\.(\d+)(?:\.(\d+))?", text)
+    return tuple(map(int, found.groups("0"))) if found else (0, 0, 0)
 
 
 def _run(*command, cwd=PROVIDER):
@@ -87,7 +89,7 @@ def _report(line):
 
 if __name__ == "__main__":
     try:
-        for folder in (PROVIDER, TEMPLATES):
+        for folder in PROGRAMS:
             build(folder)
             check(folder)
     except (GoError, SandboxError) as error:
