@@ -22,6 +22,7 @@ from reconcilers.managed import secrets
 from reconcilers.resource import meta, names
 from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
+from reconcilers.runtime import lifecycle
 from reconcilers.runtime.reconciled_object import ReconciledObject
 
 REASON = "ComposeResources"
@@ -134,7 +135,11 @@ class ComposedResourceApplier:
         kept = [c.object for c in self.found if c not in dropped or c.name in self.unsynced]
         manifests = [each.manifest for each in wanted.values()]
         with composite.step(REASON, "cannot save resourceRefs"):
-            self.save_references(_in_order(kept, manifests, native=rendering.native))
+            saved = self.save_references(_in_order(kept, manifests, native=rendering.native))
+        # That write would have conflicted with a deletion of the composite.
+        if not saved and not all(each.current for each in wanted.values()):
+            with composite.step(REASON, "cannot read the composite resource"):
+                self._must_be_live()
         for name, each in wanted.items():
             with self._step("apply", name):
                 self._apply(each, lenient=rendering.native)
@@ -193,12 +198,17 @@ class ComposedResourceApplier:
         metadata = {"resourceVersion": version, "labels": {meta.COMPOSITE: None}}
         return self._client.patch(usage.kind, Key.of(usage.object), {"metadata": metadata})
 
-    def save_references(self, manifests: list[Object]) -> None:
-        """Saves `resourceRefs`, if they have changed."""
+    def save_references(self, manifests: list[Object]) -> bool:
+        """Saves `resourceRefs` if they have changed, and says whether they had."""
         composite = self._composite
         entries = [self._reference(each) for each in manifests]
-        if entries != (self._definition.machinery(composite.obj).get("resourceRefs") or []):
-            composite.patch(spec=self._definition.as_spec({"resourceRefs": entries}))
+        if entries == (self._definition.machinery(composite.obj).get("resourceRefs") or []):
+            return False
+        composite.patch(spec=self._definition.as_spec({"resourceRefs": entries}))
+        return True
+
+    def _must_be_live(self) -> None:
+        lifecycle.must_be_live(self._client, self._composite.kind, self._composite.obj)
 
     def _reference(self, manifest: Object) -> Object:
         reference = meta.reference_to(manifest)
@@ -218,7 +228,8 @@ class ComposedResourceApplier:
             with suppress(ConflictError):
                 apply.if_changed(self._client, kind, manifest, current, self._manager)
                 return
-            current = self._find_adoptable(kind, Key.of(manifest))
+            if not (current := self._find_adoptable(kind, Key.of(manifest))):
+                self._must_be_live()
             apply.if_changed(self._client, kind, manifest, current, self._manager)
         except ApiError as error:
             # An apply that does not fit the schema is answered with a 500.

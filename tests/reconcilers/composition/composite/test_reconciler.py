@@ -251,6 +251,25 @@ def test_a_claim_that_goes_in_spite_of_its_new_finalizer_takes_its_composite_alo
     assert plane.find(made[0]) is None
 
 
+@pytest.mark.parametrize("moment", ["existing", "by_name"], ids=["before its read", "after it"])
+def test_a_resource_that_is_collected_during_a_reconcile_is_not_made_again(
+    plane, huts, hut, home, monkeypatch, moment
+):
+    obj = huts.settle(hut(template("door", config_map(home, wood="oak"))))
+    door = plane.patch(maps_in(plane, home)["door"], {"data": {"wood": "pine"}})
+    original = getattr(observed, moment)
+
+    def delete_both_first(*arguments):
+        plane.delete(obj)
+        plane.delete(door)
+        return original(*arguments)
+
+    monkeypatch.setattr(observed, moment, delete_both_first)
+    with pytest.raises(ConflictError):
+        huts.run(obj)
+    assert maps_in(plane, home) == {}
+
+
 # Writing only what must be written
 
 
