@@ -1,0 +1,1 @@
+"""Lets Ansible resolve the name. The action of the same name does the work."""
