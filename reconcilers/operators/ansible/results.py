@@ -18,15 +18,18 @@ _FAILED = {"runner_on_failed": "failures", "runner_on_unreachable": "dark"}
 @dataclass(frozen=True)
 class Result:
     events: list[Object]
+    status: str
+    """`successful` if Ansible's exit code was 0."""
 
     @classmethod
     def read(cls, folder: Path) -> "Result":
         events = []
-        for file in folder.glob("[0-9]*.json"):
+        for file in folder.glob("job_events/[0-9]*.json"):
             with suppress(ValueError):  # half written when the run was stopped
                 events.append(json.loads(file.read_bytes()))
         numbered = (event for event in events if "counter" in event)
-        return cls(sorted(numbered, key=lambda event: event["counter"]))
+        status = (folder / "status").read_text() if (folder / "status").exists() else ""
+        return cls(sorted(numbered, key=lambda event: event["counter"]), status)
 
     @property
     def output(self) -> str:
