@@ -13,7 +13,6 @@ from reconcilers.operators.ansible.inputs import Content
 from reconcilers.operators.ansible.results import Result, error_in
 from reconcilers.operators.context import Context
 from reconcilers.operators.errors import ProgramError
-from reconcilers.operators.helm import redaction
 from reconcilers.operators.programs import MAX_LOGGED_LINE, MAX_LOGGED_LINES
 from reconcilers.operators.proxy import KubeProxy
 from reconcilers.operators.watches.entries import AnsibleEntry
@@ -42,7 +41,6 @@ class Runner:
         command += ["--playbook", str(given.playbook), f"--cmdline={shlex.join(given.options)}"]
         if verbosity := _number(ctx, "verbosity", 0, MAX_VERBOSITY):
             command.append("-" + "v" * verbosity)
-        ctx.conceal(redaction.in_values(ctx.spec) | redaction.in_values(content.vars))
         proxy = KubeProxy(ctx, other_namespaces=self.entry.other_namespaces, adopt=False)
         stopped, stderr = None, ""
         try:
@@ -61,7 +59,8 @@ class Runner:
             for obj in proxy.owned:
                 ctx.track(obj, watch=self._is_watched(obj))
         result = Result.read(folder / "artifacts" / _RUN)
-        ctx.conceal(secrets.within([ctx.object, proxy.secrets, result.events]))
+        seen = [ctx.object, proxy.secrets, result.events]
+        ctx.conceal(secrets.among(variables=[ctx.spec, content.vars], seen=seen))
         output = ctx.masked(f"{result.output}\n{stderr}".strip())
         self._record(ctx, output, result)
         if stopped:

@@ -1,35 +1,26 @@
 """Finds the values that must stay out of a run's log, artifact and conditions."""
 
-import base64
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
-SHORTEST = 4
-"""Masking a shorter value would garble the text, and so give the value away."""
+from reconcilers.operators.helm import redaction
+from reconcilers.resource.keys import SECRET, Object
 
 
-def within(value: Any) -> set[str]:
-    """The data of every Secret that is anywhere in a JSON value, encoded and decoded."""
-    return {text for text in _walk(value) if len(text) >= SHORTEST}
+def among(*, variables: list[Object], seen: Any) -> set[str]:
+    """The variables whose names suggest a secret, and the data of each Secret within `seen`."""
+    found = [*redaction.in_values(variables), *redaction.in_secrets(_secrets(seen))]
+    return {text for text in found if len(text) >= redaction.MIN_LENGTH}
 
 
-def _walk(value: Any) -> Iterator[str]:
+def _secrets(value: Any) -> Iterator[Object]:
     if isinstance(value, dict):
+        # Neither a list's items nor a task's arguments need to name their type in full.
+        typed = {"apiVersion": SECRET.api_version, "kind": SECRET.kind}
         if value.get("kind") == "Secret":
-            yield from _data(value)
-        elif value.get("kind") == "SecretList":  # whose items name no kind
-            for item in value.get("items") or []:
-                yield from _data(item)
+            yield value | typed
+        elif value.get("kind") == "SecretList" and isinstance(value.get("items"), list):
+            yield from (item | typed for item in value["items"] if isinstance(item, dict))
         value = list(value.values())
     for each in value if isinstance(value, list) else ():
-        yield from _walk(each)
-
-
-def _data(secret: dict[str, Any]) -> Iterator[str]:
-    for field in ("data", "stringData"):
-        values = secret.get(field)
-        for text in map(str, values.values() if isinstance(values, dict) else ()):
-            yield text
-            with suppress(ValueError):
-                yield base64.b64decode(text, validate=True).decode()
+        yield from _secrets(each)
