@@ -63,11 +63,13 @@ lint: .venv/.has-lint
 	@echo "Wrote .env"
 
 .venv/.has-sandbox: EXTRAS := kcl,sandbox
-.venv/.has-test: EXTRAS := kcl,sandbox,test
+.venv/.has-test: EXTRAS := ansible,kcl,sandbox,test
 .venv/.has-bench: EXTRAS := kcl,sandbox,bench
-.venv/.has-lint: EXTRAS := kcl,sandbox,test,bench,lint
+.venv/.has-lint: EXTRAS := ansible,kcl,sandbox,test,bench,lint
 .venv/.has-sandbox .venv/.has-test .venv/.has-bench .venv/.has-lint: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Python packages into .venv"
+	@# Ansible's bundle has some ninety collections. Compiling them all would be time lost.
+	@$(if $(findstring ansible,$(EXTRAS)),$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt --no-compile --no-deps ansible)
 	@$(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e ".[$(EXTRAS)]"
 	@touch $@
 

@@ -126,6 +126,14 @@ class Context(Generic[S]):
         finally:
             self._writes.may_be_stale = True
 
+    def conceal(self, secrets: Iterable[str]) -> None:
+        """Adds to the `secrets` of `run`, for those that are known only after the program ran."""
+        self._writes.programs.conceal(secrets)
+
+    def masked(self, text: str) -> str:
+        """The text without the secrets that `run` and `conceal` were given."""
+        return self._writes.programs.masked(text)
+
     # Status
 
     @property

@@ -31,6 +31,8 @@ class OwnedResourceSpec:
     kinds: Sequence[Kind]
     other_namespaces: bool
     any_kind: bool = False
+    delete_remote: bool = True
+    """Whether deleting the owner deletes the descendants that Kubernetes would not collect."""
 
     def can_be_remote(self, kind: Kind) -> bool:
         return self.owner.namespaced and (self.other_namespaces or not kind.namespaced)

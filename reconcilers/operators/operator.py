@@ -39,6 +39,7 @@ class Operator(Generic[S]):
         *steps: Step[S],
         descendants: Sequence[Kind | CustomKind[Any]] | links.AnyKind = (),
         other_namespaces: bool = False,
+        delete_remote: bool = True,
         prune: bool = False,
         wake_on_status: bool = True,
         assume_ready: bool = True,
@@ -73,7 +74,11 @@ class Operator(Generic[S]):
             kind.spec if isinstance(kind, CustomKind) else None,
             Pipeline(*steps),
             owned_kinds=links.OwnedResourceSpec(
-                self.kind, list(dict.fromkeys(map(plain, declared))), other_namespaces, any_kind
+                self.kind,
+                list(dict.fromkeys(map(plain, declared))),
+                other_namespaces,
+                any_kind,
+                delete_remote,
             ),
             prune=prune,
             assume_ready=assume_ready,

@@ -163,7 +163,8 @@ class PendingWrites:
         if self.owned_kinds.any_kind and not self.ours:
             return  # with no `status.descendants`, the finalizer could not find them
         is_remote = any(inventory.key(each).namespace != namespace for each in self.references())
-        if namespace and is_remote and not meta.is_deleting(self.obj):
+        is_wanted = namespace and is_remote and self.owned_kinds.delete_remote
+        if is_wanted and not meta.is_deleting(self.obj):
             self.set_finalizer(self.remote_finalizer, present=True)
 
     def send_descendants(self, *, announce: bool) -> list[Object]:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -48,6 +48,8 @@ class KubeProxy:
         fixed: Callable[[], Iterable[Object]] = list,
     ) -> None:
         self.refusals: list[str] = []
+        self.secrets: list[Any] = []
+        """The cluster's answers about Secrets, where they were JSON, so that they can be masked."""
         self._ctx = ctx
         kept_to = "" if other_namespaces else ctx.namespace
         self._scope = Scope(ctx.client, kept_to)
@@ -98,5 +100,11 @@ class KubeProxy:
             raise RefusedError(str(error)) from None
         self._scope.check(request)
         if request.method == "GET" or not request.target:
-            return self._upstream.forward(request)
-        return self._writes.send(request, request.target)
+            answer = self._upstream.forward(request)
+        else:
+            answer = self._writes.send(request, request.target)
+        is_secret = request.target and request.target.resource == "secrets"
+        if is_secret and isinstance(answer.body, bytes):
+            with suppress(orjson.JSONDecodeError):
+                self.secrets.append(orjson.loads(answer.body))
+        return answer

@@ -59,6 +59,6 @@ def load(
             else:
                 ansible.check(entry)
                 operator = ansible.ansible_operator(entry, kind)
-                allowed = ansible.rules(entry) if rules is None else rules
+                allowed = rules or []  # what a playbook will call cannot be read from it
             operators.append(ProjectOperator(operator, crd, list(allowed)))
     return operators
