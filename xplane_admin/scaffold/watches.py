@@ -4,15 +4,17 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from reconcilers.operators import builtin
+from reconcilers.operators import builtin, helm
+from reconcilers.operators.helm.charts import Chart
 from reconcilers.operators.kinds import CustomKind
 from reconcilers.operators.watches import project as layout
 from reconcilers.operators.watches import reading
 from reconcilers.operators.watches.entries import HelmEntry
 from reconcilers.resource import dumping, parsing, rbac
 from reconcilers.resource.rbac import Rule
+from reconcilers.runtime.plugins import PluginError
 from xplane_admin import watches
-from xplane_admin.scaffold.charts import Chart
+from xplane_admin.scaffold import charts
 from xplane_admin.scaffold.project import Api, Project, ScaffoldError, write
 
 WATCHES = "watches.yaml"
@@ -83,9 +85,9 @@ class WatchesScaffold:
         api, kind = self.api, self._kind.kind
         entry = {"group": kind.group, "version": kind.version, "kind": kind.kind}
         if self.project.type == "helm":
-            chart = Chart.read(self.chart) if self.chart else self._starter_chart()
+            chart = charts.read(self.chart) if self.chart else self._starter_chart()
             entry["chart"] = f"helm-charts/{chart.name}"
-            rules, spec = self._checked_rules(chart), chart.sample_spec()
+            rules, spec = self._checked_rules(chart), charts.sample_spec(chart)
             content: Files = {
                 f"{entry['chart']}/{name}": data
                 for name, data in chart.files.items()
@@ -128,18 +130,19 @@ class WatchesScaffold:
         files = self.project.render(
             {name: f"helm/chart/{name}" for name in _STARTER_CHART}, self.api
         )
-        return Chart("the starter chart", {name: text.encode() for name, text in files.items()})
+        return Chart(Path("starter"), {name: text.encode() for name, text in files.items()})
 
     def _checked_rules(self, chart: Chart) -> list[Rule]:
-        """Has helm check the chart, and returns the rules for what it renders by default."""
-        from reconcilers.operators import helm
-
+        """Has helm check the chart, and returns the rules that its templates need."""
         kind = self._kind.kind
-        with tempfile.TemporaryDirectory() as scratch, reading.blaming(chart.source):
+        with tempfile.TemporaryDirectory() as scratch, reading.blaming(str(chart.path)):
             write(copy := Path(scratch, chart.name), chart.files, force=False)
             entry = HelmEntry(group=kind.group, version=kind.version, kind=kind.kind, chart=copy)
-            helm.check(entry, program=watches.helm)
-            return list(helm.rules(entry, program=watches.helm))
+            try:
+                helm.check(entry, program=watches.helm)
+            except PluginError as error:  # the copy's path would mean nothing to the user
+                raise PluginError(str(error).removeprefix(f"the chart {copy}: ")) from None
+            return helm.rules(entry)
 
     def _appended(self, name: str, text: str) -> str:
         """A file's text with more at its end, so that its comments stay."""

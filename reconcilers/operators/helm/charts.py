@@ -45,6 +45,11 @@ class Chart:
         return str(self.metadata.get("name"))
 
     @cached_property
+    def values(self) -> Object:
+        """The default values."""
+        return self._mapping("values.yaml")
+
+    @cached_property
     def digest(self) -> str:
         digest = hashlib.sha256()
         for name, data in sorted(self.files.items()):
