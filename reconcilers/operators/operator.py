@@ -107,11 +107,7 @@ class Operator(Generic[S]):
                 for kind in settings.owned_kinds.kinds
             ],
             follows=partial(inventory.followed, self.name) if follows else lambda obj: (),
-            may_follow=[
-                Rule(rule.group, [name for name in rule.resources if "/" not in name], _WATCH)
-                for rule in self._rules
-                if follows and {"create", "patch", "update", "*"} & set(rule.verbs)
-            ],
+            may_follow=rules_to_follow(self._rules) if follows else [],
             ignores_status=not self._wake_on_status,
             is_new=settings.is_new,
             owners=partial(links.owners, self.kind),
@@ -190,6 +186,15 @@ class Operator(Generic[S]):
             delete = ["list", "delete"] if settings.prune or each in remote else []
             # An apply that creates needs both verbs.
             yield Rule(each.group, [each.plural], ["get", "create", "patch", *delete])
+
+
+def rules_to_follow(rules: Iterable[Rule]) -> list[Rule]:
+    """The dispatcher's rules for watching whatever `rules` let an operator write."""
+    return [
+        Rule(rule.group, [name for name in rule.resources if "/" not in name], _WATCH)
+        for rule in rules
+        if {"create", "patch", "update", "*"} & set(rule.verbs)
+    ]
 
 
 def valid_name(name: str) -> str:

@@ -1,4 +1,4 @@
-"""The guide from a chart to an operator, as a reader follows it, with a chart from `helm create`."""
+"""The guide from a chart to an operator, as a reader follows it, with `helm create`'s chart."""
 
 import os
 import re

@@ -80,7 +80,7 @@ def test_a_chart_becomes_a_project_that_takes_a_second_kind_and_ships():
     [
         ({"values.yaml": ""}, "has no Chart.yaml"),
         (CHART | {"../../out": ""}, "a file outside the chart"),
-        (CHART | {"Chart.yaml": "name: ../up"}, "needs a name"),
+        (CHART | {"Chart.yaml": "name: ../up\nversion: 1.0.0"}, "needs a name"),
         (CHART | {"templates/b.yaml": "{{ oops"}, "b.yaml"),
     ],
 )
@@ -95,7 +95,7 @@ def test_a_bad_chart_is_refused_before_anything_is_written(files, cause):
     [
         (["--chart=absent"], "there is no chart at absent"),
         (["--chart=."], "has no Chart.yaml"),
-        ([f"--chart={__file__}"], "neither a chart's folder nor a whole .tgz"),
+        ([f"--chart={__file__}"], "is not a chart's archive"),
         (["--chart=.", "--type=ansible"], "--chart is for"),
     ],
 )

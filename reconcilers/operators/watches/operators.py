@@ -7,7 +7,7 @@ from typing import Any
 
 from reconcilers.kube.client import Client
 from reconcilers.operators import ansible, helm
-from reconcilers.operators.operator import Operator
+from reconcilers.operators.operator import Operator, rules_to_follow
 from reconcilers.operators.watches import kinds, project, reading
 from reconcilers.operators.watches.entries import HelmEntry
 from reconcilers.resource.keys import CRD, Object
@@ -32,7 +32,11 @@ class ProjectOperator:
         bare = [peer.operator if isinstance(peer, ProjectOperator) else peer for peer in peers]
         reads_crd = Rule(CRD.group, [CRD.plural], ["get"], [self.operator.kind.name])
         for controller in self.operator.controllers(bare):
-            yield replace(controller, rules=[*controller.rules, *self.rules, reads_crd])
+            yield replace(
+                controller,
+                rules=[*controller.rules, *self.rules, reads_crd],
+                may_follow=[*controller.may_follow, *rules_to_follow(self.rules)],
+            )
 
 
 def load(
@@ -55,10 +59,8 @@ def load(
             kind, crd = kinds.resolve(entry, own, client and client.within(10))
             if isinstance(entry, HelmEntry):
                 operator = helm.helm_operator(entry, kind, program=program)
-                allowed = helm.rules(entry) if rules is None else rules
             else:
                 ansible.check(entry)
                 operator = ansible.ansible_operator(entry, kind)
-                allowed = rules or []  # what a playbook will call cannot be read from it
-            operators.append(ProjectOperator(operator, crd, list(allowed)))
+            operators.append(ProjectOperator(operator, crd, rules))
     return operators

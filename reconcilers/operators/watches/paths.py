@@ -7,7 +7,7 @@ from pathlib import Path
 
 # Where Operator SDK's images keep the project. Older watches files spell these out.
 _IMAGE_FOLDERS = ("/opt/ansible", "/opt/helm")
-_COLLECTIONS = ("~/.ansible/collections", "/usr/share/ansible/collections")
+_COLLECTIONS = ("collections", "~/.ansible/collections", "/usr/share/ansible/collections")
 
 
 def find(key: str, name: object, folder: Path) -> Path:
@@ -27,8 +27,9 @@ def find(key: str, name: object, folder: Path) -> Path:
 
 def _roles(name: str, folder: Path) -> Iterator[Path]:
     if len(parts := name.split(".")) == 3 and "/" not in name:
-        for root in (*(_listed("ANSIBLE_COLLECTIONS_PATH") or _COLLECTIONS), *sys.path):
-            collections = folder / Path(root).expanduser() / "ansible_collections"
+        for root in (*_listed("ANSIBLE_COLLECTIONS_PATH"), *_COLLECTIONS, *sys.path):
+            # Path.expanduser raises for a user with no home, as in many pods.
+            collections = folder / os.path.expanduser(root) / "ansible_collections"  # noqa: PTH111
             yield collections / parts[0] / parts[1] / "roles" / parts[2]
     for root in _listed("ANSIBLE_ROLES_PATH"):
         yield folder / root / name

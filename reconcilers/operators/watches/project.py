@@ -42,10 +42,10 @@ def crds(folder: Path) -> dict[tuple[str, str], Document]:
     }
 
 
-def rules(folder: Path) -> list[Rule] | None:
-    """The rules of the project's roles, less those for URLs. None if it has no such file."""
+def rules(folder: Path) -> list[Rule]:
+    """The rules of the project's roles, less those for URLs."""
     if not (folder / ROLE).exists():
-        return None
+        return []
     found: list[Rule] = []
     for document in manifests.read_file(folder / ROLE):
         try:

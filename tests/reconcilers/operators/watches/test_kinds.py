@@ -83,7 +83,7 @@ def test_a_project_crd_that_cannot_serve_the_entry_is_named(resolve, crd):
 
 
 def test_the_projects_role_gives_rules(tmp_path):
-    assert project.rules(tmp_path) is None
+    assert project.rules(tmp_path) == []
     (file := tmp_path / project.ROLE).parent.mkdir(parents=True)
     head = "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: a}\nrules:\n"
     file.write_text(
