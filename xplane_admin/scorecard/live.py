@@ -143,8 +143,9 @@ def cleans_up(trial: "Trial") -> Iterator[Finding]:
 
 
 def has_permissions(trial: "Trial") -> Iterator[Finding]:
-    if not trial.recorder.writes:  # or the checks before this one have made the calls
+    if not trial.has_begun:  # or the checks before this one have caused the calls
         trial.start()
+    trial.remove()
     for message in trial.recorder.forbidden:
         yield Finding(message, "Add the rule to the operator, and write the bundle again")
 

@@ -36,6 +36,7 @@ class Trial:
         """The samples as they were created, by path."""
         self.without_status: list[Object] = []
         """The samples that had no status within `timeout`."""
+        self.has_begun = False
         self._examples = examples
         self._client = operator.cluster.client
 
@@ -44,6 +45,7 @@ class Trial:
         if self.samples:
             return
         self.create()
+        self.has_begun = True
         self.wait(lambda: not self._lacking_status(), self.timeout)
         self.without_status = self._lacking_status()
         self.settle()
