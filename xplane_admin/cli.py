@@ -39,6 +39,7 @@ In production, one process for each role:
 Your own controllers:
   new              Start a provider or an operator, or add an API to one
   bundle           Write the bundle from which OLM installs an operator
+  scorecard        Check a bundle, and run its samples on a sandbox
 
 Setting up:
   manifests        Print CRDs, RBAC and Deployments, for a plug-in or for xplane-admin
