@@ -26,6 +26,11 @@ _REPLACED_WHOLE = {
 }
 # A chart leaves these empty for the cluster to fill.
 _FILLED_IN = {"caBundle", "clusterIP", "nodePort", "volumeName"}
+# Elsewhere a false or a 0 is stored, and differs from none, as for allowPrivilegeEscalation.
+_DROPPED_IF_ZERO = {
+    *("hostNetwork", "hostPID", "hostIPC", "hostPort", "readOnly", "stdin", "tty", "paused"),
+    *("initialDelaySeconds", "minReadySeconds", "publishNotReadyAddresses"),
+}
 _QUANTITY_MAPS = {
     "limits",
     "requests",
@@ -45,20 +50,17 @@ _UNITS = {unit: Fraction(1000) ** power for power, unit in enumerate("num kMGTPE
 
 def repaired(live: Any, wanted: Any, name: str = "", parent: str = "") -> Any:
     """`live` with the values of `wanted`. The result equals `live` if nothing has drifted."""
-    if wanted is None or (not wanted and (live is None or name in _FILLED_IN)):
-        return live  # the API server drops most empty values
-    if isinstance(wanted, dict):
-        old = live if isinstance(live, dict) else {}
-        fields = {key: repaired(old.get(key), value, key, name) for key, value in wanted.items()}
-        # An empty map can be a choice, as in `emptyDir: {}`, so a missing parent is restored whole.
-        if live is None:
-            return wanted if any(each is not None for each in fields.values()) else None
-        result = old | {key: value for key, value in fields.items() if value is not None}
+    if wanted is None or (not wanted and name in _FILLED_IN):
+        return live
+    if live is None:
+        return None if _is_dropped(wanted, name, parent) else wanted
+    if isinstance(wanted, dict) and isinstance(live, dict):
+        fields = {key: repaired(live.get(key), value, key, name) for key, value in wanted.items()}
+        result = live | {key: value for key, value in fields.items() if value is not None}
         return wanted if name in _REPLACED_WHOLE and result != live else result
     if isinstance(wanted, list) and isinstance(live, list):
-        if (key := _SHARED.get(name)) and all(
-            isinstance(x, dict) and key in x for x in wanted + live
-        ):
+        key = _SHARED.get(name)
+        if key and all(isinstance(each, dict) and key in each for each in wanted + live):
             return _with_items(live, wanted, name, key)
         is_same = len(live) == len(wanted) and all(
             repaired(old, new, name) == old for old, new in zip(live, wanted, strict=True)
@@ -67,6 +69,15 @@ def repaired(live: Any, wanted: Any, name: str = "", parent: str = "") -> Any:
     if parent in _QUANTITY_MAPS or name in _QUANTITY_FIELDS:
         return live if _quantity(live) == _quantity(wanted) else wanted
     return wanted
+
+
+def _is_dropped(value: Any, name: str, parent: str) -> bool:
+    """Whether the API server stores nothing for the value."""
+    if isinstance(value, dict):
+        return name != "emptyDir" and all(_is_dropped(v, k, name) for k, v in value.items())
+    if value == "":
+        return parent not in ("data", "labels", "annotations")
+    return value in (None, []) or (not value and name in _DROPPED_IF_ZERO)
 
 
 def _with_items(live: list[Any], wanted: list[Any], name: str, key: str) -> list[Any]:

@@ -21,6 +21,7 @@ from reconcilers.operators.proxy.cluster_scoped import ClusterScopedPolicy
 from reconcilers.resource import meta, names
 from reconcilers.resource.keys import CRD, SECRET, Key, Kind, Object, group_of
 from reconcilers.resource.paths import dig
+from reconcilers.runtime import lifecycle
 
 log = structlog.get_logger(__name__)
 
@@ -118,12 +119,7 @@ class Resources:
     ) -> Object | None:
         live = ctx.client.find(kind, Key.of(wanted))
         if live is None:
-            if builtin.JOB.matches(wanted) and "ttlSecondsAfterFinished" in wanted["spec"]:
-                return None  # it has run, and would run again for ever
-            if policy:
-                policy.check(wanted, None)
-            log.info("restoring a deleted object", descendant=meta.describe(wanted))
-            return ctx.client.create(kind, _tied(wanted, ctx))
+            return self._restore(ctx, kind, wanted, policy)
         if meta.is_deleting(live):
             return live
         for mark in (RELEASE_NAME, RELEASE_NAMESPACE):
@@ -142,6 +138,17 @@ class Resources:
         else:
             log.info("repaired an object", descendant=meta.describe(live))
         return written
+
+    def _restore(
+        self, ctx: Context[Object], kind: Kind, wanted: Object, policy: ClusterScopedPolicy | None
+    ) -> Object | None:
+        if builtin.JOB.matches(wanted) and "ttlSecondsAfterFinished" in wanted["spec"]:
+            return None  # it has run, and would run again for ever
+        if policy:
+            policy.check(wanted, None)
+        lifecycle.must_be_live(ctx.client, ctx._writes.kind, ctx.object)
+        log.info("restoring a deleted object", descendant=meta.describe(wanted))
+        return ctx.client.create(kind, _tied(wanted, ctx))
 
 
 def _tied(obj: Object, ctx: Context[Object]) -> Object:
