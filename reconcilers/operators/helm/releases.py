@@ -135,18 +135,19 @@ class Release:
 
     def _renders_differently(self, deployed: Revision) -> bool:
         candidate = self.helm.render()
-        old, new = _by_name(deployed.release), _by_name(candidate)
-        if old == new:
-            return False
         has_same_inputs = (
             self._known(deployed) in (None, self._inputs(deployed))
             and deployed.values == (candidate.get("config") or {})
             and _source(deployed.release) == _source(candidate)
         )
+        # With the same inputs, hooks differ only where they tell an upgrade from an install.
+        old, new = (_by_name(e, hooks=not has_same_inputs) for e in (deployed.release, candidate))
+        if old == new:
+            return False
         if not has_same_inputs or old.keys() != new.keys():
             return True
         # What also differs between two renderings is random, and no reason for an upgrade.
-        again = _by_name(self.helm.render())
+        again = _by_name(self.helm.render(), hooks=False)
         return any(old[name] != new[name] == again.get(name) for name in new)
 
     def _known(self, revision: Revision) -> str | None:
@@ -168,10 +169,10 @@ def _has_failed(revision: Revision) -> bool:
     return revision.status == FAILED or " failed: " in description or description == "Interrupted"
 
 
-def _by_name(release: Object) -> dict[tuple[str, str | None, str], Object]:
+def _by_name(release: Object, *, hooks: bool) -> dict[tuple[str, str | None, str], Object]:
     return {
         (obj["kind"], obj["metadata"].get("namespace"), obj["metadata"]["name"]): obj
-        for obj in history.everything(release)
+        for obj in history.everything(release if hooks else release | {"hooks": []})
         if not str(meta.annotations(obj).get("helm.sh/hook")).startswith("test")
     }
 
