@@ -56,7 +56,7 @@ def as_xunit(results: Sequence[Result]) -> str:
             if result.suggestions:
                 ElementTree.SubElement(case, "system-out").text = _lines(result.suggestions)
     ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="us-ascii", xml_declaration=True).decode()
+    return ElementTree.tostring(root).decode()
 
 
 def _lines(texts: Sequence[str]) -> str:
