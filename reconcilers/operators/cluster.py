@@ -49,8 +49,13 @@ class ClusterAccess(Protocol):
 
     def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]: ...
 
-    def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
-        """Applies a descendant. Returns the live object, and whether the apply changed it."""
+    def apply(
+        self, kind: Kind, manifest: Object, owner: Object, *, is_new: bool
+    ) -> tuple[Object, bool]:
+        """Applies a descendant. Returns the live object, and whether the apply changed it.
+
+        Unless it `is_new`, a missing descendant may have been collected with its owner.
+        """
 
     def delete(self, kind: Kind, obj: Object) -> None: ...
 
@@ -65,6 +70,7 @@ class ClusterAccess(Protocol):
 @dataclass(frozen=True)
 class LiveClusterAccess:
     context: ReconcileContext
+    kind: Kind
     manager: str
     _served: dict[str, dict[str, Kind]] = field(default_factory=dict)
 
@@ -101,11 +107,15 @@ class LiveClusterAccess:
     def labelled(self, kind: Kind, labels: dict[str, str], namespace: str) -> list[Object]:
         return list(self.client.items(Query(kind, namespace, labels=selector(labels))))
 
-    def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
+    def apply(
+        self, kind: Kind, manifest: Object, owner: Object, *, is_new: bool
+    ) -> tuple[Object, bool]:
         if current := self.client.find(kind, Key.of(manifest)):
             descendants.must_be_free(current, owner)
             if managed_fields.is_copy(manifest, current):
                 return current, False
+        elif not is_new:
+            lifecycle.must_be_live(self.client, self.kind, owner)
         applied = apply.if_changed(self.client, kind, manifest, current, self.manager)
         if applied is not current:
             log.info("applied a descendant", descendant=meta.describe(applied))

@@ -146,7 +146,7 @@ class Operator(Generic[S]):
 
     def _reconciler_for(self, context: ReconcileContext) -> OperatorReconciler[S] | None:
         obj = context.client.find(self.kind, context.key)
-        return self.begin(LiveClusterAccess(context, self.name), obj) if obj else None
+        return self.begin(LiveClusterAccess(context, self.kind, self.name), obj) if obj else None
 
     def _reconciler_for_new(self, context: ReconcileContext) -> OperatorReconciler[S] | None:
         """Adds a new object's finalizers, and takes the reply as the live object. Returns None if
@@ -159,7 +159,7 @@ class Operator(Generic[S]):
             obj = context.client.patch(self.kind, context.key, {"metadata": metadata})
         except ApiError:
             return None
-        cluster = LiveClusterAccess(context, self.name)
+        cluster = LiveClusterAccess(context, self.kind, self.name)
         return OperatorReconciler(self._settings, cluster, obj, None, has_new_finalizer=True)
 
     def _must_own_status(self, peers: Sequence[Declaration]) -> None:

@@ -279,8 +279,12 @@ class PendingWrites:
         conditions.put(self.status, condition, generation, like_kubernetes=True)
 
     def _apply(self, descendant: Descendant) -> tuple[Object, bool]:
+        earlier = map(inventory.identity, inventory.listed(self.obj.get("status")))
+        identity = inventory.identity(inventory.reference(descendant.manifest))
+        is_new = not descendant.owned or (self.ours and identity not in earlier)
         try:
-            return self.cluster.apply(descendant.kind, self.linked(descendant), self.obj)
+            manifest = self.linked(descendant)
+            return self.cluster.apply(descendant.kind, manifest, self.obj, is_new=is_new)
         except ConflictError:
             raise
         except (KubeError, meta.AlreadyControlledError) as error:

@@ -120,7 +120,9 @@ class _InMemoryCluster:
         near = (o for o in self.existing if namespace in ("", Key.of(o).namespace))
         return [o for o in near if kind.matches(o) and meta.has_labels(o, labels)]
 
-    def apply(self, kind: Kind, manifest: Object, owner: Object) -> tuple[Object, bool]:
+    def apply(
+        self, kind: Kind, manifest: Object, owner: Object, *, is_new: bool
+    ) -> tuple[Object, bool]:
         if current := self.find(kind, Key.of(manifest)):
             descendants.must_be_free(current, owner)
         self.applied[_id(manifest)] = manifest

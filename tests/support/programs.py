@@ -13,6 +13,14 @@ def hang_in_a_program(record):
     subprocess.run(["sh", "-c", script, record], check=False, start_new_session=True)
 
 
+def family(record, then="wait"):
+    """The command for a shell with a child, and an orphan in a session of its own. The ids of the
+    three go to the file `record`."""
+    orphan = "$(setsid sleep 120 >/dev/null 2>&1 & echo $!)"
+    script = f'sleep 120 & echo $$ $! {orphan} > "$0.new"; mv "$0.new" "$0"; {then}'
+    return ["sh", "-c", script, str(record)]
+
+
 def recorded(record):
     eventually(record.exists)
     return [int(pid) for pid in record.read_text().split()]

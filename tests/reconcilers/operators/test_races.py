@@ -215,3 +215,18 @@ def test_an_object_that_goes_in_spite_of_its_new_finalizer_is_cleaned_up(
 
     assert (outside, client.find(builtin.CLUSTER_ROLE, Key("", key.namespace))) == (set(), None)
     assert outcome == Done()
+
+
+def test_a_child_that_was_collected_during_the_reconcile_is_not_made_again(client, nest):
+    def lay(ctx):
+        ctx.add(CONFIG_MAP)
+
+    def delete(ctx):
+        client.delete(NEST.kind, key, propagation="Foreground")
+        client.delete(builtin.CONFIG_MAP, key)
+
+    run(client, Operator(NEST, lay, descendants=[builtin.CONFIG_MAP]), key := nest())
+    racing = Operator(NEST, delete, lay, descendants=[builtin.CONFIG_MAP])
+
+    assert run(client, racing, key) == (Retry(soon=True), [])
+    assert client.find(builtin.CONFIG_MAP, key) is None
