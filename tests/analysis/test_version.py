@@ -9,7 +9,7 @@ from xplane_admin.analysis import version
 from xplane_admin.analysis.failures import entries
 from xplane_admin.analysis.kinds import kind_info
 
-RECORDED = 2, "8068d30f22a92983"
+RECORDED = 2, "9ac0a5cf35ec4476"
 
 
 def logic(node):

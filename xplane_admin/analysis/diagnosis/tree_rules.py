@@ -43,6 +43,10 @@ def _cannot_compose(node: Node) -> bool:
 
 def _broken_link(node: Node, edge: NodeEdge, graph: Neighbourhood) -> Finding | None:
     target = graph.target(edge)
+    # An operator also lists what it does not own, such as a volume claim that Helm is to keep. What
+    # it lists outside its namespace counts only once that has joined the tree.
+    if node.role == Role.OTHER and (target or node.namespace not in ("", edge.target.namespace)):
+        return None
     # A team writes the references of what is in its namespace, and could probe with them.
     if node.namespace not in ("", edge.target.namespace):
         taken = target and graph.parents.get(edge.target_id) is not node and _is_taken(target)

@@ -18,6 +18,7 @@ from xplane_admin.analysis.failures.entries import (
 
 _RANKS = list(Rank)
 _ABOUT_A_LINE = ("functions.line_", "steps.pipeline")
+_OPERATORS = "operators."
 
 
 class Match(NamedTuple):
@@ -100,6 +101,9 @@ class Matcher:
             and (not entry.kinds or kind in entry.kinds)
             and (not entry.steps or error.step in entry.steps)
         ]
+
+        # The remedies of the other entries are about providers and their configs.
+        fitting = [entry for entry in fitting if entry.id.startswith(_OPERATORS)] or fitting
 
         def order(entry: Entry) -> tuple[int, int, int]:
             sign = [entry.id in found for found in signs].index(True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Kind, Object, group_of
+from reconcilers.runtime import ownership
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import Generation, Role
 from xplane_admin.analysis.kinds import reference_fields
@@ -113,6 +114,12 @@ def _related(crd: _Shape) -> bool:
     return "crossplane" in crd.categories or crd.kind.group.endswith(".crossplane.io")
 
 
+def _handed_over(crd: _Shape) -> bool:
+    """Whether a CRD that somebody labelled as ours has room for an operator's status."""
+    status = fields.mapping(crd.schema, "properties.status") or crd.schema
+    return bool(status.get("x-kubernetes-preserve-unknown-fields"))
+
+
 def _function_input(crd: _Shape) -> bool:
     """Whether the CRD only describes a pipeline step's `input`. Crossplane installs it with the
     function, but no object of the kind is stored, and Crossplane's roles let nobody list it."""
@@ -146,12 +153,15 @@ def classify(crd: Object) -> KindInfo | None:
         return None
     if shape.kind.group in _CORE_GROUPS:
         found = _CORE_ROLES.get(shape.kind.kind, Role.OTHER), Generation.ANY
-    elif meta.is_ours(crd) and shape.has("status.descendants", "status.observedGeneration"):
+    elif meta.is_ours(crd) and (
+        shape.has("status.descendants", "status.observedGeneration")
+        or ownership.SOURCE in meta.annotations(crd)
+    ):
         found = Role.OTHER, Generation.OPERATOR  # whatever its spec happens to look like
     elif matches := [(role, generation) for test, role, generation in _RULES if test(shape)]:
         found = matches[0]
     elif meta.is_ours(crd):
-        found = Role.OTHER, Generation.ANY
+        found = Role.OTHER, Generation.OPERATOR if _handed_over(shape) else Generation.ANY
     else:
         return None
     info = KindInfo(
@@ -159,7 +169,8 @@ def classify(crd: Object) -> KindInfo | None:
         *found,
         core=shape.kind.group in _CORE_GROUPS,
         ours=meta.is_ours(crd),
-        echoes_reconcile=shape.has("status.lastHandledReconcileAt"),
+        echoes_reconcile=found[1] is Generation.OPERATOR
+        or shape.has("status.lastHandledReconcileAt"),
         owner=_owner(crd, found[0]),
     )
     if info.role is not Role.MANAGED:

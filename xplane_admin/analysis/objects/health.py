@@ -114,6 +114,8 @@ def _without_fault(obj: Object, info: KindInfo, conditions: Conditions) -> Healt
         return _of_deployment(conditions)
     reconciled = info.role in _RECONCILED or info.generation is Generation.OPERATOR
     state = _readiness(obj, conditions) if reconciled else _of_required_conditions(info, conditions)
+    if info.generation is Generation.OPERATOR:
+        state = _of_operator_kind(obj, conditions) or state
     if state.health is Health.NONE and info.role in _MUST_REPORT:
         return HealthState(Health.UNKNOWN)
     if state.health is Health.HEALTHY and is_behind(obj, conditions):
@@ -216,6 +218,14 @@ def _readiness(obj: Object, conditions: Conditions) -> HealthState:
     if "Ready" in conditions:
         return HealthState(Health.UNKNOWN, ready)
     return HealthState(Health.PROGRESSING if synced.true else Health.UNKNOWN)
+
+
+def _of_operator_kind(obj: Object, conditions: Conditions) -> HealthState | None:
+    if conditions["Running"].true and conditions["Running"].reason == "Running":
+        return HealthState(Health.PROGRESSING, conditions["Running"])  # a playbook is under way
+    # An operator may leave Ready to a playbook, which need not set it.
+    has_finished = conditions["Synced"].true and fields.number(obj, "status.observedGeneration")
+    return HealthState(Health.HEALTHY) if has_finished and "Ready" not in conditions else None
 
 
 def _of_deployment(conditions: Conditions) -> HealthState:

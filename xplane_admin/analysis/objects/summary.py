@@ -9,6 +9,7 @@ from typing import NotRequired
 
 import structlog
 
+from reconcilers.operators import descendants
 from reconcilers.resource import meta
 from reconcilers.resource.keys import Key, Object
 from reconcilers.resource.phases import Phase
@@ -267,7 +268,9 @@ def _ownership_facts(cluster: str, info: KindInfo, obj: Object) -> Facts:
     facts: Facts = {}
     if (claim := edges.claim_of(obj, info)) and not _is_nested(obj, info, claim):
         facts["claim"] = str(resource_id(cluster, *claim[:4]))
-    if controller := fields.text(meta.controller_of(obj), "uid"):
+    # An operator's descendant outside its owner's namespace can have no owner reference.
+    labelled = meta.labels(obj).get(descendants.OWNER_UID)
+    if controller := fields.text(meta.controller_of(obj), "uid") or labelled:
         facts["controller"] = controller
     owners = fields.mappings(obj, "metadata.ownerReferences")
     if others := [fields.text(owner, "uid") for owner in owners if not owner.get("controller")]:

@@ -44,6 +44,7 @@ _SECRET_METADATA = (
 # Shorter values would match ordinary words.
 _MIN_SEARCHED = 6
 _MAX_CACHED = 500
+_REVISION = re.compile(r"Revision \d+ of \S+ \S+")
 
 
 def redact(obj: Object) -> Object:
@@ -187,13 +188,29 @@ def _copy_mapping(value: Object, depth: int, removed: set[str], *, secret: bool)
             is_error = name == "message" and "status" in value and isinstance(item, str)
             shown = packed.hide(item) if is_error else item
             copy[_storable(name)] = _copy(shown, depth + 1, found, secret=below)
-    if (
-        hidden
-        and _is_secret(value)
-        and (annotations := fields.mapping(copy, "metadata.annotations"))
-    ):
-        annotations.update(dict.fromkeys(annotations, MASK))
+    if hidden or "deployedRelease" in copy:
+        _mask_free_text(copy)
     return copy
+
+
+def _mask_free_text(copy: Object) -> None:
+    """Masks the text in which tools repeat a Secret's values."""
+    if _is_secret(copy) and (annotations := fields.mapping(copy, "metadata.annotations")):
+        annotations.update(dict.fromkeys(annotations, MASK))
+    if "deployedRelease" in copy:
+        _mask_helm_release(copy)
+
+
+def _mask_helm_release(status: Object) -> None:
+    """Masks the manifest and the chart's notes in a Helm operator's status. Both are free text, in
+    which Operator SDK leaves Secrets' data and passwords."""
+    if "manifest" in (release := fields.mapping(status, "deployedRelease")):
+        release["manifest"] = MASK
+    for condition in fields.mappings(status, "conditions"):
+        message = fields.text(condition, "message")
+        is_deployed = (condition.get("type"), condition.get("status")) == ("Deployed", "True")
+        if is_deployed and message and not _REVISION.fullmatch(message):
+            condition["message"] = MASK
 
 
 @lru_cache(maxsize=8192)

@@ -107,14 +107,10 @@ def _composed(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
 
 
 def _descendants(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:
-    """References to an operator's descendants. A descendant outside its owner's namespace has no
-    owner reference and cannot join the tree, so it is left out."""
     if info.generation is not Generation.OPERATOR:
         return
     for path, ref in items(obj, "status.descendants"):
-        namespace = fields.text(ref, "namespace")
-        if namespace_of(obj) in ("", namespace):
-            yield ObjectReference(EdgeType.COMPOSES, typed(ref, namespace), path)
+        yield ObjectReference(EdgeType.COMPOSES, typed(ref, fields.text(ref, "namespace")), path)
 
 
 def _class(obj: Object, info: KindInfo) -> Iterator[ObjectReference]:

@@ -1,6 +1,6 @@
 # Helm, as provider-helm runs it.
 defaults:
-  roles: [managed, claim, provider_config, other]
+  roles: [managed, claim, provider_config]
 entries:
   - id: helm.operation_pending
     title: Release is stuck in an operation
