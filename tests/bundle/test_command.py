@@ -10,6 +10,7 @@ import yaml
 from django.core.management import CommandError, call_command
 
 from reconcilers import CustomKind, Model, Operator, Task, builtin
+from reconcilers.resource import dumping
 from reconcilers.runtime import plugins
 from tests.support import bundles
 from tests.tooling.projects import manifests
@@ -63,7 +64,7 @@ def files():
 def edit(file, change):
     content = yaml.safe_load(file.read_text())
     change(content)
-    file.write_text(yaml.safe_dump(content))
+    file.write_text(dumping.dump(content))
 
 
 def failures(bundle):
