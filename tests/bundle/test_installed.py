@@ -71,7 +71,7 @@ def variables(container, home, targets, project):
     ],
 )
 def test_a_sample_becomes_ready_and_can_be_deleted(
-    type, mode, tmp_path, xplane_cluster, supervisor, redis_server
+    type, mode, tmp_path, xplane_cluster, supervisor, redis_url
 ):
     bundle = reading.read(scaffolded.bundled(tmp_path, type))
     assert [error for check in CHECKS for error in check.result(bundle).errors] == []
@@ -98,7 +98,7 @@ def test_a_sample_becomes_ready_and_can_be_deleted(
         environment = variables(container, home, targets, tmp_path) | {
             "KUBECONFIG": str(xplane_cluster.kubeconfig_of(home, pod["serviceAccountName"])),
             "PYTHONPATH": str(tmp_path),
-            "REDIS_URL": redis_server.url(61),
+            "REDIS_URL": redis_url,
             "XPLANE_HOST": ports.HOST,
         }
         port = str(supervisor.state.port(name))

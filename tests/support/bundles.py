@@ -109,7 +109,7 @@ INVALID = {
     "name": (lambda p: p.csv["metadata"].update(name="Kilns.v1.4.0"), "metadata.name must be"),
     "long-name": (lambda p: p.csv["metadata"].update(name="k" * 64), "at most 63"),
     "replaces": (lambda p: p.spec.update(replaces="kilns.v1.0.0+a"), "spec.replaces must be"),
-    "version": (lambda p: p.spec.update(version="1.4"), "spec.version must be a semantic"),
+    "version": (lambda p: p.spec.update(version="latest"), "spec.version must be a semantic"),
     "kubernetes": (lambda p: p.spec.update(minKubeVersion="1.29"), "minKubeVersion must be"),
     "display-name": (lambda p: p.spec.pop("displayName"), "spec.displayName is empty"),
     "no-mode": (lambda p: p.spec["installModes"].pop(0), "supports no mode"),

@@ -136,7 +136,7 @@ class Generator:
         before = release.replaces or old["spec"].get("version") or ""
         if before == release.version and not release.replaces:
             return str(old["spec"].get("replaces") or "")
-        if not validation.SEMANTIC_VERSION.fullmatch(before):
+        if not versions.is_version(before):
             raise ValueError("the bundle's spec.version is no semantic version: give --replaces")
         if versions.parse(before).rank >= versions.parse(release.version).rank:
             raise ValueError(

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from reconcilers.resource import versions
 from reconcilers.resource.keys import Object
 from reconcilers.resource.paths import dig
 from xplane_admin.bundle import apis, strategy
@@ -79,9 +80,10 @@ def _identity(bundle: Bundle) -> Iterator[str]:
             yield f"{path} must be at most 63 of a-z, 0-9 and inner - and ., and {value!r} is not"
     if spec.get("replaces") == name:
         yield "spec.replaces names this same version"
-    for field in ("version", *(["minKubeVersion"] if spec.get("minKubeVersion") else [])):
-        if not SEMANTIC_VERSION.fullmatch(spec.get(field) or ""):
-            yield f"spec.{field} must be a semantic version, such as 1.2.3"
+    if not versions.is_version(spec.get("version") or ""):  # here, OLM also takes v1.2
+        yield "spec.version must be a semantic version, such as 1.2.3"
+    if (least := spec.get("minKubeVersion")) and not SEMANTIC_VERSION.fullmatch(least):
+        yield "spec.minKubeVersion must be a semantic version, such as 1.29.0"
     if _is_blank(spec.get("displayName")):
         yield "spec.displayName is empty"
 
