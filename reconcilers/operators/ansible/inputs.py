@@ -55,11 +55,14 @@ def write(folder: Path, entry: AnsibleEntry, content: Content, obj: Object) -> I
     untrusted = variables.of_object(entry, obj, content.vars)
     from_object = _dump(folder / "object.yaml", untrusted, header="--- !unsafe\n")
     from_entry = _dump(folder / "entry.yaml", content.vars)
-    play = {"hosts": "localhost", "roles": [{"role": str(content.role)}]}
-    playbook = content.playbook or _dump(folder / "role.yaml", [play])
+    playbook, roles = content.playbook, _search_path(entry, "roles")
+    if content.role:
+        play = {"hosts": "localhost", "roles": [content.role.name]}
+        playbook, roles = _dump(folder / "role.yaml", [play]), [content.role.parent, *roles]
+    assert playbook
     _write_util(folder / "collections", _search_path(entry, "collections"))
     options = ["-i", str(inventory), "-e", f"@{from_object}", "-e", f"@{from_entry}"]
-    return Inputs(playbook, options, _environment(folder, entry))
+    return Inputs(playbook, options, _environment(folder, entry, roles))
 
 
 def _dump(path: Path, value: Any, header: str = "") -> Path:
@@ -67,11 +70,10 @@ def _dump(path: Path, value: Any, header: str = "") -> Path:
     return path
 
 
-def _environment(folder: Path, entry: AnsibleEntry) -> dict[str, str]:
+def _environment(folder: Path, entry: AnsibleEntry, roles: list[Path]) -> dict[str, str]:
     patterns = [*PASSED_ON, *os.environ.get("XPLANE_ANSIBLE_ENV", "").replace(",", " ").split()]
     passed = {k: v for k, v in os.environ.items() if any(fnmatchcase(k, p) for p in patterns)}
     collections = [folder / "collections", *_search_path(entry, "collections")]
-    roles = _search_path(entry, "roles")
     return (
         {"ANSIBLE_PIPELINING": "true"}
         | passed
@@ -82,6 +84,8 @@ def _environment(folder: Path, entry: AnsibleEntry) -> dict[str, str]:
             "ANSIBLE_HOME": str(folder / "home"),
             "ANSIBLE_REMOTE_TMP": str(folder / "modules"),
             "ANSIBLE_NOCOLOR": "true",
+            # Or every run begins with a warning about a cipher that this module imports.
+            "PYTHONWARNINGS": "ignore:::ansible._internal._ssh._ssh_agent",
         }
     )
 
@@ -99,8 +103,7 @@ def _search_path(entry: AnsibleEntry, what: str) -> list[Path]:
 def _write_util(collections: Path, installed: list[Path]) -> None:
     """Makes the collection `operator_sdk.util` from our plug-ins and the real one, if installed.
 
-    Our `osdk_metric` is an action, and so takes precedence over the real module, which would
-    post to whatever listens on port 5050.
+    `osdk_metric` stays ours, because the real one would post to whatever listens on port 5050.
     """
     plugins = collections / _UTIL / "plugins"
     real = [each / _UTIL / "plugins" for each in installed if (each / _UTIL).is_dir()]
@@ -108,5 +111,6 @@ def _write_util(collections: Path, installed: list[Path]) -> None:
         # Not copytree: it would copy the modes of a read-only installation.
         for file in source.rglob("*.py"):
             target = plugins / file.relative_to(source)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, target)
+            if not (target.stem == "osdk_metric" and target.exists()):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, target)

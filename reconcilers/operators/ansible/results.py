@@ -89,8 +89,9 @@ def _message(result: Any) -> str:
     if "censored" in result:
         return "its message is hidden by no_log"
     items = result.get("results")
-    failed = [i for i in items if isinstance(i, dict) and i.get("failed")] if items else []
-    if failed:
+    items = items if isinstance(items, list) else []
+    if failed := [item for item in items if isinstance(item, dict) and item.get("failed")]:
         return "; ".join(dict.fromkeys(map(_message, failed)))
     stderr = str(result.get("stderr") or "").strip().splitlines()[-1:]
-    return " ".join([str(result.get("msg") or ""), *stderr]).strip() or "it gave no message"
+    text = str(result.get("msg") or result.get("reason") or "")
+    return " ".join([text, *stderr]).strip() or "it gave no message"

@@ -42,7 +42,7 @@ class Runner:
         if verbosity := _number(ctx, "verbosity", 0, MAX_VERBOSITY):
             command.append("-" + "v" * verbosity)
         proxy = KubeProxy(ctx, other_namespaces=self.entry.other_namespaces, adopt=False)
-        stopped, stderr = None, ""
+        stopped, stderr = "", ""
         try:
             with proxy:
                 kubeconfig = str(proxy.kubeconfig)
@@ -63,13 +63,9 @@ class Runner:
         ctx.conceal(secrets.among(variables=[ctx.spec, content.vars], seen=seen))
         output = ctx.masked(f"{result.output}\n{stderr}".strip())
         self._record(ctx, output, result)
-        if stopped:
-            task = result.last_task
-            raise ProgramError(f'task "{task}" failed: {stopped}' if task else stopped)
-        if failures := result.failures():
-            raise ProgramError("\n".join(failures))
-        if result.statistics is None or result.status != "successful":
-            raise ProgramError(f"Ansible stopped before the playbook's end: {error_in(output)}")
+        if cause := _cause(result, stopped, output):
+            # The folder's name is random, and would make each retry's message a new one.
+            raise ProgramError(cause.replace(str(folder), "."))
         return result
 
     def _is_watched(self, obj: Object) -> bool:
@@ -94,6 +90,17 @@ class Runner:
             artifacts.keep(kind, Key.of(ctx.object), output + "\n", count)
         except OSError as error:
             log.warning("cannot keep the run's output", error=str(error))
+
+
+def _cause(result: Result, stopped: str, output: str) -> str:
+    """Why the run failed, or nothing if it succeeded."""
+    if stopped:
+        return f'task "{result.last_task}" failed: {stopped}' if result.last_task else stopped
+    if failures := result.failures():
+        return "; ".join(failures)
+    if result.statistics is None or result.status != "successful":
+        return f"Ansible stopped before the playbook's end: {error_in(output)}"
+    return ""
 
 
 def _number(ctx: Context[Object], annotation: str, default: int, most: int) -> int:

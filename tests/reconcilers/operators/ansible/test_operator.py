@@ -164,7 +164,7 @@ def test_only_a_failure_that_stopped_the_run_is_reported_and_it_holds_no_secret(
         - {name: Ignored, fail: {msg: ignored}, ignore_errors: true}
         - block: [{name: Rescued, fail: {msg: rescued}}]
           rescue: [{debug: {msg: "{{ lookup('file', lookup('env', 'KUBECONFIG')) }}"}}]
-        - {name: Hidden, fail: {msg: hush-hush}, no_log: true, when: mode == 'hidden'}
+        - {name: Hidden, fail: {msg: "{{ 'hush' * 2 }}"}, no_log: true, when: mode == 'hidden'}
         - name: Log in
           when: mode == 'open'
           fail:
@@ -191,7 +191,7 @@ def test_only_a_failure_that_stopped_the_run_is_reported_and_it_holds_no_secret(
     for text in (kept, str(logs)):
         assert "TASK [shop : Log in]" in text
         assert '"token":"[redacted]"' in text.replace("\\", "")
-        assert not [each for each in ("swordfish", "marmalade", "hush-hush") if each in text]
+        assert not [each for each in ("swordfish", "marmalade", "hushhush") if each in text]
 
     shop.change(mode="none")
     assert shop.run() == Done()
