@@ -57,7 +57,7 @@ class Recorder:
             return self._record(request)
         except ApiError as error:
             if error.status == 403:
-                self.forbidden.append(str(error))
+                self.forbidden.append(" ".join(str(error).split()))
             raise
 
     def _record(self, request: Request) -> Answer:

@@ -11,6 +11,7 @@ from typing import Any
 
 from reconcilers.kube.client import Client
 from reconcilers.operators import descendants
+from reconcilers.operators.proxy.messages import RefusedError
 from reconcilers.operators.proxy.scope import out_of_reach
 from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, Key, Kind, Object, group_of
@@ -86,8 +87,8 @@ class ClusterScopedPolicy:
         if name in bound - {each["metadata"]["name"] for each in roles}:
             return True
         role = self._client.find(_ROLE, Key("", name))
-        if role is None:
-            return False
+        if role is None:  # whoever made it later would decide what the binding grants
+            raise RefusedError(f"cannot bind the ClusterRole {name}, which does not exist")
         return self._is_ours(role) and _is_fixed_role(_content(role), list(map(_content, roles)))
 
 

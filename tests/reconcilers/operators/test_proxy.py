@@ -283,6 +283,8 @@ def test_only_the_fixed_cluster_role_can_be_granted(cluster, serving, owner, nam
         for change in ({"rules": [READ_SECRETS]}, {"metadata": aggregated}):
             with refused():
                 client.create(ROLE, role | change)
+        with pytest.raises(ApiError, match="which does not exist"):
+            client.create(BINDING, binding(name, name, namespace))
         assert descendants.belongs_to(client.create(ROLE, role), owner)
         for wider in (binding(name, "admin", namespace), binding(name, name, "default")):
             with refused():
