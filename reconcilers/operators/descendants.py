@@ -96,8 +96,11 @@ def belongs_to(obj: Object, owner: Object) -> bool:
 
 def owners(kind: Kind, obj: Object) -> list[Key]:
     """The key of the object's owner, if it has an owner of that kind."""
-    if (reference := meta.controller_of(obj)) and kind.matches(reference):
-        return [Key(Key.of(obj).namespace if kind.namespaced else "", reference["name"])]
+    # What Operator SDK's Ansible made has an owner, but no controller.
+    controller = meta.controller_of(obj)
+    references = [controller] if controller else obj["metadata"].get("ownerReferences") or []
+    if names := [each["name"] for each in references if kind.matches(each)]:
+        return [Key(Key.of(obj).namespace if kind.namespaced else "", name) for name in names]
     annotations = meta.annotations(obj)
     namespace, _, name = annotations.get(PRIMARY, "").partition("/")
     if namespace and name and annotations.get(PRIMARY_TYPE) == _type(kind.kind, kind.group):

@@ -225,13 +225,27 @@ def test_the_finalizer_stays_until_its_run_succeeds_and_shared_objects_stay(shop
     shop.client.delete(CLUSTER_ROLE, Key("", shop.key.namespace))
 
 
-def test_a_task_is_kept_to_its_objects_namespace(shop):
+def test_a_role_takes_over_only_what_operator_sdk_made_and_is_kept_to_its_namespace(shop):
     tasks = """
+        - kubernetes.core.k8s:
+            namespace: "{{ ansible_operator_meta.namespace }}"
+            definition:
+              - {apiVersion: v1, kind: ConfigMap, metadata: {name: old}, data: {a: b}}
+              - {apiVersion: v1, kind: ConfigMap, metadata: {name: foreign}, data: {a: b}}
         - name: Copy
           kubernetes.core.k8s: {kind: ConfigMap, name: page, namespace: "{{ target }}"}
     """
     shop.start(tasks, {"target": "default"})
+    namespace, uid = shop.key.namespace, shop.object["metadata"]["uid"]
+    owner = {"apiVersion": SHOP.api_version, "kind": "Shop", "name": "books", "uid": uid}
+    for name, owners in (("old", [owner]), ("foreign", None)):
+        metadata = {"name": name, "namespace": namespace, "ownerReferences": owners}
+        shop.client.create(builtin.CONFIG_MAP, {"metadata": metadata, "data": {"a": "b"}})
     shop.run()
+    assert [each["name"] for each in shop.object["status"]["descendants"]] == ["old"]
+    [followed] = shop.controller.follows(shop.object)
+    [watched] = shop.client.items(Query(builtin.CONFIG_MAP, namespace, labels=followed.labels))
+    assert list(shop.controller.owners(watched)) == [shop.key]
     assert shop.message().startswith('task "Copy" failed: ')
     assert "allowOtherNamespaces" in shop.message()
 
