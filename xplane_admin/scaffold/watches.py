@@ -110,7 +110,8 @@ class WatchesScaffold:
             self._crd_path: dumping.dump_all(self._kind.crds()),
             f"config/samples/{api.module}.yaml": dumping.dump(sample) + spec,
         }
-        return own, {WATCHES: dumping.dump([entry]), layout.ROLE: self._role(rules)}
+        lines = [dumping.dump({key: value}) for key, value in entry.items()]  # in this order
+        return own, {WATCHES: "- " + "  ".join(lines), layout.ROLE: self._role(rules)}
 
     def _role(self, rules: list[Rule]) -> str:
         kind = self._kind.kind
