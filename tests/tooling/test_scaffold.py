@@ -104,18 +104,27 @@ def test_their_own_tests_pass_and_no_server_survives_even_a_killed_run(tmp_path)
     new("api", "--kind=Class", "--api=school.example.org/v2", "--cluster-scoped", "--dir=o")
     new("provider", "redis", "--kind=Policy", "--cluster-scoped", "--dir=p")
     new("api", "--kind=Null", "--api=redis.example.org/v1beta1", "--dir=p")
+    new("operator", "charts", "--kind=Site", "--type=helm", "--cluster-scoped", "--dir=h")
+    new("operator", "roles", "--kind=Memo", "--type=ansible", "--dir=a")
     Path("test_killed.py").write_text(KILLED)
     path = os.pathsep.join(str(register(tmp_path / name)) for name in "op")
     options = ["-v", "-pno:django", "-oxplane_controllers=web-sites redis", "--rootdir=."]
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", *options, "o/tests", "p/tests", "test_killed.py"],
+        [
+            sys.executable,
+            "-m",
+            "pytest",
+            *options,
+            *(f"{n}/tests" for n in "opha"),
+            "test_killed.py",
+        ],
         env=os.environ | {"PYTHONPATH": path},
         capture_output=True,
         text=True,
         timeout=200,
     )
     outcomes = re.findall(r" (PASSED|FAILED|ERROR)\b", done.stdout)
-    assert (outcomes, done.returncode) == (["PASSED"] * 8, -signal.SIGKILL), done.stdout
+    assert (outcomes, done.returncode) == (["PASSED"] * 10, -signal.SIGKILL), done.stdout
     servers = Path(Path("servers").read_text())
     eventually(lambda: not servers.exists())
     assert orphans.find(orphans.mark(servers)) == []

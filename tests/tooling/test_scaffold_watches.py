@@ -70,6 +70,10 @@ def test_a_chart_becomes_a_project_that_takes_a_second_kind_and_ships():
     settings = variables(containers(objects)[-1], "default")
     assert f"XPLANE_WATCHES={settings['XPLANE_WATCHES']}\n" in Path("o/Dockerfile").read_text()
 
+    next(Path("o/config/crd/bases").glob("*banners.yaml")).unlink()
+    call_command("manifests", "watches", "--output=out", stderr=(warnings := io.StringIO()))
+    assert re.findall(r"CRD (\S+) is a guess", warnings.getvalue()) == ["banners.notes.example.org"]
+
     Path("o/helm-charts/notice/templates/a.yaml").write_text("{{ oops")
     with pytest.raises(CommandError, match=r"^o/watches\.yaml:2: entry 1 \(Note\): .*a\.yaml"):
         call_command("install", "--controllers=watches", "--dry-run")

@@ -6,7 +6,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from reconcilers.runtime import plugins
+from reconcilers.resource import meta
+from reconcilers.resource.keys import Key, Object
+from reconcilers.runtime import ownership, plugins
 from xplane_admin.deploy import output
 from xplane_admin.deploy.installation import BaseInstallation, ConsoleInstallation, Standalone
 from xplane_admin.management import arguments, local
@@ -70,7 +72,9 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         labels = dict(label.split("=") for label in options["label"])
         try:
-            objects = _installation(options).objects()
+            installation = _installation(options)
+            self._warn_of_guesses(installation.loaded.crds)
+            objects = installation.objects()
             text = output.render(objects, labels, arguments.override(options["override"]))
             if options["output"]:
                 options["output"].write_text(text)
@@ -78,6 +82,14 @@ class Command(BaseCommand):
                 self.stdout.write(text, ending="")
         except (plugins.PluginError, output.OverrideError, ValueError, OSError) as error:
             raise CommandError(error) from error
+
+    def _warn_of_guesses(self, crds: list[Object]) -> None:
+        for crd in crds:
+            if meta.annotations(crd).get(ownership.SOURCE) == ownership.PERMISSIVE:
+                self.stderr.write(
+                    f"Warning: the CRD {Key.of(crd)} is a guess. If your cluster has this kind,"
+                    " applying the guess can replace its schema: save that CRD in config/crd/bases."
+                )
 
 
 def _installation(options: dict[str, Any]) -> BaseInstallation:
