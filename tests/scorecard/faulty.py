@@ -29,6 +29,8 @@ def converge(ctx):
             child["metadata"] = {"generateName": "child-", "namespace": ctx.namespace}
             meta.set_controller(child, ctx.object)
             ctx.set_status({"note": Key.of(ctx.client.create(builtin.CONFIG_MAP, child)).name})
+    elif fault == "wasteful":
+        ctx.client.patch(GADGET.kind, Key.of(ctx.object), {})
     elif fault == "overreaching":
         ctx.find(builtin.SECRET, "password")
     else:

@@ -72,6 +72,7 @@ def operator(bundle, cluster):
         ("live-writes-status", 7, State.ERROR, "the cluster refuses Gadget"),
         ("live-writes-something", "ignored", State.FAIL, "wrote nothing"),
         ("live-settles", "restless", State.FAIL, "gadgets.scorecard.example.org restless/status"),
+        ("live-settles", "wasteful", State.PASS, "wasteful, which changed nothing"),
         ("live-repairs-children", "forgetful", State.FAIL, "/forgetful was deleted"),
         ("live-survives-kill", "fragile", State.FAIL, "2 of ConfigMap, and 1 without a kill"),
         ("live-cleans-up", "littering", State.FAIL, "/littering was left behind"),
@@ -91,7 +92,7 @@ def test_each_check_finds_its_fault(operator, check, fault, state, words):
     result = CHECKS[check].result(trial)
     trial.remove(wait=False)
     assert result.state is state
-    assert words in " ".join(result.errors)
+    assert words in " ".join(result.errors or result.suggestions)
 
 
 @pytest.mark.launches

@@ -44,14 +44,19 @@ def settles(trial: "Trial") -> Iterator[Finding]:
     recorder = trial.recorder
     before = len(recorder.writes)
     recorder.reads.clear()
-    for where in trial.samples:  # any change starts a reconcile, and this one calls for no work
-        trial.patch(where, {"annotations": {TOUCHED: secrets.token_hex(4)}})
+    # Any change starts a reconcile, and this one calls for no work.
+    touch = {"annotations": {TOUCHED: secrets.token_hex(4)}}
+    touched = [trial.patch(where, touch) for where in trial.samples]
     names = {Key.of(sample).name for sample in trial.samples.values()}
     if not trial.wait(lambda: names <= {target.name for target in recorder.reads}):
         raise CheckError("the operator did not look at a sample again after it was annotated")
     if not trial.settle() and len(recorder.writes) == before:
         raise CheckError(f"the operator was still reconciling after {trial.wait_time:g} s")
     for write in recorder.writes[before:]:
+        # Ansible's k8s module patches on every run, and no playbook could pass if that failed.
+        if write.version and (write.version < min(touched) or write.version in touched):
+            yield Finding(suggestion=f"Save the call {write}, which changed nothing")
+            continue
         yield Finding(
             f"a reconcile with nothing to do sent {write}",
             "Compare before writing, and keep times and random values out of what is written",
@@ -180,7 +185,7 @@ def _is_meant_to_stay(obj: Object) -> bool:
 CHECKS: list[Check["Trial"]] = [
     Check("live-writes-status", SUITE, "Each sample gets a status, with no error", writes_status),
     Check("live-writes-something", SUITE, "The operator writes to the cluster", writes_something),
-    Check("live-settles", SUITE, "A reconcile with nothing to do writes nothing", settles),
+    Check("live-settles", SUITE, "A reconcile with nothing to do changes nothing", settles),
     Check("live-repairs-children", SUITE, "A deleted child comes back", repairs_children),
     Check("live-survives-kill", SUITE, "A kill during a reconcile does no harm", survives_kill),
     Check("live-cleans-up", SUITE, "Deleting the samples leaves nothing behind", cleans_up),

@@ -21,6 +21,8 @@ class Write:
     method: str
     target: Target
     at: float
+    version: int
+    """The object's resourceVersion afterwards, which counts up on the sandbox. 0 for a deletion."""
 
     def __str__(self) -> str:
         return f"{self.method} {self.target}/{self.target.subresource}".rstrip("/")
@@ -71,6 +73,11 @@ class Recorder:
         if answer.status == 201 and not target.subresource and stored["metadata"].get("uid"):
             path = request.path if target.name else f"{request.path}/{Key.of(stored).name}"
             self.children[path] = Child(path, stored)
-        self.writes.append(write := Write(request.method, target, time.monotonic()))
+        version = 0 if request.method == "DELETE" else version_of(stored)
+        self.writes.append(write := Write(request.method, target, time.monotonic(), version))
         self.after_write(write)
         return answer
+
+
+def version_of(obj: Object) -> int:
+    return int(obj.get("metadata", {}).get("resourceVersion") or 0)

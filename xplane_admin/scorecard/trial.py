@@ -10,7 +10,7 @@ from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Key, Object
 from xplane_admin.scorecard.checks import CheckError
 from xplane_admin.scorecard.installation import Installation
-from xplane_admin.scorecard.recorder import Child, Write
+from xplane_admin.scorecard.recorder import Child, Write, version_of
 
 QUIET = 0.5
 """Seconds with no write and no reconcile, after which the operator counts as settled."""
@@ -126,9 +126,13 @@ class Trial:
             self.patch(where, {"finalizers": [id for id in held if id not in _PROTECTIONS]})
         return obj
 
-    def patch(self, where: str, metadata: Object) -> None:
-        with suppress(NotFoundError):
-            self._client.request("PATCH", where, body={"metadata": metadata}, content_type=_MERGE)
+    def patch(self, where: str, metadata: Object) -> int:
+        """Returns the object's new resourceVersion, or 0 if the object is gone."""
+        body = {"metadata": metadata}
+        try:
+            return version_of(self._client.request("PATCH", where, body=body, content_type=_MERGE))
+        except NotFoundError:
+            return 0
 
     def delete(self, where: str) -> None:
         with suppress(NotFoundError):
