@@ -60,7 +60,7 @@ def serving(cluster, owner):
     def serving(owner=owner, watched=(), deadline=lambda: float("inf"), **options):
         client = cluster.client.confined(watched)
         context = ReconcileContext(Key.of(owner), client, Recorder(client, "proxied"), deadline)
-        ctx = OPERATOR.begin(LiveClusterAccess(context, "proxied"), owner).context
+        ctx = OPERATOR.begin(LiveClusterAccess(context, CONFIG_MAP, "proxied"), owner).context
         with (
             KubeProxy(ctx, **options) as proxy,
             closing(Client.connect(str(proxy.kubeconfig))) as through,
