@@ -12,7 +12,8 @@ from reconcilers.operators import inventory, timeouts
 from reconcilers.operators.cluster import ClusterAccess, LiveClusterAccess, selector
 from reconcilers.operators.context import Action
 from reconcilers.operators.kinds import CustomKind, plain
-from reconcilers.operators.reconciler import OperatorReconciler, OperatorSettings
+from reconcilers.operators.reconciler import OperatorReconciler
+from reconcilers.operators.settings import OperatorSettings
 from reconcilers.operators.steps import Pipeline, Step
 from reconcilers.resource import names
 from reconcilers.resource.keys import Kind, Object
