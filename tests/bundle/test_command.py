@@ -182,8 +182,9 @@ def test_a_new_api_version_inherits_the_text_of_the_old(plugin):
     generate()
     edit(CSV, lambda c: c["spec"]["customresourcedefinitions"]["owned"][0].update(displayName="K"))
     plugin[:] = [operator(version="v2")]
-    [entry] = generate()[0].owned
-    assert (entry["version"], entry["displayName"]) == ("v2", "K")
+    bundle, said = generate()
+    assert [(entry["version"], entry["displayName"]) for entry in bundle.owned] == [("v2", "K")]
+    assert "kilns.pottery.example.org has lost v1" in said
 
 
 def test_replaces_follows_the_versions():
@@ -224,6 +225,10 @@ def test_an_untyped_kind_lists_the_fields_of_its_samples(plugin):
     spec = version["schema"]["openAPIV3Schema"]["properties"]["spec"]
     assert spec["x-kubernetes-preserve-unknown-fields"]
     assert "type" not in spec["properties"]["maxDegrees"]
+    assert "is up to date" in generate()[1]
+
+    plugin[:] = [operator(dict, short_names=["kn"])]
+    assert generate()[0].crds[0]["spec"]["names"]["shortNames"] == ["kn"]
 
 
 def test_a_bundle_from_another_tool_keeps_its_files_and_its_schema(plugin):
@@ -237,7 +242,7 @@ def test_a_bundle_from_another_tool_keeps_its_files_and_its_schema(plugin):
     [version] = crd["spec"]["versions"]
     schema = version["schema"]["openAPIV3Schema"]["properties"]
     assert schema["spec"] == {"type": "object", "properties": {"degrees": {"type": "integer"}}}
-    assert {"hot", "conditions", "descendants"} <= schema["status"]["properties"].keys()
+    assert {"conditions", "descendants"} <= schema["status"]["properties"].keys()
     assert version["subresources"] == {"status": {}}
 
 

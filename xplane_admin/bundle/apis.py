@@ -6,7 +6,6 @@ from copy import deepcopy
 import inflection
 
 from reconcilers.operators import builtin
-from reconcilers.resource import merging
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.runtime.plugins import Loaded
@@ -36,50 +35,25 @@ def is_example_of(example: Object, crd: Object, version: str) -> bool:
     return bool((example["apiVersion"], example["kind"]) == (api_version, kind))
 
 
+def keeps_unknown(schema: Object, part: str) -> bool:
+    return bool(dig(schema, "properties", part, _KEEPS_UNKNOWN))
+
+
 def bundled(generated: Object, old: Object | None, examples: Sequence[Object]) -> Object:
-    """The CRD to ship. For a kind with no typed spec, the bundle's CRD is the user's to edit."""
+    """The CRD to ship. Where the plug-in has no schema for a spec, the old CRD's schema stays."""
     crd = deepcopy(generated)
-    if old and _is_untyped(generated):
-        crd = _kept(old, crd)
     for version, schema in versions(crd).items():
-        if not dig(schema, "properties", "spec", _KEEPS_UNKNOWN):
+        if old and keeps_unknown(schema, "spec") and not fields(schema, "spec"):
+            written = versions(old).get(version, {})
+            if fields(written, "spec"):
+                schema["properties"]["spec"] = deepcopy(written["properties"]["spec"])
+        if not keeps_unknown(schema, "spec"):
             continue
         for example in (each for each in examples if is_example_of(each, crd, version)):
             for name in example.get("spec") or {}:
                 # No type is guessed from a sample: a chart may take a list or text for one value.
                 listed = schema["properties"]["spec"].setdefault("properties", {})
                 listed.setdefault(name, {_KEEPS_UNKNOWN: True, "nullable": True})
-    return crd
-
-
-def _is_untyped(crd: Object) -> bool:
-    return all(
-        dig(schema, "properties", "spec", _KEEPS_UNKNOWN) and not fields(schema, "spec")
-        for schema in versions(crd).values()
-    )
-
-
-def _kept(old: Object, generated: Object) -> Object:
-    """The old CRD, with the label and the status fields that the operator needs."""
-    name, ours = generated["metadata"]["name"], versions(generated)
-    is_alike = all(
-        dig(old, *path) == dig(generated, *path) for path in (["apiVersion"], ["spec", "scope"])
-    )
-    if not is_alike or ours.keys() - versions(old).keys():
-        raise ValueError(
-            f"the bundle's CRD {name} must be {generated['apiVersion']}, with the scope"
-            f" {generated['spec']['scope']} and the version {', '.join(ours)}:"
-            " edit its file, or delete the file to have a new one written"
-        )
-    crd = merging.merge(deepcopy(old), {"metadata": generated["metadata"]})
-    for version in crd["spec"]["versions"]:
-        if schema := ours.get(version["name"]):
-            needed = {"type": "object", "properties": {"status": schema["properties"]["status"]}}
-            if dig(version, "schema", "openAPIV3Schema") is None:
-                needed = schema
-            merging.merge(
-                version, {"schema": {"openAPIV3Schema": needed}, "subresources": {"status": {}}}
-            )
     return crd
 
 
@@ -97,8 +71,11 @@ def owned(crd: Object, loaded: Loaded, old: Sequence[Object]) -> Iterator[Object
         entry.setdefault("description", _summary(schema) or _title(kind))
         made = _made_by(name, loaded) or [{"kind": kind, "name": name, "version": version}]
         entry["resources"] = _extended(entry.get("resources"), made, "kind")
-        for part in ("spec", "status"):
-            derived = [_descriptor(part, *field) for field in fields(schema, part).items()]
+        status = fields(schema, "status")
+        if keeps_unknown(schema, "status"):
+            status = {"conditions": {}} | status
+        for part, known in (("spec", fields(schema, "spec")), ("status", status)):
+            derived = [_descriptor(part, name, known[name]) for name in sorted(known)]
             if listed := _extended(entry.get(f"{part}Descriptors"), derived, "path"):
                 entry[f"{part}Descriptors"] = listed
         yield entry

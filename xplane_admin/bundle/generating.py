@@ -8,7 +8,6 @@ from pathlib import Path
 
 from reconcilers.resource import manifests, meta, parsing, versions
 from reconcilers.resource.keys import CRD, Object
-from reconcilers.resource.paths import dig
 from reconcilers.runtime.plugins import Loaded
 from xplane_admin.bundle import apis, reading, shapes, strategy, validation
 from xplane_admin.bundle.reading import CSV, EXAMPLES, Bundle
@@ -59,8 +58,7 @@ class Generator:
         entries = reading.owned(old)
         owned = [entry for crd in crds for entry in apis.owned(crd, self.loaded, entries)]
         owned += [entry for entry in entries if entry["name"] in map(_name, added)]
-        for name in sorted(before.keys() - names - set(map(_name, added))):
-            self.notes.append(f"removed the CRD {name}, which the plug-in does not define")
+        self._note_removals(before, {_name(crd): crd for crd in (*crds, *added)})
         csv = self._csv(old, owned, examples)
         others = [d.object for d in documents if d.object["kind"] not in (CSV, CRD.kind)]
         bundle = Bundle(folder, csv, [*crds, *added], others, annotations, examples)
@@ -157,6 +155,16 @@ class Generator:
             modes.append({"type": mode, "supported": works and written.get(mode, True)})
         return modes
 
+    def _note_removals(self, before: dict[str, Object], after: dict[str, Object]) -> None:
+        for name, crd in sorted(before.items()):
+            if name not in after:
+                self.notes.append(f"removed the CRD {name}, which the plug-in does not define")
+                continue
+            for version in (v for v in apis.versions(crd) if v not in apis.versions(after[name])):
+                self.notes.append(
+                    f"{name} has lost {version}: OLM will not upgrade a cluster that has stored it"
+                )
+
     def _note_gaps(self, bundle: Bundle) -> None:
         if empty := validation.empty_fields(bundle.csv):
             self.notes.append(f"fill in the {CSV}'s empty fields: {', '.join(empty)}")
@@ -165,7 +173,7 @@ class Generator:
         schemas = {_name(crd): apis.versions(crd) for crd in bundle.crds}
         for entry in bundle.owned:
             schema = schemas[entry["name"]][entry["version"]]
-            if dig(schema, "properties", "spec", "x-kubernetes-preserve-unknown-fields"):
+            if apis.keeps_unknown(schema, "spec"):
                 continue
             for path in (each["path"] for each in entry.get("specDescriptors") or []):
                 if path.split(".")[0].split("[")[0] not in apis.fields(schema, "spec"):
