@@ -89,6 +89,7 @@ def test_a_first_bundle_passes_the_static_checks():
     ]
     assert "spec.description, spec.keywords, spec.maintainers, spec.provider" in said
     assert "spec.displayName was empty" in said
+    assert Path("bundle.Dockerfile.dockerignore").read_text().splitlines()[1:] == ["*", "!bundle"]
 
 
 def test_olm_gets_the_pod_and_the_crds_that_manifests_prints():

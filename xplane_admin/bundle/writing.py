@@ -101,7 +101,12 @@ def _dockerfile(bundle: Bundle) -> dict[Path, str]:
         mark + (added or "\n"),
     ]
     text = "\n".join(lines)
-    return {} if text == old else {file: text}
+    texts = {} if text == old else {file: text}
+    # Docker prefers this file to the project's .dockerignore, which leaves the bundle out.
+    if not (ignore := file.with_name(f"{file.name}.dockerignore")).exists():
+        texts[ignore] = "# A bundle's image needs files that the operator's image leaves out.\n"
+        texts[ignore] += f"*\n!{folder.name}\n"
+    return texts
 
 
 def _word(text: str) -> str:
