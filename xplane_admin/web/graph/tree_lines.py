@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from uuid import UUID
 
-from xplane_admin.analysis.choices import RANK, TREE_EDGES, Health, worst
+from xplane_admin.analysis.choices import RANK, TREE_EDGES, Health, Role, worst
 from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.queries.graph import Graph, GraphEdge, GraphNode, cause_of
 from xplane_admin.web.graph import collapse, labels
@@ -67,6 +67,10 @@ class _Tree:
         for child in (child for child in children if child.id in self._shown):
             if edges[child.id].confirmed or not child.resource:
                 yield from self.lines(child.id, depth + 1)
+            elif node.resource and node.resource.role == Role.OTHER:
+                # An operator also lists what it leaves behind, as Helm may a volume claim.
+                title, why = labels.title(child), "Not owned"
+                yield TreeLine(str(child.id), depth + 1, title, child, why, Health.NONE)
             else:
                 title, why = labels.title(child), "It does not point back"
                 yield TreeLine(str(child.id), depth + 1, title, child, why, Health.UNKNOWN)
