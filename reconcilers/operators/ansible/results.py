@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from reconcilers.resource.keys import Object
+from reconcilers.resource.paths import dig
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_HIDDEN = "its message is hidden by no_log"
+_STATUS = re.compile(r'\{.*"kind": ?"Status".*\}')
 _FAILED = {"runner_on_failed": "failures", "runner_on_unreachable": "dark"}
 """The events of a failed task, each with its count in the final statistics."""
 
@@ -33,7 +36,7 @@ class Result:
 
     @property
     def output(self) -> str:
-        texts = (_COLOUR.sub("", event.get("stdout") or "") for event in self.events)
+        texts = map(_printed, self.events)
         return "\n".join(line for text in texts for line in text.splitlines() if line.strip())
 
     @property
@@ -83,15 +86,26 @@ def error_in(output: str) -> str:
     return " ".join([*lines[:1], *origin[-1:]])
 
 
+def _printed(event: Object) -> str:
+    # Ansible prints a task's error even if no_log hides its result.
+    is_failure = str(event.get("event")).endswith(("_failed", "_unreachable"))
+    if is_failure and dig(event, "event_data", "res", "censored"):
+        return f"failed: {_HIDDEN}"
+    return _COLOUR.sub("", event.get("stdout") or "")
+
+
 def _message(result: Any) -> str:
     if not isinstance(result, dict):
         return "it gave no message"
     if "censored" in result:
-        return "its message is hidden by no_log"
+        return _HIDDEN
     items = result.get("results")
     items = items if isinstance(items, list) else []
     if failed := [item for item in items if isinstance(item, dict) and item.get("failed")]:
         return "; ".join(dict.fromkeys(map(_message, failed)))
     stderr = str(result.get("stderr") or "").strip().splitlines()[-1:]
     text = str(result.get("msg") or result.get("reason") or "")
+    # kubernetes.core quotes the API server's whole answer.
+    with suppress(ValueError, KeyError):
+        text = _STATUS.sub(lambda status: str(json.loads(status[0])["message"]), text)
     return " ".join([text, *stderr]).strip() or "it gave no message"

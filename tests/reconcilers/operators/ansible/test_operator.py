@@ -164,6 +164,7 @@ def test_only_a_failure_that_stopped_the_run_is_reported_and_it_holds_no_secret(
         - {name: Ignored, fail: {msg: ignored}, ignore_errors: true}
         - block: [{name: Rescued, fail: {msg: rescued}}]
           rescue: [{debug: {msg: "{{ lookup('file', lookup('env', 'KUBECONFIG')) }}"}}]
+        - {fail: {msg: "{{ item * 2 }}"}, loop: [hush], no_log: true, ignore_errors: true}
         - {name: Hidden, fail: {msg: "{{ 'hush' * 2 }}"}, no_log: true, when: mode == 'hidden'}
         - name: Log in
           when: mode == 'open'
@@ -247,7 +248,7 @@ def test_a_role_takes_over_only_what_operator_sdk_made_and_is_kept_to_its_namesp
     [watched] = shop.client.items(Query(builtin.CONFIG_MAP, namespace, labels=followed.labels))
     assert list(shop.controller.owners(watched)) == [shop.key]
     assert shop.message().startswith('task "Copy" failed: ')
-    assert "allowOtherNamespaces" in shop.message()
+    assert shop.message().endswith("allowOtherNamespaces: true")
 
 
 def test_a_task_that_hangs_is_stopped_and_named(shop, monkeypatch, tmp_path):
