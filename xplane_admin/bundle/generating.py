@@ -97,7 +97,7 @@ class Generator:
     def _csv(self, old: Object, owned: list[Object], examples: list[Object]) -> Object:
         release, install = self.release, strategy.install(self.objects)
         images = strategy.images(install)
-        csv = deepcopy(old) | {"apiVersion": validation.API_VERSION, "kind": CSV}
+        csv: Object = deepcopy(old) | {"apiVersion": validation.API_VERSION, "kind": CSV}
         metadata = csv.setdefault("metadata", {})
         metadata["name"] = release.name_of(release.version)
         metadata["annotations"] = {

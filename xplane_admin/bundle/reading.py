@@ -75,8 +75,10 @@ def read_manifests(folder: Path) -> list[Document]:
     # Published bundles repeat keys, and OLM takes the last.
     documents = [each for file in files for each in manifests.read_file(file, repeats=[])]
     for document in documents:
-        if shape := {CSV: shapes.Csv, CRD.kind: shapes.Crd}.get(document.object["kind"]):
-            shapes.check(shape, document)
+        if document.object["kind"] == CSV:
+            shapes.check(shapes.Csv, document)
+        elif document.object["kind"] == CRD.kind:
+            shapes.check(shapes.Crd, document)
     return documents
 
 
