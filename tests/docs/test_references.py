@@ -72,6 +72,8 @@ def test_the_cause_page_lists_every_code_once():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_command_page_has_exactly_the_options_of_each_command(command):
     djangos = set(words_of(BaseCommand().create_parser("xplane-admin", "any")))
+    if command == "bundle":
+        djangos.remove("--version")  # this command has its own
     parser = load_command_class("xplane_admin", command).create_parser("xplane-admin", command)
     page = (DOCS / "reference/cli.md").read_text()
     usages = re.findall(rf"^xplane-admin {command}\b(.*(?:\n    .*)*)", page, re.MULTILINE)
