@@ -10,11 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from reconcilers.operators.errors import ProgramError
 from reconcilers.resource import parsing
 from reconcilers.resource.keys import Object
 
 
-class ChartError(ValueError):
+class ChartError(ProgramError):
     """The chart cannot be installed, whatever the values."""
 
 

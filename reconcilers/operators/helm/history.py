@@ -10,6 +10,7 @@ from functools import cached_property
 import orjson
 
 from reconcilers.kube.client import Client, Query
+from reconcilers.operators.errors import ProgramError
 from reconcilers.resource import meta, parsing
 from reconcilers.resource.keys import SECRET, Key, Object
 
@@ -17,7 +18,7 @@ DEPLOYED, FAILED, SUPERSEDED, UNINSTALLED = "deployed", "failed", "superseded", 
 SECRET_TYPE = "helm.sh/release.v1"
 
 
-class ReleaseError(Exception):
+class ReleaseError(ProgramError):
     """A release cannot be read or changed. The text holds no secret."""
 
 

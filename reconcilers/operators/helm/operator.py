@@ -8,7 +8,7 @@ from typing import Any
 
 from reconcilers.operators.context import Context
 from reconcilers.operators.descendants import ANY_KIND
-from reconcilers.operators.errors import SendError, TerminalError
+from reconcilers.operators.errors import TerminalError
 from reconcilers.operators.helm import commands, permissions, redaction, values
 from reconcilers.operators.helm.charts import Chart, ChartError
 from reconcilers.operators.helm.commands import Helm
@@ -107,11 +107,11 @@ class _Steps:
         except (ChartError, ReleaseError, TerminalError) as error:
             ctx.set_condition(IRRECONCILABLE, True, "ReconcileError", str(error))
             ctx.set_condition(conditions.READY, False, "ReconcileError", str(error))
-            raise error if isinstance(error, TerminalError) else SendError(error) from None
+            raise
         ctx.remove_condition(IRRECONCILABLE)
         if failure:
             ctx.set_condition(conditions.READY, False, "ReleaseFailed", failure)
-            raise SendError(failure)
+            raise ReleaseError(failure)
 
     def uninstall(self, ctx: Context[Object]) -> None:
         if len(ctx.name) > MAX_NAME:
@@ -120,13 +120,13 @@ class _Steps:
         last, digest = release.history.last, release.chart.digest
         if last and not why_foreign(last, release.chart, ctx.object):
             if failure := status.recent_failure(digest):
-                raise SendError(failure)
+                raise ReleaseError(failure)
             try:
                 self.resources.release_kept(ctx, release.history.key, last.objects)
                 release.helm.uninstall()
             except ReleaseError as error:
                 status.failed("UninstallError", str(error), digest)
-                raise SendError(error) from None
+                raise
         if _flag(ctx, "uninstall-wait") and (left := self.resources.still_deleting(ctx)):
             status.uninstalled(f"Waiting until {meta.describe(left)} is deleted")
             ctx.requeue_after(2)

@@ -86,7 +86,7 @@ class Release:
     def _upgrade(self, good: Revision, last: Revision) -> None:
         before = self.history
         stale = [each for each in before.revisions if each.number > good.number]
-        if stale and last.values != self.helm.values:
+        if stale and last.values not in (self.helm.values, good.values):
             # Only a rollback removes what the unfinished revision added. If it fails, the new
             # values may be what mends the release.
             with suppress(ReleaseError):
@@ -140,6 +140,8 @@ class Release:
             and deployed.values == (candidate.get("config") or {})
             and _source(deployed.release) == _source(candidate)
         )
+        if has_same_inputs and not (self._known(deployed) or self.chart.subcharts()):
+            return False  # a release records all of its chart but the subcharts
         # With the same inputs, hooks differ only where they tell an upgrade from an install.
         old, new = (_by_name(e, hooks=not has_same_inputs) for e in (deployed.release, candidate))
         if old == new:
@@ -181,4 +183,5 @@ def _source(release: Object) -> list[Any]:
     """What a release records of its chart, in the same form for Helm 3 and 4."""
     chart = release["chart"]
     files = [*(chart.get("templates") or []), *(chart.get("files") or [])]
-    return [chart["metadata"]["version"], chart["values"], {f["name"]: f["data"] for f in files}]
+    versions = [chart["metadata"].get(name) for name in ("version", "appVersion")]
+    return [versions, chart["values"], {f["name"]: f["data"] for f in files}]

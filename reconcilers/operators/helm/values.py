@@ -54,7 +54,8 @@ def _with(node: Any, steps: list[str | int], value: Any, path: str) -> Any:
         raise ValueError(f"{path!r} conflicts with another path")
     step, *rest = steps
     if isinstance(step, str):
-        return (node or {}) | {step: _with((node or {}).get(step), rest, value, path)}
+        fields = dict(node or {})
+        return fields | {step: _with(fields.get(step), rest, value, path)}
     if step > MAX_INDEX:
         raise ValueError(f"{path!r} has an index over {MAX_INDEX}")
     items = list(node or [])

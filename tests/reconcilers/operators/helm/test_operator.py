@@ -236,7 +236,7 @@ def test_an_existing_release_is_taken_over_and_follows_the_chart(shop, tmp_path)
     chart = shutil.copytree(CHART, tmp_path / "chart")
     template = chart / "templates/shop.yaml"
     template.write_text(template.read_text().replace("  password:", "  user: shop\n  password:"))
-    shop.start(chart=chart)
+    shop.start(chart=shutil.make_archive(tmp_path / "shop", "gztar", tmp_path, "chart"))
     shop.succeed()
     assert "user" in shop.find(builtin.SECRET)["data"]
 
