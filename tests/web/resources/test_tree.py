@@ -1,5 +1,6 @@
 """The plain tree on a resource's page."""
 
+from reconcilers import CustomKind
 from tests.access import teams
 from tests.mirror import rows
 from tests.web.reading import Part, text, url
@@ -96,3 +97,17 @@ def test_a_claim_has_its_namespace_and_the_colour_that_its_list_gives_it(client,
     assert Part(response, f"node-{id}").having("failing")
     assert "App orders in shop Failing below" in text(response, f"node-{id}")
     assert Part(response, f"tree-{id}").having("failing")
+
+
+def test_what_an_operator_lists_and_does_not_own_is_no_fault_and_stays_private(client, mirror):
+    site, kept, theirs = (
+        rows.make("Site", *place) for place in (("a", "shop"), ("kept", "shop"), ("theirs", "ops"))
+    )
+    site["status"] = {"descendants": [rows.ref(kept), rows.ref(theirs)]}
+    mirror.put(*CustomKind(site["apiVersion"], "Site", dict).crds(), site, kept, theirs)
+
+    response = teams.browser_of(teams.member("dev")).get(url(mirror, site))
+
+    assert "Not owned" in text(response, f"tree-{mirror.id(kept)}")
+    assert "Outside your access" in text(response, f"tree-{mirror.id(theirs)}")
+    assert "Composition" not in text(response, "tree")
