@@ -3,7 +3,6 @@
 The pytest plug-in loads this module too, so it needs nothing of Django.
 """
 
-import os
 import shutil
 import sys
 from functools import cache, partial
@@ -12,17 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reconcilers.kube.client import Client
+from reconcilers.operators.watches import setting
 from reconcilers.runtime.plugins import PluginError
 from xplane_admin.sandbox import binaries
 from xplane_admin.sandbox.errors import SandboxError
 
 if TYPE_CHECKING:
     from reconcilers.operators.watches.operators import ProjectOperator
-
-NAME = "watches"
-VARIABLE = "XPLANE_WATCHES"
-IMAGE_FOLDER = "/opt/operator"
-"""Where a project's Dockerfile puts the project."""
 
 
 def load(file: str | Path, client: Client | None = None) -> "list[ProjectOperator]":
@@ -34,19 +29,11 @@ def load(file: str | Path, client: Client | None = None) -> "list[ProjectOperato
 
 def controllers(client: Client | None) -> "list[ProjectOperator]":
     """The entry point."""
-    if not (file := configured()):
-        raise PluginError(f"the controller {NAME} needs {VARIABLE}, the path of a watches file")
+    if not (file := setting.file()):
+        raise PluginError(
+            f"the controller {setting.CONTROLLER} needs {setting.VARIABLE}, the path of a watches file"
+        )
     return load(file, client)
-
-
-def configured() -> Path | None:
-    name = os.environ.get(VARIABLE, "").strip()
-    return Path(os.path.expanduser(name)) if name else None  # noqa: PTH111 (pathlib's can raise)
-
-
-def settings() -> dict[str, str]:
-    """The setting for a process that may start in another folder."""
-    return {VARIABLE: str(file.absolute())} if (file := configured()) else {}
 
 
 def fetched_programs() -> list[Path]:

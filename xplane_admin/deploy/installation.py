@@ -5,15 +5,17 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 from reconcilers.composition.kinds import AGGREGATE
+from reconcilers.operators.watches import setting as watches_setting
 from reconcilers.resource.keys import Object
 from reconcilers.resource.rbac import Rule
 from reconcilers.runtime.plugins import Loaded
-from xplane_admin import watches
 from xplane_admin.deploy import composing, needs, workloads
 from xplane_admin.deploy.accounts import EVERYWHERE, RbacScope, ServiceAccount
 
 # Crossplane puts this on a ClusterRole for each provider and XRD, which reads just their kinds.
 _CROSSPLANE_VIEW = "rbac.crossplane.io/aggregate-to-view"
+# Where the Dockerfile of a Helm or Ansible operator puts the project.
+_PROJECT_FOLDER = "/opt/operator"
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,9 @@ class BaseInstallation:
             "XPLANE_LOG_FORMAT": "json",
             "WATCH_NAMESPACE": ",".join(self._scope.namespaces),
         }
-        file = watches.configured() if watches.NAME in self.controllers else None
+        file = watches_setting.file() if watches_setting.CONTROLLER in self.controllers else None
         if file:
-            settings[watches.VARIABLE] = f"{watches.IMAGE_FOLDER}/{file.name}"
+            settings[watches_setting.VARIABLE] = f"{_PROJECT_FOLDER}/{file.name}"
         container = workloads.role(role, self.image, settings, f"{self.name}-settings")
         if file and role == "dispatch":
             container["resources"]["limits"] = workloads.CHECKS_WATCHES

@@ -14,8 +14,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from reconcilers.kube.errors import KubeError
+from reconcilers.operators.watches import setting as watches_setting
 from reconcilers.runtime import plugins
-from xplane_admin import watches
 from xplane_admin.client.lookup import default_folder
 from xplane_admin.core import system_libraries
 from xplane_admin.problems.notifications import config
@@ -97,7 +97,8 @@ def controllers(listed: str) -> list[str]:
 
 def all_controllers() -> list[str]:
     """Every installed plug-in that has something to run."""
-    return [name for name in plugins.available() if name != watches.NAME or watches.configured()]
+    idle = [] if watches_setting.file() else [watches_setting.CONTROLLER]
+    return [name for name in plugins.available() if name not in idle]
 
 
 def path(text: str) -> Path:

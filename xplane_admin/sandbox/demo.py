@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any
 
 from reconcilers.kube.client import Client
+from reconcilers.operators.watches import setting as watches_setting
 from reconcilers.runtime import ownership, plugins
-from xplane_admin import watches
 from xplane_admin.client.rest import Rest
 from xplane_admin.control import samples
 from xplane_admin.sandbox import binaries
@@ -69,7 +69,7 @@ def start_console(
     """Starts the roles and adds the samples. Returns the ready console and a sign-in link."""
     settings = {
         **servers.storage.settings(),
-        **watches.settings(),
+        **watches_setting.for_child(),
         "KUBECONFIG": str(servers.cluster.kubeconfig),
         "WATCH_NAMESPACE": "",
         "XPLANE_ALLOW_ACTIONS": "true",

@@ -9,8 +9,8 @@ from pathlib import Path
 from reconcilers.kube import discovery
 from reconcilers.kube.client import Client, Query
 from reconcilers.kube.errors import ApiError, KubeError
+from reconcilers.operators.watches import setting as watches_setting
 from reconcilers.resource.keys import NAMESPACE, Key, Kind
-from xplane_admin import watches
 from xplane_admin.core.cluster_folder import ClusterFolder
 from xplane_admin.sandbox import binaries
 from xplane_admin.sandbox.console import ROLES, Console
@@ -34,7 +34,7 @@ class UpOptions:
 
 def start(supervisor: Supervisor, target: UpOptions, *, port: int) -> tuple[Console, str]:
     """Starts the servers and the roles. Returns the ready console and a sign-in link."""
-    settings = _cluster_settings(supervisor, target) | watches.settings()
+    settings = _cluster_settings(supervisor, target) | watches_setting.for_child()
     programs = binaries.fetch(binaries.STORAGE, supervisor.report)
     supervisor.report("Starting PostgreSQL and Redis")
     console = Console(supervisor, port, settings | Storage.start(supervisor, programs).settings())

@@ -1,6 +1,7 @@
 """Renders a Helm or Ansible operator's project, in the layout of Operator SDK."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from reconcilers.operators.watches.entries import HelmEntry
 from reconcilers.resource import dumping, parsing, rbac
 from reconcilers.resource.rbac import Rule
 from reconcilers.runtime.plugins import PluginError
-from xplane_admin import watches
 from xplane_admin.scaffold import charts
 from xplane_admin.scaffold.project import Api, Project, ScaffoldError, write
 
@@ -37,6 +37,8 @@ class WatchesScaffold:
     api: Api
     chart: Path | None
     folder: Path
+    program: Callable[[], Path]
+    """Gives the path of helm."""
 
     def first_files(self) -> Files:
         """Every file of a new project."""
@@ -104,7 +106,7 @@ class WatchesScaffold:
         test = {f"tests/test_{api.module}.py": f"{self.project.type}/test.py"}
         name = f"{api.kind.lower()[:30]}-sample"  # a chart builds longer names from it
         sample = {"apiVersion": api.api_version, "kind": api.kind, "metadata": {"name": name}}
-        own = {
+        own: Files = {
             **content,
             **self.project.render(test, api),
             self._crd_path: dumping.dump_all(self._kind.crds()),
@@ -140,7 +142,7 @@ class WatchesScaffold:
             write(copy := Path(scratch, chart.name), chart.files, force=False)
             entry = HelmEntry(group=kind.group, version=kind.version, kind=kind.kind, chart=copy)
             try:
-                helm.check(entry, program=watches.helm)
+                helm.check(entry, program=self.program)
             except PluginError as error:  # the copy's path would mean nothing to the user
                 raise PluginError(str(error).removeprefix(f"the chart {copy}: ")) from None
             return helm.rules(entry)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from reconcilers.gotemplate import GoError
-from reconcilers.gotemplate.sprig.times import SECOND, parse_duration
+from reconcilers.gotemplate.sprig.times import parse_duration
 from reconcilers.resource.schema import Model
 
 _SUBDOMAIN = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*"
@@ -17,7 +17,7 @@ _LABEL = r"[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?"
 def seconds(duration: str) -> float:
     """Reads a Go duration that is not negative. Raises ValueError for anything else."""
     try:
-        length = parse_duration(duration) / SECOND
+        length = parse_duration(duration) / 1e9
     except GoError:
         length = -1
     if length < 0:

@@ -9,6 +9,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from reconcilers.runtime import plugins
+from xplane_admin import watches
 from xplane_admin.management import local
 from xplane_admin.scaffold.project import TYPES, WATCHES_TYPES, Api, Project, ScaffoldError, write
 from xplane_admin.scaffold.watches import WatchesScaffold
@@ -70,7 +71,7 @@ class Command(BaseCommand):
     def _start_watches(self, options: dict[str, Any]) -> None:
         project, api = _first_api(options["type"], options)
         folder = options["dir"] or Path(f"operator-{project.name}")
-        files = WatchesScaffold(project, api, options["chart"], folder).first_files()
+        files = WatchesScaffold(project, api, options["chart"], folder, watches.helm).first_files()
         self._write(folder, files, options)
         self.stdout.write(f"\nNext: cd {shlex.quote(str(folder))} && pytest")
 
@@ -82,7 +83,9 @@ class Command(BaseCommand):
         is_global = options["cluster_scoped"] or is_inherited
         api = Api(options["api"] or project.api_version, options["kind"], is_global)
         if project.type in WATCHES_TYPES:
-            own, shared = WatchesScaffold(project, api, options["chart"], folder).further_files()
+            own, shared = WatchesScaffold(
+                project, api, options["chart"], folder, watches.helm
+            ).further_files()
             self._write(folder, own, options)
             self._write(folder, shared, {"force": True})
         else:
