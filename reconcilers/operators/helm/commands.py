@@ -24,14 +24,19 @@ _CLIENT_SIDE = "--server-side=false"
 _NO_OPENAPI = "--disable-openapi-validation"
 
 
-def check_templates(program: Path, chart: Path) -> None:
-    """Raises for a chart that does not parse. Other errors may depend on the values."""
+def render_defaults(program: Path, entry: HelmEntry) -> list[Object]:
+    """What the chart makes with no spec and no cluster, or nothing if it needs either.
+
+    Raises for a chart that does not parse.
+    """
     with tempfile.TemporaryDirectory() as home:
         done = subprocess.run(
-            [program, "template", _CLIENT_SIDE, "--", "release", chart],
+            [program, "template", _CLIENT_SIDE, "--values=-", "--", "release", entry.chart],
             env={"HOME": home},
+            input=values.encode(values.nested(entry.override_values)).decode(),
             capture_output=True,
-            text=True,
+            encoding="utf-8",
+            errors="replace",
             check=False,
         )
     cause = done.stderr.partition("Error: ")[2].partition("\n")[0]
@@ -39,6 +44,7 @@ def check_templates(program: Path, chart: Path) -> None:
         raise ChartError(f"it needs Helm 4, and {program} is older")
     if cause.startswith(("parse error", "validation: ", "cannot load")):
         raise ChartError(cause)
+    return [] if done.returncode else list(history.objects(done.stdout))
 
 
 @dataclass(frozen=True)

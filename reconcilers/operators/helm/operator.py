@@ -22,6 +22,7 @@ from reconcilers.operators.steps import Finalizer
 from reconcilers.operators.watches.entries import HelmEntry, seconds
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import Key, Kind, Object
+from reconcilers.resource.parsing import ReadError
 from reconcilers.resource.rbac import Rule
 from reconcilers.runtime import lifecycle
 from reconcilers.runtime.plugins import PluginError
@@ -56,26 +57,27 @@ def helm_operator(
         finalize_unselected=False,
         resync=steps.period,
         timeout=TIMEOUT,
-        rules=rules(entry),
+        rules=list(permissions.of(Chart.read(entry.chart))),
     )
 
 
 def check(entry: HelmEntry, *, program: Callable[[], Path]) -> None:
     """Raises `PluginError` if no spec could make a release of the entry."""
     try:
-        Chart.read(entry.chart).check()
-        commands.check_templates(program(), entry.chart)
-    except ChartError as error:
-        raise PluginError(f"the chart {entry.chart}: {error}") from None
-    try:
         values.nested(entry.override_values)
     except ValueError as error:
         raise PluginError(f"overrideValues: {error}") from None
+    try:
+        Chart.read(entry.chart).check()
+        commands.render_defaults(program(), entry)
+    except (ChartError, ReadError) as error:
+        raise PluginError(f"the chart {entry.chart}: {error}") from None
 
 
-def rules(entry: HelmEntry) -> list[Rule]:
-    """The permissions for every kind that the chart's templates name."""
-    return list(permissions.of(Chart.read(entry.chart)))
+def rules(entry: HelmEntry, *, program: Callable[[], Path]) -> list[Rule]:
+    """The permissions for the kinds that the chart names, and those that its roles grant."""
+    granted = permissions.granted_by(commands.render_defaults(program(), entry))
+    return [*permissions.of(Chart.read(entry.chart)), *granted]
 
 
 class _OldFinalizer(Finalizer[Object]):

@@ -5,13 +5,13 @@ values turn on.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import inflection
 
 from reconcilers.operators import builtin
 from reconcilers.operators.helm.charts import Chart
-from reconcilers.resource.keys import CRD, SECRET, Kind, group_of
+from reconcilers.resource.keys import CRD, SECRET, Kind, Object, group_of
 from reconcilers.resource.rbac import Rule, allow
 
 VERBS = ("get", "list", "watch", "create", "update", "patch", "delete")
@@ -34,6 +34,18 @@ def of(chart: Chart) -> Iterator[Rule]:
                 yield from _of_document(document)
     for subchart in chart.subcharts():
         yield from of(subchart)
+
+
+def granted_by(objects: Iterable[Object]) -> Iterator[Rule]:
+    """What the roles among `objects` grant. Kubernetes lets nobody grant more than they hold.
+
+    The names in a rule are left out, since they often follow the release's name.
+    """
+    for obj in objects:
+        if builtin.ROLE.matches(obj) or builtin.CLUSTER_ROLE.matches(obj):
+            for rule in obj.get("rules") or []:
+                for group in rule.get("apiGroups") or []:
+                    yield Rule(group, rule.get("resources") or [], rule.get("verbs") or [])
 
 
 def _of_document(text: str) -> Iterator[Rule]:

@@ -28,15 +28,21 @@ SHOP = CustomKind("helm.example.org/v1", "Shop", dict)
 COUPONS = Key("", "coupons.helm.example.org")
 
 
+def entry_for(chart=CHART, **options):
+    return HelmEntry(group="helm.example.org", version="v1", kind="Shop", chart=chart, **options)
+
+
 def controllers(chart=CHART, program=program, **options):
-    entry = HelmEntry(group="helm.example.org", version="v1", kind="Shop", chart=chart, **options)
+    entry = entry_for(chart, **options)
     return plugins.assemble([helm.helm_operator(entry, SHOP, program=program)]).controllers
 
 
 @pytest.fixture(scope="module")
 def worker(cluster):
     ownership.install(cluster.client, SHOP.crds())
-    rules = rbac.merge(needs.worker_rules(controllers()))
+    rules = rbac.merge(
+        [*needs.worker_rules(controllers()), *helm.rules(entry_for(), program=program)]
+    )
     client = Client.connect(str(cluster.limited_kubeconfig(rules)))
     eventually(lambda: client.find(CRD, COUPONS) or True, ignoring=[Exception])
     yield client

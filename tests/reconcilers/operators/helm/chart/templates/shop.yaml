@@ -57,4 +57,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: {{ .Release.Namespace }}-{{ .Release.Name }}
-rules: []
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list]
