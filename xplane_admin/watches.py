@@ -31,7 +31,7 @@ def controllers(client: Client | None) -> "list[ProjectOperator]":
     """The entry point."""
     if not (file := setting.file()):
         raise PluginError(
-            f"the controller {setting.CONTROLLER} needs {setting.VARIABLE}, the path of a watches file"
+            f"the controller {setting.CONTROLLER} needs {setting.VARIABLE}, a watches file's path"
         )
     return load(file, client)
 

@@ -19,6 +19,7 @@ from benchmarks.loops.plane import Plane
 from benchmarks.report import Figure
 from benchmarks.speed import Options
 from reconcilers.kube.client import Query
+from reconcilers.operators.watches import setting as watches_setting
 from reconcilers.resource.keys import SECRET, Kind
 from reconcilers.runtime import ownership
 from xplane_admin import watches
@@ -61,8 +62,8 @@ def measure(options: Options) -> Iterator[Figure]:
 
 
 def _operator(plane: Plane, folder: Path, namespace: str, count: int, peaks: list[float]) -> float:
-    settings = {watches.VARIABLE: str(folder / "watches.yaml")}
-    with plane.trial(watches.NAME, namespace):
+    settings = {watches_setting.VARIABLE: str(folder / "watches.yaml")}
+    with plane.trial(watches_setting.CONTROLLER, namespace):
         plane.start("worker", **settings)
         plane.fill(SITE, namespace, count, lambda name: VALUES)
         with plane.timing(SITE, namespace) as stopwatch:

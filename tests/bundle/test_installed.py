@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
+from reconcilers.operators.watches import setting as watches_setting
 from reconcilers.testing import eventually
 from tests.support import scaffolded
-from xplane_admin import watches
 from xplane_admin.bundle import reading
 from xplane_admin.sandbox import ports
 from xplane_admin.sandbox.children import Program
@@ -54,7 +54,7 @@ def variables(container, home, targets, project):
         "metadata.annotations['olm.targetNamespaces']": ",".join(targets),
     }
     return {
-        each["name"]: each["value"].replace(watches.IMAGE_FOLDER, str(project))
+        each["name"]: each["value"].replace(watches_setting.IMAGE_FOLDER, str(project))
         if "value" in each
         else fields[each["valueFrom"]["fieldRef"]["fieldPath"]]
         for each in container["env"]

@@ -14,8 +14,6 @@ from xplane_admin.deploy.accounts import EVERYWHERE, RbacScope, ServiceAccount
 
 # Crossplane puts this on a ClusterRole for each provider and XRD, which reads just their kinds.
 _CROSSPLANE_VIEW = "rbac.crossplane.io/aggregate-to-view"
-# Where the Dockerfile of a Helm or Ansible operator puts the project.
-_PROJECT_FOLDER = "/opt/operator"
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ class BaseInstallation:
         }
         file = watches_setting.file() if watches_setting.CONTROLLER in self.controllers else None
         if file:
-            settings[watches_setting.VARIABLE] = f"{_PROJECT_FOLDER}/{file.name}"
+            settings[watches_setting.VARIABLE] = f"{watches_setting.IMAGE_FOLDER}/{file.name}"
         container = workloads.role(role, self.image, settings, f"{self.name}-settings")
         if file and role == "dispatch":
             container["resources"]["limits"] = workloads.CHECKS_WATCHES

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from reconcilers.kube.errors import KubeError
-from xplane_admin import watches
+from reconcilers.operators.watches import setting as watches_setting
 from xplane_admin.bundle.reading import Bundle
 from xplane_admin.sandbox.errors import SandboxError
 from xplane_admin.scorecard import basic, declared, live, static
@@ -68,18 +68,18 @@ def run(bundle: Bundle, options: Options, report: Callable[[str], None]) -> list
 
 def operator_of(bundle: Bundle, options: Options) -> dict[str, str]:
     """The variables that say which operator to run. Empty if none is known."""
-    file = options.watches or watches.configured()
+    file = options.watches or watches_setting.file()
     controllers = (
         ",".join(options.controllers)
-        or (watches.NAME if options.watches else "")
+        or (watches_setting.CONTROLLER if options.watches else "")
         or os.environ.get("XPLANE_CONTROLLERS", "").strip()
         or declared.controllers(bundle)
-        or (watches.NAME if file else "")
+        or (watches_setting.CONTROLLER if file else "")
     )
     if not controllers:
         return {}
     path = str(file.absolute()) if file else ""
-    return {"XPLANE_CONTROLLERS": controllers, watches.VARIABLE: path}
+    return {"XPLANE_CONTROLLERS": controllers, watches_setting.VARIABLE: path}
 
 
 @contextmanager
@@ -88,7 +88,10 @@ def _trial(
 ) -> Iterator["Trial"]:
     if not operator:
         raise CheckError(NO_OPERATOR)
-    if watches.NAME in operator["XPLANE_CONTROLLERS"].split(",") and not operator[watches.VARIABLE]:
+    if (
+        watches_setting.CONTROLLER in operator["XPLANE_CONTROLLERS"].split(",")
+        and not operator[watches_setting.VARIABLE]
+    ):
         raise CheckError("the operator runs a watches file: name it with --watches")
     if not (find_spec("psutil") and find_spec("rattler")):
         raise CheckError("the live checks need the extra xplane-admin[sandbox]")

@@ -5,6 +5,8 @@ from pathlib import Path
 
 CONTROLLER = "watches"
 VARIABLE = "XPLANE_WATCHES"
+IMAGE_FOLDER = "/opt/operator"
+"""Where a project's Dockerfile puts the project."""
 
 
 def file() -> Path | None:

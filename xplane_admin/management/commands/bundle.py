@@ -6,8 +6,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from reconcilers.operators.watches import setting as watches_setting
 from reconcilers.runtime import plugins
-from xplane_admin import watches
 from xplane_admin.bundle import generating, reading, strategy, validation, writing
 from xplane_admin.deploy import output
 from xplane_admin.deploy.installation import Standalone
@@ -67,7 +67,7 @@ class Command(BaseCommand):
 
 def _generator(options: dict[str, Any]) -> generating.Generator:
     plugin = options["plugin"]
-    if plugin == watches.NAME and not options["name"]:
+    if plugin == watches_setting.CONTROLLER and not options["name"]:
         raise CommandError("a Helm or Ansible operator's package needs a name: give --name")
     loaded = plugins.load([plugin])
     name = arguments.installation_name(options["name"] or plugin)
