@@ -145,7 +145,7 @@ class WatchesScaffold:
                 helm.check(entry, program=self.program)
             except PluginError as error:  # the copy's path would mean nothing to the user
                 raise PluginError(str(error).removeprefix(f"the chart {copy}: ")) from None
-            return helm.rules(entry)
+            return helm.rules(entry, program=self.program)
 
     def _appended(self, name: str, text: str) -> str:
         """A file's text with more at its end, so that its comments stay."""
