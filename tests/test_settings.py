@@ -29,6 +29,7 @@ def test_the_manual_lists_exactly_the_variables_that_the_settings_read():
     listed = set(re.findall(r"^\| `(\w+)` \|", MANUAL.read_text(), re.MULTILINE))
     of_functions = {addresses.ADDRESSES, addresses.TLS_DIR, limits.TIMEOUT, limits.MEMORY}
     of_functions |= {cache.VARIABLE, templating.TEMPLATE_ROOT}
+    read |= {"XPLANE_WATCHES", "XPLANE_ANSIBLE_TIMEOUT", "XPLANE_ANSIBLE_ENV"}
     assert listed == read | of_functions | {"KUBECONFIG", "XPLANE_TRUSTED_NAMESPACES"}
 
 
