@@ -11,7 +11,7 @@ import orjson
 
 from reconcilers.kube.client import Client, Query
 from reconcilers.operators.errors import ProgramError
-from reconcilers.resource import meta, parsing
+from reconcilers.resource import dumping, meta, parsing
 from reconcilers.resource.keys import SECRET, Key, Object
 
 DEPLOYED, FAILED, SUPERSEDED, UNINSTALLED = "deployed", "failed", "superseded", "uninstalled"
@@ -103,9 +103,11 @@ class History:
     def mark_failed(self, revision: Revision) -> None:
         """Ends an unfinished revision, which Helm has no command for, and will not work past."""
         info = revision.release["info"] | {"status": FAILED, "description": "Interrupted"}
-        packed = base64.b64encode(gzip.compress(orjson.dumps(revision.release | {"info": info})))
-        data = {"release": base64.b64encode(packed).decode()}
-        self._patch(revision, {"labels": {"status": FAILED}}, data=data)
+        self._patch(revision, {"labels": {"status": FAILED}}, data=_packed(revision, info=info))
+
+    def add_objects(self, revision: Revision, more: list[Object]) -> None:
+        manifest = f"{revision.release.get('manifest', '')}\n---\n{dumping.dump_all(more)}"
+        self._patch(revision, {}, data=_packed(revision, manifest=manifest))
 
     def annotate(self, revision: Revision, annotations: dict[str, str]) -> None:
         self._patch(revision, {"annotations": annotations})
@@ -117,6 +119,11 @@ class History:
     def _patch(self, revision: Revision, metadata: Object, **fields: Object) -> None:
         read = {"resourceVersion": revision.secret["metadata"]["resourceVersion"]}
         self.client.patch(SECRET, Key.of(revision.secret), {"metadata": metadata | read, **fields})
+
+
+def _packed(revision: Revision, **changes: object) -> Object:
+    packed = base64.b64encode(gzip.compress(orjson.dumps(revision.release | changes)))
+    return {"release": base64.b64encode(packed).decode()}
 
 
 def objects(manifest: str) -> Iterator[Object]:

@@ -102,10 +102,10 @@ class _Steps:
             release = self._claim(ctx)
             release.recover()
             failure = self._converge(ctx, release, status)
-            last = release.history.last
-            if last and last.status == DEPLOYED:
-                status.deployed(last)
-                self.resources.repair(release.helm, last.objects)
+            good = release.history.good
+            if good and good.status == DEPLOYED:
+                status.deployed(good)
+                self.resources.repair(release.helm, good.objects)
         except (ChartError, ReleaseError, TerminalError) as error:
             ctx.set_condition(IRRECONCILABLE, True, "ReconcileError", str(error))
             ctx.set_condition(conditions.READY, False, "ReconcileError", str(error))

@@ -112,6 +112,12 @@ class Release:
         self.history = before.reread()
 
     def _roll_back(self, target: Revision) -> None:
+        # A failed upgrade has not yet deleted the objects that it drops, and Helm cannot roll back
+        # an existing object that the last revision does not list.
+        if last := self.history.last:
+            listed = set(map(_name, last.objects))
+            if dropped := [obj for obj in target.objects if _name(obj) not in listed]:
+                self.history.add_objects(last, dropped)
         try:
             self.helm.roll_back(target.number, force=self.force_rollback)
         finally:
@@ -171,9 +177,13 @@ def _has_failed(revision: Revision) -> bool:
     return revision.status == FAILED or " failed: " in description or description == "Interrupted"
 
 
+def _name(obj: Object) -> tuple[str, str | None, str]:
+    return obj["kind"], obj["metadata"].get("namespace"), obj["metadata"]["name"]
+
+
 def _by_name(release: Object, *, hooks: bool) -> dict[tuple[str, str | None, str], Object]:
     return {
-        (obj["kind"], obj["metadata"].get("namespace"), obj["metadata"]["name"]): obj
+        _name(obj): obj
         for obj in history.everything(release if hooks else release | {"hooks": []})
         if not str(meta.annotations(obj).get("helm.sh/hook")).startswith("test")
     }

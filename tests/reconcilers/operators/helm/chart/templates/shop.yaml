@@ -61,3 +61,12 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list]
+{{- if gt (int .Values.port) 0 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  minAvailable: 1
+{{- end }}
