@@ -4,7 +4,9 @@ import pytest
 
 from examples import websites
 from reconcilers import ANY_KIND, CustomKind, Model, Operator, ProgramError
+from reconcilers.operators.descendants import OWNER_UID
 from reconcilers.operators.rehearsal import rehearse
+from reconcilers.resource import meta
 from tests.mirror import rows
 from xplane_admin.analysis.kinds.classify import classify
 from xplane_admin.analysis.redaction.redact import redact
@@ -153,3 +155,25 @@ def test_a_releases_manifest_and_notes_are_not_stored():
     assert "swordfish" not in stored
     assert "c3dvcmQ" not in stored
     assert "Revision 2 of web 1.0.0" in str(redact(release("Revision 2 of web 1.0.0")))
+
+
+@pytest.mark.parametrize("by", ["label", "reference"])
+def test_an_object_in_another_namespace_cannot_join_an_operators_tree(by):
+    ours, theirs = rows.make("Site", "a", "shop"), rows.make("Site", "b", "ops")
+    ours["status"] = {"descendants": [rows.ref(theirs)]}
+    if by == "label":
+        theirs["metadata"]["labels"] = {OWNER_UID: ours["metadata"]["uid"]}
+    else:
+        meta.set_controller(theirs, ours)
+    mirror = rows.Mirror(crds=CustomKind(ours["apiVersion"], "Site", dict).crds())
+    mirror.put(ours, theirs)
+    assert (mirror.row(theirs).parent_id, mirror.row(theirs).owner_namespace) == (None, "ops")
+
+
+def test_the_label_joins_nothing_to_a_composite():
+    composite, server = rows.compose(rows.composite("orders"), rows.managed("orders-1"))
+    del server["metadata"]["ownerReferences"]
+    server["metadata"]["labels"] = {OWNER_UID: composite["metadata"]["uid"]}
+    mirror = rows.Mirror()
+    mirror.put(composite, server)
+    assert mirror.row(server).parent_id is None

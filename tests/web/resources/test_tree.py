@@ -111,3 +111,5 @@ def test_what_an_operator_lists_and_does_not_own_is_no_fault_and_stays_private(c
     assert "Not owned" in text(response, f"tree-{mirror.id(kept)}")
     assert "Outside your access" in text(response, f"tree-{mirror.id(theirs)}")
     assert "Composition" not in text(response, "tree")
+    seen_by_all = client.get(url(mirror, site))
+    assert "In another namespace" in text(seen_by_all, f"tree-{mirror.id(theirs)}")

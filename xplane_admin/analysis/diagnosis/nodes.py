@@ -231,4 +231,11 @@ def _confirms(child: Node, edge_type: str, parent: Node) -> bool:
     object, so only the child's own reference proves ownership."""
     if "claim" in child.facts:
         return edge_type == EdgeType.BINDS and child.facts["claim"] == parent.id
-    return edge_type == EdgeType.COMPOSES and child.facts.get("controller") == parent.uid
+    owner = child.facts.get("controller")
+    if parent.role == Role.OTHER:
+        # An operator's cluster-scoped descendant can have only a label, which no team can write.
+        # In another namespace, that namespace's team could write a label or a reference.
+        if parent.namespace and child.namespace not in ("", parent.namespace):
+            return False
+        owner = owner or child.facts.get("labelled_owner")
+    return edge_type == EdgeType.COMPOSES and owner == parent.uid

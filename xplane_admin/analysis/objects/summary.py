@@ -68,6 +68,8 @@ class Facts(evidence.EvidenceFacts):
     """What an object with no health of its own says is amiss."""
     claim: NotRequired[str]
     controller: NotRequired[str]
+    labelled_owner: NotRequired[str]
+    """The uid in an operator's label, on an object that has no controller."""
     owners: NotRequired[list[str]]
     """The uids of the object's owners other than its controller."""
     masked: NotRequired[bool]
@@ -268,10 +270,10 @@ def _ownership_facts(cluster: str, info: KindInfo, obj: Object) -> Facts:
     facts: Facts = {}
     if (claim := edges.claim_of(obj, info)) and not _is_nested(obj, info, claim):
         facts["claim"] = str(resource_id(cluster, *claim[:4]))
-    # An operator's descendant outside its owner's namespace can have no owner reference.
-    labelled = meta.labels(obj).get(descendants.OWNER_UID)
-    if controller := fields.text(meta.controller_of(obj), "uid") or labelled:
+    if controller := fields.text(meta.controller_of(obj), "uid"):
         facts["controller"] = controller
+    elif labelled := meta.labels(obj).get(descendants.OWNER_UID):
+        facts["labelled_owner"] = labelled
     owners = fields.mappings(obj, "metadata.ownerReferences")
     if others := [fields.text(owner, "uid") for owner in owners if not owner.get("controller")]:
         facts["owners"] = others

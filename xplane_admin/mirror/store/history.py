@@ -82,7 +82,8 @@ class _Recorder:
         base.is_unsaved |= (state, info.on_demand) != (before, base.on_demand)
         base.state, base.on_demand = state, info.on_demand
 
-        holder = version.facts.get("claim") or version.facts.get("controller", "")
+        facts = version.facts
+        holder = facts.get("claim") or facts.get("controller") or facts.get("labelled_owner", "")
         handed_over = not base.namespace and base.holder not in ("", holder)
         about = self._about(base, NO_TEAM if handed_over else base.owner)
         # After a handover, the roll-up decides the new owner.

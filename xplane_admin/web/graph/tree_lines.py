@@ -69,7 +69,9 @@ class _Tree:
                 yield from self.lines(child.id, depth + 1)
             elif node.resource and node.resource.role == Role.OTHER:
                 # An operator also lists what it leaves behind, as Helm may a volume claim.
-                title, why = labels.title(child), "Not owned"
+                is_apart = node.namespace and child.namespace not in ("", node.namespace)
+                title = labels.title(child)
+                why = "In another namespace" if is_apart else "Not owned"
                 yield TreeLine(str(child.id), depth + 1, title, child, why, Health.NONE)
             else:
                 title, why = labels.title(child), "It does not point back"
