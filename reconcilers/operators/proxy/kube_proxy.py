@@ -19,6 +19,8 @@ from reconcilers.operators.proxy.writes import Writes
 from reconcilers.resource.keys import Object
 from reconcilers.runtime.controller import ReconcileExpiredError
 
+_STREAMS = ("exec", "attach", "portforward")
+
 
 class KubeProxy:
     """Serves the Kubernetes API on loopback during a `with` block, to whoever has `kubeconfig`.
@@ -42,14 +44,13 @@ class KubeProxy:
         ctx: Context[Any],
         *,
         other_namespaces: bool = False,
-        add_ownership: bool = True,
         skip: Callable[[Object], bool] = lambda obj: False,
         adopt: bool = True,
         fixed: Callable[[], Iterable[Object]] = list,
     ) -> None:
         self.refusals: list[str] = []
         self.secrets: list[Any] = []
-        """The cluster's answers about Secrets, where they were JSON, so that they can be masked."""
+        """The requests and answers about Secrets that were JSON, so that they can be masked."""
         self._ctx = ctx
         kept_to = "" if other_namespaces else ctx.namespace
         self._scope = Scope(ctx.client, kept_to)
@@ -57,7 +58,7 @@ class KubeProxy:
         self._ownership = Ownership(ctx.object, ctx._writes.operator, skip, adopt)
         self._writes = Writes(
             self._upstream,
-            self._ownership if add_ownership else None,
+            self._ownership,
             ClusterScopedPolicy(ctx.client, ctx.object, fixed) if kept_to else None,
         )
 
@@ -70,11 +71,6 @@ class KubeProxy:
     def owned(self) -> list[Object]:
         """Those of `written` that belong to the reconciled object."""
         return list(filter(self._ownership.owns, self.written))
-
-    @property
-    def deleted(self) -> list[Object]:
-        """A reference to each deleted object."""
-        return list(self._writes.deleted.values())
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -98,13 +94,19 @@ class KubeProxy:
             self._ctx.check()
         except ReconcileExpiredError as error:
             raise RefusedError(str(error)) from None
+        self._note_secrets(request, request.body)  # a refusal may quote them
         self._scope.check(request)
-        if request.method == "GET" or not request.target:
+        target = request.target
+        if request.handshake and target and target.subresource in _STREAMS:
+            return self._upstream.upgrade(request)
+        if request.method == "GET" or not target:
             answer = self._upstream.forward(request)
         else:
-            answer = self._writes.send(request, request.target)
-        is_secret = request.target and request.target.resource == "secrets"
-        if is_secret and isinstance(answer.body, bytes):
-            with suppress(orjson.JSONDecodeError):
-                self.secrets.append(orjson.loads(answer.body))
+            answer = self._writes.send(request, target)
+        self._note_secrets(request, answer.body)
         return answer
+
+    def _note_secrets(self, request: Request, body: object) -> None:
+        if request.target and request.target.resource == "secrets" and isinstance(body, bytes):
+            with suppress(orjson.JSONDecodeError):
+                self.secrets.append(orjson.loads(body))

@@ -1,6 +1,7 @@
 """A program's request to the Kubernetes API, and the answer that it gets."""
 
-from collections.abc import Iterator, Mapping
+import socket
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, quote, unquote
@@ -13,6 +14,7 @@ from reconcilers.resource.keys import Object
 
 # All others are dropped, and with them the program's token and any impersonation.
 _FORWARDED = ("Accept", "Content-Type", "User-Agent")
+_HANDSHAKE = ("Upgrade", "Sec-WebSocket-Key", "Sec-WebSocket-Protocol", "Sec-WebSocket-Version")
 
 
 class RefusedError(ApiError):
@@ -76,6 +78,10 @@ class Request:
     query: dict[str, str]
     headers: dict[str, str]
     body: bytes
+    handshake: dict[str, str]
+    """The headers that ask for a WebSocket, if any."""
+    arguments: list[tuple[str, str]]
+    """The query with its repeated and empty values, as the command of an exec needs."""
 
     @classmethod
     def parse(cls, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Self:
@@ -90,6 +96,8 @@ class Request:
             dict(parse_qsl(query)),
             {name: headers[name] for name in _FORWARDED if name in headers},
             body,
+            {name: headers[name] for name in _HANDSHAKE if name in headers},
+            parse_qsl(query, keep_blank_values=True),
         )
 
     @property
@@ -104,7 +112,8 @@ class Request:
 class Answer(NamedTuple):
     status: int
     headers: Mapping[str, str]
-    body: bytes | Iterator[bytes]
+    body: bytes | Iterator[bytes] | Callable[[socket.socket], None]
+    """A function takes the connection over, after a 101."""
 
     @classmethod
     def of(cls, status: int, obj: Object) -> Self:

@@ -118,8 +118,8 @@ class _Handler(BaseHTTPRequestHandler):
         given = self.headers.get("Authorization", "").encode()
         if not hmac.compare_digest(given, f"Bearer {self.server.token}".encode()):
             raise ApiError(401, "Unauthorized", "this proxy serves only the run that it is for")
-        if "Upgrade" in self.headers:
-            message = "the operator's proxy does not carry exec, attach or port-forward"
+        if self.headers.get("Upgrade", "websocket").lower() != "websocket":
+            message = "the operator's proxy carries streams only over WebSocket"
             raise ApiError(501, "NotImplemented", message)
         length = self.headers.get("Content-Length", "0")
         if "Transfer-Encoding" in self.headers or not length.isdecimal():
@@ -150,6 +150,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Length", str(len(answer.body)))
             self.end_headers()
             self.wfile.write(answer.body)
+            return
+        if callable(answer.body):
+            self.close_connection = True
+            self.end_headers()
+            self.wfile.flush()
+            answer.body(self.connection)
             return
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()

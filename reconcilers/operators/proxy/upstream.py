@@ -5,12 +5,15 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from urllib.parse import urlencode
 
 import orjson
 import urllib3
 
 from reconcilers.kube.client import JSON, Client
 from reconcilers.kube.errors import TimedOutError
+from reconcilers.operators.proxy import tunnel
 from reconcilers.operators.proxy.messages import Answer, Request
 from reconcilers.resource.keys import Object
 
@@ -32,6 +35,15 @@ class Upstream:
         body = self._chunks(response) if is_stream else self.client.transport.read(response)
         return Answer(response.status, _headers(response), body)
 
+    def upgrade(self, request: Request) -> Answer:
+        """Opens the WebSocket of an exec, an attach or a port-forward."""
+        path = f"{request.path}?{urlencode(request.arguments)}"
+        headers = request.headers | request.handshake | {"Connection": "Upgrade"}
+        response = self._send(replace(request, path=path, query={}, headers=headers), stream=True)
+        if response.status != 101:
+            return Answer(response.status, _headers(response), self._chunks(response))
+        return Answer(101, response.headers, partial(tunnel.relay, response, self._is_over))
+
     def write(self, request: Request) -> tuple[Answer, Object]:
         """Also returns the answer decoded. Clients that prefer protobuf read JSON too."""
         response = self._send(replace(request, headers=request.headers | {"Accept": JSON}))
@@ -45,6 +57,10 @@ class Upstream:
             for response in self._streams:
                 with suppress(OSError, ValueError, RuntimeError):  # it has just ended
                     response.shutdown()
+
+    def _is_over(self) -> bool:
+        deadline = self.client.deadline
+        return self._is_closed or bool(deadline and time.monotonic() >= deadline())
 
     def _send(self, request: Request, *, stream: bool = False) -> urllib3.BaseHTTPResponse:
         client = self.client

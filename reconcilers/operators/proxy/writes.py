@@ -20,14 +20,13 @@ _REVIEWS = ("authentication.k8s.io", "authorization.k8s.io")
 
 class Writes:
     def __init__(
-        self, upstream: Upstream, ownership: Ownership | None, policy: ClusterScopedPolicy | None
+        self, upstream: Upstream, ownership: Ownership, policy: ClusterScopedPolicy | None
     ) -> None:
         self._upstream = upstream
         self._ownership = ownership
         self._policy = policy
         self.written: dict[str, Object] = {}
-        self.deleted: dict[str, Object] = {}
-        """Both are by uid."""
+        """By uid."""
 
     def send(self, request: Request, target: Target) -> Answer:
         policy = None if target.namespace else self._policy
@@ -50,9 +49,8 @@ class Writes:
         self, request: Request, target: Target, policy: ClusterScopedPolicy | None
     ) -> tuple[Answer, Object]:
         """Sends a create, an update or an apply, whose body is an object."""
-        obj, ownership = bodies.read(request), self._ownership
-        if ownership and not ownership.applies_to(obj):
-            ownership = None
+        obj = bodies.read(request)
+        ownership = self._ownership if self._ownership.applies_to(obj) else None
         if not (ownership or policy):
             return self._upstream.write(request)
         current, metadata = self._current(request, target), obj["metadata"]
@@ -79,7 +77,7 @@ class Writes:
             policy.check_existing(current)
             policy.check(self._preview(request), current, is_merged=True)
         answer, stored = self._upstream.write(request)
-        if not (ownership and current and ownership.owns(current)) or bodies.is_dry_run(request):
+        if not (current and ownership.owns(current)) or bodies.is_dry_run(request):
             return answer, stored
         if meta.is_deleting(stored) or not ownership.applies_to(stored):
             return answer, stored
@@ -99,13 +97,8 @@ class Writes:
             policy.check_existing(current)
         answer, result = self._upstream.write(request)
         if not bodies.is_dry_run(request):
-            of_list = {
-                "apiVersion": target.api_version,
-                "kind": result["kind"].removesuffix("List"),
-            }
             for obj in [current] if current else result.get("items") or []:
                 self.written.pop(obj["metadata"]["uid"], None)
-                self.deleted[obj["metadata"]["uid"]] = meta.reference_to(of_list | obj)
         return answer
 
     def _current(self, request: Request, target: Target) -> Object | None:

@@ -201,9 +201,8 @@ def test_what_belongs_to_others_is_not_taken(cluster, serving, owner, namespace)
     assert meta.is_controlled_by(cluster.client.get(SECRET, Key.of(theirs)), rival)
 
 
-@pytest.mark.parametrize("options", [{"add_ownership": False}, {"skip": lambda obj: True}])
-def test_ownership_can_be_left_out(serving, namespace, options):
-    with serving(**options) as (proxy, client):
+def test_ownership_can_be_left_out(serving, namespace):
+    with serving(skip=lambda obj: True) as (proxy, client):
         stored = client.create(SECRET, manifest(SECRET, "kept", namespace))
     assert not meta.controller_of(stored)
     assert (proxy.written, proxy.owned) == ([stored], [])
@@ -214,10 +213,17 @@ def test_deletions_are_recorded_and_dry_runs_are_not(serving, namespace):
         client.create(SECRET, manifest(SECRET, "dry", namespace), dry_run=True)
         one, two = (client.create(SECRET, manifest(SECRET, n, namespace)) for n in ("one", "two"))
         client.request("DELETE", path(SECRET, Key.of(one)), body={"dryRun": ["All"]})
-        assert (proxy.written, proxy.deleted) == ([one, two], [])
+        assert proxy.written == [one, two]
         client.delete(SECRET, Key.of(one))
         client.request("DELETE", collection_path(SECRET, namespace))
-    assert (proxy.written, proxy.deleted) == ([], [meta.reference_to(one), meta.reference_to(two)])
+    assert proxy.written == []
+
+
+def test_a_secret_that_was_refused_is_known_for_masking(serving, namespace):
+    secret = manifest(SECRET, "Bad Name", namespace, stringData={"a": "swordfish"})
+    with serving() as (proxy, client), pytest.raises(ApiError):
+        client.create(SECRET, secret)
+    assert proxy.secrets == [secret]
 
 
 def test_the_clusters_refusal_comes_back_whole(serving, namespace):
@@ -302,7 +308,7 @@ def test_only_the_fixed_cluster_role_can_be_granted(cluster, serving, owner, nam
         assert cluster.client.get(ROLE, Key("", name))["rules"] == [READ_NODES]
         client.delete(BINDING, Key("", name))
         client.delete(ROLE, Key("", name))
-    assert [each["kind"] for each in proxy.deleted] == [BINDING.kind, ROLE.kind]
+    assert not cluster.client.find(ROLE, Key("", name))
 
 
 def test_another_cluster_scoped_object_must_be_the_fixed_one(serving):
