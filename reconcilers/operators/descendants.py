@@ -11,6 +11,7 @@ from reconcilers.resource.keys import Key, Kind, Object, group_of
 
 OWNER_UID = "xplane-admin.dev/owner-uid"
 OPERATOR = "xplane-admin.dev/operator"
+FINALIZER_PREFIX = "descendants.xplane-admin.dev/"
 PRIMARY = "operator-sdk/primary-resource"
 PRIMARY_TYPE = "operator-sdk/primary-resource-type"
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -15,7 +16,7 @@ from reconcilers.operators.kinds import CustomKind, plain
 from reconcilers.operators.reconciler import OperatorReconciler
 from reconcilers.operators.settings import OperatorSettings
 from reconcilers.operators.steps import Pipeline, Step
-from reconcilers.resource import names
+from reconcilers.resource import meta, names
 from reconcilers.resource.keys import Kind, Object
 from reconcilers.resource.rbac import Rule
 from reconcilers.resource.selectors import Selector
@@ -43,6 +44,8 @@ class Operator(Generic[S]):
         delete_remote: bool = True,
         prune: bool = False,
         wake_on_status: bool = True,
+        wake_on_creation: bool = True,
+        wake_on_annotations: Sequence[str] | None = None,
         assume_ready: bool = True,
         labels: Mapping[str, str] | str | None = None,
         finalize_unselected: bool = True,
@@ -66,6 +69,8 @@ class Operator(Generic[S]):
         if any_kind and prune and not isinstance(kind, CustomKind):
             raise ValueError(f"{self.name}: to prune descendants of any kind, use a CustomKind")
         self._wake_on_status = wake_on_status
+        self._wake_on_creation = wake_on_creation
+        self._wake_on_annotations = wake_on_annotations
         self._custom = [each for each in (kind, *declared) if isinstance(each, CustomKind)]
         self._timeout = timeout
         self._rules = rules
@@ -110,6 +115,8 @@ class Operator(Generic[S]):
             follows=partial(inventory.followed, self.name) if follows else lambda obj: (),
             may_follow=rules_to_follow(self._rules) if follows else [],
             ignores_status=not self._wake_on_status,
+            ignores_creation=not self._wake_on_creation,
+            waking_annotations=None if self._wake_on_annotations is None else self._is_waking,
             is_new=settings.is_new,
             owners=partial(links.owners, self.kind),
             settled=lambda obj: skip is not None and skip.is_observed(obj),
@@ -122,6 +129,10 @@ class Operator(Generic[S]):
     ) -> OperatorReconciler[S]:
         """Prepares one reconcile. Not public API: only `rehearse` calls it from outside."""
         return OperatorReconciler(self._settings, cluster, obj, action)
+
+    def _is_waking(self, annotation: str) -> bool:
+        patterns = [meta.PAUSED, meta.RECONCILE_REQUESTED, *(self._wake_on_annotations or ())]
+        return any(fnmatchcase(annotation, pattern) for pattern in patterns)
 
     def _reconcile(self, context: ReconcileContext) -> Outcome:
         begun: list[OperatorReconciler[S]] = []

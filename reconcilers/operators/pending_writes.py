@@ -68,7 +68,7 @@ class PendingWrites:
     @property
     def remote_finalizer(self) -> str:
         """Held while there may be descendants that Kubernetes would not collect."""
-        return f"descendants.xplane-admin.dev/{self.operator}"
+        return descendants.FINALIZER_PREFIX + self.operator
 
     def set_finalizer(self, id: str, *, present: bool) -> None:
         if present != (id in meta.finalizers(self.obj)):

@@ -164,6 +164,13 @@ class Controller:
     """A change to the status alone of another watched object wakes nothing, if the object's kind
     has generations."""
 
+    ignores_creation: bool = False
+    """The creation of an object that has `owners` wakes nothing."""
+
+    waking_annotations: Callable[[str], bool] | None = None
+    """If set, a change to an object's own labels does not wake it, and a change to an annotation
+    does only if the name passes this test. A kind without generations wakes on any change."""
+
     ignores_own_writes: bool = False
     """A reconcile's own writes do not wake its key, unless it ends in `Retry`. Set this only if
     `reconcile` leaves no work for those writes to start."""

@@ -153,7 +153,7 @@ class _RunningController:
             before = self._fingerprints.pop(key, None)
             former_marks = self._marks.pop(key, ())
             if not gone:
-                self._fingerprints[key] = hash(_fingerprint(obj))
+                self._fingerprints[key] = hash(self._own_fingerprint(obj))
                 self._marks[key] = tuple(_WAKE_WHEN_REMOVED & meta.annotations(obj).keys())
             lost_a_mark = any(mark not in meta.annotations(obj) for mark in former_marks)
             self._follow(key, None if gone else obj)  # which may go by the status
@@ -178,6 +178,13 @@ class _RunningController:
                 log.exception("cannot index", controller=self._controller.name, key=str(key))
             self._wake(key, add)
 
+    def _own_fingerprint(self, obj: Object) -> Hashable:
+        if not (waking := self._controller.waking_annotations):
+            return _fingerprint(obj)
+        annotations = {name: text for name, text in meta.annotations(obj).items() if waking(name)}
+        metadata = obj["metadata"] | {"labels": {}, "annotations": annotations}
+        return _fingerprint({"metadata": metadata})
+
     def _other_changed(self, watch: ControllerWatch, obj: Object, gone: bool) -> None:
         # Owners are remembered, because a deletion that a list found does not name the owner.
         place = watch.query, Key.of(obj)
@@ -193,8 +200,10 @@ class _RunningController:
                 for key in set(owners) - self._settled:
                     if key in self._fingerprints:
                         self._wake(key, Add())
+        is_created = bool(owners) and not (former or gone or watch.relisting)
+        is_ignored = not watch.listed or (is_created and self._controller.ignores_creation)
         is_progress = self._is_progress(place, obj, gone) and not watch.relisting
-        if not self._is_significant(place, obj, gone) or is_progress or not watch.listed:
+        if not self._is_significant(place, obj, gone) or is_progress or is_ignored:
             return
         met, add = (
             _dependencies_met(watch.query.kind, obj, gone),

@@ -75,7 +75,8 @@ def _environment(folder: Path, entry: AnsibleEntry, roles: list[Path]) -> dict[s
     passed = {k: v for k, v in os.environ.items() if any(fnmatchcase(k, p) for p in patterns)}
     collections = [folder / "collections", *_search_path(entry, "collections")]
     return (
-        {"ANSIBLE_PIPELINING": "true"}
+        # Roles for Operator SDK's older Ansible test texts and lists, as in `when: names`.
+        {"ANSIBLE_PIPELINING": "true", "ANSIBLE_ALLOW_BROKEN_CONDITIONALS": "true"}
         | passed
         | {
             "PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]),

@@ -39,6 +39,9 @@ def ansible_operator(entry: AnsibleEntry, kind: CustomKind[Any] | Kind) -> Opera
         other_namespaces=entry.other_namespaces,
         # Roles count on their own finalizer, and may share a Namespace or a ClusterRole.
         delete_remote=False,
+        # A role may stamp its own object with the time, or make a Job with a new name in each run.
+        wake_on_annotations=["*" if entry.watch_annotations_changes else f"{PREFIX}*"],
+        wake_on_creation=False,
         wake_on_status=False,
         assume_ready=entry.manage_status,
         labels=entry.labels,

@@ -285,7 +285,7 @@ def test_only_the_fixed_cluster_role_can_be_granted(cluster, serving, owner, nam
     aggregated = {"name": name, "labels": {"rbac.authorization.k8s.io/aggregate-to-view": "true"}}
     with serving() as (_, client), refused():
         client.create(ROLE, role)
-    with serving(fixed=lambda: fixed) as (proxy, client):
+    with serving(fixed=lambda: fixed) as (_, client):
         for change in ({"rules": [READ_SECRETS]}, {"metadata": aggregated}):
             with refused():
                 client.create(ROLE, role | change)

@@ -74,13 +74,17 @@ def serving(pods, tmp_path):
             run = operator.begin(LiveClusterAccess(context, CONFIG_MAP, "x"), OWNER)
             with closing(run), KubeProxy(run.context) as proxy:
                 core = api.CoreV1Api(config.new_client_from_config(str(proxy.kubeconfig)))
-                yield lambda namespace, *command: stream.stream(
-                    core.connect_get_namespaced_pod_exec,
-                    "db",
-                    namespace,
-                    command=list(command),
-                    _preload_content=False,
-                ).sock
+                yield (
+                    lambda namespace, *command: (
+                        stream.stream(
+                            core.connect_get_namespaced_pod_exec,
+                            "db",
+                            namespace,
+                            command=list(command),
+                            _preload_content=False,
+                        ).sock
+                    )
+                )
 
     return serving
 

@@ -11,6 +11,7 @@ from django.db.models import QuerySet, Sum
 from reconcilers.claims.class_binding import provisioned_key
 from reconcilers.composition.claim import sync
 from reconcilers.composition.usages.marks import ATTEMPT, IN_USE
+from reconcilers.operators import descendants
 from reconcilers.resource import conditions, meta
 from xplane_admin.analysis import fields
 from xplane_admin.analysis.choices import TREE_EDGES, EdgeType, Role
@@ -27,6 +28,8 @@ from xplane_admin.changes.deletion.cascade_sources import (
 )
 from xplane_admin.mirror.models import Edge, Resource
 from xplane_admin.mirror.models.derived import DependentCount
+
+_KEPT_BY_HELM = "Its helm.sh/resource-policy is keep."
 
 
 @dataclass
@@ -97,6 +100,7 @@ class Cascade:
                 tree = targets(step.row, *TREE_EDGES)
                 self.missing |= {one for one in tree if self.source.id_of(one) not in found}
                 yield from self._wrapped_steps(step.row, rows)
+                yield from _remote_steps(step.row, rows)
                 yield from self._replayed_steps(step.row, rows)
                 yield from self._defined_steps(step.row)
         owned = self.source.owned_by([step.row for step in level])
@@ -138,6 +142,8 @@ class Cascade:
             why_kept = "What it belongs to stays."
         elif any(owner.orphans for owner in known):
             why_kept = "Its owner is deleted with the policy Orphan."
+        elif _is_kept_by_helm(row, parent.row):
+            why_kept = _KEPT_BY_HELM
         elif self._has_remaining_owner(row):
             why_kept = "It has another owner, which stays."
         yield CascadeStep(row, parent.row.id, not why_kept, why_kept)
@@ -243,6 +249,27 @@ class Cascade:
                 step.depth = depth
                 yield step
                 stack += [(depth + 1, child) for child in children[step.row.id]]
+
+
+def _remote_steps(owner: Resource, rows: list[Resource]) -> Iterator[CascadeStep]:
+    """An operator's descendants outside their owner's namespace, which have no owner reference."""
+    held = meta.finalizers(owner.object)
+    for row in rows:
+        if row.facts.get("controller") != owner.uid or meta.controller_of(row.object):
+            continue
+        if _is_kept_by_helm(row, owner):
+            yield CascadeStep(row, owner.id, False, _KEPT_BY_HELM)
+        elif any(each.startswith(descendants.FINALIZER_PREFIX) for each in held):
+            yield CascadeStep(row, owner.id, True, "Its operator deletes it.")
+        else:
+            unless = ", unless a finalizer of its owner deletes it" if held else ""
+            why = f"It is outside its owner's namespace, so it stays{unless}."
+            yield CascadeStep(row, owner.id, False, why)
+
+
+def _is_kept_by_helm(row: Resource, owner: Resource) -> bool:
+    is_release = any(each.startswith("helm.sdk.") for each in meta.finalizers(owner.object))
+    return is_release and meta.annotations(row.object).get("helm.sh/resource-policy") == "keep"
 
 
 def _blocks_deletion(usage: Resource, used: Resource) -> bool:

@@ -3,6 +3,7 @@
 import base64
 import json
 import sys
+from dataclasses import replace
 from textwrap import dedent
 
 import psutil
@@ -11,12 +12,14 @@ from structlog.testing import capture_logs
 
 from reconcilers import CustomKind, Key, Kind, Query, builtin
 from reconcilers.kube.events import Recorder
+from reconcilers.operators import descendants
 from reconcilers.operators.ansible import ansible_operator, artifacts
 from reconcilers.operators.watches.entries import AnsibleEntry
 from reconcilers.resource import conditions, meta
 from reconcilers.resource.keys import EVENT
 from reconcilers.runtime import plugins
 from reconcilers.runtime.controller import Done, ReconcileContext, Retry
+from reconcilers.runtime.engine import Engine
 from tests.support import eventually
 
 SHOP = CustomKind("ansible.example.org/v1", "Shop", dict)
@@ -124,6 +127,7 @@ def test_the_object_is_only_data_and_the_entrys_variables_win(shop, tmp_path, mo
         "wrapped": {"__ansible_unsafe": "a", "__ansible_vault": "b"},
         "not a.name": 1,
         "tier": "spec",
+        "formula": "1 == 2",
         "ansiblePythonInterpreter": "/absent",
         "ansible_shell_executable": "/absent",
     }
@@ -141,7 +145,7 @@ def test_the_object_is_only_data_and_the_entrys_variables_win(shop, tmp_path, mo
               - "{{ _ansible_example_org_shop_spec }}"
               - "{{ _ansible_example_org_shop.metadata.annotations.note }}"
               - "{{ query('env', 'RELATED_IMAGE_SHOP', 'SHOP_REGION', 'DATABASE_PASSWORD') }}"
-        - operator_sdk.util.requeue_after: {time: 1m30s}
+        - {operator_sdk.util.requeue_after: {time: 1m30s}, when: formula}
     """
     for name in ("RELATED_IMAGE_SHOP", "SHOP_REGION", "DATABASE_PASSWORD"):
         monkeypatch.setenv(name, "set")
@@ -265,3 +269,48 @@ def test_a_bad_period_is_reported_and_nothing_runs(shop, tmp_path):
     assert shop.run() == Done()
     assert "reconcile-period: 'soon' is not a duration" in shop.message("Synced")
     assert not (tmp_path / "artifacts").exists()
+
+
+@pytest.mark.parametrize("watches_annotations", [False, True])
+def test_what_a_role_writes_in_every_run_starts_no_run(shop, request, watches_annotations):
+    shop.start("[]", watchAnnotationsChanges=watches_annotations)
+    client, namespace = shop.client, shop.key.namespace
+    marker = client.create(SHOP.kind, {"metadata": {"name": "marker", "namespace": namespace}})
+
+    def make(name, owner):
+        child = descendants.Descendant(SHOP.kind, {"metadata": {"name": name}})
+        child.manifest["metadata"]["namespace"] = namespace
+        client.create(builtin.CONFIG_MAP, child.linked(owner, shop.controller.name))
+
+    def is_woken(change_marker):
+        """A watch keeps its order, so the marker's change comes after any of the shop's."""
+        change_marker()
+        names = set()
+        eventually(lambda: names.update(i.key.name for i in engine.take(9)) or "marker" in names)
+        return "books" in names
+
+    def wakes(**metadata):
+        client.patch(SHOP.kind, shop.key, {"metadata": metadata})
+        spec = {"spec": {"seen": str(metadata)}}
+        return is_woken(lambda: client.patch(SHOP.kind, Key.of(marker), spec))
+
+    make("first", marker)
+    watches = [Query(builtin.CONFIG_MAP, metadata_only=True)]
+    engine = Engine(client.confined([namespace]), lambda: None)
+    engine.start(replace(shop.controller, watches=watches))
+    request.addfinalizer(lambda: engine.stop(shop.controller.name))
+    assert is_woken(lambda: None)
+
+    assert wakes(annotations={"last-run": "12:00"}) == watches_annotations
+    assert not wakes(labels={"last-run": "1200"})
+    for name in (meta.PAUSED, meta.RECONCILE_REQUESTED, f"{PREFIX}reconcile-period"):
+        assert wakes(annotations={name: "true"})
+        assert wakes(annotations={name: None})
+
+    def edit(name, text):
+        client.patch(builtin.CONFIG_MAP, Key(namespace, name), {"data": {"a": text}})
+
+    make("backup-1200", shop.object)
+    assert not is_woken(lambda: edit("first", "1"))
+    edit("backup-1200", "drift")
+    assert is_woken(lambda: edit("first", "2"))
