@@ -51,6 +51,11 @@ def install(client: Client, crds: Sequence[Object]) -> list[str]:
     return kept
 
 
+def is_guess(crd: Object) -> bool:
+    """Whether only `install` may write the CRD. Applying it could replace a real schema."""
+    return meta.annotations(crd).get(SOURCE) == PERMISSIVE
+
+
 def _may_replace(current: Object, desired: Object) -> bool:
     source = meta.annotations(desired).get(SOURCE)
     return source is None or (source == PROJECT and SOURCE in meta.annotations(current))

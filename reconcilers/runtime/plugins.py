@@ -26,10 +26,24 @@ class Declaration(Protocol):
         can share a controller. Controllers with the same name count as one."""
 
 
+@runtime_checkable
+class Checkable(Protocol):
+    """A declaration with a check that is too slow to repeat at every load."""
+
+    def check(self) -> None:
+        """Raises `PluginError` if the declaration cannot work."""
+
+
 @dataclass(frozen=True)
 class Loaded:
     crds: list[Object]
     controllers: list[Controller]
+    checkable: Sequence[Checkable] = ()
+
+    def check(self) -> None:
+        """Runs the slow checks. A command does this once, and not for each of its processes."""
+        for declaration in self.checkable:
+            declaration.check()
 
 
 def available() -> list[str]:
@@ -51,7 +65,8 @@ def assemble(declarations: Sequence[Declaration]) -> Loaded:
                 " kinds that share an API group must also share its version"
             )
     controllers = {c.name: c for part in declarations for c in part.controllers(declarations)}
-    return Loaded(list(crds.values()), list(controllers.values()))
+    checkable = [part for part in declarations if isinstance(part, Checkable)]
+    return Loaded(list(crds.values()), list(controllers.values()), checkable)
 
 
 def declared_by(name: str, client: Client | None = None) -> Sequence[Declaration]:

@@ -9,6 +9,8 @@ import pytest
 import yaml
 from django.core.management import CommandError, call_command
 
+from reconcilers.operators import ansible
+from reconcilers.operators.watches import setting
 from tests.tooling.projects import containers, manifests, new, variables
 from xplane_admin import watches
 
@@ -71,12 +73,39 @@ def test_a_chart_becomes_a_project_that_takes_a_second_kind_and_ships():
     assert f"XPLANE_WATCHES={settings['XPLANE_WATCHES']}\n" in Path("o/Dockerfile").read_text()
 
     next(Path("o/config/crd/bases").glob("*banners.yaml")).unlink()
-    call_command("manifests", "watches", "--output=out", stderr=(warnings := io.StringIO()))
-    assert re.findall(r"CRD (\S+) is a guess", warnings.getvalue()) == ["banners.notes.example.org"]
+    for command in (["manifests"], ["bundle", "--version=1.0.0", "--image=example"]):
+        with pytest.raises(CommandError, match="the project has no CRD for Banner"):
+            call_command(*command, "watches", "--name=notes")
+    out, said = io.StringIO(), io.StringIO()
+    call_command("install", "--controllers=watches", "--dry-run", stdout=out, stderr=said)
+    assert [crd["spec"]["names"]["kind"] for crd in yaml.safe_load_all(out.getvalue())] == ["Note"]
+    assert "left out banners.notes.example.org" in said.getvalue()
 
     Path("o/helm-charts/notice/templates/a.yaml").write_text("{{ oops")
     with pytest.raises(CommandError, match=r"^o/watches\.yaml:2: entry 1 \(Note\): .*a\.yaml"):
         call_command("install", "--controllers=watches", "--dry-run")
+
+
+def test_a_rule_for_a_url_is_granted_in_the_whole_cluster():
+    head = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: a}\n"
+    rule = {"nonResourceURLs": ["/metrics"], "verbs": ["get"]}
+    new(*HELM, archive(CHART | {"templates/role.yaml": head + yaml.safe_dump({"rules": [rule]})}))
+    objects = manifests("watches", "--name=notes", "--watch=shop")
+    assert [obj["kind"] for obj in objects if rule in obj.get("rules", [])] == ["ClusterRole"]
+
+
+def test_a_command_checks_each_role_once_and_its_processes_do_not_repeat_that(monkeypatch):
+    new("operator", "notes", "--kind=Note", "--type=ansible", "--dir=o")
+    checked = []
+    monkeypatch.setattr(ansible, "check", checked.append)
+    call_command("install", "--controllers=watches", "--dry-run", stdout=io.StringIO())
+    assert len(checked) == 1
+    manifests("--controllers=watches")
+    assert len(checked) == 2
+    for name, value in setting.for_child().items():
+        monkeypatch.setenv(name, value)
+    call_command("install", "--controllers=watches", "--dry-run", stdout=io.StringIO())
+    assert len(checked) == 2
 
 
 @pytest.mark.parametrize(

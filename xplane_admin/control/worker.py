@@ -41,13 +41,14 @@ def run(redis: Redis, stop: threading.Event) -> NoReturn:
         clusters.clients()  # a bad kubeconfig is better found now than by the first action
     if settings.XPLANE_CONTROLLERS:
         client = clusters.controlled()
-        controllers = plugins.load(settings.XPLANE_CONTROLLERS, client).controllers
+        loaded = plugins.load(settings.XPLANE_CONTROLLERS, client)
+        loaded.check()
         slots = settings.XPLANE_WORKER_SLOTS
         programs.TURNS.limit = settings.XPLANE_PROGRAM_SLOTS
         tasks.queue_worker = QueueWorker(
             client,
             Queue(redis),
-            controllers,
+            loaded.controllers,
             slots=slots,
             on_stuck=on_stuck,
             redact=redact_error,

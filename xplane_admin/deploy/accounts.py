@@ -62,9 +62,9 @@ class ServiceAccount:
 
     def allow(self, rules: Iterable[Rule]) -> None:
         for merged in rbac.merge(rules):
-            [group], [resource] = merged["apiGroups"], merged["resources"]
-            rule = Rule(group, [resource], merged["verbs"], merged.get("resourceNames", ()))
-            for namespace in self._scope.of(group, resource):
+            [rule] = rbac.parse(merged)
+            scope = [EVERYWHERE] if rule.urls else self._scope.of(rule.group, *rule.resources)
+            for namespace in scope:
                 self.allow_in(namespace, [rule])
 
     def allow_in(self, namespace: str, rules: Iterable[Rule]) -> None:

@@ -22,7 +22,7 @@ _LARGER = {
     "worker": {"cpu": "1", "memory": "2Gi"},
 }
 _RESOURCES = {"cpu": "200m", "memory": "200Mi"}
-# The limits of a dispatcher that runs helm or Ansible as it starts, to check a watches file.
+# The limits of a dispatcher that runs helm as it starts, to check a watches file.
 CHECKS_WATCHES = {"cpu": "1", "memory": "512Mi"}
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from django.core.management.base import CommandError
 
+from reconcilers.resource.keys import Key
+from reconcilers.runtime import ownership, plugins
 from xplane_admin.deploy import output
 
 _NAME = "[a-z]([a-z0-9-]{0,52}[a-z0-9])?"  # leaves room for "-dispatch"
@@ -29,6 +31,19 @@ def installation_name(name: str) -> str:
             f"{name!r} cannot name objects: give a --name of up to 54 of a-z, 0-9, -"
         )
     return name
+
+
+def plugins_to_ship(names: list[str]) -> plugins.Loaded:
+    loaded = plugins.load(names)
+    if guess := next(filter(ownership.is_guess, loaded.crds), None):
+        name = Key.of(guess).name
+        raise CommandError(
+            f"the project has no CRD for {guess['spec']['names']['kind']}, and a guessed one could"
+            f" replace your cluster's: save it with `kubectl get crd {name} -o yaml >"
+            f" config/crd/bases/{name}.yaml`. If no cluster has it, `xplane-admin demo` creates one"
+        )
+    loaded.check()
+    return loaded
 
 
 def override(name: str | None) -> output.Override | None:

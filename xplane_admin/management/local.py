@@ -87,12 +87,14 @@ class LocalCommand(BaseCommand):
 
 
 def controllers(listed: str) -> list[str]:
-    """Parses a --controllers option. Raises `PluginError` if a named plug-in does not load."""
-    names = [name.strip() for name in listed.split(",") if name.strip()]
-    if names == ["none"]:
-        return []
-    plugins.load(names)
+    """Parses a --controllers option. Raises `PluginError` if a named plug-in cannot work."""
+    plugins.load(names := controller_names(listed)).check()
     return names
+
+
+def controller_names(listed: str) -> list[str]:
+    names = [name.strip() for name in listed.split(",") if name.strip()]
+    return [] if names == ["none"] else names
 
 
 def all_controllers() -> list[str]:

@@ -29,6 +29,7 @@ SLOTS = 4
 @contextmanager
 def running(cluster: SandboxCluster, redis_url: str, loaded: Loaded) -> Iterator[Dispatcher]:
     """Runs the controllers during the block. Empties the Redis database, and leaves the CRDs."""
+    loaded.check()
     has_new_kinds = not all(cluster.client.find(CRD, Key.of(crd)) for crd in loaded.crds)
     ownership.install(cluster.client, loaded.crds)
     if has_new_kinds:

@@ -12,7 +12,7 @@ import inflection
 from reconcilers.operators import builtin
 from reconcilers.operators.helm.charts import Chart
 from reconcilers.resource.keys import CRD, SECRET, Kind, Object, group_of
-from reconcilers.resource.rbac import Rule, allow
+from reconcilers.resource.rbac import Rule, allow, parse
 
 VERBS = ("get", "list", "watch", "create", "update", "patch", "delete")
 
@@ -44,8 +44,7 @@ def granted_by(objects: Iterable[Object]) -> Iterator[Rule]:
     for obj in objects:
         if builtin.ROLE.matches(obj) or builtin.CLUSTER_ROLE.matches(obj):
             for rule in obj.get("rules") or []:
-                for group in rule.get("apiGroups") or []:
-                    yield Rule(group, rule.get("resources") or [], rule.get("verbs") or [])
+                yield from (each._replace(names=()) for each in parse(rule))
 
 
 def _of_document(text: str) -> Iterator[Rule]:

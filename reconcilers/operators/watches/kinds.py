@@ -61,11 +61,11 @@ def resolve(entry: Entry, own: Document | None, client: Client | None) -> Watche
                 _check_handed_over(entry, live)
         return watched
     served = _served(entry, client) if client else None
-    if _is_kubernetes(entry.group):
+    only_observes = isinstance(entry, AnsibleEntry) and not entry.manage_status
+    if _is_kubernetes(entry.group) or (only_observes and not client):
         return WatchedKind(served or _guess(entry))
     if client and served:
         live = client.find(CRD, Key("", served.name))
-        only_observes = isinstance(entry, AnsibleEntry) and not entry.manage_status
         if live is None or (only_observes and not meta.is_ours(live)):
             return WatchedKind(served)
         _check_handed_over(entry, live)

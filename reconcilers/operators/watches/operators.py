@@ -8,8 +8,8 @@ from typing import Any
 from reconcilers.kube.client import Client
 from reconcilers.operators import ansible, helm
 from reconcilers.operators.operator import Operator, rules_to_follow
-from reconcilers.operators.watches import kinds, project, reading
-from reconcilers.operators.watches.entries import HelmEntry
+from reconcilers.operators.watches import kinds, project, reading, setting
+from reconcilers.operators.watches.entries import AnsibleEntry, HelmEntry
 from reconcilers.resource.keys import CRD, Object
 from reconcilers.resource.parsing import ReadError
 from reconcilers.resource.rbac import Rule
@@ -24,6 +24,14 @@ class ProjectOperator:
     operator: Operator[Any]
     crd: Object | None
     rules: Sequence[Rule]
+    source: reading.PlacedEntry
+
+    def check(self) -> None:
+        """Has Ansible read the entry's playbooks and roles, which takes seconds."""
+        place, entry = self.source
+        if isinstance(entry, AnsibleEntry) and not setting.is_checked():
+            with reading.blaming(place):
+                ansible.check(entry)
 
     def crds(self) -> Iterable[Object]:
         return [self.crd] if self.crd else []
@@ -42,7 +50,7 @@ class ProjectOperator:
 def load(
     file: Path, *, program: Callable[[], Path], client: Client | None = None
 ) -> list[ProjectOperator]:
-    """Checks a watches file with all that it names, and returns its operators.
+    """The operators of a watches file. Its playbooks and roles are read only by `check`.
 
     `program` gives the path of helm. `client` is asked about the kinds that the project has no CRD
     for. Raises `PluginError` for bad input.
@@ -53,14 +61,14 @@ def load(
     except ReadError as error:
         raise PluginError(str(error)) from None
     operators = []
-    for place, entry in entries:
+    for source in entries:
+        place, entry = source
         with reading.blaming(place):
             own = crds.get((entry.group, entry.kind))
             kind, crd = kinds.resolve(entry, own, client and client.within(10))
             if isinstance(entry, HelmEntry):
                 operator = helm.helm_operator(entry, kind, program=program)
             else:
-                ansible.check(entry)
                 operator = ansible.ansible_operator(entry, kind)
-            operators.append(ProjectOperator(operator, crd, rules))
+            operators.append(ProjectOperator(operator, crd, rules, source))
     return operators

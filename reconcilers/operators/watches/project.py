@@ -1,10 +1,11 @@
 """What an Operator SDK project keeps beside its watches file: CRDs and a role."""
 
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
-from reconcilers.resource import manifests, schema
+from reconcilers.resource import manifests, rbac, schema
 from reconcilers.resource.keys import CRD
 from reconcilers.resource.manifests import Document
 from reconcilers.resource.paths import dig
@@ -18,7 +19,14 @@ class _PolicyRule(schema.Model):
     api_groups: list[str] = Field(default_factory=list)
     resources: list[str] = Field(default_factory=list)
     resource_names: list[str] = Field(default_factory=list)
+    urls: list[str] = Field(default_factory=list, alias="nonResourceURLs")
     verbs: list[str]
+
+    @model_validator(mode="after")
+    def _has_target(self) -> Self:
+        if not (self.urls or (self.api_groups and self.resources)):
+            raise ValueError("a rule needs apiGroups and resources, or nonResourceURLs")
+        return self
 
 
 class _Role(schema.Model):
@@ -43,7 +51,7 @@ def crds(folder: Path) -> dict[tuple[str, str], Document]:
 
 
 def rules(folder: Path) -> list[Rule]:
-    """The rules of the project's roles, less those for URLs."""
+    """The rules of the project's roles. Raises `ReadError` for a bad file."""
     if not (folder / ROLE).exists():
         return []
     found: list[Rule] = []
@@ -52,9 +60,6 @@ def rules(folder: Path) -> list[Rule]:
             role = schema.load(_Role, document.object)
         except ValidationError as error:
             raise document.error(schema.explain(error), "rules") from None
-        found += [
-            Rule(group, rule.resources, rule.verbs, rule.resource_names)
-            for rule in role.rules or ()
-            for group in rule.api_groups
-        ]
+        for rule in role.rules or ():
+            found += rbac.parse(rule.model_dump(by_alias=True))
     return found

@@ -5,6 +5,7 @@ from pathlib import Path
 
 CONTROLLER = "watches"
 VARIABLE = "XPLANE_WATCHES"
+_CHECKED = "_XPLANE_WATCHES_CHECKED"
 IMAGE_FOLDER = "/opt/operator"
 """Where a project's Dockerfile puts the project."""
 
@@ -15,5 +16,9 @@ def file() -> Path | None:
 
 
 def for_child() -> dict[str, str]:
-    """The setting for a process that may start in another folder."""
-    return {VARIABLE: str(path.absolute())} if (path := file()) else {}
+    """The variables for a process that `demo` or `up` starts, once it has checked the file."""
+    return {_CHECKED: "true"} | ({VARIABLE: str(path.absolute())} if (path := file()) else {})
+
+
+def is_checked() -> bool:
+    return _CHECKED in os.environ

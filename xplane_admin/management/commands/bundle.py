@@ -69,7 +69,7 @@ def _generator(options: dict[str, Any]) -> generating.Generator:
     plugin = options["plugin"]
     if plugin == watches_setting.CONTROLLER and not options["name"]:
         raise CommandError("a Helm or Ansible operator's package needs a name: give --name")
-    loaded = plugins.load([plugin])
+    loaded = arguments.plugins_to_ship([plugin])
     name = arguments.installation_name(options["name"] or plugin)
     installation = Standalone(
         name,

@@ -30,7 +30,11 @@ class Command(BaseCommand):
         try:
             names = local.controllers(controllers)
             if dry_run:
-                self.stdout.write(dumping.dump_all(plugins.load(names).crds), ending="")
+                crds = plugins.load(names).crds
+                known = [crd for crd in crds if not ownership.is_guess(crd)]
+                self.stdout.write(dumping.dump_all(known), ending="")
+                for name in (crd["metadata"]["name"] for crd in crds if crd not in known):
+                    self.stderr.write(f"left out {name}, for which the project has no CRD")
             elif names:
                 client = clusters.controlled()
                 crds = plugins.load(names, client).crds

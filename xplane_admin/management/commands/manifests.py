@@ -6,9 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from reconcilers.resource import meta
-from reconcilers.resource.keys import Key, Object
-from reconcilers.runtime import ownership, plugins
+from reconcilers.runtime import plugins
 from xplane_admin.deploy import output
 from xplane_admin.deploy.installation import BaseInstallation, ConsoleInstallation, Standalone
 from xplane_admin.management import arguments, local
@@ -72,9 +70,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         labels = dict(label.split("=") for label in options["label"])
         try:
-            installation = _installation(options)
-            self._warn_of_guesses(installation.loaded.crds)
-            objects = installation.objects()
+            objects = _installation(options).objects()
             text = output.render(objects, labels, arguments.override(options["override"]))
             if options["output"]:
                 options["output"].write_text(text)
@@ -83,19 +79,11 @@ class Command(BaseCommand):
         except (plugins.PluginError, output.OverrideError, ValueError, OSError) as error:
             raise CommandError(error) from error
 
-    def _warn_of_guesses(self, crds: list[Object]) -> None:
-        for crd in crds:
-            if meta.annotations(crd).get(ownership.SOURCE) == ownership.PERMISSIVE:
-                self.stderr.write(
-                    f"Warning: the CRD {Key.of(crd)} is a guess. If your cluster has this kind,"
-                    " applying the guess can replace its schema: save that CRD in config/crd/bases."
-                )
-
 
 def _installation(options: dict[str, Any]) -> BaseInstallation:
     plugin = options["plugin"]
-    names = [plugin] if plugin else local.controllers(options["controllers"])
-    loaded = plugins.load(names)
+    names = [plugin] if plugin else local.controller_names(options["controllers"])
+    loaded = arguments.plugins_to_ship(names)
     name = arguments.installation_name(options["name"] or plugin or "xplane-admin")
     common = {"controllers": names, "watched": options["watch"]}
     common |= {option: options[option] for option in ("namespace", "image")}

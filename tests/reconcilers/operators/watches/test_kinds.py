@@ -70,6 +70,7 @@ def test_with_no_cluster_the_project_decides_and_else_a_guess(resolve, crd):
     assert (kind.kind.plural, kind.kind.namespaced) == ("policies", True)
     assert properties(written)["spec"].items() >= KEEPS.items()
     assert resolve(group="", kind="Namespace") == (builtin.NAMESPACE, None)
+    assert resolve(kind="Certificate", manage_status=False).crd is None
 
 
 def test_a_project_crd_that_cannot_serve_the_entry_is_named(resolve, crd):
@@ -90,7 +91,13 @@ def test_the_projects_role_gives_rules(tmp_path):
         f"{head}- {{apiGroups: ['', apps], resources: [x], verbs: [get], resourceNames: [one]}}\n"
         "- {nonResourceURLs: [/metrics], verbs: [get]}"
     )
-    assert project.rules(tmp_path) == [Rule(g, ["x"], ["get"], ["one"]) for g in ("", "apps")]
+    assert project.rules(tmp_path) == [
+        *(Rule(group, ["x"], ["get"], ["one"]) for group in ("", "apps")),
+        Rule("", (), ["get"], urls=["/metrics"]),
+    ]
+    file.write_text(f"{head}- {{resources: [x], verbs: [get]}}")
+    with pytest.raises(ReadError, match="a rule needs apiGroups and resources"):
+        project.rules(tmp_path)
     file.write_text(f"{head}- {{apiGroups: [''], resources: [x], verbs: get}}")
     with pytest.raises(ReadError, match=r"role\.yaml:4: rules\.0\.verbs"):
         project.rules(tmp_path)
