@@ -50,6 +50,18 @@ def read_file(
         return list(objects(text, str(path), limits, repeats))
 
 
+def read_folder(folder: Path) -> list[Document]:
+    """The objects in a folder's YAML and JSON files, less hidden files and a kustomization."""
+    with parsing.reading(str(folder)):
+        files = sorted(file for file in folder.iterdir() if not file.name.startswith("."))
+    return [
+        document
+        for file in files
+        if file.suffix.lower() in (".yaml", ".yml", ".json") and file.stem != "kustomization"
+        for document in read_file(file)
+    ]
+
+
 def objects(
     text: str, source: str = "", limits: Limits = LIMITS, repeats: list[ReadError] | None = None
 ) -> Iterator[Document]:

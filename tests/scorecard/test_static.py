@@ -15,6 +15,11 @@ def schema(parts):
 
 
 FAILURES = [
+    (
+        "basic-check-spec",
+        lambda p: p.examples[0].pop("spec"),
+        "sample 1 in alm-examples, a Kiln, has no spec",
+    ),
     ("olm-bundle-validation", lambda p: p.spec.pop("displayName"), "spec.displayName is empty"),
     ("olm-has-examples", lambda p: p.examples.clear(), "alm-examples has no example"),
     (
@@ -69,6 +74,14 @@ def test_an_empty_listing_is_only_advice(tmp_path):
     result = found["olm-bundle-validation"]
     assert result.state == "pass"
     assert result.suggestions == ["Fill in spec.maintainers, which catalogues show"]
+
+
+def test_a_field_that_is_listed_with_no_type_brings_advice(tmp_path):
+    untyped = {"x-kubernetes-preserve-unknown-fields": True, "nullable": True}
+    found = results(tmp_path, lambda p: schema(p)["spec"]["properties"].update(degrees=untyped))
+    assert found["olm-crds-have-validation"].suggestions == [
+        "Give the spec's fields types in the CRD of Kiln v1"
+    ]
 
 
 def test_the_one_schema_of_an_old_crd_is_read(tmp_path):

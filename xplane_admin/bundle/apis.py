@@ -11,6 +11,7 @@ from reconcilers.resource.paths import dig
 from reconcilers.runtime.plugins import Loaded
 
 _KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
+_UNTYPED = {_KEEPS_UNKNOWN: True, "nullable": True}
 _BUILT_IN = [kind for kind in vars(builtin).values() if isinstance(kind, Kind)]
 _CONDITIONS = "urn:alm:descriptor:io.kubernetes.conditions"
 
@@ -39,6 +40,11 @@ def keeps_unknown(schema: Object, part: str) -> bool:
     return bool(dig(schema, "properties", part, _KEEPS_UNKNOWN))
 
 
+def has_untyped_fields(schema: Object) -> bool:
+    """Whether the spec has a field that `bundled` has only listed."""
+    return _UNTYPED in fields(schema, "spec").values()
+
+
 def bundled(generated: Object, old: Object | None, examples: Sequence[Object]) -> Object:
     """The CRD to ship. Where the plug-in has no schema for a spec, the old CRD's schema stays."""
     crd = deepcopy(generated)
@@ -53,7 +59,7 @@ def bundled(generated: Object, old: Object | None, examples: Sequence[Object]) -
             for name in example.get("spec") or {}:
                 # No type is guessed from a sample: a chart may take a list or text for one value.
                 listed = schema["properties"]["spec"].setdefault("properties", {})
-                listed.setdefault(name, {_KEEPS_UNKNOWN: True, "nullable": True})
+                listed.setdefault(name, dict(_UNTYPED))
     return crd
 
 

@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from reconcilers.resource import manifests, meta, parsing, versions
+from reconcilers.resource import manifests, meta, versions
 from reconcilers.resource.keys import CRD, Object
 from reconcilers.runtime.plugins import Loaded
 from xplane_admin.bundle import apis, reading, shapes, strategy, validation
@@ -182,17 +182,10 @@ class Generator:
 
 def read_samples(path: Path) -> list[manifests.Document]:
     """The objects in a file, or in a folder's YAML and JSON files."""
-    with parsing.reading(str(path)):
-        files = sorted(filter(_is_sample, path.iterdir())) if path.is_dir() else [path]
-    samples = [sample for file in files for sample in manifests.read_file(file)]
+    samples = manifests.read_folder(path) if path.is_dir() else manifests.read_file(path)
     for sample in samples:
         shapes.check(shapes.Example, sample)
     return samples
-
-
-def _is_sample(file: Path) -> bool:
-    is_manifest = file.suffix.lower() in (".yaml", ".yml", ".json")
-    return is_manifest and file.stem != "kustomization" and not file.name.startswith(".")
 
 
 def _name(obj: Object) -> str:

@@ -11,14 +11,14 @@ from reconcilers.kube.errors import KubeError
 from reconcilers.operators.watches import setting as watches_setting
 from xplane_admin.bundle.reading import Bundle
 from xplane_admin.sandbox.errors import SandboxError
-from xplane_admin.scorecard import basic, declared, live, static
+from xplane_admin.scorecard import declared, live, static
 from xplane_admin.scorecard.checks import Check, CheckError, Result, State
 from xplane_admin.scorecard.options import Options
 
 if TYPE_CHECKING:
     from xplane_admin.scorecard.trial import Trial
 
-CHECKS: list[Check[Any]] = [*basic.CHECKS, *static.CHECKS, *live.CHECKS]
+CHECKS: list[Check[Any]] = [*static.CHECKS, *live.CHECKS]
 NO_OPERATOR = (
     "the bundle's operator is not xplane-admin, and no --controllers or --watches is given"
 )

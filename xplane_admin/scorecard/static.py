@@ -9,6 +9,15 @@ from xplane_admin.bundle.reading import Bundle
 from xplane_admin.scorecard.checks import Check, Finding
 
 
+def _has_specs(bundle: Bundle) -> Iterator[Finding]:
+    for number, example in enumerate(bundle.examples, 1):
+        if not isinstance(example.get("spec"), dict):
+            yield Finding(
+                f"sample {number} in alm-examples, a {example['kind']}, has no spec",
+                "Give each sample a spec that shows what users can set",
+            )
+
+
 def _is_valid(bundle: Bundle) -> Iterator[Finding]:
     yield from map(Finding, validation.errors(bundle))
     for path in validation.empty_fields(bundle.csv):
@@ -38,6 +47,8 @@ def _has_schemas(bundle: Bundle) -> Iterator[Finding]:
                     f"{kind}: {part}.{name} has no entry in the CRD's schema",
                     f"List each field under {part}.properties in the CRD {crd['metadata']['name']}",
                 )
+        if apis.has_untyped_fields(schema):
+            yield Finding(suggestion=f"Give the spec's fields types in the CRD of {kind}")
 
 
 def _has_resources(bundle: Bundle) -> Iterator[Finding]:
@@ -71,6 +82,7 @@ def _title(entry: Object) -> str:
 
 
 CHECKS: list[Check[Bundle]] = [
+    Check("basic-check-spec", "basic", "Each sample has a spec", _has_specs),
     Check("olm-bundle-validation", "olm", "OLM would accept the bundle", _is_valid),
     Check("olm-has-examples", "olm", "alm-examples has an example", _has_examples),
     Check("olm-crds-have-validation", "olm", "The examples' fields have schemas", _has_schemas),

@@ -35,17 +35,14 @@ class _Role(schema.Model):
 
 def crds(folder: Path) -> dict[tuple[str, str], Document]:
     """The project's CRDs by group and kind. Raises `ReadError` for a bad file."""
-    files = (
-        file for file in (folder / CRDS).glob("*") if file.suffix in (".yaml", ".yml", ".json")
-    )
+    if not (folder / CRDS).exists():
+        return {}
     return {
         (
             str(dig(found.object, "spec", "group")),
             str(dig(found.object, "spec", "names", "kind")),
         ): found
-        for file in sorted(files)
-        if file.stem != "kustomization" and not file.name.startswith(".")
-        for found in manifests.read_file(file)
+        for found in manifests.read_folder(folder / CRDS)
         if CRD.matches(found.object)
     }
 
