@@ -114,3 +114,8 @@ def test_permissions_are_granted_as_widely_as_the_install_mode(tmp_path, everywh
 
     objects = declared.rbac(reading.read(bundles.write(tmp_path, edit)), "here")
     assert [(obj["kind"], obj["rules"]) for obj in objects if obj.get("rules")] == [(kind, [rule])]
+
+
+def test_text_cuts_a_long_error_and_json_keeps_it():
+    results = [Result("a", "live", State.FAIL, ["forbidden " * 1000])]
+    assert len(output.as_text(results)) < 1000 < 10_000 < len(output.as_json(results))

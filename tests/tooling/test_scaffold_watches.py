@@ -94,6 +94,17 @@ def test_a_rule_for_a_url_is_granted_in_the_whole_cluster():
     assert [obj["kind"] for obj in objects if rule in obj.get("rules", [])] == ["ClusterRole"]
 
 
+def test_the_operator_may_bind_only_the_existing_roles_that_its_chart_binds():
+    head = {"apiVersion": "rbac.authorization.k8s.io/v1", "metadata": {"name": "own"}}
+    bound = [{"kind": "Role", "name": "own"}, {"kind": "ClusterRole", "name": "view"}]
+    bindings = [head | {"kind": "RoleBinding", "roleRef": role} for role in bound]
+    text = yaml.safe_dump_all([head | {"kind": "Role"}, *bindings])
+    new(*HELM, archive(CHART | {"templates/roles.yaml": text}))
+    rules = [rule for obj in manifests("watches", "--name=notes") for rule in obj.get("rules", [])]
+    [rule] = (rule for rule in rules if "bind" in rule["verbs"])
+    assert (rule["resources"], rule["resourceNames"]) == (["clusterroles"], ["view"])
+
+
 def test_a_command_checks_each_role_once_and_its_processes_do_not_repeat_that(monkeypatch):
     new("operator", "notes", "--kind=Note", "--type=ansible", "--dir=o")
     checked = []

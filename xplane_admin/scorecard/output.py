@@ -10,17 +10,24 @@ from xml.etree import ElementTree
 from xplane_admin.client.text import printable_line
 from xplane_admin.scorecard.checks import Result, State
 
+_LONGEST = 600
+
 
 def as_text(results: Sequence[Result]) -> str:
     lines = []
     for result in results:
         lines.append(f"{result.state.upper():5}  {result.name}")
-        lines += [f"       {error}" for error in result.errors]
+        lines += [f"       {_shortened(error)}" for error in result.errors]
         lines += [f"       Suggestion: {suggestion}" for suggestion in result.suggestions]
     count = Counter(result.state for result in results)
     total = f"{count[State.PASS]} passed, {count[State.FAIL]} failed"
     total += f", {count[State.ERROR]} could not run" if count[State.ERROR] else ""
     return "\n".join(map(printable_line, [*lines, "", total]))
+
+
+def _shortened(error: str) -> str:
+    cut = f"{error[:_LONGEST]}... (--output json has the rest)"
+    return cut if len(error) > len(cut) else error
 
 
 def as_json(results: Sequence[Result]) -> str:

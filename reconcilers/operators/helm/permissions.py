@@ -12,6 +12,7 @@ import inflection
 from reconcilers.operators import builtin
 from reconcilers.operators.helm.charts import Chart
 from reconcilers.resource.keys import CRD, SECRET, Kind, Object, group_of
+from reconcilers.resource.paths import dig
 from reconcilers.resource.rbac import Rule, allow, parse
 
 VERBS = ("get", "list", "watch", "create", "update", "patch", "delete")
@@ -39,12 +40,19 @@ def of(chart: Chart) -> Iterator[Rule]:
 def granted_by(objects: Iterable[Object]) -> Iterator[Rule]:
     """What the roles among `objects` grant. Kubernetes lets nobody grant more than they hold.
 
-    The names in a rule are left out, since they often follow the release's name.
+    The names in a rule are left out, since they often follow the release's name. A role that is
+    bound and is not among `objects`, such as `view`, needs the verb `bind`.
     """
+    roles, bound = set(), set()
     for obj in objects:
         if builtin.ROLE.matches(obj) or builtin.CLUSTER_ROLE.matches(obj):
+            roles.add((obj["kind"], dig(obj, "metadata", "name")))
             for rule in obj.get("rules") or []:
                 yield from (each._replace(names=()) for each in parse(rule))
+        elif builtin.ROLE_BINDING.matches(obj) or builtin.CLUSTER_ROLE_BINDING.matches(obj):
+            bound.add((str(dig(obj, "roleRef", "kind")), str(dig(obj, "roleRef", "name"))))
+    for kind, name in sorted(bound - roles):
+        yield Rule(builtin.ROLE.group, [_plural(kind)], ["bind"], [name])
 
 
 def _of_document(text: str) -> Iterator[Rule]:
