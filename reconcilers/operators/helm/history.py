@@ -3,9 +3,12 @@
 import base64
 import gzip
 import io
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
+from itertools import takewhile
 
 import orjson
 
@@ -16,6 +19,7 @@ from reconcilers.resource.keys import SECRET, Key, Object
 
 DEPLOYED, FAILED, SUPERSEDED, UNINSTALLED = "deployed", "failed", "superseded", "uninstalled"
 SECRET_TYPE = "helm.sh/release.v1"
+_INTERRUPTED = "Interrupted"
 
 
 class ReleaseError(ProgramError):
@@ -37,6 +41,29 @@ class Revision:
     @property
     def is_unfinished(self) -> bool:
         return self.status not in (DEPLOYED, FAILED, SUPERSEDED, UNINSTALLED)
+
+    @property
+    def has_failed(self) -> bool:
+        """Also true of a failed revision that a failed rollback has marked as superseded."""
+        description = self.description
+        return self.status == FAILED or " failed: " in description or description == _INTERRUPTED
+
+    @property
+    def is_uninstalled(self) -> bool:
+        """Also true once an install has replaced it."""
+        return self.status == UNINSTALLED or self.description == "superseded by new release"
+
+    @property
+    def is_by_operator(self) -> bool:
+        """A person's helm leaves no owner on a revision that it writes."""
+        return bool(meta.controller_of(self.secret))
+
+    @property
+    def age(self) -> float:
+        """The seconds since Helm last wrote the revision."""
+        created = datetime.fromisoformat(self.secret["metadata"]["creationTimestamp"])
+        modified = int(meta.labels(self.secret).get("modifiedAt", 0))
+        return time.time() - max(created.timestamp(), modified)
 
     @cached_property
     def release(self) -> Object:
@@ -91,23 +118,25 @@ class History:
     def good(self) -> Revision | None:
         """The last revision that worked. Helm supersedes it just before it records the next one as
         deployed, so a killed upgrade can leave none deployed."""
-        if self.last and self.last.status == UNINSTALLED:
-            return None
-        newest = self.revisions[::-1]
-        wanted = (DEPLOYED, SUPERSEDED)
-        return next((each for status in wanted for each in newest if each.status == status), None)
+        superseded = None
+        for each in takewhile(lambda each: not each.is_uninstalled, reversed(self.revisions)):
+            if each.status == DEPLOYED:
+                return each
+            if each.status == SUPERSEDED and not (superseded or each.has_failed):
+                superseded = each
+        return superseded
 
     def numbered(self, number: int) -> Revision | None:
         return next((each for each in self.revisions if each.number == number), None)
 
     def mark_failed(self, revision: Revision) -> None:
         """Ends an unfinished revision, which Helm has no command for, and will not work past."""
-        info = revision.release["info"] | {"status": FAILED, "description": "Interrupted"}
+        info = revision.release["info"] | {"status": FAILED, "description": _INTERRUPTED}
         self._patch(revision, {"labels": {"status": FAILED}}, data=_packed(revision, info=info))
 
-    def add_objects(self, revision: Revision, more: list[Object]) -> None:
-        manifest = f"{revision.release.get('manifest', '')}\n---\n{dumping.dump_all(more)}"
-        self._patch(revision, {}, data=_packed(revision, manifest=manifest))
+    def set_objects(self, revision: Revision, listed: list[Object]) -> None:
+        """Changes which objects Helm takes to be the revision's."""
+        self._patch(revision, {}, data=_packed(revision, manifest=dumping.dump_all(listed)))
 
     def annotate(self, revision: Revision, annotations: dict[str, str]) -> None:
         self._patch(revision, {"annotations": annotations})

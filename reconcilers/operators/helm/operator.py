@@ -104,7 +104,7 @@ class _Steps:
             failure = self._converge(ctx, release, status)
             good = release.history.good
             if good and good.status == DEPLOYED:
-                status.deployed(good)
+                status.deployed(good, values.nested(self.entry.override_values))
                 self.resources.repair(release.helm, good.objects)
         except (ChartError, ReleaseError, TerminalError) as error:
             ctx.set_condition(IRRECONCILABLE, True, "ReconcileError", str(error))
@@ -124,7 +124,11 @@ class _Steps:
             if failure := status.recent_failure(digest):
                 raise ReleaseError(failure)
             try:
-                self.resources.release_kept(ctx, release.history.key, last.objects)
+                others = self.resources.release_kept(ctx, release.history.key, last.objects)
+                # Helm would not see a policy that was put on the live object, and would fail for
+                # ever on a kind that the cluster has stopped serving.
+                if others != last.objects:
+                    release.history.set_objects(last, others)
                 release.helm.uninstall()
             except ReleaseError as error:
                 status.failed("UninstallError", str(error), digest)
@@ -147,8 +151,13 @@ class _Steps:
 
     def _converge(self, ctx: Context[Object], release: Release, status: Status) -> str:
         """Installs or upgrades if that is needed. Returns why it failed, or nothing."""
-        must_render = self.entry.dry_run_option == "server" or lifecycle.new_request(ctx.object)
-        if must_render or not release.is_settled():
+        # An upgrade starts the next reconcile. Without the wait, a chart that prints its revision
+        # or the time would be upgraded without a pause.
+        last = release.history.last
+        is_due = self.entry.dry_run_option == "server" and (
+            not last or last.age >= self.period(ctx.object)
+        )
+        if is_due or lifecycle.new_request(ctx.object) or not release.is_settled():
             if failure := status.recent_failure(release.chart.digest):
                 return failure
             reason = "UpgradeError" if release.history.good else "InstallError"
@@ -171,6 +180,7 @@ class _Steps:
             Helm(ctx, self.program, entry, key, given, secrets),
             Chart.read(entry.chart),
             History.read(ctx.client, key),
+            self.resources,
             force_upgrade=_flag(ctx, "upgrade-force"),
             force_rollback=_flag(ctx, "rollback-force"),
         )

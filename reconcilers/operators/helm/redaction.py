@@ -48,9 +48,9 @@ def message(text: str, secrets: Collection[str]) -> str:
     return _masked(_QUOTED_DATA.sub(MASK, text), secrets)
 
 
-def manifest(objects: list[Object]) -> str | None:
-    """The objects as YAML without Secrets' data, wherever it occurs. None if it is too long."""
-    secrets = set(in_secrets(objects))
+def manifest(objects: list[Object], overrides: Object) -> str | None:
+    """The objects as YAML without secrets, wherever they occur. None if it is too long."""
+    secrets = {*in_secrets(objects), *in_values(overrides)}
 
     def cleaned(value: Any) -> Any:
         if isinstance(value, dict):

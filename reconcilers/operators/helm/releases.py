@@ -4,7 +4,6 @@ The deployed revision's Secret is annotated with a digest of the chart and value
 to match. While the digest holds, no helm process is needed to know that nothing has changed.
 """
 
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from reconcilers.operators.helm import history, values
 from reconcilers.operators.helm.charts import Chart
 from reconcilers.operators.helm.commands import Helm
 from reconcilers.operators.helm.history import DEPLOYED, FAILED, History, ReleaseError, Revision
-from reconcilers.operators.helm.resources import is_namesake
+from reconcilers.operators.helm.resources import Resources, is_namesake
 from reconcilers.resource import meta, names
 from reconcilers.resource.keys import Object
 
@@ -38,6 +37,7 @@ class Release:
     helm: Helm
     chart: Chart
     history: History
+    resources: Resources
     force_upgrade: bool
     force_rollback: bool
 
@@ -50,9 +50,7 @@ class Release:
         last = self.history.last
         if not (last and last.is_unfinished):
             return
-        started = meta.parse_time(last.secret["metadata"]["creationTimestamp"])
-        is_recent = started and time.time() - started.timestamp() < OTHERS_TIME
-        if is_recent and not meta.controller_of(last.secret):
+        if last.age < OTHERS_TIME and not last.is_by_operator:
             raise ReleaseError(f"revision {last.number} is {last.status}: somebody is running helm")
         self.history.mark_failed(last)
         self.history = self.history.reread()
@@ -78,10 +76,15 @@ class Release:
     def _install(self) -> None:
         """A failed install is not uninstalled: its volumes may hold data from an earlier one."""
         before = self.history
+        failed = [each for each in before.revisions if each.status == FAILED]
         try:
             self.helm.install()
         finally:
-            self._drop([each for each in before.revisions if each.status == FAILED], before)
+            # Unlike an upgrade, an install does not delete what the last attempt had and it lacks.
+            if failed and (last := before.reread().last) and last.number > _last_number(before):
+                for each in failed:
+                    self.resources.prune(self.helm.ctx, before.key, _dropped(each, last))
+            self._drop(failed, before)
 
     def _upgrade(self, good: Revision, last: Revision) -> None:
         before = self.history
@@ -114,10 +117,8 @@ class Release:
     def _roll_back(self, target: Revision) -> None:
         # A failed upgrade has not yet deleted the objects that it drops, and Helm cannot roll back
         # an existing object that the last revision does not list.
-        if last := self.history.last:
-            listed = set(map(_name, last.objects))
-            if dropped := [obj for obj in target.objects if _name(obj) not in listed]:
-                self.history.add_objects(last, dropped)
+        if (last := self.history.last) and (dropped := _dropped(target, last)):
+            self.history.set_objects(last, [*last.objects, *dropped])
         try:
             self.helm.roll_back(target.number, force=self.force_rollback)
         finally:
@@ -127,10 +128,10 @@ class Release:
         """The revision to go back to, and the records of an earlier failure and its rollback."""
         number = good.description.removeprefix(_ROLLBACK)
         origin = self.history.numbered(int(number)) if number.isdecimal() else None
-        if not origin:
+        if not (origin and good.is_by_operator):
             return good, []
         between = (e for e in self.history.revisions if origin.number < e.number < good.number)
-        return origin, [*filter(_has_failed, between), good]
+        return origin, [*(each for each in between if each.has_failed), good]
 
     def _drop(self, stale: list[Revision], before: History) -> None:
         """Deletes the records of earlier attempts, if a new one has taken their place."""
@@ -171,10 +172,15 @@ def _last_number(revisions: History) -> int:
     return revisions.last.number if revisions.last else 0
 
 
-def _has_failed(revision: Revision) -> bool:
-    """Also true of a failed revision that a failed rollback has marked as superseded."""
-    description = revision.description
-    return revision.status == FAILED or " failed: " in description or description == "Interrupted"
+def _dropped(old: Revision, new: Revision) -> list[Object]:
+    """The objects of `old` that `new` lacks. A manifest may or may not name its own namespace."""
+
+    def place(obj: Object) -> tuple[str, str, str]:
+        kind, namespace, name = _name(obj)
+        return kind, namespace or new.release["namespace"], name
+
+    listed = set(map(place, new.objects))
+    return [obj for obj in old.objects if place(obj) not in listed]
 
 
 def _name(obj: Object) -> tuple[str, str | None, str]:

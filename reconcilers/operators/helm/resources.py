@@ -2,7 +2,7 @@
 
 import base64
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import orjson
@@ -71,13 +71,27 @@ class Resources:
         if problems:
             raise ReleaseError("; ".join(problems))
 
-    def release_kept(self, ctx: Context[Object], release: Key, objects: Iterable[Object]) -> None:
-        """Unties the objects to keep, which Kubernetes would otherwise delete with the owner."""
-        for rendered in filter(is_kept, objects):
-            if kind := self.kind(ctx, rendered):
-                live = ctx.client.find(kind, _key(kind, release, rendered))
-                if live and (untied := _untied(live, ctx.object)) != live:
-                    ctx.client.update(kind, untied)
+    def release_kept(
+        self, ctx: Context[Object], release: Key, objects: Iterable[Object]
+    ) -> list[Object]:
+        """Unties the objects to keep, which Kubernetes would otherwise delete with the owner.
+
+        Returns the others, if they exist.
+        """
+        others = []
+        for rendered, kind, live in self._existing(ctx, release, objects):
+            if not (is_kept(rendered) or is_kept(live)):
+                others.append(rendered)
+            elif (untied := _untied(live, ctx.object)) != live:
+                ctx.client.update(kind, untied)
+        return others
+
+    def prune(self, ctx: Context[Object], release: Key, objects: Iterable[Object]) -> None:
+        """Deletes those of the objects that are the owner's, except claims."""
+        for _, kind, live in self._existing(ctx, release, objects):
+            may_stay = is_kept(live) or builtin.PERSISTENT_VOLUME_CLAIM.matches(live)
+            if links.belongs_to(live, ctx.object) and not may_stay:
+                ctx.client.delete(kind, Key.of(live), read=live)
 
     def still_deleting(self, ctx: Context[Object]) -> Object | None:
         """A descendant that a finalizer still holds."""
@@ -92,6 +106,14 @@ class Resources:
         if key not in self._kinds and (found := discovery.kind_of(ctx.client, *key[1:])):
             self._kinds[key] = found
         return self._kinds.get(key)
+
+    def _existing(
+        self, ctx: Context[Object], release: Key, objects: Iterable[Object]
+    ) -> Iterator[tuple[Object, Kind, Object]]:
+        for rendered in objects:
+            kind = self.kind(ctx, rendered)
+            if kind and (live := ctx.client.find(kind, _key(kind, release, rendered))):
+                yield rendered, kind, live
 
     def _wanted(self, ctx: Context[Object], release: Key, rendered: Object) -> tuple[Kind, Object]:
         """The object as Helm would send it."""

@@ -24,14 +24,14 @@ class Status:
         ctx.keep_status()
         ctx.set_condition("Initialized", True, "Initialized")
 
-    def deployed(self, revision: Revision) -> None:
+    def deployed(self, revision: Revision, overrides: Object) -> None:
         is_first = revision.number == 1 or revision.description == "Install complete"
         reason = "InstallSuccessful" if is_first else "UpgradeSuccessful"
         message = (
             f"Revision {revision.number} of {revision.chart['name']} {revision.chart['version']}"
         )
         self.ctx.set_condition("Deployed", True, reason, message)
-        manifest = redaction.manifest(revision.objects)
+        manifest = redaction.manifest(revision.objects, overrides)
         release = {"name": self.ctx.name} | ({"manifest": manifest} if manifest else {})
         self.ctx.set_status({"deployedRelease": release})
 

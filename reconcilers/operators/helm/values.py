@@ -2,15 +2,18 @@
 
 import copy
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import orjson
 
-from reconcilers.resource import merging
+from reconcilers.resource import differences, merging
 from reconcilers.resource.keys import Object
 
 MAX_INDEX = 1000
+
+_FIRST_EXPONENT = 10**6
+_SET_MAX_DEPTH, _SET_MAX_INDEX = 30, 65536
 
 _PART = re.compile(r"((?:\\.|[^\\.\[\]])+)((?:\[\d+\])*)")
 _PATH = re.compile(rf"{_PART.pattern}(\.{_PART.pattern})*")
@@ -38,6 +41,28 @@ def merged(spec: Object, overrides: Object) -> Object:
 def encode(values: Object) -> bytes:
     text = orjson.dumps(values, option=orjson.OPT_SORT_KEYS).decode()
     return _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode()
+
+
+def large_integers(values: Object) -> Iterator[str]:
+    """A `--set` option for each integer that a template would otherwise print as `1e+06`.
+
+    Helm reads every number in a values file as a float, and only `--set` makes an integer. A number
+    that `--set` cannot reach stays a float.
+    """
+    for path, value in differences.leaves(values):
+        if isinstance(value, int) and _FIRST_EXPONENT <= abs(value) < 2**63 and _can_set(path):
+            steps = (
+                f"[{step}]" if isinstance(step, int) else "." + re.sub(r"\W", r"\\\g<0>", step)
+                for step in path
+            )
+            yield f"--set={''.join(steps)[1:]}={value}"
+
+
+def _can_set(path: differences.Path) -> bool:
+    return len(path) <= _SET_MAX_DEPTH and all(
+        step <= _SET_MAX_INDEX if isinstance(step, int) else step and "\0" not in step
+        for step in path
+    )
 
 
 def _value(text: str) -> str | list[str]:

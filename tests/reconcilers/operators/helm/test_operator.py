@@ -3,15 +3,17 @@
 import json
 import shutil
 import subprocess
+import time
 from base64 import b64decode
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from reconcilers import Client, CustomKind, Key, builtin
 from reconcilers.kube.events import Recorder
 from reconcilers.operators import helm
-from reconcilers.operators.helm import status
+from reconcilers.operators.helm import history, status
 from reconcilers.operators.helm.history import History
 from reconcilers.operators.helm.operator import FINALIZER, OLD_FINALIZER, PREFIX
 from reconcilers.operators.watches.entries import HelmEntry
@@ -190,12 +192,16 @@ def test_a_release_is_installed_settles_is_repaired_upgraded_and_uninstalled(sho
 
 
 def test_failed_attempts_lose_nothing_and_do_not_pile_up(shop, monkeypatch):
-    shop.create({"port": -1})
+    shop.create({"port": -1, "extra": {"data": "claim", "trial": "text"}})
     assert failure(shop.run()).startswith("InstallError: ")
     first = shop.find(builtin.CONFIG_MAP)["metadata"]["uid"]
     shop.run()
     assert shop.statuses == ["failed"]
-    assert conditions.find(shop.succeed(port=80), "Deployed")["reason"] == "InstallSuccessful"
+    assert shop.find(builtin.CONFIG_MAP, "-trial")
+    obj = shop.succeed(port=80, extra=None)
+    assert conditions.find(obj, "Deployed")["reason"] == "InstallSuccessful"
+    assert not shop.find(builtin.CONFIG_MAP, "-trial")
+    assert not meta.is_deleting(shop.find(builtin.PERSISTENT_VOLUME_CLAIM, "-data"))
     assert shop.find(builtin.CONFIG_MAP)["metadata"]["uid"] == first
     good = shop.history.last.number
 
@@ -228,6 +234,68 @@ def test_a_pending_release_recovers_unless_somebody_else_is_at_work(shop):
     shop.admin.patch(builtin.SECRET, Key.of(secret), {"metadata": {"ownerReferences": owners}})
     assert not conditions.find(shop.succeed(), "Irreconcilable")
     assert shop.statuses == ["deployed"]
+
+
+def test_a_persons_uninstall_of_an_old_release_is_waited_for(shop, monkeypatch):
+    shop.create({})
+    shop.succeed()
+    later = time.time() + 3600
+    labels = {"status": "uninstalling", "modifiedAt": str(int(later))}
+    change = {"metadata": {"labels": labels, "ownerReferences": None}}
+    shop.admin.patch(builtin.SECRET, Key.of(shop.history.last.secret), change)
+    monkeypatch.setattr(history, "time", SimpleNamespace(time=lambda: later))
+    assert "somebody is running helm" in failure(shop.run(), "Irreconcilable")
+
+
+def test_a_persons_rollback_stays_in_the_history(shop):
+    shop.create({})
+    shop.succeed()
+    shop.helm("rollback", "corner", "1")
+    assert failure(shop.run(port=-1)).endswith("rolled back to revision 2")
+    assert shop.statuses == ["superseded", "superseded", "failed", "deployed"]
+
+
+def test_an_uninstall_spares_what_a_person_has_marked_and_skips_a_kind_that_is_gone(shop):
+    shop.create({"extra": {"data": "claim"}})
+    shop.succeed()
+    keep = {"metadata": {"annotations": {"helm.sh/resource-policy": "keep"}}}
+    shop.admin.patch(builtin.PERSISTENT_VOLUME_CLAIM, shop.key._replace(name="corner-data"), keep)
+    gone = {"apiVersion": "gone.example.org/v1", "kind": "Till", "metadata": {"name": "till"}}
+    shop.history.set_objects(shop.history.last, [*shop.history.last.objects, gone])
+    shop.delete()
+    claim = shop.find(builtin.PERSISTENT_VOLUME_CLAIM, "-data")
+    assert not meta.is_deleting(claim)
+    assert not meta.controller_of(claim)
+    assert (shop.statuses, shop.find(builtin.DEPLOYMENT)) == ([], None)
+
+
+def test_rendering_at_every_reconcile_upgrades_at_most_once_a_period(shop):
+    shop.start(dryRunOption="server")
+    shop.create({"greeting": "{{ .Release.Revision }}"})
+    shop.succeed()
+    shop.succeed()
+    assert shop.greeting == "1"
+    shop.start(dryRunOption="server", reconcilePeriod="1ms")
+    shop.succeed()
+    assert shop.greeting == "2"
+
+
+def test_large_integers_print_in_full_under_any_key(shop):
+    keys = ["a.b", "a,b=c", "a[0]", "\\", "{a}", " a\n", "--set", "<<", "0", "\xe9\U0001f600"]
+    numbers = {key: {key: [[1, 10**6 + n], {key: -(2**62) - 1}]} for n, key in enumerate(keys)}
+    odd = {"": 10**6, "\0": [10**6], "flag": True, "text": "1000000", "part": 1000000.5}
+    greeting = (
+        "{{ range $k, $v := .Values.numbers }}{{ index $v $k 0 1 }} {{ index $v $k 1 $k }};"
+        "{{ end }}"
+    )
+    spec = {"greeting": greeting, "numbers": numbers, "odd": odd}
+    shop.create(spec)
+    shop.succeed()
+    assert shop.greeting == "".join(
+        f"{10**6 + keys.index(key)} {-(2**62) - 1};" for key in sorted(keys)
+    )
+    assert shop.history.last.values == spec
+    assert "too many numbers" in failure(shop.run(odd=[10**6] * 10_000))
 
 
 def test_an_existing_release_is_taken_over_and_follows_the_chart(shop, tmp_path):

@@ -5,9 +5,15 @@ SECRET = {"apiVersion": "v1", "kind": "Secret", "data": {"password": "b3Blbi1zZX
 
 def test_a_manifest_has_no_secret_data_even_where_another_object_repeats_it():
     settings = {"apiVersion": "v1", "kind": "ConfigMap", "data": {"url": "db://open-sesame@db"}}
-    text = redaction.manifest([SECRET, settings])
+    text = redaction.manifest([SECRET, settings], {})
     assert "db://***@db" in text
     assert "password" not in text
+
+
+def test_a_manifest_has_no_password_from_the_overrides():
+    settings = {"apiVersion": "v1", "kind": "ConfigMap", "data": {"url": "open-sesame@db.local"}}
+    overrides = {"db": {"password": "open-sesame", "host": "db.local"}}
+    assert "***@db.local" in redaction.manifest([settings], overrides)
 
 
 def test_an_error_loses_secret_values_and_quoted_data():

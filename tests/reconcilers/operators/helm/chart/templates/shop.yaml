@@ -61,6 +61,18 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list]
+{{- range $name, $kind := .Values.extra }}
+---
+apiVersion: v1
+metadata:
+  name: {{ $.Release.Name }}-{{ $name }}
+{{- if eq $kind "claim" }}
+kind: PersistentVolumeClaim
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+{{- else }}
+kind: ConfigMap
+{{- end }}
+{{- end }}
 {{- if gt (int .Values.port) 0 }}
 ---
 apiVersion: policy/v1
