@@ -13,7 +13,8 @@ from reconcilers.resource.paths import dig
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _HIDDEN = "its message is hidden by no_log"
-_STATUS = re.compile(r'\{.*"kind": ?"Status".*\}')
+_STATUS = re.compile(r'\{".*(?<=")kind": ?"Status".*\}')
+_NO_HOSTS = "playbook_on_no_hosts_matched"
 _FAILED = {"runner_on_failed": "failures", "runner_on_unreachable": "dark"}
 """The events of a failed task, each with its count in the final statistics."""
 
@@ -46,6 +47,11 @@ class Result:
     @property
     def last_task(self) -> str:
         return str(next((d.get("task") for d in [*self._data("runner_on_start")][::-1]), ""))
+
+    @property
+    def matched_no_host(self) -> bool:
+        names = [event.get("event") for event in self.events]
+        return 0 < names.count("playbook_on_play_start") <= names.count(_NO_HOSTS)
 
     def failures(self) -> list[str]:
         """Describes the tasks that failed, and were neither ignored nor rescued."""

@@ -100,7 +100,7 @@ def _cause(result: Result, stopped: str, output: str) -> str:
         return "; ".join(failures)
     if result.statistics is None or result.status != "successful":
         return f"Ansible stopped before the playbook's end: {error_in(output)}"
-    return ""
+    return "no play matched a host: use `hosts: localhost`" if result.matched_no_host else ""
 
 
 def _number(ctx: Context[Object], annotation: str, default: int, most: int) -> int:

@@ -275,7 +275,8 @@ def test_a_bad_period_is_reported_and_nothing_runs(shop, tmp_path):
 def test_what_a_role_writes_in_every_run_starts_no_run(shop, request, watches_annotations):
     shop.start("[]", watchAnnotationsChanges=watches_annotations)
     client, namespace = shop.client, shop.key.namespace
-    marker = client.create(SHOP.kind, {"metadata": {"name": "marker", "namespace": namespace}})
+    named = {"metadata": {"name": "marker", "namespace": namespace}}
+    marker = client.create(SHOP.kind, shop.object | named)
 
     def make(name, owner):
         child = descendants.Descendant(SHOP.kind, {"metadata": {"name": name}})
@@ -314,3 +315,13 @@ def test_what_a_role_writes_in_every_run_starts_no_run(shop, request, watches_an
     assert not is_woken(lambda: edit("first", "1"))
     edit("backup-1200", "drift")
     assert is_woken(lambda: edit("first", "2"))
+
+
+def test_a_playbook_for_other_hosts_fails_and_keeps_its_finalizer(shop, tmp_path):
+    (playbook := tmp_path / "close.yml").write_text("- {hosts: tills, tasks: [ping: {}]}")
+    shop.start("[]", finalizer={"name": "example.org/close", "playbook": playbook})
+    shop.client.patch(SHOP.kind, shop.key, {"metadata": {"finalizers": ["example.org/close"]}})
+    shop.client.delete(SHOP.kind, shop.key)
+    assert isinstance(shop.run(), Retry)
+    assert shop.message() == "no play matched a host: use `hosts: localhost`"
+    shop.client.patch(SHOP.kind, shop.key, {"metadata": {"finalizers": None}})
