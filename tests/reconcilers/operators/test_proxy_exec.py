@@ -69,7 +69,8 @@ def serving(pods, tmp_path):
     @contextmanager
     def serving(deadline=lambda: float("inf")):
         with closing(Client.connect(str(tmp_path / "config"))) as client:
-            context = ReconcileContext(Key.of(OWNER), client, Recorder(client, "x"), deadline)
+            events = Recorder(client, "x")
+            context = ReconcileContext(Key.of(OWNER), client.until(deadline), events, deadline)
             operator = Operator(CONFIG_MAP, lambda ctx: None, name="x")
             run = operator.begin(LiveClusterAccess(context, CONFIG_MAP, "x"), OWNER)
             with closing(run), KubeProxy(run.context) as proxy:

@@ -255,7 +255,7 @@ def _remote_steps(owner: Resource, rows: list[Resource]) -> Iterator[CascadeStep
     """An operator's descendants outside their owner's namespace, which have no owner reference."""
     held = meta.finalizers(owner.object)
     for row in rows:
-        if row.facts.get("controller") != owner.uid or meta.controller_of(row.object):
+        if row.facts.get("labelled_owner") != owner.uid:
             continue
         if _is_kept_by_helm(row, owner):
             yield CascadeStep(row, owner.id, False, _KEPT_BY_HELM)
