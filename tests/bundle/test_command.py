@@ -328,3 +328,10 @@ def test_the_version_option_reaches_the_command(monkeypatch):
     monkeypatch.setattr("xplane_admin.management.main.run", (calls := []).append)
     cli.main()
     assert calls == [arguments]
+
+
+def test_an_edit_of_the_deployment_is_not_overwritten_in_silence():
+    generate()
+    assert "spec.install" not in generate("--image=example.org/kilns:2", version="0.2.0")[1]
+    edit(CSV, lambda csv: csv["spec"]["install"]["spec"]["deployments"][0]["spec"].update(a=1))
+    assert "make it with --override" in generate(version="0.3.0")[1]

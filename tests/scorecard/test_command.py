@@ -44,6 +44,8 @@ def test_a_live_check_that_is_asked_for_and_cannot_run_is_an_error(tmp_path):
     assert status == 1
     assert out.startswith("ERROR  live-settles\n       the bundle's operator is not xplane-admin")
     assert "name it with --watches" in scorecard(tmp_path, "--controllers=watches")[1]
+    assert "no watches file at" in scorecard(tmp_path, "--watches=absent.yaml")[1]
+    assert "'absent' is not installed" in scorecard(tmp_path, "--controllers=absent")[1]
 
 
 def test_only_the_selected_checks_decide_the_exit_status(no_spec):

@@ -64,6 +64,11 @@ class Generator:
         bundle = Bundle(folder, csv, [*crds, *added], others, annotations, examples)
         if errors := validation.errors(bundle):
             raise ValueError(f"OLM would refuse the bundle: {'; '.join(errors)}")
+        if old and strategy.without_images(old) != strategy.without_images(csv):
+            self.notes.append(
+                "spec.install has changed in more than its images. If you had edited it, that"
+                " edit is gone: make it with --override"
+            )
         self._note_gaps(bundle)
         return bundle
 

@@ -1,5 +1,6 @@
 """Turns what `manifests` writes for a plug-in into OLM's install strategy and install modes."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -48,6 +49,12 @@ def images(strategy: Object) -> dict[str, str]:
     """Each image that the strategy runs, with the name of the last container that runs it."""
     pods = [each["spec"]["template"]["spec"] for each in strategy["spec"]["deployments"]]
     return {container["image"]: container["name"] for pod in pods for container in _containers(pod)}
+
+
+def without_images(csv: Object) -> object:
+    """The part of a ClusterServiceVersion's `spec.install` that a new release need not change."""
+    text = json.dumps(csv["spec"].get("install"))
+    return json.loads(text, object_hook=lambda part: part | {"image": ""})
 
 
 def needs_all_namespaces(loaded: Loaded) -> str:

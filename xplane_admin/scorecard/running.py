@@ -5,10 +5,12 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, redirect_stdout
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reconcilers.kube.errors import KubeError
 from reconcilers.operators.watches import setting as watches_setting
+from reconcilers.runtime import plugins
 from xplane_admin.bundle.reading import Bundle
 from xplane_admin.sandbox.errors import SandboxError
 from xplane_admin.scorecard import declared, live, static
@@ -88,11 +90,7 @@ def _trial(
 ) -> Iterator["Trial"]:
     if not operator:
         raise CheckError(NO_OPERATOR)
-    if (
-        watches_setting.CONTROLLER in operator["XPLANE_CONTROLLERS"].split(",")
-        and not operator[watches_setting.VARIABLE]
-    ):
-        raise CheckError("the operator runs a watches file: name it with --watches")
+    _check_installed(operator)
     if not (find_spec("psutil") and find_spec("rattler")):
         raise CheckError("the live checks need the extra xplane-admin[sandbox]")
     from xplane_admin.sandbox import simulation
@@ -113,6 +111,18 @@ def _trial(
             yield Trial(
                 installation, bundle.examples, timeout=options.timeout, wait_time=options.wait_time
             )
+
+
+def _check_installed(operator: dict[str, str]) -> None:
+    """Finds the commonest faults before the sandbox has taken seconds to start."""
+    names = [name.strip() for name in operator["XPLANE_CONTROLLERS"].split(",")]
+    if missing := [name for name in names if name not in plugins.available()]:
+        raise CheckError(f"the plug-in {missing[0]!r} is not installed: pip install its project")
+    if watches_setting.CONTROLLER in names:
+        if not (file := operator[watches_setting.VARIABLE]):
+            raise CheckError("the operator runs a watches file: name it with --watches")
+        if not Path(file).is_file():
+            raise CheckError(f"there is no watches file at {file}")
 
 
 def _error(check: Check[Any], error: Exception) -> Result:
