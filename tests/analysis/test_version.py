@@ -9,7 +9,7 @@ from xplane_admin.analysis import version
 from xplane_admin.analysis.failures import entries
 from xplane_admin.analysis.kinds import kind_info
 
-RECORDED = 2, "9ac0a5cf35ec4476"
+RECORDED = 2, "236349c610d99032"
 
 
 def logic(node):
