@@ -52,7 +52,8 @@ def test_the_chart_has_the_products_version_and_controllers():
     product = metadata.distribution("xplane-admin")
     assert yaml.safe_load((helm.CHART / "Chart.yaml").read_text())["appVersion"] == product.version
     offered = yaml.safe_load((helm.CHART / "generated/rbac.yaml").read_text())["crds"]
-    assert set(offered) == product.entry_points.select(group="xplane_admin.controllers").names
+    installed = product.entry_points.select(group="xplane_admin.controllers").names
+    assert set(offered) == installed - {"watches"}  # whose kinds and image are a project's
 
 
 def test_helm_finds_nothing_to_warn_of():
