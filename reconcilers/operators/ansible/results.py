@@ -114,4 +114,4 @@ def _message(result: Any) -> str:
     # kubernetes.core quotes the API server's whole answer.
     with suppress(ValueError, KeyError):
         text = _STATUS.sub(lambda status: str(json.loads(status[0])["message"]), text)
-    return " ".join([text, *stderr]).strip() or "it gave no message"
+    return ": ".join(filter(None, [text.strip(), *stderr])) or "it gave no message"

@@ -29,7 +29,8 @@ class KubeProxy:
     everywhere in the framework: nothing is cached.
 
     What the program creates is tied to the reconciled object, unless `skip` says no. With `adopt`,
-    so is an existing object that it applies. `skip` may be given only a type and metadata.
+    so is an existing object that it applies. Without `adopt`, the program can untie an object by
+    removing its owner. `skip` may be given only a type and metadata.
 
     Without `other_namespaces`, the program of a namespaced object is kept to that namespace. It may
     read cluster-scoped objects, and write those that are like the ones that `fixed` returns: what

@@ -27,10 +27,16 @@ class Ownership:
         controller = meta.controller_of(obj)
         return not is_shared and (not controller or controller.get("uid") == self._uid)
 
-    def takes(self, current: Object | None, *, is_apply: bool) -> bool:
+    def survives(self, changed: Object) -> bool:
+        """Whether an owned object stays owned, when an update or a patch makes it `changed`."""
+        return self.adopt or self.owns(changed)
+
+    def takes(self, obj: Object, current: Object | None, *, is_apply: bool) -> bool:
         """Whether a write over `current` carries the ownership. Raises if it must not happen."""
-        if current is None or self.owns(current):
+        if current is None:
             return True
+        if self.owns(current):
+            return is_apply or self.survives(obj)
         if not (is_apply and self.adopt) or current["metadata"]["uid"] == self._uid:
             return False
         try:

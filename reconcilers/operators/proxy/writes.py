@@ -61,7 +61,7 @@ class Writes:
                 policy.check(obj, current)
             if not current or meta.annotations(current).get(MADE_FOR) == policy.namespace:
                 metadata["annotations"] = meta.annotations(obj) | {MADE_FOR: policy.namespace}
-        if ownership and ownership.takes(current, is_apply=request.is_apply):
+        if ownership and ownership.takes(obj, current, is_apply=request.is_apply):
             metadata |= ownership.linked(obj, target, current)
         if request.is_apply and not current:
             # A create ignores this version, and an object that has appeared since conflicts.
@@ -71,7 +71,7 @@ class Writes:
     def _patch(
         self, request: Request, target: Target, policy: ClusterScopedPolicy | None
     ) -> tuple[Answer, Object]:
-        """Sends a patch, and then restores any ownership that the patch has removed."""
+        """Sends a patch, and then restores what it has removed of an ownership that survives."""
         current, ownership = self._current(request, target), self._ownership
         if policy and current:
             policy.check_existing(current)
@@ -79,7 +79,8 @@ class Writes:
         answer, stored = self._upstream.write(request)
         if not (current and ownership.owns(current)) or bodies.is_dry_run(request):
             return answer, stored
-        if meta.is_deleting(stored) or not ownership.applies_to(stored):
+        is_kept = ownership.applies_to(stored) and ownership.survives(stored)
+        if meta.is_deleting(stored) or not is_kept:
             return answer, stored
         fields = ownership.linked(stored, target, current)
         if all(stored["metadata"].get(name) == value for name, value in fields.items()):

@@ -201,6 +201,18 @@ def test_what_belongs_to_others_is_not_taken(cluster, serving, owner, namespace)
     assert meta.is_controlled_by(cluster.client.get(SECRET, Key.of(theirs)), rival)
 
 
+def test_a_program_that_does_not_adopt_can_untie_an_object(cluster, serving, namespace):
+    with serving(adopt=False) as (proxy, client):
+        for name in ("patched", "replaced", "edited"):
+            edited = client.create(SECRET, manifest(SECRET, name, namespace))
+        client.patch(SECRET, Key(namespace, "patched"), {"metadata": {"ownerReferences": None}})
+        client.update(SECRET, manifest(SECRET, "replaced", namespace))
+        client.update(SECRET, edited | {"stringData": {"a": "b"}})
+    stored = cluster.client.items(Query(SECRET, namespace))
+    assert [Key.of(each).name for each in stored if meta.controller_of(each)] == ["edited"]
+    assert [Key.of(each).name for each in proxy.owned] == ["edited"]
+
+
 def test_ownership_can_be_left_out(serving, namespace):
     with serving(skip=lambda obj: True) as (proxy, client):
         stored = client.create(SECRET, manifest(SECRET, "kept", namespace))

@@ -237,6 +237,8 @@ def test_a_role_takes_over_only_what_operator_sdk_made_and_is_kept_to_its_namesp
             definition:
               - {apiVersion: v1, kind: ConfigMap, metadata: {name: old}, data: {a: b}}
               - {apiVersion: v1, kind: ConfigMap, metadata: {name: foreign}, data: {a: b}}
+              - {apiVersion: v1, kind: Secret, metadata: {name: kept}}
+              - {apiVersion: v1, kind: Secret, metadata: {name: kept, ownerReferences: null}}
         - name: Copy
           kubernetes.core.k8s: {kind: ConfigMap, name: page, namespace: "{{ target }}"}
     """
@@ -248,6 +250,8 @@ def test_a_role_takes_over_only_what_operator_sdk_made_and_is_kept_to_its_namesp
         shop.client.create(builtin.CONFIG_MAP, {"metadata": metadata, "data": {"a": "b"}})
     shop.run()
     assert [each["name"] for each in shop.object["status"]["descendants"]] == ["old"]
+    kept = shop.client.get(builtin.SECRET, Key(namespace, "kept"))
+    assert "ownerReferences" not in kept["metadata"]
     [followed] = shop.controller.follows(shop.object)
     [watched] = shop.client.items(Query(builtin.CONFIG_MAP, namespace, labels=followed.labels))
     assert list(shop.controller.owners(watched)) == [shop.key]
