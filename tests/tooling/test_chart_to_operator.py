@@ -17,6 +17,17 @@ from xplane_admin import watches
 
 TEXT = (CHECKOUT / "docs/extending/chart-to-operator.md").read_text()
 BLOCKS = re.findall(r"^```sh\n(.*?)^```", TEXT, re.MULTILINE | re.DOTALL)
+HOOK = """
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: migrate
+  annotations:
+    helm.sh/hook: pre-install,pre-upgrade,pre-delete
+spec:
+  template:
+    spec: {restartPolicy: Never, containers: [{name: migrate, image: migrate}]}
+"""
 
 
 @pytest.mark.launches
@@ -30,6 +41,7 @@ def test_it_ends_with_a_release_in_the_console(page, tmp_path):
         return run("bash", "-ec", commands, cwd=folder, env=environment)
 
     run(watches.helm(), "create", tmp_path / "my-chart")
+    (tmp_path / "my-chart/templates/hook.yaml").write_text(HOOK)
     type(make, tmp_path)
     setting, _, *arguments = shlex.split(start)
     variable = dict([setting.split("=")])

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from reconcilers.kube.client import Query, path
 from reconcilers.kube.errors import KubeError
+from reconcilers.kube.watch import ListWatch
 from reconcilers.resource import conditions, parsing
 from reconcilers.resource.keys import EVENT, NAMESPACE, SECRET, Key, Kind, Object
 from reconcilers.resource.paths import dig
 from reconcilers.testing import eventually
+from xplane_admin.sandbox import simulation
 from xplane_admin.testing.cluster import SandboxCluster, unique
 
 
@@ -34,6 +36,7 @@ class Workspace:
         self._client = cluster.client
         self._errors = errors
         self._created: list[Object] = []
+        self._simulation: list[ListWatch] = []
         self._owns_namespace = not namespace
         if not self._client.find(NAMESPACE, Key("", self.namespace)):
             self._client.create(NAMESPACE, {"metadata": {"name": self.namespace}})
@@ -101,6 +104,10 @@ class Workspace:
         found = self._client.items(Query(EVENT, key.namespace or "default", fields=about))
         return sorted(found, key=lambda event: event.get("eventTime") or "")
 
+    def simulate(self) -> None:
+        """Until the test ends, reports Deployments as available and Helm's hook Jobs as done."""
+        self._simulation += simulation.start(self._client)
+
     def clean_up(self) -> None:
         """Deletes the created objects, newest first, so that credentials outlast their users."""
         failures = []
@@ -110,6 +117,8 @@ class Workspace:
                 self._remove(obj)
             except (AssertionError, KubeError) as error:
                 failures.append(str(error))
+        while self._simulation:
+            self._simulation.pop().stop()
         if self._owns_namespace:
             self._client.delete(NAMESPACE, Key("", self.namespace))
         if failures:

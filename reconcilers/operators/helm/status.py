@@ -30,6 +30,8 @@ class Status:
         message = (
             f"Revision {revision.number} of {revision.chart['name']} {revision.chart['version']}"
         )
+        if revision.description.startswith("Rollback"):
+            message += f": {revision.description}"
         self.ctx.set_condition("Deployed", True, reason, message)
         manifest = redaction.manifest(revision.objects, overrides)
         release = {"name": self.ctx.name} | ({"manifest": manifest} if manifest else {})

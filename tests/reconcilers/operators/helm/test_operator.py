@@ -209,6 +209,7 @@ def test_failed_attempts_lose_nothing_and_do_not_pile_up(shop, monkeypatch):
         obj = shop.run(port=-1, greeting="broken")
         assert "containerPort" in failure(obj)
         assert failure(obj).endswith(f"rolled back to revision {good}")
+        assert failure(obj, "Deployed").endswith(f"Rollback to {good}")
         assert shop.statuses == ["superseded", "failed", "deployed"]
         assert shop.greeting == "hello"
         assert not conditions.is_true(obj, "Ready")
