@@ -9,7 +9,7 @@ from xplane_admin.analysis import version
 from xplane_admin.analysis.failures import entries
 from xplane_admin.analysis.kinds import kind_info
 
-RECORDED = 2, "236349c610d99032"
+RECORDED = 2, "515b10356fcca537"
 
 
 def logic(node):

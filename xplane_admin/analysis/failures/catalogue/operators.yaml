@@ -159,6 +159,19 @@ entries:
           UPGRADE FAILED: pre-upgrade hooks failed: job migrate failed: BackoffLimitExceeded; rolled
           back to revision 2
 
+  - id: operators.delete_hook
+    title: A hook of the chart stops the uninstall
+    rank: product
+    phrases:
+      - '^resource (Job|Pod)/\S+ not ready\. status: '
+    passes: null
+    meaning: Helm waits for a chart's `pre-delete` hooks before it uninstalls a release.
+    remedy: >-
+      Read the log of the hook's Job or Pod, and fix what fails there. To go on without the hook,
+      run `helm uninstall NAME --no-hooks` with the resource's name and namespace.
+    examples:
+      - error: 'resource Job/shop/backup not ready. status: Failed, message: Job Failed. failed: 1/1'
+
   - id: operators.invalid_object
     title: The cluster refuses an object of the chart
     rank: product
