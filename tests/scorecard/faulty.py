@@ -48,5 +48,6 @@ OPERATOR = Operator(
     converge,
     descendants=[builtin.CONFIG_MAP],
     labels="!ignored",
+    wake_on_annotations=[],
     rules=[Rule("", ["configmaps"], ["create"])],
 )

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 from reconcilers.resource import meta
 from reconcilers.resource.keys import CRD, Key, Object
+from reconcilers.resource.paths import dig
+from reconcilers.runtime import lifecycle
 from xplane_admin.scorecard.checks import Check, CheckError, Finding
 
 if TYPE_CHECKING:  # the checks can be listed without the sandbox's packages
@@ -16,7 +18,6 @@ if TYPE_CHECKING:  # the checks can be listed without the sandbox's packages
     from xplane_admin.scorecard.trial import Trial
 
 SUITE = "live"
-TOUCHED = "xplane-admin.dev/scorecard"
 
 
 def writes_status(trial: "Trial") -> Iterator[Finding]:
@@ -44,15 +45,21 @@ def settles(trial: "Trial") -> Iterator[Finding]:
     recorder = trial.recorder
     before = len(recorder.writes)
     recorder.reads.clear()
-    # Any change starts a reconcile, and this one calls for no work.
-    touch = {"annotations": {TOUCHED: secrets.token_hex(4)}}
-    touched = [trial.patch(where, touch) for where in trial.samples]
+    statuses = _statuses(trial)
+    request = {"annotations": {meta.RECONCILE_REQUESTED: secrets.token_hex(4)}}
+    touched = [trial.patch(where, request) for where in trial.samples]
     names = {Key.of(sample).name for sample in trial.samples.values()}
     if not trial.wait(lambda: names <= {target.name for target in recorder.reads}):
-        raise CheckError("the operator did not look at a sample again after it was annotated")
+        raise CheckError("the operator did not look at a sample again when it was asked to")
     if not trial.settle() and len(recorder.writes) == before:
         raise CheckError(f"the operator was still reconciling after {trial.wait_time:g} s")
+    # The operator answers each request with one write, which changes nothing else in the status.
+    unanswered = {where for where, status in _statuses(trial).items() if status == statuses[where]}
     for write in recorder.writes[before:]:
+        if write.target.subresource == "status" and (where := trial.sample_of(write)) in unanswered:
+            unanswered.remove(where)
+            touched.append(write.version)
+            continue
         # Ansible's k8s module patches on every run, and no playbook could pass if that failed.
         if write.version and (write.version < min(touched) or write.version in touched):
             yield Finding(suggestion=f"Save the call {write}, which changed nothing")
@@ -92,7 +99,7 @@ def survives_kill(trial: "Trial") -> Iterator[Finding]:
     is_killed = threading.Event()
 
     def kill(write: "Write") -> None:
-        if not killed_at and not (expected and trial.is_to_sample(write)):
+        if not killed_at and not (expected and trial.sample_of(write)):
             killed_at.append(write)
             trial.operator.kill()
             is_killed.set()
@@ -153,6 +160,11 @@ def has_permissions(trial: "Trial") -> Iterator[Finding]:
     trial.remove()
     for message in trial.recorder.forbidden:
         yield Finding(message, "Add the rule to the operator, and write the bundle again")
+
+
+def _statuses(trial: "Trial") -> dict[str, Object]:
+    found = {where: dig(trial.find(where), "status") or {} for where in trial.samples}
+    return {where: status | {lifecycle.HANDLED: None} for where, status in found.items()}
 
 
 def _lasting_children(trial: "Trial") -> list["Child"]:

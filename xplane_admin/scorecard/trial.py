@@ -112,9 +112,10 @@ class Trial:
         """The objects that the operator has created, and that still exist."""
         return [child for child in list(self.recorder.children.values()) if self.find(child.path)]
 
-    def is_to_sample(self, write: Write) -> bool:
-        names = {(where.split("/")[-2], Key.of(obj).name) for where, obj in self.samples.items()}
-        return (write.target.plural, write.target.name) in names
+    def sample_of(self, write: Write) -> str:
+        """The path of the sample that was written, or "" if the write was to another object."""
+        ending = f"/{write.target.plural}/{write.target.name}"
+        return next((where for where in self.samples if where.endswith(ending)), "")
 
     def find(self, where: str) -> Object | None:
         try:
