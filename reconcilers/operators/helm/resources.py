@@ -91,7 +91,7 @@ class Resources:
         for _, kind, live in self._existing(ctx, release, objects):
             may_stay = is_kept(live) or builtin.PERSISTENT_VOLUME_CLAIM.matches(live)
             if links.belongs_to(live, ctx.object) and not may_stay:
-                ctx.client.delete(kind, Key.of(live), read=live)
+                ctx.client.delete(kind, Key.of(live), uid=live["metadata"]["uid"])
 
     def still_deleting(self, ctx: Context[Object]) -> Object | None:
         """A descendant that a finalizer still holds."""
