@@ -69,6 +69,15 @@ class Context(Generic[S]):
     def namespace(self) -> str:
         return Key.of(self.object).namespace
 
+    @property
+    def kind(self) -> Kind:
+        return self._writes.kind
+
+    @property
+    def operator(self) -> str:
+        """The operator's name."""
+        return self._writes.operator
+
     @cached_property
     def spec(self) -> S:
         fields = self.object.get("spec") or {}

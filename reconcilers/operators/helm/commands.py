@@ -17,7 +17,7 @@ from reconcilers.operators.watches.entries import HelmEntry
 from reconcilers.resource.keys import Key, Object
 
 MAX_HISTORY = 10
-MAX_SET_OPTIONS = 100_000
+MAX_SET_OPTIONS = 300_000
 """In characters. The system limits the length of a command."""
 
 # As Helm 3 did. A server-side apply would overwrite the CRDs that a chart has in crds/.
@@ -97,9 +97,9 @@ class Helm:
         )
 
     def _with_chart(self, *arguments: str) -> str:
-        integers = list(values.large_integers(self.values))
+        integers = list(values.integer_options(self.values))
         if sum(map(len, integers)) > MAX_SET_OPTIONS:
-            raise ReleaseError("the spec has too many numbers of a million or more: quote them")
+            raise ReleaseError("the spec has too many numbers: quote them")
         arguments += (*integers, _CLIENT_SIDE, _NO_OPENAPI, "--values=-", "--", self.release.name)
         return self._run(*arguments, str(self.entry.chart), input=values.encode(self.values))
 

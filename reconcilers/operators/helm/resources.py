@@ -168,7 +168,7 @@ class Resources:
             return None  # it has run, and would run again for ever
         if policy:
             policy.check(wanted, None)
-        lifecycle.must_be_live(ctx.client, ctx._writes.kind, ctx.object)
+        lifecycle.must_be_live(ctx.client, ctx.kind, ctx.object)
         log.info("restoring a deleted object", descendant=meta.describe(wanted))
         return ctx.client.create(kind, _tied(wanted, ctx))
 
@@ -181,7 +181,7 @@ def _tied(obj: Object, ctx: Context[Object]) -> Object:
     if controller and not meta.is_controlled_by(obj, owner):
         return obj
     bare = {"metadata": {"namespace": Key.of(obj).namespace, "name": Key.of(obj).name}}
-    link = links.Descendant(SECRET, bare).linked(owner, ctx._writes.operator)["metadata"]
+    link = links.Descendant(SECRET, bare).linked(owner, ctx.operator)["metadata"]
     metadata = obj["metadata"] | {
         "labels": link["labels"] | meta.labels(obj) | {links.OWNER_UID: owner["metadata"]["uid"]},
         "annotations": meta.annotations(obj) | link.get("annotations", {}),

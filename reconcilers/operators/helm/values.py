@@ -12,7 +12,6 @@ from reconcilers.resource.keys import Object
 
 MAX_INDEX = 1000
 
-_FIRST_EXPONENT = 10**6
 _SET_MAX_DEPTH, _SET_MAX_INDEX = 30, 65536
 
 _PART = re.compile(r"((?:\\.|[^\\.\[\]])+)((?:\[\d+\])*)")
@@ -43,14 +42,14 @@ def encode(values: Object) -> bytes:
     return _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode()
 
 
-def large_integers(values: Object) -> Iterator[str]:
-    """A `--set` option for each integer that a template would otherwise print as `1e+06`.
+def integer_options(values: Object) -> Iterator[str]:
+    """A `--set` option for each integer, so that templates get it as Operator SDK gives it.
 
-    Helm reads every number in a values file as a float, and only `--set` makes an integer. A number
-    that `--set` cannot reach stays a float.
+    Helm reads every number in a values file as a float, which prints as `1e+06` and does not equal
+    `1`. Only `--set` makes an integer. A number that `--set` cannot reach stays a float.
     """
     for path, value in differences.leaves(values):
-        if isinstance(value, int) and _FIRST_EXPONENT <= abs(value) < 2**63 and _can_set(path):
+        if type(value) is int and abs(value) < 2**63 and _can_set(path):
             steps = (
                 f"[{step}]" if isinstance(step, int) else "." + re.sub(r"\W", r"\\\g<0>", step)
                 for step in path

@@ -56,7 +56,7 @@ class KubeProxy:
         kept_to = "" if other_namespaces else ctx.namespace
         self._scope = Scope(ctx.client, kept_to)
         self._upstream = Upstream(ctx.client)
-        self._ownership = Ownership(ctx.object, ctx._writes.operator, skip, adopt)
+        self._ownership = Ownership(ctx.object, ctx.operator, skip, adopt)
         self._writes = Writes(
             self._upstream,
             self._ownership,

@@ -281,6 +281,13 @@ def test_rendering_at_every_reconcile_upgrades_at_most_once_a_period(shop):
     assert shop.greeting == "2"
 
 
+def test_a_template_gets_integers_as_integers(shop):
+    greeting = '{{ range .Values.numbers }}{{ printf "%T %v;" . . }}{{ end }}'
+    shop.create({"greeting": greeting, "numbers": [0, 3, -1, 1.5, True]})
+    shop.succeed()
+    assert shop.greeting == "int64 0;int64 3;int64 -1;float64 1.5;bool true;"
+
+
 def test_large_integers_print_in_full_under_any_key(shop):
     keys = ["a.b", "a,b=c", "a[0]", "\\", "{a}", " a\n", "--set", "<<", "0", "\xe9\U0001f600"]
     numbers = {key: {key: [[1, 10**6 + n], {key: -(2**62) - 1}]} for n, key in enumerate(keys)}
@@ -296,7 +303,7 @@ def test_large_integers_print_in_full_under_any_key(shop):
         f"{10**6 + keys.index(key)} {-(2**62) - 1};" for key in sorted(keys)
     )
     assert shop.history.last.values == spec
-    assert "too many numbers" in failure(shop.run(odd=[10**6] * 10_000))
+    assert "too many numbers" in failure(shop.run(odd=[10**6] * 20_000))
 
 
 def test_an_existing_release_is_taken_over_and_follows_the_chart(shop, tmp_path):
