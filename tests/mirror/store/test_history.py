@@ -12,6 +12,7 @@ from tests.mirror.rows import READY, condition
 from xplane_admin.access import visibility
 from xplane_admin.access.models import User
 from xplane_admin.mirror.models import Change, Cluster, ConditionChange, Resource, ResourceKind
+from xplane_admin.mirror.queries.paging import IdsFirst
 from xplane_admin.mirror.store import history
 from xplane_admin.mirror.watch.messages import SyncStatus
 
@@ -135,6 +136,17 @@ def test_a_reworded_condition_is_dated_when_it_was_seen():
     mirror.put(bucket, {**bucket, "status": {"conditions": rows.failing("second")}})
     at = dict(ConditionChange.objects.values_list("message", "at"))
     assert at["first"] == datetime(2026, 1, 1, tzinfo=UTC) < at["second"]
+
+
+@pytest.mark.parametrize(("size", "has_next"), [(10, False), (4, True)])
+def test_entries_that_come_after_the_count_push_none_off_the_last_page(size, has_next):
+    mirror = rows.Mirror()
+    mirror.put(rows.bucket("early"))
+    pages = IdsFirst(timeline(), size)
+    assert pages.count == 3
+    mirror.put(rows.bucket("late"))
+    page = pages.page(1)
+    assert (list(page), page.has_next()) == (list(timeline())[:size], has_next)
 
 
 def test_pages_of_the_timeline_neither_overlap_nor_leak(django_assert_num_queries):

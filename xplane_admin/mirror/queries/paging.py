@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import Any
 
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 
+from xplane_admin.core.paging import Paginator
 from xplane_admin.mirror.models import Resource, ResourceQuerySet
 from xplane_admin.mirror.models.expressions import among, among_results
 from xplane_admin.mirror.queries import counting, ordering
@@ -62,11 +63,12 @@ class IdsFirst(Paginator[Any]):
             if (found := self._read_ahead.get(number)) is None:
                 found = self.sorted.at(start, self.per_page + 1, self.count)
             return self._page_of(found, number)
-        page = super().page(number)
-        rows, cut = self.object_list, page.object_list
-        if isinstance(rows, ResourceQuerySet) and isinstance(cut, ResourceQuerySet):
-            page.object_list = rows.filter(among_results("id", cut.values("id")))
-        return page
+        return super().page(number)
+
+    def _read(self, cut: slice) -> list[Any]:
+        if (rows := self._resources) is None:
+            return super()._read(cut)
+        return list(rows.filter(among_results("id", rows.values("id")[cut])))
 
     def page_after(self, position: Position, number: int) -> Page[Any]:
         """The rows that follow a position. Rows that come or go before it do not shift them."""

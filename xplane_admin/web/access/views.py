@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.contrib import auth, messages
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -21,6 +20,7 @@ from xplane_admin.access.models import Level, User
 from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RequestRefusedError
 from xplane_admin.core import clusters
+from xplane_admin.core.paging import Paginator
 from xplane_admin.web.access import forms
 from xplane_admin.web.access.forms import AccessForm
 from xplane_admin.web.common.pages import Page, often_live, require_form_methods, signed_in_user

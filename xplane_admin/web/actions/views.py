@@ -5,7 +5,6 @@ from typing import Any
 from uuid import UUID
 
 import django_filters
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -14,6 +13,7 @@ from xplane_admin.actions import queries, services
 from xplane_admin.actions.filters import ActionFilter, TargetFilter
 from xplane_admin.actions.models import Action, ActionState, ActionTarget, Outcome, Recovery, Verb
 from xplane_admin.actions.queries import ActionProgress
+from xplane_admin.core.paging import Paginator
 from xplane_admin.web.actions import origins
 from xplane_admin.web.common import rows
 from xplane_admin.web.common.choices import FilterChoice, choice

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse
@@ -11,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from xplane_admin.access import visibility
 from xplane_admin.audit.filters import RecordFilter
 from xplane_admin.audit.models import OUTCOMES, Record
+from xplane_admin.core.paging import Paginator
 from xplane_admin.web.common.choices import choice, filter_errors, given, without
 from xplane_admin.web.common.pages import Page, often_live
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from xplane_admin.access import visibility
+from xplane_admin.core.paging import Paginator
 from xplane_admin.mirror.queries import kinds
 from xplane_admin.web.common.choices import choice, cluster_errors
 from xplane_admin.web.common.pages import Page, often_live

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.core.paginator import Page as PaginatorPage
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 
 from xplane_admin.analysis.choices import Role
+from xplane_admin.core.paging import Paginator
 from xplane_admin.mirror.models import Resource
 from xplane_admin.mirror.models.expressions import among
 from xplane_admin.mirror.queries import dependents, problems

@@ -6,13 +6,13 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from xplane_admin.access.models import User
 from xplane_admin.audit.trail import RequestRefusedError
+from xplane_admin.core.paging import Paginator
 from xplane_admin.problems.notifications import services
 from xplane_admin.problems.notifications.filters import DeliveryFilter
 from xplane_admin.problems.notifications.models import State

@@ -1,9 +1,9 @@
 """Shows which version of each package runs where."""
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from xplane_admin.access import visibility
+from xplane_admin.core.paging import Paginator
 from xplane_admin.mirror.queries import packages
 from xplane_admin.mirror.queries.package_objects import TYPES
 from xplane_admin.mirror.queries.packages import VersionState

@@ -5,13 +5,13 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
 from xplane_admin.access import visibility
 from xplane_admin.access.rights import AnyUser
 from xplane_admin.analysis.choices import Health
 from xplane_admin.audit.models import MAX_REASON
+from xplane_admin.core.paging import Paginator
 from xplane_admin.mirror.queries import problem_groups, problem_reach, problems, waves
 from xplane_admin.mirror.queries.known_size import PagedIds, sliced
 from xplane_admin.problems import occurrence_history, queries, sections, services

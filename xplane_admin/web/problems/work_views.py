@@ -5,7 +5,6 @@ from http import HTTPStatus
 from uuid import UUID
 
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -14,6 +13,7 @@ from django.views.decorators.http import require_POST
 from xplane_admin.access.middleware import has_confirmation_page
 from xplane_admin.audit import trail
 from xplane_admin.audit.trail import RequestRefusedError
+from xplane_admin.core.paging import Paginator
 from xplane_admin.problems import queries, services
 from xplane_admin.web.changes.views.fixing import share_of
 from xplane_admin.web.common.pages import Page, live, require_form_methods

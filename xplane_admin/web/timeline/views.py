@@ -4,10 +4,10 @@ from typing import Any
 
 from django import forms
 from django.core.paginator import Page as PaginatorPage
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from xplane_admin.access import visibility
+from xplane_admin.core.paging import Paginator
 from xplane_admin.mirror.queries import rollouts, timeline_filters
 from xplane_admin.mirror.queries.timeline import Timeline, TimelineEntry
 from xplane_admin.mirror.queries.timeline_filters import ROLLOUTS_SHOWN, TYPES

@@ -4,7 +4,6 @@ from functools import partial
 from uuid import UUID
 
 from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from xplane_admin.analysis import fields
@@ -12,6 +11,7 @@ from xplane_admin.analysis.objects import adoption
 from xplane_admin.changes import permissions
 from xplane_admin.changes.recovery import interrupted_creates, lost_resources
 from xplane_admin.changes.results import Receipt
+from xplane_admin.core.paging import Paginator
 from xplane_admin.mirror.models import Resource
 from xplane_admin.web.changes.views import common
 from xplane_admin.web.changes.views.outcome import ChangedObject, show_outcome
