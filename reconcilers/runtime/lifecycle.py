@@ -32,8 +32,7 @@ def has_vanished(client: Client, kind: Kind, obj: Object) -> bool:
     The API server finishes a DELETE that began before the finalizer was added
     (kubernetes/kubernetes#77988). No later reconcile could then clean up what this one created.
     """
-    current = client.find(kind, Key.of(obj))
-    return not current or current["metadata"]["uid"] != obj["metadata"]["uid"]
+    return not _read_again(client, kind, obj)
 
 
 def must_be_live(client: Client, kind: Kind, obj: Object) -> None:
@@ -43,10 +42,12 @@ def must_be_live(client: Client, kind: Kind, obj: Object) -> None:
     The garbage collector may have removed the child for a deletion that began after the reconcile
     read the object.
     """
-    current = client.find(kind, Key.of(obj))
-    if (
-        not current
-        or current["metadata"]["uid"] != obj["metadata"]["uid"]
-        or meta.is_deleting(current)
-    ):
+    current = _read_again(client, kind, obj)
+    if not current or meta.is_deleting(current):
         raise ConflictError(409, "Conflict", f"{meta.describe(obj)} was deleted meanwhile")
+
+
+def _read_again(client: Client, kind: Kind, obj: Object) -> Object | None:
+    """The object as it is now, or None if it is gone or another has taken its name."""
+    current = client.find(kind, Key.of(obj))
+    return current if current and current["metadata"]["uid"] == obj["metadata"]["uid"] else None
